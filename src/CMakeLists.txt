@@ -1,0 +1,25 @@
+add_compile_options(${KSETTLE_STRICT_WARNINGS})
+
+set(patterns)
+foreach(layer base kube codec kinds core config net runtime rules gate controller)
+  list(APPEND patterns ${layer}/*.c)
+endforeach()
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(ksettle_objects OBJECT ${library_sources})
+target_include_directories(ksettle_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+target_link_libraries(ksettle_objects
+                      PRIVATE PkgConfig::KSETTLE_PUBLIC_DEPS PkgConfig::KSETTLE_PRIVATE_DEPS)
+
+add_library(ksettle SHARED $<TARGET_OBJECTS:ksettle_objects>)
+add_library(ksettle_static STATIC $<TARGET_OBJECTS:ksettle_objects>)
+foreach(library ksettle ksettle_static)
+  add_library(ksettle::${library} ALIAS ${library})
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME ksettle)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PUBLIC PkgConfig::KSETTLE_PUBLIC_DEPS
+                                   PRIVATE PkgConfig::KSETTLE_PRIVATE_DEPS)
+endforeach()
+set_target_properties(ksettle PROPERTIES VERSION ${PROJECT_VERSION}
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,16 @@
+#include "base/log.h"
+
+#include "base/text.h"
+
+void ksettle__log(const ksettle__logger *logger, ksettle_log_level level, const char *format, ...)
+{
+    if (!logger->on_log)
+        return;
+    char message[2048];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
+    ksettle__text_make_plain(message);
+    logger->on_log(level, message, logger->arg);
+}

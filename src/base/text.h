@@ -1,0 +1,43 @@
+/* Strings, and lists of them that end in NULL. */
+#ifndef KSETTLE_BASE_TEXT_H
+#define KSETTLE_BASE_TEXT_H
+
+#include <ksettle/common.h>
+#include <stdarg.h>
+
+/* Like snprintf, but text that does not fit is cut between characters and ends in "...". */
+void ksettle__text_format(char *out, size_t size, const char *format, ...) KSETTLE_PRINTF(3, 4);
+void ksettle__text_vformat(char *out, size_t size, const char *format, va_list args)
+    KSETTLE_PRINTF(3, 0);
+
+/* A new string, or NULL without memory. */
+char *ksettle__text_new(const char *format, ...) KSETTLE_PRINTF(1, 2);
+
+/* Copies `text`, which may be NULL. False without memory. */
+bool ksettle__text_copy(char **out, const char *text);
+
+/* NULL counts as "". */
+bool ksettle__text_empty(const char *text);
+bool ksettle__text_equal(const char *a, const char *b);
+
+bool ksettle__text_starts_with(const char *text, const char *prefix);
+
+/* The length of the valid UTF-8 character that starts `text`, or 0. */
+size_t ksettle__text_utf8_length(const char *text, size_t size);
+
+/*
+ * Makes text safe for one line of a terminal or log, in place: line breaks and tabs become spaces;
+ * other control characters, direction overrides and invalid UTF-8 become '?'.
+ */
+void ksettle__text_make_plain(char *text);
+
+/* How many edits lie between two words, ignoring case; SIZE_MAX if too many for a typing slip. */
+size_t ksettle__text_slips(const char *typed, const char *known);
+
+/* NULL counts as an empty list. */
+size_t ksettle__list_count(const char *const *list);
+
+/* A copy in one block, for free(). NULL without memory. */
+const char **ksettle__list_copy(const char *const *list);
+
+#endif

@@ -1,0 +1,21 @@
+/* A growing array of pointers, which it does not own. Zero is an empty vector. */
+#ifndef KSETTLE_BASE_VECTOR_H
+#define KSETTLE_BASE_VECTOR_H
+
+#include <ksettle/common.h>
+
+typedef struct ksettle__vector {
+    void **items;
+    size_t count;
+    size_t capacity;
+} ksettle__vector;
+
+/* False without memory. */
+bool ksettle__vector_push(ksettle__vector *vector, void *item);
+
+/* Removes `item` if it is there, keeping the order of the rest. */
+void ksettle__vector_remove(ksettle__vector *vector, const void *item);
+
+void ksettle__vector_free(ksettle__vector *vector);
+
+#endif

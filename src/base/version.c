@@ -1,0 +1,6 @@
+#include <ksettle/common.h>
+
+const char *ksettle_version(void)
+{
+    return KSETTLE_VERSION;
+}

@@ -1,0 +1,27 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check>=0.15)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(test_support PUBLIC _GNU_SOURCE
+                           TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                           TEST_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+target_link_libraries(test_support
+                      PUBLIC ksettle_static PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
+# support/allocations.h fails the library's allocations through these.
+target_link_options(test_support INTERFACE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup
+                    LINKER:--wrap=emalloc,--wrap=erealloc)
+
+# Each FOLDER/NAME_test.c is the program FOLDER_NAME, and a test with the label FOLDER.
+foreach(folder unit local cluster)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
+  foreach(source ${sources})
+    get_filename_component(stem ${source} NAME_WE)
+    string(REGEX REPLACE "_test$" "" name ${folder}_${stem})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${folder} SKIP_RETURN_CODE 77 TIMEOUT 600)
+  endforeach()
+endforeach()
