@@ -1,0 +1,32 @@
+/*
+ * ksettle: watches, caches, judges and reconciles Kubernetes objects on a libuv loop.
+ *
+ * These rules hold for every header:
+ *
+ * - One thread. Make every call on the thread that runs the loop, unless its comment says
+ * otherwise.
+ * - A call that can fail returns 0 or a negative ksettle_code. Its last parameter, which may be
+ *   NULL, then receives an error that the caller frees. A call that failed never calls back.
+ * - Callbacks come from the loop, never from inside the call that caused them. Any call is legal in
+ *   them, closing included. What they are given is borrowed until they return.
+ * - `_new` and `_parse` pair with `_free` or `_unref`. A handle on the loop is ended with `_close`:
+ *   it makes no callback after that, and frees itself on a later turn.
+ * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.
+ *   Strings and lists are copied.
+ * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.
+ * - The library never prints, exits or aborts.
+ */
+#ifndef KSETTLE_H
+#define KSETTLE_H
+
+#include <ksettle/client.h>
+#include <ksettle/error.h>
+#include <ksettle/informer.h>
+#include <ksettle/manifest.h>
+#include <ksettle/object.h>
+#include <ksettle/request.h>
+#include <ksettle/resource.h>
+#include <ksettle/status.h>
+#include <ksettle/verdict.h>
+
+#endif

@@ -1,0 +1,136 @@
+/*
+ * An informer keeps a cache of one resource equal to the server, and reports each change.
+ *
+ * It retries every failure until it is closed. Informers of one client with the same resource,
+ * namespace, selectors, detail and shard share one watch and one cache; one that starts late is
+ * first told of every object in it. The cache changes only between callbacks, and holds a change by
+ * the time that change is reported.
+ */
+#ifndef KSETTLE_INFORMER_H
+#define KSETTLE_INFORMER_H
+
+#include <ksettle/object.h>
+#include <ksettle/resource.h>
+
+KSETTLE_BEGIN_DECLS
+
+typedef struct ksettle_informer ksettle_informer;
+
+/* Any callback may be NULL. */
+typedef struct ksettle_informer_opts {
+    size_t size;
+    const char *resource;          /* see resource.h; one that is not served yet is waited for */
+    const char *const *namespaces; /* default: the client's; may hold KSETTLE_ALL_NAMESPACES */
+    const char *label_selector;
+    const char *field_selector;
+
+    void (*on_added)(ksettle_informer *informer, const ksettle_object *object, void *arg);
+
+    /* Both have one UID: an object that was made anew is deleted and then added. */
+    void (*on_modified)(ksettle_informer *informer, const ksettle_object *before,
+                        const ksettle_object *after, void *arg);
+
+    /* The object's last state, which is the last one seen if it vanished during a break. */
+    void (*on_deleted)(ksettle_informer *informer, const ksettle_object *object, void *arg);
+
+    /* A whole list has been reported: the first, or a later one. */
+    void (*on_synced)(ksettle_informer *informer, void *arg);
+
+    /* ksettle_informer_fresh() changed. The first call comes just before the first on_synced. */
+    void (*on_freshness)(ksettle_informer *informer, bool fresh, void *arg);
+
+    /* An attempt failed and will be made again, or an object could not be decoded. */
+    void (*on_error)(ksettle_informer *informer, const ksettle_error *error, void *arg);
+
+    void *arg;
+    ksettle_detail detail;
+
+    /* With a count, only objects for which ksettle_shard_of() gives `shard` are cached. */
+    uint32_t shard;
+    uint32_t shard_count;
+
+    uint32_t reserved; /* must be 0 */
+} ksettle_informer_opts;
+
+/* Which of `shard_count` shards, from 0, has the object. The same in every version. */
+KSETTLE_API uint32_t ksettle_shard_of(const char *ns, const char *name, uint32_t shard_count);
+
+/* Fails with KSETTLE_EINVAL for a bad name or selector. `informer` may be NULL. */
+KSETTLE_API int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *opts,
+                                       ksettle_informer **informer, ksettle_error **error);
+
+/* Accepts NULL. */
+KSETTLE_API void ksettle_informer_close(ksettle_informer *informer);
+
+/* NULL until the name is resolved. */
+KSETTLE_API const ksettle_resource *ksettle_informer_resource(const ksettle_informer *informer);
+
+/* Whether the first whole list has been reported. Once true, it stays so. */
+KSETTLE_API bool ksettle_informer_synced(const ksettle_informer *informer);
+
+/*
+ * Whether the cache is following the server. It turns false as soon as a break is noticed, and true
+ * again only once every change made during the break has been reported.
+ */
+KSETTLE_API bool ksettle_informer_fresh(const ksettle_informer *informer);
+
+/* When the server was last heard from, as uv_now() counts; 0 if never. */
+KSETTLE_API uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer);
+
+/* Why the cache is not fresh, or NULL. Borrowed until control returns to the loop. */
+KSETTLE_API const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer);
+
+/*
+ * Lists again. The next on_synced shows the server as it was after this call, even if the watch had
+ * died unnoticed. The cache stays fresh meanwhile, unless the list fails.
+ */
+KSETTLE_API void ksettle_informer_relist(ksettle_informer *informer);
+
+/* Totals since the informer's watches began. Owned by the informer, and grows at its end. */
+typedef struct ksettle_informer_stats {
+    uint64_t lists;
+    uint64_t watches;
+    uint64_t events;
+    uint64_t errors;
+} ksettle_informer_stats;
+
+KSETTLE_API const ksettle_informer_stats *ksettle_informer_get_stats(ksettle_informer *informer);
+
+/*
+ * Reading the cache. Objects are borrowed until control returns to the loop.
+ * `ns` is NULL or "" for a resource that has no namespaces.
+ */
+KSETTLE_API const ksettle_object *ksettle_informer_get(const ksettle_informer *informer,
+                                                       const char *ns, const char *name);
+KSETTLE_API size_t ksettle_informer_count(const ksettle_informer *informer);
+
+/* Each object in turn, in no order, then NULL. Start `cursor` at 0; finish in the same callback. */
+KSETTLE_API const ksettle_object *ksettle_informer_next(const ksettle_informer *informer,
+                                                        size_t *cursor);
+
+/* Names an object's keys with ksettle_index_add(). It must depend on the object alone. */
+typedef struct ksettle_index_keys ksettle_index_keys;
+typedef void (*ksettle_index_fn)(const ksettle_object *object, ksettle_index_keys *keys, void *arg);
+KSETTLE_API void ksettle_index_add(ksettle_index_keys *keys, const char *key);
+
+/* All that is set must match. An index is built when first used, and kept up from then on. */
+typedef struct ksettle_query {
+    size_t size;
+    const char *ns;
+    const char *owner_uid;
+    const char *label_selector;
+    ksettle_index_fn index; /* with index_arg, it names the index; used until the informer closes */
+    void *index_arg;
+    const char *index_key;
+} ksettle_query;
+
+/*
+ * `objects` receives the matches, sorted by namespace and name, and then NULL. Free the array with
+ * free(); the objects are borrowed. `query` may be NULL.
+ */
+KSETTLE_API int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *query,
+                                      const ksettle_object ***objects, ksettle_error **error);
+
+KSETTLE_END_DECLS
+
+#endif

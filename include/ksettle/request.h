@@ -1,0 +1,83 @@
+/* Single requests: get, list, create, update, patch, apply and delete, for any resource. */
+#ifndef KSETTLE_REQUEST_H
+#define KSETTLE_REQUEST_H
+
+#include <ksettle/client.h>
+#include <ksettle/object.h>
+
+KSETTLE_BEGIN_DECLS
+
+typedef struct ksettle_request ksettle_request;
+typedef struct ksettle_reply ksettle_reply;
+
+typedef enum ksettle_verb {
+    KSETTLE_GET,
+    KSETTLE_LIST_PAGE, /* one reply; page with the parameters "limit" and "continue" */
+    KSETTLE_CREATE,
+    KSETTLE_UPDATE,
+    KSETTLE_APPLY, /* server-side apply */
+    KSETTLE_MERGE_PATCH,
+    KSETTLE_JSON_PATCH,
+    KSETTLE_STRATEGIC_PATCH,
+    KSETTLE_DELETE,
+} ksettle_verb;
+
+typedef void (*ksettle_reply_cb)(ksettle_reply *reply, void *arg);
+
+typedef struct ksettle_request_opts {
+    size_t size;
+
+    /* A create, update or apply takes whichever of these three is NULL from its body. */
+    const char *resource; /* see resource.h */
+    const char *ns;       /* default: the client's; a list may take KSETTLE_ALL_NAMESPACES */
+    const char *name;
+
+    const char *subresource;   /* such as "status", "scale" or "log" */
+    const char *path;          /* in place of the four above, such as "/version" */
+    const char *const *params; /* of the query, unescaped: KSETTLE_LIST("labelSelector", "a=b") */
+    const json_t *body;        /* copied; for a delete, DeleteOptions */
+    const char *field_manager; /* default: the client's name */
+
+    /* A delete fails with KSETTLE_ECONFLICT unless the object has these. */
+    const char *if_uid;
+    const char *if_resource_version;
+
+    ksettle_reply_cb on_reply; /* may be NULL; a failure is then logged */
+    void *arg;
+
+    ksettle_verb verb;
+    ksettle_flag force;     /* an apply takes fields over from other managers */
+    uint32_t timeout_ms;    /* for each attempt; default: the client's */
+    ksettle_flag immediate; /* one attempt, ahead of the client's limit on writes */
+} ksettle_request_opts;
+
+/*
+ * Sends a request and calls back exactly once. `request` may be NULL; the handle is valid until the
+ * callback returns.
+ *
+ * It is sent again, at most five times, after a 429, a 5xx with Retry-After, or a 401 that brought
+ * a new credential; a read also after a broken connection. A create, or a JSON patch, that may have
+ * been carried out is never sent again.
+ */
+KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *opts,
+                                      ksettle_request **request, ksettle_error **error);
+
+/* The callback still comes, with KSETTLE_ECANCELED unless the reply was already in. */
+KSETTLE_API void ksettle_request_cancel(ksettle_request *request);
+
+/* NULL on success. What this and the other getters give lives until the callback returns. */
+KSETTLE_API const ksettle_error *ksettle_reply_error(const ksettle_reply *reply);
+
+/* 0 if no reply came. */
+KSETTLE_API int ksettle_reply_http_status(const ksettle_reply *reply);
+
+/* The body, with a NUL after it; "" on failure. `size` may be NULL. */
+KSETTLE_API const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size);
+
+/* The body parsed, or as a whole object. NULL on failure, without memory, or if it is not one. */
+KSETTLE_API json_t *ksettle_reply_json(ksettle_reply *reply);
+KSETTLE_API const ksettle_object *ksettle_reply_object(ksettle_reply *reply);
+
+KSETTLE_END_DECLS
+
+#endif
