@@ -1,0 +1,43 @@
+/* Reads YAML and JSON documents as people save them, and as Kubernetes understands them. */
+#ifndef KSETTLE_CONFIG_YAML_H
+#define KSETTLE_CONFIG_YAML_H
+
+#include <jansson.h>
+#include <ksettle/error.h>
+
+enum {
+    KSETTLE__YAML_MAX_BYTES = 256 * 1024 * 1024,
+    KSETTLE__YAML_MAX_DEPTH = 1000,
+    KSETTLE__YAML_MAX_ALIASED = 1000 * 1000, /* values that aliases stand for, in one input */
+};
+
+typedef struct ksettle__yaml ksettle__yaml;
+
+/*
+ * Takes UTF-8 or UTF-16 with any number of documents. Aliases and merge keys are resolved, keys
+ * become strings, and of a repeated key the last counts. Fails with KSETTLE_EINVAL or
+ * KSETTLE_ELIMIT, as "FILE:LINE: cause", and quotes no value.
+ */
+int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
+                        ksettle_error **error);
+
+/* Accepts NULL. */
+void ksettle__yaml_free(ksettle__yaml *yaml);
+
+/*
+ * An array of the documents that are not empty. Borrowed; take a reference to keep a part. An
+ * alias shares its value with its anchor, so copy a value before changing it.
+ */
+json_t *ksettle__yaml_documents(const ksettle__yaml *yaml);
+
+/*
+ * The line, from 1, of the member `key` of the object `node`; or of `node` itself if `key` is NULL
+ * or absent. 0 for true, false and null, which have no identity: ask for them by key.
+ */
+size_t ksettle__yaml_line(const ksettle__yaml *yaml, const json_t *node, const char *key);
+
+/* An error that starts with "FILE:LINE: ", the line being found as above. Never NULL. */
+ksettle_error *ksettle__yaml_error(const ksettle__yaml *yaml, const json_t *node, const char *key,
+                                   ksettle_code code, const char *format, ...) KSETTLE_PRINTF(5, 6);
+
+#endif
