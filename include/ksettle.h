@@ -26,6 +26,7 @@
 #include <ksettle/object.h>
 #include <ksettle/request.h>
 #include <ksettle/resource.h>
+#include <ksettle/rules.h>
 #include <ksettle/status.h>
 #include <ksettle/verdict.h>
 
