@@ -21,6 +21,7 @@
 
 #include <ksettle/client.h>
 #include <ksettle/error.h>
+#include <ksettle/gate.h>
 #include <ksettle/informer.h>
 #include <ksettle/manifest.h>
 #include <ksettle/object.h>

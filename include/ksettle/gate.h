@@ -1,0 +1,330 @@
+/*
+ * A gate judges a set of objects together, and says why those that are not ready are not.
+ *
+ *     ksettle_gate_start(client, KSETTLE_OPTS(ksettle_gate_opts,
+ *         .targets = KSETTLE_LIST("deploy/web"), .on_done = on_done), NULL, &error);
+ *
+ * It is open when every target is found, every cache is fresh, and every item is ready at the same
+ * moment. It needs permission to list and watch its targets; a Role limited by resourceNames will
+ * do for named ones. Pods, ReplicaSets, events and logs only add causes, and are not asked for
+ * while everything is ready.
+ */
+#ifndef KSETTLE_GATE_H
+#define KSETTLE_GATE_H
+
+#include <ksettle/informer.h>
+#include <ksettle/rules.h>
+#include <ksettle/verdict.h>
+
+KSETTLE_BEGIN_DECLS
+
+typedef struct ksettle_gate ksettle_gate;
+typedef struct ksettle_event ksettle_event;
+
+/* One object that a gate judges, or the name of one that does not exist. */
+typedef struct ksettle_item ksettle_item;
+
+typedef enum ksettle_gate_mode {
+    /*
+     * Ends when the gate opens, an item fails, or the deadline passes. Each item is pinned to the
+     * UID and the pod template first seen for it, and losing either ends the wait. A selected
+     * object that has a controller, such as a pod of a Deployment, may come and go. A Job that is
+     * removed after it has finished is judged by its last state.
+     */
+    KSETTLE_GATE_WAIT,
+
+    /* Ends as soon as everything has been listed and causes have been looked for. */
+    KSETTLE_GATE_ONCE,
+
+    /* Opens and closes, follows new releases, and retries every error. Ends only without memory. */
+    KSETTLE_GATE_WATCH,
+} ksettle_gate_mode;
+
+typedef enum ksettle_outcome {
+    KSETTLE_OUTCOME_PENDING, /* the gate has not ended, or judged once and found it unfinished */
+    KSETTLE_OUTCOME_READY,
+    KSETTLE_OUTCOME_FAILED,
+    KSETTLE_OUTCOME_TIMEOUT,
+    KSETTLE_OUTCOME_SUPERSEDED, /* by a rollback or a newer rollout */
+    KSETTLE_OUTCOME_DELETED,
+
+    /*
+     * At once for a refused certificate, credential, permission or request, or without memory. For
+     * a cluster that cannot be reached: at the deadline, or at once in KSETTLE_GATE_ONCE.
+     */
+    KSETTLE_OUTCOME_ERROR,
+} ksettle_outcome;
+
+/* "pending", "ready" and so on. */
+KSETTLE_API const char *ksettle_outcome_name(ksettle_outcome outcome);
+
+/* What becomes of an item that is paused. */
+typedef enum ksettle_on_paused {
+    KSETTLE_PAUSED_WAIT,
+    KSETTLE_PAUSED_PASS,
+    KSETTLE_PAUSED_FAIL,
+} ksettle_on_paused;
+
+#define KSETTLE_NEVER UINT32_MAX
+
+typedef struct ksettle_gate_opts {
+    size_t size;
+
+    /*
+     * kubectl's arguments, a word each. Either each is KIND/NAME; or the first is KIND[,KIND...]
+     * and the rest are names. With no names, every object of those kinds that the selectors match.
+     */
+    const char *const *targets;
+
+    /*
+     * More named targets: an array from ksettle_manifest_parse(). An object that is named twice is
+     * one item. Where one has a UID and a generation, as the output of `kubectl apply -o yaml` has,
+     * no older generation of that UID is judged.
+     */
+    const json_t *manifests;
+
+    /* For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. */
+    const char *ns;
+    const char *label_selector; /* selectors go with kinds, and not with names or manifests */
+    const char *field_selector;
+
+    /*
+     * What makes an item ready; all must hold. Each is "ready" (the default), "updated", "drained"
+     * (ready, and no old or terminating pod is left), "create", "delete" (which stands alone, and
+     * holds for a selector that matches nothing) or an expression of rules.h. An item whose own
+     * verdict is failed fails whenever it does not meet these.
+     */
+    const char *const *until;
+    const char *const *fail_on; /* expressions; an item that meets any of them has failed */
+    ksettle_rules *rules;       /* the gate keeps a reference; default: the shipped rules */
+
+    /*
+     * Such as "95%" (rounded up) or "3": a Deployment, StatefulSet, DaemonSet or ReplicaSet is
+     * ready once that many pods, and at least one, are surely both updated and available.
+     */
+    const char *min_available;
+
+    /*
+     * The release to wait for. An item that it concerns is neither judged nor pinned before its
+     * spec is that release.
+     *
+     * An image concerns the items that have a container from its repository, and must concern at
+     * least one. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any
+     * will do. Where it concerns no item, the gate stays closed and nothing is pinned or failed.
+     *
+     * The revision concerns Deployments and DaemonSets (the number of `kubectl rollout history`)
+     * and StatefulSets (status.updateRevision); a later number than this one is superseded.
+     *
+     * An annotation, KEY=VALUE, is looked for on the object and on its pod template. It concerns
+     * every item that has a pod template or has that key, and must concern at least one.
+     */
+    const char *const *images;
+    const char *revision;
+    const char *const *annotations;
+
+    /* Either may be NULL. No event follows on_done. */
+    void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
+    void (*on_done)(ksettle_gate *gate, ksettle_outcome outcome, void *arg);
+    void *arg;
+
+    ksettle_gate_mode mode;
+
+    /* Default: none. Not for KSETTLE_GATE_WATCH. Reading logs may take 2 s more. */
+    uint32_t timeout_ms;
+
+    /*
+     * Everything must stay ready and fresh for this long. A wait then lists again before it passes,
+     * in case a watch had died unnoticed. Not for KSETTLE_GATE_ONCE.
+     */
+    uint32_t stable_for_ms;
+
+    /* In a wait, an item fails once degraded for this long. Default 2 min; may be KSETTLE_NEVER. */
+    uint32_t fail_after_ms;
+
+    uint32_t min_objects; /* that the selectors must match, in all; default 1 */
+    ksettle_on_paused on_paused;
+    ksettle_flag follow; /* a wait pins nothing, and outlasts a deletion */
+
+    /*
+     * By default ProgressDeadlineExceeded fails a Deployment at once, unless it may be left from an
+     * earlier rollout; then it is doubted for 30 s. With this flag it never does.
+     */
+    ksettle_flag ignore_progress_deadline;
+
+    ksettle_flag no_causes; /* never read pods, events or logs for causes */
+
+    /* With a count, only the objects of one shard (see ksettle_shard_of). It may have none. */
+    uint32_t shard;
+    uint32_t shard_count;
+
+    uint32_t reserved; /* must be 0 */
+} ksettle_gate_opts;
+
+/*
+ * Fails with KSETTLE_EINVAL for a bad target or option. A target or kind that does not exist yet is
+ * waited for. `gate` may be NULL. A gate stops its watches when it ends, and can be read until it
+ * or its client is closed.
+ */
+KSETTLE_API int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts,
+                                   ksettle_gate **gate, ksettle_error **error);
+
+/*
+ * Judges the objects in `manifests` as they stand, as KSETTLE_GATE_ONCE would, with no cluster. The
+ * gate has ended when this returns, and makes no callback. Read it, then close it.
+ */
+KSETTLE_API int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate,
+                                   ksettle_error **error);
+
+/* Accepts NULL. */
+KSETTLE_API void ksettle_gate_close(ksettle_gate *gate);
+
+/* Whether everything has been listed once, and whether every cache is following the server now. */
+KSETTLE_API bool ksettle_gate_synced(const ksettle_gate *gate);
+KSETTLE_API bool ksettle_gate_fresh(const ksettle_gate *gate);
+
+/*
+ * Whether the gate is open. `why`, which may be NULL, receives a sentence either way.
+ *
+ * A `target` other than NULL narrows the question to the items that ksettle_item_matches(), and
+ * takes a walk over all items. There must be at least one.
+ */
+KSETTLE_API bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *why,
+                                      size_t why_size);
+
+/* How the gate ended, and one line that says why ("" until it has). */
+KSETTLE_API ksettle_outcome ksettle_gate_outcome(const ksettle_gate *gate);
+KSETTLE_API const char *ksettle_gate_message(const ksettle_gate *gate);
+
+/*
+ * The cause of KSETTLE_OUTCOME_ERROR. Before the end: why the gate is not fresh, if that is known,
+ * borrowed until control returns to the loop. Otherwise NULL.
+ */
+KSETTLE_API const ksettle_error *ksettle_gate_error(const ksettle_gate *gate);
+
+/* After a 403: the entry to add to the rules of a Role, as lines of YAML. Otherwise "". */
+KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
+
+/* {"event":"result","outcome":...,"message":...,"objects":[...]}. NULL without memory. */
+KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
+
+/*
+ * The informers that watch the targets, to read their health; NULL past the last. `name`, which may
+ * be NULL, receives a description that is unique in the gate. Both are borrowed until control
+ * returns to the loop.
+ */
+KSETTLE_API ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate, size_t index,
+                                                       const char **name);
+
+/*
+ * Items, with named ones in the order given and selected ones in the order found. Pass NULL for the
+ * first; NULL follows the last. A named item is there from the start, as KSETTLE_STATE_UNKNOWN
+ * until it has been looked for. An item lives as long as its gate, unless KSETTLE_EVENT_DELETED
+ * ends it.
+ */
+KSETTLE_API ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item);
+
+/* How many items there are, and how many of them are in one state. */
+KSETTLE_API size_t ksettle_gate_count(const ksettle_gate *gate);
+KSETTLE_API size_t ksettle_gate_count_in(const ksettle_gate *gate, ksettle_state state);
+
+/* Later versions may add types: ignore those that you do not know. */
+typedef enum ksettle_event_type {
+    KSETTLE_EVENT_ADDED,    /* an item's object was found */
+    KSETTLE_EVENT_MODIFIED, /* its object, its verdict or its causes changed */
+    KSETTLE_EVENT_DELETED,  /* unless ksettle_item_named(), the item ends with this callback */
+    KSETTLE_EVENT_MISSING,  /* a named item was looked for, and does not exist yet */
+    KSETTLE_EVENT_SYNCED,   /* once, when ksettle_gate_synced() turns true */
+    KSETTLE_EVENT_STALE,    /* after that, ksettle_gate_fresh() turned false */
+    KSETTLE_EVENT_FRESH,    /* and true again */
+
+    /*
+     * Only in KSETTLE_GATE_WATCH: ksettle_gate_is_open() changed. OPENED also comes with an item,
+     * when that item has been ready for stable_for_ms.
+     */
+    KSETTLE_EVENT_OPENED,
+    KSETTLE_EVENT_CLOSED,
+
+    /*
+     * Something to tell a person, once: a kind that is not served yet, a selector that matches too
+     * little, what a missing permission hides, an error that is being retried, a verdict's warning.
+     */
+    KSETTLE_EVENT_NOTICE,
+} ksettle_event_type;
+
+KSETTLE_API ksettle_event_type ksettle_event_get_type(const ksettle_event *event);
+
+/* NULL if the event is not about one item. */
+KSETTLE_API ksettle_item *ksettle_event_item(const ksettle_event *event);
+
+/* One line for MISSING, STALE and NOTICE; otherwise "". */
+KSETTLE_API const char *ksettle_event_message(const ksettle_event *event);
+
+/*
+ * The event's record, in which "event" is its type in lower case: the item's record for the first
+ * four types, and otherwise that key and any "message". A new reference; NULL without memory.
+ */
+KSETTLE_API json_t *ksettle_event_json(const ksettle_event *event);
+
+/*
+ * Until its kind has been found, an item has the kind as it was given, and may have no API version.
+ * What these getters give is borrowed until control returns to the loop.
+ */
+KSETTLE_API const char *ksettle_item_api_version(const ksettle_item *item);
+KSETTLE_API const char *ksettle_item_kind(const ksettle_item *item);
+KSETTLE_API const char *ksettle_item_namespace(const ksettle_item *item);
+KSETTLE_API const char *ksettle_item_name(const ksettle_item *item);
+
+/* NULL while there is none. In KSETTLE_EVENT_DELETED, and for a removed Job, its last state. */
+KSETTLE_API const ksettle_object *ksettle_item_object(const ksettle_item *item);
+
+/* Whether a target names the item, rather than selects it. */
+KSETTLE_API bool ksettle_item_named(const ksettle_item *item);
+
+/* Whether it is KIND, KIND/NAME or KIND/NAMESPACE/NAME, with the kind spelt as in resource.h. */
+KSETTLE_API bool ksettle_item_matches(const ksettle_item *item, const char *target);
+
+/*
+ * The gate's verdict, which takes in its options and the item's causes: ready means that the item
+ * meets `until`. The state is stored; the whole verdict is worked out on each call.
+ */
+KSETTLE_API ksettle_state ksettle_item_state(const ksettle_item *item);
+KSETTLE_API void ksettle_item_verdict(const ksettle_item *item, ksettle_verdict *verdict);
+
+/* The state before the item's latest event, which may be the same; at first, unknown. */
+KSETTLE_API ksettle_state ksettle_item_previous_state(const ksettle_item *item);
+
+/*
+ * When the gate last saw the item stop being ready, or first saw it unready, as uv_now() counts; 0
+ * if it never has. It keeps its value once the item is ready, and so gives the length of a rollout.
+ */
+KSETTLE_API uint64_t ksettle_item_unsettled_since_ms(const ksettle_item *item);
+
+/* One kind of trouble beneath an unfinished item. Owned by the item, and grows at its end. */
+typedef struct ksettle_cause {
+    const char *reason;      /* such as "ImagePullBackOff", "OOMKilled" or "Unschedulable" */
+    const char *message;     /* of the first pod that had it */
+    const char *container;   /* or "" */
+    const char *const *pods; /* the first few by name; none if it is not about pods */
+    const char *log;         /* the container's last lines, once a wait has ended badly; or "" */
+    uint32_t pod_count;
+    int32_t exit_code;    /* of the container's last run, or 0 */
+    ksettle_flag harmful; /* it makes the item degraded; waiting for a node does not */
+} ksettle_cause;
+
+/* Harmful ones first; NULL past the last. */
+KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index);
+
+/*
+ * {"event":"object","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
+ * "state","reason","message","warning","counts","status","causes"}, less the keys that do not
+ * apply. A new reference; NULL without memory.
+ */
+KSETTLE_API json_t *ksettle_item_json(const ksettle_item *item);
+
+/* A pointer that is the caller's to use and to free. NULL at first. */
+KSETTLE_API void *ksettle_item_data(const ksettle_item *item);
+KSETTLE_API void ksettle_item_set_data(ksettle_item *item, void *data);
+
+KSETTLE_END_DECLS
+
+#endif
