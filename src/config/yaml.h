@@ -2,13 +2,15 @@
 #ifndef KSETTLE_CONFIG_YAML_H
 #define KSETTLE_CONFIG_YAML_H
 
+#include "base/error.h"
+
 #include <jansson.h>
-#include <ksettle/error.h>
 
 enum {
     KSETTLE__YAML_MAX_BYTES = 256 * 1024 * 1024,
     KSETTLE__YAML_MAX_DEPTH = 1000,
-    KSETTLE__YAML_MAX_ALIASED = 1000 * 1000, /* values that aliases stand for, in one input */
+    /* Values that the aliases of one input stand for; a string is one more for each 256 bytes. */
+    KSETTLE__YAML_MAX_ALIASED = 1000 * 1000,
 };
 
 typedef struct ksettle__yaml ksettle__yaml;
@@ -30,6 +32,11 @@ void ksettle__yaml_free(ksettle__yaml *yaml);
  */
 json_t *ksettle__yaml_documents(const ksettle__yaml *yaml);
 
+bool ksettle__yaml_has_aliases(const ksettle__yaml *yaml);
+
+/* Whether the object `node` gave `key` more than once. */
+bool ksettle__yaml_repeated(const ksettle__yaml *yaml, const json_t *node, const char *key);
+
 /*
  * The line, from 1, of the member `key` of the object `node`; or of `node` itself if `key` is NULL
  * or absent. 0 for true, false and null, which have no identity: ask for them by key.
@@ -39,5 +46,10 @@ size_t ksettle__yaml_line(const ksettle__yaml *yaml, const json_t *node, const c
 /* An error that starts with "FILE:LINE: ", the line being found as above. Never NULL. */
 ksettle_error *ksettle__yaml_error(const ksettle__yaml *yaml, const json_t *node, const char *key,
                                    ksettle_code code, const char *format, ...) KSETTLE_PRINTF(5, 6);
+
+/* As KSETTLE__FAIL, with the place. */
+#define KSETTLE__YAML_FAIL(out, yaml, node, key, code, ...)                                        \
+    (ksettle__error_give((out), ksettle__yaml_error((yaml), (node), (key), (code), __VA_ARGS__)),  \
+     (code))
 
 #endif

@@ -1,0 +1,27 @@
+/* Builds JSON values from libyaml's events, and notes where each one stood. */
+#ifndef KSETTLE_CONFIG_COMPOSER_H
+#define KSETTLE_CONFIG_COMPOSER_H
+
+#include "base/table.h"
+#include "config/splitter.h"
+#include "config/yaml.h"
+
+struct ksettle__yaml {
+    char *file_name;
+    json_t *documents;
+    size_t aliased; /* counted against KSETTLE__YAML_MAX_ALIASED */
+
+    /* The items are the addresses of values and of members' keys, and the marks their lines. */
+    ksettle__table places;
+};
+
+/* Set in the mark of a key that its mapping gave more than once. */
+#define KSETTLE__PLACE_REPEATED (UINT32_C(1) << 31)
+
+/* The mark of a value or a key, or 0. */
+uint32_t ksettle__composer_place(const ksettle__yaml *yaml, const void *address);
+
+/* Adds the document to `yaml`, unless it is empty. */
+int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document, ksettle_error **error);
+
+#endif

@@ -1,0 +1,101 @@
+#include "config/yaml.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/composer.h"
+#include "config/encoding.h"
+
+#include <stdlib.h>
+
+static int compose_all(ksettle__yaml *yaml, const char *text, ksettle_error **error)
+{
+    ksettle__splitter splitter = {.rest = text, .line = 1};
+    ksettle__document document;
+    int rc = 0;
+    while (!rc && ksettle__splitter_next(&splitter, &document))
+        rc = ksettle__compose(yaml, &document, error);
+    if (splitter.json.failed)
+        rc = KSETTLE__NOMEM(error);
+    ksettle__buffer_free(&splitter.json);
+    return rc;
+}
+
+int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
+                        ksettle_error **error)
+{
+    *yaml = NULL;
+    if (size > KSETTLE__YAML_MAX_BYTES)
+        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "%s: larger than %d MiB", file_name,
+                             KSETTLE__YAML_MAX_BYTES >> 20);
+    ksettle__yaml *self = calloc(1, sizeof *self);
+    if (!self || !ksettle__text_copy(&self->file_name, file_name) ||
+        !(self->documents = json_array())) {
+        ksettle__yaml_free(self);
+        return KSETTLE__NOMEM(error);
+    }
+    ksettle__buffer text = {0};
+    int rc = ksettle__decode_text(data, size, file_name, &text, error);
+    if (!rc)
+        rc = compose_all(self, ksettle__buffer_text(&text), error);
+    ksettle__buffer_free(&text);
+    if (rc)
+        ksettle__yaml_free(self);
+    else
+        *yaml = self;
+    return rc;
+}
+
+void ksettle__yaml_free(ksettle__yaml *yaml)
+{
+    if (!yaml)
+        return;
+    ksettle__table_free(&yaml->places);
+    json_decref(yaml->documents);
+    free(yaml->file_name);
+    free(yaml);
+}
+
+json_t *ksettle__yaml_documents(const ksettle__yaml *yaml)
+{
+    return yaml->documents;
+}
+
+bool ksettle__yaml_has_aliases(const ksettle__yaml *yaml)
+{
+    return yaml->aliased > 0;
+}
+
+static uint32_t member_place(const ksettle__yaml *yaml, const json_t *node, const char *key)
+{
+    /* jansson only reads the object, but is declared without const. */
+    const union {
+        const json_t *given;
+        json_t *object;
+    } view = {node};
+    const void *member = key ? json_object_iter_at(view.object, key) : NULL;
+    return member ? ksettle__composer_place(yaml, member) : 0;
+}
+
+bool ksettle__yaml_repeated(const ksettle__yaml *yaml, const json_t *node, const char *key)
+{
+    return member_place(yaml, node, key) & KSETTLE__PLACE_REPEATED;
+}
+
+size_t ksettle__yaml_line(const ksettle__yaml *yaml, const json_t *node, const char *key)
+{
+    const uint32_t place = member_place(yaml, node, key);
+    return (place ? place : ksettle__composer_place(yaml, node)) & ~KSETTLE__PLACE_REPEATED;
+}
+
+ksettle_error *ksettle__yaml_error(const ksettle__yaml *yaml, const json_t *node, const char *key,
+                                   ksettle_code code, const char *format, ...)
+{
+    char cause[1024];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(cause, sizeof cause, format, args);
+    va_end(args);
+    const size_t line = ksettle__yaml_line(yaml, node, key);
+    return line ? ksettle__error_new(code, "%s:%zu: %s", yaml->file_name, line, cause)
+                : ksettle__error_new(code, "%s: %s", yaml->file_name, cause);
+}
