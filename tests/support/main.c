@@ -1,3 +1,5 @@
+#include "base/macros.h"
+#include "support/scratch.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -7,17 +9,37 @@ enum {
     TEST_TIMEOUT_SECONDS = 180
 };
 
+/* No test, nor any program that it starts, may find the user's own cluster or proxy. */
+static void isolate(void)
+{
+    static const char *const hidden[] = {
+        "KUBECONFIG", "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT", "HTTP_PROXY",
+        "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(hidden); i++)
+        unsetenv(hidden[i]);
+
+    const char *home = getenv("HOME");
+    if (home)
+        setenv("XDG_CACHE_HOME", textf("%s/.cache", home), false);
+    setenv("HOME", scratch_dir(), true);
+}
+
 int main(int argc, char **argv)
 {
     const char *slash = argc > 0 ? strrchr(argv[0], '/') : NULL;
     Suite *suite = suite_create(slash ? slash + 1 : "ksettle");
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, TEST_TIMEOUT_SECONDS);
+    tcase_add_checked_fixture(tests, isolate, NULL);
     add_tests(tests);
     suite_add_tcase(suite, tests);
 
     SRunner *runner = srunner_create(suite);
+    check_set_max_msg_size(16384);
+    scratch_open();
     srunner_run_all(runner, CK_ENV);
+    scratch_close();
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -55,15 +55,21 @@ void peer_cut(peer *self);
 
 bool peer_write(peer *self, const void *data, size_t size);
 
-/* Adds at least one byte to `unread`. False at the end. */
+/* Reads once into `unread`, which gains nothing from a record of TLS's own. False at the end. */
 bool peer_receive(peer *self);
 
 /* False at the end. Otherwise free the request with request_free(). */
 bool peer_read_request(peer *self, http_request *request);
 void request_free(http_request *request);
 
+/* Shakes hands as a TLS server. False if that fails. */
+bool peer_accept(peer *self, SSL_CTX *tls);
+
 /* Connects to a port of 127.0.0.1, with TLS if `tls` is given. NULL if that fails. */
 peer *peer_connect(int port, SSL_CTX *tls);
+
+/* Takes over a connected socket. */
+peer *peer_new(int fd);
 
 /* Closes and frees it, with its upstream. Accepts NULL. */
 void peer_free(peer *self);

@@ -71,7 +71,7 @@ void proxy_cut(proxy *self);
 /* The open connections go silent for good, as behind a load balancer that forgot them. */
 void proxy_abandon(proxy *self);
 
-/* While frozen, no byte passes either way on any connection, and none is lost. */
+/* While frozen, nothing is passed on, either way, on any connection. */
 void proxy_freeze(proxy *self, bool frozen);
 
 /* While down, every connection is broken, old or new. */

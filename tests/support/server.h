@@ -60,7 +60,4 @@ size_t server_open_connections(server *self);
 /* Breaks every open connection. */
 void server_cut(server *self);
 
-/* Writes a kubeconfig and gives its path. `ca` is a path, or NULL. */
-const char *kubeconfig_write(const char *url, const char *ca, const char *token, const char *ns);
-
 #endif
