@@ -66,7 +66,8 @@ END_TEST
 
 START_TEST(an_account_has_its_latest_rules)
 {
-    const char *token = cluster_account("a", "[{apiGroups: [''], resources: [pods], verbs: [list]}]");
+    const char *token =
+        cluster_account("a", "[{apiGroups: [''], resources: [pods], verbs: [list]}]");
     const char *ask = textf("'%s' --kubeconfig '%s' auth can-i list pods", cluster_file("kubectl"),
                             cluster_kubeconfig_for(NULL, token));
     assert_exit(process_start("%s", ask), 0);

@@ -41,8 +41,10 @@ static struct curl_slist *request_headers(const char *method)
     const char *type = strcmp(method, "APPLY") == 0   ? "apply-patch+yaml"
                        : strcmp(method, "PATCH") == 0 ? "merge-patch+json"
                                                       : "yaml";
-    struct curl_slist *headers = curl_slist_append(NULL, textf("Content-Type: application/%s", type));
-    return curl_slist_append(headers, textf("Authorization: Bearer %s", read_setting("admin.token")));
+    struct curl_slist *headers =
+        curl_slist_append(NULL, textf("Content-Type: application/%s", type));
+    return curl_slist_append(headers,
+                             textf("Authorization: Bearer %s", read_setting("admin.token")));
 }
 
 /* It shares nothing with the library, so that a test's view of the cluster is independent. */
@@ -52,9 +54,9 @@ static const char *try_request(const char *method, const char *body, const char 
     struct curl_slist *headers = request_headers(method);
     ksettle__buffer reply = {0};
     CURL *curl = curl_easy_init();
-    curl_easy_setopt(curl, CURLOPT_URL,
-                     textf("%s%s%s", read_setting("url"), path,
-                           applies ? "?fieldManager=test&force=true" : ""));
+    curl_easy_setopt(
+        curl, CURLOPT_URL,
+        textf("%s%s%s", read_setting("url"), path, applies ? "?fieldManager=test&force=true" : ""));
     curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, applies ? "PATCH" : method);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     if (body)
@@ -167,10 +169,9 @@ const char *cluster_request(const char *method, const char *body, const char *pa
 
 static bool may_use_marker(const char *account, unsigned marker)
 {
-    const char *review =
-        textf("spec: {user: 'system:serviceaccount:%s:%s', resourceAttributes: "
-              "{namespace: %s, group: rig.test, resource: markers, verb: v%u}}",
-              test_namespace, account, test_namespace, marker);
+    const char *review = textf("spec: {user: 'system:serviceaccount:%s:%s', resourceAttributes: "
+                               "{namespace: %s, group: rig.test, resource: markers, verb: v%u}}",
+                               test_namespace, account, test_namespace, marker);
     return strstr(request("POST", review, "/apis/authorization.k8s.io/v1/subjectaccessreviews"),
                   "RBAC: allowed");
 }
@@ -183,19 +184,20 @@ const char *cluster_account(const char *name, const char *rules)
     const char *start = strchr(rules, '[');
     ck_assert_msg(start, "rules are a list in brackets");
     const char *rbac = "rbac.authorization.k8s.io";
+    const char *named = textf("metadata: {name: '%s'}", name);
 
-    cluster_request("APPLY", "{apiVersion: v1, kind: ServiceAccount}",
+    cluster_request("APPLY", textf("apiVersion: v1\nkind: ServiceAccount\n%s", named),
                     "/api/v1/~/serviceaccounts/%s", name);
     cluster_request("APPLY",
-                    textf("apiVersion: %s/v1\nkind: Role\n"
+                    textf("apiVersion: %s/v1\nkind: Role\n%s\n"
                           "rules: [{apiGroups: [rig.test], resources: [markers], verbs: [v%u]}, %s",
-                          rbac, marker, start + 1),
+                          rbac, named, marker, start + 1),
                     "/apis/%s/v1/~/roles/%s", rbac, name);
     cluster_request("APPLY",
-                    textf("apiVersion: %s/v1\nkind: RoleBinding\n"
-                          "roleRef: {apiGroup: %s, kind: Role, name: %s}\n"
-                          "subjects: [{kind: ServiceAccount, name: %s}]",
-                          rbac, rbac, name, name),
+                    textf("apiVersion: %s/v1\nkind: RoleBinding\n%s\n"
+                          "roleRef: {apiGroup: %s, kind: Role, name: '%s'}\n"
+                          "subjects: [{kind: ServiceAccount, name: '%s'}]",
+                          rbac, named, rbac, name, name),
                     "/apis/%s/v1/~/rolebindings/%s", rbac, name);
     wait_until(may_use_marker(name, marker));
     return string_in(
@@ -207,7 +209,8 @@ const char *kubectl_with_input(const char *input, const char *format, ...)
 {
     FORMAT_ARGUMENTS(arguments, format);
     process *child =
-        process_start("env KUBECONFIG='%s' KUBECACHEDIR='%s' '%s' %s", cluster_kubeconfig(), path_of("cache"), path_of("bin/kubectl"), arguments);
+        process_start("env KUBECONFIG='%s' KUBECACHEDIR='%s' '%s' %s", cluster_kubeconfig(),
+                      path_of("cache"), path_of("bin/kubectl"), arguments);
     process_feed(child, input);
     return process_result(child);
 }
@@ -227,7 +230,8 @@ void kubectl_apply(const char *format, ...)
 void release_pods(const char *name)
 {
     const char *path = textf("/api/v1/namespaces/%s/pods", cluster_namespace());
-    json_t *list = json_loads(request("GET", NULL, textf("%s?labelSelector=app=%s", path, name)), 0, NULL);
+    json_t *list =
+        json_loads(request("GET", NULL, textf("%s?labelSelector=app=%s", path, name)), 0, NULL);
     size_t i;
     json_t *pod;
     json_array_foreach (json_object_get(list, "items"), i, pod) {

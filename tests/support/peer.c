@@ -186,8 +186,8 @@ static bool write_formatted(peer *self, const char *format, ...)
 bool peer_reply(peer *self, int status, const char *headers, const char *body)
 {
     const bool is_typed = headers && strcasestr(headers, "Content-Type:");
-    return write_formatted(self, "HTTP/1.1 %d Scripted\r\n%s%sContent-Length: %zu\r\n\r\n%s", status,
-                           is_typed ? "" : "Content-Type: application/json\r\n",
+    return write_formatted(self, "HTTP/1.1 %d Scripted\r\n%s%sContent-Length: %zu\r\n\r\n%s",
+                           status, is_typed ? "" : "Content-Type: application/json\r\n",
                            headers ? headers : "", strlen(body), body);
 }
 

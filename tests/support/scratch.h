@@ -10,10 +10,10 @@ const char *textf(const char *format, ...) KSETTLE_PRINTF(1, 2);
 const char *vtextf(const char *format, va_list args) KSETTLE_PRINTF(1, 0);
 
 /* In a variadic function: declares `name` as its last named parameter, formatted with the rest. */
-#define FORMAT_ARGUMENTS(name, format) \
-    va_list name##_args; \
-    va_start(name##_args, format); \
-    const char *const name = vtextf(format, name##_args); \
+#define FORMAT_ARGUMENTS(name, format)                                                             \
+    va_list name##_args;                                                                           \
+    va_start(name##_args, format);                                                                 \
+    const char *const name = vtextf(format, name##_args);                                          \
     va_end(name##_args)
 
 /* How often `part` occurs in `text`. */

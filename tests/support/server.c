@@ -200,7 +200,8 @@ const char *server_certificate(const server *self)
 
 const char *server_kubeconfig(const server *self)
 {
-    return kubeconfig_write(&(kubeconfig_opts){.url = server_url(self), .ca = self->opts.certificate, .token = "secret", .ns = "default"});
+    return kubeconfig_write(&(kubeconfig_opts){
+        .url = server_url(self), .ca = self->opts.certificate, .token = "secret", .ns = "default"});
 }
 
 /* Counts matching requests, but stops at `index`, and then gives that one. */

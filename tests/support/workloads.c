@@ -12,10 +12,11 @@ static const char *pod_template(const char *name, const char *image, const char 
 static void apply(const char *api_version, const char *kind, const char *plural, const char *name,
                   const char *spec)
 {
-    cluster_request("APPLY",
-                    textf("apiVersion: %s\nkind: %s\nmetadata: {labels: {app: '%s'}}\nspec: {%s}",
-                          api_version, kind, name, spec),
-                    "/apis/%s/~/%s/%s", api_version, plural, name);
+    cluster_request(
+        "APPLY",
+        textf("apiVersion: %s\nkind: %s\nmetadata: {name: '%s', labels: {app: '%s'}}\nspec: {%s}",
+              api_version, kind, name, name, spec),
+        "/apis/%s/~/%s/%s", api_version, plural, name);
 }
 
 static const char *pods_of(const char *name, const char *image)
