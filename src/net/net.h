@@ -21,7 +21,10 @@ typedef struct ksettle__net_opts {
     ksettle__logger logger;
 } ksettle__net_opts;
 
-/* Opens no connection. Fails with KSETTLE_ECONFIG for a URL that it cannot use. */
+/*
+ * Opens no connection, and keeps the loop alive only while it has transfers. From here on the
+ * process ignores SIGPIPE. Fails with KSETTLE_ECONFIG for a URL that it cannot use.
+ */
 int ksettle__net_new(uv_loop_t *loop, const ksettle__net_opts *opts, ksettle__net **net,
                      ksettle_error **error);
 
@@ -50,7 +53,7 @@ typedef struct ksettle__head {
 
 /*
  * Callbacks never come from inside a ksettle__net_ or ksettle__transfer_ call. In them, any
- * transfer may be paused, resumed or cancelled, and none started.
+ * of those calls is legal.
  */
 typedef struct ksettle__transfer_handler {
     void (*on_head)(const ksettle__head *head, void *arg);
@@ -77,15 +80,20 @@ typedef struct ksettle__transfer_opts {
     size_t body_size;
     bool websocket;
     bool gzip;                /* ask for a compressed reply, and inflate it */
+    bool pausable;            /* HTTP/1.1 on its own connection: only there is a pause cheap */
     bool replayable;          /* may be sent again if a pooled connection turns out to be dead */
-    uint32_t head_timeout_ms; /* from the start until the head is in */
+    uint32_t head_timeout_ms; /* from the start until the head is in; 0 for no limit */
     uint32_t idle_timeout_ms; /* of silence after that, time paused aside; a WebSocket is pinged */
     const ksettle__transfer_handler *handler;
     void *arg;
 } ksettle__transfer_opts;
 
-/* False where a WebSocket cannot be opened: for this target's length, or through this proxy. */
-bool ksettle__net_can_upgrade(const ksettle__net *net, const char *target);
+/*
+ * False where a WebSocket cannot be opened: for this target's length, through this proxy, or for
+ * want of libwebsockets' libuv plugin. It sets libwebsockets up, so ask only when about to open
+ * one.
+ */
+bool ksettle__net_can_upgrade(ksettle__net *net, const char *target);
 
 /*
  * A transfer that starts ends with KSETTLE_ECONNECT, ETLS, ETIMEDOUT, EPROTO or ENOMEM, or with no
