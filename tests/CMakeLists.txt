@@ -25,3 +25,5 @@ foreach(folder unit local cluster)
     set_tests_properties(${name} PROPERTIES LABELS ${folder} SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()
 endforeach()
+
+add_subdirectory(fuzz)

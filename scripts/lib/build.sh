@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Steps that scripts/demo, scripts/test and scripts/fuzz share.
+
+step() {
+    printf '\n==> %s\n' "$*" >&2
+}
+
+# configure BUILD_DIR CMAKE_OPTION...: a folder that exists keeps its generator.
+configure() {
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "${root:?}" -B "$@" >/dev/null
+}
+
+# build BUILD_DIR [TARGET...]
+build() {
+    cmake --build "$1" --parallel "$(nproc)" ${2:+--target "${@:2}"}
+}
+
+# start_cluster OPTION...: sets `cluster` to the folder of a new one, which goes when the script ends.
+start_cluster() {
+    cluster=$(mktemp -d "${TMPDIR:-/tmp}/ksettle-cluster.XXXXXX")
+    trap remove_cluster EXIT
+    trap 'exit 129' HUP
+    trap 'exit 130' INT
+    trap 'exit 143' TERM
+    "$root/scripts/cluster" start "$@" "$cluster"
+}
+
+remove_cluster() {
+    trap '' HUP INT TERM
+    "$root/scripts/cluster" stop "$cluster" 2>/dev/null || true
+    rm -rf "$cluster"
+}

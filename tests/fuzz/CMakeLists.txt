@@ -1,0 +1,16 @@
+option(KSETTLE_FUZZ "Link the libFuzzer targets; scripts/fuzz sets this" OFF)
+
+# Each NAME_fuzz.c is the target fuzz_NAME. Every build compiles it, so that it cannot decay.
+file(GLOB sources CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source ${sources})
+  get_filename_component(stem ${source} NAME_WE)
+  string(REGEX REPLACE "_fuzz$" "" name fuzz_${stem})
+  if(KSETTLE_FUZZ)
+    add_executable(${name} ${source})
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${name} OBJECT ${source})
+  endif()
+  target_include_directories(${name} PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE ksettle_static PkgConfig::KSETTLE_PRIVATE_DEPS)
+endforeach()
