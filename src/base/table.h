@@ -25,6 +25,16 @@ typedef bool (*ksettle__match_fn)(const void *item, const void *key);
 uint32_t ksettle__hash(const void *data, size_t size, uint32_t seed);
 uint32_t ksettle__hash_text(const char *text, uint32_t seed);
 
+/* For keeping a const item, which must then be read back as const. */
+static inline void *ksettle__table_item(const void *item)
+{
+    const union {
+        const void *given;
+        void *kept;
+    } same = {item};
+    return same.kept;
+}
+
 /* NULL if no item matches. */
 ksettle__slot *ksettle__table_find(const ksettle__table *table, uint32_t hash,
                                    ksettle__match_fn matches, const void *key);

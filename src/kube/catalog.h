@@ -1,0 +1,32 @@
+/* The resources known of one cluster: the built-in ones, and those in its discovery documents. */
+#ifndef KSETTLE_KUBE_CATALOG_H
+#define KSETTLE_KUBE_CATALOG_H
+
+#include "base/table.h"
+#include "base/vector.h"
+#include "kube/resource.h"
+
+#include <jansson.h>
+
+/* Zero is a catalog of the built-in resources. */
+typedef struct ksettle__catalog {
+    ksettle__vector served;   /* preferred first */
+    ksettle__table ever_seen; /* owns them, as users may hold one that is no longer served */
+} ksettle__catalog;
+
+void ksettle__catalog_free(ksettle__catalog *catalog);
+
+/* NULL if none matches. */
+const ksettle_resource *ksettle__catalog_find(const ksettle__catalog *catalog,
+                                              const char *spelling);
+
+/* A KSETTLE_ENOKIND error, with the nearest name if there is one. */
+ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char *spelling);
+
+/*
+ * Replaces what was discovered. `documents` is an array of APIGroupDiscoveryList or
+ * APIResourceList, in order of preference. Without memory it returns false and changes nothing.
+ */
+bool ksettle__catalog_replace(ksettle__catalog *catalog, const json_t *documents);
+
+#endif
