@@ -1,0 +1,279 @@
+#include "core/reflector.h"
+
+#include "base/backoff.h"
+#include "base/error.h"
+#include "base/macros.h"
+
+#include <string.h>
+
+enum {
+    PAGE_SIZE = 500,
+    LONGEST_LIST_SILENCE_MS = 64000, /* the server itself gives up after a minute */
+    /* Long enough for a gate that the lists have satisfied to end before any watch is opened. */
+    WATCH_AFTER_LIST_MS = 30,
+    WATCH_HEAD_MS = 10000,
+    WATCH_GRACE_MS = 5000,
+    SHORTEST_WATCH_MS = 800,
+
+    WEBSOCKET_LEAST_SECONDS = 300,
+    WEBSOCKET_SPREAD_SECONDS = 300,
+    /* HTTP has no ping, so the end of each watch stands in for one. */
+    HTTP_LEAST_SECONDS = 20,
+    HTTP_SPREAD_SECONDS = 5,
+
+    CATCH_UP_SECONDS = 1,
+    /* With this many events in its second, the server may not have come to the end of them. */
+    BUSY_EVENTS = 1000,
+    MOST_BUSY_CATCH_UPS = 5,
+
+    FORGIVE_MS = 2 * 60 * 1000,
+    LONGEST_RETRY_AFTER_MS = 5 * 60 * 1000,
+    MOST_SHORT_WEBSOCKETS = 3,
+    FIRST_FALLBACK_MS = 60 * 1000,
+    LONGEST_FALLBACK_MS = 60 * 60 * 1000,
+};
+
+void ksettle__reflector_init(ksettle__reflector *reflector, const ksettle__reflector_opts *opts)
+{
+    *reflector = (ksettle__reflector){.opts = *opts, .random = {opts->seed}};
+}
+
+void ksettle__reflector_free(ksettle__reflector *reflector)
+{
+    ksettle__buffer_free(&reflector->version);
+    ksettle__buffer_free(&reflector->continue_token);
+}
+
+static bool set_text(ksettle__buffer *buffer, const char *text)
+{
+    ksettle__buffer_clear(buffer);
+    return ksettle__buffer_puts(buffer, text);
+}
+
+static ksettle__attempt plan_list(const ksettle__reflector *reflector)
+{
+    /* A dead server is noticed early, and a slow one is given longer each time. */
+    const uint32_t first_ms = reflector->opts.request_timeout_ms;
+    const uint32_t patience_ms = ksettle__backoff_ms(
+        first_ms, KSETTLE__MAX(first_ms, LONGEST_LIST_SILENCE_MS), reflector->list_timeouts);
+    return (ksettle__attempt){
+        .phase = KSETTLE__PHASE_LIST,
+        .continue_token = ksettle__buffer_text(&reflector->continue_token),
+        .page_size = reflector->unpaged ? 0 : PAGE_SIZE,
+        .head_timeout_ms = patience_ms,
+        .idle_timeout_ms = patience_ms,
+    };
+}
+
+static ksettle__attempt plan_watch(ksettle__reflector *reflector, bool websocket)
+{
+    const uint32_t least = websocket ? WEBSOCKET_LEAST_SECONDS : HTTP_LEAST_SECONDS;
+    const uint32_t spread = websocket ? WEBSOCKET_SPREAD_SECONDS : HTTP_SPREAD_SECONDS;
+    const uint32_t seconds = reflector->phase == KSETTLE__PHASE_CATCH_UP
+                                 ? CATCH_UP_SECONDS
+                                 : least + ksettle__random_below(&reflector->random, spread);
+    return (ksettle__attempt){
+        .phase = reflector->phase,
+        .version = ksettle__buffer_text(&reflector->version),
+        .timeout_seconds = seconds,
+        .websocket = websocket,
+        .head_timeout_ms = WATCH_HEAD_MS,
+        .idle_timeout_ms = websocket ? KSETTLE__SILENCE_MS : seconds * 1000 + WATCH_GRACE_MS,
+    };
+}
+
+static bool wants_websocket(const ksettle__reflector *reflector, uint64_t now_ms, bool can_upgrade)
+{
+    if (reflector->opts.transport != KSETTLE_TRANSPORT_AUTO)
+        return reflector->opts.transport == KSETTLE_TRANSPORT_WEBSOCKET;
+    return can_upgrade && !reflector->trying_http && now_ms >= reflector->http_until_ms;
+}
+
+const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, uint64_t now_ms,
+                                                 bool can_upgrade)
+{
+    reflector->opened = false;
+    reflector->events = 0;
+    if (reflector->phase != KSETTLE__PHASE_LIST) {
+        reflector->attempt = plan_watch(reflector, wants_websocket(reflector, now_ms, can_upgrade));
+        return &reflector->attempt;
+    }
+    if (reflector->continue_token.size == 0)
+        reflector->list_began_ms = now_ms;
+    reflector->attempt = plan_list(reflector);
+    return &reflector->attempt;
+}
+
+/* Only for a while, as the fault may have been a passing one. */
+static void fall_back_to_http(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    reflector->http_until_ms = now_ms + ksettle__backoff_ms(FIRST_FALLBACK_MS, LONGEST_FALLBACK_MS,
+                                                            reflector->fallbacks++);
+    reflector->trying_http = false;
+    reflector->short_websockets = 0;
+}
+
+void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    reflector->opened = true;
+    reflector->opened_ms = now_ms;
+    reflector->last_contact_ms = now_ms;
+    if (reflector->trying_http)
+        fall_back_to_http(reflector, now_ms);
+}
+
+bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version)
+{
+    reflector->events++;
+    return !*version || set_text(&reflector->version, version);
+}
+
+uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector)
+{
+    if (reflector->opened && reflector->phase != KSETTLE__PHASE_LIST)
+        return reflector->opened_ms + reflector->attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
+    /* With no watch open, nothing else bounds how long the cache goes on being called fresh. */
+    return reflector->fresh ? reflector->last_contact_ms + KSETTLE__SILENCE_MS : UINT64_MAX;
+}
+
+static void start_over(ksettle__reflector *reflector)
+{
+    reflector->phase = KSETTLE__PHASE_LIST;
+    reflector->trying_http = false;
+    ksettle__buffer_clear(&reflector->continue_token);
+}
+
+void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    start_over(reflector);
+    if (reflector->fresh) /* otherwise the back-off stands */
+        reflector->due_ms = now_ms;
+}
+
+int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms,
+                                  const char *version, const char *continue_token,
+                                  ksettle_error **error)
+{
+    if (!*version)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the list has no resourceVersion");
+    if (*continue_token &&
+        strcmp(continue_token, ksettle__buffer_text(&reflector->continue_token)) == 0)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the server gave one page of the list twice");
+    if (!set_text(&reflector->version, version) ||
+        !set_text(&reflector->continue_token, continue_token))
+        return KSETTLE__NOMEM(error);
+    reflector->last_contact_ms = now_ms;
+    reflector->due_ms = now_ms;
+    if (*continue_token)
+        return 0;
+
+    /* A list shows the server as it was at the first page, which may be long ago by now. */
+    reflector->fresh = now_ms - reflector->list_began_ms <= KSETTLE__SILENCE_MS;
+    reflector->phase = reflector->fresh ? KSETTLE__PHASE_WATCH : KSETTLE__PHASE_CATCH_UP;
+    reflector->due_ms = now_ms + WATCH_AFTER_LIST_MS;
+    reflector->list_timeouts = 0;
+    reflector->unpaged = false;
+    return 0;
+}
+
+static bool was_short(const ksettle__reflector *reflector, uint64_t now_ms)
+{
+    return now_ms - reflector->opened_ms < SHORTEST_WATCH_MS;
+}
+
+int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_ms,
+                                   ksettle_error **error)
+{
+    if (was_short(reflector, now_ms))
+        return KSETTLE__FAIL(error, KSETTLE_ECONNECT, "the watch was closed as soon as it opened");
+    reflector->last_contact_ms = now_ms;
+    reflector->due_ms = now_ms;
+    reflector->short_websockets = 0;
+    if (reflector->phase == KSETTLE__PHASE_CATCH_UP && reflector->events >= BUSY_EVENTS &&
+        ++reflector->busy_catch_ups < MOST_BUSY_CATCH_UPS)
+        return 0;
+    reflector->busy_catch_ups = 0;
+    reflector->phase = KSETTLE__PHASE_WATCH;
+    reflector->fresh = true;
+    return 0;
+}
+
+static bool may_be_the_upgrade(const ksettle__reflector *reflector, const ksettle_error *error)
+{
+    return reflector->attempt.websocket && reflector->opts.transport == KSETTLE_TRANSPORT_AUTO &&
+           error->retry_after_ms == 0 && error->code != KSETTLE_EBUSY &&
+           error->code != KSETTLE_EAUTH && error->code != KSETTLE_ENOMEM &&
+           error->code != KSETTLE_EEXPIRED;
+}
+
+static bool can_resume_watch(const ksettle__reflector *reflector, const ksettle_error *error)
+{
+    switch (error->code) {
+    case KSETTLE_EEXPIRED:
+    case KSETTLE_ENOTFOUND: /* the resource is gone; if it returns, its history is another */
+    case KSETTLE_ENOMEM:    /* an event may have been lost */
+        return false;
+    case KSETTLE_EPROTO: /* the same event would come again */
+    case KSETTLE_ELIMIT:
+        return !reflector->opened;
+    case KSETTLE_ETIMEDOUT: /* a server that never ends a watch gives no other proof than a list */
+        return !reflector->opened || reflector->phase != KSETTLE__PHASE_CATCH_UP;
+    default:
+        return strcmp(error->cause, "ResourceVersionTooLarge") != 0;
+    }
+}
+
+static void list_failed(ksettle__reflector *reflector, const ksettle_error *error)
+{
+    if (error->code == KSETTLE_ETIMEDOUT)
+        reflector->list_timeouts++;
+    /* Paging took longer than the server keeps a version, and might do so every time. */
+    if (error->code == KSETTLE_EEXPIRED)
+        reflector->unpaged = true;
+    /* A busy server is asked for the same page again, and not for all the others too. */
+    if (error->code != KSETTLE_EBUSY)
+        start_over(reflector);
+}
+
+static void watch_failed(ksettle__reflector *reflector, uint64_t now_ms, const ksettle_error *error)
+{
+    /* Some proxies accept an upgrade and then drop it. */
+    if (reflector->opened && may_be_the_upgrade(reflector, error) && was_short(reflector, now_ms) &&
+        ++reflector->short_websockets >= MOST_SHORT_WEBSOCKETS)
+        fall_back_to_http(reflector, now_ms);
+    reflector->trying_http = false;
+    if (can_resume_watch(reflector, error))
+        reflector->phase = KSETTLE__PHASE_CATCH_UP;
+    else
+        start_over(reflector);
+}
+
+static void back_off(ksettle__reflector *reflector, uint64_t now_ms, uint32_t retry_after_ms)
+{
+    if (now_ms >= reflector->forgive_at_ms)
+        reflector->failures = 0;
+    const uint32_t full_ms = ksettle__backoff_ms(
+        KSETTLE__FIRST_BACKOFF_MS, reflector->opts.max_backoff_ms, reflector->failures++);
+    const uint32_t own_ms = ksettle__jitter_ms(full_ms, &reflector->random);
+    const uint32_t asked_ms = KSETTLE__MIN(retry_after_ms, LONGEST_RETRY_AFTER_MS);
+    reflector->due_ms = now_ms + KSETTLE__MAX(own_ms, asked_ms);
+    reflector->forgive_at_ms = reflector->due_ms + FORGIVE_MS;
+}
+
+bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,
+                               const ksettle_error *error)
+{
+    if (!reflector->opened && may_be_the_upgrade(reflector, error) &&
+        now_ms < ksettle__reflector_deadline_ms(reflector)) {
+        reflector->trying_http = true;
+        reflector->due_ms = now_ms;
+        return false;
+    }
+    if (reflector->phase == KSETTLE__PHASE_LIST)
+        list_failed(reflector, error);
+    else
+        watch_failed(reflector, now_ms, error);
+    reflector->fresh = false;
+    back_off(reflector, now_ms, error->retry_after_ms);
+    return true;
+}

@@ -1,0 +1,110 @@
+/*
+ * Decides what to ask the server for next, and when, and whether the cache can be called fresh.
+ * It makes one attempt at a time, on its caller's clock.
+ *
+ *     LIST -> WATCH -> WATCH ...        a watch that the server ends on time is simply renewed
+ *     any failure -> back off -> CATCH_UP -> WATCH
+ *                             -> LIST   if the version cannot be resumed from
+ *
+ * A watch that has opened proves nothing yet: the changes missed during the break are still to
+ * come, and may never. CATCH_UP is a watch of one second, whose orderly end comes after them.
+ */
+#ifndef KSETTLE_CORE_REFLECTOR_H
+#define KSETTLE_CORE_REFLECTOR_H
+
+#include "base/buffer.h"
+#include "base/random.h"
+
+#include <ksettle/client.h>
+
+enum {
+    /* The longest silence from the server; under 15 s, to leave time to act on it. */
+    KSETTLE__SILENCE_MS = 14000,
+    KSETTLE__FIRST_BACKOFF_MS = 800,
+};
+
+typedef enum ksettle__phase {
+    KSETTLE__PHASE_LIST,
+    KSETTLE__PHASE_CATCH_UP,
+    KSETTLE__PHASE_WATCH,
+} ksettle__phase;
+
+/* Its strings are borrowed until the reflector is next called. */
+typedef struct ksettle__attempt {
+    ksettle__phase phase;
+    const char *continue_token; /* of a list: "" on the first page */
+    uint32_t page_size;         /* of a list: 0 for all at once */
+    const char *version;        /* of a watch */
+    uint32_t timeout_seconds;   /* of a watch: when the server is to end it */
+    bool websocket;
+    uint32_t head_timeout_ms;
+    uint32_t idle_timeout_ms;
+} ksettle__attempt;
+
+typedef struct ksettle__reflector_opts {
+    ksettle_transport transport;
+    uint32_t max_backoff_ms;
+    uint32_t request_timeout_ms;
+    uint64_t seed;
+} ksettle__reflector_opts;
+
+typedef struct ksettle__reflector {
+    ksettle__reflector_opts opts;
+    ksettle__random random;
+
+    ksettle__phase phase; /* of the attempt under way, or else of the next */
+    uint64_t due_ms;      /* when the next may begin */
+    bool fresh;
+    uint64_t last_contact_ms;
+    ksettle__buffer version;
+    ksettle__buffer continue_token;
+
+    ksettle__attempt attempt;
+    bool opened;
+    uint64_t opened_ms;
+    uint64_t list_began_ms;
+    uint32_t events; /* in this attempt */
+
+    uint32_t failures;
+    uint64_t forgive_at_ms;
+    uint32_t list_timeouts;  /* in a row */
+    uint32_t busy_catch_ups; /* in a row */
+    bool unpaged;
+
+    bool trying_http; /* an upgrade has just failed; HTTP shows whether the server has, too */
+    uint32_t short_websockets; /* in a row */
+    uint32_t fallbacks;
+    uint64_t http_until_ms;
+} ksettle__reflector;
+
+void ksettle__reflector_init(ksettle__reflector *reflector, const ksettle__reflector_opts *opts);
+void ksettle__reflector_free(ksettle__reflector *reflector);
+
+/* Begins the next attempt, which one of the last three calls below ends. */
+const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, uint64_t now_ms,
+                                                 bool can_upgrade);
+
+/* The server accepted the attempt. */
+void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms);
+
+/* A watch gave an event or a bookmark. False without memory. */
+bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version);
+
+/* When to give the attempt up, with KSETTLE_ETIMEDOUT; UINT64_MAX for never. */
+uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector);
+
+/* Makes the next attempt a new list. A watch under way must be dropped; a list must have ended. */
+void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms);
+
+/* The attempt ended in order. If these fail, call ksettle__reflector_failed() with the error. */
+int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms,
+                                  const char *version, const char *continue_token,
+                                  ksettle_error **error);
+int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_ms,
+                                   ksettle_error **error);
+
+/* False if the failure is not worth a report: an upgrade failed, and HTTP is tried at once. */
+bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,
+                               const ksettle_error *error);
+
+#endif
