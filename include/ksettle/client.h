@@ -42,7 +42,7 @@ typedef struct ksettle_client_opts {
     ksettle_flag insecure_skip_tls_verify;
     ksettle_transport watch_transport;
     ksettle_flag json_only;      /* never ask for protobuf */
-    uint32_t request_timeout_ms; /* for each attempt at a request; default 30 s */
+    uint32_t request_timeout_ms; /* how long a request waits in silence; default 14 s */
     uint32_t max_backoff_ms;    /* the longest pause before an informer tries again; default 30 s */
     uint32_t writes_per_second; /* default: no limit */
     uint32_t write_burst;       /* default: one second's worth */

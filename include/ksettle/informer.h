@@ -36,7 +36,7 @@ typedef struct ksettle_informer_opts {
     /* A whole list has been reported: the first, or a later one. */
     void (*on_synced)(ksettle_informer *informer, void *arg);
 
-    /* ksettle_informer_fresh() changed. The first call comes just before the first on_synced. */
+    /* ksettle_informer_fresh() changed. When a list changes it, this comes before on_synced. */
     void (*on_freshness)(ksettle_informer *informer, bool fresh, void *arg);
 
     /* An attempt failed and will be made again, or an object could not be decoded. */

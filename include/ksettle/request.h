@@ -47,7 +47,7 @@ typedef struct ksettle_request_opts {
 
     ksettle_verb verb;
     ksettle_flag force;     /* an apply takes fields over from other managers */
-    uint32_t timeout_ms;    /* for each attempt; default: the client's */
+    uint32_t timeout_ms;    /* of silence, in each attempt; default: the client's */
     ksettle_flag immediate; /* one attempt, ahead of the client's limit on writes */
 } ksettle_request_opts;
 

@@ -6,7 +6,8 @@
 #include "base/random.h"
 #include "base/ring.h"
 
-#include <ksettle/client.h>
+#include <ksettle/informer.h>
+#include <ksettle/request.h>
 
 typedef struct ksettle__child {
     ksettle__ring link;
@@ -26,5 +27,17 @@ void ksettle__child_detach(ksettle__child *child);
 
 const ksettle__logger *ksettle__client_logger(const ksettle_client *client);
 ksettle__random *ksettle__client_random(ksettle_client *client);
+
+/*
+ * Right after ksettle_request_start(): `may_send` is asked just before each attempt leaves, and
+ * false ends the request with KSETTLE_ECANCELED. It must not call the user.
+ */
+void ksettle__request_guard(ksettle_request *request, bool (*may_send)(void *arg), void *arg);
+
+/*
+ * Whether a whole object of the informer's resource belongs in its cache. A field selector is taken
+ * to match where the object has no string at that path.
+ */
+bool ksettle__informer_selects(const ksettle_informer *informer, const ksettle_object *object);
 
 #endif

@@ -1,0 +1,37 @@
+/* What the handles of one client share. */
+#ifndef KSETTLE_RUNTIME_CLIENT_H
+#define KSETTLE_RUNTIME_CLIENT_H
+
+#include "base/bucket.h"
+#include "config/connection.h"
+#include "net/net.h"
+#include "runtime/child.h"
+#include "runtime/discovery.h"
+#include "runtime/dispatcher.h"
+
+struct ksettle_client {
+    uv_loop_t *loop;
+    ksettle__dispatcher dispatcher;
+    ksettle__connection *connection;
+    ksettle__net *net;
+    ksettle__discovery discovery;
+    ksettle__logger logger;
+    ksettle__random random;
+    ksettle__bucket writes;
+
+    ksettle__ring children;
+    ksettle__ring feeds;
+    ksettle__ring awaiting_credential; /* of calls */
+    bool renewing;
+    bool closing;
+
+    char *name;
+    char *user_agent; /* the whole header */
+    ksettle_transport watch_transport;
+    bool json_only;
+    bool compress;
+    uint32_t request_timeout_ms;
+    uint32_t max_backoff_ms;
+};
+
+#endif

@@ -1,0 +1,20 @@
+#ifndef KSETTLE_RUNTIME_REPLY_H
+#define KSETTLE_RUNTIME_REPLY_H
+
+#include "base/buffer.h"
+
+#include <ksettle/request.h>
+
+/* Zero is an empty reply. It owns all that it holds. */
+struct ksettle_reply {
+    ksettle_error *error;
+    int http_status;
+    ksettle__buffer body;
+    json_t *json; /* made when first asked for, as is the next */
+    const ksettle_object *object;
+};
+
+/* Leaves an empty reply. */
+void ksettle__reply_clear(ksettle_reply *reply);
+
+#endif

@@ -1,0 +1,251 @@
+#include "runtime/source.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "kube/url.h"
+#include "runtime/client.h"
+
+#include <stdlib.h>
+
+#define JSON "application/json"
+#define PROTOBUF "application/vnd.kubernetes.protobuf"
+#define METADATA ";g=meta.k8s.io;v=v1;as=PartialObjectMetadata"
+
+enum {
+    /* Reading stops while this many objects wait for the callbacks. */
+    MOST_WAITING = 512,
+    /* A generous bound on what a watch adds to its target once its transport is chosen. */
+    WATCH_PARAMS_SIZE = 128,
+};
+
+static ksettle__source *source_of(ksettle__call *call)
+{
+    return KSETTLE__CONTAINER(call, ksettle__source, call);
+}
+
+static uint64_t now_ms(const ksettle__source *source)
+{
+    return uv_now(source->client->loop);
+}
+
+static void set_paused(ksettle__source *source, bool paused)
+{
+    if (source->paused != paused)
+        ksettle__call_pause(&source->call, paused);
+    source->paused = paused;
+}
+
+static void notify(ksettle__source *source)
+{
+    ksettle__task_post(&source->client->dispatcher, source->on_input);
+}
+
+static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
+{
+    ksettle__source *source = source_of(call);
+    notify(source); /* the deadline has changed */
+    return ksettle__mirror_opened(&source->mirror, now_ms(source), source->decoder,
+                                  ksettle__text_starts_with(head->content_type, PROTOBUF), error);
+}
+
+static int on_data(ksettle__call *call, const char *data, size_t size, bool ends_message,
+                   ksettle_error **error)
+{
+    ksettle__source *source = source_of(call);
+    const int rc =
+        ksettle__mirror_received(&source->mirror, now_ms(source), data, size, ends_message, error);
+    if (source->mirror.inbox.count >= MOST_WAITING)
+        set_paused(source, true);
+    notify(source);
+    return rc;
+}
+
+static void on_pong(ksettle__call *call)
+{
+    ksettle__mirror_heard(&source_of(call)->mirror, now_ms(source_of(call)));
+}
+
+/* Takes the error. */
+static void end_attempt(ksettle__source *source, ksettle_error *error)
+{
+    const ksettle_resource *resource = source->scope.resource;
+    const bool listing = source->mirror.reflector.phase == KSETTLE__PHASE_LIST;
+    if (error && error->code == KSETTLE_ENOTFOUND && listing)
+        source->resource_gone = true;
+    /* The server's own words name the resource. */
+    if (error && !*error->reason && error->code != KSETTLE_ENOKIND)
+        ksettle__error_prefix(&error, "cannot %s %s", listing ? "list" : "watch", resource->plural);
+    ksettle__mirror_ended(&source->mirror, now_ms(source), error);
+    ksettle_error_free(error);
+    notify(source);
+}
+
+static void on_call_end(ksettle__call *call, ksettle_error *error)
+{
+    end_attempt(source_of(call), error);
+}
+
+static const char *accept_header(const ksettle__source *source, bool listing)
+{
+    const bool protobuf =
+        !source->client->json_only && ksettle__decoder_takes_protobuf(source->decoder);
+    if (source->scope.detail != KSETTLE_DETAIL_METADATA)
+        return protobuf ? "Accept: " PROTOBUF "," JSON : "Accept: " JSON;
+    if (listing)
+        return protobuf ? "Accept: " PROTOBUF METADATA "List," JSON METADATA "List," JSON
+                        : "Accept: " JSON METADATA "List," JSON;
+    return protobuf ? "Accept: " PROTOBUF METADATA "," JSON METADATA "," JSON
+                    : "Accept: " JSON METADATA "," JSON;
+}
+
+static void write_selection(ksettle__source *source)
+{
+    ksettle__buffer_clear(&source->target);
+    ksettle__url_collection(&source->target, source->scope.resource, source->scope.ns);
+    ksettle__url_param(&source->target, "labelSelector", source->scope.label_selector);
+    ksettle__url_param(&source->target, "fieldSelector", source->scope.field_selector);
+}
+
+static void send_attempt(ksettle__source *source)
+{
+    const ksettle__attempt *attempt = &source->mirror.reflector.attempt;
+    const bool listing = attempt->phase == KSETTLE__PHASE_LIST;
+    ksettle__buffer *target = &source->target;
+    write_selection(source);
+    if (listing) {
+        if (attempt->page_size > 0)
+            ksettle__url_param_number(target, "limit", attempt->page_size);
+        ksettle__url_param(target, "continue", attempt->continue_token);
+    } else {
+        ksettle__url_param(target, "watch", "true");
+        ksettle__url_param(target, "allowWatchBookmarks", "true");
+        ksettle__url_param(target, "resourceVersion", attempt->version);
+        ksettle__url_param_number(target, "timeoutSeconds", attempt->timeout_seconds);
+    }
+    if (target->failed) {
+        end_attempt(source, ksettle__error_nomem());
+        return;
+    }
+    const ksettle__call_opts opts = {
+        .transfer.method = "GET",
+        .transfer.target = target->data,
+        .transfer.websocket = attempt->websocket,
+        .transfer.gzip = listing && source->client->compress,
+        .transfer.pausable = attempt->page_size == 0, /* a page is small enough to take whole */
+        .transfer.replayable = true,
+        .transfer.head_timeout_ms = attempt->head_timeout_ms,
+        .transfer.idle_timeout_ms = attempt->idle_timeout_ms,
+        .accept = accept_header(source, listing),
+    };
+    ksettle__call_start(&source->call, &opts);
+}
+
+static bool use_resource(ksettle__source *source, const ksettle_resource *resource)
+{
+    ksettle__decoder *decoder =
+        ksettle__decoder_new(resource->api_version, resource->kind, source->scope.detail);
+    if (!decoder)
+        return false;
+    ksettle__decoder_release(source->decoder);
+    source->decoder = decoder;
+    source->scope.resource = resource;
+    return true;
+}
+
+/* A definition that was deleted may come back with another version. */
+static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+                         ksettle_error *error)
+{
+    ksettle__source *source = KSETTLE__CONTAINER(lookup, ksettle__source, lookup);
+    const ksettle_resource *old = source->scope.resource;
+    if (resource && resource->namespaced != old->namespaced)
+        error = ksettle__error_new(KSETTLE_ENOKIND, "the scope of %s has changed", old->name);
+    else if (resource && resource != old && !use_resource(source, resource))
+        error = ksettle__error_nomem();
+    if (error) {
+        end_attempt(source, error);
+        return;
+    }
+    source->resource_gone = false;
+    send_attempt(source);
+}
+
+static bool can_upgrade(ksettle__source *source)
+{
+    if (source->mirror.reflector.phase == KSETTLE__PHASE_LIST)
+        return false;
+    write_selection(source);
+    ksettle__buffer_printf(&source->target, "%*s", WATCH_PARAMS_SIZE, "");
+    return ksettle__net_can_upgrade(source->client->net, ksettle__buffer_text(&source->target));
+}
+
+static void begin_attempt(ksettle__source *source)
+{
+    ksettle__mirror_begin(&source->mirror, now_ms(source), can_upgrade(source));
+    source->paused = false;
+    if (source->resource_gone)
+        ksettle__lookup_start(source->client, &source->lookup, source->scope.spelling);
+    else
+        send_attempt(source);
+}
+
+bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
+                          const ksettle__scope *scope, ksettle__task *on_input)
+{
+    static const ksettle__call_handler handler = {
+        .on_accepted = on_accepted, .on_data = on_data, .on_pong = on_pong, .on_end = on_call_end};
+    const ksettle__mirror_opts mirror_opts = {
+        .reflector.transport = client->watch_transport,
+        .reflector.max_backoff_ms = client->max_backoff_ms,
+        .reflector.request_timeout_ms = client->request_timeout_ms,
+        .reflector.seed = ksettle__random_next(&client->random),
+        .shard = scope->shard,
+        .shard_count = scope->shard_count,
+    };
+    *source = (ksettle__source){.scope = *scope, .client = client, .on_input = on_input};
+    ksettle__mirror_init(&source->mirror, &mirror_opts);
+    ksettle__call_init(&source->call, client, &handler);
+    ksettle__lookup_init(&source->lookup, on_looked_up);
+
+    source->strings = ksettle__list_copy(
+        KSETTLE_LIST(scope->spelling, scope->ns, scope->label_selector, scope->field_selector));
+    if (!source->strings)
+        return false;
+    source->scope.spelling = source->strings[0];
+    source->scope.ns = source->strings[1];
+    source->scope.label_selector = source->strings[2];
+    source->scope.field_selector = source->strings[3];
+    return use_resource(source, scope->resource);
+}
+
+void ksettle__source_free(ksettle__source *source)
+{
+    ksettle__mirror_free(&source->mirror);
+    ksettle__decoder_release(source->decoder);
+    ksettle__buffer_free(&source->target);
+    free(source->strings);
+}
+
+void ksettle__source_stop(ksettle__source *source)
+{
+    ksettle__call_cancel(&source->call);
+    ksettle__lookup_cancel(&source->lookup);
+}
+
+ksettle__step ksettle__source_step(ksettle__source *source)
+{
+    for (;;) {
+        const ksettle__step step = ksettle__mirror_step(&source->mirror, now_ms(source));
+        if (step.type == KSETTLE__STEP_BEGIN) {
+            begin_attempt(source);
+        } else if (step.type == KSETTLE__STEP_ABANDON) {
+            ksettle__source_stop(source);
+            if (step.timed_out)
+                ksettle__net_drop_connections(source->client->net);
+        } else {
+            if (step.type == KSETTLE__STEP_WAIT)
+                set_paused(source, false);
+            return step;
+        }
+    }
+}

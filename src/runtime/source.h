@@ -1,0 +1,47 @@
+/* Carries out a mirror's attempts: builds each list and watch, and feeds the replies back. */
+#ifndef KSETTLE_RUNTIME_SOURCE_H
+#define KSETTLE_RUNTIME_SOURCE_H
+
+#include "core/mirror.h"
+#include "runtime/call.h"
+#include "runtime/discovery.h"
+
+/* Which objects are followed, and how much of them. */
+typedef struct ksettle__scope {
+    const ksettle_resource *resource;
+    const char *spelling; /* resolved again if the resource goes away */
+    const char *ns;       /* "" for all */
+    const char *label_selector;
+    const char *field_selector;
+    ksettle_detail detail;
+    uint32_t shard;
+    uint32_t shard_count;
+} ksettle__scope;
+
+typedef struct ksettle__source {
+    ksettle__mirror mirror;
+    ksettle__scope scope;
+    ksettle_client *client;
+    ksettle__task *on_input; /* posted when the mirror may have a step */
+
+    const char **strings; /* holds those of the scope */
+    ksettle__decoder *decoder;
+    ksettle__call call;
+    ksettle__lookup lookup;
+    ksettle__buffer target;
+    bool paused;
+    bool resource_gone;
+} ksettle__source;
+
+/* Copies the scope, whose strings must not be NULL. False without memory; free it either way. */
+bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
+                          const ksettle__scope *scope, ksettle__task *on_input);
+void ksettle__source_free(ksettle__source *source);
+
+/* The mirror's next step that is news or a wait; the others are carried out. Only from a task. */
+ksettle__step ksettle__source_step(ksettle__source *source);
+
+/* Drops the attempt under way. */
+void ksettle__source_stop(ksettle__source *source);
+
+#endif
