@@ -1,0 +1,297 @@
+#include "gate/assess.h"
+
+#include "base/text.h"
+#include "gate/ledger.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#define DEADLINE_REASON "ProgressDeadlineExceeded"
+
+static const ksettle__settings *settings_of(const ksettle_item *item)
+{
+    return &item->kind->ledger->settings;
+}
+
+const char *ksettle__duration_text(uint32_t ms, char out[KSETTLE__DURATION_SIZE])
+{
+    if (ms % 1000)
+        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "ms", ms);
+    else if (ms < 60000)
+        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "s", ms / 1000);
+    else if (ms % 60000)
+        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "m%" PRIu32 "s", ms / 60000,
+                 ms / 1000 % 60);
+    else
+        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "m", ms / 60000);
+    return out;
+}
+
+/* Changes the state, and puts words before the message. */
+static void restate(ksettle_verdict *verdict, ksettle_state state, const char *words)
+{
+    const ksettle_verdict was = *verdict;
+    ksettle_verdict_set(verdict, state, was.reason, "%s: %s", words, was.message);
+}
+
+bool ksettle__item_behind_manifest(const ksettle_item *item)
+{
+    const ksettle__target *target = item->target;
+    return target && target->uid && strcmp(target->uid, ksettle_object_uid(item->object)) == 0 &&
+           ksettle_object_generation(item->object) < target->generation;
+}
+
+const ksettle_condition *ksettle__passed_deadline(const ksettle_item *item)
+{
+    const ksettle_object *object = ksettle__item_subject(item);
+    if (item->kind->workload != KSETTLE__DEPLOYMENT || !object ||
+        !ksettle__generation_observed(object))
+        return NULL;
+    const ksettle_condition *condition = ksettle_object_condition(object, "Progressing");
+    return condition && strcmp(condition->reason, DEADLINE_REASON) == 0 ? condition : NULL;
+}
+
+bool ksettle__item_in_doubt(const ksettle_item *item)
+{
+    const ksettle_condition *condition = ksettle__passed_deadline(item);
+    if (!condition || item->deadline_believed || settings_of(item)->ignores_progress_deadline)
+        return false;
+    const ksettle__findings *findings = ksettle__item_findings(item);
+    if (!findings || !findings->replica_set)
+        return settings_of(item)->mode != KSETTLE_GATE_ONCE; /* which has no time for doubt */
+    char quoted[KSETTLE__NAME_SIZE + 2];
+    ksettle__text_format(quoted, sizeof quoted, "\"%s\"", findings->replica_set);
+    return !strstr(condition->message, quoted);
+}
+
+static void weigh_progress_deadline(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    if (verdict->state != KSETTLE_STATE_FAILED || strcmp(verdict->reason, DEADLINE_REASON) != 0 ||
+        !ksettle__passed_deadline(item))
+        return;
+    const bool ignored = settings_of(item)->ignores_progress_deadline;
+    if (!ignored && !ksettle__item_in_doubt(item))
+        return;
+    const ksettle_counts *counts = ksettle_object_counts(item->object);
+    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING,
+                        ignored ? "ProgressDeadlineIgnored" : "ProgressDeadlineDoubted",
+                        "%d of %d replicas updated, %d available; " DEADLINE_REASON " %s",
+                        counts->updated, counts->desired, counts->available,
+                        ignored ? "is ignored" : "may be left from an earlier rollout");
+}
+
+static void weigh_pause(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle_on_paused choice = settings_of(item)->on_paused;
+    if (verdict->state == KSETTLE_STATE_PAUSED && choice != KSETTLE_PAUSED_WAIT)
+        verdict->state = choice == KSETTLE_PAUSED_PASS ? KSETTLE_STATE_READY : KSETTLE_STATE_FAILED;
+}
+
+static void weigh_min_available(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__settings *settings = settings_of(item);
+    const bool unfinished =
+        verdict->state == KSETTLE_STATE_PROGRESSING || verdict->state == KSETTLE_STATE_DEGRADED ||
+        (verdict->state == KSETTLE_STATE_FAILED && strcmp(verdict->reason, DEADLINE_REASON) == 0);
+    if (!settings->min_available || !unfinished ||
+        !ksettle__workload_has_replicas(item->kind->workload) ||
+        !ksettle__generation_observed(item->object))
+        return;
+    const ksettle_counts *counts = ksettle_object_counts(item->object);
+    int64_t needed = KSETTLE__MIN((int64_t)settings->min_available, counts->desired);
+    if (settings->min_available_is_percent)
+        needed = ((int64_t)counts->desired * settings->min_available + 99) / 100;
+    /* The status does not say which pods are available, so suppose that all the old ones are. */
+    const int64_t old = KSETTLE__MAX((int64_t)counts->current - counts->updated, 0);
+    const int64_t sure = KSETTLE__MIN(counts->available - old, counts->updated);
+    if (needed > 0 && sure >= needed)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "EnoughAvailable",
+                            "%" PRId64 " of %d replicas updated and available, and %" PRId64
+                            " are enough",
+                            sure, counts->desired, needed);
+}
+
+static void judge_removed_job(const ksettle_object *job, ksettle_verdict *verdict)
+{
+    if (ksettle__condition_true(job, "Failed"))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "Failed",
+                            "failed before it was removed: %s",
+                            ksettle_object_condition(job, "Failed")->message);
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Complete",
+                            "completed before it was removed");
+}
+
+static void judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    ksettle_rules_judge(settings_of(item)->rules, item->object, verdict);
+    if (verdict->state == KSETTLE_STATE_TERMINATING && ksettle__item_is_finished_job(item))
+        judge_removed_job(item->object, verdict);
+    weigh_min_available(item, verdict);
+    weigh_progress_deadline(item, verdict);
+    weigh_pause(item, verdict);
+}
+
+static void judge_updated(const ksettle_item *item, const ksettle_verdict *own,
+                          ksettle_verdict *verdict)
+{
+    if (!ksettle_object_has_counts(item->object) || item->kind->workload == KSETTLE__JOB) {
+        *verdict = *own;
+        return;
+    }
+    ksettle_judge_updated(item->object, verdict);
+    weigh_progress_deadline(item, verdict);
+    weigh_pause(item, verdict);
+}
+
+static void judge_drained(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__findings *findings = ksettle__item_findings(item);
+    if (!ksettle__workload_has_replicas(item->kind->workload))
+        return;
+    if (!findings || !findings->pods_counted)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "PodsNotCounted",
+                            "rolled out, but its pods have not been looked at");
+    else if (findings->leftover_count)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Draining",
+                            "%" PRIu32 " old or terminating %s %s", findings->leftover_count,
+                            findings->leftover_count == 1 ? "pod is left:" : "pods are left, such as",
+                            findings->leftover);
+}
+
+static void judge_goals(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__settings *settings = settings_of(item);
+    ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Exists", "exists");
+    if (!settings->reads_status)
+        return;
+    ksettle_verdict own = {0};
+    judge_ready(item, &own);
+    if (settings->until_ready || strcmp(own.reason, KSETTLE__REASON_NOMEM) == 0)
+        *verdict = own;
+    if (verdict->state == KSETTLE_STATE_READY && settings->until_updated)
+        judge_updated(item, &own, verdict);
+    if (verdict->state == KSETTLE_STATE_READY && settings->until_drained)
+        judge_drained(item, verdict);
+    for (size_t i = 0; verdict->state == KSETTLE_STATE_READY && i < settings->until.count; i++)
+        ksettle_expression_judge(settings->until.items[i], item->object, verdict);
+    const bool hopeless = own.state == KSETTLE_STATE_FAILED && !settings->expects_failure;
+    if (verdict->state != KSETTLE_STATE_READY && hopeless)
+        *verdict = own;
+    memcpy(verdict->warning, own.warning, sizeof own.warning);
+}
+
+static void weigh_causes(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__findings *findings = ksettle__item_findings(item);
+    if (verdict->state != KSETTLE_STATE_PROGRESSING || !findings || !findings->causes.count)
+        return;
+    const ksettle__cause *cause = findings->causes.items[0];
+    if (!cause->shown.harmful)
+        return;
+    const ksettle_verdict was = *verdict;
+    ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s; %s%s%s%s", was.message,
+                        cause->pods[0] ? "pod " : "", cause->pods[0] ? cause->pods[0] : "",
+                        cause->pods[0] ? ": " : "", cause->message);
+}
+
+static void weigh_fail_on(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__vector *expressions = &settings_of(item)->fail_on;
+    for (size_t i = 0; i < expressions->count; i++) {
+        ksettle_verdict test;
+        ksettle_expression_judge(expressions->items[i], item->object, &test);
+        const char *text = ksettle_expression_text(expressions->items[i]);
+        if (test.state == KSETTLE_STATE_READY) {
+            ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "FailOn", "fails on %s: %s", text,
+                                test.message);
+            return;
+        }
+        if (test.state == KSETTLE_STATE_UNKNOWN &&
+            (verdict->state == KSETTLE_STATE_READY ||
+             strcmp(test.reason, KSETTLE__REASON_NOMEM) == 0))
+            ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, test.reason,
+                                "cannot rule out %s: %s", text, test.message);
+    }
+}
+
+static void judge_release(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__settings *settings = settings_of(item);
+    const ksettle_state state = item->superseded ? KSETTLE_STATE_FAILED : KSETTLE_STATE_PROGRESSING;
+    const char *reason = item->superseded ? "Superseded" : "AwaitingRelease";
+    ksettle__release_match match;
+    if (!ksettle__release_compare(&settings->release, settings->follows, item->kind, item->object,
+                                  &match))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, KSETTLE__REASON_NOMEM, "out of memory");
+    else if (!match.awaited || (item->superseded && match.undecided))
+        ksettle_verdict_set(verdict, state, reason,
+                            "its pod template was changed by a rollback or a newer rollout");
+    else
+        ksettle_verdict_set(verdict, state, reason, "%s %s %s%s%s",
+                            item->superseded ? "has moved on from" : "waiting for",
+                            ksettle__mark_noun(match.awaited), match.awaited->text,
+                            *match.found ? "; it has " : "", match.found);
+}
+
+static void judge_absent(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const bool wanted = settings_of(item)->until_deleted;
+    if (!item->looked_for)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotListed", "not looked for yet");
+    else if (item->kind->absent && !(wanted && item->kind->from_manifest))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_MISSING, "KindNotServed",
+                            "the cluster does not serve its kind");
+    else
+        ksettle_verdict_set(verdict, wanted ? KSETTLE_STATE_READY : KSETTLE_STATE_MISSING,
+                            item->gone ? "Deleted" : "NotFound",
+                            item->gone ? "was deleted" : "does not exist");
+}
+
+static void judge_undeleted(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const char *finalizer = ksettle_object_finalizer_at(object, 0);
+    if (!ksettle_object_deletion_time(object))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Exists", "still exists");
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_TERMINATING, "Terminating", "being deleted%s%s",
+                            finalizer ? ", and held by the finalizer " : "",
+                            finalizer ? finalizer : "");
+}
+
+static void judge_present(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle__settings *settings = settings_of(item);
+    if (settings->until_deleted)
+        judge_undeleted(item->object, verdict);
+    else
+        judge_goals(item, verdict);
+    weigh_causes(item, verdict);
+    if (item->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
+        char duration[KSETTLE__DURATION_SIZE];
+        char words[2 * KSETTLE__DURATION_SIZE];
+        snprintf(words, sizeof words, "degraded for %s",
+                 ksettle__duration_text(settings->fail_after_ms, duration));
+        restate(verdict, KSETTLE_STATE_FAILED, words);
+    }
+    weigh_fail_on(item, verdict);
+}
+
+void ksettle_item_verdict(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    const ksettle_object *object = ksettle__item_subject(item);
+    verdict->warning[0] = '\0';
+    if (!object)
+        judge_absent(item, verdict);
+    else if (ksettle_object_problem(object))
+        ksettle_judge(object, verdict);
+    else if (ksettle__item_behind_manifest(item))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "BehindManifest",
+                            "generation %" PRId64 " is older than the manifest's %" PRId64,
+                            ksettle_object_generation(object), item->target->generation);
+    else if (item->awaiting || item->superseded)
+        judge_release(item, verdict);
+    else
+        judge_present(item, verdict);
+}

@@ -1,0 +1,84 @@
+/* Items and events. A gate may hold 100,000 items, so they store only what cannot be worked out. */
+#ifndef KSETTLE_GATE_ITEM_H
+#define KSETTLE_GATE_ITEM_H
+
+#include "base/ring.h"
+#include "gate/findings.h"
+#include "gate/kind.h"
+
+#include <ksettle/gate.h>
+
+/* What a target says of the object that it names. */
+typedef struct ksettle__target {
+    char *ns;
+    char *name;
+    char *uid; /* NULL, or that of which no generation below `generation` counts */
+    int64_t generation;
+    struct ksettle__source *source; /* the watch that covers it, once there is one */
+} ksettle__target;
+
+/* What an item is being timed for. */
+typedef enum ksettle__clock {
+    KSETTLE__CLOCK_NONE,
+    KSETTLE__CLOCK_SETTLING, /* ready, but not yet for stable_for_ms */
+    KSETTLE__CLOCK_DEGRADED,
+    KSETTLE__CLOCK_DOUBT, /* its ProgressDeadlineExceeded may be left from an earlier rollout */
+    KSETTLE__CLOCK_COUNT,
+} ksettle__clock;
+
+struct ksettle_item {
+    ksettle__ring link;
+    ksettle__ring clock_link;
+    ksettle__kind *kind;
+    ksettle__target *target;      /* NULL if it was selected, and then it always has an object */
+    const ksettle_object *object; /* kept once it is gone */
+    const ksettle_object *pin;    /* the latest version known to be the pinned release */
+    ksettle__findings *findings;
+    struct ksettle__probe *probe;
+    void *data;
+    uint64_t due_ms; /* when its clock runs out */
+    uint64_t unsettled_since_ms;
+    uint32_t degraded_ms;      /* spent in earlier spells, with no progress since */
+    int32_t degraded_progress; /* how far it had come by then */
+    uint32_t carried;          /* a bit for each mark of the release that it has */
+    uint8_t state;
+    uint8_t previous_state;
+    uint8_t clock;
+    bool stays : 1; /* it outlives its object */
+    bool looked_for : 1;
+    bool gone : 1;
+    bool being_deleted : 1; /* its KSETTLE_EVENT_DELETED is being told */
+    bool seen_alive : 1;    /* this object was seen before its deletion began */
+    bool awaiting : 1;      /* its spec is not yet the named release */
+    bool superseded : 1;
+    bool overdue : 1; /* degraded for too long */
+    bool deadline_believed : 1;
+    bool warned : 1;
+};
+
+struct ksettle_event {
+    ksettle_event_type type;
+    ksettle_item *item;
+    const char *message;
+};
+
+enum {
+    KSETTLE__LABEL_SIZE = 400
+};
+
+/* Such as "Deployment shop/web". Returns `out`. */
+const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABEL_SIZE]);
+
+/* Whether it is a Job that a wait saw through to its end, whatever has become of it since. */
+bool ksettle__item_is_finished_job(const ksettle_item *item);
+
+/* The object to judge, or NULL. */
+const ksettle_object *ksettle__item_subject(const ksettle_item *item);
+
+/* The findings, if they are about that object's generation. */
+const ksettle__findings *ksettle__item_findings(const ksettle_item *item);
+
+void ksettle__target_free(ksettle__target *target);
+void ksettle__item_free(ksettle_item *item);
+
+#endif

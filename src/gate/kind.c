@@ -1,0 +1,123 @@
+#include "gate/kind.h"
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "gate/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static ksettle__workload workload_of(const char *group, const char *name)
+{
+    static const struct {
+        const char *group;
+        const char *name;
+        ksettle__workload workload;
+    } known[] = {
+        {"apps", "Deployment", KSETTLE__DEPLOYMENT}, {"apps", "StatefulSet", KSETTLE__STATEFUL_SET},
+        {"apps", "DaemonSet", KSETTLE__DAEMON_SET},  {"apps", "ReplicaSet", KSETTLE__REPLICA_SET},
+        {"batch", "Job", KSETTLE__JOB},              {"", "Pod", KSETTLE__POD},
+    };
+    if (strcmp(group, "extensions") == 0)
+        group = "apps";
+    for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
+        if (strcmp(known[i].group, group) == 0 && strcmp(known[i].name, name) == 0)
+            return known[i].workload;
+    return KSETTLE__NO_WORKLOAD;
+}
+
+static void free_description(ksettle__kind *kind)
+{
+    free(kind->api_version);
+    free(kind->group);
+    free(kind->name);
+}
+
+bool ksettle__kind_describe(ksettle__kind *kind, const char *api_version, const char *name)
+{
+    const char *slash = strchr(api_version, '/');
+    ksettle__kind copy = {
+        .api_version = strdup(api_version),
+        .group = strndup(api_version, slash ? (size_t)(slash - api_version) : 0),
+        .name = strdup(name),
+    };
+    if (!copy.api_version || !copy.group || !copy.name) {
+        free_description(&copy);
+        return false;
+    }
+    free_description(kind);
+    kind->api_version = copy.api_version;
+    kind->group = copy.group;
+    kind->name = copy.name;
+    kind->workload = workload_of(kind->group, kind->name);
+    return true;
+}
+
+void ksettle__kind_free(ksettle__kind *kind)
+{
+    if (!kind)
+        return;
+    free_description(kind);
+    free(kind->spelling);
+    free(kind->plural);
+    free(kind);
+}
+
+/* Any custom resource may; the groups of Kubernetes itself have no dot, or end in .k8s.io. */
+static bool may_have_pod_template(const ksettle__kind *kind)
+{
+    const char *suffix = strstr(kind->group, ".k8s.io");
+    if (strchr(kind->group, '.'))
+        return !suffix || strcmp(suffix, ".k8s.io") != 0;
+    return kind->workload || strcmp(kind->name, "CronJob") == 0 ||
+           strcmp(kind->name, "ReplicationController") == 0;
+}
+
+static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vector *expressions)
+{
+    for (size_t i = 0; i < expressions->count; i++)
+        detail = KSETTLE__MAX(detail, ksettle_expression_detail(expressions->items[i]));
+    return detail;
+}
+
+ksettle_detail ksettle__kind_detail(const ksettle__kind *kind, const ksettle__settings *settings,
+                                    bool named)
+{
+    ksettle_detail detail = KSETTLE_DETAIL_METADATA;
+    if (settings->reads_status)
+        detail = ksettle_rules_detail(settings->rules, kind->group, kind->name);
+    const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
+    if ((pinned || settings->release.count) && may_have_pod_template(kind))
+        return KSETTLE_DETAIL_WHOLE;
+    /* A workload's selector narrows the watch of its pods, and its partition excuses old ones. */
+    if ((kind->workload && named && settings->finds_causes) ||
+        (kind->workload == KSETTLE__STATEFUL_SET && settings->until_drained))
+        return KSETTLE_DETAIL_WHOLE;
+    return with_expressions(with_expressions(detail, &settings->until), &settings->fail_on);
+}
+
+bool ksettle__workload_has_replicas(ksettle__workload workload)
+{
+    return workload >= KSETTLE__DEPLOYMENT && workload <= KSETTLE__REPLICA_SET;
+}
+
+bool ksettle__generation_observed(const ksettle_object *object)
+{
+    const int64_t observed = ksettle_object_observed_generation(object);
+    return observed > 0 && observed >= ksettle_object_generation(object);
+}
+
+bool ksettle__condition_true(const ksettle_object *object, const char *type)
+{
+    const ksettle_condition *condition = ksettle_object_condition(object, type);
+    return condition && strcmp(condition->status, "True") == 0;
+}
+
+const ksettle_owner *ksettle__controller_of(const ksettle_object *object)
+{
+    const ksettle_owner *owner;
+    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
+        if (owner->controller)
+            break;
+    return owner;
+}

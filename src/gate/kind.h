@@ -1,0 +1,56 @@
+/* What a gate knows of one kind. It keeps its own copies, as items may outlast the client. */
+#ifndef KSETTLE_GATE_KIND_H
+#define KSETTLE_GATE_KIND_H
+
+#include <ksettle/object.h>
+
+struct ksettle__ledger;
+struct ksettle__settings;
+
+/* The kinds whose pods a gate can find. */
+typedef enum ksettle__workload {
+    KSETTLE__NO_WORKLOAD,
+    KSETTLE__DEPLOYMENT,
+    KSETTLE__STATEFUL_SET,
+    KSETTLE__DAEMON_SET,
+    KSETTLE__REPLICA_SET,
+    KSETTLE__JOB,
+    KSETTLE__POD,
+} ksettle__workload;
+
+typedef struct ksettle__kind {
+    struct ksettle__ledger *ledger;
+    char *spelling;    /* as resource.h takes it */
+    char *api_version; /* these three are guesses until it is resolved; "" if there is none */
+    char *group;
+    char *name;
+    char *plural; /* NULL until it is resolved, and without a cluster */
+    ksettle__workload workload;
+    ksettle_detail detail;
+    bool namespaced;
+    bool from_manifest; /* so its spelling is no slip of the hand */
+    bool resolved;
+    bool resolving;
+    bool absent; /* the cluster said that it serves no such kind */
+} ksettle__kind;
+
+/* Sets the API version, the group, the name and the workload. False without memory. */
+bool ksettle__kind_describe(ksettle__kind *kind, const char *api_version, const char *name);
+void ksettle__kind_free(ksettle__kind *kind);
+
+/* The least that the settings need of its objects. */
+ksettle_detail ksettle__kind_detail(const ksettle__kind *kind,
+                                    const struct ksettle__settings *settings, bool named);
+
+/* Whether it keeps a number of pods running, and says which generation its status is for. */
+bool ksettle__workload_has_replicas(ksettle__workload workload);
+
+/* For such a kind. */
+bool ksettle__generation_observed(const ksettle_object *object);
+
+bool ksettle__condition_true(const ksettle_object *object, const char *type);
+
+/* The owner that manages the object, or NULL. */
+const ksettle_owner *ksettle__controller_of(const ksettle_object *object);
+
+#endif

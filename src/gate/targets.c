@@ -1,0 +1,208 @@
+/* Turns kubectl's arguments and manifests into a ledger's kinds and items. */
+#include "base/error.h"
+#include "base/text.h"
+#include "gate/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* Takes `spelling`, which is NULL if memory ran out. `name` may be NULL. NULL without memory. */
+static ksettle__kind *kind_for(ksettle__ledger *ledger, char *spelling, const char *api_version,
+                               const char *name)
+{
+    if (!spelling)
+        return NULL;
+    for (size_t i = 0; i < ledger->kinds.count; i++) {
+        ksettle__kind *known = ledger->kinds.items[i];
+        if (strcasecmp(known->spelling, spelling) == 0) {
+            free(spelling);
+            return known;
+        }
+    }
+    ksettle__kind *kind = malloc(sizeof *kind);
+    if (!kind) {
+        free(spelling);
+        return NULL;
+    }
+    *kind = (ksettle__kind){.ledger = ledger, .spelling = spelling, .from_manifest = name != NULL};
+    if (ksettle__kind_describe(kind, api_version, name ? name : spelling) &&
+        ksettle__vector_push(&ledger->kinds, kind))
+        return kind;
+    ksettle__kind_free(kind);
+    return NULL;
+}
+
+static int add_named(ksettle__ledger *ledger, ksettle__kind *kind, const char *ns, const char *name,
+                     const json_t *metadata, ksettle_error **error)
+{
+    if (!*name || strchr(name, '/'))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the name of a %s", name,
+                             kind->name);
+    ksettle__target *target = calloc(1, sizeof *target);
+    if (!target)
+        return KSETTLE__NOMEM(error);
+    target->generation = json_integer_value(json_object_get(metadata, "generation"));
+    if (!ksettle__text_copy(&target->ns, ns) || !ksettle__text_copy(&target->name, name) ||
+        !ksettle__text_copy(&target->uid, json_string_value(json_object_get(metadata, "uid")))) {
+        ksettle__target_free(target);
+        return KSETTLE__NOMEM(error);
+    }
+    return ksettle__ledger_name(ledger, kind, target) ? 0 : KSETTLE__NOMEM(error);
+}
+
+static int add_typed_kind(ksettle__ledger *ledger, const char *word, const char *start, size_t size,
+                          ksettle__kind **kind, ksettle_error **error)
+{
+    if (!size)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the target \"%s\" lacks a kind", word);
+    *kind = kind_for(ledger, strndup(start, size), "", NULL);
+    return *kind ? 0 : KSETTLE__NOMEM(error);
+}
+
+static int refuse_mixture(const char *word, ksettle_error **error)
+{
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                         "cannot read the target \"%s\": write each as KIND/NAME, or one list of "
+                         "kinds and then names",
+                         word);
+}
+
+static int add_pairs(ksettle__ledger *ledger, const char *const *words, const char *ns,
+                     ksettle_error **error)
+{
+    int rc = 0;
+    for (; !rc && *words; words++) {
+        const size_t size = strcspn(*words, "/,");
+        ksettle__kind *kind;
+        if ((*words)[size] != '/')
+            return refuse_mixture(*words, error);
+        if (!(rc = add_typed_kind(ledger, *words, *words, size, &kind, error)))
+            rc = add_named(ledger, kind, ns, *words + size + 1, NULL, error);
+    }
+    return rc;
+}
+
+static int add_kinds_and_names(ksettle__ledger *ledger, const char *const *words, const char *ns,
+                               ksettle_error **error)
+{
+    for (const char *start = words[0];; start++) {
+        const size_t size = strcspn(start, ",");
+        ksettle__kind *kind;
+        int rc = add_typed_kind(ledger, words[0], start, size, &kind, error);
+        for (size_t i = 1; !rc && words[i]; i++)
+            rc = strchr(words[i], '/') ? refuse_mixture(words[i], error)
+                                       : add_named(ledger, kind, ns, words[i], NULL, error);
+        start += size;
+        if (rc || !*start)
+            return rc;
+    }
+}
+
+static const char *text_at(const json_t *json, const char *key)
+{
+    const char *text = json_string_value(json_object_get(json, key));
+    return text ? text : "";
+}
+
+static int kind_of_manifest(ksettle__ledger *ledger, const json_t *manifests, size_t index,
+                            ksettle__kind **kind, ksettle_error **error)
+{
+    const json_t *manifest = json_array_get(manifests, index);
+    const char *api_version = text_at(manifest, "apiVersion");
+    const char *name = text_at(manifest, "kind");
+    if (!*api_version || !*name || !*text_at(json_object_get(manifest, "metadata"), "name"))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "manifest %zu lacks an apiVersion, a kind or a metadata.name",
+                             index + 1);
+    const char *slash = strchr(api_version, '/');
+    char *spelling = ksettle__text_new("%s.%s.%.*s", name, slash ? slash + 1 : api_version,
+                                       slash ? (int)(slash - api_version) : 0, api_version);
+    *kind = kind_for(ledger, spelling, api_version, name);
+    return *kind ? 0 : KSETTLE__NOMEM(error);
+}
+
+static int add_manifests(ksettle__ledger *ledger, const json_t *manifests, const char *ns,
+                         ksettle_error **error)
+{
+    int rc = 0;
+    for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
+        const json_t *metadata = json_object_get(json_array_get(manifests, i), "metadata");
+        const char *own_ns = text_at(metadata, "namespace");
+        ksettle__kind *kind;
+        if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
+            rc = add_named(ledger, kind, *own_ns ? own_ns : ns, text_at(metadata, "name"), metadata,
+                           error);
+    }
+    return rc;
+}
+
+/* What is wrong with the way that the options combine, or NULL. */
+static const char *find_conflict(const ksettle_gate_opts *opts, size_t words, bool selects)
+{
+    const bool has_selector =
+        !ksettle__text_empty(opts->label_selector) || !ksettle__text_empty(opts->field_selector);
+    if (!words && !json_array_size(opts->manifests))
+        return opts->manifests ? "the manifests hold no objects" : "there are no targets";
+    if (selects && opts->manifests)
+        return "manifests can go with named targets, but not with whole kinds";
+    if (!selects && has_selector)
+        return "a selector goes with kinds, and not with names or manifests";
+    if (!selects && words && ksettle__text_equal(opts->ns, KSETTLE_ALL_NAMESPACES))
+        return "an object cannot be found by name across all namespaces";
+    return NULL;
+}
+
+int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts *opts,
+                                const char *ns, ksettle_error **error)
+{
+    const size_t words = ksettle__list_count(opts->targets);
+    const bool pairs = words && strchr(opts->targets[0], '/');
+    ledger->selects = words == 1 && !pairs;
+    const char *conflict = find_conflict(opts, words, ledger->selects);
+    if (conflict)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
+    if (!ksettle__text_empty(opts->ns) && strcmp(opts->ns, KSETTLE_ALL_NAMESPACES) != 0)
+        ns = opts->ns;
+    int rc = 0;
+    if (words)
+        rc = pairs ? add_pairs(ledger, opts->targets, ns, error)
+                   : add_kinds_and_names(ledger, opts->targets, ns, error);
+    return rc ? rc : add_manifests(ledger, opts->manifests, ns, error);
+}
+
+static int add_object(ksettle__ledger *ledger, ksettle__kind *kind, const json_t *manifest,
+                      ksettle_error **error)
+{
+    char *text = json_dumps(manifest, JSON_COMPACT);
+    if (!text)
+        return KSETTLE__NOMEM(error);
+    const ksettle_object *object;
+    const int rc = ksettle_object_parse(text, strlen(text), &object, error);
+    free(text);
+    if (rc)
+        return rc;
+    const ksettle__settings *settings = &ledger->settings;
+    kind->detail = KSETTLE_DETAIL_WHOLE;
+    if (!settings->shard_count ||
+        ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),
+                         settings->shard_count) == settings->shard)
+        ksettle__ledger_see(ledger, kind, object, 0);
+    ksettle_object_unref(object);
+    return 0;
+}
+
+int ksettle__ledger_add_objects(ksettle__ledger *ledger, const json_t *manifests,
+                                ksettle_error **error)
+{
+    int rc = 0;
+    if (!json_array_size(manifests))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the manifests hold no objects");
+    ledger->selects = true;
+    for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
+        ksettle__kind *kind;
+        if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
+            rc = add_object(ledger, kind, json_array_get(manifests, i), error);
+    }
+    return rc;
+}
