@@ -1,5 +1,6 @@
 #include "gate/assess.h"
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "gate/ledger.h"
 
@@ -12,20 +13,6 @@
 static const ksettle__settings *settings_of(const ksettle_item *item)
 {
     return &item->kind->ledger->settings;
-}
-
-const char *ksettle__duration_text(uint32_t ms, char out[KSETTLE__DURATION_SIZE])
-{
-    if (ms % 1000)
-        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "ms", ms);
-    else if (ms < 60000)
-        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "s", ms / 1000);
-    else if (ms % 60000)
-        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "m%" PRIu32 "s", ms / 60000,
-                 ms / 1000 % 60);
-    else
-        snprintf(out, KSETTLE__DURATION_SIZE, "%" PRIu32 "m", ms / 60000);
-    return out;
 }
 
 /* Changes the state, and puts words before the message. */
@@ -156,7 +143,8 @@ static void judge_drained(const ksettle_item *item, ksettle_verdict *verdict)
     else if (findings->leftover_count)
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Draining",
                             "%" PRIu32 " old or terminating %s %s", findings->leftover_count,
-                            findings->leftover_count == 1 ? "pod is left:" : "pods are left, such as",
+                            findings->leftover_count == 1 ? "pod is left:"
+                                                          : "pods are left, such as",
                             findings->leftover);
 }
 
@@ -272,7 +260,7 @@ static void judge_present(const ksettle_item *item, ksettle_verdict *verdict)
         char duration[KSETTLE__DURATION_SIZE];
         char words[2 * KSETTLE__DURATION_SIZE];
         snprintf(words, sizeof words, "degraded for %s",
-                 ksettle__duration_text(settings->fail_after_ms, duration));
+                 ksettle__duration_format(duration, settings->fail_after_ms));
         restate(verdict, KSETTLE_STATE_FAILED, words);
     }
     weigh_fail_on(item, verdict);

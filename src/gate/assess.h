@@ -7,10 +7,6 @@
 /* The reason of a verdict that could not be worked out, here and in rules.h. */
 #define KSETTLE__REASON_NOMEM "OutOfMemory"
 
-enum {
-    KSETTLE__DURATION_SIZE = 32
-};
-
 /* Whether the object is older than the one that the item's manifest shows. */
 bool ksettle__item_behind_manifest(const ksettle_item *item);
 
@@ -19,8 +15,5 @@ const ksettle_condition *ksettle__passed_deadline(const ksettle_item *item);
 
 /* Whether there is such a condition, and it is neither believed nor ignored. */
 bool ksettle__item_in_doubt(const ksettle_item *item);
-
-/* Such as "1m30s". Returns `out`. */
-const char *ksettle__duration_text(uint32_t ms, char out[KSETTLE__DURATION_SIZE]);
 
 #endif

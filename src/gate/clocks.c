@@ -14,7 +14,8 @@ static void stop(ksettle_item *item)
 }
 
 /* Items on one clock run for the same time, so a newcomer nearly always belongs at the end. */
-static void start(ksettle__ledger *ledger, ksettle_item *item, ksettle__clock clock, uint64_t due_ms)
+static void start(ksettle__ledger *ledger, ksettle_item *item, ksettle__clock clock,
+                  uint64_t due_ms)
 {
     ksettle__ring *head = &ledger->clocks[clock];
     ksettle__ring *successor = head;
@@ -33,7 +34,8 @@ static int32_t progress_of(const ksettle_item *item)
     return (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
 }
 
-/* A crashing container runs for a while between crashes, so spells add up until there is progress. */
+/* A crashing container runs for a while between crashes, so spells add up until there is progress.
+ */
 static void start_degraded(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms)
 {
     if (progress_of(item) > item->degraded_progress)
@@ -88,7 +90,7 @@ void ksettle__clocks_restart_settling(ksettle__ledger *ledger, uint64_t now_ms)
 {
     if (!ledger->settings.stable_for_ms)
         return;
-    KSETTLE__RING_EACH(link, &ledger->items) {
+    KSETTLE__RING_EACH (link, &ledger->items) {
         ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
         if (item->state == KSETTLE_STATE_READY)
             start(ledger, item, KSETTLE__CLOCK_SETTLING, now_ms + ledger->settings.stable_for_ms);

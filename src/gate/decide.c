@@ -1,4 +1,5 @@
 /* Decides whether the gate is open or has ended, and says why. */
+#include "base/duration.h"
 #include "base/text.h"
 #include "gate/assess.h"
 #include "gate/ledger.h"
@@ -80,6 +81,11 @@ static bool all_hold(const ksettle__ledger *ledger)
            !unseen_mark(ledger);
 }
 
+bool ksettle__ledger_is_open(const ksettle__ledger *ledger)
+{
+    return ledger->open && ledger->held_since_ms != KSETTLE__NO_TIME && all_hold(ledger);
+}
+
 /* Until the whole release is in, what it does not concern may yet be mended by it. */
 static const ksettle_item *first_failure(const ksettle__ledger *ledger)
 {
@@ -116,11 +122,10 @@ void ksettle__item_explain(const ksettle_item *item, char *out, size_t size)
     ksettle_item_verdict(item, &verdict);
     const bool own_deadline = verdict.state == KSETTLE_STATE_FAILED &&
                               strcmp(verdict.reason, "ProgressDeadlineExceeded") == 0;
-    ksettle__text_format(out, size, "%s %s %s%s: %s", ksettle__item_label(item, label),
-                         verdict.state == KSETTLE_STATE_FAILED ? "has" : "is",
-                         ksettle_state_name(verdict.state),
-                         own_deadline ? " by its own clock, spec.progressDeadlineSeconds" : "",
-                         verdict.message);
+    ksettle__text_format(
+        out, size, "%s %s %s%s: %s", ksettle__item_label(item, label),
+        verdict.state == KSETTLE_STATE_FAILED ? "has" : "is", ksettle_state_name(verdict.state),
+        own_deadline ? " by its own clock, spec.progressDeadlineSeconds" : "", verdict.message);
     ksettle__text_make_plain(out);
 }
 
@@ -157,7 +162,7 @@ void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t si
     const size_t unready = ledger->index.count - ledger->in_state[KSETTLE_STATE_READY];
     const ksettle__kind *absent = absent_kind(ledger);
     char text[KSETTLE__SENTENCE_SIZE];
-    if (ledger->open) {
+    if (ksettle__ledger_is_open(ledger)) {
         explain_success(ledger, out, size);
     } else if (ledger->sight == KSETTLE__SIGHT_NONE) {
         ksettle__text_format(out, size, "the present state of the targets is not known");
@@ -173,7 +178,7 @@ void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t si
     } else if (!ksettle__ledger_lacks(ledger, out, size)) {
         if (ledger->confirmation == KSETTLE__UNCONFIRMED && ledger->settings.stable_for_ms)
             ksettle__text_format(out, size, "ready, but not yet for %s",
-                                 ksettle__duration_text(ledger->settings.stable_for_ms, text));
+                                 ksettle__duration_format(text, ledger->settings.stable_for_ms));
         else
             ksettle__text_format(out, size, "ready, but not yet confirmed by a new list");
     }
@@ -187,7 +192,7 @@ static void end_explained(ksettle__ledger *ledger, ksettle_outcome outcome)
     ksettle__ledger_explain(ledger, why, sizeof why);
     if (outcome == KSETTLE_OUTCOME_TIMEOUT)
         ksettle__ledger_end(ledger, outcome, "timed out after %s: %s",
-                            ksettle__duration_text(ledger->settings.timeout_ms, duration), why);
+                            ksettle__duration_format(duration, ledger->settings.timeout_ms), why);
     else
         ksettle__ledger_end(ledger, outcome, "%s", why);
 }

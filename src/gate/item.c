@@ -42,6 +42,12 @@ bool ksettle__item_is_finished_job(const ksettle_item *item)
             ksettle__condition_true(item->object, "Failed"));
 }
 
+bool ksettle__item_is_unfinished(const ksettle_item *item)
+{
+    return item->state == KSETTLE_STATE_PROGRESSING || item->state == KSETTLE_STATE_DEGRADED ||
+           item->state == KSETTLE_STATE_FAILED;
+}
+
 const ksettle_object *ksettle__item_subject(const ksettle_item *item)
 {
     return !item->gone || ksettle__item_is_finished_job(item) ? item->object : NULL;
@@ -84,7 +90,7 @@ const ksettle__findings *ksettle__item_findings(const ksettle_item *item)
 const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index)
 {
     const ksettle__findings *findings = ksettle__item_findings(item);
-    if (!findings || index >= findings->causes.count || item->state == KSETTLE_STATE_READY)
+    if (!findings || index >= findings->causes.count || !ksettle__item_is_unfinished(item))
         return NULL;
     const ksettle__cause *cause = findings->causes.items[index];
     return &cause->shown;

@@ -72,6 +72,9 @@ const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABE
 /* Whether it is a Job that a wait saw through to its end, whatever has become of it since. */
 bool ksettle__item_is_finished_job(const ksettle_item *item);
 
+/* Whether its state is one that causes could explain. */
+bool ksettle__item_is_unfinished(const ksettle_item *item);
+
 /* The object to judge, or NULL. */
 const ksettle_object *ksettle__item_subject(const ksettle_item *item);
 

@@ -14,9 +14,12 @@ static ksettle__workload workload_of(const char *group, const char *name)
         const char *name;
         ksettle__workload workload;
     } known[] = {
-        {"apps", "Deployment", KSETTLE__DEPLOYMENT}, {"apps", "StatefulSet", KSETTLE__STATEFUL_SET},
-        {"apps", "DaemonSet", KSETTLE__DAEMON_SET},  {"apps", "ReplicaSet", KSETTLE__REPLICA_SET},
-        {"batch", "Job", KSETTLE__JOB},              {"", "Pod", KSETTLE__POD},
+        {"apps", "Deployment", KSETTLE__DEPLOYMENT},
+        {"apps", "StatefulSet", KSETTLE__STATEFUL_SET},
+        {"apps", "DaemonSet", KSETTLE__DAEMON_SET},
+        {"apps", "ReplicaSet", KSETTLE__REPLICA_SET},
+        {"batch", "Job", KSETTLE__JOB},
+        {"", "Pod", KSETTLE__POD},
     };
     if (strcmp(group, "extensions") == 0)
         group = "apps";

@@ -2,7 +2,8 @@
 #ifndef KSETTLE_GATE_KIND_H
 #define KSETTLE_GATE_KIND_H
 
-#include <ksettle/object.h>
+#include <ksettle/resource.h>
+#include <ksettle/status.h>
 
 struct ksettle__ledger;
 struct ksettle__settings;
@@ -24,7 +25,8 @@ typedef struct ksettle__kind {
     char *api_version; /* these three are guesses until it is resolved; "" if there is none */
     char *group;
     char *name;
-    char *plural; /* NULL until it is resolved, and without a cluster */
+    char *plural;                     /* NULL until it is resolved, and without a cluster */
+    const ksettle_resource *resource; /* likewise; not to be used once the gate is closed */
     ksettle__workload workload;
     ksettle_detail detail;
     bool namespaced;

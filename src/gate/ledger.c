@@ -27,7 +27,7 @@ int ksettle__ledger_init(ksettle__ledger *ledger, const ksettle_gate_opts *opts,
 
 void ksettle__ledger_free(ksettle__ledger *ledger)
 {
-    KSETTLE__RING_EACH(link, &ledger->items)
+    KSETTLE__RING_EACH (link, &ledger->items)
         ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
     ksettle__table_free(&ledger->index);
     for (size_t i = 0; i < ledger->kinds.count; i++)
@@ -169,7 +169,7 @@ static void adopt(ksettle__ledger *ledger, ksettle_item *item, ksettle__kind *ki
 void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__kind *kind,
                            ksettle__kind *resolved)
 {
-    KSETTLE__RING_EACH(link, &ledger->items) {
+    KSETTLE__RING_EACH (link, &ledger->items) {
         ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
         if (item->kind == kind && item->target)
             adopt(ledger, item, resolved);

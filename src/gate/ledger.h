@@ -1,6 +1,6 @@
 /*
- * The deciding half of a gate: its items, their clocks and the outcome. It does no I/O, is given the
- * time, and does a constant amount of work for each change.
+ * The deciding half of a gate: its items, their clocks and the outcome. It does no I/O, is given
+ * the time, and does a constant amount of work for each change.
  */
 #ifndef KSETTLE_GATE_LEDGER_H
 #define KSETTLE_GATE_LEDGER_H
@@ -72,15 +72,15 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
                                 const char *ns, ksettle_error **error);
 
 /* Adds the manifests themselves, as objects (targets.c). */
-int ksettle__ledger_add_objects(ksettle__ledger *ledger, const json_t *manifests,
+int ksettle__ledger_add_objects(ksettle__ledger *ledger, const ksettle_gate_opts *opts,
                                 ksettle_error **error);
 
 /* Takes `target`, and folds it into an item of that name if there is one. False without memory. */
 bool ksettle__ledger_name(ksettle__ledger *ledger, ksettle__kind *kind, ksettle__target *target);
 
 /*
- * Once `kind` is resolved, its items move to `resolved`, which may be itself. Those of another shard
- * are dropped, and those that are named twice are folded.
+ * Once `kind` is resolved, its items move to `resolved`, which may be itself. Those of another
+ * shard are dropped, and those that are named twice are folded.
  */
 void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__kind *kind,
                            ksettle__kind *resolved);
@@ -128,6 +128,9 @@ typedef struct ksettle__decision {
 /* To be called after each change. It may set `ended`. */
 ksettle__decision ksettle__ledger_decide(ksettle__ledger *ledger, uint64_t now_ms);
 void ksettle__ledger_confirm(ksettle__ledger *ledger);
+
+/* False as soon as a change breaks the hold, even before the next decision. */
+bool ksettle__ledger_is_open(const ksettle__ledger *ledger);
 
 /* Replaces any earlier ending. */
 void ksettle__ledger_end(ksettle__ledger *ledger, ksettle_outcome outcome, const char *format, ...)

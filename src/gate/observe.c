@@ -114,8 +114,9 @@ static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
 static void replace_object(ksettle_item *item, const ksettle_object *object)
 {
     const ksettle_object *before = item->object;
-    const bool same_rollout = before && !item->gone && ksettle__generation_observed(before) &&
-                              ksettle_object_generation(before) == ksettle_object_generation(object);
+    const bool same_rollout =
+        before && !item->gone && ksettle__generation_observed(before) &&
+        ksettle_object_generation(before) == ksettle_object_generation(object);
     const bool had_passed = ksettle__passed_deadline(item) != NULL;
     item->object = ksettle_object_ref(object);
     ksettle_object_unref(before);
@@ -162,7 +163,7 @@ void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__kind *kind, const kse
         ledger->out_of_memory = item->awaiting = true;
     ksettle_verdict verdict;
     judge(ledger, item, &verdict, now_ms);
-    if (item->state == KSETTLE_STATE_READY && !settings->until_drained) {
+    if (!ksettle__item_is_unfinished(item) && !settings->until_drained) {
         ksettle__findings_free(item->findings);
         item->findings = NULL;
     }

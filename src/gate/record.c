@@ -68,15 +68,14 @@ static json_t *names_json(const char *const *names)
 static json_t *cause_json(const ksettle_cause *cause)
 {
     json_t *json = json_object();
-    return finish(json,
-                  put_text(json, "reason", cause->reason) &&
-                      put_text(json, "message", cause->message) &&
-                      put(json, "harmful", json_boolean(cause->harmful)) &&
-                      put_text(json, "container", cause->container) &&
-                      (!cause->exit_code || put_number(json, "exitCode", cause->exit_code)) &&
-                      (!cause->pod_count || (put_number(json, "podCount", cause->pod_count) &&
-                                             put(json, "pods", names_json(cause->pods)))) &&
-                      put_text(json, "log", cause->log));
+    return finish(json, put_text(json, "reason", cause->reason) &&
+                            put_text(json, "message", cause->message) &&
+                            put(json, "harmful", json_boolean(cause->harmful)) &&
+                            put_text(json, "container", cause->container) &&
+                            (!cause->exit_code || put_number(json, "exitCode", cause->exit_code)) &&
+                            (!cause->pod_count || (put_number(json, "podCount", cause->pod_count) &&
+                                                   put(json, "pods", names_json(cause->pods)))) &&
+                            put_text(json, "log", cause->log));
 }
 
 static json_t *causes_json(const ksettle_item *item)
@@ -96,10 +95,11 @@ static bool put_identity(json_t *record, const ksettle_item *item, const ksettle
         !put_text(record, "namespace", ksettle_item_namespace(item)) ||
         !put_text(record, "name", ksettle_item_name(item)))
         return false;
-    return !object || (put_text(record, "uid", ksettle_object_uid(object)) &&
-                       put_text(record, "resourceVersion", ksettle_object_resource_version(object)) &&
-                       (!ksettle_object_generation(object) ||
-                        put_number(record, "generation", ksettle_object_generation(object))));
+    return !object ||
+           (put_text(record, "uid", ksettle_object_uid(object)) &&
+            put_text(record, "resourceVersion", ksettle_object_resource_version(object)) &&
+            (!ksettle_object_generation(object) ||
+             put_number(record, "generation", ksettle_object_generation(object))));
 }
 
 static bool put_verdict(json_t *record, const ksettle_item *item)
@@ -124,10 +124,10 @@ static json_t *item_json(const ksettle_item *item, const char *event)
 {
     const ksettle_object *object = ksettle_item_object(item);
     json_t *record = json_object();
-    return finish(record,
-                  put_text(record, "event", event) && put_identity(record, item, object) &&
-                      put_verdict(record, item) && (!object || put_status(record, object)) &&
-                      (!ksettle_item_cause_at(item, 0) || put(record, "causes", causes_json(item))));
+    return finish(
+        record, put_text(record, "event", event) && put_identity(record, item, object) &&
+                    put_verdict(record, item) && (!object || put_status(record, object)) &&
+                    (!ksettle_item_cause_at(item, 0) || put(record, "causes", causes_json(item))));
 }
 
 json_t *ksettle_item_json(const ksettle_item *item)
@@ -159,10 +159,10 @@ static json_t *items_json(const ksettle_gate *gate)
 json_t *ksettle_gate_result_json(const ksettle_gate *gate)
 {
     json_t *record = json_object();
-    return finish(record,
-                  put_text(record, "event", "result") &&
-                      put_text(record, "outcome", ksettle_outcome_name(ksettle_gate_outcome(gate))) &&
-                      put_text(record, "message", ksettle_gate_message(gate)) &&
-                      put_text(record, "missingRule", ksettle_gate_missing_rule(gate)) &&
-                      put(record, "objects", items_json(gate)));
+    return finish(
+        record, put_text(record, "event", "result") &&
+                    put_text(record, "outcome", ksettle_outcome_name(ksettle_gate_outcome(gate))) &&
+                    put_text(record, "message", ksettle_gate_message(gate)) &&
+                    put_text(record, "missingRule", ksettle_gate_missing_rule(gate)) &&
+                    put(record, "objects", items_json(gate)));
 }

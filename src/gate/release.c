@@ -47,7 +47,8 @@ int ksettle__release_read(ksettle__release *release, const ksettle_gate_opts *op
                       opts->annotations[i], error);
     /* To kubectl, revision 0 is the latest. */
     if (!rc && opts->revision && strcmp(opts->revision, "0") != 0)
-        rc = add_mark(release, (ksettle__mark){KSETTLE__MARK_REVISION, NULL}, opts->revision, error);
+        rc =
+            add_mark(release, (ksettle__mark){KSETTLE__MARK_REVISION, NULL}, opts->revision, error);
     return rc;
 }
 
@@ -165,7 +166,8 @@ static bool compare_revision(const ksettle__mark *mark, bool follows, ksettle__w
     const ksettle_stateful_set_status *set = ksettle_object_stateful_set_status(object);
     if (numbered ? workload != KSETTLE__DEPLOYMENT && workload != KSETTLE__DAEMON_SET : !set)
         return false;
-    const char *found = numbered ? ksettle__revision_number(workload, object) : set->update_revision;
+    const char *found =
+        numbered ? ksettle__revision_number(workload, object) : set->update_revision;
     if (!found || !ksettle__generation_observed(object)) {
         match->undecided = !match->awaited;
         await(match, mark, NULL);

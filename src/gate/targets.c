@@ -192,12 +192,16 @@ static int add_object(ksettle__ledger *ledger, ksettle__kind *kind, const json_t
     return 0;
 }
 
-int ksettle__ledger_add_objects(ksettle__ledger *ledger, const json_t *manifests,
+int ksettle__ledger_add_objects(ksettle__ledger *ledger, const ksettle_gate_opts *opts,
                                 ksettle_error **error)
 {
+    const json_t *manifests = opts->manifests;
+    const char *conflict = ksettle__list_count(opts->targets)
+                               ? "without a cluster, only manifests can be judged"
+                               : find_conflict(opts, 0, false);
+    if (conflict)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
     int rc = 0;
-    if (!json_array_size(manifests))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the manifests hold no objects");
     ledger->selects = true;
     for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
         ksettle__kind *kind;

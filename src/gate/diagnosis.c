@@ -1,0 +1,219 @@
+#include "gate/diagnosis.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "gate/assess.h"
+#include "gate/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TEMPLATE_HASH "pod-template-hash"
+#define REVISION_HASH "controller-revision-hash"
+
+/* How to know the pods of the target revision. */
+typedef struct revision {
+    const char *label; /* NULL if every pod is one */
+    const char *value; /* NULL if there is no telling */
+} revision;
+
+bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
+{
+    const ksettle_owner *owner = ksettle__controller_of(pod);
+    const char *hash = ksettle_object_label(pod, TEMPLATE_HASH);
+    const char *dash = owner ? strrchr(owner->name, '-') : NULL;
+    if (!hash || !dash || strcmp(owner->kind, "ReplicaSet") != 0 || strcmp(dash + 1, hash) != 0)
+        return false;
+    ksettle__text_format(name, KSETTLE__NAME_SIZE, "%.*s", (int)(dash - owner->name), owner->name);
+    return true;
+}
+
+static const ksettle_object *current_replica_set(const ksettle_object *deployment,
+                                                 const ksettle_object *const *sets)
+{
+    const char *number = ksettle__revision_number(KSETTLE__DEPLOYMENT, deployment);
+    for (; number && sets && *sets; sets++)
+        if (ksettle__text_equal(ksettle__revision_number(KSETTLE__DEPLOYMENT, *sets), number))
+            return *sets;
+    return NULL;
+}
+
+/* After a rollback, pods of an earlier generation may have the same hash. */
+static const char *daemon_set_hash(const ksettle_object *set, const ksettle_object *const *pods)
+{
+    const char *number = ksettle__revision_number(KSETTLE__DAEMON_SET, set);
+    for (; number && *pods; pods++)
+        if (ksettle__text_equal(ksettle_object_label(*pods, "pod-template-generation"), number))
+            return ksettle_object_label(*pods, REVISION_HASH);
+    return NULL;
+}
+
+static revision target_revision(const ksettle_item *item, const ksettle__evidence *evidence)
+{
+    const ksettle_object *object = item->object;
+    revision target = {0};
+    if (item->kind->workload == KSETTLE__DEPLOYMENT) {
+        const ksettle_object *set = current_replica_set(object, evidence->replica_sets);
+        target = (revision){TEMPLATE_HASH, set ? ksettle_object_label(set, TEMPLATE_HASH) : NULL};
+    } else if (item->kind->workload == KSETTLE__STATEFUL_SET) {
+        const ksettle_stateful_set_status *status = ksettle_object_stateful_set_status(object);
+        target = (revision){REVISION_HASH, status ? status->update_revision : NULL};
+    } else if (item->kind->workload == KSETTLE__DAEMON_SET) {
+        target = (revision){REVISION_HASH, daemon_set_hash(object, evidence->pods)};
+    }
+    const ksettle_counts *counts = ksettle_object_counts(object);
+    if (!target.value && counts->updated >= counts->current)
+        target.label = NULL;
+    return target;
+}
+
+static bool is_of(const ksettle_object *pod, revision target)
+{
+    return !target.label ||
+           (target.value &&
+            ksettle__text_equal(ksettle_object_label(pod, target.label), target.value));
+}
+
+/* An evicted pod is only a record, and a successor has taken its place. */
+static bool is_live(const ksettle_object *pod)
+{
+    return !ksettle_object_deletion_time(pod) &&
+           (ksettle__condition_true(pod, "Ready") ||
+            strcmp(ksettle_object_string(pod, "status.phase", ""), "Failed") != 0);
+}
+
+static void count_leftovers(const ksettle_item *item, const ksettle_object *const *pods,
+                            revision target, ksettle__findings *findings)
+{
+    int64_t old_allowed =
+        ksettle_object_int(item->object, "spec.updateStrategy.rollingUpdate.partition", 0);
+    int64_t room = ksettle_object_counts(item->object)->desired;
+    if (item->kind->workload == KSETTLE__DAEMON_SET)
+        room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
+    findings->pods_counted = true;
+    for (; *pods; pods++) {
+        const bool left =
+            ksettle_object_deletion_time(*pods) ||
+            (is_live(*pods) && ((!is_of(*pods, target) && old_allowed-- <= 0) || room-- <= 0));
+        if (left && !findings->leftover_count++ &&
+            !ksettle__text_copy(&findings->leftover, ksettle_object_name(*pods)))
+            findings->failed = true;
+    }
+}
+
+static const char *node_of(const ksettle_object *pod)
+{
+    /* A DaemonSet names the node of a pod that is not yet bound in its affinity. */
+    const char *bound = ksettle_object_string(pod, "spec.nodeName", NULL);
+    return bound ? bound
+                 : ksettle_object_string(pod,
+                                         "spec.affinity.nodeAffinity."
+                                         "requiredDuringSchedulingIgnoredDuringExecution."
+                                         "nodeSelectorTerms.0.matchFields.0.values.0",
+                                         "(unknown)");
+}
+
+static bool lags(const ksettle_object *pod, revision target)
+{
+    return ksettle_object_deletion_time(pod) || !is_of(pod, target) ||
+           !ksettle__condition_true(pod, "Ready");
+}
+
+static void name_lagging_nodes(const ksettle_object *const *pods, revision target,
+                               ksettle__findings *findings)
+{
+    ksettle__buffer nodes = {0};
+    size_t count = 0;
+    for (; *pods; pods++)
+        if (lags(*pods, target) && count++ < KSETTLE__PODS_NAMED)
+            ksettle__buffer_printf(&nodes, "%s%s", nodes.size ? ", " : "", node_of(*pods));
+    if (count > KSETTLE__PODS_NAMED)
+        ksettle__buffer_printf(&nodes, " and %zu more", count - KSETTLE__PODS_NAMED);
+    ksettle__symptom symptom = {.reason = "LaggingNodes"};
+    ksettle__text_format(symptom.message, sizeof symptom.message, "not yet updated and ready on %s",
+                         ksettle__buffer_text(&nodes));
+    findings->failed |= nodes.failed;
+    if (count)
+        ksettle__findings_add(findings, &symptom);
+    ksettle__buffer_free(&nodes);
+}
+
+static void add(ksettle__findings *findings, const char *reason, const char *message, bool harmful)
+{
+    ksettle__symptom symptom = {.reason = reason, .harmful = harmful};
+    ksettle__text_format(symptom.message, sizeof symptom.message, "%s", message);
+    ksettle__findings_add(findings, &symptom);
+}
+
+/* The refusal stands while a pod is lacking, and none has been made since. */
+static void diagnose_refusal(const ksettle_item *item, const ksettle_object *const *pods,
+                             const ksettle_object *const *events, ksettle__findings *findings)
+{
+    const ksettle_object *event = ksettle__latest_event(events, "FailedCreate", "");
+    if (!event)
+        return;
+    const int64_t refused_at = ksettle__event_time(event);
+    const bool is_job = item->kind->workload == KSETTLE__JOB;
+    int64_t lacking = is_job ? 1 : ksettle_object_counts(item->object)->desired;
+    for (size_t i = 0; pods && pods[i]; i++, lacking--)
+        if (ksettle_object_creation_time(pods[i]) > refused_at)
+            return;
+    if (lacking > 0)
+        add(findings, "FailedCreate", ksettle__event_text(event), pods != NULL);
+}
+
+static void diagnose_own_events(const ksettle_item *item, const ksettle__evidence *evidence,
+                                ksettle__findings *findings)
+{
+    const ksettle_object **events = NULL;
+    if (!evidence->find_events(ksettle_object_uid(item->object), &events, evidence->arg))
+        findings->failed = true;
+    if (item->kind->workload)
+        diagnose_refusal(item, evidence->pods, events, findings);
+    for (size_t i = 0; !item->kind->workload && events && events[i]; i++) {
+        const char *reason = ksettle_object_string(events[i], "reason", "");
+        if (*reason && ksettle__latest_event(events, reason, "") == events[i])
+            add(findings, reason, ksettle__event_text(events[i]), false);
+    }
+    free(events);
+}
+
+static void find_causes(const ksettle_item *item, const ksettle__evidence *evidence,
+                        revision target, ksettle__findings *findings)
+{
+    const ksettle__workload workload = item->kind->workload;
+    const ksettle_object *const *pods = evidence->pods;
+    for (size_t i = 0; pods && pods[i]; i++)
+        if (is_of(pods[i], target) &&
+            (workload == KSETTLE__JOB ? !ksettle_object_deletion_time(pods[i]) : is_live(pods[i])))
+            ksettle__diagnose_pod(pods[i], evidence, findings);
+    if (workload == KSETTLE__POD)
+        ksettle__diagnose_pod(item->object, evidence, findings);
+    else if (workload != KSETTLE__DEPLOYMENT && workload != KSETTLE__REPLICA_SET)
+        diagnose_own_events(item, evidence, findings);
+    else if (ksettle__condition_true(item->object, "ReplicaFailure"))
+        add(findings, "FailedCreate",
+            ksettle_object_condition(item->object, "ReplicaFailure")->message, true);
+    if (workload == KSETTLE__DAEMON_SET && pods)
+        name_lagging_nodes(pods, target, findings);
+}
+
+ksettle__findings *ksettle__diagnose(const ksettle_item *item, const ksettle__evidence *evidence)
+{
+    const ksettle__settings *settings = &item->kind->ledger->settings;
+    const bool has_replicas = ksettle__workload_has_replicas(item->kind->workload);
+    ksettle__findings *findings = ksettle__findings_new(ksettle_object_generation(item->object));
+    if (!findings || (has_replicas && !ksettle__generation_observed(item->object)))
+        return findings;
+    const revision target = evidence->pods ? target_revision(item, evidence) : (revision){0};
+    if (has_replicas && evidence->pods && settings->until_drained)
+        count_leftovers(item, evidence->pods, target, findings);
+    const ksettle_object *set = ksettle__passed_deadline(item)
+                                    ? current_replica_set(item->object, evidence->replica_sets)
+                                    : NULL;
+    if (set && !ksettle__text_copy(&findings->replica_set, ksettle_object_name(set)))
+        findings->failed = true;
+    if (settings->finds_causes)
+        find_causes(item, evidence, target, findings);
+    return findings;
+}

@@ -1,0 +1,36 @@
+/* Works out an item's findings from its pods, ReplicaSets and warning events. No I/O. */
+#ifndef KSETTLE_GATE_DIAGNOSIS_H
+#define KSETTLE_GATE_DIAGNOSIS_H
+
+#include "gate/item.h"
+
+/* Lists end in NULL, and are NULL where they could not be read. */
+typedef struct ksettle__evidence {
+    const ksettle_object *const *pods; /* whole, of any revision, and sorted by name */
+    const ksettle_object *const *replica_sets;
+
+    /* Gives the whole warning events of one object, in a list for free(). False without memory. */
+    bool (*find_events)(const char *uid, const ksettle_object ***events, void *arg);
+    void *arg;
+} ksettle__evidence;
+
+/* NULL without memory. */
+ksettle__findings *ksettle__diagnose(const ksettle_item *item, const ksettle__evidence *evidence);
+
+/*
+ * The name of the Deployment that made a pod, if one did. It is read from the name of the pod's
+ * ReplicaSet, which may have been deleted while the pod is still terminating.
+ */
+bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE]);
+
+/* Adds what is wrong with one pod (symptoms.c). */
+void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle__evidence *evidence,
+                           ksettle__findings *findings);
+
+/* The latest of `events`, which may be NULL, with that reason and those words in it; or NULL. */
+const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
+                                            const char *words);
+int64_t ksettle__event_time(const ksettle_object *event);
+const char *ksettle__event_text(const ksettle_object *event);
+
+#endif

@@ -1,0 +1,329 @@
+#include "gate/inquiry.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "gate/diagnosis.h"
+#include "gate/gate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    REST_MS = 50,
+    PROBES_A_TURN = 128,
+};
+
+typedef struct ksettle__probe {
+    ksettle__ring link;
+    ksettle_item *item;
+    ksettle__feed *feeds[KSETTLE__FEED_TYPES]; /* NULL for those that it does not need */
+    bool attached;
+    bool due;
+    bool spent; /* a gate that judges once has had its one look */
+} probe;
+
+static probe *probe_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, probe, link);
+}
+
+void ksettle__inquiry_init(ksettle__inquiry *inquiry)
+{
+    ksettle__ring_init(&inquiry->due);
+    ksettle__ring_init(&inquiry->crowded_out);
+    ksettle__ring_init(&inquiry->resting);
+    inquiry->sweep_ms = KSETTLE__NO_TIME;
+}
+
+void ksettle__inquiry_stop(ksettle_gate *gate)
+{
+    gate->inquiry.stopped = true;
+    ksettle__feeds_stop(gate);
+}
+
+void ksettle__inquiry_free(ksettle_gate *gate)
+{
+    ksettle__inquiry *inquiry = &gate->inquiry;
+    ksettle__ring *const rings[] = {&inquiry->due, &inquiry->crowded_out, &inquiry->resting};
+    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++)
+        KSETTLE__RING_EACH (link, rings[i])
+            free(probe_of(link));
+    ksettle__feeds_free(gate);
+}
+
+static void move(ksettle__inquiry *inquiry, probe *self, ksettle__ring *ring)
+{
+    ksettle__ring_remove(&self->link);
+    ksettle__ring_append(ring, &self->link);
+    self->due = ring == &inquiry->due;
+}
+
+static void make_due(ksettle__inquiry *inquiry, probe *self)
+{
+    if (self && !self->due && !self->spent)
+        move(inquiry, self, &inquiry->due);
+}
+
+static void detach(ksettle_gate *gate, probe *self)
+{
+    bool made_room = false;
+    for (size_t i = 0; i < KSETTLE__FEED_TYPES; i++) {
+        if (self->feeds[i]) {
+            ksettle__feed_release(self->feeds[i]);
+            made_room |= !self->feeds[i]->users;
+        }
+        self->feeds[i] = NULL;
+    }
+    if (!made_room)
+        return;
+    gate->inquiry.sweep_ms = 0;
+    KSETTLE__RING_EACH (link, &gate->inquiry.crowded_out)
+        make_due(&gate->inquiry, probe_of(link));
+}
+
+static bool wants_probe(const ksettle__settings *settings, const ksettle_item *item)
+{
+    const ksettle_object *object = ksettle__item_subject(item);
+    if (!object || ksettle_object_problem(object) || item->awaiting || item->superseded ||
+        !item->kind->namespaced)
+        return false;
+    /* Which pods are the new ones is not known before the controller has seen the spec. */
+    const bool has_replicas = ksettle__workload_has_replicas(item->kind->workload);
+    if (has_replicas && !item->probe && !ksettle__generation_observed(object))
+        return false;
+    return (has_replicas && settings->until_drained) ||
+           (settings->finds_causes && ksettle__item_is_unfinished(item));
+}
+
+void ksettle__inquiry_review(ksettle_gate *gate, ksettle_item *item)
+{
+    ksettle__inquiry *inquiry = &gate->inquiry;
+    const bool wanted = wants_probe(&gate->ledger.settings, item);
+    if (!wanted && item->probe) {
+        detach(gate, item->probe);
+        ksettle__ring_remove(&item->probe->link);
+        free(item->probe);
+        item->probe = NULL;
+    }
+    if (wanted && !item->probe) {
+        if (!(item->probe = calloc(1, sizeof *item->probe))) {
+            gate->ledger.out_of_memory = true;
+            return;
+        }
+        item->probe->item = item;
+        ksettle__ring_init(&item->probe->link);
+    }
+    if (item != inquiry->current)
+        make_due(inquiry, item->probe);
+}
+
+static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns, const char *name)
+{
+    const ksettle__vector *kinds = &gate->ledger.kinds;
+    for (size_t i = 0; i < kinds->count; i++) {
+        const ksettle__kind *kind = kinds->items[i];
+        const ksettle_item *item = strcmp(kind->name, kind_name) == 0
+                                       ? ksettle__ledger_find(&gate->ledger, kind, ns, name)
+                                       : NULL;
+        if (item)
+            make_due(&gate->inquiry, item->probe);
+    }
+}
+
+static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
+{
+    const char *ns = ksettle_object_namespace(object);
+    const ksettle_owner *owner = ksettle__controller_of(object);
+    char deployment[KSETTLE__NAME_SIZE];
+    if (owner)
+        wake_item(gate, owner->kind, ns, owner->name);
+    if (ksettle__deployment_of(object, deployment))
+        wake_item(gate, "Deployment", ns, deployment);
+}
+
+void ksettle__inquiry_trace(const ksettle__feed *feed, const ksettle_object *object)
+{
+    ksettle_gate *gate = feed->gate;
+    if (feed->type != KSETTLE__FEED_EVENTS) {
+        wake_owners(gate, object);
+        return;
+    }
+    const char *kind = ksettle_object_string(object, "involvedObject.kind", "");
+    const char *name = ksettle_object_string(object, "involvedObject.name", "");
+    wake_item(gate, kind, feed->ns, name);
+    for (size_t i = 0; strcmp(kind, "Pod") == 0 && i < gate->inquiry.feeds.count; i++) {
+        const ksettle__feed *pods = gate->inquiry.feeds.items[i];
+        const ksettle_object *pod = pods->type == KSETTLE__FEED_PODS && pods->informer
+                                        ? ksettle_informer_get(pods->informer, feed->ns, name)
+                                        : NULL;
+        if (pod)
+            wake_owners(gate, pod);
+    }
+}
+
+void ksettle__inquiry_wake_users(const ksettle__feed *feed)
+{
+    ksettle__inquiry *inquiry = &feed->gate->inquiry;
+    KSETTLE__RING_EACH (link, &inquiry->resting)
+        if (probe_of(link)->feeds[feed->type] == feed)
+            make_due(inquiry, probe_of(link));
+}
+
+/* Its matchLabels, which select all of its pods and perhaps more. NULL without memory. */
+static char *selector_of(const ksettle_item *item)
+{
+    ksettle__buffer selector = {0};
+    json_t *json = NULL;
+    if (item->kind->detail == KSETTLE_DETAIL_WHOLE && !(json = ksettle_object_json(item->object)))
+        return NULL;
+    json_t *labels =
+        json_object_get(json_object_get(json_object_get(json, "spec"), "selector"), "matchLabels");
+    const char *key;
+    json_t *value;
+    ksettle__buffer_puts(&selector, "");
+    json_object_foreach (labels, key, value)
+        if (json_is_string(value))
+            ksettle__buffer_printf(&selector, "%s%s=%s", selector.size ? "," : "", key,
+                                   json_string_value(value));
+    json_decref(json);
+    return ksettle__buffer_take(&selector);
+}
+
+static bool attach(ksettle_gate *gate, probe *self)
+{
+    const ksettle__workload workload = self->item->kind->workload;
+    const bool needs[KSETTLE__FEED_TYPES] = {
+        [KSETTLE__FEED_PODS] = workload && workload != KSETTLE__POD,
+        [KSETTLE__FEED_REPLICA_SETS] = workload == KSETTLE__DEPLOYMENT,
+        [KSETTLE__FEED_EVENTS] = gate->ledger.settings.finds_causes,
+    };
+    char *selector = needs[KSETTLE__FEED_PODS] ? selector_of(self->item) : strdup("");
+    self->attached = selector != NULL;
+    gate->ledger.out_of_memory |= !selector;
+    for (ksettle__feed_type type = 0; self->attached && type < KSETTLE__FEED_TYPES; type++) {
+        if (!needs[type])
+            continue;
+        self->feeds[type] = ksettle__feeds_acquire(gate, type, ksettle_item_namespace(self->item),
+                                                   type == KSETTLE__FEED_EVENTS ? "" : selector);
+        self->attached = self->feeds[type] != NULL;
+    }
+    free(selector);
+    self->spent = !self->attached;
+    return self->attached;
+}
+
+static void index_by_deployment(const ksettle_object *pod, ksettle_index_keys *keys, void *arg)
+{
+    char deployment[KSETTLE__NAME_SIZE];
+    (void)arg;
+    if (ksettle__deployment_of(pod, deployment))
+        ksettle_index_add(keys, deployment);
+}
+
+static void index_by_subject(const ksettle_object *event, ksettle_index_keys *keys, void *arg)
+{
+    (void)arg;
+    ksettle_index_add(keys, ksettle_object_string(event, "involvedObject.uid", ""));
+}
+
+/* `objects` is NULL if the feed cannot tell. False without memory. */
+static bool find(const ksettle__feed *feed, const ksettle_query *query,
+                 const ksettle_object ***objects)
+{
+    *objects = NULL;
+    return !ksettle__feed_usable(feed) ||
+           ksettle_informer_find(feed->informer, query, objects, NULL) == 0;
+}
+
+static bool find_events(const char *uid, const ksettle_object ***events, void *arg)
+{
+    return find(arg, KSETTLE_OPTS(ksettle_query, .index = index_by_subject, .index_key = uid),
+                events);
+}
+
+/* NULL without memory. */
+static ksettle__findings *examine(const probe *self)
+{
+    const ksettle_item *item = self->item;
+    const ksettle_query *owned =
+        KSETTLE_OPTS(ksettle_query, .owner_uid = ksettle_object_uid(item->object));
+    const ksettle_query *descended = KSETTLE_OPTS(ksettle_query, .index = index_by_deployment,
+                                                  .index_key = ksettle_item_name(item));
+    const ksettle_object **pods = NULL;
+    const ksettle_object **replica_sets = NULL;
+    ksettle__findings *findings = NULL;
+    if (find(self->feeds[KSETTLE__FEED_PODS],
+             item->kind->workload == KSETTLE__DEPLOYMENT ? descended : owned, &pods) &&
+        find(self->feeds[KSETTLE__FEED_REPLICA_SETS], owned, &replica_sets))
+        findings =
+            ksettle__diagnose(item, &(ksettle__evidence){.pods = pods,
+                                                         .replica_sets = replica_sets,
+                                                         .find_events = find_events,
+                                                         .arg = self->feeds[KSETTLE__FEED_EVENTS]});
+    free(pods);
+    free(replica_sets);
+    return findings;
+}
+
+/* While its pods' cache is stale, what was found stands, though it fails nothing. */
+static bool can_examine(const probe *self)
+{
+    for (size_t i = 0; i < KSETTLE__FEED_TYPES; i++)
+        if (self->feeds[i] && !self->feeds[i]->answered)
+            return false;
+    const ksettle__feed *pods = self->feeds[KSETTLE__FEED_PODS];
+    return !pods || !pods->informer || !pods->synced || ksettle__feed_usable(pods);
+}
+
+static void visit(ksettle_gate *gate, probe *self)
+{
+    ksettle__inquiry *inquiry = &gate->inquiry;
+    ksettle_item *item = self->item;
+    if (!self->attached && !ksettle__feeds_have_room(gate, ksettle_item_namespace(item))) {
+        move(inquiry, self, &inquiry->crowded_out);
+        if (gate->ledger.settings.mode != KSETTLE_GATE_ONCE)
+            ksettle__gate_notice(gate, "objects are unfinished in too many namespaces to follow "
+                                       "the causes of all at once");
+        return;
+    }
+    move(inquiry, self, &inquiry->resting);
+    if ((!self->attached && !attach(gate, self)) || !can_examine(self))
+        return;
+    ksettle__findings *findings = examine(self);
+    if (!findings) {
+        gate->ledger.out_of_memory = true;
+        return;
+    }
+    if (gate->ledger.settings.mode == KSETTLE_GATE_ONCE && !gate->ledger.settings.until_drained) {
+        self->spent = true;
+        detach(gate, self);
+    }
+    inquiry->current = item;
+    ksettle__ledger_see_findings(&gate->ledger, item, findings, ksettle__gate_now(gate));
+    inquiry->current = NULL;
+}
+
+void ksettle__inquiry_work(ksettle_gate *gate)
+{
+    ksettle__inquiry *inquiry = &gate->inquiry;
+    const uint64_t now_ms = ksettle__gate_now(gate);
+    if (now_ms >= inquiry->sweep_ms)
+        inquiry->sweep_ms = ksettle__feeds_sweep(gate);
+    if (now_ms < inquiry->rest_until_ms || ksettle__ring_empty(&inquiry->due))
+        return;
+    for (int i = 0; i < PROBES_A_TURN && !inquiry->stopped && !ksettle__ring_empty(&inquiry->due);
+         i++)
+        visit(gate, probe_of(inquiry->due.next));
+    if (ksettle__ring_empty(&inquiry->due) && gate->ledger.settings.mode != KSETTLE_GATE_ONCE)
+        inquiry->rest_until_ms = now_ms + REST_MS;
+}
+
+uint64_t ksettle__inquiry_wake_ms(const ksettle_gate *gate)
+{
+    const ksettle__inquiry *inquiry = &gate->inquiry;
+    if (inquiry->stopped)
+        return KSETTLE__NO_TIME;
+    return ksettle__ring_empty(&inquiry->due)
+               ? inquiry->sweep_ms
+               : KSETTLE__MIN(inquiry->sweep_ms, inquiry->rest_until_ms);
+}

@@ -1,0 +1,48 @@
+/*
+ * Looks beneath unfinished items. Each has a probe, which holds the feeds that it needs. A change
+ * in a feed makes the probe due, and due probes are diagnosed together a moment later.
+ */
+#ifndef KSETTLE_GATE_INQUIRY_H
+#define KSETTLE_GATE_INQUIRY_H
+
+#include "base/ring.h"
+#include "base/vector.h"
+#include "gate/feeds.h"
+
+typedef struct ksettle__inquiry {
+    ksettle__vector feeds;
+
+    /* Each probe is on one of these. */
+    ksettle__ring due;
+    ksettle__ring crowded_out; /* there was no room for its feeds */
+    ksettle__ring resting;
+
+    const ksettle_item *current; /* the one whose findings are being told */
+    uint64_t rest_until_ms;
+    uint64_t sweep_ms;
+    bool stopped;
+} ksettle__inquiry;
+
+void ksettle__inquiry_init(ksettle__inquiry *inquiry);
+void ksettle__inquiry_stop(ksettle_gate *gate);
+void ksettle__inquiry_free(ksettle_gate *gate);
+
+/* Gives an item that has changed a probe, makes it due, or takes it away. */
+void ksettle__inquiry_review(ksettle_gate *gate, ksettle_item *item);
+
+/* Make due the probes that one object of a feed bears on, and all that use the feed. */
+void ksettle__inquiry_trace(const ksettle__feed *feed, const ksettle_object *object);
+void ksettle__inquiry_wake_users(const ksettle__feed *feed);
+
+/* Does a bounded share of what is due; the second says when there is more. */
+void ksettle__inquiry_work(ksettle_gate *gate);
+uint64_t ksettle__inquiry_wake_ms(const ksettle_gate *gate);
+
+/* The state of the feeds (feeds.c). The last three concern only those that draining depends on. */
+bool ksettle__inquiry_pending(const ksettle_gate *gate);
+bool ksettle__inquiry_stale(const ksettle_gate *gate);
+const ksettle_error *ksettle__inquiry_error(const ksettle_gate *gate);
+void ksettle__inquiry_relist(ksettle_gate *gate);
+bool ksettle__inquiry_confirmed(const ksettle_gate *gate);
+
+#endif

@@ -1,0 +1,155 @@
+/* Finds the resources that a gate's kinds stand for, and keeps asking for those not served yet. */
+#include "base/backoff.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "gate/gate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIRST_RETRY_MS = 250,
+    LAST_RETRY_MS = 2000,
+    LAST_WATCH_RETRY_MS = 10000,
+};
+
+/* The kind that already stands for the resource, in whatever version, or NULL. */
+static ksettle__kind *find_twin(const ksettle__ledger *ledger, const ksettle_resource *resource)
+{
+    for (size_t i = 0; i < ledger->kinds.count; i++) {
+        ksettle__kind *kind = ledger->kinds.items[i];
+        if (kind->plural && strcmp(kind->plural, ksettle_resource_plural(resource)) == 0 &&
+            strcmp(kind->group, ksettle_resource_group(resource)) == 0)
+            return kind;
+    }
+    return NULL;
+}
+
+/* The kind that now has the items, or NULL without memory. */
+static ksettle__kind *resolve(ksettle__ledger *ledger, ksettle__kind *kind,
+                              const ksettle_resource *resource)
+{
+    ksettle__kind *resolved = find_twin(ledger, resource);
+    if (!resolved) {
+        if (!ksettle__kind_describe(kind, ksettle_resource_api_version(resource),
+                                    ksettle_resource_kind(resource)) ||
+            !ksettle__text_copy(&kind->plural, ksettle_resource_plural(resource)))
+            return NULL;
+        kind->resource = resource;
+        kind->namespaced = ksettle_resource_namespaced(resource);
+        kind->detail = ksettle__kind_detail(kind, &ledger->settings, !ledger->selects);
+        resolved = kind;
+    }
+    kind->resolved = true;
+    kind->absent = false;
+    ksettle__ledger_adopt(ledger, kind, resolved);
+    return resolved;
+}
+
+void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__kind *kind)
+{
+    if (kind->absent)
+        return;
+    kind->absent = true;
+    for (ksettle_item *item = NULL; (item = ksettle__ledger_next(&gate->ledger, item));)
+        if (item->kind == kind)
+            ksettle__ledger_see_missing(&gate->ledger, item, ksettle__gate_now(gate));
+}
+
+static void take_resource(ksettle_gate *gate, ksettle__kind *kind, const ksettle_resource *resource)
+{
+    ksettle_error *error = NULL;
+    ksettle__kind *resolved = resolve(&gate->ledger, kind, resource);
+    if (!resolved)
+        gate->ledger.out_of_memory = true;
+    else if (gate->phase == KSETTLE__PHASE_RUNNING &&
+             ksettle__sources_cover(gate, resolved, &error))
+        ksettle__gate_fail(gate, error);
+}
+
+static void take_failure(ksettle_gate *gate, ksettle__kind *kind, const ksettle_error *error)
+{
+    ksettle__sources *sources = &gate->sources;
+    const bool watches = gate->ledger.settings.mode == KSETTLE_GATE_WATCH;
+    const bool absent = error->code == KSETTLE_ENOKIND;
+    if (sources->retry_ms == KSETTLE__NO_TIME)
+        sources->retry_ms =
+            ksettle__gate_now(gate) +
+            ksettle__backoff_ms(FIRST_RETRY_MS, watches ? LAST_WATCH_RETRY_MS : LAST_RETRY_MS,
+                                sources->lookup_rounds++);
+    if (!absent)
+        sources->lookup_error = ksettle_error_copy(error);
+    if (!absent || !gate->ledger.settings.until_deleted || !kind->from_manifest)
+        ksettle__gate_weigh_error(gate, error, NULL, NULL);
+    if (absent)
+        ksettle__sources_mark_absent(gate, kind);
+}
+
+static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+{
+    ksettle__kind *kind = arg;
+    ksettle_gate *gate = ksettle__gate_of(kind);
+    kind->resolving = false;
+    if (gate->phase == KSETTLE__PHASE_RUNNING) {
+        ksettle_error_free(gate->sources.lookup_error);
+        gate->sources.lookup_error = NULL;
+        gate->sources.had_answer |= resource || error->code == KSETTLE_ENOKIND;
+        if (resource)
+            take_resource(gate, kind, resource);
+        else
+            take_failure(gate, kind, error);
+        ksettle__gate_survey(gate);
+    }
+    ksettle__gate_release(gate);
+}
+
+static int look_up(ksettle_gate *gate, ksettle__kind *kind, ksettle_error **error)
+{
+    if (kind->resolved || kind->resolving)
+        return 0;
+    const int rc = ksettle_resource_resolve(gate->client, kind->spelling, on_resolved, kind, error);
+    if (rc)
+        return rc;
+    kind->resolving = true;
+    gate->holds++;
+    return 0;
+}
+
+void ksettle__sources_retry(ksettle_gate *gate)
+{
+    if (ksettle__gate_now(gate) < gate->sources.retry_ms)
+        return;
+    gate->sources.retry_ms = KSETTLE__NO_TIME;
+    for (size_t i = 0; i < gate->ledger.kinds.count; i++) {
+        ksettle_error *error = NULL;
+        if (look_up(gate, gate->ledger.kinds.items[i], &error))
+            ksettle__gate_fail(gate, error);
+    }
+}
+
+int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ksettle_error **error)
+{
+    ksettle__sources *sources = &gate->sources;
+    const ksettle__vector *kinds = &gate->ledger.kinds;
+    const char *ns =
+        ksettle__text_empty(opts->ns) ? ksettle_client_namespace(gate->client) : opts->ns;
+    sources->retry_ms = KSETTLE__NO_TIME;
+    if (!ksettle__text_copy(&sources->ns, ns) ||
+        !ksettle__text_copy(&sources->label_selector, opts->label_selector) ||
+        !ksettle__text_copy(&sources->field_selector, opts->field_selector))
+        return KSETTLE__NOMEM(error);
+    /* All spellings are resolved first, so that those of one kind share their watches. */
+    for (size_t i = 0; i < kinds->count; i++) {
+        ksettle__kind *kind = kinds->items[i];
+        const ksettle_resource *resource = ksettle_resource_find(gate->client, kind->spelling);
+        if (resource && !resolve(&gate->ledger, kind, resource))
+            return KSETTLE__NOMEM(error);
+    }
+    int rc = 0;
+    for (size_t i = 0; !rc && i < kinds->count; i++) {
+        ksettle__kind *kind = kinds->items[i];
+        rc =
+            kind->resource ? ksettle__sources_cover(gate, kind, error) : look_up(gate, kind, error);
+    }
+    return rc;
+}
