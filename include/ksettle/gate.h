@@ -49,8 +49,9 @@ typedef enum ksettle_outcome {
     KSETTLE_OUTCOME_DELETED,
 
     /*
-     * At once for a refused certificate, credential, permission or request, or without memory. For
-     * a cluster that cannot be reached: at the deadline, or at once in KSETTLE_GATE_ONCE.
+     * At once for a refused certificate, credential, permission or request (at the third in a row,
+     * if it had worked before), or without memory. For a cluster that cannot be reached: at the
+     * deadline, or at once in KSETTLE_GATE_ONCE.
      */
     KSETTLE_OUTCOME_ERROR,
 } ksettle_outcome;
@@ -92,7 +93,9 @@ typedef struct ksettle_gate_opts {
      * What makes an item ready; all must hold. Each is "ready" (the default), "updated", "drained"
      * (ready, and no old or terminating pod is left), "create", "delete" (which stands alone, and
      * holds for a selector that matches nothing) or an expression of rules.h. An item whose own
-     * verdict is failed fails whenever it does not meet these.
+     * verdict is failed fails whenever it does not meet these, unless an expression waits for the
+     * value or the condition Failed. As for kubectl, a named object that is made anew has been
+     * deleted, unless the gate follows.
      */
     const char *const *until;
     const char *const *fail_on; /* expressions; an item that meets any of them has failed */
@@ -106,17 +109,19 @@ typedef struct ksettle_gate_opts {
 
     /*
      * The release to wait for. An item that it concerns is neither judged nor pinned before its
-     * spec is that release.
+     * spec is that release. One that it does not concern must be ready too; but it is never pinned,
+     * and cannot fail a wait before the whole release has arrived.
      *
-     * An image concerns the items that have a container from its repository, and must concern at
-     * least one. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any
-     * will do. Where it concerns no item, the gate stays closed and nothing is pinned or failed.
+     * An image concerns the items that have a container from its repository, and some item must
+     * have it. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any
+     * will do. Of several images from one repository, an item needs one.
      *
-     * The revision concerns Deployments and DaemonSets (the number of `kubectl rollout history`)
-     * and StatefulSets (status.updateRevision); a later number than this one is superseded.
+     * A revision that is a number concerns Deployments and DaemonSets, as in `kubectl rollout
+     * history`; a later one is superseded, unless the gate follows. "0" is no revision. Any other
+     * concerns StatefulSets, as their status.updateRevision.
      *
      * An annotation, KEY=VALUE, is looked for on the object and on its pod template. It concerns
-     * every item that has a pod template or has that key, and must concern at least one.
+     * every item that has a pod template or has that key, and some item must have it.
      */
     const char *const *images;
     const char *revision;
@@ -129,16 +134,20 @@ typedef struct ksettle_gate_opts {
 
     ksettle_gate_mode mode;
 
-    /* Default: none. Not for KSETTLE_GATE_WATCH. Reading logs may take 2 s more. */
+    /* Default: none. Not for KSETTLE_GATE_WATCH. Causes and logs may take 3 s more. */
     uint32_t timeout_ms;
 
     /*
      * Everything must stay ready and fresh for this long. A wait then lists again before it passes,
-     * in case a watch had died unnoticed. Not for KSETTLE_GATE_ONCE.
+     * as it does for "drained", in case a watch had died unnoticed. Not for KSETTLE_GATE_ONCE.
      */
     uint32_t stable_for_ms;
 
-    /* In a wait, an item fails once degraded for this long. Default 2 min; may be KSETTLE_NEVER. */
+    /*
+     * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
+     * runs between crashes, until more pods are updated or available. Default 2 min; may be
+     * KSETTLE_NEVER.
+     */
     uint32_t fail_after_ms;
 
     uint32_t min_objects; /* that the selectors must match, in all; default 1 */
@@ -146,8 +155,10 @@ typedef struct ksettle_gate_opts {
     ksettle_flag follow; /* a wait pins nothing, and outlasts a deletion */
 
     /*
-     * By default ProgressDeadlineExceeded fails a Deployment at once, unless it may be left from an
-     * earlier rollout; then it is doubted for 30 s. With this flag it never does.
+     * By default ProgressDeadlineExceeded fails a Deployment at once if it appears while the gate
+     * watches, or names the current ReplicaSet. Otherwise it may be left from an earlier rollout,
+     * and is doubted for 30 s. KSETTLE_GATE_ONCE believes it unless it names another ReplicaSet.
+     * With this flag it fails nothing.
      */
     ksettle_flag ignore_progress_deadline;
 
@@ -178,7 +189,10 @@ KSETTLE_API int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate *
 /* Accepts NULL. */
 KSETTLE_API void ksettle_gate_close(ksettle_gate *gate);
 
-/* Whether everything has been listed once, and whether every cache is following the server now. */
+/*
+ * Whether everything has been listed once, and whether every cache is following the server now.
+ * Neither holds while a kind is not served.
+ */
 KSETTLE_API bool ksettle_gate_synced(const ksettle_gate *gate);
 KSETTLE_API bool ksettle_gate_fresh(const ksettle_gate *gate);
 
@@ -204,7 +218,8 @@ KSETTLE_API const ksettle_error *ksettle_gate_error(const ksettle_gate *gate);
 /* After a 403: the entry to add to the rules of a Role, as lines of YAML. Otherwise "". */
 KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
 
-/* {"event":"result","outcome":...,"message":...,"objects":[...]}. NULL without memory. */
+/* {"event":"result","outcome","message","missingRule","objects"}, less empty strings. NULL without
+ * memory. */
 KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
 
 /*
@@ -277,7 +292,10 @@ KSETTLE_API const char *ksettle_item_name(const ksettle_item *item);
 /* NULL while there is none. In KSETTLE_EVENT_DELETED, and for a removed Job, its last state. */
 KSETTLE_API const ksettle_object *ksettle_item_object(const ksettle_item *item);
 
-/* Whether a target names the item, rather than selects it. */
+/*
+ * Whether a target names the item, rather than selects it. It turns true for a selected item that a
+ * wait keeps: one whose loss ends the wait, and a finished Job that was removed.
+ */
 KSETTLE_API bool ksettle_item_named(const ksettle_item *item);
 
 /* Whether it is KIND, KIND/NAME or KIND/NAMESPACE/NAME, with the kind spelt as in resource.h. */
