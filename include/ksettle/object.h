@@ -22,7 +22,8 @@ typedef enum ksettle_detail {
 
 /*
  * Decodes an object that names its apiVersion and kind, at KSETTLE_DETAIL_WHOLE. The caller owns
- * one reference. A field of the wrong type is no failure: see ksettle_object_problem().
+ * one reference. Fails with KSETTLE_EINVAL, ELIMIT or ENOMEM. A field of the wrong type is no
+ * failure: see ksettle_object_problem().
  */
 KSETTLE_API int ksettle_object_parse(const char *json, size_t size, const ksettle_object **object,
                                      ksettle_error **error);

@@ -33,7 +33,7 @@ KSETTLE_API void ksettle_judge(const ksettle_object *object, ksettle_verdict *ve
 
 /*
  * Ready once the generation is observed and updated = current = desired, available or not.
- * A kind without counts is judged as by ksettle_judge().
+ * A Job, and an object that reports no counts, are judged as by ksettle_judge().
  */
 KSETTLE_API void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdict);
 

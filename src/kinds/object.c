@@ -1,0 +1,217 @@
+#include "codec/packed.h"
+#include "kinds/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The count of references is all that ever changes in an object. */
+static ksettle_object *writable(const ksettle_object *object)
+{
+    const union {
+        const ksettle_object *given;
+        ksettle_object *own;
+    } view = {object};
+    return view.own;
+}
+
+static const void *part_at(const ksettle_object *object, size_t offset)
+{
+    return (const char *)object + offset;
+}
+
+static const char *text_of(const ksettle_object *object, ksettle__text_ref ref)
+{
+    return ref % 2 ? object->decoder->pool->text + ref / 2 : part_at(object, ref / 2);
+}
+
+const ksettle_object *ksettle_object_ref(const ksettle_object *object)
+{
+    if (object)
+        writable(object)->references++;
+    return object;
+}
+
+void ksettle_object_unref(const ksettle_object *object)
+{
+    if (!object || --writable(object)->references > 0)
+        return;
+    ksettle__decoder_release(object->decoder);
+    free(writable(object));
+}
+
+const char *ksettle_object_problem(const ksettle_object *object)
+{
+    return object->has_problem ? text_of(object, object->extra) : NULL;
+}
+
+const char *ksettle_object_api_version(const ksettle_object *object)
+{
+    return object->decoder->api_version;
+}
+
+const char *ksettle_object_kind(const ksettle_object *object)
+{
+    return object->decoder->kind_name;
+}
+
+const char *ksettle_object_namespace(const ksettle_object *object)
+{
+    return text_of(object, object->ns);
+}
+
+const char *ksettle_object_name(const ksettle_object *object)
+{
+    return text_of(object, object->name);
+}
+
+const char *ksettle_object_uid(const ksettle_object *object)
+{
+    return text_of(object, object->uid);
+}
+
+const char *ksettle_object_resource_version(const ksettle_object *object)
+{
+    return text_of(object, object->resource_version);
+}
+
+int64_t ksettle_object_generation(const ksettle_object *object)
+{
+    return object->generation;
+}
+
+int64_t ksettle_object_observed_generation(const ksettle_object *object)
+{
+    const ksettle__body *body = ksettle__record_body(object);
+    return body ? body->observed_generation : 0;
+}
+
+int64_t ksettle_object_creation_time(const ksettle_object *object)
+{
+    return object->creation_time;
+}
+
+int64_t ksettle_object_deletion_time(const ksettle_object *object)
+{
+    return object->deletion_time;
+}
+
+static const ksettle__text_ref *labels_of(const ksettle_object *object)
+{
+    return part_at(object, ksettle__record_refs_offset(object));
+}
+
+static const ksettle__text_ref *annotations_of(const ksettle_object *object)
+{
+    return labels_of(object) + 2 * (size_t)object->label_count;
+}
+
+static const char *look_up(const ksettle_object *object, const ksettle__text_ref *pairs,
+                           size_t count, const char *key)
+{
+    for (size_t low = 0, high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        const int order = strcmp(key, text_of(object, pairs[2 * middle]));
+        if (order == 0)
+            return text_of(object, pairs[2 * middle + 1]);
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+const char *ksettle_object_label(const ksettle_object *object, const char *key)
+{
+    return look_up(object, labels_of(object), object->label_count, key);
+}
+
+const char *ksettle_object_annotation(const ksettle_object *object, const char *key)
+{
+    return look_up(object, annotations_of(object), object->annotation_count, key);
+}
+
+const char *ksettle_object_label_at(const ksettle_object *object, size_t index)
+{
+    return index < object->label_count ? text_of(object, labels_of(object)[2 * index]) : NULL;
+}
+
+const char *ksettle_object_annotation_at(const ksettle_object *object, size_t index)
+{
+    return index < object->annotation_count ? text_of(object, annotations_of(object)[2 * index])
+                                            : NULL;
+}
+
+const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t index)
+{
+    const ksettle__text_ref *refs = annotations_of(object) + 2 * (size_t)object->annotation_count;
+    return index < object->finalizer_count ? text_of(object, refs[index]) : NULL;
+}
+
+const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object, size_t index)
+{
+    const ksettle_owner *owners = part_at(object, ksettle__record_owners_offset(object));
+    return index < object->owner_count ? &owners[index] : NULL;
+}
+
+const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object, size_t index)
+{
+    const ksettle_condition *all = part_at(object, ksettle__record_conditions_offset(object));
+    return index < object->condition_count ? &all[index] : NULL;
+}
+
+const ksettle_condition *ksettle_object_condition(const ksettle_object *object, const char *type)
+{
+    const ksettle_condition *condition;
+    for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++) {
+        if (strcmp(condition->type, type) == 0)
+            break;
+    }
+    return condition;
+}
+
+const ksettle_counts *ksettle_object_counts(const ksettle_object *object)
+{
+    return &object->counts;
+}
+
+bool ksettle_object_has_counts(const ksettle_object *object)
+{
+    return object->has_counts;
+}
+
+const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind)
+{
+    return object->decoder->kind == kind ? ksettle__record_body(object) : NULL;
+}
+
+bool ksettle__object_paused(const ksettle_object *object)
+{
+    return object->paused;
+}
+
+json_t *ksettle_object_json(const ksettle_object *object)
+{
+    return object->is_whole ? ksettle__packed_to_json(text_of(object, object->extra)) : NULL;
+}
+
+static const char *value_at(const ksettle_object *object, const char *path)
+{
+    return object->is_whole ? ksettle__packed_find(text_of(object, object->extra), path) : NULL;
+}
+
+int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64_t fallback)
+{
+    return ksettle__packed_int(value_at(object, path), fallback);
+}
+
+bool ksettle_object_bool(const ksettle_object *object, const char *path, bool fallback)
+{
+    return ksettle__packed_bool(value_at(object, path), fallback);
+}
+
+const char *ksettle_object_string(const ksettle_object *object, const char *path,
+                                  const char *fallback)
+{
+    return ksettle__packed_string(value_at(object, path), fallback);
+}

@@ -1,0 +1,100 @@
+#include "base/macros.h"
+#include "base/text.h"
+#include "kinds/rollout.h"
+
+typedef struct stateful_set {
+    ksettle_stateful_set_status status;
+    const char *strategy;
+    int32_t partition;
+} stateful_set;
+
+#define AT(member) offsetof(stateful_set, member)
+
+static const ksettle__field rolling_update_fields[] = {
+    KSETTLE__FIELD("partition", 1, COUNT, AT(partition), .keeps_zero = true),
+    {0},
+};
+
+static const ksettle__field strategy_fields[] = {
+    KSETTLE__FIELD("type", 1, TEXT, AT(strategy)),
+    KSETTLE__MESSAGE("rollingUpdate", 2, rolling_update_fields),
+    {0},
+};
+
+static const ksettle__field spec_fields[] = {
+    KSETTLE__FIELD("replicas", 1, COUNT, KSETTLE__DRAFT(replicas), .keeps_zero = true),
+    KSETTLE__MESSAGE("updateStrategy", 7, strategy_fields),
+    {0},
+};
+
+static const ksettle__field status_fields[] = {
+    KSETTLE__FIELD("observedGeneration", 1, INT64, AT(status.observed_generation)),
+    KSETTLE__FIELD("replicas", 2, COUNT, AT(status.replicas), .keeps_zero = true),
+    KSETTLE__FIELD("readyReplicas", 3, COUNT, AT(status.ready_replicas)),
+    KSETTLE__FIELD("currentReplicas", 4, COUNT, AT(status.current_replicas)),
+    KSETTLE__FIELD("updatedReplicas", 5, COUNT, AT(status.updated_replicas)),
+    KSETTLE__FIELD("currentRevision", 6, TEXT, AT(status.current_revision)),
+    KSETTLE__FIELD("updateRevision", 7, TEXT, AT(status.update_revision)),
+    KSETTLE__FIELD("collisionCount", 9, COUNT, AT(status.collision_count), .keeps_zero = true),
+    KSETTLE__FIELD("availableReplicas", 11, COUNT, AT(status.available_replicas),
+                   .keeps_zero = true),
+    KSETTLE__CONDITIONS(10, ksettle__usual_condition),
+    {0},
+};
+
+/* Older controllers drop updatedReplicas when a rollout ends. */
+static int32_t updated_replicas(const ksettle_stateful_set_status *status)
+{
+    const bool ended = !KSETTLE_HAS(status, updated_replicas) &&
+                       !ksettle__text_empty(status->update_revision) &&
+                       ksettle__text_equal(status->current_revision, status->update_revision);
+    return ended ? status->current_replicas : status->updated_replicas;
+}
+
+static void finish(ksettle__draft *draft, ksettle__arena *arena)
+{
+    (void)arena;
+    const ksettle_stateful_set_status *status = (void *)draft;
+    const bool predates_available = !KSETTLE_HAS(status, available_replicas) &&
+                                    ksettle__text_starts_with(draft->api_version, "apps/v1beta");
+    const int32_t available =
+        predates_available ? status->ready_replicas : status->available_replicas;
+    ksettle__draft_count(draft, (ksettle_counts){.desired = ksettle__draft_replicas(draft),
+                                                 .current = status->replicas,
+                                                 .updated = updated_replicas(status),
+                                                 .ready = status->ready_replicas,
+                                                 .available = available});
+}
+
+static void judge(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const stateful_set *set = ksettle__object_body(object, &ksettle__stateful_set);
+    const ksettle_counts *counts = ksettle_object_counts(object);
+    const bool on_delete = ksettle__text_equal(set->strategy, "OnDelete");
+    const int32_t partition = on_delete ? 0 : KSETTLE__MIN(set->partition, counts->desired);
+    ksettle__judge_replicas(counts, counts->desired - partition, verdict);
+    if (counts->updated >= counts->desired)
+        return;
+    if (verdict->state == KSETTLE_STATE_READY)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "PartitionUpdated",
+                            "%s; %d updated, as the partition is %d", verdict->message,
+                            counts->updated, set->partition);
+    else if (on_delete && counts->current == counts->desired &&
+             counts->available >= counts->desired)
+        ksettle__amend_awaiting_deletion(counts, verdict);
+}
+
+const ksettle__kind ksettle__stateful_set = {
+    .spec = spec_fields,
+    .status = status_fields,
+    .always_observed = true,
+    .kept_size = sizeof(stateful_set),
+    .texts = {AT(status.current_revision), AT(status.update_revision), AT(strategy)},
+    .finish = finish,
+    .judge = judge,
+};
+
+const ksettle_stateful_set_status *ksettle_object_stateful_set_status(const ksettle_object *object)
+{
+    return ksettle__object_body(object, &ksettle__stateful_set);
+}
