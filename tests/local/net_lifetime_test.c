@@ -1,0 +1,219 @@
+/* Closing, and what a net leaves in the process. Each looped test runs on both clients. */
+#include "support/allocations.h"
+#include "support/exchange.h"
+#include "support/loop.h"
+#include "support/scratch.h"
+#include "support/server.h"
+#include "support/suite.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <libwebsockets.h>
+#include <signal.h>
+
+static bool plugin_is_missing;
+
+/* Stands before libwebsockets' own, which fails in this way without its libuv plugin. */
+struct lws_context *lws_create_context(const struct lws_context_creation_info *info)
+{
+    struct lws_context *(*real)(const struct lws_context_creation_info *);
+    *(void **)&real = dlsym(RTLD_NEXT, "lws_create_context");
+    return plugin_is_missing ? NULL : real(info);
+}
+
+static ksettle__net *open_to(const server *api)
+{
+    return net_open((ksettle__net_opts){.url = server_url(api)}, server_certificate(api));
+}
+
+static void greet_and_hold(peer *client, const http_request *request, void *arg)
+{
+    (void)arg;
+    peer_stream_start(client, request);
+    peer_stream_send(client, "hello");
+    peer_stream_send(client, "again");
+    peer_hold(client);
+}
+
+START_TEST(closing_is_clean_on_any_turn)
+{
+    server *api = server_start(&(server_opts){.handler = greet_and_hold, .tls = true});
+    bool got_data = false;
+    for (int turns = 0; !got_data; turns++) {
+        ksettle__net *net = open_to(api);
+        const exchange *stream = exchange_start(net, (ksettle__transfer_opts){.websocket = _i});
+        for (int turn = 0; turn < turns && !stream->size; turn++)
+            uv_run(test_loop(), UV_RUN_ONCE);
+        got_data = stream->size > 0;
+        ksettle__transfer_cancel(stream->transfer);
+        net_finish(net);
+        ck_assert(!stream->ended);
+        wait_until(server_open_connections(api) == 0);
+    }
+    server_stop(api);
+}
+END_TEST
+
+typedef struct closer {
+    ksettle__net *net;
+    exchange *sibling;
+    int callbacks_left;
+} closer;
+
+static void close_in_callback(exchange *self)
+{
+    closer *plan = self->arg;
+    ck_assert_ptr_nonnull(plan->net);
+    if (--plan->callbacks_left > 0 && !self->ended)
+        return;
+    if (!self->ended)
+        ksettle__transfer_cancel(self->transfer);
+    if (!plan->sibling->ended)
+        ksettle__transfer_cancel(plan->sibling->transfer);
+    ksettle__net_close(plan->net);
+    plan->net = NULL;
+}
+
+START_TEST(closing_in_a_callback_leaves_another_net_running)
+{
+    server *api = server_start(&(server_opts){.handler = say_hello, .tls = true});
+    const ksettle__transfer_opts opts = {.websocket = _i};
+    ksettle__net *other = open_to(api);
+    for (int callbacks = 1; callbacks <= 3; callbacks++) {
+        closer plan = {.net = open_to(api), .callbacks_left = callbacks};
+        exchange *first = exchange_start(plan.net, opts);
+        plan.sibling = exchange_start(plan.net, opts);
+        first->after_callback = close_in_callback;
+        first->arg = &plan;
+        const exchange *unrelated = exchange_start(other, opts);
+        run_until(!plan.net && unrelated->ended);
+        assert_greeted(unrelated);
+        assert_greeted(exchange_run(other, opts));
+    }
+    net_finish(other);
+    server_stop(api);
+}
+END_TEST
+
+START_TEST(only_transfers_keep_the_loop_alive)
+{
+    server *api = server_start(&(server_opts){.handler = say_hello});
+    ksettle__net *net = open_to(api);
+    const exchange *stream = exchange_start(net, (ksettle__transfer_opts){.websocket = _i});
+    ck_assert_int_eq(uv_run(test_loop(), UV_RUN_DEFAULT), 0);
+    assert_greeted(stream);
+    net_finish(net);
+    server_stop(api);
+}
+END_TEST
+
+static int count_inheritable(void)
+{
+    int count = 0;
+    for (int fd = 0; fd < 256; fd++)
+        count += fcntl(fd, F_GETFD) == 0;
+    return count;
+}
+
+START_TEST(a_child_inherits_no_descriptor_and_sigpipe_is_ignored)
+{
+    server *api = server_start(&(server_opts){.handler = greet_and_hold, .tls = true});
+    signal(SIGPIPE, SIG_DFL);
+    const int before = count_inheritable();
+    ksettle__net *net = open_to(api);
+    raise(SIGPIPE);
+    const exchange *stream = exchange_start(net, (ksettle__transfer_opts){.websocket = _i});
+    run_until(stream->size > 0);
+    ck_assert_int_eq(count_inheritable(), before);
+    ksettle__transfer_cancel(stream->transfer);
+    net_finish(net);
+    server_stop(api);
+}
+END_TEST
+
+static void count_warning(ksettle_log_level level, const char *message, void *count)
+{
+    *(int *)count += level == KSETTLE_LOG_WARNING && strstr(message, "libwebsockets-evlib-uv");
+}
+
+START_TEST(a_missing_plugin_warns_once_and_leaves_http)
+{
+    int warnings = 0;
+    plugin_is_missing = true;
+    server *api = server_start(&(server_opts){.handler = say_hello});
+    ksettle__net *net = net_open(
+        (ksettle__net_opts){.url = server_url(api), .logger = {count_warning, &warnings}}, NULL);
+    assert_greeted(exchange_get(net, OVER_HTTP));
+    ck_assert_int_eq(warnings, 0);
+    ck_assert(!ksettle__net_can_upgrade(net, "/"));
+    ck_assert(!ksettle__net_can_upgrade(net, "/"));
+    ck_assert_int_eq(warnings, 1);
+    net_finish(net);
+    server_stop(api);
+}
+END_TEST
+
+static void ignore_head(const ksettle__head *head, void *arg)
+{
+    (void)head;
+    (void)arg;
+}
+
+static void ignore_data(const char *data, size_t size, bool ends_message, void *arg)
+{
+    (void)data;
+    (void)size;
+    (void)ends_message;
+    (void)arg;
+}
+
+static void keep_code(const ksettle_error *error, void *code)
+{
+    *(int *)code = error ? ksettle_error_code(error) : 0;
+}
+
+/* Makes no allocation of its own. Gives the first code that is not 0. */
+static int get_sparingly(uv_loop_t *loop, const char *url, const char *ca, bool websocket)
+{
+    static const ksettle__transfer_handler handler = {ignore_head, ignore_data, NULL, keep_code};
+    ksettle__net *net;
+    int code = ksettle__net_new(loop, &(ksettle__net_opts){.url = url}, &net, NULL);
+    if (code)
+        return code;
+    const ksettle__transfer_opts opts = {
+        .method = "GET", .target = "/", .websocket = websocket, .handler = &handler, .arg = &code};
+    ksettle__transfer *transfer;
+    if (!(code = ksettle__net_set_tls(net, ca, NULL, NULL, NULL)))
+        code = ksettle__transfer_start(net, &opts, &transfer, NULL);
+    uv_run(loop, UV_RUN_DEFAULT);
+    ksettle__net_close(net);
+    uv_run(loop, UV_RUN_DEFAULT);
+    return code;
+}
+
+START_TEST(each_allocation_may_fail)
+{
+    server *api = server_start(&(server_opts){.handler = say_hello, .tls = true});
+    const char *url = textf("https://localhost:%d", server_port(api));
+    const char *ca = file_text(server_certificate(api));
+    uv_loop_t *loop = test_loop();
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        const int code = get_sparingly(loop, url, ca, _i);
+        ck_assert_msg(code == 0 || (code == KSETTLE_ENOMEM && allocations_failed()), "%zu gave %d",
+                      n, code);
+    }
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, closing_is_clean_on_any_turn, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, closing_in_a_callback_leaves_another_net_running, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, only_transfers_keep_the_loop_alive, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, a_child_inherits_no_descriptor_and_sigpipe_is_ignored, 0,
+                        CLIENT_COUNT);
+    tcase_add_test(tests, a_missing_plugin_warns_once_and_leaves_http);
+    tcase_add_loop_test(tests, each_allocation_may_fail, 0, CLIENT_COUNT);
+}
