@@ -2,7 +2,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "net/lookup.h"
+#include "net/dns.h"
 #include "net/ws_context.h"
 
 #include <curl/curl.h>
@@ -21,8 +21,8 @@ typedef struct ws_stream {
     ksettle__transfer *transfer;
     char *path;
     ksettle__buffer headers;
-    ksettle__lookup *lookup; /* NULL if the host is an address */
-    struct lws *wsi;         /* NULL between attempts */
+    ksettle__dns *lookup; /* NULL if the host is an address */
+    struct lws *wsi;      /* NULL between attempts */
     bool begun;
     bool requested; /* the upgrade has been sent */
     bool held;      /* libwebsockets has stopped reading */
@@ -41,7 +41,7 @@ static void detach(ws_stream *stream)
 static void lose_attempt(ws_stream *stream, const char *reason)
 {
     ksettle__transfer *transfer = stream->transfer;
-    if (!stream->requested && ksettle__lookup_has_next(stream->lookup))
+    if (!stream->requested && ksettle__dns_has_next(stream->lookup))
         ksettle__transfer_mark(transfer);
     else
         ksettle__transfer_fail(transfer, KSETTLE_ECONNECT, "%s%s", reason,
@@ -191,7 +191,7 @@ static void connect_to(ws_stream *stream, const char *address)
 {
     ksettle__transfer *transfer = stream->transfer;
     stream->wsi = ksettle__ws_context_connect(transfer->net->ws_context, address, stream->path,
-                                              ksettle__lookup_has_next(stream->lookup), stream);
+                                              ksettle__dns_has_next(stream->lookup), stream);
     if (!stream->wsi)
         lose_attempt(stream, "no connection could be opened");
 }
@@ -219,7 +219,7 @@ static void begin(ws_stream *stream)
         return;
     }
     const int rc =
-        ksettle__lookup_start(net->loop, first_hop->node, on_looked_up, stream, &stream->lookup);
+        ksettle__dns_start(net->loop, first_hop->node, on_looked_up, stream, &stream->lookup);
     if (rc)
         on_looked_up(rc, stream);
 }
@@ -229,9 +229,9 @@ static void advance(ksettle__transfer *transfer)
     ws_stream *stream = transfer->state;
     if (!stream->begun) {
         begin(stream);
-    } else if (!stream->wsi && ksettle__lookup_has_next(stream->lookup)) {
+    } else if (!stream->wsi && ksettle__dns_has_next(stream->lookup)) {
         char address[KSETTLE__ADDRESS_SIZE];
-        ksettle__lookup_next(stream->lookup, address);
+        ksettle__dns_next(stream->lookup, address);
         connect_to(stream, address);
     } else if (transfer->has_head && stream->held != transfer->paused) {
         stream->held = transfer->paused;
@@ -253,7 +253,7 @@ static void destroy(ksettle__transfer *transfer)
     detach(stream);
     if (wsi)
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_SYNC);
-    ksettle__lookup_free(stream->lookup);
+    ksettle__dns_free(stream->lookup);
     ksettle__buffer_free(&stream->headers);
     free(stream->path);
     free(stream);

@@ -1,11 +1,11 @@
-#include "net/lookup.h"
+#include "net/dns.h"
 
 #include <netdb.h>
 #include <stdlib.h>
 
-struct ksettle__lookup {
+struct ksettle__dns {
     uv_getaddrinfo_t request;
-    ksettle__lookup_cb on_done; /* NULL once abandoned */
+    ksettle__dns_cb on_done; /* NULL once abandoned */
     void *arg;
     bool done;
     struct addrinfo *addresses;
@@ -14,20 +14,20 @@ struct ksettle__lookup {
 
 static void on_resolved(uv_getaddrinfo_t *request, int status, struct addrinfo *addresses)
 {
-    ksettle__lookup *lookup = request->data;
+    ksettle__dns *lookup = request->data;
     lookup->done = true;
     lookup->addresses = addresses;
     lookup->next = addresses;
     if (lookup->on_done)
         lookup->on_done(status == 0 && !addresses ? UV_EAI_NODATA : status, lookup->arg);
     else
-        ksettle__lookup_free(lookup);
+        ksettle__dns_free(lookup);
 }
 
-int ksettle__lookup_start(uv_loop_t *loop, const char *host, ksettle__lookup_cb on_done, void *arg,
-                          ksettle__lookup **out)
+int ksettle__dns_start(uv_loop_t *loop, const char *host, ksettle__dns_cb on_done, void *arg,
+                       ksettle__dns **out)
 {
-    ksettle__lookup *lookup = calloc(1, sizeof *lookup);
+    ksettle__dns *lookup = calloc(1, sizeof *lookup);
     if (!lookup)
         return UV_ENOMEM;
     lookup->request.data = lookup;
@@ -42,12 +42,12 @@ int ksettle__lookup_start(uv_loop_t *loop, const char *host, ksettle__lookup_cb 
     return rc;
 }
 
-bool ksettle__lookup_has_next(const ksettle__lookup *lookup)
+bool ksettle__dns_has_next(const ksettle__dns *lookup)
 {
     return lookup && lookup->next;
 }
 
-void ksettle__lookup_next(ksettle__lookup *lookup, char address[KSETTLE__ADDRESS_SIZE])
+void ksettle__dns_next(ksettle__dns *lookup, char address[KSETTLE__ADDRESS_SIZE])
 {
     const struct addrinfo *next = lookup->next;
     lookup->next = next->ai_next;
@@ -56,7 +56,7 @@ void ksettle__lookup_next(ksettle__lookup *lookup, char address[KSETTLE__ADDRESS
         address[0] = '\0';
 }
 
-void ksettle__lookup_free(ksettle__lookup *lookup)
+void ksettle__dns_free(ksettle__dns *lookup)
 {
     if (!lookup)
         return;
