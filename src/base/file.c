@@ -1,0 +1,33 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static int read_to_end(int fd, size_t limit, ksettle__buffer *bytes)
+{
+    char chunk[4096];
+    ssize_t size;
+    while ((size = read(fd, chunk, sizeof chunk)) != 0) {
+        if (size < 0 && errno == EINTR)
+            continue;
+        if (size < 0)
+            return errno;
+        if ((size_t)size > limit)
+            return EFBIG;
+        limit -= (size_t)size;
+        if (!ksettle__buffer_append(bytes, chunk, (size_t)size))
+            return ENOMEM;
+    }
+    return 0;
+}
+
+int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    int failure = read_to_end(fd, limit, bytes);
+    close(fd);
+    return failure;
+}

@@ -1,0 +1,9 @@
+#ifndef KSETTLE_BASE_FILE_H
+#define KSETTLE_BASE_FILE_H
+
+#include "base/buffer.h"
+
+/* Appends a file's bytes. Gives 0 or an errno value, which is EFBIG past `limit` bytes. */
+int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
+
+#endif
