@@ -17,6 +17,7 @@ option(KSETTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSaniti
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 add_subdirectory(src)
 if(KSETTLE_TOP_LEVEL AND BUILD_TESTING)

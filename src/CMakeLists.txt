@@ -6,8 +6,12 @@ foreach(layer base kube codec kinds core config net runtime rules gate controlle
 endforeach()
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
 
-add_library(ksettle_objects OBJECT ${library_sources})
-target_include_directories(ksettle_objects PRIVATE ${PROJECT_SOURCE_DIR}/include .)
+file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.yaml)
+ksettle_embed(shipped_rules.inc ${rule_files})
+
+add_library(ksettle_objects OBJECT ${library_sources} shipped_rules.inc)
+target_include_directories(ksettle_objects
+                           PRIVATE ${PROJECT_SOURCE_DIR}/include . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ksettle_objects
                       PRIVATE PkgConfig::KSETTLE_PUBLIC_DEPS PkgConfig::KSETTLE_PRIVATE_DEPS)
 

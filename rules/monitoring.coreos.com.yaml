@@ -1,0 +1,20 @@
+# Prometheus Operator.
+version: 1
+rules:
+  # Available counts pods of any revision, and is False or Degraded during every normal start.
+  - group: monitoring.coreos.com
+    kind: [Prometheus, PrometheusAgent, Alertmanager, ThanosRuler]
+    paused: spec.paused==true
+    degraded: condition=Reconciled=False
+    ready:
+      all:
+        - condition=Available
+        - condition=Reconciled
+        - status.updatedReplicas>=status.replicas
+
+  # These have no status, unless a feature gate makes each workload that selects them report.
+  - group: monitoring.coreos.com
+    kind: [ServiceMonitor, PodMonitor, Probe, ScrapeConfig, PrometheusRule, AlertmanagerConfig]
+    degraded: count(status.bindings[?(@.conditions[Accepted].status=="False")])>0
+    ready: true
+    message: status.bindings[*].conditions[?(@.status=="False")].message

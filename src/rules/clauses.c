@@ -1,0 +1,110 @@
+/* Judging by a rule from a file. A test's outcome is ready, progressing or unknown. */
+#include "rules/rule.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+static void run_test(const ksettle__test *test, const ksettle__subject *subject,
+                     ksettle_verdict *outcome);
+
+/*
+ * One part with the `decisive` state settles the matter, and explains it. Failing that, an unknown
+ * part makes the whole unknown; else the first part explains.
+ */
+static void run_parts(const ksettle__test *test, ksettle_state decisive,
+                      const ksettle__subject *subject, ksettle_verdict *outcome)
+{
+    run_test(&test->parts[0], subject, outcome);
+    for (size_t i = 1; i < test->part_count && outcome->state != decisive; i++) {
+        ksettle_verdict part = {0};
+        run_test(&test->parts[i], subject, &part);
+        if (part.state == decisive || part.state == KSETTLE_STATE_UNKNOWN)
+            *outcome = part;
+    }
+}
+
+static void run_test(const ksettle__test *test, const ksettle__subject *subject,
+                     ksettle_verdict *outcome)
+{
+    switch (test->type) {
+    case KSETTLE__TEST_ALWAYS:
+        ksettle_verdict_set(outcome, KSETTLE_STATE_READY, "Exists", "it exists");
+        break;
+    case KSETTLE__TEST_EXPRESSION:
+        ksettle__expression_test(&test->expression, subject, outcome);
+        break;
+    case KSETTLE__TEST_ALL:
+        run_parts(test, KSETTLE_STATE_PROGRESSING, subject, outcome);
+        break;
+    case KSETTLE__TEST_ANY:
+        run_parts(test, KSETTLE_STATE_READY, subject, outcome);
+        break;
+    case KSETTLE__TEST_NOT:
+        run_test(&test->parts[0], subject, outcome);
+        if (outcome->state == KSETTLE_STATE_READY)
+            outcome->state = KSETTLE_STATE_PROGRESSING;
+        else if (outcome->state == KSETTLE_STATE_PROGRESSING)
+            outcome->state = KSETTLE_STATE_READY;
+        break;
+    }
+}
+
+static const char *own_words(const ksettle__clauses *clauses, const ksettle__subject *subject)
+{
+    for (size_t i = 0; i < clauses->message_path_count; i++) {
+        json_t *found = ksettle__subject_select(subject, clauses->message_paths[i]).first;
+        if (!ksettle__text_empty(json_string_value(found)))
+            return json_string_value(found);
+    }
+    return "";
+}
+
+static void conclude(ksettle_verdict *verdict, ksettle_state state, const char *reason,
+                     const char *finding, const char *words)
+{
+    if (!*words || state == KSETTLE_STATE_READY || strstr(finding, words))
+        ksettle_verdict_set(verdict, state, reason, "%s", finding);
+    else
+        ksettle_verdict_set(verdict, state, reason, "%s (%s)", words, finding);
+}
+
+static void judge_subject(const ksettle__clauses *clauses, const ksettle__subject *subject,
+                          ksettle_verdict *verdict)
+{
+    static const struct {
+        ksettle_state state;
+        const char *reason;
+    } endings[KSETTLE__CLAUSE_COUNT] = {
+        [KSETTLE__CLAUSE_FAILED] = {KSETTLE_STATE_FAILED, "Failed"},
+        [KSETTLE__CLAUSE_PAUSED] = {KSETTLE_STATE_PAUSED, "Paused"},
+        [KSETTLE__CLAUSE_DEGRADED] = {KSETTLE_STATE_DEGRADED, "Degraded"},
+        [KSETTLE__CLAUSE_READY] = {KSETTLE_STATE_READY, "Ready"},
+    };
+    const char *words = own_words(clauses, subject);
+    ksettle_verdict outcome = {0};
+    for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++) {
+        if (!clauses->tests[i])
+            continue;
+        run_test(clauses->tests[i], subject, &outcome);
+        if (outcome.state == KSETTLE_STATE_UNKNOWN) {
+            *verdict = outcome;
+            return;
+        }
+        if (outcome.state == KSETTLE_STATE_READY) {
+            conclude(verdict, endings[i].state, endings[i].reason, outcome.message, words);
+            return;
+        }
+    }
+    conclude(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", outcome.message, words);
+}
+
+void ksettle__clauses_judge(const ksettle_object *object, ksettle_verdict *verdict, void *arg)
+{
+    const ksettle__clauses *clauses = arg;
+    ksettle__subject subject;
+    if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
+        return;
+    judge_subject(clauses, &subject, verdict);
+    ksettle__subject_close(&subject);
+}

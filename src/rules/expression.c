@@ -1,0 +1,80 @@
+#include "rules/expression.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+struct ksettle_expression {
+    ksettle__region region;
+    ksettle__expression parsed;
+};
+
+int ksettle_expression_parse(const char *text, ksettle_expression **expression,
+                             ksettle_error **error)
+{
+    *expression = NULL;
+    ksettle_expression *made = calloc(1, sizeof *made);
+    if (!made)
+        return KSETTLE__NOMEM(error);
+    int rc = ksettle__expression_parse(text ? text : "", &made->region, &made->parsed, error);
+    if (rc)
+        ksettle_expression_free(made);
+    else
+        *expression = made;
+    return rc;
+}
+
+void ksettle_expression_free(ksettle_expression *expression)
+{
+    if (!expression)
+        return;
+    ksettle__region_free(&expression->region);
+    free(expression);
+}
+
+const char *ksettle_expression_text(const ksettle_expression *expression)
+{
+    return expression->parsed.text;
+}
+
+ksettle_detail ksettle__expression_detail(const ksettle__expression *expression)
+{
+    return expression->form == KSETTLE__FORM_CONDITION ? KSETTLE_DETAIL_STATUS
+                                                       : KSETTLE_DETAIL_WHOLE;
+}
+
+ksettle_detail ksettle_expression_detail(const ksettle_expression *expression)
+{
+    return ksettle__expression_detail(&expression->parsed);
+}
+
+static bool may_reach_status(const ksettle__path_step *path)
+{
+    return path && (path->type != KSETTLE__STEP_KEY || path->also ||
+                    ksettle__path_starts_at(path, "status"));
+}
+
+static bool reads_status(const ksettle__expression *expression)
+{
+    return expression->form == KSETTLE__FORM_CONDITION || may_reach_status(expression->left.path) ||
+           may_reach_status(expression->right.path);
+}
+
+void ksettle_expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+                              ksettle_verdict *verdict)
+{
+    const ksettle__expression *parsed = &expression->parsed;
+    ksettle_judge(object, verdict);
+    verdict->warning[0] = '\0';
+    if (!object || ksettle_object_problem(object) ||
+        (reads_status(parsed) && ksettle__status_is_behind(object, verdict)))
+        return;
+
+    ksettle__subject subject;
+    ksettle_detail detail = ksettle__expression_detail(parsed);
+    if (ksettle__detail_is_lacking(object, detail, verdict) ||
+        !ksettle__subject_open(&subject, object, detail, verdict))
+        return;
+    ksettle__expression_test(parsed, &subject, verdict);
+    ksettle__subject_close(&subject);
+}

@@ -1,0 +1,56 @@
+/* What an expression is parsed into. */
+#ifndef KSETTLE_RULES_EXPRESSION_H
+#define KSETTLE_RULES_EXPRESSION_H
+
+#include "rules/subject.h"
+
+#include <ksettle/rules.h>
+
+typedef enum ksettle__operand_type {
+    KSETTLE__OPERAND_LITERAL,
+    KSETTLE__OPERAND_PATH,
+    KSETTLE__OPERAND_COUNT, /* count(PATH) */
+    KSETTLE__OPERAND_INT,   /* int(PATH) */
+} ksettle__operand_type;
+
+typedef struct ksettle__operand {
+    ksettle__operand_type type;
+    const char *text; /* as written */
+    const ksettle__path_step *path;
+    ksettle__value literal;
+} ksettle__operand;
+
+typedef enum ksettle__form {
+    KSETTLE__FORM_CONDITION,
+    KSETTLE__FORM_JSONPATH,
+    KSETTLE__FORM_COMPARISON,
+} ksettle__form;
+
+typedef struct ksettle__expression {
+    ksettle__form form;
+    const char *text;
+    const char *condition_type;
+    const char *wanted;    /* a condition's status, or a JSONPath's value; NULL is any value */
+    ksettle__operand left; /* also a JSONPath's path */
+    ksettle__operand right;
+    unsigned accepted;
+} ksettle__expression;
+
+/* The parts of `*expression`, which must be zero, are put in the region. */
+int ksettle__expression_parse(const char *text, ksettle__region *region,
+                              ksettle__expression *expression, ksettle_error **error);
+
+ksettle_detail ksettle__expression_detail(const ksettle__expression *expression);
+
+/*
+ * Ready, progressing or unknown, as for ksettle_expression_judge(). Of generations, these look
+ * only at those of conditions.
+ */
+void ksettle__expression_test(const ksettle__expression *expression,
+                              const ksettle__subject *subject, ksettle_verdict *verdict);
+
+/* The value that an absent path stands for, which is mostly absent too. */
+ksettle__value ksettle__implied_value(const ksettle__path_step *path,
+                                      const ksettle__subject *subject, bool beside_a_field);
+
+#endif

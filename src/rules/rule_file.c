@@ -1,0 +1,306 @@
+/* Version 1 of the rule file. What it accepts must be accepted, with the same meaning, for good. */
+#include "rules/rule.h"
+
+#include "base/error.h"
+#include "base/macros.h"
+#include "base/text.h"
+#include "config/yaml.h"
+
+#include <string.h>
+
+typedef struct reader {
+    const ksettle__yaml *yaml;
+    ksettle__rule_list *list;
+    ksettle__clauses *clauses; /* of the rule being read */
+    size_t parts;
+    ksettle_error **error;
+} reader;
+
+/* A value, with what it takes to find its line: true, false and null have none of their own. */
+typedef struct node {
+    json_t *value;
+    const json_t *map;
+    const char *key;
+} node;
+
+#define REFUSE_AS(code, in, at, ...)                                                               \
+    KSETTLE__YAML_FAIL((in)->error, (in)->yaml, (at).map, (at).key, code, __VA_ARGS__)
+#define REFUSE(in, at, ...) REFUSE_AS(KSETTLE_EINVAL, in, at, __VA_ARGS__)
+
+static node member(node map, const char *key)
+{
+    return (node){json_object_get(map.value, key), map.value, key};
+}
+
+/* Where one value or a list of them may stand, a lone value counts as a list of one. */
+static size_t item_count(node list)
+{
+    return json_is_array(list.value) ? json_array_size(list.value) : 1;
+}
+
+static node item(node list, size_t index)
+{
+    if (!json_is_array(list.value))
+        return list;
+    json_t *value = json_array_get(list.value, index);
+    if (json_is_boolean(value) || json_is_null(value))
+        return (node){value, list.map, list.key};
+    return (node){value, value, NULL};
+}
+
+static int check_keys(reader *in, node map, const char *const *known, const char *in_words)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (map.value, key, value) {
+        const char *nearest = NULL;
+        size_t fewest = SIZE_MAX;
+        for (const char *const *name = known; *name; name++) {
+            size_t slips = ksettle__text_slips(key, *name);
+            if (slips < fewest) {
+                fewest = slips;
+                nearest = *name;
+            }
+        }
+        if (!nearest)
+            return REFUSE(in, member(map, key), "unknown key \"%s\"; expected %s", key, in_words);
+        if (strcmp(key, nearest) != 0)
+            return REFUSE(in, member(map, key), "unknown key \"%s\"; did you mean \"%s\"?", key,
+                          nearest);
+        if (ksettle__yaml_repeated(in->yaml, map.value, key))
+            return REFUSE(in, member(map, key), "\"%s\" is given twice", key);
+    }
+    return 0;
+}
+
+/* Aliases can make a small file stand for a huge one. */
+static int count_parts(reader *in, node at, size_t count)
+{
+    if ((in->parts += count) > KSETTLE__RULES_MAX_PARTS)
+        return REFUSE_AS(KSETTLE_ELIMIT, in, at, "more than %d tests, kinds and paths in one file",
+                         KSETTLE__RULES_MAX_PARTS);
+    return 0;
+}
+
+static void *allocate(reader *in, size_t size)
+{
+    return ksettle__region_alloc(&in->list->region, size);
+}
+
+/* NULL unless it is text, without a NUL that would hide its end. */
+static const char *text_of(node at)
+{
+    const char *text = json_string_value(at.value);
+    return text && strlen(text) == json_string_length(at.value) ? text : NULL;
+}
+
+/* Passes on the failure of an expression or a path, with its file and line. Frees `cause`. */
+static int relay(reader *in, node at, int code, ksettle_error *cause)
+{
+    if (code == KSETTLE_ENOMEM)
+        ksettle__error_give(in->error, ksettle__error_nomem());
+    else if (code)
+        code = REFUSE_AS(code, in, at, "%s", ksettle_error_message(cause));
+    ksettle_error_free(cause);
+    return code;
+}
+
+static int read_expression(reader *in, node at, ksettle__test *test)
+{
+    /* A YAML block leaves a line break at the end. */
+    const char *text = text_of(at);
+    size_t size = strlen(text);
+    while (size && strchr(" \n", text[size - 1]))
+        size--;
+    if (size <= KSETTLE__SYNTAX_MAX_BYTES && text[size] &&
+        !(text = ksettle__region_text(&in->list->region, text, size)))
+        return KSETTLE__NOMEM(in->error);
+
+    ksettle_error *cause = NULL;
+    test->type = KSETTLE__TEST_EXPRESSION;
+    int rc = ksettle__expression_parse(text, &in->list->region, &test->expression, &cause);
+    in->clauses->detail =
+        KSETTLE__MAX(in->clauses->detail, ksettle__expression_detail(&test->expression));
+    return relay(in, at, rc, cause);
+}
+
+static int read_test(reader *in, node at, unsigned depth, ksettle__test *test);
+
+static int read_parts(reader *in, node parts, unsigned depth, ksettle__test *test)
+{
+    bool negation = test->type == KSETTLE__TEST_NOT;
+    if (!negation && !json_array_size(parts.value))
+        return REFUSE(in, parts, "\"%s\" takes a list of one or more tests", parts.key);
+    test->part_count = negation ? 1 : item_count(parts);
+    int rc = count_parts(in, parts, test->part_count);
+    if (!rc && !(test->parts = allocate(in, test->part_count * sizeof *test->parts)))
+        return KSETTLE__NOMEM(in->error);
+    for (size_t i = 0; !rc && i < test->part_count; i++)
+        rc = read_test(in, negation ? parts : item(parts, i), depth + 1, &test->parts[i]);
+    return rc;
+}
+
+static int read_test(reader *in, node at, unsigned depth, ksettle__test *test)
+{
+    if (text_of(at))
+        return read_expression(in, at, test);
+    if (depth == KSETTLE__RULES_MAX_DEPTH)
+        return REFUSE_AS(KSETTLE_ELIMIT, in, at, "tests are nested more than %d deep",
+                         KSETTLE__RULES_MAX_DEPTH);
+    int rc = check_keys(in, at, KSETTLE_LIST("all", "any", "not"),
+                        "all, any or not, or an expression such as condition=Ready");
+    if (rc)
+        return rc;
+    if (json_object_size(at.value) != 1)
+        return REFUSE(in, at,
+                      "expected an expression such as condition=Ready, or a map with just "
+                      "one of all, any and not");
+
+    const char *key = json_object_iter_key(json_object_iter(at.value));
+    test->type = !strcmp(key, "all")   ? KSETTLE__TEST_ALL
+                 : !strcmp(key, "any") ? KSETTLE__TEST_ANY
+                                       : KSETTLE__TEST_NOT;
+    return read_parts(in, member(at, key), depth, test);
+}
+
+static int read_clause(reader *in, node at, size_t clause)
+{
+    if (!at.value)
+        return 0;
+    int rc = count_parts(in, at, 1);
+    if (rc)
+        return rc;
+    ksettle__test *test = in->clauses->tests[clause] = allocate(in, sizeof *test);
+    if (!test)
+        return KSETTLE__NOMEM(in->error);
+    if (clause != KSETTLE__CLAUSE_READY || !json_is_true(at.value))
+        return read_test(in, at, 0, test);
+    test->type = KSETTLE__TEST_ALWAYS;
+    return 0;
+}
+
+static int read_message_path(reader *in, node at, const ksettle__path_step **path)
+{
+    if (!text_of(at))
+        return REFUSE(in, at, "\"message\" takes a path such as status.message, or a list of them");
+    ksettle_error *cause = NULL;
+    ksettle__syntax syntax;
+    if (ksettle__syntax_start(&syntax, text_of(at), &in->list->region, &cause) &&
+        (*path = ksettle__path_parse(&syntax)))
+        ksettle__syntax_finish(&syntax);
+    return relay(in, at, syntax.code, cause);
+}
+
+static int read_message(reader *in, node paths)
+{
+    size_t count = item_count(paths);
+    if (!paths.value || !count)
+        return 0;
+    ksettle__clauses *clauses = in->clauses;
+    clauses->detail = KSETTLE_DETAIL_WHOLE;
+    clauses->message_path_count = count;
+    int rc = count_parts(in, paths, count);
+    if (!rc && !(clauses->message_paths = allocate(in, count * sizeof *clauses->message_paths)))
+        return KSETTLE__NOMEM(in->error);
+    for (size_t i = 0; !rc && i < count; i++)
+        rc = read_message_path(in, item(paths, i), &clauses->message_paths[i]);
+    return rc;
+}
+
+static int check_name(reader *in, node at, const char *(*check)(const char *))
+{
+    const char *name = text_of(at);
+    const char *expected = check(name && strlen(name) <= KSETTLE__RULES_MAX_NAME ? name : "?");
+    return expected ? REFUSE(in, at, "expected %s", expected) : 0;
+}
+
+static int add_kinds(reader *in, node group, node kinds)
+{
+    if (!item_count(kinds))
+        return REFUSE(in, kinds, "the list of kinds is empty");
+    int rc = check_name(in, group, ksettle__rule_check_group);
+    if (rc || (rc = count_parts(in, kinds, item_count(kinds))))
+        return rc;
+    for (size_t i = 0; i < item_count(kinds); i++) {
+        if ((rc = check_name(in, item(kinds, i), ksettle__rule_check_kind)))
+            return rc;
+        ksettle_rule_opts rule = {.group = text_of(group),
+                                  .kind = text_of(item(kinds, i)),
+                                  .judge = ksettle__clauses_judge,
+                                  .arg = in->clauses,
+                                  .detail = in->clauses->detail};
+        if (!ksettle__rule_list_add(in->list, &rule))
+            return KSETTLE__NOMEM(in->error);
+    }
+    return 0;
+}
+
+static int read_rule(reader *in, node rule)
+{
+    /* The clauses come first, in their order. */
+    static const char *const keys[] = {"failed", "paused", "degraded", "ready",
+                                       "group",  "kind",   "message",  NULL};
+    static const char *const required[] = {"group", "kind", "ready"};
+    int rc = check_keys(in, rule, keys, "group, kind, ready, degraded, paused, failed or message");
+    for (size_t i = 0; !rc && i < KSETTLE__COUNT(required); i++)
+        if (!member(rule, required[i]).value)
+            rc = REFUSE(in, rule, "a rule needs \"%s\"", required[i]);
+    if (rc)
+        return rc;
+
+    if (!(in->clauses = allocate(in, sizeof *in->clauses)))
+        return KSETTLE__NOMEM(in->error);
+    in->clauses->detail = KSETTLE_DETAIL_METADATA;
+    for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++)
+        if ((rc = read_clause(in, member(rule, keys[i]), i)))
+            return rc;
+    if ((rc = read_message(in, member(rule, "message"))))
+        return rc;
+    return add_kinds(in, member(rule, "group"), member(rule, "kind"));
+}
+
+static int read_document(reader *in, node document)
+{
+    /* The version comes first, as a later one explains any key that is unknown. */
+    node version = member(document, "version");
+    ksettle__value number = ksettle__value_of(version.value);
+    if (version.value &&
+        ksettle__value_order(number, ksettle__value_integer(1), false) != KSETTLE__ORDER_SAME)
+        return REFUSE(in, version,
+                      "ksettle %s reads only \"version: 1\"; a later version needs a "
+                      "newer ksettle",
+                      KSETTLE_VERSION);
+    int rc = check_keys(in, document, KSETTLE_LIST("version", "rules"), "version or rules");
+    if (rc)
+        return rc;
+    if (!version.value)
+        return REFUSE(in, document, "a rule file needs \"version: 1\"");
+
+    node rules = member(document, "rules");
+    if (!json_is_array(rules.value))
+        return REFUSE(in, rules, "expected \"rules\" with a list of rules");
+    for (size_t i = 0; !rc && i < item_count(rules); i++)
+        rc = read_rule(in, item(rules, i));
+    return rc;
+}
+
+int ksettle__rule_file_parse(const void *data, size_t size, const char *file_name,
+                             ksettle__rule_list *list, ksettle_error **error)
+{
+    ksettle__yaml *yaml;
+    int rc = ksettle__yaml_parse(data, size, file_name, &yaml, error);
+    if (rc)
+        return rc;
+
+    reader in = {.yaml = yaml, .list = list, .error = error};
+    json_t *all = ksettle__yaml_documents(yaml);
+    node documents = {all, all, NULL};
+    if (!item_count(documents))
+        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s:1: the rule file is empty", file_name);
+    for (size_t i = 0; !rc && i < item_count(documents); i++)
+        rc = read_document(&in, item(documents, i));
+    ksettle__yaml_free(yaml);
+    if (rc)
+        ksettle__rule_list_free(list);
+    return rc;
+}

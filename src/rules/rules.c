@@ -1,0 +1,199 @@
+#include "rules/rule.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/macros.h"
+#include "base/options.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The files in rules/. DOMAIN.yaml holds the rules for that group and the groups below it. */
+static const struct shipped_file {
+    const char *name;
+    const unsigned char *data;
+    size_t size;
+} shipped_files[] = {
+#include "shipped_rules.inc"
+};
+
+struct ksettle_rules {
+    size_t references;
+    ksettle__vector added;                                     /* of ksettle__rule_list */
+    ksettle__rule_list shipped[KSETTLE__COUNT(shipped_files)]; /* each empty until it is needed */
+};
+
+int ksettle_rules_new(ksettle_rules **rules, ksettle_error **error)
+{
+    if (!(*rules = calloc(1, sizeof **rules)))
+        return KSETTLE__NOMEM(error);
+    (*rules)->references = 1;
+    return 0;
+}
+
+ksettle_rules *ksettle_rules_ref(ksettle_rules *rules)
+{
+    if (rules)
+        rules->references++;
+    return rules;
+}
+
+void ksettle_rules_unref(ksettle_rules *rules)
+{
+    if (!rules || --rules->references)
+        return;
+    for (size_t i = 0; i < rules->added.count; i++) {
+        ksettle__rule_list_free(rules->added.items[i]);
+        free(rules->added.items[i]);
+    }
+    for (size_t i = 0; i < KSETTLE__COUNT(shipped_files); i++)
+        ksettle__rule_list_free(&rules->shipped[i]);
+    ksettle__vector_free(&rules->added);
+    free(rules);
+}
+
+/* Takes over the list's contents, whatever comes of it. */
+static int adopt(ksettle_rules *rules, ksettle__rule_list *list, ksettle_error **error)
+{
+    ksettle__rule_list *kept = malloc(sizeof *kept);
+    if (!kept || !ksettle__vector_push(&rules->added, kept)) {
+        free(kept);
+        ksettle__rule_list_free(list);
+        return KSETTLE__NOMEM(error);
+    }
+    *kept = *list;
+    return 0;
+}
+
+static int refuse_size(const char *file_name, ksettle_error **error)
+{
+    return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "%s: a rule file may have at most %d bytes",
+                         file_name, KSETTLE__RULES_MAX_BYTES);
+}
+
+int ksettle_rules_add_text(ksettle_rules *rules, const void *data, size_t size,
+                           const char *file_name, ksettle_error **error)
+{
+    if (!file_name)
+        file_name = "rules";
+    if (size > KSETTLE__RULES_MAX_BYTES)
+        return refuse_size(file_name, error);
+    ksettle__rule_list list = {0};
+    int rc = ksettle__rule_file_parse(data, size, file_name, &list, error);
+    return rc ? rc : adopt(rules, &list, error);
+}
+
+int ksettle_rules_add_file(ksettle_rules *rules, const char *path, ksettle_error **error)
+{
+    ksettle__buffer data = {0};
+    int failure = ksettle__file_read(path, KSETTLE__RULES_MAX_BYTES, &data);
+    int rc;
+    if (failure == ENOMEM)
+        rc = KSETTLE__NOMEM(error);
+    else if (failure == EFBIG)
+        rc = refuse_size(path, error);
+    else if (failure)
+        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot read %s: %s", path, strerror(failure));
+    else
+        rc = ksettle_rules_add_text(rules, ksettle__buffer_text(&data), data.size, path, error);
+    ksettle__buffer_free(&data);
+    return rc;
+}
+
+int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *opts,
+                               ksettle_error **error)
+{
+    ksettle_rule_opts rule;
+    int rc = ksettle__options_read(&rule, sizeof rule, opts, error);
+    if (rc)
+        return rc;
+    if (!rule.kind || !rule.judge)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a rule needs a kind and a callback");
+    if (rule.reserved || (unsigned)rule.detail > KSETTLE_DETAIL_WHOLE)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a rule has options unknown to this version");
+    if (!rule.group)
+        rule.group = "";
+    if (rule.detail == KSETTLE_DETAIL_DEFAULT)
+        rule.detail = KSETTLE_DETAIL_WHOLE;
+
+    const char *expected = ksettle__rule_check_group(rule.group);
+    if (expected || (expected = ksettle__rule_check_kind(rule.kind)))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the rule for \"%s\" in \"%s\": expected %s",
+                             rule.kind, rule.group, expected);
+    ksettle__rule_list list = {0};
+    if (ksettle__rule_list_add(&list, &rule))
+        return adopt(rules, &list, error);
+    ksettle__rule_list_free(&list);
+    return KSETTLE__NOMEM(error);
+}
+
+static bool file_covers(const struct shipped_file *file, const char *group)
+{
+    size_t size = strlen(file->name) - strlen(".yaml");
+    return (strlen(group) == size && !memcmp(group, file->name, size)) ||
+           ksettle__group_is_below(group, file->name, size);
+}
+
+/* `*rule` is NULL if the kind has none. Fails if a shipped file could not be parsed this time. */
+static int find_rule(ksettle_rules *rules, const char *group, const char *kind,
+                     const ksettle_rule_opts **rule)
+{
+    *rule = NULL;
+    for (size_t i = rules->added.count; !*rule && i > 0; i--)
+        *rule = ksettle__rule_list_find(rules->added.items[i - 1], group, kind);
+
+    for (size_t i = 0; !*rule && i < KSETTLE__COUNT(shipped_files); i++) {
+        const struct shipped_file *file = &shipped_files[i];
+        ksettle__rule_list *list = &rules->shipped[i];
+        int rc;
+        if (!file_covers(file, group))
+            continue;
+        if (!list->latest &&
+            (rc = ksettle__rule_file_parse(file->data, file->size, file->name, list, NULL)))
+            return rc;
+        *rule = ksettle__rule_list_find(list, group, kind);
+    }
+    return 0;
+}
+
+ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group, const char *kind)
+{
+    const ksettle_rule_opts *rule;
+    if (!group)
+        group = "";
+    if (find_rule(rules, group, kind, &rule))
+        return KSETTLE_DETAIL_WHOLE;
+    return rule ? rule->detail : ksettle_judge_detail(group, kind);
+}
+
+static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
+                         const ksettle_rule_opts **rule)
+{
+    const char *api_version = ksettle_object_api_version(object);
+    const char *slash = strchr(api_version, '/');
+    char group[KSETTLE__RULES_MAX_NAME + 1];
+    ksettle__text_format(group, sizeof group, "%.*s", slash ? (int)(slash - api_version) : 0,
+                         api_version);
+    return find_rule(rules, group, ksettle_object_kind(object), rule);
+}
+
+void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                         ksettle_verdict *verdict)
+{
+    ksettle_judge(object, verdict);
+    if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING ||
+        ksettle__status_is_behind(object, verdict))
+        return;
+
+    const ksettle_rule_opts *rule;
+    if (find_rule_for(rules, object, &rule)) {
+        ksettle__verdict_out_of_memory(verdict);
+    } else if (rule && !ksettle__detail_is_lacking(object, rule->detail, verdict)) {
+        *verdict = (ksettle_verdict){0};
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
+                            "the rule for this kind gave no verdict");
+        rule->judge(object, verdict, rule->arg);
+    }
+}

@@ -1,0 +1,74 @@
+#include "rules/subject.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool has_old_condition(const ksettle_object *object)
+{
+    const ksettle_condition *condition;
+    for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++)
+        if (ksettle__condition_is_old(condition, object))
+            return true;
+    return false;
+}
+
+bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle_object *object)
+{
+    return condition->observed_generation &&
+           condition->observed_generation < ksettle_object_generation(object);
+}
+
+bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    /*
+     * 0 may be absent, and what that means depends on the kind, so the built-in verdict decides.
+     * It has the same reason for one old condition, which says nothing of the rest of the status.
+     */
+    int64_t observed = ksettle_object_observed_generation(object);
+    if (!observed)
+        return !strcmp(verdict->reason, "NotObserved") && !has_old_condition(object);
+
+    int64_t generation = ksettle_object_generation(object);
+    if (observed < generation)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
+                            "its controller has not observed generation %" PRId64 " yet",
+                            generation);
+    return observed < generation;
+}
+
+bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
+                                ksettle_verdict *verdict)
+{
+    if (needed == KSETTLE_DETAIL_WHOLE && !ksettle_object_string(object, "metadata.name", NULL)) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotWhole",
+                            "the whole object is needed, and only a part was kept");
+        return true;
+    }
+    return needed == KSETTLE_DETAIL_STATUS && !strcmp(verdict->reason, "MetadataOnly");
+}
+
+void ksettle__verdict_out_of_memory(ksettle_verdict *verdict)
+{
+    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "OutOfMemory", "out of memory");
+}
+
+bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+                           ksettle_detail needed, ksettle_verdict *verdict)
+{
+    *subject = (ksettle__subject){.object = object};
+    if (needed != KSETTLE_DETAIL_WHOLE || (subject->json = ksettle_object_json(object)))
+        return true;
+    ksettle__verdict_out_of_memory(verdict);
+    return false;
+}
+
+void ksettle__subject_close(ksettle__subject *subject)
+{
+    json_decref(subject->json);
+}
+
+ksettle__selection ksettle__subject_select(const ksettle__subject *subject,
+                                           const ksettle__path_step *path)
+{
+    return ksettle__path_select(path, subject->json, ksettle_object_generation(subject->object));
+}

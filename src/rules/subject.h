@@ -1,0 +1,33 @@
+/* The object that expressions and rules are tested on. It exists, and has no problem. */
+#ifndef KSETTLE_RULES_SUBJECT_H
+#define KSETTLE_RULES_SUBJECT_H
+
+#include "rules/path.h"
+
+#include <ksettle/status.h>
+#include <ksettle/verdict.h>
+
+bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle_object *object);
+
+/* These two take the verdict of ksettle_judge(). If they give true, it then says why. */
+bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *verdict);
+bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
+                                ksettle_verdict *verdict);
+
+/* The JSON is parsed once, however many expressions are tested. */
+typedef struct ksettle__subject {
+    const ksettle_object *object;
+    json_t *json; /* NULL unless the whole object is needed */
+} ksettle__subject;
+
+/* The object must have the detail. False, with a verdict of unknown, without memory. */
+bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+                           ksettle_detail needed, ksettle_verdict *verdict);
+void ksettle__subject_close(ksettle__subject *subject);
+
+ksettle__selection ksettle__subject_select(const ksettle__subject *subject,
+                                           const ksettle__path_step *path);
+
+void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
+
+#endif
