@@ -6,7 +6,6 @@
 #include "net/ws_context.h"
 
 #include <curl/curl.h>
-#include <errno.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
@@ -52,9 +51,10 @@ static void lose_attempt(ws_stream *stream, const char *reason)
 static const char *find_cause(const ws_stream *stream, struct lws *wsi, const char *said)
 {
     const int fd = lws_get_socket_fd(wsi);
-    int system_error = fd < 0 ? errno : 0;
-    if (fd >= 0)
-        (void)getsockopt(fd, SOL_SOCKET, SO_ERROR, &system_error, &(socklen_t){sizeof(int)});
+    if (fd < 0)
+        return "no connection could be started; is the network unreachable?";
+    int system_error = 0;
+    (void)getsockopt(fd, SOL_SOCKET, SO_ERROR, &system_error, &(socklen_t){sizeof(int)});
     SSL *ssl = lws_get_ssl(wsi);
     if (ssl && SSL_is_init_finished(ssl)) {
         /* In TLS 1.3, the alert that refuses a client certificate follows the handshake. */

@@ -83,7 +83,7 @@ START_TEST(each_address_is_tried_and_the_cause_is_told)
     server *api = server_start(&(server_opts){.handler = say_hello});
     assert_greeted(get_from("several.test", api, _i));
     assert_outcome(get_from(REFUSING, api, _i), KSETTLE_ECONNECT, "connection refused");
-    assert_outcome(get_from(UNROUTABLE, api, _i), KSETTLE_ECONNECT, "network is unreachable");
+    assert_outcome(get_from(UNROUTABLE, api, _i), KSETTLE_ECONNECT, "unreachable");
     assert_outcome(get_from("unknown.test", api, _i), KSETTLE_ECONNECT, "resolve");
     server_stop(api);
 }
