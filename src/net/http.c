@@ -141,7 +141,8 @@ static void fail(const http_request *request, CURLcode result)
         reason = "the reply is not HTTP";
     ksettle__transfer_fail(transfer, classify(result), "%s%s", reason,
                            request->sent ? ksettle__transfer_scheme_hint(transfer) : "");
-    if (result == CURLE_OPERATION_TIMEDOUT)
+    /* libcurl keeps a connection on which sending failed, with the peer's TLS alert unread. */
+    if (result == CURLE_OPERATION_TIMEDOUT || result == CURLE_SEND_ERROR)
         ksettle__net_drop_connections(transfer->net);
 }
 
@@ -257,6 +258,7 @@ static void destroy(ksettle__transfer *transfer)
     if (request->pool)
         ksettle__pool_remove(request->pool, request->easy);
     curl_easy_cleanup(request->easy);
+    ksettle__pools_sweep(&transfer->net->pools);
     curl_slist_free_all(request->headers);
     free(request);
 }

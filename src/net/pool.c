@@ -1,3 +1,6 @@
+/* For curl_multi_socket_all, which nothing replaces. */
+#define CURL_DISABLE_DEPRECATION
+
 #include "net/pool.h"
 
 #include <fcntl.h>
@@ -19,6 +22,7 @@ struct ksettle__pool {
     size_t transfers;
     bool multiplexed;
     bool retired;
+    bool lost_socket;
 };
 
 typedef struct socket_watcher {
@@ -28,10 +32,28 @@ typedef struct socket_watcher {
     curl_socket_t fd;
 } socket_watcher;
 
+/* Around 7.88, when one address fails libcurl sets no timer for the next, and waits for ever. */
+static bool forgets_next_address(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->version_num < 0x080200;
+}
+
+static int close_socket(void *arg, curl_socket_t fd)
+{
+    ksettle__pool *pool = arg;
+    pool->lost_socket = true;
+    return close(fd);
+}
+
 static void drive(ksettle__pool *pool, curl_socket_t fd, int events)
 {
     int count;
+    pool->lost_socket = false;
     curl_multi_socket_action(pool->multi, fd, events, &count);
+    while (pool->lost_socket && forgets_next_address()) {
+        pool->lost_socket = false;
+        curl_multi_socket_all(pool->multi, &count);
+    }
     for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
         if (message->msg == CURLMSG_DONE)
             pool->on_done(message->easy_handle, message->data.result);
@@ -205,6 +227,8 @@ void ksettle__pools_sweep(ksettle__ring *pools)
 
 bool ksettle__pool_add(ksettle__pool *pool, CURL *easy)
 {
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket);
+    curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, pool);
     if (curl_multi_add_handle(pool->multi, easy) != CURLM_OK)
         return false;
     pool->transfers++;

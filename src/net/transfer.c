@@ -34,17 +34,24 @@ void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, cons
     va_start(args, format);
     ksettle__text_vformat(reason, sizeof reason, format, args);
     va_end(args);
-
-    const ksettle__net *net = transfer->net;
-    const ksettle_error *handshake = NULL;
-    if (!transfer->has_head && (code == KSETTLE_ECONNECT || code == KSETTLE_EPROTO))
-        handshake = ksettle__tls_failure_since(net->tls, transfer->tls_mark);
-    transfer->error = ksettle__error_new(
-        handshake ? handshake->code : code, "%s %s%s%s: %s",
-        transfer->has_head ? "cannot go on reading from" : "cannot reach", net->server.text,
-        net->proxy.host ? " through the proxy " : "", net->proxy.host ? net->proxy.authority : "",
-        handshake ? handshake->message : reason);
+    transfer->error = ksettle__error_new(code, "%s", reason);
     ksettle__transfer_finish(transfer);
+}
+
+/* Comes after the connection is closed, as closing may be what reads the peer's alert. */
+static void explain_error(ksettle__transfer *transfer)
+{
+    const ksettle__net *net = transfer->net;
+    const ksettle_error *handshake = ksettle__tls_failure_since(net->tls, transfer->tls_mark);
+    const ksettle_code code = transfer->error->code;
+    if (handshake && !transfer->has_head && (code == KSETTLE_ECONNECT || code == KSETTLE_EPROTO)) {
+        ksettle_error_free(transfer->error);
+        transfer->error = ksettle_error_copy(handshake);
+    }
+    ksettle__error_prefix(&transfer->error, "%s %s%s%s",
+                          transfer->has_head ? "cannot go on reading from" : "cannot reach",
+                          net->server.text, net->proxy.host ? " through the proxy " : "",
+                          net->proxy.host ? net->proxy.authority : "");
 }
 
 const char *ksettle__transfer_scheme_hint(const ksettle__transfer *transfer)
@@ -174,6 +181,8 @@ void ksettle__transfer_attend(ksettle__transfer *transfer)
     if (transfer->over) {
         transfer->transport->destroy(transfer);
         transfer->net->transfers--;
+        if (transfer->error)
+            explain_error(transfer);
         uv_close((uv_handle_t *)&transfer->timer, on_timer_closed);
         if (transfer->handler)
             transfer->handler->on_end(transfer->error, transfer->arg);
