@@ -20,6 +20,13 @@ static void note_failure(ksettle__discovery *discovery, const ksettle_error *err
                                                error->message);
 }
 
+static const ksettle_error *failure_of(const ksettle_reply *reply)
+{
+    static const ksettle_error unreadable = {.code = KSETTLE_EPROTO,
+                                             .message = "the reply is not a discovery document"};
+    return ksettle_reply_error(reply) ? ksettle_reply_error(reply) : &unreadable;
+}
+
 static void end_round(ksettle_client *client)
 {
     ksettle__discovery *discovery = &client->discovery;
@@ -78,8 +85,8 @@ static void on_resource_list(ksettle_reply *reply, void *arg)
     json_t *list = ksettle_reply_json(reply);
     json_t *documents = client->discovery.documents;
     /* A version that answers with an error, as one of a broken extension does, is left out. */
-    if (ksettle_reply_http_status(reply) == 0)
-        note_failure(&client->discovery, ksettle_reply_error(reply));
+    if (!list && ksettle_reply_http_status(reply) < 400)
+        note_failure(&client->discovery, failure_of(reply));
     for (size_t i = 0; list && i < json_array_size(documents); i++) {
         if (json_equal(json_array_get(documents, i), json_object_get(list, "groupVersion")))
             json_array_set(documents, i, list);
@@ -108,18 +115,14 @@ static void ask_each_version(ksettle_client *client, const json_t *groups)
 
 static void on_groups(ksettle_reply *reply, void *arg)
 {
-    static const ksettle_error not_discovery = {.code = KSETTLE_EPROTO,
-                                                .message = "the reply is not a list of API groups"};
     ksettle_client *client = arg;
     ksettle__discovery *discovery = &client->discovery;
     json_t *document = ksettle_reply_json(reply);
     const char *kind = json_string_value(json_object_get(document, "kind"));
-    if (ksettle_reply_error(reply))
-        note_failure(discovery, ksettle_reply_error(reply));
-    else if (ksettle__text_equal(kind, "APIGroupList"))
+    if (ksettle__text_equal(kind, "APIGroupList"))
         ask_each_version(client, json_object_get(document, "groups"));
     else if (!ksettle__text_equal(kind, "APIGroupDiscoveryList"))
-        note_failure(discovery, &not_discovery);
+        note_failure(discovery, failure_of(reply));
     else if (json_array_append(discovery->documents, document))
         note_failure(discovery, ksettle__error_nomem());
     release_round(client);
