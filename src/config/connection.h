@@ -53,8 +53,12 @@ void ksettle__connection_renew(ksettle__connection *connection, ksettle__renewed
 /*
  * The server refused the credential with this serial, or its certificate was refused. If that is
  * still the current one and it can be renewed, it becomes due. Returns whether trying again could
- * bring a different one.
+ * bring a different one: it is false when a renewal has just been tried for the same reason.
  */
 bool ksettle__connection_reject(ksettle__connection *connection, uint64_t serial);
+
+/* Tests shorten the minute between readings of the files, and the minute that a plugin gets. */
+void ksettle__connection_set_times(ksettle__connection *connection, uint32_t reread_ms,
+                                   uint32_t plugin_limit_ms);
 
 #endif

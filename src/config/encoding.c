@@ -9,12 +9,22 @@
 #include <openssl/evp.h>
 #include <string.h>
 
+#define BLANKS " \t\r\n"
+
 size_t ksettle__count_line_breaks(const char *text, size_t size)
 {
     size_t count = 0;
     for (size_t i = 0; i < size; i++)
         count += text[i] == '\n';
     return count;
+}
+
+void ksettle__trim(ksettle__buffer *text)
+{
+    if (text->size > 0)
+        ksettle__buffer_consume(text, strspn(text->data, BLANKS));
+    while (text->size > 0 && strchr(BLANKS, text->data[text->size - 1]))
+        text->data[--text->size] = '\0';
 }
 
 /* By the byte order mark, or else by the zeros in a first character, which is ASCII. */
@@ -109,7 +119,7 @@ bool ksettle__decode_base64(const char *text, ksettle__buffer *out)
     size_t filled = 0;
     size_t padding = 0;
     for (; *text; text++) {
-        if (strchr(" \t\r\n", *text))
+        if (strchr(BLANKS, *text))
             continue;
         padding += *text == '=';
         if (padding > (*text == '=' ? 2 : 0))

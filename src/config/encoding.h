@@ -23,4 +23,7 @@ bool ksettle__encode_base64(const char *text, ksettle__buffer *out);
 
 size_t ksettle__count_line_breaks(const char *text, size_t size);
 
+/* Drops the white space at both ends. */
+void ksettle__trim(ksettle__buffer *text);
+
 #endif
