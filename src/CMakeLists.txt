@@ -27,3 +27,18 @@ foreach(library ksettle ksettle_static)
 endforeach()
 set_target_properties(ksettle PROPERTIES VERSION ${PROJECT_VERSION}
                                          SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# All of the command but main(), so that tests and fuzzers can link it.
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c sidecar/*.c)
+list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+add_library(ksettle_cli STATIC ${command_sources})
+target_include_directories(ksettle_cli PUBLIC .)
+target_compile_definitions(ksettle_cli PRIVATE _XOPEN_SOURCE=700) # wcwidth()
+target_link_libraries(ksettle_cli PUBLIC ksettle_static PRIVATE PkgConfig::KSETTLE_PRIVATE_DEPS)
+
+add_executable(ksettle_command cli/main.c)
+target_link_libraries(ksettle_command PRIVATE ksettle_cli)
+set_target_properties(ksettle_command PROPERTIES OUTPUT_NAME ksettle)
+add_custom_command(TARGET ksettle_command POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E create_symlink ksettle
+                           $<TARGET_FILE_DIR:ksettle_command>/kubectl-settle)

@@ -7,7 +7,7 @@ target_compile_definitions(test_support PUBLIC _GNU_SOURCE
                            TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            TEST_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support
-                      PUBLIC ksettle_static PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
+                      PUBLIC ksettle_cli PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
 # support/allocations.h fails the library's allocations through these.
 target_link_options(test_support INTERFACE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup

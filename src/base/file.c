@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static int read_to_end(int fd, size_t limit, ksettle__buffer *bytes)
+int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes)
 {
     char chunk[4096];
     ssize_t size;
@@ -27,7 +27,7 @@ int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    int failure = read_to_end(fd, limit, bytes);
+    int failure = ksettle__file_read_fd(fd, limit, bytes);
     close(fd);
     return failure;
 }

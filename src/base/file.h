@@ -5,5 +5,6 @@
 
 /* Appends a file's bytes. Gives 0 or an errno value, which is EFBIG past `limit` bytes. */
 int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
+int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes);
 
 #endif

@@ -1,0 +1,41 @@
+/* The pieces from which tables, log lines and summaries are made. */
+#ifndef KSETTLE_CLI_DESCRIBE_H
+#define KSETTLE_CLI_DESCRIBE_H
+
+#include "cli/terminal.h"
+
+#include <ksettle/gate.h>
+#include <ksettle/status.h>
+
+enum {
+    CLI_LABEL_SIZE = 640
+};
+
+/* "deployment/web", and " -n shop" unless that is `home_ns`. Returns `out`. */
+const char *cli_label(char out[CLI_LABEL_SIZE], const ksettle_item *item, const char *home_ns);
+
+/* "deployment.apps/web", as kubectl's -o name. */
+void cli_describe_name(cli_canvas *canvas, const ksettle_item *item);
+
+cli_style cli_state_style(ksettle_state state);
+
+/* On a live terminal, a sign of the state and a space. */
+void cli_describe_mark(cli_canvas *canvas, ksettle_state state);
+
+/* How many of the desired pods are surely both updated and available. */
+int32_t cli_counts_done(const ksettle_counts *counts);
+
+void cli_describe_bar(cli_canvas *canvas, const ksettle_counts *counts, size_t width);
+
+/* A line, and then the container's log if it has been read. */
+void cli_describe_cause(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
+void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t indent);
+
+/* "LABEL STATE: MESSAGE" to the end of the line, and then the causes. */
+void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char *home_ns,
+                       size_t indent);
+
+/* A line for each line of `text`, after `indent` spaces and `prefix`. */
+void cli_describe_lines(cli_canvas *canvas, const char *text, size_t indent, const char *prefix);
+
+#endif

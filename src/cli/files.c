@@ -1,0 +1,124 @@
+#include "cli/files.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/exit_code.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <ksettle/manifest.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define STANDARD_INPUT "standard input"
+
+enum {
+    MAX_FILE_MIB = 256, /* ends an endless pipe; the parser has limits of its own */
+};
+
+static int unreadable(const char *name, int failure, ksettle_error **error)
+{
+    if (failure == ENOMEM)
+        return KSETTLE__NOMEM(error);
+    if (failure == EFBIG)
+        return CLI_USAGE(error, "%s is larger than %d MiB", name, MAX_FILE_MIB);
+    return CLI_USAGE(error, "cannot read %s: %s", name, strerror(failure));
+}
+
+/* A NULL `path` is standard input. */
+static int add_file(cli_files *files, const char *path, ksettle_error **error)
+{
+    const char *name = path ? path : STANDARD_INPUT;
+    const size_t limit = (size_t)MAX_FILE_MIB << 20;
+    ksettle__buffer data = {0};
+    json_t *objects = NULL;
+    const int failure = path ? ksettle__file_read(path, limit, &data)
+                             : ksettle__file_read_fd(STDIN_FILENO, limit, &data);
+    int rc = failure ? unreadable(name, failure, error)
+                     : ksettle_manifest_parse(ksettle__buffer_text(&data), data.size, name,
+                                              &objects, error);
+    if (!rc && json_array_extend(files->objects, objects) != 0)
+        rc = KSETTLE__NOMEM(error);
+    json_decref(objects);
+    ksettle__buffer_free(&data);
+    return rc;
+}
+
+bool cli_is_manifest_name(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 ||
+                   strcasecmp(dot, ".json") == 0);
+}
+
+static int add_folder(cli_files *files, const char *path, ksettle_error **error);
+
+/* As in kubectl, a link to a folder is not followed, so that there are no cycles. */
+static int add_entry(cli_files *files, const char *path, const char *name, ksettle_error **error)
+{
+    struct stat info;
+    if (lstat(path, &info) != 0)
+        return unreadable(path, errno, error);
+    if (!S_ISDIR(info.st_mode))
+        return cli_is_manifest_name(name) ? add_file(files, path, error) : 0;
+    if (files->recursive)
+        return add_folder(files, path, error);
+    if (name[0] == '.' || files->skipped_folder)
+        return 0;
+    return ksettle__text_copy(&files->skipped_folder, path) ? 0 : KSETTLE__NOMEM(error);
+}
+
+/* macOS leaves "._NAME" beside each file in an archive; a mounted ConfigMap has "..data". */
+static int is_content(const struct dirent *entry)
+{
+    const char *name = entry->d_name;
+    return name[0] != '.' || (name[1] != '\0' && name[1] != '.' && name[1] != '_');
+}
+
+static int add_folder(cli_files *files, const char *path, ksettle_error **error)
+{
+    struct dirent **entries;
+    const int count = scandir(path, &entries, is_content, alphasort);
+    if (count < 0)
+        return unreadable(path, errno, error);
+    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+    int rc = 0;
+    for (int i = 0; !rc && i < count; i++) {
+        char *child = ksettle__text_new("%s%s%s", path, separator, entries[i]->d_name);
+        rc = child ? add_entry(files, child, entries[i]->d_name, error) : KSETTLE__NOMEM(error);
+        free(child);
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    return rc;
+}
+
+int cli_files_add(cli_files *files, const char *path, ksettle_error **error)
+{
+    if (ksettle__text_starts_with(path, "http://") || ksettle__text_starts_with(path, "https://"))
+        return CLI_USAGE(error, "-f takes no URL: pipe `curl -fsSL URL` into -f -");
+    if (!files->objects && !(files->objects = json_array()))
+        return KSETTLE__NOMEM(error);
+
+    const size_t before = json_array_size(files->objects);
+    const bool piped = strcmp(path, "-") == 0;
+    const char *name = piped ? STANDARD_INPUT : path;
+    struct stat info;
+    const bool folder = !piped && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    const int rc =
+        folder ? add_folder(files, path, error) : add_file(files, piped ? NULL : path, error);
+    if (rc || json_array_size(files->objects) > before)
+        return rc;
+    return CLI_USAGE(error, "%s holds no objects%s", name,
+                     folder && files->skipped_folder ? "; -R reads the folders inside it" : "");
+}
+
+void cli_files_free(cli_files *files)
+{
+    json_decref(files->objects);
+    free(files->skipped_folder);
+}

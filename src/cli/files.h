@@ -1,0 +1,21 @@
+/* The objects in the files and folders of -f. */
+#ifndef KSETTLE_CLI_FILES_H
+#define KSETTLE_CLI_FILES_H
+
+#include <jansson.h>
+#include <ksettle/error.h>
+
+typedef struct cli_files {
+    bool recursive;
+    json_t *objects;      /* NULL until something is read */
+    char *skipped_folder; /* the first that was left out for want of `recursive`, or NULL */
+} cli_files;
+
+/* Reads a file, a folder, or standard input for "-". Fails if that holds no object at all. */
+int cli_files_add(cli_files *files, const char *path, ksettle_error **error);
+void cli_files_free(cli_files *files);
+
+/* Whether a file of this name is read when it is found in a folder. */
+bool cli_is_manifest_name(const char *name);
+
+#endif

@@ -1,0 +1,76 @@
+#include "cli/output.h"
+
+#include "base/text.h"
+#include "cli/exit_code.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+cli_output cli_output_open(int fd)
+{
+    return (cli_output){.fd = fd, .canvas.terminal = cli_terminal_of(fd)};
+}
+
+static int append(const char *data, size_t size, void *buffer)
+{
+    return ksettle__buffer_append(buffer, data, size) ? 0 : -1;
+}
+
+void cli_output_record(cli_output *output, json_t *record)
+{
+    /* In ASCII, so that no control character from the cluster reaches a terminal. */
+    ksettle__buffer *text = &output->canvas.text;
+    if (!record || json_dump_callback(record, append, text, JSON_COMPACT | JSON_ENSURE_ASCII) != 0)
+        text->failed = true;
+    ksettle__buffer_putc(text, '\n');
+    json_decref(record);
+}
+
+/* Returns 0 or an errno. Whoever shares the descriptor may have made it non-blocking. */
+static int write_all(int fd, const char *data, size_t size)
+{
+    while (size > 0) {
+        const ssize_t written = write(fd, data, size);
+        if (written >= 0) {
+            data += written;
+            size -= (size_t)written;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+void cli_output_flush(cli_output *output)
+{
+    ksettle__buffer *text = &output->canvas.text;
+    if (!output->failure)
+        output->failure = text->failed ? ENOMEM : write_all(output->fd, text->data, text->size);
+    ksettle__buffer_clear(text);
+}
+
+int cli_output_close(cli_output *output, int code)
+{
+    cli_output_flush(output);
+    ksettle__buffer_free(&output->canvas.text);
+    if (!output->failure || output->failure == EPIPE)
+        return code;
+    cli_complain("cannot write the output: %s", strerror(output->failure));
+    return code == CLI_EXIT_READY ? CLI_EXIT_USAGE : code;
+}
+
+void cli_complain(const char *format, ...)
+{
+    char text[4096];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(text, sizeof text, format, args);
+    va_end(args);
+    ksettle__text_make_plain(text);
+    fprintf(stderr, "ksettle: %s\n", text);
+}

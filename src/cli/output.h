@@ -1,0 +1,32 @@
+/* Standard output or error, with what is composed for it and not yet written. */
+#ifndef KSETTLE_CLI_OUTPUT_H
+#define KSETTLE_CLI_OUTPUT_H
+
+#include "cli/terminal.h"
+
+#include <jansson.h>
+
+typedef struct cli_output {
+    int fd;
+    int failure; /* the errno of the first loss; nothing is written after it */
+    cli_canvas canvas;
+} cli_output;
+
+cli_output cli_output_open(int fd);
+
+/* Adds a record as one line, and releases it. NULL, for want of memory, is a loss. */
+void cli_output_record(cli_output *output, json_t *record);
+
+/* Writes everything, however long that takes. */
+void cli_output_flush(cli_output *output);
+
+/*
+ * Flushes and frees, and gives the exit code to use in place of `code`. Lost output is reported and
+ * spoils a success, unless it was the reader who left.
+ */
+int cli_output_close(cli_output *output, int code);
+
+/* One line on standard error, which needs no memory. */
+void cli_complain(const char *format, ...) KSETTLE_PRINTF(1, 2);
+
+#endif

@@ -1,0 +1,52 @@
+/* Tells of a gate as the flags ask: progress on standard output, trouble on standard error. */
+#ifndef KSETTLE_CLI_REPORT_H
+#define KSETTLE_CLI_REPORT_H
+
+#include "base/table.h"
+#include "cli/arguments.h"
+#include "cli/output.h"
+
+typedef enum cli_progress {
+    CLI_PROGRESS_NONE,
+    CLI_PROGRESS_LINES,
+    CLI_PROGRESS_LIVE,
+    CLI_PROGRESS_RECORDS,
+} cli_progress;
+
+typedef struct cli_report {
+    const cli_arguments *arguments;
+    const char *home_ns; /* which labels leave out */
+    cli_output out;
+    cli_output err;
+    cli_progress progress;
+    uint64_t elapsed_ms; /* as of the last tick */
+    uint64_t told_ms;    /* when the last line or frame was written */
+    bool changed;        /* since the last frame */
+    bool drawn;          /* a frame is on the screen */
+    ksettle__table told; /* of items, each marked with a hash of its last lines */
+} cli_report;
+
+void cli_report_open(cli_report *report, const cli_arguments *arguments, int out_fd, int err_fd);
+
+/* Returns the exit code to use in place of `code`: see cli_output_close(). */
+int cli_report_close(cli_report *report, int code);
+
+/* Output is gathered until cli_report_flush(). */
+void cli_report_event(cli_report *report, const ksettle_event *event);
+void cli_report_flush(cli_report *report);
+
+/* A line on standard error, at once. */
+void cli_report_notice(cli_report *report, const char *message);
+
+/* How often a tick is needed; 0 for never. */
+uint32_t cli_report_tick_ms(const cli_report *report);
+
+/* Redraws the table, or breaks a long silence. */
+void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elapsed_ms);
+
+void cli_report_resize(cli_report *report);
+
+/* Takes the live table off the screen and flushes, so that other output can follow. */
+void cli_report_make_room(cli_report *report);
+
+#endif

@@ -1,0 +1,158 @@
+/* Whole releases, as pipelines hand them to the command. */
+#include "base/buffer.h"
+#include "base/macros.h"
+#include "support/cluster.h"
+#include "support/process.h"
+#include "support/proxy.h"
+#include "support/records.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static const char *workload(const char *kind, const char *name, const char *image)
+{
+    return textf("---\napiVersion: apps/v1\nkind: %s\nmetadata: {name: %s, labels: {app: shop}}\n"
+                 "spec:\n  selector: {matchLabels: {app: %s}}\n  template:\n"
+                 "    metadata: {labels: {app: %s}}\n"
+                 "    spec: {containers: [{name: main, image: '%s'}]}\n",
+                 kind, name, name, name, image);
+}
+
+static const char secret[] = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: keys}\n"
+                             "stringData: {password: hunter2}\n";
+
+START_TEST(a_release_may_arrive_after_the_wait_began)
+{
+    const char *group = textf("%s.example.com", cluster_namespace());
+    const char *crd =
+        textf("---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
+              "metadata: {name: gizmos.%s}\nspec:\n  group: %s\n  scope: Namespaced\n"
+              "  names: {plural: gizmos, kind: Gizmo}\n  versions:\n"
+              "  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: "
+              "{type: object, x-kubernetes-preserve-unknown-fields: true}}}\n",
+              group, group);
+    const char *gizmo = textf("---\napiVersion: %s/v1\nkind: Gizmo\nmetadata: {name: g}\n", group);
+    const char *rest =
+        textf("%s%s%s%s", secret, workload("Deployment", "web", "app:1"),
+              workload("StatefulSet", "db", "app:1"), workload("DaemonSet", "agent", "app:1"));
+    process *gate = command_start("wait -f -");
+    process_feed(gate, textf("%s%s%s", crd, gizmo, rest));
+    process_close_input(gate);
+    process_expect(gate, "gizmo/g missing");
+    process_expect(gate, "deployment/web missing");
+
+    kubectl_apply("%s%s", crd, rest);
+    process_expect(gate, textf("gizmos.%s ready", group));
+    kubectl_apply("%s", gizmo);
+    for (const char *const *line = KSETTLE_LIST("gizmo/g unknown", "deployment/web ready",
+                                                "statefulset/db ready", "daemonset/agent ready");
+         *line; line++)
+        process_expect(gate, *line);
+    ck_assert(process_running(gate));
+    cluster_request("PATCH",
+                    "{\"status\":{\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}",
+                    "/apis/%s/v1/~/gizmos/g", group);
+    assert_contains(process_result(gate), "all 6 objects are ready");
+    assert_exit(command_start("status gizmos.%s/g", group), 0);
+    cluster_request("DELETE", NULL,
+                    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gizmos.%s", group);
+}
+END_TEST
+
+START_TEST(targets_are_spelt_as_for_kubectl)
+{
+    cluster_namespace();
+    const char *release =
+        textf("%s%s%s", workload("Deployment", "api", "app:1"),
+              workload("Deployment", "web", "app:1"), workload("StatefulSet", "db", "app:1"));
+    const char *applied = kubectl_with_input(release, "apply -f - -o name");
+    ck_assert_str_eq(process_result(command_start("wait '%s' -o name", applied)), applied);
+
+    const char *const spellings[][2] = {
+        {"deploy/api DEPLOYMENTS/web StatefulSet/db", applied},
+        {"deploy,sts -l app=shop --min-objects 3", applied},
+        {textf("deploy,sts -A --field-selector metadata.namespace=%s", cluster_namespace()),
+         applied},
+        {textf("-f %s", scratch_write("release.yaml", release)), applied},
+        {"deploy web api", "deployment.apps/api\ndeployment.apps/web"},
+        {"deployments.v1.apps --all", "deployment.apps/api\ndeployment.apps/web"},
+        {"sts --watch-transport=http", "statefulset.apps/db"},
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(spellings); i++) {
+        const char *names = process_result(command_start("wait %s -o name", spellings[i][0]));
+        ck_assert_str_eq(shell("sort %s", scratch_write("names", names)), spellings[i][1]);
+    }
+}
+END_TEST
+
+START_TEST(many_objects_share_a_few_watches)
+{
+    ksettle__buffer release = {0};
+    for (int i = 0; i < 500; i++) {
+        const char *object =
+            textf("{\"apiVersion\":\"v1\",\"kind\":\"%s\",\"metadata\":{\"name\":\"o-%d\"}}",
+                  i % 2 ? "Secret" : "ConfigMap", i);
+        ksettle__buffer_puts(&release, object);
+        if (i > 0)
+            cluster_request("POST", object, "/api/v1/~/%s", i % 2 ? "secrets" : "configmaps");
+    }
+    proxy *spy = proxy_start(PROXY_HTTPS);
+    process *gate =
+        command_start("wait -o json -f %s --kubeconfig %s",
+                      scratch_write("release.json", release.data), proxy_kubeconfig(spy));
+    process_expect(gate, "synced");
+    cluster_request("POST", "{\"metadata\":{\"name\":\"o-0\"}}", "/api/v1/~/configmaps");
+    assert_exit(gate, 0);
+    const json_t *result = last_record(process_stdout(gate), "result");
+    ck_assert_uint_eq(json_array_size(json_object_get(result, "objects")), 500);
+    ck_assert_uint_le(proxy_count(spy, NULL), 10);
+    proxy_stop(spy);
+    ksettle__buffer_free(&release);
+}
+END_TEST
+
+START_TEST(secrets_are_read_as_metadata_only)
+{
+    proxy *spy = proxy_start(PROXY_HTTPS);
+    process *gate = command_start("wait -vv -o json -f %s --kubeconfig %s",
+                                  scratch_write("secret.yaml", secret), proxy_kubeconfig(spy));
+    process_expect(gate, "synced");
+    kubectl_apply("%s", secret);
+    assert_lacks(process_result(gate), "hunter2");
+    assert_lacks(process_stderr(gate), "hunter2");
+    ck_assert_uint_ge(proxy_count(spy, "/secrets"), 2);
+    ck_assert_uint_eq(proxy_count(spy, "/secrets*as=PartialObjectMetadata"),
+                      proxy_count(spy, "/secrets"));
+    proxy_stop(spy);
+}
+END_TEST
+
+/* Helm and the server are stand-ins; the rest is run as the page has it. */
+START_TEST(the_recipes_in_the_manual_work)
+{
+    apply_job("migrate", "app:1");
+    scratch_write("release/web.yaml", workload("Deployment", "web", "example.com/web:1.4.2"));
+    ck_assert_int_eq(chmod(scratch_write("server", "#!/bin/sh\necho \"serving $*\"\n"), 0700), 0);
+    const char *recipes =
+        shell("sed -n '/^```sh$/,/^```$/p' %s/docs/gate.md | "
+              "sed '/^```/d; s/-n shop/-n %s/; s/--stable-for 30s/--stable-for 1s/'",
+              TEST_SOURCE_DIR, cluster_namespace());
+    const char *script = textf("helm() { cat release/*; }\nkubectl() { %s \"$@\"; }\n%s\n",
+                               cluster_file("bin/kubectl"), recipes);
+    const char *output = shell("cd %s && PATH=%s:$PATH sh -e %s", scratch_dir(), TEST_BINARY_DIR,
+                               scratch_write("recipes", script));
+    ck_assert_uint_eq(count_occurrences(output, "deployment/web is ready"), 4);
+    assert_contains(output, "serving --port 8080");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_release_may_arrive_after_the_wait_began);
+    tcase_add_test(tests, targets_are_spelt_as_for_kubectl);
+    tcase_add_test(tests, many_objects_share_a_few_watches);
+    tcase_add_test(tests, secrets_are_read_as_metadata_only);
+    tcase_add_test(tests, the_recipes_in_the_manual_work);
+}
