@@ -33,8 +33,8 @@ KSETTLE_API ksettle_detail ksettle_expression_detail(const ksettle_expression *e
  *   progressing  if it does not, or if the status is older than the spec;
  *   missing      for NULL;
  *   unknown      if there is no telling: the object has a problem or too little detail, a path
- *                gives several values where one is needed, or memory ran out (OutOfMemory). Whoever
- * waits for an expression *not* to hold must not take this for a no.
+ *                gives several values where one is needed, or memory ran out (OutOfMemory).
+ *                Whoever needs an expression *not* to hold must not take this for a no.
  */
 KSETTLE_API void ksettle_expression_judge(const ksettle_expression *expression,
                                           const ksettle_object *object, ksettle_verdict *verdict);

@@ -80,6 +80,11 @@ static bool read_operand(const ksettle__operand *operand, const ksettle__subject
                             "%s takes too long to search this object", operand->text);
         return false;
     }
+    if (side->found.ambiguous) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SeveralValues",
+                            "a filter in %s has several values to compare", operand->text);
+        return false;
+    }
     if (operand->type == KSETTLE__OPERAND_COUNT) {
         side->value = ksettle__value_integer((int64_t)side->found.items);
         return true;

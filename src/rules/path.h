@@ -54,6 +54,7 @@ typedef struct ksettle__selection {
     size_t count;
     size_t items;   /* as `count`, but with a list counted as its length */
     bool outdated;  /* a condition was passed over, as it is older than the spec */
+    bool ambiguous; /* a filter had several values to compare */
     bool exhausted; /* the search took too long and was given up; the rest means nothing */
 } ksettle__selection;
 

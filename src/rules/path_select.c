@@ -12,6 +12,7 @@ typedef struct search {
     int64_t generation;
     size_t visits;
     bool outdated;
+    bool ambiguous;
 } search;
 
 /* A value, and whether it is a list of conditions. */
@@ -86,7 +87,9 @@ static ksettle__value only_value(search *state, const ksettle__path_step *path, 
 {
     ksettle__selection found = {0};
     follow(state, path, (place){item, false}, &found);
-    return ksettle__value_of(found.count == 1 ? found.first : NULL);
+    if (found.count > 1)
+        state->ambiguous = true;
+    return ksettle__value_of(found.first);
 }
 
 static unsigned order_in_filter(ksettle__value left, ksettle__value right, unsigned accepted)
@@ -179,6 +182,7 @@ ksettle__selection ksettle__path_select(const ksettle__path_step *path, json_t *
     ksettle__selection found = {0};
     follow(&state, path, (place){root, false}, &found);
     found.outdated = state.outdated;
+    found.ambiguous = state.ambiguous;
     found.exhausted = state.visits > MAX_VISITS;
     return found;
 }

@@ -123,6 +123,7 @@ START_TEST(jsonpath_selects_as_documented)
           {"jsonpath={.spec.ports[?(@.port==@.to)].port}=8080", HOLDS, ""},
           {"jsonpath={.spec.ports[?(@.typo!=1)]}", UNMET, ""},
           {"jsonpath={.spec.ports[*].port}=80", UNKNOWN, "gives 3 values"},
+          {"count(spec.ports[?(@.*==443)])==0", UNKNOWN, "several values"},
           {"jsonpath={.spec.map}=v", UNKNOWN, "a list or a map"});
 }
 END_TEST

@@ -1,5 +1,6 @@
 #include "base/macros.h"
 #include "support/allocations.h"
+#include "support/reading.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 #include "support/suite.h"
@@ -153,6 +154,27 @@ START_TEST(a_file_replaces_a_shipped_rule_and_sets_the_detail)
 }
 END_TEST
 
+START_TEST(the_named_detail_is_enough_and_less_is_unknown)
+{
+    static const char *const tests[] = {"true", "{not: condition=Stalled}", "{not: spec.a==1}"};
+    const char *list = requoted("{'metadata':{'resourceVersion':'1'},'items':[{'metadata':"
+                                "{'name':'a'},'status':{'conditions':[]}}]}");
+    add(textf(RULE "    ready: %s\n", tests[_i]));
+    ksettle_detail needed = ksettle_rules_detail(rules, "example.com", "Widget");
+    ck_assert_int_eq(needed, KSETTLE_DETAIL_METADATA + _i);
+
+    for (ksettle_detail kept = KSETTLE_DETAIL_METADATA; kept <= KSETTLE_DETAIL_WHOLE; kept++) {
+        reading read = {.api_version = "example.com/v1", .kind = "Widget", .detail = kept};
+        reading_run(&read, list, strlen(list));
+        ck_assert_uint_eq(read.objects.count, 1);
+        ksettle_rules_judge(rules, read.objects.items[0], &verdict);
+        ck_assert_int_eq(verdict.state,
+                         kept < needed ? KSETTLE_STATE_UNKNOWN : KSETTLE_STATE_READY);
+        reading_free(&read);
+    }
+}
+END_TEST
+
 START_TEST(built_in_kinds_cost_no_allocation)
 {
     const ksettle_object *web = sketch("apps/v1 Deployment", "status: {observedGeneration: 2}");
@@ -279,6 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, common_checks_come_before_a_callback);
     tcase_add_test(tests, a_bad_callback_is_refused);
     tcase_add_test(tests, a_file_replaces_a_shipped_rule_and_sets_the_detail);
+    tcase_add_loop_test(tests, the_named_detail_is_enough_and_less_is_unknown, 0, 3);
     tcase_add_test(tests, built_in_kinds_cost_no_allocation);
     tcase_add_test(tests, errors_name_the_line_and_add_nothing);
     tcase_add_test(tests, size_nesting_and_aliases_are_limited);
