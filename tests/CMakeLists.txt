@@ -27,3 +27,5 @@ foreach(folder unit local cluster)
 endforeach()
 
 add_subdirectory(fuzz)
+# KSETTLE_SOAK_SECONDS sets how long this one lasts, and it keeps its own time.
+set_tests_properties(cluster_soak PROPERTIES TIMEOUT 0)

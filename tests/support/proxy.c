@@ -21,6 +21,7 @@ struct proxy {
     atomic_bool is_down;
     atomic_size_t abandoned; /* the connections numbered below this */
     atomic_size_t faults;
+    atomic_size_t stalls;
     atomic_uint clearings;
 
     pthread_mutex_t lock; /* guards the rest */
@@ -59,6 +60,7 @@ static void take_rule(exchange *flow, const http_request *request)
         self->faults++;
         flow->has_rule = true;
         flow->rule = *rule;
+        flow->rule.bytes += (self->uses[i] - 1) * rule->step;
         flow->clearings = self->clearings;
     }
     pthread_mutex_unlock(&self->lock);
@@ -108,7 +110,10 @@ static bool pass_reply(exchange *flow)
     const bool has_limit = is_ruled(flow, PROXY_CUT) || is_stalled(flow);
     if (has_limit && flow->passed + upstream->unread.size > flow->rule.bytes) {
         if (!pass_on(upstream, flow->client, flow->rule.bytes - flow->passed) ||
-            is_ruled(flow, PROXY_CUT) || !wait_while(is_stalled, flow))
+            is_ruled(flow, PROXY_CUT))
+            return false;
+        flow->owner->stalls++;
+        if (!wait_while(is_stalled, flow))
             return false;
     }
     flow->passed += upstream->unread.size;
@@ -292,6 +297,11 @@ void proxy_clear(proxy *self)
 size_t proxy_faults(proxy *self)
 {
     return self->faults;
+}
+
+size_t proxy_stalls(proxy *self)
+{
+    return self->stalls;
 }
 
 size_t proxy_count(proxy *self, const char *pattern)

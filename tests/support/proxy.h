@@ -40,6 +40,7 @@ typedef struct proxy_rule {
     const char *headers; /* such as "Retry-After: 1\r\n" */
     const char *body;
     size_t bytes; /* the reply's head counts too */
+    size_t step;  /* added to `bytes` after each use */
     const char *original;
     const char *replacement;
 } proxy_rule;
@@ -58,6 +59,9 @@ void proxy_clear(proxy *self);
 
 /* How many requests a rule has been applied to. */
 size_t proxy_faults(proxy *self);
+
+/* How many replies have come to their pause under a PROXY_STALL rule. */
+size_t proxy_stalls(proxy *self);
 
 /* How many requests matched; see request_matches(). */
 size_t proxy_count(proxy *self, const char *pattern);

@@ -1,0 +1,98 @@
+/* Which requests are sent again after a fault, and which never are. */
+#include "base/macros.h"
+#include "support/cluster.h"
+#include "support/loop.h"
+#include "support/observer.h"
+#include "support/proxy.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+typedef struct example {
+    ksettle_verb verb;
+    proxy_rule rule;
+    ksettle_code code;
+    size_t attempts;
+    uint64_t least_ms;
+} example;
+
+#define SOON "Retry-After: 1\r\n"
+#define HTML "Content-Type: text/html\r\n"
+
+static const example examples[] = {
+    {KSETTLE_CREATE, {.status = 429, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
+    {KSETTLE_GET, {.status = 503, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
+    {KSETTLE_MERGE_PATCH, {.status = 503, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
+    {KSETTLE_GET, {.status = 429, .headers = SOON}, KSETTLE_EBUSY, 6, 4950},
+    {KSETTLE_CREATE, {.status = 500}, KSETTLE_ESERVER, 1},
+    {KSETTLE_CREATE, {.status = 504, .headers = SOON}, KSETTLE_ESERVER, 1},
+    {KSETTLE_GET,
+     {.status = 502, .headers = HTML, .body = "<h1>Bad\nGateway</h1>"},
+     KSETTLE_ESERVER,
+     1},
+    {KSETTLE_GET, {.status = 307, .headers = "Location: /elsewhere\r\n"}, KSETTLE_EPROTO, 1},
+    {KSETTLE_GET, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_OK, 2},
+    {KSETTLE_GET, {.action = PROXY_CUT, .bytes = 450, .times = 1}, KSETTLE_OK, 2},
+    {KSETTLE_CREATE, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_ECONNECT, 1},
+    {KSETTLE_CREATE, {.action = PROXY_CUT, .bytes = 450, .times = 1}, KSETTLE_ECONNECT, 1},
+    {KSETTLE_JSON_PATCH, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_ECONNECT, 1},
+    {KSETTLE_CREATE, {.action = PROXY_STALL, .times = 1}, KSETTLE_ETIMEDOUT, 1, 1990},
+};
+
+typedef struct result {
+    bool has_come;
+    ksettle_code code;
+    const char *message;
+} result;
+
+static void on_reply(ksettle_reply *reply, void *arg)
+{
+    const ksettle_error *error = ksettle_reply_error(reply);
+    ck_assert(error || ksettle_reply_object(reply));
+    *(result *)arg = (result){true, error ? ksettle_error_code(error) : KSETTLE_OK,
+                              textf("%s", error ? ksettle_error_message(error) : "success")};
+}
+
+static result send_one(ksettle_client *client, ksettle_verb verb, uint32_t timeout_ms)
+{
+    const char *text = verb == KSETTLE_CREATE       ? "{\"metadata\":{\"generateName\":\"made-\"}}"
+                       : verb == KSETTLE_JSON_PATCH ? "[{\"op\":\"remove\",\"path\":\"/data\"}]"
+                                                    : "{\"data\":null}";
+    json_t *body = verb == KSETTLE_GET ? NULL : json_loads(text, 0, NULL);
+    result outcome = {0};
+    const ksettle_request_opts *opts =
+        KSETTLE_OPTS(ksettle_request_opts, .verb = verb, .resource = "configmaps",
+                     .name = verb == KSETTLE_CREATE ? NULL : "a", .body = body,
+                     .timeout_ms = timeout_ms, .on_reply = on_reply, .arg = &outcome);
+    ck_assert_int_eq(ksettle_request_start(client, opts, NULL, NULL), 0);
+    json_decref(body);
+    run_until(outcome.has_come);
+    return outcome;
+}
+
+START_TEST(only_what_is_safe_is_sent_again)
+{
+    const example *wanted = &examples[_i];
+    touch_config_map("a");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    ksettle_client *client = cluster_client(proxy_kubeconfig(faults));
+
+    /* On a connection that it has used before, libcurl is ready to send again by itself. */
+    ck_assert_int_eq(send_one(client, KSETTLE_GET, 0).code, KSETTLE_OK);
+    proxy_add(faults, wanted->rule);
+    const uint64_t since_ms = now_ms();
+    const result outcome =
+        send_one(client, wanted->verb, wanted->code == KSETTLE_ETIMEDOUT ? 2000 : 0);
+
+    ck_assert_msg(outcome.code == wanted->code, "%d: %s", outcome.code, outcome.message);
+    assert_lacks(outcome.message, "\n");
+    ck_assert_uint_eq(proxy_count(faults, NULL) - 1, wanted->attempts);
+    ck_assert_uint_ge(now_ms() - since_ms, wanted->least_ms);
+    cluster_client_close(client);
+    proxy_stop(faults);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, only_what_is_safe_is_sent_again, 0, KSETTLE__COUNT(examples));
+}

@@ -1,0 +1,186 @@
+/* Faults that the real API server makes by itself. */
+#include "support/cluster.h"
+#include "support/loop.h"
+#include "support/observer.h"
+#include "support/proxy.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+static const ksettle_transport transports[] = {KSETTLE_TRANSPORT_AUTO, KSETTLE_TRANSPORT_HTTP};
+
+static ksettle_code stale_code(const observer *seen)
+{
+    const ksettle_error *why = ksettle_informer_last_error(seen->informer);
+    return why && !observer_is_fresh(seen) ? ksettle_error_code(why) : KSETTLE_OK;
+}
+
+/* A new server knows no history, so each watch is told that its version has expired. */
+static void restart_with_changes_in_the_gap(void)
+{
+    touch_config_map("gone");
+    touch_config_map("again");
+    touch_config_map("same");
+    proxy *faults = proxy_start(PROXY_TCP);
+    observer *seen[2];
+    for (int i = 0; i < 2; i++)
+        seen[i] = observer_start_synced(
+            &(observer_opts){proxy_kubeconfig(faults), .transport = transports[i]});
+    observer *direct = observer_start_synced(&(observer_opts){cluster_kubeconfig()});
+
+    proxy_set_down(faults, true);
+    delete_config_map("gone");
+    delete_config_map("again");
+    touch_config_map("again");
+    cluster_control("stop-apiserver");
+    run_until(stale_code(direct) == KSETTLE_ECONNECT);
+    cluster_control("start-apiserver");
+    proxy_set_down(faults, false);
+
+    for (int i = 0; i < 2; i++) {
+        run_until(seen[i]->syncs > 1);
+        assert_contains(seen[i]->trace, "-gone ");
+        assert_contains(seen[i]->trace, "-again +again ");
+        assert_lacks(seen[i]->trace, "same");
+    }
+    touch_config_map("same");
+    observer *all[] = {seen[0], seen[1], direct};
+    for (int i = 0; i < 3; i++) {
+        observer_catch_up(all[i], CONFIG_MAPS);
+        observer_stop(all[i]);
+    }
+    proxy_stop(faults);
+}
+
+static void on_made(ksettle_reply *reply, void *count)
+{
+    ck_assert_int_eq(ksettle_reply_http_status(reply), 201);
+    ++*(int *)count;
+}
+
+static void make_secrets(int total)
+{
+    ksettle_client *client = cluster_client(NULL);
+    int made = 0;
+    for (int i = 0; i < total; i++) {
+        json_t *body = json_pack("{s:{s:o}}", "metadata", "name", json_sprintf("s%d", i));
+        ck_assert_int_eq(
+            ksettle_request_start(client,
+                                  KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_CREATE,
+                                               .resource = "secrets", .body = body,
+                                               .on_reply = on_made, .arg = &made),
+                                  NULL, NULL),
+            0);
+        json_decref(body);
+        run_until(i - made < 20);
+    }
+    run_until(made == total);
+    ksettle_client_close(client);
+}
+
+static void compact_between_two_pages(void)
+{
+    make_secrets(520);
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    proxy_add(faults, (proxy_rule){"/secrets", PROXY_STALL, .times = 1});
+    observer *seen = observer_start(&(observer_opts){proxy_kubeconfig(faults), "secrets"});
+    run_until(proxy_stalls(faults));
+    cluster_request("DELETE", NULL, "/api/v1/~/secrets/s0");
+    cluster_request("DELETE", NULL, "/api/v1/~/secrets/s1");
+    cluster_control("compact");
+    proxy_clear(faults);
+
+    run_until(seen->syncs);
+    ck_assert_uint_gt(proxy_count(faults, "continue="), 0);
+    ck_assert(!observer_has(seen, "s0"));
+    observer_catch_up(seen, "/api/v1/~/secrets");
+    observer_stop(seen);
+    proxy_stop(faults);
+}
+
+/* The two share a server, as starting one takes seconds. Its cache would outlive a compaction. */
+START_TEST(lost_history_is_made_up_for)
+{
+    cluster_start_private("--no-controllers --apiserver-flag=--watch-cache-sizes=secrets#0");
+    restart_with_changes_in_the_gap();
+    compact_between_two_pages();
+    loop_close();
+}
+END_TEST
+
+START_TEST(permission_is_withdrawn_and_restored)
+{
+    static const char rules[] =
+        "[{apiGroups: [''], resources: [configmaps], verbs: [list, watch]}]";
+    touch_config_map("gone");
+    const char *token = cluster_account("reader", rules);
+    proxy *faults = proxy_start(PROXY_TCP);
+    observer *seen = observer_start_synced(&(observer_opts){
+        cluster_kubeconfig_for(proxy_url(faults), token), .transport = transports[_i]});
+
+    cluster_account("reader", "[]");
+    proxy_cut(faults); /* the server checks only when a watch begins */
+    run_until(stale_code(seen) == KSETTLE_EFORBIDDEN);
+    assert_contains(ksettle_error_message(ksettle_informer_last_error(seen->informer)),
+                    "configmaps");
+    ck_assert(observer_has(seen, "gone"));
+    delete_config_map("gone");
+
+    cluster_account("reader", rules);
+    observer_catch_up(seen, CONFIG_MAPS);
+    observer_stop(seen);
+    loop_close();
+    proxy_stop(faults);
+}
+END_TEST
+
+static void define_widgets(const char *group, const char *version)
+{
+    kubectl_apply("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
+                  "metadata: {name: widgets.%s}\n"
+                  "spec: {group: %s, scope: Namespaced, names: {kind: Widget, plural: widgets},\n"
+                  "  versions: [{name: %s, served: true, storage: true,\n"
+                  "              schema: {openAPIV3Schema: {type: object}}}]}",
+                  group, group, version);
+    wait_until(
+        strstr(cluster_request("GET", NULL,
+                               "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.%s",
+                               group),
+               "InitialNamesAccepted"));
+}
+
+static const char *make_widget(const char *group, const char *version)
+{
+    const char *path = textf("/apis/%s/%s/~/widgets", group, version);
+    cluster_request("POST",
+                    textf("apiVersion: %s/%s\nkind: Widget\nmetadata: {name: w}", group, version),
+                    "%s", path);
+    return path;
+}
+
+START_TEST(a_crd_is_deleted_and_made_again)
+{
+    const char *group = textf("%s.faults.test", cluster_namespace());
+    observer *seen = observer_start(&(observer_opts){
+        cluster_kubeconfig(), textf("widgets.%s", group), .transport = transports[_i]});
+    run_until(stale_code(seen) == KSETTLE_ENOKIND);
+    define_widgets(group, "v1");
+    observer_catch_up(seen, make_widget(group, "v1"));
+
+    kubectl("delete crd widgets.%s", group);
+    run_until(!observer_has(seen, "w") && !observer_is_fresh(seen));
+
+    const char *version = _i ? "v1" : "v2";
+    define_widgets(group, version);
+    observer_catch_up(seen, make_widget(group, version));
+    kubectl("delete crd widgets.%s --wait=false", group);
+    observer_stop(seen);
+    loop_close();
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, permission_is_withdrawn_and_restored, 0, 2);
+    tcase_add_loop_test(tests, a_crd_is_deleted_and_made_again, 0, 2);
+    tcase_add_test(tests, lost_history_is_made_up_for);
+}
