@@ -8,6 +8,9 @@ target_compile_definitions(test_support PUBLIC _GNU_SOURCE
                            TEST_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support
                       PUBLIC ksettle_cli PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
+                      PUBLIC ksettle_static PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
+# Tables of cases leave out the fields that are zero.
+target_compile_options(test_support PUBLIC -Wno-missing-field-initializers)
 # support/allocations.h fails the library's allocations through these.
 target_link_options(test_support INTERFACE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup
@@ -27,5 +30,7 @@ foreach(folder unit local cluster)
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(simulator)
+
 # KSETTLE_SOAK_SECONDS sets how long this one lasts, and it keeps its own time.
 set_tests_properties(cluster_soak PROPERTIES TIMEOUT 0)

@@ -74,7 +74,7 @@ START_TEST(a_watch_cut_anywhere_loses_and_repeats_nothing)
     touch_config_map("b");
     proxy_add(faults, (proxy_rule){"watch=", PROXY_CUT, .step = 7});
     proxy_set_down(faults, false);
-    run_until(proxy_faults(faults) > 100 || observer_stats(seen)->events >= 2);
+    run_until(observer_has(seen, "b"));
 
     proxy_clear(faults);
     observer_catch_up(seen, CONFIG_MAPS);

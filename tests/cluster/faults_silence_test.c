@@ -7,7 +7,7 @@
 
 enum {
     WEBSOCKET_BOUND_MS = 15000,
-    HTTP_BOUND_MS = 45000,
+    HTTP_BOUND_MS = 30000,
     SLACK_MS = 3000, /* for a loaded machine */
 };
 

@@ -155,7 +155,7 @@ static void play_round(proxy *const *faults, ksettle__random *random, unsigned r
         cluster_control("restart-apiserver");
     for (size_t i = 0; i < ROUTES; i++)
         heal(faults[i]);
-    /* Noticing this takes most of a minute, so a short run ends before it. */
+    /* Noticing this takes half a minute, so a short run ends before it. */
     if (round % ROUNDS_A_RESTART == LEAST_ROUNDS)
         proxy_abandon(faults[ksettle__random_below(random, ROUTES)]);
     churn(random);
