@@ -111,9 +111,10 @@ static void expect(listener *self, const char *trace)
 static void put_in(const char *ns, const char *name, const char *tier)
 {
     char body[256];
-    ksettle__text_format(
-        body, sizeof body,
-        "{apiVersion: v1, kind: ConfigMap, metadata: {labels: {tier: %s}}, data: {k: v}}", tier);
+    ksettle__text_format(body, sizeof body,
+                         "{apiVersion: v1, kind: ConfigMap, data: {k: v}, "
+                         "metadata: {name: %s, labels: {tier: %s}}}",
+                         name, tier);
     cluster_request("APPLY", body, "/api/v1/namespaces/%s/configmaps/%s", ns, name);
 }
 
@@ -226,7 +227,7 @@ START_TEST(indexes_follow_changes_across_namespaces)
     char other[128];
     char patch[256];
     ksettle__text_format(other, sizeof other, "%s-2", cluster_namespace());
-    cluster_request("APPLY", "{apiVersion: v1, kind: Namespace}", "/api/v1/namespaces/%s", other);
+    kubectl("create namespace %s", other);
     put("b", "web");
     put("a", "db");
     put_in(other, "c", "web");
