@@ -8,7 +8,6 @@ target_compile_definitions(test_support PUBLIC _GNU_SOURCE
                            TEST_BINARY_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 target_link_libraries(test_support
                       PUBLIC ksettle_cli PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
-                      PUBLIC ksettle_static PkgConfig::CHECK PkgConfig::KSETTLE_PRIVATE_DEPS)
 # Tables of cases leave out the fields that are zero.
 target_compile_options(test_support PUBLIC -Wno-missing-field-initializers)
 # support/allocations.h fails the library's allocations through these.
