@@ -1,18 +1,27 @@
 #include "base/vector.h"
 
+#include "base/macros.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+bool ksettle__vector_reserve(ksettle__vector *vector, size_t count)
+{
+    if (count <= vector->capacity)
+        return true;
+    const size_t capacity = KSETTLE__MAX(count, vector->capacity ? vector->capacity * 2 : 4);
+    void **items = realloc(vector->items, capacity * sizeof *items);
+    if (!items)
+        return false;
+    vector->items = items;
+    vector->capacity = capacity;
+    return true;
+}
+
 bool ksettle__vector_push(ksettle__vector *vector, void *item)
 {
-    if (vector->count == vector->capacity) {
-        const size_t capacity = vector->capacity ? vector->capacity * 2 : 4;
-        void **items = realloc(vector->items, capacity * sizeof *items);
-        if (!items)
-            return false;
-        vector->items = items;
-        vector->capacity = capacity;
-    }
+    if (!ksettle__vector_reserve(vector, vector->count + 1))
+        return false;
     vector->items[vector->count++] = item;
     return true;
 }

@@ -10,7 +10,8 @@ typedef struct ksettle__vector {
     size_t capacity;
 } ksettle__vector;
 
-/* False without memory. */
+/* Makes room for `count` items in all. Both give false without memory. */
+bool ksettle__vector_reserve(ksettle__vector *vector, size_t count);
 bool ksettle__vector_push(ksettle__vector *vector, void *item);
 
 /* Removes `item` if it is there, keeping the order of the rest. */
