@@ -20,6 +20,8 @@
 #define KSETTLE_H
 
 #include <ksettle/client.h>
+#include <ksettle/controller.h>
+#include <ksettle/election.h>
 #include <ksettle/error.h>
 #include <ksettle/gate.h>
 #include <ksettle/informer.h>
@@ -28,6 +30,7 @@
 #include <ksettle/request.h>
 #include <ksettle/resource.h>
 #include <ksettle/rules.h>
+#include <ksettle/run.h>
 #include <ksettle/status.h>
 #include <ksettle/verdict.h>
 

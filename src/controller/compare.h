@@ -1,0 +1,38 @@
+/* Comparing JSON, to tell whether a write would change anything. */
+#ifndef KSETTLE_CONTROLLER_COMPARE_H
+#define KSETTLE_CONTROLLER_COMPARE_H
+
+#include <jansson.h>
+#include <ksettle/common.h>
+
+/*
+ * Digests ignore the order of keys. That of the fields covers keys and lengths but no values, so it
+ * gives no secret away. It is stored in objects: changing it makes every operator write them again.
+ */
+uint64_t ksettle__digest(json_t *value);
+uint64_t ksettle__digest_fields(json_t *value);
+
+/* Of strings, in order. NULL ends the list. */
+uint64_t ksettle__digest_texts(const char *const *texts);
+
+/* Of an object as the server has it, less its metadata, and its status unless `wanted` has one. */
+uint64_t ksettle__digest_content(json_t *live, const json_t *wanted);
+
+/* Whether `live` has every value in `wanted`. Objects may have more keys; lists must line up. */
+bool ksettle__contains(json_t *live, json_t *wanted);
+
+/* The same for the two parts of a whole object. Lists in metadata are shared, and are sets. */
+bool ksettle__contains_content(const json_t *live, json_t *wanted);
+bool ksettle__contains_metadata(const json_t *live, const json_t *wanted);
+
+/* The merge patch from one object, which may be NULL, to another. NULL without memory. */
+json_t *ksettle__merge_patch(json_t *from, json_t *to);
+
+/* The member of that type, which is added or replaced if need be. NULL without memory or parent. */
+json_t *ksettle__member_object(json_t *parent, const char *key);
+json_t *ksettle__member_array(json_t *parent, const char *key);
+
+/* The member if it is a string, else "". */
+const char *ksettle__member_text(const json_t *parent, const char *key);
+
+#endif

@@ -1,0 +1,128 @@
+/* What a reply says that a write did: for the run's later writes, its memos, and the caches. */
+#include "base/error.h"
+#include "base/text.h"
+#include "controller/compare.h"
+#include "controller/run.h"
+
+#include <string.h>
+
+static bool changes_the_object(const ksettle_request_opts *request)
+{
+    for (size_t i = 0; i < ksettle__list_count(request->params); i += 2)
+        if (strcmp(request->params[i], "dryRun") == 0)
+            return false;
+    return request->verb != KSETTLE_GET && request->verb != KSETTLE_LIST_PAGE;
+}
+
+/* The reply to a final write shows the object as it was just before it went. */
+static bool is_gone(const ksettle__write *write, const ksettle_object *object)
+{
+    if (ksettle_object_deletion_time(object) == 0)
+        return write->request.verb == KSETTLE_DELETE;
+    return !ksettle_object_finalizer_at(object, 0) &&
+           ksettle_object_int(object, "metadata.deletionGracePeriodSeconds", -1) == 0;
+}
+
+static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *write,
+                                 const ksettle_object *object)
+{
+    ksettle_client *client = run->controller->client;
+    const ksettle_request_opts *request = &write->request;
+    const bool whole = !request->subresource || strcmp(request->subresource, "scale") != 0;
+    return (ksettle__effect){
+        .resource = request->resource
+                        ? ksettle_resource_find(client, request->resource)
+                        : ksettle__resource_of(client, ksettle_object_api_version(object),
+                                               ksettle_object_kind(object)),
+        .ns = ksettle_object_namespace(object),
+        .name = ksettle_object_name(object),
+        .uid = ksettle_object_uid(object),
+        .version = is_gone(write, object) ? NULL : ksettle_object_resource_version(object),
+        .object = whole ? object : NULL,
+    };
+}
+
+/* For a delete that was answered with a Status, or a write that found its object missing. */
+static ksettle__effect effect_of_absence(const ksettle_run *run, const ksettle__write *write,
+                                         const json_t *status)
+{
+    ksettle_client *client = run->controller->client;
+    const ksettle_request_opts *request = &write->request;
+    const char *uid = ksettle__member_text(json_object_get(status, "details"), "uid");
+    return (ksettle__effect){
+        .resource = ksettle_resource_find(client, request->resource),
+        .ns = request->ns ? request->ns : ksettle_client_namespace(client),
+        .name = request->name,
+        .uid = request->if_uid ? request->if_uid : uid,
+    };
+}
+
+static void follow_own_object(ksettle_run *run, const ksettle__effect *effect)
+{
+    if (!run->latest || !ksettle__watch_covers(run->controller->watches.items[0], effect->resource))
+        return;
+    const bool same =
+        *effect->uid ? strcmp(effect->uid, ksettle_object_uid(run->latest)) == 0
+                     : strcmp(effect->ns, run->ns) == 0 && strcmp(effect->name, run->name) == 0;
+    const bool comparable = effect->object && strcmp(ksettle_object_api_version(effect->object),
+                                                     ksettle_object_api_version(run->latest)) == 0;
+    if (same && (!effect->version || comparable)) {
+        ksettle_object_unref(run->latest);
+        run->latest = effect->version ? ksettle_object_ref(effect->object) : NULL;
+    }
+}
+
+static void keep_memo(ksettle_run *run, const ksettle__write *write, const ksettle_object *object)
+{
+    json_t *result = write->type->digest_result ? ksettle_object_json(object) : NULL;
+    if (!result)
+        return;
+    ksettle__memo memo = write->memo;
+    memo.found = write->type->digest_result(write, result);
+    ksettle__memo_keep(run->key, memo);
+    json_decref(result);
+}
+
+/* Sets `found` to NULL for a reply that holds no stored object, such as a Status, list or log. */
+static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettle_error **error)
+{
+    const ksettle_object *object = ksettle_reply_object(reply);
+    *found = object && *ksettle_object_name(object) ? object : NULL;
+    if (object || *ksettle_reply_body(reply, NULL) != '{')
+        return 0;
+    const json_t *json = ksettle_reply_json(reply);
+    const bool named = *ksettle__member_text(json_object_get(json, "metadata"), "name") != '\0';
+    return !json || named ? KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply")
+                          : 0;
+}
+
+int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ksettle_reply *reply,
+                               const ksettle_object **object, ksettle_error **error)
+{
+    const ksettle_request_opts *request = &write->request;
+    const bool changes = changes_the_object(request);
+    int rc = read_reply(reply, object, error);
+    if (rc == 0 && !*object && write->type->digest_result)
+        rc = KSETTLE__FAIL(error, KSETTLE_EPROTO, "the server's reply is not the object written");
+    if (!changes)
+        return request->subresource ? 0 : rc;
+    if (rc != 0) {
+        run->key->awaits_unknown = true;
+        return rc;
+    }
+    const bool absent = request->verb == KSETTLE_DELETE || ksettle_reply_error(reply);
+    if (!*object && !(absent && request->resource && request->name))
+        return 0;
+    const ksettle__effect effect = *object
+                                       ? effect_on(run, write, *object)
+                                       : effect_of_absence(run, write, ksettle_reply_json(reply));
+    if (effect.version && !*effect.version)
+        return 0; /* a review or a token, which is not stored */
+    ksettle__lag_await(run->controller, run->key, &effect);
+    follow_own_object(run, &effect);
+    if (effect.version)
+        keep_memo(run, write, *object);
+    else if (!write->type->digest_result)
+        *object = NULL;
+    return 0;
+}

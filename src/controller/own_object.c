@@ -1,0 +1,223 @@
+/*
+ * Finalizers, status and conditions of a run's own object. Each patch is worked out when its turn
+ * comes, from the object as the run's earlier writes left it, and holds only for that version.
+ */
+#include "base/error.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "controller/compare.h"
+#include "controller/run.h"
+
+#include <ksettle/status.h>
+#include <string.h>
+
+/* Makes the write a merge patch that sets one member, at the top or in the metadata. */
+static int aim_patch(const ksettle_run *run, ksettle__write *write, json_t *finalizers,
+                     json_t *status, ksettle_error **error)
+{
+    const ksettle_informer *primary = ksettle_controller_informer_at(run->controller, 0);
+    const char *uid = ksettle_object_uid(run->latest);
+    json_decref(write->body);
+    write->body = json_pack("{s:{s:s, s:s, s:O*}, s:O*}", "metadata", "uid", uid, "resourceVersion",
+                            ksettle_object_resource_version(run->latest), "finalizers", finalizers,
+                            "status", status);
+    if (!write->body)
+        return KSETTLE__NOMEM(error);
+    return ksettle__write_aim(
+        write,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_MERGE_PATCH,
+                     .resource = ksettle_resource_name(ksettle_informer_resource(primary)),
+                     .ns = run->ns, .name = run->name, .subresource = status ? "status" : NULL),
+        error);
+}
+
+static bool finalizer_is_due(const ksettle_object *object, const char *finalizer, bool adding)
+{
+    return object && ksettle_object_has_finalizer(object, finalizer) != adding &&
+           !(adding && ksettle_object_deletion_time(object) != 0);
+}
+
+static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool adding,
+                              ksettle_error **error)
+{
+    const char *changed = json_string_value(write->body);
+    write->needless = !finalizer_is_due(run->latest, changed, adding);
+    if (write->needless)
+        return 0;
+    json_t *list = json_array();
+    bool complete = list != NULL;
+    const char *kept;
+    for (size_t i = 0; complete && (kept = ksettle_object_finalizer_at(run->latest, i)); i++)
+        complete =
+            strcmp(kept, changed) == 0 || json_array_append_new(list, json_string(kept)) == 0;
+    if (complete && adding)
+        complete = json_array_append(list, write->body) == 0;
+    const int rc = complete ? aim_patch(run, write, list, NULL, error) : KSETTLE__NOMEM(error);
+    json_decref(list);
+    return rc;
+}
+
+static int prepare_addition(ksettle_run *run, ksettle__write *write, ksettle_error **error)
+{
+    return prepare_finalizers(run, write, true, error);
+}
+
+static int prepare_removal(ksettle_run *run, ksettle__write *write, ksettle_error **error)
+{
+    return prepare_finalizers(run, write, false, error);
+}
+
+/* Takes over `edit`. False if the run takes no more writes. */
+static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *edit,
+                     const char *what)
+{
+    if (edit)
+        return ksettle__write_add(run, type, edit) != NULL;
+    ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the %s could not be built", what));
+    return false;
+}
+
+bool ksettle_run_add_finalizer(ksettle_run *run, const char *finalizer)
+{
+    static const ksettle__write_type type = {.prepare = prepare_addition};
+    return add_edit(run, &type, json_string(finalizer), "finalizer") &&
+           finalizer_is_due(run->latest, finalizer, true);
+}
+
+bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer)
+{
+    static const ksettle__write_type type = {.prepare = prepare_removal,
+                                             .absence_is_success = true};
+    return add_edit(run, &type, json_string(finalizer), "finalizer") &&
+           finalizer_is_due(run->latest, finalizer, false);
+}
+
+static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error **error);
+
+static uint64_t digest_status(const ksettle__write *write, json_t *result)
+{
+    (void)write;
+    return ksettle__digest(json_object_get(result, "status"));
+}
+
+static const ksettle__write_type status_type = {
+    .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status};
+static const ksettle__write_type condition_type = {
+    .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status};
+
+static json_t *find_condition(const json_t *status, const char *type)
+{
+    const json_t *conditions = json_object_get(status, "conditions");
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        if (strcmp(ksettle__member_text(json_array_get(conditions, i), "type"), type) == 0)
+            return json_array_get(conditions, i);
+    return NULL;
+}
+
+/* The time is judged against the server's condition, whatever the run has set in between. */
+static bool merge_condition(json_t *draft, json_t *wanted, const json_t *live)
+{
+    const char *type = ksettle__member_text(wanted, "type");
+    const json_t *before = find_condition(live, type);
+    const char *since = ksettle__member_text(before, "lastTransitionTime");
+    char now[KSETTLE__TIMESTAMP_SIZE];
+    ksettle__timestamp_format(now, ksettle__timestamp_now_us() / 1000000);
+    if (!*since ||
+        !json_equal(json_object_get(before, "status"), json_object_get(wanted, "status")))
+        since = now;
+    if (json_object_set_new(wanted, "lastTransitionTime", json_string(since)) != 0)
+        return false;
+    json_t *present = find_condition(draft, type);
+    return present ? json_object_update(present, wanted) == 0
+                   : json_array_append(ksettle__member_array(draft, "conditions"), wanted) == 0;
+}
+
+static bool apply_edit(json_t *draft, const ksettle__write *edit, const json_t *live)
+{
+    if (edit->type == &condition_type)
+        return merge_condition(draft, edit->body, live);
+    json_t *conditions = json_incref(json_object_get(draft, "conditions"));
+    json_object_clear(draft);
+    return (!conditions || json_object_set_new(draft, "conditions", conditions) == 0) &&
+           json_object_update(draft, edit->body) == 0;
+}
+
+/* The status after this edit and all others that wait, which are spent. NULL without memory. */
+static json_t *draft_status(ksettle_run *run, const ksettle__write *first, const json_t *live)
+{
+    json_t *draft = json_is_object(live) ? json_deep_copy(live) : json_object();
+    bool complete = draft && apply_edit(draft, first, live);
+    KSETTLE__RING_EACH (node, &run->waiting) {
+        const ksettle__write *edit = KSETTLE__CONTAINER(node, ksettle__write, link);
+        if (edit->type->stage != KSETTLE__STAGE_STATUS)
+            continue;
+        complete = complete && apply_edit(draft, edit, live);
+        ksettle__ring_remove(node);
+        ksettle__ring_append(&run->answered, node);
+    }
+    if (complete)
+        return draft;
+    json_decref(draft);
+    return NULL;
+}
+
+static int aim_status(ksettle_run *run, ksettle__write *write, json_t *live, ksettle_error **error)
+{
+    json_t *draft = draft_status(run, write, live);
+    json_t *patch = draft ? ksettle__merge_patch(live, draft) : NULL;
+    write->memo.wanted = ksettle__digest(draft);
+    json_decref(draft);
+    if (!patch)
+        return KSETTLE__NOMEM(error);
+    /* The memo covers a status that the server defaults or prunes, and so never equals ours. */
+    const ksettle__memo *last = ksettle__memo_find(run->key, write->memo.subject);
+    write->needless = json_object_size(patch) == 0 || (last && last->wanted == write->memo.wanted &&
+                                                       last->found == ksettle__digest(live));
+    const int rc = write->needless ? 0 : aim_patch(run, write, NULL, patch, error);
+    json_decref(patch);
+    return rc;
+}
+
+static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error **error)
+{
+    const ksettle_detail detail = run->controller->opts.detail;
+    if (detail != KSETTLE_DETAIL_DEFAULT && detail != KSETTLE_DETAIL_WHOLE)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "writing a status needs whole objects");
+    write->needless = !run->latest;
+    if (write->needless)
+        return 0;
+    json_t *object = ksettle_object_json(run->latest);
+    if (!object)
+        return KSETTLE__NOMEM(error);
+    const int rc = aim_status(run, write, json_object_get(object, "status"), error);
+    json_decref(object);
+    return rc;
+}
+
+void ksettle_run_set_status(ksettle_run *run, json_t *status)
+{
+    add_edit(run, &status_type, json_is_object(status) ? json_deep_copy(status) : NULL, "status");
+    json_decref(status);
+}
+
+bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
+                               const char *reason, const char *format, ...)
+{
+    char message[2048];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
+    ksettle__text_make_plain(message);
+    if (!run->latest)
+        return false;
+    json_t *condition = json_pack("{s:s, s:s, s:s, s:s, s:I}", "type", type, "status", status,
+                                  "reason", reason, "message", message, "observedGeneration",
+                                  (json_int_t)ksettle_object_generation(run->object));
+    if (ksettle_object_generation(run->object) == 0)
+        json_object_del(condition, "observedGeneration");
+    if (!add_edit(run, &condition_type, condition, "condition"))
+        return false;
+    const ksettle_condition *before = ksettle_object_condition(run->latest, type);
+    return !before || strcmp(before->status, status) != 0 || strcmp(before->reason, reason) != 0;
+}

@@ -1,0 +1,12 @@
+#ifndef KSETTLE_CONTROLLER_OWNER_H
+#define KSETTLE_CONTROLLER_OWNER_H
+
+#include <ksettle/object.h>
+
+/* NULL if the object has no controller. */
+const ksettle_owner *ksettle__controlling_owner(const ksettle_object *object);
+
+/* Whether two API versions, such as "apps/v1", are of one group. */
+bool ksettle__same_group(const char *a, const char *b);
+
+#endif

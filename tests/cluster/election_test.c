@@ -1,0 +1,244 @@
+#include "support/operator.h"
+
+#define LEASES "/apis/coordination.k8s.io/v1/~/leases"
+
+typedef struct candidate {
+    ksettle_election *election;
+    unsigned elected;
+    unsigned lost;
+    unsigned errors;
+    bool stopped;
+} candidate;
+
+static candidate first;
+static candidate second;
+static ksettle_run *held;
+static size_t runs;
+
+static void on_elected(ksettle_election *election, void *arg)
+{
+    (void)election;
+    ((candidate *)arg)->elected++;
+}
+
+static void on_lost(ksettle_election *election, void *arg)
+{
+    (void)election;
+    ((candidate *)arg)->lost++;
+}
+
+static void on_error(ksettle_election *election, const ksettle_error *error, void *arg)
+{
+    (void)election, (void)error;
+    ((candidate *)arg)->errors++;
+}
+
+static void on_stopped(void *arg)
+{
+    ((candidate *)arg)->stopped = true;
+}
+
+enum {
+    BRIEF_MS = 3000,      /* a term that a test can outwait */
+    LASTING_MS = 3600000, /* and one that no slow machine loses */
+};
+
+static void stand(candidate *self, uint32_t renew_ms)
+{
+    operator_connect();
+    ck_assert_int_eq(
+        ksettle_election_start(tested.client,
+                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock",
+                                            .on_elected = on_elected, .on_lost = on_lost,
+                                            .on_error = on_error, .arg = self, .retry_ms = 200,
+                                            .renew_ms = renew_ms, .lease_ms = renew_ms + 1000),
+                               &self->election, NULL),
+        0);
+}
+
+static bool follows(const candidate *self, const candidate *leader)
+{
+    return strcmp(ksettle_election_holder(self->election),
+                  ksettle_election_identity(leader->election)) == 0;
+}
+
+static void hold_first(ksettle_run *run, const ksettle_object *object, void *arg)
+{
+    (void)object, (void)arg;
+    if (runs++ == 0) {
+        held = run;
+        ksettle_run_hold(run);
+    }
+}
+
+START_TEST(a_stop_hands_the_lease_over)
+{
+    stand(&first, LASTING_MS);
+    run_until(first.elected);
+    stand(&second, LASTING_MS);
+    run_until(follows(&second, &first));
+    ck_assert(!ksettle_election_leading(second.election));
+    ksettle_election_stop(first.election, 0, on_stopped, &first);
+    run_until(first.stopped && second.elected);
+    ck_assert(!ksettle_election_leading(first.election) && first.lost == 0);
+    assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(second.election));
+    assert_field(LEASES, "lock", "spec.leaseTransitions", "1");
+    assert_field(LEASES, "lock", "spec.leaseDurationSeconds", "3601");
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_record_expires_on_the_local_clock)
+{
+    cluster_request(
+        "POST",
+        textf("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: lock},"
+              " spec: {holderIdentity: other, leaseDurationSeconds: 1,"
+              " renewTime: '%d-01-01T00:00:00.000000Z'}}",
+              _i ? 2001 : 2999),
+        LEASES);
+    const uint64_t start_ms = now_ms();
+    stand(&first, LASTING_MS);
+    run_until(first.elected);
+    ck_assert_uint_ge(now_ms() - start_ms, 999);
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_loss_cuts_off_runs_and_the_election_rejoins)
+{
+    put_subject("a", "1");
+    stand(&first, LASTING_MS);
+    operator_start(.reconcile = hold_first, .election = first.election);
+    run_until(runs == 1);
+    cluster_request("PATCH", "{\"spec\":{\"holderIdentity\":\"usurper\"}}", LEASES "/lock");
+    run_until(first.lost && tested.ended == 1);
+    ck_assert_str_eq(tested.complaint, "the lease was lost");
+    ck_assert(!ksettle_run_active(held));
+    put_subject("b", "1");
+    run_until(ksettle_informer_count(ksettle_controller_informer_at(tested.controller, 0)) == 2);
+    run_for(50);
+    ck_assert_uint_eq(runs, 1);
+
+    const size_t lists = proxy_count(tested.proxy, "GET *configmaps*limit=");
+    cluster_request("PATCH", "{\"spec\":{\"holderIdentity\":\"\"}}", LEASES "/lock");
+    run_until(runs == 3);
+    ck_assert_uint_eq(first.elected, 2);
+    ck_assert_uint_gt(proxy_count(tested.proxy, "GET *configmaps*limit="), lists);
+    ck_assert(!ksettle_run_active(held));
+    ksettle_run_release(held);
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_leader_that_cannot_renew_steps_down)
+{
+    stand(&first, BRIEF_MS);
+    run_until(first.elected);
+    proxy_set_down(tested.proxy, true);
+    run_until(first.lost == first.elected);
+    ck_assert(first.errors > 0 && !ksettle_election_leading(first.election));
+    proxy_set_down(tested.proxy, false);
+    run_until(ksettle_election_leading(first.election));
+    operator_end();
+}
+END_TEST
+
+/* The write's retry is due before the election's timer, so it is the first to wake. */
+START_TEST(no_write_is_sent_after_a_pause_past_the_deadline)
+{
+    put_subject("a", "1");
+    operator_connect();
+    ck_assert_int_eq(
+        ksettle_election_start(tested.client,
+                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock", .lease_ms = 6000,
+                                            .renew_ms = 5000, .retry_ms = 4000),
+                               &first.election, NULL),
+        0);
+    operator_start(.reconcile = hold_first, .election = first.election);
+    run_until(runs == 1);
+    proxy_add(tested.proxy, (proxy_rule){"PATCH *secrets", PROXY_ANSWER, .status = 429,
+                                         .headers = "Retry-After: 1\r\n"});
+    ksettle_run_apply(held, secret_with("late", ""), NULL, NULL);
+    run_until(count_writes(tested.proxy) == 1);
+    run_for(200);
+    const size_t writes = count_writes(tested.proxy);
+    wait_until(!ksettle_election_leading(first.election));
+    ck_assert(!ksettle_run_active(held));
+    run_until(tested.ended >= 1);
+    run_for(200);
+    ck_assert_uint_eq(count_writes(tested.proxy), writes);
+    ksettle_run_release(held);
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_stop_waits_for_the_runs_of_every_controller)
+{
+    put_subject("a", "1");
+    stand(&first, LASTING_MS);
+    operator_start(.reconcile = hold_first, .election = first.election);
+    run_until(runs == 1);
+    operator_start(.reconcile = hold_first, .election = first.election);
+    run_until(runs == 2);
+    ksettle_election_stop(first.election, PATIENCE_MS, on_stopped, &first);
+    const size_t renewals = proxy_count(tested.proxy, "PUT *leases");
+    run_until(proxy_count(tested.proxy, "PUT *leases") >= renewals + 2);
+    ck_assert(!first.stopped && ksettle_run_active(held));
+    ksettle_run_apply(held, secret_with("last", ""), NULL, NULL);
+    ksettle_run_release(held);
+    run_until(first.stopped);
+    assert_field("/api/v1/~/secrets", "last", "metadata.name", "last");
+    assert_field(LEASES, "lock", "spec.holderIdentity", "");
+    operator_end();
+}
+END_TEST
+
+START_TEST(renewals_pass_the_limit_on_writes)
+{
+    put_subject("a", "1");
+    tested.proxy = proxy_start(PROXY_HTTPS);
+    ck_assert_int_eq(ksettle_client_new(test_loop(),
+                                        KSETTLE_OPTS(ksettle_client_opts, .writes_per_second = 1,
+                                                     .kubeconfig = proxy_kubeconfig(tested.proxy)),
+                                        &tested.client, NULL),
+                     0);
+    for (int i = 0; i < 200; i++)
+        ksettle_request_start(tested.client,
+                              KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_DELETE,
+                                           .resource = "secrets", .name = "none"),
+                              NULL, NULL);
+    stand(&first, LASTING_MS);
+    run_until(proxy_count(tested.proxy, "PUT *leases") >= 2);
+    ck_assert_uint_lt(count_writes(tested.proxy), 200);
+    operator_end();
+}
+END_TEST
+
+START_TEST(timings_that_allow_two_leaders_are_refused)
+{
+    ksettle_error *error = NULL;
+    operator_connect();
+    ck_assert_int_eq(
+        ksettle_election_start(tested.client,
+                               KSETTLE_OPTS(ksettle_election_opts, .name = "a", .lease_ms = 10000),
+                               NULL, &error),
+        KSETTLE_EINVAL);
+    assert_contains(ksettle_error_message(error), "lease_ms (10000) must exceed renew_ms (10000)");
+    ksettle_error_free(error);
+    ck_assert_int_eq(ksettle_election_start(tested.client, NULL, NULL, NULL), KSETTLE_EINVAL);
+    operator_end();
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_stop_hands_the_lease_over);
+    tcase_add_loop_test(tests, a_record_expires_on_the_local_clock, 0, 2);
+    tcase_add_test(tests, a_loss_cuts_off_runs_and_the_election_rejoins);
+    tcase_add_test(tests, a_leader_that_cannot_renew_steps_down);
+    tcase_add_test(tests, no_write_is_sent_after_a_pause_past_the_deadline);
+    tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
+    tcase_add_test(tests, renewals_pass_the_limit_on_writes);
+    tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);
+}
