@@ -147,10 +147,10 @@ static void explain_success(const ksettle__ledger *ledger, char *out, size_t siz
     ksettle__text_make_plain(out);
 }
 
-static const ksettle__kind *absent_kind(const ksettle__ledger *ledger)
+static const ksettle__target_kind *absent_kind(const ksettle__ledger *ledger)
 {
     for (size_t i = 0; ledger->sight == KSETTLE__SIGHT_PARTIAL && i < ledger->kinds.count; i++) {
-        const ksettle__kind *kind = ledger->kinds.items[i];
+        const ksettle__target_kind *kind = ledger->kinds.items[i];
         if (kind->absent)
             return kind;
     }
@@ -160,7 +160,7 @@ static const ksettle__kind *absent_kind(const ksettle__ledger *ledger)
 void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t size)
 {
     const size_t unready = ledger->index.count - ledger->in_state[KSETTLE_STATE_READY];
-    const ksettle__kind *absent = absent_kind(ledger);
+    const ksettle__target_kind *absent = absent_kind(ledger);
     char text[KSETTLE__SENTENCE_SIZE];
     if (ksettle__ledger_is_open(ledger)) {
         explain_success(ledger, out, size);

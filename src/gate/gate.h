@@ -41,7 +41,7 @@ struct ksettle_gate {
     char *missing_rule;
 };
 
-static inline ksettle_gate *ksettle__gate_of(const ksettle__kind *kind)
+static inline ksettle_gate *ksettle__gate_of(const ksettle__target_kind *kind)
 {
     return KSETTLE__CONTAINER(kind->ledger, ksettle_gate, ledger);
 }
@@ -70,8 +70,8 @@ typedef struct ksettle__permission {
     const char *group;
     const char *resource;
     const char *ns;
-    const char *verbs;         /* as items of a YAML list */
-    const ksettle__kind *kind; /* if set, its named items in `ns` would be enough */
+    const char *verbs;                /* as items of a YAML list */
+    const ksettle__target_kind *kind; /* if set, its named items in `ns` would be enough */
 } ksettle__permission;
 
 /* Says what could not be told without a permission, and how to grant it. */

@@ -16,7 +16,7 @@ enum {
 typedef struct ksettle__probe {
     ksettle__ring link;
     ksettle_item *item;
-    ksettle__feed *feeds[KSETTLE__FEED_TYPES]; /* NULL for those that it does not need */
+    ksettle__tap *taps[KSETTLE__TAP_TYPES]; /* NULL for those that it does not need */
     bool attached;
     bool due;
     bool spent; /* a gate that judges once has had its one look */
@@ -38,7 +38,7 @@ void ksettle__inquiry_init(ksettle__inquiry *inquiry)
 void ksettle__inquiry_stop(ksettle_gate *gate)
 {
     gate->inquiry.stopped = true;
-    ksettle__feeds_stop(gate);
+    ksettle__taps_stop(gate);
 }
 
 void ksettle__inquiry_free(ksettle_gate *gate)
@@ -48,7 +48,7 @@ void ksettle__inquiry_free(ksettle_gate *gate)
     for (size_t i = 0; i < KSETTLE__COUNT(rings); i++)
         KSETTLE__RING_EACH (link, rings[i])
             free(probe_of(link));
-    ksettle__feeds_free(gate);
+    ksettle__taps_free(gate);
 }
 
 static void move(ksettle__inquiry *inquiry, probe *self, ksettle__ring *ring)
@@ -67,12 +67,12 @@ static void make_due(ksettle__inquiry *inquiry, probe *self)
 static void detach(ksettle_gate *gate, probe *self)
 {
     bool made_room = false;
-    for (size_t i = 0; i < KSETTLE__FEED_TYPES; i++) {
-        if (self->feeds[i]) {
-            ksettle__feed_release(self->feeds[i]);
-            made_room |= !self->feeds[i]->users;
+    for (size_t i = 0; i < KSETTLE__TAP_TYPES; i++) {
+        if (self->taps[i]) {
+            ksettle__tap_release(self->taps[i]);
+            made_room |= !self->taps[i]->users;
         }
-        self->feeds[i] = NULL;
+        self->taps[i] = NULL;
     }
     if (!made_room)
         return;
@@ -121,7 +121,7 @@ static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns,
 {
     const ksettle__vector *kinds = &gate->ledger.kinds;
     for (size_t i = 0; i < kinds->count; i++) {
-        const ksettle__kind *kind = kinds->items[i];
+        const ksettle__target_kind *kind = kinds->items[i];
         const ksettle_item *item = strcmp(kind->name, kind_name) == 0
                                        ? ksettle__ledger_find(&gate->ledger, kind, ns, name)
                                        : NULL;
@@ -141,31 +141,31 @@ static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
         wake_item(gate, "Deployment", ns, deployment);
 }
 
-void ksettle__inquiry_trace(const ksettle__feed *feed, const ksettle_object *object)
+void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *object)
 {
-    ksettle_gate *gate = feed->gate;
-    if (feed->type != KSETTLE__FEED_EVENTS) {
+    ksettle_gate *gate = tap->gate;
+    if (tap->type != KSETTLE__TAP_EVENTS) {
         wake_owners(gate, object);
         return;
     }
     const char *kind = ksettle_object_string(object, "involvedObject.kind", "");
     const char *name = ksettle_object_string(object, "involvedObject.name", "");
-    wake_item(gate, kind, feed->ns, name);
-    for (size_t i = 0; strcmp(kind, "Pod") == 0 && i < gate->inquiry.feeds.count; i++) {
-        const ksettle__feed *pods = gate->inquiry.feeds.items[i];
-        const ksettle_object *pod = pods->type == KSETTLE__FEED_PODS && pods->informer
-                                        ? ksettle_informer_get(pods->informer, feed->ns, name)
+    wake_item(gate, kind, tap->ns, name);
+    for (size_t i = 0; strcmp(kind, "Pod") == 0 && i < gate->inquiry.taps.count; i++) {
+        const ksettle__tap *pods = gate->inquiry.taps.items[i];
+        const ksettle_object *pod = pods->type == KSETTLE__TAP_PODS && pods->informer
+                                        ? ksettle_informer_get(pods->informer, tap->ns, name)
                                         : NULL;
         if (pod)
             wake_owners(gate, pod);
     }
 }
 
-void ksettle__inquiry_wake_users(const ksettle__feed *feed)
+void ksettle__inquiry_wake_users(const ksettle__tap *tap)
 {
-    ksettle__inquiry *inquiry = &feed->gate->inquiry;
+    ksettle__inquiry *inquiry = &tap->gate->inquiry;
     KSETTLE__RING_EACH (link, &inquiry->resting)
-        if (probe_of(link)->feeds[feed->type] == feed)
+        if (probe_of(link)->taps[tap->type] == tap)
             make_due(inquiry, probe_of(link));
 }
 
@@ -192,20 +192,20 @@ static char *selector_of(const ksettle_item *item)
 static bool attach(ksettle_gate *gate, probe *self)
 {
     const ksettle__workload workload = self->item->kind->workload;
-    const bool needs[KSETTLE__FEED_TYPES] = {
-        [KSETTLE__FEED_PODS] = workload && workload != KSETTLE__POD,
-        [KSETTLE__FEED_REPLICA_SETS] = workload == KSETTLE__DEPLOYMENT,
-        [KSETTLE__FEED_EVENTS] = gate->ledger.settings.finds_causes,
+    const bool needs[KSETTLE__TAP_TYPES] = {
+        [KSETTLE__TAP_PODS] = workload && workload != KSETTLE__POD,
+        [KSETTLE__TAP_REPLICA_SETS] = workload == KSETTLE__DEPLOYMENT,
+        [KSETTLE__TAP_EVENTS] = gate->ledger.settings.finds_causes,
     };
-    char *selector = needs[KSETTLE__FEED_PODS] ? selector_of(self->item) : strdup("");
+    char *selector = needs[KSETTLE__TAP_PODS] ? selector_of(self->item) : strdup("");
     self->attached = selector != NULL;
     gate->ledger.out_of_memory |= !selector;
-    for (ksettle__feed_type type = 0; self->attached && type < KSETTLE__FEED_TYPES; type++) {
+    for (ksettle__tap_type type = 0; self->attached && type < KSETTLE__TAP_TYPES; type++) {
         if (!needs[type])
             continue;
-        self->feeds[type] = ksettle__feeds_acquire(gate, type, ksettle_item_namespace(self->item),
-                                                   type == KSETTLE__FEED_EVENTS ? "" : selector);
-        self->attached = self->feeds[type] != NULL;
+        self->taps[type] = ksettle__taps_acquire(gate, type, ksettle_item_namespace(self->item),
+                                                 type == KSETTLE__TAP_EVENTS ? "" : selector);
+        self->attached = self->taps[type] != NULL;
     }
     free(selector);
     self->spent = !self->attached;
@@ -226,13 +226,13 @@ static void index_by_subject(const ksettle_object *event, ksettle_index_keys *ke
     ksettle_index_add(keys, ksettle_object_string(event, "involvedObject.uid", ""));
 }
 
-/* `objects` is NULL if the feed cannot tell. False without memory. */
-static bool find(const ksettle__feed *feed, const ksettle_query *query,
+/* `objects` is NULL if the tap cannot tell. False without memory. */
+static bool find(const ksettle__tap *tap, const ksettle_query *query,
                  const ksettle_object ***objects)
 {
     *objects = NULL;
-    return !ksettle__feed_usable(feed) ||
-           ksettle_informer_find(feed->informer, query, objects, NULL) == 0;
+    return !ksettle__tap_usable(tap) ||
+           ksettle_informer_find(tap->informer, query, objects, NULL) == 0;
 }
 
 static bool find_events(const char *uid, const ksettle_object ***events, void *arg)
@@ -252,14 +252,14 @@ static ksettle__findings *examine(const probe *self)
     const ksettle_object **pods = NULL;
     const ksettle_object **replica_sets = NULL;
     ksettle__findings *findings = NULL;
-    if (find(self->feeds[KSETTLE__FEED_PODS],
+    if (find(self->taps[KSETTLE__TAP_PODS],
              item->kind->workload == KSETTLE__DEPLOYMENT ? descended : owned, &pods) &&
-        find(self->feeds[KSETTLE__FEED_REPLICA_SETS], owned, &replica_sets))
+        find(self->taps[KSETTLE__TAP_REPLICA_SETS], owned, &replica_sets))
         findings =
             ksettle__diagnose(item, &(ksettle__evidence){.pods = pods,
                                                          .replica_sets = replica_sets,
                                                          .find_events = find_events,
-                                                         .arg = self->feeds[KSETTLE__FEED_EVENTS]});
+                                                         .arg = self->taps[KSETTLE__TAP_EVENTS]});
     free(pods);
     free(replica_sets);
     return findings;
@@ -268,18 +268,18 @@ static ksettle__findings *examine(const probe *self)
 /* While its pods' cache is stale, what was found stands, though it fails nothing. */
 static bool can_examine(const probe *self)
 {
-    for (size_t i = 0; i < KSETTLE__FEED_TYPES; i++)
-        if (self->feeds[i] && !self->feeds[i]->answered)
+    for (size_t i = 0; i < KSETTLE__TAP_TYPES; i++)
+        if (self->taps[i] && !self->taps[i]->answered)
             return false;
-    const ksettle__feed *pods = self->feeds[KSETTLE__FEED_PODS];
-    return !pods || !pods->informer || !pods->synced || ksettle__feed_usable(pods);
+    const ksettle__tap *pods = self->taps[KSETTLE__TAP_PODS];
+    return !pods || !pods->informer || !pods->synced || ksettle__tap_usable(pods);
 }
 
 static void visit(ksettle_gate *gate, probe *self)
 {
     ksettle__inquiry *inquiry = &gate->inquiry;
     ksettle_item *item = self->item;
-    if (!self->attached && !ksettle__feeds_have_room(gate, ksettle_item_namespace(item))) {
+    if (!self->attached && !ksettle__taps_have_room(gate, ksettle_item_namespace(item))) {
         move(inquiry, self, &inquiry->crowded_out);
         if (gate->ledger.settings.mode != KSETTLE_GATE_ONCE)
             ksettle__gate_notice(gate, "objects are unfinished in too many namespaces to follow "
@@ -308,7 +308,7 @@ void ksettle__inquiry_work(ksettle_gate *gate)
     ksettle__inquiry *inquiry = &gate->inquiry;
     const uint64_t now_ms = ksettle__gate_now(gate);
     if (now_ms >= inquiry->sweep_ms)
-        inquiry->sweep_ms = ksettle__feeds_sweep(gate);
+        inquiry->sweep_ms = ksettle__taps_sweep(gate);
     if (now_ms < inquiry->rest_until_ms || ksettle__ring_empty(&inquiry->due))
         return;
     for (int i = 0; i < PROBES_A_TURN && !inquiry->stopped && !ksettle__ring_empty(&inquiry->due);

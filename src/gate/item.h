@@ -14,7 +14,7 @@ typedef struct ksettle__target {
     char *name;
     char *uid; /* NULL, or that of which no generation below `generation` counts */
     int64_t generation;
-    struct ksettle__source *source; /* the watch that covers it, once there is one */
+    struct ksettle__target_source *source; /* the watch that covers it, once there is one */
 } ksettle__target;
 
 /* What an item is being timed for. */
@@ -29,7 +29,7 @@ typedef enum ksettle__clock {
 struct ksettle_item {
     ksettle__ring link;
     ksettle__ring clock_link;
-    ksettle__kind *kind;
+    ksettle__target_kind *kind;
     ksettle__target *target;      /* NULL if it was selected, and then it always has an object */
     const ksettle_object *object; /* kept once it is gone */
     const ksettle_object *pin;    /* the latest version known to be the pinned release */

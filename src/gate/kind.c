@@ -29,17 +29,18 @@ static ksettle__workload workload_of(const char *group, const char *name)
     return KSETTLE__NO_WORKLOAD;
 }
 
-static void free_description(ksettle__kind *kind)
+static void free_description(ksettle__target_kind *kind)
 {
     free(kind->api_version);
     free(kind->group);
     free(kind->name);
 }
 
-bool ksettle__kind_describe(ksettle__kind *kind, const char *api_version, const char *name)
+bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_version,
+                                   const char *name)
 {
     const char *slash = strchr(api_version, '/');
-    ksettle__kind copy = {
+    ksettle__target_kind copy = {
         .api_version = strdup(api_version),
         .group = strndup(api_version, slash ? (size_t)(slash - api_version) : 0),
         .name = strdup(name),
@@ -56,7 +57,7 @@ bool ksettle__kind_describe(ksettle__kind *kind, const char *api_version, const 
     return true;
 }
 
-void ksettle__kind_free(ksettle__kind *kind)
+void ksettle__target_kind_free(ksettle__target_kind *kind)
 {
     if (!kind)
         return;
@@ -67,7 +68,7 @@ void ksettle__kind_free(ksettle__kind *kind)
 }
 
 /* Any custom resource may; the groups of Kubernetes itself have no dot, or end in .k8s.io. */
-static bool may_have_pod_template(const ksettle__kind *kind)
+static bool may_have_pod_template(const ksettle__target_kind *kind)
 {
     const char *suffix = strstr(kind->group, ".k8s.io");
     if (strchr(kind->group, '.'))
@@ -83,8 +84,8 @@ static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vec
     return detail;
 }
 
-ksettle_detail ksettle__kind_detail(const ksettle__kind *kind, const ksettle__settings *settings,
-                                    bool named)
+ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
+                                           const ksettle__settings *settings, bool named)
 {
     ksettle_detail detail = KSETTLE_DETAIL_METADATA;
     if (settings->reads_status)

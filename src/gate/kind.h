@@ -19,7 +19,7 @@ typedef enum ksettle__workload {
     KSETTLE__POD,
 } ksettle__workload;
 
-typedef struct ksettle__kind {
+typedef struct ksettle__target_kind {
     struct ksettle__ledger *ledger;
     char *spelling;    /* as resource.h takes it */
     char *api_version; /* these three are guesses until it is resolved; "" if there is none */
@@ -34,15 +34,16 @@ typedef struct ksettle__kind {
     bool resolved;
     bool resolving;
     bool absent; /* the cluster said that it serves no such kind */
-} ksettle__kind;
+} ksettle__target_kind;
 
 /* Sets the API version, the group, the name and the workload. False without memory. */
-bool ksettle__kind_describe(ksettle__kind *kind, const char *api_version, const char *name);
-void ksettle__kind_free(ksettle__kind *kind);
+bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_version,
+                                   const char *name);
+void ksettle__target_kind_free(ksettle__target_kind *kind);
 
 /* The least that the settings need of its objects. */
-ksettle_detail ksettle__kind_detail(const ksettle__kind *kind,
-                                    const struct ksettle__settings *settings, bool named);
+ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
+                                           const struct ksettle__settings *settings, bool named);
 
 /* Whether it keeps a number of pods running, and says which generation its status is for. */
 bool ksettle__workload_has_replicas(ksettle__workload workload);

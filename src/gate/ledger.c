@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct item_key {
-    const ksettle__kind *kind;
+    const ksettle__target_kind *kind;
     const char *ns;
     const char *name;
 } item_key;
@@ -31,7 +31,7 @@ void ksettle__ledger_free(ksettle__ledger *ledger)
         ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
     ksettle__table_free(&ledger->index);
     for (size_t i = 0; i < ledger->kinds.count; i++)
-        ksettle__kind_free(ledger->kinds.items[i]);
+        ksettle__target_kind_free(ledger->kinds.items[i]);
     ksettle__vector_free(&ledger->kinds);
     ksettle__settings_free(&ledger->settings);
 }
@@ -66,7 +66,7 @@ static ksettle__slot *find_slot(const ksettle__ledger *ledger, item_key key)
     return ksettle__table_find(&ledger->index, hash_of(key), has_key, &key);
 }
 
-ksettle_item *ksettle__ledger_find(const ksettle__ledger *ledger, const ksettle__kind *kind,
+ksettle_item *ksettle__ledger_find(const ksettle__ledger *ledger, const ksettle__target_kind *kind,
                                    const char *ns, const char *name)
 {
     const ksettle__slot *slot = find_slot(ledger, (item_key){kind, ns, name});
@@ -95,7 +95,7 @@ static ksettle_item *add_item(ksettle__ledger *ledger, ksettle_item model)
     return item;
 }
 
-ksettle_item *ksettle__ledger_select(ksettle__ledger *ledger, ksettle__kind *kind,
+ksettle_item *ksettle__ledger_select(ksettle__ledger *ledger, ksettle__target_kind *kind,
                                      const ksettle_object *object)
 {
     ksettle_item *item =
@@ -116,7 +116,8 @@ static void fold(ksettle__target *kept, ksettle__target *other)
     other->uid = NULL;
 }
 
-bool ksettle__ledger_name(ksettle__ledger *ledger, ksettle__kind *kind, ksettle__target *target)
+bool ksettle__ledger_name(ksettle__ledger *ledger, ksettle__target_kind *kind,
+                          ksettle__target *target)
 {
     const ksettle_item *twin = ksettle__ledger_find(ledger, kind, target->ns, target->name);
     if (twin)
@@ -144,7 +145,7 @@ static void drop(ksettle__ledger *ledger, ksettle_item *item)
     ksettle__ledger_remove(ledger, item);
 }
 
-static void adopt(ksettle__ledger *ledger, ksettle_item *item, ksettle__kind *kind)
+static void adopt(ksettle__ledger *ledger, ksettle_item *item, ksettle__target_kind *kind)
 {
     const ksettle__settings *settings = &ledger->settings;
     ksettle__target *target = item->target;
@@ -166,8 +167,8 @@ static void adopt(ksettle__ledger *ledger, ksettle_item *item, ksettle__kind *ki
     }
 }
 
-void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__kind *kind,
-                           ksettle__kind *resolved)
+void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__target_kind *kind,
+                           ksettle__target_kind *resolved)
 {
     KSETTLE__RING_EACH (link, &ledger->items) {
         ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);

@@ -76,30 +76,31 @@ int ksettle__ledger_add_objects(ksettle__ledger *ledger, const ksettle_gate_opts
                                 ksettle_error **error);
 
 /* Takes `target`, and folds it into an item of that name if there is one. False without memory. */
-bool ksettle__ledger_name(ksettle__ledger *ledger, ksettle__kind *kind, ksettle__target *target);
+bool ksettle__ledger_name(ksettle__ledger *ledger, ksettle__target_kind *kind,
+                          ksettle__target *target);
 
 /*
  * Once `kind` is resolved, its items move to `resolved`, which may be itself. Those of another
  * shard are dropped, and those that are named twice are folded.
  */
-void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__kind *kind,
-                           ksettle__kind *resolved);
+void ksettle__ledger_adopt(ksettle__ledger *ledger, const ksettle__target_kind *kind,
+                           ksettle__target_kind *resolved);
 
-ksettle_item *ksettle__ledger_find(const ksettle__ledger *ledger, const ksettle__kind *kind,
+ksettle_item *ksettle__ledger_find(const ksettle__ledger *ledger, const ksettle__target_kind *kind,
                                    const char *ns, const char *name);
 ksettle_item *ksettle__ledger_next(const ksettle__ledger *ledger, const ksettle_item *item);
 
 /* For observe.c. A new selected item is NULL without memory. */
-ksettle_item *ksettle__ledger_select(ksettle__ledger *ledger, ksettle__kind *kind,
+ksettle_item *ksettle__ledger_select(ksettle__ledger *ledger, ksettle__target_kind *kind,
                                      const ksettle_object *object);
 void ksettle__ledger_remove(ksettle__ledger *ledger, ksettle_item *item);
 void ksettle__ledger_tell(ksettle__ledger *ledger, ksettle_event_type type, ksettle_item *item,
                           const char *message);
 
 /* What is seen (observe.c). Without memory these set `out_of_memory`. */
-void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__kind *kind, const ksettle_object *object,
-                         uint64_t now_ms);
-void ksettle__ledger_see_deleted(ksettle__ledger *ledger, const ksettle__kind *kind,
+void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__target_kind *kind,
+                         const ksettle_object *object, uint64_t now_ms);
+void ksettle__ledger_see_deleted(ksettle__ledger *ledger, const ksettle__target_kind *kind,
                                  const ksettle_object *last, uint64_t now_ms);
 void ksettle__ledger_see_missing(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms);
 

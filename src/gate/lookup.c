@@ -14,10 +14,11 @@ enum {
 };
 
 /* The kind that already stands for the resource, in whatever version, or NULL. */
-static ksettle__kind *find_twin(const ksettle__ledger *ledger, const ksettle_resource *resource)
+static ksettle__target_kind *find_twin(const ksettle__ledger *ledger,
+                                       const ksettle_resource *resource)
 {
     for (size_t i = 0; i < ledger->kinds.count; i++) {
-        ksettle__kind *kind = ledger->kinds.items[i];
+        ksettle__target_kind *kind = ledger->kinds.items[i];
         if (kind->plural && strcmp(kind->plural, ksettle_resource_plural(resource)) == 0 &&
             strcmp(kind->group, ksettle_resource_group(resource)) == 0)
             return kind;
@@ -26,18 +27,18 @@ static ksettle__kind *find_twin(const ksettle__ledger *ledger, const ksettle_res
 }
 
 /* The kind that now has the items, or NULL without memory. */
-static ksettle__kind *resolve(ksettle__ledger *ledger, ksettle__kind *kind,
-                              const ksettle_resource *resource)
+static ksettle__target_kind *resolve(ksettle__ledger *ledger, ksettle__target_kind *kind,
+                                     const ksettle_resource *resource)
 {
-    ksettle__kind *resolved = find_twin(ledger, resource);
+    ksettle__target_kind *resolved = find_twin(ledger, resource);
     if (!resolved) {
-        if (!ksettle__kind_describe(kind, ksettle_resource_api_version(resource),
-                                    ksettle_resource_kind(resource)) ||
+        if (!ksettle__target_kind_describe(kind, ksettle_resource_api_version(resource),
+                                           ksettle_resource_kind(resource)) ||
             !ksettle__text_copy(&kind->plural, ksettle_resource_plural(resource)))
             return NULL;
         kind->resource = resource;
         kind->namespaced = ksettle_resource_namespaced(resource);
-        kind->detail = ksettle__kind_detail(kind, &ledger->settings, !ledger->selects);
+        kind->detail = ksettle__target_kind_detail(kind, &ledger->settings, !ledger->selects);
         resolved = kind;
     }
     kind->resolved = true;
@@ -46,7 +47,7 @@ static ksettle__kind *resolve(ksettle__ledger *ledger, ksettle__kind *kind,
     return resolved;
 }
 
-void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__kind *kind)
+void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind)
 {
     if (kind->absent)
         return;
@@ -56,10 +57,11 @@ void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__kind *kind)
             ksettle__ledger_see_missing(&gate->ledger, item, ksettle__gate_now(gate));
 }
 
-static void take_resource(ksettle_gate *gate, ksettle__kind *kind, const ksettle_resource *resource)
+static void take_resource(ksettle_gate *gate, ksettle__target_kind *kind,
+                          const ksettle_resource *resource)
 {
     ksettle_error *error = NULL;
-    ksettle__kind *resolved = resolve(&gate->ledger, kind, resource);
+    ksettle__target_kind *resolved = resolve(&gate->ledger, kind, resource);
     if (!resolved)
         gate->ledger.out_of_memory = true;
     else if (gate->phase == KSETTLE__PHASE_RUNNING &&
@@ -67,7 +69,7 @@ static void take_resource(ksettle_gate *gate, ksettle__kind *kind, const ksettle
         ksettle__gate_fail(gate, error);
 }
 
-static void take_failure(ksettle_gate *gate, ksettle__kind *kind, const ksettle_error *error)
+static void take_failure(ksettle_gate *gate, ksettle__target_kind *kind, const ksettle_error *error)
 {
     ksettle__sources *sources = &gate->sources;
     const bool watches = gate->ledger.settings.mode == KSETTLE_GATE_WATCH;
@@ -87,7 +89,7 @@ static void take_failure(ksettle_gate *gate, ksettle__kind *kind, const ksettle_
 
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
 {
-    ksettle__kind *kind = arg;
+    ksettle__target_kind *kind = arg;
     ksettle_gate *gate = ksettle__gate_of(kind);
     kind->resolving = false;
     if (gate->phase == KSETTLE__PHASE_RUNNING) {
@@ -103,7 +105,7 @@ static void on_resolved(const ksettle_resource *resource, const ksettle_error *e
     ksettle__gate_release(gate);
 }
 
-static int look_up(ksettle_gate *gate, ksettle__kind *kind, ksettle_error **error)
+static int look_up(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_error **error)
 {
     if (kind->resolved || kind->resolving)
         return 0;
@@ -140,14 +142,14 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ks
         return KSETTLE__NOMEM(error);
     /* All spellings are resolved first, so that those of one kind share their watches. */
     for (size_t i = 0; i < kinds->count; i++) {
-        ksettle__kind *kind = kinds->items[i];
+        ksettle__target_kind *kind = kinds->items[i];
         const ksettle_resource *resource = ksettle_resource_find(gate->client, kind->spelling);
         if (resource && !resolve(&gate->ledger, kind, resource))
             return KSETTLE__NOMEM(error);
     }
     int rc = 0;
     for (size_t i = 0; !rc && i < kinds->count; i++) {
-        ksettle__kind *kind = kinds->items[i];
+        ksettle__target_kind *kind = kinds->items[i];
         rc =
             kind->resource ? ksettle__sources_cover(gate, kind, error) : look_up(gate, kind, error);
     }

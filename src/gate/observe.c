@@ -137,8 +137,8 @@ static void forget_object(ksettle_item *item)
     item->degraded_ms = 0;
 }
 
-void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__kind *kind, const ksettle_object *object,
-                         uint64_t now_ms)
+void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__target_kind *kind,
+                         const ksettle_object *object, uint64_t now_ms)
 {
     const ksettle__settings *settings = &ledger->settings;
     ksettle_item *item = ksettle__ledger_find(ledger, kind, ksettle_object_namespace(object),
@@ -171,7 +171,7 @@ void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__kind *kind, const kse
     warn(ledger, item, verdict.warning);
 }
 
-void ksettle__ledger_see_deleted(ksettle__ledger *ledger, const ksettle__kind *kind,
+void ksettle__ledger_see_deleted(ksettle__ledger *ledger, const ksettle__target_kind *kind,
                                  const ksettle_object *last, uint64_t now_ms)
 {
     ksettle_item *item = ksettle__ledger_find(ledger, kind, ksettle_object_namespace(last),

@@ -77,7 +77,7 @@ static void read_pattern(const ksettle_gate *gate, const char *target, pattern *
     out->resource = connected ? ksettle_resource_find(gate->client, out->text) : NULL;
 }
 
-static bool kind_matches(const ksettle__kind *kind, const pattern *wanted)
+static bool kind_matches(const ksettle__target_kind *kind, const pattern *wanted)
 {
     if (wanted->resource && kind->resolved)
         return strcmp(ksettle_resource_kind(wanted->resource), kind->name) == 0 &&

@@ -182,7 +182,7 @@ static bool compare_revision(const ksettle__mark *mark, bool follows, ksettle__w
 }
 
 bool ksettle__release_compare(const ksettle__release *release, bool follows,
-                              const ksettle__kind *kind, const ksettle_object *object,
+                              const ksettle__target_kind *kind, const ksettle_object *object,
                               ksettle__release_match *match)
 {
     *match = (ksettle__release_match){0};

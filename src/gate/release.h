@@ -42,7 +42,7 @@ const char *ksettle__mark_noun(const ksettle__mark *mark);
 
 /* With `follows`, a later revision will do. False without memory. */
 bool ksettle__release_compare(const ksettle__release *release, bool follows,
-                              const ksettle__kind *kind, const ksettle_object *object,
+                              const ksettle__target_kind *kind, const ksettle_object *object,
                               ksettle__release_match *match);
 
 /* Compares the pod templates of two whole objects. False without memory. */

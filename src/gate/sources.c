@@ -14,8 +14,8 @@ enum {
     MAX_NAMESPACES_APART = 8
 };
 
-typedef struct ksettle__source {
-    ksettle__kind *kind;
+typedef struct ksettle__target_source {
+    ksettle__target_kind *kind;
     ksettle_informer *informer;
     char *description;
     const char *ns;   /* "" for a kind that has none; may be KSETTLE_ALL_NAMESPACES */
@@ -29,7 +29,7 @@ typedef struct ksettle__source {
 
 typedef int (*compare_fn)(const void *a, const void *b);
 
-static int open_source(ksettle_gate *gate, ksettle__kind *kind, ksettle_item *const *items,
+static int open_source(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_item *const *items,
                        size_t count, ksettle_error **error);
 
 static const ksettle__target *target_at(const void *slot)
@@ -49,7 +49,7 @@ static int by_name(const void *a, const void *b)
 }
 
 /* Opens a source for each run of items that compare equal. */
-static int open_apart(ksettle_gate *gate, ksettle__kind *kind, ksettle_item *const *items,
+static int open_apart(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_item *const *items,
                       size_t count, compare_fn compare, ksettle_error **error)
 {
     int rc = 0;
@@ -148,7 +148,7 @@ static void narrow(ksettle_gate *gate, source *self)
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     source *self = arg;
-    ksettle__kind *kind = self->kind;
+    ksettle__target_kind *kind = self->kind;
     ksettle_gate *gate = ksettle__gate_of(kind);
     const ksettle__permission permission = {
         .group = kind->group,
@@ -222,7 +222,7 @@ static void take_items(source *self, ksettle_item *const *items, size_t count)
     }
 }
 
-static int open_source(ksettle_gate *gate, ksettle__kind *kind, ksettle_item *const *items,
+static int open_source(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_item *const *items,
                        size_t count, ksettle_error **error)
 {
     source *self = calloc(1, sizeof *self + count * sizeof self->items[0]);
@@ -242,7 +242,7 @@ static int open_source(ksettle_gate *gate, ksettle__kind *kind, ksettle_item *co
     return self->description ? start_informer(gate, self, error) : KSETTLE__NOMEM(error);
 }
 
-static int cover_named(ksettle_gate *gate, ksettle__kind *kind, ksettle_item **items,
+static int cover_named(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_item **items,
                        ksettle_error **error)
 {
     size_t count = 0;
@@ -258,7 +258,7 @@ static int cover_named(ksettle_gate *gate, ksettle__kind *kind, ksettle_item **i
                : open_apart(gate, kind, items, count, by_namespace, error);
 }
 
-int ksettle__sources_cover(ksettle_gate *gate, ksettle__kind *kind, ksettle_error **error)
+int ksettle__sources_cover(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_error **error)
 {
     if (gate->ledger.selects) {
         for (size_t i = 0; i < gate->sources.all.count; i++)
@@ -297,7 +297,7 @@ ksettle__sight ksettle__sources_sight(const ksettle_gate *gate)
     const ksettle__ledger *ledger = &gate->ledger;
     ksettle__sight sight = KSETTLE__SIGHT_FULL;
     for (size_t i = 0; i < ledger->kinds.count; i++) {
-        const ksettle__kind *kind = ledger->kinds.items[i];
+        const ksettle__target_kind *kind = ledger->kinds.items[i];
         if (!kind->resolved && (!kind->absent || gate->sources.lookup_error))
             return KSETTLE__SIGHT_NONE;
         if (kind->absent && !(ledger->settings.until_deleted && kind->from_manifest))

@@ -24,10 +24,10 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts,
 void ksettle__sources_retry(ksettle_gate *gate);
 
 /* Tells the ledger that the named items of an absent kind do not exist. */
-void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__kind *kind);
+void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind);
 
 /* Watches what is not yet watched of a kind that is resolved (sources.c). */
-int ksettle__sources_cover(ksettle_gate *gate, ksettle__kind *kind, ksettle_error **error);
+int ksettle__sources_cover(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_error **error);
 
 void ksettle__sources_stop(ksettle__sources *sources);
 void ksettle__sources_free(ksettle__sources *sources);

@@ -8,33 +8,34 @@
 #include <strings.h>
 
 /* Takes `spelling`, which is NULL if memory ran out. `name` may be NULL. NULL without memory. */
-static ksettle__kind *kind_for(ksettle__ledger *ledger, char *spelling, const char *api_version,
-                               const char *name)
+static ksettle__target_kind *kind_for(ksettle__ledger *ledger, char *spelling,
+                                      const char *api_version, const char *name)
 {
     if (!spelling)
         return NULL;
     for (size_t i = 0; i < ledger->kinds.count; i++) {
-        ksettle__kind *known = ledger->kinds.items[i];
+        ksettle__target_kind *known = ledger->kinds.items[i];
         if (strcasecmp(known->spelling, spelling) == 0) {
             free(spelling);
             return known;
         }
     }
-    ksettle__kind *kind = malloc(sizeof *kind);
+    ksettle__target_kind *kind = malloc(sizeof *kind);
     if (!kind) {
         free(spelling);
         return NULL;
     }
-    *kind = (ksettle__kind){.ledger = ledger, .spelling = spelling, .from_manifest = name != NULL};
-    if (ksettle__kind_describe(kind, api_version, name ? name : spelling) &&
+    *kind = (ksettle__target_kind){
+        .ledger = ledger, .spelling = spelling, .from_manifest = name != NULL};
+    if (ksettle__target_kind_describe(kind, api_version, name ? name : spelling) &&
         ksettle__vector_push(&ledger->kinds, kind))
         return kind;
-    ksettle__kind_free(kind);
+    ksettle__target_kind_free(kind);
     return NULL;
 }
 
-static int add_named(ksettle__ledger *ledger, ksettle__kind *kind, const char *ns, const char *name,
-                     const json_t *metadata, ksettle_error **error)
+static int add_named(ksettle__ledger *ledger, ksettle__target_kind *kind, const char *ns,
+                     const char *name, const json_t *metadata, ksettle_error **error)
 {
     if (!*name || strchr(name, '/'))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the name of a %s", name,
@@ -52,7 +53,7 @@ static int add_named(ksettle__ledger *ledger, ksettle__kind *kind, const char *n
 }
 
 static int add_typed_kind(ksettle__ledger *ledger, const char *word, const char *start, size_t size,
-                          ksettle__kind **kind, ksettle_error **error)
+                          ksettle__target_kind **kind, ksettle_error **error)
 {
     if (!size)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the target \"%s\" lacks a kind", word);
@@ -74,7 +75,7 @@ static int add_pairs(ksettle__ledger *ledger, const char *const *words, const ch
     int rc = 0;
     for (; !rc && *words; words++) {
         const size_t size = strcspn(*words, "/,");
-        ksettle__kind *kind;
+        ksettle__target_kind *kind;
         if ((*words)[size] != '/')
             return refuse_mixture(*words, error);
         if (!(rc = add_typed_kind(ledger, *words, *words, size, &kind, error)))
@@ -88,7 +89,7 @@ static int add_kinds_and_names(ksettle__ledger *ledger, const char *const *words
 {
     for (const char *start = words[0];; start++) {
         const size_t size = strcspn(start, ",");
-        ksettle__kind *kind;
+        ksettle__target_kind *kind;
         int rc = add_typed_kind(ledger, words[0], start, size, &kind, error);
         for (size_t i = 1; !rc && words[i]; i++)
             rc = strchr(words[i], '/') ? refuse_mixture(words[i], error)
@@ -106,7 +107,7 @@ static const char *text_at(const json_t *json, const char *key)
 }
 
 static int kind_of_manifest(ksettle__ledger *ledger, const json_t *manifests, size_t index,
-                            ksettle__kind **kind, ksettle_error **error)
+                            ksettle__target_kind **kind, ksettle_error **error)
 {
     const json_t *manifest = json_array_get(manifests, index);
     const char *api_version = text_at(manifest, "apiVersion");
@@ -129,7 +130,7 @@ static int add_manifests(ksettle__ledger *ledger, const json_t *manifests, const
     for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
         const json_t *metadata = json_object_get(json_array_get(manifests, i), "metadata");
         const char *own_ns = text_at(metadata, "namespace");
-        ksettle__kind *kind;
+        ksettle__target_kind *kind;
         if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
             rc = add_named(ledger, kind, *own_ns ? own_ns : ns, text_at(metadata, "name"), metadata,
                            error);
@@ -171,7 +172,7 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
     return rc ? rc : add_manifests(ledger, opts->manifests, ns, error);
 }
 
-static int add_object(ksettle__ledger *ledger, ksettle__kind *kind, const json_t *manifest,
+static int add_object(ksettle__ledger *ledger, ksettle__target_kind *kind, const json_t *manifest,
                       ksettle_error **error)
 {
     char *text = json_dumps(manifest, JSON_COMPACT);
@@ -204,7 +205,7 @@ int ksettle__ledger_add_objects(ksettle__ledger *ledger, const ksettle_gate_opts
     int rc = 0;
     ledger->selects = true;
     for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
-        ksettle__kind *kind;
+        ksettle__target_kind *kind;
         if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
             rc = add_object(ledger, kind, json_array_get(manifests, i), error);
     }
