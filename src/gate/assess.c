@@ -5,7 +5,6 @@
 #include "gate/ledger.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #define DEADLINE_REASON "ProgressDeadlineExceeded"
@@ -13,13 +12,6 @@
 static const ksettle__settings *settings_of(const ksettle_item *item)
 {
     return &item->kind->ledger->settings;
-}
-
-/* Changes the state, and puts words before the message. */
-static void restate(ksettle_verdict *verdict, ksettle_state state, const char *words)
-{
-    const ksettle_verdict was = *verdict;
-    ksettle_verdict_set(verdict, state, was.reason, "%s: %s", words, was.message);
 }
 
 bool ksettle__item_behind_manifest(const ksettle_item *item)
@@ -178,10 +170,10 @@ static void weigh_causes(const ksettle_item *item, ksettle_verdict *verdict)
     const ksettle__cause *cause = findings->causes.items[0];
     if (!cause->shown.harmful)
         return;
-    const ksettle_verdict was = *verdict;
-    ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s; %s%s%s%s", was.message,
-                        cause->pods[0] ? "pod " : "", cause->pods[0] ? cause->pods[0] : "",
-                        cause->pods[0] ? ": " : "", cause->message);
+    ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s; %s%s%s%s",
+                        verdict->message, cause->pods[0] ? "pod " : "",
+                        cause->pods[0] ? cause->pods[0] : "", cause->pods[0] ? ": " : "",
+                        cause->message);
 }
 
 static void weigh_fail_on(const ksettle_item *item, ksettle_verdict *verdict)
@@ -258,10 +250,9 @@ static void judge_present(const ksettle_item *item, ksettle_verdict *verdict)
     weigh_causes(item, verdict);
     if (item->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
         char duration[KSETTLE__DURATION_SIZE];
-        char words[2 * KSETTLE__DURATION_SIZE];
-        snprintf(words, sizeof words, "degraded for %s",
-                 ksettle__duration_format(duration, settings->fail_after_ms));
-        restate(verdict, KSETTLE_STATE_FAILED, words);
+        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, verdict->reason, "degraded for %s: %s",
+                            ksettle__duration_format(duration, settings->fail_after_ms),
+                            verdict->message);
     }
     weigh_fail_on(item, verdict);
 }

@@ -157,8 +157,7 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
         .verbs = "\"list\", \"watch\"",
         .kind = self->count ? kind : NULL,
     };
-    /* An object that could not be decoded is no failed attempt, and its verdict tells of it. */
-    if (!ksettle_informer_last_error(informer))
+    if (!ksettle__attempt_failed(informer, error))
         return;
     if (error->code == KSETTLE_EFORBIDDEN && self->count > 1 && !self->synced) {
         narrow(gate, self);
@@ -201,8 +200,8 @@ static int start_informer(ksettle_gate *gate, source *self, ksettle_error **erro
                      .shard_count = settings->shard_count),
         &self->informer, error);
     free(one_name);
-    /* A cache that another informer filled may not yet show what was written just now. */
-    if (!rc && ksettle_informer_get_stats(self->informer)->lists)
+    /* A shared cache may not yet show what was written just now. For a new one this is free. */
+    if (!rc)
         ksettle_informer_relist(self->informer);
     return rc;
 }

@@ -96,7 +96,7 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
                                             .resource = types[tap->type].plural,
                                             .ns = tap->ns,
                                             .verbs = "\"list\", \"watch\""};
-    if (!ksettle_informer_last_error(informer))
+    if (!ksettle__attempt_failed(informer, error))
         return;
     tap->answered = true;
     ksettle__inquiry_wake_users(tap);

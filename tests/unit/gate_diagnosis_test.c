@@ -1,0 +1,159 @@
+/* Causes and leftovers, from pods in states that a simulated node does not hold still in. */
+#include "gate/diagnosis.h"
+#include "support/ledger.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <stdlib.h>
+
+#define OBJECTS(...) ((const ksettle_object *const[]){__VA_ARGS__, NULL})
+#define DOOMED "'deletionTimestamp':'2026-01-01T00:00:00Z',"
+#define REVISION_2 "'annotations':{'deployment.kubernetes.io/revision':'2'},"
+#define HEALTHY "'conditions':[{'type':'Ready','status':'True'}]"
+#define MAIN(members) "'containerStatuses':[{'name':'main','image':'web:2'," members "}]"
+#define WAITING(reason, message)                                                                   \
+    "'state':{'waiting':{'reason':'" reason "','message':'" message "'}}"
+#define CRASHED "'restartCount':2,'lastState':{'terminated':{'exitCode':3}},"
+#define LOOPING MAIN(CRASHED WAITING("CrashLoopBackOff", ""))
+
+static const ksettle_object *the_event;
+
+static bool find_events(const char *uid, const ksettle_object ***events, void *arg)
+{
+    (void)uid;
+    (void)arg;
+    *events = calloc(2, sizeof **events);
+    if (*events)
+        (*events)[0] = the_event;
+    return *events != NULL;
+}
+
+static const ksettle_object *pod(const char *name, const char *hash, const char *metadata,
+                                 const char *status)
+{
+    return test_object(textf("{'apiVersion':'v1','kind':'Pod','metadata':{%s'name':'%s','uid':'p',"
+                             "'labels':{'pod-template-hash':'%s'}},'status':{%s}}",
+                             metadata, name, hash, status));
+}
+
+static void diagnose(const ksettle_object *const *pods)
+{
+    const ksettle_object *set =
+        test_object("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
+                    "'name':'web-new','labels':{'pod-template-hash':'new'}}}");
+    ledger_find("web", ksettle__diagnose(ledger_item("web"),
+                                         &(ksettle__evidence){.pods = pods,
+                                                              .replica_sets = OBJECTS(set),
+                                                              .find_events = find_events}));
+}
+
+static void begin_rollout(void)
+{
+    ledger_open(.targets = KSETTLE_LIST("Deployment/web"));
+    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .stale = 2));
+}
+
+static const struct {
+    const char *status;
+    const char *event; /* its members */
+    const char *reason;
+    const char *words;
+    bool harmful;
+} troubles[] = {
+    {LOOPING, NULL, "CrashLoopBackOff", "exit code 3", true},
+    {"'initContainerStatuses':[{'name':'a','state':{'terminated':{'exitCode':0}}},{'name':'b',"
+     "'restartCount':1,'state':{'terminated':{'exitCode':137,'reason':'OOMKilled'}}}]",
+     NULL, "OOMKilled", "container b", true},
+    {MAIN(CRASHED "'state':{'running':{}}"), NULL, "Crashed", "exit code 3", false},
+    {MAIN(CRASHED "'state':{'terminated':{'exitCode':0,'reason':'Completed'}}"), NULL, NULL, NULL,
+     false},
+    {MAIN(WAITING("InvalidImageName", "bad")), NULL, "InvalidImageName", "bad", true},
+    {MAIN(WAITING("ImagePullBackOff", "Back-off")),
+     "'reason':'Failed','message':'Failed to pull image web:2: denied'", "ImagePullBackOff",
+     "denied", true},
+    {MAIN(WAITING("ContainerCreating", "")),
+     "'reason':'FailedMount','message':'secret \\'key\\' not found'", "FailedMount", "key", true},
+    {MAIN(WAITING("ContainerCreating", "")), "'reason':'FailedAttachVolume','message':'in use'",
+     "FailedAttachVolume", "in use", false},
+    {MAIN("'state':{'running':{}}"),
+     "'reason':'FailedMount','message':'secret \\'key\\' not found'", NULL, NULL, false},
+    {MAIN("'state':{'running':{}}"), "'reason':'Unhealthy','message':'Startup probe failed'",
+     "Unhealthy", "Startup", false},
+    {"'phase':'Failed','reason':'Evicted'," LOOPING, NULL, NULL, NULL, false},
+};
+
+START_TEST(only_trouble_that_will_not_pass_by_itself_degrades)
+{
+    begin_rollout();
+    the_event =
+        troubles[_i].event
+            ? test_object(textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},%s}",
+                                troubles[_i].event))
+            : NULL;
+    diagnose(OBJECTS(pod("a", "new", "", troubles[_i].status)));
+    const ksettle_cause *cause = ksettle_item_cause_at(ledger_item("web"), 0);
+    ck_assert_pstr_eq(cause ? cause->reason : NULL, troubles[_i].reason);
+    if (cause)
+        assert_contains(cause->message, troubles[_i].words);
+    ck_assert_int_eq(ledger_verdict("web")->state,
+                     troubles[_i].harmful ? KSETTLE_STATE_DEGRADED : KSETTLE_STATE_PROGRESSING);
+}
+
+START_TEST(live_pods_of_the_target_revision_are_grouped)
+{
+    begin_rollout();
+    const ksettle_object *const *pods =
+        OBJECTS(pod("a", "new", "", "'conditions':[{'type':'PodScheduled','status':'False'}]"),
+                pod("b", "old", "", LOOPING), pod("c", "new", DOOMED, LOOPING),
+                pod("d", "new", "", LOOPING), pod("e", "new", "", LOOPING));
+    diagnose(pods);
+    diagnose(pods);
+    const ksettle_item *item = ledger_item("web");
+    const ksettle_cause *cause = ksettle_item_cause_at(item, 0);
+    ck_assert_uint_eq(cause->pod_count, 2);
+    ck_assert_str_eq(cause->pods[0], "d");
+    ck_assert_ptr_null(cause->pods[2]);
+    ck_assert_str_eq(ksettle_item_cause_at(item, 1)->reason, "Unschedulable");
+    ck_assert_ptr_null(ksettle_item_cause_at(item, 2));
+    ck_assert_str_eq(ledger_trace(), "added web progressing;modified web degraded;");
+
+    ledger_see(DEPLOYMENT(.generation = 2, .stale = 2));
+    ck_assert_ptr_null(ksettle_item_cause_at(item, 0));
+}
+
+START_TEST(the_registrys_words_outlast_the_back_off)
+{
+    begin_rollout();
+    diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("ErrImagePull", "manifest unknown")))));
+    for (int i = 0; i < 2; i++)
+        diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("ImagePullBackOff", "Back-off")))));
+    assert_contains(ledger_verdict("web")->message, "manifest unknown");
+}
+
+START_TEST(old_terminating_and_surplus_pods_are_left_over)
+{
+    ledger_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"));
+    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
+    const ksettle_object *kept = pod("a", "new", "", HEALTHY);
+    const ksettle_object *const others[] = {pod("b", "old", "", HEALTHY),
+                                            pod("b", "new", DOOMED, HEALTHY),
+                                            pod("b", "new", "", HEALTHY)};
+    for (size_t i = 0; i < KSETTLE__COUNT(others); i++) {
+        diagnose(OBJECTS(kept, others[i]));
+        ck_assert_str_eq(ledger_verdict("web")->message, "1 old or terminating pod is left: b");
+    }
+    diagnose(NULL);
+    ck_assert_str_eq(ledger_verdict("web")->reason, "PodsNotCounted");
+    diagnose(OBJECTS(kept, pod("b", "old", "", "'phase':'Failed'")));
+    ck_assert(ledger_decision().relist);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_loop_test(tests, only_trouble_that_will_not_pass_by_itself_degrades, 0,
+                        KSETTLE__COUNT(troubles));
+    tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);
+    tcase_add_test(tests, the_registrys_words_outlast_the_back_off);
+    tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
+}

@@ -1,0 +1,243 @@
+/* Which release a gate judges, and what it makes of deletions. */
+#include "gate/image.h"
+#include "support/ledger.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define WEB .targets = KSETTLE_LIST("Deployment/web")
+#define BOTH .targets = KSETTLE_LIST("Deployment", "web", "api")
+#define ROLLING DEPLOYMENT(.unavailable = 1)
+#define DOOMED "'deletionTimestamp':'2026-01-01T00:00:00Z',"
+#define REVISION(number) "'annotations':{'deployment.kubernetes.io/revision':'" #number "'},"
+
+START_TEST(another_template_supersedes_unless_followed)
+{
+    ledger_open(WEB, .follow = (ksettle_flag)_i);
+    ledger_see(ROLLING);
+    ledger_see(DEPLOYMENT(.generation = 2, .replicas = 5, .unavailable = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.generation = 3, .image = "web:0"));
+    assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_SUPERSEDED);
+}
+
+START_TEST(the_pin_outlasts_an_undecodable_version)
+{
+    ledger_open(WEB);
+    ledger_see(ROLLING);
+    ledger_see(DEPLOYMENT(.generation = 2, .spec = "'paused':[],"));
+    assert_running();
+    ledger_see(DEPLOYMENT(.generation = 2, .image = "web:0"));
+    assert_outcome(KSETTLE_OUTCOME_SUPERSEDED);
+}
+
+START_TEST(a_deletion_ends_the_wait_even_if_a_healthy_twin_follows)
+{
+    if (_i == 0)
+        ledger_open(WEB);
+    else
+        ledger_open(.targets = KSETTLE_LIST("Deployment"), .follow = _i == 2);
+    ledger_see(ROLLING);
+    ledger_sight(KSETTLE__SIGHT_NONE);
+    ledger_see_deleted(ROLLING);
+    ledger_see(DEPLOYMENT(.uid = "u2"));
+    ledger_sight(KSETTLE__SIGHT_FULL);
+    assert_outcome(_i == 2 ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_DELETED);
+}
+
+START_TEST(only_a_deletion_that_begins_during_the_wait_ends_it)
+{
+    ledger_open(WEB);
+    ledger_see(DEPLOYMENT(.metadata = DOOMED));
+    ledger_see_deleted(DEPLOYMENT(.metadata = DOOMED));
+    ledger_see(DEPLOYMENT(.uid = "u2", .stale = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.uid = "u2", .metadata = DOOMED));
+    assert_outcome(KSETTLE_OUTCOME_DELETED);
+}
+
+START_TEST(what_a_controller_owns_may_come_and_go)
+{
+    const char *owned =
+        "'ownerReferences':[{'kind':'App','name':'a','uid':'o','controller':true}],";
+    ledger_open(.targets = KSETTLE_LIST("Deployment"));
+    ledger_see(DEPLOYMENT(.metadata = owned, .stale = 1));
+    ledger_see_deleted(DEPLOYMENT(.metadata = owned, .stale = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.metadata = owned, .name = "next"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(an_object_made_anew_has_been_deleted)
+{
+    ledger_open(BOTH, .until = KSETTLE_LIST("delete"));
+    ledger_see(ROLLING);
+    ledger_see_deleted(ROLLING);
+    ledger_see(DEPLOYMENT(.uid = "u2"));
+    assert_running();
+    ksettle__ledger_see_missing(&ledger, ledger_item("api"), 1000);
+    ledger_wait(0);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static const char *job(const char *metadata, const char *condition)
+{
+    return textf(
+        "{'apiVersion':'batch/v1','kind':'Job','metadata':{%s'name':'j','namespace':'shop',"
+        "'uid':'j1'},'status':{'conditions':[{'type':'%s','status':'True'}]}}",
+        metadata, condition);
+}
+
+START_TEST(a_removed_job_is_judged_by_its_last_state)
+{
+    static const char *const endings[] = {"Complete", "Failed", "Other"};
+    static const ksettle_outcome outcomes[] = {KSETTLE_OUTCOME_READY, KSETTLE_OUTCOME_FAILED,
+                                               KSETTLE_OUTCOME_DELETED};
+    ledger_open(.targets = KSETTLE_LIST(_i < 3 ? "Job/j" : "Job"));
+    ledger_see(job("", "Other"));
+    ledger_see_deleted(job(DOOMED, endings[_i % 3]));
+    assert_outcome(outcomes[_i % 3]);
+}
+
+START_TEST(a_job_that_was_already_being_removed_is_an_old_one)
+{
+    ledger_open(.targets = KSETTLE_LIST("Job/j"));
+    ledger_see(job(DOOMED, "Complete"));
+    ledger_see_deleted(job(DOOMED, "Complete"));
+    assert_running();
+}
+
+START_TEST(a_failure_ends_any_wait_but_one_for_failure)
+{
+    ledger_open(.targets = KSETTLE_LIST("Job/j"),
+                .until = KSETTLE_LIST(_i ? "condition=failed" : "condition=Complete"));
+    ledger_see(job("", "FailureTarget"));
+    if (_i)
+        ledger_see(job("", "Failed"));
+    assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(no_generation_before_the_manifests_is_judged)
+{
+    ledger_open(.manifests = test_json(
+                    textf("[%s,%s]", DEPLOYMENT(.generation = 1), DEPLOYMENT(.generation = 2))));
+    ck_assert_uint_eq(ledger.index.count, 1);
+    ledger_see(DEPLOYMENT(.generation = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.generation = 2, .image = "web:2"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(an_image_is_awaited_by_all_that_run_its_repository)
+{
+    ledger_open(.targets = KSETTLE_LIST("Deployment", "web", "api", "db"),
+                .images = KSETTLE_LIST("web:2"));
+    ledger_see(DEPLOYMENT(.name = "db", .image = "db:1"));
+    ledger_see(DEPLOYMENT(.name = "api", .image = "example.com/shop/web:1"));
+    ledger_see(DEPLOYMENT(.image = "web:2"));
+    ck_assert_str_eq(ledger_verdict("api")->message,
+                     "waiting for image web:2; it has example.com/shop/web:1");
+    ledger_see(DEPLOYMENT(.name = "db", .generation = 2, .image = "db:2"));
+    assert_running();
+    ledger_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "example.com/shop/web:2"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_release_that_nothing_has_neither_passes_nor_fails)
+{
+    ledger_open(WEB, .images = KSETTLE_LIST("wbe:2"), .on_paused = KSETTLE_PAUSED_FAIL,
+                .timeout_ms = 1000);
+    ledger_see(DEPLOYMENT(.stale = 1, .spec = "'paused':true,"));
+    ledger_see(DEPLOYMENT(.generation = 2));
+    ledger_wait(1000);
+    assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
+    assert_contains(ledger.message, "no target has the image wbe:2");
+}
+
+START_TEST(a_failure_within_the_release_does_not_wait_for_the_rest)
+{
+    ledger_open(BOTH, .images = KSETTLE_LIST("web:2"), .on_paused = KSETTLE_PAUSED_FAIL);
+    ledger_see(DEPLOYMENT(.name = "api"));
+    ledger_see(DEPLOYMENT(.image = "web:2", .stale = 1, .spec = "'paused':true,"));
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(two_tags_of_one_repository_must_both_arrive)
+{
+    ledger_open(BOTH, .images = KSETTLE_LIST("web:2", "web:2-debug"));
+    ledger_see(DEPLOYMENT(.image = "web:2"));
+    ledger_see(DEPLOYMENT(.name = "api", .image = "web:1-debug"));
+    assert_running();
+    ledger_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "web:2-debug"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_revision_is_awaited_and_can_be_overtaken)
+{
+    ledger_open(WEB, .revision = "9", .follow = _i == 2);
+    ledger_see(DEPLOYMENT(.metadata = REVISION(8)));
+    ledger_see(DEPLOYMENT(.metadata = REVISION(9), .generation = 2, .unobserved = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.metadata = _i ? REVISION(10) : REVISION(9), .generation = 2));
+    assert_outcome(_i == 1 ? KSETTLE_OUTCOME_SUPERSEDED : KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(an_annotation_is_awaited_and_then_pinned)
+{
+    ledger_open(WEB, .annotations = KSETTLE_LIST("commit=a=b"));
+    ledger_see(DEPLOYMENT(.replicas = 3));
+    ledger_see(DEPLOYMENT(.metadata = "'annotations':{'commit':'a=b'},", .stale = 1));
+    assert_running();
+    ledger_see(DEPLOYMENT(.metadata = textf("'annotations':{'commit':'%s'},", _i ? "c" : "a=b")));
+    assert_outcome(_i ? KSETTLE_OUTCOME_SUPERSEDED : KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(images_match_as_people_write_them)
+{
+    static const struct {
+        const char *wanted;
+        const char *image;
+        bool same_repository;
+        bool matches;
+    } cases[] = {
+        {"web:2", "example.com:5000/shop/web:2", true, true},
+        {"shop/web:2", "example.com/shop/web:20", true, false},
+        {"web:2", "example.com/cobweb:2", false, false},
+        {"example.com/web:2", "web:2", false, false},
+        {"example.com/web:2", "example.org/web:2", false, false},
+        {"localhost:5000/web", "localhost:5000/web:7", true, true},
+        {"docker.io/library/nginx:1", "nginx:1", true, true},
+        {"web:latest", "web", true, true},
+        {"web:latest", "web@sha256:ab", true, false},
+        {"web:2", "web:2@sha256:ab", true, true},
+        {"web@sha256:ab", "web:2@sha256:ab", true, true},
+        {"web:2@sha256:ab", "web:2", true, false},
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(cases); i++)
+        ck_assert_msg(ksettle__image_same_repository(cases[i].wanted, cases[i].image) ==
+                              cases[i].same_repository &&
+                          ksettle__image_matches(cases[i].wanted, cases[i].image) ==
+                              cases[i].matches,
+                      "%s against %s", cases[i].wanted, cases[i].image);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_loop_test(tests, another_template_supersedes_unless_followed, 0, 2);
+    tcase_add_test(tests, the_pin_outlasts_an_undecodable_version);
+    tcase_add_loop_test(tests, a_deletion_ends_the_wait_even_if_a_healthy_twin_follows, 0, 3);
+    tcase_add_test(tests, only_a_deletion_that_begins_during_the_wait_ends_it);
+    tcase_add_test(tests, what_a_controller_owns_may_come_and_go);
+    tcase_add_test(tests, an_object_made_anew_has_been_deleted);
+    tcase_add_loop_test(tests, a_removed_job_is_judged_by_its_last_state, 0, 6);
+    tcase_add_test(tests, a_job_that_was_already_being_removed_is_an_old_one);
+    tcase_add_loop_test(tests, a_failure_ends_any_wait_but_one_for_failure, 0, 2);
+    tcase_add_test(tests, no_generation_before_the_manifests_is_judged);
+    tcase_add_test(tests, an_image_is_awaited_by_all_that_run_its_repository);
+    tcase_add_test(tests, a_release_that_nothing_has_neither_passes_nor_fails);
+    tcase_add_test(tests, a_failure_within_the_release_does_not_wait_for_the_rest);
+    tcase_add_test(tests, two_tags_of_one_repository_must_both_arrive);
+    tcase_add_loop_test(tests, a_revision_is_awaited_and_can_be_overtaken, 0, 3);
+    tcase_add_loop_test(tests, an_annotation_is_awaited_and_then_pinned, 0, 2);
+    tcase_add_test(tests, images_match_as_people_write_them);
+}
