@@ -9,7 +9,7 @@
 
 #define DEADLINE_REASON "ProgressDeadlineExceeded"
 
-static const ksettle__settings *settings_of(const ksettle_item *item)
+static const ksettle__gate_settings *settings_of(const ksettle_item *item)
 {
     return &item->kind->ledger->settings;
 }
@@ -69,7 +69,7 @@ static void weigh_pause(const ksettle_item *item, ksettle_verdict *verdict)
 
 static void weigh_min_available(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    const ksettle__settings *settings = settings_of(item);
+    const ksettle__gate_settings *settings = settings_of(item);
     const bool unfinished =
         verdict->state == KSETTLE_STATE_PROGRESSING || verdict->state == KSETTLE_STATE_DEGRADED ||
         (verdict->state == KSETTLE_STATE_FAILED && strcmp(verdict->reason, DEADLINE_REASON) == 0);
@@ -142,7 +142,7 @@ static void judge_drained(const ksettle_item *item, ksettle_verdict *verdict)
 
 static void judge_goals(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    const ksettle__settings *settings = settings_of(item);
+    const ksettle__gate_settings *settings = settings_of(item);
     ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Exists", "exists");
     if (!settings->reads_status)
         return;
@@ -198,7 +198,7 @@ static void weigh_fail_on(const ksettle_item *item, ksettle_verdict *verdict)
 
 static void judge_release(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    const ksettle__settings *settings = settings_of(item);
+    const ksettle__gate_settings *settings = settings_of(item);
     const ksettle_state state = item->superseded ? KSETTLE_STATE_FAILED : KSETTLE_STATE_PROGRESSING;
     const char *reason = item->superseded ? "Superseded" : "AwaitingRelease";
     ksettle__release_match match;
@@ -242,7 +242,7 @@ static void judge_undeleted(const ksettle_object *object, ksettle_verdict *verdi
 
 static void judge_present(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    const ksettle__settings *settings = settings_of(item);
+    const ksettle__gate_settings *settings = settings_of(item);
     if (settings->until_deleted)
         judge_undeleted(item->object, verdict);
     else

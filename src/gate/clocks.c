@@ -51,7 +51,7 @@ static void pause_degraded(const ksettle__ledger *ledger, ksettle_item *item, ui
     item->degraded_ms = ledger->settings.fail_after_ms - (uint32_t)left_ms;
 }
 
-static ksettle__clock clock_for(const ksettle__settings *settings, const ksettle_item *item)
+static ksettle__clock clock_for(const ksettle__gate_settings *settings, const ksettle_item *item)
 {
     if (item->state == KSETTLE_STATE_READY) {
         const bool unproven =

@@ -131,7 +131,7 @@ void ksettle__item_explain(const ksettle_item *item, char *out, size_t size)
 
 static void explain_success(const ksettle__ledger *ledger, char *out, size_t size)
 {
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     const char *state = settings->until_deleted ? "gone"
                         : settings->until_ready ? "ready"
                                                 : "as required";
@@ -238,7 +238,7 @@ static uint64_t stable_at(ksettle__ledger *ledger, uint64_t now_ms)
 /* Pods come from caches of their own, which may lag behind their workloads'. */
 static bool decide_wait(ksettle__ledger *ledger, bool stable)
 {
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     if (ledger->sight == KSETTLE__SIGHT_NONE || end_if_hopeless(ledger) || !stable)
         return false;
     if (settings->stable_for_ms || settings->until_drained) {

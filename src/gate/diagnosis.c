@@ -200,7 +200,7 @@ static void find_causes(const ksettle_item *item, const ksettle__evidence *evide
 
 ksettle__findings *ksettle__diagnose(const ksettle_item *item, const ksettle__evidence *evidence)
 {
-    const ksettle__settings *settings = &item->kind->ledger->settings;
+    const ksettle__gate_settings *settings = &item->kind->ledger->settings;
     const bool has_replicas = ksettle__workload_has_replicas(item->kind->workload);
     ksettle__findings *findings = ksettle__findings_new(ksettle_object_generation(item->object));
     if (!findings || (has_replicas && !ksettle__generation_observed(item->object)))

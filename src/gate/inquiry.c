@@ -81,7 +81,7 @@ static void detach(ksettle_gate *gate, probe *self)
         make_due(&gate->inquiry, probe_of(link));
 }
 
-static bool wants_probe(const ksettle__settings *settings, const ksettle_item *item)
+static bool wants_probe(const ksettle__gate_settings *settings, const ksettle_item *item)
 {
     const ksettle_object *object = ksettle__item_subject(item);
     if (!object || ksettle_object_problem(object) || item->awaiting || item->superseded ||

@@ -35,7 +35,7 @@ const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABE
 
 bool ksettle__item_is_finished_job(const ksettle_item *item)
 {
-    const ksettle__settings *settings = &item->kind->ledger->settings;
+    const ksettle__gate_settings *settings = &item->kind->ledger->settings;
     return item->kind->workload == KSETTLE__JOB && settings->mode == KSETTLE_GATE_WAIT &&
            settings->reads_status && item->seen_alive && !item->awaiting &&
            (ksettle__condition_true(item->object, "Complete") ||

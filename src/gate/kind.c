@@ -85,7 +85,7 @@ static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vec
 }
 
 ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
-                                           const ksettle__settings *settings, bool named)
+                                           const ksettle__gate_settings *settings, bool named)
 {
     ksettle_detail detail = KSETTLE_DETAIL_METADATA;
     if (settings->reads_status)

@@ -6,7 +6,7 @@
 #include <ksettle/status.h>
 
 struct ksettle__ledger;
-struct ksettle__settings;
+struct ksettle__gate_settings;
 
 /* The kinds whose pods a gate can find. */
 typedef enum ksettle__workload {
@@ -43,7 +43,8 @@ void ksettle__target_kind_free(ksettle__target_kind *kind);
 
 /* The least that the settings need of its objects. */
 ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
-                                           const struct ksettle__settings *settings, bool named);
+                                           const struct ksettle__gate_settings *settings,
+                                           bool named);
 
 /* Whether it keeps a number of pods running, and says which generation its status is for. */
 bool ksettle__workload_has_replicas(ksettle__workload workload);

@@ -19,7 +19,7 @@ int ksettle__ledger_init(ksettle__ledger *ledger, const ksettle_gate_opts *opts,
     for (size_t i = 0; i < KSETTLE__CLOCK_COUNT; i++)
         ksettle__ring_init(&ledger->clocks[i]);
     ledger->held_since_ms = KSETTLE__NO_TIME;
-    const int rc = ksettle__settings_read(&ledger->settings, opts, error);
+    const int rc = ksettle__gate_settings_read(&ledger->settings, opts, error);
     const uint32_t timeout_ms = ledger->settings.timeout_ms;
     ledger->deadline_ms = timeout_ms ? now_ms + timeout_ms : KSETTLE__NO_TIME;
     return rc;
@@ -33,7 +33,7 @@ void ksettle__ledger_free(ksettle__ledger *ledger)
     for (size_t i = 0; i < ledger->kinds.count; i++)
         ksettle__target_kind_free(ledger->kinds.items[i]);
     ksettle__vector_free(&ledger->kinds);
-    ksettle__settings_free(&ledger->settings);
+    ksettle__gate_settings_free(&ledger->settings);
 }
 
 void ksettle__ledger_tell(ksettle__ledger *ledger, ksettle_event_type type, ksettle_item *item,
@@ -147,7 +147,7 @@ static void drop(ksettle__ledger *ledger, ksettle_item *item)
 
 static void adopt(ksettle__ledger *ledger, ksettle_item *item, ksettle__target_kind *kind)
 {
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     ksettle__target *target = item->target;
     const char *ns = kind->namespaced ? target->ns : "";
     const ksettle_item *twin = ksettle__ledger_find(ledger, kind, ns, target->name);

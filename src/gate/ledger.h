@@ -25,7 +25,7 @@ typedef enum ksettle__sight {
 } ksettle__sight;
 
 typedef struct ksettle__ledger {
-    ksettle__settings settings;
+    ksettle__gate_settings settings;
 
     /* Told of items, and of opening and closing. It must not change the ledger. May be NULL. */
     void (*tell)(struct ksettle__ledger *ledger, const ksettle_event *event);

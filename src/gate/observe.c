@@ -70,7 +70,7 @@ static void warn(ksettle__ledger *ledger, ksettle_item *item, const char *warnin
  * What a controller selected may be replaced at any time. What a named release does not concern may
  * be applied just after the rest of it.
  */
-static bool wants_pin(const ksettle__settings *settings, const ksettle_item *item)
+static bool wants_pin(const ksettle__gate_settings *settings, const ksettle_item *item)
 {
     return settings->pins && item->seen_alive && !item->awaiting &&
            (item->target || !ksettle__controller_of(item->object)) &&
@@ -87,7 +87,7 @@ static void move_pin(ksettle_item *item, const ksettle_object *object)
 /* False without memory. */
 static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
 {
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     if (ksettle_object_problem(item->object) || ksettle__item_behind_manifest(item))
         return true;
     ksettle__release_match match;
@@ -140,7 +140,7 @@ static void forget_object(ksettle_item *item)
 void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__target_kind *kind,
                          const ksettle_object *object, uint64_t now_ms)
 {
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     ksettle_item *item = ksettle__ledger_find(ledger, kind, ksettle_object_namespace(object),
                                               ksettle_object_name(object));
     if (!item && !(item = ksettle__ledger_select(ledger, kind, object))) {
@@ -212,7 +212,7 @@ void ksettle__ledger_see_missing(ksettle__ledger *ledger, ksettle_item *item, ui
     judge(ledger, item, &verdict, now_ms);
     if (!is_news && item->state == item->previous_state)
         return;
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     const bool expected = settings->mode != KSETTLE_GATE_ONCE && !settings->until_deleted;
     char label[KSETTLE__LABEL_SIZE];
     char line[KSETTLE__SENTENCE_SIZE];

@@ -31,7 +31,7 @@ static bool asks_for_failure(const char *expression)
            (value && value > expression && value[-1] != '!' && strcasecmp(value, "=Failed") == 0);
 }
 
-static int read_goal(ksettle__settings *settings, const char *goal, ksettle_error **error)
+static int read_goal(ksettle__gate_settings *settings, const char *goal, ksettle_error **error)
 {
     if (strcasecmp(goal, "ready") == 0) {
         settings->until_ready = true;
@@ -53,7 +53,7 @@ static int read_goal(ksettle__settings *settings, const char *goal, ksettle_erro
     return 0;
 }
 
-static int read_goals(ksettle__settings *settings, const ksettle_gate_opts *opts,
+static int read_goals(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
                       ksettle_error **error)
 {
     int rc = 0;
@@ -73,7 +73,8 @@ static int read_goals(ksettle__settings *settings, const ksettle_gate_opts *opts
     return 0;
 }
 
-static int read_min_available(ksettle__settings *settings, const char *text, ksettle_error **error)
+static int read_min_available(ksettle__gate_settings *settings, const char *text,
+                              ksettle_error **error)
 {
     if (!text)
         return 0;
@@ -104,7 +105,7 @@ static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
     return 0;
 }
 
-static void read_numbers(ksettle__settings *settings, const ksettle_gate_opts *opts)
+static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_opts *opts)
 {
     const bool waits = opts->mode == KSETTLE_GATE_WAIT;
     settings->mode = opts->mode;
@@ -125,8 +126,8 @@ static void read_numbers(ksettle__settings *settings, const ksettle_gate_opts *o
         settings->fail_after_ms = opts->fail_after_ms ? opts->fail_after_ms : DEFAULT_FAIL_AFTER_MS;
 }
 
-int ksettle__settings_read(ksettle__settings *settings, const ksettle_gate_opts *opts,
-                           ksettle_error **error)
+int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                                ksettle_error **error)
 {
     int rc;
     if ((rc = check_numbers(opts, error)) ||
@@ -146,7 +147,7 @@ static void free_expressions(ksettle__vector *expressions)
     ksettle__vector_free(expressions);
 }
 
-void ksettle__settings_free(ksettle__settings *settings)
+void ksettle__gate_settings_free(ksettle__gate_settings *settings)
 {
     free_expressions(&settings->until);
     free_expressions(&settings->fail_on);

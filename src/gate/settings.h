@@ -7,7 +7,7 @@
 
 #include <ksettle/gate.h>
 
-typedef struct ksettle__settings {
+typedef struct ksettle__gate_settings {
     ksettle_gate_mode mode;
     ksettle_rules *rules;
     ksettle__release release;
@@ -37,11 +37,11 @@ typedef struct ksettle__settings {
 
     uint32_t shard;
     uint32_t shard_count; /* 0 unless there are several */
-} ksettle__settings;
+} ksettle__gate_settings;
 
 /* `settings` starts zeroed, and must be freed even if this fails. */
-int ksettle__settings_read(ksettle__settings *settings, const ksettle_gate_opts *opts,
-                           ksettle_error **error);
-void ksettle__settings_free(ksettle__settings *settings);
+int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                                ksettle_error **error);
+void ksettle__gate_settings_free(ksettle__gate_settings *settings);
 
 #endif

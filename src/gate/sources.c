@@ -184,7 +184,7 @@ static char *name_selector(const char *name)
 
 static int start_informer(ksettle_gate *gate, source *self, ksettle_error **error)
 {
-    const ksettle__settings *settings = &gate->ledger.settings;
+    const ksettle__gate_settings *settings = &gate->ledger.settings;
     char *one_name = self->name ? name_selector(self->name) : NULL;
     if (self->name && !one_name)
         return KSETTLE__NOMEM(error);

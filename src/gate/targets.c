@@ -183,7 +183,7 @@ static int add_object(ksettle__ledger *ledger, ksettle__target_kind *kind, const
     free(text);
     if (rc)
         return rc;
-    const ksettle__settings *settings = &ledger->settings;
+    const ksettle__gate_settings *settings = &ledger->settings;
     kind->detail = KSETTLE_DETAIL_WHOLE;
     if (!settings->shard_count ||
         ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),

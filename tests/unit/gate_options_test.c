@@ -73,14 +73,14 @@ START_TEST(no_more_is_read_than_is_needed)
         {{.until = KSETTLE_LIST("jsonpath={.data.a}")}, "v1", "Secret", KSETTLE_DETAIL_WHOLE},
     };
     for (size_t i = 0; i < KSETTLE__COUNT(cases); i++) {
-        ksettle__settings settings = {0};
+        ksettle__gate_settings settings = {0};
         ksettle__target_kind *kind = calloc(1, sizeof *kind);
-        ck_assert_int_eq(ksettle__settings_read(&settings, &cases[i].opts, NULL), 0);
+        ck_assert_int_eq(ksettle__gate_settings_read(&settings, &cases[i].opts, NULL), 0);
         ck_assert(ksettle__target_kind_describe(kind, cases[i].api_version, cases[i].kind));
         ck_assert_msg(ksettle__target_kind_detail(kind, &settings, false) == cases[i].detail,
                       "case %zu", i);
         ksettle__target_kind_free(kind);
-        ksettle__settings_free(&settings);
+        ksettle__gate_settings_free(&settings);
     }
 }
 
