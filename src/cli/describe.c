@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -133,7 +134,7 @@ static void describe_pods(cli_canvas *canvas, const ksettle_cause *cause)
         cli_print(canvas, CLI_DIM, "%s %s", i > 0 ? "," : "", cause->pods[i]);
     if (cause->pod_count > named)
         cli_print(canvas, CLI_DIM, " and %zu more", cause->pod_count - named);
-    if (*cause->container)
+    if (*cause->container && !ksettle__text_starts_with(cause->message, "container "))
         cli_print(canvas, CLI_DIM, "; container %s", cause->container);
     cli_print(canvas, CLI_DIM, ")");
 }
@@ -156,12 +157,27 @@ void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t in
         cli_describe_cause(canvas, cause, indent);
 }
 
+void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    ksettle_item_verdict(item, verdict);
+    const ksettle_cause *cause = ksettle_item_cause_at(item, 0);
+    char opening[64];
+    if (!cause || !*cause->message)
+        return;
+    snprintf(opening, sizeof opening, "%s", cause->message); /* the verdict may have cut the rest */
+    char *repeated = strstr(verdict->message, opening);
+    while (repeated && repeated > verdict->message && *repeated != ';')
+        repeated--;
+    if (repeated && repeated > verdict->message)
+        *repeated = '\0';
+}
+
 void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char *home_ns,
                        size_t indent)
 {
     char label[CLI_LABEL_SIZE];
     ksettle_verdict verdict;
-    ksettle_item_verdict(item, &verdict);
+    cli_brief_verdict(item, &verdict);
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, home_ns));
     cli_print(canvas, cli_state_style(verdict.state), "%s", ksettle_state_name(verdict.state));
     cli_print(canvas, CLI_PLAIN, ": %s", verdict.message);

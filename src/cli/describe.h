@@ -31,6 +31,9 @@ void cli_describe_bar(cli_canvas *canvas, const ksettle_counts *counts, size_t w
 void cli_describe_cause(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
 void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t indent);
 
+/* The item's verdict, less the clause that repeats its first cause. */
+void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict);
+
 /* "LABEL STATE: MESSAGE" to the end of the line, and then the causes. */
 void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char *home_ns,
                        size_t indent);

@@ -4,7 +4,8 @@
 #include "base/macros.h"
 #include "cli/table.h"
 
-#define ERASE_BELOW "\r\033[J"
+/* In two steps: erasing a whole screen from its first row makes tmux save it as history. */
+#define ERASE_BELOW "\r\033[K\n\033[J\033[A"
 
 /* Terminals that know these show a frame at once; the rest ignore them. */
 #define BEGIN_FRAME "\033[?2026h"

@@ -64,7 +64,7 @@ static void measure(table *layout)
     const size_t width = layout->canvas->terminal.width;
     if (layout->canvas->limit > 0)
         layout->label_width = KSETTLE__MIN(layout->label_width, width * 2 / 5);
-    if (layout->score_width > 0 && width >= 60)
+    if (layout->score_width > 0 && width >= 72)
         layout->bar_width = width >= 120 ? 20 : 10;
 }
 
@@ -99,7 +99,7 @@ static void draw_row(const table *layout, const ksettle_item *item)
 {
     cli_canvas *canvas = layout->canvas;
     ksettle_verdict verdict;
-    ksettle_item_verdict(item, &verdict);
+    cli_brief_verdict(item, &verdict);
     cli_describe_mark(canvas, verdict.state);
     draw_label(layout, item);
     if (layout->score_width > 0)

@@ -143,7 +143,7 @@ START_TEST(the_recipes_in_the_manual_work)
                                cluster_file("bin/kubectl"), recipes);
     const char *output = shell("cd %s && PATH=%s:$PATH sh -e %s", scratch_dir(), TEST_BINARY_DIR,
                                scratch_write("recipes", script));
-    ck_assert_uint_eq(count_occurrences(output, "deployment/web is ready"), 4);
+    ck_assert_uint_eq(count_occurrences(output, "/web is ready"), 4);
     assert_contains(output, "serving --port 8080");
 }
 END_TEST

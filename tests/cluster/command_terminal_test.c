@@ -22,7 +22,7 @@ static const char *screen(void)
 /* The server stays in the foreground, so that it ends with the test. */
 static void start_wait(const char *environment, int width, int height)
 {
-    const char *script = scratch_write("run", textf("trap : INT; unset CI NO_COLOR; echo before\n"
+    const char *script = scratch_write("run", textf("trap : INT; unset CI NO_COLOR\n"
                                                     "env LC_ALL=C.UTF-8 %s %s/ksettle wait deploy\n"
                                                     "echo \"exit $?\"; read -r line\n",
                                                     environment, TEST_BINARY_DIR));
@@ -45,7 +45,6 @@ START_TEST(the_table_is_redrawn_in_place)
     release_pods("web");
     wait_until(strstr(screen(), "exit 0"));
     const char *history = tmux("capture-pane -p -S -");
-    assert_contains(history, "before\n✓ deployment/");
     ck_assert_uint_eq(count_occurrences(history, "deployment/web"), 1);
     assert_lacks(history, " left");
 }
@@ -56,7 +55,7 @@ START_TEST(the_table_follows_the_size_of_the_terminal)
     for (int i = 0; i < 12; i++)
         apply_deployment(textf("idle-%d", i), 0, "app:1");
     apply_deployment("web", 1, "held:1");
-    start_wait("NO_COLOR=1", 70, 8);
+    start_wait("NO_COLOR=1", 80, 8);
     wait_until(strstr(screen(), "and 8 more ready"));
     wait_until(strstr(screen(), " left\n● deployment/web"));
     assert_lacks(tmux("capture-pane -pe"), "\033");

@@ -42,9 +42,7 @@ static size_t widest_line(const char *text)
 {
     size_t widest = 0;
     for (const char *end; (end = strchr(text, '\n')); text = end + 1) {
-        const char *erasure = memmem(text, (size_t)(end - text), "\033[J", 3);
-        const char *start = erasure ? erasure + 3 : text;
-        const size_t width = cli_text_width(start, (size_t)(end - start));
+        const size_t width = cli_text_width(text, (size_t)(end - text));
         widest = width > widest ? width : widest;
     }
     return widest;
@@ -121,7 +119,7 @@ START_TEST(a_frame_fits_any_terminal_and_shows_the_worst_first)
     for (size_t size = 2; size < 130; size += size < 12 ? 1 : 13) {
         cli_canvas canvas = {.terminal = {.live = true, .width = size, .height = size}};
         cli_live_draw(&canvas, gate, "shop", (cli_clock){12500, 600000});
-        const char *text = take(&canvas);
+        const char *text = strstr(take(&canvas), "\033[A") + 3; /* past the erasure */
         const size_t lines = count_occurrences(text, "\n");
         ck_assert_uint_lt(lines, size);
         ck_assert_uint_lt(widest_line(text), size);
@@ -151,7 +149,7 @@ START_TEST(a_log_gets_a_heartbeat_after_a_silence)
     ck_assert_uint_eq(count_occurrences(log, "\n"), 2);
     assert_contains(log, "Z 1 of 2 ready after 30s, 9m30s left");
     assert_contains(log, "Z 1 of 2 ready after 1m, 9m left");
-    assert_contains(log, "deployment/web");
+    assert_contains(log, "web is progressing: 2 of 4");
     ksettle_gate_close(gate);
     close(fd);
 }
