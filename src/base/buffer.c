@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    LARGEST_IDLE_CAPACITY = 64 * 1024,
 };
 
 static bool fail(ksettle__buffer *buffer)
@@ -101,6 +102,14 @@ void ksettle__buffer_clear(ksettle__buffer *buffer)
 {
     ksettle__buffer_consume(buffer, buffer->size);
     buffer->failed = false;
+}
+
+void ksettle__buffer_recycle(ksettle__buffer *buffer)
+{
+    if (buffer->capacity > LARGEST_IDLE_CAPACITY)
+        ksettle__buffer_free(buffer);
+    else
+        ksettle__buffer_clear(buffer);
 }
 
 char *ksettle__buffer_take(ksettle__buffer *buffer)

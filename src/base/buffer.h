@@ -33,6 +33,9 @@ void ksettle__buffer_consume(ksettle__buffer *buffer, size_t size);
 /* Empties the buffer and forgets a failure, keeping its memory. */
 void ksettle__buffer_clear(ksettle__buffer *buffer);
 
+/* Clears the buffer, and also gives its memory back if that is more than 64 KiB. */
+void ksettle__buffer_recycle(ksettle__buffer *buffer);
+
 /* Hands the contents over, for free(), and leaves a zero buffer. NULL if it had failed. */
 char *ksettle__buffer_take(ksettle__buffer *buffer);
 

@@ -28,18 +28,23 @@ static uint64_t little_endian_word(const char *bytes)
            (uint64_t)b[7] << 56;
 }
 
-static void classify_portable(const char *bytes, ksettle__block *block)
+static void classify_portable(const char *bytes, size_t count, ksettle__masks *masks)
 {
-    ksettle__block found = {0};
-    for (int i = 0; i < KSETTLE__BLOCK_SIZE; i += 8) {
-        const uint64_t word = little_endian_word(bytes + i);
-        const uint64_t folded = word | each_byte * CASE_BIT;
-        found.quotes |= word_mask(word_equals(word, '"')) << i;
-        found.backslashes |= word_mask(word_equals(word, '\\')) << i;
-        found.brackets |= word_mask(word_equals(folded, '{') | word_equals(folded, '}')) << i;
-        found.unusual |= word_mask(word | word_equals(word & each_byte * 0xE0, 0)) << i;
+    for (size_t n = 0; n < count; n++, bytes += KSETTLE__BLOCK_SIZE) {
+        uint64_t quotes = 0, backslashes = 0, brackets = 0, unusual = 0;
+        for (int i = 0; i < KSETTLE__BLOCK_SIZE; i += 8) {
+            const uint64_t word = little_endian_word(bytes + i);
+            const uint64_t folded = word | each_byte * CASE_BIT;
+            quotes |= word_mask(word_equals(word, '"')) << i;
+            backslashes |= word_mask(word_equals(word, '\\')) << i;
+            brackets |= word_mask(word_equals(folded, '{') | word_equals(folded, '}')) << i;
+            unusual |= word_mask(word | word_equals(word & each_byte * 0xE0, 0)) << i;
+        }
+        masks->quotes[n] = quotes;
+        masks->backslashes[n] = backslashes;
+        masks->brackets[n] = brackets;
+        masks->unusual[n] = unusual;
     }
-    *block = found;
 }
 
 #if defined(__SSE2__)
@@ -55,19 +60,24 @@ static __m128i sse2_equals(__m128i bytes, char byte)
     return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(byte));
 }
 
-static void classify_sse2(const char *bytes, ksettle__block *block)
+static void classify_sse2(const char *bytes, size_t count, ksettle__masks *masks)
 {
-    ksettle__block found = {0};
-    for (int i = 0; i < KSETTLE__BLOCK_SIZE; i += 16) {
-        const __m128i part = _mm_loadu_si128((const void *)(bytes + i));
-        const __m128i folded = _mm_or_si128(part, _mm_set1_epi8(CASE_BIT));
-        const __m128i brackets = _mm_or_si128(sse2_equals(folded, '{'), sse2_equals(folded, '}'));
-        found.quotes |= sse2_mask(sse2_equals(part, '"')) << i;
-        found.backslashes |= sse2_mask(sse2_equals(part, '\\')) << i;
-        found.brackets |= sse2_mask(brackets) << i;
-        found.unusual |= sse2_mask(_mm_cmplt_epi8(part, _mm_set1_epi8(' '))) << i;
+    for (size_t n = 0; n < count; n++, bytes += KSETTLE__BLOCK_SIZE) {
+        uint64_t quotes = 0, backslashes = 0, brackets = 0, unusual = 0;
+        for (int i = 0; i < KSETTLE__BLOCK_SIZE; i += 16) {
+            const __m128i part = _mm_loadu_si128((const void *)(bytes + i));
+            const __m128i folded = _mm_or_si128(part, _mm_set1_epi8(CASE_BIT));
+            const __m128i either = _mm_or_si128(sse2_equals(folded, '{'), sse2_equals(folded, '}'));
+            quotes |= sse2_mask(sse2_equals(part, '"')) << i;
+            backslashes |= sse2_mask(sse2_equals(part, '\\')) << i;
+            brackets |= sse2_mask(either) << i;
+            unusual |= sse2_mask(_mm_cmplt_epi8(part, _mm_set1_epi8(' '))) << i;
+        }
+        masks->quotes[n] = quotes;
+        masks->backslashes[n] = backslashes;
+        masks->brackets[n] = brackets;
+        masks->unusual[n] = unusual;
     }
-    *block = found;
 }
 
 #define AVX2 __attribute__((target("avx2")))
@@ -88,15 +98,18 @@ AVX2 static __m256i avx2_brackets(__m256i bytes)
     return _mm256_or_si256(avx2_equals(folded, '{'), avx2_equals(folded, '}'));
 }
 
-AVX2 static void classify_avx2(const char *bytes, ksettle__block *block)
+AVX2 static void classify_avx2(const char *bytes, size_t count, ksettle__masks *masks)
 {
-    const __m256i low = _mm256_loadu_si256((const void *)bytes);
-    const __m256i high = _mm256_loadu_si256((const void *)(bytes + sizeof low));
-    const __m256i space = _mm256_set1_epi8(' ');
-    block->quotes = avx2_mask(avx2_equals(low, '"'), avx2_equals(high, '"'));
-    block->backslashes = avx2_mask(avx2_equals(low, '\\'), avx2_equals(high, '\\'));
-    block->brackets = avx2_mask(avx2_brackets(low), avx2_brackets(high));
-    block->unusual = avx2_mask(_mm256_cmpgt_epi8(space, low), _mm256_cmpgt_epi8(space, high));
+    for (size_t n = 0; n < count; n++, bytes += KSETTLE__BLOCK_SIZE) {
+        const __m256i low = _mm256_loadu_si256((const void *)bytes);
+        const __m256i high = _mm256_loadu_si256((const void *)(bytes + sizeof low));
+        const __m256i space = _mm256_set1_epi8(' ');
+        masks->quotes[n] = avx2_mask(avx2_equals(low, '"'), avx2_equals(high, '"'));
+        masks->backslashes[n] = avx2_mask(avx2_equals(low, '\\'), avx2_equals(high, '\\'));
+        masks->brackets[n] = avx2_mask(avx2_brackets(low), avx2_brackets(high));
+        masks->unusual[n] =
+            avx2_mask(_mm256_cmpgt_epi8(space, low), _mm256_cmpgt_epi8(space, high));
+    }
 }
 
 const ksettle__classifier *ksettle__classifiers(void)
@@ -124,21 +137,23 @@ static uint8x16_t neon_equals(uint8x16_t bytes, uint8_t byte)
     return vceqq_u8(bytes, vdupq_n_u8(byte));
 }
 
-static void classify_neon(const char *bytes, ksettle__block *block)
+static void classify_neon(const char *bytes, size_t count, ksettle__masks *masks)
 {
-    uint8x16_t quotes[4], backslashes[4], brackets[4], unusual[4];
-    for (size_t i = 0; i < 4; i++) {
-        const uint8x16_t part = vld1q_u8((const uint8_t *)bytes + i * sizeof part);
-        const uint8x16_t folded = vorrq_u8(part, vdupq_n_u8(CASE_BIT));
-        quotes[i] = neon_equals(part, '"');
-        backslashes[i] = neon_equals(part, '\\');
-        brackets[i] = vorrq_u8(neon_equals(folded, '{'), neon_equals(folded, '}'));
-        unusual[i] = vcltq_s8(vreinterpretq_s8_u8(part), vdupq_n_s8(' '));
+    for (size_t n = 0; n < count; n++, bytes += KSETTLE__BLOCK_SIZE) {
+        uint8x16_t quotes[4], backslashes[4], brackets[4], unusual[4];
+        for (size_t i = 0; i < 4; i++) {
+            const uint8x16_t part = vld1q_u8((const uint8_t *)bytes + i * sizeof part);
+            const uint8x16_t folded = vorrq_u8(part, vdupq_n_u8(CASE_BIT));
+            quotes[i] = neon_equals(part, '"');
+            backslashes[i] = neon_equals(part, '\\');
+            brackets[i] = vorrq_u8(neon_equals(folded, '{'), neon_equals(folded, '}'));
+            unusual[i] = vcltq_s8(vreinterpretq_s8_u8(part), vdupq_n_s8(' '));
+        }
+        masks->quotes[n] = neon_mask(quotes);
+        masks->backslashes[n] = neon_mask(backslashes);
+        masks->brackets[n] = neon_mask(brackets);
+        masks->unusual[n] = neon_mask(unusual);
     }
-    block->quotes = neon_mask(quotes);
-    block->backslashes = neon_mask(backslashes);
-    block->brackets = neon_mask(brackets);
-    block->unusual = neon_mask(unusual);
 }
 
 const ksettle__classifier *ksettle__classifiers(void)

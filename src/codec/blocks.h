@@ -5,19 +5,20 @@
 #include <ksettle/common.h>
 
 enum {
-    KSETTLE__BLOCK_SIZE = 64
+    KSETTLE__BLOCK_SIZE = 64,
+    KSETTLE__MAX_BLOCKS = 8,
 };
 
-/* Bit n stands for byte n. */
-typedef struct ksettle__block {
-    uint64_t quotes;
-    uint64_t backslashes;
-    uint64_t brackets; /* [ ] { } */
-    uint64_t unusual;  /* below 0x20, or past 0x7F */
-} ksettle__block;
+/* A mask for each of several blocks. Bit n stands for byte n. */
+typedef struct ksettle__masks {
+    uint64_t quotes[KSETTLE__MAX_BLOCKS];
+    uint64_t backslashes[KSETTLE__MAX_BLOCKS];
+    uint64_t brackets[KSETTLE__MAX_BLOCKS]; /* [ ] { } */
+    uint64_t unusual[KSETTLE__MAX_BLOCKS];  /* below 0x20, or past 0x7F */
+} ksettle__masks;
 
-/* Reads exactly KSETTLE__BLOCK_SIZE bytes. */
-typedef void (*ksettle__classify_fn)(const char *bytes, ksettle__block *block);
+/* Reads `count` whole blocks. */
+typedef void (*ksettle__classify_fn)(const char *bytes, size_t count, ksettle__masks *masks);
 
 typedef struct ksettle__classifier {
     const char *name;

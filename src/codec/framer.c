@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    LARGEST_IDLE_BUFFER = 64 * 1024
-};
-
 static ksettle__span contents(const ksettle__buffer *buffer)
 {
     return (ksettle__span){ksettle__buffer_text(buffer), buffer->size};
@@ -36,14 +32,6 @@ int ksettle__framer_gather(ksettle__framer *framer, ksettle__span *chunk, size_t
     return rc;
 }
 
-void ksettle__framer_drop(ksettle__framer *framer)
-{
-    if (framer->pending.capacity > LARGEST_IDLE_BUFFER)
-        ksettle__buffer_free(&framer->pending);
-    else
-        ksettle__buffer_clear(&framer->pending);
-}
-
 /* A protobuf event starts with what looks like a line feed, but no brace follows that. */
 static int deliver_message(ksettle__framer *framer, ksettle__span message, ksettle_error **error)
 {
@@ -64,7 +52,7 @@ static int feed_message(ksettle__framer *framer, ksettle__span chunk, bool ends_
     if (rc || !message.data)
         return rc;
     rc = deliver_message(framer, message, error);
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     return rc;
 }
 

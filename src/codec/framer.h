@@ -85,11 +85,10 @@ int ksettle__framer_store(ksettle__buffer *buffer, ksettle__span bytes, ksettle_
 
 /*
  * Moves `size` bytes from `chunk` to what is pending. If they are the last, `whole` receives it
- * all, until ksettle__framer_drop(); otherwise its data is NULL.
+ * all, until `pending` is recycled; otherwise its data is NULL.
  */
 int ksettle__framer_gather(ksettle__framer *framer, ksettle__span *chunk, size_t size, bool last,
                            ksettle__span *whole, ksettle_error **error);
-void ksettle__framer_drop(ksettle__framer *framer);
 
 /* Whether the name of a kind ends in "List". */
 bool ksettle__kind_is_list(ksettle__span kind);

@@ -28,7 +28,7 @@ int ksettle__framer_step_json(ksettle__framer *framer, ksettle__span *chunk, kse
     if (rc || !whole.data)
         return rc;
     rc = framer->on_document(&(ksettle__document){whole, scan, whole.data}, framer->arg, error);
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     return rc;
 }
 

@@ -159,12 +159,6 @@ static const ksettle__flaw *read_object(ksettle__json *json, const ksettle__fiel
     }
 }
 
-static bool is_integer(const ksettle__field *field)
-{
-    return field->type == KSETTLE__FIELD_INT32 || field->type == KSETTLE__FIELD_COUNT ||
-           field->type == KSETTLE__FIELD_INT64;
-}
-
 static const ksettle__flaw *read_string(ksettle__json *json, const ksettle__field *field,
                                         const ksettle__target *target)
 {
@@ -176,7 +170,7 @@ static const ksettle__flaw *read_string(ksettle__json *json, const ksettle__fiel
     }
     if (field->type == KSETTLE__FIELD_TIME
             ? ksettle__timestamp_parse(text.data, text.size, &number)
-            : is_integer(field) && ksettle__json_integer(text, &number))
+            : ksettle__field_is_integer(field) && ksettle__json_integer(text, &number))
         return ksettle__target_set_number(target, field, number);
     return ksettle__flaw_mistyped(field);
 }
@@ -190,7 +184,7 @@ static const ksettle__flaw *read_scalar(ksettle__json *json, const ksettle__fiel
         return NULL;
     if (field->type == KSETTLE__FIELD_BOOL && (*text.data == 't' || *text.data == 'f'))
         return ksettle__target_set_number(target, field, *text.data == 't');
-    if (is_integer(field) && ksettle__json_integer(text, &number))
+    if (ksettle__field_is_integer(field) && ksettle__json_integer(text, &number))
         return ksettle__target_set_number(target, field, number);
     return ksettle__flaw_mistyped(field);
 }

@@ -49,7 +49,7 @@ int ksettle__framer_step_protobuf(ksettle__framer *framer, ksettle__span *chunk,
     } else {
         rc = read_frame_head(framer, whole, error);
     }
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     return rc;
 }
 
@@ -65,7 +65,7 @@ static int step_magic(ksettle__framer *framer, ksettle__span *chunk, ksettle_err
     if (rc || !magic.data)
         return rc;
     framer->protobuf.past_magic = memcmp(magic.data, KSETTLE__PROTOBUF_MAGIC, magic.size) == 0;
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     return framer->protobuf.past_magic ? 0 : refuse(error);
 }
 
@@ -109,7 +109,7 @@ static int step_body(ksettle__framer *framer, ksettle__span *chunk, ksettle_erro
         return rc;
     framer->protobuf.in_body = false;
     rc = use_body(framer, body, error);
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     return rc;
 }
 
@@ -139,7 +139,7 @@ static int step_head(ksettle__framer *framer, ksettle__span *chunk, ksettle_erro
     ksettle__span bytes = {framer->pending.data, size};
     if (!ksettle__wire_take_head(&bytes, &framer->protobuf.head))
         return size < KSETTLE__WIRE_LONGEST_HEAD ? 0 : refuse(error);
-    ksettle__framer_drop(framer);
+    ksettle__buffer_recycle(&framer->pending);
     rc = start_field(framer, size, error);
     return !rc && framer->protobuf.in_body ? step_body(framer, chunk, error) : rc;
 }

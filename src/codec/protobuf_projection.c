@@ -24,7 +24,7 @@ static const char *text_of(ksettle__span bytes, const ksettle__target *target)
 static const ksettle__flaw *read_varint(uint64_t value, const ksettle__field *field,
                                         const ksettle__target *target)
 {
-    if (field->type > KSETTLE__FIELD_INT64)
+    if (field->type != KSETTLE__FIELD_BOOL && !ksettle__field_is_integer(field))
         return ksettle__flaw_mistyped(field);
     if (value == 0 && !field->keeps_zero) {
         ksettle__target_clear(target, field);

@@ -131,23 +131,40 @@ static uint32_t check_text(ksettle__scan *scan, const char *bytes, uint32_t size
     return size;
 }
 
-/* `bytes` is a whole block, with spaces after the first `size`. */
-static uint32_t scan_block(ksettle__scan *scan, const char *bytes, uint32_t size)
+/* `bytes` is block `n` of `masks`, with spaces after the first `size`. */
+static uint32_t scan_block(ksettle__scan *scan, const char *bytes, uint32_t size,
+                           const ksettle__masks *masks, size_t n)
 {
-    ksettle__block block;
-    scan->classify(bytes, &block);
-    const uint64_t starts = escape_starts(block.backslashes, scan->in_escape);
+    const uint64_t starts = escape_starts(masks->backslashes[n], scan->in_escape);
     const uint64_t escaped = starts << 1 | scan->in_escape;
-    const uint64_t strings = between_quotes(block.quotes & ~escaped) ^ -(uint64_t)scan->in_string;
+    const uint64_t strings =
+        between_quotes(masks->quotes[n] & ~escaped) ^ -(uint64_t)scan->in_string;
     const uint64_t suspects =
-        (escaped & ~block.quotes) | (block.unusual & strings) | (starts & ~strings);
+        (escaped & ~masks->quotes[n]) | (masks->unusual[n] & strings) | (starts & ~strings);
 
-    uint32_t taken = follow_brackets(scan, bytes, size, block.brackets & ~strings);
+    uint32_t taken = follow_brackets(scan, bytes, size, masks->brackets[n] & ~strings);
     if (suspects || scan->hex_digits_due > 0)
         taken = check_text(scan, bytes, taken, suspects, escaped);
     scan->in_string = strings >> (size - 1) & 1;
     scan->in_escape = starts >> (size - 1) & 1;
     scan->size += taken;
+    return taken;
+}
+
+/* Takes several whole blocks, or what is left of the last one. */
+static size_t scan_blocks(ksettle__scan *scan, const char *bytes, size_t size)
+{
+    char padded[KSETTLE__BLOCK_SIZE];
+    const uint32_t each = (uint32_t)KSETTLE__MIN(size, sizeof padded);
+    const size_t count =
+        KSETTLE__MIN(size < sizeof padded ? 1 : size / sizeof padded, (size_t)KSETTLE__MAX_BLOCKS);
+    if (size < sizeof padded)
+        bytes = memcpy(memset(padded, ' ', sizeof padded), bytes, size);
+    ksettle__masks masks;
+    scan->classify(bytes, count, &masks);
+    size_t taken = 0;
+    for (size_t n = 0; n < count && scan->state == KSETTLE__SCAN_UNFINISHED; n++)
+        taken += scan_block(scan, bytes + taken, each, &masks, n);
     return taken;
 }
 
@@ -160,15 +177,9 @@ void ksettle__scan_start(ksettle__scan *scan)
 size_t ksettle__scan_feed(ksettle__scan *scan, const char *data, size_t size)
 {
     const size_t allowed = KSETTLE__MIN(size, KSETTLE__MAX_DOCUMENT_SIZE - scan->size);
-    char padded[KSETTLE__BLOCK_SIZE];
     size_t taken = 0;
-    while (taken < allowed && scan->state == KSETTLE__SCAN_UNFINISHED) {
-        const char *bytes = data + taken;
-        const size_t count = KSETTLE__MIN(allowed - taken, sizeof padded);
-        if (count < sizeof padded)
-            bytes = memcpy(memset(padded, ' ', sizeof padded), bytes, count);
-        taken += scan_block(scan, bytes, (uint32_t)count);
-    }
+    while (taken < allowed && scan->state == KSETTLE__SCAN_UNFINISHED)
+        taken += scan_blocks(scan, data + taken, allowed - taken);
     if (taken < size && scan->state == KSETTLE__SCAN_UNFINISHED)
         scan->state = KSETTLE__SCAN_TOO_LARGE;
     return taken;

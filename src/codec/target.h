@@ -33,6 +33,12 @@ void *ksettle__target_append(const ksettle__target *target, const ksettle__field
 /* Makes a field absent again, with all that is below it. */
 void ksettle__target_clear(const ksettle__target *target, const ksettle__field *field);
 
+static inline bool ksettle__field_is_integer(const ksettle__field *field)
+{
+    return field->type == KSETTLE__FIELD_INT32 || field->type == KSETTLE__FIELD_COUNT ||
+           field->type == KSETTLE__FIELD_INT64;
+}
+
 /* The field of that name, or NULL. `fields` may be NULL. */
 const ksettle__field *ksettle__field_named(const ksettle__field *fields, ksettle__span name);
 

@@ -57,6 +57,12 @@ bool ksettle__decoder_takes_protobuf(const ksettle__decoder *decoder)
     return decoder->takes_protobuf;
 }
 
+void ksettle__scratch_reset(ksettle__scratch *scratch)
+{
+    ksettle__arena_reset(&scratch->arena);
+    ksettle__buffer_recycle(&scratch->packed);
+}
+
 void ksettle__scratch_free(ksettle__scratch *scratch)
 {
     ksettle__arena_free(&scratch->arena);

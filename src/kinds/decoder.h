@@ -11,6 +11,8 @@ typedef struct ksettle__scratch {
     ksettle__buffer packed;
 } ksettle__scratch;
 
+/* Keeps enough for a usual object, so that one huge object does not hold memory for good. */
+void ksettle__scratch_reset(ksettle__scratch *scratch);
 void ksettle__scratch_free(ksettle__scratch *scratch);
 
 /* The draft lies in the arena, and may have a problem. Fails with KSETTLE_EPROTO or ENOMEM. */

@@ -83,7 +83,7 @@ typedef struct ksettle__kind {
     void (*judge)(const ksettle_object *object, ksettle_verdict *verdict);
 } ksettle__kind;
 
-/* Gives the rule for custom resources to whatever is not listed. `protobuf` may be NULL. */
+/* What is not listed is custom. `*protobuf`, if asked for, is whether the field numbers hold. */
 const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version, const char *name,
                                         bool *protobuf);
 

@@ -111,13 +111,6 @@ static int read_object(ksettle__reader *reader, ksettle__event_type type,
     return rc ? rc : hand_over(reader, type, object, error);
 }
 
-static int on_item(const ksettle__document *document, void *arg, ksettle_error **error)
-{
-    ksettle__reader *reader = arg;
-    ksettle__arena_reset(&reader->scratch.arena);
-    return read_object(reader, KSETTLE__EVENT_PRESENT, document, error);
-}
-
 static int dispatch(ksettle__reader *reader, const char *type, const ksettle__document *object,
                     ksettle_error **error)
 {
@@ -136,11 +129,10 @@ static int dispatch(ksettle__reader *reader, const char *type, const ksettle__do
     return code;
 }
 
-static int on_event(const ksettle__document *document, void *arg, ksettle_error **error)
+static int read_event(ksettle__reader *reader, const ksettle__document *document,
+                      ksettle_error **error)
 {
-    ksettle__reader *reader = arg;
     ksettle__arena *arena = &reader->scratch.arena;
-    ksettle__arena_reset(arena);
     event read = {0};
     const ksettle__flaw *flaw;
     const ksettle__field *fields = document->scan ? json_event_fields : protobuf_event_fields;
@@ -153,6 +145,16 @@ static int on_event(const ksettle__document *document, void *arg, ksettle_error 
         (!document->scan && !ksettle__envelope_open(read.object, &kind, &object.bytes)))
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "a watch event lacks its type or its object");
     return dispatch(reader, read.type, &object, error);
+}
+
+static int on_document(const ksettle__document *document, void *arg, ksettle_error **error)
+{
+    ksettle__reader *reader = arg;
+    const int rc = reader->opts.shape == KSETTLE__SHAPE_LIST
+                       ? read_object(reader, KSETTLE__EVENT_PRESENT, document, error)
+                       : read_event(reader, document, error);
+    ksettle__scratch_reset(&reader->scratch);
+    return rc;
 }
 
 static ksettle__framing framing_of(const ksettle__reader_opts *opts)
@@ -171,7 +173,7 @@ ksettle__reader *ksettle__reader_new(const ksettle__reader_opts *opts)
         return NULL;
     reader->opts = *opts;
     reader->framer.framing = framing_of(opts);
-    reader->framer.on_document = opts->shape == KSETTLE__SHAPE_LIST ? on_item : on_event;
+    reader->framer.on_document = on_document;
     reader->framer.arg = reader;
     return reader;
 }

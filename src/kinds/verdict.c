@@ -80,7 +80,8 @@ void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdic
     if (counts->updated == counts->desired && counts->current == counts->desired)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Updated", "%d of %d replicas updated",
                             counts->updated, counts->desired);
-    else if (verdict->state <= KSETTLE_STATE_PROGRESSING)
+    else if (verdict->state == KSETTLE_STATE_READY || verdict->state == KSETTLE_STATE_UNKNOWN ||
+             verdict->state == KSETTLE_STATE_PROGRESSING)
         ksettle__judge_replicas(counts, counts->desired, verdict);
 }
 
