@@ -34,3 +34,4 @@ add_subdirectory(simulator)
 # KSETTLE_SOAK_SECONDS sets how long this one lasts, and it keeps its own time.
 set_tests_properties(cluster_soak PROPERTIES TIMEOUT 0)
 add_subdirectory(guide)
+add_subdirectory(vectors)

@@ -15,3 +15,7 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE ksettle_static PkgConfig::KSETTLE_PRIVATE_DEPS)
 endforeach()
 target_link_libraries(fuzz_arguments PRIVATE ksettle_cli)
+
+foreach(name fuzz_json fuzz_protobuf)
+  target_sources(${name} PRIVATE ../support/reading.c)
+endforeach()

@@ -108,7 +108,9 @@ void describe_object(ksettle__buffer *out, const ksettle_object *object)
                                counts->updated, counts->ready, counts->available);
     json_t *status = ksettle_object_status_json(object);
     char *text = json_dumps(status, JSON_COMPACT | JSON_SORT_KEYS);
-    ksettle__buffer_printf(out, "status %s\n", text ? text : "cannot be written");
+    if (!text)
+        abort(); /* jansson refuses text that is not UTF-8 */
+    ksettle__buffer_printf(out, "status %s\n", text);
     free(text);
     json_decref(status);
     ksettle_verdict verdict;
