@@ -16,6 +16,9 @@ enum {
     STATUS_UPGRADED = 101
 };
 
+/* libwebsockets does not tell why connect() failed at once. */
+static const char no_start[] = "no connection could be started; is the network unreachable?";
+
 typedef struct ws_stream {
     ksettle__transfer *transfer;
     char *path;
@@ -50,11 +53,9 @@ static void lose_attempt(ws_stream *stream, const char *reason)
 /* libwebsockets closes at the first sign of an error, without reading its cause. */
 static const char *find_cause(const ws_stream *stream, struct lws *wsi, const char *said)
 {
-    const int fd = lws_get_socket_fd(wsi);
-    if (fd < 0)
-        return "no connection could be started; is the network unreachable?";
     int system_error = 0;
-    (void)getsockopt(fd, SOL_SOCKET, SO_ERROR, &system_error, &(socklen_t){sizeof(int)});
+    (void)getsockopt(lws_get_socket_fd(wsi), SOL_SOCKET, SO_ERROR, &system_error,
+                     &(socklen_t){sizeof(int)});
     SSL *ssl = lws_get_ssl(wsi);
     if (ssl && SSL_is_init_finished(ssl)) {
         /* In TLS 1.3, the alert that refuses a client certificate follows the handshake. */
@@ -133,13 +134,13 @@ static int send_ping(ws_stream *stream, struct lws *wsi)
     return lws_write(wsi, frame + LWS_PRE, 1, LWS_WRITE_PING) < 0 ? -1 : 0;
 }
 
-static void lose_connection(ws_stream *stream, struct lws *wsi, const char *said)
+static void lose_connection(ws_stream *stream, struct lws *wsi, const char *cause)
 {
     if (stream->transfer->has_head)
         ksettle__transfer_fail(stream->transfer, KSETTLE_ECONNECT,
                                "the WebSocket broke without a close frame");
     else
-        lose_attempt(stream, find_cause(stream, wsi, said));
+        lose_attempt(stream, cause);
     lws_set_opaque_user_data(wsi, NULL);
     stream->wsi = NULL;
 }
@@ -175,12 +176,13 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         read_close(stream, in, size);
         return -1;
     case LWS_CALLBACK_WSI_DESTROY:
-        lose_connection(stream, wsi, NULL);
+        lose_connection(stream, wsi, no_start);
         ksettle__ws_context_tidy(wsi);
         return 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
+    case LWS_CALLBACK_CLOSED_CLIENT_HTTP:
     case LWS_CALLBACK_CLIENT_CLOSED:
-        lose_connection(stream, wsi, in);
+        lose_connection(stream, wsi, find_cause(stream, wsi, in));
         return 0;
     default:
         return 0;
@@ -193,7 +195,7 @@ static void connect_to(ws_stream *stream, const char *address)
     stream->wsi = ksettle__ws_context_connect(transfer->net->ws_context, address, stream->path,
                                               ksettle__dns_has_next(stream->lookup), stream);
     if (!stream->wsi)
-        lose_attempt(stream, "no connection could be opened");
+        lose_attempt(stream, no_start);
 }
 
 static void on_looked_up(int status, void *arg)
