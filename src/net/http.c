@@ -6,7 +6,7 @@
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
-#include <openssl/ssl.h>
+#include <openssl/opensslv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +24,7 @@ typedef struct http_request {
     struct curl_slist *headers;
     bool multiplexed;
     bool replayable;
+    bool tunnel_is_next;
     bool sent;
     bool held; /* libcurl has paused it */
     char reason[CURL_ERROR_SIZE];
@@ -54,14 +55,16 @@ static int on_socket(void *arg, curl_socket_t fd, curlsocktype purpose)
     return CURL_SOCKOPT_OK;
 }
 
-static CURLcode on_tls_context(CURL *easy, void *context, void *tls)
+/* libcurl does not say whose handshake this is. With an HTTPS proxy, the proxy's comes first. */
+static CURLcode on_tls_context(CURL *easy, void *context, void *arg)
 {
     (void)easy;
-    /* libcurl calls this for an HTTPS proxy too. Only for that one was it asked to verify. */
-    const ksettle__tls_role role = SSL_CTX_get_verify_mode(context) == SSL_VERIFY_NONE
-                                       ? KSETTLE__TLS_SERVER
-                                       : KSETTLE__TLS_PROXY;
-    return ksettle__tls_apply(tls, role, context) ? CURLE_OK : CURLE_OUT_OF_MEMORY;
+    http_request *request = arg;
+    const ksettle__net *net = request->transfer->net;
+    const bool is_proxy = ksettle__url_is(&net->proxy, "https") && !request->tunnel_is_next;
+    request->tunnel_is_next = is_proxy && ksettle__url_is(&net->server, "https");
+    const ksettle__tls_role role = is_proxy ? KSETTLE__TLS_PROXY : KSETTLE__TLS_SERVER;
+    return ksettle__tls_apply(net->tls, role, context) ? CURLE_OK : CURLE_OUT_OF_MEMORY;
 }
 
 /* Runs before each sending: libcurl tries again by itself when a reused connection breaks. */
@@ -192,11 +195,10 @@ static bool set_tls(http_request *request)
 {
     (void)SET(request, CAPATH, NULL);
     (void)SET(request, PROXY_CAPATH, NULL);
-    return SET(request, SSL_CTX_FUNCTION, on_tls_context) &&
-           SET(request, SSL_CTX_DATA, request->transfer->net->tls) &&
+    return SET(request, SSL_CTX_FUNCTION, on_tls_context) && SET(request, SSL_CTX_DATA, request) &&
            SET(request, SSL_SESSIONID_CACHE, 0L) && SET(request, CAINFO, NULL) &&
            SET(request, SSL_VERIFYPEER, 0L) && SET(request, SSL_VERIFYHOST, 0L) &&
-           SET(request, PROXY_CAINFO, NULL) && SET(request, PROXY_SSL_VERIFYPEER, 1L) &&
+           SET(request, PROXY_CAINFO, NULL) && SET(request, PROXY_SSL_VERIFYPEER, 0L) &&
            SET(request, PROXY_SSL_VERIFYHOST, 0L);
 }
 

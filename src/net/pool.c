@@ -176,6 +176,10 @@ static ksettle__pool *new_pool(uv_loop_t *loop, bool multiplexed, ksettle__pool_
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timeout_change);
     curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
     curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
+#if LIBCURL_VERSION_NUM >= 0x081400
+    /* Without this, closing waits for DNS look-ups to finish. */
+    curl_multi_setopt(pool->multi, CURLMOPT_QUICK_EXIT, 1L);
+#endif
     return pool;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,6 +44,10 @@ static bool can_use_proxy(const ksettle__net *net)
 
 bool ksettle__ws_is_possible(const ksettle__net *net, const char *target)
 {
+#ifndef LWS_WITH_IPV6
+    if (strchr(net->proxy.host ? net->proxy.host : net->server.host, ':'))
+        return false;
+#endif
     return !net->websockets_unavailable && net->websockets < MOST_STREAMS &&
            strlen(net->server.path) + strlen(target) <= LONGEST_PATH &&
            strlen(net->server.authority) <= LONGEST_AUTHORITY &&
@@ -55,13 +60,18 @@ static void count_handle(uv_handle_t *handle, void *count)
     ++*(size_t *)count;
 }
 
-static void unref_handle_after(uv_handle_t *handle, void *arg)
+/* Open streams keep the loop alive; the context's own handles should not, nor reach a child. */
+static void tame_handle_after(uv_handle_t *handle, void *arg)
 {
     size_t *to_skip = arg;
-    if (*to_skip > 0)
+    if (*to_skip > 0) {
         --*to_skip;
-    else
-        uv_unref(handle);
+        return;
+    }
+    uv_unref(handle);
+    uv_os_fd_t fd;
+    if (uv_fileno(handle, &fd) == 0)
+        (void)fcntl(fd, F_SETFD, FD_CLOEXEC);
 }
 
 static bool create_lws(ksettle__ws_context *context)
@@ -93,8 +103,7 @@ static bool create_lws(ksettle__ws_context *context)
     if (!context->lws)
         return false;
     context->vhost = lws_create_vhost(context->lws, &info);
-    /* Open streams keep the loop alive; the context's own handles, the newest, should not. */
-    uv_walk(loop, unref_handle_after, &handles_before);
+    uv_walk(loop, tame_handle_after, &handles_before); /* the walk goes from old to new */
     return true;
 }
 

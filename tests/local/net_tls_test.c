@@ -6,6 +6,7 @@
 #include "support/server.h"
 #include "support/suite.h"
 
+#include <libwebsockets.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -243,7 +244,12 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_configured_authority_is_trusted, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, the_server_name_is_sent_and_checked, 0, CLIENT_COUNT);
+#ifdef LWS_WITH_IPV6
     tcase_add_loop_test(tests, an_ipv6_address_is_checked, 0, CLIENT_COUNT);
+#else
+    puts("skipped: WebSockets over IPv6, which this libwebsockets lacks");
+    tcase_add_loop_test(tests, an_ipv6_address_is_checked, 0, OVER_WEBSOCKET);
+#endif
     tcase_add_loop_test(tests, a_client_chain_is_shown_and_rotated, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, rotation_leaves_open_transfers_alone, 0, CLIENT_COUNT);
     tcase_add_test(tests, bad_material_is_refused_and_the_old_kept);
