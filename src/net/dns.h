@@ -15,7 +15,7 @@ typedef void (*ksettle__dns_cb)(int status, void *arg);
 
 /* Gives 0 or a libuv error. */
 int ksettle__dns_start(uv_loop_t *loop, const char *host, ksettle__dns_cb on_done, void *arg,
-                       ksettle__dns **lookup);
+                       ksettle__dns **out);
 
 bool ksettle__dns_has_next(const ksettle__dns *lookup);
 

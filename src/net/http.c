@@ -185,8 +185,12 @@ static bool set_connection(http_request *request)
               (long)(request->multiplexed ? CURL_HTTP_VERSION_2TLS : CURL_HTTP_VERSION_1_1));
     const bool may_share =
         request->multiplexed && ksettle__url_is(&request->transfer->net->server, "https");
-    return SET(request, PIPEWAIT, (long)may_share) && SET(request, NOSIGNAL, 1L) &&
-           SET(request, TCP_KEEPALIVE, 1L) && SET(request, TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_S) &&
+    /* An address that does not answer gets half of this before the next is tried. */
+    const uint32_t head_ms = KSETTLE__MIN(request->transfer->head_timeout_ms, INT32_MAX / 2);
+    const long connect_ms = head_ms ? (long)head_ms + 1000 : 0;
+    return SET(request, CONNECTTIMEOUT_MS, connect_ms) && SET(request, PIPEWAIT, (long)may_share) &&
+           SET(request, NOSIGNAL, 1L) && SET(request, TCP_KEEPALIVE, 1L) &&
+           SET(request, TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_S) &&
            SET(request, TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_S);
 }
 

@@ -25,7 +25,7 @@ typedef struct ksettle__net_opts {
  * Opens no connection, and keeps the loop alive only while it has transfers. From here on the
  * process ignores SIGPIPE. Fails with KSETTLE_ECONFIG for a URL that it cannot use.
  */
-int ksettle__net_new(uv_loop_t *loop, const ksettle__net_opts *opts, ksettle__net **net,
+int ksettle__net_new(uv_loop_t *loop, const ksettle__net_opts *opts, ksettle__net **out,
                      ksettle_error **error);
 
 /* Every transfer must have ended or been cancelled. Frees itself on later turns of the loop. */
@@ -100,7 +100,7 @@ bool ksettle__net_can_upgrade(ksettle__net *net, const char *target);
  * error. A time-out also drops the pooled connections.
  */
 int ksettle__transfer_start(ksettle__net *net, const ksettle__transfer_opts *opts,
-                            ksettle__transfer **transfer, ksettle_error **error);
+                            ksettle__transfer **out, ksettle_error **error);
 
 /* Stops or resumes reading from the socket. Data already read may still be delivered. */
 void ksettle__transfer_pause(ksettle__transfer *transfer, bool paused);

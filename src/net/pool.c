@@ -22,7 +22,7 @@ struct ksettle__pool {
     size_t transfers;
     bool multiplexed;
     bool retired;
-    bool lost_socket;
+    bool may_have_stalled;
 };
 
 typedef struct socket_watcher {
@@ -41,17 +41,16 @@ static bool forgets_next_address(void)
 static int close_socket(void *arg, curl_socket_t fd)
 {
     ksettle__pool *pool = arg;
-    pool->lost_socket = true;
+    pool->may_have_stalled = true;
     return close(fd);
 }
 
 static void drive(ksettle__pool *pool, curl_socket_t fd, int events)
 {
     int count;
-    pool->lost_socket = false;
     curl_multi_socket_action(pool->multi, fd, events, &count);
-    while (pool->lost_socket && forgets_next_address()) {
-        pool->lost_socket = false;
+    while (pool->may_have_stalled && forgets_next_address()) {
+        pool->may_have_stalled = false;
         curl_multi_socket_all(pool->multi, &count);
     }
     for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
@@ -73,7 +72,9 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 static void on_timer(uv_timer_t *timer)
 {
-    drive(timer->data, CURL_SOCKET_TIMEOUT, 0);
+    ksettle__pool *pool = timer->data;
+    pool->may_have_stalled = true; /* a socket that times out is closed without close_socket */
+    drive(pool, CURL_SOCKET_TIMEOUT, 0);
 }
 
 static void on_at_once(uv_idle_t *idle)

@@ -104,9 +104,8 @@ bool ksettle__proxy_excludes(const char *list, const char *host, uint16_t port)
         while (length > 0 && strchr(blanks, list[length - 1]))
             length--;
         if (length <= LONGEST_ENTRY) {
-            char entry[LONGEST_ENTRY + 1];
+            char entry[LONGEST_ENTRY + 1] = "";
             memcpy(entry, list, length);
-            entry[length] = '\0';
             if (entry_matches(entry, host, port))
                 return true;
         }

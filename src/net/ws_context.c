@@ -93,8 +93,6 @@ static bool create_lws(ksettle__ws_context *context)
         .max_http_header_data = REPLY_HEAD_SIZE,
         .timeout_secs = NEVER_S,
         .connect_timeout_secs = NEVER_S,
-        .uid = -1,
-        .gid = -1,
     };
     size_t handles_before = 0;
     uv_walk(loop, count_handle, &handles_before);

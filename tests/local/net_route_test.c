@@ -21,6 +21,7 @@
 #define VISIBLE __attribute__((visibility("default")))
 #define REFUSING "127.0.0.2"
 #define UNROUTABLE "127.0.0.3"
+#define SILENT "127.0.0.4"
 
 static atomic_bool slow_lookup_began;
 static atomic_bool slow_lookup_may_end;
@@ -52,6 +53,9 @@ VISIBLE int getaddrinfo(const char *name, const char *service, const struct addr
         *found = find_address("127.0.0.1", service, hints, NULL);
         *found = find_address(REFUSING, service, hints, *found);
         *found = find_address(UNROUTABLE, service, hints, *found);
+    } else if (strcmp(name, "silent.test") == 0) {
+        *found = find_address("127.0.0.1", service, hints, NULL);
+        *found = find_address(SILENT, service, hints, *found);
     } else {
         *found = find_address(name, service, hints, NULL);
     }
@@ -85,6 +89,30 @@ START_TEST(each_address_is_tried_and_the_cause_is_told)
     assert_outcome(get_from(REFUSING, api, _i), KSETTLE_ECONNECT, "connection refused");
     assert_outcome(get_from(UNROUTABLE, api, _i), KSETTLE_ECONNECT, "unreachable");
     assert_outcome(get_from("unknown.test", api, _i), KSETTLE_ECONNECT, "resolve");
+    server_stop(api);
+}
+END_TEST
+
+START_TEST(a_silent_address_is_passed_over)
+{
+    server *api = server_start(&(server_opts){.handler = say_hello});
+    /* A listener whose queue is full ignores those who knock. */
+    const struct sockaddr_in address = {.sin_family = AF_INET,
+                                        .sin_port = htons(server_port(api)),
+                                        .sin_addr.s_addr = inet_addr(SILENT)};
+    const int listener = socket(AF_INET, SOCK_STREAM, 0);
+    const int filler = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert_int_eq(bind(listener, (const struct sockaddr *)&address, sizeof address), 0);
+    ck_assert_int_eq(listen(listener, 0), 0);
+    ck_assert_int_eq(connect(filler, (const struct sockaddr *)&address, sizeof address), 0);
+
+    ksettle__net *net = net_open(
+        (ksettle__net_opts){.url = textf("http://silent.test:%d", server_port(api))}, NULL);
+    assert_greeted(
+        exchange_run(net, (ksettle__transfer_opts){.websocket = _i, .head_timeout_ms = 8000}));
+    net_finish(net);
+    close(filler);
+    close(listener);
     server_stop(api);
 }
 END_TEST
@@ -234,6 +262,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_address_is_tried_and_the_cause_is_told, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, a_silent_address_is_passed_over, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_slow_lookup_does_not_hold_up_the_loop, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, an_http_proxy_carries_both_clients, 0, CLIENT_COUNT);
     tcase_add_test(tests, an_https_proxy_and_the_server_are_each_verified);
