@@ -14,12 +14,11 @@
 static bool plugin_is_missing;
 
 /* Stands before libc's own, so that libwebsockets finds no plugin in any folder. */
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 __attribute__((visibility("default"))) int
-scandir(const char *path, struct dirent ***entries, int (*keep)(const struct dirent *),
-        int (*order)(const struct dirent **, const struct dirent **))
+scandir(const char *dir, struct dirent ***namelist, int (*selector)(const struct dirent *),
+        int (*cmp)(const struct dirent **, const struct dirent **))
 {
-    return scandirat(AT_FDCWD, plugin_is_missing ? scratch_dir() : path, entries, keep, order);
+    return scandirat(AT_FDCWD, plugin_is_missing ? scratch_dir() : dir, namelist, selector, cmp);
 }
 
 static ksettle__net *open_to(const server *api)
@@ -215,11 +214,11 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_transfers_keep_the_loop_alive, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_child_inherits_no_descriptor_and_sigpipe_is_ignored, 0,
                         CLIENT_COUNT);
-#if defined(LWS_WITH_EVLIB_PLUGINS) && LWS_LIBRARY_VERSION_NUMBER < 4002000
+#ifdef LWS_WITH_EVLIB_PLUGINS
     tcase_add_test(tests, a_missing_plugin_warns_once_and_leaves_http);
 #else
     (void)a_missing_plugin_warns_once_and_leaves_http;
-    puts("skipped: a missing plugin, which cannot be hidden from this libwebsockets");
+    puts("skipped: a missing plugin, as this libwebsockets has libuv built in");
 #endif
     tcase_add_loop_test(tests, each_allocation_may_fail, 0, CLIENT_COUNT);
 }
