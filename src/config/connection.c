@@ -273,5 +273,6 @@ bool ksettle__connection_reject(ksettle__connection *connection, uint64_t serial
     connection->files.rejected = ksettle__rotation_has_files(&connection->settings);
     connection->plugin.rejected = connection->settings.exec.api_version != NULL;
     return (connection->plugin.rejected && !plugin_paused(connection)) ||
-           (connection->files.rejected && now_ms(connection) >= connection->files.hopeless_until_ms);
+           (connection->files.rejected &&
+            now_ms(connection) >= connection->files.hopeless_until_ms);
 }

@@ -77,7 +77,8 @@ static ksettle__interaction read_interaction(const ksettle__section *exec, const
         return KSETTLE__INTERACT_NEVER;
     if (ksettle__text_equal(mode, "Always"))
         return KSETTLE__INTERACT_ALWAYS;
-    if (mode ? strcmp(mode, "IfAvailable") != 0 : ksettle__text_equal(api_version, EXEC_GROUP "/v1"))
+    if (mode ? strcmp(mode, "IfAvailable") != 0
+             : ksettle__text_equal(api_version, EXEC_GROUP "/v1"))
         ksettle__section_fail(exec, "interactiveMode",
                               "exec needs an interactiveMode of Never, IfAvailable or Always");
     return KSETTLE__INTERACT_IF_AVAILABLE;

@@ -87,14 +87,16 @@ static int accept_reply(const ksettle__settings *settings, const json_t *reply,
     const json_t *status = json_object_get(reply, "status");
     const char *kind = json_string_value(json_object_get(reply, "kind"));
     if (!json_is_object(status) || (kind && strcmp(kind, "ExecCredential") != 0))
-        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "its output is not an ExecCredential with a status");
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH,
+                             "its output is not an ExecCredential with a status");
     const char *api_version = json_string_value(json_object_get(reply, "apiVersion"));
     if (api_version && !ksettle__text_equal(api_version, settings->exec.api_version))
         return KSETTLE__FAIL(error, KSETTLE_EAUTH,
                              "its output does not have the kubeconfig's apiVersion, %s",
                              settings->exec.api_version);
     if (!read_expiry(status, expiry))
-        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "its expirationTimestamp is not an RFC 3339 time");
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH,
+                             "its expirationTimestamp is not an RFC 3339 time");
 
     const char *ca = material->parts[KSETTLE__PART_CA];
     const ksettle__offer offers[KSETTLE__PART_COUNT] = {

@@ -37,8 +37,9 @@ static void parse_file(ksettle__settings *settings, const char *path, const kset
     const int rc = ksettle__yaml_parse(bytes->data, bytes->size, path, &out->yaml, &error);
     out->root = (ksettle__section){settings, out->yaml, path, NULL};
     if (rc) {
-        ksettle__settings_fail(settings, ksettle__error_new(rc == KSETTLE_ENOMEM ? rc : KSETTLE_ECONFIG,
-                                                            "%s", error->message));
+        ksettle__settings_fail(
+            settings,
+            ksettle__error_new(rc == KSETTLE_ENOMEM ? rc : KSETTLE_ECONFIG, "%s", error->message));
         ksettle_error_free(error);
         return;
     }
@@ -71,9 +72,9 @@ static void add_file(loader *self, const char *path, bool required)
     else if (!failure)
         parse_file(self->settings, path, &bytes, *end);
     else if (required || (failure != ENOENT && failure != ENOTDIR))
-        ksettle__settings_fail(self->settings,
-                               ksettle__error_new(KSETTLE_ECONFIG, "cannot read the kubeconfig %s: %s",
-                                                  path, strerror(failure)));
+        ksettle__settings_fail(
+            self->settings, ksettle__error_new(KSETTLE_ECONFIG, "cannot read the kubeconfig %s: %s",
+                                               path, strerror(failure)));
     ksettle__buffer_free(&bytes);
 }
 
@@ -153,11 +154,11 @@ static ksettle__section require(const loader *self, const category *among, const
     if (find(self, among, name, &body) || !name || self->settings->error)
         return body;
     const char *closest = closest_name(self, among, name);
-    ksettle__settings_fail(
-        self->settings,
-        ksettle__error_new(KSETTLE_ECONFIG, "no %s named \"%s\" in %s%s%s%s", among->body, name,
-                           self->searched, closest ? "; did you mean \"" : "",
-                           closest ? closest : "", closest ? "\"?" : ""));
+    ksettle__settings_fail(self->settings,
+                           ksettle__error_new(KSETTLE_ECONFIG, "no %s named \"%s\" in %s%s%s%s",
+                                              among->body, name, self->searched,
+                                              closest ? "; did you mean \"" : "",
+                                              closest ? closest : "", closest ? "\"?" : ""));
     return body;
 }
 
@@ -212,12 +213,14 @@ static const char *choose(const loader *self, const ksettle_client_opts *opts,
     if (name)
         return ksettle__settings_format(settings, "the context \"%s\" in %s names no cluster", name,
                                         self->searched);
-    return self->files ? ksettle__settings_format(
-                             settings, "%s has no current-context; set one, or pass --context",
-                             self->searched)
-                       : ksettle__settings_format(
-                             settings, "%s does not exist; set KUBECONFIG, or pass --kubeconfig or --server",
-                             self->searched);
+    return self->files
+               ? ksettle__settings_format(settings,
+                                          "%s has no current-context; set one, or pass --context",
+                                          self->searched)
+               : ksettle__settings_format(
+                     settings,
+                     "%s does not exist; set KUBECONFIG, or pass --kubeconfig or --server",
+                     self->searched);
 }
 
 const char *ksettle__kubeconfig_load(ksettle__settings *settings, const ksettle_client_opts *opts,

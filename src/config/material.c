@@ -94,7 +94,8 @@ static int check(char *const parts[], const ksettle__offer offers[], ksettle_err
 static int replace(ksettle__material *material, const ksettle__settings *settings, char *parts[],
                    ksettle__part first, ksettle__part last, ksettle_error **error)
 {
-    const char *token = (first == KSETTLE__PART_TOKEN ? parts : material->parts)[KSETTLE__PART_TOKEN];
+    const char *token =
+        (first == KSETTLE__PART_TOKEN ? parts : material->parts)[KSETTLE__PART_TOKEN];
     const char **headers;
     const int rc = ksettle__headers_new(settings, token, &headers, error);
     if (rc)

@@ -123,7 +123,8 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
     close_handles(self);
     ksettle__trim(&self->diagnostics.bytes);
     const ksettle__plugin_result result = {*self->failure ? self->failure : NULL,
-                                           &self->output.bytes, ksettle__buffer_text(&self->diagnostics.bytes)};
+                                           &self->output.bytes,
+                                           ksettle__buffer_text(&self->diagnostics.bytes)};
     if (self->opts.on_exit)
         self->opts.on_exit(&result, self->opts.arg);
 }

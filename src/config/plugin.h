@@ -10,8 +10,8 @@ typedef struct ksettle__plugin ksettle__plugin;
 /* All is borrowed. `failure` is NULL if the plugin exited with 0, else a phrase that says why. */
 typedef struct ksettle__plugin_result {
     const char *failure;
-    const ksettle__buffer *output;      /* check its `failed` */
-    const char *diagnostics; /* the end of standard error */
+    const ksettle__buffer *output; /* check its `failed` */
+    const char *diagnostics;       /* the end of standard error */
 } ksettle__plugin_result;
 
 typedef struct ksettle__plugin_opts {

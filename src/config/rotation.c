@@ -30,8 +30,9 @@ void ksettle__rotation_read(const ksettle__settings *settings, ksettle__reading 
 {
     for (size_t part = 0; part < KSETTLE__PART_COUNT; part++)
         if (settings->sources[part].path)
-            reading->failures[part] = ksettle__file_read(
-                settings->sources[part].path, KSETTLE__MATERIAL_MAX_BYTES, &reading->contents[part]);
+            reading->failures[part] =
+                ksettle__file_read(settings->sources[part].path, KSETTLE__MATERIAL_MAX_BYTES,
+                                   &reading->contents[part]);
 }
 
 void ksettle__reading_free(ksettle__reading *reading)
