@@ -69,8 +69,19 @@ static void free_source(source *self)
     free(self);
 }
 
+/*
+ * A wait pins what it first sees. A shared cache tells of its old contents before the new list is
+ * in, so a wait takes in nothing before that.
+ */
+static bool is_deferred(const source *self)
+{
+    return !self->synced && self->kind->ledger->settings.mode == KSETTLE_GATE_WAIT;
+}
+
 static bool covers(const source *self, const ksettle_object *object)
 {
+    if (is_deferred(self))
+        return false;
     if (self->kind->ledger->selects)
         return true;
     const ksettle_item *item =
@@ -108,15 +119,32 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
     ksettle__gate_advance(gate);
 }
 
+static void take_in_cache(ksettle_gate *gate, const source *self)
+{
+    const ksettle_object **objects;
+    ksettle_error *error = NULL;
+    if (ksettle_informer_find(self->informer, NULL, &objects, &error)) {
+        ksettle__gate_fail(gate, error);
+        return;
+    }
+    for (size_t i = 0; self->informer && objects[i]; i++)
+        if (covers(self, objects[i]))
+            ksettle__ledger_see(&gate->ledger, self->kind, objects[i], ksettle__gate_now(gate));
+    free(objects);
+}
+
 static void on_synced(ksettle_informer *informer, void *arg)
 {
     source *self = arg;
     ksettle_gate *gate = ksettle__gate_of(self->kind);
+    const bool deferred = is_deferred(self);
     (void)informer;
     self->synced = true;
     self->unconfirmed = false;
     self->kind->absent = false;
-    for (size_t i = 0; i < self->count; i++)
+    if (deferred)
+        take_in_cache(gate, self);
+    for (size_t i = 0; !gate->ledger.ended && i < self->count; i++)
         ksettle__ledger_see_missing(&gate->ledger, self->items[i], ksettle__gate_now(gate));
     ksettle__gate_survey(gate);
 }

@@ -1,5 +1,6 @@
 /* Turns kubectl's arguments and manifests into a ledger's kinds and items. */
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "gate/ledger.h"
 
@@ -175,12 +176,12 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
 static int add_object(ksettle__ledger *ledger, ksettle__target_kind *kind, const json_t *manifest,
                       ksettle_error **error)
 {
-    char *text = json_dumps(manifest, JSON_COMPACT);
-    if (!text)
-        return KSETTLE__NOMEM(error);
+    ksettle__buffer text = {0};
     const ksettle_object *object;
-    const int rc = ksettle_object_parse(text, strlen(text), &object, error);
-    free(text);
+    const int rc = ksettle__buffer_put_json(&text, manifest, 0)
+                       ? ksettle_object_parse(text.data, text.size, &object, error)
+                       : KSETTLE__NOMEM(error);
+    ksettle__buffer_free(&text);
     if (rc)
         return rc;
     const ksettle__gate_settings *settings = &ledger->settings;

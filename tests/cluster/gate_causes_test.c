@@ -43,7 +43,10 @@ START_TEST(each_cause_is_reported_at_once_and_grouped)
     await_record(run, textf("'causes':[{'reason':'%s'", troubles[_i].cause));
     await_record(run, "'podCount':2");
     await_record(run, troubles[_i].words);
-    ck_assert((gate_said(run, "'state':'degraded'") > 0) == troubles[_i].harmful);
+    if (troubles[_i].harmful)
+        await_record(run, "'state':'degraded'");
+    else
+        ck_assert_uint_eq(gate_said(run, "'state':'degraded'"), 0);
     await_end(gate_start(.targets = KSETTLE_LIST("deploy"), .mode = KSETTLE_GATE_ONCE),
               KSETTLE_OUTCOME_PENDING, "'causes':[{");
 }
@@ -73,7 +76,7 @@ START_TEST(refused_pods_are_reported)
         "PATCH",
         "{\"metadata\":{\"labels\":{\"pod-security.kubernetes.io/enforce\":\"restricted\"}}}",
         "/api/v1/namespaces/%s", cluster_namespace());
-    run_until(strstr(kubectl("run trial --image=web --dry-run=server 2>&1 || true"), "violates"));
+    run_until(strstr(kubectl("run trial --image=web --dry-run=server 2>&1 | cat"), "violates"));
     apply_deployment("web", 1, "web");
     apply_stateful_set("web", 1, "web");
     apply_job("web", "web");

@@ -92,7 +92,7 @@ START_TEST(a_shared_cache_is_listed_anew)
     proxy_add(faults, (proxy_rule){"watch=", PROXY_STALL});
     await_record(gate_start(WEB, .mode = KSETTLE_GATE_WATCH), "opened");
     apply_deployment("web", 1, "held");
-    await_record(gate_start(WEB, .follow = true), "'generation':2");
+    await_record(gate_start(WEB), "'generation':2,'state':'progressing'");
     proxy_stop(faults);
 }
 
@@ -142,7 +142,7 @@ static void await_crash_loop(void)
 START_TEST(closing_is_safe_in_each_callback)
 {
     await_crash_loop();
-    proxy *faults = proxy_start(PROXY_HTTP);
+    proxy *faults = proxy_start(PROXY_HTTPS);
     proxy_add(faults, (proxy_rule){"/log?", PROXY_ANSWER, .status = 403});
     proxy_add(faults, (proxy_rule){"/events?", PROXY_ANSWER, .status = 403});
     closer self = {0};
@@ -173,11 +173,9 @@ static void note_outcome(ksettle_gate *gate, ksettle_outcome outcome, void *arg)
 START_TEST(each_allocation_may_fail)
 {
     await_crash_loop();
-    proxy *faults = proxy_start(PROXY_HTTP);
-    const char *kubeconfig = proxy_kubeconfig(faults);
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         allocations_suspend(true);
-        ksettle_client *client = cluster_client(kubeconfig);
+        ksettle_client *client = cluster_client(NULL);
         bool done = false;
         allocations_suspend(false);
         const int rc = ksettle_gate_start(
@@ -191,7 +189,6 @@ START_TEST(each_allocation_may_fail)
         ck_assert(rc == 0 || rc == KSETTLE_ENOMEM);
         cluster_client_close(client);
     }
-    proxy_stop(faults);
 }
 
 void add_tests(TCase *tests)
