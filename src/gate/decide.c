@@ -167,8 +167,7 @@ void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t si
     } else if (ledger->sight == KSETTLE__SIGHT_NONE) {
         ksettle__text_format(out, size, "the present state of the targets is not known");
     } else if (absent) {
-        ksettle__text_format(out, size, "the cluster does not serve \"%s\"", absent->spelling);
-        ksettle__text_make_plain(out);
+        ksettle__text_format(out, size, "%s", absent->absence);
     } else if (unready == 1) {
         ksettle__item_explain(worst_item(ledger), out, size);
     } else if (unready) {

@@ -84,6 +84,7 @@ static ksettle__cause *add_cause(ksettle__findings *findings, const ksettle_caus
     cause->shown.container = cause->container = strdup(model->container);
     cause->shown.pods = (const char *const *)cause->pods;
     cause->shown.log = "";
+    cause->sticky = symptom->sticky;
     cause->crashed = symptom->crashed;
     cause->restarted = symptom->restarted;
     if (cause->reason && cause->container && set_message(cause, symptom->message, symptom->vague) &&
@@ -136,7 +137,8 @@ void ksettle__findings_recall(ksettle__findings *findings, const ksettle__findin
     for (size_t i = 0; i < findings->causes.count; i++) {
         ksettle__cause *cause = findings->causes.items[i];
         const ksettle__cause *before = find(earlier, &cause->shown);
-        if (cause->vague && before && !before->vague && !set_message(cause, before->message, false))
+        if (cause->sticky && before && !before->vague &&
+            !set_message(cause, before->message, false))
             findings->failed = true;
     }
 }

@@ -20,7 +20,8 @@ typedef struct ksettle__symptom {
     char message[600];
     int32_t exit_code;
     bool harmful;
-    bool vague;     /* an earlier message for the same trouble said more */
+    bool vague;     /* another message for the same trouble would say more */
+    bool sticky;    /* the first message that is not vague stands */
     bool crashed;   /* so the container's log is worth reading */
     bool restarted; /* and that is the log of its previous run */
 } ksettle__symptom;
@@ -34,6 +35,7 @@ typedef struct ksettle__cause {
     char *log;
     char *pods[KSETTLE__PODS_NAMED + 1];
     bool vague;
+    bool sticky;
     bool crashed;
     bool restarted;
 } ksettle__cause;
@@ -54,7 +56,7 @@ void ksettle__findings_free(ksettle__findings *findings);
 
 void ksettle__findings_add(ksettle__findings *findings, const ksettle__symptom *symptom);
 
-/* Takes over the messages of `earlier` that say more. It may be NULL. */
+/* Takes over the messages of `earlier` that stand. It may be NULL. */
 void ksettle__findings_recall(ksettle__findings *findings, const ksettle__findings *earlier);
 
 /* Whether they would be shown alike. NULL is like findings in which nothing was found. */

@@ -64,6 +64,7 @@ void ksettle__target_kind_free(ksettle__target_kind *kind)
     free_description(kind);
     free(kind->spelling);
     free(kind->plural);
+    free(kind->absence);
     free(kind);
 }
 

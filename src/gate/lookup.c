@@ -47,10 +47,15 @@ static ksettle__target_kind *resolve(ksettle__ledger *ledger, ksettle__target_ki
     return resolved;
 }
 
-void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind)
+void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind,
+                                  const ksettle_error *error)
 {
     if (kind->absent)
         return;
+    if (!kind->absence && !ksettle__text_copy(&kind->absence, error->message)) {
+        gate->ledger.out_of_memory = true;
+        return;
+    }
     kind->absent = true;
     for (ksettle_item *item = NULL; (item = ksettle__ledger_next(&gate->ledger, item));)
         if (item->kind == kind)
@@ -84,7 +89,7 @@ static void take_failure(ksettle_gate *gate, ksettle__target_kind *kind, const k
     if (!absent || !gate->ledger.settings.until_deleted || !kind->from_manifest)
         ksettle__gate_weigh_error(gate, error, NULL, NULL);
     if (absent)
-        ksettle__sources_mark_absent(gate, kind);
+        ksettle__sources_mark_absent(gate, kind, error);
 }
 
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)

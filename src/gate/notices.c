@@ -135,8 +135,9 @@ void ksettle__gate_weigh_error(ksettle_gate *gate, const ksettle_error *error, u
     else if (denied)
         ksettle__gate_notice_denial(gate, permission, "the gate stays closed");
     else if (!gate->synced && gate->ledger.settings.mode != KSETTLE_GATE_ONCE)
-        ksettle__gate_notice(gate, "%s; %s", error->message,
-                             ksettle__error_is_absence(error) ? "waiting for it" : "trying again");
+        ksettle__gate_notice(gate, "%s: %s",
+                             ksettle__error_is_absence(error) ? "waiting" : "trying again",
+                             error->message);
     else if (!gate->synced && ksettle__error_is_absence(error))
         ksettle__gate_notice(gate, "%s", error->message);
 }

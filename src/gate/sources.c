@@ -192,7 +192,7 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
     } else {
         ksettle__gate_weigh_error(gate, error, self->synced ? &self->refusals : NULL, &permission);
         if (!self->synced && ksettle__error_is_absence(error))
-            ksettle__sources_mark_absent(gate, kind);
+            ksettle__sources_mark_absent(gate, kind, error);
     }
     ksettle__gate_survey(gate);
 }

@@ -24,7 +24,8 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts,
 void ksettle__sources_retry(ksettle_gate *gate);
 
 /* Tells the ledger that the named items of an absent kind do not exist. */
-void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind);
+void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind,
+                                  const ksettle_error *error);
 
 /* Watches what is not yet watched of a kind that is resolved (sources.c). */
 int ksettle__sources_cover(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_error **error);

@@ -80,7 +80,7 @@ static void describe_pull(container self, const char *waiting, const ksettle_obj
 {
     const char *message = text_of(self, "state.waiting.", "message");
     symptom->reason = "ImagePullBackOff";
-    symptom->harmful = true;
+    symptom->harmful = symptom->sticky = true;
     symptom->vague = strcmp(waiting, "ImagePullBackOff") == 0;
     const ksettle_object *event =
         symptom->vague ? ksettle__latest_event(events, "Failed", "Failed to pull") : NULL;
@@ -88,9 +88,13 @@ static void describe_pull(container self, const char *waiting, const ksettle_obj
         message = ksettle__event_text(event);
         symptom->vague = false;
     }
-    ksettle__text_format(symptom->message, sizeof symptom->message,
-                         "container %s cannot pull %s: %s", symptom->container,
-                         text_of(self, "", "image"), message);
+    if (ksettle__text_starts_with(message, "Failed to pull"))
+        ksettle__text_format(symptom->message, sizeof symptom->message, "container %s: %s",
+                             symptom->container, message);
+    else
+        ksettle__text_format(symptom->message, sizeof symptom->message,
+                             "container %s cannot pull %s: %s", symptom->container,
+                             text_of(self, "", "image"), message);
 }
 
 /* One crash does no harm, and nor does a container that is running again. */

@@ -24,7 +24,7 @@ static const struct {
     const char *words;
     bool harmful;
 } troubles[] = {
-    {RUNS("unpullable"), "ImagePullBackOff", "cannot pull unpullable: ", true},
+    {RUNS("unpullable"), "ImagePullBackOff", "unpullable", true},
     {RUNS("crash"), "CrashLoopBackOff", "'exitCode':3", true},
     {RUNS("web") ", initContainers: [{name: first, image: oom}]", "OOMKilled",
      "'container':'first'", true},

@@ -147,7 +147,7 @@ START_TEST(a_progress_deadline_is_told_from_the_waits_own)
 START_TEST(a_job_ends_the_wait_either_way)
 {
     gate_run *good = gate_start(.targets = KSETTLE_LIST("job/good", "job/last"));
-    await_record(good, "good does not exist yet");
+    await_record(good, "'good','state':'missing'");
     apply_job("good", "held");
     run_until((release_pods("good"), gate_said(good, "'reason':'Complete'")));
     /* As the TTL controller does, which this cluster does not run. */

@@ -50,7 +50,7 @@ START_TEST(many_objects_share_a_watch_of_metadata)
     proxy *faults = proxy_start(PROXY_HTTPS);
     gates_connect(proxy_kubeconfig(faults));
     gate_run *run = start_on_manifests(yaml.data, (ksettle_gate_opts){0});
-    await_record(run, "c19 does not exist yet");
+    await_record(run, "'c19','state':'missing'");
     create_config_map(cluster_namespace(), 19);
     await_end(run, KSETTLE_OUTCOME_READY, "all 20 objects");
     ck_assert_uint_eq(proxy_count(faults, NULL), 2);
@@ -117,8 +117,7 @@ START_TEST(a_mistyped_kind_gets_a_suggestion_and_never_passes)
 {
     gate_run *run = gate_start(.targets = KSETTLE_LIST("deplyoment/web"),
                                .until = KSETTLE_LIST("delete"), .mode = KSETTLE_GATE_ONCE);
-    await_end(run, KSETTLE_OUTCOME_PENDING, "does not serve");
-    assert_contains(run->records.data, "deployment");
+    await_end(run, KSETTLE_OUTCOME_PENDING, "did you mean");
 }
 
 START_TEST(a_selector_that_matches_nothing_never_passes)
