@@ -164,7 +164,10 @@ START_TEST(a_crd_is_deleted_and_made_again)
         cluster_kubeconfig(), textf("widgets.%s", group), .transport = transports[_i]});
     run_until(stale_code(seen) == KSETTLE_ENOKIND);
     define_widgets(group, "v1");
-    observer_catch_up(seen, make_widget(group, "v1"));
+    const char *path = make_widget(group, "v1");
+    observer_catch_up(seen, path);
+    cluster_request("PATCH", "{\"metadata\":{\"labels\":{\"watch\":\"open\"}}}", "%s/w", path);
+    observer_catch_up(seen, path);
 
     kubectl("delete crd widgets.%s", group);
     run_until(!observer_has(seen, "w") && !observer_is_fresh(seen));

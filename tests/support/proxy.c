@@ -16,6 +16,7 @@ struct proxy {
     server *front;
     int upstream_port;
     SSL_CTX *upstream_tls; /* NULL where bytes pass unread */
+    const char *token;     /* for requests that have none, or NULL */
 
     atomic_bool is_frozen;
     atomic_bool is_down;
@@ -167,9 +168,12 @@ static bool forward(exchange *flow, const http_request *request)
         head = textf("%.*s%s%s", (int)(at - head), head, flow->rule.replacement,
                      at + strlen(flow->rule.original));
 
+    const bool signs = flow->owner->token && !request_matches(request, "\nAuthorization:");
     ksettle__buffer bytes = {0};
     for (size_t size; *head; head += size) {
         size = strcspn(head, "\n") + 1;
+        if (signs && *head == '\r')
+            ksettle__buffer_printf(&bytes, "Authorization: Bearer %s\r\n", flow->owner->token);
         if (!is_dropped(flow, head))
             ksettle__buffer_append(&bytes, head, size);
     }
@@ -240,6 +244,8 @@ proxy *proxy_start(proxy_mode mode)
     self->upstream_port = (int)strtol(strrchr(cluster_url(), ':') + 1, NULL, 10);
     if (mode == PROXY_HTTPS || mode == PROXY_HTTP)
         self->upstream_tls = SSL_CTX_new(TLS_client_method());
+    if (mode == PROXY_HTTP)
+        self->token = file_text(cluster_file("admin.token"));
     pthread_mutex_init(&self->lock, NULL);
     self->front = server_start(&(server_opts){
         .handler = on_request,

@@ -15,7 +15,7 @@ typedef struct proxy proxy;
 
 typedef enum proxy_mode {
     PROXY_HTTPS,   /* ends TLS, and so speaks HTTP/1.1, sees requests and takes only tokens */
-    PROXY_HTTP,    /* the same, reached over plain HTTP */
+    PROXY_HTTP,    /* the same over plain HTTP; like `kubectl proxy`, it supplies the token */
     PROXY_TCP,     /* passes bytes on unread, HTTP/2 included; rules do not apply */
     PROXY_CONNECT, /* for proxy-url; it sees each CONNECT, and leads all to the API server */
 } proxy_mode;
