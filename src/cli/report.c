@@ -205,6 +205,6 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
 
 void cli_report_resize(cli_report *report)
 {
-    report->out.canvas.terminal = cli_terminal_of(report->out.fd);
+    cli_terminal_measure(&report->out.canvas.terminal, report->out.fd);
     report->changed = true;
 }

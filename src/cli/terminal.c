@@ -24,22 +24,38 @@ static bool speaks_utf8(void)
     return user_locale() && strcmp(nl_langinfo_l(CODESET, user_locale()), "UTF-8") == 0;
 }
 
-cli_terminal cli_terminal_of(int fd)
+static bool may_redraw(int fd)
 {
     const char *name = getenv("TERM");
     if (!isatty(fd) || ksettle__text_empty(name) || strcmp(name, "dumb") == 0)
-        return (cli_terminal){0};
-    struct winsize size = {0};
-    ioctl(fd, TIOCGWINSZ, &size);
+        return false;
     /* CI runners often give a job a terminal, whose every redraw would stay in the log. */
     const char *ci = getenv("CI");
     if (!ksettle__text_empty(ci) && strcmp(ci, "false") != 0)
+        return false;
+    /* A job in the background would draw over the prompt. */
+    const pid_t foreground = tcgetpgrp(fd);
+    return foreground <= 0 || foreground == getpgrp();
+}
+
+void cli_terminal_measure(cli_terminal *terminal, int fd)
+{
+    struct winsize size = {0};
+    if (!terminal->live)
+        return;
+    ioctl(fd, TIOCGWINSZ, &size);
+    terminal->width = size.ws_col > 0 ? size.ws_col : 80;
+    terminal->height = size.ws_row > 0 ? size.ws_row : 24;
+}
+
+cli_terminal cli_terminal_of(int fd)
+{
+    if (!may_redraw(fd))
         return (cli_terminal){0};
-    return (cli_terminal){.live = true,
-                          .color = ksettle__text_empty(getenv("NO_COLOR")),
-                          .unicode = speaks_utf8(),
-                          .width = size.ws_col > 0 ? size.ws_col : 80,
-                          .height = size.ws_row > 0 ? size.ws_row : 24};
+    cli_terminal terminal = {
+        .live = true, .color = ksettle__text_empty(getenv("NO_COLOR")), .unicode = speaks_utf8()};
+    cli_terminal_measure(&terminal, fd);
+    return terminal;
 }
 
 /* Where the locale cannot tell, guesses wide: a line that is too short does no harm. */

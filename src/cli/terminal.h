@@ -13,8 +13,11 @@ typedef struct cli_terminal {
     size_t height;
 } cli_terminal;
 
-/* Looks at `fd`, TERM, NO_COLOR and the locale. Call it again after a resize. */
+/* Looks at `fd`, TERM, NO_COLOR and the locale. */
 cli_terminal cli_terminal_of(int fd);
+
+/* Reads the size again. */
+void cli_terminal_measure(cli_terminal *terminal, int fd);
 
 typedef enum cli_style {
     CLI_PLAIN,

@@ -71,10 +71,13 @@ START_TEST(the_table_follows_the_size_of_the_terminal)
 }
 END_TEST
 
+/* timeout runs its command in a process group of its own, as a background job is. */
+static const char *const unfit[] = {"TERM=dumb", "CI=true", "timeout 100"};
+
 START_TEST(some_terminals_get_a_log)
 {
     apply_deployment("web", 0, "app:1");
-    start_wait(_i ? "CI=true" : "TERM=dumb", 100, 20);
+    start_wait(unfit[_i], 100, 20);
     wait_until(strstr(screen(), "exit 0"));
     assert_contains(screen(), "Z deployment/web ready");
     assert_lacks(tmux("capture-pane -pe"), "\033");
@@ -85,5 +88,5 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_table_is_redrawn_in_place);
     tcase_add_test(tests, the_table_follows_the_size_of_the_terminal);
-    tcase_add_loop_test(tests, some_terminals_get_a_log, 0, 2);
+    tcase_add_loop_test(tests, some_terminals_get_a_log, 0, sizeof unfit / sizeof *unfit);
 }

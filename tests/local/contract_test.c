@@ -144,7 +144,8 @@ END_TEST
 
 START_TEST(zsh_completes)
 {
-    const char *setup = textf("bindkey -e; fpath=(%s/completions $fpath); autoload compinit; "
+    const char *setup = textf("bindkey -e; LISTMAX=999; "
+                              "fpath=(%s/completions $fpath); autoload compinit; "
                               "compinit -uD",
                               TEST_SOURCE_DIR);
     assert_completes(type_into("zsh -f", setup, textf("%s wait -\t", names[_i])), names[_i]);

@@ -1,7 +1,9 @@
+#include "cli/commands.h"
 #include "cli/describe.h"
 #include "cli/live.h"
 #include "cli/report.h"
 #include "cli/table.h"
+#include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -155,6 +157,33 @@ START_TEST(a_log_gets_a_heartbeat_after_a_silence)
 }
 END_TEST
 
+START_TEST(without_memory_a_status_is_right_or_an_error)
+{
+    const char *path =
+        scratch_write("pod.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: p}}");
+    char *const *words =
+        (char *const *)KSETTLE_LIST("status", "--local", "-f", path, "-o", _i ? "json" : "text");
+    cli_arguments arguments;
+    ck_assert_int_eq(cli_arguments_parse(&arguments, words, NULL), 0);
+    const char *log = scratch_write("log", "");
+    const int fd = open(log, O_WRONLY | O_APPEND);
+    const int saved_stderr = dup(STDERR_FILENO);
+    dup2(fd, STDOUT_FILENO);
+    dup2(fd, STDERR_FILENO);
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        const int code = cli_judge(&arguments);
+        allocations_suspend(true);
+        const char *said = file_text(log);
+        ck_assert_msg(code == 3 || (code == 2 && allocations_failed()), "%d: %s", code, said);
+        ck_assert_msg(strstr(said, "progressing") || strstr(said, "memory"), "%s", said);
+        ck_assert_int_eq(ftruncate(fd, 0), 0);
+        allocations_suspend(false);
+    }
+    dup2(saved_stderr, STDERR_FILENO);
+    cli_arguments_free(&arguments);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_bar_counts_only_pods_that_are_surely_done);
@@ -163,4 +192,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_table_has_columns);
     tcase_add_test(tests, a_frame_fits_any_terminal_and_shows_the_worst_first);
     tcase_add_test(tests, a_log_gets_a_heartbeat_after_a_silence);
+    tcase_add_loop_test(tests, without_memory_a_status_is_right_or_an_error, 0, 2);
 }
