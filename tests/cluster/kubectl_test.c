@@ -214,7 +214,7 @@ START_TEST(each_disagreement_with_kubectl_is_a_documented_one)
     const json_t *records = records_of(process_stdout(status));
     ck_assert_msg(json_array_size(records) == CASES, "%s", process_stderr(status));
 
-    const char *manual = file_text(TEST_SOURCE_DIR "/docs/gate.md");
+    const char *seen = "";
     size_t agreed[2] = {0};
     for (uint32_t i = 0; i < CASES; i++) {
         const workload *w = &workloads[i];
@@ -226,8 +226,12 @@ START_TEST(each_disagreement_with_kubectl_is_a_documented_one)
         }
         const char *why = ours ? why_we_pass_sooner(w) : why_we_wait_longer(w);
         ck_assert_msg(why, "kubectl disagrees about {%s}: %s", spec_of(w), json_dumps(record, 0));
-        assert_contains(manual, textf("\n| %s |", why));
+        seen = textf("%s%s\n", seen, why);
     }
+    ck_assert_str_eq(shell("sort -u %s", scratch_write("seen", seen)),
+                     shell("sed -n '/^Given the same workload/,/^#/p' %s/docs/gate.md | "
+                           "awk -F ' *[|] *' '/^[|]/ && n++ > 1 { print $2 }' | sort",
+                           TEST_SOURCE_DIR));
     ck_assert_uint_ge(agreed[false], CASES / 8);
     ck_assert_uint_ge(agreed[true], CASES / 8);
 }

@@ -38,7 +38,8 @@ static bool is_word_character(char c)
 static bool has_word(const char *text, const char *word)
 {
     for (const char *at = text; (at = strstr(at, word)); at++) {
-        if ((at == text || !is_word_character(at[-1])) && !is_word_character(at[strlen(word)]))
+        const bool begins = word[1] == '-' || at == text || !is_word_character(at[-1]);
+        if (begins && !is_word_character(at[strlen(word)]))
             return true;
     }
     return false;
