@@ -33,9 +33,10 @@ const char *ksettle__flaw_text(const ksettle__flaw *flaw, ksettle__arena *arena)
 {
     static const char no_path[] = "the value ";
     size_t size = sizeof no_path;
-    for (const ksettle__flaw *link = flaw; link; link = link->inner)
-        size += link->field ? link->field->name_size + 1U : strlen(link->complaint);
-    char *text = ksettle__arena_take(arena, size);
+    const ksettle__flaw *last = flaw;
+    for (; last->field; last = last->inner)
+        size += last->field->name_size + 1U;
+    char *text = ksettle__arena_take(arena, size + strlen(last->complaint));
     if (!text)
         return NULL;
     char *end = flaw->field ? text : stpcpy(text, no_path);

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "codec/json.h"
 
+#include <locale.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,7 +12,8 @@
 #define NUL_STAND_IN "\xFF"
 
 enum {
-    CONTAINER_HEAD = 1 + sizeof(uint32_t)
+    CONTAINER_HEAD = 1 + sizeof(uint32_t),
+    LARGEST_LOAD = 1024 * 1024 * 1024,
 };
 
 typedef enum place {
@@ -226,15 +229,21 @@ static json_t *string_to_json(const char *text)
     return string;
 }
 
-/* Jansson reads reals whatever the locale. One that no double can hold becomes null. */
+/* One that no double can hold becomes null. */
 static json_t *number_to_json(const char *text)
 {
     int64_t integer;
     if (read_integer(text, &integer))
         return json_integer(integer);
-    json_error_t error = {0};
-    json_t *real = json_loads(text, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &error);
-    return !real && json_error_code(&error) == json_error_numeric_overflow ? json_null() : real;
+    /* The program's own locale may have a decimal comma. */
+    locale_t neutral = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!neutral)
+        return NULL;
+    locale_t own = uselocale(neutral);
+    const double real = strtod(text, NULL);
+    uselocale(own);
+    freelocale(neutral);
+    return isfinite(real) ? json_real(real) : json_null();
 }
 
 static json_t *container_to_json(const char *container)
@@ -270,4 +279,27 @@ json_t *ksettle__packed_to_json(const char *value)
     default:
         return json_boolean(*value == 't');
     }
+}
+
+json_t *ksettle__json_load(const char *data, size_t size)
+{
+    ksettle__span text = {data, size};
+    if (!ksettle__span_skip_space(&text) || (*text.data != '{' && *text.data != '['))
+        return NULL;
+    ksettle__scan scan;
+    ksettle__scan_start(&scan);
+    scan.limit = LARGEST_LOAD;
+    ksettle__scan_feed(&scan, text.data, text.size);
+    if (scan.state != KSETTLE__SCAN_DONE || !ksettle__scan_is_utf8(&scan, text.data))
+        return NULL;
+
+    const ksettle__document document = {text, &scan, text.data};
+    ksettle__json json = ksettle__json_open(&document);
+    ksettle__buffer packed = {0};
+    pack_value(&json, &packed, ELSEWHERE);
+    ksettle__json_peek(&json);
+    const bool whole = !packed.failed && !json.malformed && json.at == json.end;
+    json_t *loaded = whole ? ksettle__packed_to_json(packed.data) : NULL;
+    ksettle__buffer_free(&packed);
+    return loaded;
 }

@@ -32,4 +32,10 @@ const char *ksettle__packed_string(const char *value, const char *fallback);
 /* A new reference; NULL without memory. */
 json_t *ksettle__packed_to_json(const char *value);
 
+/*
+ * Reads an object or array, leaving nothing out. NULL if it is not valid JSON, or without memory.
+ * Use it in place of json_loadb(), which corrupts memory if an allocation fails in a long token.
+ */
+json_t *ksettle__json_load(const char *data, size_t size);
+
 #endif

@@ -172,11 +172,12 @@ void ksettle__scan_start(ksettle__scan *scan)
 {
     memset(scan, 0, offsetof(ksettle__scan, jumps));
     scan->classify = ksettle__classifiers()->classify;
+    scan->limit = KSETTLE__MAX_DOCUMENT_SIZE;
 }
 
 size_t ksettle__scan_feed(ksettle__scan *scan, const char *data, size_t size)
 {
-    const size_t allowed = KSETTLE__MIN(size, KSETTLE__MAX_DOCUMENT_SIZE - scan->size);
+    const size_t allowed = KSETTLE__MIN(size, scan->limit - scan->size);
     size_t taken = 0;
     while (taken < allowed && scan->state == KSETTLE__SCAN_UNFINISHED)
         taken += scan_blocks(scan, data + taken, allowed - taken);

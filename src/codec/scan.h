@@ -33,7 +33,8 @@ typedef struct ksettle__extent {
 typedef struct ksettle__scan {
     ksettle__classify_fn classify;
     ksettle__scan_state state;
-    uint32_t size; /* how many bytes have been taken */
+    uint32_t limit; /* KSETTLE__MAX_DOCUMENT_SIZE, unless raised, to at most 1 GiB */
+    uint32_t size;  /* how many bytes have been taken */
     uint32_t depth;
     uint32_t hex_digits_due;
     bool in_string;

@@ -1,4 +1,5 @@
-/* Custom resources, and any other kind that is not listed: judged by common conventions. */
+/* Custom resources, and other unlisted kinds in groups like theirs: judged by common conventions.
+ */
 #include "base/macros.h"
 #include "kinds/conditions.h"
 

@@ -83,9 +83,12 @@ typedef struct ksettle__kind {
     void (*judge)(const ksettle_object *object, ksettle_verdict *verdict);
 } ksettle__kind;
 
-/* What is not listed is custom. `*protobuf`, if asked for, is whether the field numbers hold. */
+/* Never NULL. `*protobuf`, if asked for, is whether the field numbers hold for that version. */
 const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version, const char *name,
                                         bool *protobuf);
+
+/* The listed kind whose name is a typing slip away, or NULL. */
+const char *ksettle__kind_nearest(const char *name);
 
 /* The object's body, if it is of that kind and has a status; else NULL. */
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind);
@@ -119,5 +122,6 @@ extern const ksettle__kind ksettle__pod;
 extern const ksettle__kind ksettle__replica_set;
 extern const ksettle__kind ksettle__service;
 extern const ksettle__kind ksettle__stateful_set;
+extern const ksettle__kind ksettle__unlisted;
 
 #endif

@@ -88,7 +88,9 @@ static const struct {
 const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version, const char *name,
                                         bool *protobuf)
 {
-    const ksettle__kind *kind = &ksettle__custom;
+    /* The group of a custom resource always has a dot. */
+    const bool may_be_custom = group.size > 0 && memchr(group.data, '.', group.size);
+    const ksettle__kind *kind = may_be_custom ? &ksettle__custom : &ksettle__unlisted;
     bool numbers_hold = false;
     for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
         if (strcmp(kinds[i].name, name) == 0 && ksettle__span_is(group, kinds[i].group) &&
@@ -101,4 +103,18 @@ const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version
     if (protobuf)
         *protobuf = numbers_hold && !kind->json_only;
     return kind;
+}
+
+const char *ksettle__kind_nearest(const char *name)
+{
+    const char *nearest = NULL;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
+        const size_t slips = ksettle__text_slips(name, kinds[i].name);
+        if (slips < fewest) {
+            fewest = slips;
+            nearest = kinds[i].name;
+        }
+    }
+    return nearest;
 }

@@ -4,6 +4,6 @@
 #include "codec/document.h"
 
 /* The error in the Status of a watch's ERROR event. Never NULL. */
-ksettle_error *ksettle__event_to_error(const ksettle__document *status);
+ksettle_error *ksettle__event_to_error(const ksettle__document *document);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/reply.h"
 
+#include "codec/packed.h"
+
 void ksettle__reply_clear(ksettle_reply *reply)
 {
     ksettle_error_free(reply->error);
@@ -29,7 +31,7 @@ const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size)
 json_t *ksettle_reply_json(ksettle_reply *reply)
 {
     if (!reply->json && reply->body.size > 0)
-        reply->json = json_loadb(reply->body.data, reply->body.size, JSON_ALLOW_NUL, NULL);
+        reply->json = ksettle__json_load(reply->body.data, reply->body.size);
     return reply->json;
 }
 

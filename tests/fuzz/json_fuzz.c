@@ -1,9 +1,14 @@
+#include "codec/packed.h"
 #include "fuzz/reader_fuzz.h"
 
 /* An object that jansson reads must read the same here. */
 static void compare_with_jansson(const char *text, size_t size)
 {
     json_t *expected = json_loadb(text, size, 0, NULL);
+    json_t *loaded = ksettle__json_load(text, size);
+    if (loaded && expected && !json_equal(loaded, expected))
+        abort();
+    json_decref(loaded);
     const ksettle_object *object;
     const int rc = ksettle_object_parse(text, size, &object, NULL);
     json_t *whole = rc ? NULL : ksettle_object_json(object);

@@ -24,14 +24,14 @@ typedef struct reading {
 } reading;
 
 /* Feeds each chunk from a block of its exact size, finishes, and frees reader and decoder. */
-void reading_run(reading *reading, const char *data, size_t size);
-void reading_free(reading *reading);
+void reading_run(reading *run, const char *data, size_t size);
+void reading_free(reading *run);
 
 /* Appends all that the public getters and the verdicts say, apart from a whole object's JSON. */
 void describe_object(ksettle__buffer *out, const ksettle_object *object);
 
 /* The outcome and each object. The caller frees it. */
-char *describe_reading(const reading *reading);
+char *describe_reading(const reading *run);
 
 /* A copy with " for each ', to keep JSON in tests readable. It lasts until the next call. */
 const char *requoted(const char *text);

@@ -1,4 +1,5 @@
 #include "base/macros.h"
+#include "codec/packed.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"
@@ -199,8 +200,37 @@ START_TEST(each_failed_allocation_is_reported)
 }
 END_TEST
 
+START_TEST(loading_is_strict_and_survives_failed_allocations)
+{
+    static const char *const refused[] = {"", "ok", "{} x", "[1,]", "[\"\xFF\"]", "{\"a\":1"};
+    for (size_t i = 0; i < KSETTLE__COUNT(refused); i++)
+        ck_assert_ptr_null(ksettle__json_load(refused[i], strlen(refused[i])));
+    const char *text = " [\"a token that outgrows a small buffer\", 1.2345678901234567890] \n";
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        json_t *json = ksettle__json_load(text, strlen(text));
+        ck_assert(!json == allocations_failed());
+        json_decref(json);
+    }
+}
+END_TEST
+
+START_TEST(a_reply_may_be_larger_than_any_object)
+{
+    const size_t size = KSETTLE__MAX_DOCUMENT_SIZE + 8;
+    char *text = memset(scratch_keep(malloc(size)), 'a', size);
+    text[0] = '[';
+    text[1] = text[size - 2] = '"';
+    text[size - 1] = ']';
+    json_t *json = ksettle__json_load(text, size);
+    ck_assert_uint_eq(json_string_length(json_array_get(json, 0)), size - 4);
+    json_decref(json);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, loading_is_strict_and_survives_failed_allocations);
+    tcase_add_test(tests, a_reply_may_be_larger_than_any_object);
     tcase_add_test(tests, metadata_is_kept);
     tcase_add_test(tests, paths_reach_into_a_whole_object);
     tcase_add_test(tests, a_definition_has_its_names);

@@ -2,6 +2,7 @@
 #include "base/macros.h"
 #include "base/random.h"
 #include "base/timestamp.h"
+#include "codec/packed.h"
 #include "kinds/record.h"
 #include "support/reading.h"
 #include "support/suite.h"
@@ -246,6 +247,10 @@ static bool compare_one(const ksettle__field *fields, uint64_t seed)
     const ksettle_object *object;
     ck_assert_ptr_nonnull(expected);
     ck_assert_int_eq(ksettle_object_parse(gen.text.data, gen.text.size, &object, NULL), 0);
+
+    json_t *loaded = ksettle__json_load(gen.text.data, gen.text.size);
+    ck_assert(json_equal(loaded, expected));
+    json_decref(loaded);
 
     const bool sound = suits(expected, &(ksettle__field)KSETTLE__MESSAGE("", 0, fields));
     ck_assert_msg(sound == !ksettle_object_problem(object), "%.9000s", gen.text.data);

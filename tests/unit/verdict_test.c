@@ -143,6 +143,8 @@ static const example examples[] = {
     {"policy/v1", "PodDisruptionBudget", "", SEEN WITH(IS(DisruptionAllowed, False, SyncFailed)), "degraded"},
     {"v1", "ConfigMap", "", "", "ready Exists"},
     {"v1", "Namespace", "", "'phase':'Active'", "ready Exists"},
+    {"apps/v1", "deployment", "", WITH(IS(Available, True, )), "unknown UnknownKind: no kind \"deployment\" is known in apps/v1; did you mean Deployment?"},
+    {"v1", "Deployment", "", WITH(IS(Available, True, )), "unknown UnknownKind: no kind \"Deployment\" is known in v1 []"},
     {"storage.k8s.io/v1", "VolumeAttachment", "", "", "unknown"},
 
     {"serving.knative.dev/v1", "Service", "", "", "unknown NoCondition"},
