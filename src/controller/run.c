@@ -222,11 +222,12 @@ const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource, co
     if (run->cut_off || !name)
         return NULL;
     const ksettle_informer *informer = ksettle_controller_informer(run->controller, resource);
-    if (informer)
+    if (informer && ksettle_informer_synced(informer))
         return ksettle__run_cached(run, ksettle_informer_resource(informer), ns ? ns : run->ns,
                                    name);
-    ksettle__run_seal(
-        run, ksettle__error_new(KSETTLE_EINVAL, "the controller does not watch %s", resource));
+    ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the controller %s %s",
+                                              informer ? "has not yet listed" : "does not watch",
+                                              resource));
     return NULL;
 }
 

@@ -135,6 +135,8 @@ void ksettle__watch_free(ksettle__watch *watch)
 int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch_opts *opts,
                              ksettle_error **error)
 {
+    if (controller->closed)
+        return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
     ksettle_watch_opts options;
     int rc = ksettle__options_read(&options, sizeof options, opts, error);
     if (rc != 0)

@@ -157,6 +157,56 @@ START_TEST(finalizer_and_status_do_not_conflict_or_clobber)
 }
 END_TEST
 
+START_TEST(metadata_is_enough_to_own_and_finalize_but_not_for_a_status)
+{
+    put_subject("a", "1");
+    open_run(KSETTLE_OPTS(ksettle_controller_opts, .detail = KSETTLE_DETAIL_METADATA));
+    ksettle_run_add_finalizer(held, "x.io/ours");
+    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_set_condition(held, "Ready", "True", "Blind", "it would replace the others");
+    ck_assert(!end_run());
+    ck_assert_str_eq(tested.complaint, "writing a status needs whole objects");
+    assert_field(SECRETS, "child", "metadata.ownerReferences.0.kind", "ConfigMap");
+    assert_field("/api/v1/~/configmaps", "a", "metadata.finalizers.0", "x.io/ours");
+    operator_end();
+}
+END_TEST
+
+START_TEST(an_owner_deleted_in_the_foreground_gets_no_new_children)
+{
+    put_subject("a", "1");
+    const char *owner =
+        textf("{apiVersion: v1, kind: ConfigMap, name: a, uid: %s, blockOwnerDeletion: true}",
+              fetch_field("/api/v1/~/configmaps", "a", "metadata.uid"));
+    cluster_request("POST",
+                    textf("{apiVersion: v1, kind: Secret, metadata: {name: slow,"
+                          " finalizers: [x.io/slow], ownerReferences: [%s]}}",
+                          owner),
+                    SECRETS);
+    cluster_request("DELETE", "{propagationPolicy: Foreground}", "/api/v1/~/configmaps/a");
+    start_keeping("");
+    ck_assert_uint_eq(writes_after_a_run(), 0);
+    ck_assert_uint_gt(tested.ended, 0);
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_custom_resource_can_be_owned)
+{
+    install_site_crd();
+    put_subject("a", "1");
+    for (int round = 0; round < 2; round++) {
+        open_run(KSETTLE_OPTS(ksettle_controller_opts, .owns = KSETTLE_LIST("sites.example.com")));
+        json_t *site = secret_with("child", "\"apiVersion\":\"example.com/v1\",\"kind\":\"Site\","
+                                            "\"spec\":{\"image\":\"web\"}");
+        ck_assert(ksettle_run_apply_owned(held, site, NULL, NULL) == !round);
+        ck_assert_msg(end_run(), "%s", tested.complaint);
+    }
+    assert_field(SITES, "child", "spec.replicas", "1");
+    operator_end();
+}
+END_TEST
+
 static void set_pruned_status(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)object, (void)arg;
@@ -381,6 +431,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_object_that_the_server_rewrites_is_applied_once);
     tcase_add_test(tests, the_child_of_another_owner_is_left_alone);
     tcase_add_test(tests, finalizer_and_status_do_not_conflict_or_clobber);
+    tcase_add_test(tests, metadata_is_enough_to_own_and_finalize_but_not_for_a_status);
+    tcase_add_test(tests, an_owner_deleted_in_the_foreground_gets_no_new_children);
+    tcase_add_test(tests, a_custom_resource_can_be_owned);
     tcase_add_test(tests, a_status_that_the_server_rewrites_is_written_once);
     tcase_add_loop_test(tests, no_write_hits_a_recreated_object, 0, 3);
     tcase_add_loop_test(tests, a_failed_write_drops_those_behind_it, 0, 2);
