@@ -149,7 +149,7 @@ static uint32_t code_unit(const char *escape)
 {
     uint32_t unit = 0;
     for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
-        unit = unit << 4 | ((escape[i] & 0xFU) + (escape[i] > '9' ? 9 : 0));
+        unit = unit << 4 | (((uint8_t)escape[i] & 0xFU) + (escape[i] > '9' ? 9 : 0));
     return unit;
 }
 
