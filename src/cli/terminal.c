@@ -27,11 +27,11 @@ static bool speaks_utf8(void)
 static bool may_redraw(int fd)
 {
     const char *name = getenv("TERM");
-    if (!isatty(fd) || ksettle__text_empty(name) || strcmp(name, "dumb") == 0)
+    if (!isatty(fd) || !name || !*name || strcmp(name, "dumb") == 0)
         return false;
     /* CI runners often give a job a terminal, whose every redraw would stay in the log. */
     const char *ci = getenv("CI");
-    if (!ksettle__text_empty(ci) && strcmp(ci, "false") != 0)
+    if (ci && *ci && strcmp(ci, "false") != 0)
         return false;
     /* A job in the background would draw over the prompt. */
     const pid_t foreground = tcgetpgrp(fd);

@@ -150,7 +150,7 @@ static int read_shard(const cli_type *type, const char *text, void *field)
     /* A container has HOSTNAME; a shell keeps its own to itself. */
     const char *host_name = getenv("HOSTNAME");
     char own_name[256] = "";
-    if (ksettle__text_empty(host_name)) {
+    if (!host_name || !*host_name) {
         gethostname(own_name, sizeof own_name - 1);
         host_name = own_name;
     }

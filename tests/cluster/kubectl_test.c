@@ -195,7 +195,8 @@ static bool kubectl_passes(const workload *w, const char *name)
         return false;
     }
     const char *said = process_stdout(child);
-    return strstr(said, "successfully rolled out") || strstr(said, " complete");
+    return strstr(said, "successfully rolled out") || strstr(said, "roll out complete") ||
+           strstr(said, "rolling update complete");
 }
 
 START_TEST(each_disagreement_with_kubectl_is_a_documented_one)

@@ -70,7 +70,9 @@ START_TEST(a_rule_file_is_used)
 {
     const char *widget = "{apiVersion: example.com/v1, kind: Widget, metadata: {name: w}, "
                          "status: {phase: Up}}";
-    const char *rules = scratch_write("rules.yaml", "version: 1\nrules:\n- {group: example.com, kind: Widget, ready: status.phase==Up}");
+    const char *rules = scratch_write(
+        "rules.yaml",
+        "version: 1\nrules:\n- {group: example.com, kind: Widget, ready: status.phase==Up}");
     assert_contains(process_stdout(judge(widget, "", 3)), "unknown");
     judge(widget, textf("--rules %s", rules), 0);
     assert_one_line(
