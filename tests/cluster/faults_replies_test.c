@@ -62,17 +62,17 @@ static size_t lists(void)
 
 static const struct {
     int status;
-    const char *headers;
-    const char *body;
     ksettle_code code;
+    const char *body;
+    const char *headers;
 } bad_replies[] = {
-    {429, NULL, NULL, KSETTLE_EBUSY},
-    {500, NULL, NULL, KSETTLE_ESERVER},
-    {502, HTML, PAGE, KSETTLE_ESERVER},
-    {200, HTML, PAGE, KSETTLE_EPROTO},
-    {200, NULL, "{}", KSETTLE_EPROTO},
-    {200, NULL, "", KSETTLE_EPROTO},
-    {302, "Location: /login\r\n", "", KSETTLE_EPROTO},
+    {429, KSETTLE_EBUSY},
+    {500, KSETTLE_ESERVER},
+    {502, KSETTLE_ESERVER, PAGE, HTML},
+    {200, KSETTLE_EPROTO, PAGE, HTML},
+    {200, KSETTLE_EPROTO, "{}"},
+    {200, KSETTLE_EPROTO, ""},
+    {302, KSETTLE_EPROTO, "", "Location: /login\r\n"},
 };
 
 static proxy_rule bad_reply(const char *match, int index)

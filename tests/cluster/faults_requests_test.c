@@ -9,8 +9,8 @@
 
 typedef struct example {
     ksettle_verb verb;
-    proxy_rule rule;
     ksettle_code code;
+    proxy_rule rule;
     size_t attempts;
     uint64_t least_ms;
 } example;
@@ -19,23 +19,23 @@ typedef struct example {
 #define HTML "Content-Type: text/html\r\n"
 
 static const example examples[] = {
-    {KSETTLE_CREATE, {.status = 429, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
-    {KSETTLE_GET, {.status = 503, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
-    {KSETTLE_MERGE_PATCH, {.status = 503, .headers = SOON, .times = 1}, KSETTLE_OK, 2, 990},
-    {KSETTLE_GET, {.status = 429, .headers = SOON}, KSETTLE_EBUSY, 6, 4950},
-    {KSETTLE_CREATE, {.status = 500}, KSETTLE_ESERVER, 1},
-    {KSETTLE_CREATE, {.status = 504, .headers = SOON}, KSETTLE_ESERVER, 1},
+    {KSETTLE_CREATE, KSETTLE_OK, {.status = 429, .headers = SOON, .times = 1}, 2, 990},
+    {KSETTLE_GET, KSETTLE_OK, {.status = 503, .headers = SOON, .times = 1}, 2, 990},
+    {KSETTLE_MERGE_PATCH, KSETTLE_OK, {.status = 503, .headers = SOON, .times = 1}, 2, 990},
+    {KSETTLE_GET, KSETTLE_EBUSY, {.status = 429, .headers = SOON}, 6, 4950},
+    {KSETTLE_CREATE, KSETTLE_ESERVER, {.status = 500}, 1},
+    {KSETTLE_CREATE, KSETTLE_ESERVER, {.status = 504, .headers = SOON}, 1},
     {KSETTLE_GET,
-     {.status = 502, .headers = HTML, .body = "<h1>Bad\nGateway</h1>"},
      KSETTLE_ESERVER,
+     {.status = 502, .headers = HTML, .body = "<h1>Bad\nGateway</h1>"},
      1},
-    {KSETTLE_GET, {.status = 307, .headers = "Location: /elsewhere\r\n"}, KSETTLE_EPROTO, 1},
-    {KSETTLE_GET, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_OK, 2},
-    {KSETTLE_GET, {.action = PROXY_CUT, .bytes = 450, .times = 1}, KSETTLE_OK, 2},
-    {KSETTLE_CREATE, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_ECONNECT, 1},
-    {KSETTLE_CREATE, {.action = PROXY_CUT, .bytes = 450, .times = 1}, KSETTLE_ECONNECT, 1},
-    {KSETTLE_JSON_PATCH, {.action = PROXY_CUT, .bytes = 0, .times = 1}, KSETTLE_ECONNECT, 1},
-    {KSETTLE_CREATE, {.action = PROXY_STALL, .times = 1}, KSETTLE_ETIMEDOUT, 1, 1990},
+    {KSETTLE_GET, KSETTLE_EPROTO, {.status = 307, .headers = "Location: /elsewhere\r\n"}, 1},
+    {KSETTLE_GET, KSETTLE_OK, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 2},
+    {KSETTLE_GET, KSETTLE_OK, {.action = PROXY_CUT, .bytes = 450, .times = 1}, 2},
+    {KSETTLE_CREATE, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 1},
+    {KSETTLE_CREATE, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 450, .times = 1}, 1},
+    {KSETTLE_JSON_PATCH, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 1},
+    {KSETTLE_CREATE, KSETTLE_ETIMEDOUT, {.action = PROXY_STALL, .times = 1}, 1, 1990},
 };
 
 typedef struct result {
