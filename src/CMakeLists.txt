@@ -31,8 +31,9 @@ set_target_properties(ksettle PROPERTIES VERSION ${PROJECT_VERSION}
 # All of the command but main(), so that tests and fuzzers can link it.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c sidecar/*.c)
 list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
-add_library(ksettle_cli STATIC ${command_sources})
-target_include_directories(ksettle_cli PUBLIC .)
+ksettle_embed(sidecar_page.inc ${CMAKE_CURRENT_SOURCE_DIR}/sidecar/page.html)
+add_library(ksettle_cli STATIC ${command_sources} sidecar_page.inc)
+target_include_directories(ksettle_cli PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ksettle_cli PRIVATE _XOPEN_SOURCE=700) # wcwidth()
 target_link_libraries(ksettle_cli PUBLIC ksettle_static PRIVATE PkgConfig::KSETTLE_PRIVATE_DEPS)
 

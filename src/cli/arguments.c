@@ -10,6 +10,8 @@
 
 enum {
     DEFAULT_TIMEOUT_MS = 10 * 60 * 1000,
+    DEFAULT_EXEC_TIMEOUT_MS = 30 * 1000,
+    DEFAULT_EXEC_PARALLEL = 4,
 };
 
 const char *const cli_command_names[] = {"wait", "status", "watch", "version", "help", NULL};
@@ -223,6 +225,8 @@ int cli_arguments_parse(cli_arguments *arguments, char *const *argv, ksettle_err
         .topic = CLI_NO_COMMAND,
         .client = {.size = sizeof arguments->client},
         .gate = {.size = sizeof arguments->gate, .timeout_ms = DEFAULT_TIMEOUT_MS},
+        .sidecar = {.exec_timeout_ms = DEFAULT_EXEC_TIMEOUT_MS,
+                    .exec_parallel = DEFAULT_EXEC_PARALLEL},
         .watch = true,
     };
     parser state = {.arguments = arguments, .next = argv, .error = error};

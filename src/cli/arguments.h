@@ -3,6 +3,7 @@
 #define KSETTLE_CLI_ARGUMENTS_H
 
 #include "cli/values.h"
+#include "sidecar/sidecar.h"
 
 #include <ksettle/gate.h>
 
@@ -34,6 +35,7 @@ typedef struct cli_arguments {
     /* Flags that pass straight to the library are read into its options. */
     ksettle_client_opts client;
     ksettle_gate_opts gate;
+    sidecar_opts sidecar;
 
     cli_list files;
     cli_list rule_files;

@@ -95,6 +95,21 @@ static const cli_flag time_flags[] = {
     {0},
 };
 
+static const cli_flag sidecar_flags[] = {
+    {"listen", "", "ADDR:PORT", &cli_address, AT(sidecar.listen), WATCH,
+     "serve /livez, /readyz, /gate, /status, /events, /metrics and a live page; "
+     ":PORT is every address, and port 0 is any free one"},
+    {"status-file", "", "PATH", &cli_path, AT(sidecar.status_file), WATCH,
+     "keep what /status gives in this file"},
+    {"exec", "", "COMMAND", &cli_text, AT(sidecar.exec), WATCH,
+     "run this through sh -c when a target's state changes"},
+    {"exec-timeout", "", "TIME", &cli_duration, AT(sidecar.exec_timeout_ms), WATCH,
+     "kill a run after this long (default 30s); 0 is never"},
+    {"exec-parallel", "", "N", &cli_count, AT(sidecar.exec_parallel), WATCH,
+     "how many objects' runs may go on at once (default 4)"},
+    {0},
+};
+
 static const cli_flag output_flags[] = {
     {"output", "o", "FORMAT", &format, AT(format), ANY,
      "text (default); json, a record a line; or name, for what is ready"},
@@ -174,6 +189,7 @@ static const cli_flag_group groups[] = {
     {"What counts as ready", verdict_flags, CLI_SUPPORTED},
     {"Which release", release_flags, CLI_SUPPORTED},
     {"Time (90s, 5m, 1h30m, or plain seconds)", time_flags, CLI_SUPPORTED},
+    {"As a sidecar", sidecar_flags, CLI_SUPPORTED},
     {"Output", output_flags, CLI_SUPPORTED},
     {"Connection", connection_flags, CLI_SUPPORTED},
     {"", ignored_flags, CLI_IGNORED},

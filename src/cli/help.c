@@ -56,7 +56,9 @@ static const char *const introductions[] = {
                   "\n"
                   "Examples:\n"
                   "  @ watch deploy,sts -l app=shop\n"
-                  "  @ watch deploy -A -o json\n",
+                  "  @ watch deploy -A -o json\n"
+                  "  @ watch deploy/api sts/db --listen :9440 --status-file /run/ksettle/status\n"
+                  "  @ watch deploy --exec 'echo \"$KSETTLE_NAME is $KSETTLE_STATE\"'\n",
 };
 
 static const char closing[] =

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "sidecar/address.h"
 
 #include <ksettle/gate.h>
 #include <stdlib.h>
@@ -157,6 +158,12 @@ static int read_shard(const cli_type *type, const char *text, void *field)
     return valid_if(cli_shard_parse(text, host_name, field));
 }
 
+static int read_address(const cli_type *type, const char *text, void *field)
+{
+    sidecar_address address;
+    return sidecar_address_parse(text, &address) ? read_text(type, text, field) : KSETTLE_EINVAL;
+}
+
 #define DURATION "a duration such as 90s, 5m or 1h30m"
 
 const cli_type cli_switch = {.read = read_switch, .expected = "true or false", .bare = true};
@@ -173,3 +180,6 @@ const cli_type cli_patience = {.read = read_patience, .expected = DURATION ", or
 const cli_type cli_shard_of = {
     .read = read_shard,
     .expected = "I/N with I from 0 to N-1, or auto/N on a host whose name ends in such an -I"};
+const cli_type cli_address = {
+    .read = read_address,
+    .expected = "an address and a port, such as 127.0.0.1:9440, [::1]:9440 or :9440"};

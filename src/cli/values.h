@@ -46,6 +46,7 @@ extern const cli_type cli_duration; /* uint32_t, in milliseconds */
 extern const cli_type cli_deadline; /* the same; a negative one is 0 */
 extern const cli_type cli_patience; /* the same, at least 1, or KSETTLE_NEVER */
 extern const cli_type cli_shard_of; /* cli_shard */
+extern const cli_type cli_address;  /* const char *, somewhere to listen */
 
 /* "2/3", or "auto/3" to take the index from the end of `host_name`, as in "watcher-2". */
 bool cli_shard_parse(const char *text, const char *host_name, cli_shard *shard);

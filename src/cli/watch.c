@@ -1,3 +1,4 @@
+#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/exit_code.h"
 #include "cli/session.h"
@@ -5,8 +6,47 @@
 
 #include <errno.h>
 
-static int code_of_ending(cli_session *session)
+typedef struct watch {
+    cli_session session;
+    sidecar *sidecar;
+    ksettle_error *error; /* of the sidecar, or of starting */
+} watch;
+
+static void on_notice(const char *message, void *report)
 {
+    cli_report_notice(report, message);
+}
+
+static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
+{
+    watch *self = arg;
+    (void)gate;
+    if (self->error || sidecar_take_event(self->sidecar, event))
+        return;
+    self->error = ksettle__error_nomem();
+    sidecar_close(self->sidecar);
+    uv_stop(&self->session.loop);
+}
+
+static int start(watch *self, const cli_arguments *arguments)
+{
+    cli_session *session = &self->session;
+    const int rc = cli_session_open(session, arguments, &self->error);
+    if (rc)
+        return rc;
+    session->on_event = on_event;
+    session->arg = self;
+    sidecar_opts opts = arguments->sidecar;
+    opts.on_notice = on_notice;
+    opts.arg = &session->report;
+    return sidecar_start(&session->loop, session->gate, &opts, &self->sidecar, &self->error);
+}
+
+static int code_of_ending(watch *self)
+{
+    cli_session *session = &self->session;
+    if (self->error)
+        return cli_summarize_error(&session->report, self->error);
     if (session->signal)
         return CLI_EXIT_READY;
     if (session->report.out.failure)
@@ -17,11 +57,11 @@ static int code_of_ending(cli_session *session)
 
 int cli_watch(const cli_arguments *arguments)
 {
-    cli_session session;
-    ksettle_error *error = NULL;
-    if (cli_session_open(&session, arguments, &error))
-        return cli_session_close(&session, cli_summarize_error(&session.report, error));
-
-    cli_session_run(&session);
-    return cli_session_close(&session, code_of_ending(&session));
+    watch self = {0};
+    if (start(&self, arguments) == 0)
+        cli_session_run(&self.session);
+    sidecar_close(self.sidecar);
+    const int code = cli_session_close(&self.session, code_of_ending(&self));
+    sidecar_free(self.sidecar);
+    return code;
 }

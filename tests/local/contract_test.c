@@ -27,7 +27,8 @@ static const char *const pinned[] = {
     [CLI_WAIT] = EVERYWHERE "--timeout 1 --fail-after never --stable-for 1 --follow -o name "
                             "--local=false -w --watch",
     [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name",
-    [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2",
+    [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
+                             "--exec-timeout 1 --exec-parallel 1",
 };
 
 static bool is_word_character(char c)

@@ -1,0 +1,194 @@
+#include "sidecar/events.h"
+
+#include "sidecar/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_LAG = 4 * 1024 * 1024,
+    HEARTBEAT_MS = 10000,
+};
+
+#define ALL_TOLD UINT64_MAX
+
+/* In the log, this stands before each event's text. */
+typedef struct label {
+    uint64_t serial; /* of the entry that it is about, or ALL_TOLD */
+    size_t size;
+} label;
+
+typedef struct reader {
+    sidecar_reply base;
+    ksettle__ring link;
+    sidecar_events *events;
+    sidecar_walk walk;
+    uint64_t told;  /* the serial of the last entry that it has had, and in the end ALL_TOLD */
+    uint64_t place; /* in the log, counting what has left it */
+    uint64_t heartbeat_ms;
+} reader;
+
+void sidecar_events_init(sidecar_events *events, sidecar_context *context)
+{
+    *events = (sidecar_events){.context = context};
+    ksettle__ring_init(&events->readers);
+}
+
+void sidecar_events_free(sidecar_events *events)
+{
+    ksettle__buffer_free(&events->log);
+}
+
+static uint64_t log_end(const sidecar_events *events)
+{
+    return events->log_start + events->log.size;
+}
+
+static void put_event(ksettle__buffer *out, json_t *record)
+{
+    ksettle__buffer_puts(out, "data: ");
+    sidecar_put_json(out, record);
+    ksettle__buffer_puts(out, "\n\n");
+}
+
+static void put_gate_state(const sidecar_context *context, ksettle__buffer *out)
+{
+    char why[SIDECAR_WHY_SIZE];
+    const bool open = sidecar_is_ready(context, NULL, why);
+    const bool synced = ksettle_gate_synced(context->gate);
+    if (synced)
+        put_event(out, json_pack("{ss}", "event", "synced"));
+    if (!ksettle_gate_fresh(context->gate))
+        put_event(out, json_pack("{ss ss}", "event", synced ? "stale" : "notice", "message", why));
+    put_event(out, json_pack("{ss}", "event", open ? "opened" : "closed"));
+}
+
+static void put_next_object(reader *self, ksettle__buffer *out)
+{
+    sidecar_entry *entry = sidecar_walk_next(&self->walk);
+    if (!entry) {
+        sidecar_walk_end(&self->walk);
+        self->told = ALL_TOLD;
+        put_gate_state(self->events->context, out);
+        return;
+    }
+    self->told = entry->serial;
+    const bool exists = ksettle_item_object(entry->item);
+    ksettle__buffer_puts(out, "data: ");
+    sidecar_entry_put_record(entry, exists ? "added" : "missing", out);
+    ksettle__buffer_puts(out, "\n\n");
+}
+
+static void put_next_change(reader *self, ksettle__buffer *out)
+{
+    const char *at = self->events->log.data + (self->place - self->events->log_start);
+    label next;
+    memcpy(&next, at, sizeof next);
+    if (next.serial <= self->told)
+        ksettle__buffer_append(out, at + sizeof next, next.size);
+    self->place += sizeof next + next.size;
+}
+
+static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
+{
+    reader *self = (reader *)reply;
+    const uint64_t now_ms = uv_now(self->events->context->loop);
+    while (self->place < log_end(self->events) || self->told != ALL_TOLD) {
+        if (out->size >= SIDECAR_PIECE_SIZE || out->failed)
+            return SIDECAR_MORE;
+        if (self->place < log_end(self->events))
+            put_next_change(self, out);
+        else
+            put_next_object(self, out);
+    }
+    /* Named, so that a browser's onmessage is spared it; a comment would be hidden altogether. */
+    if (out->size == 0 && now_ms >= self->heartbeat_ms)
+        ksettle__buffer_puts(out, "event: heartbeat\ndata: {\"event\":\"heartbeat\"}\n\n");
+    if (out->size > 0)
+        self->heartbeat_ms = now_ms + HEARTBEAT_MS;
+    reply->wait_ms = self->heartbeat_ms - now_ms;
+    return SIDECAR_WAIT;
+}
+
+static void release(sidecar_reply *reply)
+{
+    reader *self = (reader *)reply;
+    sidecar_walk_end(&self->walk);
+    ksettle__ring_remove(&self->link);
+    if (--self->events->context->tally.event_readers == 0)
+        ksettle__buffer_free(&self->events->log);
+}
+
+sidecar_reply *sidecar_events_reply(sidecar_events *events)
+{
+    reader *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->base = (sidecar_reply){.produce = produce,
+                                 .release = release,
+                                 .share = SIDECAR_STREAM,
+                                 .status = 200,
+                                 .content_type = "text/event-stream",
+                                 .headers = "X-Accel-Buffering: no\r\n"}; /* for nginx */
+    self->events = events;
+    self->place = log_end(events);
+    sidecar_walk_begin(&self->walk, &events->context->roster);
+    self->walk.last_serial = ALL_TOLD;
+    ksettle__ring_append(&events->readers, &self->link);
+    events->context->tally.event_readers++;
+    return &self->base;
+}
+
+/* A "deleted" record does not say whether its object is still a target, so a "missing" follows. */
+static void put_missing(ksettle__buffer *out, const ksettle_item *item)
+{
+    json_t *record = ksettle_item_json(item);
+    static const char *const of_object[] = {"uid", "resourceVersion", "generation", "counts",
+                                            "status"};
+    for (size_t i = 0; i < KSETTLE__COUNT(of_object); i++)
+        json_object_del(record, of_object[i]);
+    if (json_object_set_new(record, "event", json_string("missing")) != 0)
+        out->failed = true;
+    put_event(out, record);
+}
+
+static void append(ksettle__buffer *log, const ksettle_event *event, uint64_t serial)
+{
+    const size_t start = log->size;
+    const ksettle_item *item = ksettle_event_item(event);
+    label made = {.serial = serial};
+    ksettle__buffer_append(log, &made, sizeof made);
+    put_event(log, ksettle_event_json(event));
+    if (ksettle_event_get_type(event) == KSETTLE_EVENT_DELETED && ksettle_item_named(item))
+        put_missing(log, item);
+    if (log->failed)
+        return;
+    made.size = log->size - start - sizeof made;
+    memcpy(log->data + start, &made, sizeof made);
+}
+
+void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,
+                         const sidecar_entry *entry)
+{
+    if (ksettle__ring_empty(&events->readers))
+        return;
+    append(&events->log, event, entry ? entry->serial : ALL_TOLD);
+    const bool lost = events->log.failed;
+    const uint64_t end = log_end(events);
+    uint64_t needed_from = end;
+    KSETTLE__RING_EACH (link, &events->readers) {
+        reader *each = KSETTLE__CONTAINER(link, reader, link);
+        if (lost || end - each->place > LONGEST_LAG) {
+            sidecar_reply_abandon(&each->base);
+        } else {
+            needed_from = KSETTLE__MIN(needed_from, each->place);
+            sidecar_reply_wake(&each->base);
+        }
+    }
+    /* Only once half is spent, so that each byte is moved about once. */
+    const size_t spent = (size_t)(needed_from - events->log_start);
+    if (events->log.size > 0 && spent >= events->log.size / 2) {
+        ksettle__buffer_consume(&events->log, spent);
+        events->log_start = needed_from;
+    }
+}
