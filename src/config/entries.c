@@ -37,6 +37,9 @@ static void read_pem(const ksettle__section *section, const char *key, const cha
         return;
     if (source->path)
         ksettle__section_fail(section, data_key, "%s and %s are both set; keep one", key, data_key);
+    if (strcmp(data, "DATA+OMITTED") == 0)
+        ksettle__section_fail(section, data_key,
+                              "%s was left out: `kubectl config view` needs --raw", data_key);
 
     ksettle__buffer decoded = {0};
     if (ksettle__decode_base64(data, &decoded))
@@ -44,10 +47,7 @@ static void read_pem(const ksettle__section *section, const char *key, const cha
     else if (decoded.failed)
         ksettle__settings_fail(settings, ksettle__error_nomem());
     else
-        ksettle__section_fail(section, data_key, "%s is not base64%s", data_key,
-                              strcmp(data, "DATA+OMITTED") == 0
-                                  ? "; `kubectl config view` needs --raw to show it"
-                                  : "");
+        ksettle__section_fail(section, data_key, "%s is not base64", data_key);
     source->origin = ksettle__section_origin(section, data_key);
     ksettle__buffer_free(&decoded);
 }

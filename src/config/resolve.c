@@ -72,7 +72,8 @@ static const char *pod_namespace(ksettle__settings *settings)
     return ns;
 }
 
-static void use_pod_account(ksettle__settings *settings, const char *missing)
+static void use_pod_account(ksettle__settings *settings, const char *missing,
+                            const ksettle__logger *logger)
 {
     const char *server = pod_server(settings);
     const char *token = account_file(settings, "token");
@@ -86,6 +87,8 @@ static void use_pod_account(ksettle__settings *settings, const char *missing)
                "no cluster to connect to: this pod has no %s; "
                "is automountServiceAccountToken false?",
                token);
+    else
+        ksettle__log(logger, KSETTLE_LOG_DEBUG, "using the pod's service account");
     settings->endpoint = (ksettle__endpoint){.server = server, .ns = settings->endpoint.ns};
     memset(settings->sources, 0, sizeof settings->sources);
     settings->username = settings->password = NULL;
@@ -210,7 +213,7 @@ int ksettle__settings_load(ksettle__settings *settings, const ksettle_client_opt
 {
     const char *missing = ksettle__kubeconfig_load(settings, opts, logger);
     if (missing && ksettle__text_empty(opts->server))
-        use_pod_account(settings, missing);
+        use_pod_account(settings, missing, logger);
     override_cluster(settings, opts);
     override_user(settings, opts);
     if (!settings->error)

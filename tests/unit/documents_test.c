@@ -1,0 +1,269 @@
+#include "base/buffer.h"
+#include "base/macros.h"
+#include "config/yaml.h"
+#include "support/allocations.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <iconv.h>
+#include <ksettle/manifest.h>
+#include <stdlib.h>
+
+#define BOM "\xEF\xBB\xBF"
+#define YAML(name) "apiVersion: v1\nkind: Pod\nmetadata:\n  name: " name "\n"
+#define JSON(name) "{\"apiVersion\":\"v1\",\"kind\":\"Pod\",\"metadata\":{\"name\":\"" name "\"}}"
+
+typedef struct example {
+    const char *input;
+    const char *expected;
+} example;
+
+static const char *message_of(ksettle_error *error)
+{
+    const char *message = textf("%s", ksettle_error_message(error));
+    ksettle_error_free(error);
+    return message;
+}
+
+/* The documents as JSON, or the error. */
+static const char *read_documents(const char *text)
+{
+    ksettle__yaml *yaml;
+    ksettle_error *error = NULL;
+    if (ksettle__yaml_parse(text, strlen(text), "f", &yaml, &error))
+        return message_of(error);
+    char *dump = json_dumps(ksettle__yaml_documents(yaml), JSON_COMPACT);
+    ksettle__yaml_free(yaml);
+    return scratch_keep(dump);
+}
+
+/* "VERSION/KIND/NAME " for each object, or the error. */
+static const char *read_manifest(const void *data, size_t size)
+{
+    json_t *objects;
+    ksettle_error *error = NULL;
+    if (ksettle_manifest_parse(data, size, "f", &objects, &error))
+        return message_of(error);
+    const char *names = "";
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        const char *version, *kind, *name;
+        ck_assert(!json_unpack(json_array_get(objects, i), "{ss ss s{ss}}", "apiVersion", &version,
+                               "kind", &kind, "metadata", "name", &name));
+        names = textf("%s%s/%s/%s ", names, version, kind, name);
+    }
+    json_decref(objects);
+    return names;
+}
+
+static const example values[] = {
+    {"[y, Yes, ON, true, n, NO, off, False, tRue]",
+     "[true,true,true,true,false,false,false,false,\"tRue\"]"},
+    {"[~, null, '', 'null', \"1\"]", "[null,null,\"\",\"null\",\"1\"]"},
+    {"[0644, 0o17, 0x1F, -0b11, 1_000, +7, 08, 1.0, 1e3, .5, -2.5e-1]",
+     "[420,15,31,-3,1000,7,8,1,1000,0.5,-0.25]"},
+    {"[1.2.3, 12:30, 2001-02-03, 100m, 0x, 1e, -, ., _1, .inf, 1e999]",
+     "[\"1.2.3\",\"12:30\",\"2001-02-03\",\"100m\",\"0x\",\"1e\",\"-\",\".\",\"_1\",\".inf\","
+     "\"1e999\"]"},
+    {"[9223372036854775807, -9223372036854775808, 18446744073709551616]",
+     "[9223372036854775807,-9223372036854775808,1.8446744073709552e19]"},
+    {"[!!str 1, !!int '2', !!binary aGk=, !own 3]", "[\"1\",2,\"hi\",\"3\"]"},
+    {"{on: 1, 0x10: 2, 'on': 3, a: 4, a: 5}", "{\"true\":1,\"16\":2,\"on\":3,\"a\":5}"},
+    {"a: |\r\n  x\r\n  ---\r\nb: >\r\r\n  x\r\r\n  y\r", "{\"a\":\"x\\n---\\n\",\"b\":\"x y\\n\"}"},
+    {"- &a {x: 1, z: 1}\n- {x: 0, <<: [*a, {x: 2}], z: 3}\n- {'<<': 4}",
+     "[{\"x\":1,\"z\":1},{\"x\":1,\"z\":3},{\"<<\":4}]"},
+    {"\t{\n\t\"a\"\n\t:\t\"\\ud83d\\ude00 \\ud83d \\/ \\\\ud83d\"\n}",
+     "{\"a\":\"\xF0\x9F\x98\x80 \xEF\xBF\xBD / \\\\ud83d\"}"},
+    {"[\"\x7F\xC2\x85\xE2\x80\xA8\"]", "[\"\x7F\xC2\x85\xE2\x80\xA8\"]"},
+    {"%YAML 1.1\n--- # one\n  a: 1\n  b: 2\n...\n", "{\"a\":1,\"b\":2}"},
+};
+
+START_TEST(values_read_as_in_kubectl)
+{
+    for (size_t row = 0; row < KSETTLE__COUNT(values); row++) {
+        ck_assert_str_eq(read_documents(values[row].input), textf("[%s]", values[row].expected));
+    }
+}
+END_TEST
+
+START_TEST(json_keys_may_be_long)
+{
+    const char *document = textf("{\"%02000d\":1}", 0);
+    ck_assert_str_eq(read_documents(document), textf("[%s]", document));
+}
+END_TEST
+
+static const char *const two_pods[] = {
+    YAML("a") "---\n" YAML("b"),
+    "# head\n---\n\n---\n" YAML("a") "--- # next\n# nothing\n---\nnull\n---\n{}\n---\n" YAML(
+        "b") "---",
+    BOM YAML("a") BOM YAML("b"),
+    BOM "---\n" YAML("a") "---\n" BOM "---\n" YAML("b"),
+    "Pulled: example.com/charts/shop:1.0.0\nDigest: sha256:00ff\n---\n" YAML("a") "---\n" YAML("b"),
+    JSON("a") JSON("b"),
+    BOM JSON("a") BOM JSON("b") "\n",
+    JSON("a") "\n---\n" YAML("b"),
+    "[" JSON("a") ", null, [" JSON("b") "]]",
+    "kind: List\nitems:\n- " JSON("a") "\n- {kind: List, items: [" JSON("b") "]}\n- {kind: List}",
+    "apiVersion: v1\nkind: PodList\nitems: [metadata: {name: a}, metadata: {name: b}]",
+    "kind: List\nitems:\n- &pod " JSON("a") "\n- {<<: *pod, metadata: {name: b}}",
+    "kind: Pod\n" YAML("a") "---\n" YAML("b"),
+    "{apiVersion: v1, kind: Pod, metadata: {name: a}} # \"\n---\n" YAML("'b'"),
+};
+
+START_TEST(files_read_alike_in_every_encoding)
+{
+    for (size_t row = 0; row < KSETTLE__COUNT(two_pods); row++) {
+        static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"};
+        for (size_t i = 0; i < 2 * KSETTLE__COUNT(encodings); i++) {
+            char *in = scratch_keep(strdup(textf("%s%s", i % 2 ? BOM : "", two_pods[row])));
+            char bytes[2048];
+            char *out = bytes;
+            iconv_t converter = iconv_open(encodings[i / 2], "UTF-8");
+            ck_assert(!iconv(converter, &in, &(size_t){strlen(in)}, &out, &(size_t){sizeof bytes}));
+            iconv_close(converter);
+            ck_assert_str_eq(read_manifest(bytes, (size_t)(out - bytes)), "v1/Pod/a v1/Pod/b ");
+        }
+    }
+}
+END_TEST
+
+static const example refusals[] = {
+    {YAML("a") "data:\n\tkey: hunter2\n", "f:6: not valid YAML or JSON"},
+    {YAML("a") "---\r\nkey: \"hunter2\n\nb: 1\n", "quoted scalar from line 6"},
+    {YAML("a") "key: *hunter2\n", "f:5: an alias to no anchor"},
+    {"a: &a [*a]", "f:1: an alias to no anchor"},
+    {YAML("a") "key: hunter2\xE9\n", "f:5: not UTF-8"},
+    {YAML("a") "\nkey: \x1B[0mhunter2\n", "f:6: not valid YAML or JSON: control characters"},
+    {YAML("{{ .Values.hunter2 }}"), "f:4: a key must be text; is this a template"},
+    {YAML("a") "<<: hunter2\n", "f:5: << needs a mapping"},
+    {YAML("a") "key: !!binary hunter2\n", "f:5: a !!binary"},
+    {JSON("a") "\n{\n\"key\": \"hunter2\",\n", "f:3: not valid YAML or JSON"},
+    {YAML("a") YAML("b"), "f:6: a second kind in one document; is a --- line missing?"},
+    {"kind: List\nitems: []\n" YAML("b"), "f:4: a second kind"},
+    {YAML("a") "---\n\nhunter2\n", "f:7: not a Kubernetes object"},
+    {"\n[" JSON("a") ",\n{\"key\": \"hunter2\"}]", "f:3: not a Kubernetes object: it has no kind"},
+    {"kind: Pod\nmetadata: {name: a}", "f:1: this Pod has no apiVersion"},
+    {"apiVersion: v1\nkind: Pod\nmetadata:\n", "f:3: this Pod has no metadata.name"},
+    {"apiVersion: v1\nkind: Pod\nmetadata:\n  generateName: a-\n",
+     "f:4: this Pod has a generateName"},
+    {"apiVersion: v1\nkind: Kustomization\n", "f:2: a kustomization is not an object"},
+    {YAML("123"), "f:4: name must be a string; put it in quotes"},
+    {YAML("a") "  namespace: no\n", "f:5: namespace must be a string"},
+    {YAML("\"a\\0b\""), "f:4: name cannot hold a NUL"},
+    {"kind: List\nitems: 3", "f:2: items must be a list"},
+};
+
+START_TEST(errors_give_the_line_and_no_value)
+{
+    for (size_t row = 0; row < KSETTLE__COUNT(refusals); row++) {
+        const char *message = read_manifest(refusals[row].input, strlen(refusals[row].input));
+        assert_contains(message, refusals[row].expected);
+        assert_lacks(message, "hunter2");
+    }
+}
+END_TEST
+
+START_TEST(odd_inputs_are_told_apart)
+{
+    ck_assert_str_eq(read_manifest(NULL, 0), "");
+    assert_contains(read_manifest("\xFF\xFE#\0\n\0a", 7), "f:2: not valid UTF-16LE");
+    assert_contains(read_manifest("a: 1\n\0", 6), "f:2: not UTF-8");
+    const char *named = "{apiVersion: x/v1, kind: AllowList, metadata: {name: a}, items: [1]}";
+    ck_assert_str_eq(read_manifest(named, strlen(named)), "x/v1/AllowList/a ");
+}
+END_TEST
+
+static const char *nested(int depth, const char *inside)
+{
+    ksettle__buffer text = {0};
+    for (int i = 0; i < depth; i++)
+        ksettle__buffer_putc(&text, '[');
+    ksettle__buffer_puts(&text, inside);
+    for (int i = 0; i < depth; i++)
+        ksettle__buffer_putc(&text, ']');
+    return scratch_keep(ksettle__buffer_take(&text));
+}
+
+START_TEST(limits_hold)
+{
+    ck_assert_str_eq(read_documents(nested(1000, "1")), nested(1001, "1"));
+    ck_assert_str_eq(read_documents(nested(1001, "1")), "f:1: nested deeper than 1000 levels");
+    assert_contains(read_documents(nested(50000, "1")), "nested deeper");
+    assert_contains(read_documents(textf("- &a %s\n- %s", nested(600, "1"), nested(600, "*a"))),
+                    "f:2: nested deeper");
+
+    const char *bomb = "- &0 [x, x]\n";
+    for (int i = 1; i < 60; i++)
+        bomb = textf("%s- &%d [*%d, *%d]\n", bomb, i, i - 1, i - 1);
+    assert_contains(read_documents(bomb), "aliases expand to more than 1000000 values");
+
+    json_t *objects;
+    ck_assert_int_eq(
+        ksettle_manifest_parse("", (size_t)KSETTLE__YAML_MAX_BYTES + 1, "f", &objects, NULL),
+        KSETTLE_ELIMIT);
+}
+END_TEST
+
+START_TEST(objects_share_nothing)
+{
+    const char *text = "[{apiVersion: v1, kind: Pod, metadata: &m {name: a}},"
+                       " {apiVersion: v1, kind: Service, metadata: *m}]";
+    json_t *objects;
+    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
+    json_object_clear(json_object_get(json_array_get(objects, 0), "metadata"));
+    ck_assert_uint_eq(json_object_size(json_object_get(json_array_get(objects, 1), "metadata")), 1);
+    json_decref(objects);
+}
+END_TEST
+
+START_TEST(each_allocation_may_fail)
+{
+    const char *text =
+        JSON("\\ud83d\\ude00") "\n---\napiVersion: v1\nkind: PodList\nitems:\n"
+                               "- &a {metadata: {name: a}, x: [1.5, !!binary aGk=]}\n"
+                               "- {<<: *a, 1: 2}\n";
+    json_t *expected;
+    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &expected, NULL), 0);
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        json_t *objects;
+        ksettle_error *error = NULL;
+        const int rc = ksettle_manifest_parse(text, strlen(text), "f", &objects, &error);
+        ck_assert(rc ? rc == KSETTLE_ENOMEM && error && !objects : json_equal(objects, expected));
+        ksettle_error_free(error);
+        json_decref(objects);
+    }
+    json_decref(expected);
+}
+END_TEST
+
+/* Every value that jansson can write reads back the same, however it is laid out. */
+START_TEST(json_agrees_with_jansson)
+{
+    static const char *const texts[] = {
+        "",   "a: b",  " # ",         "\"\\/", "\t\r\n\b\f\x01",   "---",
+        "<<", "true",  "1",           BOM,     "\xF0\x9F\x98\x80", "\x7F",
+        "*a", "{[,]}", "\xEF\xBF\xBF"};
+    json_t *object = json_object();
+    for (size_t i = 0; i < KSETTLE__COUNT(texts); i++)
+        json_object_set_new(object, texts[i],
+                            json_pack("[s i f b n {} []]", texts[i], -(int)i, 1e-7, (int)i % 2));
+    const size_t layouts[] = {JSON_COMPACT, JSON_INDENT(2), JSON_ENSURE_ASCII | JSON_ESCAPE_SLASH};
+    for (size_t i = 0; i < KSETTLE__COUNT(layouts); i++)
+        ck_assert_str_eq(read_documents(scratch_keep(json_dumps(object, layouts[i]))),
+                         textf("[%s]", (char *)scratch_keep(json_dumps(object, JSON_COMPACT))));
+    json_decref(object);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, values_read_as_in_kubectl);
+    tcase_add_test(tests, json_keys_may_be_long);
+    tcase_add_test(tests, json_agrees_with_jansson);
+    tcase_add_test(tests, files_read_alike_in_every_encoding);
+    tcase_add_test(tests, errors_give_the_line_and_no_value);
+    tcase_add_test(tests, odd_inputs_are_told_apart);
+    tcase_add_test(tests, limits_hold);
+    tcase_add_test(tests, objects_share_nothing);
+    tcase_add_test(tests, each_allocation_may_fail);
+}
