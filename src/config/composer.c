@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "config/encoding.h"
 #include "config/scalar.h"
+#include "config/syntax.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,31 +82,15 @@ static int refuse_depth(const composer *self, const yaml_event_t *event)
                          self->yaml->file_name, line_of(self, event), KSETTLE__YAML_MAX_DEPTH);
 }
 
-/* libyaml's messages are constants, so they quote nothing. */
-static int refuse_syntax(const composer *self)
-{
-    const yaml_parser_t *parser = &self->parser;
-    const ksettle__document *document = self->document;
-    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
-        return KSETTLE__NOMEM(self->error);
-
-    const size_t last = ksettle__count_line_breaks(document->text, document->size - 1);
-    const size_t line = parser->error == YAML_READER_ERROR
-                            ? ksettle__count_line_breaks(document->text, parser->problem_offset)
-                            : KSETTLE__MIN(parser->problem_mark.line, last);
-    char context[128] = "";
-    if (parser->context && parser->context_mark.line < line)
-        ksettle__text_format(context, sizeof context, " %s from line %zu", parser->context,
-                             document->line + parser->context_mark.line);
-    else if (parser->context)
-        ksettle__text_format(context, sizeof context, " %s", parser->context);
-    return KSETTLE__FAIL(self->error, KSETTLE_EINVAL, "%s:%zu: not valid YAML or JSON: %s%s",
-                         self->yaml->file_name, document->line + line, parser->problem, context);
-}
-
 static int next_event(composer *self, yaml_event_t *event)
 {
-    return yaml_parser_parse(&self->parser, event) ? 0 : refuse_syntax(self);
+    if (yaml_parser_parse(&self->parser, event))
+        return 0;
+    ksettle_error *error =
+        ksettle__syntax_error(&self->parser, self->document, self->yaml->file_name);
+    const int rc = error->code == KSETTLE_ENOMEM ? KSETTLE_ENOMEM : KSETTLE_EINVAL;
+    ksettle__error_give(self->error, error);
+    return rc;
 }
 
 static bool has_name(const void *item, const void *name)
@@ -250,7 +235,10 @@ static int store_member(composer *self, const yaml_event_t *event, json_t *objec
     }
     if (!name)
         return refuse(self, event, "a key must be text; is this a template, not yet rendered?");
-    if (scalar && event->data.scalar.plain_implicit && strcmp(name, "<<") == 0)
+    const bool plain = scalar && event->data.scalar.plain_implicit;
+    if (plain && ksettle__text_starts_with(name, KSETTLE__NO_BREAK_SPACE))
+        return refuse(self, event, "indented with no-break spaces; use plain ones");
+    if (plain && strcmp(name, "<<") == 0)
         return merge(self, event, object, value);
 
     const uint32_t repeated = json_object_get(object, name) ? KSETTLE__PLACE_REPEATED : 0;

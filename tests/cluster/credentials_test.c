@@ -102,14 +102,17 @@ static void assert_works(const char *kubeconfig, const char *user)
     loop_close();
 }
 
+/* One after the other: with a 401 the server ends the connection, and all that is on it. */
 static void assert_refused(const char *kubeconfig, ksettle_code code)
 {
-    observer *watcher = observer_start(&(observer_opts){.kubeconfig = kubeconfig});
-    const answer result = who_am_i(watcher->client);
+    ksettle_client *client = cluster_client(kubeconfig);
+    const answer result = who_am_i(client);
     ck_assert_msg(result.code == code, "%s", result.text);
     assert_lacks(result.text, "hunter2");
-    run_until(watcher->error);
-    ck_assert_int_eq(ksettle_error_code(watcher->error), code);
+    cluster_client_close(client);
+
+    observer *watcher = observer_start(&(observer_opts){.kubeconfig = kubeconfig});
+    run_until(watcher->error && ksettle_error_code(watcher->error) == code);
     ck_assert_uint_eq(watcher->syncs, 0);
     observer_stop(watcher);
     loop_close();
@@ -242,7 +245,8 @@ START_TEST(a_refused_watch_runs_the_plugin_again)
     proxy *faults = proxy_start(PROXY_HTTPS);
     proxy_add(faults, (proxy_rule){"watch=", PROXY_ANSWER, .status = 401, .times = 1});
     plugin_write(plugin_reply(textf("\"token\": \"%s\"", token_of("admin"))));
-    const char *cluster = textf("server: '%s', insecure-skip-tls-verify: true", proxy_url(faults));
+    const char *cluster = textf("server: '%s', certificate-authority: '%s'", proxy_url(faults),
+                                cluster_file("ca.crt"));
     observer *watcher = observer_start(
         &(observer_opts){.kubeconfig = with_namespace(kubeconfig_from(cluster, PLUGIN_USER(""))),
                          .transport = transports[_i]});
