@@ -4,6 +4,7 @@
 #include "base/macros.h"
 
 #include <ctype.h>
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,6 +158,18 @@ size_t ksettle__text_slips(const char *typed, const char *known)
     }
     const size_t slips = table[rows % 3][columns];
     return slips <= (columns <= 4 ? 1U : 2U) ? slips : SIZE_MAX;
+}
+
+bool ksettle__text_to_real(const char *text, double *value)
+{
+    locale_t neutral = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!neutral)
+        return false;
+    locale_t previous = uselocale(neutral);
+    *value = strtod(text, NULL);
+    uselocale(previous);
+    freelocale(neutral);
+    return true;
 }
 
 size_t ksettle__list_count(const char *const *list)

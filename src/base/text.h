@@ -34,6 +34,9 @@ void ksettle__text_make_plain(char *text);
 /* How many edits lie between two words, ignoring case; SIZE_MAX if too many for a typing slip. */
 size_t ksettle__text_slips(const char *typed, const char *known);
 
+/* Reads a number as strtod() does, but with a decimal point in any locale. False without memory. */
+bool ksettle__text_to_real(const char *text, double *value);
+
 /* NULL counts as an empty list. */
 size_t ksettle__list_count(const char *const *list);
 

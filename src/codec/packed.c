@@ -1,9 +1,9 @@
 #include "codec/packed.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "codec/json.h"
 
-#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -235,14 +235,9 @@ static json_t *number_to_json(const char *text)
     int64_t integer;
     if (read_integer(text, &integer))
         return json_integer(integer);
-    /* The program's own locale may have a decimal comma. */
-    locale_t neutral = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!neutral)
+    double real;
+    if (!ksettle__text_to_real(text, &real))
         return NULL;
-    locale_t own = uselocale(neutral);
-    const double real = strtod(text, NULL);
-    uselocale(own);
-    freelocale(neutral);
     return isfinite(real) ? json_real(real) : json_null();
 }
 
