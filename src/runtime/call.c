@@ -10,7 +10,8 @@
 
 enum {
     LONGEST_REFUSAL = 256 * 1024,
-    SWITCHING_PROTOCOLS = 101
+    SWITCHING_PROTOCOLS = 101,
+    UNAUTHORIZED = 401,
 };
 
 /* Takes the error. */
@@ -34,8 +35,14 @@ static bool is_accepted(const ksettle__call *call)
 
 static ksettle_error *refusal_of(const ksettle__call *call)
 {
-    return ksettle__reply_to_error(call->status, call->retry_after_ms,
-                                   ksettle__buffer_text(&call->refusal), call->refusal.size);
+    ksettle_error *error =
+        ksettle__reply_to_error(call->status, call->retry_after_ms,
+                                ksettle__buffer_text(&call->refusal), call->refusal.size);
+    /* All that the server says is "Unauthorized". */
+    if (call->status == UNAUTHORIZED)
+        ksettle__error_prefix(&error, "%s refused the credential",
+                              ksettle_client_server(call->client));
+    return error;
 }
 
 static void on_head(const ksettle__head *head, void *arg)
@@ -155,8 +162,8 @@ static void send_when_authorized(ksettle__call *call)
 /* In these cases the server has not acted on the request, so any may be sent again. */
 static bool was_credential_refused(const ksettle__call *call)
 {
-    return call->error &&
-           (call->status == 401 || (call->status == 0 && call->error->code == KSETTLE_ETLS));
+    return call->error && (call->status == UNAUTHORIZED ||
+                           (call->status == 0 && call->error->code == KSETTLE_ETLS));
 }
 
 static void deliver_end(ksettle__task *task)
