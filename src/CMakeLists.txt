@@ -22,11 +22,15 @@ foreach(library ksettle ksettle_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME ksettle)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # uv.h needs this under a strict -std=c11; under gnu11 it is the default.
+  target_compile_definitions(${library} INTERFACE _DEFAULT_SOURCE)
   target_link_libraries(${library} PUBLIC PkgConfig::KSETTLE_PUBLIC_DEPS
                                    PRIVATE PkgConfig::KSETTLE_PRIVATE_DEPS)
 endforeach()
 set_target_properties(ksettle PROPERTIES VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR})
+                                         SOVERSION ${PROJECT_VERSION_MAJOR}
+                                         LINK_DEPENDS ${PROJECT_SOURCE_DIR}/abi/libksettle.map)
+target_link_options(ksettle PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/abi/libksettle.map)
 
 # All of the command but main(), so that tests and fuzzers can link it.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c sidecar/*.c)

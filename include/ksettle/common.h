@@ -2,6 +2,11 @@
 #ifndef KSETTLE_COMMON_H
 #define KSETTLE_COMMON_H
 
+/* uv.h needs POSIX, which a strict -std=c11 hides. This helps only before any system header. */
+#if defined(__STRICT_ANSI__) && !defined(_POSIX_C_SOURCE) && !defined(_DEFAULT_SOURCE)
+#define _DEFAULT_SOURCE
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

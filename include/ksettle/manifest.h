@@ -2,8 +2,9 @@
 #ifndef KSETTLE_MANIFEST_H
 #define KSETTLE_MANIFEST_H
 
-#include <jansson.h>
 #include <ksettle/error.h>
+
+#include <jansson.h>
 
 KSETTLE_BEGIN_DECLS
 

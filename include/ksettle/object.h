@@ -5,8 +5,9 @@
 #ifndef KSETTLE_OBJECT_H
 #define KSETTLE_OBJECT_H
 
-#include <jansson.h>
 #include <ksettle/error.h>
+
+#include <jansson.h>
 
 KSETTLE_BEGIN_DECLS
 
