@@ -134,6 +134,21 @@ void ksettle__sources_retry(ksettle_gate *gate)
     }
 }
 
+/* An informer checks its options when it starts, and sends nothing if it is closed at once. */
+static int check_selection(const ksettle_gate *gate, ksettle_error **error)
+{
+    const ksettle__sources *sources = &gate->sources;
+    ksettle_informer *trial = NULL;
+    const int rc = ksettle_informer_start(gate->client,
+                                          KSETTLE_OPTS(ksettle_informer_opts, .resource = "pods",
+                                                       .namespaces = KSETTLE_LIST(sources->ns),
+                                                       .label_selector = sources->label_selector,
+                                                       .field_selector = sources->field_selector),
+                                          &trial, error);
+    ksettle_informer_close(trial);
+    return rc;
+}
+
 int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ksettle_error **error)
 {
     ksettle__sources *sources = &gate->sources;
@@ -152,7 +167,7 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ks
         if (resource && !resolve(&gate->ledger, kind, resource))
             return KSETTLE__NOMEM(error);
     }
-    int rc = 0;
+    int rc = gate->ledger.selects ? check_selection(gate, error) : 0;
     for (size_t i = 0; !rc && i < kinds->count; i++) {
         ksettle__target_kind *kind = kinds->items[i];
         rc =

@@ -41,6 +41,9 @@ static int add_named(ksettle__ledger *ledger, ksettle__target_kind *kind, const 
     if (!*name || strchr(name, '/'))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the name of a %s", name,
                              kind->name);
+    if (strpbrk(ns, "*/%") || !ns[strspn(ns, ".")])
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the namespace of %s %s", ns,
+                             kind->name, name);
     ksettle__target *target = calloc(1, sizeof *target);
     if (!target)
         return KSETTLE__NOMEM(error);

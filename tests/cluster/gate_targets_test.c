@@ -137,6 +137,16 @@ START_TEST(a_selector_that_matches_nothing_never_passes)
               KSETTLE_OUTCOME_ERROR, "no.such");
 }
 
+START_TEST(a_bad_selector_is_refused_before_its_kind_exists)
+{
+    ksettle_error *error = NULL;
+    const ksettle_gate_opts *opts = KSETTLE_OPTS(
+        ksettle_gate_opts, .targets = KSETTLE_LIST("nokind"), .label_selector = "a in (");
+    ck_assert_int_eq(ksettle_gate_start(gates_connect(NULL), opts, NULL, &error), KSETTLE_EINVAL);
+    assert_contains(ksettle_error_message(error), "a in (");
+    ksettle_error_free(error);
+}
+
 START_TEST(shards_cover_everything_once)
 {
     for (int i = 0; i < 3; i++)
@@ -194,6 +204,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_definition_and_its_resource_may_both_come_later);
     tcase_add_test(tests, a_mistyped_kind_gets_a_suggestion_and_never_passes);
     tcase_add_test(tests, a_selector_that_matches_nothing_never_passes);
+    tcase_add_test(tests, a_bad_selector_is_refused_before_its_kind_exists);
     tcase_add_loop_test(tests, shards_cover_everything_once, 0, 2);
     tcase_add_test(tests, a_watch_follows_what_comes_and_goes);
     tcase_add_test(tests, causes_take_a_bounded_number_of_watches);

@@ -1,5 +1,6 @@
 /* Which release a gate judges, and what it makes of deletions. */
 #include "gate/image.h"
+#include "support/allocations.h"
 #include "support/ledger.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -18,6 +19,23 @@ START_TEST(another_template_supersedes_unless_followed)
     assert_running();
     ledger_see(DEPLOYMENT(.generation = 3, .image = "web:0"));
     assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_SUPERSEDED);
+}
+
+START_TEST(without_memory_a_rollback_is_still_no_success)
+{
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        allocations_suspend(true);
+        ledger_open(WEB, .images = _i ? KSETTLE_LIST("web:1") : NULL);
+        ledger_see(ROLLING);
+        const ksettle_object *rolled_back = test_object(DEPLOYMENT(.generation = 2, .image = "db"));
+        ledger.tell = NULL;
+        allocations_suspend(false);
+        ksettle__ledger_see(&ledger, ledger.kinds.items[0], rolled_back, 1000);
+        allocations_suspend(true);
+        ksettle__ledger_decide(&ledger, 1000);
+        assert_outcome(allocations_failed() ? KSETTLE_OUTCOME_ERROR : KSETTLE_OUTCOME_SUPERSEDED);
+        ledger_close();
+    }
 }
 
 START_TEST(the_pin_outlasts_an_undecodable_version)
@@ -224,6 +242,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, ledger_close);
     tcase_add_loop_test(tests, another_template_supersedes_unless_followed, 0, 2);
+    tcase_add_loop_test(tests, without_memory_a_rollback_is_still_no_success, 0, 2);
     tcase_add_test(tests, the_pin_outlasts_an_undecodable_version);
     tcase_add_loop_test(tests, a_deletion_ends_the_wait_even_if_a_healthy_twin_follows, 0, 3);
     tcase_add_test(tests, only_a_deletion_that_begins_during_the_wait_ends_it);
