@@ -172,9 +172,9 @@ typedef struct ksettle_gate_opts {
 } ksettle_gate_opts;
 
 /*
- * Fails with KSETTLE_EINVAL for a bad target or option. A target or kind that does not exist yet is
- * waited for. `gate` may be NULL. A gate stops its watches when it ends, and can be read until it
- * or its client is closed.
+ * Fails with KSETTLE_EINVAL for a bad target, selector or option. A target or kind that does not
+ * exist yet is waited for. `gate` may be NULL. A gate stops its watches when it ends, and can be
+ * read until it or its client is closed.
  */
 KSETTLE_API int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts,
                                    ksettle_gate **gate, ksettle_error **error);
@@ -233,8 +233,9 @@ KSETTLE_API ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate,
 /*
  * Items, with named ones in the order given and selected ones in the order found. Pass NULL for the
  * first; NULL follows the last. A named item is there from the start, as KSETTLE_STATE_UNKNOWN
- * until it has been looked for. An item lives as long as its gate, unless KSETTLE_EVENT_DELETED
- * ends it.
+ * until it has been looked for. From its first event on, an item lives as long as its gate, unless
+ * KSETTLE_EVENT_DELETED ends it. Before that, keep no pointer to it and give it no data: once its
+ * kind is found, it may prove to be named twice, or to belong to another shard.
  */
 KSETTLE_API ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item);
 

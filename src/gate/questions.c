@@ -71,7 +71,7 @@ static void read_pattern(const ksettle_gate *gate, const char *target, pattern *
     char *last = strrchr(out->text, '/');
     out->ns = first != last ? first + 1 : NULL;
     out->name = last ? last + 1 : NULL;
-    if (first)
+    if (first && last)
         *first = *last = '\0';
     const bool connected = gate->client && gate->phase != KSETTLE__PHASE_CLOSED;
     out->resource = connected ? ksettle_resource_find(gate->client, out->text) : NULL;
