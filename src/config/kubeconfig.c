@@ -89,10 +89,10 @@ static void add_listed_files(loader *self, const char *list)
 
 static void add_files(loader *self, const char *option)
 {
-    const bool required = !ksettle__text_empty(option);
+    const bool required = option && *option;
     const char *home = getenv("HOME");
     self->searched = required ? option : getenv("KUBECONFIG");
-    if (ksettle__text_empty(self->searched)) {
+    if (!self->searched || !*self->searched) {
         self->searched = ksettle__settings_format(self->settings, "%s/.kube/config",
                                                   ksettle__text_empty(home) ? "." : home);
         if (self->searched)

@@ -190,7 +190,7 @@ static bool make_environment(const ksettle__exec *exec, char *info, ksettle__vec
 static const char *find_command(const char *command, char found[PATH_MAX])
 {
     const char *folder = strchr(command, '/') ? NULL : getenv("PATH");
-    for (size_t size; !ksettle__text_empty(folder); folder += size + (folder[size] == ':')) {
+    for (size_t size; folder && *folder; folder += size + (folder[size] == ':')) {
         size = strcspn(folder, ":");
         ksettle__text_format(found, PATH_MAX, "%.*s/%s", (int)size, folder, command);
         struct stat status;

@@ -43,7 +43,7 @@ static const char *pod_server(ksettle__settings *settings)
 {
     const char *host = getenv("KUBERNETES_SERVICE_HOST");
     const char *port = getenv("KUBERNETES_SERVICE_PORT");
-    if (ksettle__text_empty(host) || ksettle__text_empty(port))
+    if (!host || !*host || !port || !*port)
         return NULL;
     const bool ipv6 = strchr(host, ':') && *host != '[';
     return ksettle__settings_format(settings, "https://%s%s%s:%s", ipv6 ? "[" : "", host,
