@@ -57,7 +57,7 @@ static const char *const introductions[] = {
                   "Examples:\n"
                   "  @ watch deploy,sts -l app=shop\n"
                   "  @ watch deploy -A -o json\n"
-                  "  @ watch deploy/api sts/db --listen :9440 --status-file /run/ksettle/status\n"
+                  "  @ watch deploy/api --listen :9440 --status-file /run/ksettle/status\n"
                   "  @ watch deploy --exec 'echo \"$KSETTLE_NAME is $KSETTLE_STATE\"'\n",
 };
 

@@ -105,8 +105,7 @@ START_TEST(the_manuals_cover_every_flag)
         process_start("groff -man -ww -Tascii -P-cbou %s/docs/ksettle.1", TEST_SOURCE_DIR);
     assert_covers(process_result(groff), CLI_NO_COMMAND, CLI_SUPPORTED);
     ck_assert_str_eq(process_stderr(groff), "");
-    assert_covers(shell("cat %s/docs/gate.md %s/docs/sidecar.md 2>&1 || true", TEST_SOURCE_DIR,
-                        TEST_SOURCE_DIR),
+    assert_covers(shell("cat %s/docs/gate.md %s/docs/sidecar.md", TEST_SOURCE_DIR, TEST_SOURCE_DIR),
                   CLI_NO_COMMAND, CLI_REFUSED);
 }
 END_TEST
