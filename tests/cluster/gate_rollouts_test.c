@@ -57,6 +57,8 @@ START_TEST(a_rolling_update_never_passes_early)
     await_end(run, KSETTLE_OUTCOME_READY, "'generation':2");
     ck_assert_uint_eq(count_ready_pods("held:2"), 3);
     ck_assert_uint_eq(gate_said(run, "'state':'degraded'"), 0);
+    await_end(gate_start(.targets = KSETTLE_LIST(target), .until = KSETTLE_LIST("drained")),
+              KSETTLE_OUTCOME_READY, "");
 }
 
 START_TEST(a_healthy_old_release_is_not_the_named_one)
