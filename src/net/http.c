@@ -22,6 +22,7 @@ typedef struct http_request {
     CURL *easy;
     ksettle__pool *pool; /* NULL until it begins */
     struct curl_slist *headers;
+    bool (*may_send)(void *arg);
     bool multiplexed;
     bool replayable;
     bool tunnel_is_next;
@@ -79,6 +80,10 @@ static int on_sending(void *arg, char *peer_ip, char *own_ip, int peer_port, int
     if (request->sent && !request->replayable)
         ksettle__transfer_fail(request->transfer, KSETTLE_ECONNECT,
                                "the connection broke; the request may or may not have arrived");
+    else if (!request->transfer->over && request->may_send &&
+             !request->may_send(request->transfer->arg))
+        ksettle__transfer_fail(request->transfer, KSETTLE_ECANCELED,
+                               "the request was withdrawn before it was sent");
     request->sent = true;
     return request->transfer->over ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
@@ -284,6 +289,7 @@ static int create(ksettle__transfer *transfer, const ksettle__transfer_opts *opt
     request->transfer = transfer;
     request->multiplexed = !opts->pausable;
     request->replayable = opts->replayable;
+    request->may_send = opts->may_send;
     request->easy = curl_easy_init();
     if (request->easy && set_callbacks(request) && set_connection(request) && set_tls(request) &&
         set_proxy(request) && set_headers(request, opts) && set_request(request, opts))

@@ -84,6 +84,10 @@ typedef struct ksettle__transfer_opts {
     bool replayable;          /* may be sent again if a pooled connection turns out to be dead */
     uint32_t head_timeout_ms; /* from the start until the head is in; 0 for no limit */
     uint32_t idle_timeout_ms; /* of silence after that, time paused aside; a WebSocket is pinged */
+
+    /* Not for a WebSocket: asked once connected, and false gives KSETTLE_ECANCELED. May be NULL. */
+    bool (*may_send)(void *arg);
+
     const ksettle__transfer_handler *handler;
     void *arg;
 } ksettle__transfer_opts;

@@ -203,6 +203,24 @@ START_TEST(only_a_replayable_request_is_sent_again)
 }
 END_TEST
 
+static bool refuse(void *arg)
+{
+    (void)arg;
+    return false;
+}
+
+START_TEST(a_request_can_be_withdrawn_once_connected)
+{
+    serve(say_hello, NULL);
+    assert_outcome(
+        exchange_run(net, (ksettle__transfer_opts){.method = "POST", .may_send = refuse}),
+        KSETTLE_ECANCELED, "withdrawn");
+    assert_greeted(exchange_get(net, OVER_HTTP));
+    ck_assert_uint_eq(server_count(api, "POST"), 0);
+    finish();
+}
+END_TEST
+
 START_TEST(bodies_are_sent_at_once_on_one_connection)
 {
     serve(say_hello, NULL);
@@ -330,6 +348,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_broken_reply_is_an_error, 0, sizeof broken / sizeof *broken);
     tcase_add_test(tests, only_a_normal_close_ends_a_websocket_well);
     tcase_add_test(tests, only_a_replayable_request_is_sent_again);
+    tcase_add_test(tests, a_request_can_be_withdrawn_once_connected);
     tcase_add_test(tests, bodies_are_sent_at_once_on_one_connection);
     tcase_add_loop_test(tests, silence_times_out_and_drops_the_pool, 0, CLIENT_COUNT);
     tcase_add_test(tests, pongs_keep_a_quiet_websocket_open);
