@@ -77,6 +77,8 @@ KSETTLE_API const char *ksettle_object_finalizer_at(const ksettle_object *object
 KSETTLE_API const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object,
                                                          size_t index);
 
+KSETTLE_API bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer);
+
 /* A new reference to the parsed object. NULL unless it is whole, or without memory. */
 KSETTLE_API json_t *ksettle_object_json(const ksettle_object *object);
 

@@ -152,8 +152,6 @@ KSETTLE_API bool ksettle_run_defer(ksettle_run *run, void (*dispose)(void *data)
 KSETTLE_API int ksettle_set_owner(json_t *object, const ksettle_object *owner,
                                   ksettle_error **error);
 
-KSETTLE_API bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer);
-
 KSETTLE_END_DECLS
 
 #endif

@@ -26,15 +26,6 @@ bool ksettle__same_group(const char *a, const char *b)
     return group_length(a) == group_length(b) && strncmp(a, b, group_length(a)) == 0;
 }
 
-bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer)
-{
-    const char *found;
-    for (size_t i = 0; (found = ksettle_object_finalizer_at(object, i)); i++)
-        if (strcmp(found, finalizer) == 0)
-            return true;
-    return false;
-}
-
 static int share_namespace(json_t *metadata, const ksettle_object *owner, ksettle_error **error)
 {
     const char *wanted = ksettle_object_namespace(owner);

@@ -148,6 +148,15 @@ const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t ind
     return index < object->finalizer_count ? text_of(object, refs[index]) : NULL;
 }
 
+bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer)
+{
+    const char *found;
+    for (size_t i = 0; (found = ksettle_object_finalizer_at(object, i)); i++)
+        if (strcmp(found, finalizer) == 0)
+            return true;
+    return false;
+}
+
 const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object, size_t index)
 {
     const ksettle_owner *owners = part_at(object, ksettle__record_owners_offset(object));
