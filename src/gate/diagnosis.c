@@ -194,7 +194,7 @@ static void find_causes(const ksettle_item *item, const ksettle__evidence *evide
     else if (ksettle__condition_true(item->object, "ReplicaFailure"))
         add(findings, "FailedCreate",
             ksettle_object_condition(item->object, "ReplicaFailure")->message, true);
-    if (workload == KSETTLE__DAEMON_SET && pods)
+    if (workload == KSETTLE__DAEMON_SET && pods && !evidence->moving)
         name_lagging_nodes(pods, target, findings);
 }
 

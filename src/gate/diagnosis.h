@@ -12,6 +12,9 @@ typedef struct ksettle__evidence {
     /* Gives the whole warning events of one object, in a list for free(). False without memory. */
     bool (*find_events)(const char *uid, const ksettle_object ***events, void *arg);
     void *arg;
+
+    /* While a rollout moves, the nodes that it has yet to reach are not lagging. */
+    bool moving;
 } ksettle__evidence;
 
 /* NULL without memory. */

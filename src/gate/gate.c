@@ -114,6 +114,7 @@ static void begin_ending(ksettle_gate *gate, uint64_t now_ms)
         ledger->settings.mode == KSETTLE_GATE_WAIT && ledger->settings.finds_causes &&
         (ledger->outcome == KSETTLE_OUTCOME_FAILED || ledger->outcome == KSETTLE_OUTCOME_TIMEOUT);
     ksettle__sources_stop(&gate->sources);
+    ksettle__inquiry_wake_movers(gate);
     gate->phase = explain ? KSETTLE__PHASE_GATHERING : KSETTLE__PHASE_READING;
     gate->linger_until_ms = now_ms + LINGER_MS;
 }

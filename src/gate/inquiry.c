@@ -10,6 +10,7 @@
 
 enum {
     REST_MS = 50,
+    HALT_MS = 3000,
     PROBES_A_TURN = 128,
 };
 
@@ -17,6 +18,8 @@ typedef struct ksettle__probe {
     ksettle__ring link;
     ksettle_item *item;
     ksettle__tap *taps[KSETTLE__TAP_TYPES]; /* NULL for those that it does not need */
+    uint64_t changed_ms;                    /* when its item last did */
+    bool moving;
     bool attached;
     bool due;
     bool spent; /* a gate that judges once has had its one look */
@@ -32,7 +35,7 @@ void ksettle__inquiry_init(ksettle__inquiry *inquiry)
     ksettle__ring_init(&inquiry->due);
     ksettle__ring_init(&inquiry->crowded_out);
     ksettle__ring_init(&inquiry->resting);
-    inquiry->sweep_ms = KSETTLE__NO_TIME;
+    inquiry->sweep_ms = inquiry->halt_ms = KSETTLE__NO_TIME;
 }
 
 void ksettle__inquiry_stop(ksettle_gate *gate)
@@ -113,8 +116,10 @@ void ksettle__inquiry_review(ksettle_gate *gate, ksettle_item *item)
         item->probe->item = item;
         ksettle__ring_init(&item->probe->link);
     }
-    if (item != inquiry->current)
+    if (item->probe && item != inquiry->current) {
+        item->probe->changed_ms = ksettle__gate_now(gate);
         make_due(inquiry, item->probe);
+    }
 }
 
 static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns, const char *name)
@@ -167,6 +172,25 @@ void ksettle__inquiry_wake_users(const ksettle__tap *tap)
     KSETTLE__RING_EACH (link, &inquiry->resting)
         if (probe_of(link)->taps[tap->type] == tap)
             make_due(inquiry, probe_of(link));
+}
+
+void ksettle__inquiry_wake_movers(ksettle_gate *gate)
+{
+    gate->inquiry.halt_ms = KSETTLE__NO_TIME;
+    KSETTLE__RING_EACH (link, &gate->inquiry.resting)
+        if (probe_of(link)->moving)
+            make_due(&gate->inquiry, probe_of(link));
+}
+
+/* A gate that is about to end names lagging nodes without waiting for a halt. */
+static void note_movement(ksettle_gate *gate, probe *self)
+{
+    const uint64_t halt_ms = self->changed_ms + HALT_MS;
+    self->moving = self->item->kind->workload == KSETTLE__DAEMON_SET && !gate->ledger.ended &&
+                   gate->ledger.settings.mode != KSETTLE_GATE_ONCE &&
+                   ksettle__gate_now(gate) < halt_ms;
+    if (self->moving)
+        gate->inquiry.halt_ms = KSETTLE__MIN(gate->inquiry.halt_ms, halt_ms);
 }
 
 /* Its matchLabels, which select all of its pods and perhaps more. NULL without memory. */
@@ -258,6 +282,7 @@ static ksettle__findings *examine(const probe *self)
         findings =
             ksettle__diagnose(item, &(ksettle__evidence){.pods = pods,
                                                          .replica_sets = replica_sets,
+                                                         .moving = self->moving,
                                                          .find_events = find_events,
                                                          .arg = self->taps[KSETTLE__TAP_EVENTS]});
     free(pods);
@@ -289,6 +314,7 @@ static void visit(ksettle_gate *gate, probe *self)
     move(inquiry, self, &inquiry->resting);
     if ((!self->attached && !attach(gate, self)) || !can_examine(self))
         return;
+    note_movement(gate, self);
     ksettle__findings *findings = examine(self);
     if (!findings) {
         gate->ledger.out_of_memory = true;
@@ -309,6 +335,8 @@ void ksettle__inquiry_work(ksettle_gate *gate)
     const uint64_t now_ms = ksettle__gate_now(gate);
     if (now_ms >= inquiry->sweep_ms)
         inquiry->sweep_ms = ksettle__taps_sweep(gate);
+    if (now_ms >= inquiry->halt_ms)
+        ksettle__inquiry_wake_movers(gate);
     if (now_ms < inquiry->rest_until_ms || ksettle__ring_empty(&inquiry->due))
         return;
     for (int i = 0; i < PROBES_A_TURN && !inquiry->stopped && !ksettle__ring_empty(&inquiry->due);
@@ -323,7 +351,7 @@ uint64_t ksettle__inquiry_wake_ms(const ksettle_gate *gate)
     const ksettle__inquiry *inquiry = &gate->inquiry;
     if (inquiry->stopped)
         return KSETTLE__NO_TIME;
-    return ksettle__ring_empty(&inquiry->due)
-               ? inquiry->sweep_ms
-               : KSETTLE__MIN(inquiry->sweep_ms, inquiry->rest_until_ms);
+    const uint64_t wake_ms = KSETTLE__MIN(inquiry->sweep_ms, inquiry->halt_ms);
+    return ksettle__ring_empty(&inquiry->due) ? wake_ms
+                                              : KSETTLE__MIN(wake_ms, inquiry->rest_until_ms);
 }

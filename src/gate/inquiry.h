@@ -20,6 +20,7 @@ typedef struct ksettle__inquiry {
     const ksettle_item *current; /* the one whose findings are being told */
     uint64_t rest_until_ms;
     uint64_t sweep_ms;
+    uint64_t halt_ms; /* when some DaemonSet may have come to a halt */
     bool stopped;
 } ksettle__inquiry;
 
@@ -33,6 +34,9 @@ void ksettle__inquiry_review(ksettle_gate *gate, ksettle_item *item);
 /* Make due the probes that one object of a tap bears on, and all that use the tap. */
 void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *object);
 void ksettle__inquiry_wake_users(const ksettle__tap *tap);
+
+/* Makes due the DaemonSets that were moving when last examined. */
+void ksettle__inquiry_wake_movers(ksettle_gate *gate);
 
 /* Does a bounded share of what is due; the second says when there is more. */
 void ksettle__inquiry_work(ksettle_gate *gate);

@@ -176,6 +176,12 @@ START_TEST(a_minimum_passes_a_fleet_that_never_finishes)
     await_end(run, KSETTLE_OUTCOME_READY, "EnoughAvailable");
     await_end(gate_start(.targets = KSETTLE_LIST("ds/web"), .mode = KSETTLE_GATE_ONCE),
               KSETTLE_OUTCOME_PENDING, "ready on node-3'");
+
+    /* A gate that goes on names them only once the rollout has come to a halt. */
+    const uint64_t start_ms = now_ms();
+    run = gate_start(.targets = KSETTLE_LIST("ds/web"));
+    await_record(run, "ready on node-3'");
+    ck_assert_uint_ge(now_ms() - start_ms, 2900);
 }
 
 START_TEST(an_autoscaler_is_waited_for_until_it_has_scaled)
