@@ -89,14 +89,17 @@ static void on_end(const ksettle_error *error, void *arg)
         finish(call, error ? ksettle_error_copy(error) : NULL);
 }
 
+static bool may_send(void *arg)
+{
+    ksettle__call *call = arg;
+    return !call->handler->may_send || call->handler->may_send(call);
+}
+
 static int transmit(ksettle__call *call, const ksettle__credential *credential,
                     ksettle_error **error)
 {
     static const ksettle__transfer_handler handler = {on_head, on_data, on_pong, on_end};
     ksettle_client *client = call->client;
-    if (call->handler->may_send && !call->handler->may_send(call))
-        return KSETTLE__FAIL(error, KSETTLE_ECANCELED,
-                             "the request was withdrawn before it was sent");
     int rc = ksettle__net_set_tls(client->net, credential->ca, credential->certificate,
                                   credential->key, error);
     if (rc)
@@ -114,6 +117,7 @@ static int transmit(ksettle__call *call, const ksettle__credential *credential,
 
     ksettle__transfer_opts opts = call->opts.transfer;
     opts.headers = headers;
+    opts.may_send = may_send;
     opts.handler = &handler;
     opts.arg = call;
     rc = ksettle__transfer_start(client->net, &opts, &call->transfer, error);
