@@ -1,5 +1,7 @@
 #include "cli/output.h"
 
+#include "base/json.h"
+
 #include "base/text.h"
 #include "cli/exit_code.h"
 
@@ -14,16 +16,11 @@ cli_output cli_output_open(int fd)
     return (cli_output){.fd = fd, .canvas.terminal = cli_terminal_of(fd)};
 }
 
-static int append(const char *data, size_t size, void *buffer)
-{
-    return ksettle__buffer_append(buffer, data, size) ? 0 : -1;
-}
-
 void cli_output_record(cli_output *output, json_t *record)
 {
     /* In ASCII, so that no control character from the cluster reaches a terminal. */
     ksettle__buffer *text = &output->canvas.text;
-    if (!record || json_dump_callback(record, append, text, JSON_COMPACT | JSON_ENSURE_ASCII) != 0)
+    if (!record || !ksettle__buffer_put_json(text, record, JSON_ENSURE_ASCII))
         text->failed = true;
     ksettle__buffer_putc(text, '\n');
     json_decref(record);

@@ -1,5 +1,6 @@
 #include "config/exec_credential.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "config/encoding.h"
@@ -42,11 +43,6 @@ static bool add_cluster(json_t *spec, const ksettle__settings *settings, const c
     return added;
 }
 
-static int append_json(const char *text, size_t size, void *buffer)
-{
-    return ksettle__buffer_append(buffer, text, size) ? 0 : -1;
-}
-
 char *ksettle__exec_info(const ksettle__settings *settings, const char *ca, bool interactive)
 {
     json_t *info = json_object();
@@ -58,7 +54,7 @@ char *ksettle__exec_info(const ksettle__settings *settings, const char *ca, bool
                       (!settings->exec.provide_cluster_info || add_cluster(spec, settings, ca)) &&
                       !json_object_set_new(spec, "interactive", json_boolean(interactive)) &&
                       ksettle__buffer_puts(&variable, "KUBERNETES_EXEC_INFO=") &&
-                      !json_dump_callback(info, append_json, &variable, JSON_COMPACT);
+                      ksettle__buffer_put_json(&variable, info, 0);
     json_decref(info);
     variable.failed |= !made;
     return ksettle__buffer_take(&variable);

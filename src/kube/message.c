@@ -1,6 +1,7 @@
 #include "kube/message.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
 #include "kube/url.h"
@@ -108,18 +109,9 @@ static int take_query(ksettle__message *message, const ksettle_request_opts *opt
     return message->suffix.failed ? KSETTLE__NOMEM(error) : 0;
 }
 
-static int append_part(const char *part, size_t size, void *body)
-{
-    return ksettle__buffer_append(body, part, size) ? 0 : -1;
-}
-
 static int dump(ksettle__message *message, const json_t *body, ksettle_error **error)
 {
-    /* jansson passes over a failure to write a key, so the buffer is asked too. */
-    return json_dump_callback(body, append_part, &message->body, JSON_COMPACT) ||
-                   message->body.failed
-               ? KSETTLE__NOMEM(error)
-               : 0;
+    return ksettle__buffer_put_json(&message->body, body, 0) ? 0 : KSETTLE__NOMEM(error);
 }
 
 static int dump_with_preconditions(ksettle__message *message, const ksettle_request_opts *opts,
