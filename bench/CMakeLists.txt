@@ -1,0 +1,7 @@
+# The programs that bench/run measures with. They are built with the tests so that they cannot rot.
+add_compile_options(${KSETTLE_STRICT_WARNINGS})
+
+add_executable(bench-informer informer.c usage.c)
+target_link_libraries(bench-informer PRIVATE ksettle::ksettle)
+
+add_executable(bench-measure measure.c usage.c)

@@ -1,0 +1,15 @@
+/* What a process has used. */
+#ifndef BENCH_USAGE_H
+#define BENCH_USAGE_H
+
+#include <time.h>
+
+double clock_ms(clockid_t clock);
+
+/* Of this program alone: getrusage() would count what the process held before its exec. */
+double peak_resident_mib(void);
+
+/* What malloc has handed out, with its overhead. 0 where the C library does not tell. */
+double live_heap_bytes(void);
+
+#endif
