@@ -4,6 +4,8 @@ go 1.26.0
 
 require (
 	golang.org/x/net v0.62.0
+	k8s.io/api v0.36.8
+	k8s.io/apimachinery v0.36.8
 	k8s.io/client-go v0.36.8
 )
 
@@ -37,8 +39,6 @@ require (
 	gopkg.in/evanphx/json-patch.v4 v4.13.0 // indirect
 	gopkg.in/inf.v0 v0.9.1 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
-	k8s.io/api v0.36.8 // indirect
-	k8s.io/apimachinery v0.36.8 // indirect
 	k8s.io/klog/v2 v2.140.0 // indirect
 	k8s.io/kube-openapi v0.0.0-20260317180543-43fb72c5454a // indirect
 	k8s.io/utils v0.0.0-20260210185600-b8788abfbbc2 // indirect

@@ -1,0 +1,131 @@
+# shellcheck shell=bash
+# The parts of bench/run. They use the control plane in the folder `cluster`.
+
+programs=${root:?}/build-bench/bin
+peers=$root/build-bench/peers
+samples=$root/build-bench/samples.tsv
+most_on_real_server=10000
+most_slow_runs=3
+replay_pid=
+
+start_replay() {
+    exec {replay_output}< <(exec "$peers/stage" replay "${cluster:?}" 2>"${cluster:?}/replay.log")
+    replay_pid=$!
+    read -r -u "$replay_output" replay_url || die "no replay server: $(<"$cluster/replay.log")"
+}
+
+stop_replay() {
+    [[ -z $replay_pid ]] || kill "$replay_pid" 2>/dev/null || true
+}
+
+# use_real_server OBJECTS
+use_real_server() {
+    export KUBECONFIG=$cluster/kubeconfig KUBECACHEDIR=$cluster/cache KUBERC=off
+    "$peers/stage" load "$cluster" "$1"
+    # This waits for the server's cache to take them in.
+    "$programs/ksettle" wait --quiet --timeout 5m --min-objects "$1" deployments --all-namespaces --all
+}
+
+# use_replay_server OBJECTS EVENTS RATE
+use_replay_server() {
+    export KUBECONFIG=$cluster/replay-kubeconfig
+    sed "s|server: .*|server: $replay_url/$1/$2/$3|" "$cluster/kubeconfig" >"$KUBECONFIG"
+}
+
+# sample CASE SUBJECT COMMAND...: records the "name value" lines that the command prints.
+sample() {
+    "${@:3}" | awk -v prefix="$1\t$2" '{ print prefix "\t" $1 "\t" $2 }' >>"$samples" ||
+        die "$2 failed in \"$1\""
+}
+
+# informer SUBJECT OBJECTS [EVENTS]
+informer() {
+    local ours=("$programs/bench-informer" -o "$2" -e "${3:-0}")
+    local peer=("$peers/informer" -objects "$2" -events "${3:-0}")
+    case $1 in
+    "ksettle") "${ours[@]}" ;;
+    "ksettle, JSON") "${ours[@]}" -j ;;
+    "ksettle, HTTP watch") "${ours[@]}" -h ;;
+    "client-go") "${peer[@]}" ;;
+    "client-go tuned") KUBE_FEATURE_WatchListClient=false "${peer[@]}" -tuned ;;
+    "client-go tuned, streamed") KUBE_FEATURE_WatchListClient=true "${peer[@]}" -tuned ;;
+    esac
+}
+
+# compare_informers CASE RUNS OBJECTS EVENTS SUBJECT...
+compare_informers() {
+    local run subject
+    step "$1"
+    for ((run = 0; run < $2; run++)); do
+        for subject in "${@:5}"; do
+            sample "$1" "$subject" informer "$subject" "$3" "$4"
+        done
+    done
+}
+
+# compare_gates CASE RUNS TARGET MEASURER...
+compare_gates() {
+    local run target=("$3" --namespace team-000 --timeout 2m)
+    step "$1"
+    for ((run = 0; run < $2; run++)); do
+        sample "$1" ksettle "${@:4}" "$programs/ksettle" wait "${target[@]}"
+        sample "$1" kubectl "${@:4}" "$cluster/bin/kubectl" rollout status "${target[@]}"
+    done
+}
+
+slow_runs() {
+    echo $(($1 < most_slow_runs ? $1 : most_slow_runs))
+}
+
+# measure_gate RUNS
+measure_gate() {
+    local one=deployment/service-000000
+    use_real_server 100
+    "$cluster/kubectl" get "$one" --namespace team-000 >/dev/null # fills its discovery cache
+    compare_gates "gate on 1" $(($1 * 4)) "$one" "$programs/bench-measure"
+    compare_gates "gate on 100" "$(slow_runs "$1")" deployment "$programs/bench-measure"
+    compare_gates "gate, from the deciding write" "$1" "$one" "$peers/stage" react "$cluster"
+}
+
+# measure_sync RUNS SIZE...
+measure_sync() {
+    local size runs subjects=(ksettle "ksettle, JSON" client-go "client-go tuned")
+    for size in "${@:2}"; do
+        runs=$1
+        if ((size <= most_on_real_server)); then
+            use_real_server "$size"
+            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}"
+        else
+            runs=$(slow_runs "$1")
+        fi
+        use_replay_server "$size" 0 0
+        informer ksettle "$size" >/dev/null # the server encodes its objects when first asked
+        informer "ksettle, JSON" "$size" >/dev/null
+        compare_informers "sync $size, replay" "$runs" "$size" 0 "${subjects[@]}" \
+            "client-go tuned, streamed"
+    done
+}
+
+# measure_events RUNS EVENTS SIZE...
+measure_events() {
+    local size objects=$3 subjects=(ksettle "ksettle, HTTP watch" "client-go tuned")
+    for size in "${@:3}"; do
+        if ((size <= most_on_real_server)); then objects=$size; fi
+    done
+    use_replay_server "$objects" "$2" 1000
+    compare_informers "1000 events a second on $objects" "$1" "$objects" "$2" "${subjects[@]}"
+    use_replay_server "$objects" $(($2 * 4)) 0
+    compare_informers "a burst of events on $objects" "$(slow_runs "$1")" "$objects" $(($2 * 4)) \
+        "${subjects[@]}"
+}
+
+# measure_turns RUNS SIZE
+measure_turns() {
+    local run
+    step "turns $2"
+    use_replay_server "$2" 0 0
+    for ((run = 0; run < $1; run++)); do
+        sample "turns $2" ksettle "$programs/bench-informer" -o "$2" -t
+        sample "turns $2" "ksettle, JSON" "$programs/bench-informer" -o "$2" -t -j
+    done
+}
