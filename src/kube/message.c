@@ -27,7 +27,7 @@ static const verb verbs[] = {
     [KSETTLE_MERGE_PATCH] = {"PATCH", CONTENT("merge-patch+json"), true, false},
     [KSETTLE_JSON_PATCH] = {"PATCH", CONTENT("json-patch+json"), false, false},
     [KSETTLE_STRATEGIC_PATCH] = {"PATCH", CONTENT("strategic-merge-patch+json"), true, false},
-    [KSETTLE_DELETE] = {"DELETE", CONTENT("json"), true, false},
+    [KSETTLE_DELETE] = {"DELETE", CONTENT("json"), false, false},
 };
 
 static const char *given_or_member(const char *given, const json_t *object, const char *key)
@@ -162,7 +162,8 @@ int ksettle__message_init(ksettle__message *message, const ksettle_request_opts 
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the verb is not known");
     message->method = verbs[opts->verb].method;
     message->reads = !verbs[opts->verb].content_type;
-    message->repeatable = verbs[opts->verb].repeatable;
+    /* Without a precondition, a second delete could take an object that was made meanwhile. */
+    message->repeatable = verbs[opts->verb].repeatable || opts->if_uid || opts->if_resource_version;
     int rc;
     if ((rc = take_body(message, opts, error)) ||
         (rc = opts->path ? take_path(message, opts->path, error)

@@ -77,14 +77,14 @@ static int on_sending(void *arg, char *peer_ip, char *own_ip, int peer_port, int
     (void)peer_port;
     (void)own_port;
     http_request *request = arg;
-    if (request->sent && !request->replayable)
-        ksettle__transfer_fail(request->transfer, KSETTLE_ECONNECT,
-                               "the connection broke; the request may or may not have arrived");
+    if (request->transfer->may_have_acted)
+        ksettle__transfer_fail(request->transfer, KSETTLE_ECONNECT, "the connection broke");
     else if (!request->transfer->over && request->may_send &&
              !request->may_send(request->transfer->arg))
         ksettle__transfer_fail(request->transfer, KSETTLE_ECANCELED,
                                "the request was withdrawn before it was sent");
     request->sent = true;
+    request->transfer->may_have_acted |= !request->replayable && !request->transfer->over;
     return request->transfer->over ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 

@@ -101,7 +101,8 @@ bool ksettle__net_can_upgrade(ksettle__net *net, const char *target);
 
 /*
  * A transfer that starts ends with KSETTLE_ECONNECT, ETLS, ETIMEDOUT, EPROTO or ENOMEM, or with no
- * error. A time-out also drops the pooled connections.
+ * error. A time-out also drops the pooled connections. If it is not replayable, KSETTLE_ETLS means
+ * that it never left.
  */
 int ksettle__transfer_start(ksettle__net *net, const ksettle__transfer_opts *opts,
                             ksettle__transfer **out, ksettle_error **error);

@@ -38,6 +38,16 @@ void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, cons
     ksettle__transfer_finish(transfer);
 }
 
+/* The handshake that failed may be a later one, so it is no proof that nothing arrived. */
+static void admit_doubt(ksettle__transfer *transfer)
+{
+    ksettle_error *cause = transfer->error;
+    transfer->error =
+        ksettle__error_new(cause->code == KSETTLE_ETLS ? KSETTLE_ECONNECT : cause->code,
+                           "%s; the request may or may not have arrived", cause->message);
+    ksettle_error_free(cause);
+}
+
 /* Comes after the connection is closed, as closing may be what reads the peer's alert. */
 static void explain_error(ksettle__transfer *transfer)
 {
@@ -48,6 +58,8 @@ static void explain_error(ksettle__transfer *transfer)
         ksettle_error_free(transfer->error);
         transfer->error = ksettle_error_copy(handshake);
     }
+    if (transfer->may_have_acted && !transfer->has_head)
+        admit_doubt(transfer);
     ksettle__error_prefix(&transfer->error, "%s %s%s%s",
                           transfer->has_head ? "cannot go on reading from" : "cannot reach",
                           net->server.text, net->proxy.host ? " through the proxy " : "",

@@ -61,6 +61,7 @@ struct ksettle__transfer {
     ksettle__ring mark;
 
     bool begun;
+    bool may_have_acted; /* it has left, and is not replayable */
     bool has_head;
     bool paused;
     bool over; /* ended or cancelled: nothing more is delivered */

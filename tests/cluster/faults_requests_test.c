@@ -35,6 +35,7 @@ static const example examples[] = {
     {KSETTLE_CREATE, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 1},
     {KSETTLE_CREATE, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 450, .times = 1}, 1},
     {KSETTLE_JSON_PATCH, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 1},
+    {KSETTLE_DELETE, KSETTLE_ECONNECT, {.action = PROXY_CUT, .bytes = 0, .times = 1}, 1},
     {KSETTLE_CREATE, KSETTLE_ETIMEDOUT, {.action = PROXY_STALL, .times = 1}, 1, 1990},
 };
 
@@ -57,7 +58,7 @@ static result send_one(ksettle_client *client, ksettle_verb verb, uint32_t timeo
     const char *text = verb == KSETTLE_CREATE       ? "{\"metadata\":{\"generateName\":\"made-\"}}"
                        : verb == KSETTLE_JSON_PATCH ? "[{\"op\":\"remove\",\"path\":\"/data\"}]"
                                                     : "{\"data\":null}";
-    json_t *body = verb == KSETTLE_GET ? NULL : json_loads(text, 0, NULL);
+    json_t *body = verb == KSETTLE_GET || verb == KSETTLE_DELETE ? NULL : json_loads(text, 0, NULL);
     result outcome = {0};
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .verb = verb, .resource = "configmaps",

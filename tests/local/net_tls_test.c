@@ -173,6 +173,32 @@ START_TEST(rotation_leaves_open_transfers_alone)
 }
 END_TEST
 
+static void say_nothing(peer *client, const http_request *request, void *arg)
+{
+    (void)request, (void)arg;
+    peer_ignore(client);
+}
+
+/* A refused certificate tells the caller that nothing arrived, and so to send it again. */
+START_TEST(a_write_that_left_is_not_blamed_on_a_later_handshake)
+{
+    issue("other", EC, NULL, NULL);
+    server *api = server_start(&(server_opts){.handler = say_nothing, .tls = true});
+    ksettle__net *net =
+        net_open((ksettle__net_opts){.url = server_url(api)}, server_certificate(api));
+    exchange *left = exchange_start(net, (ksettle__transfer_opts){.method = "POST"});
+    run_until(server_count(api, "POST"));
+    ck_assert_int_eq(ksettle__net_set_tls(net, file_text(crt("other")), NULL, NULL, NULL), 0);
+    assert_outcome(exchange_run(net, (ksettle__transfer_opts){.method = "POST"}), KSETTLE_ETLS,
+                   "self-signed");
+    server_cut(api);
+    run_until(left->ended);
+    assert_outcome(left, KSETTLE_ECONNECT, "may or may not have arrived");
+    net_finish(net);
+    server_stop(api);
+}
+END_TEST
+
 START_TEST(bad_material_is_refused_and_the_old_kept)
 {
     issue("a", EC, NULL, NULL);
@@ -252,6 +278,7 @@ void add_tests(TCase *tests)
 #endif
     tcase_add_loop_test(tests, a_client_chain_is_shown_and_rotated, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, rotation_leaves_open_transfers_alone, 0, CLIENT_COUNT);
+    tcase_add_test(tests, a_write_that_left_is_not_blamed_on_a_later_handshake);
     tcase_add_test(tests, bad_material_is_refused_and_the_old_kept);
     tcase_add_loop_test(tests, a_broken_handshake_is_not_a_refused_certificate, 0, CLIENT_COUNT);
 }

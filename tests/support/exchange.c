@@ -96,7 +96,8 @@ exchange *exchange_run(ksettle__net *net, ksettle__transfer_opts opts)
 
 exchange *exchange_get(ksettle__net *net, int client)
 {
-    return exchange_run(net, (ksettle__transfer_opts){.websocket = client == OVER_WEBSOCKET});
+    return exchange_run(
+        net, (ksettle__transfer_opts){.websocket = client == OVER_WEBSOCKET, .replayable = true});
 }
 
 void say_hello(peer *client, const http_request *request, void *arg)
