@@ -77,12 +77,15 @@ KSETTLE_API bool ksettle_informer_fresh(const ksettle_informer *informer);
 /* When the server was last heard from, as uv_now() counts; 0 if never. */
 KSETTLE_API uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer);
 
-/* Why the cache is not fresh, or NULL. Borrowed until control returns to the loop. */
+/*
+ * Why the cache is not fresh. NULL if it is, or if nothing has failed, as during a long list.
+ * Borrowed until control returns to the loop.
+ */
 KSETTLE_API const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer);
 
 /*
  * Lists again. The next on_synced shows the server as it was after this call, even if the watch had
- * died unnoticed. The cache stays fresh meanwhile, unless the list fails.
+ * died unnoticed. The cache stays fresh meanwhile, unless the list fails or takes over 14 s.
  */
 KSETTLE_API void ksettle_informer_relist(ksettle_informer *informer);
 

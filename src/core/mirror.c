@@ -1,6 +1,7 @@
 #include "core/mirror.h"
 
 #include "base/error.h"
+#include "base/macros.h"
 
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts)
 {
@@ -104,13 +105,13 @@ int ksettle__mirror_opened(ksettle__mirror *mirror, uint64_t now_ms, ksettle__de
 
 void ksettle__mirror_heard(ksettle__mirror *mirror, uint64_t now_ms)
 {
-    mirror->reflector.last_contact_ms = now_ms;
+    ksettle__reflector_heard(&mirror->reflector, now_ms, 0);
 }
 
 int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const char *data,
                              size_t size, bool ends_message, ksettle_error **error)
 {
-    ksettle__mirror_heard(mirror, now_ms);
+    ksettle__reflector_heard(&mirror->reflector, now_ms, size);
     return ksettle__reader_feed(mirror->reader, data, size, ends_message, error);
 }
 
@@ -216,7 +217,8 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
     return true;
 }
 
-static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms)
+static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms,
+                                          uint64_t stale_ms)
 {
     if (mirror->lost_track) {
         fail(mirror, now_ms, lost_track_error());
@@ -228,7 +230,7 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
     }
     const uint64_t deadline_ms = ksettle__reflector_deadline_ms(&mirror->reflector);
     if (now_ms < deadline_ms)
-        return wait_until(deadline_ms);
+        return wait_until(KSETTLE__MIN(deadline_ms, stale_ms));
     fail(mirror, now_ms, ksettle__error_new(KSETTLE_ETIMEDOUT, "the server has stopped answering"));
     return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
 }
@@ -244,10 +246,18 @@ static ksettle__step step_while_idle(ksettle__mirror *mirror, uint64_t now_ms)
                                              : simple(KSETTLE__STEP_BEGIN);
 }
 
+bool ksettle__mirror_has_bad_news(const ksettle__mirror *mirror)
+{
+    return (mirror->fresh && !mirror->reflector.fresh) || mirror->error_unreported;
+}
+
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
 {
     ksettle_object_unref(mirror->reported);
     mirror->reported = NULL;
+    const bool watching = mirror->state == KSETTLE__MIRROR_RECEIVING && !is_listing(mirror);
+    const uint64_t stale_ms =
+        watching ? UINT64_MAX : ksettle__reflector_age(&mirror->reflector, now_ms);
 
     /* Bad news goes ahead of the changes still waiting, and good news behind them. */
     if (mirror->fresh && !mirror->reflector.fresh)
@@ -277,6 +287,7 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
         mirror->synced_list = mirror->stats.lists;
         return simple(KSETTLE__STEP_SYNCED);
     }
-    return mirror->state == KSETTLE__MIRROR_RECEIVING ? step_while_receiving(mirror, now_ms)
-                                                      : step_while_idle(mirror, now_ms);
+    return mirror->state == KSETTLE__MIRROR_RECEIVING
+               ? step_while_receiving(mirror, now_ms, stale_ms)
+               : step_while_idle(mirror, now_ms);
 }

@@ -65,6 +65,9 @@ void ksettle__mirror_free(ksettle__mirror *mirror);
 
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms);
 
+/* Whether the next step reports that it is stale, or an error, and so leaves the store as it is. */
+bool ksettle__mirror_has_bad_news(const ksettle__mirror *mirror);
+
 /* Only as the answer to KSETTLE__STEP_BEGIN. */
 const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t now_ms,
                                               bool can_upgrade);

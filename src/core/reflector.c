@@ -22,12 +22,15 @@ enum {
     HTTP_SPREAD_SECONDS = 5,
 
     CATCH_UP_SECONDS = 1,
-    /* With this many events in its second, the server may not have come to the end of them. */
+    /* With this much in its second, the server may not have come to the end of its backlog. */
     BUSY_EVENTS = 1000,
+    BUSY_BYTES = 256 * 1024,
     MOST_BUSY_CATCH_UPS = 5,
 
+    FIRST_BACKOFF_MS = 800,
     FORGIVE_MS = 2 * 60 * 1000,
     LONGEST_RETRY_AFTER_MS = 5 * 60 * 1000,
+    MOST_REFUSED_UPGRADES = 3,
     MOST_SHORT_WEBSOCKETS = 3,
     FIRST_FALLBACK_MS = 60 * 1000,
     LONGEST_FALLBACK_MS = 60 * 60 * 1000,
@@ -94,6 +97,7 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
 {
     reflector->opened = false;
     reflector->events = 0;
+    reflector->bytes = 0;
     if (reflector->phase != KSETTLE__PHASE_LIST) {
         reflector->attempt = plan_watch(reflector, wants_websocket(reflector, now_ms, can_upgrade));
         return &reflector->attempt;
@@ -118,8 +122,18 @@ void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms)
     reflector->opened = true;
     reflector->opened_ms = now_ms;
     reflector->last_contact_ms = now_ms;
+    reflector->trusted_silence_ms = reflector->phase == KSETTLE__PHASE_LIST
+                                        ? KSETTLE__SILENCE_MS
+                                        : reflector->attempt.idle_timeout_ms;
+    reflector->refused_upgrades = 0;
     if (reflector->trying_http)
         fall_back_to_http(reflector, now_ms);
+}
+
+void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, size_t size)
+{
+    reflector->last_contact_ms = now_ms;
+    reflector->bytes += size;
 }
 
 bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version)
@@ -133,7 +147,29 @@ uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector)
     if (reflector->opened && reflector->phase != KSETTLE__PHASE_LIST)
         return reflector->opened_ms + reflector->attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
     /* With no watch open, nothing else bounds how long the cache goes on being called fresh. */
-    return reflector->fresh ? reflector->last_contact_ms + KSETTLE__SILENCE_MS : UINT64_MAX;
+    return reflector->fresh ? reflector->last_contact_ms + reflector->trusted_silence_ms
+                            : UINT64_MAX;
+}
+
+/* A list shows the server as it was at the first page, however lively the later ones are. */
+static uint64_t list_outdated_ms(const ksettle__reflector *reflector)
+{
+    return reflector->list_began_ms + KSETTLE__SILENCE_MS + 1;
+}
+
+uint64_t ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    if (!reflector->fresh)
+        return UINT64_MAX;
+    const bool listing = reflector->phase == KSETTLE__PHASE_LIST;
+    const uint64_t stale_ms = listing ? list_outdated_ms(reflector)
+                                      : reflector->last_contact_ms + reflector->trusted_silence_ms;
+    if (now_ms < stale_ms)
+        return stale_ms;
+    reflector->fresh = false;
+    if (!listing)
+        reflector->phase = KSETTLE__PHASE_CATCH_UP;
+    return UINT64_MAX;
 }
 
 static void start_over(ksettle__reflector *reflector)
@@ -146,6 +182,7 @@ static void start_over(ksettle__reflector *reflector)
 void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms)
 {
     start_over(reflector);
+    reflector->list_began_ms = now_ms;
     if (reflector->fresh) /* otherwise the back-off stands */
         reflector->due_ms = now_ms;
 }
@@ -167,8 +204,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
     if (*continue_token)
         return 0;
 
-    /* A list shows the server as it was at the first page, which may be long ago by now. */
-    reflector->fresh = now_ms - reflector->list_began_ms <= KSETTLE__SILENCE_MS;
+    reflector->fresh = now_ms < list_outdated_ms(reflector);
     reflector->phase = reflector->fresh ? KSETTLE__PHASE_WATCH : KSETTLE__PHASE_CATCH_UP;
     reflector->due_ms = now_ms + WATCH_AFTER_LIST_MS;
     reflector->list_timeouts = 0;
@@ -187,9 +223,13 @@ int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_m
     if (was_short(reflector, now_ms))
         return KSETTLE__FAIL(error, KSETTLE_ECONNECT, "the watch was closed as soon as it opened");
     reflector->last_contact_ms = now_ms;
+    reflector->trusted_silence_ms = KSETTLE__SILENCE_MS;
     reflector->due_ms = now_ms;
     reflector->short_websockets = 0;
-    if (reflector->phase == KSETTLE__PHASE_CATCH_UP && reflector->events >= BUSY_EVENTS &&
+    if (reflector->attempt.websocket && reflector->phase == KSETTLE__PHASE_WATCH)
+        reflector->fallbacks = 0;
+    const bool busy = reflector->events >= BUSY_EVENTS || reflector->bytes >= BUSY_BYTES;
+    if (reflector->phase == KSETTLE__PHASE_CATCH_UP && busy &&
         ++reflector->busy_catch_ups < MOST_BUSY_CATCH_UPS)
         return 0;
     reflector->busy_catch_ups = 0;
@@ -241,22 +281,32 @@ static void watch_failed(ksettle__reflector *reflector, uint64_t now_ms, const k
     if (reflector->opened && may_be_the_upgrade(reflector, error) && was_short(reflector, now_ms) &&
         ++reflector->short_websockets >= MOST_SHORT_WEBSOCKETS)
         fall_back_to_http(reflector, now_ms);
-    reflector->trying_http = false;
+    /* Even a 401 or a Retry-After may be a proxy's, and only HTTP gives a refusal's body. */
+    reflector->trying_http = reflector->attempt.websocket && !reflector->opened &&
+                             reflector->opts.transport == KSETTLE_TRANSPORT_AUTO &&
+                             ++reflector->refused_upgrades % MOST_REFUSED_UPGRADES == 0;
     if (can_resume_watch(reflector, error))
         reflector->phase = KSETTLE__PHASE_CATCH_UP;
     else
         start_over(reflector);
 }
 
-static void back_off(ksettle__reflector *reflector, uint64_t now_ms, uint32_t retry_after_ms)
+uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures,
+                                 const ksettle_error *error, ksettle__random *random)
+{
+    const uint32_t own_ms =
+        ksettle__jitter_ms(ksettle__backoff_ms(FIRST_BACKOFF_MS, max_backoff_ms, failures), random);
+    const uint32_t asked_ms = KSETTLE__MIN(error->retry_after_ms, LONGEST_RETRY_AFTER_MS);
+    return KSETTLE__MAX(own_ms, asked_ms);
+}
+
+static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksettle_error *error)
 {
     if (now_ms >= reflector->forgive_at_ms)
         reflector->failures = 0;
-    const uint32_t full_ms = ksettle__backoff_ms(
-        KSETTLE__FIRST_BACKOFF_MS, reflector->opts.max_backoff_ms, reflector->failures++);
-    const uint32_t own_ms = ksettle__jitter_ms(full_ms, &reflector->random);
-    const uint32_t asked_ms = KSETTLE__MIN(retry_after_ms, LONGEST_RETRY_AFTER_MS);
-    reflector->due_ms = now_ms + KSETTLE__MAX(own_ms, asked_ms);
+    reflector->due_ms =
+        now_ms + ksettle__retry_pause_ms(reflector->opts.max_backoff_ms, reflector->failures++,
+                                         error, &reflector->random);
     reflector->forgive_at_ms = reflector->due_ms + FORGIVE_MS;
 }
 
@@ -274,6 +324,7 @@ bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,
     else
         watch_failed(reflector, now_ms, error);
     reflector->fresh = false;
-    back_off(reflector, now_ms, error->retry_after_ms);
+    reflector->busy_catch_ups = 0;
+    back_off(reflector, now_ms, error);
     return true;
 }

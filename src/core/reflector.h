@@ -8,6 +8,7 @@
  *
  * A watch that has opened proves nothing yet: the changes missed during the break are still to
  * come, and may never. CATCH_UP is a watch of one second, whose orderly end comes after them.
+ * It also follows a list, or a gap between two watches, that took long.
  */
 #ifndef KSETTLE_CORE_REFLECTOR_H
 #define KSETTLE_CORE_REFLECTOR_H
@@ -20,7 +21,6 @@
 enum {
     /* The longest silence from the server; under 15 s, to leave time to act on it. */
     KSETTLE__SILENCE_MS = 14000,
-    KSETTLE__FIRST_BACKOFF_MS = 800,
 };
 
 typedef enum ksettle__phase {
@@ -56,6 +56,7 @@ typedef struct ksettle__reflector {
     uint64_t due_ms;      /* when the next may begin */
     bool fresh;
     uint64_t last_contact_ms;
+    uint32_t trusted_silence_ms; /* after that contact, as the attempt that made it allowed */
     ksettle__buffer version;
     ksettle__buffer continue_token;
 
@@ -63,7 +64,8 @@ typedef struct ksettle__reflector {
     bool opened;
     uint64_t opened_ms;
     uint64_t list_began_ms;
-    uint32_t events; /* in this attempt */
+    uint32_t events; /* in this attempt, as are the next */
+    uint64_t bytes;
 
     uint32_t failures;
     uint64_t forgive_at_ms;
@@ -72,10 +74,15 @@ typedef struct ksettle__reflector {
     bool unpaged;
 
     bool trying_http; /* an upgrade has just failed; HTTP shows whether the server has, too */
-    uint32_t short_websockets; /* in a row */
+    uint32_t refused_upgrades; /* in a row, as are the next two */
+    uint32_t short_websockets;
     uint32_t fallbacks;
     uint64_t http_until_ms;
 } ksettle__reflector;
+
+/* How long an informer pauses after a failure that follows `failures` others. */
+uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures,
+                                 const ksettle_error *error, ksettle__random *random);
 
 void ksettle__reflector_init(ksettle__reflector *reflector, const ksettle__reflector_opts *opts);
 void ksettle__reflector_free(ksettle__reflector *reflector);
@@ -87,11 +94,20 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
 /* The server accepted the attempt. */
 void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms);
 
+/* The server sent `size` bytes, or with 0 some other sign of life. */
+void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, size_t size);
+
 /* A watch gave an event or a bookmark. False without memory. */
 bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version);
 
 /* When to give the attempt up, with KSETTLE_ETIMEDOUT; UINT64_MAX for never. */
 uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector);
+
+/*
+ * Ends the freshness of a cache that has been without a watch for too long, though nothing failed.
+ * Returns when that will be; UINT64_MAX for never. Not while a watch is under way.
+ */
+uint64_t ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms);
 
 /* Makes the next attempt a new list. A watch under way must be dropped; a list must have ended. */
 void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms);

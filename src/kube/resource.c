@@ -50,6 +50,12 @@ bool ksettle__resource_matches(const ksettle_resource *resource, const char *spe
            is_qualified_by(resource, spelling + size);
 }
 
+bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling)
+{
+    const char *dot = strchr(spelling, '.');
+    return dot && strcasecmp(dot + 1, resource->group) != 0;
+}
+
 size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling)
 {
     char typed[128];

@@ -22,6 +22,9 @@ int ksettle__resource_check_spelling(const char *spelling, ksettle_error **error
 bool ksettle__resource_matches(const ksettle_resource *resource, const char *spelling,
                                bool by_alias);
 
+/* Whether a spelling that matches the resource names its version too. */
+bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling);
+
 /* How many typing slips lie between the two; SIZE_MAX if too many. */
 size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling);
 

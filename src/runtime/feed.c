@@ -36,7 +36,18 @@ static bool is_part_of_state(const ksettle__mirror *mirror, ksettle__step_type t
     }
 }
 
-/* The mirror takes no step meanwhile, so the store holds still and no snapshot is needed. */
+/* Bad news goes first, except while a newcomer is told of the state that it would outdate. */
+static ksettle__subscription *next_newcomer(const ksettle__feed *feed)
+{
+    if (ksettle__ring_empty(&feed->newcomers))
+        return NULL;
+    ksettle__subscription *first = subscription_of(feed->newcomers.next);
+    return first->replayed_states == 0 && ksettle__mirror_has_bad_news(&feed->source.mirror)
+               ? NULL
+               : first;
+}
+
+/* The mirror takes no other step meanwhile, so the store holds still and no snapshot is needed. */
 static void replay_one(ksettle__feed *feed, ksettle__subscription *newcomer)
 {
     static const ksettle__step_type states[] = {KSETTLE__STEP_ERROR, KSETTLE__STEP_FRESHNESS,
@@ -70,9 +81,10 @@ static void tell_all(ksettle__feed *feed, const ksettle__step *step)
 static void advance(ksettle__task *task)
 {
     ksettle__feed *feed = KSETTLE__CONTAINER(task, ksettle__feed, task);
-    if (!ksettle__ring_empty(&feed->newcomers)) {
+    ksettle__subscription *newcomer = next_newcomer(feed);
+    if (newcomer) {
         ksettle__task_post(dispatcher_of(feed), task);
-        replay_one(feed, subscription_of(feed->newcomers.next));
+        replay_one(feed, newcomer);
         return;
     }
     const ksettle__step step = ksettle__source_step(&feed->source);
@@ -126,6 +138,7 @@ bool ksettle__feed_subscribe(ksettle_client *client, const ksettle__scope *scope
     ksettle__feed *feed = find_or_start(client, scope);
     if (!feed)
         return false;
+    feed->source.scope.keeps_version |= scope->keeps_version;
     *subscription = (ksettle__subscription){.feed = feed, .on_news = on_news};
     ksettle__ring_append(&feed->newcomers, &subscription->link);
     ksettle__task_post(dispatcher_of(feed), &feed->task);

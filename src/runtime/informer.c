@@ -1,7 +1,6 @@
 /* An informer's life and callbacks. Reading its cache is in cache.c. */
 #include "runtime/informer.h"
 
-#include "base/backoff.h"
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -111,13 +110,13 @@ static bool subscribe(ksettle_informer *informer, const ksettle_resource *resour
     for (size_t i = 0; i < count; i++) {
         const ksettle__scope scope = {
             .resource = resource,
-            .spelling = opts->resource,
             .ns = resource->namespaced ? informer->namespaces[i] : "",
             .label_selector = opts->label_selector,
             .field_selector = opts->field_selector,
             .detail = opts->detail == KSETTLE_DETAIL_DEFAULT ? KSETTLE_DETAIL_STATUS : opts->detail,
             .shard = opts->shard,
             .shard_count = opts->shard_count,
+            .keeps_version = ksettle__resource_names_version(resource, opts->resource),
         };
         ksettle__part *part = &informer->parts[i];
         *part = (ksettle__part){.informer = informer, .awaited_list = 1};
@@ -143,11 +142,9 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
     informer->error = error;
     if (!error)
         return;
-    const uint32_t full_ms = ksettle__backoff_ms(KSETTLE__FIRST_BACKOFF_MS, client->max_backoff_ms,
-                                                 informer->failures++);
-    const uint32_t own_ms = ksettle__jitter_ms(full_ms, &client->random);
-    ksettle__task_post_at(&client->dispatcher, &informer->task,
-                          uv_now(client->loop) + KSETTLE__MAX(own_ms, error->retry_after_ms));
+    const uint32_t pause_ms = ksettle__retry_pause_ms(client->max_backoff_ms, informer->failures++,
+                                                      error, &client->random);
+    ksettle__task_post_at(&client->dispatcher, &informer->task, uv_now(client->loop) + pause_ms);
     report_error(informer, error);
 }
 

@@ -12,8 +12,9 @@
 #define METADATA ";g=meta.k8s.io;v=v1;as=PartialObjectMetadata"
 
 enum {
-    /* Reading stops while this many objects wait for the callbacks. */
+    /* Reading stops while this much waits for the callbacks. */
     MOST_WAITING = 512,
+    MOST_WAITING_BYTES = 8 * 1024 * 1024,
     /* A generous bound on what a watch adds to its target once its transport is chosen. */
     WATCH_PARAMS_SIZE = 128,
 };
@@ -54,7 +55,9 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
     ksettle__source *source = source_of(call);
     const int rc =
         ksettle__mirror_received(&source->mirror, now_ms(source), data, size, ends_message, error);
-    if (source->mirror.inbox.count >= MOST_WAITING)
+    source->waiting_bytes += size;
+    if (source->mirror.inbox.count >= MOST_WAITING ||
+        (source->waiting_bytes >= MOST_WAITING_BYTES && call->opts.transfer.pausable))
         set_paused(source, true);
     notify(source);
     return rc;
@@ -170,9 +173,24 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
     send_attempt(source);
 }
 
+/* Not as the user spelt it: a bare name could now be another group's. */
+static void look_up_again(ksettle__source *source)
+{
+    const ksettle_resource *gone = source->scope.resource;
+    ksettle__buffer *spelling = &source->target;
+    ksettle__buffer_clear(spelling);
+    if (source->scope.keeps_version
+            ? ksettle__buffer_puts(spelling, gone->name)
+            : ksettle__buffer_printf(spelling, "%s.%s", gone->plural, gone->group))
+        ksettle__lookup_start(source->client, &source->lookup, spelling->data);
+    else
+        end_attempt(source, ksettle__error_nomem());
+}
+
 static bool can_upgrade(ksettle__source *source)
 {
-    if (source->mirror.reflector.phase == KSETTLE__PHASE_LIST)
+    if (source->mirror.reflector.phase == KSETTLE__PHASE_LIST ||
+        source->client->watch_transport == KSETTLE_TRANSPORT_HTTP)
         return false;
     write_selection(source);
     ksettle__buffer_printf(&source->target, "%*s", WATCH_PARAMS_SIZE, "");
@@ -184,7 +202,7 @@ static void begin_attempt(ksettle__source *source)
     ksettle__mirror_begin(&source->mirror, now_ms(source), can_upgrade(source));
     source->paused = false;
     if (source->resource_gone)
-        ksettle__lookup_start(source->client, &source->lookup, source->scope.spelling);
+        look_up_again(source);
     else
         send_attempt(source);
 }
@@ -207,14 +225,13 @@ bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
     ksettle__call_init(&source->call, client, &handler);
     ksettle__lookup_init(&source->lookup, on_looked_up);
 
-    source->strings = ksettle__list_copy(
-        KSETTLE_LIST(scope->spelling, scope->ns, scope->label_selector, scope->field_selector));
+    source->strings =
+        ksettle__list_copy(KSETTLE_LIST(scope->ns, scope->label_selector, scope->field_selector));
     if (!source->strings)
         return false;
-    source->scope.spelling = source->strings[0];
-    source->scope.ns = source->strings[1];
-    source->scope.label_selector = source->strings[2];
-    source->scope.field_selector = source->strings[3];
+    source->scope.ns = source->strings[0];
+    source->scope.label_selector = source->strings[1];
+    source->scope.field_selector = source->strings[2];
     return use_resource(source, scope->resource);
 }
 
@@ -243,8 +260,10 @@ ksettle__step ksettle__source_step(ksettle__source *source)
             if (step.timed_out)
                 ksettle__net_drop_connections(source->client->net);
         } else {
-            if (step.type == KSETTLE__STEP_WAIT)
+            if (step.type == KSETTLE__STEP_WAIT) {
+                source->waiting_bytes = 0;
                 set_paused(source, false);
+            }
             return step;
         }
     }

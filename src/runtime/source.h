@@ -9,13 +9,13 @@
 /* Which objects are followed, and how much of them. */
 typedef struct ksettle__scope {
     const ksettle_resource *resource;
-    const char *spelling; /* resolved again if the resource goes away */
-    const char *ns;       /* "" for all */
+    const char *ns; /* "" for all */
     const char *label_selector;
     const char *field_selector;
     ksettle_detail detail;
     uint32_t shard;
     uint32_t shard_count;
+    bool keeps_version; /* if the resource goes away, no other version of it will do */
 } ksettle__scope;
 
 typedef struct ksettle__source {
@@ -29,6 +29,7 @@ typedef struct ksettle__source {
     ksettle__call call;
     ksettle__lookup lookup;
     ksettle__buffer target;
+    size_t waiting_bytes; /* read since the mirror last had nothing to report */
     bool paused;
     bool resource_gone;
 } ksettle__source;

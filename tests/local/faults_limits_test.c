@@ -119,18 +119,18 @@ static void consume_slowly(ksettle_informer *informer, const ksettle_object *bef
 START_TEST(a_slow_consumer_holds_the_server_back)
 {
     enum {
-        EVENT_SIZE = 32 * 1024,
-        EVENTS = 250,
         IN_TRANSIT = 32 * MIB /* most of which is the kernel's */
     };
+    const size_t event_size = _i / 2 ? MIB / 4 : MIB / 32;
+    const size_t events = _i / 2 ? 80 : 250;
     server *api =
-        server_start(&(server_opts){.handler = flood, .arg = (void *)text_of_size(EVENT_SIZE)});
+        server_start(&(server_opts){.handler = flood, .arg = (void *)text_of_size(event_size)});
     size_t taken = 0;
     ksettle_client *client;
     ck_assert_int_eq(
         ksettle_client_new(test_loop(),
                            KSETTLE_OPTS(ksettle_client_opts, .kubeconfig = server_kubeconfig(api),
-                                        .watch_transport = transports[_i]),
+                                        .watch_transport = transports[_i % 2]),
                            &client, NULL),
         0);
     ck_assert_int_eq(
@@ -141,8 +141,8 @@ START_TEST(a_slow_consumer_holds_the_server_back)
                                NULL, NULL),
         0);
 
-    run_until(taken >= EVENTS);
-    ck_assert_uint_lt(bytes_sent, taken * EVENT_SIZE + IN_TRANSIT);
+    run_until(taken >= events);
+    ck_assert_uint_lt(bytes_sent, taken * event_size + IN_TRANSIT);
     ck_assert_uint_eq(server_count(api, "watch="), 1);
     ksettle_client_close(client);
     loop_close();
@@ -154,5 +154,5 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_event_past_16_mib_is_refused, 0, 2);
     tcase_add_loop_test(tests, an_event_past_1000_levels_is_refused, 0, 2);
-    tcase_add_loop_test(tests, a_slow_consumer_holds_the_server_back, 0, 2);
+    tcase_add_loop_test(tests, a_slow_consumer_holds_the_server_back, 0, 4);
 }

@@ -320,9 +320,115 @@ START_TEST(an_unchanged_object_in_a_relist_costs_no_allocation)
 }
 END_TEST
 
+/* A calm world, whose mirror is fresh and about to renew its watch over HTTP. */
+static world *world_at_rest(ksettle__buffer *text)
+{
+    world *w = world_new(KSETTLE_TRANSPORT_HTTP, text);
+    calm_down(w, text);
+    return w;
+}
+
+static const ksettle__attempt *begin_next(world *w)
+{
+    ksettle__step step;
+    while ((step = drain(w)).type != KSETTLE__STEP_BEGIN) {
+        if (step.type == KSETTLE__STEP_WAIT)
+            w->now = step.wake_ms;
+    }
+    return ksettle__mirror_begin(&w->mirror, w->now, true);
+}
+
+static const ksettle__attempt *open_next(world *w)
+{
+    const ksettle__attempt *attempt = begin_next(w);
+    ck_assert_int_eq(ksettle__mirror_opened(&w->mirror, w->now, w->decoder, false, NULL), 0);
+    return attempt;
+}
+
+START_TEST(a_relist_does_not_take_a_quiet_http_watch_for_silence)
+{
+    ksettle__buffer text = {0};
+    world *w = world_at_rest(&text);
+    open_next(w);
+    const uint64_t heard_ms = w->now;
+    w->now += 19000;
+    ksettle__mirror_relist(&w->mirror);
+    ck_assert_int_eq(begin_next(w)->phase, KSETTLE__PHASE_LIST);
+    const ksettle__step step = drain(w);
+    ck_assert(step.type == KSETTLE__STEP_WAIT && w->mirror.fresh);
+
+    ck_assert_uint_le(step.wake_ms, heard_ms + 30000);
+    w->now = step.wake_ms;
+    ck_assert(drain(w).timed_out);
+    world_free(w, &text);
+}
+END_TEST
+
+START_TEST(a_long_relist_turns_the_cache_stale_and_goes_on)
+{
+    ksettle__buffer text = {0};
+    world *w = world_at_rest(&text);
+    const uint64_t list = ksettle__mirror_relist(&w->mirror);
+    const uint64_t began_ms = w->now;
+    const ksettle__attempt *first_page = open_next(w);
+    w->now += 10000;
+    serve_list(w, first_page, &text);
+
+    const ksettle__attempt *second_page = open_next(w);
+    w->now = drain(w).wake_ms;
+    ck_assert_uint_lt(w->now, began_ms + 15000);
+    ck_assert(drain(w).type == KSETTLE__STEP_WAIT && !w->mirror.fresh);
+    serve_list(w, second_page, &text);
+    calm_down(w, &text);
+    ck_assert(w->mirror.synced_list == list && w->mirror.stats.errors == 0);
+    world_free(w, &text);
+}
+END_TEST
+
+START_TEST(a_list_that_waited_long_for_the_consumer_is_not_fresh)
+{
+    ksettle__buffer text = {0};
+    world *w = world_new(KSETTLE_TRANSPORT_HTTP, &text);
+    while (w->mirror.state != KSETTLE__MIRROR_SWEEPING)
+        run(w, 1, &text);
+    w->now += 60000;
+    drain(w);
+    ck_assert(w->mirror.synced_list == 1 && !w->mirror.fresh);
+    calm_down(w, &text);
+    ck_assert(w->mirror.stats.lists == 1 && w->mirror.stats.errors == 0);
+    world_free(w, &text);
+}
+END_TEST
+
+/* A few large objects fill a slow link's second as well as many small ones do. */
+START_TEST(a_catch_up_that_filled_the_link_proves_nothing)
+{
+    ksettle__buffer text = {0};
+    world *w = world_at_rest(&text);
+    open_next(w);
+    end_with(w, KSETTLE_ECONNECT);
+    ck_assert_int_eq(open_next(w)->phase, KSETTLE__PHASE_CATCH_UP);
+    ksettle__buffer_printf(&text,
+                           "{\"type\":\"BOOKMARK\",%*s"
+                           "\"object\":{\"metadata\":{\"resourceVersion\":\"1\"}}}",
+                           500 * 1000, "");
+    deliver(w, &text, false);
+    w->now += 1000;
+    ksettle__mirror_ended(&w->mirror, w->now, NULL);
+    drain(w);
+    ck_assert(!w->mirror.fresh);
+    calm_down(w, &text);
+    world_free(w, &text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_cache_and_its_changes_end_equal_to_the_server);
     tcase_add_test(tests, they_do_whichever_allocation_fails);
     tcase_add_test(tests, an_unchanged_object_in_a_relist_costs_no_allocation);
+    tcase_add_test(tests, a_relist_does_not_take_a_quiet_http_watch_for_silence);
+    tcase_add_test(tests, a_long_relist_turns_the_cache_stale_and_goes_on);
+    tcase_add_test(tests, a_list_that_waited_long_for_the_consumer_is_not_fresh);
+    tcase_add_test(tests, a_catch_up_that_filled_the_link_proves_nothing);
 }

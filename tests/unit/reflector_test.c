@@ -194,6 +194,41 @@ START_TEST(websockets_that_are_dropped_at_once_give_way_to_http)
 }
 END_TEST
 
+/* These are taken for the server's own, but may be a proxy's; and only HTTP shows their cause. */
+START_TEST(no_refusal_of_upgrades_keeps_http_from_being_tried)
+{
+    static const ksettle_error refusals[] = {
+        {.code = KSETTLE_EAUTH, .cause = ""},
+        {.code = KSETTLE_EBUSY, .cause = ""},
+        {.code = KSETTLE_ESERVER, .cause = "", .retry_after_ms = 1000},
+    };
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    for (int i = 0; i < 3; i++) {
+        ck_assert(begin(i == 0 ? KSETTLE__PHASE_WATCH : KSETTLE__PHASE_CATCH_UP)->websocket);
+        ck_assert(ksettle__reflector_failed(&reflector, now, &refusals[_i]));
+        ck_assert_uint_gt(reflector.due_ms, now + refusals[_i].retry_after_ms / 2);
+    }
+    ck_assert(!begin(KSETTLE__PHASE_CATCH_UP)->websocket);
+    fail_with(refusals[_i].code);
+    ck_assert_msg(begin(KSETTLE__PHASE_CATCH_UP)->websocket, "the server refuses both");
+}
+END_TEST
+
+START_TEST(a_websocket_that_works_forgives_earlier_ones)
+{
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    for (int i = 0; i < 3; i++) {
+        begin(KSETTLE__PHASE_WATCH);
+        ck_assert(!fail_with(KSETTLE_ECONNECT));
+        open_next(KSETTLE__PHASE_WATCH);
+        now += 60000;
+        end_on_time();
+        ck_assert(open_next(KSETTLE__PHASE_WATCH)->websocket);
+        end_on_time();
+    }
+}
+END_TEST
+
 static void free_reflector(void)
 {
     ksettle__reflector_free(&reflector);
@@ -210,4 +245,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_list_that_took_long_is_not_fresh_by_itself);
     tcase_add_test(tests, http_is_used_only_while_the_upgrade_is_at_fault);
     tcase_add_test(tests, websockets_that_are_dropped_at_once_give_way_to_http);
+    tcase_add_loop_test(tests, no_refusal_of_upgrades_keeps_http_from_being_tried, 0, 3);
+    tcase_add_test(tests, a_websocket_that_works_forgives_earlier_ones);
 }

@@ -1,0 +1,157 @@
+/* Informers in orders of events, and on servers, that a real cluster cannot be made to give. */
+#include "support/loop.h"
+#include "support/observer.h"
+#include "support/scratch.h"
+#include "support/server.h"
+#include "support/suite.h"
+
+#include <stdatomic.h>
+
+#define INFORMER(...) KSETTLE_OPTS(ksettle_informer_opts, __VA_ARGS__)
+
+enum {
+    OBJECTS = 1000
+};
+
+static void serve_list(peer *client, const http_request *request, void *items)
+{
+    if (!request_matches(request, "watch="))
+        peer_reply(client, 200, NULL,
+                   textf("{\"metadata\":{\"resourceVersion\":\"1\"},\"items\":[%s]}",
+                         items ? (const char *)items : ""));
+    else if (peer_stream_start(client, request))
+        peer_hold(client);
+}
+
+static char *many_items(void)
+{
+    json_t *items = json_array();
+    for (int i = 0; i < OBJECTS; i++)
+        json_array_append_new(items,
+                              json_pack("{s:{s:o}}", "metadata", "name", json_sprintf("o%d", i)));
+    char *text = scratch_keep(json_dumps(items, JSON_EMBED));
+    json_decref(items);
+    return text;
+}
+
+typedef struct latecomer {
+    server *api;
+    const observer *first;
+    size_t told;
+    size_t told_before_stale;
+} latecomer;
+
+/* Slow until the break is reported, so that it is noticed long before the last object. */
+static void cut_and_dawdle(ksettle_informer *informer, const ksettle_object *object, void *arg)
+{
+    (void)informer, (void)object;
+    latecomer *self = arg;
+    if (self->told++ == 0)
+        server_cut(self->api);
+    if (!self->first->stales) {
+        self->told_before_stale++;
+        uv_sleep(3);
+    }
+}
+
+START_TEST(a_break_is_reported_while_a_late_informer_catches_up)
+{
+    server *api = server_start(&(server_opts){.handler = serve_list, .arg = many_items()});
+    observer *first = observer_start(&(observer_opts){server_kubeconfig(api)});
+    run_until(server_count(api, "watch="));
+    const uint64_t listed_ms = ksettle_informer_last_contact_ms(first->informer);
+    run_until(ksettle_informer_last_contact_ms(first->informer) > listed_ms);
+
+    latecomer late = {api, first};
+    ksettle_informer *informer;
+    ksettle_informer_start(
+        first->client, INFORMER(.resource = "configmaps", .on_added = cut_and_dawdle, .arg = &late),
+        &informer, NULL);
+    run_until(first->stales);
+    ck_assert_uint_lt(late.told_before_stale, OBJECTS);
+    run_until(ksettle_informer_synced(informer));
+    ck_assert(late.told == OBJECTS && !ksettle_informer_fresh(informer));
+    observer_stop(first);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
+/* The groups and versions that serve widgets, preferred first. */
+static _Atomic(const char *const *) served;
+
+static void serve_widgets(peer *client, const http_request *request, void *arg)
+{
+    const char *groups = "";
+    for (const char *const *at = served; *at; at += 2) {
+        if (request_matches(request, textf("GET /apis/%s/%s/", at[0], at[1]))) {
+            serve_list(client, request, arg);
+            return;
+        }
+        groups = textf("%s%s{\"metadata\":{\"name\":\"%s\"},\"versions\":[{\"version\":\"%s\","
+                       "\"resources\":[{\"resource\":\"widgets\","
+                       "\"responseKind\":{\"kind\":\"Widget\"}}]}]}",
+                       groups, *groups ? "," : "", at[0], at[1]);
+    }
+    peer_reply(client, request_matches(request, "GET /apis HTTP") ? 200 : 404, NULL,
+               textf("{\"kind\":\"APIGroupDiscoveryList\",\"items\":[%s]}", groups));
+}
+
+static const char *followed(const observer *seen)
+{
+    return ksettle_resource_name(ksettle_informer_resource(seen->informer));
+}
+
+static void withdraw(server *api, const observer *seen, const char *const *left)
+{
+    served = left;
+    server_cut(api);
+    const unsigned syncs = seen->syncs;
+    const size_t rounds = server_count(api, "GET /apis HTTP");
+    run_until(seen->syncs > syncs || server_count(api, "GET /apis HTTP") > rounds + 1);
+    ck_assert_msg(!observer_is_fresh(seen), "it follows %s", followed(seen));
+}
+
+START_TEST(a_resource_that_went_away_is_not_replaced_by_its_namesake)
+{
+    served = KSETTLE_LIST("ours.test", "v1", "theirs.test", "v1");
+    server *api = server_start(&(server_opts){.handler = serve_widgets});
+    observer *seen = observer_start(&(observer_opts){server_kubeconfig(api), "widgets"});
+    run_until(seen->syncs);
+    withdraw(api, seen, KSETTLE_LIST("theirs.test", "v1"));
+
+    served = KSETTLE_LIST("theirs.test", "v1", "ours.test", "v2");
+    run_until(observer_is_fresh(seen));
+    ck_assert_str_eq(followed(seen), "widgets.v2.ours.test");
+    observer_stop(seen);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
+START_TEST(a_version_that_was_asked_for_is_waited_for)
+{
+    served = KSETTLE_LIST("ours.test", "v1");
+    server *api = server_start(&(server_opts){.handler = serve_widgets});
+    observer *seen = observer_start(&(observer_opts){server_kubeconfig(api), "widgets"});
+    ksettle_informer *exact;
+    ksettle_informer_start(seen->client, INFORMER(.resource = "Widget.v1.ours.test"), &exact, NULL);
+    run_until(seen->syncs && ksettle_informer_synced(exact));
+    withdraw(api, seen, KSETTLE_LIST("ours.test", "v2"));
+
+    served = KSETTLE_LIST("ours.test", "v2", "ours.test", "v1");
+    run_until(ksettle_informer_fresh(exact));
+    ck_assert_str_eq(ksettle_resource_api_version(ksettle_informer_resource(exact)),
+                     "ours.test/v1");
+    observer_stop(seen);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_break_is_reported_while_a_late_informer_catches_up);
+    tcase_add_test(tests, a_resource_that_went_away_is_not_replaced_by_its_namesake);
+    tcase_add_test(tests, a_version_that_was_asked_for_is_waited_for);
+}
