@@ -31,3 +31,8 @@ int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes)
     close(fd);
     return failure;
 }
+
+bool ksettle__file_has_urandom(void)
+{
+    return access("/dev/urandom", R_OK) == 0;
+}

@@ -7,4 +7,7 @@
 int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
 int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes);
 
+/* Whether /dev/urandom can be read. Without it, libwebsockets 4.1 crashes as it starts. */
+bool ksettle__file_has_urandom(void);
+
 #endif

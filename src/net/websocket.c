@@ -270,8 +270,8 @@ static int prepare(ksettle__net *net, const char *target)
     if (rc == KSETTLE_ECONFIG) {
         net->websockets_unavailable = true;
         ksettle__log(&net->logger, KSETTLE_LOG_WARNING,
-                     "libwebsockets cannot run on libuv, so watches use plain HTTP; "
-                     "is its plugin (libwebsockets-evlib-uv) installed?");
+                     "libwebsockets cannot start, so watches use plain HTTP; it needs "
+                     "/dev/urandom and its plugin (libwebsockets-evlib-uv)");
     }
     return rc;
 }

@@ -1,5 +1,6 @@
 #include "net/ws_context.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -127,7 +128,7 @@ int ksettle__ws_context_open(ksettle__net *net, lws_callback_function *on_event)
         }
         SSL_CTX_set_mode(context->tls, SSL_MODE_RELEASE_BUFFERS);
     }
-    if (!create_lws(context)) {
+    if (!ksettle__file_has_urandom() || !create_lws(context)) {
         free_context(context);
         return KSETTLE_ECONFIG;
     }

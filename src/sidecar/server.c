@@ -1,6 +1,7 @@
 #include "sidecar/server.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "sidecar/address.h"
 #include "sidecar/connection.h"
 
@@ -116,10 +117,10 @@ int sidecar_server_start(sidecar_server *server, sidecar_context *context, sidec
     if (rc)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot listen on %s: %s", wanted,
                              uv_strerror(rc));
-    if (!create_lws(server))
+    if (!ksettle__file_has_urandom() || !create_lws(server))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "cannot start libwebsockets; --listen needs its libuv plugin "
-                             "(on Debian, the package libwebsockets-evlib-uv)");
+                             "cannot start libwebsockets; --listen needs /dev/urandom and its "
+                             "libuv plugin (on Debian, the package libwebsockets-evlib-uv)");
     char name[SIDECAR_ADDRESS_SIZE];
     sidecar_address_format(&address, name);
     sidecar_notice(context, "listening on http://%s", name);
