@@ -16,11 +16,8 @@ rules:
     resources: [replicasets]
     verbs: [list, watch]
   - apiGroups: [""]
-    resources: [pods]
+    resources: [pods, events]
     verbs: [list, watch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,0 +1,136 @@
+#include "support/browser.h"
+
+#include "support/loop.h"
+#include "support/process.h"
+#include "support/records.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static process *chromium;
+static FILE *commands;
+static FILE *replies;
+static const char *session;
+static const char *complaints = "";
+static json_t *last_reply;
+
+bool browser_available(void)
+{
+    const char *path = getenv("PATH");
+    char *folders = strdup(path ? path : "");
+    bool found = false;
+    for (char *rest = folders; rest && !found;) {
+        char program[PATH_MAX];
+        snprintf(program, sizeof program, "%s/chromium", strsep(&rest, ":"));
+        found = access(program, X_OK) == 0;
+    }
+    free(folders);
+    return found;
+}
+
+static json_t *receive(void)
+{
+    char *text = NULL;
+    size_t capacity = 0;
+    ck_assert_msg(getdelim(&text, &capacity, '\0', replies) > 0, "Chromium ended:\n%.4000s",
+                  process_stderr(chromium));
+    json_decref(last_reply);
+    last_reply = json_loads(text, JSON_ALLOW_NUL, NULL);
+    const char *method = record_text(last_reply, "method");
+    if (strcmp(method, "Log.entryAdded") == 0 || strcmp(method, "Runtime.exceptionThrown") == 0)
+        complaints = textf("%s%s\n", complaints, text);
+    free(text);
+    return last_reply;
+}
+
+/* Takes `params`, which may be NULL. The result lasts until the next call. */
+static json_t *call(const char *method, json_t *params)
+{
+    static int id;
+    json_t *command = json_pack("{si ss so* ss*}", "id", ++id, "method", method, "params", params,
+                                "sessionId", session);
+    json_dumpf(command, commands, 0);
+    json_decref(command);
+    fputc('\0', commands);
+    fflush(commands);
+    while (json_integer_value(json_object_get(receive(), "id")) != id)
+        continue;
+    return json_object_get(last_reply, "result");
+}
+
+void browser_start(void)
+{
+    const char *in = scratch_path("browser-in");
+    const char *out = scratch_path("browser-out");
+    shell("mkfifo '%s' '%s'", in, out);
+    /* Only root needs --no-sandbox. No name resolves, so the browser cannot leave loopback. */
+    chromium = process_start(
+        "chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
+        "--disable-background-networking --disable-component-update --disable-dev-shm-usage "
+        "--host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1' --window-size=1360,800 "
+        "--remote-debugging-pipe --user-data-dir='%s' %s 3<'%s' 4>'%s'",
+        scratch_path("browser"), geteuid() == 0 ? "--no-sandbox" : "", in, out);
+    commands = fopen(in, "we");
+    replies = fopen(out, "re");
+    ck_assert(commands && replies);
+    const json_t *tab = call("Target.createTarget", json_pack("{ss}", "url", "about:blank"));
+    const json_t *attached =
+        call("Target.attachToTarget",
+             json_pack("{ss sb}", "targetId", record_text(tab, "targetId"), "flatten", true));
+    session = textf("%s", record_text(attached, "sessionId"));
+    call("Log.enable", NULL);
+    call("Runtime.enable", NULL);
+}
+
+/* It ends when its pipe does. */
+void browser_stop(void)
+{
+    fclose(commands);
+    process_wait(chromium);
+    fclose(replies);
+}
+
+void browser_visit(const char *url)
+{
+    call("Page.navigate", json_pack("{ss}", "url", url));
+}
+
+const char *browser_eval(const char *format, ...)
+{
+    FORMAT_ARGUMENTS(script, format);
+    const char *guarded = textf("try { String(%s) } catch (error) { String(error) }", script);
+    const json_t *result = call("Runtime.evaluate", json_pack("{ss}", "expression", guarded));
+    return textf("%s", record_text(json_object_get(result, "result"), "value"));
+}
+
+void browser_expect(const char *script, const char *text)
+{
+    const uint64_t since_ms = now_ms();
+    const char *seen;
+    while (!strstr(seen = browser_eval("%s", script), text)) {
+        ck_assert_msg(now_ms() - since_ms < PATIENCE_MS, "no %s in %s:\n%.2000s\n%.2000s", text,
+                      script, seen, complaints);
+        usleep(100 * 1000);
+    }
+}
+
+const char *browser_complaints(void)
+{
+    return complaints;
+}
+
+void browser_photograph(const char *name)
+{
+    const char *folder = getenv("KSETTLE_SCREENSHOTS");
+    for (const char *const *scheme = KSETTLE_LIST("light", "dark"); folder && *scheme; scheme++) {
+        call("Emulation.setEmulatedMedia", json_pack("{s[{ss ss}]}", "features", "name",
+                                                     "prefers-color-scheme", "value", *scheme));
+        const char *picture = record_text(call("Page.captureScreenshot", NULL), "data");
+        shell("base64 -d '%s' >'%s/%s-%s.png'", scratch_write("picture", picture), folder, name,
+              *scheme);
+    }
+}
