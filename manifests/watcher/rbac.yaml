@@ -29,5 +29,4 @@ roleRef:
   name: ksettle-watcher
 subjects:
   - kind: ServiceAccount
-    name: ksettle
-    namespace: ksettle
+    name: ksettle # kustomize adds the namespace

@@ -1,6 +1,6 @@
 /*
- * libwebsockets gets a duplicate of the socket. Once it has read a request it neither reads on nor
- * notices a hang-up, and spins on both; so from then on the original is drained here.
+ * libwebsockets gets a duplicate of the socket. Once version 4.1 has read a request it neither
+ * reads on nor notices a hang-up, and spins on both; so from then on the original is drained here.
  */
 #include "sidecar/connection.h"
 

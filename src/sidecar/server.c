@@ -91,8 +91,6 @@ static bool create_lws(sidecar_server *server)
         .fd_limit_per_thread = MOST_CONNECTIONS + 8, /* and a few of its own */
         .max_http_header_data = SIDECAR_REQUEST_SIZE,
         .timeout_secs = NEVER_S,
-        .uid = -1,
-        .gid = -1,
     };
     lws_set_log_level(0, NULL);
     server->lws = lws_create_context(&info);

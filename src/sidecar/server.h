@@ -44,7 +44,7 @@ int sidecar_server_start(sidecar_server *server, sidecar_context *context, sidec
 /* Releases every reply at once. The rest takes a few turns of the loop. */
 void sidecar_server_close(sidecar_server *server);
 
-/* For connections: one has become idle, or has been freed. */
+/* For connections: one has been freed. */
 void sidecar_server_admit(sidecar_server *server);
 
 /* For connections: whether there is room for another reply of this kind. */

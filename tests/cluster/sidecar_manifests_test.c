@@ -11,6 +11,8 @@
 
 #include <ksettle/informer.h>
 
+#define STATEFUL_SETS "group: apps, resource: statefulsets"
+
 /* An overlay moves everything into the test's namespace, as a user's would into theirs. */
 static void install(const char *folder)
 {
@@ -75,11 +77,16 @@ static container read_container(void)
     return made;
 }
 
+/* `action` is the members of a SubjectAccessReview's resourceAttributes. */
 static bool may(const container *self, const char *action)
 {
-    const char *said = kubectl("auth can-i %s --as system:serviceaccount:%s:%s || true", action,
-                               cluster_namespace(), self->account);
-    return strcmp(said, "yes") == 0;
+    const char *ns = cluster_namespace();
+    const char *review = textf("spec: {user: 'system:serviceaccount:%s:%s', "
+                               "resourceAttributes: {namespace: %s, %s}}",
+                               ns, self->account, ns, action);
+    return strstr(
+        cluster_request("POST", review, "/apis/authorization.k8s.io/v1/subjectaccessreviews"),
+        "RBAC: allowed");
 }
 
 /* `needed` is something that the account may do once its role is in force. */
@@ -88,7 +95,8 @@ static container prepare(const char *folder, const char *needed)
     install(folder);
     const container made = read_container();
     wait_until(may(&made, needed));
-    ck_assert(!may(&made, "list secrets") && !may(&made, "patch statefulsets/db"));
+    ck_assert(!may(&made, "verb: list, resource: secrets"));
+    ck_assert(!may(&made, "verb: patch, name: db, " STATEFUL_SETS));
     scratch_write("account/token", kubectl("create token %s", made.account));
     scratch_write("account/ca.crt", file_text(cluster_file("ca.crt")));
     scratch_write("account/namespace", cluster_namespace());
@@ -114,9 +122,9 @@ static int probe(watcher sidecar, const container *self, const char *name)
 
 START_TEST(the_sidecar_holds_its_pod_back_until_the_database_is_ready)
 {
-    const container ksettle = prepare("sidecar", "watch statefulsets/db");
+    const container ksettle = prepare("sidecar", "verb: watch, name: db, " STATEFUL_SETS);
     ck_assert_str_eq(record_text(ksettle.spec, "restartPolicy"), "Always");
-    ck_assert(!may(&ksettle, "list statefulsets"));
+    ck_assert(!may(&ksettle, "verb: list, " STATEFUL_SETS));
     const watcher sidecar = watcher_of(run(&ksettle, "shop"));
     process_expect(sidecar.child, "statefulset/db missing");
     ck_assert_int_eq(probe(sidecar, &ksettle, "livenessProbe"), 200);
@@ -131,8 +139,8 @@ END_TEST
 
 START_TEST(the_init_container_ends_when_the_database_is_ready)
 {
-    const container ksettle = prepare("init-gate", "watch statefulsets/db");
-    ck_assert(!may(&ksettle, "list statefulsets"));
+    const container ksettle = prepare("init-gate", "verb: watch, name: db, " STATEFUL_SETS);
+    ck_assert(!may(&ksettle, "verb: list, " STATEFUL_SETS));
     process *gate = run(&ksettle, "worker");
     process_expect(gate, "statefulset/db missing");
     apply_stateful_set("db", 1, "db");
@@ -154,7 +162,7 @@ static void apply_deployment_that_lacks_a_volume(void)
 
 START_TEST(the_job_explains_a_release_and_passes_with_it)
 {
-    const container ksettle = prepare("gate-job", "get pods --subresource=log");
+    const container ksettle = prepare("gate-job", "verb: get, resource: pods, subresource: log");
     apply_deployment_that_lacks_a_volume();
     process *gate = run(&ksettle, "release-gate");
     process_expect(gate, "FailedMount");
@@ -166,7 +174,7 @@ END_TEST
 
 START_TEST(the_watchers_shards_cover_everything_once)
 {
-    const container ksettle = prepare("watcher", "watch daemonsets -A");
+    const container ksettle = prepare("watcher", "verb: watch, " STATEFUL_SETS);
     const char *ns = cluster_namespace();
     ck_assert_str_eq(kubectl("get sts ksettle-%s -o jsonpath={.spec.replicas}", ns), "3");
     apply_deployment_that_lacks_a_volume();

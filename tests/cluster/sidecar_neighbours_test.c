@@ -1,4 +1,7 @@
 /* Hooks, the status file, and being a container's first process. */
+#include "base/vector.h"
+#include "sidecar/sidecar.h"
+#include "support/allocations.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/records.h"
@@ -42,9 +45,9 @@ static void await_file(const char *path, const char *text)
     wait_until(strstr(file_text(path), text));
 }
 
-static void await_status(watcher sidecar, const char *name, const char *text)
+static void await_status(watcher watch, const char *name, const char *text)
 {
-    wait_until(strstr(watcher_get(sidecar, textf("/status?target=cm/%s", name)).body, text));
+    wait_until(strstr(watcher_get(watch, textf("/status?target=cm/%s", name)).body, text));
 }
 
 /* A zombie has ended too, and whoever inherits it here may never wait for it. */
@@ -61,7 +64,7 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     enter_scratch();
     setenv("KSETTLE_STATE", "inherited", true);
     setenv("OWN", "kept", true);
-    const watcher sidecar =
+    const watcher watch =
         watcher_start("cm/a -o json " READY_IF_SAID " --exec 'cat >record; env >env; echo noise; "
                       "grep SigIgn /proc/$$/status >ignored; " LOG "'");
     await_file("log", "a unknown missing\n");
@@ -74,8 +77,8 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     ck_assert_str_eq(record_text(record, "state"), "ready");
     erase("a");
     await_file("log", "a ready missing\n");
-    wait_until(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"ok\"}") == 4);
-    watcher_stop(sidecar);
+    wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"ok\"}") == 4);
+    watcher_stop(watch);
 
     ck_assert_uint_eq(count_occurrences(file_text("log"), "\n"), 4);
     assert_contains(file_text("env"), "KSETTLE_KIND=ConfigMap\n");
@@ -83,8 +86,8 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     assert_contains(file_text("env"), "OWN=kept\n");
     const unsigned long long ignored = strtoull(strchr(file_text("ignored"), '\t'), NULL, 16);
     ck_assert_uint_eq(ignored & 1U << (SIGPIPE - 1), 0);
-    ck_assert_uint_ge(json_array_size(records_of(process_stdout(sidecar.child))), 4);
-    assert_contains(process_stderr(sidecar.child), "noise\n");
+    ck_assert_uint_ge(json_array_size(records_of(process_stdout(watch.child))), 4);
+    assert_contains(process_stderr(watch.child), "noise\n");
 }
 END_TEST
 
@@ -92,7 +95,7 @@ START_TEST(hooks_that_fall_behind_skip_to_the_newest_state)
 {
     enter_scratch();
     put("a", "no");
-    const watcher sidecar =
+    const watcher watch =
         watcher_start("cm " READY_IF_SAID " --exec-parallel 1 --exec '" LOG "; " AWAIT_GO "'");
     await_file("log", "a unknown progressing\n");
     put("b", "no");
@@ -100,17 +103,17 @@ START_TEST(hooks_that_fall_behind_skip_to_the_newest_state)
     put("a", "yes");
     erase("a");
     put("a", "yes");
-    await_status(sidecar, "b", "\"state\":\"ready\"");
+    await_status(watch, "b", "\"state\":\"ready\"");
     put("c", "no");
-    await_status(sidecar, "c", "\"state\":\"progressing\"");
-    ck_assert_int_eq(watcher_metric(sidecar, "ksettle_hooks_waiting"), 2);
+    await_status(watch, "c", "\"state\":\"progressing\"");
+    ck_assert_int_eq(watcher_metric(watch, "ksettle_hooks_waiting"), 2);
     ck_assert_str_eq(file_text("log"), "a unknown progressing\n");
 
     scratch_write("go", "");
-    wait_until(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"ok\"}") == 4);
+    wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"ok\"}") == 4);
     ck_assert_str_eq(file_text("log"), "a unknown progressing\nb unknown ready\n"
                                        "c unknown progressing\na progressing ready\n");
-    watcher_stop(sidecar);
+    watcher_stop(watch);
 }
 END_TEST
 
@@ -118,48 +121,48 @@ START_TEST(one_object_never_has_two_hooks_nor_one_for_no_change)
 {
     enter_scratch();
     put("a", "no");
-    const watcher sidecar = watcher_start("cm " READY_IF_SAID " --exec '" LOG "; " AWAIT_GO "'");
+    const watcher watch = watcher_start("cm " READY_IF_SAID " --exec '" LOG "; " AWAIT_GO "'");
     await_file("log", "a unknown progressing\n");
     put("a", "yes");
     put("a", "no");
     put("b", "yes");
     await_file("log", "b unknown ready\n");
     scratch_write("go", "");
-    wait_until(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"ok\"}") == 2);
+    wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"ok\"}") == 2);
     put("a", "yes");
-    wait_until(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"ok\"}") == 3);
+    wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"ok\"}") == 3);
     ck_assert_str_eq(file_text("log"),
                      "a unknown progressing\nb unknown ready\na progressing ready\n");
-    watcher_stop(sidecar);
+    watcher_stop(watch);
 }
 END_TEST
 
 START_TEST(a_hook_past_its_time_is_killed_with_its_children)
 {
     enter_scratch();
-    const watcher sidecar =
+    const watcher watch =
         watcher_start("cm/a --exec-timeout 2s --exec '[ $KSETTLE_STATE = ready ] && exit 7; "
                       "sleep 100 & echo $! >child; wait'");
-    process_expect(sidecar.child, textf("ConfigMap %s/a was killed after 2s", cluster_namespace()));
+    process_expect(watch.child, textf("ConfigMap %s/a was killed after 2s", cluster_namespace()));
     wait_until(!lives("child"));
     put("a", "yes");
-    process_expect(sidecar.child, "/a exited with 7");
-    ck_assert_int_eq(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"timeout\"}"), 1);
-    ck_assert_int_eq(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"failed\"}"), 1);
-    watcher_stop(sidecar);
+    process_expect(watch.child, "/a exited with 7");
+    ck_assert_int_eq(watcher_metric(watch, "ksettle_hook_runs_total{result=\"timeout\"}"), 1);
+    ck_assert_int_eq(watcher_metric(watch, "ksettle_hook_runs_total{result=\"failed\"}"), 1);
+    watcher_stop(watch);
 }
 END_TEST
 
 START_TEST(a_stop_waits_for_no_hook_and_no_reader)
 {
     enter_scratch();
-    const watcher sidecar = watcher_start("cm/a --status-file status --exec-timeout 0 --exec "
-                                          "'trap \"\" TERM; sleep 200 & echo $! >child; wait'");
-    peer *reader = watcher_open(sidecar, "/events");
-    peer *held = watcher_open(sidecar, "/gate?timeout=1h");
+    const watcher watch = watcher_start("cm/a --status-file status --exec-timeout 0 --exec "
+                                        "'trap \"\" TERM; sleep 200 & echo $! >child; wait'");
+    peer *reader = watcher_open(watch, "/events");
+    peer *held = watcher_open(watch, "/gate?timeout=1h");
     read_through(reader, "\"synced\"");
     await_file("child", "\n");
-    watcher_stop(sidecar);
+    watcher_stop(watch);
     wait_until(!lives("child"));
     assert_lacks(read_rest(held), " 200 ");
     read_rest(reader);
@@ -172,7 +175,7 @@ START_TEST(the_status_file_is_always_whole_and_never_falsely_ready)
     enter_scratch();
     scratch_write("victim", "untouched");
     shell("ln -s victim status.tmp");
-    const watcher sidecar = watcher_start("cm/a --status-file status " READY_IF_SAID);
+    const watcher watch = watcher_start("cm/a --status-file status " READY_IF_SAID);
     wait_until(file_json("status"));
     for (int i = 0; i < 40; i++) {
         put("a", i % 2 ? "yes" : "no");
@@ -186,14 +189,14 @@ START_TEST(the_status_file_is_always_whole_and_never_falsely_ready)
 
     wait_until(*shell("mkdir status.tmp 2>/dev/null && echo made || true"));
     cluster_request("PATCH", "{\"data\":{\"other\":\"1\"}}", "/api/v1/~/configmaps/a");
-    process_expect(sidecar.child, "cannot write the status file status: File exists; trying again");
+    process_expect(watch.child, "cannot write the status file status: File exists; trying again");
     assert_contains(file_text("status"), "\"ready\":true");
     put("a", "no");
     wait_until(access("status", F_OK) != 0);
     shell("rmdir status.tmp");
     await_file("status", "{\"fresh\":true,\"ready\":false,");
-    watcher_stop(sidecar);
-    ck_assert_uint_eq(count_occurrences(process_stderr(sidecar.child), "cannot write"), 1);
+    watcher_stop(watch);
+    ck_assert_uint_eq(count_occurrences(process_stderr(watch.child), "cannot write"), 1);
 }
 END_TEST
 
@@ -210,18 +213,18 @@ START_TEST(a_full_disk_is_reported_and_outlasted)
     enter_scratch();
     if (!can_unshare("-Urm", "a full disk"))
         return;
-    const watcher sidecar = watcher_of(
+    const watcher watch = watcher_of(
         process_start("unshare -Urm sh -c 'mkdir disk && mount -t tmpfs -o size=64k none disk && "
                       "head -c 65536 /dev/zero >disk/filler && "
                       "exec %s/ksettle watch cm/a --listen 127.0.0.1:0 --status-file disk/status'",
                       TEST_BINARY_DIR));
-    process_expect(sidecar.child, "disk/status: No space left on device; trying again");
-    ck_assert_int_ge(watcher_metric(sidecar, "ksettle_status_file_errors_total"), 1);
-    const char *disk = textf("/proc/%d/cwd/disk", process_id(sidecar.child));
+    process_expect(watch.child, "disk/status: No space left on device; trying again");
+    ck_assert_int_ge(watcher_metric(watch, "ksettle_status_file_errors_total"), 1);
+    const char *disk = textf("/proc/%d/cwd/disk", process_id(watch.child));
     shell("rm %s/filler", disk);
-    process_expect(sidecar.child, "is being written again");
+    process_expect(watch.child, "is being written again");
     await_file(textf("%s/status", disk), "{\"fresh\":true,");
-    watcher_stop(sidecar);
+    watcher_stop(watch);
 }
 END_TEST
 
@@ -231,19 +234,74 @@ START_TEST(as_pid_1_it_reaps_orphans_and_heeds_sigterm)
     enter_scratch();
     if (!can_unshare(flags, "running as PID 1"))
         return;
-    const watcher sidecar = watcher_of(process_start(
+    const watcher watch = watcher_of(process_start(
         "unshare %s %s/ksettle watch cm $(seq -f c%%g 30) --listen 127.0.0.1:0 --exec "
         "'echo $PPID >parent; true & sleep 0.1 & exit 3'",
         flags, TEST_BINARY_DIR));
-    wait_until(watcher_metric(sidecar, "ksettle_hook_runs_total{result=\"failed\"}") == 30);
-    ck_assert_uint_eq(count_occurrences(process_stderr(sidecar.child), "exited with 3"), 30);
+    wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"failed\"}") == 30);
+    ck_assert_uint_eq(count_occurrences(process_stderr(watch.child), "exited with 3"), 30);
     ck_assert_str_eq(file_text("parent"), "1\n");
-    const pid_t outer = process_id(sidecar.child);
+    const pid_t outer = process_id(watch.child);
     const long pid = strtol(file_text(textf("/proc/%d/task/%d/children", outer, outer)), NULL, 10);
     ck_assert_int_gt(pid, 1);
     wait_until(!*file_text(textf("/proc/%ld/task/%ld/children", pid, pid)));
     kill((pid_t)pid, SIGTERM);
-    assert_exit(sidecar.child, 0);
+    assert_exit(watch.child, 0);
+}
+END_TEST
+
+static ksettle__vector starved;
+static size_t refusals;
+
+static void count_refusal(const char *message, void *arg)
+{
+    (void)arg;
+    refusals += strstr(message, "memory") != NULL;
+}
+
+/* Gives one event to a new sidecar for each allocation that can fail. */
+static void starve_sidecars(ksettle_gate *gate, const ksettle_event *event, void *arg)
+{
+    if (ksettle_event_get_type(event) != KSETTLE_EVENT_ADDED)
+        return;
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        allocations_suspend(true);
+        const sidecar_opts opts = {.status_file = textf("status-%zu", n),
+                                   .exec = "true",
+                                   .exec_parallel = 1,
+                                   .on_notice = count_refusal};
+        sidecar *made;
+        allocations_suspend(false);
+        refusals += sidecar_start(test_loop(), gate, &opts, &made, NULL) != 0 ||
+                    !sidecar_take_event(made, event);
+        sidecar_close(made);
+        allocations_suspend(true);
+        ksettle_item_set_data(ksettle_event_item(event), NULL);
+        ck_assert(ksettle__vector_push(&starved, made));
+        allocations_suspend(false);
+    }
+    *(bool *)arg = true;
+}
+
+START_TEST(any_allocation_may_fail)
+{
+    enter_scratch();
+    put("a", "yes");
+    bool done = false;
+    ksettle_client *client = cluster_client(NULL);
+    const ksettle_gate_opts *opts =
+        KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("cm/a"), .mode = KSETTLE_GATE_WATCH,
+                     .on_event = starve_sidecars, .arg = &done);
+    ck_assert_int_eq(ksettle_gate_start(client, opts, NULL, NULL), 0);
+    run_until(done);
+    cluster_client_close(client);
+    ck_assert_uint_gt(refusals, 50);
+    for (size_t i = 0; i < starved.count; i++) {
+        const json_t *status = file_json(textf("status-%zu", i));
+        ck_assert(!status || json_is_false(json_object_get(status, "fresh")));
+        sidecar_free(starved.items[i]);
+    }
+    ksettle__vector_free(&starved);
 }
 END_TEST
 
@@ -257,4 +315,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_status_file_is_always_whole_and_never_falsely_ready);
     tcase_add_test(tests, a_full_disk_is_reported_and_outlasted);
     tcase_add_test(tests, as_pid_1_it_reaps_orphans_and_heeds_sigterm);
+    tcase_add_test(tests, any_allocation_may_fail);
 }
