@@ -1,16 +1,13 @@
 #include "sidecar/record.h"
 
-#include <string.h>
+#include "base/json.h"
 
-static int append(const char *data, size_t size, void *buffer)
-{
-    return ksettle__buffer_append(buffer, data, size) ? 0 : -1;
-}
+#include <string.h>
 
 void sidecar_put_json(ksettle__buffer *out, json_t *record)
 {
     /* In ASCII, so that no control character from the cluster reaches a terminal. */
-    if (!record || json_dump_callback(record, append, out, JSON_COMPACT | JSON_ENSURE_ASCII) != 0)
+    if (!record || !ksettle__buffer_put_json(out, record, JSON_ENSURE_ASCII))
         out->failed = true;
     json_decref(record);
 }
