@@ -82,7 +82,7 @@ int ksettle__pem_read_roots(const char *pem, X509_STORE **roots, ksettle_error *
     return rc;
 }
 
-static int read_key(const char *pem, ksettle__identity *identity, ksettle_error **error)
+static int read_key(const char *pem, ksettle__key_pair *identity, ksettle_error **error)
 {
     BIO *input = open_text(pem);
     if (!input)
@@ -102,10 +102,10 @@ static int read_key(const char *pem, ksettle__identity *identity, ksettle_error 
     return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client key is not a private key in PEM form");
 }
 
-int ksettle__pem_read_identity(const char *chain, const char *key, ksettle__identity *identity,
+int ksettle__pem_read_key_pair(const char *chain, const char *key, ksettle__key_pair *identity,
                                ksettle_error **error)
 {
-    *identity = (ksettle__identity){0};
+    *identity = (ksettle__key_pair){0};
     if (!chain && !key)
         return 0;
     if (!chain || !key)
@@ -118,14 +118,14 @@ int ksettle__pem_read_identity(const char *chain, const char *key, ksettle__iden
         rc = read_key(key, identity, error);
     }
     if (rc)
-        ksettle__identity_free(identity);
+        ksettle__key_pair_free(identity);
     return rc;
 }
 
-void ksettle__identity_free(ksettle__identity *identity)
+void ksettle__key_pair_free(ksettle__key_pair *identity)
 {
     X509_free(identity->certificate);
     sk_X509_pop_free(identity->intermediates, X509_free);
     EVP_PKEY_free(identity->key);
-    *identity = (ksettle__identity){0};
+    *identity = (ksettle__key_pair){0};
 }

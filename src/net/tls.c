@@ -24,7 +24,7 @@ typedef struct tls_material {
     char *certificate;
     char *key;
     X509_STORE *roots; /* the system's are loaded when a handshake needs them */
-    ksettle__identity identity;
+    ksettle__key_pair identity;
 } tls_material;
 
 struct ksettle__tls {
@@ -109,7 +109,7 @@ static const char *last_reason(void)
 static int on_certificate_request(SSL *ssl, void *arg)
 {
     ksettle__tls *tls = arg;
-    const ksettle__identity *identity = &tls->material.identity;
+    const ksettle__key_pair *identity = &tls->material.identity;
     if (!identity->certificate ||
         SSL_use_cert_and_key(ssl, identity->certificate, identity->key, identity->intermediates, 1))
         return 1;
@@ -195,7 +195,7 @@ static void free_material(tls_material *material)
     free(material->certificate);
     free(material->key);
     X509_STORE_free(material->roots);
-    ksettle__identity_free(&material->identity);
+    ksettle__key_pair_free(&material->identity);
 }
 
 static int read_material(const char *ca, const char *certificate, const char *key,
@@ -206,7 +206,7 @@ static int read_material(const char *ca, const char *certificate, const char *ke
         !ksettle__text_copy(&material->key, key))
         return KSETTLE__NOMEM(error);
     const int rc = ca ? ksettle__pem_read_roots(ca, &material->roots, error) : 0;
-    return rc ? rc : ksettle__pem_read_identity(certificate, key, &material->identity, error);
+    return rc ? rc : ksettle__pem_read_key_pair(certificate, key, &material->identity, error);
 }
 
 /* An empty text differs from none: an empty CA file must not stand for the system's roots. */
