@@ -52,14 +52,16 @@ typedef struct ksettle_client_opts {
 /*
  * Reads the configuration from disk; nothing is sent until a handle needs it. `opts` may be NULL.
  * Fails with KSETTLE_ECONFIG, naming the file. The process ignores SIGPIPE from then on.
- * A client keeps the loop alive until it is closed.
+ * A client keeps the loop alive until it is closed. Its first WebSocket turns libwebsockets' own
+ * logging off, for the whole process.
  */
 KSETTLE_API int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *opts,
                                    ksettle_client **client, ksettle_error **error);
 
 /*
- * Closes the client and every handle made from it. Requests still open call back with
- * KSETTLE_ECANCELED; nothing else calls back. Run the loop afterwards to free it all. Accepts NULL.
+ * Closes the client and every handle made from it; none may be used once control returns to the
+ * loop. Requests and ksettle_resource_resolve() still call back, with KSETTLE_ECANCELED if they
+ * were not done; nothing else does. Run the loop afterwards to free it all. Accepts NULL.
  */
 KSETTLE_API void ksettle_client_close(ksettle_client *client);
 

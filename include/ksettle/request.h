@@ -48,7 +48,7 @@ typedef struct ksettle_request_opts {
     ksettle_verb verb;
     ksettle_flag force;     /* an apply takes fields over from other managers */
     uint32_t timeout_ms;    /* of silence, in each attempt; default: the client's */
-    ksettle_flag immediate; /* one attempt, ahead of the client's limit on writes */
+    ksettle_flag immediate; /* no retry but after a 401, and ahead of the limit on writes */
 } ksettle_request_opts;
 
 /*

@@ -10,6 +10,7 @@ static ksettle__identity identity_of(const ksettle_object *object)
         .name = ksettle_object_name(object),
         .uid = ksettle_object_uid(object),
         .resource_version = ksettle_object_resource_version(object),
+        .api_version = ksettle_object_api_version(object),
     };
 }
 
@@ -30,10 +31,12 @@ static bool has_uid(const ksettle_object *object, const ksettle__identity *ident
     return strcmp(ksettle_object_uid(object), identity->uid) == 0;
 }
 
+/* An object keeps its resource version when its resource moves to another API version. */
 static bool has_version(const ksettle_object *object, const ksettle__identity *identity)
 {
     return *identity->resource_version && has_uid(object, identity) &&
-           strcmp(ksettle_object_resource_version(object), identity->resource_version) == 0;
+           strcmp(ksettle_object_resource_version(object), identity->resource_version) == 0 &&
+           strcmp(ksettle_object_api_version(object), identity->api_version) == 0;
 }
 
 static ksettle__slot *find(const ksettle__store *store, const ksettle__identity *identity)

@@ -77,7 +77,8 @@ static int hand_over(const ksettle__reader *reader, ksettle__event_type type,
 static bool is_known(const ksettle__reader *reader, const ksettle__draft *draft)
 {
     const ksettle__identity identity = {or_empty(draft->ns), or_empty(draft->name),
-                                        or_empty(draft->uid), or_empty(draft->resource_version)};
+                                        or_empty(draft->uid), or_empty(draft->resource_version),
+                                        reader->opts.decoder->api_version};
     return reader->opts.shape == KSETTLE__SHAPE_LIST && reader->opts.is_known &&
            reader->opts.is_known(&identity, reader->opts.arg);
 }

@@ -35,6 +35,7 @@ typedef struct ksettle__identity {
     const char *name;
     const char *uid;
     const char *resource_version;
+    const char *api_version;
 } ksettle__identity;
 
 typedef struct ksettle__reader_opts {

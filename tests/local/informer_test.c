@@ -149,9 +149,47 @@ START_TEST(a_version_that_was_asked_for_is_waited_for)
 }
 END_TEST
 
+static void note_api_version(ksettle_informer *informer, const ksettle_object *before,
+                             const ksettle_object *after, void *noted)
+{
+    (void)informer, (void)before;
+    *(const char **)noted = textf("%s", ksettle_object_api_version(after));
+}
+
+/* A write that is made from a cached object goes to that object's version. */
+START_TEST(objects_move_to_the_version_that_is_served)
+{
+    static char item[] = "{\"metadata\":{\"name\":\"w\",\"uid\":\"u\",\"resourceVersion\":\"1\"}}";
+    served = KSETTLE_LIST("ours.test", "v1");
+    server *api = server_start(&(server_opts){.handler = serve_widgets, .arg = item});
+    ksettle_client *client;
+    ck_assert_int_eq(
+        ksettle_client_new(test_loop(),
+                           KSETTLE_OPTS(ksettle_client_opts, .kubeconfig = server_kubeconfig(api),
+                                        .max_backoff_ms = 10),
+                           &client, NULL),
+        0);
+    const char *noted = "";
+    ksettle_informer *informer;
+    ksettle_informer_start(
+        client, INFORMER(.resource = "widgets", .on_modified = note_api_version, .arg = &noted),
+        &informer, NULL);
+    run_until(ksettle_informer_fresh(informer));
+
+    served = KSETTLE_LIST("ours.test", "v2");
+    server_cut(api);
+    run_until(server_count(api, "/v2/*watch="));
+    ck_assert_str_eq(noted, "ours.test/v2");
+    ksettle_client_close(client);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_break_is_reported_while_a_late_informer_catches_up);
     tcase_add_test(tests, a_resource_that_went_away_is_not_replaced_by_its_namesake);
     tcase_add_test(tests, a_version_that_was_asked_for_is_waited_for);
+    tcase_add_test(tests, objects_move_to_the_version_that_is_served);
 }
