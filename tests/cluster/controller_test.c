@@ -1,8 +1,6 @@
 /* When a controller runs a key. */
 #include "support/operator.h"
 
-#include <stdatomic.h>
-
 static struct {
     size_t runs;
     const char *name;
@@ -265,7 +263,7 @@ START_TEST(the_generation_filter_skips_metadata)
 }
 END_TEST
 
-static atomic_int last_result;
+static int last_result; /* read once the thread has ended */
 
 static void fire_until_refused(void *trigger)
 {

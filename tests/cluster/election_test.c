@@ -144,8 +144,7 @@ START_TEST(a_leader_that_cannot_renew_steps_down)
 }
 END_TEST
 
-/* The write's retry is due before the election's timer, so it is the first to wake. */
-START_TEST(no_write_is_sent_after_a_pause_past_the_deadline)
+static void hold_a_run_for_a_brief_term(void)
 {
     put_subject("a", "1");
     operator_connect();
@@ -157,19 +156,73 @@ START_TEST(no_write_is_sent_after_a_pause_past_the_deadline)
         0);
     operator_start(.reconcile = hold_first, .election = first.election);
     run_until(runs == 1);
-    proxy_add(tested.proxy, (proxy_rule){"PATCH *secrets", PROXY_ANSWER, .status = 429,
-                                         .headers = "Retry-After: 1\r\n"});
-    ksettle_run_apply(held, secret_with("late", ""), NULL, NULL);
-    run_until(count_writes(tested.proxy) == 1);
-    run_for(200);
-    const size_t writes = count_writes(tested.proxy);
-    wait_until(!ksettle_election_leading(first.election));
-    ck_assert(!ksettle_run_active(held));
+}
+
+/* With no body, the whole request leaves at once. */
+static void delete_the_subject(void)
+{
+    ksettle_run_request(held,
+                        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_DELETE,
+                                     .resource = "configmaps", .name = "a"),
+                        NULL, NULL);
+}
+
+static void assert_the_write_never_comes(void)
+{
     run_until(tested.ended >= 1);
-    run_for(200);
-    ck_assert_uint_eq(count_writes(tested.proxy), writes);
+    ck_assert(!ksettle_run_active(held));
+    run_for(500);
+    assert_field("/api/v1/~/configmaps", "a", "metadata.name", "a");
     ksettle_run_release(held);
     operator_end();
+}
+
+START_TEST(no_write_is_retried_after_a_pause_past_the_deadline)
+{
+    hold_a_run_for_a_brief_term();
+    proxy_add(tested.proxy, (proxy_rule){"DELETE *configmaps", PROXY_ANSWER, .status = 429,
+                                         .headers = "Retry-After: 1\r\n"});
+    delete_the_subject();
+    run_until(proxy_faults(tested.proxy) > 0);
+    run_for(200);
+    wait_until(!ksettle_election_leading(first.election));
+    proxy_clear(tested.proxy);
+    assert_the_write_never_comes();
+}
+END_TEST
+
+/* As SIGSTOP does to a process that waits for input: sockets are then served before any timer. */
+static void pause_before_polling(uv_prepare_t *handle)
+{
+    proxy_freeze(tested.proxy, false);
+    wait_until(!ksettle_election_leading(first.election));
+    uv_close((uv_handle_t *)handle, NULL);
+}
+
+/* Whatever was sent gets time to land, before the loss of the lease can cancel it. */
+static void pause_after_polling(uv_check_t *handle)
+{
+    uv_sleep(500);
+    uv_close((uv_handle_t *)handle, NULL);
+}
+
+START_TEST(no_write_follows_a_handshake_that_ends_past_the_deadline)
+{
+    tested.proxy = proxy_start(PROXY_TCP);
+    hold_a_run_for_a_brief_term();
+    proxy_set_down(tested.proxy, true);
+    run_until(!ksettle_controller_fresh(tested.controller));
+    proxy_set_down(tested.proxy, false);
+    proxy_freeze(tested.proxy, true);
+    delete_the_subject();
+    run_for(200);
+    uv_prepare_t before;
+    uv_check_t after;
+    uv_prepare_init(test_loop(), &before);
+    uv_check_init(test_loop(), &after);
+    uv_prepare_start(&before, pause_before_polling);
+    uv_check_start(&after, pause_after_polling);
+    assert_the_write_never_comes();
 }
 END_TEST
 
@@ -237,7 +290,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_record_expires_on_the_local_clock, 0, 2);
     tcase_add_test(tests, a_loss_cuts_off_runs_and_the_election_rejoins);
     tcase_add_test(tests, a_leader_that_cannot_renew_steps_down);
-    tcase_add_test(tests, no_write_is_sent_after_a_pause_past_the_deadline);
+    tcase_add_test(tests, no_write_is_retried_after_a_pause_past_the_deadline);
+    tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);

@@ -14,10 +14,10 @@ enum {
 typedef struct model {
     ksettle__work work;
     char name[8];
+    uint64_t owed_by_ms; /* the earliest request since the last run began */
     bool known;
     bool running;
     bool held;
-    uint64_t owed_by_ms; /* the earliest request since the last run began */
     bool owed_a_retry;
 } model;
 
