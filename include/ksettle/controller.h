@@ -110,8 +110,9 @@ KSETTLE_API ksettle_informer *ksettle_controller_informer_at(const ksettle_contr
                                                              size_t index);
 
 /*
- * Runs a key as a change would; with a NULL name, every cached object. Without memory for the key,
- * every cached object is run later instead. A controller that is not leading ignores the call.
+ * Runs a key as a change would; with a NULL or empty name, every cached object. Without memory for
+ * the key, every cached object is run later instead. A controller that is not leading ignores the
+ * call.
  */
 KSETTLE_API void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns,
                                             const char *name);

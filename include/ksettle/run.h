@@ -4,11 +4,14 @@
  *
  * Writes are sent one at a time, in the order of the calls; then the status, then Events. A failed
  * write fails the run and drops all that was waiting behind it, so nothing reports work that was
- * not done. What its callback asks for is still sent: that is the place to report the failure.
+ * not done. From then on only the callbacks of writes can add more: the failed one's is the place
+ * to report the failure.
  *
  * These calls return no errors. One that cannot be carried out (no memory, a NULL body, a resource
  * that is not watched) fails the run, and nothing more is sent for it. A json_t that is not const
  * is taken over, even then, so that json_pack() can stand as the argument.
+ *
+ * The default namespace is the run's; for a run that has none, it is the client's.
  */
 #ifndef KSETTLE_RUN_H
 #define KSETTLE_RUN_H
@@ -31,7 +34,8 @@ KSETTLE_API uint32_t ksettle_run_failures(const ksettle_run *run);
 
 /*
  * An object in the controller's caches, or NULL; borrowed until control returns to the loop.
- * A NULL `ns` is the run's. The second gives only what the run's object controls.
+ * `ns` may be NULL for the default. The second looks only there, and gives only what the run's
+ * object controls. To ask for a resource or a namespace that is not watched fails the run.
  */
 KSETTLE_API const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource,
                                                   const char *ns, const char *name);
@@ -47,9 +51,9 @@ typedef void (*ksettle_write_cb)(ksettle_run *run, const ksettle_object *object,
                                  const ksettle_error *error, void *arg);
 
 /*
- * Server-side apply, with force. The namespace defaults to the run's. Returns false, and sends
- * nothing, if a cache of whole objects shows that nothing would change. To notice fields that are
- * no longer set, a digest of the field names is kept in the annotation "ksettle/applied-fields".
+ * Server-side apply, with force. Returns false, and sends nothing, if a cache of whole objects
+ * shows that nothing would change. To notice fields that are no longer set, a digest of the field
+ * names is kept in an annotation, "ksettle/applied-" and a digest of the controller's name.
  */
 KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_write_cb on_written,
                                    void *arg);
@@ -57,7 +61,8 @@ KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_wri
 /*
  * The same, with the run's object as the controlling owner. It adopts an object that has no
  * controller, and fails with KSETTLE_ECONFLICT for one that has another. It is dropped while the
- * garbage collector is deleting or orphaning the owner's dependents.
+ * garbage collector is deleting or orphaning the owner's dependents. An owner that is being deleted
+ * adopts nothing.
  */
 KSETTLE_API bool ksettle_run_apply_owned(ksettle_run *run, json_t *object,
                                          ksettle_write_cb on_written, void *arg);
@@ -65,13 +70,15 @@ KSETTLE_API bool ksettle_run_apply_owned(ksettle_run *run, json_t *object,
 /*
  * Deletes this very object, never a later one of its name, and its dependents in the background.
  * Returns false, and sends nothing, if it is NULL or is being deleted. To find it gone is success.
+ * A run whose object is being deleted deletes what that controls only if it is unchanged, in case
+ * it was orphaned; otherwise the write fails with KSETTLE_ECONFLICT.
  */
 KSETTLE_API bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object,
                                     ksettle_write_cb on_written, void *arg);
 
 /*
  * Any other request, such as a patch, a create or a change of scale. It is never skipped. The
- * namespace defaults to the body's and then the run's. `opts->on_reply` must be NULL.
+ * namespace is first looked for in the body. `opts->on_reply` must be NULL.
  */
 KSETTLE_API void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
                                      ksettle_write_cb on_written, void *arg);
@@ -116,7 +123,10 @@ typedef enum ksettle_severity {
 KSETTLE_API void ksettle_run_event(ksettle_run *run, ksettle_severity severity, const char *reason,
                                    const char *format, ...) KSETTLE_PRINTF(4, 5);
 
-/* Runs the key again this long after the run ends, unless it runs sooner. The shortest wins. */
+/*
+ * Runs the key again this long after the run succeeds, unless it runs sooner. The shortest wins.
+ * After a failure the back-off decides instead.
+ */
 KSETTLE_API void ksettle_run_requeue(ksettle_run *run, uint32_t delay_ms);
 
 /*
@@ -135,7 +145,7 @@ KSETTLE_API void ksettle_run_give_up(ksettle_run *run, const char *format, ...)
 KSETTLE_API void ksettle_run_hold(ksettle_run *run);
 KSETTLE_API void ksettle_run_release(ksettle_run *run);
 
-/* Whether the run may still act: it was not cut off, and its controller still leads. */
+/* Whether the run may still act: it would take a write, and its controller still leads. */
 KSETTLE_API bool ksettle_run_active(const ksettle_run *run);
 
 /*

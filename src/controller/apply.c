@@ -39,26 +39,6 @@ const ksettle_resource *ksettle__resource_of(ksettle_client *client, const char 
     return ksettle_resource_find(client, name);
 }
 
-static const char *metadata_text(const json_t *body, const char *key)
-{
-    return ksettle__member_text(json_object_get(body, "metadata"), key);
-}
-
-/* Whether an earlier write of the run may have made the cached object of this name old. */
-static bool was_written(const ksettle__ring *writes, const ksettle_resource *resource,
-                        const char *name, ksettle_client *client)
-{
-    KSETTLE__RING_EACH (node, writes) {
-        const ksettle__write *write = KSETTLE__CONTAINER(node, ksettle__write, link);
-        const ksettle_request_opts *request = &write->request;
-        if (!write->needless && request->resource && request->verb != KSETTLE_GET &&
-            ksettle__text_equal(request->name, name) &&
-            ksettle_resource_find(client, request->resource) == resource)
-            return true;
-    }
-    return false;
-}
-
 static bool would_change(ksettle__key *key, const ksettle_object *cached, json_t *body,
                          ksettle__memo memo)
 {
@@ -67,7 +47,7 @@ static bool would_change(ksettle__key *key, const ksettle_object *cached, json_t
     if (same) {
         const ksettle__memo *last = ksettle__memo_find(key, memo.subject);
         memo.found = ksettle__digest_content(live, body);
-        same = last ? last->wanted == memo.wanted && last->found == memo.found
+        same = last ? !last->unsure && last->wanted == memo.wanted && last->found == memo.found
                     : ksettle__contains_content(live, body);
     }
     if (same)
@@ -102,13 +82,17 @@ static int complete(const ksettle_run *run, json_t *body, const ksettle_resource
     if (rc != 0)
         return rc;
     json_t *metadata = json_object_get(body, "metadata");
-    const char *ns = *run->ns ? run->ns : ksettle_client_namespace(run->controller->client);
-    if (namespaced && !*metadata_text(body, "namespace") &&
-        json_object_set_new(metadata, "namespace", json_string(ns)) != 0)
+    if (!namespaced)
+        json_object_del(metadata, "namespace");
+    else if (!*ksettle__metadata_text(body, "namespace") &&
+             json_object_set_new(metadata, "namespace", json_string(ksettle__run_default_ns(run))))
         return KSETTLE__NOMEM(error);
+    /* Managers that share an object would fight over one annotation without end. */
+    char key[40];
+    ksettle__text_format(key, sizeof key, "ksettle/applied-%016" PRIx64,
+                         ksettle__digest_texts(KSETTLE_LIST(run->controller->name)));
     json_t *fields = json_sprintf("%016" PRIx64, ksettle__digest_fields(body));
-    return json_object_set_new(ksettle__member_object(metadata, "annotations"),
-                               "ksettle/applied-fields", fields)
+    return json_object_set_new(ksettle__member_object(metadata, "annotations"), key, fields)
                ? KSETTLE__NOMEM(error)
                : 0;
 }
@@ -117,7 +101,8 @@ static int complete(const ksettle_run *run, json_t *body, const ksettle_resource
 static json_t *take_body(ksettle_run *run, json_t *object)
 {
     const bool named = *ksettle__member_text(object, "apiVersion") &&
-                       *ksettle__member_text(object, "kind") && *metadata_text(object, "name");
+                       *ksettle__member_text(object, "kind") &&
+                       *ksettle__metadata_text(object, "name");
     json_t *body = named && !run->sealed ? json_deep_copy(object) : NULL;
     if (!body && !run->sealed)
         ksettle__run_seal(
@@ -129,41 +114,68 @@ static json_t *take_body(ksettle_run *run, json_t *object)
     return body;
 }
 
+/*
+ * What has lost its owner may have been orphaned by a deletion that the owner's cache has yet to
+ * show. Adopting it would have the garbage collector delete it after all.
+ */
+static bool prepare_adoption(ksettle_run *run, const ksettle_object *owner)
+{
+    if (ksettle_object_deletion_time(owner) != 0)
+        return false;
+    ksettle__run_require_alive(run);
+    return true;
+}
+
+/* Takes over `body`, which is complete. */
+static ksettle__write *add_apply(ksettle_run *run, json_t *body, const ksettle_resource *resource,
+                                 const ksettle_object *owner)
+{
+    const char *ns = ksettle__metadata_text(body, "namespace");
+    const char *name = ksettle__metadata_text(body, "name");
+    const ksettle_object *cached = ksettle__run_touches(run, resource, ns, name)
+                                       ? NULL
+                                       : ksettle__run_cached(run, resource, ns, name);
+    const bool adopting = owner && cached && !ksettle__controlling_owner(cached);
+    if (adopting && !prepare_adoption(run, owner)) {
+        json_decref(body);
+        return NULL;
+    }
+    ksettle__write *write = ksettle__write_add_request(
+        run, &apply_type,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_APPLY, .force = true, .ns = ns,
+                     .name = name, .resource = resource ? ksettle_resource_name(resource) : NULL),
+        body);
+    if (!write)
+        return NULL;
+    write->memo.subject = ksettle__digest_texts(KSETTLE_LIST(
+        ksettle__member_text(body, "apiVersion"), ksettle__member_text(body, "kind"), ns, name));
+    write->memo.wanted = ksettle__digest(body);
+    write->refusal = owner ? rival_of(owner, cached) : NULL;
+    write->needless = cached && !would_change(run->key, cached, body, write->memo);
+    write->standing = write->needless ? ksettle_object_ref(cached) : NULL;
+    return write;
+}
+
 static bool apply(ksettle_run *run, json_t *object, const ksettle_object *owner,
                   ksettle_write_cb on_written, void *arg)
 {
     json_t *body = take_body(run, object);
     if (!body)
         return false;
-    ksettle_client *client = run->controller->client;
-    const char *api_version = ksettle__member_text(body, "apiVersion");
-    const char *kind = ksettle__member_text(body, "kind");
-    const char *name = metadata_text(body, "name");
-    const ksettle_resource *resource = ksettle__resource_of(client, api_version, kind);
+    const ksettle_resource *resource =
+        ksettle__resource_of(run->controller->client, ksettle__member_text(body, "apiVersion"),
+                             ksettle__member_text(body, "kind"));
     ksettle_error *error = NULL;
     if (complete(run, body, resource, owner, &error) != 0) {
         json_decref(body);
         ksettle__run_seal(run, error);
         return false;
     }
-    const char *ns = metadata_text(body, "namespace");
-    const ksettle_object *cached = ksettle__run_cached(run, resource, ns, name);
-    const bool trusted = cached && !was_written(&run->waiting, resource, name, client) &&
-                         !was_written(&run->answered, resource, name, client);
-    ksettle__write *write = ksettle__write_add_request(
-        run, &apply_type,
-        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_APPLY, .force = true, .name = name,
-                     .resource = resource ? ksettle_resource_name(resource) : NULL),
-        body);
+    ksettle__write *write = add_apply(run, body, resource, owner);
     if (!write)
         return false;
     write->on_written = on_written;
     write->arg = arg;
-    write->memo.subject = ksettle__digest_texts(KSETTLE_LIST(api_version, kind, ns, name));
-    write->memo.wanted = ksettle__digest(body);
-    write->refusal = owner && trusted ? rival_of(owner, cached) : NULL;
-    write->needless = trusted && !would_change(run->key, cached, body, write->memo);
-    write->standing = write->needless ? ksettle_object_ref(cached) : NULL;
     return !write->needless && !write->refusal;
 }
 

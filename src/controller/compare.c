@@ -200,3 +200,8 @@ const char *ksettle__member_text(const json_t *parent, const char *key)
     const char *text = json_string_value(json_object_get(parent, key));
     return text ? text : "";
 }
+
+const char *ksettle__metadata_text(const json_t *object, const char *key)
+{
+    return ksettle__member_text(json_object_get(object, "metadata"), key);
+}

@@ -34,5 +34,6 @@ json_t *ksettle__member_array(json_t *parent, const char *key);
 
 /* The member if it is a string, else "". */
 const char *ksettle__member_text(const json_t *parent, const char *key);
+const char *ksettle__metadata_text(const json_t *object, const char *key);
 
 #endif

@@ -220,9 +220,9 @@ void ksettle_controller_close(ksettle_controller *controller)
         return;
     controller->closed = true;
     ksettle__child_detach(&controller->child);
+    ksettle__controller_cut_off(controller, "the controller was closed");
     ksettle__election_leave(&controller->follower);
     ksettle__triggers_close(controller);
-    ksettle__controller_cut_off(controller, "the controller was closed");
     for (size_t i = 0; i < controller->watches.count; i++)
         ksettle_informer_close(ksettle_controller_informer_at(controller, i));
     uv_close((uv_handle_t *)&controller->idle, on_handle_closed);

@@ -30,7 +30,8 @@ typedef struct ksettle__memo {
     uint64_t subject;
     uint64_t wanted;
     uint64_t found;
-    bool used; /* by the present run */
+    bool unsure; /* it failed, yet may have been carried out; so no cache can be believed */
+    bool used;   /* by the present run */
 } ksettle__memo;
 
 /* Kept for as long as its object is in the cache, or it has work. */
@@ -92,6 +93,7 @@ void ksettle__controller_wake(ksettle_controller *controller);
 
 /* watches.c */
 void ksettle__watch_free(ksettle__watch *watch);
+bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b);
 bool ksettle__watch_covers(const ksettle__watch *watch, const ksettle_resource *resource);
 bool ksettle__watches_listed(const ksettle_controller *controller);
 
@@ -102,6 +104,9 @@ uint64_t *ksettle__watch_newest(ksettle__watch *watch, const char *ns);
 void ksettle__keys_enqueue_all(ksettle_controller *controller, bool only_at_rest);
 void ksettle__key_drop_if_unused(ksettle_controller *controller, ksettle__key *key);
 void ksettle__keys_free(ksettle_controller *controller);
+
+/* Whether a key that was just taken had a namespace that its resource lacks, and was replaced. */
+bool ksettle__key_refile(ksettle_controller *controller, ksettle__key *key);
 
 /* NULL if there is none. Without memory a memo is not kept, which only costs a write. */
 ksettle__memo *ksettle__memo_find(ksettle__key *key, uint64_t subject);

@@ -92,7 +92,9 @@ static bool take_step(ksettle_controller *controller, uint64_t now_ms)
     if (!work)
         return finish_stop(controller);
     controller->stats.queue_ms += waited_ms;
-    ksettle__run_start(controller, KSETTLE__CONTAINER(work, ksettle__key, work));
+    ksettle__key *key = KSETTLE__CONTAINER(work, ksettle__key, work);
+    if (!ksettle__key_refile(controller, key))
+        ksettle__run_start(controller, key);
     return true;
 }
 

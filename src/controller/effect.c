@@ -46,12 +46,11 @@ static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *w
 static ksettle__effect effect_of_absence(const ksettle_run *run, const ksettle__write *write,
                                          const json_t *status)
 {
-    ksettle_client *client = run->controller->client;
     const ksettle_request_opts *request = &write->request;
     const char *uid = ksettle__member_text(json_object_get(status, "details"), "uid");
     return (ksettle__effect){
-        .resource = ksettle_resource_find(client, request->resource),
-        .ns = request->ns ? request->ns : ksettle_client_namespace(client),
+        .resource = ksettle_resource_find(run->controller->client, request->resource),
+        .ns = request->ns,
         .name = request->name,
         .uid = request->if_uid ? request->if_uid : uid,
     };
@@ -91,7 +90,7 @@ static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettl
     if (object || *ksettle_reply_body(reply, NULL) != '{')
         return 0;
     const json_t *json = ksettle_reply_json(reply);
-    const bool named = *ksettle__member_text(json_object_get(json, "metadata"), "name") != '\0';
+    const bool named = *ksettle__metadata_text(json, "name") != '\0';
     return !json || named ? KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply")
                           : 0;
 }
@@ -99,6 +98,8 @@ static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettl
 int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ksettle_reply *reply,
                                const ksettle_object **object, ksettle_error **error)
 {
+    if (write->type->check)
+        return write->type->check(run, reply, error);
     const ksettle_request_opts *request = &write->request;
     const bool changes = changes_the_object(request);
     int rc = read_reply(reply, object, error);
@@ -111,7 +112,7 @@ int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ks
         return rc;
     }
     const bool absent = request->verb == KSETTLE_DELETE || ksettle_reply_error(reply);
-    if (!*object && !(absent && request->resource && request->name))
+    if (!*object && !(absent && request->resource && request->ns && request->name))
         return 0;
     const ksettle__effect effect = *object
                                        ? effect_on(run, write, *object)
@@ -125,4 +126,13 @@ int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ks
     else if (!write->type->digest_result)
         *object = NULL;
     return 0;
+}
+
+void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
+                                 const ksettle_error *error)
+{
+    const bool refused = error->http_status / 100 == 4;
+    if (write->type->digest_result && !refused)
+        ksettle__memo_keep(run->key,
+                           (ksettle__memo){.subject = write->memo.subject, .unsure = true});
 }

@@ -22,6 +22,7 @@ struct ksettle_election {
     ksettle_request *request;
     ksettle__ring followers;
     uint64_t told_term;
+    uint64_t strays_until_ms; /* an abandoned write may land until then */
 
     bool stopping;
     uint32_t grace_ms;
@@ -171,7 +172,7 @@ static void tell_of_terms(ksettle_election *election)
 static void act(ksettle_election *election)
 {
     if (election->stopping && ksettle__ring_empty(&election->followers))
-        ksettle__lease_resign(&election->lease);
+        ksettle__lease_resign(&election->lease, clock_ms() >= election->strays_until_ms);
     const ksettle__lease_action action = ksettle__lease_next(&election->lease, clock_ms());
     ksettle_error *error = NULL;
     if (action != KSETTLE__LEASE_WAIT && start_request(election, action, &error) != 0)
@@ -316,6 +317,13 @@ void ksettle__election_leave(ksettle__follower *follower)
     ksettle__ring_remove(&follower->link);
     step_soon(follower->election);
     follower->election = NULL;
+}
+
+void ksettle__election_note_stray_write(const ksettle__follower *follower)
+{
+    ksettle_election *election = follower->election;
+    if (election)
+        election->strays_until_ms = clock_ms() + election->opts.lease_ms - election->opts.renew_ms;
 }
 
 void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,

@@ -1,4 +1,5 @@
 /* The controller's record of each key, and what it remembers of the key's writes. */
+#include "base/text.h"
 #include "controller/controller.h"
 
 #include <stdlib.h>
@@ -56,19 +57,34 @@ void ksettle__keys_enqueue_all(ksettle_controller *controller, bool only_at_rest
                 only_at_rest);
 }
 
+/* One object must have one key, whatever namespace is given for a resource that has none. */
+static bool has_no_namespaces(const ksettle_controller *controller)
+{
+    const ksettle_resource *resource =
+        ksettle_informer_resource(ksettle_controller_informer_at(controller, 0));
+    return resource && !ksettle_resource_namespaced(resource);
+}
+
 void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, const char *name)
 {
     if (controller->closed)
         return;
-    /* One object must have one key, whatever namespace is given for a resource that has none. */
-    const ksettle_resource *resource =
-        ksettle_informer_resource(ksettle_controller_informer_at(controller, 0));
-    if (!ns || (resource && !ksettle_resource_namespaced(resource)))
-        ns = "";
-    if (name)
-        enqueue(controller, ns, name, false);
-    else
+    if (ksettle__text_empty(name))
         ksettle__keys_enqueue_all(controller, false);
+    else
+        enqueue(controller, !ns || has_no_namespaces(controller) ? "" : ns, name, false);
+}
+
+/* Such a key was queued before the resource was resolved. */
+bool ksettle__key_refile(ksettle_controller *controller, ksettle__key *key)
+{
+    if (!*key->work.ns || !has_no_namespaces(controller))
+        return false;
+    enqueue(controller, "", key->work.name, false);
+    ksettle__queue_finish(&controller->queue, &key->work, KSETTLE__SUCCEEDED, 0);
+    ksettle__queue_remove(&controller->queue, &key->work);
+    key_free(key);
+    return true;
 }
 
 void ksettle__key_drop_if_unused(ksettle_controller *controller, ksettle__key *key)

@@ -11,11 +11,16 @@
 #include <ksettle/status.h>
 #include <string.h>
 
+static const char *own_resource(const ksettle_run *run)
+{
+    return ksettle_resource_name(
+        ksettle_informer_resource(ksettle_controller_informer_at(run->controller, 0)));
+}
+
 /* Makes the write a merge patch that sets one member, at the top or in the metadata. */
 static int aim_patch(const ksettle_run *run, ksettle__write *write, json_t *finalizers,
                      json_t *status, ksettle_error **error)
 {
-    const ksettle_informer *primary = ksettle_controller_informer_at(run->controller, 0);
     const char *uid = ksettle_object_uid(run->latest);
     json_decref(write->body);
     write->body = json_pack("{s:{s:s, s:s, s:O*}, s:O*}", "metadata", "uid", uid, "resourceVersion",
@@ -23,12 +28,38 @@ static int aim_patch(const ksettle_run *run, ksettle__write *write, json_t *fina
                             "status", status);
     if (!write->body)
         return KSETTLE__NOMEM(error);
-    return ksettle__write_aim(
-        write,
-        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_MERGE_PATCH,
-                     .resource = ksettle_resource_name(ksettle_informer_resource(primary)),
-                     .ns = run->ns, .name = run->name, .subresource = status ? "status" : NULL),
-        error);
+    return ksettle__write_aim(write,
+                              KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_MERGE_PATCH,
+                                           .resource = own_resource(run), .ns = run->ns,
+                                           .name = run->name,
+                                           .subresource = status ? "status" : NULL),
+                              error);
+}
+
+static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error)
+{
+    const json_t *list = ksettle_reply_json(reply);
+    if (!list)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
+    const json_t *found = json_array_get(json_object_get(list, "items"), 0);
+    if (strcmp(ksettle__metadata_text(found, "uid"), ksettle_object_uid(run->object)) == 0 &&
+        !*ksettle__metadata_text(found, "deletionTimestamp"))
+        return 0;
+    return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s has been deleted, and adopts nothing",
+                         ksettle_object_kind(run->object), run->name);
+}
+
+/* A list, because a controller need not be allowed to get. */
+void ksettle__run_require_alive(ksettle_run *run)
+{
+    static const ksettle__write_type type = {.check = check_alive};
+    char selector[300];
+    ksettle__text_format(selector, sizeof selector, "metadata.name=%s", run->name);
+    ksettle__write_add_request(run, &type,
+                               KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
+                                            .resource = own_resource(run), .ns = run->ns,
+                                            .params = KSETTLE_LIST("fieldSelector", selector)),
+                               NULL);
 }
 
 static bool finalizer_is_due(const ksettle_object *object, const char *finalizer, bool adding)
@@ -171,8 +202,9 @@ static int aim_status(ksettle_run *run, ksettle__write *write, json_t *live, kse
         return KSETTLE__NOMEM(error);
     /* The memo covers a status that the server defaults or prunes, and so never equals ours. */
     const ksettle__memo *last = ksettle__memo_find(run->key, write->memo.subject);
-    write->needless = json_object_size(patch) == 0 || (last && last->wanted == write->memo.wanted &&
-                                                       last->found == ksettle__digest(live));
+    const bool repeated =
+        last && last->wanted == write->memo.wanted && last->found == ksettle__digest(live);
+    write->needless = !(last && last->unsure) && (json_object_size(patch) == 0 || repeated);
     const int rc = write->needless ? 0 : aim_patch(run, write, NULL, patch, error);
     json_decref(patch);
     return rc;

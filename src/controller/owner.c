@@ -15,6 +15,12 @@ const ksettle_owner *ksettle__controlling_owner(const ksettle_object *object)
     return owner;
 }
 
+bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object)
+{
+    const ksettle_owner *found = owner && object ? ksettle__controlling_owner(object) : NULL;
+    return found && strcmp(found->uid, ksettle_object_uid(owner)) == 0;
+}
+
 static size_t group_length(const char *api_version)
 {
     const char *slash = strchr(api_version, '/');

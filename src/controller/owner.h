@@ -6,6 +6,9 @@
 /* NULL if the object has no controller. */
 const ksettle_owner *ksettle__controlling_owner(const ksettle_object *object);
 
+/* False if either is NULL. */
+bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object);
+
 /* Whether two API versions, such as "apps/v1", are of one group. */
 bool ksettle__same_group(const char *a, const char *b);
 

@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "controller/compare.h"
+#include "controller/owner.h"
 #include "controller/run.h"
 
 static void set_callback(ksettle__write *write, ksettle_write_cb on_written, void *arg)
@@ -11,6 +12,20 @@ static void set_callback(ksettle__write *write, ksettle_write_cb on_written, voi
         write->on_written = on_written;
         write->arg = arg;
     }
+}
+
+/*
+ * Where the owner is being deleted, its dependent may have been orphaned unseen: the deletion then
+ * holds only for the version that was seen.
+ */
+static const char *version_to_delete(const ksettle_run *run, const ksettle_object *object,
+                                     const char *resource)
+{
+    const bool pinned =
+        ksettle__controls(run->object, object) && ksettle_object_deletion_time(run->object) != 0 &&
+        !ksettle__run_touches(run, ksettle_resource_find(run->controller->client, resource),
+                              ksettle_object_namespace(object), ksettle_object_name(object));
+    return pinned ? ksettle_object_resource_version(object) : NULL;
 }
 
 bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_write_cb on_written,
@@ -26,6 +41,8 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
         set_callback(write, on_written, arg);
         return false;
     }
+    if (!ksettle__run_takes_writes(run))
+        return false; /* its client may be gone */
     json_t *options = json_pack("{s:s}", "propagationPolicy", "Background");
     if (!options) {
         ksettle__run_seal(run, ksettle__error_nomem());
@@ -38,7 +55,8 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
         run, &type,
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_DELETE, .resource = resource,
                      .ns = ksettle_object_namespace(object), .name = ksettle_object_name(object),
-                     .if_uid = ksettle_object_uid(object)),
+                     .if_uid = ksettle_object_uid(object),
+                     .if_resource_version = version_to_delete(run, object, resource)),
         options);
     set_callback(write, on_written, arg);
     return write != NULL;
@@ -52,9 +70,9 @@ static int read_request(const ksettle_run *run, ksettle_request_opts *request, j
         return rc;
     if (request->on_reply)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's request cannot have on_reply");
-    const char *ns = ksettle__member_text(json_object_get(request->body, "metadata"), "namespace");
-    if (!request->ns && !request->path && (*ns || *run->ns))
-        request->ns = *ns ? ns : run->ns;
+    const char *ns = ksettle__metadata_text(request->body, "namespace");
+    if (ksettle__text_empty(request->ns) && !request->path)
+        request->ns = *ns ? ns : ksettle__run_default_ns(run);
     *body = json_deep_copy(request->body);
     return request->body && !*body ? KSETTLE__NOMEM(error) : 0;
 }
@@ -66,6 +84,8 @@ void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
     ksettle_request_opts request;
     json_t *body = NULL;
     ksettle_error *error = NULL;
+    if (!ksettle__run_takes_writes(run))
+        return;
     if (read_request(run, &request, &body, opts, &error) == 0)
         set_callback(ksettle__write_add_request(run, &type, &request, body), on_written, arg);
     else

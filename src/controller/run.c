@@ -113,7 +113,7 @@ static void return_key(const ksettle_run *run)
     const ksettle__outcome failure = run->gave_up ? KSETTLE__GAVE_UP : KSETTLE__FAILED;
     if (!run->error)
         ksettle__memos_drop_unused(key);
-    if (run->requeue_ms != KSETTLE__NEVER && !run->gave_up)
+    if (run->requeue_ms != KSETTLE__NEVER && !run->error)
         ksettle__queue_add(&controller->queue, &key->work, now_ms + run->requeue_ms);
     ksettle__lag_begin(controller, key);
     ksettle__queue_finish(&controller->queue, &key->work, run->error ? failure : KSETTLE__SUCCEEDED,
@@ -176,8 +176,10 @@ void ksettle__run_seal(ksettle_run *run, ksettle_error *error)
 void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error)
 {
     ksettle__run_seal(run, error);
-    if (run->request && !run->cut_off)
+    if (run->request && !run->cut_off) {
         ksettle_request_cancel(run->request);
+        ksettle__election_note_stray_write(&run->controller->follower);
+    }
     run->cut_off = true;
     ksettle__run_wake(run);
 }
@@ -216,28 +218,46 @@ const ksettle_object *ksettle__run_cached(const ksettle_run *run, const ksettle_
     return object;
 }
 
+const char *ksettle__run_default_ns(const ksettle_run *run)
+{
+    return *run->ns ? run->ns : ksettle_client_namespace(run->controller->client);
+}
+
+/* Whether the caches can tell that an object there does not exist. */
+static bool is_listed(const ksettle_controller *controller, const ksettle_resource *resource,
+                      const char *ns)
+{
+    for (size_t i = 0; i < controller->watches.count; i++) {
+        ksettle__watch *watch = controller->watches.items[i];
+        if (ksettle__watch_covers(watch, resource) && ksettle_informer_synced(watch->informer) &&
+            (!ksettle_resource_namespaced(resource) || ksettle__watch_newest(watch, ns)))
+            return true;
+    }
+    return false;
+}
+
 const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource, const char *ns,
                                       const char *name)
 {
     if (run->cut_off || !name)
         return NULL;
-    const ksettle_informer *informer = ksettle_controller_informer(run->controller, resource);
-    if (informer && ksettle_informer_synced(informer))
-        return ksettle__run_cached(run, ksettle_informer_resource(informer), ns ? ns : run->ns,
-                                   name);
-    ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the controller %s %s",
-                                              informer ? "has not yet listed" : "does not watch",
-                                              resource));
+    if (ksettle__text_empty(ns))
+        ns = ksettle__run_default_ns(run);
+    const ksettle_resource *found = ksettle_resource_find(run->controller->client, resource);
+    if (is_listed(run->controller, found, ns))
+        return ksettle__run_cached(run, found, ns, name);
+    ksettle__run_seal(run,
+                      ksettle__error_new(KSETTLE_EINVAL,
+                                         "the controller does not watch %s in namespace %s, or has "
+                                         "yet to list them",
+                                         resource, ns));
     return NULL;
 }
 
 const ksettle_object *ksettle_run_owned(ksettle_run *run, const char *resource, const char *name)
 {
     const ksettle_object *object = ksettle_run_get(run, resource, NULL, name);
-    const ksettle_owner *owner = object ? ksettle__controlling_owner(object) : NULL;
-    const bool ours =
-        owner && run->object && strcmp(owner->uid, ksettle_object_uid(run->object)) == 0;
-    return ours ? object : NULL;
+    return ksettle__controls(run->object, object) ? object : NULL;
 }
 
 void ksettle_run_requeue(ksettle_run *run, uint32_t delay_ms)
@@ -284,9 +304,19 @@ void ksettle_run_release(ksettle_run *run)
     ksettle__run_free_if_unused(run);
 }
 
-bool ksettle_run_active(const ksettle_run *run)
+bool ksettle__run_may_send(const ksettle_run *run)
 {
     return !run->cut_off && ksettle__controller_may_act(run->controller);
+}
+
+bool ksettle__run_takes_writes(const ksettle_run *run)
+{
+    return !run->sealed && (!run->halted || run->answering);
+}
+
+bool ksettle_run_active(const ksettle_run *run)
+{
+    return ksettle__run_takes_writes(run) && ksettle__run_may_send(run);
 }
 
 bool ksettle_run_defer(ksettle_run *run, void (*dispose)(void *data), void *data)

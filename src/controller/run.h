@@ -24,6 +24,9 @@ typedef struct ksettle__write_type {
     /* The digest for the write's memo, of the object that it left. NULL keeps no memo. */
     uint64_t (*digest_result)(const ksettle__write *write, json_t *result);
 
+    /* For a read on which the writes behind it depend: whether the reply lets them go. */
+    int (*check)(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error);
+
     bool absence_is_success;
 } ksettle__write_type;
 
@@ -64,7 +67,9 @@ struct ksettle_run {
     ksettle_request *request;
 
     ksettle_error *error;
-    bool write_failed; /* in a write's callback, until the error is ignored */
+    bool answering;    /* in a write's callback */
+    bool write_failed; /* and there, until the error is ignored */
+    bool halted;       /* a write has failed, so only the callbacks of writes may add more */
     bool gave_up;
     bool sealed; /* takes no more writes */
     bool cut_off;
@@ -76,6 +81,13 @@ void ksettle__run_start(ksettle_controller *controller, ksettle__key *key);
 void ksettle__run_wake(ksettle_run *run);
 void ksettle__run_advance(ksettle_run *run);
 ksettle_run *ksettle__run_oldest(const ksettle_controller *controller);
+
+/* Whether what the run has taken on may still be sent, and whether it takes more. */
+bool ksettle__run_may_send(const ksettle_run *run);
+bool ksettle__run_takes_writes(const ksettle_run *run);
+
+/* The default for the objects that a run names: its own, or else the client's. */
+const char *ksettle__run_default_ns(const ksettle_run *run);
 
 /*
  * Each takes over `error`; a run keeps its first. Sealing also drops the writes that wait and
@@ -93,7 +105,7 @@ void ksettle__run_free_if_unused(ksettle_run *run);
 const ksettle_object *ksettle__run_cached(const ksettle_run *run, const ksettle_resource *resource,
                                           const char *ns, const char *name);
 
-/* write.c. Adds a write that takes over `body`. NULL if the run is sealed, or is now for memory. */
+/* write.c. Adds a write that takes over `body`. NULL if the run takes none, or has no memory. */
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body);
 
 /* Copies all but the body. */
@@ -108,9 +120,18 @@ ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__writ
 bool ksettle__write_next(ksettle_run *run);
 void ksettle__writes_free(ksettle__ring *writes);
 
+/* Whether a write of the run, made or waiting, may leave the cached object of this name behind. */
+bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resource, const char *ns,
+                          const char *name);
+
+/* own_object.c. Adds a read that fails the run if its object has gone, or is being deleted. */
+void ksettle__run_require_alive(ksettle_run *run);
+
 /* effect.c. Notes what a write did, and gives the object as it now is, or NULL. */
 int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ksettle_reply *reply,
                                const ksettle_object **object, ksettle_error **error);
+void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
+                                 const ksettle_error *error);
 
 enum {
     KSETTLE__RESOURCE_NAME_SIZE = 512

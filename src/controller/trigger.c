@@ -79,10 +79,8 @@ static void on_fired(uv_async_t *async)
     uv_mutex_unlock(&trigger->mutex);
 
     size_t cursor = 0;
-    for (const ksettle__slot *slot; (slot = ksettle__table_next(&keys, &cursor));) {
-        const char *name = name_of(slot->item);
-        ksettle_controller_enqueue(trigger->controller, slot->item, *name ? name : NULL);
-    }
+    for (const ksettle__slot *slot; (slot = ksettle__table_next(&keys, &cursor));)
+        ksettle_controller_enqueue(trigger->controller, slot->item, name_of(slot->item));
     free_keys(&keys);
     if (abandoned)
         close_trigger(trigger);

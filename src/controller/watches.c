@@ -171,12 +171,15 @@ uint64_t *ksettle__watch_newest(ksettle__watch *watch, const char *ns)
     return NULL;
 }
 
+bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b)
+{
+    return a && b && strcmp(ksettle_resource_plural(a), ksettle_resource_plural(b)) == 0 &&
+           strcmp(ksettle_resource_group(a), ksettle_resource_group(b)) == 0;
+}
+
 bool ksettle__watch_covers(const ksettle__watch *watch, const ksettle_resource *resource)
 {
-    const ksettle_resource *watched = ksettle_informer_resource(watch->informer);
-    return watched && resource &&
-           strcmp(ksettle_resource_plural(watched), ksettle_resource_plural(resource)) == 0 &&
-           strcmp(ksettle_resource_group(watched), ksettle_resource_group(resource)) == 0;
+    return ksettle__same_resource(ksettle_informer_resource(watch->informer), resource);
 }
 
 ksettle_informer *ksettle_controller_informer(const ksettle_controller *controller,

@@ -1,16 +1,19 @@
 /* A run's writes: queued, sent one at a time, and answered. */
 #include "base/error.h"
 #include "base/text.h"
+#include "controller/compare.h"
 #include "controller/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body)
 {
-    ksettle__write *write = run->sealed ? NULL : calloc(1, sizeof *write);
+    const bool taken = ksettle__run_takes_writes(run);
+    ksettle__write *write = taken ? calloc(1, sizeof *write) : NULL;
     if (!write) {
         json_decref(body);
-        if (!run->sealed)
+        if (taken)
             ksettle__run_seal(run, ksettle__error_nomem());
         return NULL;
     }
@@ -66,6 +69,36 @@ void ksettle__writes_free(ksettle__ring *writes)
     }
 }
 
+static bool aims_at(const ksettle__write *write, ksettle_client *client,
+                    const ksettle_resource *resource, const char *ns, const char *name)
+{
+    const ksettle_request_opts *request = &write->request;
+    const char *its_name =
+        request->name ? request->name : ksettle__metadata_text(write->body, "name");
+    if (write->needless || write->refusal || request->verb == KSETTLE_GET ||
+        strcmp(its_name, name) != 0)
+        return false;
+    const ksettle_resource *its_resource =
+        request->resource
+            ? ksettle_resource_find(client, request->resource)
+            : ksettle__resource_of(client, ksettle__member_text(write->body, "apiVersion"),
+                                   ksettle__member_text(write->body, "kind"));
+    return ksettle__same_resource(its_resource, resource) &&
+           (!ksettle_resource_namespaced(resource) || ksettle__text_equal(request->ns, ns));
+}
+
+bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resource, const char *ns,
+                          const char *name)
+{
+    const ksettle__ring *lists[] = {&run->answered, &run->waiting};
+    for (size_t i = 0; i < KSETTLE__COUNT(lists); i++)
+        KSETTLE__RING_EACH (node, lists[i])
+            if (aims_at(KSETTLE__CONTAINER(node, ksettle__write, link), run->controller->client,
+                        resource, ns, name))
+                return true;
+    return false;
+}
+
 static void move_all(ksettle__ring *to, ksettle__ring *from)
 {
     for (ksettle__ring *node; (node = ksettle__ring_shift(from));)
@@ -75,6 +108,14 @@ static void move_all(ksettle__ring *to, ksettle__ring *from)
 void ksettle_run_ignore_error(ksettle_run *run)
 {
     run->write_failed = false;
+}
+
+static ksettle_error *explained(const ksettle__write *write, const ksettle_error *error)
+{
+    if (write->type->stage != KSETTLE__STAGE_STATUS || error->code != KSETTLE_ENOTFOUND)
+        return ksettle_error_copy(error);
+    return ksettle__error_like(error, "%s: it is gone, or its kind has no status subresource",
+                               error->message);
 }
 
 /* What waited behind the write is set aside while its callback decides whether it has failed. */
@@ -89,7 +130,8 @@ static void fail(ksettle_run *run, const ksettle__write *write, const ksettle_er
     if (write->on_written)
         write->on_written(run, NULL, error, write->arg);
     if (run->write_failed) {
-        ksettle__run_note_error(run, ksettle_error_copy(error));
+        run->halted = true;
+        ksettle__run_note_error(run, explained(write, error));
     } else if (!run->sealed) {
         run->gave_up = run->gave_up || had_given_up;
         move_all(&behind, &run->waiting);
@@ -102,10 +144,12 @@ static void fail(ksettle_run *run, const ksettle__write *write, const ksettle_er
 static void answer(ksettle_run *run, const ksettle__write *write, const ksettle_object *object,
                    const ksettle_error *error)
 {
+    run->answering = true;
     if (error)
         fail(run, write, error);
     else if (write->on_written)
         write->on_written(run, object, NULL, write->arg);
+    run->answering = false;
     ksettle__run_wake(run);
 }
 
@@ -123,9 +167,11 @@ static void on_reply(ksettle_reply *reply, void *arg)
         error = NULL;
     const ksettle_object *object = NULL;
     ksettle_error *unreadable = NULL;
-    if (!error && ksettle__write_note_effect(run, write, reply, &object, &unreadable) != 0)
+    if (error)
+        ksettle__write_note_failure(run, write, error);
+    else if (ksettle__write_note_effect(run, write, reply, &object, &unreadable) != 0)
         ksettle__run_seal(run, unreadable);
-    if (ksettle_run_active(run) && !unreadable)
+    if (ksettle__run_may_send(run) && !unreadable)
         answer(run, write, object, error);
     else
         ksettle__run_wake(run);
@@ -133,7 +179,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
 
 static bool may_send(void *run)
 {
-    return ksettle_run_active(run);
+    return ksettle__run_may_send(run);
 }
 
 static int send_write(ksettle_run *run, ksettle__write *write, ksettle_error **error)

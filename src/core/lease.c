@@ -86,12 +86,13 @@ void ksettle__lease_failed(ksettle__lease *lease, bool conflict, uint64_t now_ms
     plan(lease, KSETTLE__LEASE_READ, prompt ? now_ms : lease->sent_ms + lease->retry_ms);
 }
 
-void ksettle__lease_resign(ksettle__lease *lease)
+void ksettle__lease_resign(ksettle__lease *lease, bool release)
 {
     lease->resigning = true;
     lease->lead_until_ms = 0;
     /* A mere candidate has no reason to wait for its read. */
-    if (lease->pending == KSETTLE__LEASE_READ && lease->seen.holder != KSETTLE__HOLDER_SELF)
+    if (!release ||
+        (lease->pending == KSETTLE__LEASE_READ && lease->seen.holder != KSETTLE__HOLDER_SELF))
         lease->finished = true;
 }
 

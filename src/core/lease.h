@@ -59,8 +59,8 @@ void ksettle__lease_read(ksettle__lease *lease, const ksettle__lease_record *rec
 void ksettle__lease_written(ksettle__lease *lease, uint64_t now_ms);
 void ksettle__lease_failed(ksettle__lease *lease, bool conflict, uint64_t now_ms);
 
-/* Stops leading at once. `finished` is set when the record is released, or cannot be. */
-void ksettle__lease_resign(ksettle__lease *lease);
+/* Stops leading at once. `finished` is set when the record is released, or will not be. */
+void ksettle__lease_resign(ksettle__lease *lease, bool release);
 
 /* The number of the present term, or 0 if not leading. */
 uint64_t ksettle__lease_term(const ksettle__lease *lease, uint64_t now_ms);

@@ -1,4 +1,4 @@
-#include "support/operator.h"
+#include "support/held_run.h"
 
 #define LEASES "/apis/coordination.k8s.io/v1/~/leases"
 
@@ -12,8 +12,6 @@ typedef struct candidate {
 
 static candidate first;
 static candidate second;
-static ksettle_run *held;
-static size_t runs;
 
 static void on_elected(ksettle_election *election, void *arg)
 {
@@ -47,12 +45,12 @@ static void stand(candidate *self, uint32_t renew_ms)
 {
     operator_connect();
     ck_assert_int_eq(
-        ksettle_election_start(tested.client,
-                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock",
-                                            .on_elected = on_elected, .on_lost = on_lost,
-                                            .on_error = on_error, .arg = self, .retry_ms = 200,
-                                            .renew_ms = renew_ms, .lease_ms = renew_ms + 1000),
-                               &self->election, NULL),
+        ksettle_election_start(
+            tested.client,
+            KSETTLE_OPTS(ksettle_election_opts, .name = "lock", .on_elected = on_elected,
+                         .on_lost = on_lost, .on_error = on_error, .arg = self, .retry_ms = 200,
+                         .renew_ms = renew_ms, .lease_ms = renew_ms + renew_ms / 3),
+            &self->election, NULL),
         0);
 }
 
@@ -60,15 +58,6 @@ static bool follows(const candidate *self, const candidate *leader)
 {
     return strcmp(ksettle_election_holder(self->election),
                   ksettle_election_identity(leader->election)) == 0;
-}
-
-static void hold_first(ksettle_run *run, const ksettle_object *object, void *arg)
-{
-    (void)object, (void)arg;
-    if (runs++ == 0) {
-        held = run;
-        ksettle_run_hold(run);
-    }
 }
 
 START_TEST(a_stop_hands_the_lease_over)
@@ -83,7 +72,7 @@ START_TEST(a_stop_hands_the_lease_over)
     ck_assert(!ksettle_election_leading(first.election) && first.lost == 0);
     assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(second.election));
     assert_field(LEASES, "lock", "spec.leaseTransitions", "1");
-    assert_field(LEASES, "lock", "spec.leaseDurationSeconds", "3601");
+    assert_field(LEASES, "lock", "spec.leaseDurationSeconds", "4800");
     operator_end();
 }
 END_TEST
@@ -247,6 +236,25 @@ START_TEST(a_stop_waits_for_the_runs_of_every_controller)
 }
 END_TEST
 
+START_TEST(a_lease_is_not_released_while_a_write_may_yet_land)
+{
+    put_subject("a", "1");
+    stand(&first, LASTING_MS);
+    open_run(KSETTLE_OPTS(ksettle_controller_opts, .election = first.election));
+    proxy_add(tested.proxy, (proxy_rule){"PATCH *secrets", PROXY_STALL, .bytes = 0});
+    ksettle_run_apply(held, secret_with("slow", ""), NULL, NULL);
+    ksettle_run_release(held);
+    run_until(count_writes(tested.proxy) == 1);
+    if (_i == 1)
+        ksettle_controller_close(tested.controller);
+    ksettle_election_stop(first.election, 0, on_stopped, &first);
+    run_until(first.stopped);
+    ck_assert(!ksettle_election_leading(first.election));
+    assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(first.election));
+    operator_end();
+}
+END_TEST
+
 START_TEST(renewals_pass_the_limit_on_writes)
 {
     put_subject("a", "1");
@@ -293,6 +301,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_write_is_retried_after_a_pause_past_the_deadline);
     tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
+    tcase_add_loop_test(tests, a_lease_is_not_released_while_a_write_may_yet_land, 0, 2);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);
 }

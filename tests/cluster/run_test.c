@@ -1,11 +1,7 @@
 /* What a run writes, what it does not, and when the next one may see it. */
-#include "support/operator.h"
-
-#define SECRETS "/api/v1/~/secrets"
+#include "support/held_run.h"
 
 static const char *members; /* of the Secret that keep_secret() applies */
-static ksettle_run *held;
-static size_t runs;
 
 static void keep_secret(ksettle_run *run, const ksettle_object *object, void *arg)
 {
@@ -78,39 +74,6 @@ START_TEST(the_child_of_another_owner_is_left_alone)
     operator_end();
 }
 END_TEST
-
-/* The first run is held, for the test to act in. */
-static void hold_first(ksettle_run *run, const ksettle_object *object, void *arg)
-{
-    (void)object, (void)arg;
-    if (runs++ == 0) {
-        held = run;
-        ksettle_run_hold(run);
-    }
-}
-
-static void open_run(ksettle_controller_opts *opts)
-{
-    ksettle_controller_close(tested.controller);
-    runs = 0;
-    opts->reconcile = hold_first;
-    opts->retry_first_ms = 1000000;
-    operator_start_with(opts);
-    run_until(runs == 1);
-}
-
-#define OWNING_SECRETS KSETTLE_OPTS(ksettle_controller_opts, .owns = KSETTLE_LIST("secrets"))
-#define OF_SITES KSETTLE_OPTS(ksettle_controller_opts, .resource = "sites.example.com")
-
-/* Whether the held run succeeded. */
-static bool end_run(void)
-{
-    const size_t before = tested.ended;
-    tested.complaint = NULL;
-    ksettle_run_release(held);
-    run_until(tested.ended > before);
-    return !tested.complaint;
-}
 
 START_TEST(finalizer_and_status_do_not_conflict_or_clobber)
 {

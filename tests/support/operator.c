@@ -28,7 +28,8 @@ void operator_start_with(ksettle_controller_opts *opts)
     const char *const namespaces[] = {cluster_namespace(), NULL};
     ksettle_controller_opts whole = *opts;
     operator_connect();
-    whole.name = "tested";
+    if (!whole.name)
+        whole.name = "tested";
     whole.namespaces = namespaces;
     if (!whole.resource) {
         whole.resource = "configmaps";

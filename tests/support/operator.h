@@ -28,8 +28,8 @@ extern operator_state tested;
 void operator_connect(void);
 
 /*
- * Starts the controller. The resource defaults to the ConfigMaps of put_subject(). It is named
- * "tested", and its runs are counted unless `on_run_ended` is set.
+ * Starts the controller. The resource defaults to the ConfigMaps of put_subject(). Its name
+ * defaults to "tested", and its runs are counted unless `on_run_ended` is set.
  */
 #define operator_start(...) operator_start_with(KSETTLE_OPTS(ksettle_controller_opts, __VA_ARGS__))
 void operator_start_with(ksettle_controller_opts *opts);

@@ -179,7 +179,7 @@ START_TEST(a_released_lease_is_taken_at_once)
         world.max_delay_ms = 100;
         const int leader = run_for_ms(5000 + seed * TICK_MS);
         world.version += seed % 2 ? 1000 : 0; /* someone has put a label on it */
-        ksettle__lease_resign(&world.candidates[leader].lease);
+        ksettle__lease_resign(&world.candidates[leader].lease, true);
         ck_assert_uint_le(ms_until_another_leads(leader), RETRY_MS + 1500);
         run_for_ms(500);
         ck_assert(world.candidates[leader].lease.finished);
