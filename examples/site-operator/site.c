@@ -22,8 +22,8 @@ static void set_ready(ksettle_run *run, bool ready, bool trouble, const char *re
                       const char *message)
 {
     if (ksettle_run_set_condition(run, "Ready", ready ? "True" : "False", reason, "%s", message))
-        ksettle_run_event(run, trouble ? KSETTLE_SEVERITY_WARNING : KSETTLE_SEVERITY_NORMAL, reason,
-                          "%s", message);
+        ksettle_run_record_event(run, trouble ? KSETTLE_SEVERITY_WARNING : KSETTLE_SEVERITY_NORMAL,
+                                 reason, "%s", message);
 }
 
 /* `web` is the Deployment after the apply, so an old rollout is never taken for the new one. */
@@ -56,7 +56,8 @@ static void take_down(ksettle_run *run, const ksettle_object *site)
     if (web && !ksettle_object_has_finalizer(site, "orphan"))
         ksettle_run_delete(run, web, NULL, NULL);
     else if (ksettle_run_remove_finalizer(run, FINALIZER))
-        ksettle_run_event(run, KSETTLE_SEVERITY_NORMAL, "Finalized", "The Site may now be removed");
+        ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Finalized",
+                                 "The Site may now be removed");
 }
 
 void site_reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
@@ -70,6 +71,6 @@ void site_reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
     }
     ksettle_run_add_finalizer(run, FINALIZER);
     if (ksettle_run_apply_owned(run, deployment_for(site), report, NULL))
-        ksettle_run_event(run, KSETTLE_SEVERITY_NORMAL, "Applied", "Applied Deployment %s",
-                          ksettle_object_name(site));
+        ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Applied", "Applied Deployment %s",
+                                 ksettle_object_name(site));
 }

@@ -120,8 +120,9 @@ typedef enum ksettle_severity {
  * Records an Event about the run's object, which needs create and patch on events. It is sent in
  * the background, and its failure is only logged. Repeats raise the count of one Event.
  */
-KSETTLE_API void ksettle_run_event(ksettle_run *run, ksettle_severity severity, const char *reason,
-                                   const char *format, ...) KSETTLE_PRINTF(4, 5);
+KSETTLE_API void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity,
+                                          const char *reason, const char *format, ...)
+    KSETTLE_PRINTF(4, 5);
 
 /*
  * Runs the key again this long after the run succeeds, unless it runs sooner. The shortest wins.

@@ -102,8 +102,8 @@ static int record(ksettle_run *run, ksettle__write *write, ksettle_error **error
                : KSETTLE__NOMEM(error);
 }
 
-void ksettle_run_event(ksettle_run *run, ksettle_severity severity, const char *reason,
-                       const char *format, ...)
+void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const char *reason,
+                              const char *format, ...)
 {
     static const ksettle__write_type type = {.stage = KSETTLE__STAGE_EVENT, .prepare = record};
     char message[1024];

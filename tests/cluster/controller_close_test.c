@@ -46,7 +46,7 @@ static void on_written(ksettle_run *run, const ksettle_object *object, const kse
     (void)object;
     visit(error ? IN_REFUSED : arg ? IN_SKIPPED : IN_WRITTEN);
     ksettle_run_ignore_error(run);
-    ksettle_run_event(run, KSETTLE_SEVERITY_NORMAL, "Written", "perhaps after a close");
+    ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Written", "perhaps after a close");
 }
 
 static void reconcile(ksettle_run *run, const ksettle_object *object, void *arg)

@@ -64,7 +64,7 @@ static void create_or_delete(ksettle_run *run, bool on)
             NULL);
     else
         ksettle_run_delete(run, ksettle_run_get(run, "secrets", NULL, "child"), NULL, NULL);
-    ksettle_run_event(run, KSETTLE_SEVERITY_NORMAL, "Turned", "%zu", allocations_count());
+    ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Turned", "%zu", allocations_count());
     json_decref(body);
 }
 

@@ -307,7 +307,7 @@ START_TEST(a_stop_waits_for_open_runs_until_its_deadline)
         run_until(cache_has("b", "1"));
         ck_assert(!seen.stopped);
         ksettle_run_apply_owned(seen.held[0], secret_with("last", ""), NULL, NULL);
-        ksettle_run_event(seen.held[0], KSETTLE_SEVERITY_NORMAL, "Last", "words");
+        ksettle_run_record_event(seen.held[0], KSETTLE_SEVERITY_NORMAL, "Last", "words");
         release_one();
     }
     run_until(seen.stopped);

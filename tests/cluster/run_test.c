@@ -223,7 +223,7 @@ START_TEST(a_failed_write_drops_those_behind_it)
     open_run(OWNING_SECRETS);
     ksettle_run_apply(held, secret_with("Not_A_Name", ""), on_refused, &expected);
     ksettle_run_apply(held, secret_with("behind", ""), NULL, NULL);
-    ksettle_run_event(held, KSETTLE_SEVERITY_NORMAL, "Done", "all of it");
+    ksettle_run_record_event(held, KSETTLE_SEVERITY_NORMAL, "Done", "all of it");
     ck_assert(end_run() == expected);
     assert_field(SECRETS, "report", "metadata.name", "report");
     assert_field(SECRETS, "behind", "metadata.name", expected ? "behind" : "");
@@ -299,7 +299,7 @@ END_TEST
 static void repeat_an_event(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)object, (void)arg;
-    ksettle_run_event(run, KSETTLE_SEVERITY_WARNING, "Again", "line\nbreak \xff");
+    ksettle_run_record_event(run, KSETTLE_SEVERITY_WARNING, "Again", "line\nbreak \xff");
     if (++runs < 20)
         ksettle_run_requeue(run, 0);
 }
