@@ -1,7 +1,8 @@
 #include "config/scalar.h"
 
+#include "base/text.h"
+
 #include <errno.h>
-#include <locale.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -77,17 +78,11 @@ static bool looks_real(const char *text)
     return whole + fraction > 0 && *text == '\0';
 }
 
-/* The host program's locale may write a comma for the point. */
 static json_t *resolve_real(const char *number, const char *text)
 {
-    locale_t neutral = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!neutral)
+    double value;
+    if (!ksettle__text_to_real(number, &value))
         return NULL;
-    locale_t previous = uselocale(neutral);
-    const double value = strtod(number, NULL);
-    uselocale(previous);
-    freelocale(neutral);
-
     if (!isfinite(value))
         return json_string_nocheck(text);
     const bool whole = value >= -0x1p63 && value < 0x1p63 && value == (double)(json_int_t)value;
