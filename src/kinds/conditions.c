@@ -84,7 +84,7 @@ void ksettle__verdict_cite(ksettle_verdict *verdict, ksettle_state state, const 
 void ksettle__verdict_behind(ksettle_verdict *verdict, const ksettle_object *object,
                              const ksettle_condition *condition)
 {
-    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
+    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "OldCondition",
                         "%s tells of generation %" PRId64 ", not yet of %" PRId64, condition->type,
                         condition->observed_generation, ksettle_object_generation(object));
 }

@@ -124,8 +124,8 @@ static void blame(const container *status, ksettle_state state, const char *reas
     char lead[160];
     if (exit_code != 0)
         ksettle__text_format(lead, sizeof lead,
-                             "container %s exited with code %d after %d restarts", status->name,
-                             exit_code, status->restarts);
+                             "container %s exited with code %d after %d restart%s", status->name,
+                             exit_code, status->restarts, status->restarts == 1 ? "" : "s");
     else
         ksettle__text_format(lead, sizeof lead, "container %s is waiting", status->name);
     ksettle__verdict_quote(verdict, state, reason, lead, status->waiting_reason,

@@ -75,7 +75,7 @@ void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdic
         return;
     object->decoder->kind->judge(object, verdict);
     const ksettle_counts *counts = &object->counts;
-    if (!object->counts_show_rollout || strcmp(verdict->reason, "NotObserved") == 0)
+    if (!object->counts_show_rollout || strcmp(verdict->reason, "OldCondition") == 0)
         return;
     if (counts->updated == counts->desired && counts->current == counts->desired)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Updated", "%d of %d replicas updated",

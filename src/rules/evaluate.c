@@ -16,7 +16,8 @@ typedef struct reading {
 } reading;
 
 enum {
-    PHRASE_SIZE = 256
+    PHRASE_SIZE = 256,
+    TYPES_NAMED = 12,
 };
 
 static void set_outcome(ksettle_verdict *verdict, bool holds, const char *message)
@@ -34,6 +35,19 @@ static const ksettle_condition *find_condition(const ksettle_object *object, con
     return condition;
 }
 
+/* The types that there are show up a slip of the hand. */
+static void describe_absence(const ksettle_object *object, const char *type, char *out, size_t size)
+{
+    const ksettle_condition *condition;
+    ksettle__text_format(out, size, "there is no %s condition", type);
+    for (size_t i = 0; i < TYPES_NAMED && (condition = ksettle_object_condition_at(object, i));
+         i++) {
+        const size_t used = strlen(out);
+        ksettle__text_format(out + used, size - used, "%s%s", i ? ", " : "; it has ",
+                             condition->type);
+    }
+}
+
 static void test_condition(const ksettle__expression *expression, const ksettle_object *object,
                            ksettle_verdict *verdict)
 {
@@ -43,8 +57,7 @@ static void test_condition(const ksettle__expression *expression, const ksettle_
     bool holds = false;
 
     if (!found) {
-        ksettle__text_format(message, sizeof message, "there is no %s condition",
-                             expression->condition_type);
+        describe_absence(object, expression->condition_type, message, sizeof message);
     } else if (ksettle__condition_is_old(found, object)) {
         ksettle__text_format(message, sizeof message,
                              "the %s condition is for generation %" PRId64 ", not %" PRId64,

@@ -3,15 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool has_old_condition(const ksettle_object *object)
-{
-    const ksettle_condition *condition;
-    for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++)
-        if (ksettle__condition_is_old(condition, object))
-            return true;
-    return false;
-}
-
 bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle_object *object)
 {
     return condition->observed_generation &&
@@ -20,20 +11,14 @@ bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle
 
 bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *verdict)
 {
-    /*
-     * 0 may be absent, and what that means depends on the kind, so the built-in verdict decides.
-     * It has the same reason for one old condition, which says nothing of the rest of the status.
-     */
-    int64_t observed = ksettle_object_observed_generation(object);
-    if (!observed)
-        return !strcmp(verdict->reason, "NotObserved") && !has_old_condition(object);
-
-    int64_t generation = ksettle_object_generation(object);
-    if (observed < generation)
+    /* The built-in verdict knows what an absent one means, but puts a deletion first. */
+    const int64_t observed = ksettle_object_observed_generation(object);
+    const int64_t generation = ksettle_object_generation(object);
+    if (observed && observed < generation)
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
                             "its controller has not observed generation %" PRId64 " yet",
                             generation);
-    return observed < generation;
+    return !strcmp(verdict->reason, "NotObserved");
 }
 
 bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,

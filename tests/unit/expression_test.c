@@ -54,7 +54,7 @@ START_TEST(conditions_ignore_case_and_say_what_they_found)
           {"condition=Ready", HOLDS, "Ready is True"}, {"condition=rEADY=TRUE", HOLDS, ""},
           {"condition=Synced=false", HOLDS, ""},
           {"condition=Synced", UNMET, "Synced is False, not True: Denied: no access"},
-          {"condition=Gone=False", UNMET, "there is no Gone condition"},
+          {"condition=Gone=False", UNMET, "no Gone condition; it has Ready, Synced, Healthy"},
           {"condition=Healthy", UNMET, "generation 1, not 2"});
     CHECK(widget("status: {conditions: null}"), {"condition=Ready", UNMET, ""});
 }
@@ -83,6 +83,8 @@ START_TEST(an_old_status_counts_for_nothing_but_the_spec_does)
         widget("spec: {size: 3}, status: {observedGeneration: '1', " READY),
         widget("spec: {size: 3}, status: {observedGeneration: -1, " READY),
         widget("spec: {size: 3}, status: {observedGeneration: 0, " READY),
+        widget("spec: {size: 3}, status: {observedGeneration: 0, phase: Up, " CONDITIONS(
+            IS(Ready, True) WAS(Synced, True)) "}"),
         widget("metadata: {name: a, generation: 2, deletionTimestamp: '2026-01-01T00:00:00Z'}, "
                "spec: {size: 3}, status: {observedGeneration: 1, " READY),
         sketch("apps/v1 Deployment", "spec: {size: 3}, status: {" READY),
