@@ -73,14 +73,16 @@ typedef struct ksettle_gate_opts {
 
     /*
      * kubectl's arguments, a word each. Either each is KIND/NAME; or the first is KIND[,KIND...]
-     * and the rest are names. With no names, every object of those kinds that the selectors match.
+     * and the rest are names. With no names, every object of those kinds that the selectors match;
+     * "all" then stands for the built-in kinds of that category.
      */
     const char *const *targets;
 
     /*
      * More named targets: an array from ksettle_manifest_parse(). An object that is named twice is
      * one item. Where one has a UID and a generation, as the output of `kubectl apply -o yaml` has,
-     * no older generation of that UID is judged.
+     * no older generation of that UID is judged. A version that is not served gives way to one that
+     * is.
      */
     const json_t *manifests;
 
@@ -95,7 +97,8 @@ typedef struct ksettle_gate_opts {
      * holds for a selector that matches nothing) or an expression of rules.h. An item whose own
      * verdict is failed fails whenever it does not meet these, unless an expression waits for the
      * value or the condition Failed. As for kubectl, a named object that is made anew has been
-     * deleted, unless the gate follows.
+     * deleted, unless the gate follows. A wait for deletion ends with KSETTLE_ENOKIND if a kind
+     * has never been served, unless a manifest names it and it could be a custom resource.
      */
     const char *const *until;
     const char *const *fail_on; /* expressions; an item that meets any of them has failed */
@@ -118,7 +121,7 @@ typedef struct ksettle_gate_opts {
      *
      * A revision that is a number concerns Deployments and DaemonSets, as in `kubectl rollout
      * history`; a later one is superseded, unless the gate follows. "0" is no revision. Any other
-     * concerns StatefulSets, as their status.updateRevision.
+     * concerns StatefulSets, as their status.updateRevision. It must concern some target's kind.
      *
      * An annotation, KEY=VALUE, is looked for on the object and on its pod template. It concerns
      * every item that has a pod template or has that key, and some item must have it.
@@ -139,14 +142,15 @@ typedef struct ksettle_gate_opts {
 
     /*
      * Everything must stay ready and fresh for this long. A wait then lists again before it passes,
-     * as it does for "drained", in case a watch had died unnoticed. Not for KSETTLE_GATE_ONCE.
+     * as it does for "drained", in case a watch had died unnoticed. It must be less than a
+     * wait's time-out. Not for KSETTLE_GATE_ONCE.
      */
     uint32_t stable_for_ms;
 
     /*
      * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
-     * runs between crashes, until more pods are updated or available. Default 2 min; may be
-     * KSETTLE_NEVER.
+     * runs between crashes, until the spec changes or more pods are updated or available than
+     * before. Default 2 min; may be KSETTLE_NEVER.
      */
     uint32_t fail_after_ms;
 

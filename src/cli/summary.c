@@ -13,6 +13,7 @@ static int code_of_error(const ksettle_error *error)
     switch (ksettle_error_code(error)) {
     case KSETTLE_EINVAL:
     case KSETTLE_ECONFIG:
+    case KSETTLE_ENOKIND:
     case KSETTLE_ENOMEM:
         return CLI_EXIT_USAGE;
     case KSETTLE_EREJECTED: /* the server alone knows which field selectors a kind has */

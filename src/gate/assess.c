@@ -140,6 +140,12 @@ static void judge_drained(const ksettle_item *item, ksettle_verdict *verdict)
                             findings->leftover);
 }
 
+/* An autoscaler counts the replicas of another. */
+static bool keeps_replicas(const ksettle_item *item)
+{
+    return ksettle_object_has_counts(item->object) && strcmp(item->kind->group, "autoscaling") != 0;
+}
+
 static void judge_goals(const ksettle_item *item, ksettle_verdict *verdict)
 {
     const ksettle__gate_settings *settings = settings_of(item);
@@ -160,6 +166,9 @@ static void judge_goals(const ksettle_item *item, ksettle_verdict *verdict)
     if (verdict->state != KSETTLE_STATE_READY && hopeless)
         *verdict = own;
     memcpy(verdict->warning, own.warning, sizeof own.warning);
+    if (settings->until_drained && !item->kind->workload && keeps_replicas(item))
+        ksettle__text_format(verdict->warning, sizeof verdict->warning,
+                             "the pods of this kind are not followed, so old pods may be left");
 }
 
 static void weigh_causes(const ksettle_item *item, ksettle_verdict *verdict)
@@ -220,7 +229,7 @@ static void judge_absent(const ksettle_item *item, ksettle_verdict *verdict)
     const bool wanted = settings_of(item)->until_deleted;
     if (!item->looked_for)
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotListed", "not looked for yet");
-    else if (item->kind->absent && !(wanted && item->kind->from_manifest))
+    else if (item->kind->absent && !(wanted && item->kind->removable))
         ksettle_verdict_set(verdict, KSETTLE_STATE_MISSING, "KindNotServed",
                             "the cluster does not serve its kind");
     else

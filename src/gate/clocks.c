@@ -34,15 +34,25 @@ static int32_t progress_of(const ksettle_item *item)
     return (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
 }
 
-/* A crashing container runs for a while between crashes, so spells add up until there is progress.
+/*
+ * A crashing container runs for a while between crashes, so spells add up. Only coming further than
+ * ever before starts the count anew, as the available pods of a crash loop come and go.
  */
-static void start_degraded(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms)
+static void time_degraded(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms)
 {
-    if (progress_of(item) > item->degraded_progress)
+    if (progress_of(item) > item->degraded_progress) {
+        item->degraded_progress = progress_of(item);
         item->degraded_ms = 0;
-    item->degraded_progress = progress_of(item);
+    } else if (item->clock == KSETTLE__CLOCK_DEGRADED) {
+        return;
+    }
     start(ledger, item, KSETTLE__CLOCK_DEGRADED,
           now_ms + ledger->settings.fail_after_ms - item->degraded_ms);
+}
+
+void ksettle__clocks_forgive(ksettle_item *item)
+{
+    item->degraded_progress = -1;
 }
 
 static void pause_degraded(const ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms)
@@ -72,16 +82,17 @@ void ksettle__clocks_set(ksettle__ledger *ledger, ksettle_item *item, uint64_t n
         item->overdue = false;
     if (item->clock == KSETTLE__CLOCK_DEGRADED && clock != KSETTLE__CLOCK_DEGRADED)
         pause_degraded(ledger, item, now_ms);
-    if (item->state != KSETTLE_STATE_PROGRESSING && item->state != KSETTLE_STATE_DEGRADED)
-        item->degraded_ms = 0;
-    if (clock == item->clock)
+    if (item->state != KSETTLE_STATE_PROGRESSING && item->state != KSETTLE_STATE_DEGRADED &&
+        clock != KSETTLE__CLOCK_SETTLING)
+        ksettle__clocks_forgive(item);
+    if (clock == KSETTLE__CLOCK_DEGRADED)
+        time_degraded(ledger, item, now_ms);
+    else if (clock == item->clock)
         return;
-    if (clock == KSETTLE__CLOCK_SETTLING)
+    else if (clock == KSETTLE__CLOCK_SETTLING)
         start(ledger, item, clock, now_ms + ledger->settings.stable_for_ms);
     else if (clock == KSETTLE__CLOCK_DOUBT)
         start(ledger, item, clock, now_ms + KSETTLE__DOUBT_MS);
-    else if (clock == KSETTLE__CLOCK_DEGRADED)
-        start_degraded(ledger, item, now_ms);
     else
         stop(item);
 }
@@ -102,6 +113,7 @@ static void run_out(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms
     const ksettle__clock clock = (ksettle__clock)item->clock;
     stop(item);
     if (clock == KSETTLE__CLOCK_SETTLING) {
+        ksettle__clocks_forgive(item);
         if (ledger->settings.mode == KSETTLE_GATE_WATCH)
             ksettle__ledger_tell(ledger, KSETTLE_EVENT_OPENED, item, NULL);
         return;

@@ -138,6 +138,20 @@ static void name_lagging_nodes(const ksettle_object *const *pods, revision targe
     ksettle__buffer_free(&nodes);
 }
 
+/* A StatefulSet waits for an unready pod, even one that it would replace with a cure. */
+static void name_blocking_pods(const ksettle_object *const *pods, revision target,
+                               ksettle__findings *findings)
+{
+    for (; *pods; pods++)
+        if (!is_of(*pods, target) && is_live(*pods) && !ksettle__condition_true(*pods, "Ready"))
+            ksettle__findings_add(
+                findings,
+                &(ksettle__symptom){.reason = "OldPodNotReady",
+                                    .pod = ksettle_object_name(*pods),
+                                    .message = "a pod of an earlier revision can hold up "
+                                               "the rollout until it is ready or deleted"});
+}
+
 static void add(ksettle__findings *findings, const char *reason, const char *message, bool harmful)
 {
     ksettle__symptom symptom = {.reason = reason, .harmful = harmful};
@@ -194,6 +208,8 @@ static void find_causes(const ksettle_item *item, const ksettle__evidence *evide
     else if (ksettle__condition_true(item->object, "ReplicaFailure"))
         add(findings, "FailedCreate",
             ksettle_object_condition(item->object, "ReplicaFailure")->message, true);
+    if (workload == KSETTLE__STATEFUL_SET && pods)
+        name_blocking_pods(pods, target, findings);
     if (workload == KSETTLE__DAEMON_SET && pods && !evidence->moving)
         name_lagging_nodes(pods, target, findings);
 }

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "gate/diagnosis.h"
+#include "gate/examine.h"
 #include "gate/gate.h"
 
 #include <stdlib.h>
@@ -135,15 +136,35 @@ static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns,
     }
 }
 
+/* The object of that name in any tap of the type, or NULL. */
+static const ksettle_object *find_tapped(const ksettle_gate *gate, ksettle__tap_type type,
+                                         const char *ns, const char *name)
+{
+    const ksettle_object *object = NULL;
+    for (size_t i = 0; !object && i < gate->inquiry.taps.count; i++) {
+        const ksettle__tap *tap = gate->inquiry.taps.items[i];
+        if (tap->type == type && tap->informer)
+            object = ksettle_informer_get(tap->informer, ns, name);
+    }
+    return object;
+}
+
+/* `object` may be NULL. */
 static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
 {
+    const ksettle_owner *owner = object ? ksettle__controller_of(object) : NULL;
+    if (!owner)
+        return;
     const char *ns = ksettle_object_namespace(object);
-    const ksettle_owner *owner = ksettle__controller_of(object);
     char deployment[KSETTLE__NAME_SIZE];
-    if (owner)
-        wake_item(gate, owner->kind, ns, owner->name);
+    wake_item(gate, owner->kind, ns, owner->name);
     if (ksettle__deployment_of(object, deployment))
         wake_item(gate, "Deployment", ns, deployment);
+    const ksettle_object *set = strcmp(owner->kind, "ReplicaSet") == 0
+                                    ? find_tapped(gate, KSETTLE__TAP_REPLICA_SETS, ns, owner->name)
+                                    : NULL;
+    if (set && (owner = ksettle__controller_of(set)))
+        wake_item(gate, owner->kind, ns, owner->name);
 }
 
 void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *object)
@@ -156,14 +177,8 @@ void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *objec
     const char *kind = ksettle_object_string(object, "involvedObject.kind", "");
     const char *name = ksettle_object_string(object, "involvedObject.name", "");
     wake_item(gate, kind, tap->ns, name);
-    for (size_t i = 0; strcmp(kind, "Pod") == 0 && i < gate->inquiry.taps.count; i++) {
-        const ksettle__tap *pods = gate->inquiry.taps.items[i];
-        const ksettle_object *pod = pods->type == KSETTLE__TAP_PODS && pods->informer
-                                        ? ksettle_informer_get(pods->informer, tap->ns, name)
-                                        : NULL;
-        if (pod)
-            wake_owners(gate, pod);
-    }
+    if (strcmp(kind, "Pod") == 0)
+        wake_owners(gate, find_tapped(gate, KSETTLE__TAP_PODS, tap->ns, name));
 }
 
 void ksettle__inquiry_wake_users(const ksettle__tap *tap)
@@ -236,60 +251,6 @@ static bool attach(ksettle_gate *gate, probe *self)
     return self->attached;
 }
 
-static void index_by_deployment(const ksettle_object *pod, ksettle_index_keys *keys, void *arg)
-{
-    char deployment[KSETTLE__NAME_SIZE];
-    (void)arg;
-    if (ksettle__deployment_of(pod, deployment))
-        ksettle_index_add(keys, deployment);
-}
-
-static void index_by_subject(const ksettle_object *event, ksettle_index_keys *keys, void *arg)
-{
-    (void)arg;
-    ksettle_index_add(keys, ksettle_object_string(event, "involvedObject.uid", ""));
-}
-
-/* `objects` is NULL if the tap cannot tell. False without memory. */
-static bool find(const ksettle__tap *tap, const ksettle_query *query,
-                 const ksettle_object ***objects)
-{
-    *objects = NULL;
-    return !ksettle__tap_usable(tap) ||
-           ksettle_informer_find(tap->informer, query, objects, NULL) == 0;
-}
-
-static bool find_events(const char *uid, const ksettle_object ***events, void *arg)
-{
-    return find(arg, KSETTLE_OPTS(ksettle_query, .index = index_by_subject, .index_key = uid),
-                events);
-}
-
-/* NULL without memory. */
-static ksettle__findings *examine(const probe *self)
-{
-    const ksettle_item *item = self->item;
-    const ksettle_query *owned =
-        KSETTLE_OPTS(ksettle_query, .owner_uid = ksettle_object_uid(item->object));
-    const ksettle_query *descended = KSETTLE_OPTS(ksettle_query, .index = index_by_deployment,
-                                                  .index_key = ksettle_item_name(item));
-    const ksettle_object **pods = NULL;
-    const ksettle_object **replica_sets = NULL;
-    ksettle__findings *findings = NULL;
-    if (find(self->taps[KSETTLE__TAP_PODS],
-             item->kind->workload == KSETTLE__DEPLOYMENT ? descended : owned, &pods) &&
-        find(self->taps[KSETTLE__TAP_REPLICA_SETS], owned, &replica_sets))
-        findings =
-            ksettle__diagnose(item, &(ksettle__evidence){.pods = pods,
-                                                         .replica_sets = replica_sets,
-                                                         .moving = self->moving,
-                                                         .find_events = find_events,
-                                                         .arg = self->taps[KSETTLE__TAP_EVENTS]});
-    free(pods);
-    free(replica_sets);
-    return findings;
-}
-
 /* While its pods' cache is stale, what was found stands, though it fails nothing. */
 static bool can_examine(const probe *self)
 {
@@ -315,7 +276,7 @@ static void visit(ksettle_gate *gate, probe *self)
     if ((!self->attached && !attach(gate, self)) || !can_examine(self))
         return;
     note_movement(gate, self);
-    ksettle__findings *findings = examine(self);
+    ksettle__findings *findings = ksettle__examine(item, self->taps, self->moving);
     if (!findings) {
         gate->ledger.out_of_memory = true;
         return;

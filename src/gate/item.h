@@ -39,7 +39,7 @@ struct ksettle_item {
     uint64_t due_ms; /* when its clock runs out */
     uint64_t unsettled_since_ms;
     uint32_t degraded_ms;      /* spent in earlier spells, with no progress since */
-    int32_t degraded_progress; /* how far it had come by then */
+    int32_t degraded_progress; /* the furthest that it has come while degraded */
     uint32_t carried;          /* a bit for each mark of the release that it has */
     uint8_t state;
     uint8_t previous_state;

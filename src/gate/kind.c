@@ -31,6 +31,7 @@ static ksettle__workload workload_of(const char *group, const char *name)
 
 static void free_description(ksettle__target_kind *kind)
 {
+    free(kind->unversioned);
     free(kind->api_version);
     free(kind->group);
     free(kind->name);
@@ -40,16 +41,20 @@ bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_v
                                    const char *name)
 {
     const char *slash = strchr(api_version, '/');
+    const int group_size = slash ? (int)(slash - api_version) : 0;
     ksettle__target_kind copy = {
+        .unversioned =
+            ksettle__text_new("%s%s%.*s", name, *api_version ? "." : "", group_size, api_version),
         .api_version = strdup(api_version),
-        .group = strndup(api_version, slash ? (size_t)(slash - api_version) : 0),
+        .group = strndup(api_version, (size_t)group_size),
         .name = strdup(name),
     };
-    if (!copy.api_version || !copy.group || !copy.name) {
+    if (!copy.unversioned || !copy.api_version || !copy.group || !copy.name) {
         free_description(&copy);
         return false;
     }
     free_description(kind);
+    kind->unversioned = copy.unversioned;
     kind->api_version = copy.api_version;
     kind->group = copy.group;
     kind->name = copy.name;

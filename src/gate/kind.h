@@ -22,6 +22,7 @@ typedef enum ksettle__workload {
 typedef struct ksettle__target_kind {
     struct ksettle__ledger *ledger;
     char *spelling;    /* as resource.h takes it */
+    char *unversioned; /* a spelling for whichever version is served */
     char *api_version; /* these three are guesses until it is resolved; "" if there is none */
     char *group;
     char *name;
@@ -31,10 +32,15 @@ typedef struct ksettle__target_kind {
     ksettle__workload workload;
     ksettle_detail detail;
     bool namespaced;
-    bool from_manifest; /* so its spelling is no slip of the hand */
     bool resolved;
     bool resolving;
     bool absent; /* the cluster said that it serves no such kind */
+
+    /*
+     * If absent, it has been removed with its objects, and is not misspelt: it was served before,
+     * or a manifest names it in a group that can hold custom resources.
+     */
+    bool removable;
 } ksettle__target_kind;
 
 /* Sets the API version, the group, the name and the workload. False without memory. */

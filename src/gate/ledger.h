@@ -115,6 +115,9 @@ void ksettle__ledger_revisit(ksettle__ledger *ledger, ksettle_item *item, uint64
 void ksettle__clocks_set(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms);
 void ksettle__clocks_restart_settling(ksettle__ledger *ledger, uint64_t now_ms);
 
+/* The time that the item has been degraded so far no longer counts. */
+void ksettle__clocks_forgive(ksettle_item *item);
+
 /* Acts on those that have run out, and returns when the next will. */
 uint64_t ksettle__clocks_run(ksettle__ledger *ledger, uint64_t now_ms);
 

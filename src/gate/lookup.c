@@ -42,7 +42,7 @@ static ksettle__target_kind *resolve(ksettle__ledger *ledger, ksettle__target_ki
         resolved = kind;
     }
     kind->resolved = true;
-    kind->absent = false;
+    kind->absent = kind->removable = false;
     ksettle__ledger_adopt(ledger, kind, resolved);
     return resolved;
 }
@@ -50,8 +50,6 @@ static ksettle__target_kind *resolve(ksettle__ledger *ledger, ksettle__target_ki
 void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind,
                                   const ksettle_error *error)
 {
-    if (kind->absent)
-        return;
     if (!kind->absence && !ksettle__text_copy(&kind->absence, error->message)) {
         gate->ledger.out_of_memory = true;
         return;
@@ -77,7 +75,8 @@ static void take_resource(ksettle_gate *gate, ksettle__target_kind *kind,
 static void take_failure(ksettle_gate *gate, ksettle__target_kind *kind, const ksettle_error *error)
 {
     ksettle__sources *sources = &gate->sources;
-    const bool watches = gate->ledger.settings.mode == KSETTLE_GATE_WATCH;
+    const ksettle__gate_settings *settings = &gate->ledger.settings;
+    const bool watches = settings->mode == KSETTLE_GATE_WATCH;
     const bool absent = error->code == KSETTLE_ENOKIND;
     if (sources->retry_ms == KSETTLE__NO_TIME)
         sources->retry_ms =
@@ -86,10 +85,25 @@ static void take_failure(ksettle_gate *gate, ksettle__target_kind *kind, const k
                                 sources->lookup_rounds++);
     if (!absent)
         sources->lookup_error = ksettle_error_copy(error);
-    if (!absent || !gate->ledger.settings.until_deleted || !kind->from_manifest)
+    /* It is no use waiting for a kind to come, only to see its objects go. */
+    const bool to_go = absent && settings->until_deleted;
+    if (to_go && !kind->removable && settings->mode == KSETTLE_GATE_WAIT)
+        ksettle__gate_fail(gate, ksettle_error_copy(error));
+    else if (!to_go || !kind->removable)
         ksettle__gate_weigh_error(gate, error, NULL, NULL);
     if (absent)
         ksettle__sources_mark_absent(gate, kind, error);
+}
+
+/* All versions of a kind show the same objects, and a manifest may name one that is not served. */
+static const ksettle_resource *find_other_version(ksettle_gate *gate,
+                                                  const ksettle__target_kind *kind)
+{
+    const ksettle_resource *other = ksettle_resource_find(gate->client, kind->unversioned);
+    if (other)
+        ksettle__gate_notice(gate, "the cluster does not serve %s in %s, so it is read as %s",
+                             kind->name, kind->api_version, ksettle_resource_api_version(other));
+    return other;
 }
 
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
@@ -97,6 +111,8 @@ static void on_resolved(const ksettle_resource *resource, const ksettle_error *e
     ksettle__target_kind *kind = arg;
     ksettle_gate *gate = ksettle__gate_of(kind);
     kind->resolving = false;
+    if (gate->phase == KSETTLE__PHASE_RUNNING && !resource && error->code == KSETTLE_ENOKIND)
+        resource = find_other_version(gate, kind);
     if (gate->phase == KSETTLE__PHASE_RUNNING) {
         ksettle_error_free(gate->sources.lookup_error);
         gate->sources.lookup_error = NULL;
@@ -149,6 +165,23 @@ static int check_selection(const ksettle_gate *gate, ksettle_error **error)
     return rc;
 }
 
+/* Only built-in kinds have revisions, and those are known from the start. */
+static int check_revision(const ksettle__ledger *ledger, const char *revision,
+                          ksettle_error **error)
+{
+    if (!revision || strcmp(revision, "0") == 0)
+        return 0;
+    for (size_t i = 0; i < ledger->kinds.count; i++) {
+        const ksettle__target_kind *kind = ledger->kinds.items[i];
+        if (ksettle__revision_concerns(revision, kind->workload))
+            return 0;
+    }
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                         "no target can have the revision \"%s\": that of a Deployment or a "
+                         "DaemonSet is a number, and that of a StatefulSet its updateRevision",
+                         revision);
+}
+
 int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ksettle_error **error)
 {
     ksettle__sources *sources = &gate->sources;
@@ -167,7 +200,9 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ks
         if (resource && !resolve(&gate->ledger, kind, resource))
             return KSETTLE__NOMEM(error);
     }
-    int rc = gate->ledger.selects ? check_selection(gate, error) : 0;
+    int rc = check_revision(&gate->ledger, opts->revision, error);
+    if (!rc && gate->ledger.selects)
+        rc = check_selection(gate, error);
     for (size_t i = 0; !rc && i < kinds->count; i++) {
         ksettle__target_kind *kind = kinds->items[i];
         rc =

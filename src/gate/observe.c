@@ -84,6 +84,15 @@ static void move_pin(ksettle_item *item, const ksettle_object *object)
     item->pin = object;
 }
 
+/* All that may change in the template of a Job is where it runs, which queues do as they admit it.
+ */
+static bool may_have_new_template(const ksettle_item *item)
+{
+    return item->pin && item->kind->detail == KSETTLE_DETAIL_WHOLE &&
+           item->kind->workload != KSETTLE__JOB &&
+           ksettle_object_generation(item->pin) != ksettle_object_generation(item->object);
+}
+
 /* False without memory. */
 static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
 {
@@ -97,9 +106,7 @@ static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
     item->carried = match.carried;
     item->awaiting = match.awaited != NULL;
     bool same = true;
-    if (item->pin && item->kind->detail == KSETTLE_DETAIL_WHOLE &&
-        ksettle_object_generation(item->pin) != ksettle_object_generation(item->object) &&
-        !ksettle__same_template(item->pin, item->object, &same))
+    if (may_have_new_template(item) && !ksettle__same_template(item->pin, item->object, &same))
         return false;
     if (!same || match.overtaken || (item->pin && match.awaited && !match.undecided)) {
         item->superseded = true;
@@ -114,10 +121,12 @@ static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
 static void replace_object(ksettle_item *item, const ksettle_object *object)
 {
     const ksettle_object *before = item->object;
-    const bool same_rollout =
-        before && !item->gone && ksettle__generation_observed(before) &&
-        ksettle_object_generation(before) == ksettle_object_generation(object);
+    const bool same_spec = before && !item->gone &&
+                           ksettle_object_generation(before) == ksettle_object_generation(object);
+    const bool same_rollout = same_spec && ksettle__generation_observed(before);
     const bool had_passed = ksettle__passed_deadline(item) != NULL;
+    if (!same_spec)
+        ksettle__clocks_forgive(item);
     item->object = ksettle_object_ref(object);
     ksettle_object_unref(before);
     item->gone = false;
@@ -134,7 +143,6 @@ static void forget_object(ksettle_item *item)
     item->seen_alive = false;
     item->awaiting = false;
     item->carried = 0;
-    item->degraded_ms = 0;
 }
 
 void ksettle__ledger_see(ksettle__ledger *ledger, ksettle__target_kind *kind,

@@ -159,12 +159,23 @@ const char *ksettle__revision_number(ksettle__workload workload, const ksettle_o
                                                  : "deployment.kubernetes.io/revision");
 }
 
+static bool is_number(const char *text)
+{
+    return !text[strspn(text, "0123456789")];
+}
+
+bool ksettle__revision_concerns(const char *revision, ksettle__workload workload)
+{
+    return is_number(revision) ? workload == KSETTLE__DEPLOYMENT || workload == KSETTLE__DAEMON_SET
+                               : workload == KSETTLE__STATEFUL_SET;
+}
+
 static bool compare_revision(const ksettle__mark *mark, bool follows, ksettle__workload workload,
                              const ksettle_object *object, ksettle__release_match *match)
 {
-    const bool numbered = !mark->text[strspn(mark->text, "0123456789")];
+    const bool numbered = is_number(mark->text);
     const ksettle_stateful_set_status *set = ksettle_object_stateful_set_status(object);
-    if (numbered ? workload != KSETTLE__DEPLOYMENT && workload != KSETTLE__DAEMON_SET : !set)
+    if (!ksettle__revision_concerns(mark->text, workload) || (!numbered && !set))
         return false;
     const char *found =
         numbered ? ksettle__revision_number(workload, object) : set->update_revision;

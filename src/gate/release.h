@@ -48,6 +48,8 @@ bool ksettle__release_compare(const ksettle__release *release, bool follows,
 /* Compares the pod templates of two whole objects. False without memory. */
 bool ksettle__same_template(const ksettle_object *a, const ksettle_object *b, bool *same);
 
+bool ksettle__revision_concerns(const char *revision, ksettle__workload workload);
+
 /* The number that the controller of a Deployment or a DaemonSet gave its template, or NULL. */
 const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object);
 

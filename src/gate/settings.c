@@ -1,5 +1,6 @@
 #include "gate/settings.h"
 
+#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -102,6 +103,14 @@ static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
     if (opts->shard && opts->shard >= opts->shard_count)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no shard %u among %u, counted from 0",
                              opts->shard, opts->shard_count);
+    char stable[KSETTLE__DURATION_SIZE];
+    char timeout[KSETTLE__DURATION_SIZE];
+    if (opts->mode == KSETTLE_GATE_WAIT && opts->timeout_ms && opts->timeout_ms != KSETTLE_NEVER &&
+        opts->stable_for_ms >= opts->timeout_ms)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "nothing can be stable for %s within a time-out of %s",
+                             ksettle__duration_format(stable, opts->stable_for_ms),
+                             ksettle__duration_format(timeout, opts->timeout_ms));
     return 0;
 }
 

@@ -71,11 +71,12 @@ static void free_source(source *self)
 
 /*
  * A wait pins what it first sees. A shared cache tells of its old contents before the new list is
- * in, so a wait takes in nothing before that.
+ * in, so a wait takes in nothing before that. Nor does a gate that judges once, whose items then
+ * stand in order, kind by kind.
  */
 static bool is_deferred(const source *self)
 {
-    return !self->synced && self->kind->ledger->settings.mode == KSETTLE_GATE_WAIT;
+    return !self->synced && self->kind->ledger->settings.mode != KSETTLE_GATE_WATCH;
 }
 
 static bool covers(const source *self, const ksettle_object *object)
@@ -119,7 +120,7 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
     ksettle__gate_advance(gate);
 }
 
-static void take_in_cache(ksettle_gate *gate, const source *self)
+static void walk_cache(ksettle_gate *gate, const source *self, bool deleted)
 {
     const ksettle_object **objects;
     ksettle_error *error = NULL;
@@ -127,9 +128,15 @@ static void take_in_cache(ksettle_gate *gate, const source *self)
         ksettle__gate_fail(gate, error);
         return;
     }
-    for (size_t i = 0; self->informer && objects[i]; i++)
-        if (covers(self, objects[i]))
-            ksettle__ledger_see(&gate->ledger, self->kind, objects[i], ksettle__gate_now(gate));
+    const uint64_t now_ms = ksettle__gate_now(gate);
+    for (size_t i = 0; self->informer && objects[i]; i++) {
+        if (!covers(self, objects[i]))
+            continue;
+        if (deleted)
+            ksettle__ledger_see_deleted(&gate->ledger, self->kind, objects[i], now_ms);
+        else
+            ksettle__ledger_see(&gate->ledger, self->kind, objects[i], now_ms);
+    }
     free(objects);
 }
 
@@ -141,9 +148,9 @@ static void on_synced(ksettle_informer *informer, void *arg)
     (void)informer;
     self->synced = true;
     self->unconfirmed = false;
-    self->kind->absent = false;
+    self->kind->absent = self->kind->removable = false;
     if (deferred)
-        take_in_cache(gate, self);
+        walk_cache(gate, self, false);
     for (size_t i = 0; !gate->ledger.ended && i < self->count; i++)
         ksettle__ledger_see_missing(&gate->ledger, self->items[i], ksettle__gate_now(gate));
     ksettle__gate_survey(gate);
@@ -173,6 +180,20 @@ static void narrow(ksettle_gate *gate, source *self)
     free_source(self);
 }
 
+/*
+ * A definition takes its objects with it. If no watch was open then, the informer keeps them, and
+ * would be stale until the definition came back.
+ */
+static void weigh_removal(ksettle_gate *gate, source *self, const ksettle_error *error)
+{
+    if (error->code != KSETTLE_ENOKIND || gate->ledger.settings.mode != KSETTLE_GATE_WAIT ||
+        ksettle_resource_find(gate->client, self->kind->unversioned))
+        return;
+    walk_cache(gate, self, true);
+    self->synced = self->unconfirmed = false;
+    self->kind->removable = true;
+}
+
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     source *self = arg;
@@ -191,6 +212,8 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
         narrow(gate, self);
     } else {
         ksettle__gate_weigh_error(gate, error, self->synced ? &self->refusals : NULL, &permission);
+        if (self->informer)
+            weigh_removal(gate, self, error);
         if (!self->synced && ksettle__error_is_absence(error))
             ksettle__sources_mark_absent(gate, kind, error);
     }
@@ -210,6 +233,14 @@ static char *name_selector(const char *name)
     return ksettle__buffer_take(&selector);
 }
 
+/* An informer that is given no version moves to another once its own is no longer served. */
+static const char *spelling_to_watch(const ksettle_gate *gate, const ksettle__target_kind *kind)
+{
+    return ksettle_resource_find(gate->client, kind->unversioned) == kind->resource
+               ? kind->unversioned
+               : ksettle_resource_name(kind->resource);
+}
+
 static int start_informer(ksettle_gate *gate, source *self, ksettle_error **error)
 {
     const ksettle__gate_settings *settings = &gate->ledger.settings;
@@ -218,7 +249,7 @@ static int start_informer(ksettle_gate *gate, source *self, ksettle_error **erro
         return KSETTLE__NOMEM(error);
     const int rc = ksettle_informer_start(
         gate->client,
-        KSETTLE_OPTS(ksettle_informer_opts, .resource = ksettle_resource_name(self->kind->resource),
+        KSETTLE_OPTS(ksettle_informer_opts, .resource = spelling_to_watch(gate, self->kind),
                      .namespaces = self->kind->namespaced ? KSETTLE_LIST(self->ns) : NULL,
                      .label_selector = gate->sources.label_selector,
                      .field_selector = one_name ? one_name : gate->sources.field_selector,
@@ -327,7 +358,7 @@ ksettle__sight ksettle__sources_sight(const ksettle_gate *gate)
         const ksettle__target_kind *kind = ledger->kinds.items[i];
         if (!kind->resolved && (!kind->absent || gate->sources.lookup_error))
             return KSETTLE__SIGHT_NONE;
-        if (kind->absent && !(ledger->settings.until_deleted && kind->from_manifest))
+        if (kind->absent && !(ledger->settings.until_deleted && kind->removable))
             sight = KSETTLE__SIGHT_PARTIAL;
     }
     for (size_t i = 0; i < gate->sources.all.count; i++) {

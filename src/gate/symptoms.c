@@ -74,6 +74,11 @@ static bool is_one_of(const char *word, const char *const *list)
     return false;
 }
 
+static bool has_failed(const ksettle_object *pod)
+{
+    return strcmp(ksettle_object_string(pod, "status.phase", ""), "Failed") == 0;
+}
+
 /* The kubelet swaps the registry's words for a bare back-off, and back; both are one cause. */
 static void describe_pull(container self, const char *waiting, const ksettle_object *const *events,
                           ksettle__symptom *symptom)
@@ -110,10 +115,8 @@ static bool describe_crash(container self, const char *waiting, ksettle__symptom
     const char *why = text_of(self, run, "reason");
     const char *words = text_of(self, run, "message");
     const bool killed = strcmp(why, "OOMKilled") == 0;
-    const bool pod_failed =
-        strcmp(ksettle_object_string(self.pod, "status.phase", ""), "Failed") == 0;
     symptom->harmful =
-        !pod_failed && (backing_off || (ended && number_of(self, "", "restartCount")));
+        !has_failed(self.pod) && (backing_off || (ended && number_of(self, "", "restartCount")));
     symptom->reason = killed ? "OOMKilled" : symptom->harmful ? "CrashLoopBackOff" : "Crashed";
     symptom->crashed = true;
     symptom->restarted = !ended;
@@ -159,6 +162,7 @@ static bool diagnose_containers(const ksettle_object *pod, const ksettle_object 
             if (!*symptom.container)
                 break;
             if (describe_container(self, events, &symptom)) {
+                symptom.harmful &= !has_failed(pod); /* it is only a record */
                 ksettle__findings_add(findings, &symptom);
                 explained |= symptom.harmful;
             }
@@ -171,7 +175,7 @@ static void add(ksettle__findings *findings, const ksettle_object *pod, const ch
                 const char *message, bool harmful)
 {
     ksettle__symptom symptom = {
-        .reason = reason, .pod = ksettle_object_name(pod), .harmful = harmful};
+        .reason = reason, .pod = ksettle_object_name(pod), .harmful = harmful && !has_failed(pod)};
     ksettle__text_format(symptom.message, sizeof symptom.message, "%s", message);
     ksettle__findings_add(findings, &symptom);
 }

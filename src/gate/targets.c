@@ -27,7 +27,7 @@ static ksettle__target_kind *kind_for(ksettle__ledger *ledger, char *spelling,
         return NULL;
     }
     *kind = (ksettle__target_kind){
-        .ledger = ledger, .spelling = spelling, .from_manifest = name != NULL};
+        .ledger = ledger, .spelling = spelling, .removable = name && strchr(api_version, '.')};
     if (ksettle__target_kind_describe(kind, api_version, name ? name : spelling) &&
         ksettle__vector_push(&ledger->kinds, kind))
         return kind;
@@ -38,7 +38,8 @@ static ksettle__target_kind *kind_for(ksettle__ledger *ledger, char *spelling,
 static int add_named(ksettle__ledger *ledger, ksettle__target_kind *kind, const char *ns,
                      const char *name, const json_t *metadata, ksettle_error **error)
 {
-    if (!*name || strchr(name, '/'))
+    /* A pattern, a list or an unexpanded variable names nothing, and so would count as deleted. */
+    if (!*name || strpbrk(name, metadata ? "/" : "/*?,${"))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the name of a %s", name,
                              kind->name);
     if (strpbrk(ns, "*/%") || !ns[strspn(ns, ".")])
@@ -88,14 +89,27 @@ static int add_pairs(ksettle__ledger *ledger, const char *const *words, const ch
     return rc;
 }
 
+/* The built-in members of kubectl's category. */
+static int add_all_kinds(ksettle__ledger *ledger, ksettle_error **error)
+{
+    static const char *const members[] = {"pods", "rc",  "svc",      "ds",   "deploy", "rs",
+                                          "sts",  "hpa", "cronjobs", "jobs", NULL};
+    for (const char *const *member = members; *member; member++)
+        if (!kind_for(ledger, strdup(*member), "", NULL))
+            return KSETTLE__NOMEM(error);
+    return 0;
+}
+
 static int add_kinds_and_names(ksettle__ledger *ledger, const char *const *words, const char *ns,
                                ksettle_error **error)
 {
     for (const char *start = words[0];; start++) {
         const size_t size = strcspn(start, ",");
-        ksettle__target_kind *kind;
-        int rc = add_typed_kind(ledger, words[0], start, size, &kind, error);
-        for (size_t i = 1; !rc && words[i]; i++)
+        const bool all = ledger->selects && size == 3 && strncasecmp(start, "all", 3) == 0;
+        ksettle__target_kind *kind = NULL;
+        int rc = all ? add_all_kinds(ledger, error)
+                     : add_typed_kind(ledger, words[0], start, size, &kind, error);
+        for (size_t i = 1; !rc && kind && words[i]; i++)
             rc = strchr(words[i], '/') ? refuse_mixture(words[i], error)
                                        : add_named(ledger, kind, ns, words[i], NULL, error);
         start += size;

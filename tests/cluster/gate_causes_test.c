@@ -128,6 +128,17 @@ START_TEST(a_role_limited_by_names_is_enough)
               "resources: [\\'pods\\']");
 }
 
+START_TEST(an_old_pod_that_holds_up_a_stateful_set_is_named)
+{
+    apply_stateful_set("db", 2, "crash");
+    gate_run *run = gate_start(.targets = KSETTLE_LIST("sts/db"), .follow = true);
+    await_record(run, "CrashLoopBackOff");
+    apply_stateful_set("db", 2, "db:2");
+    await_record(run, "'reason':'OldPodNotReady'");
+    cluster_request("DELETE", NULL, "/api/v1/~/pods/db-0");
+    await_end(run, KSETTLE_OUTCOME_READY, "");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, gates_close);
@@ -138,4 +149,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, refused_pods_are_reported);
     tcase_add_loop_test(tests, a_failure_shows_the_last_log_lines_if_they_come, 0, 3);
     tcase_add_test(tests, a_role_limited_by_names_is_enough);
+    tcase_add_test(tests, an_old_pod_that_holds_up_a_stateful_set_is_named);
 }

@@ -152,8 +152,7 @@ START_TEST(a_job_ends_the_wait_either_way)
     await_record(good, "'good','state':'missing'");
     apply_job("good", "held");
     run_until((release_pods("good"), gate_said(good, "'reason':'Complete'")));
-    /* As the TTL controller does, which this cluster does not run. */
-    cluster_request("DELETE", "{\"propagationPolicy\":\"Foreground\"}",
+    cluster_request("PATCH", "{\"spec\":{\"ttlSecondsAfterFinished\":0}}",
                     "/apis/batch/v1/~/jobs/good");
     await_record(good, "'event':'deleted'");
     apply_job("last", "done");

@@ -24,7 +24,7 @@
     "-h=false --help=false --version=false "
 
 static const char *const pinned[] = {
-    [CLI_WAIT] = EVERYWHERE "--timeout 1 --fail-after never --stable-for 1 --follow -o name "
+    [CLI_WAIT] = EVERYWHERE "--timeout 2 --fail-after never --stable-for 1 --follow -o name "
                             "--local=false -w --watch",
     [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name",
     [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "

@@ -318,6 +318,46 @@ START_TEST(a_watch_agrees_with_a_model)
     }
 }
 
+/* Under a full quota the surge is refused throughout a rollout that goes well. */
+START_TEST(progress_within_a_spell_starts_it_anew)
+{
+    ledger_open(WEB, .fail_after_ms = 60000);
+    for (int stale = 3; stale > 0; stale--) {
+        ledger_see(DEPLOYMENT(.stale = stale, .status = REFUSED));
+        ledger_wait(59000);
+        assert_running();
+    }
+    ledger_see(DEPLOYMENT(.stale = 1, .unavailable = 1, .status = REFUSED));
+    ledger_see(DEPLOYMENT(.stale = 1, .status = REFUSED));
+    ledger_wait(1000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(a_followed_release_owes_nothing_for_the_last)
+{
+    ledger_open(WEB, .fail_after_ms = 60000, .follow = true);
+    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    ledger_wait(59000);
+    ledger_see(DEPLOYMENT(.generation = 2, .unobserved = 1));
+    ledger_see(DEPLOYMENT(.generation = 2, .stale = 3, .status = REFUSED));
+    ledger_wait(59999);
+    assert_running();
+}
+
+START_TEST(spells_add_up_across_readiness_that_does_not_last)
+{
+    ledger_open(BOTH, .fail_after_ms = 60000, .stable_for_ms = 30000);
+    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    ledger_wait(40000);
+    ledger_see(READY);
+    ledger_wait(_i ? 30000 : 29999);
+    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    ledger_wait(_i ? 59999 : 19999);
+    assert_running();
+    ledger_wait(1);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, ledger_close);
@@ -342,4 +382,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_goal_must_be_met, 0, KSETTLE__COUNT(goals));
     tcase_add_test(tests, a_watch_opens_and_closes_and_never_ends);
     tcase_add_loop_test(tests, a_watch_agrees_with_a_model, 0, 3);
+    tcase_add_test(tests, progress_within_a_spell_starts_it_anew);
+    tcase_add_test(tests, a_followed_release_owes_nothing_for_the_last);
+    tcase_add_loop_test(tests, spells_add_up_across_readiness_that_does_not_last, 0, 2);
 }

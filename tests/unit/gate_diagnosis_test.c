@@ -148,6 +148,38 @@ START_TEST(old_terminating_and_surplus_pods_are_left_over)
     ck_assert(ledger_decision().relist);
 }
 
+START_TEST(a_pod_that_has_ended_does_its_job_no_harm)
+{
+    ledger_open(.targets = KSETTLE_LIST("Job/web"));
+    ledger_see("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'web','namespace':'shop'},"
+               "'status':{'active':1,'failed':1}}");
+    the_event = test_object("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
+                            "'reason':'FailedMount','message':'secret \\'key\\' not found'}");
+    const char *waiting = (const char *[]){MAIN(WAITING("ErrImagePull", "")),
+                                           MAIN(WAITING("CreateContainerConfigError", "")),
+                                           MAIN(WAITING("ContainerCreating", ""))}[_i];
+    diagnose(OBJECTS(pod("a", "", "", textf("'phase':'Failed','reason':'Evicted',%s", waiting)),
+                     pod("b", "", "", HEALTHY)));
+    ck_assert_int_eq(ledger_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    ck_assert_str_eq(ksettle_item_cause_at(ledger_item("web"), 0)->reason, "Evicted");
+}
+
+START_TEST(draining_warns_where_it_cannot_find_the_pods)
+{
+    ksettle_gate *gate;
+    const json_t *fleet =
+        test_json("[{'apiVersion':'example.com/v1','kind':'Fleet','metadata':{'name':'f'},"
+                  "'status':{'replicas':1,'conditions':[{'type':'Ready','status':'True'}]}}]");
+    ck_assert_int_eq(ksettle_gate_judge(KSETTLE_OPTS(ksettle_gate_opts, .manifests = fleet,
+                                                     .until = KSETTLE_LIST("drained")),
+                                        &gate, NULL),
+                     0);
+    ksettle_verdict verdict;
+    ksettle_item_verdict(ksettle_gate_next(gate, NULL), &verdict);
+    assert_contains(verdict.warning, "old pods may be left");
+    ksettle_gate_close(gate);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, ledger_close);
@@ -156,4 +188,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);
     tcase_add_test(tests, the_registrys_words_outlast_the_back_off);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
+    tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
+    tcase_add_test(tests, draining_warns_where_it_cannot_find_the_pods);
 }

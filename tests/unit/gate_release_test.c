@@ -238,6 +238,18 @@ START_TEST(images_match_as_people_write_them)
                       "%s against %s", cases[i].wanted, cases[i].image);
 }
 
+/* A queue such as Kueue writes a node selector into the template as it admits a Job. */
+START_TEST(a_job_is_never_superseded)
+{
+    ledger_open(.targets = KSETTLE_LIST("Job/j"));
+    for (int generation = 1; generation <= 2; generation++)
+        ledger_see(textf("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'j',"
+                         "'namespace':'shop','uid':'j1','generation':%d},'spec':{'template':"
+                         "{'spec':{'containers':[],'nodeSelector':{'pool':'%d'}}}}}",
+                         generation, generation));
+    assert_running();
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, ledger_close);
@@ -259,4 +271,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_revision_is_awaited_and_can_be_overtaken, 0, 3);
     tcase_add_loop_test(tests, an_annotation_is_awaited_and_then_pinned, 0, 2);
     tcase_add_test(tests, images_match_as_people_write_them);
+    tcase_add_test(tests, a_job_is_never_superseded);
 }
