@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SHED_AT_ONCE = 500
+};
+
 static ksettle__identity identity_of(const ksettle_object *object)
 {
     return (ksettle__identity){
@@ -69,15 +73,26 @@ static void drop_index(ksettle__store *store, ksettle__index *index)
     free(index);
 }
 
+bool ksettle__store_shed(ksettle__store *store)
+{
+    for (size_t i = 0; i < SHED_AT_ONCE; i++) {
+        const ksettle__slot *slot = ksettle__table_next(&store->objects, &store->shed_cursor);
+        if (!slot)
+            return false;
+        ksettle_object_unref(slot->item);
+    }
+    return true;
+}
+
 void ksettle__store_free(ksettle__store *store)
 {
     while (store->indexes.count > 0)
         drop_index(store, store->indexes.items[0]);
     ksettle__vector_free(&store->indexes);
-    size_t cursor = 0;
-    for (ksettle__slot *slot; (slot = ksettle__table_next(&store->objects, &cursor));)
-        ksettle_object_unref(slot->item);
+    while (ksettle__store_shed(store))
+        continue;
     ksettle__table_free(&store->objects);
+    *store = (ksettle__store){0};
 }
 
 const ksettle_object *ksettle__store_get(const ksettle__store *store, const char *ns,

@@ -18,6 +18,7 @@ typedef struct ksettle__store {
     ksettle__vector indexes;
     uint32_t epoch; /* the mark of what the newest list has shown */
     size_t sweep_cursor;
+    size_t shed_cursor;
 } ksettle__store;
 
 /* An addition has no `before`, and a deletion no `after`; with neither, nothing changed. */
@@ -27,6 +28,9 @@ typedef struct ksettle__change {
 } ksettle__change;
 
 void ksettle__store_free(ksettle__store *store);
+
+/* Frees a large store in parts: true while there is more. Then it is only fit for _free(). */
+bool ksettle__store_shed(ksettle__store *store);
 
 const ksettle_object *ksettle__store_get(const ksettle__store *store, const char *ns,
                                          const char *name);

@@ -9,14 +9,6 @@ static ksettle__task *task_of(ksettle__ring *link)
     return KSETTLE__CONTAINER(link, ksettle__task, link);
 }
 
-static bool run_first(ksettle__ring *tasks)
-{
-    ksettle__ring *link = ksettle__ring_shift(tasks);
-    if (link)
-        task_of(link)->run(task_of(link));
-    return link != NULL;
-}
-
 static void on_handle_closed(uv_handle_t *handle)
 {
     ksettle__dispatcher *dispatcher = handle->data;
@@ -24,19 +16,27 @@ static void on_handle_closed(uv_handle_t *handle)
         dispatcher->on_closed(dispatcher);
 }
 
+static void run_for_a_while(ksettle__ring *tasks)
+{
+    if (ksettle__ring_empty(tasks))
+        return;
+    const uint64_t stop_ns = uv_hrtime() + TURN_BUDGET_NS;
+    do {
+        ksettle__task *task = task_of(ksettle__ring_shift(tasks));
+        task->run(task);
+    } while (!ksettle__ring_empty(tasks) && uv_hrtime() < stop_ns);
+}
+
 /* An idle handle lets the loop poll between turns, which a timer that re-arms itself would not. */
 static void on_idle(uv_idle_t *idle)
 {
     ksettle__dispatcher *dispatcher = idle->data;
-    const uint64_t stop_ns = uv_hrtime() + TURN_BUDGET_NS;
-    while (run_first(&dispatcher->ready) && uv_hrtime() < stop_ns)
-        continue;
+    run_for_a_while(&dispatcher->ready);
 
     /* While closing, a cancelled request's callback may still touch a handle that was closed. */
-    const bool drained = ksettle__ring_empty(&dispatcher->ready);
-    while ((drained || !dispatcher->on_closed) && run_first(&dispatcher->retired))
-        continue;
-    if (!drained)
+    if (ksettle__ring_empty(&dispatcher->ready) || !dispatcher->on_closed)
+        run_for_a_while(&dispatcher->retired);
+    if (!ksettle__ring_empty(&dispatcher->ready) || !ksettle__ring_empty(&dispatcher->retired))
         return;
     uv_idle_stop(idle);
     if (dispatcher->on_closed) {

@@ -99,6 +99,10 @@ static void advance(ksettle__task *task)
 static void destroy(ksettle__task *task)
 {
     ksettle__feed *feed = KSETTLE__CONTAINER(task, ksettle__feed, task);
+    if (ksettle__store_shed(&feed->source.mirror.store)) {
+        ksettle__task_retire(dispatcher_of(feed), task, destroy);
+        return;
+    }
     ksettle__source_free(&feed->source);
     free(feed);
 }
