@@ -27,7 +27,7 @@ import (
 const settle = 200 * time.Millisecond
 
 var (
-	tuned   = flag.Bool("tuned", false, "protobuf, no gzip, no rate limit, and a transform")
+	tuned   = flag.Bool("tuned", false, "protobuf, no rate limit, and a transform")
 	objects = flag.Int("objects", 0, "how many Deployments the server has")
 	events  = flag.Int("events", 0, "measure this many events, and not the sync")
 )
@@ -72,7 +72,6 @@ func newInformer() cache.SharedIndexInformer {
 	config := must(clientcmd.BuildConfigFromFlags("", os.Getenv("KUBECONFIG")))
 	if *tuned {
 		config.ContentType = api.ContentTypeProtobuf
-		config.DisableCompression = true
 		config.QPS = -1
 	}
 	deployments := must(client.NewForConfig(config)).Deployments(meta.NamespaceAll)
