@@ -7,6 +7,7 @@
  * Without one, every value that we set must be there.
  */
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "controller/compare.h"
 #include "controller/owner.h"
@@ -22,20 +23,11 @@ static uint64_t digest_result(const ksettle__write *write, json_t *result)
 
 static const ksettle__write_type apply_type = {.digest_result = digest_result};
 
-void ksettle__resource_name_of(char name[KSETTLE__RESOURCE_NAME_SIZE], const char *api_version,
-                               const char *kind)
-{
-    const char *slash = strchr(api_version, '/');
-    ksettle__text_format(name, KSETTLE__RESOURCE_NAME_SIZE, "%s.%s.%.*s", kind,
-                         slash ? slash + 1 : api_version, slash ? (int)(slash - api_version) : 0,
-                         api_version);
-}
-
 const ksettle_resource *ksettle__resource_of(ksettle_client *client, const char *api_version,
                                              const char *kind)
 {
-    char name[KSETTLE__RESOURCE_NAME_SIZE];
-    ksettle__resource_name_of(name, api_version, kind);
+    char name[KSETTLE__SPELLING_SIZE];
+    ksettle__spell_kind(name, api_version, kind);
     return ksettle_resource_find(client, name);
 }
 

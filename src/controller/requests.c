@@ -1,6 +1,7 @@
 /* The writes that need no comparing: deletes, plain requests and Events. */
 #include "base/error.h"
 #include "base/options.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "controller/compare.h"
 #include "controller/owner.h"
@@ -48,9 +49,8 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
         ksettle__run_seal(run, ksettle__error_nomem());
         return false;
     }
-    char resource[KSETTLE__RESOURCE_NAME_SIZE];
-    ksettle__resource_name_of(resource, ksettle_object_api_version(object),
-                              ksettle_object_kind(object));
+    char resource[KSETTLE__SPELLING_SIZE];
+    ksettle__spell_kind(resource, ksettle_object_api_version(object), ksettle_object_kind(object));
     ksettle__write *write = ksettle__write_add_request(
         run, &type,
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_DELETE, .resource = resource,

@@ -133,13 +133,7 @@ int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ks
 void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
                                  const ksettle_error *error);
 
-enum {
-    KSETTLE__RESOURCE_NAME_SIZE = 512
-};
-
-/* apply.c. The name of a kind's resource, and that resource if it is known without asking. */
-void ksettle__resource_name_of(char name[KSETTLE__RESOURCE_NAME_SIZE], const char *api_version,
-                               const char *kind);
+/* apply.c. A kind's resource, if it is known without asking. */
 const ksettle_resource *ksettle__resource_of(ksettle_client *client, const char *api_version,
                                              const char *kind);
 

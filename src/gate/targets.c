@@ -1,6 +1,7 @@
 /* Turns kubectl's arguments and manifests into a ledger's kinds and items. */
 #include "base/error.h"
 #include "base/json.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "gate/ledger.h"
 
@@ -134,10 +135,9 @@ static int kind_of_manifest(ksettle__ledger *ledger, const json_t *manifests, si
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "manifest %zu lacks an apiVersion, a kind or a metadata.name",
                              index + 1);
-    const char *slash = strchr(api_version, '/');
-    char *spelling = ksettle__text_new("%s.%s.%.*s", name, slash ? slash + 1 : api_version,
-                                       slash ? (int)(slash - api_version) : 0, api_version);
-    *kind = kind_for(ledger, spelling, api_version, name);
+    char spelling[KSETTLE__SPELLING_SIZE];
+    *kind = kind_for(ledger, strdup(ksettle__spell_kind(spelling, api_version, name)), api_version,
+                     name);
     return *kind ? 0 : KSETTLE__NOMEM(error);
 }
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/macros.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "kube/url.h"
 
@@ -40,13 +41,10 @@ static int take_resource(ksettle__message *message, const char *given, const jso
 {
     const char *api_version = json_string_value(json_object_get(object, "apiVersion"));
     const char *kind = json_string_value(json_object_get(object, "kind"));
-    if (given || !api_version || !kind) {
-        message->resource = strdup(given ? given : "");
-    } else {
-        const char *slash = strchr(api_version, '/');
-        message->resource = ksettle__text_new("%s.%s.%.*s", kind, slash ? slash + 1 : api_version,
-                                              slash ? (int)(slash - api_version) : 0, api_version);
-    }
+    char spelling[KSETTLE__SPELLING_SIZE];
+    if (!given)
+        given = api_version && kind ? ksettle__spell_kind(spelling, api_version, kind) : "";
+    message->resource = strdup(given);
     return message->resource ? ksettle__resource_check_spelling(message->resource, error)
                              : KSETTLE__NOMEM(error);
 }
