@@ -161,6 +161,8 @@ int ksettle_controller_start(ksettle_client *client, const ksettle_controller_op
     int rc = read_options(&options, opts, error);
     if (rc != 0)
         return rc;
+    if (options.election && ksettle__election_client(options.election) != client)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the election belongs to another client");
     ksettle_controller *made = calloc(1, sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);

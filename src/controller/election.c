@@ -280,6 +280,11 @@ int ksettle_election_start(ksettle_client *client, const ksettle_election_opts *
     return 0;
 }
 
+const ksettle_client *ksettle__election_client(const ksettle_election *election)
+{
+    return election->client;
+}
+
 uint64_t ksettle__election_term(const ksettle_election *election)
 {
     return election->closed ? 0 : ksettle__lease_term(&election->lease, clock_ms());

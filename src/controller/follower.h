@@ -26,4 +26,6 @@ void ksettle__election_note_stray_write(const ksettle__follower *follower);
 /* The number of the term that the clock shows now, or 0. */
 uint64_t ksettle__election_term(const ksettle_election *election);
 
+const ksettle_client *ksettle__election_client(const ksettle_election *election);
+
 #endif

@@ -322,6 +322,11 @@ END_TEST
 
 START_TEST(bad_options_are_named)
 {
+    ksettle_client *other = cluster_client(NULL);
+    ksettle_election *foreign;
+    ck_assert_int_eq(ksettle_election_start(other, KSETTLE_OPTS(ksettle_election_opts, .name = "x"),
+                                            &foreign, NULL),
+                     0);
     const struct {
         ksettle_controller_opts *opts;
         const char *complaint;
@@ -332,6 +337,9 @@ START_TEST(bad_options_are_named)
         {KSETTLE_OPTS(ksettle_controller_opts, .name = "x", .resource = "pods", .reconcile = note,
                       .owns = KSETTLE_LIST("secrets", "no/such")),
          "no/such"},
+        {KSETTLE_OPTS(ksettle_controller_opts, .name = "x", .resource = "pods", .reconcile = note,
+                      .election = foreign),
+         "another client"},
     };
     operator_connect();
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -341,6 +349,7 @@ START_TEST(bad_options_are_named)
         assert_contains(ksettle_error_message(error), cases[i].complaint);
         ksettle_error_free(error);
     }
+    ksettle_client_close(other);
     operator_end();
 }
 END_TEST
