@@ -3,12 +3,13 @@
  *
  * These rules hold for every header:
  *
- * - One thread. Make every call on the thread that runs the loop, unless its comment says
- * otherwise.
+ * - One thread. Make every call on the thread that runs the loop, unless its comment allows more.
  * - A call that can fail returns 0 or a negative ksettle_code. Its last parameter, which may be
  *   NULL, then receives an error that the caller frees. A call that failed never calls back.
  * - Callbacks come from the loop, never from inside the call that caused them. Any call is legal in
  *   them, closing included. What they are given is borrowed until they return.
+ * - A `_fn`, such as an index or a rule, computes a value. It may run inside a call, so it must not
+ *   start or close anything.
  * - `_new` and `_parse` pair with `_free` or `_unref`. A handle on the loop is ended with `_close`:
  *   it makes no callback after that, and frees itself on a later turn.
  * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.

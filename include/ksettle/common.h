@@ -41,6 +41,9 @@
 /* Where a namespace is asked for: every namespace. */
 #define KSETTLE_ALL_NAMESPACES "*"
 
+/* A time that never comes, for the options that say that they take it. */
+#define KSETTLE_NEVER UINT32_MAX
+
 KSETTLE_BEGIN_DECLS
 
 /* A yes-or-no option. It is wider than bool so that option structs have no padding. */

@@ -14,19 +14,20 @@ typedef enum ksettle_code {
     KSETTLE_ECONFIG = -3,    /* the kubeconfig, or a file that it names, cannot be used */
     KSETTLE_ECONNECT = -4,   /* the server cannot be reached, or the connection broke */
     KSETTLE_ETLS = -5,       /* a certificate was refused, by either side */
-    KSETTLE_ETIMEDOUT = -6,  /* the peer was silent for too long */
+    KSETTLE_ETIMEDOUT = -6,  /* the peer was silent, or a run was open, for too long */
     KSETTLE_EAUTH = -7,      /* 401, or no credential could be had */
     KSETTLE_EFORBIDDEN = -8, /* 403 */
     KSETTLE_ENOTFOUND = -9,  /* 404 */
     KSETTLE_ECONFLICT = -10, /* 409: it exists already, or has changed since it was read */
     KSETTLE_EEXPIRED = -11,  /* 410: the resource version or continue token is too old */
     KSETTLE_EBUSY = -12,     /* 429 */
-    KSETTLE_EREJECTED = -13, /* any other 4xx */
+    KSETTLE_EREJECTED = -13, /* any other 4xx; or the program failed a run */
     KSETTLE_ESERVER = -14,   /* 5xx */
     KSETTLE_EPROTO = -15,    /* a reply that the Kubernetes API would not give */
     KSETTLE_ELIMIT = -16,    /* input past a limit on size or nesting */
     KSETTLE_ENOKIND = -17,   /* the cluster serves no such resource, at least not yet */
     KSETTLE_ECANCELED = -18, /* cancelled, or the client is closing */
+    KSETTLE_EOBJECT = -19,   /* one object could not be decoded; its watch goes on */
 } ksettle_code;
 
 typedef struct ksettle_error ksettle_error;

@@ -66,8 +66,6 @@ typedef enum ksettle_on_paused {
     KSETTLE_PAUSED_FAIL,
 } ksettle_on_paused;
 
-#define KSETTLE_NEVER UINT32_MAX
-
 typedef struct ksettle_gate_opts {
     size_t size;
 

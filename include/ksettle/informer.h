@@ -39,7 +39,7 @@ typedef struct ksettle_informer_opts {
     /* ksettle_informer_fresh() changed. When a list changes it, this comes before on_synced. */
     void (*on_freshness)(ksettle_informer *informer, bool fresh, void *arg);
 
-    /* An attempt failed and will be made again, or an object could not be decoded. */
+    /* An attempt failed and will be made again; or, with KSETTLE_EOBJECT, only one object did. */
     void (*on_error)(ksettle_informer *informer, const ksettle_error *error, void *arg);
 
     void *arg;

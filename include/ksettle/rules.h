@@ -66,13 +66,13 @@ KSETTLE_API int ksettle_rules_add_text(ksettle_rules *rules, const void *data, s
  * Called from inside ksettle_rules_judge(), with a verdict of unknown to overwrite. It should be a
  * pure function of the object, and must not change or release the set.
  */
-typedef void (*ksettle_judge_cb)(const ksettle_object *object, ksettle_verdict *verdict, void *arg);
+typedef void (*ksettle_judge_fn)(const ksettle_object *object, ksettle_verdict *verdict, void *arg);
 
 typedef struct ksettle_rule_opts {
     size_t size;
     const char *group;      /* NULL or "" is the core group; "*.example.com" is all below that */
     const char *kind;       /* required; "*" is every kind */
-    ksettle_judge_cb judge; /* required */
+    ksettle_judge_fn judge; /* required */
     void *arg;
     ksettle_detail detail; /* what `judge` needs; the default is WHOLE */
     uint32_t reserved;     /* must be 0 */

@@ -86,9 +86,6 @@ void ksettle__gate_notice_denial(ksettle_gate *gate, const ksettle__permission *
 void ksettle__gate_weigh_error(ksettle_gate *gate, const ksettle_error *error, unsigned *refusals,
                                const ksettle__permission *permission);
 
-/* False for the error of an object that could not be decoded, whose verdict tells of it. */
-bool ksettle__attempt_failed(const ksettle_informer *informer, const ksettle_error *error);
-
 /* Whether the error says that a resource is not served. */
 bool ksettle__error_is_absence(const ksettle_error *error);
 

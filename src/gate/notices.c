@@ -95,12 +95,6 @@ static void keep_rule(ksettle_gate *gate, const ksettle__permission *permission)
         gate->ledger.out_of_memory = true;
 }
 
-bool ksettle__attempt_failed(const ksettle_informer *informer, const ksettle_error *error)
-{
-    const ksettle_error *last = ksettle_informer_last_error(informer);
-    return last && strcmp(last->message, error->message) == 0;
-}
-
 bool ksettle__error_is_absence(const ksettle_error *error)
 {
     return error->code == KSETTLE_ENOKIND || error->code == KSETTLE_ENOTFOUND;

@@ -196,6 +196,7 @@ static void weigh_removal(ksettle_gate *gate, source *self, const ksettle_error 
 
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
+    (void)informer;
     source *self = arg;
     ksettle__target_kind *kind = self->kind;
     ksettle_gate *gate = ksettle__gate_of(kind);
@@ -206,7 +207,7 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
         .verbs = "\"list\", \"watch\"",
         .kind = self->count ? kind : NULL,
     };
-    if (!ksettle__attempt_failed(informer, error))
+    if (error->code == KSETTLE_EOBJECT) /* its verdict tells of it */
         return;
     if (error->code == KSETTLE_EFORBIDDEN && self->count > 1 && !self->synced) {
         narrow(gate, self);

@@ -90,13 +90,14 @@ static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
+    (void)informer;
     ksettle__tap *tap = arg;
     ksettle_gate *gate = tap->gate;
     const ksettle__permission permission = {.group = types[tap->type].group,
                                             .resource = types[tap->type].plural,
                                             .ns = tap->ns,
                                             .verbs = "\"list\", \"watch\""};
-    if (!ksettle__attempt_failed(informer, error))
+    if (error->code == KSETTLE_EOBJECT)
         return;
     tap->answered = true;
     ksettle__inquiry_wake_users(tap);

@@ -43,7 +43,7 @@ typedef struct ksettle__clauses {
     ksettle_detail detail;
 } ksettle__clauses;
 
-/* A ksettle_judge_cb, whose argument is a ksettle__clauses. */
+/* A ksettle_judge_fn, whose argument is a ksettle__clauses. */
 void ksettle__clauses_judge(const ksettle_object *object, ksettle_verdict *verdict, void *arg);
 
 typedef struct ksettle__rule {

@@ -23,7 +23,7 @@ static void report_problem(ksettle_informer *informer, const ksettle_object *obj
 {
     const char *ns = ksettle_object_namespace(object);
     ksettle_error *error = ksettle__error_new(
-        KSETTLE_EPROTO, "cannot decode %s %s%s%s: %s", ksettle_object_kind(object), ns,
+        KSETTLE_EOBJECT, "cannot decode %s %s%s%s: %s", ksettle_object_kind(object), ns,
         *ns ? "/" : "", ksettle_object_name(object), ksettle_object_problem(object));
     report_error(informer, error);
     ksettle_error_free(error);

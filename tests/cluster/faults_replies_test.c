@@ -217,6 +217,7 @@ START_TEST(an_undecodable_object_does_not_stop_the_rest)
     apply_deployment("sound", 0, "web");
     run_until(seen->errors && state_of("sound") == KSETTLE_STATE_READY);
     assert_contains(ksettle_error_message(seen->error), "odd");
+    ck_assert_int_eq(ksettle_error_code(seen->error), KSETTLE_EOBJECT);
     ck_assert(observer_has(seen, "odd"));
     ck_assert_int_ne(state_of("odd"), KSETTLE_STATE_READY);
     ck_assert_uint_eq(seen->stales, 0);
