@@ -52,23 +52,23 @@ typedef struct ksettle__reflector {
     ksettle__reflector_opts opts;
     ksettle__random random;
 
+    uint64_t due_ms;      /* when the next attempt may begin */
     ksettle__phase phase; /* of the attempt under way, or else of the next */
-    uint64_t due_ms;      /* when the next may begin */
-    bool fresh;
     uint32_t trusted_silence_ms; /* after the last contact, as the attempt that made it allowed */
     uint64_t last_contact_ms;
     ksettle__buffer version;
     ksettle__buffer continue_token;
+    bool fresh;
 
-    ksettle__attempt attempt;
     bool opened;
     uint32_t events; /* in this attempt, as are the next */
     uint64_t bytes;
     uint64_t opened_ms;
     uint64_t list_began_ms;
+    ksettle__attempt attempt;
 
-    uint32_t failures;
     uint64_t forgive_at_ms;
+    uint32_t failures;
     uint32_t list_timeouts;  /* in a row */
     uint32_t busy_catch_ups; /* in a row */
     bool unpaged;

@@ -29,10 +29,10 @@ const ksettle__logger *ksettle__client_logger(const ksettle_client *client);
 ksettle__random *ksettle__client_random(ksettle_client *client);
 
 /*
- * Right after ksettle_request_start(): `may_send` is asked just before each attempt leaves, and
+ * Right after ksettle_request_start(): `guard` is asked just before each attempt leaves, and
  * false ends the request with KSETTLE_ECANCELED. It must not call the user.
  */
-void ksettle__request_guard(ksettle_request *request, bool (*may_send)(void *arg), void *arg);
+void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), void *arg);
 
 /*
  * Whether a whole object of the informer's resource belongs in its cache. A field selector is taken

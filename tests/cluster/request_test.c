@@ -139,7 +139,7 @@ START_TEST(the_built_in_table_agrees_with_the_server)
                              resource->api_version);
         ck_assert_int_eq(perform(REQUEST(.path = path), NULL), 0);
         size_t index;
-        json_t *entry;
+        json_t *entry = NULL;
         json_array_foreach (json_object_get(last.json, "resources"), index, entry) {
             if (strcmp(json_string_value(json_object_get(entry, "name")), resource->plural) == 0)
                 break;
