@@ -2,6 +2,7 @@
 #ifndef TEST_SUPPORT_LOOP_H
 #define TEST_SUPPORT_LOOP_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <uv.h>
 
@@ -15,13 +16,15 @@ uv_loop_t *test_loop(void);
 
 /* Runs the loop until `condition` holds. It is checked after each turn, and every 20 ms. */
 #define run_until(condition)                                                                       \
-    for (const uint64_t since_ms_ = now_ms(); !(condition);)                                       \
-    loop_turn(since_ms_, #condition, __FILE__, __LINE__)
+    for (const uint64_t since_ms_ = now_ms();                                                      \
+         !(condition) && (loop_turn(since_ms_, #condition, __FILE__, __LINE__), true);)            \
+    continue
 
 /* Waits until `condition` holds, without running the loop. */
 #define wait_until(condition)                                                                      \
-    for (const uint64_t since_ms_ = now_ms(); !(condition);)                                       \
-    wait_turn(since_ms_, #condition, __FILE__, __LINE__)
+    for (const uint64_t since_ms_ = now_ms();                                                      \
+         !(condition) && (wait_turn(since_ms_, #condition, __FILE__, __LINE__), true);)            \
+    continue
 
 /* Runs the loop for a while. Only for showing that something does not happen. */
 void run_for(uint64_t duration_ms);
