@@ -20,33 +20,43 @@ function bar(x, y, subject, figure, largest,    width) {
     text(x + LABEL_WIDTH + width + 6, y, "", rounded(figure))
 }
 
-function panel(column, title, name, metric,    x, y, subjects, s, figures, largest) {
-    subjects = name " subjects"
-    for (s = 1; s <= size[subjects]; s++) {
-        figures[s] = median(name, order[subjects, s], metric)
+# Only the replay server can stream a list.
+function figure_of(name, subject, metric,    figure) {
+    if (subject ~ /streamed/)
+        sub(/real/, "replay", name)
+    if (figure = median(name, subject, metric))
+        return figure
+    print "bench/chart: there are no samples of " subject " in \"" name "\"" >"/dev/stderr"
+    exit 1
+}
+
+function panel(column, title, name, metric, list,    x, y, subjects, bars, s, figures, largest) {
+    bars = split(list, subjects, "|")
+    for (s = 1; s <= bars; s++) {
+        figures[s] = figure_of(name, subjects[s], metric)
         largest = figures[s] > largest ? figures[s] : largest
-    }
-    if (!largest) {
-        print "bench/chart: there are no samples of \"" name "\"" >"/dev/stderr"
-        exit 1
     }
     if (column == 0)
         top = bottom + MARGIN + LINE / 2
     x = MARGIN + column * PANEL_WIDTH
     y = top
     text(x, y, " font-weight=\"bold\"", title)
-    for (s = 1; s <= size[subjects]; s++)
-        bar(x, y += LINE, order[subjects, s], figures[s], largest)
-    bottom = y + LINE / 2 > bottom ? y + LINE / 2 : bottom
+    for (s = 1; s <= bars; s++)
+        bar(x, y += LINE, subjects[s], figures[s], largest)
+    bottom = y + LINE / 2
 }
 
 END {
-    panel(0, "Syncing 10,000 Deployments: CPU, ms", "sync 10000, real", "cpu_ms")
-    panel(1, "Syncing 10,000 Deployments: peak memory, MiB", "sync 10000, real", "peak_mib")
-    panel(0, "Cache: bytes an object", "sync 10000, real", "object_bytes")
-    panel(1, "An event, at 1,000 a second: CPU, µs", "1000 events a second on 10000", "event_cpu_us")
-    panel(0, "Gate on a finished Deployment: CPU, ms", "gate on 1", "cpu_ms")
-    panel(1, "Gate on a finished Deployment: peak memory, MiB", "gate on 1", "peak_mib")
+    synced = "sync 10000, real"
+    listers = "ksettle|client-go|client-go tuned"
+    streamer = "|client-go tuned, streamed"
+    panel(0, "Syncing 10,000 Deployments: CPU, ms", synced, "cpu_ms", listers streamer)
+    panel(1, "Syncing 10,000 Deployments: peak memory, MiB", synced, "peak_mib", listers streamer)
+    panel(0, "Cache: bytes an object", synced, "object_bytes", listers)
+    panel(1, "An event, at 1,000 a second: CPU, µs", "1000 events a second on 10000", "event_cpu_us",
+          "ksettle|ksettle, HTTP watch|client-go tuned")
+    panel(0, "Gate on a finished Deployment: CPU, ms", "gate on 1", "cpu_ms", "ksettle|kubectl")
+    panel(1, "Gate on a finished Deployment: peak memory, MiB", "gate on 1", "peak_mib", "ksettle|kubectl")
     printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\"", 2 * PANEL_WIDTH, bottom + MARGIN / 2
     print " font-family=\"sans-serif\" font-size=\"13\" fill=\"#1f2328\">"
     print "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>"

@@ -21,6 +21,7 @@ stop_replay() {
 # use_real_server OBJECTS
 use_real_server() {
     export KUBECONFIG=$cluster/kubeconfig KUBECACHEDIR=$cluster/cache KUBERC=off
+    sed 's/^ *server: .*/&\n    disable-compression: true/' "$KUBECONFIG" >"$cluster/plain-kubeconfig"
     "$peers/stage" load "$cluster" "$1"
     # This waits for the server's cache to take them in.
     "$programs/ksettle" wait --quiet --timeout 5m --min-objects "$1" deployments --all-namespaces --all
@@ -45,6 +46,7 @@ informer() {
     case $1 in
     "ksettle") "${ours[@]}" ;;
     "ksettle, JSON") "${ours[@]}" -j ;;
+    "ksettle, no gzip") KUBECONFIG=$cluster/plain-kubeconfig "${ours[@]}" ;;
     "ksettle, HTTP watch") "${ours[@]}" -h ;;
     "client-go") "${peer[@]}" ;;
     "client-go tuned") KUBE_FEATURE_WatchListClient=false "${peer[@]}" -tuned ;;
@@ -94,7 +96,7 @@ measure_sync() {
         runs=$1
         if ((size <= most_on_real_server)); then
             use_real_server "$size"
-            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}"
+            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}" "ksettle, no gzip"
         else
             runs=$(slow_runs "$1")
         fi
