@@ -157,6 +157,18 @@ static const ksettle__target_kind *absent_kind(const ksettle__ledger *ledger)
     return NULL;
 }
 
+/* What is lacking comes first: a mistyped image matters more than the state of the old release. */
+static void explain_unready(const ksettle__ledger *ledger, size_t unready, char *out, size_t size)
+{
+    char lead[KSETTLE__SENTENCE_SIZE] = "";
+    char worst[KSETTLE__SENTENCE_SIZE];
+    if (!ksettle__ledger_lacks(ledger, lead, sizeof lead) && unready > 1)
+        ksettle__text_format(lead, sizeof lead, "%zu of %zu objects are not ready", unready,
+                             ledger->index.count);
+    ksettle__item_explain(worst_item(ledger), worst, sizeof worst);
+    ksettle__text_format(out, size, "%s%s%s", lead, *lead ? "; " : "", worst);
+}
+
 void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t size)
 {
     const size_t unready = ledger->index.count - ledger->in_state[KSETTLE_STATE_READY];
@@ -168,12 +180,8 @@ void ksettle__ledger_explain(const ksettle__ledger *ledger, char *out, size_t si
         ksettle__text_format(out, size, "the present state of the targets is not known");
     } else if (absent) {
         ksettle__text_format(out, size, "%s", absent->absence);
-    } else if (unready == 1) {
-        ksettle__item_explain(worst_item(ledger), out, size);
     } else if (unready) {
-        ksettle__item_explain(worst_item(ledger), text, sizeof text);
-        ksettle__text_format(out, size, "%zu of %zu objects are not ready; %s", unready,
-                             ledger->index.count, text);
+        explain_unready(ledger, unready, out, size);
     } else if (!ksettle__ledger_lacks(ledger, out, size)) {
         if (ledger->confirmation == KSETTLE__UNCONFIRMED && ledger->settings.stable_for_ms)
             ksettle__text_format(out, size, "ready, but not yet for %s",

@@ -183,6 +183,14 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
     if (!ksettle__text_empty(opts->ns) && strcmp(opts->ns, KSETTLE_ALL_NAMESPACES) != 0)
         ns = opts->ns;
+    /* The server lists nothing in a namespace that cannot exist, which would prove a deletion. */
+    if (ns[strspn(ns, "abcdefghijklmnopqrstuvwxyz0123456789-")] &&
+        strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0)
+        return KSETTLE__FAIL(
+            error, KSETTLE_EINVAL,
+            "\"%s\" cannot be the namespace: give one name, of lower-case letters, "
+            "digits and dashes",
+            ns);
     int rc = 0;
     if (words)
         rc = pairs ? add_pairs(ledger, opts->targets, ns, error)

@@ -29,6 +29,8 @@ START_TEST(bad_options_are_refused_by_name)
         {{.targets = KSETTLE_LIST("/web")}, "lacks a kind"},
         {{.targets = KSETTLE_LIST("deploy,")}, "lacks a kind"},
         {{WEB, .ns = "a/b"}, "cannot be the namespace"},
+        {{WEB, .ns = "$NS"}, "cannot be the namespace"},
+        {{.targets = KSETTLE_LIST("deploy"), .ns = "a,b"}, "cannot be the namespace"},
         {{WEB, .label_selector = "a=b"}, "a selector goes with kinds"},
         {{WEB, .ns = KSETTLE_ALL_NAMESPACES}, "across all namespaces"},
         {{WEB, .until = KSETTLE_LIST("redy")}, "\"redy\""},

@@ -165,7 +165,7 @@ START_TEST(a_release_that_nothing_has_neither_passes_nor_fails)
     ledger_open(WEB, .images = KSETTLE_LIST("wbe:2"), .on_paused = KSETTLE_PAUSED_FAIL,
                 .timeout_ms = 1000);
     ledger_see(DEPLOYMENT(.stale = 1, .spec = "'paused':true,"));
-    ledger_see(DEPLOYMENT(.generation = 2));
+    ledger_see(DEPLOYMENT(.generation = 2, .stale = _i));
     ledger_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
     assert_contains(ledger.message, "no target has the image wbe:2");
@@ -265,7 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_failure_ends_any_wait_but_one_for_failure, 0, 2);
     tcase_add_test(tests, no_generation_before_the_manifests_is_judged);
     tcase_add_test(tests, an_image_is_awaited_by_all_that_run_its_repository);
-    tcase_add_test(tests, a_release_that_nothing_has_neither_passes_nor_fails);
+    tcase_add_loop_test(tests, a_release_that_nothing_has_neither_passes_nor_fails, 0, 2);
     tcase_add_test(tests, a_failure_within_the_release_does_not_wait_for_the_rest);
     tcase_add_test(tests, two_tags_of_one_repository_must_both_arrive);
     tcase_add_loop_test(tests, a_revision_is_awaited_and_can_be_overtaken, 0, 3);
