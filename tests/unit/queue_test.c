@@ -13,8 +13,8 @@ enum {
 /* A key, and what a correct queue owes it. */
 typedef struct model {
     ksettle__work work;
-    char name[8];
     uint64_t owed_by_ms; /* the earliest request since the last run began */
+    char name[12];
     bool known;
     bool running;
     bool held;
