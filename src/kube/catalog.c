@@ -10,6 +10,7 @@
 typedef struct harvest {
     ksettle__catalog *catalog;
     ksettle__vector served;
+    ksettle__buffer broken;
     bool failed;
 } harvest;
 
@@ -20,6 +21,7 @@ void ksettle__catalog_free(ksettle__catalog *catalog)
         free(slot->item);
     ksettle__table_free(&catalog->ever_seen);
     ksettle__vector_free(&catalog->served);
+    ksettle__buffer_free(&catalog->broken);
 }
 
 static const ksettle_resource *find_builtin(const char *spelling)
@@ -62,6 +64,9 @@ static void keep_nearer(const ksettle_resource *candidate, const char *spelling,
 
 ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char *spelling)
 {
+    if (ksettle__spelling_names_group(spelling, ksettle__buffer_text(&catalog->broken)))
+        return ksettle__error_new(KSETTLE_ESERVER,
+                                  "the API that would serve \"%s\" is not answering", spelling);
     const ksettle_resource *nearest = NULL;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; ksettle__builtin_at(i); i++)
@@ -160,16 +165,24 @@ static void add(harvest *crop, const ksettle_resource *parts, const char *singul
         crop->failed = true;
 }
 
+static void add_broken(harvest *crop, const char *group_version)
+{
+    ksettle__buffer_printf(&crop->broken, " %.*s", (int)strcspn(group_version, "/"), group_version);
+}
+
 static void add_group(harvest *crop, const json_t *group)
 {
+    const char *name = member(json_object_get(group, "metadata"), "name");
     const json_t *versions = json_object_get(group, "versions");
     for (size_t v = 0; v < json_array_size(versions); v++) {
         const json_t *version = json_array_get(versions, v);
         const json_t *entries = json_object_get(version, "resources");
+        if (strcmp(member(version, "freshness"), "Stale") == 0)
+            add_broken(crop, name);
         for (size_t i = 0; i < json_array_size(entries); i++) {
             const json_t *entry = json_array_get(entries, i);
             const ksettle_resource parts = {
-                .group = member(json_object_get(group, "metadata"), "name"),
+                .group = name,
                 .version = member(version, "version"),
                 .plural = member(entry, "resource"),
                 .kind = member(json_object_get(entry, "responseKind"), "kind"),
@@ -211,12 +224,17 @@ bool ksettle__catalog_replace(ksettle__catalog *catalog, const json_t *documents
         for (size_t i = 0; i < json_array_size(groups); i++)
             add_group(&crop, json_array_get(groups, i));
         add_resource_list(&crop, document);
+        if (json_is_string(document))
+            add_broken(&crop, json_string_value(document));
     }
-    if (crop.failed) {
+    if (crop.failed || crop.broken.failed) {
         ksettle__vector_free(&crop.served);
+        ksettle__buffer_free(&crop.broken);
         return false;
     }
     ksettle__vector_free(&catalog->served);
+    ksettle__buffer_free(&catalog->broken);
     catalog->served = crop.served;
+    catalog->broken = crop.broken;
     return true;
 }

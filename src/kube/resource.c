@@ -56,6 +56,16 @@ bool ksettle__resource_names_version(const ksettle_resource *resource, const cha
     return dot && strcasecmp(dot + 1, resource->group) != 0;
 }
 
+bool ksettle__spelling_names_group(const char *spelling, const char *groups)
+{
+    const char *dot = strchr(spelling, '.');
+    for (int tries = 0; dot && dot[1] && tries < 2; tries++, dot = strchr(dot + 1, '.')) {
+        if (has_word(groups, dot + 1, strlen(dot + 1)))
+            return true;
+    }
+    return false;
+}
+
 size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling)
 {
     char typed[128];

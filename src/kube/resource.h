@@ -25,6 +25,9 @@ bool ksettle__resource_matches(const ksettle_resource *resource, const char *spe
 /* Whether a spelling that matches the resource names its version too. */
 bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling);
 
+/* Whether it has a group, with or without a version, that is among the space-separated `groups`. */
+bool ksettle__spelling_names_group(const char *spelling, const char *groups);
+
 /* How many typing slips lie between the two; SIZE_MAX if too many. */
 size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling);
 

@@ -1,6 +1,7 @@
 /* Kinds that are served in another version or not at all, and pods with an odd lineage. */
 #include "base/macros.h"
 #include "support/gate_run.h"
+#include "support/process.h"
 #include "support/proxy.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -73,6 +74,28 @@ START_TEST(a_kind_that_cannot_have_been_removed_proves_no_deletion)
     await_end(await_deletion_of("extensions/v1beta1", "Ingress"), KSETTLE_OUTCOME_ERROR, "Ingress");
     await_end(gate_start(GONE, .targets = KSETTLE_LIST("deplyoment/w")), KSETTLE_OUTCOME_ERROR,
               "did you mean");
+}
+
+/* On a cluster of its own, as a broken API upsets the garbage collector and kubectl. */
+START_TEST(an_api_that_is_down_proves_no_deletion)
+{
+    cluster_start_private("--no-controllers");
+    cluster_request("POST",
+                    "{apiVersion: apiregistration.k8s.io/v1, kind: APIService,"
+                    " metadata: {name: v1.down.example.com}, spec: {group: down.example.com,"
+                    " version: v1, groupPriorityMinimum: 1, versionPriority: 1,"
+                    " service: {namespace: default, name: absent}}}",
+                    "/apis/apiregistration.k8s.io/v1/apiservices");
+    wait_until(strstr(
+        shell("curl --silent --cacert '%s' --oauth2-bearer %s %s/apis --header "
+              "'Accept: application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList'",
+              cluster_file("ca.crt"), file_text(cluster_file("admin.token")), cluster_url()),
+        "down.example.com"));
+    gate_run *run = await_deletion_of("down.example.com/v1", "Widget");
+    await_record(run, "is not answering");
+    cluster_request("DELETE", NULL,
+                    "/apis/apiregistration.k8s.io/v1/apiservices/v1.down.example.com");
+    await_end(run, KSETTLE_OUTCOME_READY, "is gone");
 }
 
 START_TEST(objects_go_with_their_definition_though_no_watch_saw_it)
@@ -161,6 +184,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, gates_close);
     tcase_add_test(tests, a_manifest_of_a_version_that_is_not_served_is_read_in_another);
     tcase_add_test(tests, a_kind_that_cannot_have_been_removed_proves_no_deletion);
+    tcase_add_test(tests, an_api_that_is_down_proves_no_deletion);
     tcase_add_test(tests, objects_go_with_their_definition_though_no_watch_saw_it);
     tcase_add_test(tests, a_gate_outlasts_the_version_that_it_began_with);
     tcase_add_test(tests, a_new_definition_has_null_conditions);

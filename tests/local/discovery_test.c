@@ -56,9 +56,12 @@ START_TEST(lookups_share_a_round_and_pass_over_a_broken_group)
     result preferred = {0};
     result missing = {0};
     ksettle_resource_resolve(client, "widget", on_resolved, &preferred, NULL);
+    result unsure = {0};
+    ksettle_resource_resolve(client, "Gizmo.v1.broken.example.com", on_resolved, &unsure, NULL);
     ksettle_resource_resolve(client, "gizmo", on_resolved, &missing, NULL);
     run_until(missing.code);
     ck_assert_int_eq(missing.code, KSETTLE_ENOKIND);
+    ck_assert_int_eq(unsure.code, KSETTLE_ESERVER);
     ck_assert_str_eq(ksettle_resource_api_version(preferred.resource), "example.com/v2");
     ck_assert(ksettle_resource_namespaced(preferred.resource));
     ck_assert_uint_eq(server_count(old, "GET /apis HTTP"), 1);
