@@ -53,6 +53,28 @@ START_TEST(a_key_runs_for_each_state_of_its_object)
 }
 END_TEST
 
+START_TEST(one_name_in_two_namespaces_is_two_keys)
+{
+    const char *other = textf("%s-2", cluster_namespace());
+    kubectl("create namespace %s", other);
+    kubectl("create configmap a --namespace %s --from-literal value=other", other);
+    put_subject("a", "1");
+    operator_start(.resource = "configmaps", .field_selector = "metadata.name=a",
+                   .namespaces = KSETTLE_LIST(cluster_namespace(), other),
+                   .reconcile = note_and_hold);
+    run_until(seen.held_count == 2);
+    ck_assert_str_ne(ksettle_run_namespace(seen.held[0]), ksettle_run_namespace(seen.held[1]));
+    release_one();
+    release_one();
+    cluster_request("DELETE", NULL, "/api/v1/namespaces/%s/configmaps/a", other);
+    run_until(seen.held_count == 1);
+    ck_assert_str_eq(ksettle_run_namespace(seen.held[0]), other);
+    ck_assert_str_eq(seen.value, "gone");
+    release_one();
+    operator_end();
+}
+END_TEST
+
 START_TEST(changes_during_a_run_cause_one_more)
 {
     put_subject("a", "1");
@@ -357,6 +379,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_key_runs_for_each_state_of_its_object);
+    tcase_add_test(tests, one_name_in_two_namespaces_is_two_keys);
     tcase_add_test(tests, changes_during_a_run_cause_one_more);
     tcase_add_test(tests, open_runs_are_bounded);
     tcase_add_loop_test(tests, no_run_starts_on_an_unsynced_or_stale_cache, 0, 2);
