@@ -16,6 +16,9 @@
  *   Strings and lists are copied.
  * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.
  * - The library never prints, exits or aborts.
+ *
+ * Start with client.h. Then gate.h waits for a release, informer.h keeps a cache, controller.h runs
+ * an operator and request.h sends single requests.
  */
 #ifndef KSETTLE_H
 #define KSETTLE_H

@@ -1,5 +1,4 @@
-/* site-operator [--leader-elect] [--namespace NAME]: runs the controller until it is told to stop.
- */
+/* site-operator [--leader-elect] [--namespace NAME]: runs the controller until told to stop. */
 #include "site.h"
 
 #include <signal.h>

@@ -24,9 +24,12 @@ typedef bool (*ksettle_filter_fn)(const ksettle_object *before, const ksettle_ob
                                   void *arg);
 
 /*
- * Ready-made filters. Each passes new and deleted objects and the start of a deletion, and:
- * a new generation (or any change, in a kind that has none); a change of labels; desired and
- * current counts parting or meeting.
+ * Ready-made filters. Each passes an object that is new, deleted or undecodable, and the start of a
+ * deletion. Besides those:
+ *
+ *   generation  passes a new generation, or any change in a kind that has none;
+ *   labels      passes a change of labels;
+ *   counts      passes the desired and current counts becoming equal, or ceasing to be.
  */
 KSETTLE_API bool ksettle_filter_generation(const ksettle_object *before,
                                            const ksettle_object *after, void *arg);
@@ -40,7 +43,7 @@ typedef struct ksettle_controller_opts {
     const char *name;              /* required: the field manager, and the source of Events */
     const char *resource;          /* required: see resource.h */
     const char *const *owns;       /* resources whose changes run their controlling owner */
-    const char *const *namespaces; /* of both; default: all */
+    const char *const *namespaces; /* of `resource` and `owns`; default: all */
     const char *label_selector;    /* this and the next two apply to `resource` alone */
     const char *field_selector;
     ksettle_filter_fn filter;

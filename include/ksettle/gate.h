@@ -6,8 +6,8 @@
  *
  * It is open when every target is found, every cache is fresh, and every item is ready at the same
  * moment. It needs permission to list and watch its targets; a Role limited by resourceNames will
- * do for named ones. Pods, ReplicaSets, events and logs only add causes, and are not asked for
- * while everything is ready.
+ * do for named ones. Unless it waits for "drained", pods, ReplicaSets, events and logs only add
+ * causes, and are not asked for while everything is ready.
  */
 #ifndef KSETTLE_GATE_H
 #define KSETTLE_GATE_H
@@ -33,7 +33,7 @@ typedef enum ksettle_gate_mode {
      */
     KSETTLE_GATE_WAIT,
 
-    /* Ends as soon as everything has been listed and causes have been looked for. */
+    /* Ends once everything has been listed and causes have been looked for, for up to 5 s. */
     KSETTLE_GATE_ONCE,
 
     /* Opens and closes, follows new releases, and retries every error. Ends only without memory. */
@@ -148,7 +148,7 @@ typedef struct ksettle_gate_opts {
     /*
      * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
      * runs between crashes, until the spec changes or more pods are updated or available than
-     * before. Default 2 min; may be KSETTLE_NEVER.
+     * before. Default 2 min; may be KSETTLE_NEVER. It is off if `until` waits for Failed.
      */
     uint32_t fail_after_ms;
 
@@ -220,8 +220,10 @@ KSETTLE_API const ksettle_error *ksettle_gate_error(const ksettle_gate *gate);
 /* After a 403: the entry to add to the rules of a Role, as lines of YAML. Otherwise "". */
 KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
 
-/* {"event":"result","outcome","message","missingRule","objects"}, less empty strings. NULL without
- * memory. */
+/*
+ * {"event":"result","outcome","message","missingRule","objects"}, less empty strings. A new
+ * reference; NULL without memory.
+ */
 KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
 
 /*
@@ -279,7 +281,8 @@ KSETTLE_API const char *ksettle_event_message(const ksettle_event *event);
 
 /*
  * The event's record, in which "event" is its type in lower case: the item's record for the first
- * four types, and otherwise that key and any "message". A new reference; NULL without memory.
+ * four types. The others have that key, any "message" and, if they are about an item, its
+ * "apiVersion", "kind", "namespace" and "name". A new reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_event_json(const ksettle_event *event);
 

@@ -85,7 +85,8 @@ KSETTLE_API const ksettle_error *ksettle_informer_last_error(const ksettle_infor
 
 /*
  * Lists again. The next on_synced shows the server as it was after this call, even if the watch had
- * died unnoticed. The cache stays fresh meanwhile, unless the list fails or takes over 14 s.
+ * died unnoticed. The cache stays fresh meanwhile, unless the list fails or is slow: see
+ * docs/guarantees.md.
  */
 KSETTLE_API void ksettle_informer_relist(ksettle_informer *informer);
 

@@ -9,13 +9,11 @@
 KSETTLE_BEGIN_DECLS
 
 /*
- * Reads YAML or JSON, in UTF-8 or UTF-16, with any number of documents. Lists are flattened and
- * empty documents skipped. `objects` receives a new JSON array, in which each object has an
- * apiVersion, a kind and a metadata.name. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming
- * `file_name` and the line.
+ * Reads YAML or JSON with any number of documents. Lists are flattened and empty documents skipped.
+ * `objects` receives a new JSON array, in which each object has an apiVersion, a kind and a
+ * metadata.name. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming `file_name` and the line.
  *
- * Unquoted values have the types that kubectl gives them. The limits are 256 MiB, 1,000 levels of
- * nesting, and aliases that stand for 1,000,000 values in all.
+ * docs/connecting.md, under "Files", gives the encodings, the types of values and the limits.
  */
 KSETTLE_API int ksettle_manifest_parse(const void *data, size_t size, const char *file_name,
                                        json_t **objects, ksettle_error **error);

@@ -69,8 +69,7 @@ typedef struct ksettle_owner {
     ksettle_flag block_owner_deletion;
 } ksettle_owner;
 
-/* Each `_at` gives NULL past the last entry. Labels and annotations give their key, in key order.
- */
+/* Each `_at` gives NULL past the last entry. Labels and annotations give their keys, sorted. */
 KSETTLE_API const char *ksettle_object_label_at(const ksettle_object *object, size_t index);
 KSETTLE_API const char *ksettle_object_annotation_at(const ksettle_object *object, size_t index);
 KSETTLE_API const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t index);

@@ -55,10 +55,12 @@ typedef struct ksettle_request_opts {
  * Sends a request and calls back exactly once. `request` may be NULL; the handle is valid until the
  * callback returns.
  *
- * It is sent again, at most five times, after a 429, a 5xx with Retry-After, or a 401 that brought
- * a new credential; a read also after a broken connection or one time-out. A write may go again on
- * a new connection if a reused one breaks before any reply. But a create, a JSON patch, or a delete
- * with no precondition, that may have been carried out is never sent again.
+ * It is sent again, at most five times, after a 429 or a 5xx with Retry-After; a read also after a
+ * broken connection or one time-out. A Retry-After of more than a minute ends it. An attempt is
+ * also repeated once if its credential is refused and a new one can be had.
+ *
+ * A write may go again on a new connection if a reused one breaks before any reply. But a create, a
+ * JSON patch, or a delete with no precondition, that may have been carried out is never sent again.
  */
 KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *opts,
                                       ksettle_request **request, ksettle_error **error);

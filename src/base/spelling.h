@@ -5,8 +5,7 @@ enum {
     KSETTLE__SPELLING_SIZE = 512
 };
 
-/* Writes and returns "Kind.version.group", the resource name for an object's apiVersion and kind.
- */
+/* Writes and returns "Kind.version.group", the resource name for an apiVersion and a kind. */
 const char *ksettle__spell_kind(char out[KSETTLE__SPELLING_SIZE], const char *api_version,
                                 const char *kind);
 

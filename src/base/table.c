@@ -82,8 +82,7 @@ ksettle__slot *ksettle__table_add(ksettle__table *table, uint32_t hash, void *it
 
 void ksettle__table_remove(ksettle__table *table, ksettle__slot *slot)
 {
-    /* Closes the gap with each later item whose probe passes over it, so there are no tombstones.
-     */
+    /* Closes the gap with each later item whose probe passes over it: there are no tombstones. */
     const size_t mask = table->capacity - 1;
     size_t gap = (size_t)(slot - table->slots);
     for (size_t i = (gap + 1) & mask; table->slots[i].item; i = (i + 1) & mask) {

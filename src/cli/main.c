@@ -11,8 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A socket must not take the number of a closed stream. Writes to these fail, as they would have.
- */
+/* A socket must not take the number of a closed stream. Writes to these still fail. */
 static void reserve_standard_streams(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

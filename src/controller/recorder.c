@@ -199,8 +199,7 @@ static bool may_send(void *controller)
     return ksettle__controller_may_act(controller);
 }
 
-/* An apply creates the Event, raises its count, or brings it back once expired; and may be resent.
- */
+/* An apply creates the Event, raises its count or revives it once expired, and may be resent. */
 static int send_event(entry *event, ksettle_error **error)
 {
     ksettle_controller *controller = event->recorder->controller;

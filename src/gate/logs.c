@@ -37,8 +37,7 @@ static char *plain_lines(const char *text)
     return ksettle__buffer_take(&lines);
 }
 
-/* The outcome is settled, so a log that cannot be had, even for lack of memory, is only left out.
- */
+/* The outcome is settled, so a log that cannot be had, even for lack of memory, is left out. */
 static void take_reply(const log_read *read, const ksettle_reply *reply)
 {
     static const ksettle__permission permission = {

@@ -84,8 +84,7 @@ static void move_pin(ksettle_item *item, const ksettle_object *object)
     item->pin = object;
 }
 
-/* All that may change in the template of a Job is where it runs, which queues do as they admit it.
- */
+/* A Job's template can change only in where it runs, which queues set as they admit it. */
 static bool may_have_new_template(const ksettle_item *item)
 {
     return item->pin && item->kind->detail == KSETTLE_DETAIL_WHOLE &&

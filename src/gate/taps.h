@@ -1,5 +1,4 @@
-/* A tap is an informer of pods, ReplicaSets or warning events, shared by the items that need it.
- */
+/* A tap is an informer of pods, ReplicaSets or warning events, shared by items that need it. */
 #ifndef KSETTLE_GATE_TAPS_H
 #define KSETTLE_GATE_TAPS_H
 

@@ -1,5 +1,4 @@
-/* Custom resources, and other unlisted kinds in groups like theirs: judged by common conventions.
- */
+/* Custom resources, and other unlisted kinds in groups like theirs: judged by conventions. */
 #include "base/macros.h"
 #include "kinds/conditions.h"
 

@@ -70,8 +70,7 @@ typedef struct ksettle__kind {
     bool exists_is_ready; /* metadata is enough for a verdict */
     bool always_observed; /* without observedGeneration, it has not been observed yet */
 
-    /* How much of the body a record keeps, and the offsets of the strings and string lists in that.
-     */
+    /* How much of the body a record keeps, and the offsets of its strings and string lists. */
     uint16_t kept_size;
     uint16_t texts[6];
     uint16_t text_lists[3];

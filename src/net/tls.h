@@ -15,8 +15,7 @@ typedef enum ksettle__tls_role {
     KSETTLE__TLS_PROXY,
 } ksettle__tls_role;
 
-/* The names are those that certificates must bear; `proxy_name` may be NULL. NULL without memory.
- */
+/* Certificates must bear these names; `proxy_name` may be NULL. NULL without memory. */
 ksettle__tls *ksettle__tls_new(const char *server_name, const char *proxy_name, bool insecure);
 
 /* Only once every connection is closed. Accepts NULL. */

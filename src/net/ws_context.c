@@ -136,8 +136,7 @@ int ksettle__ws_context_open(ksettle__net *net, lws_callback_function *on_event)
     return context->vhost ? 0 : KSETTLE_ECONFIG;
 }
 
-/* Given a name, libwebsockets would resolve it on the loop. It reads this within the connect call.
- */
+/* Given a name, libwebsockets would resolve it on the loop. It reads this in the connect call. */
 static bool aim_at_proxy(const ksettle__ws_context *context, const char *address)
 {
     const ksettle__url *proxy = &context->net->proxy;

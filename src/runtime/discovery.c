@@ -77,8 +77,7 @@ static void ask(ksettle_client *client, const char *path, const char *accept,
     client->discovery.open_requests++;
 }
 
-/* Fills the place that was kept for this version, so that the server's order of preference holds.
- */
+/* Fills the place kept for this version, so that the server's order of preference holds. */
 static void on_resource_list(ksettle_reply *reply, void *arg)
 {
     ksettle_client *client = arg;

@@ -25,8 +25,7 @@ struct ksettle__subscription {
 bool ksettle__feed_subscribe(ksettle_client *client, const ksettle__scope *scope,
                              ksettle__subscription *subscription, ksettle__news_fn on_news);
 
-/* The last to leave stops the watch. The cache stays readable until the running callback returns.
- */
+/* The last to leave stops the watch. The cache is readable until the running callback returns. */
 void ksettle__feed_unsubscribe(ksettle__subscription *subscription);
 
 ksettle__source *ksettle__feed_source(ksettle__feed *feed);

@@ -9,8 +9,10 @@ extern ksettle__ledger ledger;
 const char *ledger_trace(void);
 ksettle__decision ledger_decision(void);
 
-/* Kinds must be spelt as their `kind`. All is in the namespace "shop". A gate that judges once
- * starts unsynced, and others fresh. */
+/*
+ * Kinds must be spelt as their `kind`. All is in the namespace "shop". A gate that judges once
+ * starts unsynced, and others fresh.
+ */
 #define ledger_open(...) ledger_open_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
 void ledger_open_with(const ksettle_gate_opts *opts);
 void ledger_close(void);
