@@ -52,8 +52,8 @@ typedef struct ksettle__reflector {
     ksettle__reflector_opts opts;
     ksettle__random random;
 
-    uint64_t due_ms;      /* when the next attempt may begin */
-    ksettle__phase phase; /* of the attempt under way, or else of the next */
+    uint64_t due_ms;             /* when the next attempt may begin */
+    ksettle__phase phase;        /* of the attempt under way, or else of the next */
     uint32_t trusted_silence_ms; /* after the last contact, as the attempt that made it allowed */
     uint64_t last_contact_ms;
     ksettle__buffer version;

@@ -30,7 +30,8 @@ void operator_start_with(ksettle_controller_opts *opts)
     operator_connect();
     if (!whole.name)
         whole.name = "tested";
-    whole.namespaces = namespaces;
+    if (!whole.namespaces)
+        whole.namespaces = namespaces;
     if (!whole.resource) {
         whole.resource = "configmaps";
         whole.label_selector = "role=subject";
