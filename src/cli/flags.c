@@ -154,7 +154,7 @@ static const cli_flag connection_flags[] = {
     {"as-uid", "", "UID", &cli_setting, AT(client.as_uid), ANY,
      "act with this UID"},
     {"request-timeout", "", "TIME", &cli_duration, AT(client.request_timeout_ms), ANY,
-     "for each attempt at a request (default 30s)"},
+     "how long a request waits in silence (default 14s)"},
     {"watch-transport", "", "HOW", &transport, AT(client.watch_transport), ANY,
      "auto (default), websocket or http"},
     {0},

@@ -94,7 +94,7 @@ static void weigh_min_available(const ksettle_item *item, ksettle_verdict *verdi
 static void judge_removed_job(const ksettle_object *job, ksettle_verdict *verdict)
 {
     if (ksettle__condition_true(job, "Failed"))
-        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "Failed",
+        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "JobFailed",
                             "failed before it was removed: %s",
                             ksettle_object_condition(job, "Failed")->message);
     else
