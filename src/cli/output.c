@@ -1,15 +1,12 @@
 #include "cli/output.h"
 
 #include "base/json.h"
-
 #include "base/text.h"
 #include "cli/exit_code.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 cli_output cli_output_open(int fd)
 {
@@ -26,29 +23,20 @@ void cli_output_record(cli_output *output, json_t *record)
     json_decref(record);
 }
 
-/* Returns 0 or an errno. Whoever shares the descriptor may have made it non-blocking. */
-static int write_all(int fd, const char *data, size_t size)
+static int deliver(const cli_output *output)
 {
-    while (size > 0) {
-        const ssize_t written = write(fd, data, size);
-        if (written >= 0) {
-            data += written;
-            size -= (size_t)written;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
+    const ksettle__buffer *text = &output->canvas.text;
+    if (text->failed)
+        return ENOMEM;
+    return output->spool ? cli_spool_put(output->spool, text, output->gap)
+                         : cli_write_all(output->fd, text);
 }
 
 void cli_output_flush(cli_output *output)
 {
-    ksettle__buffer *text = &output->canvas.text;
     if (!output->failure)
-        output->failure = text->failed ? ENOMEM : write_all(output->fd, text->data, text->size);
-    ksettle__buffer_clear(text);
+        output->failure = deliver(output);
+    ksettle__buffer_clear(&output->canvas.text);
 }
 
 int cli_output_close(cli_output *output, int code)

@@ -2,6 +2,7 @@
 #ifndef KSETTLE_CLI_OUTPUT_H
 #define KSETTLE_CLI_OUTPUT_H
 
+#include "cli/spool.h"
 #include "cli/terminal.h"
 
 #include <jansson.h>
@@ -10,6 +11,8 @@ typedef struct cli_output {
     int fd;
     int failure; /* the errno of the first loss; nothing is written after it */
     cli_canvas canvas;
+    cli_spool *spool; /* borrowed, or NULL */
+    const char *gap;  /* the line that stands for those that the spool drops */
 } cli_output;
 
 cli_output cli_output_open(int fd);
@@ -17,7 +20,7 @@ cli_output cli_output_open(int fd);
 /* Adds a record as one line, and releases it. NULL, for want of memory, is a loss. */
 void cli_output_record(cli_output *output, json_t *record);
 
-/* Writes everything, however long that takes. */
+/* Hands everything to the spool; without one, writes it however long that takes. */
 void cli_output_flush(cli_output *output);
 
 /*

@@ -5,10 +5,15 @@
 #include "cli/summary.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+
+#define GAP "lines were dropped here, as they were not read in time"
 
 typedef struct watch {
     cli_session session;
     sidecar *sidecar;
+    cli_spool *out_spool; /* NULL if standard output shares the other */
+    cli_spool *err_spool;
     ksettle_error *error; /* of the sidecar, or of starting */
 } watch;
 
@@ -28,10 +33,36 @@ static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
     uv_stop(&self->session.loop);
 }
 
+static bool is_same_file(int fd, int other_fd)
+{
+    struct stat one;
+    struct stat other;
+    return fstat(fd, &one) == 0 && fstat(other_fd, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+/* Two threads on one file would cut into each other's lines. */
+static int spool_output(watch *self)
+{
+    cli_report *report = &self->session.report;
+    report->err.gap = "note: " GAP "\n";
+    report->out.gap = report->progress == CLI_PROGRESS_RECORDS
+                          ? "{\"event\":\"notice\",\"message\":\"" GAP "\"}\n"
+                          : report->err.gap;
+    report->err.spool = self->err_spool = cli_spool_start(report->err.fd);
+    if (is_same_file(report->out.fd, report->err.fd))
+        report->out.spool = self->err_spool;
+    else
+        report->out.spool = self->out_spool = cli_spool_start(report->out.fd);
+    if (report->out.spool && report->err.spool)
+        return 0;
+    return KSETTLE__FAIL(&self->error, KSETTLE_ENOMEM, "cannot start a thread for the output");
+}
+
 static int start(watch *self, const cli_arguments *arguments)
 {
     cli_session *session = &self->session;
-    const int rc = cli_session_open(session, arguments, &self->error);
+    int rc = cli_session_open(session, arguments, &self->error);
     if (rc)
         return rc;
     session->on_event = on_event;
@@ -39,7 +70,11 @@ static int start(watch *self, const cli_arguments *arguments)
     sidecar_opts opts = arguments->sidecar;
     opts.on_notice = on_notice;
     opts.arg = &session->report;
-    return sidecar_start(&session->loop, session->gate, &opts, &self->sidecar, &self->error);
+    rc = sidecar_start(&session->loop, session->gate, &opts, &self->sidecar, &self->error);
+
+    /* Where the output is all that is asked for, it is better late than incomplete. */
+    const bool serves_others = opts.listen || opts.status_file || opts.exec;
+    return !rc && serves_others ? spool_output(self) : rc;
 }
 
 static int code_of_ending(watch *self)
@@ -63,5 +98,7 @@ int cli_watch(const cli_arguments *arguments)
     sidecar_close(self.sidecar);
     const int code = cli_session_close(&self.session, code_of_ending(&self));
     sidecar_free(self.sidecar);
+    cli_spool_close(self.out_spool);
+    cli_spool_close(self.err_spool);
     return code;
 }

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum {
+    LONG_QUEUE = 1000
+};
+
 /* An object whose hook is waiting or running. */
 typedef struct job {
     ksettle__ring link; /* while it waits */
@@ -19,6 +23,7 @@ typedef struct job {
     uint32_t hash;
     ksettle_state told;
     ksettle_state newest;
+    bool first;   /* the object has had no run yet */
     char *record; /* of the newest state */
 } job;
 
@@ -70,6 +75,11 @@ static void enqueue(job *self)
     self->hooks->context->tally.hooks_waiting++;
 }
 
+static bool is_due(const job *self)
+{
+    return self->first || self->newest != self->told;
+}
+
 static void start_waiting(sidecar_hooks *hooks);
 
 static void on_end(void *arg)
@@ -78,7 +88,7 @@ static void on_end(void *arg)
     sidecar_hooks *hooks = self->hooks;
     self->run = NULL;
     hooks->running--;
-    if (self->newest != self->told)
+    if (is_due(self))
         enqueue(self);
     else
         remove_job(self);
@@ -97,6 +107,7 @@ static bool start(job *self)
                                                                  .on_end = on_end,
                                                                  .arg = self});
     self->told = self->newest;
+    self->first = false;
     if (!self->run) {
         context->tally.hook_runs[SIDECAR_HOOK_FAILED]++;
         sidecar_notice(context, "cannot start the hook for %s: out of memory", self->names[NAME]);
@@ -112,15 +123,17 @@ static void start_waiting(sidecar_hooks *hooks)
            (link = ksettle__ring_shift(&hooks->waiting))) {
         job *next = KSETTLE__CONTAINER(link, job, link);
         context->tally.hooks_waiting--;
-        if (next->newest != next->told && start(next))
+        if (is_due(next) && start(next))
             hooks->running++;
         else
             remove_job(next);
     }
+    if (ksettle__ring_empty(&hooks->waiting))
+        hooks->skipping = false;
 }
 
 static job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t hash,
-                    ksettle_state told)
+                    ksettle_state told, bool first)
 {
     job *made = malloc(sizeof *made);
     if (!made)
@@ -129,7 +142,8 @@ static job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t has
                   .names = ksettle__list_copy(names),
                   .hash = hash,
                   .told = told,
-                  .newest = told};
+                  .newest = told,
+                  .first = first};
     if (!made->names || !ksettle__table_add(&hooks->jobs, hash, made)) {
         free_job(made);
         return NULL;
@@ -138,21 +152,41 @@ static job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t has
     return made;
 }
 
+/* Objects that come and go faster than hooks end would otherwise fill the memory. */
+static void skip(job *self)
+{
+    sidecar_hooks *hooks = self->hooks;
+    if (!hooks->skipping)
+        sidecar_notice(hooks->context, "the hooks are far behind, so objects that are deleted "
+                                       "before their first run get none");
+    hooks->skipping = true;
+    ksettle__ring_remove(&self->link);
+    hooks->context->tally.hooks_waiting--;
+    remove_job(self);
+}
+
 bool sidecar_hooks_tell(sidecar_hooks *hooks, const ksettle_event *event)
 {
     if (!hooks->context)
         return true;
     const ksettle_item *item = ksettle_event_item(event);
-    if (ksettle_event_get_type(event) == KSETTLE_EVENT_DELETED && !ksettle_item_object(item))
+    const ksettle_event_type type = ksettle_event_get_type(event);
+    if (type == KSETTLE_EVENT_DELETED && !ksettle_item_object(item))
         return true; /* a name that turned out to be another's, or another shard's */
     const ksettle_state state = ksettle_item_state(item);
     const ksettle_state previous = ksettle_item_previous_state(item);
     const char *names[NAMES + 1];
     const uint32_t hash = names_of(item, names);
     const ksettle__slot *slot = ksettle__table_find(&hooks->jobs, hash, has_names, names);
-    if (!slot && state == previous)
+    const bool first = type == KSETTLE_EVENT_ADDED && previous == KSETTLE_STATE_UNKNOWN;
+    if (!slot && !first && state == previous)
         return true;
-    job *self = slot ? slot->item : add_job(hooks, names, hash, previous);
+    job *self = slot ? slot->item : add_job(hooks, names, hash, previous, first);
+    if (self && self->first && type == KSETTLE_EVENT_DELETED && !ksettle_item_named(item) &&
+        hooks->context->tally.hooks_waiting > LONG_QUEUE) {
+        skip(self);
+        return true;
+    }
     ksettle__buffer text = {0};
     sidecar_put_json(&text, ksettle_event_json(event));
     char *record = ksettle__buffer_take(&text);

@@ -14,6 +14,7 @@ typedef struct sidecar_hooks {
     ksettle__table jobs; /* by name, so that an object that is made anew keeps its turn */
     ksettle__ring waiting;
     size_t running;
+    bool skipping; /* has been reported, since the queue was last empty */
 } sidecar_hooks;
 
 /* Fails if there is no shell. */

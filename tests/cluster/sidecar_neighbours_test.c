@@ -91,6 +91,21 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
 }
 END_TEST
 
+START_TEST(an_object_first_seen_as_unknown_gets_its_run)
+{
+    enter_scratch();
+    put("a", "yes");
+    const watcher watch =
+        watcher_start("cm --for='jsonpath={.data}=yes' --exec-parallel 1 --exec '" LOG "'");
+    await_status(watch, "a", "\"state\":\"unknown\"");
+    cluster_request("PATCH", "{\"data\":{\"other\":\"1\"}}", "/api/v1/~/configmaps/a");
+    erase("a");
+    await_file("log", "missing\n");
+    ck_assert_str_eq(file_text("log"), "a unknown unknown\na unknown missing\n");
+    watcher_stop(watch);
+}
+END_TEST
+
 START_TEST(hooks_that_fall_behind_skip_to_the_newest_state)
 {
     enter_scratch();
@@ -308,6 +323,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_hook_is_told_of_each_change_of_state);
+    tcase_add_test(tests, an_object_first_seen_as_unknown_gets_its_run);
     tcase_add_test(tests, hooks_that_fall_behind_skip_to_the_newest_state);
     tcase_add_test(tests, one_object_never_has_two_hooks_nor_one_for_no_change);
     tcase_add_test(tests, a_hook_past_its_time_is_killed_with_its_children);

@@ -6,8 +6,10 @@
 #include "support/suite.h"
 #include "support/watcher.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static server *api;
 
@@ -195,6 +197,65 @@ START_TEST(a_reader_that_falls_behind_is_dropped_and_others_miss_nothing)
 }
 END_TEST
 
+/* Gives the reading end of a pipe that takes the records, once more of them wait than are kept. */
+static int start_with_unread_output(watcher *sidecar)
+{
+    const char *path = scratch_path("pipe");
+    shell("mkfifo %s", path);
+    const int log = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    *sidecar = watcher_start("deploy -o json --kubeconfig %s >%s", kubeconfig(1), path);
+    fleet_change(10000);
+    wait_until(strstr(watcher_get(*sidecar, "/status").body, "\"generation\":10001,"));
+    return log;
+}
+
+START_TEST(output_that_nobody_reads_holds_up_neither_probes_nor_the_end)
+{
+    watcher sidecar;
+    const int log = start_with_unread_output(&sidecar);
+    ck_assert_int_eq(watcher_get(sidecar, "/livez").status, 200);
+    stop(sidecar);
+    close(log);
+}
+END_TEST
+
+static bool has_read(int fd, ksettle__buffer *text, const char *wanted)
+{
+    char piece[64 * 1024];
+    for (ssize_t size; (size = read(fd, piece, sizeof piece)) > 0;)
+        ksettle__buffer_append(text, piece, (size_t)size);
+    return strstr(ksettle__buffer_text(text), wanted);
+}
+
+START_TEST(output_that_is_read_late_shows_its_gap_and_goes_on)
+{
+    watcher sidecar;
+    ksettle__buffer text = {0};
+    const int log = start_with_unread_output(&sidecar);
+    wait_until(has_read(log, &text, "}\n{\"event\":\"notice\",\"message\":\"lines were dropped"));
+    fleet_change(1);
+    wait_until(has_read(log, &text, "\"generation\":10002,"));
+    ck_assert_uint_eq(count_occurrences(text.data, "lines were dropped"), 1);
+    ck_assert_uint_lt(text.size, 5 * 1024 * 1024);
+    stop(sidecar);
+    close(log);
+    ksettle__buffer_free(&text);
+}
+END_TEST
+
+START_TEST(objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook)
+{
+    const watcher sidecar = watcher_start(
+        "deploy -q --kubeconfig %s --exec-timeout 0 --exec 'exec sleep 200'", kubeconfig(4));
+    fleet_visit(1500);
+    wait_until(watcher_metric(sidecar, "ksettle_informer_events_total{informer=\"deployments.apps "
+                                       "in default\"}") == 3000);
+    ck_assert_int_eq(watcher_metric(sidecar, "ksettle_hooks_waiting"), 1000);
+    stop(sidecar);
+    ck_assert_uint_eq(count_occurrences(process_stderr(sidecar.child), "hooks are far behind"), 1);
+}
+END_TEST
+
 /* These all take real time, and so share it. */
 START_TEST(silence_is_timed)
 {
@@ -227,5 +288,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_crowd_starves_the_probes);
     tcase_add_test(tests, a_reader_that_talks_or_leaves_costs_nothing);
     tcase_add_test(tests, a_reader_that_falls_behind_is_dropped_and_others_miss_nothing);
+    tcase_add_test(tests, output_that_nobody_reads_holds_up_neither_probes_nor_the_end);
+    tcase_add_test(tests, output_that_is_read_late_shows_its_gap_and_goes_on);
+    tcase_add_test(tests, objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook);
     tcase_add_test(tests, silence_is_timed);
 }

@@ -9,6 +9,7 @@ enum {
 
 static size_t size;
 static atomic_size_t changes_wanted;
+static atomic_size_t visitors_wanted;
 static atomic_bool stopping;
 
 static void put_deployment(ksettle__buffer *out, size_t index, size_t generation)
@@ -35,21 +36,31 @@ static void send_list(peer *client, ksettle__buffer *text)
     peer_reply(client, 200, NULL, text->data);
 }
 
+static bool send_event(peer *client, ksettle__buffer *text, const char *type, size_t index,
+                       size_t generation)
+{
+    ksettle__buffer_clear(text);
+    ksettle__buffer_printf(text, "{\"type\":\"%s\",\"object\":", type);
+    put_deployment(text, index, generation);
+    ksettle__buffer_puts(text, "}");
+    return peer_stream_send(client, text->data);
+}
+
 static void send_changes(peer *client, ksettle__buffer *text)
 {
-    for (size_t sent = 0; !stopping;) {
-        if (sent == changes_wanted) {
+    size_t changes = 0;
+    size_t visitors = 0;
+    for (bool connected = true; connected && !stopping;) {
+        if (visitors < visitors_wanted) {
+            const size_t index = size + visitors++;
+            connected = send_event(client, text, "ADDED", index, 1) &&
+                        send_event(client, text, "DELETED", index, 2);
+        } else if (changes < changes_wanted) {
+            connected = send_event(client, text, "MODIFIED", 0, 1 + ++changes);
+        } else {
             usleep(20 * 1000);
-            if (client->is_websocket && !peer_send_frame(client, PONG, "", 0))
-                return;
-            continue;
+            connected = !client->is_websocket || peer_send_frame(client, PONG, "", 0);
         }
-        ksettle__buffer_clear(text);
-        ksettle__buffer_puts(text, "{\"type\":\"MODIFIED\",\"object\":");
-        put_deployment(text, 0, 1 + ++sent);
-        ksettle__buffer_puts(text, "}");
-        if (!peer_stream_send(client, text->data))
-            return;
     }
 }
 
@@ -73,6 +84,11 @@ server *fleet_start(size_t count)
 void fleet_change(size_t count)
 {
     changes_wanted += count;
+}
+
+void fleet_visit(size_t count)
+{
+    visitors_wanted += count;
 }
 
 void fleet_stop(server *api)

@@ -1,0 +1,135 @@
+/* O_NONBLOCK would need no thread, but would also be set for hooks and the parent, who share it. */
+#include "cli/spool.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <uv.h>
+
+enum {
+    LONGEST_QUEUE = 4 * 1024 * 1024,
+    CLOSING_NS = 200 * 1000 * 1000,
+};
+
+struct cli_spool {
+    int fd;
+    uv_thread_t thread;
+    ksettle__buffer in_hand; /* the thread's own */
+    uv_cond_t changed;
+    uv_mutex_t lock; /* for all that follows */
+    ksettle__buffer queue;
+    int failure;
+    bool dropping;
+    bool closing;
+    bool ended;
+};
+
+/* Whoever shares the descriptor may have made it non-blocking. */
+int cli_write_all(int fd, const ksettle__buffer *text)
+{
+    for (size_t done = 0; done < text->size;) {
+        const ssize_t written = write(fd, text->data + done, text->size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
+}
+
+/* Is called with the lock, and lets go of it meanwhile. */
+static void write_queue(cli_spool *spool)
+{
+    const ksettle__buffer emptied = spool->in_hand;
+    spool->in_hand = spool->queue;
+    spool->queue = emptied;
+    uv_mutex_unlock(&spool->lock);
+    const int failure = cli_write_all(spool->fd, &spool->in_hand);
+    ksettle__buffer_recycle(&spool->in_hand);
+    uv_mutex_lock(&spool->lock);
+    if (failure)
+        spool->failure = failure;
+}
+
+static void run(void *arg)
+{
+    cli_spool *spool = arg;
+    uv_mutex_lock(&spool->lock);
+    while (!spool->failure && (spool->queue.size > 0 || !spool->closing)) {
+        if (spool->queue.size > 0)
+            write_queue(spool);
+        else
+            uv_cond_wait(&spool->changed, &spool->lock);
+    }
+    spool->ended = true;
+    uv_cond_signal(&spool->changed);
+    uv_mutex_unlock(&spool->lock);
+}
+
+cli_spool *cli_spool_start(int fd)
+{
+    cli_spool *spool = calloc(1, sizeof *spool);
+    if (!spool)
+        return NULL;
+    spool->fd = fd;
+    if (uv_mutex_init(&spool->lock) == 0) {
+        if (uv_cond_init(&spool->changed) == 0) {
+            if (uv_thread_create(&spool->thread, run, spool) == 0)
+                return spool;
+            uv_cond_destroy(&spool->changed);
+        }
+        uv_mutex_destroy(&spool->lock);
+    }
+    free(spool);
+    return NULL;
+}
+
+static void enqueue(cli_spool *spool, const ksettle__buffer *lines, const char *gap)
+{
+    const bool full = spool->queue.size >= LONGEST_QUEUE;
+    if (!full)
+        ksettle__buffer_append(&spool->queue, lines->data, lines->size);
+    else if (!spool->dropping)
+        ksettle__buffer_puts(&spool->queue, gap);
+    spool->dropping = full;
+    if (spool->queue.failed)
+        spool->failure = ENOMEM;
+    uv_cond_signal(&spool->changed);
+}
+
+int cli_spool_put(cli_spool *spool, const ksettle__buffer *lines, const char *gap)
+{
+    uv_mutex_lock(&spool->lock);
+    if (!spool->failure && lines->size > 0)
+        enqueue(spool, lines, gap);
+    const int failure = spool->failure;
+    uv_mutex_unlock(&spool->lock);
+    return failure;
+}
+
+static bool await_end(cli_spool *spool)
+{
+    uv_mutex_lock(&spool->lock);
+    spool->closing = true;
+    uv_cond_signal(&spool->changed);
+    for (int rc = 0; !spool->ended && !rc;)
+        rc = uv_cond_timedwait(&spool->changed, &spool->lock, CLOSING_NS);
+    const bool ended = spool->ended;
+    uv_mutex_unlock(&spool->lock);
+    return ended;
+}
+
+void cli_spool_close(cli_spool *spool)
+{
+    if (!spool || !await_end(spool))
+        return;
+    uv_thread_join(&spool->thread);
+    uv_cond_destroy(&spool->changed);
+    uv_mutex_destroy(&spool->lock);
+    ksettle__buffer_free(&spool->in_hand);
+    ksettle__buffer_free(&spool->queue);
+    free(spool);
+}
