@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "cli/describe.h"
 #include "cli/live.h"
+#include "sidecar/record.h"
 
 enum {
     FRAME_MS = 100,
@@ -164,7 +165,7 @@ static const char *notice_of(const cli_report *report, const ksettle_event *even
 void cli_report_event(cli_report *report, const ksettle_event *event)
 {
     report->changed = true;
-    if (report->progress == CLI_PROGRESS_RECORDS)
+    if (report->progress == CLI_PROGRESS_RECORDS && sidecar_is_published(event))
         cli_output_record(&report->out, ksettle_event_json(event));
     else if (report->progress == CLI_PROGRESS_LINES)
         tell_line(report, event);

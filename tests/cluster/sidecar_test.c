@@ -79,7 +79,8 @@ END_TEST
 START_TEST(a_target_narrows_the_question_and_must_be_stable)
 {
     apply_deployment("stuck", 1, "held");
-    const watcher sidecar = watcher_start("deploy --stable-for 1s");
+    const watcher sidecar = watcher_start("deploy --stable-for 1s -o json");
+    peer *events = watcher_open(sidecar, "/events");
     peer *held = watcher_open(sidecar, "/gate?target=deploy/web&timeout=1h");
     wait_until(status_of(sidecar, "/readyz") == 200);
     assert_contains(watcher_get(sidecar, "/gate?target=deploy/web").body, "no object matches");
@@ -96,6 +97,8 @@ START_TEST(a_target_narrows_the_question_and_must_be_stable)
     ck_assert_uint_eq(json_array_size(objects), 1);
     ck_assert_str_eq(record_text(json_array_get(objects, 0), "name"), "web");
     watcher_stop(sidecar);
+    assert_lacks(read_rest(events), "\"opened\"");
+    assert_lacks(process_stdout(sidecar.child), "\"opened\"");
 }
 END_TEST
 
