@@ -254,7 +254,7 @@ START_TEST(as_pid_1_it_reaps_orphans_and_heeds_sigterm)
         "'echo $PPID >parent; true & sleep 0.1 & exit 3'",
         flags, TEST_BINARY_DIR));
     wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"failed\"}") == 30);
-    ck_assert_uint_eq(count_occurrences(process_stderr(watch.child), "exited with 3"), 30);
+    wait_until(count_occurrences(process_stderr(watch.child), "exited with 3") == 30);
     ck_assert_str_eq(file_text("parent"), "1\n");
     const pid_t outer = process_id(watch.child);
     const long pid = strtol(file_text(textf("/proc/%d/task/%d/children", outer, outer)), NULL, 10);
