@@ -125,8 +125,7 @@ int sidecar_server_start(sidecar_server *server, sidecar_context *context, sidec
     return 0;
 }
 
-/* On a foreign loop, the first lws_context_destroy() closes its handles and a later one frees it.
- */
+/* On a foreign loop, one lws_context_destroy() closes its handles and a later one frees it. */
 static void on_closing_turn(uv_idle_t *closer)
 {
     sidecar_server *server = closer->data;
