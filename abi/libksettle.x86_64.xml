@@ -1123,7 +1123,8 @@
       <enumerator name='KSETTLE_EVENT_FRESH' value='6'/>
       <enumerator name='KSETTLE_EVENT_OPENED' value='7'/>
       <enumerator name='KSETTLE_EVENT_CLOSED' value='8'/>
-      <enumerator name='KSETTLE_EVENT_NOTICE' value='9'/>
+      <enumerator name='KSETTLE_EVENT_STABLE' value='9'/>
+      <enumerator name='KSETTLE_EVENT_NOTICE' value='10'/>
     </enum-decl>
     <class-decl name='ksettle_cause' size-in-bits='448' is-struct='yes' visibility='default' id='6713ad5d'>
       <data-member access='public' layout-offset-in-bits='0'>

@@ -257,12 +257,10 @@ typedef enum ksettle_event_type {
     KSETTLE_EVENT_STALE,    /* after that, ksettle_gate_fresh() turned false */
     KSETTLE_EVENT_FRESH,    /* and true again */
 
-    /*
-     * Only in KSETTLE_GATE_WATCH: ksettle_gate_is_open() changed. OPENED also comes with an item,
-     * when that item has been ready for stable_for_ms.
-     */
-    KSETTLE_EVENT_OPENED,
-    KSETTLE_EVENT_CLOSED,
+    /* These three come only in KSETTLE_GATE_WATCH. */
+    KSETTLE_EVENT_OPENED, /* ksettle_gate_is_open() turned true */
+    KSETTLE_EVENT_CLOSED, /* and false again */
+    KSETTLE_EVENT_STABLE, /* one item has been ready for stable_for_ms */
 
     /*
      * Something to tell a person, once: a kind that is not served yet, a selector that matches too

@@ -3,7 +3,6 @@
 #include "base/timestamp.h"
 #include "cli/describe.h"
 #include "cli/live.h"
-#include "sidecar/record.h"
 
 enum {
     FRAME_MS = 100,
@@ -165,7 +164,7 @@ static const char *notice_of(const cli_report *report, const ksettle_event *even
 void cli_report_event(cli_report *report, const ksettle_event *event)
 {
     report->changed = true;
-    if (report->progress == CLI_PROGRESS_RECORDS && sidecar_is_published(event))
+    if (report->progress == CLI_PROGRESS_RECORDS)
         cli_output_record(&report->out, ksettle_event_json(event));
     else if (report->progress == CLI_PROGRESS_LINES)
         tell_line(report, event);

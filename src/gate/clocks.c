@@ -115,7 +115,7 @@ static void run_out(ksettle__ledger *ledger, ksettle_item *item, uint64_t now_ms
     if (clock == KSETTLE__CLOCK_SETTLING) {
         ksettle__clocks_forgive(item);
         if (ledger->settings.mode == KSETTLE_GATE_WATCH)
-            ksettle__ledger_tell(ledger, KSETTLE_EVENT_OPENED, item, NULL);
+            ksettle__ledger_tell(ledger, KSETTLE_EVENT_STABLE, item, NULL);
         return;
     }
     if (clock == KSETTLE__CLOCK_DOUBT)

@@ -137,8 +137,9 @@ json_t *ksettle_item_json(const ksettle_item *item)
 
 json_t *ksettle_event_json(const ksettle_event *event)
 {
-    static const char *const names[] = {"added", "modified", "deleted", "missing", "synced",
-                                        "stale", "fresh",    "opened",  "closed",  "notice"};
+    static const char *const names[] = {"added",  "modified", "deleted", "missing",
+                                        "synced", "stale",    "fresh",   "opened",
+                                        "closed", "stable",   "notice"};
     if (event->type <= KSETTLE_EVENT_MISSING)
         return item_json(event->item, names[event->type]);
     json_t *record = json_object();

@@ -170,7 +170,7 @@ static void append(ksettle__buffer *log, const ksettle_event *event, uint64_t se
 void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,
                          const sidecar_entry *entry)
 {
-    if (ksettle__ring_empty(&events->readers) || !sidecar_is_published(event))
+    if (ksettle__ring_empty(&events->readers))
         return;
     append(&events->log, event, entry ? entry->serial : ALL_TOLD);
     const bool lost = events->log.failed;

@@ -12,11 +12,6 @@ void sidecar_put_json(ksettle__buffer *out, json_t *record)
     json_decref(record);
 }
 
-bool sidecar_is_published(const ksettle_event *event)
-{
-    return ksettle_event_get_type(event) != KSETTLE_EVENT_OPENED || !ksettle_event_item(event);
-}
-
 size_t sidecar_group_length(const ksettle_item *item)
 {
     const char *api_version = ksettle_item_api_version(item);

@@ -12,7 +12,4 @@ void sidecar_put_json(ksettle__buffer *out, json_t *record);
 /* The length of the group that starts an item's API version; 0 for the core group. */
 size_t sidecar_group_length(const ksettle_item *item);
 
-/* False when one item has become stable: that record says "opened", though the gate may be shut. */
-bool sidecar_is_published(const ksettle_event *event);
-
 #endif

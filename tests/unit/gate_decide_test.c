@@ -283,7 +283,7 @@ START_TEST(a_watch_opens_and_closes_and_never_ends)
     assert_running();
     ck_assert_uint_eq(ledger.index.count, 0);
     ck_assert_str_eq(ledger_trace(),
-                     "added web ready;opened web ready;opened;closed;opened web ready;opened;"
+                     "added web ready;stable web ready;opened;closed;stable web ready;opened;"
                      "modified web degraded;closed;deleted web missing;");
 }
 

@@ -108,12 +108,16 @@ static const char *job(const char *metadata, const char *condition)
 START_TEST(a_removed_job_is_judged_by_its_last_state)
 {
     static const char *const endings[] = {"Complete", "Failed", "Other"};
+    static const char *const reasons[] = {"Complete", "JobFailed", "Deleted"};
     static const ksettle_outcome outcomes[] = {KSETTLE_OUTCOME_READY, KSETTLE_OUTCOME_FAILED,
                                                KSETTLE_OUTCOME_DELETED};
     ledger_open(.targets = KSETTLE_LIST(_i < 3 ? "Job/j" : "Job"));
     ledger_see(job("", "Other"));
     ledger_see_deleted(job(DOOMED, endings[_i % 3]));
     assert_outcome(outcomes[_i % 3]);
+    ksettle_verdict verdict;
+    ksettle_item_verdict(ksettle__ledger_next(&ledger, NULL), &verdict);
+    ck_assert_str_eq(verdict.reason, reasons[_i % 3]);
 }
 
 START_TEST(a_job_that_was_already_being_removed_is_an_old_one)
