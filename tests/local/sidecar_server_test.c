@@ -250,7 +250,8 @@ START_TEST(objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook)
     fleet_visit(1500);
     wait_until(watcher_metric(sidecar, "ksettle_informer_events_total{informer=\"deployments.apps "
                                        "in default\"}") == 3000);
-    ck_assert_int_eq(watcher_metric(sidecar, "ksettle_hooks_waiting"), 1000);
+    /* The last events are counted as they arrive, a little before they are handled. */
+    wait_until(watcher_metric(sidecar, "ksettle_hooks_waiting") == 1000);
     stop(sidecar);
     ck_assert_uint_eq(count_occurrences(process_stderr(sidecar.child), "hooks are far behind"), 1);
 }
