@@ -149,6 +149,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
                     size_t size)
 {
     (void)user;
+    if (wsi && reason == LWS_CALLBACK_WSI_DESTROY)
+        ksettle__ws_context_tidy(wsi);
     ws_stream *stream = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!stream)
         return 0;
@@ -177,7 +179,6 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         return -1;
     case LWS_CALLBACK_WSI_DESTROY:
         lose_connection(stream, wsi, no_start);
-        ksettle__ws_context_tidy(wsi);
         return 0;
     case LWS_CALLBACK_CLIENT_CONNECTION_ERROR:
     case LWS_CALLBACK_CLOSED_CLIENT_HTTP:

@@ -198,7 +198,7 @@ static void close_if_orphan(uv_handle_t *handle, void *wsi)
         uv_close(handle, free_handle);
 }
 
-/* When connect() fails at once, as with no route, it closes the socket and leaves the watcher. */
+/* When connect() or its check of the result fails, it closes the socket and leaves the watcher. */
 void ksettle__ws_context_tidy(struct lws *wsi)
 {
     uv_walk(lws_context_user(lws_get_context(wsi)), close_if_orphan, wsi);

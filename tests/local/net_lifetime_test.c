@@ -6,10 +6,12 @@
 #include "support/server.h"
 #include "support/suite.h"
 
+#include <arpa/inet.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <libwebsockets.h>
 #include <signal.h>
+#include <unistd.h>
 
 static bool plugin_is_missing;
 
@@ -207,6 +209,35 @@ START_TEST(each_allocation_may_fail)
 }
 END_TEST
 
+static void close_listener(uv_poll_t *poll, int status, int events)
+{
+    (void)status, (void)events;
+    close(*(const int *)poll->data);
+    uv_close((uv_handle_t *)poll, NULL);
+}
+
+/* The server dies after the socket was polled as connected, and before that is acted on. */
+START_TEST(a_reset_just_after_connecting_leaves_no_handle)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    ck_assert_int_eq(bind(listener, (const struct sockaddr *)&address, sizeof address), 0);
+    ck_assert_int_eq(listen(listener, 1), 0);
+    getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
+    ksettle__net *net = net_open(
+        (ksettle__net_opts){.url = textf("http://127.0.0.1:%d", ntohs(address.sin_port))}, NULL);
+
+    /* This is always ready and is polled first, so it runs ahead of the socket in the same turn. */
+    int ends[2];
+    uv_poll_t first = {.data = &listener};
+    ck_assert_int_eq(pipe(ends), 0);
+    uv_poll_init(test_loop(), &first, ends[1]);
+    uv_poll_start(&first, UV_WRITABLE, close_listener);
+    ck_assert_int_eq(exchange_get(net, _i)->code, KSETTLE_ECONNECT);
+    net_finish(net);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, closing_is_clean_on_any_turn, 0, CLIENT_COUNT);
@@ -220,5 +251,6 @@ void add_tests(TCase *tests)
     (void)a_missing_plugin_warns_once_and_leaves_http;
     puts("skipped: a missing plugin, as this libwebsockets has libuv built in");
 #endif
+    tcase_add_loop_test(tests, a_reset_just_after_connecting_leaves_no_handle, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, each_allocation_may_fail, 0, CLIENT_COUNT);
 }
