@@ -144,7 +144,8 @@ static int on_timeout_change(CURLM *multi, long timeout_ms, void *arg)
 
 /*
  * Older libcurl opens a pair of descriptors for curl_multi_wakeup that a child would inherit, and
- * does not tell which. They get the lowest free numbers, as a pair opened just before it does.
+ * does not tell which. They get the lowest free numbers, as a pair opened just before it does,
+ * unless another thread opens a descriptor in between.
  */
 static CURLM *new_multi(void)
 {

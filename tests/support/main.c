@@ -6,7 +6,7 @@
 
 /* Only a guard against a hang: tests wait for conditions, and must pass on a loaded machine. */
 enum {
-    TEST_TIMEOUT_SECONDS = 180
+    TEST_TIMEOUT_SECONDS = 400
 };
 
 /* No test, nor any program that it starts, may find the user's own cluster or proxy. */

@@ -8,6 +8,7 @@
 #include "support/suite.h"
 
 #include <arpa/inet.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -79,6 +80,13 @@ static void join_ended(server *self)
     }
 }
 
+/* A waiting accept() holds a descriptor's number, which would disturb tests that count them. */
+static int next_connection(int listener)
+{
+    poll(&(struct pollfd){.fd = listener, .events = POLLIN}, 1, -1);
+    return accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+}
+
 static void *accept_connections(void *arg)
 {
     /* Signals are for the test's own thread, and OpenSSL's writes would raise SIGPIPE. */
@@ -87,7 +95,7 @@ static void *accept_connections(void *arg)
     pthread_sigmask(SIG_BLOCK, &all, NULL);
 
     server *self = arg;
-    for (int fd; (fd = accept4(self->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
+    for (int fd; (fd = next_connection(self->listener)) >= 0;) {
         connection *accepted =
             copy_of(&(connection){.owner = self, .client = peer_new(fd)}, sizeof *accepted);
         pthread_mutex_lock(&self->lock);
