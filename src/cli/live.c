@@ -11,6 +11,10 @@
 #define BEGIN_FRAME "\033[?2026h"
 #define END_FRAME "\033[?2026l"
 
+/* A terminal may narrow before we hear of it. A wrapped line would spoil the way back up. */
+#define CLIP_LINES "\033[?7l"
+#define WRAP_LINES "\033[?7h"
+
 void cli_describe_progress(cli_canvas *canvas, const ksettle_gate *gate, cli_clock clock)
 {
     const size_t count = ksettle_gate_count(gate);
@@ -38,11 +42,11 @@ void cli_live_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *hom
     /* A line that fills the last column wraps on some terminals; the cursor needs a last row. */
     const size_t first = canvas->lines;
     canvas->limit = KSETTLE__MAX(canvas->terminal.width, 2U) - 1;
-    ksettle__buffer_puts(&canvas->text, BEGIN_FRAME ERASE_BELOW);
+    ksettle__buffer_puts(&canvas->text, BEGIN_FRAME CLIP_LINES ERASE_BELOW);
     cli_pad(canvas, 2);
     cli_describe_progress(canvas, gate, clock);
     cli_table_draw(canvas, gate, home_ns, KSETTLE__MAX(canvas->terminal.height, 2U) - 2);
-    ksettle__buffer_printf(&canvas->text, "\033[%zuA" END_FRAME, canvas->lines - first);
+    ksettle__buffer_printf(&canvas->text, "\033[%zuA" WRAP_LINES END_FRAME, canvas->lines - first);
     canvas->limit = 0;
 }
 

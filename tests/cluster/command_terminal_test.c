@@ -71,6 +71,27 @@ START_TEST(the_table_follows_the_size_of_the_terminal)
 }
 END_TEST
 
+static void report_width(int columns)
+{
+    shell("stty -F %s columns %d", tmux("display-message -p '#{pane_tty}'"), columns);
+}
+
+/* A terminal narrows some time before it says so, and frames are on their way meanwhile. */
+START_TEST(a_frame_that_is_too_wide_leaves_nothing_behind)
+{
+    apply_deployment("web", 1, "held:1");
+    start_wait("NO_COLOR=1", 50, 20);
+    wait_until(strstr(screen(), "deployment/web"));
+
+    report_width(120);
+    wait_until(strstr(screen(), "╍"));
+    report_width(50);
+    wait_until(strstr(screen(), "deployment/web  0/1"));
+    ck_assert_uint_eq(count_occurrences(screen(), " left"), 1);
+    wait_until(strcmp(tmux("display-message -p '#{wrap_flag}'"), "1") == 0);
+}
+END_TEST
+
 /* timeout runs its command in a process group of its own, as a background job is. */
 static const char *const unfit[] = {"TERM=dumb", "CI=true", "timeout 100"};
 
@@ -88,5 +109,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_table_is_redrawn_in_place);
     tcase_add_test(tests, the_table_follows_the_size_of_the_terminal);
+    tcase_add_test(tests, a_frame_that_is_too_wide_leaves_nothing_behind);
     tcase_add_loop_test(tests, some_terminals_get_a_log, 0, sizeof unfit / sizeof *unfit);
 }
