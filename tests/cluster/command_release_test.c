@@ -136,12 +136,12 @@ START_TEST(the_recipes_in_the_manual_work)
     scratch_write("release/web.yaml", workload("Deployment", "web", "example.com/web:1.4.2"));
     ck_assert_int_eq(chmod(scratch_write("server", "#!/bin/sh\necho \"serving $*\"\n"), 0700), 0);
     const char *recipes =
-        shell("sed -n '/^```sh$/,/^```$/p' %s/docs/gate.md | "
+        shell("sed -n '/^```sh$/,/^```$/p' '%s/docs/gate.md' | "
               "sed '/^```/d; s/-n shop/-n %s/; s/--stable-for 30s/--stable-for 1s/'",
               TEST_SOURCE_DIR, cluster_namespace());
     const char *script = textf("helm() { cat release/*; }\nkubectl() { %s \"$@\"; }\n%s\n",
                                cluster_file("bin/kubectl"), recipes);
-    const char *output = shell("cd %s && PATH=%s:$PATH sh -e %s", scratch_dir(), TEST_BINARY_DIR,
+    const char *output = shell("cd %s && PATH='%s':$PATH sh -e %s", scratch_dir(), TEST_BINARY_DIR,
                                scratch_write("recipes", script));
     ck_assert_uint_eq(count_occurrences(output, "/web is ready"), 4);
     assert_contains(output, "serving --port 8080");

@@ -22,10 +22,11 @@ static const char *screen(void)
 /* The server stays in the foreground, so that it ends with the test. */
 static void start_wait(const char *environment, int width, int height)
 {
-    const char *script = scratch_write("run", textf("trap : INT; unset CI NO_COLOR\n"
-                                                    "env LC_ALL=C.UTF-8 %s %s/ksettle wait deploy\n"
-                                                    "echo \"exit $?\"; read -r line\n",
-                                                    environment, TEST_BINARY_DIR));
+    const char *script =
+        scratch_write("run", textf("trap : INT; unset CI NO_COLOR\n"
+                                   "env LC_ALL=C.UTF-8 %s '%s/ksettle' wait deploy\n"
+                                   "echo \"exit $?\"; read -r line\n",
+                                   environment, TEST_BINARY_DIR));
     process_start("env -C %s " TMUX "-D", scratch_dir());
     wait_until(*shell("ls %s | grep socket || true", scratch_dir()));
     tmux(textf("new-session -d -x %d -y %d sh %s", width, height, script));

@@ -230,7 +230,7 @@ START_TEST(each_disagreement_with_kubectl_is_a_documented_one)
         seen = textf("%s%s\n", seen, why);
     }
     ck_assert_str_eq(shell("sort -u %s", scratch_write("seen", seen)),
-                     shell("sed -n '/^Given the same workload/,/^#/p' %s/docs/gate.md | "
+                     shell("sed -n '/^Given the same workload/,/^#/p' '%s/docs/gate.md' | "
                            "awk -F ' *[|] *' '/^[|]/ && n++ > 1 { print $2 }' | sort",
                            TEST_SOURCE_DIR));
     ck_assert_uint_ge(agreed[false], CASES / 8);

@@ -18,7 +18,7 @@ static void install(const char *folder)
     kubectl("label namespace %s pod-security.kubernetes.io/enforce=restricted "
             "pod-security.kubernetes.io/warn=restricted",
             ns);
-    shell("cp -R %s/manifests/%s %s", TEST_SOURCE_DIR, folder, scratch_path("base"));
+    shell("cp -R '%s/manifests/%s' %s", TEST_SOURCE_DIR, folder, scratch_path("base"));
     scratch_write("overlay/kustomization.yaml",
                   textf("{resources: [../base], namespace: %s, nameSuffix: -%s, "
                         "images: [{name: ksettle, newName: held}]}",
@@ -104,10 +104,11 @@ static container prepare(const char *folder, const char *needed)
 
 static process *run(const container *self, const char *host_name)
 {
-    return process_start("env -u KUBECONFIG HOSTNAME=%s KUBERNETES_SERVICE_HOST=127.0.0.1 "
-                         "KUBERNETES_SERVICE_PORT=%s KSETTLE_SERVICE_ACCOUNT_DIR=%s %s/ksettle %s",
-                         host_name, strrchr(cluster_url(), ':') + 1, scratch_path("account"),
-                         TEST_BINARY_DIR, self->arguments);
+    return process_start(
+        "env -u KUBECONFIG HOSTNAME=%s KUBERNETES_SERVICE_HOST=127.0.0.1 "
+        "KUBERNETES_SERVICE_PORT=%s KSETTLE_SERVICE_ACCOUNT_DIR=%s '%s/ksettle' %s",
+        host_name, strrchr(cluster_url(), ':') + 1, scratch_path("account"), TEST_BINARY_DIR,
+        self->arguments);
 }
 
 static int probe(watcher sidecar, const container *self, const char *name)

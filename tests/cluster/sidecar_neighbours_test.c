@@ -228,11 +228,11 @@ START_TEST(a_full_disk_is_reported_and_outlasted)
     enter_scratch();
     if (!can_unshare("-Urm", "a full disk"))
         return;
-    const watcher watch = watcher_of(
-        process_start("unshare -Urm sh -c 'mkdir disk && mount -t tmpfs -o size=64k none disk && "
-                      "head -c 65536 /dev/zero >disk/filler && "
-                      "exec %s/ksettle watch cm/a --listen 127.0.0.1:0 --status-file disk/status'",
-                      TEST_BINARY_DIR));
+    const watcher watch = watcher_of(process_start(
+        "unshare -Urm sh -c 'mkdir disk && mount -t tmpfs -o size=64k none disk && "
+        "head -c 65536 /dev/zero >disk/filler && "
+        "exec \"%s/ksettle\" watch cm/a --listen 127.0.0.1:0 --status-file disk/status'",
+        TEST_BINARY_DIR));
     process_expect(watch.child, "disk/status: No space left on device; trying again");
     ck_assert_int_ge(watcher_metric(watch, "ksettle_status_file_errors_total"), 1);
     const char *disk = textf("/proc/%d/cwd/disk", process_id(watch.child));
@@ -250,7 +250,7 @@ START_TEST(as_pid_1_it_reaps_orphans_and_heeds_sigterm)
     if (!can_unshare(flags, "running as PID 1"))
         return;
     const watcher watch = watcher_of(process_start(
-        "unshare %s %s/ksettle watch cm $(seq -f c%%g 30) --listen 127.0.0.1:0 --exec "
+        "unshare %s '%s/ksettle' watch cm $(seq -f c%%g 30) --listen 127.0.0.1:0 --exec "
         "'echo $PPID >parent; true & sleep 0.1 & exit 3'",
         flags, TEST_BINARY_DIR));
     wait_until(watcher_metric(watch, "ksettle_hook_runs_total{result=\"failed\"}") == 30);

@@ -105,7 +105,7 @@ START_TEST(files_read_alike_however_they_were_saved)
         "{ printf 'apiVersion: v1\\nkind: List\\nitems:\\n-\\n'; sed 's/^/  /'; }",
     };
     for (size_t i = 0; i < KSETTLE__COUNT(savers); i++)
-        ck_assert_str_eq(shell("cat %s | %s | %s/ksettle status --local -o json -f -", clean,
+        ck_assert_str_eq(shell("cat %s | %s | '%s/ksettle' status --local -o json -f -", clean,
                                savers[i], TEST_BINARY_DIR),
                          expected);
 }
@@ -157,7 +157,7 @@ START_TEST(lost_output_spoils_success_and_hides_no_failure)
     int ends[2];
     ck_assert_int_eq(pipe(ends), 0);
     close(ends[0]);
-    const char *run = "bash -c '%s/ksettle status --local -f %s >&%d'";
+    const char *run = "bash -c '\"%s/ksettle\" status --local -f %s >&%d'";
     assert_exit(process_start(run, TEST_BINARY_DIR, ready, ends[1]), 0);
     assert_exit(process_start(run, TEST_BINARY_DIR, failed, ends[1]), 1);
 }

@@ -89,7 +89,7 @@ END_TEST
 
 START_TEST(it_knows_its_names_and_its_version)
 {
-    assert_contains(shell("%s/kubectl-settle -h", TEST_BINARY_DIR), "  kubectl settle wait ");
+    assert_contains(shell("'%s/kubectl-settle' -h", TEST_BINARY_DIR), "  kubectl settle wait ");
     ck_assert_str_eq(process_result(command_start("version")), "ksettle " KSETTLE_VERSION);
     ck_assert_str_eq(process_result(command_start("--version -o json")),
                      "{\"version\":\"" KSETTLE_VERSION "\"}");
@@ -102,11 +102,11 @@ END_TEST
 START_TEST(the_manuals_cover_every_flag)
 {
     process *groff =
-        process_start("groff -man -ww -Tascii -P-cbou %s/docs/ksettle.1", TEST_SOURCE_DIR);
+        process_start("groff -man -ww -Tascii -P-cbou '%s/docs/ksettle.1'", TEST_SOURCE_DIR);
     assert_covers(process_result(groff), CLI_NO_COMMAND, CLI_SUPPORTED);
     ck_assert_str_eq(process_stderr(groff), "");
-    assert_covers(shell("cat %s/docs/gate.md %s/docs/sidecar.md", TEST_SOURCE_DIR, TEST_SOURCE_DIR),
-                  CLI_NO_COMMAND, CLI_REFUSED);
+    assert_covers(shell("cd '%s/docs' && cat gate.md sidecar.md", TEST_SOURCE_DIR), CLI_NO_COMMAND,
+                  CLI_REFUSED);
 }
 END_TEST
 
@@ -138,7 +138,7 @@ static void assert_completes(process *terminal, const char *name)
 
 START_TEST(bash_completes)
 {
-    const char *setup = textf("source %s/completions/ksettle.bash", TEST_SOURCE_DIR);
+    const char *setup = textf("source '%s/completions/ksettle.bash'", TEST_SOURCE_DIR);
     assert_completes(type_into("bash --norc", setup, textf("%s wait -\t\t", names[_i])), names[_i]);
 }
 END_TEST
@@ -146,7 +146,7 @@ END_TEST
 START_TEST(zsh_completes)
 {
     const char *setup = textf("bindkey -e; LISTMAX=999; "
-                              "fpath=(%s/completions $fpath); autoload compinit; "
+                              "fpath=('%s/completions' $fpath); autoload compinit; "
                               "compinit -uD",
                               TEST_SOURCE_DIR);
     assert_completes(type_into("zsh -f", setup, textf("%s wait -\t", names[_i])), names[_i]);

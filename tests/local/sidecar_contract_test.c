@@ -154,8 +154,9 @@ START_TEST(the_alerts_fire_when_they_should)
 {
     const char *promtool = find_promtool("the tests of the alert rules");
     if (promtool)
-        assert_contains(shell("%s test rules %s/tests/data/alerts.yaml", promtool, TEST_SOURCE_DIR),
-                        "SUCCESS");
+        assert_contains(
+            shell("%s test rules '%s/tests/data/alerts.yaml'", promtool, TEST_SOURCE_DIR),
+            "SUCCESS");
 }
 END_TEST
 

@@ -126,7 +126,7 @@ END_TEST
 START_TEST(no_crowd_starves_the_probes)
 {
     const watcher sidecar = watcher_of(
-        process_start("prlimit --nofile=256 %s/ksettle watch deploy --kubeconfig %s --listen "
+        process_start("prlimit --nofile=256 '%s/ksettle' watch deploy --kubeconfig %s --listen "
                       "127.0.0.1:0",
                       TEST_BINARY_DIR, kubeconfig(1)));
     peer *crowd[32 + 16 + 300];
