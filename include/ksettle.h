@@ -3,15 +3,23 @@
  *
  * These rules hold for every header:
  *
- * - One thread. Make every call on the thread that runs the loop, unless its comment allows more.
+ * - Use a client, and all that comes from it, on the thread that runs its loop, unless a comment
+ *   allows more. Clients share nothing, so each may have a thread of its own. What needs no client,
+ *   such as an error, a set of rules or a parsed object, is for one thread at a time.
  * - A call that can fail returns 0 or a negative ksettle_code. Its last parameter, which may be
- *   NULL, then receives an error that the caller frees. A call that failed never calls back.
+ *   NULL, then receives an error that the caller frees; on success it is left as it was. A call
+ *   that failed never calls back.
  * - Callbacks come from the loop, never from inside the call that caused them. Any call is legal in
  *   them, closing included. What they are given is borrowed until they return.
  * - A `_fn`, such as an index or a rule, computes a value. It may run inside a call, so it must not
  *   start or close anything.
- * - `_new` and `_parse` pair with `_free` or `_unref`. A handle on the loop is ended with `_close`:
- *   it makes no callback after that, and frees itself on a later turn.
+ * - `_new` and `_parse` pair with `_free` or `_unref`. A client, and a handle that was started
+ *   on one, is ended with `_close`: it makes no callback after that, and must not be used once
+ *   control returns to the loop.
+ * - A `json_t *` that is returned is a new reference. Any other pointer from a getter is borrowed.
+ * - Later versions may add values to any enum, and fields to the end of any struct but
+ *   ksettle_verdict.
+ * - A namespace is ignored where the resource has none.
  * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.
  *   Strings and lists are copied.
  * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.

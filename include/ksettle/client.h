@@ -62,7 +62,8 @@ KSETTLE_API int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *o
 /*
  * Closes the client and every handle made from it; none may be used once control returns to the
  * loop. Requests and ksettle_resource_resolve() still call back, with KSETTLE_ECANCELED if they
- * were not done; nothing else does. Run the loop afterwards to free it all. Accepts NULL.
+ * were not done; nothing else does. In those callbacks only the client may be used, and it refuses
+ * new work. Run the loop afterwards to free it all. Accepts NULL.
  */
 KSETTLE_API void ksettle_client_close(ksettle_client *client);
 

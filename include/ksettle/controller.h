@@ -51,10 +51,14 @@ typedef struct ksettle_controller_opts {
     /*
      * Runs start, and writes are sent, only while it leads. Caches are kept up meanwhile. Once
      * elected, the controller lists again, to see what the last leader wrote, and runs every key.
+     * The two may be closed in either order.
      */
     ksettle_election *election;
 
-    /* Required. `object` is the newest in the cache, or NULL once it is not there. */
+    /*
+     * Required. `object` is the newest in the cache, or NULL if it is not there: it may have been
+     * deleted, or lie outside the namespaces and selectors.
+     */
     void (*reconcile)(ksettle_run *run, const ksettle_object *object, void *arg);
 
     /* A run has ended; `error` is NULL if it succeeded. May be NULL. Failures are also logged. */
@@ -113,9 +117,9 @@ KSETTLE_API ksettle_informer *ksettle_controller_informer_at(const ksettle_contr
                                                              size_t index);
 
 /*
- * Runs a key as a change would; with a NULL or empty name, every cached object. Without memory for
- * the key, every cached object is run later instead. A controller that is not leading ignores the
- * call.
+ * Runs a key as a change would; `ns` defaults to the client's. With no name, it runs every cached
+ * object in `ns`, which then defaults to all. Without memory for a key, every cached object is run
+ * later instead. A controller that is not leading, or is stopping, ignores the call.
  */
 KSETTLE_API void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns,
                                             const char *name);

@@ -63,7 +63,8 @@ typedef void (*ksettle_stopped_cb)(void *arg);
  * another may lead at once, and calls back. on_lost is not called for the release. `on_stopped` may
  * be NULL. A second call does nothing. The handles must still be closed.
  *
- * If a write had to be cut off, and so may yet land, the lease is left to expire instead.
+ * While work may yet take effect, the lease is left to expire instead: that is, if a write or a
+ * held run has just been cut off, or a write went unanswered.
  */
 KSETTLE_API void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,
                                        ksettle_stopped_cb on_stopped, void *arg);

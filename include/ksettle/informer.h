@@ -26,11 +26,17 @@ typedef struct ksettle_informer_opts {
 
     void (*on_added)(ksettle_informer *informer, const ksettle_object *object, void *arg);
 
-    /* Both have one UID: an object that was made anew is deleted and then added. */
+    /*
+     * Both have one UID: an object that was made anew is deleted and then added. Changes made
+     * during a break may come as one. An object that a new list finds unchanged is not reported.
+     */
     void (*on_modified)(ksettle_informer *informer, const ksettle_object *before,
                         const ksettle_object *after, void *arg);
 
-    /* The object's last state, which is the last one seen if it vanished during a break. */
+    /*
+     * It was deleted, or has ceased to match the selectors. `object` is its last state, or the last
+     * one seen if it vanished during a break.
+     */
     void (*on_deleted)(ksettle_informer *informer, const ksettle_object *object, void *arg);
 
     /* A whole list has been reported: the first, or a later one. */
@@ -39,7 +45,10 @@ typedef struct ksettle_informer_opts {
     /* ksettle_informer_fresh() changed. When a list changes it, this comes before on_synced. */
     void (*on_freshness)(ksettle_informer *informer, bool fresh, void *arg);
 
-    /* An attempt failed and will be made again; or, with KSETTLE_EOBJECT, only one object did. */
+    /*
+     * An attempt failed and will be made again; or, with KSETTLE_EOBJECT, only one object did.
+     * Without this callback the failure is logged.
+     */
     void (*on_error)(ksettle_informer *informer, const ksettle_error *error, void *arg);
 
     void *arg;
@@ -102,7 +111,7 @@ KSETTLE_API const ksettle_informer_stats *ksettle_informer_get_stats(ksettle_inf
 
 /*
  * Reading the cache. Objects are borrowed until control returns to the loop.
- * `ns` is NULL or "" for a resource that has no namespaces.
+ * A NULL `ns` is the client's.
  */
 KSETTLE_API const ksettle_object *ksettle_informer_get(const ksettle_informer *informer,
                                                        const char *ns, const char *name);
@@ -112,7 +121,10 @@ KSETTLE_API size_t ksettle_informer_count(const ksettle_informer *informer);
 KSETTLE_API const ksettle_object *ksettle_informer_next(const ksettle_informer *informer,
                                                         size_t *cursor);
 
-/* Names an object's keys with ksettle_index_add(). It must depend on the object alone. */
+/*
+ * Names an object's keys with ksettle_index_add(), which copies a key and ignores NULL. It must
+ * depend on the object alone.
+ */
 typedef struct ksettle_index_keys ksettle_index_keys;
 typedef void (*ksettle_index_fn)(const ksettle_object *object, ksettle_index_keys *keys, void *arg);
 KSETTLE_API void ksettle_index_add(ksettle_index_keys *keys, const char *key);
@@ -120,7 +132,7 @@ KSETTLE_API void ksettle_index_add(ksettle_index_keys *keys, const char *key);
 /* All that is set must match. An index is built when first used, and kept up from then on. */
 typedef struct ksettle_query {
     size_t size;
-    const char *ns;
+    const char *ns; /* default: all that are cached */
     const char *owner_uid;
     const char *label_selector;
     ksettle_index_fn index; /* with index_arg, it names the index; used until the informer closes */

@@ -59,16 +59,22 @@ typedef struct ksettle_request_opts {
  * broken connection or one time-out. A Retry-After of more than a minute ends it. An attempt is
  * also repeated once if its credential is refused and a new one can be had.
  *
+ * If the server has ceased to serve a resource that was discovered, its name is resolved anew: the
+ * request goes to the version that is served now, or fails with KSETTLE_ENOKIND.
+ *
  * A write may go again on a new connection if a reused one breaks before any reply. But a create, a
  * JSON patch, or a delete with no precondition, that may have been carried out is never sent again.
  */
 KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *opts,
                                       ksettle_request **request, ksettle_error **error);
 
-/* The callback still comes, with KSETTLE_ECANCELED unless the reply was already in. */
+/*
+ * The callback still comes, with KSETTLE_ECANCELED unless the reply was already in. A write that
+ * has left may be carried out all the same. Accepts NULL.
+ */
 KSETTLE_API void ksettle_request_cancel(ksettle_request *request);
 
-/* NULL on success. What this and the other getters give lives until the callback returns. */
+/* NULL on success. */
 KSETTLE_API const ksettle_error *ksettle_reply_error(const ksettle_reply *reply);
 
 /* 0 if no reply came. */
@@ -77,8 +83,10 @@ KSETTLE_API int ksettle_reply_http_status(const ksettle_reply *reply);
 /* The body, with a NUL after it; "" on failure. `size` may be NULL. */
 KSETTLE_API const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size);
 
-/* The body parsed, or as a whole object. NULL on failure, without memory, or if it is not one. */
-KSETTLE_API json_t *ksettle_reply_json(ksettle_reply *reply);
+/* A new reference to the parsed body. NULL on failure, without memory, or if it is not JSON. */
+KSETTLE_API json_t *ksettle_reply_json(const ksettle_reply *reply);
+
+/* The body as a whole object, borrowed like the reply. NULL likewise, or if it is not an object. */
 KSETTLE_API const ksettle_object *ksettle_reply_object(ksettle_reply *reply);
 
 KSETTLE_END_DECLS

@@ -7,7 +7,7 @@
 #ifndef KSETTLE_RESOURCE_H
 #define KSETTLE_RESOURCE_H
 
-#include <ksettle/client.h>
+#include <ksettle/request.h>
 
 KSETTLE_BEGIN_DECLS
 
@@ -34,10 +34,11 @@ typedef void (*ksettle_resource_cb)(const ksettle_resource *resource, const kset
  * Finds a resource, asking the server if need be, and calls back exactly once. Lookups made
  * together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
  * message; it is not remembered, so asking again finds a resource that was added meanwhile.
+ * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
  */
 KSETTLE_API int ksettle_resource_resolve(ksettle_client *client, const char *name,
                                          ksettle_resource_cb on_resolved, void *arg,
-                                         ksettle_error **error);
+                                         ksettle_request **request, ksettle_error **error);
 
 KSETTLE_END_DECLS
 

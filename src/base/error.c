@@ -104,6 +104,11 @@ const char *ksettle_error_reason(const ksettle_error *error)
     return error->reason;
 }
 
+uint32_t ksettle_error_retry_after_ms(const ksettle_error *error)
+{
+    return error->retry_after_ms;
+}
+
 ksettle_error *ksettle_error_copy(const ksettle_error *error)
 {
     return make(error, error->message);

@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    GATEWAY_TIMEOUT = 504
+};
+
 static bool changes_the_object(const ksettle_request_opts *request)
 {
     for (size_t i = 0; i < ksettle__list_count(request->params); i += 2)
@@ -42,20 +46,6 @@ static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *w
     };
 }
 
-/* For a delete that was answered with a Status, or a write that found its object missing. */
-static ksettle__effect effect_of_absence(const ksettle_run *run, const ksettle__write *write,
-                                         const json_t *status)
-{
-    const ksettle_request_opts *request = &write->request;
-    const char *uid = ksettle__member_text(json_object_get(status, "details"), "uid");
-    return (ksettle__effect){
-        .resource = ksettle_resource_find(run->controller->client, request->resource),
-        .ns = request->ns,
-        .name = request->name,
-        .uid = request->if_uid ? request->if_uid : uid,
-    };
-}
-
 static void follow_own_object(ksettle_run *run, const ksettle__effect *effect)
 {
     if (!run->latest || !ksettle__watch_covers(run->controller->watches.items[0], effect->resource))
@@ -69,6 +59,30 @@ static void follow_own_object(ksettle_run *run, const ksettle__effect *effect)
         ksettle_object_unref(run->latest);
         run->latest = effect->version ? ksettle_object_ref(effect->object) : NULL;
     }
+}
+
+static void take_effect(ksettle_run *run, const ksettle__effect *effect)
+{
+    ksettle__lag_await(run->controller, run->key, effect);
+    follow_own_object(run, effect);
+}
+
+/* For a delete that was answered with a Status, or a write that found its object missing. */
+static void note_absence(ksettle_run *run, const ksettle_request_opts *request,
+                         const ksettle_reply *reply)
+{
+    if (!request->resource || !request->ns || !request->name)
+        return;
+    json_t *status = ksettle_reply_json(reply);
+    const char *uid = ksettle__member_text(json_object_get(status, "details"), "uid");
+    const ksettle__effect effect = {
+        .resource = ksettle_resource_find(run->controller->client, request->resource),
+        .ns = request->ns,
+        .name = request->name,
+        .uid = request->if_uid ? request->if_uid : uid,
+    };
+    take_effect(run, &effect);
+    json_decref(status);
 }
 
 static void keep_memo(ksettle_run *run, const ksettle__write *write, const ksettle_object *object)
@@ -89,10 +103,10 @@ static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettl
     *found = object && *ksettle_object_name(object) ? object : NULL;
     if (object || *ksettle_reply_body(reply, NULL) != '{')
         return 0;
-    const json_t *json = ksettle_reply_json(reply);
-    const bool named = *ksettle__metadata_text(json, "name") != '\0';
-    return !json || named ? KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply")
-                          : 0;
+    json_t *json = ksettle_reply_json(reply);
+    const bool unreadable = !json || *ksettle__metadata_text(json, "name");
+    json_decref(json);
+    return unreadable ? KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply") : 0;
 }
 
 int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ksettle_reply *reply,
@@ -111,16 +125,15 @@ int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ks
         run->key->awaits_unknown = true;
         return rc;
     }
-    const bool absent = request->verb == KSETTLE_DELETE || ksettle_reply_error(reply);
-    if (!*object && !(absent && request->resource && request->ns && request->name))
+    if (!*object) {
+        if (request->verb == KSETTLE_DELETE || ksettle_reply_error(reply))
+            note_absence(run, request, reply);
         return 0;
-    const ksettle__effect effect = *object
-                                       ? effect_on(run, write, *object)
-                                       : effect_of_absence(run, write, ksettle_reply_json(reply));
+    }
+    const ksettle__effect effect = effect_on(run, write, *object);
     if (effect.version && !*effect.version)
         return 0; /* a review or a token, which is not stored */
-    ksettle__lag_await(run->controller, run->key, &effect);
-    follow_own_object(run, &effect);
+    take_effect(run, &effect);
     if (effect.version)
         keep_memo(run, write, *object);
     else if (!write->type->digest_result)
@@ -132,6 +145,10 @@ void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
                                  const ksettle_error *error)
 {
     const bool refused = error->http_status / 100 == 4;
+    const bool unanswered = error->code == KSETTLE_ETIMEDOUT || error->code == KSETTLE_ECONNECT ||
+                            error->http_status == GATEWAY_TIMEOUT;
+    if (unanswered && changes_the_object(&write->request))
+        ksettle__election_note_stray_write(&run->controller->follower);
     if (write->type->digest_result && !refused)
         ksettle__memo_keep(run->key,
                            (ksettle__memo){.subject = write->memo.subject, .unsure = true});

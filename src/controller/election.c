@@ -112,6 +112,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
         note_record(election, record);
     else
         note_failure(election, error ? error : &unreadable);
+    json_decref(record);
     if (!election->closed)
         step(election);
 }

@@ -20,7 +20,7 @@ void ksettle__election_join(ksettle_election *election, ksettle__follower *follo
 /* A stop waits until every follower has left. Harmless if this one has. */
 void ksettle__election_leave(ksettle__follower *follower);
 
-/* The follower gave up on a request that may yet reach the server. Harmless if it has left. */
+/* The follower gave up on work that may yet take effect. Harmless if it has left. */
 void ksettle__election_note_stray_write(const ksettle__follower *follower);
 
 /* The number of the term that the clock shows now, or 0. */

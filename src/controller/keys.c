@@ -48,13 +48,20 @@ static void enqueue(ksettle_controller *controller, const char *ns, const char *
     ksettle__controller_wake(controller);
 }
 
-void ksettle__keys_enqueue_all(ksettle_controller *controller, bool only_at_rest)
+static void enqueue_cached(ksettle_controller *controller, const char *ns, bool only_at_rest)
 {
     const ksettle_informer *primary = ksettle_controller_informer_at(controller, 0);
+    const bool anywhere = ksettle__text_empty(ns) || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0;
     size_t cursor = 0;
     for (const ksettle_object *object; (object = ksettle_informer_next(primary, &cursor));)
-        enqueue(controller, ksettle_object_namespace(object), ksettle_object_name(object),
-                only_at_rest);
+        if (anywhere || strcmp(ksettle_object_namespace(object), ns) == 0)
+            enqueue(controller, ksettle_object_namespace(object), ksettle_object_name(object),
+                    only_at_rest);
+}
+
+void ksettle__keys_enqueue_all(ksettle_controller *controller, bool only_at_rest)
+{
+    enqueue_cached(controller, NULL, only_at_rest);
 }
 
 /* One object must have one key, whatever namespace is given for a resource that has none. */
@@ -69,10 +76,14 @@ void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, 
 {
     if (controller->closed)
         return;
+    if (has_no_namespaces(controller))
+        ns = "";
+    else if (ksettle__text_empty(ns) && !ksettle__text_empty(name))
+        ns = ksettle_client_namespace(controller->client);
     if (ksettle__text_empty(name))
-        ksettle__keys_enqueue_all(controller, false);
+        enqueue_cached(controller, ns, false);
     else
-        enqueue(controller, !ns || has_no_namespaces(controller) ? "" : ns, name, false);
+        enqueue(controller, ns, name, false);
 }
 
 /* Such a key was queued before the resource was resolved. */

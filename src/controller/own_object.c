@@ -38,12 +38,15 @@ static int aim_patch(const ksettle_run *run, ksettle__write *write, json_t *fina
 
 static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error)
 {
-    const json_t *list = ksettle_reply_json(reply);
+    json_t *list = ksettle_reply_json(reply);
     if (!list)
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
     const json_t *found = json_array_get(json_object_get(list, "items"), 0);
-    if (strcmp(ksettle__metadata_text(found, "uid"), ksettle_object_uid(run->object)) == 0 &&
-        !*ksettle__metadata_text(found, "deletionTimestamp"))
+    const bool alive =
+        strcmp(ksettle__metadata_text(found, "uid"), ksettle_object_uid(run->object)) == 0 &&
+        !*ksettle__metadata_text(found, "deletionTimestamp");
+    json_decref(list);
+    if (alive)
         return 0;
     return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s has been deleted, and adopts nothing",
                          ksettle_object_kind(run->object), run->name);

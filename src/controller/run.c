@@ -176,10 +176,9 @@ void ksettle__run_seal(ksettle_run *run, ksettle_error *error)
 void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error)
 {
     ksettle__run_seal(run, error);
-    if (run->request && !run->cut_off) {
-        ksettle_request_cancel(run->request);
+    if (!run->cut_off && (run->request || run->holds > 0))
         ksettle__election_note_stray_write(&run->controller->follower);
-    }
+    ksettle_request_cancel(run->request);
     run->cut_off = true;
     ksettle__run_wake(run);
 }

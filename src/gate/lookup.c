@@ -130,7 +130,8 @@ static int look_up(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_error
 {
     if (kind->resolved || kind->resolving)
         return 0;
-    const int rc = ksettle_resource_resolve(gate->client, kind->spelling, on_resolved, kind, error);
+    const int rc =
+        ksettle_resource_resolve(gate->client, kind->spelling, on_resolved, kind, NULL, error);
     if (rc)
         return rc;
     kind->resolving = true;

@@ -63,8 +63,8 @@ const ksettle_object *ksettle_informer_get(const ksettle_informer *informer, con
     const ksettle_object *object = NULL;
     for (size_t i = 0; !object && name && i < informer->part_count; i++) {
         const bool namespaced = ksettle__informer_source(informer, i)->scope.resource->namespaced;
-        object =
-            ksettle__store_get(&mirror_of(informer, i)->store, ns && namespaced ? ns : "", name);
+        const char *place = ns ? ns : ksettle_client_namespace(informer->client);
+        object = ksettle__store_get(&mirror_of(informer, i)->store, namespaced ? place : "", name);
     }
     return object;
 }
@@ -198,7 +198,9 @@ int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given
         return rc;
     if (!query.index != !query.index_key)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an index and its key go together");
-    if (ksettle__text_equal(query.ns, KSETTLE_ALL_NAMESPACES))
+    const ksettle_resource *resource = ksettle_informer_resource(informer);
+    if (ksettle__text_empty(query.ns) || strcmp(query.ns, KSETTLE_ALL_NAMESPACES) == 0 ||
+        (resource && !ksettle_resource_namespaced(resource)))
         query.ns = NULL;
 
     ksettle__vector found = {0};

@@ -13,6 +13,11 @@ void ksettle__discovery_free(ksettle__discovery *discovery)
     ksettle__catalog_free(&discovery->catalog);
 }
 
+const ksettle_resource *ksettle_resource_find(ksettle_client *client, const char *name)
+{
+    return name ? ksettle__catalog_find(&client->discovery.catalog, name) : NULL;
+}
+
 static void note_failure(ksettle__discovery *discovery, const ksettle_error *error)
 {
     if (!discovery->error)
@@ -90,6 +95,7 @@ static void on_resource_list(ksettle_reply *reply, void *arg)
         if (json_equal(json_array_get(documents, i), json_object_get(list, "groupVersion")))
             json_array_set(documents, i, list);
     }
+    json_decref(list);
     release_round(client);
 }
 
@@ -124,6 +130,7 @@ static void on_groups(ksettle_reply *reply, void *arg)
         note_failure(discovery, failure_of(reply));
     else if (json_array_append(discovery->documents, document))
         note_failure(discovery, ksettle__error_nomem());
+    json_decref(document);
     release_round(client);
 }
 

@@ -6,7 +6,6 @@ void ksettle__reply_clear(ksettle_reply *reply)
 {
     ksettle_error_free(reply->error);
     ksettle__buffer_free(&reply->body);
-    json_decref(reply->json);
     ksettle_object_unref(reply->object);
     *reply = (ksettle_reply){0};
 }
@@ -28,11 +27,9 @@ const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size)
     return ksettle__buffer_text(&reply->body);
 }
 
-json_t *ksettle_reply_json(ksettle_reply *reply)
+json_t *ksettle_reply_json(const ksettle_reply *reply)
 {
-    if (!reply->json && reply->body.size > 0)
-        reply->json = ksettle__json_load(reply->body.data, reply->body.size);
-    return reply->json;
+    return reply->body.size > 0 ? ksettle__json_load(reply->body.data, reply->body.size) : NULL;
 }
 
 const ksettle_object *ksettle_reply_object(ksettle_reply *reply)

@@ -10,8 +10,7 @@ struct ksettle_reply {
     ksettle_error *error;
     int http_status;
     ksettle__buffer body;
-    json_t *json; /* made when first asked for, as is the next */
-    const ksettle_object *object;
+    const ksettle_object *object; /* made when first asked for */
 };
 
 /* Leaves an empty reply. */

@@ -9,6 +9,7 @@
 #include "runtime/reply.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_RETRIES = 5,
@@ -32,10 +33,13 @@ struct ksettle_request {
     bool (*may_send)(void *arg);
     void *may_send_arg;
 
+    const ksettle_resource *resource; /* of the last attempt; NULL for a path */
+    bool just_discovered;
     uint32_t retries;
     bool ended;
     ksettle_reply reply;
     ksettle_reply_cb on_reply;
+    ksettle_resource_cb on_resolved; /* if set, the request ends once its resource is known */
     void *arg;
 };
 
@@ -56,7 +60,9 @@ static void call_back(ksettle__task *task)
 {
     ksettle_request *request = KSETTLE__CONTAINER(task, ksettle_request, task);
     const ksettle_error *error = request->reply.error;
-    if (request->on_reply)
+    if (request->on_resolved)
+        request->on_resolved(error ? NULL : request->resource, error, request->arg);
+    else if (request->on_reply)
         request->on_reply(&request->reply, request->arg);
     else if (error && error->code != KSETTLE_ECANCELED)
         ksettle__log(&request->client->logger, KSETTLE_LOG_WARNING, "a %s request failed: %s",
@@ -151,17 +157,37 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
     return ksettle__buffer_append(body, data, size) ? 0 : KSETTLE__NOMEM(error);
 }
 
+/* A 404 about an object names it. One about a path is plain text, or has these fixed words. */
+static bool may_have_moved(const ksettle_resource *resource, const ksettle_error *error)
+{
+    static const ksettle__catalog built_in;
+    return resource && error->code == KSETTLE_ENOTFOUND &&
+           (!*error->reason ||
+            strcmp(error->message, "the server could not find the requested resource") == 0) &&
+           !ksettle__catalog_find(&built_in, resource->name);
+}
+
 static void on_call_end(ksettle__call *call, ksettle_error *error)
 {
-    if (error)
-        attempt_failed(request_of(call), error, true);
-    else
-        end(request_of(call), NULL);
+    ksettle_request *request = request_of(call);
+    if (!error) {
+        end(request, NULL);
+    } else if (!request->just_discovered && may_have_moved(request->resource, error)) {
+        ksettle_error_free(error);
+        ksettle__lookup_start(request->client, &request->lookup, request->message.resource);
+    } else {
+        attempt_failed(request, error, true);
+    }
 }
 
 static void send_to(ksettle_request *request, const ksettle_resource *resource)
 {
     const ksettle__message *message = &request->message;
+    request->resource = resource;
+    if (request->on_resolved) {
+        end(request, NULL);
+        return;
+    }
     if (!ksettle__message_target(message, resource, &request->target)) {
         end(request, ksettle__error_nomem());
         return;
@@ -185,6 +211,7 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
                          ksettle_error *error)
 {
     ksettle_request *request = KSETTLE__CONTAINER(lookup, ksettle_request, lookup);
+    request->just_discovered = resource != NULL;
     if (resource)
         send_to(request, resource);
     else
@@ -242,6 +269,23 @@ int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *gi
     if (out)
         *out = request;
     return 0;
+}
+
+int ksettle_resource_resolve(ksettle_client *client, const char *name,
+                             ksettle_resource_cb on_resolved, void *arg, ksettle_request **out,
+                             ksettle_error **error)
+{
+    const ksettle_request_opts *opts =
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = name,
+                     .ns = KSETTLE_ALL_NAMESPACES, .immediate = true, .arg = arg);
+    ksettle_request *request = NULL;
+    const int rc = on_resolved ? ksettle_request_start(client, opts, &request, error)
+                               : KSETTLE__FAIL(error, KSETTLE_EINVAL, "a lookup needs a callback");
+    if (request)
+        request->on_resolved = on_resolved;
+    if (out)
+        *out = request;
+    return rc;
 }
 
 void ksettle_request_cancel(ksettle_request *request)

@@ -53,6 +53,16 @@ START_TEST(a_key_runs_for_each_state_of_its_object)
 }
 END_TEST
 
+static void assert_runs_only(const char *ns, const char *name, const char *expected_ns)
+{
+    operator_settle();
+    ksettle_controller_enqueue(tested.controller, ns, name);
+    ck_assert_uint_eq(operator_stats()->keys_ready, 1);
+    run_until(seen.held_count == 1);
+    ck_assert_str_eq(ksettle_run_namespace(seen.held[0]), expected_ns);
+    release_one();
+}
+
 START_TEST(one_name_in_two_namespaces_is_two_keys)
 {
     const char *other = textf("%s-2", cluster_namespace());
@@ -66,6 +76,8 @@ START_TEST(one_name_in_two_namespaces_is_two_keys)
     ck_assert_str_ne(ksettle_run_namespace(seen.held[0]), ksettle_run_namespace(seen.held[1]));
     release_one();
     release_one();
+    assert_runs_only(NULL, "a", cluster_namespace());
+    assert_runs_only(other, NULL, other);
     cluster_request("DELETE", NULL, "/api/v1/namespaces/%s/configmaps/a", other);
     run_until(seen.held_count == 1);
     ck_assert_str_eq(ksettle_run_namespace(seen.held[0]), other);

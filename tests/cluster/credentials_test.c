@@ -21,10 +21,12 @@ static const ksettle_transport transports[] = {KSETTLE_TRANSPORT_WEBSOCKET, KSET
 static void on_review(ksettle_reply *reply, void *arg)
 {
     const ksettle_error *error = ksettle_reply_error(reply);
-    const json_t *status = json_object_get(ksettle_reply_json(reply), "status");
+    json_t *review = ksettle_reply_json(reply);
+    const json_t *status = json_object_get(review, "status");
     *(answer *)arg =
         error ? (answer){textf("%s", ksettle_error_message(error)), ksettle_error_code(error)}
               : (answer){scratch_keep(json_dumps(status, JSON_COMPACT)), 0};
+    json_decref(review);
 }
 
 static void ask(ksettle_client *client, answer *out)

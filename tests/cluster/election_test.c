@@ -236,21 +236,34 @@ START_TEST(a_stop_waits_for_the_runs_of_every_controller)
 }
 END_TEST
 
-START_TEST(a_lease_is_not_released_while_a_write_may_yet_land)
+enum {
+    WRITE_STOPPED,
+    WRITE_CLOSED,
+    WRITE_TIMED_OUT,
+    RUN_HELD,
+    STRAYS
+};
+
+START_TEST(a_lease_is_not_released_while_work_may_yet_land)
 {
     put_subject("a", "1");
     stand(&first, LASTING_MS);
     open_run(KSETTLE_OPTS(ksettle_controller_opts, .election = first.election));
-    proxy_add(tested.proxy, (proxy_rule){"PATCH *secrets", PROXY_STALL, .bytes = 0});
-    ksettle_run_apply(held, secret_with("slow", ""), NULL, NULL);
-    ksettle_run_release(held);
-    run_until(count_writes(tested.proxy) == 1);
-    if (_i == 1)
+    if (_i != RUN_HELD) {
+        const proxy_action fault = _i == WRITE_TIMED_OUT ? PROXY_ANSWER : PROXY_STALL;
+        proxy_add(tested.proxy, (proxy_rule){"PATCH *secrets", fault, .status = 504});
+        ksettle_run_apply(held, secret_with("slow", ""), NULL, NULL);
+        ksettle_run_release(held);
+        run_until(_i == WRITE_TIMED_OUT ? tested.ended : count_writes(tested.proxy));
+    }
+    if (_i == WRITE_CLOSED)
         ksettle_controller_close(tested.controller);
     ksettle_election_stop(first.election, 0, on_stopped, &first);
     run_until(first.stopped);
     ck_assert(!ksettle_election_leading(first.election));
     assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(first.election));
+    if (_i == RUN_HELD)
+        ksettle_run_release(held);
     operator_end();
 }
 END_TEST
@@ -301,7 +314,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_write_is_retried_after_a_pause_past_the_deadline);
     tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
-    tcase_add_loop_test(tests, a_lease_is_not_released_while_a_write_may_yet_land, 0, 2);
+    tcase_add_loop_test(tests, a_lease_is_not_released_while_work_may_yet_land, 0, STRAYS);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);
 }

@@ -241,10 +241,11 @@ START_TEST(indexes_follow_changes_across_namespaces)
         walked++;
     ck_assert(walked == 3 && ksettle_informer_count(heard.informer) == 3);
 
-    const char *uid =
-        ksettle_object_uid(ksettle_informer_get(heard.informer, cluster_namespace(), "a"));
+    ck_assert_ptr_null(ksettle_informer_get(heard.informer, NULL, "c"));
+    const char *uid = ksettle_object_uid(ksettle_informer_get(heard.informer, NULL, "a"));
     const ksettle_query *web = QUERY(.index = by_tier, .index_arg = tier, .index_key = "web");
     assert_found(&heard, NULL, "abc");
+    assert_found(&heard, QUERY(.ns = ""), "abc");
     assert_found(&everywhere, QUERY(.ns = other), "c");
     assert_found(&heard, QUERY(.ns = cluster_namespace(), .label_selector = "tier!=db"), "b");
     assert_found(&heard, web, "bc");

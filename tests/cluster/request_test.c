@@ -2,6 +2,7 @@
 #include "kube/resource.h"
 #include "support/cluster.h"
 #include "support/loop.h"
+#include "support/scratch.h"
 #include "support/suite.h"
 
 #include <ksettle.h>
@@ -27,7 +28,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
     ksettle__text_format(got->reason, sizeof got->reason, "%s",
                          error ? ksettle_error_reason(error) : "");
     json_decref(got->json);
-    got->json = json_incref(ksettle_reply_json(reply));
+    got->json = ksettle_reply_json(reply);
 }
 
 static int perform(ksettle_request_opts *opts, const char *body)
@@ -165,6 +166,48 @@ START_TEST(other_resources_are_discovered)
 }
 END_TEST
 
+/* The Gadgets of this test's own group, served in one of two versions. */
+static void serve_gadgets(int version)
+{
+    const char *group = cluster_namespace();
+    const char *schema = "schema: {openAPIV3Schema: {type: object}}";
+    kubectl_apply("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,"
+                  " metadata: {name: gadgets.%s.test}, spec: {group: %s.test, scope: Namespaced,"
+                  " names: {kind: Gadget, plural: gadgets}, versions: ["
+                  " {name: v1, served: %s, storage: true, %s},"
+                  " {name: v2, served: %s, storage: false, %s}]}}",
+                  group, group, version == 1 ? "true" : "false", schema,
+                  version == 2 ? "true" : "false", schema);
+}
+
+static int list(const char *resource)
+{
+    return perform(REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = resource), NULL);
+}
+
+static bool lists_in(const char *resource, const char *api_version)
+{
+    return list(resource) == 0 &&
+           ksettle__text_equal(json_string_value(json_object_get(last.json, "apiVersion")),
+                               api_version);
+}
+
+START_TEST(a_request_follows_its_resource_to_another_version)
+{
+    const char *group = textf("%s.test", cluster_namespace());
+    const char *any = textf("gadgets.%s", group);
+    const char *second = textf("gadgets.v2.%s", group);
+    serve_gadgets(1);
+    wait_until(lists_in(any, textf("%s/v1", group)));
+    serve_gadgets(2);
+    wait_until(lists_in(any, textf("%s/v2", group)));
+    ck_assert_int_eq(perform(REQUEST(.resource = any, .name = "none"), NULL), KSETTLE_ENOTFOUND);
+    serve_gadgets(1);
+    wait_until(list(second) == KSETTLE_ENOKIND);
+    kubectl("delete crd %s --wait=false", any);
+}
+END_TEST
+
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
 {
     answer *got = arg;
@@ -181,7 +224,7 @@ START_TEST(closing_at_any_turn_calls_each_request_back_once)
                               REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = "csinodes",
                                       .on_reply = on_reply, .arg = &last),
                               NULL, NULL);
-        ksettle_resource_resolve(client, "flowschemas", on_resolved, &resolved, NULL);
+        ksettle_resource_resolve(client, "flowschemas", on_resolved, &resolved, NULL, NULL);
         for (int i = 0; i < turns && last.calls == 0; i++)
             uv_run(test_loop(), UV_RUN_ONCE);
         cluster_client_close(client);
@@ -223,6 +266,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, subresources_can_be_written);
     tcase_add_test(tests, the_built_in_table_agrees_with_the_server);
     tcase_add_test(tests, other_resources_are_discovered);
+    tcase_add_test(tests, a_request_follows_its_resource_to_another_version);
     tcase_add_test(tests, closing_at_any_turn_calls_each_request_back_once);
     tcase_add_test(tests, writes_keep_to_the_limit_and_reads_pass_them);
 }

@@ -55,16 +55,39 @@ START_TEST(lookups_share_a_round_and_pass_over_a_broken_group)
     ksettle_client *client = client_of(old);
     result preferred = {0};
     result missing = {0};
-    ksettle_resource_resolve(client, "widget", on_resolved, &preferred, NULL);
+    ksettle_resource_resolve(client, "widget", on_resolved, &preferred, NULL, NULL);
     result unsure = {0};
-    ksettle_resource_resolve(client, "Gizmo.v1.broken.example.com", on_resolved, &unsure, NULL);
-    ksettle_resource_resolve(client, "gizmo", on_resolved, &missing, NULL);
+    ksettle_resource_resolve(client, "Gizmo.v1.broken.example.com", on_resolved, &unsure, NULL,
+                             NULL);
+    ksettle_resource_resolve(client, "gizmo", on_resolved, &missing, NULL, NULL);
     run_until(missing.code);
     ck_assert_int_eq(missing.code, KSETTLE_ENOKIND);
     ck_assert_int_eq(unsure.code, KSETTLE_ESERVER);
     ck_assert_str_eq(ksettle_resource_api_version(preferred.resource), "example.com/v2");
     ck_assert(ksettle_resource_namespaced(preferred.resource));
     ck_assert_uint_eq(server_count(old, "GET /apis HTTP"), 1);
+    ksettle_client_close(client);
+    loop_close();
+    server_stop(old);
+}
+END_TEST
+
+START_TEST(a_lookup_is_cancelled_alone)
+{
+    server *old = server_start(&(server_opts){.handler = answer});
+    ksettle_client *client = client_of(old);
+    result dropped = {0};
+    result kept = {0};
+    ksettle_request *request;
+    ksettle_resource_resolve(client, "widget", on_resolved, &dropped, &request, NULL);
+    ksettle_resource_resolve(client, "widget", on_resolved, &kept, NULL, NULL);
+    uv_run(test_loop(), UV_RUN_NOWAIT);
+    ksettle_request_cancel(request);
+    ck_assert_int_eq(dropped.code, 0);
+    run_until(kept.resource);
+    ck_assert(dropped.code == KSETTLE_ECANCELED && !dropped.resource);
+    ck_assert_int_eq(ksettle_resource_resolve(client, "pods", NULL, NULL, NULL, NULL),
+                     KSETTLE_EINVAL);
     ksettle_client_close(client);
     loop_close();
     server_stop(old);
@@ -79,7 +102,7 @@ START_TEST(a_failed_allocation_never_gives_another_version)
         ksettle_client *client = client_of(old);
         allocations_suspend(false);
         result got = {0};
-        got.code = ksettle_resource_resolve(client, "widget", on_resolved, &got, NULL);
+        got.code = ksettle_resource_resolve(client, "widget", on_resolved, &got, NULL, NULL);
         run_until(got.code || got.resource);
         if (got.resource)
             ck_assert_str_eq(ksettle_resource_api_version(got.resource), "example.com/v2");
@@ -96,5 +119,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, lookups_share_a_round_and_pass_over_a_broken_group);
+    tcase_add_test(tests, a_lookup_is_cancelled_alone);
     tcase_add_test(tests, a_failed_allocation_never_gives_another_version);
 }
