@@ -1,11 +1,12 @@
 include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ksettle)
 set(bash_dir ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
 # Two sets, as only the static library needs the private dependencies' development files.
-install(TARGETS ksettle EXPORT ksettle-shared)
-install(TARGETS ksettle_static EXPORT ksettle-static)
+install(TARGETS ksettle EXPORT ksettle-shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ksettle_static EXPORT ksettle-static INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT ksettle-shared NAMESPACE ksettle:: DESTINATION ${package_dir})
 install(EXPORT ksettle-static NAMESPACE ksettle:: DESTINATION ${package_dir})
 install(DIRECTORY include/ TYPE INCLUDE)
@@ -20,8 +21,8 @@ file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 list(JOIN KSETTLE_PUBLIC_MODULES ", " pc_requires)
 string(REPLACE ">=" " >= " pc_requires "${pc_requires}")
-list(TRANSFORM KSETTLE_PRIVATE_DEPS_LIBRARIES PREPEND -l OUTPUT_VARIABLE pc_private_libs)
-list(JOIN pc_private_libs " " pc_private_libs)
+# Not Requires.private, which would ask users of the shared library for these development files.
+list(JOIN KSETTLE_PRIVATE_DEPS_LDFLAGS " " pc_private_libs)
 configure_file(cmake/ksettle.pc.in ksettle.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ksettle.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

@@ -20,8 +20,7 @@ add_library(ksettle_static STATIC $<TARGET_OBJECTS:ksettle_objects>)
 foreach(library ksettle ksettle_static)
   add_library(ksettle::${library} ALIAS ${library})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME ksettle)
-  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # uv.h needs this under a strict -std=c11; under gnu11 it is the default.
   target_compile_definitions(${library} INTERFACE _DEFAULT_SOURCE)
   target_link_libraries(${library} PUBLIC PkgConfig::KSETTLE_PUBLIC_DEPS

@@ -3,9 +3,6 @@
 
 set -euo pipefail
 
-root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-export root
-
 say() {
     printf '%s\n' "$*" >&2
 }
@@ -13,6 +10,12 @@ say() {
 die() {
     say "${0##*/}: $*"
     exit 1
+}
+
+# For tests: CTest takes this exit code as a skip.
+skip() {
+    say "Skipped: $*"
+    exit 77
 }
 
 have() {
@@ -28,3 +31,7 @@ bad_usage() {
     say "${0##*/}: $*; see --help"
     exit 2
 }
+
+[[ $OSTYPE == linux* ]] || die "this needs Linux; a Debian 12 container will do"
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+export root

@@ -26,6 +26,7 @@ END
         kill -0 "$gate" || die "$1 ended before the rollout began"
         sleep 0.1
     done
+    kill -0 "$gate" || die "$1 did not wait for the rollout"
     "${kubectl[@]}" rollout resume "deployment/$name"
     wait "$gate" || die "$1 did not pass a finished rollout"
 )
