@@ -29,12 +29,16 @@ install_from_conda() {
         "kubernetes-server=$2" "kubernetes-client=$2" etcd >&2
 }
 
+get() {
+    curl --fail --silent --show-error --location --retry 3 --connect-timeout 30 --speed-time 60 "$@"
+}
+
 # download URL FILE SUMS_URL: SUMS_URL holds a bare SHA-256, or lines of a sum and a file name.
 download() {
     local sums wanted actual
-    curl --fail --silent --show-error --location --retry 3 --output "$2" "$1" ||
-        die "cannot download $1"
-    sums=$(curl --fail --silent --show-error --location --retry 3 "$3") || die "cannot download $3"
+    say "  $1"
+    get --output "$2" "$1" || die "cannot download $1; scripts/cluster --help names other sources"
+    sums=$(get "$3") || die "cannot download $3"
     wanted=$(awk -v name="${1##*/}" 'NF == 1 || $2 == name { print $1 }' <<<"$sums")
     actual=$(sha256sum <"$2")
     [[ ${actual%% *} == "$wanted" ]] || die "the checksum of $1 is not the one in $3"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Steps that scripts/demo, scripts/test and scripts/fuzz share.
+# Steps that the scripts which build, or need a control plane, share.
 
 step() {
     printf '\n==> %s\n' "$*" >&2
@@ -7,7 +7,11 @@ step() {
 
 # configure BUILD_DIR CMAKE_OPTION...: a folder that exists keeps its generator.
 configure() {
-    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S "${root:?}" -B "$@" >/dev/null
+    local log
+    if have ninja; then local -x CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+    log=$(cmake -S "${root:?}" -B "$@") && return
+    say "$log" # only this names a library that is missing
+    die "cannot configure the build; docs/install.md lists what it needs"
 }
 
 # build BUILD_DIR [TARGET...]
