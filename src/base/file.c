@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes)
@@ -30,6 +31,20 @@ int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes)
     int failure = ksettle__file_read_fd(fd, limit, bytes);
     close(fd);
     return failure;
+}
+
+int ksettle__file_write_fd(int fd, const ksettle__buffer *bytes)
+{
+    for (size_t done = 0; done < bytes->size;) {
+        const ssize_t written = write(fd, bytes->data + done, bytes->size - done);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return errno;
+    }
+    return 0;
 }
 
 bool ksettle__file_has_urandom(void)

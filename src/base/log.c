@@ -9,8 +9,7 @@ void ksettle__log(const ksettle__logger *logger, ksettle_log_level level, const 
     char message[2048];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(message, sizeof message, format, args);
+    ksettle__text_vformat_plain(message, sizeof message, format, args);
     va_end(args);
-    ksettle__text_make_plain(message);
     logger->on_log(level, message, logger->arg);
 }

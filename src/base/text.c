@@ -36,6 +36,12 @@ void ksettle__text_format(char *out, size_t size, const char *format, ...)
     va_end(args);
 }
 
+void ksettle__text_vformat_plain(char *out, size_t size, const char *format, va_list args)
+{
+    ksettle__text_vformat(out, size, format, args);
+    ksettle__text_make_plain(out);
+}
+
 char *ksettle__text_new(const char *format, ...)
 {
     ksettle__buffer buffer = {0};

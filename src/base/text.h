@@ -31,6 +31,10 @@ size_t ksettle__text_utf8_length(const char *text, size_t size);
  */
 void ksettle__text_make_plain(char *text);
 
+/* ksettle__text_vformat(), and then ksettle__text_make_plain(). */
+void ksettle__text_vformat_plain(char *out, size_t size, const char *format, va_list args)
+    KSETTLE_PRINTF(3, 0);
+
 /* How many edits lie between two words, ignoring case; SIZE_MAX if too many for a typing slip. */
 size_t ksettle__text_slips(const char *typed, const char *known);
 

@@ -1,8 +1,9 @@
 #include "cli/output.h"
 
-#include "base/json.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/exit_code.h"
+#include "sidecar/record.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,12 +16,8 @@ cli_output cli_output_open(int fd)
 
 void cli_output_record(cli_output *output, json_t *record)
 {
-    /* In ASCII, so that no control character from the cluster reaches a terminal. */
-    ksettle__buffer *text = &output->canvas.text;
-    if (!record || !ksettle__buffer_put_json(text, record, JSON_ENSURE_ASCII))
-        text->failed = true;
-    ksettle__buffer_putc(text, '\n');
-    json_decref(record);
+    sidecar_put_json(&output->canvas.text, record);
+    ksettle__buffer_putc(&output->canvas.text, '\n');
 }
 
 static int deliver(const cli_output *output)
@@ -29,7 +26,7 @@ static int deliver(const cli_output *output)
     if (text->failed)
         return ENOMEM;
     return output->spool ? cli_spool_put(output->spool, text, output->gap)
-                         : cli_write_all(output->fd, text);
+                         : ksettle__file_write_fd(output->fd, text);
 }
 
 void cli_output_flush(cli_output *output)
@@ -54,8 +51,7 @@ void cli_complain(const char *format, ...)
     char text[4096];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(text, sizeof text, format, args);
+    ksettle__text_vformat_plain(text, sizeof text, format, args);
     va_end(args);
-    ksettle__text_make_plain(text);
     fprintf(stderr, "ksettle: %s\n", text);
 }

@@ -1,10 +1,10 @@
 /* O_NONBLOCK would need no thread, but would also be set for hooks and the parent, who share it. */
 #include "cli/spool.h"
 
+#include "base/file.h"
+
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <uv.h>
 
 enum {
@@ -25,21 +25,6 @@ struct cli_spool {
     bool ended;
 };
 
-/* Whoever shares the descriptor may have made it non-blocking. */
-int cli_write_all(int fd, const ksettle__buffer *text)
-{
-    for (size_t done = 0; done < text->size;) {
-        const ssize_t written = write(fd, text->data + done, text->size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            return errno;
-    }
-    return 0;
-}
-
 /* Is called with the lock, and lets go of it meanwhile. */
 static void write_queue(cli_spool *spool)
 {
@@ -47,7 +32,7 @@ static void write_queue(cli_spool *spool)
     spool->in_hand = spool->queue;
     spool->queue = emptied;
     uv_mutex_unlock(&spool->lock);
-    const int failure = cli_write_all(spool->fd, &spool->in_hand);
+    const int failure = ksettle__file_write_fd(spool->fd, &spool->in_hand);
     ksettle__buffer_recycle(&spool->in_hand);
     uv_mutex_lock(&spool->lock);
     if (failure)

@@ -15,11 +15,7 @@ cli_spool *cli_spool_start(int fd);
  */
 int cli_spool_put(cli_spool *spool, const ksettle__buffer *lines, const char *gap);
 
-/* Waits a moment for what is queued. A stalled thread is left to end with the process. Takes NULL.
- */
+/* Accepts NULL. Waits a moment for what is queued; a stalled thread ends with the process. */
 void cli_spool_close(cli_spool *spool);
-
-/* Writes on the caller's thread, however long that takes. Returns 0 or an errno. */
-int cli_write_all(int fd, const ksettle__buffer *text);
 
 #endif

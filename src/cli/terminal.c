@@ -121,9 +121,8 @@ void cli_print(cli_canvas *canvas, cli_style style, const char *format, ...)
     char text[4096];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(text, sizeof text, format, args);
+    ksettle__text_vformat_plain(text, sizeof text, format, args);
     va_end(args);
-    ksettle__text_make_plain(text);
 
     const bool styled = canvas->terminal.color && style != CLI_PLAIN && *text;
     if (styled)

@@ -7,9 +7,8 @@ void sidecar_notice(const sidecar_context *context, const char *format, ...)
     char line[SIDECAR_WHY_SIZE];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(line, sizeof line, format, args);
+    ksettle__text_vformat_plain(line, sizeof line, format, args);
     va_end(args);
-    ksettle__text_make_plain(line);
     context->opts.on_notice(line, context->opts.arg);
 }
 

@@ -25,8 +25,7 @@ sidecar_reply *sidecar_reply_line(unsigned status, const char *format, ...)
         .produce = produce_line, .status = status, .content_type = SIDECAR_PLAIN_TEXT};
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(reply->line, sizeof reply->line, format, args);
+    ksettle__text_vformat_plain(reply->line, sizeof reply->line, format, args);
     va_end(args);
-    ksettle__text_make_plain(reply->line);
     return &reply->base;
 }

@@ -1,6 +1,7 @@
 #include "sidecar/status_file.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@ enum {
     HEARTBEAT_MS = 10000,
 };
 
-/* These three run on the thread, and give 0 or an errno value. */
+/* These two run on the thread, and give 0 or an errno value. */
 
 static int open_draft(sidecar_status_file *file)
 {
@@ -26,17 +27,6 @@ static int open_draft(sidecar_status_file *file)
     unlink(file->draft);
     file->fd = open(file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
     return file->fd < 0 ? errno : 0;
-}
-
-static int write_piece(const sidecar_status_file *file)
-{
-    for (size_t done = 0; done < file->piece.size;) {
-        const ssize_t written = write(file->fd, file->piece.data + done, file->piece.size - done);
-        if (written < 0 && errno != EINTR)
-            return errno;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return 0;
 }
 
 static int publish(sidecar_status_file *file)
@@ -52,7 +42,7 @@ static void work(uv_work_t *request)
     if (!file->failure && file->fd < 0)
         file->failure = open_draft(file);
     if (!file->failure)
-        file->failure = write_piece(file);
+        file->failure = ksettle__file_write_fd(file->fd, &file->piece);
     if (!file->failure && file->last_piece)
         file->failure = publish(file);
     if (!file->failure)
