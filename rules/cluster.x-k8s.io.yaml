@@ -117,12 +117,10 @@ rules:
             - condition=ResourcesApplied
             - count(status.conditions[ResourcesApplied])==0
 
+  # Each provider has templates of its own, which only hold data.
   - group: "*.cluster.x-k8s.io"
-    kind: [KubeadmConfigTemplate, KubeadmControlPlaneTemplate, ClusterResourceSetBinding,
-           DockerClusterTemplate, DockerMachineTemplate, AWSClusterTemplate, AWSMachineTemplate,
-           AzureClusterTemplate, AzureMachineTemplate, GCPClusterTemplate, GCPMachineTemplate,
-           OpenStackClusterTemplate, OpenStackMachineTemplate, VSphereClusterTemplate,
-           VSphereMachineTemplate]
+    kind: ["*Template", AWSClusterControllerIdentity, AWSClusterRoleIdentity,
+           AWSClusterStaticIdentity, ClusterResourceSetBinding]
     ready: true
 
   - group: cluster.x-k8s.io

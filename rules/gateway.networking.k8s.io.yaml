@@ -15,6 +15,7 @@ rules:
     degraded:
       any:
         - *refused
+        - condition=ResolvedRefs=False
         - count(status.listeners[?(@.conditions[Accepted].status=="False")])>0
         - count(status.listeners[?(@.conditions[ResolvedRefs].status=="False")])>0
         - count(status.listeners[?(@.conditions[Conflicted].status=="True")])>0
@@ -35,7 +36,11 @@ rules:
         - count(status.parents[?(@.conditions[Accepted].status=="False")])>0
         - count(status.parents[?(@.conditions[ResolvedRefs].status=="False")])>0
         - count(status.parents[?(@.conditions[PartiallyInvalid].status=="True")])>0
-    ready: count(status.parents[?(@.conditions[Accepted].status=="True")])>=count(spec.parentRefs)
+    # Some implementations, such as Kong, also say whether a route has reached the proxy.
+    ready:
+      all:
+        - count(status.parents[?(@.conditions[Accepted].status=="True")])>=count(spec.parentRefs)
+        - count(status.parents[?(@.conditions[Programmed].status!="True")])==0
     message:
       - status.parents[*].conditions[?(@.status=="False")].message
       - status.parents[*].conditions[PartiallyInvalid].message

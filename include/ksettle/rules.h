@@ -20,7 +20,7 @@ KSETTLE_API int ksettle_expression_parse(const char *text, ksettle_expression **
 /* Accepts NULL. */
 KSETTLE_API void ksettle_expression_free(ksettle_expression *expression);
 
-/* The text that was parsed. */
+/* The text that was parsed, which lives as long as the expression. */
 KSETTLE_API const char *ksettle_expression_text(const ksettle_expression *expression);
 
 /* How much of an object the expression needs: STATUS or WHOLE. */
@@ -39,7 +39,10 @@ KSETTLE_API ksettle_detail ksettle_expression_detail(const ksettle_expression *e
 KSETTLE_API void ksettle_expression_judge(const ksettle_expression *expression,
                                           const ksettle_object *object, ksettle_verdict *verdict);
 
-/* Rules by group and kind. The latest addition that covers a kind replaces all others for it. */
+/*
+ * Rules by group and kind. The latest addition that covers a kind replaces all others for it. A set
+ * is for one thread at a time, as even judging may change it.
+ */
 typedef struct ksettle_rules ksettle_rules;
 
 /*
@@ -71,11 +74,11 @@ typedef void (*ksettle_judge_fn)(const ksettle_object *object, ksettle_verdict *
 typedef struct ksettle_rule_opts {
     size_t size;
     const char *group;      /* NULL or "" is the core group; "*.example.com" is all below that */
-    const char *kind;       /* required; "*" is every kind */
+    const char *kind;       /* required; "*" is every kind, and "*Set" each that ends so */
     ksettle_judge_fn judge; /* required */
-    void *arg;
-    ksettle_detail detail; /* what `judge` needs; the default is WHOLE */
-    uint32_t reserved;     /* must be 0 */
+    void *arg;              /* must outlive the set's last reference, which a gate may hold */
+    ksettle_detail detail;  /* what `judge` needs; the default is WHOLE */
+    uint32_t reserved;      /* must be 0 */
 } ksettle_rule_opts;
 
 KSETTLE_API int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *opts,

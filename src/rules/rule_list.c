@@ -17,10 +17,10 @@ const char *ksettle__rule_check_group(const char *group)
 
 const char *ksettle__rule_check_kind(const char *kind)
 {
-    if (!strcmp(kind, "*") ||
-        (*kind && !kind[strspn(kind, LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ")]))
+    const char *name = kind + (*kind == '*');
+    if (*kind && !name[strspn(name, LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ")])
         return NULL;
-    return "a kind such as Widget, or *";
+    return "a kind such as Widget, *Template or *";
 }
 
 bool ksettle__rule_list_add(ksettle__rule_list *list, const ksettle_rule_opts *opts)
@@ -45,9 +45,17 @@ bool ksettle__group_is_below(const char *group, const char *domain, size_t size)
            !memcmp(group + group_size - size, domain, size);
 }
 
+static bool kind_matches(const char *pattern, const char *kind)
+{
+    if (*pattern != '*')
+        return strcasecmp(pattern, kind) == 0;
+    const size_t ending = strlen(pattern + 1);
+    return ending <= strlen(kind) && strcasecmp(pattern + 1, kind + strlen(kind) - ending) == 0;
+}
+
 static bool covers(const ksettle_rule_opts *rule, const char *group, const char *kind)
 {
-    if (*rule->kind != '*' && strcasecmp(rule->kind, kind) != 0)
+    if (!kind_matches(rule->kind, kind))
         return false;
     if (*rule->group == '*')
         return ksettle__group_is_below(group, rule->group + 2, strlen(rule->group + 2));

@@ -257,6 +257,9 @@ START_TEST(gateway_api)
     degraded_saying("why", LISTENERS(SERVING DANGLING));
     degraded(LISTENERS(SERVING REFUSED));
     degraded(LISTENERS(SERVING ENTRY(IS(Conflicted, True))));
+    degraded("spec: {listeners: [{}]}, " STATUS_WITH("listeners: [" SERVING "]",
+                                                     IS(Accepted, True) IS(Programmed, True)
+                                                         IS(ResolvedRefs, False)));
     ready(LISTENERS(SERVING SERVING));
 
     ABOUT("gateway.networking.k8s.io/v1", "HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute",
@@ -267,6 +270,8 @@ START_TEST(gateway_api)
     degraded_saying("why", PARENTS(ACCEPTED REFUSED));
     degraded_saying("why", PARENTS(ACCEPTED DANGLING));
     degraded(PARENTS(ACCEPTED ENTRY(IS(Accepted, True) IS(PartiallyInvalid, True))));
+    progressing(PARENTS(ACCEPTED ENTRY(IS(Accepted, True) IS(Programmed, Unknown))));
+    ready(PARENTS(ACCEPTED ENTRY(IS(Accepted, True) IS(Programmed, True))));
     ready(PARENTS(ACCEPTED ACCEPTED));
     ready(PARENTS(ACCEPTED ACCEPTED ENTRY(WAS(Accepted, False))));
 
@@ -467,8 +472,10 @@ START_TEST(cluster_api)
     degraded(STATUS(IS(ResourcesApplied, False)));
     ready("status: {observedGeneration: 2}");
     ready(STATUS_WITH("observedGeneration: 2", IS(ResourcesApplied, True)));
-    ABOUT(textf("bootstrap.%s", version), "KubeadmConfigTemplate");
+    ABOUT(textf("bootstrap.%s", version), "KubeadmConfigTemplate", "TalosConfigTemplate");
     ready("");
+    ABOUT(textf("infrastructure.%s", version), "AWSMachine", "TemplateMachine", "VM");
+    check(__LINE__, KSETTLE_STATE_UNKNOWN, "", "");
     ABOUT(version, "MachineDrainRule");
     ready("");
 }
