@@ -86,8 +86,10 @@ typedef struct ksettle_gate_opts {
 
     /* For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. */
     const char *ns;
-    const char *label_selector; /* selectors go with kinds, and not with names or manifests */
-    const char *field_selector;
+
+    /* With kinds; or with manifests alone, whose own labels count. At least one must match. */
+    const char *label_selector;
+    const char *field_selector; /* only with kinds */
 
     /*
      * What makes an item ready; all must hold. Each is "ready" (the default), "updated", "drained"

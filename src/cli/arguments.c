@@ -208,8 +208,6 @@ static void complete_options(cli_arguments *arguments)
     gate->shard = arguments->shard.index;
     gate->shard_count = arguments->shard.count;
     gate->ns = arguments->all_namespaces ? KSETTLE_ALL_NAMESPACES : arguments->client.ns;
-    if (ksettle__text_equal(gate->revision, "0")) /* kubectl's way to say "the latest" */
-        gate->revision = NULL;
     if (arguments->command == CLI_STATUS)
         gate->mode = KSETTLE_GATE_ONCE;
     if (arguments->command == CLI_WATCH) {

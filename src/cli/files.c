@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <glob.h>
 #include <ksettle/manifest.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,13 +98,8 @@ static int add_folder(cli_files *files, const char *path, ksettle_error **error)
     return rc;
 }
 
-int cli_files_add(cli_files *files, const char *path, ksettle_error **error)
+static int add_path(cli_files *files, const char *path, ksettle_error **error)
 {
-    if (ksettle__text_starts_with(path, "http://") || ksettle__text_starts_with(path, "https://"))
-        return CLI_USAGE(error, "-f takes no URL: pipe `curl -fsSL URL` into -f -");
-    if (!files->objects && !(files->objects = json_array()))
-        return KSETTLE__NOMEM(error);
-
     const size_t before = json_array_size(files->objects);
     const bool piped = strcmp(path, "-") == 0;
     const char *name = piped ? STANDARD_INPUT : path;
@@ -115,6 +111,44 @@ int cli_files_add(cli_files *files, const char *path, ksettle_error **error)
         return rc;
     return CLI_USAGE(error, "%s holds no objects%s", name,
                      folder && files->skipped_folder ? "; -R reads the folders inside it" : "");
+}
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static int add_pattern(cli_files *files, const char *pattern, ksettle_error **error)
+{
+    if (ksettle__text_starts_with(pattern, "http://") ||
+        ksettle__text_starts_with(pattern, "https://"))
+        return CLI_USAGE(error, "-f takes no URL: pipe `curl -fsSL URL` into -f -");
+    if (!*pattern)
+        return CLI_USAGE(error, "a path in -f is empty; is a variable unset?");
+    if (exists(pattern) || !strpbrk(pattern, "*?["))
+        return add_path(files, pattern, error);
+    glob_t found = {0};
+    int rc = glob(pattern, GLOB_NOCHECK, NULL, &found) == 0 ? 0 : KSETTLE__NOMEM(error);
+    for (size_t i = 0; !rc && i < found.gl_pathc; i++)
+        rc = add_path(files, found.gl_pathv[i], error);
+    globfree(&found);
+    return rc;
+}
+
+int cli_files_add(cli_files *files, const char *paths, ksettle_error **error)
+{
+    if (!files->objects && !(files->objects = json_array()))
+        return KSETTLE__NOMEM(error);
+    const char *separators = exists(paths) ? "" : ",";
+    for (;; paths++) {
+        const size_t length = strcspn(paths, separators);
+        char *pattern = strndup(paths, length);
+        const int rc = pattern ? add_pattern(files, pattern, error) : KSETTLE__NOMEM(error);
+        free(pattern);
+        paths += length;
+        if (rc || !*paths)
+            return rc;
+    }
 }
 
 void cli_files_free(cli_files *files)

@@ -11,8 +11,11 @@ typedef struct cli_files {
     char *skipped_folder; /* the first that was left out for want of `recursive`, or NULL */
 } cli_files;
 
-/* Reads a file, a folder, or standard input for "-". Fails if that holds no object at all. */
-int cli_files_add(cli_files *files, const char *path, ksettle_error **error);
+/*
+ * Reads a file, a folder, or standard input for "-"; or, as kubectl does, a pattern or a list of
+ * those with commas, unless a file has that very name. Fails if one holds no object at all.
+ */
+int cli_files_add(cli_files *files, const char *paths, ksettle_error **error);
 void cli_files_free(cli_files *files);
 
 /* Whether a file of this name is read when it is found in a folder. */

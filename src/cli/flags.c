@@ -99,7 +99,7 @@ static const cli_flag sidecar_flags[] = {
     {"listen", "", "ADDR:PORT", &cli_address, AT(sidecar.listen), WATCH,
      "serve /livez, /readyz, /gate, /status, /events, /metrics and a live page; "
      ":PORT is every address, and port 0 is any free one"},
-    {"status-file", "", "PATH", &cli_path, AT(sidecar.status_file), WATCH,
+    {"status-file", "", "PATH", &cli_file, AT(sidecar.status_file), WATCH,
      "keep what /status gives in this file"},
     {"exec", "", "COMMAND", &cli_text, AT(sidecar.exec), WATCH,
      "run this through sh -c when a target's state changes"},
@@ -114,7 +114,7 @@ static const cli_flag output_flags[] = {
     {"output", "o", "FORMAT", &format, AT(format), ANY,
      "text (default); json, a record a line; or name, for what is ready"},
     {"quiet", "q", "", &cli_switch, AT(quiet), ANY,
-     "print no progress, only what went wrong"},
+     "print no progress; status answers by its exit code alone"},
     {"verbose", "v", "", &cli_level, AT(verbosity), ANY,
      "print every event and what the client does; twice for more"},
     {"help", "h", "", &cli_switch, AT(help), ANY,

@@ -27,14 +27,17 @@ static int split(cli_targets *targets, const cli_list *given, ksettle_error **er
     return 0;
 }
 
-static const char *selecting_flag(const cli_arguments *arguments)
+/* One that needs a kind. `of_files` leaves out those that also choose among the objects of -f. */
+static const char *selecting_flag(const cli_arguments *arguments, bool of_files)
 {
-    if (arguments->gate.label_selector)
-        return "--selector";
     if (arguments->gate.field_selector)
         return "--field-selector";
     if (arguments->gate.min_objects > 0)
         return "--min-objects";
+    if (of_files)
+        return NULL;
+    if (arguments->gate.label_selector)
+        return "--selector";
     return arguments->all ? "--all" : NULL;
 }
 
@@ -48,7 +51,7 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
     }
     const bool files = arguments->files.count > 0;
     const bool names = words->count > 1 || (words->count == 1 && strchr(words->items[0], '/'));
-    const char *flag = selecting_flag(arguments);
+    const char *flag = selecting_flag(arguments, files && words->count == 0);
     if (arguments->local && (words->count > 0 || !files))
         return CLI_USAGE(error, "--local judges the objects in -f FILE, and takes no other target");
     if (flag && words->count == 0)

@@ -171,6 +171,7 @@ const cli_type cli_level = {.read = read_level, .expected = "a whole number", .b
 const cli_type cli_text = {.read = read_text};
 const cli_type cli_setting = {.read = read_setting};
 const cli_type cli_path = {.read = read_setting, .path = true};
+const cli_type cli_file = {.read = read_text, .path = true};
 const cli_type cli_texts = {.read = cli_read_item};
 const cli_type cli_paths = {.read = cli_read_item, .path = true};
 const cli_type cli_count = {.read = read_count, .expected = "a whole number from 1 up"};

@@ -39,6 +39,7 @@ extern const cli_type cli_level;    /* uint32_t; each bare use adds one */
 extern const cli_type cli_text;     /* const char *, never empty */
 extern const cli_type cli_setting;  /* const char *; empty is NULL, as in kubectl */
 extern const cli_type cli_path;     /* the same, naming a file */
+extern const cli_type cli_file;     /* const char *, never empty, naming a file */
 extern const cli_type cli_texts;    /* cli_list */
 extern const cli_type cli_paths;    /* cli_list */
 extern const cli_type cli_count;    /* uint32_t, at least 1 */

@@ -122,7 +122,8 @@ static int collect(const collector *self, json_t *node, const json_t *list)
     if (json_is_array(node))
         return collect_each(self, node, list);
     if (!json_is_object(node))
-        return REFUSE(self, node, NULL, "not a Kubernetes object: expected apiVersion and kind");
+        return REFUSE(self, node, NULL, "not a Kubernetes object: expected apiVersion and kind%s",
+                      json_is_string(node) ? "; if kubectl printed this, give it -o yaml" : "");
     if (json_object_size(node) == 0)
         return 0;
 

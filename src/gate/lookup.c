@@ -191,7 +191,8 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ks
         ksettle__text_empty(opts->ns) ? ksettle_client_namespace(gate->client) : opts->ns;
     sources->retry_ms = KSETTLE__NO_TIME;
     if (!ksettle__text_copy(&sources->ns, ns) ||
-        !ksettle__text_copy(&sources->label_selector, opts->label_selector) ||
+        !ksettle__text_copy(&sources->label_selector,
+                            gate->ledger.selects ? opts->label_selector : NULL) ||
         !ksettle__text_copy(&sources->field_selector, opts->field_selector))
         return KSETTLE__NOMEM(error);
     /* All spellings are resolved first, so that those of one kind share their watches. */

@@ -4,6 +4,7 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "gate/ledger.h"
+#include "kube/selector.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -141,15 +142,42 @@ static int kind_of_manifest(ksettle__ledger *ledger, const json_t *manifests, si
     return *kind ? 0 : KSETTLE__NOMEM(error);
 }
 
-static int add_manifests(ksettle__ledger *ledger, const json_t *manifests, const char *ns,
+static const char *label_of(const void *manifest, const char *key)
+{
+    const json_t *labels = json_object_get(json_object_get(manifest, "metadata"), "labels");
+    return json_string_value(json_object_get(labels, key));
+}
+
+static bool is_chosen(const ksettle_gate_opts *opts, size_t index)
+{
+    return ksettle__labels_match(opts->label_selector, label_of,
+                                 json_array_get(opts->manifests, index));
+}
+
+/* Manifests do not change, so there would be no use in waiting for one to match. */
+static int check_choice(const ksettle_gate_opts *opts, ksettle_error **error)
+{
+    if (ksettle__text_empty(opts->label_selector) || !opts->manifests)
+        return 0;
+    const int rc = ksettle__labels_check(opts->label_selector, error);
+    for (size_t i = 0; !rc && i < json_array_size(opts->manifests); i++)
+        if (is_chosen(opts, i))
+            return 0;
+    return rc ? rc
+              : KSETTLE__FAIL(error, KSETTLE_EINVAL, "no object in the manifests matches \"%s\"",
+                              opts->label_selector);
+}
+
+static int add_manifests(ksettle__ledger *ledger, const ksettle_gate_opts *opts, const char *ns,
                          ksettle_error **error)
 {
-    int rc = 0;
+    const json_t *manifests = opts->manifests;
+    int rc = check_choice(opts, error);
     for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
         const json_t *metadata = json_object_get(json_array_get(manifests, i), "metadata");
         const char *own_ns = text_at(metadata, "namespace");
         ksettle__target_kind *kind;
-        if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
+        if (is_chosen(opts, i) && !(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
             rc = add_named(ledger, kind, *own_ns ? own_ns : ns, text_at(metadata, "name"), metadata,
                            error);
     }
@@ -159,14 +187,14 @@ static int add_manifests(ksettle__ledger *ledger, const json_t *manifests, const
 /* What is wrong with the way that the options combine, or NULL. */
 static const char *find_conflict(const ksettle_gate_opts *opts, size_t words, bool selects)
 {
-    const bool has_selector =
-        !ksettle__text_empty(opts->label_selector) || !ksettle__text_empty(opts->field_selector);
     if (!words && !json_array_size(opts->manifests))
         return opts->manifests ? "the manifests hold no objects" : "there are no targets";
     if (selects && opts->manifests)
         return "manifests can go with named targets, but not with whole kinds";
-    if (!selects && has_selector)
-        return "a selector goes with kinds, and not with names or manifests";
+    if (!selects && words && !ksettle__text_empty(opts->label_selector))
+        return "a label selector goes with kinds or manifests, and not with names";
+    if (!selects && !ksettle__text_empty(opts->field_selector))
+        return "a field selector goes with kinds, and not with names or manifests";
     if (!selects && words && ksettle__text_equal(opts->ns, KSETTLE_ALL_NAMESPACES))
         return "an object cannot be found by name across all namespaces";
     return NULL;
@@ -195,7 +223,7 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
     if (words)
         rc = pairs ? add_pairs(ledger, opts->targets, ns, error)
                    : add_kinds_and_names(ledger, opts->targets, ns, error);
-    return rc ? rc : add_manifests(ledger, opts->manifests, ns, error);
+    return rc ? rc : add_manifests(ledger, opts, ns, error);
 }
 
 static int add_object(ksettle__ledger *ledger, ksettle__target_kind *kind, const json_t *manifest,
@@ -228,11 +256,11 @@ int ksettle__ledger_add_objects(ksettle__ledger *ledger, const ksettle_gate_opts
                                : find_conflict(opts, 0, false);
     if (conflict)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
-    int rc = 0;
+    int rc = check_choice(opts, error);
     ledger->selects = true;
     for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
         ksettle__target_kind *kind;
-        if (!(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
+        if (is_chosen(opts, i) && !(rc = kind_of_manifest(ledger, manifests, i, &kind, error)))
             rc = add_object(ledger, kind, json_array_get(manifests, i), error);
     }
     return rc;

@@ -165,6 +165,20 @@ START_TEST(the_command_replaces_the_gate_and_inherits_nothing_of_it)
 }
 END_TEST
 
+START_TEST(a_selector_goes_by_the_labels_in_the_file)
+{
+    apply_deployment("web", 0, "app:1");
+    const char *release = scratch_write(
+        "release.yaml",
+        "- {apiVersion: apps/v1, kind: Deployment, metadata: {name: web, labels: {tier: front}}}\n"
+        "- {apiVersion: example.com/v1, kind: Unserved, metadata: {name: other}}");
+    ck_assert_str_eq(
+        process_result(command_start("wait -f %s -l tier=front --revision=0 -o name", release)),
+        "deployment.apps/web");
+    assert_exit(command_start("wait -f %s -l tier=back --for=delete", release), 2);
+}
+END_TEST
+
 START_TEST(a_watch_reports_until_it_is_stopped)
 {
     proxy *faults = proxy_start(PROXY_HTTPS);
@@ -202,5 +216,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, losing_the_release_is_exit_5);
     tcase_add_test(tests, an_interrupted_wait_says_what_is_unfinished);
     tcase_add_test(tests, the_command_replaces_the_gate_and_inherits_nothing_of_it);
+    tcase_add_test(tests, a_selector_goes_by_the_labels_in_the_file);
     tcase_add_test(tests, a_watch_reports_until_it_is_stopped);
 }

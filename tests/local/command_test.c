@@ -128,6 +128,35 @@ START_TEST(folders_are_read_in_order_and_entered_on_request)
 }
 END_TEST
 
+START_TEST(files_may_be_listed_or_matched)
+{
+    scratch_write("a.yaml", deployment("a", 3));
+    scratch_write("b.yaml", deployment("b", 3));
+    scratch_write("c,[d].json", failed_job);
+    ck_assert_int_eq(chdir(scratch_dir()), 0);
+    for (const char *const *paths = KSETTLE_LIST("a.yaml,b.yaml", "*.yaml", "a.*,[b].yaml"); *paths;
+         paths++)
+        ck_assert_str_eq(process_result(command_start("status --local -o name -f '%s'", *paths)),
+                         "deployment.apps/a\ndeployment.apps/b");
+    assert_exit(command_start("status --local -f 'c,[d].json'"), 1);
+    assert_one_line(command_start("status --local -f 'a.yaml,*.yml'"), 2, "cannot read *.yml");
+    assert_one_line(command_start("status --local -f a.yaml,"), 2, "is empty");
+}
+END_TEST
+
+START_TEST(a_selector_chooses_among_the_objects_of_a_file)
+{
+    const char *both = textf("%s---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: "
+                             "{app: shop}}}",
+                             deployment("web", 2));
+    ck_assert_str_eq(process_stdout(judge(both, "-l app=shop -o name", 0)), "configmap/c\n");
+    judge(both, "-l 'app notin (shop)'", 3);
+    judge(both, "--all", 3);
+    assert_one_line(judge(both, "-l app=shp", 2), 2, "app=shp");
+    assert_one_line(judge(both, "-l =shop", 2), 2, "expected a label key");
+}
+END_TEST
+
 START_TEST(bad_or_empty_input_never_passes)
 {
     const char *good = scratch_write("good.yaml", deployment("web", 3));
@@ -140,6 +169,7 @@ START_TEST(bad_or_empty_input_never_passes)
     assert_one_line(
         command_start("status --local -f %s", scratch_write("bad.yaml", "a: b\n\tc: [")), 2,
         "bad.yaml:2");
+    assert_one_line(judge("deployment.apps/web created\n", "", 2), 2, "give it -o yaml");
     assert_one_line(command_start("wait %s", good), 2, "put -f before it");
     assert_one_line(command_start("status --local -f - <&-"), 2, "holds no objects");
 }
@@ -212,6 +242,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_from_objects_carries_no_control_characters);
     tcase_add_test(tests, files_read_alike_however_they_were_saved);
     tcase_add_test(tests, folders_are_read_in_order_and_entered_on_request);
+    tcase_add_test(tests, files_may_be_listed_or_matched);
+    tcase_add_test(tests, a_selector_chooses_among_the_objects_of_a_file);
     tcase_add_test(tests, bad_or_empty_input_never_passes);
     tcase_add_test(tests, lost_output_spoils_success_and_hides_no_failure);
     tcase_add_test(tests, a_bad_kubeconfig_is_one_line);

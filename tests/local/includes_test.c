@@ -21,7 +21,7 @@ static const struct {
     {"net", {NULL}},
     {"runtime", {"kube/", "codec/", "kinds/", "core/", "config/", "net/"}},
     {"rules", {"runtime/child.h", "config/yaml.h"}},
-    {"gate", {"runtime/child.h"}},
+    {"gate", {"runtime/child.h", "kube/selector.h"}},
     {"controller", {"runtime/child.h", "core/queue.h", "core/lease.h"}},
     {"sidecar", {NULL}},
     {"cli", {"sidecar/"}},

@@ -156,8 +156,7 @@ END_TEST
 
 START_TEST(zeros_mean_what_the_user_means)
 {
-    cli_arguments arguments = parsed("wait --revision=0 --timeout -1s --fail-after 0 -w=false");
-    ck_assert_ptr_null(arguments.gate.revision);
+    cli_arguments arguments = parsed("wait --timeout -1s --fail-after 0 -w=false");
     ck_assert_uint_eq(arguments.gate.timeout_ms, 0);
     ck_assert_uint_eq(arguments.gate.fail_after_ms, 1);
     ck_assert_int_eq(arguments.gate.mode, KSETTLE_GATE_ONCE);
@@ -192,6 +191,7 @@ static const char *const mistakes[][2] = {
     {"wait --timeout~5m", "quoted as one word"},
     {"wait --image= deploy/web", "--image is empty"},
     {"wait deploy -l ''", "--selector is empty"},
+    {"watch deploy --status-file ''", "--status-file is empty"},
     {"wait --image --follow", "--image needs a value"},
     {"wait --min-objects 0", "from 1 up"},
     {"wait --min-objects 99999999999", "from 1 up"},
@@ -212,7 +212,9 @@ static const char *const mistakes[][2] = {
     {"wait ~", "a target is empty"},
     {"wait -", "put -f before it"},
     {"wait -l a=b", "--selector needs a kind"},
-    {"wait -f a.yaml -l a=b", "does not apply to -f"},
+    {"wait -f a.yaml --field-selector a=b", "does not apply to -f"},
+    {"wait -f a.yaml -l a=b --min-objects 2", "does not apply to -f"},
+    {"wait -f a.yaml deploy/web -l a=b", "--selector cannot go with names"},
     {"wait deploy web --all", "--all cannot go with names"},
     {"wait deploy/web --min-objects 2", "--min-objects cannot go with names"},
     {"wait deploy/web -A", "--all-namespaces cannot go with names"},
@@ -255,7 +257,8 @@ START_TEST(every_allocation_may_fail)
 {
     scratch_write("in/a.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: p}}");
     scratch_write("in/more/b.yaml", "");
-    char **words = words_of(textf("wait a/b c/d --for create -f %s", scratch_path("in")));
+    char **words = words_of(
+        textf("wait a/b c/d --for create -f %s,%s", scratch_path("in"), scratch_path("in/a.yaml")));
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         const int rc = read_line(words, NULL);
         const bool failed = allocations_failed();
