@@ -55,7 +55,8 @@ static void close_handle(void *handle)
 static void finish(sidecar_hook *hook, sidecar_hook_result result)
 {
     hook->context->tally.hook_runs[result]++;
-    close_handle(&hook->process);
+    if (hook->process.data)
+        close_handle(&hook->process);
     close_handle(&hook->input);
     close_handle(&hook->timer);
 }
@@ -136,15 +137,28 @@ static char **make_environment(const sidecar_hook_opts *opts)
     return variables;
 }
 
+/* A real pipe: libuv would make a socket, which a command cannot open as /dev/stdin. */
+static int open_input(sidecar_hook *hook, uv_file *child_end)
+{
+    uv_file ends[2];
+    int rc = uv_pipe(ends, 0, UV_NONBLOCK_PIPE);
+    if (rc)
+        return rc;
+    *child_end = ends[0];
+    if ((rc = uv_pipe_open(&hook->input, ends[1])))
+        close(ends[1]);
+    return rc;
+}
+
 /* libuv gives the child the default action of every signal, SIGPIPE included. */
-static int spawn(sidecar_hook *hook, char **environment, char *command)
+static int spawn(sidecar_hook *hook, uv_file input, char **environment, char *command)
 {
     char name[] = "sh";
     char flag[] = "-c";
     char *words[] = {name, flag, command, NULL};
     /* Standard output is kept for records. */
     uv_stdio_container_t streams[] = {
-        {UV_CREATE_PIPE | UV_READABLE_PIPE, {.stream = (uv_stream_t *)&hook->input}},
+        {UV_INHERIT_FD, {.fd = input}},
         {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
         {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
     };
@@ -155,12 +169,9 @@ static int spawn(sidecar_hook *hook, char **environment, char *command)
                                           .flags = UV_PROCESS_DETACHED,
                                           .stdio_count = KSETTLE__COUNT(streams),
                                           .stdio = streams};
-    uv_loop_t *loop = hook->context->loop;
-    uv_pipe_init(loop, &hook->input, false);
-    uv_timer_init(loop, &hook->timer);
-    const int rc = uv_spawn(loop, &hook->process, &options);
-    hook->process.data = hook->input.data = hook->timer.data = hook;
-    hook->handles = 3;
+    const int rc = uv_spawn(hook->context->loop, &hook->process, &options);
+    hook->process.data = hook;
+    hook->handles++;
     return rc;
 }
 
@@ -174,7 +185,16 @@ static void on_written(uv_write_t *request, int status)
 static void run(sidecar_hook *hook, char **environment, char *command)
 {
     const sidecar_context *context = hook->context;
-    const int rc = spawn(hook, environment, command);
+    uv_pipe_init(context->loop, &hook->input, false);
+    uv_timer_init(context->loop, &hook->timer);
+    hook->input.data = hook->timer.data = hook;
+    hook->handles = 2;
+    uv_file input = -1;
+    int rc = open_input(hook, &input);
+    if (!rc)
+        rc = spawn(hook, input, environment, command);
+    if (input >= 0)
+        close(input);
     if (rc) {
         sidecar_notice(context, "cannot start the hook for %s: %s", hook->label, uv_strerror(rc));
         finish(hook, SIDECAR_HOOK_FAILED);

@@ -1,5 +1,6 @@
 #include "sidecar/routes.h"
 
+#include "base/text.h"
 #include "sidecar/metrics.h"
 #include "sidecar/page.h"
 #include "sidecar/status.h"
@@ -91,18 +92,29 @@ static sidecar_reply *reply_to_query(sidecar_routes *routes, const sidecar_reque
     return refusal;
 }
 
+static bool names_a_target(const char *const *parameters)
+{
+    for (; *parameters; parameters++)
+        if (ksettle__text_starts_with(*parameters, "target="))
+            return true;
+    return false;
+}
+
 sidecar_reply *sidecar_route(const sidecar_request *request, void *arg)
 {
     sidecar_routes *routes = arg;
     const char *path = request->path;
-    if (strcmp(path, "/livez") == 0)
-        return sidecar_reply_line(200, "ok");
-    if (strcmp(path, "/readyz") == 0)
-        return reply_freshness(routes->context);
     if (strcmp(path, "/gate") == 0)
         return reply_to_query(routes, request, true);
     if (strcmp(path, "/status") == 0)
         return reply_to_query(routes, request, false);
+    /* A 200 from /readyz?target=deploy/web would be taken for that target's readiness. */
+    if (names_a_target(request->parameters))
+        return sidecar_reply_line(400, "only /gate and /status take target=");
+    if (strcmp(path, "/livez") == 0)
+        return sidecar_reply_line(200, "ok");
+    if (strcmp(path, "/readyz") == 0)
+        return reply_freshness(routes->context);
     if (strcmp(path, "/events") == 0)
         return sidecar_events_reply(&routes->events);
     if (strcmp(path, "/metrics") == 0)

@@ -46,7 +46,9 @@ static sidecar_reply *route_with_query(sidecar_server *server, struct lws *wsi, 
         if (i == MOST_PARAMETERS ||
             lws_hdr_copy_fragment(wsi, texts[i], PARAMETER_SIZE, WSI_TOKEN_HTTP_URI_ARGS, i) < 0)
             return sidecar_reply_line(414, "the query is too long");
-        parameters[count++] = texts[i];
+        /* It makes "/" of the nothing that follows a last "?" or "&". */
+        if (strcmp(texts[i], "/") != 0)
+            parameters[count++] = texts[i];
     }
     return server->route(&(sidecar_request){path, parameters}, server->arg);
 }
