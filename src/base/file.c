@@ -33,18 +33,22 @@ int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes)
     return failure;
 }
 
-int ksettle__file_write_fd(int fd, const ksettle__buffer *bytes)
+int ksettle__file_write_fd(int fd, ksettle__buffer *bytes)
 {
-    for (size_t done = 0; done < bytes->size;) {
+    size_t done = 0;
+    int failure = 0;
+    while (!failure && done < bytes->size) {
         const ssize_t written = write(fd, bytes->data + done, bytes->size - done);
         if (written >= 0)
             done += (size_t)written;
         else if (errno == EAGAIN)
             poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
-            return errno;
+            failure = errno;
     }
-    return 0;
+    if (done > 0)
+        ksettle__buffer_consume(bytes, done);
+    return failure;
 }
 
 bool ksettle__file_has_urandom(void)

@@ -7,8 +7,11 @@
 int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
 int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes);
 
-/* Writes all, however long that takes, even if `fd` is non-blocking. Gives 0 or an errno value. */
-int ksettle__file_write_fd(int fd, const ksettle__buffer *bytes);
+/*
+ * Writes all, however long that takes, even if `fd` is non-blocking. Gives 0 or an errno value, and
+ * leaves in `bytes` what was not written.
+ */
+int ksettle__file_write_fd(int fd, ksettle__buffer *bytes);
 
 /* Whether /dev/urandom can be read. Without it, libwebsockets 4.1 crashes as it starts. */
 bool ksettle__file_has_urandom(void);

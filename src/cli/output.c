@@ -20,9 +20,9 @@ void cli_output_record(cli_output *output, json_t *record)
     ksettle__buffer_putc(&output->canvas.text, '\n');
 }
 
-static int deliver(const cli_output *output)
+static int deliver(cli_output *output)
 {
-    const ksettle__buffer *text = &output->canvas.text;
+    ksettle__buffer *text = &output->canvas.text;
     if (text->failed)
         return ENOMEM;
     return output->spool ? cli_spool_put(output->spool, text, output->gap)

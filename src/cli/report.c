@@ -1,8 +1,11 @@
 #include "cli/report.h"
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/describe.h"
 #include "cli/live.h"
+
+#include <string.h>
 
 enum {
     FRAME_MS = 100,
@@ -60,9 +63,14 @@ static void stamp(cli_canvas *canvas)
     cli_print(canvas, CLI_DIM, "%s ", now);
 }
 
-void cli_report_notice(cli_report *report, const char *message)
+void cli_report_notice(cli_report *report, const char *format, ...)
 {
     cli_canvas *canvas = &report->err.canvas;
+    char message[4096];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
     cli_report_make_room(report);
     if (report->progress == CLI_PROGRESS_LINES || report->arguments->command == CLI_WATCH)
         stamp(canvas);
@@ -70,6 +78,14 @@ void cli_report_notice(cli_report *report, const char *message)
     cli_print(canvas, CLI_PLAIN, " %s", message);
     cli_end_line(canvas);
     cli_output_flush(&report->err);
+}
+
+void cli_report_obstacle(cli_report *report)
+{
+    const int obstacle = report->out.spool ? cli_spool_obstacle(report->out.spool) : 0;
+    if (obstacle && obstacle != report->obstacle)
+        cli_report_notice(report, "cannot write the output: %s; trying again", strerror(obstacle));
+    report->obstacle = obstacle;
 }
 
 static bool same_item(const void *item, const void *key)
@@ -170,7 +186,7 @@ void cli_report_event(cli_report *report, const ksettle_event *event)
         tell_line(report, event);
     const char *notice = notice_of(report, event);
     if (notice)
-        cli_report_notice(report, notice);
+        cli_report_notice(report, "%s", notice);
     if (report->out.canvas.text.size >= FLUSH_SIZE)
         cli_report_flush(report);
 }
@@ -189,7 +205,10 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
     const cli_clock clock = {elapsed_ms, report->arguments->gate.timeout_ms};
     report->elapsed_ms = elapsed_ms;
     if (report->progress == CLI_PROGRESS_LIVE) {
+        report->changed |= cli_terminal_measure(&canvas->terminal, report->out.fd);
         if (report->drawn && !report->changed && elapsed_ms / 1000 == report->told_ms / 1000)
+            return;
+        if (!cli_in_foreground(report->out.fd))
             return;
         cli_live_draw(canvas, gate, report->home_ns, clock);
         report->drawn = true;
@@ -201,10 +220,4 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
         cli_describe_progress(canvas, gate, clock);
     }
     report->told_ms = elapsed_ms;
-}
-
-void cli_report_resize(cli_report *report)
-{
-    cli_terminal_measure(&report->out.canvas.terminal, report->out.fd);
-    report->changed = true;
 }

@@ -21,6 +21,7 @@ typedef struct cli_report {
     cli_progress progress;
     uint64_t elapsed_ms; /* as of the last tick */
     uint64_t told_ms;    /* when the last line or frame was written */
+    int obstacle;        /* to standard output, as last told */
     bool changed;        /* since the last frame */
     bool drawn;          /* a frame is on the screen */
     ksettle__table told; /* of items, each marked with a hash of its last lines */
@@ -36,15 +37,16 @@ void cli_report_event(cli_report *report, const ksettle_event *event);
 void cli_report_flush(cli_report *report);
 
 /* A line on standard error, at once. */
-void cli_report_notice(cli_report *report, const char *message);
+void cli_report_notice(cli_report *report, const char *format, ...) KSETTLE_PRINTF(2, 3);
+
+/* Says so, once, when the spool of standard output cannot write. */
+void cli_report_obstacle(cli_report *report);
 
 /* How often a tick is needed; 0 for never. */
 uint32_t cli_report_tick_ms(const cli_report *report);
 
 /* Redraws the table, or breaks a long silence. */
 void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elapsed_ms);
-
-void cli_report_resize(cli_report *report);
 
 /* Takes the live table off the screen and flushes, so that other output can follow. */
 void cli_report_make_room(cli_report *report);

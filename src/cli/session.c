@@ -10,7 +10,7 @@ enum {
     GATE_MAX_BACKOFF_MS = 5000
 };
 
-static const int handled[CLI_SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGWINCH};
+static const int handled[CLI_SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGTSTP};
 
 static void on_log(ksettle_log_level level, const char *message, void *arg)
 {
@@ -18,7 +18,7 @@ static void on_log(ksettle_log_level level, const char *message, void *arg)
     const cli_arguments *arguments = session->report.arguments;
     const uint32_t shown = arguments->quiet ? KSETTLE_LOG_ERROR : KSETTLE_LOG_WARNING;
     if (level <= shown + arguments->verbosity)
-        cli_report_notice(&session->report, message);
+        cli_report_notice(&session->report, "%s", message);
 }
 
 static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
@@ -39,12 +39,18 @@ static void on_done(ksettle_gate *gate, ksettle_outcome outcome, void *arg)
 static void on_signal(uv_signal_t *handle, int number)
 {
     cli_session *session = handle->loop->data;
-    if (number == SIGWINCH) {
-        cli_report_resize(&session->report);
-        return;
-    }
     session->signal = number;
     uv_stop(handle->loop);
+}
+
+/* The cursor rests at the top of the live table, where the shell would put its prompt. */
+static void on_suspend(uv_signal_t *handle, int number)
+{
+    cli_session *session = handle->loop->data;
+    cli_report_make_room(&session->report);
+    uv_signal_stop(handle);
+    raise(number);
+    uv_signal_start(handle, on_suspend, number);
 }
 
 static void on_tick(uv_timer_t *timer)
@@ -58,6 +64,7 @@ static void on_flush(uv_prepare_t *prepare)
 {
     cli_session *session = prepare->loop->data;
     cli_report_flush(&session->report);
+    cli_report_obstacle(&session->report);
     if (session->report.out.failure && session->report.arguments->command == CLI_WATCH)
         uv_stop(prepare->loop);
 }
@@ -76,10 +83,11 @@ static int open_loop(cli_session *session, ksettle_error **error)
     for (size_t i = 0; i < CLI_SIGNAL_COUNT; i++) {
         sigaction(handled[i], NULL, &session->inherited[i]);
         uv_signal_init(loop, &session->signals[i]);
-        if (handled[i] == SIGWINCH)
-            uv_signal_start(&session->signals[i], on_signal, handled[i]);
-        else
+        if (handled[i] != SIGTSTP)
             uv_signal_start_oneshot(&session->signals[i], on_signal, handled[i]);
+        else if (session->report.progress == CLI_PROGRESS_LIVE &&
+                 session->inherited[i].sa_handler != SIG_IGN)
+            uv_signal_start(&session->signals[i], on_suspend, handled[i]);
     }
     uv_prepare_init(loop, &session->flusher);
     uv_prepare_start(&session->flusher, on_flush);
@@ -114,14 +122,6 @@ static int read_rules(const cli_list *paths, ksettle_rules **rules, ksettle_erro
     return rc;
 }
 
-static void mention_skipped_folder(cli_report *report, const char *folder)
-{
-    char message[1024];
-    ksettle__text_format(message, sizeof message, "the folder %s was not read; -R reads it",
-                         folder);
-    cli_report_notice(report, message);
-}
-
 int cli_session_open(cli_session *session, const cli_arguments *arguments, ksettle_error **error)
 {
     *session = (cli_session){0};
@@ -140,7 +140,8 @@ int cli_session_open(cli_session *session, const cli_arguments *arguments, ksett
                               : start_gate(session, &opts, error);
     }
     if (!rc && targets.files.skipped_folder)
-        mention_skipped_folder(&session->report, targets.files.skipped_folder);
+        cli_report_notice(&session->report, "the folder %s was not read; -R reads it",
+                          targets.files.skipped_folder);
     ksettle_rules_unref(opts.rules);
     cli_targets_free(&targets);
     return rc;

@@ -9,6 +9,7 @@
 
 enum {
     LONGEST_QUEUE = 4 * 1024 * 1024,
+    RETRY_NS = 1000 * 1000 * 1000,
     CLOSING_NS = 200 * 1000 * 1000,
 };
 
@@ -19,7 +20,8 @@ struct cli_spool {
     uv_cond_t changed;
     uv_mutex_t lock; /* for all that follows */
     ksettle__buffer queue;
-    int failure;
+    int failure;  /* ends the writing */
+    int obstacle; /* of the last write, which will be tried again */
     bool dropping;
     bool closing;
     bool ended;
@@ -28,24 +30,31 @@ struct cli_spool {
 /* Is called with the lock, and lets go of it meanwhile. */
 static void write_queue(cli_spool *spool)
 {
-    const ksettle__buffer emptied = spool->in_hand;
-    spool->in_hand = spool->queue;
-    spool->queue = emptied;
+    if (!spool->obstacle) {
+        const ksettle__buffer emptied = spool->in_hand;
+        spool->in_hand = spool->queue;
+        spool->queue = emptied;
+    }
     uv_mutex_unlock(&spool->lock);
     const int failure = ksettle__file_write_fd(spool->fd, &spool->in_hand);
-    ksettle__buffer_recycle(&spool->in_hand);
+    if (!failure)
+        ksettle__buffer_recycle(&spool->in_hand);
     uv_mutex_lock(&spool->lock);
-    if (failure)
+    if (failure == EPIPE || (failure && spool->closing))
         spool->failure = failure;
+    else if ((spool->obstacle = failure))
+        uv_cond_timedwait(&spool->changed, &spool->lock, RETRY_NS);
 }
 
 static void run(void *arg)
 {
     cli_spool *spool = arg;
     uv_mutex_lock(&spool->lock);
-    while (!spool->failure && (spool->queue.size > 0 || !spool->closing)) {
-        if (spool->queue.size > 0)
+    while (!spool->failure) {
+        if (spool->queue.size > 0 || spool->obstacle)
             write_queue(spool);
+        else if (spool->closing)
+            break;
         else
             uv_cond_wait(&spool->changed, &spool->lock);
     }
@@ -93,6 +102,14 @@ int cli_spool_put(cli_spool *spool, const ksettle__buffer *lines, const char *ga
     const int failure = spool->failure;
     uv_mutex_unlock(&spool->lock);
     return failure;
+}
+
+int cli_spool_obstacle(cli_spool *spool)
+{
+    uv_mutex_lock(&spool->lock);
+    const int obstacle = spool->obstacle;
+    uv_mutex_unlock(&spool->lock);
+    return obstacle;
 }
 
 static bool await_end(cli_spool *spool)

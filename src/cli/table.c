@@ -9,6 +9,7 @@
 enum {
     GAP = 2,
     CAUSE_INDENT = 4,
+    LONG_LABEL = 80, /* one that is not cut overruns its column, and does not widen it */
     SCORE_SIZE = 24,
     STATE_WIDTH = sizeof "progressing" - 1,
 };
@@ -57,7 +58,8 @@ static void measure(table *layout)
         const size_t label_width = cli_text_width(text, strlen(text));
         const ksettle_counts *counts = counts_of(item);
         const size_t score_width = counts ? format_score(text, counts) : 0;
-        layout->label_width = KSETTLE__MAX(layout->label_width, label_width);
+        if (label_width <= LONG_LABEL || layout->canvas->limit > 0)
+            layout->label_width = KSETTLE__MAX(layout->label_width, label_width);
         layout->score_width = KSETTLE__MAX(layout->score_width, score_width);
         layout->lines += 1 + count_causes(item);
     }
@@ -78,7 +80,7 @@ static void draw_label(const table *layout, const ksettle_item *item)
         canvas->limit = end;
     cli_print(canvas, CLI_PLAIN, "%s", cli_label(label, item, layout->home_ns));
     canvas->limit = limit;
-    cli_pad(canvas, end + GAP);
+    cli_pad(canvas, KSETTLE__MAX(end, canvas->column) + GAP);
 }
 
 static void draw_progress(const table *layout, const ksettle_counts *counts)

@@ -24,6 +24,12 @@ static bool speaks_utf8(void)
     return user_locale() && strcmp(nl_langinfo_l(CODESET, user_locale()), "UTF-8") == 0;
 }
 
+bool cli_in_foreground(int fd)
+{
+    const pid_t foreground = tcgetpgrp(fd);
+    return foreground <= 0 || foreground == getpgrp();
+}
+
 static bool may_redraw(int fd)
 {
     const char *name = getenv("TERM");
@@ -31,21 +37,17 @@ static bool may_redraw(int fd)
         return false;
     /* CI runners often give a job a terminal, whose every redraw would stay in the log. */
     const char *ci = getenv("CI");
-    if (ci && *ci && strcmp(ci, "false") != 0)
-        return false;
-    /* A job in the background would draw over the prompt. */
-    const pid_t foreground = tcgetpgrp(fd);
-    return foreground <= 0 || foreground == getpgrp();
+    return (!ci || !*ci || strcmp(ci, "false") == 0) && cli_in_foreground(fd);
 }
 
-void cli_terminal_measure(cli_terminal *terminal, int fd)
+bool cli_terminal_measure(cli_terminal *terminal, int fd)
 {
+    const cli_terminal before = *terminal;
     struct winsize size = {0};
-    if (!terminal->live)
-        return;
     ioctl(fd, TIOCGWINSZ, &size);
     terminal->width = size.ws_col > 0 ? size.ws_col : 80;
     terminal->height = size.ws_row > 0 ? size.ws_row : 24;
+    return terminal->width != before.width || terminal->height != before.height;
 }
 
 cli_terminal cli_terminal_of(int fd)

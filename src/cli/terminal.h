@@ -16,8 +16,11 @@ typedef struct cli_terminal {
 /* Looks at `fd`, TERM, NO_COLOR and the locale. */
 cli_terminal cli_terminal_of(int fd);
 
-/* Reads the size again. */
-void cli_terminal_measure(cli_terminal *terminal, int fd);
+/* A job in the background must not redraw, as it would erase the prompt. */
+bool cli_in_foreground(int fd);
+
+/* Reads a live terminal's size again, and says whether it has changed. */
+bool cli_terminal_measure(cli_terminal *terminal, int fd);
 
 typedef enum cli_style {
     CLI_PLAIN,

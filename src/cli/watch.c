@@ -19,7 +19,7 @@ typedef struct watch {
 
 static void on_notice(const char *message, void *report)
 {
-    cli_report_notice(report, message);
+    cli_report_notice(report, "%s", message);
 }
 
 static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)

@@ -20,16 +20,21 @@ static const char *screen(void)
 }
 
 /* The server stays in the foreground, so that it ends with the test. */
-static void start_wait(const char *environment, int width, int height)
+static void start_script(const char *text, int width, int height)
 {
-    const char *script =
-        scratch_write("run", textf("trap : INT; unset CI NO_COLOR\n"
-                                   "env LC_ALL=C.UTF-8 %s '%s/ksettle' wait deploy\n"
-                                   "echo \"exit $?\"; read -r line\n",
-                                   environment, TEST_BINARY_DIR));
+    const char *script = scratch_write("run", textf("trap : INT; unset CI NO_COLOR\n%s\n"
+                                                    "echo \"exit $?\"; read -r line\n",
+                                                    text));
     process_start("env -C %s " TMUX "-D", scratch_dir());
     wait_until(*shell("ls %s | grep socket || true", scratch_dir()));
     tmux(textf("new-session -d -x %d -y %d sh %s", width, height, script));
+}
+
+#define WAIT "'" TEST_BINARY_DIR "/ksettle' wait deploy"
+
+static void start_wait(const char *environment, int width, int height)
+{
+    start_script(textf("env LC_ALL=C.UTF-8 %s %s", environment, WAIT), width, height);
 }
 
 START_TEST(the_table_is_redrawn_in_place)
@@ -93,6 +98,24 @@ START_TEST(a_frame_that_is_too_wide_leaves_nothing_behind)
 }
 END_TEST
 
+START_TEST(a_suspended_wait_leaves_the_screen_to_the_shell)
+{
+    apply_deployment("web", 1, "held:1");
+    start_script("set -m; " WAIT "\necho suspended; bg >/dev/null; read -r line; fg >/dev/null",
+                 100, 20);
+    wait_until(strstr(screen(), " left"));
+    tmux("send-keys C-z");
+    wait_until(strstr(screen(), "suspended"));
+    assert_lacks(screen(), "deployment/web");
+
+    tmux("send-keys typed Enter");
+    wait_until(strstr(screen(), "suspended\ntyped\n  0 of 1 ready"));
+    release_pods("web");
+    wait_until(strstr(screen(), "exit 0"));
+    ck_assert_uint_eq(count_occurrences(screen(), "deployment/web"), 1);
+}
+END_TEST
+
 /* timeout runs its command in a process group of its own, as a background job is. */
 static const char *const unfit[] = {"TERM=dumb", "CI=true", "timeout 100"};
 
@@ -111,5 +134,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_table_is_redrawn_in_place);
     tcase_add_test(tests, the_table_follows_the_size_of_the_terminal);
     tcase_add_test(tests, a_frame_that_is_too_wide_leaves_nothing_behind);
+    tcase_add_test(tests, a_suspended_wait_leaves_the_screen_to_the_shell);
     tcase_add_loop_test(tests, some_terminals_get_a_log, 0, sizeof unfit / sizeof *unfit);
 }

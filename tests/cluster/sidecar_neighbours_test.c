@@ -64,9 +64,9 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     enter_scratch();
     setenv("KSETTLE_STATE", "inherited", true);
     setenv("OWN", "kept", true);
-    const watcher watch =
-        watcher_start("cm/a -o json " READY_IF_SAID " --exec 'cat >record; env >env; echo noise; "
-                      "grep SigIgn /proc/$$/status >ignored; " LOG "'");
+    const watcher watch = watcher_start("cm/a -o json " READY_IF_SAID
+                                        " --exec 'cat /dev/stdin >record; env >env; echo noise; "
+                                        "grep SigIgn /proc/$$/status >ignored; " LOG "'");
     await_file("log", "a unknown missing\n");
     put("a", "no");
     await_file("log", "a missing progressing\n");
@@ -231,7 +231,8 @@ START_TEST(a_full_disk_is_reported_and_outlasted)
     const watcher watch = watcher_of(process_start(
         "unshare -Urm sh -c 'mkdir disk && mount -t tmpfs -o size=64k none disk && "
         "head -c 65536 /dev/zero >disk/filler && "
-        "exec \"%s/ksettle\" watch cm/a --listen 127.0.0.1:0 --status-file disk/status'",
+        "exec \"%s/ksettle\" watch cm/a --listen 127.0.0.1:0 --status-file disk/status "
+        ">disk/log'",
         TEST_BINARY_DIR));
     process_expect(watch.child, "disk/status: No space left on device; trying again");
     ck_assert_int_ge(watcher_metric(watch, "ksettle_status_file_errors_total"), 1);
@@ -239,6 +240,7 @@ START_TEST(a_full_disk_is_reported_and_outlasted)
     shell("rm %s/filler", disk);
     process_expect(watch.child, "is being written again");
     await_file(textf("%s/status", disk), "{\"fresh\":true,");
+    await_file(textf("%s/log", disk), "configmap/a missing");
     watcher_stop(watch);
 }
 END_TEST

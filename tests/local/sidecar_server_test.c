@@ -243,6 +243,18 @@ START_TEST(output_that_is_read_late_shows_its_gap_and_goes_on)
 }
 END_TEST
 
+START_TEST(output_on_a_full_disk_is_reported_and_ends_nothing)
+{
+    const watcher sidecar = watcher_start("deploy --kubeconfig %s >/dev/full", kubeconfig(1));
+    wait_until(watcher_get(sidecar, "/gate").status == 200 &&
+               strstr(process_stderr(sidecar.child), "No space left on device; trying again"));
+    fleet_change(10);
+    wait_until(strstr(watcher_get(sidecar, "/status").body, "\"generation\":11,"));
+    stop(sidecar);
+    ck_assert_uint_eq(count_occurrences(process_stderr(sidecar.child), "No space left"), 1);
+}
+END_TEST
+
 START_TEST(objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook)
 {
     const watcher sidecar = watcher_start(
@@ -291,6 +303,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_reader_that_falls_behind_is_dropped_and_others_miss_nothing);
     tcase_add_test(tests, output_that_nobody_reads_holds_up_neither_probes_nor_the_end);
     tcase_add_test(tests, output_that_is_read_late_shows_its_gap_and_goes_on);
+    tcase_add_test(tests, output_on_a_full_disk_is_reported_and_ends_nothing);
     tcase_add_test(tests, objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook);
     tcase_add_test(tests, silence_is_timed);
 }

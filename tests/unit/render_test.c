@@ -115,6 +115,18 @@ START_TEST(a_table_has_columns)
 }
 END_TEST
 
+START_TEST(one_long_name_does_not_widen_every_row)
+{
+    ksettle_gate *gate = gate_of(1, textf("%0100d", 7));
+    cli_canvas canvas = {0};
+    cli_table_draw(&canvas, gate, "shop", SIZE_MAX);
+    const char *text = take(&canvas);
+    assert_contains(text, "deployment/done-0  4/4  ready");
+    assert_contains(text, "007  2/4  progressing");
+    ksettle_gate_close(gate);
+}
+END_TEST
+
 START_TEST(a_frame_fits_any_terminal_and_shows_the_worst_first)
 {
     ksettle_gate *gate = gate_of(30, "a-name-that-is-a-good-deal-longer-than-most-names-are");
@@ -190,6 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cause_from_the_cluster_stays_text);
     tcase_add_test(tests, lines_are_cut_by_columns_and_between_characters);
     tcase_add_test(tests, a_table_has_columns);
+    tcase_add_test(tests, one_long_name_does_not_widen_every_row);
     tcase_add_test(tests, a_frame_fits_any_terminal_and_shows_the_worst_first);
     tcase_add_test(tests, a_log_gets_a_heartbeat_after_a_silence);
     tcase_add_loop_test(tests, without_memory_a_status_is_right_or_an_error, 0, 2);
