@@ -130,7 +130,10 @@ typedef struct ksettle_trigger ksettle_trigger;
 KSETTLE_API int ksettle_trigger_new(ksettle_controller *controller, ksettle_trigger **trigger,
                                     ksettle_error **error);
 
-/* From any thread, but not a signal handler. KSETTLE_ECANCELED once the controller has closed. */
+/*
+ * Leads to ksettle_controller_enqueue(), from any thread but not from a signal handler. Fails with
+ * KSETTLE_ECANCELED once the controller has closed.
+ */
 KSETTLE_API int ksettle_trigger_fire(ksettle_trigger *trigger, const char *ns, const char *name,
                                      ksettle_error **error);
 

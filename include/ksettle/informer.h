@@ -61,7 +61,10 @@ typedef struct ksettle_informer_opts {
     uint32_t reserved; /* must be 0 */
 } ksettle_informer_opts;
 
-/* Which of `shard_count` shards, from 0, has the object. The same in every version. */
+/*
+ * Which of `shard_count` shards, from 0, has the object. `ns` is "" for one that has no namespace.
+ * The same in every version.
+ */
 KSETTLE_API uint32_t ksettle_shard_of(const char *ns, const char *name, uint32_t shard_count);
 
 /* Fails with KSETTLE_EINVAL for a bad name or selector. `informer` may be NULL. */

@@ -35,7 +35,8 @@ KSETTLE_API uint32_t ksettle_run_failures(const ksettle_run *run);
 /*
  * An object in the controller's caches, or NULL; borrowed until control returns to the loop.
  * `ns` may be NULL for the default. The second looks only there, and gives only what the run's
- * object controls. To ask for a resource or a namespace that is not watched fails the run.
+ * object controls. To ask for a resource or a namespace that is not watched fails the run. What no
+ * watch's selectors match reads as missing, and so does everything once the run is cut off.
  */
 KSETTLE_API const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource,
                                                   const char *ns, const char *name);
@@ -54,6 +55,9 @@ typedef void (*ksettle_write_cb)(ksettle_run *run, const ksettle_object *object,
  * Server-side apply, with force. Returns false, and sends nothing, if a cache of whole objects
  * shows that nothing would change. To notice fields that are no longer set, a digest of the field
  * names is kept in an annotation, "ksettle/applied-" and a digest of the controller's name.
+ *
+ * Each apply replaces all that this controller has applied to the object before. It creates an
+ * object that is missing, even one that was just deleted, unless `object` has a metadata.uid.
  */
 KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_write_cb on_written,
                                    void *arg);
@@ -126,9 +130,9 @@ KSETTLE_API void ksettle_run_record_event(ksettle_run *run, ksettle_severity sev
 
 /*
  * Runs the key again this long after the run succeeds, unless it runs sooner. The shortest wins.
- * After a failure the back-off decides instead.
+ * A negative delay, as for a date that has passed, is 0. After a failure the back-off decides.
  */
-KSETTLE_API void ksettle_run_requeue(ksettle_run *run, uint32_t delay_ms);
+KSETTLE_API void ksettle_run_requeue(ksettle_run *run, int64_t delay_ms);
 
 /*
  * Both fail the run with KSETTLE_EREJECTED, unless it has failed already; its writes are still

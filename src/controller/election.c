@@ -308,6 +308,8 @@ const char *ksettle_election_holder(const ksettle_election *election)
 
 void ksettle__election_join(ksettle_election *election, ksettle__follower *follower)
 {
+    if (election->closed)
+        return;
     follower->election = election;
     ksettle__ring_append(&election->followers, &follower->link);
     if (election->stopping)

@@ -14,7 +14,7 @@ typedef struct ksettle__follower {
     void (*stop)(struct ksettle__follower *follower, uint32_t grace_ms);
 } ksettle__follower;
 
-/* Tells the follower at once of a term or a stop that has begun. */
+/* Tells the follower at once of a term or a stop that has begun. A closed one takes none. */
 void ksettle__election_join(ksettle_election *election, ksettle__follower *follower);
 
 /* A stop waits until every follower has left. Harmless if this one has. */

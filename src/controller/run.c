@@ -259,9 +259,10 @@ const ksettle_object *ksettle_run_owned(ksettle_run *run, const char *resource, 
     return ksettle__controls(run->object, object) ? object : NULL;
 }
 
-void ksettle_run_requeue(ksettle_run *run, uint32_t delay_ms)
+void ksettle_run_requeue(ksettle_run *run, int64_t delay_ms)
 {
-    run->requeue_ms = KSETTLE__MIN(run->requeue_ms, delay_ms);
+    const uint64_t wanted_ms = delay_ms > 0 ? (uint64_t)delay_ms : 0;
+    run->requeue_ms = KSETTLE__MIN(run->requeue_ms, wanted_ms);
 }
 
 static void reject(ksettle_run *run, const char *format, va_list args) KSETTLE_PRINTF(2, 0);

@@ -161,9 +161,11 @@ static void obey(ksettle_run *run, const ksettle_object *object, void *arg)
     if (strcmp(seen.value, "give-up") == 0)
         ksettle_run_give_up(run, "hopeless");
     if (strcmp(seen.value, "poll") == 0 && seen.runs < 3) {
-        ksettle_run_requeue(run, 20);
+        ksettle_run_requeue(run, seen.runs == 1 ? 20 : -20);
         ksettle_run_requeue(run, 3600 * 1000);
     }
+    if (strcmp(seen.value, "distant") == 0)
+        ksettle_run_requeue(run, INT64_C(1) << 32);
 }
 
 START_TEST(a_failed_run_is_retried)
@@ -184,6 +186,8 @@ START_TEST(a_requeue_runs_the_key_again)
     operator_start(.reconcile = obey);
     run_until(tested.ended == 3);
     ck_assert_uint_eq(operator_stats()->keys_delayed, 0);
+    operator_see(put_subject("a", "distant"));
+    ck_assert(tested.ended == 4 && operator_stats()->keys_delayed == 1);
     operator_end();
 }
 END_TEST

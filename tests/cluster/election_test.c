@@ -268,6 +268,19 @@ START_TEST(a_lease_is_not_released_while_work_may_yet_land)
 }
 END_TEST
 
+START_TEST(a_controller_of_a_closed_election_never_runs)
+{
+    put_subject("a", "1");
+    stand(&first, LASTING_MS);
+    run_until(first.elected);
+    ksettle_election_close(first.election);
+    operator_start(.reconcile = hold_first, .election = first.election);
+    operator_settle();
+    ck_assert_uint_eq(runs, 0);
+    operator_end();
+}
+END_TEST
+
 START_TEST(renewals_pass_the_limit_on_writes)
 {
     put_subject("a", "1");
@@ -315,6 +328,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
     tcase_add_loop_test(tests, a_lease_is_not_released_while_work_may_yet_land, 0, STRAYS);
+    tcase_add_test(tests, a_controller_of_a_closed_election_never_runs);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);
 }
