@@ -7,6 +7,7 @@
 #include "support/records.h"
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "support/widgets.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -25,39 +26,31 @@ static const char secret[] = "---\napiVersion: v1\nkind: Secret\nmetadata: {name
 
 START_TEST(a_release_may_arrive_after_the_wait_began)
 {
-    const char *group = textf("%s.example.com", cluster_namespace());
-    const char *crd =
-        textf("---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
-              "metadata: {name: gizmos.%s}\nspec:\n  group: %s\n  scope: Namespaced\n"
-              "  names: {plural: gizmos, kind: Gizmo}\n  versions:\n"
-              "  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: "
-              "{type: object, x-kubernetes-preserve-unknown-fields: true}}}\n",
-              group, group);
-    const char *gizmo = textf("---\napiVersion: %s/v1\nkind: Gizmo\nmetadata: {name: g}\n", group);
+    const char *crd = widget_definition("Namespaced", "v1");
+    const char *widget = widget_manifest("v1");
     const char *rest =
         textf("%s%s%s%s", secret, workload("Deployment", "web", "app:1"),
               workload("StatefulSet", "db", "app:1"), workload("DaemonSet", "agent", "app:1"));
     process *gate = command_start("wait -f -");
-    process_feed(gate, textf("%s%s%s", crd, gizmo, rest));
+    process_feed(gate, textf("%s%s%s", crd, widget, rest));
     process_close_input(gate);
-    process_expect(gate, "gizmo/g missing");
+    process_expect(gate, "widget/w missing");
     process_expect(gate, "deployment/web missing");
 
     kubectl_apply("%s%s", crd, rest);
-    process_expect(gate, textf("gizmos.%s ready", group));
-    kubectl_apply("%s", gizmo);
-    for (const char *const *line = KSETTLE_LIST("gizmo/g unknown", "deployment/web ready",
+    process_expect(gate, textf("%s ready", widgets()));
+    kubectl_apply("%s", widget);
+    for (const char *const *line = KSETTLE_LIST("widget/w unknown", "deployment/web ready",
                                                 "statefulset/db ready", "daemonset/agent ready");
          *line; line++)
         process_expect(gate, *line);
     ck_assert(process_running(gate));
     cluster_request("PATCH",
                     "{\"status\":{\"conditions\":[{\"type\":\"Ready\",\"status\":\"True\"}]}}",
-                    "/apis/%s/v1/~/gizmos/g", group);
+                    "/apis/%s/v1/~/widgets/w", widget_group());
     assert_contains(process_result(gate), "all 6 objects are ready");
-    assert_exit(command_start("status gizmos.%s/g", group), 0);
-    cluster_request("DELETE", NULL,
-                    "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gizmos.%s", group);
+    assert_exit(command_start("status %s/w", widgets()), 0);
+    undefine_widgets();
 }
 END_TEST
 

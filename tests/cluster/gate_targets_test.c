@@ -3,6 +3,7 @@
 #include "support/proxy.h"
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "support/widgets.h"
 
 #include <ksettle/manifest.h>
 
@@ -83,25 +84,15 @@ START_TEST(a_watch_across_namespaces_narrows_when_forbidden)
 
 START_TEST(a_definition_and_its_resource_may_both_come_later)
 {
-    const char *group = textf("%s.example.com", cluster_namespace());
-    const char *definition =
-        textf("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,"
-              " metadata: {name: widgets.%s}, spec: {group: %s, scope: Cluster,"
-              " names: {plural: widgets, kind: Widget}, versions: [{name: v1, served: true, "
-              "storage: true,"
-              " schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: "
-              "true}}}]}}",
-              group, group);
-    const char *widget = textf("{apiVersion: %s/v1, kind: Widget, metadata: {name: w}}", group);
-    const char *path =
-        textf("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.%s", group);
-    gate_run *run = start_on_manifests(
-        textf("---\n%s\n---\n%s", definition, widget),
-        (ksettle_gate_opts){.targets = KSETTLE_LIST(textf("widgets.%s/w", group))});
+    const char *group = widget_group();
+    const char *widget = widget_manifest("v1");
+    gate_run *run =
+        start_on_manifests(textf("%s%s", widget_definition("Cluster", "v1"), widget),
+                           (ksettle_gate_opts){.targets = KSETTLE_LIST(textf("%s/w", widgets()))});
     await_record(run, "KindNotServed");
     await_end(start_on_manifests(widget, (ksettle_gate_opts){.until = KSETTLE_LIST("delete")}),
               KSETTLE_OUTCOME_READY, "gone");
-    cluster_request("APPLY", definition, "%s", path);
+    define_widgets("Cluster", "v1");
     await_record(run, "synced");
     cluster_request("APPLY", widget, "/apis/%s/v1/widgets/w", group);
     await_record(run, "'state':'unknown'");
@@ -110,7 +101,7 @@ START_TEST(a_definition_and_its_resource_may_both_come_later)
                     "/apis/%s/v1/widgets/w", group);
     await_end(run, KSETTLE_OUTCOME_READY, "all 2 objects");
     ck_assert_uint_eq(gate_said(run, "Undecodable"), 0);
-    cluster_request("DELETE", NULL, "%s", path);
+    undefine_widgets();
 }
 
 START_TEST(a_mistyped_kind_gets_a_suggestion_and_never_passes)
