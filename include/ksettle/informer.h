@@ -35,7 +35,8 @@ typedef struct ksettle_informer_opts {
 
     /*
      * It was deleted, or has ceased to match the selectors. `object` is its last state, or the last
-     * one seen if it vanished during a break.
+     * one seen if it vanished during a break. A resource that is no longer served in any version
+     * takes its objects with it.
      */
     void (*on_deleted)(ksettle_informer *informer, const ksettle_object *object, void *arg);
 

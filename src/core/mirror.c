@@ -5,7 +5,8 @@
 
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts)
 {
-    *mirror = (ksettle__mirror){.shard = opts->shard, .shard_count = opts->shard_count};
+    *mirror = (ksettle__mirror){
+        .sieve = opts->sieve, .shard = opts->shard, .shard_count = opts->shard_count};
     ksettle__reflector_init(&mirror->reflector, &opts->reflector);
 }
 
@@ -59,9 +60,14 @@ static bool on_object(ksettle__event_type type, const ksettle_object *object, vo
         ok =
             ksettle__reflector_advance(&mirror->reflector, ksettle_object_resource_version(object));
     }
-    if (ok && wanted && ksettle__mirror_covers(mirror, ksettle_object_namespace(object), name)) {
-        if (ksettle__inbox_push(&mirror->inbox,
-                                (ksettle__arrival){object, type == KSETTLE__EVENT_DELETED}))
+    wanted = ok && wanted && ksettle__mirror_covers(mirror, ksettle_object_namespace(object), name);
+    /* A list deletes what it does not show, and a watch must say so. */
+    const bool refused =
+        wanted && mirror->sieve.keeps && !mirror->sieve.keeps(object, mirror->sieve.arg);
+    if (wanted && !(refused && is_listing(mirror))) {
+        if (ksettle__inbox_push(
+                &mirror->inbox,
+                (ksettle__arrival){object, refused || type == KSETTLE__EVENT_DELETED}))
             return true;
         ok = false;
     }
@@ -166,6 +172,12 @@ void ksettle__mirror_ended(ksettle__mirror *mirror, uint64_t now_ms, const ksett
         mirror->state = KSETTLE__MIRROR_SWEEPING;
 }
 
+void ksettle__mirror_empty(ksettle__mirror *mirror)
+{
+    ksettle__store_begin_list(&mirror->store);
+    mirror->emptying = true;
+}
+
 uint64_t ksettle__mirror_relist(ksettle__mirror *mirror)
 {
     mirror->relist_wanted = true;
@@ -248,7 +260,8 @@ static ksettle__step step_while_idle(ksettle__mirror *mirror, uint64_t now_ms)
 
 bool ksettle__mirror_has_bad_news(const ksettle__mirror *mirror)
 {
-    return (mirror->fresh && !mirror->reflector.fresh) || mirror->error_unreported;
+    return (mirror->fresh && !mirror->reflector.fresh) ||
+           (mirror->error_unreported && !mirror->emptying);
 }
 
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
@@ -262,6 +275,9 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
     /* Bad news goes ahead of the changes still waiting, and good news behind them. */
     if (mirror->fresh && !mirror->reflector.fresh)
         return report_freshness(mirror);
+    if (mirror->emptying && mirror->store.objects.count > 0)
+        return report_change(mirror, ksettle__store_sweep(&mirror->store));
+    mirror->emptying = false;
     if (mirror->error_unreported) {
         mirror->error_unreported = false;
         return simple(KSETTLE__STEP_ERROR);

@@ -27,8 +27,15 @@ typedef struct ksettle__step {
     bool timed_out;
 } ksettle__step;
 
+/* Objects that `keeps` refuses are taken not to exist. Zero keeps all. */
+typedef struct ksettle__sieve {
+    bool (*keeps)(const ksettle_object *object, void *arg);
+    void *arg;
+} ksettle__sieve;
+
 typedef struct ksettle__mirror_opts {
     ksettle__reflector_opts reflector;
+    ksettle__sieve sieve;
     uint32_t shard;
     uint32_t shard_count;
 } ksettle__mirror_opts;
@@ -53,9 +60,11 @@ typedef struct ksettle__mirror {
     ksettle__reader *reader;
     ksettle__inbox inbox;
     const ksettle_object *reported; /* the `before` of the last step */
+    ksettle__sieve sieve;
     uint32_t shard;
     uint32_t shard_count;
     bool error_unreported;
+    bool emptying;
     bool relist_wanted;
     bool lost_track; /* a watch gave an object with no name */
 } ksettle__mirror;
@@ -79,6 +88,9 @@ int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const cha
                              size_t size, bool ends_message, ksettle_error **error);
 void ksettle__mirror_heard(ksettle__mirror *mirror, uint64_t now_ms);
 void ksettle__mirror_ended(ksettle__mirror *mirror, uint64_t now_ms, const ksettle_error *error);
+
+/* Just before a list fails because its resource is gone: the objects are reported deleted first. */
+void ksettle__mirror_empty(ksettle__mirror *mirror);
 
 /* Asks for a list that begins after now, and returns the number that it will have. */
 uint64_t ksettle__mirror_relist(ksettle__mirror *mirror);

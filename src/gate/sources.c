@@ -120,7 +120,7 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
     ksettle__gate_advance(gate);
 }
 
-static void walk_cache(ksettle_gate *gate, const source *self, bool deleted)
+static void walk_cache(ksettle_gate *gate, const source *self)
 {
     const ksettle_object **objects;
     ksettle_error *error = NULL;
@@ -129,14 +129,9 @@ static void walk_cache(ksettle_gate *gate, const source *self, bool deleted)
         return;
     }
     const uint64_t now_ms = ksettle__gate_now(gate);
-    for (size_t i = 0; self->informer && objects[i]; i++) {
-        if (!covers(self, objects[i]))
-            continue;
-        if (deleted)
-            ksettle__ledger_see_deleted(&gate->ledger, self->kind, objects[i], now_ms);
-        else
+    for (size_t i = 0; self->informer && objects[i]; i++)
+        if (covers(self, objects[i]))
             ksettle__ledger_see(&gate->ledger, self->kind, objects[i], now_ms);
-    }
     free(objects);
 }
 
@@ -150,7 +145,7 @@ static void on_synced(ksettle_informer *informer, void *arg)
     self->unconfirmed = false;
     self->kind->absent = self->kind->removable = false;
     if (deferred)
-        walk_cache(gate, self, false);
+        walk_cache(gate, self);
     for (size_t i = 0; !gate->ledger.ended && i < self->count; i++)
         ksettle__ledger_see_missing(&gate->ledger, self->items[i], ksettle__gate_now(gate));
     ksettle__gate_survey(gate);
@@ -180,16 +175,12 @@ static void narrow(ksettle_gate *gate, source *self)
     free_source(self);
 }
 
-/*
- * A definition takes its objects with it. If no watch was open then, the informer keeps them, and
- * would be stale until the definition came back.
- */
-static void weigh_removal(ksettle_gate *gate, source *self, const ksettle_error *error)
+/* A definition takes its objects with it, and the informer has reported that by now. */
+static void weigh_removal(const ksettle_gate *gate, source *self, const ksettle_error *error)
 {
-    if (error->code != KSETTLE_ENOKIND || gate->ledger.settings.mode != KSETTLE_GATE_WAIT ||
+    if (error->code != KSETTLE_ENOKIND || ksettle_informer_count(self->informer) ||
         ksettle_resource_find(gate->client, self->kind->unversioned))
         return;
-    walk_cache(gate, self, true);
     self->synced = self->unconfirmed = false;
     self->kind->removable = true;
 }

@@ -40,4 +40,11 @@ void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), 
  */
 bool ksettle__informer_selects(const ksettle_informer *informer, const ksettle_object *object);
 
+/*
+ * Right after ksettle_informer_start(): an object that `keeps` refuses is taken not to exist, until
+ * it changes or is listed again. `arg` must be this informer's alone. It must not call the user.
+ */
+void ksettle__informer_sift(ksettle_informer *informer,
+                            bool (*keeps)(const ksettle_object *object, void *arg), void *arg);
+
 #endif

@@ -110,8 +110,8 @@ static void destroy(ksettle__task *task)
 static bool same_scope(const ksettle__scope *a, const ksettle__scope *b)
 {
     return a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
-           a->shard_count == b->shard_count && strcmp(a->ns, b->ns) == 0 &&
-           strcmp(a->label_selector, b->label_selector) == 0 &&
+           a->shard_count == b->shard_count && a->sieve.arg == b->sieve.arg &&
+           strcmp(a->ns, b->ns) == 0 && strcmp(a->label_selector, b->label_selector) == 0 &&
            strcmp(a->field_selector, b->field_selector) == 0;
 }
 

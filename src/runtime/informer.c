@@ -114,6 +114,7 @@ static bool subscribe(ksettle_informer *informer, const ksettle_resource *resour
             .label_selector = opts->label_selector,
             .field_selector = opts->field_selector,
             .detail = opts->detail == KSETTLE_DETAIL_DEFAULT ? KSETTLE_DETAIL_STATUS : opts->detail,
+            .sieve = informer->sieve,
             .shard = opts->shard,
             .shard_count = opts->shard_count,
             .keeps_version = ksettle__resource_names_version(resource, opts->resource),
@@ -258,6 +259,12 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
     if (out)
         *out = informer;
     return 0;
+}
+
+void ksettle__informer_sift(ksettle_informer *informer,
+                            bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
+{
+    informer->sieve = (ksettle__sieve){keeps, arg};
 }
 
 void ksettle_informer_close(ksettle_informer *informer)

@@ -16,6 +16,7 @@ struct ksettle_informer {
     ksettle_client *client;
     ksettle__child child;
     ksettle_informer_opts opts; /* its strings are in the next two, and none is NULL */
+    ksettle__sieve sieve;
     const char **strings;
     const char **namespaces; /* no two alike; one "" for all */
 

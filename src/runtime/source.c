@@ -155,7 +155,17 @@ static bool use_resource(ksettle__source *source, const ksettle_resource *resour
     return true;
 }
 
-/* A definition that was deleted may come back with another version. */
+static bool is_served_in_another_version(const ksettle__source *source)
+{
+    const ksettle_resource *old = source->scope.resource;
+    char spelling[512];
+    ksettle__text_format(spelling, sizeof spelling, "%s.%s", old->plural, old->group);
+    const ksettle_resource *other = ksettle_resource_find(source->client, spelling);
+    return other && other->namespaced == old->namespaced;
+}
+
+/* A definition that was deleted took its objects with it, and may come back with another version.
+ */
 static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
                          ksettle_error *error)
 {
@@ -166,6 +176,8 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
     else if (resource && resource != old && !use_resource(source, resource))
         error = ksettle__error_nomem();
     if (error) {
+        if (error->code == KSETTLE_ENOKIND && !is_served_in_another_version(source))
+            ksettle__mirror_empty(&source->mirror);
         end_attempt(source, error);
         return;
     }
@@ -217,6 +229,7 @@ bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
         .reflector.max_backoff_ms = client->max_backoff_ms,
         .reflector.request_timeout_ms = client->request_timeout_ms,
         .reflector.seed = ksettle__random_next(&client->random),
+        .sieve = scope->sieve,
         .shard = scope->shard,
         .shard_count = scope->shard_count,
     };

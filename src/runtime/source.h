@@ -12,6 +12,7 @@ typedef struct ksettle__scope {
     const char *ns; /* "" for all */
     const char *label_selector;
     const char *field_selector;
+    ksettle__sieve sieve;
     ksettle_detail detail;
     uint32_t shard;
     uint32_t shard_count;

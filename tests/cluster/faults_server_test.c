@@ -5,6 +5,7 @@
 #include "support/proxy.h"
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "support/widgets.h"
 
 static const ksettle_transport transports[] = {KSETTLE_TRANSPORT_AUTO, KSETTLE_TRANSPORT_HTTP};
 
@@ -133,51 +134,53 @@ START_TEST(permission_is_withdrawn_and_restored)
 }
 END_TEST
 
-static void define_widgets(const char *group, const char *version)
+static const char *make_widget(const char *version)
 {
-    kubectl_apply("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
-                  "metadata: {name: widgets.%s}\n"
-                  "spec: {group: %s, scope: Namespaced, names: {kind: Widget, plural: widgets},\n"
-                  "  versions: [{name: %s, served: true, storage: true,\n"
-                  "              schema: {openAPIV3Schema: {type: object}}}]}",
-                  group, group, version);
-    wait_until(
-        strstr(cluster_request("GET", NULL,
-                               "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/widgets.%s",
-                               group),
-               "InitialNamesAccepted"));
-}
-
-static const char *make_widget(const char *group, const char *version)
-{
-    const char *path = textf("/apis/%s/%s/~/widgets", group, version);
-    cluster_request("POST",
-                    textf("apiVersion: %s/%s\nkind: Widget\nmetadata: {name: w}", group, version),
-                    "%s", path);
+    const char *path = textf("/apis/%s/%s/~/widgets", widget_group(), version);
+    define_widgets("Namespaced", version);
+    cluster_request("POST", widget_manifest(version), "%s", path);
     return path;
 }
 
 START_TEST(a_crd_is_deleted_and_made_again)
 {
-    const char *group = textf("%s.faults.test", cluster_namespace());
-    observer *seen = observer_start(&(observer_opts){
-        cluster_kubeconfig(), textf("widgets.%s", group), .transport = transports[_i]});
+    observer *seen = observer_start(
+        &(observer_opts){cluster_kubeconfig(), widgets(), .transport = transports[_i]});
     run_until(stale_code(seen) == KSETTLE_ENOKIND);
-    define_widgets(group, "v1");
-    const char *path = make_widget(group, "v1");
+    const char *path = make_widget("v1");
     observer_catch_up(seen, path);
     cluster_request("PATCH", "{\"metadata\":{\"labels\":{\"watch\":\"open\"}}}", "%s/w", path);
     observer_catch_up(seen, path);
 
-    kubectl("delete crd widgets.%s", group);
+    kubectl("delete crd %s", widgets());
     run_until(!observer_has(seen, "w") && !observer_is_fresh(seen));
 
-    const char *version = _i ? "v1" : "v2";
-    define_widgets(group, version);
-    observer_catch_up(seen, make_widget(group, version));
-    kubectl("delete crd widgets.%s --wait=false", group);
+    observer_catch_up(seen, make_widget(_i ? "v1" : "v2"));
+    undefine_widgets();
     observer_stop(seen);
     loop_close();
+}
+END_TEST
+
+START_TEST(objects_go_with_their_crd_in_a_break_but_not_with_its_version)
+{
+    const char *path = make_widget("v1");
+    proxy *faults = proxy_start(PROXY_TCP);
+    observer *seen = observer_start(
+        &(observer_opts){proxy_kubeconfig(faults), textf("widgets.v1.%s", widget_group())});
+    observer_catch_up(seen, path);
+    define_widgets("Namespaced", "v2");
+    run_until(stale_code(seen) == KSETTLE_ENOKIND);
+    ck_assert(observer_has(seen, "w"));
+
+    proxy_set_down(faults, true);
+    kubectl("delete crd %s", widgets());
+    proxy_set_down(faults, false);
+    run_until(!observer_has(seen, "w"));
+    ck_assert(!observer_is_fresh(seen));
+    observer_stop(seen);
+    loop_close();
+    proxy_stop(faults);
 }
 END_TEST
 
@@ -185,5 +188,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, permission_is_withdrawn_and_restored, 0, 2);
     tcase_add_loop_test(tests, a_crd_is_deleted_and_made_again, 0, 2);
+    tcase_add_test(tests, objects_go_with_their_crd_in_a_break_but_not_with_its_version);
     tcase_add_test(tests, lost_history_is_made_up_for);
 }

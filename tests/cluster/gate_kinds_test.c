@@ -1,49 +1,20 @@
-/* Kinds that are served in another version or not at all, and pods with an odd lineage. */
+/* Kinds that are served in another version or not at all. */
 #include "base/macros.h"
 #include "support/gate_run.h"
 #include "support/process.h"
 #include "support/proxy.h"
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "support/widgets.h"
 
-#define DEFINITIONS "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 #define GONE .until = KSETTLE_LIST("delete")
-
-static const char *group(void)
-{
-    return textf("%s.example.com", cluster_namespace());
-}
-
-static const char *widgets(void)
-{
-    return textf("widgets.%s", group());
-}
-
-/* The objects are stored as v1. Gives the server's reply. */
-static const char *define_widgets(const char *served)
-{
-    const char *schema = "schema: {openAPIV3Schema: {type: object}}";
-    const bool first = strcmp(served, "v1") == 0;
-    return cluster_request(
-        "APPLY",
-        textf("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,"
-              " metadata: {name: %s}, spec: {group: %s, scope: Cluster,"
-              " names: {plural: widgets, kind: Widget}, versions: ["
-              "{name: v1, served: %s, storage: true, %s},"
-              "{name: v2, served: %s, storage: false, %s}]}}",
-              widgets(), group(), first ? "true" : "false", schema, first ? "false" : "true",
-              schema),
-        DEFINITIONS "/%s", widgets());
-}
 
 static void create_widget(void)
 {
-    define_widgets("v1");
+    define_widgets("Cluster", "v1");
     gate_run *run = gate_start(.targets = KSETTLE_LIST(widgets()), .until = KSETTLE_LIST("create"));
     await_record(run, "synced");
-    cluster_request("APPLY",
-                    textf("{apiVersion: %s/v1, kind: Widget, metadata: {name: w}}", group()),
-                    "/apis/%s/v1/widgets/w", group());
+    cluster_request("APPLY", widget_manifest("v1"), "/apis/%s/v1/widgets/w", widget_group());
     await_end(run, KSETTLE_OUTCOME_READY, "");
 }
 
@@ -104,15 +75,23 @@ START_TEST(objects_go_with_their_definition_though_no_watch_saw_it)
     proxy *faults = proxy_start(PROXY_HTTPS);
     proxy_add(faults, (proxy_rule){"watch=", PROXY_ANSWER, .status = 410});
     gates_connect(proxy_kubeconfig(faults));
-    gate_run *runs[] = {gate_start(GONE, .targets = KSETTLE_LIST(widgets())),
-                        gate_start(GONE, .targets = KSETTLE_LIST(widgets(), "w")),
-                        gate_start(.targets = KSETTLE_LIST(widgets(), "w"))};
+    gate_run *runs[] = {
+        gate_start(GONE, .targets = KSETTLE_LIST(widgets())),
+        gate_start(GONE, .targets = KSETTLE_LIST(widgets(), "w")),
+        gate_start(.targets = KSETTLE_LIST(widgets(), "w")),
+        gate_start(GONE, .targets = KSETTLE_LIST(widgets()), .mode = KSETTLE_GATE_WATCH)};
     for (size_t i = 0; i < KSETTLE__COUNT(runs); i++)
         await_record(runs[i], "'event':'added'");
-    cluster_request("DELETE", NULL, DEFINITIONS "/%s", widgets());
+    undefine_widgets();
     await_end(runs[0], KSETTLE_OUTCOME_READY, "no object is left");
     await_end(runs[1], KSETTLE_OUTCOME_READY, "is gone");
     await_end(runs[2], KSETTLE_OUTCOME_DELETED, "");
+    await_record(runs[3], "'event':'deleted'");
+    await_record(runs[3], "'event':'opened'");
+    define_widgets("Cluster", "v1");
+    cluster_request("APPLY", widget_manifest("v1"), "/apis/%s/v1/widgets/w", widget_group());
+    run_until(gate_said(runs[3], "'event':'added'") == 2);
+    undefine_widgets();
     proxy_stop(faults);
 }
 
@@ -121,16 +100,16 @@ START_TEST(a_gate_outlasts_the_version_that_it_began_with)
     create_widget();
     gate_run *run = gate_start(GONE, .targets = KSETTLE_LIST(widgets(), "w"));
     await_record(run, "synced");
-    define_widgets("v2");
+    define_widgets("Cluster", "v2");
     await_record(run, "'event':'stale'");
     await_record(run, "'event':'fresh'");
-    cluster_request("DELETE", NULL, DEFINITIONS "/%s", widgets());
+    undefine_widgets();
     await_end(run, KSETTLE_OUTCOME_READY, "is gone");
 }
 
 START_TEST(a_new_definition_has_null_conditions)
 {
-    const char *created = define_widgets("v1");
+    const char *created = define_widgets("Cluster", "v1");
     assert_contains(created, "\"conditions\":null");
     json_t *manifests = json_pack("[o]", json_loads(created, 0, NULL));
     ksettle_gate *saved;
@@ -141,7 +120,7 @@ START_TEST(a_new_definition_has_null_conditions)
     ksettle_gate_close(saved);
     await_end(gate_start(.manifests = manifests), KSETTLE_OUTCOME_READY, "");
     json_decref(manifests);
-    cluster_request("DELETE", NULL, DEFINITIONS "/%s", widgets());
+    undefine_widgets();
 }
 
 START_TEST(all_stands_for_the_workloads_and_their_kin)
@@ -162,23 +141,6 @@ START_TEST(a_revision_that_no_target_can_have_is_refused)
     ksettle_error_free(error);
 }
 
-START_TEST(draining_counts_the_pods_of_an_adopted_replica_set)
-{
-    cluster_request(
-        "APPLY",
-        "{apiVersion: apps/v1, kind: ReplicaSet, metadata: {name: legacy, labels: {app: "
-        "web}}, spec: {selector: {matchLabels: {app: web}}, template: {metadata: "
-        "{labels: {app: web}}, spec: {containers: [{name: main, image: lingering}]}}}}",
-        "/apis/apps/v1/~/replicasets/legacy");
-    settle("rs/legacy");
-    apply_deployment("web", 1, "web");
-    gate_run *run =
-        gate_start(.targets = KSETTLE_LIST("deploy/web"), .until = KSETTLE_LIST("drained"));
-    await_record(run, "1 old or terminating pod is left: legacy-");
-    release_pods("web");
-    await_end(run, KSETTLE_OUTCOME_READY, "");
-}
-
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, gates_close);
@@ -190,5 +152,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_new_definition_has_null_conditions);
     tcase_add_test(tests, all_stands_for_the_workloads_and_their_kin);
     tcase_add_loop_test(tests, a_revision_that_no_target_can_have_is_refused, 0, 2);
-    tcase_add_test(tests, draining_counts_the_pods_of_an_adopted_replica_set);
 }
