@@ -185,12 +185,13 @@ KSETTLE_API int ksettle_gate_start(ksettle_client *client, const ksettle_gate_op
 
 /*
  * Judges the objects in `manifests` as they stand, as KSETTLE_GATE_ONCE would, with no cluster. The
- * gate has ended when this returns, and makes no callback. Read it, then close it.
+ * gate has ended when this returns, and makes no callback. Read it, then close it: `gate` must not
+ * be NULL.
  */
 KSETTLE_API int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate,
                                    ksettle_error **error);
 
-/* Accepts NULL. */
+/* Accepts NULL. Items get no last event, here or when the client closes: free their data first. */
 KSETTLE_API void ksettle_gate_close(ksettle_gate *gate);
 
 /*
@@ -209,7 +210,8 @@ KSETTLE_API bool ksettle_gate_fresh(const ksettle_gate *gate);
 KSETTLE_API bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *why,
                                       size_t why_size);
 
-/* How the gate ended, and one line that says why ("" until it has). */
+/* How the gate ended, and one line that says why ("" until it has), which lives as the gate does.
+ */
 KSETTLE_API ksettle_outcome ksettle_gate_outcome(const ksettle_gate *gate);
 KSETTLE_API const char *ksettle_gate_message(const ksettle_gate *gate);
 
@@ -229,9 +231,9 @@ KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
 KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
 
 /*
- * The informers that watch the targets, to read their health; NULL past the last. `name`, which may
- * be NULL, receives a description that is unique in the gate. Both are borrowed until control
- * returns to the loop.
+ * The informers that watch the targets, only to read their health; NULL past the last, and once the
+ * gate has ended. `name`, which may be NULL, receives a description that is unique in the gate.
+ * Both are borrowed until control returns to the loop.
  */
 KSETTLE_API ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate, size_t index,
                                                        const char **name);
@@ -323,7 +325,7 @@ KSETTLE_API ksettle_state ksettle_item_previous_state(const ksettle_item *item);
  */
 KSETTLE_API uint64_t ksettle_item_unsettled_since_ms(const ksettle_item *item);
 
-/* One kind of trouble beneath an unfinished item. Owned by the item, and grows at its end. */
+/* One kind of trouble beneath an unfinished item. */
 typedef struct ksettle_cause {
     const char *reason;      /* such as "ImagePullBackOff", "OOMKilled" or "Unschedulable" */
     const char *message;     /* of the first pod that had it */
@@ -335,7 +337,7 @@ typedef struct ksettle_cause {
     ksettle_flag harmful; /* it makes the item degraded; waiting for a node does not */
 } ksettle_cause;
 
-/* Harmful ones first; NULL past the last. */
+/* Harmful ones first; NULL past the last. Borrowed until control returns to the loop. */
 KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index);
 
 /*

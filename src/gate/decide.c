@@ -27,12 +27,23 @@ void ksettle__ledger_end(ksettle__ledger *ledger, ksettle_outcome outcome, const
     ledger->open = outcome == KSETTLE_OUTCOME_READY;
 }
 
+/*
+ * A list that is slow turns its own cache stale. A hold that had run its time before that still
+ * stands, unless a change shows up by the time that the cache is fresh again.
+ */
+static bool keeps_hold(const ksettle__ledger *ledger, ksettle__sight sight)
+{
+    return sight == KSETTLE__SIGHT_FULL ||
+           (sight == KSETTLE__SIGHT_NONE && ledger->confirmation != KSETTLE__UNCONFIRMED);
+}
+
 void ksettle__ledger_set_sight(ksettle__ledger *ledger, ksettle__sight sight, uint64_t now_ms)
 {
-    if (ledger->sight == KSETTLE__SIGHT_NONE && sight != KSETTLE__SIGHT_NONE)
-        ksettle__clocks_restart_settling(ledger, now_ms);
-    if (sight != KSETTLE__SIGHT_FULL)
+    if (!keeps_hold(ledger, sight))
         ledger->held_since_ms = KSETTLE__NO_TIME;
+    if (ledger->sight == KSETTLE__SIGHT_NONE && sight != KSETTLE__SIGHT_NONE &&
+        ledger->held_since_ms == KSETTLE__NO_TIME)
+        ksettle__clocks_restart_settling(ledger, now_ms);
     ledger->sight = sight;
 }
 
@@ -76,7 +87,7 @@ bool ksettle__ledger_lacks(const ksettle__ledger *ledger, char *out, size_t size
 
 static bool all_hold(const ksettle__ledger *ledger)
 {
-    return ledger->sight == KSETTLE__SIGHT_FULL && !ledger->lost && !ledger->out_of_memory &&
+    return keeps_hold(ledger, ledger->sight) && !ledger->lost && !ledger->out_of_memory &&
            ledger->in_state[KSETTLE_STATE_READY] == ledger->index.count && !too_few(ledger) &&
            !unseen_mark(ledger);
 }
@@ -234,12 +245,13 @@ static bool end_if_hopeless(ksettle__ledger *ledger)
 /* When all will have held for long enough, or KSETTLE__NO_TIME. */
 static uint64_t stable_at(ksettle__ledger *ledger, uint64_t now_ms)
 {
-    const bool holds = all_hold(ledger);
-    if (!holds || ledger->held_since_ms == KSETTLE__NO_TIME) {
-        ledger->held_since_ms = holds ? now_ms : KSETTLE__NO_TIME;
+    if (ledger->held_since_ms == KSETTLE__NO_TIME || !all_hold(ledger)) {
         ledger->confirmation = KSETTLE__UNCONFIRMED;
+        ledger->held_since_ms = all_hold(ledger) ? now_ms : KSETTLE__NO_TIME;
     }
-    return holds ? ledger->held_since_ms + ledger->settings.stable_for_ms : KSETTLE__NO_TIME;
+    return ledger->held_since_ms == KSETTLE__NO_TIME
+               ? KSETTLE__NO_TIME
+               : ledger->held_since_ms + ledger->settings.stable_for_ms;
 }
 
 /* Pods come from caches of their own, which may lag behind their workloads'. */
@@ -269,9 +281,11 @@ static void decide_once(ksettle__ledger *ledger, bool stable, bool late)
         end_explained(ledger, stable ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
 }
 
+/* What pods did during a break has yet to be counted when their cache turns fresh. */
 static void decide_watch(ksettle__ledger *ledger, bool stable)
 {
-    if (ledger->open == stable)
+    if (ledger->open == stable ||
+        (stable && ledger->settings.until_drained && ledger->findings_pending))
         return;
     ledger->open = stable;
     ksettle__ledger_tell(ledger, stable ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED, NULL, NULL);

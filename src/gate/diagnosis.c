@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "gate/assess.h"
 #include "gate/ledger.h"
+#include "gate/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,15 +18,10 @@ typedef struct revision {
     const char *value; /* NULL if there is no telling */
 } revision;
 
-bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
+static bool is_controlled_by(const ksettle_object *pod, const ksettle_object *workload)
 {
     const ksettle_owner *owner = ksettle__controller_of(pod);
-    const char *hash = ksettle_object_label(pod, TEMPLATE_HASH);
-    const char *dash = owner ? strrchr(owner->name, '-') : NULL;
-    if (!hash || !dash || strcmp(owner->kind, "ReplicaSet") != 0 || strcmp(dash + 1, hash) != 0)
-        return false;
-    ksettle__text_format(name, KSETTLE__NAME_SIZE, "%.*s", (int)(dash - owner->name), owner->name);
-    return true;
+    return owner && strcmp(owner->uid, ksettle_object_uid(workload)) == 0;
 }
 
 static const ksettle_object *current_replica_set(const ksettle_object *deployment,
@@ -43,23 +39,27 @@ static const char *daemon_set_hash(const ksettle_object *set, const ksettle_obje
 {
     const char *number = ksettle__revision_number(KSETTLE__DAEMON_SET, set);
     for (; number && *pods; pods++)
-        if (ksettle__text_equal(ksettle_object_label(*pods, "pod-template-generation"), number))
+        if (is_controlled_by(*pods, set) &&
+            ksettle__text_equal(ksettle_object_label(*pods, "pod-template-generation"), number))
             return ksettle_object_label(*pods, REVISION_HASH);
     return NULL;
 }
 
-static revision target_revision(const ksettle_item *item, const ksettle__evidence *evidence)
+static revision target_revision(const ksettle_item *item, const ksettle_object *const *sets,
+                                const ksettle_object *const *pods)
 {
     const ksettle_object *object = item->object;
     revision target = {0};
+    if (!pods)
+        return target;
     if (item->kind->workload == KSETTLE__DEPLOYMENT) {
-        const ksettle_object *set = current_replica_set(object, evidence->replica_sets);
+        const ksettle_object *set = current_replica_set(object, sets);
         target = (revision){TEMPLATE_HASH, set ? ksettle_object_label(set, TEMPLATE_HASH) : NULL};
     } else if (item->kind->workload == KSETTLE__STATEFUL_SET) {
         const ksettle_stateful_set_status *status = ksettle_object_stateful_set_status(object);
         target = (revision){REVISION_HASH, status ? status->update_revision : NULL};
     } else if (item->kind->workload == KSETTLE__DAEMON_SET) {
-        target = (revision){REVISION_HASH, daemon_set_hash(object, evidence->pods)};
+        target = (revision){REVISION_HASH, daemon_set_hash(object, pods)};
     }
     const ksettle_counts *counts = ksettle_object_counts(object);
     if (!target.value && counts->updated >= counts->current)
@@ -77,9 +77,10 @@ static bool is_of(const ksettle_object *pod, revision target)
 /* An evicted pod is only a record, and a successor has taken its place. */
 static bool is_live(const ksettle_object *pod)
 {
-    return !ksettle_object_deletion_time(pod) &&
-           (ksettle__condition_true(pod, "Ready") ||
-            strcmp(ksettle_object_string(pod, "status.phase", ""), "Failed") != 0);
+    ksettle_verdict verdict;
+    ksettle_judge(pod, &verdict);
+    return !ksettle_object_deletion_time(pod) && verdict.state != KSETTLE_STATE_FAILED &&
+           strcmp(verdict.reason, "Succeeded") != 0;
 }
 
 static void count_leftovers(const ksettle_item *item, const ksettle_object *const *pods,
@@ -92,9 +93,11 @@ static void count_leftovers(const ksettle_item *item, const ksettle_object *cons
         room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
     findings->pods_counted = true;
     for (; *pods; pods++) {
-        const bool left =
-            ksettle_object_deletion_time(*pods) ||
-            (is_live(*pods) && ((!is_of(*pods, target) && old_allowed-- <= 0) || room-- <= 0));
+        const bool stray =
+            item->kind->workload != KSETTLE__DEPLOYMENT && !is_controlled_by(*pods, item->object);
+        const bool left = ksettle_object_deletion_time(*pods) ||
+                          (is_live(*pods) &&
+                           (stray || (!is_of(*pods, target) && old_allowed-- <= 0) || room-- <= 0));
         if (left && !findings->leftover_count++ &&
             !ksettle__text_copy(&findings->leftover, ksettle_object_name(*pods)))
             findings->failed = true;
@@ -193,10 +196,11 @@ static void diagnose_own_events(const ksettle_item *item, const ksettle__evidenc
 }
 
 static void find_causes(const ksettle_item *item, const ksettle__evidence *evidence,
-                        revision target, ksettle__findings *findings)
+                        ksettle__findings *findings)
 {
     const ksettle__workload workload = item->kind->workload;
     const ksettle_object *const *pods = evidence->pods;
+    const revision target = target_revision(item, evidence->replica_sets, pods);
     for (size_t i = 0; pods && pods[i]; i++)
         if (is_of(pods[i], target) &&
             (workload == KSETTLE__JOB ? !ksettle_object_deletion_time(pods[i]) : is_live(pods[i])))
@@ -221,15 +225,15 @@ ksettle__findings *ksettle__diagnose(const ksettle_item *item, const ksettle__ev
     ksettle__findings *findings = ksettle__findings_new(ksettle_object_generation(item->object));
     if (!findings || (has_replicas && !ksettle__generation_observed(item->object)))
         return findings;
-    const revision target = evidence->pods ? target_revision(item, evidence) : (revision){0};
-    if (has_replicas && evidence->pods && settings->until_drained)
-        count_leftovers(item, evidence->pods, target, findings);
-    const ksettle_object *set = ksettle__passed_deadline(item)
-                                    ? current_replica_set(item->object, evidence->replica_sets)
-                                    : NULL;
+    const ksettle_object *const *sets = evidence->replica_sets;
+    if (evidence->census)
+        count_leftovers(item, evidence->census, target_revision(item, sets, evidence->census),
+                        findings);
+    const ksettle_object *set =
+        ksettle__passed_deadline(item) ? current_replica_set(item->object, sets) : NULL;
     if (set && !ksettle__text_copy(&findings->replica_set, ksettle_object_name(set)))
         findings->failed = true;
     if (settings->finds_causes)
-        find_causes(item, evidence, target, findings);
+        find_causes(item, evidence, findings);
     return findings;
 }

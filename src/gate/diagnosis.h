@@ -6,7 +6,9 @@
 
 /* Lists end in NULL, and are NULL where they could not be read. */
 typedef struct ksettle__evidence {
-    const ksettle_object *const *pods; /* whole, of any revision, and sorted by name */
+    /* Both are of any revision, and sorted by name. */
+    const ksettle_object *const *pods;   /* whole; a ReplicaSet's healthy ones may be left out */
+    const ksettle_object *const *census; /* all that ksettle__descends(), with their status */
     const ksettle_object *const *replica_sets;
 
     /* Gives the whole warning events of one object, in a list for free(). False without memory. */
@@ -19,12 +21,6 @@ typedef struct ksettle__evidence {
 
 /* NULL without memory. */
 ksettle__findings *ksettle__diagnose(const ksettle_item *item, const ksettle__evidence *evidence);
-
-/*
- * The name of the Deployment that made a pod, if one did. It is read from the name of the pod's
- * ReplicaSet, which may have been deleted while the pod is still terminating.
- */
-bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE]);
 
 /* Adds what is wrong with one pod (symptoms.c). */
 void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle__evidence *evidence,

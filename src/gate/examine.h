@@ -6,7 +6,7 @@
 #include "gate/taps.h"
 
 /* `taps` has NULL for those that the item does not need. NULL without memory. */
-ksettle__findings *ksettle__examine(const ksettle_item *item,
+ksettle__findings *ksettle__examine(const ksettle_item *item, const char *selector,
                                     ksettle__tap *const taps[KSETTLE__TAP_TYPES], bool moving);
 
 #endif

@@ -71,6 +71,8 @@ static void on_ledger_event(ksettle__ledger *ledger, const ksettle_event *event)
     ksettle_gate *gate = KSETTLE__CONTAINER(ledger, ksettle_gate, ledger);
     if (gate->phase >= KSETTLE__PHASE_DONE)
         return;
+    if (event->type == KSETTLE_EVENT_ADDED && ledger->selects)
+        ksettle__taps_recall(gate, event->item);
     if (event->type <= KSETTLE_EVENT_DELETED)
         ksettle__inquiry_review(gate, event->item);
     if (gate->on_event)
@@ -268,6 +270,8 @@ int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts, ks
     ksettle_gate *made;
     uv_loop_t *loop = ksettle_client_loop(client);
     uv_update_time(loop);
+    if (gate)
+        *gate = NULL;
     int rc;
     if ((rc = ksettle__options_read(&own, sizeof own, opts, error)) ||
         (rc = create(&own, uv_now(loop), &made, error)))
@@ -301,6 +305,7 @@ int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate, ksett
 {
     ksettle_gate_opts own;
     ksettle_gate *made;
+    *gate = NULL;
     int rc = ksettle__options_read(&own, sizeof own, opts, error);
     own.mode = KSETTLE_GATE_ONCE;
     if (rc || (rc = create(&own, 0, &made, error)))

@@ -1,10 +1,8 @@
 #include "gate/inquiry.h"
 
-#include "base/buffer.h"
-#include "base/text.h"
-#include "gate/diagnosis.h"
 #include "gate/examine.h"
 #include "gate/gate.h"
+#include "gate/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +17,7 @@ typedef struct ksettle__probe {
     ksettle__ring link;
     ksettle_item *item;
     ksettle__tap *taps[KSETTLE__TAP_TYPES]; /* NULL for those that it does not need */
+    char *selector;                         /* its item's, once it is attached */
     uint64_t changed_ms;                    /* when its item last did */
     bool moving;
     bool attached;
@@ -29,6 +28,12 @@ typedef struct ksettle__probe {
 static probe *probe_of(ksettle__ring *link)
 {
     return KSETTLE__CONTAINER(link, probe, link);
+}
+
+static void free_probe(probe *self)
+{
+    free(self->selector);
+    free(self);
 }
 
 void ksettle__inquiry_init(ksettle__inquiry *inquiry)
@@ -51,7 +56,7 @@ void ksettle__inquiry_free(ksettle_gate *gate)
     ksettle__ring *const rings[] = {&inquiry->due, &inquiry->crowded_out, &inquiry->resting};
     for (size_t i = 0; i < KSETTLE__COUNT(rings); i++)
         KSETTLE__RING_EACH (link, rings[i])
-            free(probe_of(link));
+            free_probe(probe_of(link));
     ksettle__taps_free(gate);
 }
 
@@ -106,7 +111,7 @@ void ksettle__inquiry_review(ksettle_gate *gate, ksettle_item *item)
     if (!wanted && item->probe) {
         detach(gate, item->probe);
         ksettle__ring_remove(&item->probe->link);
-        free(item->probe);
+        free_probe(item->probe);
         item->probe = NULL;
     }
     if (wanted && !item->probe) {
@@ -136,19 +141,6 @@ static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns,
     }
 }
 
-/* The object of that name in any tap of the type, or NULL. */
-static const ksettle_object *find_tapped(const ksettle_gate *gate, ksettle__tap_type type,
-                                         const char *ns, const char *name)
-{
-    const ksettle_object *object = NULL;
-    for (size_t i = 0; !object && i < gate->inquiry.taps.count; i++) {
-        const ksettle__tap *tap = gate->inquiry.taps.items[i];
-        if (tap->type == type && tap->informer)
-            object = ksettle_informer_get(tap->informer, ns, name);
-    }
-    return object;
-}
-
 /* `object` may be NULL. */
 static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
 {
@@ -160,11 +152,24 @@ static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
     wake_item(gate, owner->kind, ns, owner->name);
     if (ksettle__deployment_of(object, deployment))
         wake_item(gate, "Deployment", ns, deployment);
-    const ksettle_object *set = strcmp(owner->kind, "ReplicaSet") == 0
-                                    ? find_tapped(gate, KSETTLE__TAP_REPLICA_SETS, ns, owner->name)
-                                    : NULL;
+    const ksettle_object *set =
+        strcmp(owner->kind, "ReplicaSet") == 0
+            ? ksettle__taps_find(gate, KSETTLE__TAP_REPLICA_SETS, ns, owner->name)
+            : NULL;
     if (set && (owner = ksettle__controller_of(set)))
         wake_item(gate, owner->kind, ns, owner->name);
+}
+
+/* No owner leads from an orphan to the workload that it may be left from. */
+static void wake_selectors(const ksettle__tap *tap, const ksettle_object *object)
+{
+    ksettle__inquiry *inquiry = &tap->gate->inquiry;
+    KSETTLE__RING_EACH (link, &inquiry->resting) {
+        probe *self = probe_of(link);
+        if (self->taps[tap->type] == tap &&
+            (ksettle_object_problem(object) || ksettle__selects(self->selector, object)))
+            make_due(inquiry, self);
+    }
 }
 
 void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *object)
@@ -172,13 +177,15 @@ void ksettle__inquiry_trace(const ksettle__tap *tap, const ksettle_object *objec
     ksettle_gate *gate = tap->gate;
     if (tap->type != KSETTLE__TAP_EVENTS) {
         wake_owners(gate, object);
+        if (gate->ledger.settings.until_drained)
+            wake_selectors(tap, object);
         return;
     }
     const char *kind = ksettle_object_string(object, "involvedObject.kind", "");
     const char *name = ksettle_object_string(object, "involvedObject.name", "");
     wake_item(gate, kind, tap->ns, name);
     if (strcmp(kind, "Pod") == 0)
-        wake_owners(gate, find_tapped(gate, KSETTLE__TAP_PODS, tap->ns, name));
+        wake_owners(gate, ksettle__taps_find(gate, KSETTLE__TAP_PODS, tap->ns, name));
 }
 
 void ksettle__inquiry_wake_users(const ksettle__tap *tap)
@@ -208,56 +215,49 @@ static void note_movement(ksettle_gate *gate, probe *self)
         gate->inquiry.halt_ms = KSETTLE__MIN(gate->inquiry.halt_ms, halt_ms);
 }
 
-/* Its matchLabels, which select all of its pods and perhaps more. NULL without memory. */
-static char *selector_of(const ksettle_item *item)
+/* Old pods may have any labels, as a workload is replaced to change its selector. */
+static bool may_narrow(const ksettle__gate_settings *settings, ksettle__tap_type type)
 {
-    ksettle__buffer selector = {0};
-    json_t *json = NULL;
-    if (item->kind->detail == KSETTLE_DETAIL_WHOLE && !(json = ksettle_object_json(item->object)))
-        return NULL;
-    json_t *labels =
-        json_object_get(json_object_get(json_object_get(json, "spec"), "selector"), "matchLabels");
-    const char *key;
-    json_t *value;
-    ksettle__buffer_puts(&selector, "");
-    json_object_foreach (labels, key, value)
-        if (json_is_string(value))
-            ksettle__buffer_printf(&selector, "%s%s=%s", selector.size ? "," : "", key,
-                                   json_string_value(value));
-    json_decref(json);
-    return ksettle__buffer_take(&selector);
+    return type == KSETTLE__TAP_PODS ||
+           (type == KSETTLE__TAP_REPLICA_SETS && !settings->until_drained);
 }
 
 static bool attach(ksettle_gate *gate, probe *self)
 {
+    const ksettle__gate_settings *settings = &gate->ledger.settings;
     const ksettle__workload workload = self->item->kind->workload;
+    const bool has_pods = workload && workload != KSETTLE__POD;
     const bool needs[KSETTLE__TAP_TYPES] = {
-        [KSETTLE__TAP_PODS] = workload && workload != KSETTLE__POD,
+        [KSETTLE__TAP_PODS] = has_pods && settings->finds_causes,
         [KSETTLE__TAP_REPLICA_SETS] = workload == KSETTLE__DEPLOYMENT,
-        [KSETTLE__TAP_EVENTS] = gate->ledger.settings.finds_causes,
+        [KSETTLE__TAP_EVENTS] = settings->finds_causes,
+        [KSETTLE__TAP_CENSUS] = settings->until_drained && ksettle__workload_has_replicas(workload),
     };
-    char *selector = needs[KSETTLE__TAP_PODS] ? selector_of(self->item) : strdup("");
-    self->attached = selector != NULL;
-    gate->ledger.out_of_memory |= !selector;
+    self->attached = !has_pods || (self->selector = ksettle__selector_of(self->item));
+    gate->ledger.out_of_memory |= !self->attached;
     for (ksettle__tap_type type = 0; self->attached && type < KSETTLE__TAP_TYPES; type++) {
         if (!needs[type])
             continue;
         self->taps[type] = ksettle__taps_acquire(gate, type, ksettle_item_namespace(self->item),
-                                                 type == KSETTLE__TAP_EVENTS ? "" : selector);
+                                                 may_narrow(settings, type) ? self->selector : "");
         self->attached = self->taps[type] != NULL;
     }
-    free(selector);
     self->spent = !self->attached;
     return self->attached;
 }
 
-/* While its pods' cache is stale, what was found stands, though it fails nothing. */
+/*
+ * While its pods' cache is stale, what was found stands, though it fails nothing. A count of pods
+ * must keep up, and so never waits for causes.
+ */
 static bool can_examine(const probe *self)
 {
+    const ksettle__tap *census = self->taps[KSETTLE__TAP_CENSUS];
     for (size_t i = 0; i < KSETTLE__TAP_TYPES; i++)
-        if (self->taps[i] && !self->taps[i]->answered)
+        if (self->taps[i] && !self->taps[i]->answered &&
+            (!census || i == KSETTLE__TAP_REPLICA_SETS || i == KSETTLE__TAP_CENSUS))
             return false;
-    const ksettle__tap *pods = self->taps[KSETTLE__TAP_PODS];
+    const ksettle__tap *pods = census ? census : self->taps[KSETTLE__TAP_PODS];
     return !pods || !pods->informer || !pods->synced || ksettle__tap_usable(pods);
 }
 
@@ -276,7 +276,7 @@ static void visit(ksettle_gate *gate, probe *self)
     if ((!self->attached && !attach(gate, self)) || !can_examine(self))
         return;
     note_movement(gate, self);
-    ksettle__findings *findings = ksettle__examine(item, self->taps, self->moving);
+    ksettle__findings *findings = ksettle__examine(item, self->selector, self->taps, self->moving);
     if (!findings) {
         gate->ledger.out_of_memory = true;
         return;

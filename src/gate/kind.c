@@ -99,9 +99,9 @@ ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
     const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
     if ((pinned || settings->release.count) && may_have_pod_template(kind))
         return KSETTLE_DETAIL_WHOLE;
-    /* A workload's selector narrows the watch of its pods, and its partition excuses old ones. */
+    /* A workload's selector narrows the watch of its pods, and finds those that have no owner. */
     if ((kind->workload && named && settings->finds_causes) ||
-        (kind->workload == KSETTLE__STATEFUL_SET && settings->until_drained))
+        (ksettle__workload_has_replicas(kind->workload) && settings->until_drained))
         return KSETTLE_DETAIL_WHOLE;
     return with_expressions(with_expressions(detail, &settings->until), &settings->fail_on);
 }
@@ -121,13 +121,4 @@ bool ksettle__condition_true(const ksettle_object *object, const char *type)
 {
     const ksettle_condition *condition = ksettle_object_condition(object, type);
     return condition && strcmp(condition->status, "True") == 0;
-}
-
-const ksettle_owner *ksettle__controller_of(const ksettle_object *object)
-{
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
-        if (owner->controller)
-            break;
-    return owner;
 }

@@ -61,7 +61,4 @@ bool ksettle__generation_observed(const ksettle_object *object);
 
 bool ksettle__condition_true(const ksettle_object *object, const char *type);
 
-/* The owner that manages the object, or NULL. */
-const ksettle_owner *ksettle__controller_of(const ksettle_object *object);
-
 #endif

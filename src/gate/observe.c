@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "gate/assess.h"
 #include "gate/ledger.h"
+#include "gate/lineage.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
 
 enum {
     MAX_TAPS = 48,
-    MAX_NARROW_TAPS = 8, /* those with a selector, which spare the memory of a busy namespace */
+    MAX_NARROW_TAPS = 8, /* those with a selector, which spare a list of a busy namespace */
     IDLE_MS = 10 * 1000,
 };
 
@@ -28,11 +28,12 @@ static const struct {
      "both"},
     {"events.v1.", "", "events", "type=Warning", KSETTLE_DETAIL_WHOLE,
      "failing probes, missing volumes and refused pods go unreported"},
+    {"pods.v1.", "", "pods", NULL, KSETTLE_DETAIL_STATUS, NULL},
 };
 
 static bool is_required(const ksettle__tap *tap)
 {
-    return tap->type == KSETTLE__TAP_PODS && tap->gate->ledger.settings.until_drained;
+    return tap->type == KSETTLE__TAP_CENSUS;
 }
 
 static void close_informer(ksettle__tap *tap)
@@ -63,7 +64,9 @@ static void on_changed(ksettle_informer *informer, const ksettle_object *object,
 static void on_modified(ksettle_informer *informer, const ksettle_object *before,
                         const ksettle_object *after, void *arg)
 {
-    (void)before;
+    const ksettle__tap *tap = arg;
+    if (tap->synced && tap->type != KSETTLE__TAP_EVENTS) /* it may have changed hands */
+        ksettle__inquiry_trace(tap, before);
     on_changed(informer, after, arg);
 }
 
@@ -137,7 +140,7 @@ static size_t count_taps(const ksettle_gate *gate, bool narrow)
 bool ksettle__taps_have_room(const ksettle_gate *gate, const char *ns)
 {
     size_t needed = count_taps(gate, false);
-    for (ksettle__tap_type type = 0; type < KSETTLE__TAP_TYPES; type++) {
+    for (ksettle__tap_type type = 0; type < KSETTLE__TAP_CENSUS; type++) {
         const ksettle__tap *tap = find_tap(gate, type, ns, "");
         needed += !tap || !tap->users;
     }
@@ -162,7 +165,7 @@ static int start_tap(ksettle__tap *tap, const char *ns, const char *selector, ks
     if (!ksettle__text_copy(&tap->ns, ns) || !ksettle__text_copy(&tap->selector, selector) ||
         !ksettle__vector_push(&tap->gate->inquiry.taps, tap))
         return KSETTLE__NOMEM(error);
-    return ksettle_informer_start(
+    const int rc = ksettle_informer_start(
         tap->gate->client,
         KSETTLE_OPTS(ksettle_informer_opts, .resource = types[tap->type].resource,
                      .namespaces = KSETTLE_LIST(ns), .label_selector = *selector ? selector : NULL,
@@ -171,6 +174,9 @@ static int start_tap(ksettle__tap *tap, const char *ns, const char *selector, ks
                      .on_freshness = on_freshness, .on_error = on_error, .arg = tap,
                      .detail = types[tap->type].detail),
         &tap->informer, error);
+    if (!rc)
+        ksettle__informer_sift(tap->informer, ksettle__tap_keeps, tap);
+    return rc;
 }
 
 static ksettle__tap *open_tap(ksettle_gate *gate, ksettle__tap_type type, const char *ns,
@@ -216,6 +222,18 @@ void ksettle__tap_release(ksettle__tap *tap)
 bool ksettle__tap_usable(const ksettle__tap *tap)
 {
     return tap && tap->informer && tap->synced && ksettle_informer_fresh(tap->informer);
+}
+
+const ksettle_object *ksettle__taps_find(const ksettle_gate *gate, ksettle__tap_type type,
+                                         const char *ns, const char *name)
+{
+    const ksettle_object *object = NULL;
+    for (size_t i = 0; !object && i < gate->inquiry.taps.count; i++) {
+        const ksettle__tap *tap = gate->inquiry.taps.items[i];
+        if (tap->type == type && tap->informer)
+            object = ksettle_informer_get(tap->informer, ns, name);
+    }
+    return object;
 }
 
 uint64_t ksettle__taps_sweep(ksettle_gate *gate)

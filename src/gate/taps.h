@@ -8,6 +8,7 @@ typedef enum ksettle__tap_type {
     KSETTLE__TAP_PODS,
     KSETTLE__TAP_REPLICA_SETS,
     KSETTLE__TAP_EVENTS,
+    KSETTLE__TAP_CENSUS, /* pods again, but all of them and with little of each, for draining */
     KSETTLE__TAP_TYPES,
 } ksettle__tap_type;
 
@@ -23,6 +24,7 @@ typedef struct ksettle__tap {
     bool synced;
     bool answered; /* it has synced or failed, so there is no point in waiting for it */
     bool unconfirmed;
+    uint8_t passed_over[1024]; /* a bit for the hash of each name that was found to be no item's */
 } ksettle__tap;
 
 /* Whether ksettle__taps_acquire() may be called once for each type, within the limit on taps. */
@@ -35,6 +37,16 @@ void ksettle__tap_release(ksettle__tap *tap);
 
 /* Whether its cache can be believed. Accepts NULL. */
 bool ksettle__tap_usable(const ksettle__tap *tap);
+
+/* The object of that name in any tap of the type, or NULL. */
+const ksettle_object *ksettle__taps_find(const ksettle_gate *gate, ksettle__tap_type type,
+                                         const char *ns, const char *name);
+
+/* Whether the tap in `arg` has any use for an object (sieve.c). */
+bool ksettle__tap_keeps(const ksettle_object *object, void *arg);
+
+/* A selected item is new: lists again where something of its may have been passed over. */
+void ksettle__taps_recall(ksettle_gate *gate, const ksettle_item *item);
 
 /* Closes the taps that have long been idle, and returns when to call again. */
 uint64_t ksettle__taps_sweep(ksettle_gate *gate);

@@ -1,4 +1,5 @@
 /* Why a workload is unfinished, and what a gate can tell with few permissions. */
+#include "gate/gate.h"
 #include "support/gate_run.h"
 #include "support/proxy.h"
 #include "support/scratch.h"
@@ -139,11 +140,40 @@ START_TEST(an_old_pod_that_holds_up_a_stateful_set_is_named)
     await_end(run, KSETTLE_OUTCOME_READY, "");
 }
 
+static size_t count_cached(const gate_run *run)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->gate->inquiry.taps.count; i++)
+        count +=
+            ksettle_informer_count(((ksettle__tap *)run->gate->inquiry.taps.items[i])->informer);
+    return count;
+}
+
+START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing)
+{
+    apply_with_pod_spec(RUNS("web") ", nodeSelector: {pool: none}");
+    apply_deployment("healthy", 2, "web");
+    apply_deployment("api", 1, "held");
+    apply_stateful_set("db", 1, "unready");
+    settle("deploy/healthy");
+    await_record(gate_start(WEB), "'podCount':2");
+    await_record(gate_start(.targets = KSETTLE_LIST("sts/db")), "Unhealthy");
+    kubectl("label deploy api healthy chosen=yes");
+    gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy"), .label_selector = "chosen",
+                               .mode = KSETTLE_GATE_WATCH);
+    await_record(run, "synced");
+    /* The ReplicaSets of both, and the one pod that is not ready. */
+    run_until(!ksettle__inquiry_pending(run->gate) && count_cached(run) == 3);
+    kubectl("label deploy web chosen=yes");
+    await_record(run, "'podCount':2");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, gates_close);
     tcase_add_loop_test(tests, each_cause_is_reported_at_once_and_grouped, 0,
                         sizeof troubles / sizeof troubles[0]);
+    tcase_add_test(tests, only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing);
     tcase_add_test(tests, a_late_secret_heals);
     tcase_add_test(tests, crashing_old_pods_do_not_fail_their_cure);
     tcase_add_test(tests, refused_pods_are_reported);

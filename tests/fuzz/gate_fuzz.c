@@ -38,7 +38,7 @@ static void judge(ksettle__ledger *ledger, const ksettle_object *object)
     ksettle_item *item = ksettle__ledger_find(ledger, kind, ksettle_object_namespace(object),
                                               ksettle_object_name(object));
     const ksettle_object *const list[] = {object, NULL};
-    const ksettle__evidence evidence = {list, list, find_itself, (void *)object, false};
+    const ksettle__evidence evidence = {list, list, list, find_itself, (void *)object, false};
     ksettle__ledger_see_findings(ledger, item, ksettle__diagnose(item, &evidence), 1);
     ksettle__ledger_set_sight(ledger, KSETTLE__SIGHT_FULL, 1);
     ksettle__ledger_decide(ledger, 1);

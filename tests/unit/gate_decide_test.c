@@ -90,6 +90,24 @@ START_TEST(a_list_confirms_only_the_hold_that_asked_for_it)
     ck_assert(ledger_decision().relist);
 }
 
+/* A list that is slow turns its own cache stale, and would do so again after a new hold. */
+START_TEST(a_hold_that_is_over_outlasts_a_stale_cache_but_not_a_change)
+{
+    ledger_open(WEB, .stable_for_ms = 1000);
+    ledger_see(READY);
+    ledger_wait(1000);
+    ledger_sight(KSETTLE__SIGHT_NONE);
+    ksettle__ledger_confirm(&ledger);
+    ledger_wait(60000);
+    if (_i) {
+        ledger_see(ROLLING);
+        ledger_see(READY);
+    }
+    assert_running();
+    ledger_sight(KSETTLE__SIGHT_FULL);
+    ck_assert(ledger.ended == !_i && ledger.open == !_i);
+}
+
 START_TEST(a_selector_must_match_enough)
 {
     ledger_open(ALL, .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
@@ -366,6 +384,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_time_out_names_the_object_and_the_clock);
     tcase_add_loop_test(tests, stability_restarts_after_any_break_and_ends_in_a_list, 0, 2);
     tcase_add_test(tests, a_list_confirms_only_the_hold_that_asked_for_it);
+    tcase_add_loop_test(tests, a_hold_that_is_over_outlasts_a_stale_cache_but_not_a_change, 0, 2);
     tcase_add_loop_test(tests, a_selector_must_match_enough, 0, 2);
     tcase_add_loop_test(tests, nothing_is_enough_for_a_shard_or_a_deletion, 0, 2);
     tcase_add_loop_test(tests, degraded_fails_only_when_it_lasts, 0, 2);

@@ -42,9 +42,11 @@ static void diagnose(const ksettle_object *const *pods)
         test_object("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
                     "'name':'web-new','labels':{'pod-template-hash':'new'}}}");
     ledger_find("web", ksettle__diagnose(ledger_item("web"),
-                                         &(ksettle__evidence){.pods = pods,
-                                                              .replica_sets = OBJECTS(set),
-                                                              .find_events = find_events}));
+                                         &(ksettle__evidence){
+                                             .pods = pods,
+                                             .census = ledger.settings.until_drained ? pods : NULL,
+                                             .replica_sets = OBJECTS(set),
+                                             .find_events = find_events}));
 }
 
 static void begin_rollout(void)
@@ -148,6 +150,21 @@ START_TEST(old_terminating_and_surplus_pods_are_left_over)
     ck_assert(ledger_decision().relist);
 }
 
+START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
+{
+    ledger_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
+                .mode = KSETTLE_GATE_WATCH);
+    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
+    diagnose(OBJECTS(pod("a", "new", "", HEALTHY)));
+    ledger_sight(KSETTLE__SIGHT_NONE);
+    ledger.findings_pending = true;
+    ledger_sight(KSETTLE__SIGHT_FULL);
+    ck_assert(!ledger.open);
+    ledger.findings_pending = false;
+    ledger_wait(0);
+    ck_assert(ledger.open);
+}
+
 START_TEST(a_pod_that_has_ended_does_its_job_no_harm)
 {
     ledger_open(.targets = KSETTLE_LIST("Job/web"));
@@ -188,6 +205,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);
     tcase_add_test(tests, the_registrys_words_outlast_the_back_off);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
+    tcase_add_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
     tcase_add_test(tests, draining_warns_where_it_cannot_find_the_pods);
 }
