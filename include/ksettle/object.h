@@ -76,6 +76,9 @@ KSETTLE_API const char *ksettle_object_finalizer_at(const ksettle_object *object
 KSETTLE_API const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object,
                                                          size_t index);
 
+/* The owner that is the object's controller, or NULL. */
+KSETTLE_API const ksettle_owner *ksettle_object_controlling_owner(const ksettle_object *object);
+
 KSETTLE_API bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer);
 
 /* A new reference to the parsed object. NULL unless it is whole, or without memory. */

@@ -51,7 +51,7 @@ static bool would_change(ksettle__key *key, const ksettle_object *cached, json_t
 /* An earlier object of the owner's name does not count: its dependents are as good as orphans. */
 static ksettle_error *rival_of(const ksettle_object *owner, const ksettle_object *cached)
 {
-    const ksettle_owner *other = cached ? ksettle__controlling_owner(cached) : NULL;
+    const ksettle_owner *other = cached ? ksettle_object_controlling_owner(cached) : NULL;
     if (!other || (strcmp(other->name, ksettle_object_name(owner)) == 0 &&
                    strcmp(other->kind, ksettle_object_kind(owner)) == 0 &&
                    ksettle__same_group(other->api_version, ksettle_object_api_version(owner))))
@@ -127,7 +127,7 @@ static ksettle__write *add_apply(ksettle_run *run, json_t *body, const ksettle_r
     const ksettle_object *cached = ksettle__run_touches(run, resource, ns, name)
                                        ? NULL
                                        : ksettle__run_cached(run, resource, ns, name);
-    const bool adopting = owner && cached && !ksettle__controlling_owner(cached);
+    const bool adopting = owner && cached && !ksettle_object_controlling_owner(cached);
     if (adopting && !prepare_adoption(run, owner)) {
         json_decref(body);
         return NULL;

@@ -84,18 +84,19 @@ uint64_t ksettle__digest_content(json_t *live, const json_t *wanted)
     return digest;
 }
 
+static bool contains(json_t *live, json_t *wanted);
+
 static bool contains_members(const json_t *live, json_t *wanted, const char *except)
 {
     const char *key;
     json_t *member;
     json_object_foreach (wanted, key, member)
-        if ((!except || strcmp(key, except) != 0) &&
-            !ksettle__contains(json_object_get(live, key), member))
+        if ((!except || strcmp(key, except) != 0) && !contains(json_object_get(live, key), member))
             return false;
     return true;
 }
 
-bool ksettle__contains(json_t *live, json_t *wanted)
+static bool contains(json_t *live, json_t *wanted)
 {
     if (json_is_null(wanted))
         return true;
@@ -108,7 +109,7 @@ bool ksettle__contains(json_t *live, json_t *wanted)
     if (!json_is_array(live) || json_array_size(live) != json_array_size(wanted))
         return false;
     for (size_t i = 0; i < json_array_size(wanted); i++)
-        if (!ksettle__contains(json_array_get(live, i), json_array_get(wanted, i)))
+        if (!contains(json_array_get(live, i), json_array_get(wanted, i)))
             return false;
     return true;
 }
@@ -123,7 +124,7 @@ static bool contains_set(const json_t *live, const json_t *wanted)
     for (size_t i = 0; i < json_array_size(wanted); i++) {
         bool found = false;
         for (size_t j = 0; j < json_array_size(live) && !found; j++)
-            found = ksettle__contains(json_array_get(live, j), json_array_get(wanted, i));
+            found = contains(json_array_get(live, j), json_array_get(wanted, i));
         if (!found)
             return false;
     }
@@ -139,7 +140,7 @@ bool ksettle__contains_metadata(const json_t *live, const json_t *wanted)
         json_t *found = json_object_get(json_object_get(live, "metadata"), key);
         const bool contained = json_is_array(member)    ? contains_set(found, member)
                                : json_is_object(member) ? contains_members(found, member, NULL)
-                                                        : ksettle__contains(found, member);
+                                                        : contains(found, member);
         if (!contained)
             return false;
     }

@@ -18,10 +18,10 @@ uint64_t ksettle__digest_texts(const char *const *texts);
 /* Of an object as the server has it, less its metadata, and its status unless `wanted` has one. */
 uint64_t ksettle__digest_content(json_t *live, const json_t *wanted);
 
-/* Whether `live` has every value in `wanted`. Objects may have more keys; lists must line up. */
-bool ksettle__contains(json_t *live, json_t *wanted);
-
-/* The same for the two parts of a whole object. Lists in metadata are shared, and are sets. */
+/*
+ * Whether one part of `live` has every value in that of `wanted`. Objects may have more keys. Lists
+ * must line up, but those in metadata are shared, and are sets.
+ */
 bool ksettle__contains_content(const json_t *live, json_t *wanted);
 bool ksettle__contains_metadata(const json_t *live, const json_t *wanted);
 

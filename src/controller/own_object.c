@@ -241,9 +241,8 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
     char message[2048];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(message, sizeof message, format, args);
+    ksettle__text_vformat_plain(message, sizeof message, format, args);
     va_end(args);
-    ksettle__text_make_plain(message);
     if (!run->latest)
         return false;
     json_t *condition = json_pack("{s:s, s:s, s:s, s:s, s:I}", "type", type, "status", status,

@@ -6,18 +6,9 @@
 #include <ksettle/run.h>
 #include <string.h>
 
-const ksettle_owner *ksettle__controlling_owner(const ksettle_object *object)
-{
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
-        if (owner->controller)
-            break;
-    return owner;
-}
-
 bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object)
 {
-    const ksettle_owner *found = owner && object ? ksettle__controlling_owner(object) : NULL;
+    const ksettle_owner *found = owner && object ? ksettle_object_controlling_owner(object) : NULL;
     return found && strcmp(found->uid, ksettle_object_uid(owner)) == 0;
 }
 

@@ -3,9 +3,6 @@
 
 #include <ksettle/object.h>
 
-/* NULL if the object has no controller. */
-const ksettle_owner *ksettle__controlling_owner(const ksettle_object *object);
-
 /* False if either is NULL. */
 bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object);
 

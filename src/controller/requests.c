@@ -109,9 +109,8 @@ void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const
     char message[1024];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(message, sizeof message, format, args);
+    ksettle__text_vformat_plain(message, sizeof message, format, args);
     va_end(args);
-    ksettle__text_make_plain(message);
     ksettle__write *write = run->object ? ksettle__write_add(run, &type, NULL) : NULL;
     if (!write)
         return;

@@ -12,7 +12,7 @@ static void enqueue_owner(ksettle_controller *controller, const ksettle_object *
 {
     const ksettle_informer *primary = ksettle_controller_informer_at(controller, 0);
     const ksettle_resource *resource = ksettle_informer_resource(primary);
-    const ksettle_owner *owner = ksettle__controlling_owner(object);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     if (!owner || !resource || strcmp(owner->kind, ksettle_resource_kind(resource)) != 0 ||
         !ksettle__same_group(owner->api_version, ksettle_resource_api_version(resource)))
         return;

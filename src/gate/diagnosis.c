@@ -20,7 +20,7 @@ typedef struct revision {
 
 static bool is_controlled_by(const ksettle_object *pod, const ksettle_object *workload)
 {
-    const ksettle_owner *owner = ksettle__controller_of(pod);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
     return owner && strcmp(owner->uid, ksettle_object_uid(workload)) == 0;
 }
 

@@ -36,7 +36,7 @@ static int by_name(const void *a, const void *b)
 
 static ksettle__parent parent_of(const ksettle_object *pod, const ksettle__tap *sets)
 {
-    const ksettle_owner *owner = ksettle__controller_of(pod);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
     if (!owner || !ksettle__tap_usable(sets))
         return (ksettle__parent){0};
     const ksettle_object *set = ksettle_informer_get(sets->informer, sets->ns, owner->name);

@@ -144,7 +144,7 @@ static void wake_item(ksettle_gate *gate, const char *kind_name, const char *ns,
 /* `object` may be NULL. */
 static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
 {
-    const ksettle_owner *owner = object ? ksettle__controller_of(object) : NULL;
+    const ksettle_owner *owner = object ? ksettle_object_controlling_owner(object) : NULL;
     if (!owner)
         return;
     const char *ns = ksettle_object_namespace(object);
@@ -156,7 +156,7 @@ static void wake_owners(ksettle_gate *gate, const ksettle_object *object)
         strcmp(owner->kind, "ReplicaSet") == 0
             ? ksettle__taps_find(gate, KSETTLE__TAP_REPLICA_SETS, ns, owner->name)
             : NULL;
-    if (set && (owner = ksettle__controller_of(set)))
+    if (set && (owner = ksettle_object_controlling_owner(set)))
         wake_item(gate, owner->kind, ns, owner->name);
 }
 

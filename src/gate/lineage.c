@@ -6,18 +6,9 @@
 
 #include <string.h>
 
-const ksettle_owner *ksettle__controller_of(const ksettle_object *object)
-{
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
-        if (owner->controller)
-            break;
-    return owner;
-}
-
 const ksettle_owner *ksettle__controller_of_kind(const ksettle_object *object, const char *kind)
 {
-    const ksettle_owner *owner = ksettle__controller_of(object);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     return owner && strcmp(owner->kind, kind) == 0 ? owner : NULL;
 }
 
@@ -95,7 +86,7 @@ static bool is_named_by(const ksettle_owner *owner, const ksettle_item *item)
 static bool descends_from_set(const ksettle_object *pod, ksettle__parent parent,
                               const ksettle_item *item, const char *selector)
 {
-    const ksettle_owner *owner = parent.set ? ksettle__controller_of(parent.set) : NULL;
+    const ksettle_owner *owner = parent.set ? ksettle_object_controlling_owner(parent.set) : NULL;
     if (owner)
         return is_named_by(owner, item);
     char maker[KSETTLE__NAME_SIZE];
@@ -109,7 +100,7 @@ static bool descends_from_set(const ksettle_object *pod, ksettle__parent parent,
 bool ksettle__descends(const ksettle_object *pod, ksettle__parent parent, const ksettle_item *item,
                        const char *selector)
 {
-    const ksettle_owner *owner = ksettle__controller_of(pod);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
     if (!owner)
         return ksettle_object_problem(pod) || ksettle__selects(selector, pod);
     if (item->kind->workload != KSETTLE__DEPLOYMENT)

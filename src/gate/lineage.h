@@ -4,10 +4,7 @@
 
 #include "gate/item.h"
 
-/* The owner that manages the object, or NULL. */
-const ksettle_owner *ksettle__controller_of(const ksettle_object *object);
-
-/* That owner, if it is of this kind; else NULL. */
+/* The controlling owner, if it is of this kind; else NULL. */
 const ksettle_owner *ksettle__controller_of_kind(const ksettle_object *object, const char *kind);
 
 /*

@@ -74,7 +74,7 @@ static void warn(ksettle__ledger *ledger, ksettle_item *item, const char *warnin
 static bool wants_pin(const ksettle__gate_settings *settings, const ksettle_item *item)
 {
     return settings->pins && item->seen_alive && !item->awaiting &&
-           (item->target || !ksettle__controller_of(item->object)) &&
+           (item->target || !ksettle_object_controlling_owner(item->object)) &&
            (item->carried || !settings->release.count);
 }
 

@@ -67,7 +67,7 @@ static bool keeps_event(ksettle__tap *tap, const ksettle_object *event)
 bool ksettle__tap_keeps(const ksettle_object *object, void *arg)
 {
     ksettle__tap *tap = arg;
-    const ksettle_owner *owner = ksettle__controller_of(object);
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     switch (tap->type) {
     case KSETTLE__TAP_PODS:
         return owner && keeps_pod(tap, object, owner);

@@ -163,6 +163,15 @@ const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object, size_
     return index < object->owner_count ? &owners[index] : NULL;
 }
 
+const ksettle_owner *ksettle_object_controlling_owner(const ksettle_object *object)
+{
+    const ksettle_owner *owner;
+    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
+        if (owner->controller)
+            break;
+    return owner;
+}
+
 const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object, size_t index)
 {
     const ksettle_condition *all = part_at(object, ksettle__record_conditions_offset(object));

@@ -55,6 +55,7 @@ START_TEST(metadata_is_kept)
     ck_assert_str_eq(ksettle_object_finalizer_at(object, 0), "f");
     const ksettle_owner *owner = ksettle_object_owner_at(object, 0);
     ck_assert(owner->controller && !owner->block_owner_deletion && !*owner->uid);
+    ck_assert_ptr_eq(ksettle_object_controlling_owner(object), owner);
     ck_assert_ptr_null(ksettle_object_deployment_status(object));
     ck_assert_int_eq(ksettle_object_counts(object)->desired, 2);
     ksettle_object_unref(object);
