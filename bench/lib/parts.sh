@@ -50,6 +50,7 @@ informer() {
     "ksettle, HTTP watch") "${ours[@]}" -h ;;
     "client-go") "${peer[@]}" ;;
     "client-go tuned") KUBE_FEATURE_WatchListClient=false "${peer[@]}" -tuned ;;
+    "client-go tuned, no gzip") KUBECONFIG=$cluster/plain-kubeconfig informer "client-go tuned" "${@:2}" ;;
     "client-go tuned, streamed") KUBE_FEATURE_WatchListClient=true "${peer[@]}" -tuned ;;
     esac
 }
@@ -96,7 +97,8 @@ measure_sync() {
         runs=$1
         if ((size <= most_on_real_server)); then
             use_real_server "$size"
-            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}" "ksettle, no gzip"
+            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}" \
+                "ksettle, no gzip" "client-go tuned, no gzip"
         else
             runs=$(slow_runs "$1")
         fi

@@ -30,10 +30,19 @@ function times_less(label, name, metric, subject, peer, least,    ours, theirs) 
         verdict(label, theirs / ours, "times", "at least " least, theirs / ours >= least)
 }
 
-function growth(label, metric, scale,    small) {
-    small = median("sync 10000, replay", "ksettle", metric) * scale
+function replayed(objects, metric) {
+    return median("sync " objects ", replay", "ksettle", metric)
+}
+
+# Beyond the first 100, or the cost of starting up would make the larger run look cheaper.
+function cpu_for_object(objects) {
+    if (replayed(100, "cpu_ms") && replayed(objects, "cpu_ms"))
+        return (replayed(objects, "cpu_ms") - replayed(100, "cpu_ms")) / (objects - 100)
+}
+
+function growth(label, small, large) {
     if (small)
-        at_most(label, median("sync 100000, replay", "ksettle", metric) / small, 1.2, "times")
+        at_most(label, large / small, 1.2, "times")
 }
 
 function longest_turn(    metrics, m, turn, longest) {
@@ -56,6 +65,7 @@ function print_targets(    real, replay, paced, tuned, streamed, http) {
     print "\nTargets, against tuned client-go at 10000 objects, or kubectl"
     times_less("less CPU to sync", real, "cpu_ms", "ksettle", tuned, 5)
     times_less("less CPU to sync, with ksettle on JSON", real, "cpu_ms", "ksettle, JSON", tuned, 3)
+    times_less("less CPU to sync than with no gzip", real, "cpu_ms", "ksettle", tuned ", no gzip", 5)
     times_less("less CPU to sync than a streamed list", replay, "cpu_ms", "ksettle", streamed, 5)
     times_less("less peak memory", real, "peak_mib", "ksettle", tuned, 8)
     times_less("less peak memory than a streamed list", replay, "peak_mib", "ksettle", streamed, 8)
@@ -71,8 +81,9 @@ function print_targets(    real, replay, paced, tuned, streamed, http) {
     at_most("gate on 100", median("gate on 100", "ksettle", "wall_ms"), 1000, "ms")
     at_most("gate, from the deciding write to its exit",
             median("gate, from the deciding write", "ksettle", "wall_ms"), 100, "ms")
-    growth("at 100000: CPU for an object, over that at 10000", "cpu_ms", 10)
-    growth("at 100000: bytes for an object, over those at 10000", "object_bytes", 1)
+    growth("at 100000: CPU for an object, over that at 10000", cpu_for_object(10000), cpu_for_object(100000))
+    growth("at 100000: bytes for an object, over those at 10000",
+           replayed(10000, "object_bytes"), replayed(100000, "object_bytes"))
     at_most("at 100000: longest turn of the loop", longest_turn(), 10, "ms")
 }
 
