@@ -14,10 +14,19 @@ typedef struct metric {
 
 typedef struct autoscaler {
     ksettle_autoscaler_status status;
-    metric *metrics; /* not kept */
+    /* Not kept. */
+    metric *metrics;
+    int32_t min_replicas;
+    int32_t max_replicas;
 } autoscaler;
 
 #define AT(member) offsetof(autoscaler, member)
+
+static const ksettle__field spec_fields[] = {
+    KSETTLE__FIELD("minReplicas", 2, COUNT, AT(min_replicas)),
+    KSETTLE__FIELD("maxReplicas", 3, COUNT, AT(max_replicas)),
+    {0},
+};
 
 static const ksettle__field current_fields[] = {
     KSETTLE__FIELD("averageUtilization", 3, INT32, offsetof(metric, utilization),
@@ -62,14 +71,23 @@ static const ksettle__field v2_fields[] = {
     {0},
 };
 
+/* With no generation, only new bounds show that a status is older than the spec. */
+static int32_t desired_replicas(const autoscaler *body)
+{
+    const int32_t desired = body->status.desired_replicas;
+    if (body->max_replicas > 0 && desired > body->max_replicas)
+        return body->max_replicas;
+    return desired > 0 && desired < body->min_replicas ? body->min_replicas : desired;
+}
+
 /* A new autoscaler has zeros, which are no status. One that is scaled to zero has conditions. */
 static void count(ksettle__draft *draft)
 {
     const ksettle_autoscaler_status *status = (void *)draft;
     const int32_t current = status->current_replicas;
     if (current > 0 || status->desired_replicas > 0 || draft->conditions)
-        ksettle__draft_count(
-            draft, (ksettle_counts){status->desired_replicas, current, current, current, current});
+        ksettle__draft_count(draft, (ksettle_counts){desired_replicas((void *)draft), current,
+                                                     current, current, current});
     draft->counts_show_rollout &= current > 0;
 }
 
@@ -133,6 +151,7 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 }
 
 const ksettle__kind ksettle__autoscaler_v1 = {
+    .spec = spec_fields,
     .status = v1_fields,
     .kept_size = sizeof(ksettle_autoscaler_status),
     .finish = finish_v1,
@@ -140,6 +159,7 @@ const ksettle__kind ksettle__autoscaler_v1 = {
 };
 
 const ksettle__kind ksettle__autoscaler_v2 = {
+    .spec = spec_fields,
     .status = v2_fields,
     .kept_size = sizeof(ksettle_autoscaler_status),
     .finish = finish_v2,

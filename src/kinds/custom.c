@@ -10,7 +10,8 @@ typedef struct custom {
     int32_t updated_replicas;
     int32_t ready_replicas;
     int32_t available_replicas;
-    ksettle_flag suspend; /* not kept */
+    int32_t wanted_replicas; /* the spec's, or else the status's */
+    ksettle_flag suspend;    /* not kept */
 } custom;
 
 #define AT(member) offsetof(custom, member)
@@ -35,9 +36,10 @@ static const ksettle__field status_fields[] = {
 static void finish(ksettle__draft *draft, ksettle__arena *arena)
 {
     (void)arena;
-    const custom *body = (void *)draft;
+    custom *body = (void *)draft;
     const bool reports = KSETTLE__BODY_HAS(body, replicas);
     draft->paused |= body->suspend;
+    body->wanted_replicas = KSETTLE_HAS(draft, replicas) ? draft->replicas : body->replicas;
     if (!reports && !KSETTLE_HAS(draft, replicas))
         return;
     ksettle__draft_count(draft, (ksettle_counts){.desired = ksettle__draft_replicas(draft),
@@ -97,6 +99,43 @@ static bool judge_trouble(const ksettle_object *object, ksettle_verdict *verdict
            cite(object, synced, KSETTLE_STATE_DEGRADED, "NotSynced", verdict);
 }
 
+static bool falls_short(int32_t count, int32_t wanted, const char *reason, const char *word,
+                        ksettle_verdict *verdict)
+{
+    if (count < wanted)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, reason, "%d of %d replicas %s",
+                            count, wanted, word);
+    return count < wanted;
+}
+
+/* Only the counts that it gives: an absent one may be 0, or unknown to its controller. */
+static bool judge_counts(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const custom *body = ksettle__object_body(object, &ksettle__custom);
+    const int32_t wanted = body->wanted_replicas;
+    return (KSETTLE__BODY_HAS(body, updated_replicas) &&
+            falls_short(body->updated_replicas, KSETTLE__MAX(wanted, body->replicas), "Updating",
+                        "updated", verdict)) ||
+           (KSETTLE__BODY_HAS(body, available_replicas) &&
+            falls_short(body->available_replicas, wanted, "Unavailable", "available", verdict)) ||
+           (KSETTLE__BODY_HAS(body, ready_replicas) &&
+            falls_short(body->ready_replicas, wanted, "Unavailable", "ready", verdict));
+}
+
+/* Many operators copy a Deployment's conditions, whose Available holds all through a rollout. */
+static bool judge_rollout(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const ksettle_condition *progress = ksettle_object_condition(object, "Progressing");
+    const char *reason = progress ? progress->reason : "";
+    if (strcmp(reason, "ProgressDeadlineExceeded") == 0)
+        return cite(object, progress, KSETTLE_STATE_DEGRADED, reason, verdict);
+    if (strcmp(reason, "NewReplicaSetCreated") == 0 || strcmp(reason, "FoundNewReplicaSet") == 0 ||
+        strcmp(reason, "ReplicaSetUpdated") == 0 ||
+        (progress && strcmp(progress->status, "Unknown") == 0))
+        return cite(object, progress, KSETTLE_STATE_PROGRESSING, "Updating", verdict);
+    return judge_counts(object, verdict);
+}
+
 static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 {
     static const char *const deciding[] = {"Ready", "Available", "Healthy", "Succeeded",
@@ -106,6 +145,8 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
     for (size_t i = 0; i < KSETTLE__COUNT(deciding); i++) {
         const ksettle_condition *condition = worst_of_type(object, deciding[i]);
         const bool holds = condition && strcmp(condition->status, "True") == 0;
+        if (holds && strcmp(deciding[i], "Available") == 0 && judge_rollout(object, verdict))
+            return;
         if (cite(object, condition, holds ? KSETTLE_STATE_READY : KSETTLE_STATE_PROGRESSING,
                  holds ? deciding[i] : "NotReady", verdict))
             return;

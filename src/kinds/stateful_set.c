@@ -1,6 +1,7 @@
-#include "base/macros.h"
 #include "base/text.h"
 #include "kinds/rollout.h"
+
+#include <string.h>
 
 typedef struct stateful_set {
     ksettle_stateful_set_status status;
@@ -66,13 +67,26 @@ static void finish(ksettle__draft *draft, ksettle__arena *arena)
                                                  .available = available});
 }
 
+/*
+ * The status does not say which pods are updated. After a rollback to the current revision, those
+ * below the partition are, and would stand in for a canary that has yet to be replaced.
+ */
+static int32_t replicas_to_update(const stateful_set *set, int32_t desired)
+{
+    const char *revision = set->status.update_revision;
+    if (set->partition >= desired)
+        return 0;
+    const bool one_revision = *revision && strcmp(revision, set->status.current_revision) == 0;
+    return one_revision ? desired : desired - set->partition;
+}
+
 static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const stateful_set *set = ksettle__object_body(object, &ksettle__stateful_set);
     const ksettle_counts *counts = ksettle_object_counts(object);
     const bool on_delete = ksettle__text_equal(set->strategy, "OnDelete");
-    const int32_t partition = on_delete ? 0 : KSETTLE__MIN(set->partition, counts->desired);
-    ksettle__judge_replicas(counts, counts->desired - partition, verdict);
+    ksettle__judge_replicas(
+        counts, on_delete ? counts->desired : replicas_to_update(set, counts->desired), verdict);
     if (counts->updated >= counts->desired)
         return;
     if (verdict->state == KSETTLE_STATE_READY)

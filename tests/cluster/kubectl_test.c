@@ -170,7 +170,8 @@ static const char *why_we_wait_longer(const workload *w)
         return "Scaling down";
     if (w->kind == STATEFUL_SET && w->available < w->desired)
         return "Ready but not yet available";
-    if (w->kind == STATEFUL_SET && w->partition < 0 && w->updated < w->desired)
+    if (w->kind == STATEFUL_SET && (w->partition < 0 || !w->revisions_differ) &&
+        w->updated < w->desired)
         return "Equal revisions with old pods";
     return NULL;
 }

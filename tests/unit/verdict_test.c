@@ -22,6 +22,7 @@
          ",'updatedNumberScheduled':" #updated ",'numberAvailable':" #available
 #define IS(type, status, reason)                                                                   \
     "{'type':'" #type "','status':'" #status "','reason':'" #reason "'}"
+#define UP IS(Available, True, )
 #define WITH(conditions) "'conditions':[" conditions "]"
 #define READY IS(Ready, True, )
 #define OLD(type) "{'type':'" #type "','status':'True','observedGeneration':1}"
@@ -69,6 +70,8 @@ static const example examples[] = {
     {STATEFUL_SET, THREE, COUNTS(3, 3, null) ",'readyReplicas':3", "progressing Unavailable"},
     {"apps/v1beta1", "StatefulSet", THREE, COUNTS(3, null, null) ",'readyReplicas':3,'currentReplicas':3,'currentRevision':'a','updateRevision':'a'", "ready"},
     {STATEFUL_SET, PARTITION(2), COUNTS(3, 1, 3), "ready PartitionUpdated"},
+    {STATEFUL_SET, PARTITION(2), COUNTS(3, 2, 3) ",'currentRevision':'a','updateRevision':'a'", "progressing Updating: 2 of 3"},
+    {STATEFUL_SET, PARTITION(3), COUNTS(3, 2, 3) ",'currentRevision':'a','updateRevision':'a'", "ready PartitionUpdated"},
     {STATEFUL_SET, PARTITION(1), COUNTS(3, 1, 3), "progressing Updating: 1 of 2"},
     {STATEFUL_SET, PARTITION(9), COUNTS(3, 0, 3), "ready"},
     {STATEFUL_SET, PARTITION(9), COUNTS(4, 0, 4), "progressing Scaling"},
@@ -85,6 +88,10 @@ static const example examples[] = {
     {AUTOSCALER, "", "'desiredReplicas':0,'currentMetrics':null", "progressing NotObserved"},
     {"autoscaling/v1", "HorizontalPodAutoscaler", "", "'desiredReplicas':0,'currentReplicas':0", "progressing NotObserved"},
     {AUTOSCALER, "", STEADY, "ready Scaled"},
+    {AUTOSCALER, "'minReplicas':2,'maxReplicas':2", STEADY, "ready Scaled"},
+    {AUTOSCALER, "'minReplicas':5,'maxReplicas':9", STEADY, "progressing Scaling: scaling from 2 to 5"},
+    {"autoscaling/v1", "HorizontalPodAutoscaler", "'maxReplicas':1", STEADY, "progressing Scaling: scaling from 2 to 1"},
+    {AUTOSCALER, "'minReplicas':1", WITH(IS(ScalingActive, False, ScalingDisabled)), "ready"},
     {AUTOSCALER, "", STEADY ",'observedGeneration':1", "progressing NotObserved"},
     {AUTOSCALER, "", "'currentReplicas':1,'desiredReplicas':2", "progressing Scaling"},
     {AUTOSCALER, "", STEADY "," WITH(IS(AbleToScale, True, FailedGetScale)), "degraded UnableToScale"},
@@ -161,6 +168,16 @@ static const example examples[] = {
     {WIDGET, "", WITH(READY "," OLD(Synced)), "progressing OldCondition"},
     {WIDGET, "", WITH(READY "," IS(Ready, False, )), "progressing NotReady"},
     {WIDGET, "", WITH(IS(Available, True, ) "," IS(Ready, Unknown, )), "progressing NotReady"},
+    {WIDGET, THREE, COUNTS(3, 3, 3) "," WITH(UP "," IS(Progressing, True, NewReplicaSetAvailable)), "ready Available"},
+    {WIDGET, THREE, WITH(UP "," IS(Progressing, False, AsExpected)), "ready Available"},
+    {WIDGET, "", WITH(UP "," IS(Progressing, False, ProgressDeadlineExceeded)), "degraded ProgressDeadlineExceeded"},
+    {WIDGET, "", WITH(UP "," IS(Progressing, True, ReplicaSetUpdated)), "progressing Updating"},
+    {WIDGET, "", WITH(UP "," IS(Progressing, Unknown, )), "progressing Updating"},
+    {WIDGET, THREE, COUNTS(4, 3, 3) "," WITH(UP), "progressing Updating: 3 of 4 replicas updated"},
+    {WIDGET, THREE, COUNTS(3, 3, 2) "," WITH(UP), "progressing Unavailable: 2 of 3 replicas available"},
+    {WIDGET, THREE, "'readyReplicas':0," WITH(UP), "progressing Unavailable: 0 of 3 replicas ready"},
+    {WIDGET, "", COUNTS(0, 0, 0) "," WITH(UP), "ready Available"},
+    {WIDGET, THREE, COUNTS(3, 3, 2) "," WITH(READY "," UP), "ready Ready"},
     {WIDGET, "", WITH(IS(Complete, True, )), "ready Complete"},
     {WIDGET, "", WITH(IS(Reconciling, True, ) "," IS(Stalled, True, )), "failed Stalled"},
     {WIDGET, "'suspend':true", WITH(READY "," IS(Reconciling, True, )), "progressing Reconciling"},
