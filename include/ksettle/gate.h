@@ -33,7 +33,10 @@ typedef enum ksettle_gate_mode {
      */
     KSETTLE_GATE_WAIT,
 
-    /* Ends once everything has been listed and causes have been looked for, for up to 5 s. */
+    /*
+     * Ends once everything has been listed and causes have been looked for: for up to 5 s, or for
+     * as long as it takes if "drained" is asked for.
+     */
     KSETTLE_GATE_ONCE,
 
     /* Opens and closes, follows new releases, and retries every error. Ends only without memory. */
@@ -113,7 +116,9 @@ typedef struct ksettle_gate_opts {
     /*
      * The release to wait for. An item that it concerns is neither judged nor pinned before its
      * spec is that release. One that it does not concern must be ready too; but it is never pinned,
-     * and cannot fail a wait before the whole release has arrived.
+     * and cannot fail a wait before the whole release has arrived. A selected object that its
+     * controller keeps as a record (a ReplicaSet scaled to 0, a Job or pod that has succeeded) need
+     * not have the release.
      *
      * An image concerns the items that have a container from its repository, and some item must
      * have it. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any

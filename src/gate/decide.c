@@ -68,11 +68,24 @@ static const ksettle__mark *unseen_mark(const ksettle__ledger *ledger)
     return NULL;
 }
 
+/* The namespace or a selector may be the wrong one, so they are named. */
+static void explain_no_match(const ksettle__ledger *ledger, char *out, size_t size)
+{
+    const char *labels = ledger->label_selector ? ledger->label_selector : "";
+    const char *fields = ledger->field_selector ? ledger->field_selector : "";
+    const char *ns = "";
+    for (size_t i = 0; ledger->ns && i < ledger->kinds.count; i++)
+        if (((const ksettle__target_kind *)ledger->kinds.items[i])->namespaced)
+            ns = strcmp(ledger->ns, KSETTLE_ALL_NAMESPACES) == 0 ? "" : ledger->ns;
+    ksettle__text_format(out, size, "no object matches%s%s%s%s%s%s", *labels ? " " : "", labels,
+                         *fields ? " " : "", fields, *ns ? " in the namespace " : "", ns);
+}
+
 bool ksettle__ledger_lacks(const ksettle__ledger *ledger, char *out, size_t size)
 {
     const ksettle__mark *mark = unseen_mark(ledger);
     if (too_few(ledger) && !ledger->index.count)
-        ksettle__text_format(out, size, "no object matches");
+        explain_no_match(ledger, out, size);
     else if (too_few(ledger))
         ksettle__text_format(out, size, "only %zu of the %" PRIu32 " objects needed match",
                              ledger->index.count, ledger->settings.min_objects);

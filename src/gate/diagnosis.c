@@ -162,7 +162,7 @@ static void add(ksettle__findings *findings, const char *reason, const char *mes
     ksettle__findings_add(findings, &symptom);
 }
 
-/* The refusal stands while a pod is lacking, and none has been made since. */
+/* The refusal stands while a pod is lacking, and none has been made in or since its second. */
 static void diagnose_refusal(const ksettle_item *item, const ksettle_object *const *pods,
                              const ksettle_object *const *events, ksettle__findings *findings)
 {
@@ -173,7 +173,7 @@ static void diagnose_refusal(const ksettle_item *item, const ksettle_object *con
     const bool is_job = item->kind->workload == KSETTLE__JOB;
     int64_t lacking = is_job ? 1 : ksettle_object_counts(item->object)->desired;
     for (size_t i = 0; pods && pods[i]; i++, lacking--)
-        if (ksettle_object_creation_time(pods[i]) > refused_at)
+        if (ksettle_object_creation_time(pods[i]) >= refused_at)
             return;
     if (lacking > 0)
         add(findings, "FailedCreate", ksettle__event_text(event), pods != NULL);

@@ -125,9 +125,10 @@ static void begin_ending(ksettle_gate *gate, uint64_t now_ms)
 static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
 {
     ksettle__ledger *ledger = &gate->ledger;
-    const bool once = ledger->settings.mode == KSETTLE_GATE_ONCE && gate->surveyed;
+    const bool hurried = ledger->settings.mode == KSETTLE_GATE_ONCE && gate->surveyed &&
+                         !ledger->settings.until_drained;
     ledger->findings_pending =
-        ksettle__inquiry_pending(gate) && !(once && now_ms >= gate->linger_until_ms);
+        ksettle__inquiry_pending(gate) && !(hurried && now_ms >= gate->linger_until_ms);
     const ksettle__decision decision = ksettle__ledger_decide(ledger, now_ms);
     if (gate->phase != KSETTLE__PHASE_RUNNING)
         return KSETTLE__NO_TIME;
@@ -142,8 +143,8 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
         }
     }
     const uint64_t wake_ms = KSETTLE__MIN(decision.wake_ms, gate->sources.retry_ms);
-    return once && now_ms < gate->linger_until_ms ? KSETTLE__MIN(wake_ms, gate->linger_until_ms)
-                                                  : wake_ms;
+    return hurried && now_ms < gate->linger_until_ms ? KSETTLE__MIN(wake_ms, gate->linger_until_ms)
+                                                     : wake_ms;
 }
 
 static uint64_t gather(ksettle_gate *gate, uint64_t now_ms)

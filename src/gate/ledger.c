@@ -33,6 +33,9 @@ void ksettle__ledger_free(ksettle__ledger *ledger)
     for (size_t i = 0; i < ledger->kinds.count; i++)
         ksettle__target_kind_free(ledger->kinds.items[i]);
     ksettle__vector_free(&ledger->kinds);
+    free(ledger->ns);
+    free(ledger->label_selector);
+    free(ledger->field_selector);
     ksettle__gate_settings_free(&ledger->settings);
 }
 

@@ -36,6 +36,11 @@ typedef struct ksettle__ledger {
     ksettle__ring clocks[KSETTLE__CLOCK_COUNT]; /* of items, soonest first */
     bool selects;                               /* the targets are kinds, and not names */
 
+    /* For such targets. */
+    char *ns;
+    char *label_selector;
+    char *field_selector;
+
     size_t in_state[KSETTLE__STATE_COUNT];
     size_t carriers[KSETTLE__MAX_MARKS]; /* how many items have each mark of the release */
     size_t awaiting;

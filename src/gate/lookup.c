@@ -154,13 +154,13 @@ void ksettle__sources_retry(ksettle_gate *gate)
 /* An informer checks its options when it starts, and sends nothing if it is closed at once. */
 static int check_selection(const ksettle_gate *gate, ksettle_error **error)
 {
-    const ksettle__sources *sources = &gate->sources;
+    const ksettle__ledger *ledger = &gate->ledger;
     ksettle_informer *trial = NULL;
     const int rc = ksettle_informer_start(gate->client,
                                           KSETTLE_OPTS(ksettle_informer_opts, .resource = "pods",
-                                                       .namespaces = KSETTLE_LIST(sources->ns),
-                                                       .label_selector = sources->label_selector,
-                                                       .field_selector = sources->field_selector),
+                                                       .namespaces = KSETTLE_LIST(ledger->ns),
+                                                       .label_selector = ledger->label_selector,
+                                                       .field_selector = ledger->field_selector),
                                           &trial, error);
     ksettle_informer_close(trial);
     return rc;
@@ -187,14 +187,7 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts, ks
 {
     ksettle__sources *sources = &gate->sources;
     const ksettle__vector *kinds = &gate->ledger.kinds;
-    const char *ns =
-        ksettle__text_empty(opts->ns) ? ksettle_client_namespace(gate->client) : opts->ns;
     sources->retry_ms = KSETTLE__NO_TIME;
-    if (!ksettle__text_copy(&sources->ns, ns) ||
-        !ksettle__text_copy(&sources->label_selector,
-                            gate->ledger.selects ? opts->label_selector : NULL) ||
-        !ksettle__text_copy(&sources->field_selector, opts->field_selector))
-        return KSETTLE__NOMEM(error);
     /* All spellings are resolved first, so that those of one kind share their watches. */
     for (size_t i = 0; i < kinds->count; i++) {
         ksettle__target_kind *kind = kinds->items[i];

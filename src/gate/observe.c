@@ -93,6 +93,19 @@ static bool may_have_new_template(const ksettle_item *item)
            ksettle_object_generation(item->pin) != ksettle_object_generation(item->object);
 }
 
+/* An old ReplicaSet, or a CronJob's last Job, is kept as a record and never gets a new release. */
+static bool is_history(const ksettle_item *item)
+{
+    if (item->target || !ksettle_object_controlling_owner(item->object))
+        return false;
+    if (item->kind->workload == KSETTLE__REPLICA_SET)
+        return ksettle_object_counts(item->object)->desired == 0;
+    ksettle_verdict verdict;
+    ksettle_judge(item->object, &verdict);
+    return (item->kind->workload == KSETTLE__JOB && strcmp(verdict.reason, "Complete") == 0) ||
+           (item->kind->workload == KSETTLE__POD && strcmp(verdict.reason, "Succeeded") == 0);
+}
+
 /* False without memory. */
 static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
 {
@@ -104,7 +117,7 @@ static bool check_release(ksettle__ledger *ledger, ksettle_item *item)
                                   &match))
         return false;
     item->carried = match.carried;
-    item->awaiting = match.awaited != NULL;
+    item->awaiting = match.awaited && !is_history(item);
     bool same = true;
     if (may_have_new_template(item) && !ksettle__same_template(item->pin, item->object, &same))
         return false;

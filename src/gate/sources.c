@@ -243,8 +243,8 @@ static int start_informer(ksettle_gate *gate, source *self, ksettle_error **erro
         gate->client,
         KSETTLE_OPTS(ksettle_informer_opts, .resource = spelling_to_watch(gate, self->kind),
                      .namespaces = self->kind->namespaced ? KSETTLE_LIST(self->ns) : NULL,
-                     .label_selector = gate->sources.label_selector,
-                     .field_selector = one_name ? one_name : gate->sources.field_selector,
+                     .label_selector = gate->ledger.label_selector,
+                     .field_selector = one_name ? one_name : gate->ledger.field_selector,
                      .on_added = on_added, .on_modified = on_modified, .on_deleted = on_deleted,
                      .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
                      .arg = self, .detail = self->kind->detail, .shard = settings->shard,
@@ -281,7 +281,7 @@ static int open_source(ksettle_gate *gate, ksettle__target_kind *kind, ksettle_i
         return KSETTLE__NOMEM(error);
     }
     self->kind = kind;
-    self->ns = kind->namespaced ? gate->sources.ns : "";
+    self->ns = kind->namespaced && !count ? gate->ledger.ns : "";
     if (count)
         take_items(self, items, count);
     /* A kind that is named in two ways may be resolved in two steps, and so be watched twice. */
@@ -337,9 +337,6 @@ void ksettle__sources_free(ksettle__sources *sources)
         free_source(sources->all.items[i]);
     ksettle__vector_free(&sources->all);
     ksettle_error_free(sources->lookup_error);
-    free(sources->ns);
-    free(sources->label_selector);
-    free(sources->field_selector);
 }
 
 ksettle__sight ksettle__sources_sight(const ksettle_gate *gate)

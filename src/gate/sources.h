@@ -7,11 +7,6 @@
 typedef struct ksettle__sources {
     ksettle__vector all;
 
-    /* For targets that are kinds. */
-    char *ns;
-    char *label_selector;
-    char *field_selector;
-
     ksettle_error *lookup_error; /* of the latest lookup, unless it found a kind or its absence */
     uint64_t retry_ms; /* when kinds are next looked up; KSETTLE__NO_TIME if they are not */
     uint32_t lookup_rounds;

@@ -268,7 +268,7 @@ bool ksettle__inquiry_pending(const ksettle_gate *gate)
         return true;
     for (size_t i = 0; i < inquiry->taps.count; i++) {
         const ksettle__tap *tap = inquiry->taps.items[i];
-        if (tap->users && !tap->answered)
+        if (tap->users && !(is_required(tap) ? tap->synced : tap->answered))
             return true;
     }
     return false;

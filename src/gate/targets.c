@@ -219,6 +219,11 @@ int ksettle__ledger_add_targets(ksettle__ledger *ledger, const ksettle_gate_opts
             "\"%s\" cannot be the namespace: give one name, of lower-case letters, "
             "digits and dashes",
             ns);
+    if (ledger->selects &&
+        (!ksettle__text_copy(&ledger->ns, ksettle__text_empty(opts->ns) ? ns : opts->ns) ||
+         !ksettle__text_copy(&ledger->label_selector, opts->label_selector) ||
+         !ksettle__text_copy(&ledger->field_selector, opts->field_selector)))
+        return KSETTLE__NOMEM(error);
     int rc = 0;
     if (words)
         rc = pairs ? add_pairs(ledger, opts->targets, ns, error)

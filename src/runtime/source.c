@@ -6,6 +6,7 @@
 #include "runtime/client.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define JSON "application/json"
 #define PROTOBUF "application/vnd.kubernetes.protobuf"
@@ -75,8 +76,9 @@ static void end_attempt(ksettle__source *source, ksettle_error *error)
     const bool listing = source->mirror.reflector.phase == KSETTLE__PHASE_LIST;
     if (error && error->code == KSETTLE_ENOTFOUND && listing)
         source->resource_gone = true;
-    /* The server's own words name the resource. */
-    if (error && !*error->reason && error->code != KSETTLE_ENOKIND)
+    /* The server's own words name the resource, unless it is one that cannot be listed. */
+    if (error && (!*error->reason || strcmp(error->reason, "MethodNotAllowed") == 0) &&
+        error->code != KSETTLE_ENOKIND)
         ksettle__error_prefix(&error, "cannot %s %s", listing ? "list" : "watch", resource->plural);
     ksettle__mirror_ended(&source->mirror, now_ms(source), error);
     ksettle_error_free(error);

@@ -103,6 +103,19 @@ START_TEST(a_confirming_list_that_is_slow_is_not_made_again)
     proxy_stop(faults);
 }
 
+START_TEST(judging_once_waits_longer_for_pods_than_for_causes)
+{
+    apply_deployment("web", 1, "web");
+    settle("deploy/web");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    proxy_add(faults, (proxy_rule){"/pods?", PROXY_ANSWER, .status = 429,
+                                   .headers = "Retry-After: 6\r\n", .times = 1});
+    gates_connect(proxy_kubeconfig(faults));
+    await_end(gate_start(DRAINED("deploy/web"), .mode = KSETTLE_GATE_ONCE, .no_causes = true),
+              KSETTLE_OUTCOME_READY, "");
+    proxy_stop(faults);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, gates_close);
@@ -110,5 +123,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_pods_of_a_replaced_workload_count, 0, 3);
     tcase_add_test(tests, an_orphan_counts_until_it_is_gone);
     tcase_add_test(tests, the_pods_of_a_neighbour_with_the_same_labels_do_not_count);
+    tcase_add_test(tests, judging_once_waits_longer_for_pods_than_for_causes);
     tcase_add_test(tests, a_confirming_list_that_is_slow_is_not_made_again);
 }

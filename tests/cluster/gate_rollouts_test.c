@@ -67,10 +67,13 @@ START_TEST(a_healthy_old_release_is_not_the_named_one)
     settle("deploy/web");
     gate_run *by_image = gate_start(WEB, .images = KSETTLE_LIST("web:2"));
     gate_run *by_revision = gate_start(WEB, .revision = "2");
+    gate_run *of_all = gate_start(.targets = KSETTLE_LIST("all"), .images = KSETTLE_LIST("web:2"));
+    await_record(of_all, "synced");
     await_record(by_image, "AwaitingRelease");
     await_record(by_revision, "waiting for revision 2; it has 1");
     apply_deployment("web", 1, "example.com/shop/web:2");
     await_end(by_image, KSETTLE_OUTCOME_READY, "'generation':2");
+    await_end(of_all, KSETTLE_OUTCOME_READY, ""); /* though the old ReplicaSet stays */
     await_end(by_revision, KSETTLE_OUTCOME_READY, "'generation':2");
     await_end(gate_start(WEB, .revision = "1"), KSETTLE_OUTCOME_SUPERSEDED, "it has 2");
 }
@@ -88,6 +91,24 @@ START_TEST(a_rollback_supersedes_and_scaling_does_not)
     apply_deployment("web", 2, "web:1");
     await_end(pinned, KSETTLE_OUTCOME_SUPERSEDED, "rollback");
     await_end(following, KSETTLE_OUTCOME_READY, "'generation':4");
+}
+
+/* The pods below the partition are of the revision that it goes back to, and count as updated. */
+START_TEST(a_canary_that_is_rolled_back_is_waited_for)
+{
+    apply_stateful_set("web", 2, "web:1");
+    settle("sts/web");
+    kubectl(
+        "patch sts web -p '{\"spec\":{\"updateStrategy\":{\"rollingUpdate\":{\"partition\":1}}}}'");
+    apply_stateful_set("web", 2, "lingering");
+    await_end(gate_start(.targets = KSETTLE_LIST("sts/web")), KSETTLE_OUTCOME_READY,
+              "PartitionUpdated");
+    apply_stateful_set("web", 2, "web:1");
+    gate_run *run = gate_start(.targets = KSETTLE_LIST("sts/web"));
+    await_record(run, "1 of 2 replicas updated");
+    release_pods("web");
+    await_end(run, KSETTLE_OUTCOME_READY, "");
+    ck_assert_uint_eq(count_ready_pods("web:1"), 2);
 }
 
 START_TEST(a_deletion_ends_one_wait_and_meets_another)
@@ -202,6 +223,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_rolling_update_never_passes_early, 0, 3);
     tcase_add_test(tests, a_healthy_old_release_is_not_the_named_one);
     tcase_add_test(tests, a_rollback_supersedes_and_scaling_does_not);
+    tcase_add_test(tests, a_canary_that_is_rolled_back_is_waited_for);
     tcase_add_test(tests, a_deletion_ends_one_wait_and_meets_another);
     tcase_add_test(tests, draining_outlasts_an_old_pod_and_its_replica_set);
     tcase_add_test(tests, ready_for_a_moment_is_not_stable);

@@ -110,12 +110,13 @@ START_TEST(a_hold_that_is_over_outlasts_a_stale_cache_but_not_a_change)
 
 START_TEST(a_selector_must_match_enough)
 {
-    ledger_open(ALL, .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
+    ledger_open(ALL, .label_selector = "a=b", .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
     if (_i)
         ledger_see(READY);
     ledger_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(ledger.message, _i ? "only 1 of the 2" : "no object matches");
+    assert_contains(ledger.message,
+                    _i ? "only 1 of the 2" : "no object matches a=b in the namespace shop");
 }
 
 START_TEST(nothing_is_enough_for_a_shard_or_a_deletion)

@@ -181,6 +181,19 @@ START_TEST(a_pod_that_has_ended_does_its_job_no_harm)
     ck_assert_str_eq(ksettle_item_cause_at(ledger_item("web"), 0)->reason, "Evicted");
 }
 
+/* A controller tries again within milliseconds, and times are whole seconds. */
+START_TEST(a_refusal_is_over_once_a_pod_is_made_in_the_same_second)
+{
+    ledger_open(.targets = KSETTLE_LIST("StatefulSet/web"));
+    ledger_see("{'apiVersion':'apps/v1','kind':'StatefulSet','metadata':{'name':'web',"
+               "'namespace':'shop'},'spec':{'replicas':3},'status':{'observedGeneration':1}}");
+    the_event = test_object("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
+                            "'reason':'FailedCreate','lastTimestamp':'2026-01-01T00:00:01Z'}");
+    diagnose(OBJECTS(pod("a", "", textf("'creationTimestamp':'2026-01-01T00:00:0%dZ',", _i), "")));
+    ck_assert_int_eq(ledger_verdict("web")->state,
+                     _i ? KSETTLE_STATE_PROGRESSING : KSETTLE_STATE_DEGRADED);
+}
+
 START_TEST(draining_warns_where_it_cannot_find_the_pods)
 {
     ksettle_gate *gate;
@@ -207,5 +220,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
     tcase_add_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
+    tcase_add_loop_test(tests, a_refusal_is_over_once_a_pod_is_made_in_the_same_second, 0, 2);
     tcase_add_test(tests, draining_warns_where_it_cannot_find_the_pods);
 }
