@@ -46,7 +46,15 @@ START_TEST(fresh_comes_after_what_was_missed)
 }
 END_TEST
 
-/* Each attempt gets a few bytes further than the last, until one is whole. */
+/* Each attempt gets a few bytes further than the last, and the full patience to itself. */
+static void run_until_one_is_whole(proxy *faults, const observer *seen, const char *sign)
+{
+    for (size_t attempts = 0; !strstr(seen->trace, sign); attempts = proxy_faults(faults)) {
+        ck_assert_uint_lt(attempts, 2000);
+        run_until(strstr(seen->trace, sign) || proxy_faults(faults) > attempts);
+    }
+}
+
 START_TEST(a_list_cut_anywhere_is_never_taken_for_whole)
 {
     touch_config_map("a");
@@ -55,7 +63,7 @@ START_TEST(a_list_cut_anywhere_is_never_taken_for_whole)
     proxy_add(faults, (proxy_rule){.action = PROXY_CUT, .unless = "watch=", .step = 3});
     observer *seen = observer_start(
         &(observer_opts){proxy_kubeconfig(faults), .max_backoff_ms = 1, .json_only = _i});
-    run_until(seen->syncs);
+    run_until_one_is_whole(faults, seen, "synced");
     ck_assert_str_eq(seen->trace, "+a +b fresh synced ");
     ck_assert_uint_gt(proxy_faults(faults), 100);
     observer_catch_up(seen, CONFIG_MAPS);
@@ -74,7 +82,7 @@ START_TEST(a_watch_cut_anywhere_loses_and_repeats_nothing)
     touch_config_map("b");
     proxy_add(faults, (proxy_rule){"watch=", PROXY_CUT, .step = 7});
     proxy_set_down(faults, false);
-    run_until(observer_has(seen, "b"));
+    run_until_one_is_whole(faults, seen, "+b");
 
     proxy_clear(faults);
     observer_catch_up(seen, CONFIG_MAPS);
