@@ -4,6 +4,7 @@
 #include "support/loop.h"
 #include "support/scratch.h"
 #include "support/suite.h"
+#include "support/widgets.h"
 
 #include <ksettle.h>
 
@@ -166,20 +167,6 @@ START_TEST(other_resources_are_discovered)
 }
 END_TEST
 
-/* The Gadgets of this test's own group, served in one of two versions. */
-static void serve_gadgets(int version)
-{
-    const char *group = cluster_namespace();
-    const char *schema = "schema: {openAPIV3Schema: {type: object}}";
-    kubectl_apply("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition,"
-                  " metadata: {name: gadgets.%s.test}, spec: {group: %s.test, scope: Namespaced,"
-                  " names: {kind: Gadget, plural: gadgets}, versions: ["
-                  " {name: v1, served: %s, storage: true, %s},"
-                  " {name: v2, served: %s, storage: false, %s}]}}",
-                  group, group, version == 1 ? "true" : "false", schema,
-                  version == 2 ? "true" : "false", schema);
-}
-
 static int list(const char *resource)
 {
     return perform(REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = resource), NULL);
@@ -194,17 +181,17 @@ static bool lists_in(const char *resource, const char *api_version)
 
 START_TEST(a_request_follows_its_resource_to_another_version)
 {
-    const char *group = textf("%s.test", cluster_namespace());
-    const char *any = textf("gadgets.%s", group);
-    const char *second = textf("gadgets.v2.%s", group);
-    serve_gadgets(1);
+    const char *group = widget_group();
+    const char *any = widgets();
+    const char *second = textf("widgets.v2.%s", group);
+    define_widgets("Namespaced", "v1");
     wait_until(lists_in(any, textf("%s/v1", group)));
-    serve_gadgets(2);
+    define_widgets("Namespaced", "v2");
     wait_until(lists_in(any, textf("%s/v2", group)));
     ck_assert_int_eq(perform(REQUEST(.resource = any, .name = "none"), NULL), KSETTLE_ENOTFOUND);
-    serve_gadgets(1);
+    define_widgets("Namespaced", "v1");
     wait_until(list(second) == KSETTLE_ENOKIND);
-    kubectl("delete crd %s --wait=false", any);
+    undefine_widgets();
 }
 END_TEST
 
