@@ -10,6 +10,10 @@ int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes)
     char chunk[4096];
     ssize_t size;
     while ((size = read(fd, chunk, sizeof chunk)) != 0) {
+        if (size < 0 && errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1);
+            continue;
+        }
         if (size < 0 && errno == EINTR)
             continue;
         if (size < 0)

@@ -5,6 +5,8 @@
 
 /* Appends a file's bytes. Gives 0 or an errno value, which is EFBIG past `limit` bytes. */
 int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
+
+/* The same, to the end of `fd`, even if whoever shares it has made it non-blocking. */
 int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes);
 
 /*

@@ -146,6 +146,8 @@ static void on_worked(uv_work_t *request, int status)
 static const char *fault_of(const char *path)
 {
     struct stat found;
+    if (path[strlen(path) - 1] == '/')
+        return "it names a folder";
     if (lstat(path, &found) == 0)
         return S_ISREG(found.st_mode) ? NULL : "it exists, and is not a regular file";
     if (errno != ENOENT)

@@ -1,11 +1,14 @@
 /* The command without a cluster: saved objects, bad input, and servers that cannot be used. */
 #include "base/macros.h"
+#include "support/loop.h"
 #include "support/process.h"
 #include "support/records.h"
 #include "support/scratch.h"
 #include "support/server.h"
 #include "support/suite.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -49,6 +52,7 @@ START_TEST(saved_objects_are_judged)
     const char *both = textf("%s---\n%s", deployment("web", 3), deployment("api", 2));
     assert_contains(process_stdout(judge(both, "-n shop", 3)), "deployment/api  2/3  progressing");
     ck_assert_str_eq(process_stdout(judge(both, "-o name", 3)), "deployment.apps/web\n");
+    judge(textf("%s---\n%s", deployment("web", 3), deployment("web", 2)), "", 3);
     status = judge(both, "-q", 3);
     ck_assert_str_eq(textf("%s%s", process_stdout(status), process_stderr(status)), "");
 }
@@ -175,6 +179,24 @@ START_TEST(bad_or_empty_input_never_passes)
 }
 END_TEST
 
+/* Any process that shares a pipe may leave it so. */
+START_TEST(input_that_does_not_block_is_read_to_its_end)
+{
+    const char *text = deployment("web", 3);
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    ck_assert_int_eq(write(ends[1], text, 1), 1);
+    process *status = process_start("bash -c '\"%s/ksettle\" status --local -f - <&%d'",
+                                    TEST_BINARY_DIR, ends[0]);
+    wait_until(poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, 0) == 0);
+    ck_assert_int_eq(write(ends[1], text + 1, strlen(text + 1)), strlen(text + 1));
+    close(ends[1]);
+    assert_contains(process_result(status), "3/3  ready");
+}
+END_TEST
+
 START_TEST(lost_output_spoils_success_and_hides_no_failure)
 {
     const char *ready = scratch_write("ready.yaml", deployment("web", 3));
@@ -245,6 +267,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, files_may_be_listed_or_matched);
     tcase_add_test(tests, a_selector_chooses_among_the_objects_of_a_file);
     tcase_add_test(tests, bad_or_empty_input_never_passes);
+    tcase_add_test(tests, input_that_does_not_block_is_read_to_its_end);
     tcase_add_test(tests, lost_output_spoils_success_and_hides_no_failure);
     tcase_add_test(tests, a_bad_kubeconfig_is_one_line);
     tcase_add_test(tests, a_server_that_cannot_be_used_is_exit_4);

@@ -80,6 +80,7 @@ START_TEST(what_can_never_work_is_refused_at_the_start)
     assert_refused(textf("--status-file %s", scratch_dir()), "is not a regular file");
     assert_refused(textf("--listen 127.0.0.1:0 --status-file %s", scratch_path("no/status")),
                    "no/status: No such file or directory");
+    assert_refused(textf("--status-file %s/", scratch_path("absent")), "it names a folder");
     stop(first);
 }
 END_TEST
