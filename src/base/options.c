@@ -15,9 +15,10 @@ int ksettle__options_read(void *out, size_t size, const void *given, ksettle_err
     if (!given)
         return 0;
     const size_t given_size = *(const size_t *)given;
-    if (given_size < sizeof given_size || given_size > LARGEST_PLAUSIBLE)
+    /* No version has the size alone: that is the sizeof a pointer to the options. */
+    if (given_size <= sizeof given_size || given_size > LARGEST_PLAUSIBLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "the size field of the options is not set: use KSETTLE_OPTS");
+                             "the size field of the options is wrong: use KSETTLE_OPTS");
     for (size_t i = size; i < given_size; i++) {
         if (((const char *)given)[i] != 0)
             return KSETTLE__FAIL(error, KSETTLE_EINVAL,

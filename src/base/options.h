@@ -5,7 +5,7 @@
 
 /*
  * Copies an option struct of any version into this version's. What `given` lacks, or all if it is
- * NULL, is zero. Fails if its size is unset, or if it sets a field that this version lacks.
+ * NULL, is zero. Fails if its size is wrong, or if it sets a field that this version lacks.
  */
 int ksettle__options_read(void *out, size_t size, const void *given, ksettle_error **error);
 

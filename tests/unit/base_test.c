@@ -123,17 +123,19 @@ END_TEST
 
 START_TEST(options_of_other_versions_are_read)
 {
-    size_t ours[2];
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, (size_t[]){sizeof(size_t), 9}, NULL),
-                     0);
-    ck_assert_uint_eq(ours[1], 0);
-    size_t newer[] = {sizeof newer[0] * 3, 9, 0};
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, newer, NULL), 0);
-    ck_assert_uint_eq(ours[1], 9);
-    newer[2] = 1;
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, newer, NULL), KSETTLE_EINVAL);
-    newer[0] = 0;
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, newer, NULL), KSETTLE_EINVAL);
+    size_t ours[3];
+    size_t theirs[] = {sizeof(size_t[2]), 8, 9, 0};
+    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), 0);
+    ck_assert(ours[1] == 8 && ours[2] == 0);
+    theirs[0] = sizeof theirs;
+    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), 0);
+    ck_assert_uint_eq(ours[2], 9);
+    theirs[3] = 1;
+    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
+    theirs[0] = 0;
+    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
+    theirs[0] = sizeof(size_t *);
+    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
 }
 END_TEST
 
