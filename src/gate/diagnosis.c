@@ -122,13 +122,29 @@ static bool lags(const ksettle_object *pod, revision target)
            !ksettle__condition_true(pod, "Ready");
 }
 
+static bool same_text(const void *item, const void *key)
+{
+    return strcmp(item, key) == 0;
+}
+
+/* Adds it to `seen`, as a node has two pods during a surge. */
+static bool is_new_node(ksettle__table *seen, const char *node, ksettle__findings *findings)
+{
+    const uint32_t hash = ksettle__hash_text(node, 0);
+    if (ksettle__table_find(seen, hash, same_text, node))
+        return false;
+    findings->failed |= !ksettle__table_add(seen, hash, ksettle__table_item(node));
+    return true;
+}
+
 static void name_lagging_nodes(const ksettle_object *const *pods, revision target,
                                ksettle__findings *findings)
 {
     ksettle__buffer nodes = {0};
+    ksettle__table seen = {0};
     size_t count = 0;
     for (; *pods; pods++)
-        if (lags(*pods, target) && count++ < KSETTLE__PODS_NAMED)
+        if (lags(*pods, target) && is_new_node(&seen, node_of(*pods), findings) && count++ < KSETTLE__PODS_NAMED)
             ksettle__buffer_printf(&nodes, "%s%s", nodes.size ? ", " : "", node_of(*pods));
     if (count > KSETTLE__PODS_NAMED)
         ksettle__buffer_printf(&nodes, " and %zu more", count - KSETTLE__PODS_NAMED);
@@ -139,6 +155,7 @@ static void name_lagging_nodes(const ksettle_object *const *pods, revision targe
     if (count)
         ksettle__findings_add(findings, &symptom);
     ksettle__buffer_free(&nodes);
+    ksettle__table_free(&seen);
 }
 
 /* A StatefulSet waits for an unready pod, even one that it would replace with a cure. */

@@ -3,6 +3,7 @@
  * memory. Controllers name what they make after its owner, and that is enough to tell at a glance.
  */
 #include "base/table.h"
+#include "base/text.h"
 #include "gate/gate.h"
 #include "gate/lineage.h"
 
@@ -32,8 +33,8 @@ static bool is_item(ksettle__tap *tap, const char *name)
 /* Whether the name, or the part of it before some dash, is an item's. */
 static bool leads_to_item(ksettle__tap *tap, const char *name)
 {
-    char part[KSETTLE__NAME_SIZE] = "";
-    strncat(part, name, sizeof part - 1);
+    char part[KSETTLE__NAME_SIZE];
+    ksettle__text_format(part, sizeof part, "%s", name);
     while (!is_item(tap, part)) {
         char *dash = strrchr(part, '-');
         if (!dash)

@@ -194,6 +194,18 @@ START_TEST(a_refusal_is_over_once_a_pod_is_made_in_the_same_second)
                      _i ? KSETTLE_STATE_PROGRESSING : KSETTLE_STATE_DEGRADED);
 }
 
+START_TEST(a_node_with_two_pods_lags_once)
+{
+    ledger_open(.targets = KSETTLE_LIST("DaemonSet/web"));
+    ledger_see("{'apiVersion':'apps/v1','kind':'DaemonSet','metadata':{'name':'web','namespace':"
+               "'shop'},'status':{'observedGeneration':1,'desiredNumberScheduled':1}}");
+    const ksettle_object *surged = test_object(
+        "{'apiVersion':'v1','kind':'Pod','metadata':{'name':'p'},'spec':{'nodeName':'n1'}}");
+    diagnose(OBJECTS(surged, surged));
+    ck_assert_str_eq(ksettle_item_cause_at(ledger_item("web"), 0)->message,
+                     "not yet updated and ready on n1");
+}
+
 START_TEST(draining_warns_where_it_cannot_find_the_pods)
 {
     ksettle_gate *gate;
@@ -221,5 +233,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
     tcase_add_loop_test(tests, a_refusal_is_over_once_a_pod_is_made_in_the_same_second, 0, 2);
+    tcase_add_test(tests, a_node_with_two_pods_lags_once);
     tcase_add_test(tests, draining_warns_where_it_cannot_find_the_pods);
 }
