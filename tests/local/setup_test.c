@@ -1,4 +1,4 @@
-/* scripts/cluster fetches the official releases, here from a mirror of stand-in files. */
+/* The scripts get what a new machine lacks; the official releases, here from stand-in files. */
 #include "base/macros.h"
 #include "support/process.h"
 #include "support/scratch.h"
@@ -101,9 +101,34 @@ START_TEST(leaves_a_folder_in_use_alone)
 }
 END_TEST
 
+START_TEST(lists_the_packages_where_there_is_no_apt)
+{
+    const char *bin = scratch_path("bin");
+    shell("mkdir '%s'; for p in bash dirname grep realpath; do ln -s $(command -v $p) '%s'; done",
+          bin, bin);
+    process *script =
+        process_start("env -C '%s' CDPATH=. PATH='%s' scripts/setup demo", TEST_SOURCE_DIR, bin);
+    assert_exit(script, 0);
+    assert_contains(process_stderr(script), " libuv1-dev ");
+}
+END_TEST
+
+START_TEST(names_a_library_that_is_missing)
+{
+    process *script = process_start(
+        "env -C '%s' PKG_CONFIG_LIBDIR=/nowhere PKG_CONFIG_PATH= bash -c "
+        "'. scripts/lib/common.sh; . scripts/lib/build.sh; configure \"$1\"' demo '%s'",
+        TEST_SOURCE_DIR, scratch_path("build"));
+    assert_exit(script, 1);
+    assert_contains(process_stderr(script), "libuv");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, downloads_once);
     tcase_add_loop_test(tests, installs_nothing_unverified, 0, KSETTLE__COUNT(faults));
     tcase_add_loop_test(tests, leaves_a_folder_in_use_alone, 0, 2);
+    tcase_add_test(tests, lists_the_packages_where_there_is_no_apt);
+    tcase_add_test(tests, names_a_library_that_is_missing);
 }
