@@ -186,7 +186,11 @@ static char *put_escape(char *out, ksettle__span *raw, const char *nul)
     static const char letters[] = "bfnrt";
     if (starts_unicode_escape(*raw)) {
         const uint32_t point = take_code_point(raw);
-        return point ? put_utf8(out, point) : stpncpy(out, nul, strlen(nul));
+        if (point)
+            return put_utf8(out, point);
+        while (*nul)
+            *out++ = *nul++;
+        return out;
     }
     const char *letter = strchr(letters, raw->data[1]);
     *out = *(letter ? &"\b\f\n\r\t"[letter - letters] : &raw->data[1]);
