@@ -57,6 +57,22 @@ static bool expect_peer(X509_STORE_CTX *check, const tls_peer *peer)
     return X509_VERIFY_PARAM_set1_host(param, peer->name, 0);
 }
 
+/*
+ * OpenSSL takes the first root of the right name and never tries another, but a cluster's old and
+ * new CAs share their name. The peer's own certificates, which may be many, get no such trial.
+ */
+static int is_issuer(X509_STORE_CTX *check, X509 *certificate, X509 *candidate)
+{
+    if (X509_check_issued(candidate, certificate) != X509_V_OK)
+        return false;
+    if (sk_X509_find(X509_STORE_CTX_get0_untrusted(check), candidate) >= 0)
+        return true;
+    ERR_set_mark();
+    const bool has_signed = X509_verify(certificate, X509_get0_pubkey(candidate)) == 1;
+    ERR_pop_to_mark();
+    return has_signed;
+}
+
 /* Gives an X509_V_ code. */
 static int check_chain(const tls_peer *peer, X509 *certificate, STACK_OF(X509) * others)
 {
@@ -66,6 +82,7 @@ static int check_chain(const tls_peer *peer, X509 *certificate, STACK_OF(X509) *
         return X509_V_ERR_HOSTNAME_MISMATCH;
     if (!material->roots && ksettle__pem_read_roots(NULL, &material->roots, NULL))
         return X509_V_ERR_OUT_OF_MEM;
+    X509_STORE_set_check_issued(material->roots, is_issuer);
 
     int result = X509_V_ERR_OUT_OF_MEM;
     X509_STORE_CTX *check = X509_STORE_CTX_new();

@@ -79,6 +79,38 @@ START_TEST(only_the_configured_authority_is_trusted)
 }
 END_TEST
 
+/* As in older clusters, no key identifier tells which CA has signed. */
+static void issue_plain(const char *name, const char *issuer)
+{
+    shell("openssl req -config /dev/null -x509 -newkey " EC
+          " -noenc -days 1 -out '%s' -keyout '%s' "
+          "-addext subjectKeyIdentifier=none -addext authorityKeyIdentifier=none %s",
+          crt(name), key(name),
+          issuer ? textf("-subj /CN=api -addext subjectAltName=IP:127.0.0.1 -CA '%s' -CAkey '%s'",
+                         crt(issuer), key(issuer))
+                 : "-subj /CN=kubernetes -addext basicConstraints=CA:TRUE");
+}
+
+START_TEST(an_old_and_a_new_authority_may_share_their_name)
+{
+    const char *const signers[] = {"old", "new", "alien"};
+    for (size_t i = 0; i < 3; i++)
+        issue_plain(signers[i], NULL);
+    const char *bundle =
+        scratch_write("bundle", textf("%s%s", file_text(crt("old")), file_text(crt("new"))));
+    for (size_t i = 0; i < 3; i++) {
+        issue_plain("api", signers[i]);
+        server *api = serve_as("api", false);
+        const exchange *got = get_once((ksettle__net_opts){.url = server_url(api)}, bundle, _i);
+        if (i < 2)
+            assert_greeted(got);
+        else
+            assert_outcome(got, KSETTLE_ETLS, "unable to get local issuer");
+        server_stop(api);
+    }
+}
+END_TEST
+
 START_TEST(the_server_name_is_sent_and_checked)
 {
     issue("common.test", EC, NULL, "DNS:api.test");
@@ -269,6 +301,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, only_the_configured_authority_is_trusted, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, an_old_and_a_new_authority_may_share_their_name, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, the_server_name_is_sent_and_checked, 0, CLIENT_COUNT);
 #ifdef LWS_WITH_IPV6
     tcase_add_loop_test(tests, an_ipv6_address_is_checked, 0, CLIENT_COUNT);
