@@ -89,6 +89,9 @@ static bool create_lws(ksettle__ws_context *context)
         .protocols = context->protocols,
         .provided_client_ssl_ctx = context->tls,
         .http_proxy_address = "", /* or it would read http_proxy */
+#ifdef LWS_WITH_SOCKS5
+        .socks_proxy_address = "", /* and socks_proxy */
+#endif
         .fd_limit_per_thread = MOST_STREAMS + 24,
         .pt_serv_buf_size = SEND_BUFFER_SIZE,
         .max_http_header_data = REPLY_HEAD_SIZE,

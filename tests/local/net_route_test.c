@@ -249,6 +249,7 @@ START_TEST(neither_library_picks_a_proxy_itself)
     server *api = server_start(&(server_opts){.handler = say_hello});
     server *proxy = server_start(&(server_opts){.handler = say_hello});
     setenv("http_proxy", textf("127.0.0.1:%d", server_port(proxy)), true);
+    setenv("socks_proxy", textf("127.0.0.1:%d", server_port(proxy)), true);
     setenv("ALL_PROXY", server_url(proxy), true);
     assert_greeted(get_from("127.0.0.1", api, _i));
     ck_assert_uint_eq(server_connections(proxy), 0);
