@@ -71,7 +71,9 @@ static bool read_expiry(const json_t *status, int64_t *expiry)
 {
     const json_t *value = json_object_get(status, "expirationTimestamp");
     *expiry = KSETTLE__NEVER_EXPIRES;
-    if (!value || json_is_null(value))
+    /* The last is how Go writes a time that was never set, and kubectl reads it so. */
+    if (!value || json_is_null(value) ||
+        ksettle__text_equal(json_string_value(value), "0001-01-01T00:00:00Z"))
         return true;
     return json_is_string(value) &&
            ksettle__timestamp_parse(json_string_value(value), json_string_length(value), expiry);

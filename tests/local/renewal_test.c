@@ -246,6 +246,17 @@ START_TEST(a_plugin_runs_again_at_expiry)
 }
 END_TEST
 
+START_TEST(an_unset_time_is_no_expiry)
+{
+    plugin_write(
+        plugin_reply(NUMBERED_TOKEN ", \"expirationTimestamp\": \"0001-01-01T00:00:00Z\""));
+    open_connection(SERVER, PLUGIN_USER(""));
+    assert_contains(renew(), "t1");
+    ck_assert(reject()); /* an expired credential would have begun a pause */
+    close_connection();
+}
+END_TEST
+
 /* The loop's clock stands still between its turns, so no pause can end between these steps. */
 START_TEST(rejections_are_paced)
 {
@@ -398,6 +409,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_slow_plugin_is_heard_and_closing_ends_it);
     tcase_add_test(tests, a_child_that_the_plugin_leaves_is_not_awaited);
     tcase_add_test(tests, a_plugin_runs_again_at_expiry);
+    tcase_add_test(tests, an_unset_time_is_no_expiry);
     tcase_add_test(tests, rejections_are_paced);
     tcase_add_test(tests, failures_are_paced_and_then_forgotten);
     tcase_add_test(tests, a_fixed_credential_is_never_due);
