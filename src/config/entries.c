@@ -7,23 +7,12 @@
 
 #define EXEC_GROUP "client.authentication.k8s.io"
 
-enum {
-    /* Longer "paths" are more likely to be the secret itself, put under the wrong key. */
-    QUOTABLE_PATH_MAX = 200
-};
-
 static void read_path(const ksettle__section *section, const char *key, ksettle__source *source)
 {
     const char *path = ksettle__section_text(section, key);
-    const char *origin = path ? ksettle__section_origin(section, key) : NULL;
-    if (!origin)
-        return;
-    const bool quotable = strlen(path) <= QUOTABLE_PATH_MAX && !strchr(path, '\n') &&
-                          !ksettle__text_starts_with(path, "LS0t"); /* "---" in base64 */
-    source->path = ksettle__settings_path(section->settings, section->path, path);
-    if (source->path)
-        source->origin = ksettle__settings_format(section->settings, "%s %s", origin,
-                                                  quotable ? source->path : "(taken as a path)");
+    if (path)
+        *source = ksettle__settings_file(section->settings, ksettle__section_origin(section, key),
+                                         section->path, path);
 }
 
 static void read_pem(const ksettle__section *section, const char *key, const char *data_key,
@@ -131,7 +120,7 @@ static void read_token(const ksettle__section *section, const char *key)
 {
     ksettle__source *source = &section->settings->sources[KSETTLE__PART_TOKEN];
     source->text = ksettle__section_copy(section, key);
-    if (source->text)
+    if (source->text && !source->path)
         source->origin = ksettle__section_origin(section, key);
 }
 
@@ -165,8 +154,8 @@ static void read_impersonation(const ksettle__section *user)
 void ksettle__read_user(const ksettle__section *user)
 {
     ksettle__settings *settings = user->settings;
-    read_token(user, "token");
     read_path(user, "tokenFile", &settings->sources[KSETTLE__PART_TOKEN]);
+    read_token(user, "token");
     read_pem(user, "client-certificate", "client-certificate-data", KSETTLE__PART_CERTIFICATE);
     read_pem(user, "client-key", "client-key-data", KSETTLE__PART_KEY);
     settings->username = ksettle__section_copy(user, "username");

@@ -52,13 +52,6 @@ static void parse_file(ksettle__settings *settings, const char *path, const kset
         ksettle__section_fail(&out->root, "kind", "not a kubeconfig: its kind must be Config");
 }
 
-/* People put a kubeconfig's contents where its path belongs, and those are secret. */
-static bool is_quotable(const char *paths)
-{
-    return !strchr(paths, '\n') && !strchr(paths, '{') &&
-           !ksettle__text_starts_with(paths, "YXBpVmVyc2lvb"); /* "apiVersion" in base64 */
-}
-
 static void add_file(loader *self, const char *path, bool required)
 {
     ksettle__buffer bytes = {0};
@@ -97,7 +90,7 @@ static void add_files(loader *self, const char *option)
                                                   ksettle__text_empty(home) ? "." : home);
         if (self->searched)
             add_file(self, self->searched, false);
-    } else if (!is_quotable(self->searched)) {
+    } else if (ksettle__looks_like_contents(self->searched)) {
         ksettle__settings_fail(self->settings,
                                ksettle__error_new(KSETTLE_ECONFIG,
                                                   "%s must be the path of a file, not its contents",

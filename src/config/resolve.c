@@ -17,14 +17,6 @@ enum {
     NAMESPACE_FILE_MAX = 4096
 };
 
-static ksettle__source file_source(ksettle__settings *settings, const char *what, const char *path)
-{
-    if (!path)
-        return (ksettle__source){0};
-    return (ksettle__source){.path = ksettle__settings_path(settings, NULL, path),
-                             .origin = ksettle__settings_format(settings, "%s %s", what, path)};
-}
-
 static const char *account_file(ksettle__settings *settings, const char *name)
 {
     const char *folder = getenv("KSETTLE_SERVICE_ACCOUNT_DIR");
@@ -92,9 +84,11 @@ static void use_pod_account(ksettle__settings *settings, const char *missing,
     settings->endpoint = (ksettle__endpoint){.server = server, .ns = settings->endpoint.ns};
     memset(settings->sources, 0, sizeof settings->sources);
     settings->username = settings->password = NULL;
-    settings->sources[KSETTLE__PART_TOKEN] = file_source(settings, "the pod's token", token);
+    settings->sources[KSETTLE__PART_TOKEN] =
+        ksettle__settings_file(settings, "the pod's token", NULL, token);
     if (exists(ca))
-        settings->sources[KSETTLE__PART_CA] = file_source(settings, "the pod's CA", ca);
+        settings->sources[KSETTLE__PART_CA] =
+            ksettle__settings_file(settings, "the pod's CA", NULL, ca);
 }
 
 static void override_text(ksettle__settings *settings, const char **field, const char *option)
@@ -107,7 +101,7 @@ static void override_file(ksettle__settings *settings, ksettle__part part, const
                           const char *option)
 {
     if (!ksettle__text_empty(option))
-        settings->sources[part] = file_source(settings, flag, option);
+        settings->sources[part] = ksettle__settings_file(settings, flag, NULL, option);
 }
 
 static void override_cluster(ksettle__settings *settings, const ksettle_client_opts *opts)

@@ -8,6 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With the space that a shell makes of a line break. */
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/= "
+
+enum {
+    SHORTEST_ENCODED_SECRET = 100,
+    LONGEST_QUOTED_PATH = 200,
+};
+
 void ksettle__settings_free(ksettle__settings *settings)
 {
     for (size_t i = 0; i < settings->strings.count; i++)
@@ -58,6 +66,25 @@ char *ksettle__settings_path(ksettle__settings *settings, const char *beside, co
     return ksettle__settings_format(settings, "%s%s%.*s%s", from_here ? here : "",
                                     from_here ? "/" : "", slash ? (int)(slash + 1 - beside) : 0,
                                     slash ? beside : "", path);
+}
+
+bool ksettle__looks_like_contents(const char *path)
+{
+    const size_t encoded = *path == '/' ? 0 : strspn(path, BASE64);
+    return strchr(path, '\n') || strstr(path, ": ") || strstr(path, "\":") ||
+           strstr(path, "-----BEGIN") || (encoded >= SHORTEST_ENCODED_SECRET && !path[encoded]);
+}
+
+ksettle__source ksettle__settings_file(ksettle__settings *settings, const char *what,
+                                       const char *beside, const char *path)
+{
+    const char *whole = what && path ? ksettle__settings_path(settings, beside, path) : NULL;
+    if (!whole)
+        return (ksettle__source){0};
+    const bool secret = strlen(path) > LONGEST_QUOTED_PATH || ksettle__looks_like_contents(path);
+    return (ksettle__source){.path = whole,
+                             .origin = ksettle__settings_format(
+                                 settings, "%s %s", what, secret ? "(taken as a path)" : whole)};
 }
 
 void ksettle__settings_push(ksettle__settings *settings, ksettle__vector *list, char *text)

@@ -73,6 +73,13 @@ const char *ksettle__settings_copy(ksettle__settings *settings, const char *text
 /* `path` made absolute: from the folder of the file `beside`, or if that is NULL from here. */
 char *ksettle__settings_path(ksettle__settings *settings, const char *beside, const char *path);
 
+/* The source for a file, found as above. Its origin is `what`, then the path unless secret. */
+ksettle__source ksettle__settings_file(ksettle__settings *settings, const char *what,
+                                       const char *beside, const char *path);
+
 void ksettle__settings_push(ksettle__settings *settings, ksettle__vector *list, char *text);
+
+/* Whether what was given as a path is rather YAML, JSON, PEM or base64, and so a secret. */
+bool ksettle__looks_like_contents(const char *path);
 
 #endif

@@ -180,7 +180,8 @@ static const struct {
     {SERVER ", certificate-authority-data: '===='", "", "is not base64"},
     {SERVER, "client-certificate: me.crt, client-key-data: hunter2",
      "config:4: client-key-data is not base64"},
-    {SERVER, "client-certificate: me.crt, client-key: LS0thunter2", "client-key (taken as a path)"},
+    {SERVER, "client-certificate: me.crt, client-key: '-----BEGIN hunter2'",
+     "client-key (taken as a path)"},
     {SERVER, "client-certificate: me.crt", "needs a client-key"},
     {SERVER, "client-certificate: me.crt, client-key: you.key", "you.key is not the key of"},
     {SERVER, "client-certificate: me.crt, client-key: locked.key", "without a passphrase"},
@@ -236,8 +237,31 @@ START_TEST(other_files_are_refused)
     };
     for (size_t i = 0; i < KSETTLE__COUNT(files); i++)
         assert_contains(LOAD(.kubeconfig = scratch_write("config", files[i][0])), files[i][1]);
-    setenv("KUBECONFIG", "users:\n- user: {token: hunter2}", true);
-    ck_assert_str_eq(load_defaults(), "KUBECONFIG must be the path of a file, not its contents");
+}
+END_TEST
+
+START_TEST(contents_given_for_a_path_are_not_quoted)
+{
+    const identity me = identity_new("me", KEY_EC, "/CN=me", NULL);
+    const char *config = kubeconfig_from(SERVER, "token: hunter2");
+    const char *const contents[] = {
+        file_text(config),
+        "apiVersion: v1 users: - user: token: hunter2",
+        "{\"users\":[{\"user\":{\"token\":\"hunter2\"}}]}",
+        file_base64(config),
+        file_text(me.key),
+        file_base64(me.key),
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(contents); i++) {
+        setenv("KUBECONFIG", contents[i], true);
+        ck_assert_str_eq(load_defaults(),
+                         "KUBECONFIG must be the path of a file, not its contents");
+        assert_contains(LOAD(.kubeconfig = config, .client_certificate = me.certificate,
+                             .client_key = contents[i]),
+                        "--client-key (taken as a path) cannot be read");
+    }
+    setenv("KUBECONFIG", scratch_write("{odd} name", file_text(config)), true);
+    assert_contains(load_defaults(), "Bearer hunter2");
 }
 END_TEST
 
@@ -311,6 +335,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_pod_uses_its_account);
     tcase_add_test(tests, entries_are_read_or_refused);
     tcase_add_test(tests, other_files_are_refused);
+    tcase_add_test(tests, contents_given_for_a_path_are_not_quoted);
     tcase_add_test(tests, options_override_as_in_kubectl);
     tcase_add_loop_test(tests, each_allocation_may_fail, 0, 4);
 }
