@@ -45,6 +45,7 @@ static void notify(ksettle__source *source)
 static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
 {
     ksettle__source *source = source_of(call);
+    source->removal_suspected = false;
     notify(source); /* the deadline has changed */
     return ksettle__mirror_opened(&source->mirror, now_ms(source), source->decoder,
                                   ksettle__text_starts_with(head->content_type, PROTOBUF), error);
@@ -166,7 +167,20 @@ static bool is_served_in_another_version(const ksettle__source *source)
     return other && other->namespaced == old->namespaced;
 }
 
-/* A definition that was deleted took its objects with it, and may come back with another version.
+/*
+ * A definition takes its objects with it. But a balancer may answer 404 while a server restarts,
+ * and that server's discovery is then incomplete for a moment. So both are asked once more.
+ */
+static void weigh_removal(ksettle__source *source)
+{
+    if (source->removal_suspected)
+        ksettle__mirror_empty(&source->mirror);
+    else
+        source->resource_gone = false;
+    source->removal_suspected = true;
+}
+
+/* A definition that was deleted may come back with another version.
  */
 static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
                          ksettle_error *error)
@@ -179,7 +193,7 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
         error = ksettle__error_nomem();
     if (error) {
         if (error->code == KSETTLE_ENOKIND && !is_served_in_another_version(source))
-            ksettle__mirror_empty(&source->mirror);
+            weigh_removal(source);
         end_attempt(source, error);
         return;
     }

@@ -33,6 +33,7 @@ typedef struct ksettle__source {
     size_t waiting_bytes; /* read since the mirror last had nothing to report */
     bool paused;
     bool resource_gone;
+    bool removal_suspected;
 } ksettle__source;
 
 /* Copies the scope, whose strings must not be NULL. False without memory; free it either way. */

@@ -184,10 +184,32 @@ START_TEST(objects_go_with_their_crd_in_a_break_but_not_with_its_version)
 }
 END_TEST
 
+/* As while a server restarts: a balancer answers for it, and then its discovery is incomplete. */
+START_TEST(one_sign_that_a_crd_is_gone_deletes_nothing)
+{
+    const char *path = make_widget("v1");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    observer *seen = observer_start(&(observer_opts){proxy_kubeconfig(faults), widgets()});
+    observer_catch_up(seen, path);
+    proxy_add(faults, (proxy_rule){"/widgets?*limit=", PROXY_ANSWER, .status = 404, .times = 1});
+    proxy_add(faults, (proxy_rule){"GET /apis HTTP", PROXY_ANSWER, .status = 200, .times = 1,
+                                   .body = "{\"kind\":\"APIGroupDiscoveryList\"}"});
+    ksettle_informer_relist(seen->informer);
+    run_until(proxy_faults(faults) == 2);
+    observer_catch_up(seen, path);
+    assert_lacks(seen->trace, "-w ");
+    observer_stop(seen);
+    undefine_widgets();
+    loop_close();
+    proxy_stop(faults);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, permission_is_withdrawn_and_restored, 0, 2);
     tcase_add_loop_test(tests, a_crd_is_deleted_and_made_again, 0, 2);
     tcase_add_test(tests, objects_go_with_their_crd_in_a_break_but_not_with_its_version);
+    tcase_add_test(tests, one_sign_that_a_crd_is_gone_deletes_nothing);
     tcase_add_test(tests, lost_history_is_made_up_for);
 }
