@@ -29,6 +29,7 @@ typedef struct ksettle__target_kind {
     char *plural;                     /* NULL until it is resolved, and without a cluster */
     const ksettle_resource *resource; /* likewise; not to be used once the gate is closed */
     char *absence; /* NULL, or what the cluster's lack of it was said to be, with any suggestion */
+    uint64_t missed_since_ms; /* when discovery began to lack it; 0 if it does not */
     ksettle__workload workload;
     ksettle_detail detail;
     bool namespaced;

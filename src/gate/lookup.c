@@ -11,6 +11,7 @@ enum {
     FIRST_RETRY_MS = 250,
     LAST_RETRY_MS = 2000,
     LAST_WATCH_RETRY_MS = 10000,
+    REMOVAL_MS = 1500,
 };
 
 /* The kind that already stands for the resource, in whatever version, or NULL. */
@@ -43,8 +44,17 @@ static ksettle__target_kind *resolve(ksettle__ledger *ledger, ksettle__target_ki
     }
     kind->resolved = true;
     kind->absent = kind->removable = false;
+    kind->missed_since_ms = 0;
     ksettle__ledger_adopt(ledger, kind, resolved);
     return resolved;
+}
+
+bool ksettle__sources_miss(const ksettle_gate *gate, ksettle__target_kind *kind)
+{
+    const uint64_t now_ms = ksettle__gate_now(gate);
+    if (!kind->missed_since_ms)
+        kind->missed_since_ms = now_ms;
+    return now_ms - kind->missed_since_ms >= REMOVAL_MS;
 }
 
 void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind,
@@ -83,10 +93,14 @@ static void take_failure(ksettle_gate *gate, ksettle__target_kind *kind, const k
             ksettle__gate_now(gate) +
             ksettle__backoff_ms(FIRST_RETRY_MS, watches ? LAST_WATCH_RETRY_MS : LAST_RETRY_MS,
                                 sources->lookup_rounds++);
-    if (!absent)
+    if (!absent) {
         sources->lookup_error = ksettle_error_copy(error);
+        kind->missed_since_ms = 0;
+    }
     /* It is no use waiting for a kind to come, only to see its objects go. */
     const bool to_go = absent && settings->until_deleted;
+    if (to_go && kind->removable && !ksettle__sources_miss(gate, kind))
+        return;
     if (to_go && !kind->removable && settings->mode == KSETTLE_GATE_WAIT)
         ksettle__gate_fail(gate, ksettle_error_copy(error));
     else if (!to_go || !kind->removable)

@@ -91,6 +91,7 @@ static void on_synced(ksettle_informer *informer, void *arg)
     self->synced = true;
     self->unconfirmed = false;
     self->kind->absent = self->kind->removable = false;
+    self->kind->missed_since_ms = 0;
     if (deferred)
         walk_cache(gate, self);
     for (size_t i = 0; !gate->ledger.ended && i < self->count; i++)
@@ -110,8 +111,9 @@ static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 /* A definition takes its objects with it, and the informer has reported that by now. */
 static void weigh_removal(const ksettle_gate *gate, source *self, const ksettle_error *error)
 {
-    if (error->code != KSETTLE_ENOKIND || ksettle_informer_count(self->informer) ||
-        ksettle_resource_find(gate->client, self->kind->unversioned))
+    if (error->code != KSETTLE_ENOKIND ||
+        ksettle_resource_find(gate->client, self->kind->unversioned) ||
+        !ksettle__sources_miss(gate, self->kind) || ksettle_informer_count(self->informer))
         return;
     self->synced = self->unconfirmed = false;
     self->kind->removable = true;

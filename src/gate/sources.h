@@ -18,6 +18,12 @@ int ksettle__sources_start(ksettle_gate *gate, const ksettle_gate_opts *opts,
                            ksettle_error **error);
 void ksettle__sources_retry(ksettle_gate *gate);
 
+/*
+ * Discovery lacks the kind: whether it has for long enough to prove a removal. An API server that
+ * is starting answers discovery before it has read the definitions.
+ */
+bool ksettle__sources_miss(const ksettle_gate *gate, ksettle__target_kind *kind);
+
 /* Tells the ledger that the named items of an absent kind do not exist. */
 void ksettle__sources_mark_absent(ksettle_gate *gate, ksettle__target_kind *kind,
                                   const ksettle_error *error);

@@ -69,6 +69,21 @@ START_TEST(an_api_that_is_down_proves_no_deletion)
     await_end(run, KSETTLE_OUTCOME_READY, "is gone");
 }
 
+/* An API server that is starting answers discovery before it has read the definitions. */
+START_TEST(one_discovery_without_the_kind_proves_no_deletion)
+{
+    create_widget();
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    proxy_add(faults, (proxy_rule){"GET /apis HTTP", PROXY_ANSWER, .status = 200, .times = 1,
+                                   .body = "{\"kind\":\"APIGroupDiscoveryList\"}"});
+    gates_connect(proxy_kubeconfig(faults));
+    gate_run *run = await_deletion_of(textf("%s/v1", widget_group()), "Widget");
+    await_record(run, "still exists");
+    undefine_widgets();
+    await_end(run, KSETTLE_OUTCOME_READY, "is gone");
+    proxy_stop(faults);
+}
+
 START_TEST(objects_go_with_their_definition_though_no_watch_saw_it)
 {
     create_widget();
@@ -147,6 +162,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_manifest_of_a_version_that_is_not_served_is_read_in_another);
     tcase_add_test(tests, a_kind_that_cannot_have_been_removed_proves_no_deletion);
     tcase_add_test(tests, an_api_that_is_down_proves_no_deletion);
+    tcase_add_test(tests, one_discovery_without_the_kind_proves_no_deletion);
     tcase_add_test(tests, objects_go_with_their_definition_though_no_watch_saw_it);
     tcase_add_test(tests, a_gate_outlasts_the_version_that_it_began_with);
     tcase_add_test(tests, a_new_definition_has_null_conditions);
