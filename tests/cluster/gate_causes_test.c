@@ -140,13 +140,18 @@ START_TEST(an_old_pod_that_holds_up_a_stateful_set_is_named)
     await_end(run, KSETTLE_OUTCOME_READY, "");
 }
 
-static size_t count_cached(const gate_run *run)
+/* The names of the pods, ReplicaSets and events that the gate holds. */
+static const char *cached_names(const gate_run *run)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < run->gate->inquiry.taps.count; i++)
-        count +=
-            ksettle_informer_count(((ksettle__tap *)run->gate->inquiry.taps.items[i])->informer);
-    return count;
+    const char *names = "";
+    for (size_t i = 0; i < run->gate->inquiry.taps.count; i++) {
+        const ksettle__tap *tap = run->gate->inquiry.taps.items[i];
+        const ksettle_object *object;
+        for (size_t cursor = 0; (object = ksettle_informer_next(tap->informer, &cursor));)
+            names =
+                textf("%s %s/%s", names, ksettle_object_kind(object), ksettle_object_name(object));
+    }
+    return names;
 }
 
 START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing)
@@ -162,8 +167,9 @@ START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing
     gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy"), .label_selector = "chosen",
                                .mode = KSETTLE_GATE_WATCH);
     await_record(run, "synced");
-    /* The ReplicaSets of both, and the one pod that is not ready. */
-    run_until(!ksettle__inquiry_pending(run->gate) && count_cached(run) == 3);
+    run_until(strstr(cached_names(run), "Pod/api-") && !ksettle__inquiry_pending(run->gate));
+    for (const char *const *name = KSETTLE_LIST("/web-", "/db-", "Pod/healthy-"); *name; name++)
+        assert_lacks(cached_names(run), *name);
     kubectl("label deploy web chosen=yes");
     await_record(run, "'podCount':2");
 }
