@@ -30,6 +30,7 @@ typedef struct socket_watcher {
     ksettle__ring link;
     ksettle__pool *pool;
     curl_socket_t fd;
+    bool may_be_connecting;
 } socket_watcher;
 
 /* Around 7.88, when one address fails libcurl sets no timer for the next, and waits for ever. */
@@ -72,9 +73,7 @@ static void on_ready(uv_poll_t *poll, int status, int events)
 
 static void on_timer(uv_timer_t *timer)
 {
-    ksettle__pool *pool = timer->data;
-    pool->may_have_stalled = true; /* a socket that times out is closed without close_socket */
-    drive(pool, CURL_SOCKET_TIMEOUT, 0);
+    drive(timer->data, CURL_SOCKET_TIMEOUT, 0);
 }
 
 static void on_at_once(uv_idle_t *idle)
@@ -114,6 +113,8 @@ static int on_socket_change(CURL *easy, curl_socket_t fd, int what, void *arg, v
     ksettle__pool *pool = arg;
     socket_watcher *watcher = assigned;
     if (what == CURL_POLL_REMOVE) {
+        /* A socket whose address has timed out is closed without close_socket. */
+        pool->may_have_stalled |= watcher && watcher->may_be_connecting;
         if (watcher)
             close_watcher(watcher);
         return 0;
@@ -123,6 +124,7 @@ static int on_socket_change(CURL *easy, curl_socket_t fd, int what, void *arg, v
         pool->on_done(easy, CURLE_OUT_OF_MEMORY);
         return 0;
     }
+    watcher->may_be_connecting = what == CURL_POLL_OUT;
     const int events =
         (what & CURL_POLL_IN ? UV_READABLE : 0) | (what & CURL_POLL_OUT ? UV_WRITABLE : 0);
     uv_poll_start(&watcher->poll, events, on_ready);

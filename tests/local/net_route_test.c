@@ -23,6 +23,7 @@
 #define UNROUTABLE "127.0.0.3"
 #define SILENT "127.0.0.4"
 
+static atomic_bool connecting_is_slow;
 static atomic_bool slow_lookup_began;
 static atomic_bool slow_lookup_may_end;
 
@@ -70,6 +71,8 @@ VISIBLE int connect(int fd, const struct sockaddr *address, socklen_t size)
         errno = ENETUNREACH;
         return -1;
     }
+    if (connecting_is_slow && ipv4->sin_addr.s_addr == htonl(INADDR_LOOPBACK))
+        usleep(200 * 1000);
     return (int)syscall(SYS_connect, fd, address, size);
 }
 
@@ -108,8 +111,15 @@ START_TEST(a_silent_address_is_passed_over)
 
     ksettle__net *net = net_open(
         (ksettle__net_opts){.url = textf("http://silent.test:%d", server_port(api))}, NULL);
-    assert_greeted(
-        exchange_run(net, (ksettle__transfer_opts){.websocket = _i, .head_timeout_ms = 8000}));
+    /* The second gives the address up while the first is connecting to the next. */
+    connecting_is_slow = true;
+    const exchange *first =
+        exchange_start(net, (ksettle__transfer_opts){.websocket = _i, .head_timeout_ms = 10000});
+    const exchange *second =
+        exchange_start(net, (ksettle__transfer_opts){.websocket = _i, .head_timeout_ms = 10200});
+    run_until(first->ended && second->ended);
+    assert_greeted(first);
+    assert_greeted(second);
     net_finish(net);
     close(filler);
     close(listener);
