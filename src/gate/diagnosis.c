@@ -144,7 +144,8 @@ static void name_lagging_nodes(const ksettle_object *const *pods, revision targe
     ksettle__table seen = {0};
     size_t count = 0;
     for (; *pods; pods++)
-        if (lags(*pods, target) && is_new_node(&seen, node_of(*pods), findings) && count++ < KSETTLE__PODS_NAMED)
+        if (lags(*pods, target) && is_new_node(&seen, node_of(*pods), findings) &&
+            count++ < KSETTLE__PODS_NAMED)
             ksettle__buffer_printf(&nodes, "%s%s", nodes.size ? ", " : "", node_of(*pods));
     if (count > KSETTLE__PODS_NAMED)
         ksettle__buffer_printf(&nodes, " and %zu more", count - KSETTLE__PODS_NAMED);

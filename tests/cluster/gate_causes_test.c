@@ -172,6 +172,8 @@ START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing
         assert_lacks(cached_names(run), *name);
     kubectl("label deploy web chosen=yes");
     await_record(run, "'podCount':2");
+    release_pods("api");
+    run_until(!strstr(cached_names(run), "Pod/api-"));
 }
 
 void add_tests(TCase *tests)
