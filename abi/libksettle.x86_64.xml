@@ -26,6 +26,7 @@
     <elf-symbol name='ksettle_error_http_status' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_error_message' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_error_reason' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ksettle_error_retry_after_ms' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_event_get_type' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_event_item' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_event_json' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -93,6 +94,7 @@
     <elf-symbol name='ksettle_object_bool' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_object_condition' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_object_condition_at' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='ksettle_object_controlling_owner' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_object_counts' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_object_crd_status' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_object_creation_time' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -178,117 +180,12 @@
     <elf-symbol name='ksettle_verdict_set' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='ksettle_version' version='KSETTLE_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
-  <abi-instr address-size='64' path='error.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <enum-decl name='ksettle_code' id='b565a7ea'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='KSETTLE_OK' value='0'/>
-      <enumerator name='KSETTLE_ENOMEM' value='-1'/>
-      <enumerator name='KSETTLE_EINVAL' value='-2'/>
-      <enumerator name='KSETTLE_ECONFIG' value='-3'/>
-      <enumerator name='KSETTLE_ECONNECT' value='-4'/>
-      <enumerator name='KSETTLE_ETLS' value='-5'/>
-      <enumerator name='KSETTLE_ETIMEDOUT' value='-6'/>
-      <enumerator name='KSETTLE_EAUTH' value='-7'/>
-      <enumerator name='KSETTLE_EFORBIDDEN' value='-8'/>
-      <enumerator name='KSETTLE_ENOTFOUND' value='-9'/>
-      <enumerator name='KSETTLE_ECONFLICT' value='-10'/>
-      <enumerator name='KSETTLE_EEXPIRED' value='-11'/>
-      <enumerator name='KSETTLE_EBUSY' value='-12'/>
-      <enumerator name='KSETTLE_EREJECTED' value='-13'/>
-      <enumerator name='KSETTLE_ESERVER' value='-14'/>
-      <enumerator name='KSETTLE_EPROTO' value='-15'/>
-      <enumerator name='KSETTLE_ELIMIT' value='-16'/>
-      <enumerator name='KSETTLE_ENOKIND' value='-17'/>
-      <enumerator name='KSETTLE_ECANCELED' value='-18'/>
-      <enumerator name='KSETTLE_EOBJECT' value='-19'/>
-    </enum-decl>
-    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <typedef-decl name='ksettle_code' type-id='b565a7ea' id='54225a2e'/>
-    <typedef-decl name='ksettle_error' type-id='e65ffbb0' id='aaa6418f'/>
-    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <qualified-type-def type-id='aaa6418f' const='yes' id='c1f9361f'/>
-    <pointer-type-def type-id='c1f9361f' size-in-bits='64' id='9050556f'/>
-    <pointer-type-def type-id='aaa6418f' size-in-bits='64' id='f094c176'/>
-    <type-decl name='void' id='48b5725f'/>
-    <class-decl name='ksettle_error' is-struct='yes' visibility='default' is-declaration-only='yes' id='e65ffbb0'/>
-    <function-decl name='ksettle_error_code' mangled-name='ksettle_error_code' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_code@@KSETTLE_1.0'>
-      <parameter type-id='9050556f'/>
-      <return type-id='54225a2e'/>
-    </function-decl>
-    <function-decl name='ksettle_error_message' mangled-name='ksettle_error_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_message@@KSETTLE_1.0'>
-      <parameter type-id='9050556f'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_error_http_status' mangled-name='ksettle_error_http_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_http_status@@KSETTLE_1.0'>
-      <parameter type-id='9050556f'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_error_reason' mangled-name='ksettle_error_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_reason@@KSETTLE_1.0'>
-      <parameter type-id='9050556f'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_error_copy' mangled-name='ksettle_error_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_copy@@KSETTLE_1.0'>
-      <parameter type-id='9050556f'/>
-      <return type-id='f094c176'/>
-    </function-decl>
-    <function-decl name='ksettle_error_free' mangled-name='ksettle_error_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_free@@KSETTLE_1.0'>
-      <parameter type-id='f094c176'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='version.c' language='LANG_C11'>
-    <function-decl name='ksettle_version' mangled-name='ksettle_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_version@@KSETTLE_1.0'>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='manifest.c' language='LANG_C11'>
-    <enum-decl name='json_type' naming-typedef-id='cbefe9bb' id='5542efef'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='JSON_OBJECT' value='0'/>
-      <enumerator name='JSON_ARRAY' value='1'/>
-      <enumerator name='JSON_STRING' value='2'/>
-      <enumerator name='JSON_INTEGER' value='3'/>
-      <enumerator name='JSON_REAL' value='4'/>
-      <enumerator name='JSON_TRUE' value='5'/>
-      <enumerator name='JSON_FALSE' value='6'/>
-      <enumerator name='JSON_NULL' value='7'/>
-    </enum-decl>
-    <class-decl name='json_t' size-in-bits='128' is-struct='yes' visibility='default' id='f5243228'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='cbefe9bb' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='refcount' type-id='8bdf3d15' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='json_t' type-id='f5243228' id='502253d5'/>
-    <typedef-decl name='json_type' type-id='5542efef' id='cbefe9bb'/>
-    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <pointer-type-def type-id='502253d5' size-in-bits='64' id='a59846be'/>
-    <pointer-type-def type-id='a59846be' size-in-bits='64' id='42b71afc'/>
-    <pointer-type-def type-id='f094c176' size-in-bits='64' id='162c63d4'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <qualified-type-def type-id='b59d7dce' volatile='yes' id='8bdf3d15'/>
-    <function-decl name='ksettle_manifest_parse' mangled-name='ksettle_manifest_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_manifest_parse@@KSETTLE_1.0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='42b71afc'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='apply.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
     <typedef-decl name='ksettle_run' type-id='37474bff' id='319d83f8'/>
     <typedef-decl name='ksettle_write_cb' type-id='629079b2' id='b8d1766a'/>
     <pointer-type-def type-id='319d83f8' size-in-bits='64' id='478301b7'/>
     <pointer-type-def type-id='61746848' size-in-bits='64' id='629079b2'/>
-    <class-decl name='ksettle_run' is-struct='yes' visibility='default' is-declaration-only='yes' id='37474bff'/>
     <function-decl name='ksettle_run_apply' mangled-name='ksettle_run_apply' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_run_apply@@KSETTLE_1.0'>
       <parameter type-id='478301b7'/>
       <parameter type-id='a59846be'/>
@@ -303,6 +200,7 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='c894953d'/>
     </function-decl>
+    <class-decl name='ksettle_run' is-struct='yes' visibility='default' is-declaration-only='yes' id='37474bff'/>
     <function-type size-in-bits='64' id='61746848'>
       <parameter type-id='478301b7'/>
       <parameter type-id='9050556f'/>
@@ -427,7 +325,6 @@
         <var-decl name='cache_waits_expired' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
     <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='ksettle_controller' type-id='750b3436' id='24f49e23'/>
     <typedef-decl name='ksettle_controller_opts' type-id='b893b6e9' id='daffb1f2'/>
@@ -436,9 +333,7 @@
     <typedef-decl name='ksettle_filter_fn' type-id='0bec2760' id='bdee0ab6'/>
     <typedef-decl name='ksettle_flag' type-id='8f92235e' id='02ec7fc1'/>
     <typedef-decl name='ksettle_stopped_cb' type-id='b7f9d8e6' id='a19ef304'/>
-    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
     <pointer-type-def type-id='9b3b543e' size-in-bits='64' id='0bec2760'/>
     <qualified-type-def type-id='80f4b756' const='yes' id='b99c00c9'/>
     <pointer-type-def type-id='b99c00c9' size-in-bits='64' id='13956559'/>
@@ -450,7 +345,6 @@
     <pointer-type-def type-id='eb8eb60c' size-in-bits='64' id='f7a8bdd2'/>
     <pointer-type-def type-id='3b9c73fe' size-in-bits='64' id='0e2c0fa8'/>
     <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
-    <class-decl name='ksettle_controller' is-struct='yes' visibility='default' is-declaration-only='yes' id='750b3436'/>
     <function-decl name='ksettle_controller_stop' mangled-name='ksettle_controller_stop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_controller_stop@@KSETTLE_1.0'>
       <parameter type-id='eb8eb60c'/>
       <parameter type-id='8f92235e'/>
@@ -472,6 +366,7 @@
       <parameter type-id='eb8eb60c'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <class-decl name='ksettle_controller' is-struct='yes' visibility='default' is-declaration-only='yes' id='750b3436'/>
     <function-type size-in-bits='64' id='9b3b543e'>
       <parameter type-id='eaa32e2f'/>
       <return type-id='c894953d'/>
@@ -735,6 +630,9 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='run.c' language='LANG_C11'>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
     <qualified-type-def type-id='319d83f8' const='yes' id='425482a8'/>
     <pointer-type-def type-id='425482a8' size-in-bits='64' id='ed0972a6'/>
     <function-decl name='ksettle_run_namespace' mangled-name='ksettle_run_namespace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_run_namespace@@KSETTLE_1.0'>
@@ -768,7 +666,7 @@
     </function-decl>
     <function-decl name='ksettle_run_requeue' mangled-name='ksettle_run_requeue' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_run_requeue@@KSETTLE_1.0'>
       <parameter type-id='478301b7'/>
-      <parameter type-id='8f92235e'/>
+      <parameter type-id='9da381c4'/>
       <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='ksettle_run_fail' mangled-name='ksettle_run_fail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_run_fail@@KSETTLE_1.0'>
@@ -906,6 +804,677 @@
       <return type-id='48b5725f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='crd.c' language='LANG_C11'>
+    <class-decl name='ksettle_crd_status' size-in-bits='512' is-struct='yes' visibility='default' id='e049feec'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='plural' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='singular' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='list_kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='short_names' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='categories' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='stored_versions' type-id='13956559' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_crd_status' type-id='e049feec' id='9480a2b1'/>
+    <qualified-type-def type-id='9480a2b1' const='yes' id='005a2ba1'/>
+    <pointer-type-def type-id='005a2ba1' size-in-bits='64' id='18f28bd1'/>
+    <function-decl name='ksettle_object_crd_status' mangled-name='ksettle_object_crd_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_crd_status@@KSETTLE_1.0'>
+      <return type-id='18f28bd1'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='daemon_set.c' language='LANG_C11'>
+    <class-decl name='ksettle_daemon_set_status' size-in-bits='384' is-struct='yes' visibility='default' id='d93ee578'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='desired_number_scheduled' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='current_number_scheduled' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='updated_number_scheduled' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='number_ready' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='number_available' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='number_unavailable' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='number_misscheduled' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='collision_count' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_daemon_set_status' type-id='d93ee578' id='c2cf9297'/>
+    <qualified-type-def type-id='c2cf9297' const='yes' id='d8340ce7'/>
+    <pointer-type-def type-id='d8340ce7' size-in-bits='64' id='26f026b7'/>
+    <function-decl name='ksettle_object_daemon_set_status' mangled-name='ksettle_object_daemon_set_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_daemon_set_status@@KSETTLE_1.0'>
+      <return type-id='26f026b7'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='decoder.c' language='LANG_C11'>
+    <typedef-decl name='ksettle_object' type-id='7fdb74e5' id='3c1f92dc'/>
+    <qualified-type-def type-id='3c1f92dc' const='yes' id='4427edcc'/>
+    <pointer-type-def type-id='4427edcc' size-in-bits='64' id='30db8112'/>
+    <pointer-type-def type-id='30db8112' size-in-bits='64' id='218c6b28'/>
+    <function-decl name='ksettle_object_parse' mangled-name='ksettle_object_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_parse@@KSETTLE_1.0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='218c6b28'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <class-decl name='ksettle_object' is-struct='yes' visibility='default' is-declaration-only='yes' id='7fdb74e5'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='deployment.c' language='LANG_C11'>
+    <class-decl name='ksettle_deployment_status' size-in-bits='384' is-struct='yes' visibility='default' id='5f661678'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='updated_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='ready_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='available_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='unavailable_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='terminating_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='collision_count' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_deployment_status' type-id='5f661678' id='e835026f'/>
+    <qualified-type-def type-id='e835026f' const='yes' id='7e8f787f'/>
+    <pointer-type-def type-id='7e8f787f' size-in-bits='64' id='90da6dcf'/>
+    <function-decl name='ksettle_object_deployment_status' mangled-name='ksettle_object_deployment_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_deployment_status@@KSETTLE_1.0'>
+      <return type-id='90da6dcf'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='object.c' language='LANG_C11'>
+    <class-decl name='ksettle_condition' size-in-bits='448' is-struct='yes' visibility='default' id='ea067403'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='status' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='reason' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='message' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='last_transition_time' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='last_update_time' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ksettle_counts' size-in-bits='160' is-struct='yes' visibility='default' id='5a8587f2'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='desired' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='current' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='updated' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='ready' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='available' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='ksettle_owner' size-in-bits='320' is-struct='yes' visibility='default' id='4507f6d9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='api_version' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='uid' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='controller' type-id='02ec7fc1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='block_owner_deletion' type-id='02ec7fc1' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_condition' type-id='ea067403' id='3392a948'/>
+    <typedef-decl name='ksettle_counts' type-id='5a8587f2' id='9ef3850f'/>
+    <typedef-decl name='ksettle_owner' type-id='4507f6d9' id='87fe686a'/>
+    <qualified-type-def type-id='3392a948' const='yes' id='06768918'/>
+    <pointer-type-def type-id='06768918' size-in-bits='64' id='5e99f9b6'/>
+    <qualified-type-def type-id='9ef3850f' const='yes' id='3fce29ff'/>
+    <pointer-type-def type-id='3fce29ff' size-in-bits='64' id='468bda4f'/>
+    <qualified-type-def type-id='87fe686a' const='yes' id='4fb9215a'/>
+    <pointer-type-def type-id='4fb9215a' size-in-bits='64' id='f06fa350'/>
+    <function-decl name='ksettle_object_ref' mangled-name='ksettle_object_ref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_ref@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='30db8112'/>
+    </function-decl>
+    <function-decl name='ksettle_object_unref' mangled-name='ksettle_object_unref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_unref@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_object_problem' mangled-name='ksettle_object_problem' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_problem@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_api_version' mangled-name='ksettle_object_api_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_api_version@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_kind' mangled-name='ksettle_object_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_kind@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_namespace' mangled-name='ksettle_object_namespace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_namespace@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_name' mangled-name='ksettle_object_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_name@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_uid' mangled-name='ksettle_object_uid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_uid@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_resource_version' mangled-name='ksettle_object_resource_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_resource_version@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_generation' mangled-name='ksettle_object_generation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_generation@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='ksettle_object_observed_generation' mangled-name='ksettle_object_observed_generation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_observed_generation@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='ksettle_object_creation_time' mangled-name='ksettle_object_creation_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_creation_time@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='ksettle_object_deletion_time' mangled-name='ksettle_object_deletion_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_deletion_time@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='ksettle_object_label' mangled-name='ksettle_object_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_label@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_annotation' mangled-name='ksettle_object_annotation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_annotation@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_label_at' mangled-name='ksettle_object_label_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_label_at@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_annotation_at' mangled-name='ksettle_object_annotation_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_annotation_at@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_finalizer_at' mangled-name='ksettle_object_finalizer_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_finalizer_at@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_object_has_finalizer' mangled-name='ksettle_object_has_finalizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_has_finalizer@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='c894953d'/>
+    </function-decl>
+    <function-decl name='ksettle_object_owner_at' mangled-name='ksettle_object_owner_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_owner_at@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='f06fa350'/>
+    </function-decl>
+    <function-decl name='ksettle_object_controlling_owner' mangled-name='ksettle_object_controlling_owner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_controlling_owner@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='f06fa350'/>
+    </function-decl>
+    <function-decl name='ksettle_object_condition_at' mangled-name='ksettle_object_condition_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_condition_at@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='5e99f9b6'/>
+    </function-decl>
+    <function-decl name='ksettle_object_condition' mangled-name='ksettle_object_condition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_condition@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='5e99f9b6'/>
+    </function-decl>
+    <function-decl name='ksettle_object_counts' mangled-name='ksettle_object_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_counts@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='468bda4f'/>
+    </function-decl>
+    <function-decl name='ksettle_object_has_counts' mangled-name='ksettle_object_has_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_has_counts@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='c894953d'/>
+    </function-decl>
+    <function-decl name='ksettle_object_json' mangled-name='ksettle_object_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_json@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='a59846be'/>
+    </function-decl>
+    <function-decl name='ksettle_object_int' mangled-name='ksettle_object_int' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_int@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='9da381c4'/>
+    </function-decl>
+    <function-decl name='ksettle_object_bool' mangled-name='ksettle_object_bool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_bool@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c894953d'/>
+      <return type-id='c894953d'/>
+    </function-decl>
+    <function-decl name='ksettle_object_string' mangled-name='ksettle_object_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_string@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='replica_set.c' language='LANG_C11'>
+    <class-decl name='ksettle_replica_set_status' size-in-bits='320' is-struct='yes' visibility='default' id='55fb8394'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='fully_labeled_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='ready_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='available_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='terminating_replicas' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_replica_set_status' type-id='55fb8394' id='b7ea6615'/>
+    <qualified-type-def type-id='b7ea6615' const='yes' id='eec12cc5'/>
+    <pointer-type-def type-id='eec12cc5' size-in-bits='64' id='c919bc3d'/>
+    <function-decl name='ksettle_object_replica_set_status' mangled-name='ksettle_object_replica_set_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_replica_set_status@@KSETTLE_1.0'>
+      <return type-id='c919bc3d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='status_json.c' language='LANG_C11'>
+    <function-decl name='ksettle_object_status_json' mangled-name='ksettle_object_status_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_status_json@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <return type-id='a59846be'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='verdict.c' language='LANG_C11'>
+    <function-decl name='ksettle_state_name' mangled-name='ksettle_state_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_state_name@@KSETTLE_1.0'>
+      <parameter type-id='6615b530'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_verdict_set' mangled-name='ksettle_verdict_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_verdict_set@@KSETTLE_1.0'>
+      <parameter type-id='59c1d3df'/>
+      <parameter type-id='6615b530'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter is-variadic='yes'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_judge' mangled-name='ksettle_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='59c1d3df'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_judge_updated' mangled-name='ksettle_judge_updated' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge_updated@@KSETTLE_1.0'>
+      <parameter type-id='30db8112'/>
+      <parameter type-id='59c1d3df'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_judge_detail' mangled-name='ksettle_judge_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge_detail@@KSETTLE_1.0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='fe424fbe'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='resource.c' language='LANG_C11'>
+    <typedef-decl name='ksettle_resource' type-id='6e96abfe' id='641cb1db'/>
+    <qualified-type-def type-id='641cb1db' const='yes' id='3ed7b8eb'/>
+    <pointer-type-def type-id='3ed7b8eb' size-in-bits='64' id='ae97d7d3'/>
+    <function-decl name='ksettle_resource_group' mangled-name='ksettle_resource_group' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_group@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_api_version' mangled-name='ksettle_resource_api_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_api_version@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_kind' mangled-name='ksettle_resource_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_kind@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_plural' mangled-name='ksettle_resource_plural' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_plural@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_namespaced' mangled-name='ksettle_resource_namespaced' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_namespaced@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='c894953d'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_name' mangled-name='ksettle_resource_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_name@@KSETTLE_1.0'>
+      <parameter type-id='ae97d7d3'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <class-decl name='ksettle_resource' is-struct='yes' visibility='default' is-declaration-only='yes' id='6e96abfe'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='shard.c' language='LANG_C11'>
+    <function-decl name='ksettle_shard_of' mangled-name='ksettle_shard_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_shard_of@@KSETTLE_1.0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='expression.c' language='LANG_C11'>
+    <typedef-decl name='ksettle_expression' type-id='cd89f404' id='ae800041'/>
+    <qualified-type-def type-id='ae800041' const='yes' id='5ff1eef1'/>
+    <pointer-type-def type-id='5ff1eef1' size-in-bits='64' id='e4db02c1'/>
+    <pointer-type-def type-id='ae800041' size-in-bits='64' id='448bd0d2'/>
+    <pointer-type-def type-id='448bd0d2' size-in-bits='64' id='e019f668'/>
+    <class-decl name='ksettle_expression' is-struct='yes' visibility='default' is-declaration-only='yes' id='cd89f404'/>
+    <function-decl name='ksettle_expression_parse' mangled-name='ksettle_expression_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_parse@@KSETTLE_1.0'>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='e019f668'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_expression_free' mangled-name='ksettle_expression_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_free@@KSETTLE_1.0'>
+      <parameter type-id='448bd0d2'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_expression_text' mangled-name='ksettle_expression_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_text@@KSETTLE_1.0'>
+      <parameter type-id='e4db02c1'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_expression_detail' mangled-name='ksettle_expression_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_detail@@KSETTLE_1.0'>
+      <parameter type-id='e4db02c1'/>
+      <return type-id='fe424fbe'/>
+    </function-decl>
+    <function-decl name='ksettle_expression_judge' mangled-name='ksettle_expression_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_judge@@KSETTLE_1.0'>
+      <parameter type-id='e4db02c1'/>
+      <parameter type-id='59c1d3df'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='client.c' language='LANG_C11'>
+    <enum-decl name='ksettle_log_level' id='3f2f879a'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='KSETTLE_LOG_ERROR' value='0'/>
+      <enumerator name='KSETTLE_LOG_WARNING' value='1'/>
+      <enumerator name='KSETTLE_LOG_INFO' value='2'/>
+      <enumerator name='KSETTLE_LOG_DEBUG' value='3'/>
+    </enum-decl>
+    <enum-decl name='ksettle_transport' id='65d652c8'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='KSETTLE_TRANSPORT_AUTO' value='0'/>
+      <enumerator name='KSETTLE_TRANSPORT_WEBSOCKET' value='1'/>
+      <enumerator name='KSETTLE_TRANSPORT_HTTP' value='2'/>
+    </enum-decl>
+    <class-decl name='ksettle_client_opts' size-in-bits='1408' is-struct='yes' visibility='default' id='6e44ecdc'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='kubeconfig' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='context' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='cluster' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='user' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='ns' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='server' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='token' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='certificate_authority' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='client_certificate' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='client_key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='tls_server_name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='as_user' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='as_uid' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='as_groups' type-id='13956559' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='on_log' type-id='219a2db1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='insecure_skip_tls_verify' type-id='02ec7fc1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1184'>
+        <var-decl name='watch_transport' type-id='7577adcc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1216'>
+        <var-decl name='json_only' type-id='02ec7fc1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1248'>
+        <var-decl name='request_timeout_ms' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1280'>
+        <var-decl name='max_backoff_ms' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1312'>
+        <var-decl name='writes_per_second' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1344'>
+        <var-decl name='write_burst' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1376'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_client' type-id='66bfd7d5' id='180fdb30'/>
+    <typedef-decl name='ksettle_client_opts' type-id='6e44ecdc' id='3ce2c933'/>
+    <typedef-decl name='ksettle_log_cb' type-id='2c824218' id='219a2db1'/>
+    <typedef-decl name='ksettle_log_level' type-id='3f2f879a' id='1580b216'/>
+    <typedef-decl name='ksettle_transport' type-id='65d652c8' id='7577adcc'/>
+    <typedef-decl name='uv_loop_t' type-id='e3189017' id='179e78dd'/>
+    <qualified-type-def type-id='180fdb30' const='yes' id='0ccd41e0'/>
+    <pointer-type-def type-id='0ccd41e0' size-in-bits='64' id='f11e90fe'/>
+    <qualified-type-def type-id='3ce2c933' const='yes' id='1e379043'/>
+    <pointer-type-def type-id='1e379043' size-in-bits='64' id='fa78554b'/>
+    <pointer-type-def type-id='180fdb30' size-in-bits='64' id='0ec81ee5'/>
+    <pointer-type-def type-id='0ec81ee5' size-in-bits='64' id='14087fdd'/>
+    <pointer-type-def type-id='179e78dd' size-in-bits='64' id='fd6909d4'/>
+    <pointer-type-def type-id='c472ac2e' size-in-bits='64' id='2c824218'/>
+    <function-decl name='ksettle_client_new' mangled-name='ksettle_client_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_new@@KSETTLE_1.0'>
+      <parameter type-id='fd6909d4'/>
+      <parameter type-id='fa78554b'/>
+      <parameter type-id='14087fdd'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_client_close' mangled-name='ksettle_client_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_close@@KSETTLE_1.0'>
+      <parameter type-id='0ec81ee5'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_client_loop' mangled-name='ksettle_client_loop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_loop@@KSETTLE_1.0'>
+      <parameter type-id='f11e90fe'/>
+      <return type-id='fd6909d4'/>
+    </function-decl>
+    <function-decl name='ksettle_client_namespace' mangled-name='ksettle_client_namespace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_namespace@@KSETTLE_1.0'>
+      <parameter type-id='f11e90fe'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_client_server' mangled-name='ksettle_client_server' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_server@@KSETTLE_1.0'>
+      <parameter type-id='f11e90fe'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <class-decl name='ksettle_client' is-struct='yes' visibility='default' is-declaration-only='yes' id='66bfd7d5'/>
+    <class-decl name='uv_loop_s' is-struct='yes' visibility='default' is-declaration-only='yes' id='e3189017'/>
+    <function-type size-in-bits='64' id='c472ac2e'>
+      <parameter type-id='1580b216'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='discovery.c' language='LANG_C11'>
+    <function-decl name='ksettle_resource_find' mangled-name='ksettle_resource_find' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_find@@KSETTLE_1.0'>
+      <parameter type-id='0ec81ee5'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='ae97d7d3'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='reply.c' language='LANG_C11'>
+    <typedef-decl name='ksettle_reply' type-id='ec93651a' id='af7db779'/>
+    <qualified-type-def type-id='af7db779' const='yes' id='87f4d189'/>
+    <pointer-type-def type-id='87f4d189' size-in-bits='64' id='a9660399'/>
+    <pointer-type-def type-id='af7db779' size-in-bits='64' id='a71c7ee8'/>
+    <function-decl name='ksettle_reply_error' mangled-name='ksettle_reply_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_error@@KSETTLE_1.0'>
+      <parameter type-id='a9660399'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_reply_http_status' mangled-name='ksettle_reply_http_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_http_status@@KSETTLE_1.0'>
+      <parameter type-id='a9660399'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_reply_body' mangled-name='ksettle_reply_body' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_body@@KSETTLE_1.0'>
+      <parameter type-id='a9660399'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_reply_json' mangled-name='ksettle_reply_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_json@@KSETTLE_1.0'>
+      <parameter type-id='a9660399'/>
+      <return type-id='a59846be'/>
+    </function-decl>
+    <function-decl name='ksettle_reply_object' mangled-name='ksettle_reply_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_object@@KSETTLE_1.0'>
+      <parameter type-id='a71c7ee8'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='ksettle_reply' is-struct='yes' visibility='default' is-declaration-only='yes' id='ec93651a'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='request.c' language='LANG_C11'>
+    <typedef-decl name='ksettle_request' type-id='c32e672b' id='815dd120'/>
+    <typedef-decl name='ksettle_resource_cb' type-id='8e9509b6' id='2cd6dbcd'/>
+    <pointer-type-def type-id='815dd120' size-in-bits='64' id='344ec82b'/>
+    <pointer-type-def type-id='344ec82b' size-in-bits='64' id='5904d993'/>
+    <pointer-type-def type-id='a9549a64' size-in-bits='64' id='8e9509b6'/>
+    <class-decl name='ksettle_request' is-struct='yes' visibility='default' is-declaration-only='yes' id='c32e672b'/>
+    <function-decl name='ksettle_request_start' mangled-name='ksettle_request_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_request_start@@KSETTLE_1.0'>
+      <parameter type-id='0ec81ee5'/>
+      <parameter type-id='9ab30a5b'/>
+      <parameter type-id='5904d993'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_resource_resolve' mangled-name='ksettle_resource_resolve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_resolve@@KSETTLE_1.0'>
+      <parameter type-id='0ec81ee5'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='2cd6dbcd'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='5904d993'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_request_cancel' mangled-name='ksettle_request_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_request_cancel@@KSETTLE_1.0'>
+      <parameter type-id='344ec82b'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a9549a64'>
+      <parameter type-id='ae97d7d3'/>
+      <parameter type-id='9050556f'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
   <abi-instr address-size='64' path='assess.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='2048' id='d1617432'>
       <subrange length='256' type-id='f0981eeb' id='36e5b9fa'/>
@@ -947,12 +1516,12 @@
     <qualified-type-def type-id='1a62e358' const='yes' id='415504c8'/>
     <pointer-type-def type-id='415504c8' size-in-bits='64' id='bad6afc6'/>
     <pointer-type-def type-id='bd6af6f8' size-in-bits='64' id='59c1d3df'/>
-    <class-decl name='ksettle_item' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d435d65'/>
     <function-decl name='ksettle_item_verdict' mangled-name='ksettle_item_verdict' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_item_verdict@@KSETTLE_1.0'>
       <parameter type-id='bad6afc6'/>
       <parameter type-id='59c1d3df'/>
       <return type-id='48b5725f'/>
     </function-decl>
+    <class-decl name='ksettle_item' is-struct='yes' visibility='default' is-declaration-only='yes' id='2d435d65'/>
   </abi-instr>
   <abi-instr address-size='64' path='decide.c' language='LANG_C11'>
     <enum-decl name='ksettle_outcome' id='af23f7e1'>
@@ -1080,8 +1649,6 @@
     <pointer-type-def type-id='2603f0f1' size-in-bits='64' id='b33428c1'/>
     <pointer-type-def type-id='d516c490' size-in-bits='64' id='78184a22'/>
     <pointer-type-def type-id='9f579e70' size-in-bits='64' id='0d0a5fe2'/>
-    <class-decl name='ksettle_gate' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2068d9'/>
-    <class-decl name='ksettle_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='1d290512'/>
     <function-decl name='ksettle_gate_close' mangled-name='ksettle_gate_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_gate_close@@KSETTLE_1.0'>
       <parameter type-id='2603f0f1'/>
       <return type-id='48b5725f'/>
@@ -1098,6 +1665,8 @@
       <parameter type-id='162c63d4'/>
       <return type-id='95e97e5e'/>
     </function-decl>
+    <class-decl name='ksettle_gate' is-struct='yes' visibility='default' is-declaration-only='yes' id='0b2068d9'/>
+    <class-decl name='ksettle_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='1d290512'/>
     <function-type size-in-bits='64' id='d516c490'>
       <parameter type-id='2603f0f1'/>
       <parameter type-id='7dd69645'/>
@@ -1300,7 +1869,6 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='autoscaler.c' language='LANG_C11'>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
     <class-decl name='ksettle_autoscaler_status' size-in-bits='320' is-struct='yes' visibility='default' id='4ca9ec38'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='present' type-id='9c313c2d' visibility='default'/>
@@ -1321,367 +1889,11 @@
         <var-decl name='current_cpu_utilization_percentage' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
-    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
     <typedef-decl name='ksettle_autoscaler_status' type-id='4ca9ec38' id='d9c934db'/>
     <qualified-type-def type-id='d9c934db' const='yes' id='f244634b'/>
     <pointer-type-def type-id='f244634b' size-in-bits='64' id='c2a871b3'/>
     <function-decl name='ksettle_object_autoscaler_status' mangled-name='ksettle_object_autoscaler_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_autoscaler_status@@KSETTLE_1.0'>
       <return type-id='c2a871b3'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='crd.c' language='LANG_C11'>
-    <class-decl name='ksettle_crd_status' size-in-bits='512' is-struct='yes' visibility='default' id='e049feec'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='plural' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='singular' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='list_kind' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='short_names' type-id='13956559' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='categories' type-id='13956559' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='stored_versions' type-id='13956559' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_crd_status' type-id='e049feec' id='9480a2b1'/>
-    <qualified-type-def type-id='9480a2b1' const='yes' id='005a2ba1'/>
-    <pointer-type-def type-id='005a2ba1' size-in-bits='64' id='18f28bd1'/>
-    <function-decl name='ksettle_object_crd_status' mangled-name='ksettle_object_crd_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_crd_status@@KSETTLE_1.0'>
-      <return type-id='18f28bd1'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='daemon_set.c' language='LANG_C11'>
-    <class-decl name='ksettle_daemon_set_status' size-in-bits='384' is-struct='yes' visibility='default' id='d93ee578'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='desired_number_scheduled' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='current_number_scheduled' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='updated_number_scheduled' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='number_ready' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='number_available' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='number_unavailable' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='number_misscheduled' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='collision_count' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_daemon_set_status' type-id='d93ee578' id='c2cf9297'/>
-    <qualified-type-def type-id='c2cf9297' const='yes' id='d8340ce7'/>
-    <pointer-type-def type-id='d8340ce7' size-in-bits='64' id='26f026b7'/>
-    <function-decl name='ksettle_object_daemon_set_status' mangled-name='ksettle_object_daemon_set_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_daemon_set_status@@KSETTLE_1.0'>
-      <return type-id='26f026b7'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='decoder.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_object' type-id='7fdb74e5' id='3c1f92dc'/>
-    <qualified-type-def type-id='3c1f92dc' const='yes' id='4427edcc'/>
-    <pointer-type-def type-id='4427edcc' size-in-bits='64' id='30db8112'/>
-    <pointer-type-def type-id='30db8112' size-in-bits='64' id='218c6b28'/>
-    <class-decl name='ksettle_object' is-struct='yes' visibility='default' is-declaration-only='yes' id='7fdb74e5'/>
-    <function-decl name='ksettle_object_parse' mangled-name='ksettle_object_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_parse@@KSETTLE_1.0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='218c6b28'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='deployment.c' language='LANG_C11'>
-    <class-decl name='ksettle_deployment_status' size-in-bits='384' is-struct='yes' visibility='default' id='5f661678'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='updated_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='ready_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='available_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='unavailable_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='terminating_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='collision_count' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_deployment_status' type-id='5f661678' id='e835026f'/>
-    <qualified-type-def type-id='e835026f' const='yes' id='7e8f787f'/>
-    <pointer-type-def type-id='7e8f787f' size-in-bits='64' id='90da6dcf'/>
-    <function-decl name='ksettle_object_deployment_status' mangled-name='ksettle_object_deployment_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_deployment_status@@KSETTLE_1.0'>
-      <return type-id='90da6dcf'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='object.c' language='LANG_C11'>
-    <class-decl name='ksettle_condition' size-in-bits='448' is-struct='yes' visibility='default' id='ea067403'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='status' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='reason' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='message' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='last_transition_time' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='last_update_time' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ksettle_counts' size-in-bits='160' is-struct='yes' visibility='default' id='5a8587f2'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='desired' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='current' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='updated' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='ready' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='available' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='ksettle_owner' size-in-bits='320' is-struct='yes' visibility='default' id='4507f6d9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='api_version' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='uid' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='controller' type-id='02ec7fc1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='block_owner_deletion' type-id='02ec7fc1' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_condition' type-id='ea067403' id='3392a948'/>
-    <typedef-decl name='ksettle_counts' type-id='5a8587f2' id='9ef3850f'/>
-    <typedef-decl name='ksettle_owner' type-id='4507f6d9' id='87fe686a'/>
-    <qualified-type-def type-id='3392a948' const='yes' id='06768918'/>
-    <pointer-type-def type-id='06768918' size-in-bits='64' id='5e99f9b6'/>
-    <qualified-type-def type-id='9ef3850f' const='yes' id='3fce29ff'/>
-    <pointer-type-def type-id='3fce29ff' size-in-bits='64' id='468bda4f'/>
-    <qualified-type-def type-id='87fe686a' const='yes' id='4fb9215a'/>
-    <pointer-type-def type-id='4fb9215a' size-in-bits='64' id='f06fa350'/>
-    <function-decl name='ksettle_object_ref' mangled-name='ksettle_object_ref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_ref@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='30db8112'/>
-    </function-decl>
-    <function-decl name='ksettle_object_unref' mangled-name='ksettle_object_unref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_unref@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_object_problem' mangled-name='ksettle_object_problem' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_problem@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_api_version' mangled-name='ksettle_object_api_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_api_version@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_kind' mangled-name='ksettle_object_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_kind@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_namespace' mangled-name='ksettle_object_namespace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_namespace@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_name' mangled-name='ksettle_object_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_name@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_uid' mangled-name='ksettle_object_uid' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_uid@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_resource_version' mangled-name='ksettle_object_resource_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_resource_version@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_generation' mangled-name='ksettle_object_generation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_generation@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='ksettle_object_observed_generation' mangled-name='ksettle_object_observed_generation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_observed_generation@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='ksettle_object_creation_time' mangled-name='ksettle_object_creation_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_creation_time@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='ksettle_object_deletion_time' mangled-name='ksettle_object_deletion_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_deletion_time@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='ksettle_object_label' mangled-name='ksettle_object_label' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_label@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_annotation' mangled-name='ksettle_object_annotation' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_annotation@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_label_at' mangled-name='ksettle_object_label_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_label_at@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_annotation_at' mangled-name='ksettle_object_annotation_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_annotation_at@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_finalizer_at' mangled-name='ksettle_object_finalizer_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_finalizer_at@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_object_has_finalizer' mangled-name='ksettle_object_has_finalizer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_has_finalizer@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='c894953d'/>
-    </function-decl>
-    <function-decl name='ksettle_object_owner_at' mangled-name='ksettle_object_owner_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_owner_at@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='f06fa350'/>
-    </function-decl>
-    <function-decl name='ksettle_object_condition_at' mangled-name='ksettle_object_condition_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_condition_at@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='b59d7dce'/>
-      <return type-id='5e99f9b6'/>
-    </function-decl>
-    <function-decl name='ksettle_object_condition' mangled-name='ksettle_object_condition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_condition@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='5e99f9b6'/>
-    </function-decl>
-    <function-decl name='ksettle_object_counts' mangled-name='ksettle_object_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_counts@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='468bda4f'/>
-    </function-decl>
-    <function-decl name='ksettle_object_has_counts' mangled-name='ksettle_object_has_counts' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_has_counts@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='c894953d'/>
-    </function-decl>
-    <function-decl name='ksettle_object_json' mangled-name='ksettle_object_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_json@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='a59846be'/>
-    </function-decl>
-    <function-decl name='ksettle_object_int' mangled-name='ksettle_object_int' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_int@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='9da381c4'/>
-    </function-decl>
-    <function-decl name='ksettle_object_bool' mangled-name='ksettle_object_bool' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_bool@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c894953d'/>
-      <return type-id='c894953d'/>
-    </function-decl>
-    <function-decl name='ksettle_object_string' mangled-name='ksettle_object_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_string@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='replica_set.c' language='LANG_C11'>
-    <class-decl name='ksettle_replica_set_status' size-in-bits='320' is-struct='yes' visibility='default' id='55fb8394'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='present' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='observed_generation' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='fully_labeled_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='ready_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='available_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='terminating_replicas' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_replica_set_status' type-id='55fb8394' id='b7ea6615'/>
-    <qualified-type-def type-id='b7ea6615' const='yes' id='eec12cc5'/>
-    <pointer-type-def type-id='eec12cc5' size-in-bits='64' id='c919bc3d'/>
-    <function-decl name='ksettle_object_replica_set_status' mangled-name='ksettle_object_replica_set_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_replica_set_status@@KSETTLE_1.0'>
-      <return type-id='c919bc3d'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='stateful_set.c' language='LANG_C11'>
@@ -1723,193 +1935,6 @@
     <function-decl name='ksettle_object_stateful_set_status' mangled-name='ksettle_object_stateful_set_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_stateful_set_status@@KSETTLE_1.0'>
       <return type-id='61469cbb'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='status_json.c' language='LANG_C11'>
-    <function-decl name='ksettle_object_status_json' mangled-name='ksettle_object_status_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_object_status_json@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <return type-id='a59846be'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='verdict.c' language='LANG_C11'>
-    <function-decl name='ksettle_state_name' mangled-name='ksettle_state_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_state_name@@KSETTLE_1.0'>
-      <parameter type-id='6615b530'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_verdict_set' mangled-name='ksettle_verdict_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_verdict_set@@KSETTLE_1.0'>
-      <parameter type-id='59c1d3df'/>
-      <parameter type-id='6615b530'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter is-variadic='yes'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_judge' mangled-name='ksettle_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='59c1d3df'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_judge_updated' mangled-name='ksettle_judge_updated' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge_updated@@KSETTLE_1.0'>
-      <parameter type-id='30db8112'/>
-      <parameter type-id='59c1d3df'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_judge_detail' mangled-name='ksettle_judge_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_judge_detail@@KSETTLE_1.0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='fe424fbe'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='resource.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_resource' type-id='6e96abfe' id='641cb1db'/>
-    <qualified-type-def type-id='641cb1db' const='yes' id='3ed7b8eb'/>
-    <pointer-type-def type-id='3ed7b8eb' size-in-bits='64' id='ae97d7d3'/>
-    <class-decl name='ksettle_resource' is-struct='yes' visibility='default' is-declaration-only='yes' id='6e96abfe'/>
-    <function-decl name='ksettle_resource_group' mangled-name='ksettle_resource_group' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_group@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_api_version' mangled-name='ksettle_resource_api_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_api_version@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_kind' mangled-name='ksettle_resource_kind' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_kind@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_plural' mangled-name='ksettle_resource_plural' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_plural@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_namespaced' mangled-name='ksettle_resource_namespaced' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_namespaced@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='c894953d'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_name' mangled-name='ksettle_resource_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_name@@KSETTLE_1.0'>
-      <parameter type-id='ae97d7d3'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='shard.c' language='LANG_C11'>
-    <function-decl name='ksettle_shard_of' mangled-name='ksettle_shard_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_shard_of@@KSETTLE_1.0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='expression.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_expression' type-id='cd89f404' id='ae800041'/>
-    <qualified-type-def type-id='ae800041' const='yes' id='5ff1eef1'/>
-    <pointer-type-def type-id='5ff1eef1' size-in-bits='64' id='e4db02c1'/>
-    <pointer-type-def type-id='ae800041' size-in-bits='64' id='448bd0d2'/>
-    <pointer-type-def type-id='448bd0d2' size-in-bits='64' id='e019f668'/>
-    <class-decl name='ksettle_expression' is-struct='yes' visibility='default' is-declaration-only='yes' id='cd89f404'/>
-    <function-decl name='ksettle_expression_parse' mangled-name='ksettle_expression_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_parse@@KSETTLE_1.0'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='e019f668'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_expression_free' mangled-name='ksettle_expression_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_free@@KSETTLE_1.0'>
-      <parameter type-id='448bd0d2'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_expression_text' mangled-name='ksettle_expression_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_text@@KSETTLE_1.0'>
-      <parameter type-id='e4db02c1'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_expression_detail' mangled-name='ksettle_expression_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_detail@@KSETTLE_1.0'>
-      <parameter type-id='e4db02c1'/>
-      <return type-id='fe424fbe'/>
-    </function-decl>
-    <function-decl name='ksettle_expression_judge' mangled-name='ksettle_expression_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_expression_judge@@KSETTLE_1.0'>
-      <parameter type-id='e4db02c1'/>
-      <parameter type-id='59c1d3df'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='rules.c' language='LANG_C11'>
-    <class-decl name='ksettle_rule_opts' size-in-bits='384' is-struct='yes' visibility='default' id='6ce55fe3'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='group' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='judge' type-id='7fd2e70f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='detail' type-id='fe424fbe' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_judge_fn' type-id='f8da510c' id='7fd2e70f'/>
-    <typedef-decl name='ksettle_rule_opts' type-id='6ce55fe3' id='c2dde4d8'/>
-    <typedef-decl name='ksettle_rules' type-id='8b83ecc9' id='c0237c96'/>
-    <qualified-type-def type-id='c2dde4d8' const='yes' id='20b10248'/>
-    <pointer-type-def type-id='20b10248' size-in-bits='64' id='d8a6c046'/>
-    <pointer-type-def type-id='c0237c96' size-in-bits='64' id='4cf2b161'/>
-    <pointer-type-def type-id='4cf2b161' size-in-bits='64' id='6d0d1911'/>
-    <pointer-type-def type-id='87c4fe4a' size-in-bits='64' id='f8da510c'/>
-    <class-decl name='ksettle_rules' is-struct='yes' visibility='default' is-declaration-only='yes' id='8b83ecc9'/>
-    <function-decl name='ksettle_rules_new' mangled-name='ksettle_rules_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_new@@KSETTLE_1.0'>
-      <parameter type-id='6d0d1911'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_ref' mangled-name='ksettle_rules_ref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_ref@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <return type-id='4cf2b161'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_unref' mangled-name='ksettle_rules_unref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_unref@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_add_text' mangled-name='ksettle_rules_add_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_text@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='b59d7dce'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_add_file' mangled-name='ksettle_rules_add_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_file@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_add_callback' mangled-name='ksettle_rules_add_callback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_callback@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <parameter type-id='d8a6c046'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_detail' mangled-name='ksettle_rules_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_detail@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='fe424fbe'/>
-    </function-decl>
-    <function-decl name='ksettle_rules_judge' mangled-name='ksettle_rules_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_judge@@KSETTLE_1.0'>
-      <parameter type-id='4cf2b161'/>
-      <parameter type-id='59c1d3df'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='87c4fe4a'>
-      <parameter type-id='59c1d3df'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='cache.c' language='LANG_C11'>
     <class-decl name='ksettle_informer_stats' size-in-bits='256' is-struct='yes' visibility='default' id='cc1e9734'>
@@ -1961,7 +1986,6 @@
     <pointer-type-def type-id='a2606cb5' size-in-bits='64' id='3ccafe4d'/>
     <pointer-type-def type-id='2521f555' size-in-bits='64' id='7b280236'/>
     <pointer-type-def type-id='b59d7dce' size-in-bits='64' id='78c01427'/>
-    <class-decl name='ksettle_informer' is-struct='yes' visibility='default' is-declaration-only='yes' id='413bdc70'/>
     <function-decl name='ksettle_informer_resource' mangled-name='ksettle_informer_resource' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_informer_resource@@KSETTLE_1.0'>
       <parameter type-id='3944661d'/>
       <return type-id='ae97d7d3'/>
@@ -2007,146 +2031,7 @@
       <parameter type-id='162c63d4'/>
       <return type-id='95e97e5e'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='client.c' language='LANG_C11'>
-    <enum-decl name='ksettle_log_level' id='3f2f879a'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='KSETTLE_LOG_ERROR' value='0'/>
-      <enumerator name='KSETTLE_LOG_WARNING' value='1'/>
-      <enumerator name='KSETTLE_LOG_INFO' value='2'/>
-      <enumerator name='KSETTLE_LOG_DEBUG' value='3'/>
-    </enum-decl>
-    <enum-decl name='ksettle_transport' id='65d652c8'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='KSETTLE_TRANSPORT_AUTO' value='0'/>
-      <enumerator name='KSETTLE_TRANSPORT_WEBSOCKET' value='1'/>
-      <enumerator name='KSETTLE_TRANSPORT_HTTP' value='2'/>
-    </enum-decl>
-    <class-decl name='ksettle_client_opts' size-in-bits='1408' is-struct='yes' visibility='default' id='6e44ecdc'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='kubeconfig' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='context' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='cluster' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='user' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='ns' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='server' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='token' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='certificate_authority' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='client_certificate' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='client_key' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='tls_server_name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='as_user' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='as_uid' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='as_groups' type-id='13956559' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='on_log' type-id='219a2db1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1088'>
-        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1152'>
-        <var-decl name='insecure_skip_tls_verify' type-id='02ec7fc1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1184'>
-        <var-decl name='watch_transport' type-id='7577adcc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1216'>
-        <var-decl name='json_only' type-id='02ec7fc1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1248'>
-        <var-decl name='request_timeout_ms' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1280'>
-        <var-decl name='max_backoff_ms' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1312'>
-        <var-decl name='writes_per_second' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1344'>
-        <var-decl name='write_burst' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1376'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='ksettle_client' type-id='66bfd7d5' id='180fdb30'/>
-    <typedef-decl name='ksettle_client_opts' type-id='6e44ecdc' id='3ce2c933'/>
-    <typedef-decl name='ksettle_log_cb' type-id='2c824218' id='219a2db1'/>
-    <typedef-decl name='ksettle_log_level' type-id='3f2f879a' id='1580b216'/>
-    <typedef-decl name='ksettle_transport' type-id='65d652c8' id='7577adcc'/>
-    <typedef-decl name='uv_loop_t' type-id='e3189017' id='179e78dd'/>
-    <qualified-type-def type-id='180fdb30' const='yes' id='0ccd41e0'/>
-    <pointer-type-def type-id='0ccd41e0' size-in-bits='64' id='f11e90fe'/>
-    <qualified-type-def type-id='3ce2c933' const='yes' id='1e379043'/>
-    <pointer-type-def type-id='1e379043' size-in-bits='64' id='fa78554b'/>
-    <pointer-type-def type-id='180fdb30' size-in-bits='64' id='0ec81ee5'/>
-    <pointer-type-def type-id='0ec81ee5' size-in-bits='64' id='14087fdd'/>
-    <pointer-type-def type-id='179e78dd' size-in-bits='64' id='fd6909d4'/>
-    <pointer-type-def type-id='c472ac2e' size-in-bits='64' id='2c824218'/>
-    <class-decl name='ksettle_client' is-struct='yes' visibility='default' is-declaration-only='yes' id='66bfd7d5'/>
-    <function-decl name='ksettle_client_new' mangled-name='ksettle_client_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_new@@KSETTLE_1.0'>
-      <parameter type-id='fd6909d4'/>
-      <parameter type-id='fa78554b'/>
-      <parameter type-id='14087fdd'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_client_close' mangled-name='ksettle_client_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_close@@KSETTLE_1.0'>
-      <parameter type-id='0ec81ee5'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_client_loop' mangled-name='ksettle_client_loop' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_loop@@KSETTLE_1.0'>
-      <parameter type-id='f11e90fe'/>
-      <return type-id='fd6909d4'/>
-    </function-decl>
-    <function-decl name='ksettle_client_namespace' mangled-name='ksettle_client_namespace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_namespace@@KSETTLE_1.0'>
-      <parameter type-id='f11e90fe'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='ksettle_client_server' mangled-name='ksettle_client_server' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_client_server@@KSETTLE_1.0'>
-      <parameter type-id='f11e90fe'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <class-decl name='uv_loop_s' is-struct='yes' visibility='default' is-declaration-only='yes' id='e3189017'/>
-    <function-type size-in-bits='64' id='c472ac2e'>
-      <parameter type-id='1580b216'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
+    <class-decl name='ksettle_informer' is-struct='yes' visibility='default' is-declaration-only='yes' id='413bdc70'/>
   </abi-instr>
   <abi-instr address-size='64' path='informer.c' language='LANG_C11'>
     <class-decl name='ksettle_informer_opts' size-in-bits='896' is-struct='yes' visibility='default' id='c0256f73'>
@@ -2239,70 +2124,196 @@
       <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='reply.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_reply' type-id='ec93651a' id='af7db779'/>
-    <qualified-type-def type-id='af7db779' const='yes' id='87f4d189'/>
-    <pointer-type-def type-id='87f4d189' size-in-bits='64' id='a9660399'/>
-    <pointer-type-def type-id='af7db779' size-in-bits='64' id='a71c7ee8'/>
-    <class-decl name='ksettle_reply' is-struct='yes' visibility='default' is-declaration-only='yes' id='ec93651a'/>
-    <function-decl name='ksettle_reply_error' mangled-name='ksettle_reply_error' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_error@@KSETTLE_1.0'>
-      <parameter type-id='a9660399'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='ksettle_reply_http_status' mangled-name='ksettle_reply_http_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_http_status@@KSETTLE_1.0'>
-      <parameter type-id='a9660399'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_reply_body' mangled-name='ksettle_reply_body' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_body@@KSETTLE_1.0'>
-      <parameter type-id='a9660399'/>
-      <parameter type-id='78c01427'/>
+  <abi-instr address-size='64' path='version.c' language='LANG_C11'>
+    <function-decl name='ksettle_version' mangled-name='ksettle_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_version@@KSETTLE_1.0'>
       <return type-id='80f4b756'/>
     </function-decl>
-    <function-decl name='ksettle_reply_json' mangled-name='ksettle_reply_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_json@@KSETTLE_1.0'>
-      <parameter type-id='a71c7ee8'/>
-      <return type-id='a59846be'/>
-    </function-decl>
-    <function-decl name='ksettle_reply_object' mangled-name='ksettle_reply_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_reply_object@@KSETTLE_1.0'>
-      <parameter type-id='a71c7ee8'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='request.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_request' type-id='c32e672b' id='815dd120'/>
-    <pointer-type-def type-id='815dd120' size-in-bits='64' id='344ec82b'/>
-    <pointer-type-def type-id='344ec82b' size-in-bits='64' id='5904d993'/>
-    <class-decl name='ksettle_request' is-struct='yes' visibility='default' is-declaration-only='yes' id='c32e672b'/>
-    <function-decl name='ksettle_request_start' mangled-name='ksettle_request_start' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_request_start@@KSETTLE_1.0'>
-      <parameter type-id='0ec81ee5'/>
-      <parameter type-id='9ab30a5b'/>
-      <parameter type-id='5904d993'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-decl name='ksettle_request_cancel' mangled-name='ksettle_request_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_request_cancel@@KSETTLE_1.0'>
-      <parameter type-id='344ec82b'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='resolve.c' language='LANG_C11'>
-    <typedef-decl name='ksettle_resource_cb' type-id='8e9509b6' id='2cd6dbcd'/>
-    <pointer-type-def type-id='a9549a64' size-in-bits='64' id='8e9509b6'/>
-    <function-decl name='ksettle_resource_find' mangled-name='ksettle_resource_find' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_find@@KSETTLE_1.0'>
-      <parameter type-id='0ec81ee5'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='ae97d7d3'/>
-    </function-decl>
-    <function-decl name='ksettle_resource_resolve' mangled-name='ksettle_resource_resolve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_resource_resolve@@KSETTLE_1.0'>
-      <parameter type-id='0ec81ee5'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='2cd6dbcd'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='162c63d4'/>
-      <return type-id='95e97e5e'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='a9549a64'>
-      <parameter type-id='ae97d7d3'/>
+  <abi-instr address-size='64' path='error.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <enum-decl name='ksettle_code' id='b565a7ea'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='KSETTLE_OK' value='0'/>
+      <enumerator name='KSETTLE_ENOMEM' value='-1'/>
+      <enumerator name='KSETTLE_EINVAL' value='-2'/>
+      <enumerator name='KSETTLE_ECONFIG' value='-3'/>
+      <enumerator name='KSETTLE_ECONNECT' value='-4'/>
+      <enumerator name='KSETTLE_ETLS' value='-5'/>
+      <enumerator name='KSETTLE_ETIMEDOUT' value='-6'/>
+      <enumerator name='KSETTLE_EAUTH' value='-7'/>
+      <enumerator name='KSETTLE_EFORBIDDEN' value='-8'/>
+      <enumerator name='KSETTLE_ENOTFOUND' value='-9'/>
+      <enumerator name='KSETTLE_ECONFLICT' value='-10'/>
+      <enumerator name='KSETTLE_EEXPIRED' value='-11'/>
+      <enumerator name='KSETTLE_EBUSY' value='-12'/>
+      <enumerator name='KSETTLE_EREJECTED' value='-13'/>
+      <enumerator name='KSETTLE_ESERVER' value='-14'/>
+      <enumerator name='KSETTLE_EPROTO' value='-15'/>
+      <enumerator name='KSETTLE_ELIMIT' value='-16'/>
+      <enumerator name='KSETTLE_ENOKIND' value='-17'/>
+      <enumerator name='KSETTLE_ECANCELED' value='-18'/>
+      <enumerator name='KSETTLE_EOBJECT' value='-19'/>
+    </enum-decl>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
+    <typedef-decl name='ksettle_code' type-id='b565a7ea' id='54225a2e'/>
+    <typedef-decl name='ksettle_error' type-id='e65ffbb0' id='aaa6418f'/>
+    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
+    <type-decl name='unnamed-enum-underlying-type-32' is-anonymous='yes' size-in-bits='32' alignment-in-bits='32' id='9cac1fee'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <qualified-type-def type-id='aaa6418f' const='yes' id='c1f9361f'/>
+    <pointer-type-def type-id='c1f9361f' size-in-bits='64' id='9050556f'/>
+    <pointer-type-def type-id='aaa6418f' size-in-bits='64' id='f094c176'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='ksettle_error_code' mangled-name='ksettle_error_code' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_code@@KSETTLE_1.0'>
       <parameter type-id='9050556f'/>
+      <return type-id='54225a2e'/>
+    </function-decl>
+    <function-decl name='ksettle_error_message' mangled-name='ksettle_error_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_message@@KSETTLE_1.0'>
+      <parameter type-id='9050556f'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_error_http_status' mangled-name='ksettle_error_http_status' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_http_status@@KSETTLE_1.0'>
+      <parameter type-id='9050556f'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_error_reason' mangled-name='ksettle_error_reason' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_reason@@KSETTLE_1.0'>
+      <parameter type-id='9050556f'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='ksettle_error_retry_after_ms' mangled-name='ksettle_error_retry_after_ms' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_retry_after_ms@@KSETTLE_1.0'>
+      <parameter type-id='9050556f'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='ksettle_error_copy' mangled-name='ksettle_error_copy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_copy@@KSETTLE_1.0'>
+      <parameter type-id='9050556f'/>
+      <return type-id='f094c176'/>
+    </function-decl>
+    <function-decl name='ksettle_error_free' mangled-name='ksettle_error_free' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_error_free@@KSETTLE_1.0'>
+      <parameter type-id='f094c176'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <class-decl name='ksettle_error' is-struct='yes' visibility='default' is-declaration-only='yes' id='e65ffbb0'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='manifest.c' language='LANG_C11'>
+    <enum-decl name='json_type' naming-typedef-id='cbefe9bb' id='5542efef'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='JSON_OBJECT' value='0'/>
+      <enumerator name='JSON_ARRAY' value='1'/>
+      <enumerator name='JSON_STRING' value='2'/>
+      <enumerator name='JSON_INTEGER' value='3'/>
+      <enumerator name='JSON_REAL' value='4'/>
+      <enumerator name='JSON_TRUE' value='5'/>
+      <enumerator name='JSON_FALSE' value='6'/>
+      <enumerator name='JSON_NULL' value='7'/>
+    </enum-decl>
+    <class-decl name='json_t' size-in-bits='128' is-struct='yes' visibility='default' id='f5243228'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='cbefe9bb' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='refcount' type-id='8bdf3d15' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='json_t' type-id='f5243228' id='502253d5'/>
+    <typedef-decl name='json_type' type-id='5542efef' id='cbefe9bb'/>
+    <typedef-decl name='size_t' type-id='f0981eeb' id='b59d7dce'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
+    <pointer-type-def type-id='502253d5' size-in-bits='64' id='a59846be'/>
+    <pointer-type-def type-id='a59846be' size-in-bits='64' id='42b71afc'/>
+    <pointer-type-def type-id='f094c176' size-in-bits='64' id='162c63d4'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <qualified-type-def type-id='b59d7dce' volatile='yes' id='8bdf3d15'/>
+    <function-decl name='ksettle_manifest_parse' mangled-name='ksettle_manifest_parse' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_manifest_parse@@KSETTLE_1.0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='42b71afc'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='rules.c' language='LANG_C11'>
+    <class-decl name='ksettle_rule_opts' size-in-bits='384' is-struct='yes' visibility='default' id='6ce55fe3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='group' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='judge' type-id='7fd2e70f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='arg' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='detail' type-id='fe424fbe' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='ksettle_judge_fn' type-id='f8da510c' id='7fd2e70f'/>
+    <typedef-decl name='ksettle_rule_opts' type-id='6ce55fe3' id='c2dde4d8'/>
+    <typedef-decl name='ksettle_rules' type-id='8b83ecc9' id='c0237c96'/>
+    <qualified-type-def type-id='c2dde4d8' const='yes' id='20b10248'/>
+    <pointer-type-def type-id='20b10248' size-in-bits='64' id='d8a6c046'/>
+    <pointer-type-def type-id='c0237c96' size-in-bits='64' id='4cf2b161'/>
+    <pointer-type-def type-id='4cf2b161' size-in-bits='64' id='6d0d1911'/>
+    <pointer-type-def type-id='87c4fe4a' size-in-bits='64' id='f8da510c'/>
+    <class-decl name='ksettle_rules' is-struct='yes' visibility='default' is-declaration-only='yes' id='8b83ecc9'/>
+    <function-decl name='ksettle_rules_new' mangled-name='ksettle_rules_new' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_new@@KSETTLE_1.0'>
+      <parameter type-id='6d0d1911'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_ref' mangled-name='ksettle_rules_ref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_ref@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <return type-id='4cf2b161'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_unref' mangled-name='ksettle_rules_unref' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_unref@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_add_text' mangled-name='ksettle_rules_add_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_text@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_add_file' mangled-name='ksettle_rules_add_file' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_file@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_add_callback' mangled-name='ksettle_rules_add_callback' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_add_callback@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <parameter type-id='d8a6c046'/>
+      <parameter type-id='162c63d4'/>
+      <return type-id='95e97e5e'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_detail' mangled-name='ksettle_rules_detail' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_detail@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='fe424fbe'/>
+    </function-decl>
+    <function-decl name='ksettle_rules_judge' mangled-name='ksettle_rules_judge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='ksettle_rules_judge@@KSETTLE_1.0'>
+      <parameter type-id='4cf2b161'/>
+      <parameter type-id='59c1d3df'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='87c4fe4a'>
+      <parameter type-id='59c1d3df'/>
       <parameter type-id='eaa32e2f'/>
       <return type-id='48b5725f'/>
     </function-type>
