@@ -180,8 +180,7 @@ static void weigh_removal(ksettle__source *source)
     source->removal_suspected = true;
 }
 
-/* A definition that was deleted may come back with another version.
- */
+/* A definition that was deleted may come back with another version. */
 static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
                          ksettle_error *error)
 {
