@@ -294,7 +294,7 @@ static void decide_once(ksettle__ledger *ledger, bool stable, bool late)
         end_explained(ledger, stable ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
 }
 
-/* What pods did during a break has yet to be counted when their cache turns fresh. */
+/* A count of pods that is about to be made again opens nothing. */
 static void decide_watch(ksettle__ledger *ledger, bool stable)
 {
     if (ledger->open == stable ||

@@ -231,12 +231,19 @@ static void end_first_survey(ksettle_gate *gate)
         ksettle__gate_notice(gate, "%s yet", lack);
 }
 
+/* What pods did during a break has yet to be counted when their cache turns fresh. */
+static bool is_recounting(const ksettle_gate *gate)
+{
+    return gate->ledger.settings.until_drained && gate->ledger.findings_stale &&
+           !ksettle__ring_empty(&gate->inquiry.due);
+}
+
 void ksettle__gate_survey(ksettle_gate *gate)
 {
     ksettle__ledger *ledger = &gate->ledger;
     if (gate->phase == KSETTLE__PHASE_RUNNING && !ledger->ended) {
         ksettle__sight sight = ksettle__sources_sight(gate);
-        ledger->findings_stale = ksettle__inquiry_stale(gate);
+        ledger->findings_stale = ksettle__inquiry_stale(gate) || is_recounting(gate);
         if (ledger->findings_stale && ledger->settings.until_drained)
             sight = KSETTLE__SIGHT_NONE;
         ksettle__ledger_set_sight(ledger, sight, ksettle__gate_now(gate));

@@ -103,6 +103,26 @@ START_TEST(a_confirming_list_that_is_slow_is_not_made_again)
     proxy_stop(faults);
 }
 
+START_TEST(after_a_break_the_pods_are_counted_before_the_gate_is_fresh)
+{
+    apply_deployment("web", 1, "web");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    gates_connect(proxy_kubeconfig(faults));
+    gate_run *run = gate_start(DRAINED("deploy/web"), .mode = KSETTLE_GATE_WATCH);
+    await_record(run, "'event':'opened'");
+    proxy_add(faults, (proxy_rule){"/pods?", PROXY_ANSWER, .status = 410});
+    proxy_cut(faults);
+    await_record(run, "'event':'stale'");
+    kubectl("run stray --image web --labels app=web");
+    run_until(proxy_faults(faults) &&
+              ksettle_informer_fresh(ksettle_gate_informer_at(run->gate, 0, NULL)));
+    proxy_clear(faults);
+    await_record(run, "'event':'fresh'");
+    await_record(run, "is left: stray");
+    assert_contains(strstr(run->records.data, "is left: stray"), "'event':'fresh'");
+    proxy_stop(faults);
+}
+
 START_TEST(judging_once_waits_longer_for_pods_than_for_causes)
 {
     apply_deployment("web", 1, "web");
@@ -123,6 +143,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_pods_of_a_replaced_workload_count, 0, 3);
     tcase_add_test(tests, an_orphan_counts_until_it_is_gone);
     tcase_add_test(tests, the_pods_of_a_neighbour_with_the_same_labels_do_not_count);
+    tcase_add_test(tests, after_a_break_the_pods_are_counted_before_the_gate_is_fresh);
     tcase_add_test(tests, judging_once_waits_longer_for_pods_than_for_causes);
     tcase_add_test(tests, a_confirming_list_that_is_slow_is_not_made_again);
 }
