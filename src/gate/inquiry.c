@@ -10,7 +10,7 @@
 enum {
     REST_MS = 50,
     HALT_MS = 3000,
-    PROBES_A_TURN = 128,
+    TURN_BUDGET_NS = 2 * 1000 * 1000, /* one probe may go through every pod of its namespace */
 };
 
 typedef struct ksettle__probe {
@@ -298,11 +298,12 @@ void ksettle__inquiry_work(ksettle_gate *gate)
         inquiry->sweep_ms = ksettle__taps_sweep(gate);
     if (now_ms >= inquiry->halt_ms)
         ksettle__inquiry_wake_movers(gate);
-    if (now_ms < inquiry->rest_until_ms || ksettle__ring_empty(&inquiry->due))
+    if (inquiry->stopped || now_ms < inquiry->rest_until_ms || ksettle__ring_empty(&inquiry->due))
         return;
-    for (int i = 0; i < PROBES_A_TURN && !inquiry->stopped && !ksettle__ring_empty(&inquiry->due);
-         i++)
+    const uint64_t stop_ns = uv_hrtime() + TURN_BUDGET_NS;
+    do {
         visit(gate, probe_of(inquiry->due.next));
+    } while (!inquiry->stopped && !ksettle__ring_empty(&inquiry->due) && uv_hrtime() < stop_ns);
     if (ksettle__ring_empty(&inquiry->due) && gate->ledger.settings.mode != KSETTLE_GATE_ONCE)
         inquiry->rest_until_ms = now_ms + REST_MS;
 }
