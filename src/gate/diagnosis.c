@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "gate/assess.h"
 #include "gate/ledger.h"
-#include "gate/lineage.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,16 +6,11 @@
 
 #include <string.h>
 
-const ksettle_owner *ksettle__controller_of_kind(const ksettle_object *object, const char *kind)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    return owner && strcmp(owner->kind, kind) == 0 ? owner : NULL;
-}
-
 bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
 {
-    const ksettle_owner *owner = ksettle__controller_of_kind(pod, "ReplicaSet");
-    const char *dash = owner ? strrchr(owner->name, '-') : NULL;
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
+    const char *dash =
+        owner && strcmp(owner->kind, "ReplicaSet") == 0 ? strrchr(owner->name, '-') : NULL;
     if (!dash || !ksettle__text_equal(dash + 1, ksettle_object_label(pod, "pod-template-hash")))
         return false;
     ksettle__text_format(name, KSETTLE__NAME_SIZE, "%.*s", (int)(dash - owner->name), owner->name);

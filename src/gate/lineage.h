@@ -4,9 +4,6 @@
 
 #include "gate/item.h"
 
-/* The controlling owner, if it is of this kind; else NULL. */
-const ksettle_owner *ksettle__controller_of_kind(const ksettle_object *object, const char *kind);
-
 /*
  * The name of the Deployment that made a pod, if one did. It is read from the name of the pod's
  * ReplicaSet, which may have been deleted while the pod is still terminating.

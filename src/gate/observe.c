@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "gate/assess.h"
 #include "gate/ledger.h"
-#include "gate/lineage.h"
 
 #include <string.h>
 
