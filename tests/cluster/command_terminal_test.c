@@ -19,6 +19,14 @@ static const char *screen(void)
     return tmux("capture-pane -p");
 }
 
+/* For counting in: another look could fall between the erasing and the drawing of a frame. */
+static const char *await_screen(const char *text)
+{
+    const char *shown;
+    wait_until(strstr(shown = screen(), text));
+    return shown;
+}
+
 /* The server stays in the foreground, so that it ends with the test. */
 static void start_script(const char *text, int width, int height)
 {
@@ -46,7 +54,7 @@ START_TEST(the_table_is_redrawn_in_place)
     wait_until(strstr(screen(), "deployment/web  ╍╍╍╍╍╍╍╍╍╍ 0/2"));
     wait_until(strstr(screen(), "\n    Unhealthy") || strstr(screen(), "probe"));
     wait_until(strstr(screen(), "s left"));
-    assert_contains(tmux("capture-pane -pe"), "\033[32m");
+    wait_until(strstr(tmux("capture-pane -pe"), "\033[32m"));
 
     release_pods("web");
     wait_until(strstr(screen(), "exit 0"));
@@ -68,7 +76,7 @@ START_TEST(the_table_follows_the_size_of_the_terminal)
 
     tmux("resize-window -x 50 -y 30");
     wait_until(count_occurrences(screen(), "0/0  ready") == 12 && !strstr(screen(), "━"));
-    ck_assert_uint_eq(count_occurrences(screen(), "deployment/web"), 1);
+    ck_assert_uint_eq(count_occurrences(await_screen("deployment/web"), "deployment/web"), 1);
 
     tmux("send-keys C-c");
     wait_until(strstr(screen(), "exit 130"));
@@ -92,8 +100,7 @@ START_TEST(a_frame_that_is_too_wide_leaves_nothing_behind)
     report_width(120);
     wait_until(strstr(screen(), "╍"));
     report_width(50);
-    wait_until(strstr(screen(), "deployment/web  0/1"));
-    ck_assert_uint_eq(count_occurrences(screen(), " left"), 1);
+    ck_assert_uint_eq(count_occurrences(await_screen("deployment/web  0/1"), " left"), 1);
     wait_until(strcmp(tmux("display-message -p '#{wrap_flag}'"), "1") == 0);
 }
 END_TEST
@@ -110,8 +117,7 @@ START_TEST(a_suspended_wait_leaves_the_screen_to_the_shell)
 
     tmux("send-keys typed Enter");
     wait_until(strstr(screen(), "suspended\ntyped\n  0 of 1 ready"));
-    release_pods("web");
-    wait_until(strstr(screen(), "exit 0"));
+    wait_until((release_pods("web"), strstr(screen(), "exit 0")));
     ck_assert_uint_eq(count_occurrences(screen(), "deployment/web"), 1);
 }
 END_TEST

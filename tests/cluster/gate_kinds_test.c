@@ -103,6 +103,7 @@ START_TEST(objects_go_with_their_definition_though_no_watch_saw_it)
     await_end(runs[2], KSETTLE_OUTCOME_DELETED, "");
     await_record(runs[3], "'event':'deleted'");
     await_record(runs[3], "'event':'opened'");
+    kubectl("delete crd %s --ignore-not-found", widgets()); /* it outlasts its objects a little */
     define_widgets("Cluster", "v1");
     cluster_request("APPLY", widget_manifest("v1"), "/apis/%s/v1/widgets/w", widget_group());
     run_until(gate_said(runs[3], "'event':'added'") == 2);
