@@ -55,6 +55,17 @@ int ksettle__file_write_fd(int fd, ksettle__buffer *bytes)
     return failure;
 }
 
+void ksettle__file_occupy(int fd)
+{
+    const int spare = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (spare < 0 || spare == fd)
+        return;
+    const int copy = fcntl(spare, F_DUPFD_CLOEXEC, fd);
+    if (copy >= 0 && copy != fd)
+        close(copy);
+    close(spare);
+}
+
 bool ksettle__file_has_urandom(void)
 {
     return access("/dev/urandom", R_OK) == 0;

@@ -15,6 +15,9 @@ int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes);
  */
 int ksettle__file_write_fd(int fd, ksettle__buffer *bytes);
 
+/* If `fd` is closed, opens /dev/null in its place, for a second close() that cannot be stopped. */
+void ksettle__file_occupy(int fd);
+
 /* Whether /dev/urandom can be read. Without it, libwebsockets 4.1 crashes as it starts. */
 bool ksettle__file_has_urandom(void);
 

@@ -30,6 +30,7 @@ struct ksettle__ws_context {
     struct lws_vhost *vhost;
     struct lws_protocols protocols[2];
     SSL_CTX *tls;
+    int wake_fd; /* of lws_cancel_service(), or -1 */
     unsigned closing_turns;
 };
 
@@ -61,18 +62,22 @@ static void count_handle(uv_handle_t *handle, void *count)
     ++*(size_t *)count;
 }
 
+typedef struct handle_walk {
+    size_t to_skip;
+    int fd;
+} handle_walk;
+
 /* Open streams keep the loop alive; the context's own handles should not, nor reach a child. */
 static void tame_handle_after(uv_handle_t *handle, void *arg)
 {
-    size_t *to_skip = arg;
-    if (*to_skip > 0) {
-        --*to_skip;
+    handle_walk *walk = arg;
+    if (walk->to_skip > 0) {
+        walk->to_skip--;
         return;
     }
     uv_unref(handle);
-    uv_os_fd_t fd;
-    if (uv_fileno(handle, &fd) == 0)
-        (void)fcntl(fd, F_SETFD, FD_CLOEXEC);
+    if (uv_fileno(handle, &walk->fd) == 0)
+        (void)fcntl(walk->fd, F_SETFD, FD_CLOEXEC);
 }
 
 static bool create_lws(ksettle__ws_context *context)
@@ -98,14 +103,15 @@ static bool create_lws(ksettle__ws_context *context)
         .timeout_secs = NEVER_S,
         .connect_timeout_secs = NEVER_S,
     };
-    size_t handles_before = 0;
-    uv_walk(loop, count_handle, &handles_before);
+    handle_walk walk = {.fd = -1};
+    uv_walk(loop, count_handle, &walk.to_skip);
     lws_set_log_level(0, NULL);
     context->lws = lws_create_context(&info);
     if (!context->lws)
         return false;
     context->vhost = lws_create_vhost(context->lws, &info);
-    uv_walk(loop, tame_handle_after, &handles_before); /* the walk goes from old to new */
+    uv_walk(loop, tame_handle_after, &walk); /* the walk goes from old to new */
+    context->wake_fd = walk.fd;
     return true;
 }
 
@@ -213,6 +219,9 @@ bool ksettle__ws_context_close_step(ksettle__ws_context *context)
     const unsigned turn = context->closing_turns++;
     if (turn == 0 || turn >= TURNS_TO_CLOSE)
         lws_context_destroy(context->lws);
+    /* It has closed this, and will again as the turn ends, whoever has the number by then. */
+    if (LWS_LIBRARY_VERSION_NUMBER < 4002000 && turn == 0 && context->wake_fd >= 0)
+        ksettle__file_occupy(context->wake_fd);
     if (context->lws && turn < 2 * TURNS_TO_CLOSE)
         return false;
     free_context(context);

@@ -72,6 +72,13 @@ static int listen_at(sidecar_server *server, sidecar_address *address)
     return rc;
 }
 
+/* A walk goes from old to new, so this leaves the newest. */
+static void note_polled_fd(uv_handle_t *handle, void *fd)
+{
+    if (handle->type == UV_POLL)
+        uv_fileno(handle, fd);
+}
+
 static bool create_lws(sidecar_server *server)
 {
     static const struct lws_protocols protocols[] = {
@@ -94,6 +101,7 @@ static bool create_lws(sidecar_server *server)
     };
     lws_set_log_level(0, NULL);
     server->lws = lws_create_context(&info);
+    uv_walk(server->context->loop, note_polled_fd, &server->wake_fd);
     return server->lws && (server->vhost = lws_create_vhost(server->lws, &info));
 }
 
@@ -134,6 +142,9 @@ static void on_closing_turn(uv_idle_t *closer)
     const unsigned turn = server->closing_turns++;
     if (server->lws && (turn == 0 || turn >= TURNS_TO_CLOSE))
         lws_context_destroy(server->lws);
+    /* It has closed this, and will again as the turn ends, whoever has the number by then. */
+    if (LWS_LIBRARY_VERSION_NUMBER < 4002000 && turn == 0 && server->lws)
+        ksettle__file_occupy(server->wake_fd);
     if (server->lws && turn < 2 * TURNS_TO_CLOSE)
         return;
     ksettle__buffer_free(&server->body);

@@ -25,6 +25,7 @@ typedef struct sidecar_server {
     uv_idle_t closer;
     struct lws_context *lws; /* libwebsockets clears this when it has freed itself */
     struct lws_vhost *vhost;
+    int wake_fd; /* libwebsockets' own */
     unsigned closing_turns;
 
     size_t capacity;

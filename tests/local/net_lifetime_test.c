@@ -13,6 +13,10 @@
 #include <signal.h>
 #include <unistd.h>
 
+enum {
+    DESCRIPTORS = 256 /* more than any test opens */
+};
+
 static bool plugin_is_missing;
 
 /* Stands before libc's own, so that libwebsockets finds no plugin in any folder. */
@@ -97,6 +101,39 @@ START_TEST(closing_in_a_callback_leaves_another_net_running)
 }
 END_TEST
 
+/* Takes each number that has come free, as the host program might in the middle of a turn. */
+static void take_descriptors(uv_prepare_t *handle)
+{
+    bool *taken = handle->data;
+    for (int fd; (fd = dup(STDERR_FILENO)) >= 0; taken[fd] = true) {
+        if (fd >= DESCRIPTORS) {
+            close(fd);
+            break;
+        }
+        ck_assert_msg(!taken[fd], "descriptor %d was closed by the library", fd);
+    }
+}
+
+START_TEST(closing_spares_the_descriptors_of_the_host)
+{
+    server *api = server_start(&(server_opts){.handler = say_hello});
+    ksettle__net *net = open_to(api);
+    assert_greeted(exchange_get(net, _i));
+    server_stop(api);
+
+    bool taken[DESCRIPTORS] = {false};
+    uv_prepare_t host = {.data = taken};
+    uv_prepare_init(test_loop(), &host);
+    uv_prepare_start(&host, take_descriptors);
+    uv_unref((uv_handle_t *)&host);
+    ksettle__net_close(net);
+    uv_run(test_loop(), UV_RUN_DEFAULT);
+    take_descriptors(&host);
+    uv_close((uv_handle_t *)&host, NULL);
+    loop_close();
+}
+END_TEST
+
 START_TEST(only_transfers_keep_the_loop_alive)
 {
     server *api = server_start(&(server_opts){.handler = say_hello});
@@ -112,7 +149,7 @@ END_TEST
 static int count_inheritable(void)
 {
     int count = 0;
-    for (int fd = 0; fd < 256; fd++)
+    for (int fd = 0; fd < DESCRIPTORS; fd++)
         count += fcntl(fd, F_GETFD) == 0;
     return count;
 }
@@ -242,6 +279,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, closing_is_clean_on_any_turn, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, closing_in_a_callback_leaves_another_net_running, 0, CLIENT_COUNT);
+    tcase_add_loop_test(tests, closing_spares_the_descriptors_of_the_host, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, only_transfers_keep_the_loop_alive, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_child_inherits_no_descriptor_and_sigpipe_is_ignored, 0,
                         CLIENT_COUNT);
