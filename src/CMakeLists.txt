@@ -1,10 +1,8 @@
 add_compile_options(${KSETTLE_STRICT_WARNINGS})
 
-set(patterns)
-foreach(layer base kube codec kinds core config net runtime rules gate controller)
-  list(APPEND patterns ${layer}/*.c)
-endforeach()
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
+# Every folder but the command's two is part of the library.
+file(GLOB_RECURSE library_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)
+list(FILTER library_sources EXCLUDE REGEX "^(cli|sidecar)/")
 
 file(GLOB rule_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*.yaml)
 ksettle_embed(shipped_rules.inc ${rule_files})
