@@ -4,7 +4,7 @@
 FROM debian:bookworm-slim AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends \
     busybox ca-certificates cmake gcc libc6-dev libcurl4-openssl-dev libjansson-dev libssl-dev \
-    libuv1-dev libwebsockets-dev libwebsockets-evlib-uv libyaml-dev ninja-build pkg-config
+    libuv1-dev libwebsockets-dev libwebsockets-evlib-uv libyaml-dev ninja-build pkg-config zlib1g-dev
 COPY . /source
 ENV CFLAGS="-fstack-protector-strong -D_FORTIFY_SOURCE=2" LDFLAGS=-Wl,-z,relro,-z,now
 RUN cmake -S /source -B /build -G Ninja -DBUILD_TESTING=OFF \
