@@ -16,7 +16,7 @@ target_link_options(test_support INTERFACE
                     LINKER:--wrap=emalloc,--wrap=erealloc)
 
 # Each FOLDER/NAME_test.c is the program FOLDER_NAME, and a test with the label FOLDER.
-foreach(folder unit local cluster)
+foreach(folder unit local cluster node)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.c)
   foreach(source ${sources})
     get_filename_component(stem ${source} NAME_WE)

@@ -3,6 +3,7 @@
 
 default_kubernetes_version=1.34.3
 etcd_release=v3.6.5
+helm_version=4.2
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 control_plane_programs=(etcd etcdctl "${kubernetes_programs[@]}")
 
@@ -82,6 +83,33 @@ install_programs() {
         say "That failed; trying the official releases"
     fi
     install_from_releases "$1" "$2"
+}
+
+# install_once NAME PROGRAM INSTALLER...: prints the cached folder that holds PROGRAM. If there is
+# none, INSTALLER is first called with one more argument, the prefix under which to make bin.
+install_once() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ksettle/$1
+    mkdir -p "${prefix%/*}"
+    (flock 9 && { [[ -x $prefix/bin/$2 ]] || "${@:3}" "$prefix"; }) 9>"$prefix.lock" || return
+    echo "$prefix/bin"
+}
+
+# install_helm PREFIX
+install_helm() {
+    local conda
+    conda=$(find_conda) || return
+    say "Installing Helm $helm_version from conda-forge into $1"
+    "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+        "kubernetes-helm=$helm_version" >&2
+}
+
+# Prints the path of Helm, or says why there is none.
+find_helm() {
+    local folder
+    folder=$(install_once helm-$helm_version helm install_helm) && echo "$folder/helm" && return
+    command -v helm && return
+    say "Going on without Helm: it is not on PATH, and conda-forge is not at hand"
+    return 1
 }
 
 # find_programs [VERSION]: prints a search path that holds every program.

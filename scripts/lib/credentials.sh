@@ -7,7 +7,7 @@ new_key() {
 
 # make_certificates DIR
 make_certificates() {
-    local names=IP:127.0.0.1,IP:::1,DNS:localhost,DNS:kubernetes,DNS:kubernetes.default.svc
+    local names=IP:127.0.0.1,IP:::1,IP:10.96.0.1,DNS:localhost,DNS:kubernetes,DNS:kubernetes.default.svc
     new_key "$1/ca.key"
     new_key "$1/server.key"
     new_key "$1/service-account.key"

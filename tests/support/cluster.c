@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "support/kubeconfig.h"
 #include "support/loop.h"
+#include "support/node.h"
 #include "support/process.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -97,12 +98,22 @@ static const char *string_in(const char *json, const char *outer, const char *in
     return value;
 }
 
+static bool exists(const char *resource)
+{
+    long status;
+    try_request("GET", NULL, textf("/api/v1/namespaces/%s/%s", test_namespace, resource), &status);
+    return status == 200;
+}
+
 static void join(void)
 {
     if (test_namespace)
         return;
-    const char *made = request("POST", "metadata: {generateName: test-}", "/api/v1/namespaces");
-    test_namespace = string_in(made, "metadata", "name");
+    const char *body = textf("metadata: {generateName: test-, labels: {run: '%s'}}", node_run());
+    test_namespace = string_in(request("POST", body, "/api/v1/namespaces"), "metadata", "name");
+    /* A real node's pods mount these. */
+    if (access(path_of("node"), F_OK) == 0)
+        wait_until(exists("serviceaccounts/default") && exists("configmaps/kube-root-ca.crt"));
     test_kubeconfig = cluster_kubeconfig_for(NULL, NULL);
     setenv("KUBECONFIG", test_kubeconfig, true);
 }

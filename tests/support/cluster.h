@@ -62,7 +62,8 @@ const char *cluster_request(const char *method, const char *body, const char *pa
 
 /*
  * Each makes a workload, or changes the one that it made. The workload and its pods have the label
- * app=NAME, and the container is "main". A Job is not retried.
+ * app=NAME, and the container is "main". It has a readiness probe, so a gate does not hold it for
+ * its uptime. A Job is not retried.
  */
 void apply_deployment(const char *name, int replicas, const char *image);
 void apply_stateful_set(const char *name, int replicas, const char *image);

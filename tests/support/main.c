@@ -1,4 +1,5 @@
 #include "base/macros.h"
+#include "support/node.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -37,10 +38,14 @@ static void isolate(void)
 int main(int argc, char **argv)
 {
     const char *slash = argc > 0 ? strrchr(argv[0], '/') : NULL;
-    Suite *suite = suite_create(slash ? slash + 1 : "ksettle");
+    const char *name = slash ? slash + 1 : "ksettle";
+    if (strncmp(name, "node_", strlen("node_")) == 0)
+        node_enter(argv);
+
+    Suite *suite = suite_create(name);
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, TEST_TIMEOUT_SECONDS);
-    tcase_add_checked_fixture(tests, isolate, NULL);
+    tcase_add_checked_fixture(tests, isolate, node_clean_up);
     add_tests(tests);
     suite_add_tcase(suite, tests);
 
@@ -48,6 +53,7 @@ int main(int argc, char **argv)
     check_set_max_msg_size(16384);
     scratch_open();
     srunner_run_all(runner, CK_ENV);
+    node_clean_up();
     scratch_close();
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);

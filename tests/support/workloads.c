@@ -5,7 +5,8 @@
 static const char *pod_template(const char *name, const char *image, const char *restart_policy)
 {
     return textf("template: {metadata: {labels: {app: '%s'}}, spec: {restartPolicy: %s, "
-                 "containers: [{name: main, image: '%s'}]}}",
+                 "containers: [{name: main, image: '%s', "
+                 "readinessProbe: {exec: {command: ['true']}, periodSeconds: 1}}]}}",
                  name, restart_policy, image);
 }
 
