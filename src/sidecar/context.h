@@ -2,12 +2,12 @@
 #ifndef KSETTLE_SIDECAR_CONTEXT_H
 #define KSETTLE_SIDECAR_CONTEXT_H
 
+#include "server/server.h"
 #include "sidecar/rollouts.h"
 #include "sidecar/roster.h"
 #include "sidecar/sidecar.h"
 
 enum {
-    SIDECAR_PIECE_SIZE = 32 * 1024, /* long documents are made about this much at a time */
     SIDECAR_WHY_SIZE = 1536,
 };
 
@@ -24,12 +24,12 @@ typedef struct sidecar_tally {
     uint64_t hooks_waiting;
     uint64_t status_file_errors;
     uint64_t event_readers;
-    uint64_t slow_readers;
 } sidecar_tally;
 
 typedef struct sidecar_context {
     uv_loop_t *loop;
-    ksettle_gate *gate; /* NULL once the sidecar is closing */
+    ksettle_gate *gate;      /* NULL once the sidecar is closing */
+    ksettle__server *server; /* NULL without --listen */
     sidecar_opts opts;
     sidecar_roster roster;
     sidecar_rollouts rollouts;

@@ -19,7 +19,7 @@ typedef struct label {
 } label;
 
 typedef struct reader {
-    sidecar_reply base;
+    ksettle__response base;
     ksettle__ring link;
     sidecar_events *events;
     sidecar_walk walk;
@@ -89,13 +89,13 @@ static void put_next_change(reader *self, ksettle__buffer *out)
     self->place += sizeof next + next.size;
 }
 
-static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
+static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
 {
     reader *self = (reader *)reply;
     const uint64_t now_ms = uv_now(self->events->context->loop);
     while (self->place < log_end(self->events) || self->told != ALL_TOLD) {
-        if (out->size >= SIDECAR_PIECE_SIZE || out->failed)
-            return SIDECAR_MORE;
+        if (out->size >= KSETTLE__PIECE_SIZE || out->failed)
+            return KSETTLE__RESPONSE_MORE;
         if (self->place < log_end(self->events))
             put_next_change(self, out);
         else
@@ -107,10 +107,10 @@ static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
     if (out->size > 0)
         self->heartbeat_ms = now_ms + HEARTBEAT_MS;
     reply->wait_ms = self->heartbeat_ms - now_ms;
-    return SIDECAR_WAIT;
+    return KSETTLE__RESPONSE_WAIT;
 }
 
-static void release(sidecar_reply *reply)
+static void release(ksettle__response *reply)
 {
     reader *self = (reader *)reply;
     sidecar_walk_end(&self->walk);
@@ -119,17 +119,18 @@ static void release(sidecar_reply *reply)
         ksettle__buffer_free(&self->events->log);
 }
 
-sidecar_reply *sidecar_events_reply(sidecar_events *events)
+ksettle__response *sidecar_events_reply(sidecar_events *events)
 {
     reader *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->base = (sidecar_reply){.produce = produce,
-                                 .release = release,
-                                 .share = SIDECAR_STREAM,
-                                 .status = 200,
-                                 .content_type = "text/event-stream",
-                                 .headers = "X-Accel-Buffering: no\r\n"}; /* for nginx */
+    self->base = (ksettle__response){.produce = produce,
+                                     .release = release,
+                                     .share = KSETTLE__SHARE_STREAM,
+                                     .status = 200,
+                                     .content_type = "text/event-stream",
+                                     .header_name = "X-Accel-Buffering:", /* for nginx */
+                                     .header_value = "no"};
     self->events = events;
     self->place = log_end(events);
     sidecar_walk_begin(&self->walk, &events->context->roster);
@@ -179,10 +180,10 @@ void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,
     KSETTLE__RING_EACH (link, &events->readers) {
         reader *each = KSETTLE__CONTAINER(link, reader, link);
         if (lost || end - each->place > LONGEST_LAG) {
-            sidecar_reply_abandon(&each->base);
+            ksettle__response_abandon(&each->base);
         } else {
             needed_from = KSETTLE__MIN(needed_from, each->place);
-            sidecar_reply_wake(&each->base);
+            ksettle__response_wake(&each->base);
         }
     }
     /* Only once half is spent, so that each byte is moved about once. */

@@ -5,8 +5,8 @@
 #ifndef KSETTLE_SIDECAR_EVENTS_H
 #define KSETTLE_SIDECAR_EVENTS_H
 
+#include "server/response.h"
 #include "sidecar/context.h"
-#include "sidecar/http.h"
 
 typedef struct sidecar_events {
     sidecar_context *context;
@@ -19,7 +19,7 @@ void sidecar_events_init(sidecar_events *events, sidecar_context *context);
 void sidecar_events_free(sidecar_events *events);
 
 /* NULL without memory. */
-sidecar_reply *sidecar_events_reply(sidecar_events *events);
+ksettle__response *sidecar_events_reply(sidecar_events *events);
 
 /* `entry` is that of the event's item, or NULL. Drops the readers that cannot be told. */
 void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,

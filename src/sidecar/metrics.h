@@ -17,7 +17,4 @@ bool sidecar_metrics_put(sidecar_metrics *metrics, ksettle__buffer *out);
 /* Whether or not the text was finished. */
 void sidecar_metrics_end(sidecar_metrics *metrics);
 
-/* Appends `name="value"`, for any bytes as the value. */
-void sidecar_put_label(ksettle__buffer *out, const char *name, const char *value, size_t size);
-
 #endif

@@ -20,7 +20,7 @@ static const struct {
 };
 
 typedef struct page_reply {
-    sidecar_reply base;
+    ksettle__response base;
     char headers[512];
 } page_reply;
 
@@ -36,14 +36,14 @@ static bool hash_between(const char *opening, const char *closing, unsigned char
            EVP_EncodeBlock(hash, digest, sizeof digest) > 0;
 }
 
-static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
+static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
 {
     (void)reply;
     ksettle__buffer_append(out, files[0].bytes, files[0].size);
-    return SIDECAR_DONE;
+    return KSETTLE__RESPONSE_DONE;
 }
 
-sidecar_reply *sidecar_page_reply(void)
+ksettle__response *sidecar_page_reply(void)
 {
     unsigned char script[HASH_SIZE];
     unsigned char style[HASH_SIZE];
@@ -54,15 +54,16 @@ sidecar_reply *sidecar_page_reply(void)
     if (!page)
         return NULL;
     ksettle__text_format(page->headers, sizeof page->headers,
-                         "Content-Security-Policy: default-src 'none'; script-src 'sha256-%s'; "
+                         "default-src 'none'; script-src 'sha256-%s'; "
                          "style-src 'sha256-%s'; connect-src 'self'; img-src data:; "
                          "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-                         "require-trusted-types-for 'script'\r\n",
+                         "require-trusted-types-for 'script'",
                          script, style);
-    page->base = (sidecar_reply){.produce = produce,
-                                 .share = SIDECAR_BULK,
-                                 .status = 200,
-                                 .content_type = "text/html; charset=utf-8",
-                                 .headers = page->headers};
+    page->base = (ksettle__response){.produce = produce,
+                                     .share = KSETTLE__SHARE_BULK,
+                                     .status = 200,
+                                     .content_type = "text/html; charset=utf-8",
+                                     .header_name = "Content-Security-Policy:",
+                                     .header_value = page->headers};
     return &page->base;
 }

@@ -2,9 +2,9 @@
 #ifndef KSETTLE_SIDECAR_PAGE_H
 #define KSETTLE_SIDECAR_PAGE_H
 
-#include "sidecar/http.h"
+#include "server/response.h"
 
 /* NULL without memory. */
-sidecar_reply *sidecar_page_reply(void);
+ksettle__response *sidecar_page_reply(void);
 
 #endif

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const unsigned sidecar_bucket_seconds[SIDECAR_BUCKETS] = {1,   5,   15,  30,   60,
-                                                          120, 300, 600, 1800, 3600};
+static const double bucket_seconds[] = {1, 5, 15, 30, 60, 120, 300, 600, 1800, 3600};
 
 static sidecar_histogram *histogram_of(sidecar_rollouts *rollouts, const char *kind)
 {
@@ -19,17 +18,10 @@ static sidecar_histogram *histogram_of(sidecar_rollouts *rollouts, const char *k
         free(made);
         return NULL;
     }
+    made->seconds.bounds = bucket_seconds;
+    made->seconds.bound_count = KSETTLE__COUNT(bucket_seconds);
     memcpy(made->kind, kind, size);
     return made;
-}
-
-static void observe(sidecar_histogram *histogram, uint64_t duration_ms)
-{
-    histogram->count++;
-    histogram->sum_ms += duration_ms;
-    for (size_t i = 0; i < SIDECAR_BUCKETS; i++)
-        if (duration_ms <= sidecar_bucket_seconds[i] * UINT64_C(1000))
-            histogram->at_most[i]++;
 }
 
 bool sidecar_rollouts_see(sidecar_rollouts *rollouts, sidecar_entry *entry, ksettle_event_type type,
@@ -50,7 +42,8 @@ bool sidecar_rollouts_see(sidecar_rollouts *rollouts, sidecar_entry *entry, kset
         if (begins && !entry->rollout_since_ms)
             entry->rollout_since_ms = now_ms;
     } else if (entry->rollout_since_ms) {
-        observe(histogram, now_ms - entry->rollout_since_ms);
+        ksettle__histogram_observe(&histogram->seconds,
+                                   (double)(now_ms - entry->rollout_since_ms) / 1000);
         entry->rollout_since_ms = 0;
     }
     return true;

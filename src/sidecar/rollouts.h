@@ -3,18 +3,11 @@
 #define KSETTLE_SIDECAR_ROLLOUTS_H
 
 #include "base/vector.h"
+#include "server/prometheus.h"
 #include "sidecar/roster.h"
 
-enum {
-    SIDECAR_BUCKETS = 10
-};
-
-extern const unsigned sidecar_bucket_seconds[SIDECAR_BUCKETS];
-
 typedef struct sidecar_histogram {
-    uint64_t at_most[SIDECAR_BUCKETS];
-    uint64_t count;
-    uint64_t sum_ms;
+    ksettle__histogram seconds;
     char kind[];
 } sidecar_histogram;
 

@@ -9,85 +9,86 @@
 #include <string.h>
 
 typedef struct status_reply {
-    sidecar_reply base;
+    ksettle__response base;
     sidecar_status status;
     char target[];
 } status_reply;
 
 typedef struct metrics_reply {
-    sidecar_reply base;
+    ksettle__response base;
     sidecar_metrics metrics;
 } metrics_reply;
 
-static sidecar_step produce_status(sidecar_reply *reply, ksettle__buffer *out)
+static ksettle__response_step produce_status(ksettle__response *reply, ksettle__buffer *out)
 {
-    return sidecar_status_put(&((status_reply *)reply)->status, out) ? SIDECAR_DONE : SIDECAR_MORE;
+    return sidecar_status_put(&((status_reply *)reply)->status, out) ? KSETTLE__RESPONSE_DONE
+                                                                     : KSETTLE__RESPONSE_MORE;
 }
 
-static void release_status(sidecar_reply *reply)
+static void release_status(ksettle__response *reply)
 {
     sidecar_status_end(&((status_reply *)reply)->status);
 }
 
-static sidecar_reply *reply_status(sidecar_context *context, const char *target)
+static ksettle__response *reply_status(sidecar_context *context, const char *target)
 {
     const size_t size = target ? strlen(target) + 1 : 0;
     status_reply *reply = calloc(1, sizeof *reply + size);
     if (!reply)
         return NULL;
-    reply->base = (sidecar_reply){.produce = produce_status,
-                                  .release = release_status,
-                                  .share = SIDECAR_BULK,
-                                  .status = 200,
-                                  .content_type = "application/json"};
+    reply->base = (ksettle__response){.produce = produce_status,
+                                      .release = release_status,
+                                      .share = KSETTLE__SHARE_BULK,
+                                      .status = 200,
+                                      .content_type = "application/json"};
     reply->status.context = context;
     reply->status.target = target ? memcpy(reply->target, target, size) : NULL;
     return &reply->base;
 }
 
-static sidecar_step produce_metrics(sidecar_reply *reply, ksettle__buffer *out)
+static ksettle__response_step produce_metrics(ksettle__response *reply, ksettle__buffer *out)
 {
     sidecar_metrics *metrics = &((metrics_reply *)reply)->metrics;
-    return sidecar_metrics_put(metrics, out) ? SIDECAR_DONE : SIDECAR_MORE;
+    return sidecar_metrics_put(metrics, out) ? KSETTLE__RESPONSE_DONE : KSETTLE__RESPONSE_MORE;
 }
 
-static void release_metrics(sidecar_reply *reply)
+static void release_metrics(ksettle__response *reply)
 {
     sidecar_metrics_end(&((metrics_reply *)reply)->metrics);
 }
 
-static sidecar_reply *reply_metrics(sidecar_context *context)
+static ksettle__response *reply_metrics(sidecar_context *context)
 {
     metrics_reply *reply = calloc(1, sizeof *reply);
     if (!reply)
         return NULL;
-    reply->base = (sidecar_reply){.produce = produce_metrics,
-                                  .release = release_metrics,
-                                  .share = SIDECAR_BULK,
-                                  .status = 200,
-                                  .content_type = "text/plain; version=0.0.4; charset=utf-8"};
+    reply->base = (ksettle__response){.produce = produce_metrics,
+                                      .release = release_metrics,
+                                      .share = KSETTLE__SHARE_BULK,
+                                      .status = 200,
+                                      .content_type = KSETTLE__PROMETHEUS_TEXT};
     reply->metrics.context = context;
     return &reply->base;
 }
 
-static sidecar_reply *reply_freshness(const sidecar_context *context)
+static ksettle__response *reply_freshness(const sidecar_context *context)
 {
     if (ksettle_gate_fresh(context->gate))
-        return sidecar_reply_line(200, "ok");
+        return ksettle__response_line(200, "ok");
     char why[SIDECAR_WHY_SIZE];
     sidecar_is_ready(context, NULL, why);
-    return sidecar_reply_line(503, "%s", why);
+    return ksettle__response_line(503, "%s", why);
 }
 
-static sidecar_reply *reply_to_query(sidecar_routes *routes, const sidecar_request *request,
-                                     bool is_gate)
+static ksettle__response *reply_to_query(sidecar_routes *routes,
+                                         const ksettle__server_request *request, bool is_gate)
 {
     sidecar_query query;
     ksettle_error *error = NULL;
     if (sidecar_query_parse(request->parameters, is_gate, &query, &error) == 0)
         return is_gate ? sidecar_waiters_reply(&routes->waiters, &query)
                        : reply_status(routes->context, query.target);
-    sidecar_reply *refusal = sidecar_reply_line(400, "%s", ksettle_error_message(error));
+    ksettle__response *refusal = ksettle__response_line(400, "%s", ksettle_error_message(error));
     ksettle_error_free(error);
     return refusal;
 }
@@ -100,7 +101,7 @@ static bool names_a_target(const char *const *parameters)
     return false;
 }
 
-sidecar_reply *sidecar_route(const sidecar_request *request, void *arg)
+static ksettle__response *route(const ksettle__server_request *request, void *arg)
 {
     sidecar_routes *routes = arg;
     const char *path = request->path;
@@ -110,17 +111,27 @@ sidecar_reply *sidecar_route(const sidecar_request *request, void *arg)
         return reply_to_query(routes, request, false);
     /* A 200 from /readyz?target=deploy/web would be taken for that target's readiness. */
     if (names_a_target(request->parameters))
-        return sidecar_reply_line(400, "only /gate and /status take target=");
+        return ksettle__response_line(400, "only /gate and /status take target=");
     if (strcmp(path, "/livez") == 0)
-        return sidecar_reply_line(200, "ok");
+        return ksettle__response_line(200, "ok");
     if (strcmp(path, "/readyz") == 0)
         return reply_freshness(routes->context);
     if (strcmp(path, "/events") == 0)
         return sidecar_events_reply(&routes->events);
     if (strcmp(path, "/metrics") == 0)
         return reply_metrics(routes->context);
-    if (strcmp(path, "/") == 0)
-        return sidecar_page_reply();
-    return sidecar_reply_line(
-        404, "the routes are /, /livez, /readyz, /gate, /status, /events and /metrics");
+    return sidecar_page_reply();
+}
+
+int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error)
+{
+    static const char *const paths[] = {"/",       "/livez",  "/readyz", "/gate",
+                                        "/status", "/events", "/metrics"};
+    sidecar_context *context = routes->context;
+    int rc = ksettle__server_open(context->loop, context->opts.listen, &context->server, error);
+    for (size_t i = 0; !rc && i < KSETTLE__COUNT(paths); i++)
+        rc = ksettle__server_add_route(context->server, paths[i], route, routes, error);
+    if (!rc)
+        sidecar_notice(context, "listening on http://%s", ksettle__server_address(context->server));
+    return rc;
 }

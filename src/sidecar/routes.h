@@ -11,7 +11,7 @@ typedef struct sidecar_routes {
     sidecar_waiters waiters;
 } sidecar_routes;
 
-/* A sidecar_route_fn, whose `arg` is a sidecar_routes. */
-sidecar_reply *sidecar_route(const sidecar_request *request, void *arg);
+/* Opens the context's server, with every route. */
+int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error);
 
 #endif

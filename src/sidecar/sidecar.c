@@ -4,7 +4,6 @@
 #include "sidecar/hooks.h"
 #include "sidecar/reaper.h"
 #include "sidecar/routes.h"
-#include "sidecar/server.h"
 #include "sidecar/status_file.h"
 
 #include <stdlib.h>
@@ -12,7 +11,6 @@
 struct sidecar {
     sidecar_context context;
     sidecar_routes routes;
-    sidecar_server server;
     sidecar_status_file status_file;
     sidecar_hooks hooks;
     sidecar_reaper reaper;
@@ -29,7 +27,7 @@ static int start_parts(sidecar *self, ksettle_error **error)
     sidecar_context *context = &self->context;
     int rc = 0;
     if (context->opts.listen)
-        rc = sidecar_server_start(&self->server, context, sidecar_route, &self->routes, error);
+        rc = sidecar_routes_serve(&self->routes, error);
     if (!rc && context->opts.exec)
         rc = sidecar_hooks_start(&self->hooks, context, error);
     if (!rc && context->opts.status_file)
@@ -88,7 +86,8 @@ void sidecar_close(sidecar *self)
         return;
     self->context.gate = NULL;
     sidecar_hooks_close(&self->hooks);
-    sidecar_server_close(&self->server);
+    ksettle__server_close(self->context.server);
+    self->context.server = NULL;
     sidecar_waiters_close(&self->routes.waiters);
     sidecar_status_file_close(&self->status_file);
     sidecar_reaper_close(&self->reaper);

@@ -8,11 +8,15 @@ typedef struct sidecar sidecar;
 
 /* Strings are borrowed for as long as the loop runs. A NULL leaves that part out. */
 typedef struct sidecar_opts {
-    const char *listen; /* see address.h */
+    const char *listen; /* see server/address.h */
     const char *status_file;
     const char *exec;
     uint32_t exec_timeout_ms; /* 0 is none */
     uint32_t exec_parallel;   /* at least 1 */
+
+    /* With this, /logs serves the last lines of failing containers, read through `client`. */
+    bool serve_logs;
+    ksettle_client *client;
 
     /* One line for a person. It may be called until the loop has stopped. */
     void (*on_notice)(const char *message, void *arg);

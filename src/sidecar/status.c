@@ -25,7 +25,8 @@ static void put_head(sidecar_status *status, ksettle__buffer *out)
 
 static bool put_objects(sidecar_status *status, ksettle__buffer *out)
 {
-    for (size_t visits = 0; visits < VISITS_PER_PIECE && out->size < SIDECAR_PIECE_SIZE; visits++) {
+    for (size_t visits = 0; visits < VISITS_PER_PIECE && out->size < KSETTLE__PIECE_SIZE;
+         visits++) {
         sidecar_entry *entry = sidecar_walk_next(&status->walk);
         if (!entry)
             return true;

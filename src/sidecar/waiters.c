@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct waiter {
-    sidecar_reply base;
+    ksettle__response base;
     ksettle__ring link;
     sidecar_waiters *waiters;
     uint64_t deadline_ms;
@@ -30,7 +30,7 @@ void sidecar_waiters_close(sidecar_waiters *waiters)
     uv_close((uv_handle_t *)&waiters->timer, NULL);
 }
 
-static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
+static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
 {
     const waiter *self = (const waiter *)reply;
     const sidecar_context *context = self->waiters->context;
@@ -39,36 +39,36 @@ static sidecar_step produce(sidecar_reply *reply, ksettle__buffer *out)
     const bool ready = sidecar_is_ready(context, *self->target ? self->target : NULL, why);
     if (!ready && now_ms < self->deadline_ms) {
         reply->wait_ms = self->deadline_ms - now_ms;
-        return SIDECAR_WAIT;
+        return KSETTLE__RESPONSE_WAIT;
     }
     reply->status = ready ? 200 : 503;
     ksettle__buffer_printf(out, "%s\n", why);
-    return SIDECAR_DONE;
+    return KSETTLE__RESPONSE_DONE;
 }
 
-static void release(sidecar_reply *reply)
+static void release(ksettle__response *reply)
 {
     waiter *self = (waiter *)reply;
     ksettle__ring_remove(&self->link);
     self->waiters->count--;
 }
 
-sidecar_reply *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query)
+ksettle__response *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query)
 {
     char why[SIDECAR_WHY_SIZE];
     const bool ready = sidecar_is_ready(waiters->context, query->target, why);
     if (ready || query->timeout_ms == 0)
-        return sidecar_reply_line(ready ? 200 : 503, "%s", why);
+        return ksettle__response_line(ready ? 200 : 503, "%s", why);
 
     const char *target = query->target ? query->target : "";
     const size_t size = strlen(target) + 1;
     waiter *self = malloc(sizeof *self + size);
     if (!self)
         return NULL;
-    self->base = (sidecar_reply){.produce = produce,
-                                 .release = release,
-                                 .share = SIDECAR_HELD,
-                                 .content_type = SIDECAR_PLAIN_TEXT};
+    self->base = (ksettle__response){.produce = produce,
+                                     .release = release,
+                                     .share = KSETTLE__SHARE_HELD,
+                                     .content_type = KSETTLE__PLAIN_TEXT};
     self->waiters = waiters;
     self->deadline_ms = uv_now(waiters->context->loop) + query->timeout_ms;
     memcpy(self->target, target, size);
@@ -81,7 +81,7 @@ static void on_round(uv_timer_t *timer)
 {
     sidecar_waiters *waiters = timer->data;
     KSETTLE__RING_EACH (link, &waiters->all)
-        sidecar_reply_wake(&KSETTLE__CONTAINER(link, waiter, link)->base);
+        ksettle__response_wake(&KSETTLE__CONTAINER(link, waiter, link)->base);
 }
 
 void sidecar_waiters_stir(sidecar_waiters *waiters)

@@ -2,8 +2,8 @@
 #ifndef KSETTLE_SIDECAR_WAITERS_H
 #define KSETTLE_SIDECAR_WAITERS_H
 
+#include "server/response.h"
 #include "sidecar/context.h"
-#include "sidecar/http.h"
 #include "sidecar/query.h"
 
 typedef struct sidecar_waiters {
@@ -17,7 +17,7 @@ void sidecar_waiters_init(sidecar_waiters *waiters, sidecar_context *context);
 void sidecar_waiters_close(sidecar_waiters *waiters);
 
 /* NULL without memory. */
-sidecar_reply *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query);
+ksettle__response *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query);
 
 /* Something has changed, so each is to ask the gate again soon. */
 void sidecar_waiters_stir(sidecar_waiters *waiters);

@@ -1,8 +1,10 @@
 /* Listening addresses, queries and the values of labels. Each line is a parameter. */
-#include "sidecar/address.h"
-#include "sidecar/metrics.h"
+#include "base/macros.h"
+#include "server/address.h"
+#include "server/prometheus.h"
 #include "sidecar/query.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,15 +12,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_address(const char *text)
 {
-    sidecar_address address;
-    char once[SIDECAR_ADDRESS_SIZE];
-    char twice[SIDECAR_ADDRESS_SIZE];
-    if (!sidecar_address_parse(text, &address))
+    ksettle__address address;
+    char once[KSETTLE__HOST_PORT_SIZE];
+    char twice[KSETTLE__HOST_PORT_SIZE];
+    if (!ksettle__address_parse(text, &address))
         return;
-    sidecar_address_format(&address, once);
-    if (!sidecar_address_parse(once, &address))
+    ksettle__address_format(&address, once);
+    if (!ksettle__address_parse(once, &address))
         abort();
-    sidecar_address_format(&address, twice);
+    ksettle__address_format(&address, twice);
     if (strcmp(once, twice) != 0)
         abort();
 }
@@ -27,8 +29,9 @@ static void check_address(const char *text)
 static void check_label(const char *text)
 {
     ksettle__buffer out = {0};
-    sidecar_put_label(&out, "", text, strlen(text));
-    json_t *string = json_loads(ksettle__buffer_text(&out) + strlen("="), JSON_DECODE_ANY, NULL);
+    ksettle__metric_put_integer(&out, "m", KSETTLE_LIST("l", text), 0);
+    json_t *string = json_loadb(out.data + strlen("m{l="), out.size - strlen("m{l=} 0\n"),
+                                JSON_DECODE_ANY, NULL);
     if (!json_is_string(string))
         abort();
     json_decref(string);

@@ -1,49 +1,10 @@
 /* The sidecar's parsers and documents, with no server. */
-#include "sidecar/address.h"
 #include "sidecar/metrics.h"
 #include "sidecar/query.h"
 #include "sidecar/status.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
-
-static const struct {
-    const char *text;
-    const char *meaning; /* NULL if it is refused */
-} addresses[] = {
-    {"127.0.0.1:80", "127.0.0.1:80"},
-    {"localhost:0", "127.0.0.1:0"},
-    {":65535", "[::]:65535"},
-    {"[0:0::1]:9440", "[::1]:9440"},
-    {""},
-    {"80"},
-    {":"},
-    {":65536"},
-    {":-1"},
-    {":80x"},
-    {":4294967376"},
-    {"::1:80"},
-    {"[::1]"},
-    {"[]:80"},
-    {"[:80"},
-    {"[127.0.0.1]:80"},
-    {"127.1:80"},
-    {"example.com:80"},
-    {"http://127.0.0.1:80"},
-};
-
-START_TEST(an_address_is_numeric_and_has_a_port)
-{
-    sidecar_address address;
-    char text[SIDECAR_ADDRESS_SIZE];
-    const bool parsed = sidecar_address_parse(addresses[_i].text, &address);
-    ck_assert_int_eq(parsed, addresses[_i].meaning != NULL);
-    if (parsed) {
-        sidecar_address_format(&address, text);
-        ck_assert_str_eq(text, addresses[_i].meaning);
-    }
-}
-END_TEST
 
 static const char *read_query(const char *const *parameters, bool takes_timeout)
 {
@@ -66,16 +27,6 @@ START_TEST(a_query_is_understood_whole_or_refused)
     assert_contains(read_query(KSETTLE_LIST("timeout=soon"), true), "must be a duration");
     for (const char *const *bad = KSETTLE_LIST("", "a/", "/b", "a//c", "a/b/c/d"); *bad; bad++)
         assert_contains(read_query(KSETTLE_LIST(textf("target=%s", *bad)), true), "must be KIND");
-}
-END_TEST
-
-START_TEST(a_label_holds_any_bytes)
-{
-    static const char value[] = "a\"} 1\n\\ \033[2J é \xff \xc2\x9b";
-    ksettle__buffer out = {0};
-    sidecar_put_label(&out, "name", value, strlen(value));
-    ck_assert_str_eq(out.data, "name=\"a\\\"} 1\\n\\\\ ?[2J é ? ?\"");
-    ksettle__buffer_free(&out);
 }
 END_TEST
 
@@ -174,9 +125,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, an_address_is_numeric_and_has_a_port, 0, KSETTLE__COUNT(addresses));
     tcase_add_test(tests, a_query_is_understood_whole_or_refused);
-    tcase_add_test(tests, a_label_holds_any_bytes);
     tcase_add_test(tests, a_walk_outlives_its_entries_and_meets_none_twice);
     tcase_add_test(tests, kinds_of_one_name_have_series_of_their_own);
     tcase_add_test(tests, without_memory_a_document_is_whole_or_has_failed);

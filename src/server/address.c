@@ -1,4 +1,4 @@
-#include "sidecar/address.h"
+#include "server/address.h"
 
 #include "base/text.h"
 
@@ -14,16 +14,16 @@ static bool parse_port(const char *text, int *port)
     return *port <= UINT16_MAX;
 }
 
-bool sidecar_address_parse(const char *text, sidecar_address *address)
+bool ksettle__address_parse(const char *text, ksettle__address *address)
 {
     const char *colon = strrchr(text, ':');
-    char host[SIDECAR_ADDRESS_SIZE] = "";
+    char host[KSETTLE__HOST_PORT_SIZE] = "";
     int port;
     if (!colon || (size_t)(colon - text) >= sizeof host || !parse_port(colon + 1, &port))
         return false;
     const size_t length = (size_t)(colon - text);
     memcpy(host, text, length);
-    *address = (sidecar_address){.everywhere = length == 0};
+    *address = (ksettle__address){.everywhere = length == 0};
     if (address->everywhere)
         return uv_ip6_addr("::", port, &address->v6) == 0;
     if (host[0] == '[' && host[length - 1] == ']') {
@@ -34,13 +34,14 @@ bool sidecar_address_parse(const char *text, sidecar_address *address)
     return uv_ip4_addr(number, port, &address->v4) == 0;
 }
 
-void sidecar_address_format(const sidecar_address *address, char out[SIDECAR_ADDRESS_SIZE])
+void ksettle__address_format(const ksettle__address *address, char out[KSETTLE__HOST_PORT_SIZE])
 {
     char host[INET6_ADDRSTRLEN] = "";
     uv_ip_name(&address->any, host, sizeof host);
     if (address->any.sa_family == AF_INET6)
-        ksettle__text_format(out, SIDECAR_ADDRESS_SIZE, "[%s]:%u", host,
+        ksettle__text_format(out, KSETTLE__HOST_PORT_SIZE, "[%s]:%u", host,
                              ntohs(address->v6.sin6_port));
     else
-        ksettle__text_format(out, SIDECAR_ADDRESS_SIZE, "%s:%u", host, ntohs(address->v4.sin_port));
+        ksettle__text_format(out, KSETTLE__HOST_PORT_SIZE, "%s:%u", host,
+                             ntohs(address->v4.sin_port));
 }
