@@ -194,6 +194,10 @@ static int settle_command(const parser *state)
         return CLI_USAGE(state->error, "no command follows --");
     if (command == CLI_WATCH && arguments->format == CLI_NAME)
         return CLI_USAGE(state->error, "-o name is for wait and status, not for watch");
+    if (arguments->serve_logs && !arguments->sidecar.listen)
+        return CLI_USAGE(state->error, "--serve-logs needs --listen");
+    if (arguments->serve_logs && arguments->gate.no_causes)
+        return CLI_USAGE(state->error, "--serve-logs cannot go with --no-causes");
     return 0;
 }
 

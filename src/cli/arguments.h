@@ -52,6 +52,7 @@ typedef struct cli_arguments {
     ksettle_flag recursive;
     ksettle_flag local;
     ksettle_flag watch;
+    ksettle_flag serve_logs;
     ksettle_flag quiet;
     ksettle_flag help;
     ksettle_flag version;

@@ -99,6 +99,8 @@ static const cli_flag sidecar_flags[] = {
     {"listen", "", "ADDR:PORT", &cli_address, AT(sidecar.listen), WATCH,
      "serve /livez, /readyz, /gate, /status, /events, /metrics and a live page; "
      ":PORT is every address, and port 0 is any free one"},
+    {"serve-logs", "", "", &cli_switch, AT(serve_logs), WATCH,
+     "let the page and /logs show the last lines of failing containers"},
     {"status-file", "", "PATH", &cli_file, AT(sidecar.status_file), WATCH,
      "keep what /status gives in this file"},
     {"exec", "", "COMMAND", &cli_text, AT(sidecar.exec), WATCH,

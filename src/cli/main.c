@@ -4,6 +4,7 @@
 #include "cli/exit_code.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "net/lws_context.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,6 +81,7 @@ int main(int argc, char **argv)
     if (argc < 1)
         return CLI_EXIT_USAGE;
     reserve_standard_streams();
+    ksettle__lws_silence();
     void (*const on_sigpipe)(int) = signal(SIGPIPE, SIG_IGN);
     if (ksettle__text_equal(argv[1], "__complete"))
         return print_completions(argv + 2);

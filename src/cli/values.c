@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
-#include "sidecar/address.h"
+#include "server/address.h"
 
 #include <ksettle/gate.h>
 #include <stdlib.h>
@@ -160,8 +160,8 @@ static int read_shard(const cli_type *type, const char *text, void *field)
 
 static int read_address(const cli_type *type, const char *text, void *field)
 {
-    sidecar_address address;
-    return sidecar_address_parse(text, &address) ? read_text(type, text, field) : KSETTLE_EINVAL;
+    ksettle__address address;
+    return ksettle__address_parse(text, &address) ? read_text(type, text, field) : KSETTLE_EINVAL;
 }
 
 #define DURATION "a duration such as 90s, 5m or 1h30m"

@@ -68,6 +68,8 @@ static int start(watch *self, const cli_arguments *arguments)
     session->on_event = on_event;
     session->arg = self;
     sidecar_opts opts = arguments->sidecar;
+    opts.serve_logs = arguments->serve_logs;
+    opts.client = session->client;
     opts.on_notice = on_notice;
     opts.arg = &session->report;
     rc = sidecar_start(&session->loop, session->gate, &opts, &self->sidecar, &self->error);

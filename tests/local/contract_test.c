@@ -28,7 +28,7 @@ static const char *const pinned[] = {
                             "--local=false -w --watch",
     [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name",
     [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
-                             "--exec-timeout 1 --exec-parallel 1",
+                             "--exec-timeout 1 --exec-parallel 1 --serve-logs=false",
 };
 
 static bool is_word_character(char c)
