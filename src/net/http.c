@@ -182,7 +182,10 @@ static bool set_callbacks(http_request *request)
 static bool set_connection(http_request *request)
 {
 #if LIBCURL_VERSION_NUM >= 0x075700
-    /* Without this, cancelling waits for a DNS look-up to finish. */
+    /*
+     * Without this, cancelling waits for a DNS look-up to finish. libcurl meant it for a process
+     * about to exit, but all it does is detach the thread, which frees what it holds as it ends.
+     */
     (void)SET(request, QUICK_EXIT, 1L);
 #endif
     /* This fails, and HTTP/1.1 is used, where libcurl was built without HTTP/2. */

@@ -1,10 +1,13 @@
 #include "net/pem.h"
 
 #include "base/error.h"
+#include "base/macros.h"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is OpenSSL's */
 static int no_passphrase(char *buffer, int size, int writing, void *arg)
@@ -57,10 +60,32 @@ static int read_certificates(const char *pem, const char *what, bool all_needed,
                          damaged ? "a damaged certificate" : "no certificate in PEM form");
 }
 
+/* OpenSSL knows only the place that it was built for, and a static file runs on other systems. */
+static int add_system_roots(X509_STORE *roots, ksettle_error **error)
+{
+    static const char *const bundles[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Alpine, Arch */
+        "/etc/pki/tls/certs/ca-bundle.crt",                  /* Red Hat, Amazon Linux */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+    };
+    if (!X509_STORE_set_default_paths(roots))
+        return KSETTLE__NOMEM(error);
+    if (getenv(X509_get_default_cert_file_env()) || access(X509_get_default_cert_file(), F_OK) == 0)
+        return 0;
+    ERR_set_mark();
+    for (size_t i = 0; i < KSETTLE__COUNT(bundles); i++) {
+        if (X509_STORE_load_file(roots, bundles[i]))
+            break;
+    }
+    ERR_pop_to_mark();
+    return 0;
+}
+
 static int add_roots(X509_STORE *roots, const char *pem, ksettle_error **error)
 {
     if (!pem)
-        return X509_STORE_set_default_paths(roots) ? 0 : KSETTLE__NOMEM(error);
+        return add_system_roots(roots, error);
     STACK_OF(X509) *certificates = NULL;
     int rc = read_certificates(pem, "the certificate authority", false, &certificates, error);
     for (int i = 0; !rc && i < sk_X509_num(certificates); i++) {

@@ -11,6 +11,7 @@
 #include <arpa/inet.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <glob.h>
 #include <netdb.h>
 #include <poll.h>
 #include <stdatomic.h>
@@ -139,6 +140,32 @@ START_TEST(a_slow_lookup_does_not_hold_up_the_loop)
     run_for(50);
     loop_close();
     ck_assert(!waiting->ended);
+}
+END_TEST
+
+static size_t count_paths(const char *pattern)
+{
+    glob_t found;
+    ck_assert_int_eq(glob(pattern, 0, NULL, &found), 0);
+    const size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+/* libcurl allows itself a leak under CURLOPT_QUICK_EXIT. The sanitizer checks for memory. */
+START_TEST(abandoned_lookups_leave_nothing_once_they_end)
+{
+    ksettle__net *net = net_open((ksettle__net_opts){.url = "http://slow.test"}, NULL);
+    const size_t threads = count_paths("/proc/self/task/*");
+    const size_t descriptors = count_paths("/proc/self/fd/*");
+    while (!slow_lookup_began || count_paths("/proc/self/task/*") < threads + 3) {
+        assert_outcome(exchange_run(net, (ksettle__transfer_opts){.head_timeout_ms = 20}),
+                       KSETTLE_ETIMEDOUT, "no reply");
+    }
+    slow_lookup_may_end = true;
+    run_until(count_paths("/proc/self/task/*") == threads &&
+              count_paths("/proc/self/fd/*") == descriptors);
+    net_finish(net);
 }
 END_TEST
 
@@ -275,6 +302,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, each_address_is_tried_and_the_cause_is_told, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_silent_address_is_passed_over, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_slow_lookup_does_not_hold_up_the_loop, 0, CLIENT_COUNT);
+    tcase_add_test(tests, abandoned_lookups_leave_nothing_once_they_end);
     tcase_add_loop_test(tests, an_http_proxy_carries_both_clients, 0, CLIENT_COUNT);
     tcase_add_test(tests, an_https_proxy_and_the_server_are_each_verified);
     tcase_add_test(tests, a_socks_proxy_resolves_the_name);
