@@ -27,6 +27,12 @@ KSETTLE_API const char *ksettle_expression_text(const ksettle_expression *expres
 KSETTLE_API ksettle_detail ksettle_expression_detail(const ksettle_expression *expression);
 
 /*
+ * Whether it waits for the value Failed or for the condition Failed, however that is spelt. Whoever
+ * waits for it should not give up on an object because its verdict is failed.
+ */
+KSETTLE_API bool ksettle_expression_awaits_failure(const ksettle_expression *expression);
+
+/*
  * Sets the whole verdict, whose message gives the values that were found. The state is
  *
  *   ready        if the expression holds, even of an object that is being deleted;

@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-static void run_test(const ksettle__test *test, const ksettle__subject *subject,
+static void run_test(const ksettle__test *test, ksettle__subject *subject,
                      ksettle_verdict *outcome);
 
 /*
  * One part with the `decisive` state settles the matter, and explains it. Failing that, an unknown
  * part makes the whole unknown; else the first part explains.
  */
-static void run_parts(const ksettle__test *test, ksettle_state decisive,
-                      const ksettle__subject *subject, ksettle_verdict *outcome)
+static void run_parts(const ksettle__test *test, ksettle_state decisive, ksettle__subject *subject,
+                      ksettle_verdict *outcome)
 {
     run_test(&test->parts[0], subject, outcome);
     for (size_t i = 1; i < test->part_count && outcome->state != decisive; i++) {
@@ -24,8 +24,7 @@ static void run_parts(const ksettle__test *test, ksettle_state decisive,
     }
 }
 
-static void run_test(const ksettle__test *test, const ksettle__subject *subject,
-                     ksettle_verdict *outcome)
+static void run_test(const ksettle__test *test, ksettle__subject *subject, ksettle_verdict *outcome)
 {
     switch (test->type) {
     case KSETTLE__TEST_ALWAYS:
@@ -50,10 +49,11 @@ static void run_test(const ksettle__test *test, const ksettle__subject *subject,
     }
 }
 
-static const char *own_words(const ksettle__clauses *clauses, const ksettle__subject *subject)
+static const char *own_words(const ksettle__clauses *clauses, ksettle__subject *subject)
 {
     for (size_t i = 0; i < clauses->message_path_count; i++) {
-        json_t *found = ksettle__subject_select(subject, clauses->message_paths[i]).first;
+        json_t *found =
+            ksettle__path_select(clauses->message_paths[i], &subject->scope, NULL).first;
         if (!ksettle__text_empty(json_string_value(found)))
             return json_string_value(found);
     }
@@ -69,7 +69,7 @@ static void conclude(ksettle_verdict *verdict, ksettle_state state, const char *
         ksettle_verdict_set(verdict, state, reason, "%s (%s)", words, finding);
 }
 
-static void judge_subject(const ksettle__clauses *clauses, const ksettle__subject *subject,
+static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *subject,
                           ksettle_verdict *verdict)
 {
     static const struct {
@@ -81,7 +81,6 @@ static void judge_subject(const ksettle__clauses *clauses, const ksettle__subjec
         [KSETTLE__CLAUSE_DEGRADED] = {KSETTLE_STATE_DEGRADED, "Degraded"},
         [KSETTLE__CLAUSE_READY] = {KSETTLE_STATE_READY, "Ready"},
     };
-    const char *words = own_words(clauses, subject);
     ksettle_verdict outcome = {0};
     for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++) {
         if (!clauses->tests[i])
@@ -92,19 +91,22 @@ static void judge_subject(const ksettle__clauses *clauses, const ksettle__subjec
             return;
         }
         if (outcome.state == KSETTLE_STATE_READY) {
-            conclude(verdict, endings[i].state, endings[i].reason, outcome.message, words);
+            conclude(verdict, endings[i].state, endings[i].reason, outcome.message,
+                     own_words(clauses, subject));
             return;
         }
     }
-    conclude(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", outcome.message, words);
+    conclude(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", outcome.message,
+             own_words(clauses, subject));
 }
 
-void ksettle__clauses_judge(const ksettle_object *object, ksettle_verdict *verdict, void *arg)
+bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
+                            ksettle_verdict *verdict)
 {
-    const ksettle__clauses *clauses = arg;
     ksettle__subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
-        return;
+        return false;
     judge_subject(clauses, &subject, verdict);
     ksettle__subject_close(&subject);
+    return true;
 }

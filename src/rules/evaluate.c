@@ -79,32 +79,40 @@ static ksettle__value leading_integer(ksettle__value value)
     return value.type == KSETTLE__VALUE_INTEGER ? value : ksettle__value_of(NULL);
 }
 
+/* False, with a verdict of unknown, if the search came to no clear end. */
+static bool search(reading *side, ksettle__subject *subject, const ksettle__visitor *visitor,
+                   ksettle_verdict *verdict)
+{
+    const ksettle__operand *operand = side->operand;
+    side->found = ksettle__path_select(operand->path, &subject->scope, visitor);
+    if (side->found.exhausted)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SearchTooLong",
+                            "searching this object takes more than %d steps for each of its "
+                            "values; write out the path in place of `..` or a union, in %s",
+                            KSETTLE__STEPS_A_VALUE, operand->text);
+    else if (side->found.ambiguous)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SeveralValues",
+                            "a filter in %s has several values to compare", operand->text);
+    return !side->found.exhausted && !side->found.ambiguous;
+}
+
 /* False, with a verdict of unknown, if the operand does not come to one value or none. */
-static bool read_operand(const ksettle__operand *operand, const ksettle__subject *subject,
-                         reading *side, ksettle_verdict *verdict)
+static bool read_operand(const ksettle__operand *operand, ksettle__subject *subject, reading *side,
+                         ksettle_verdict *verdict)
 {
     *side = (reading){.operand = operand, .value = operand->literal};
     if (operand->type == KSETTLE__OPERAND_LITERAL)
         return true;
 
-    side->found = ksettle__subject_select(subject, operand->path);
-    if (side->found.exhausted) {
-        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SearchTooLong",
-                            "%s takes too long to search this object", operand->text);
+    if (!search(side, subject, NULL, verdict))
         return false;
-    }
-    if (side->found.ambiguous) {
-        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SeveralValues",
-                            "a filter in %s has several values to compare", operand->text);
-        return false;
-    }
     if (operand->type == KSETTLE__OPERAND_COUNT) {
         side->value = ksettle__value_integer((int64_t)side->found.items);
         return true;
     }
     if (side->found.count > 1) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SeveralValues",
-                            "%s gives %zu values; select one, or compare their count()",
+                            "%s gives %zu values; select one, or use count(), all() or any()",
                             operand->text, side->found.count);
         return false;
     }
@@ -167,7 +175,7 @@ static void set_incomparable(ksettle_verdict *verdict, const ksettle__expression
                         expression->text, facts);
 }
 
-static void test_jsonpath(const ksettle__expression *expression, const ksettle__subject *subject,
+static void test_jsonpath(const ksettle__expression *expression, ksettle__subject *subject,
                           ksettle_verdict *verdict)
 {
     reading side;
@@ -218,7 +226,83 @@ static bool has_evidence(const reading *left, const reading *right, unsigned acc
     return !counts_nothing(left) || !counts_nothing(right);
 }
 
-static void test_comparison(const ksettle__expression *expression, const ksettle__subject *subject,
+/* What comparing one value with the right side gives. */
+typedef enum comparison {
+    DIFFERS,
+    AGREES,
+    INCOMPARABLE,
+    COMPARISON_COUNT
+} comparison;
+
+static comparison compare(ksettle__value value, const reading *right, unsigned accepted)
+{
+    const unsigned order = ksettle__value_compare(value, right->value, accepted);
+    if (value.type == KSETTLE__VALUE_COMPOUND || right->value.type == KSETTLE__VALUE_COMPOUND ||
+        (ksettle__operator_ranks(accepted) && order == KSETTLE__ORDER_UNLIKE))
+        return INCOMPARABLE;
+    if (order & accepted)
+        return AGREES;
+    for (const ksettle__operand *other = right->operand->also; other; other = other->also)
+        if (ksettle__value_compare(value, other->literal, accepted) & accepted)
+            return AGREES;
+    return DIFFERS;
+}
+
+/* How the values of all() or any() compare, with the first value for each answer. */
+typedef struct tally {
+    const reading *right;
+    unsigned accepted;
+    size_t counts[COMPARISON_COUNT];
+    ksettle__value examples[COMPARISON_COUNT];
+} tally;
+
+static void count_value(const json_t *json, void *arg)
+{
+    tally *sum = arg;
+    const ksettle__value value = ksettle__value_of(json);
+    const comparison answer = compare(value, sum->right, sum->accepted);
+    if (!sum->counts[answer]++)
+        sum->examples[answer] = value;
+}
+
+static void test_each(const ksettle__expression *expression, ksettle__subject *subject,
+                      ksettle_verdict *verdict)
+{
+    reading left = {.operand = &expression->left};
+    reading right;
+    tally sum = {.right = &right, .accepted = expression->accepted};
+    if (!read_operand(&expression->right, subject, &right, verdict) ||
+        !search(&left, subject, &(ksettle__visitor){count_value, &sum}, verdict))
+        return;
+
+    const bool all = left.operand->type == KSETTLE__OPERAND_ALL;
+    const comparison decisive = all ? DIFFERS : AGREES;
+    if (!sum.counts[decisive] && sum.counts[INCOMPARABLE]) {
+        set_incomparable(verdict, expression, "a value is of another type");
+        return;
+    }
+    bool holds = sum.counts[AGREES] > 0 && !right.found.outdated;
+    if (all && (sum.counts[DIFFERS] || left.found.has_gap || left.found.outdated))
+        holds = false;
+
+    char example[100] = "";
+    const char *remark = "";
+    if (sum.counts[decisive] && !is_secret(&left, subject)) {
+        remark = "; one is ";
+        ksettle__value_describe(sum.examples[decisive], example, sizeof example);
+    } else if (!holds && (left.found.outdated || right.found.outdated)) {
+        remark = "; a condition is older than the spec";
+    } else if (!holds && left.found.has_gap) {
+        remark = "; a value is absent";
+    }
+    char message[sizeof verdict->message];
+    ksettle__text_format(message, sizeof message, "%s %s: true of %zu of %zu values%s%s",
+                         expression->text, holds ? "holds" : "does not hold", sum.counts[AGREES],
+                         left.found.items, remark, example);
+    set_outcome(verdict, holds, message);
+}
+
+static void test_comparison(const ksettle__expression *expression, ksettle__subject *subject,
                             ksettle_verdict *verdict)
 {
     reading left;
@@ -238,23 +322,20 @@ static void test_comparison(const ksettle__expression *expression, const ksettle
     ksettle__text_format(facts, sizeof facts, "%s%s%s", left_fact, *right_fact ? " and " : "",
                          right_fact);
 
-    bool ranking = ksettle__operator_ranks(expression->accepted);
-    unsigned order = ksettle__value_order(left.value, right.value, ranking);
-    if (left.value.type == KSETTLE__VALUE_COMPOUND || right.value.type == KSETTLE__VALUE_COMPOUND ||
-        (ranking && order == KSETTLE__ORDER_UNLIKE)) {
+    const comparison answer = compare(left.value, &right, expression->accepted);
+    if (answer == INCOMPARABLE) {
         set_incomparable(verdict, expression, facts);
         return;
     }
-    bool holds =
-        (order & expression->accepted) && has_evidence(&left, &right, expression->accepted);
+    bool holds = answer == AGREES && has_evidence(&left, &right, expression->accepted);
     char message[sizeof verdict->message];
     ksettle__text_format(message, sizeof message, "%s %s: %s", expression->text,
                          holds ? "holds" : "does not hold", facts);
     set_outcome(verdict, holds, message);
 }
 
-void ksettle__expression_test(const ksettle__expression *expression,
-                              const ksettle__subject *subject, ksettle_verdict *verdict)
+void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
+                              ksettle_verdict *verdict)
 {
     switch (expression->form) {
     case KSETTLE__FORM_CONDITION:
@@ -264,7 +345,11 @@ void ksettle__expression_test(const ksettle__expression *expression,
         test_jsonpath(expression, subject, verdict);
         break;
     case KSETTLE__FORM_COMPARISON:
-        test_comparison(expression, subject, verdict);
+        if (expression->left.type == KSETTLE__OPERAND_ALL ||
+            expression->left.type == KSETTLE__OPERAND_ANY)
+            test_each(expression, subject, verdict);
+        else
+            test_comparison(expression, subject, verdict);
         break;
     }
 }

@@ -1,6 +1,7 @@
 #include "rules/expression.h"
 
 #include "base/error.h"
+#include "rules/judge.h"
 
 #include <stdlib.h>
 
@@ -48,10 +49,32 @@ ksettle_detail ksettle_expression_detail(const ksettle_expression *expression)
     return ksettle__expression_detail(&expression->parsed);
 }
 
+bool ksettle_expression_awaits_failure(const ksettle_expression *expression)
+{
+    return ksettle__expression_awaits_failure(&expression->parsed);
+}
+
+static bool may_reach_status(const ksettle__path_step *path);
+
+/* Whether a filter or a look-up on the way may reach the status, through `$`. */
+static bool refers_to_status(const ksettle__path_step *path)
+{
+    if (!path)
+        return false;
+    if (path->type == KSETTLE__STEP_ROOT)
+        return may_reach_status(path->next);
+    if (path->type == KSETTLE__STEP_LOOKUP && refers_to_status(path->lookup))
+        return true;
+    if (path->type == KSETTLE__STEP_FILTER &&
+        (refers_to_status(path->filter.left) || refers_to_status(path->filter.right)))
+        return true;
+    return refers_to_status(path->also) || refers_to_status(path->next);
+}
+
 static bool may_reach_status(const ksettle__path_step *path)
 {
     return path && (path->type != KSETTLE__STEP_KEY || path->also ||
-                    ksettle__path_starts_at(path, "status"));
+                    ksettle__path_starts_at(path, "status") || refers_to_status(path->next));
 }
 
 static bool reads_status(const ksettle__expression *expression)
@@ -60,21 +83,29 @@ static bool reads_status(const ksettle__expression *expression)
            may_reach_status(expression->right.path);
 }
 
-void ksettle_expression_judge(const ksettle_expression *expression, const ksettle_object *object,
-                              ksettle_verdict *verdict)
+bool ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+                               ksettle_verdict *verdict)
 {
     const ksettle__expression *parsed = &expression->parsed;
     ksettle_judge(object, verdict);
     verdict->warning[0] = '\0';
     if (!object || ksettle_object_problem(object) ||
         (reads_status(parsed) && ksettle__status_is_behind(object, verdict)))
-        return;
+        return true;
 
     ksettle__subject subject;
     ksettle_detail detail = ksettle__expression_detail(parsed);
-    if (ksettle__detail_is_lacking(object, detail, verdict) ||
-        !ksettle__subject_open(&subject, object, detail, verdict))
-        return;
+    if (ksettle__detail_is_lacking(object, detail, verdict))
+        return true;
+    if (!ksettle__subject_open(&subject, object, detail, verdict))
+        return false;
     ksettle__expression_test(parsed, &subject, verdict);
     ksettle__subject_close(&subject);
+    return true;
+}
+
+void ksettle_expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+                              ksettle_verdict *verdict)
+{
+    (void)ksettle__expression_judge(expression, object, verdict);
 }

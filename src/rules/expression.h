@@ -11,6 +11,8 @@ typedef enum ksettle__operand_type {
     KSETTLE__OPERAND_PATH,
     KSETTLE__OPERAND_COUNT, /* count(PATH) */
     KSETTLE__OPERAND_INT,   /* int(PATH) */
+    KSETTLE__OPERAND_ALL,   /* all(PATH), on the left only */
+    KSETTLE__OPERAND_ANY,   /* any(PATH), likewise */
 } ksettle__operand_type;
 
 typedef struct ksettle__operand {
@@ -18,6 +20,7 @@ typedef struct ksettle__operand {
     const char *text; /* as written */
     const ksettle__path_step *path;
     ksettle__value literal;
+    const struct ksettle__operand *also; /* the next literal of `in (A, B)` */
 } ksettle__operand;
 
 typedef enum ksettle__form {
@@ -42,12 +45,15 @@ int ksettle__expression_parse(const char *text, ksettle__region *region,
 
 ksettle_detail ksettle__expression_detail(const ksettle__expression *expression);
 
+/* See ksettle_expression_awaits_failure(). */
+bool ksettle__expression_awaits_failure(const ksettle__expression *expression);
+
 /*
  * Ready, progressing or unknown, as for ksettle_expression_judge(). Of generations, these look
  * only at those of conditions.
  */
-void ksettle__expression_test(const ksettle__expression *expression,
-                              const ksettle__subject *subject, ksettle_verdict *verdict);
+void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
+                              ksettle_verdict *verdict);
 
 /* The value that an absent path stands for, which is mostly absent too. */
 ksettle__value ksettle__implied_value(const ksettle__path_step *path,

@@ -35,6 +35,10 @@ static bool parse_path(ksettle__syntax *syntax, ksettle__operand *operand)
         operand->type = KSETTLE__OPERAND_COUNT;
     else if (ksettle__syntax_accept(syntax, "int("))
         operand->type = KSETTLE__OPERAND_INT;
+    else if (ksettle__syntax_accept(syntax, "all("))
+        operand->type = KSETTLE__OPERAND_ALL;
+    else if (ksettle__syntax_accept(syntax, "any("))
+        operand->type = KSETTLE__OPERAND_ANY;
     else
         operand->type = KSETTLE__OPERAND_PATH;
     if (!(operand->path = ksettle__path_parse(syntax)))
@@ -100,12 +104,34 @@ static bool parse_right(ksettle__syntax *syntax, ksettle__expression *expression
     const char *start = syntax->at;
     if (at_path(syntax))
         return parse_path(syntax, right) && name_operand(syntax, right, start);
+    if (expression->accepted == KSETTLE__ORDER_CONTAINS)
+        return ksettle__syntax_phrase(syntax, &right->literal);
     if (!ksettle__syntax_literal(syntax, &right->literal))
         return false;
     if (!ksettle__operator_ranks(expression->accepted) || can_be_ranked(right->literal))
         return true;
     syntax->at = start;
     return ksettle__syntax_expected(syntax, "a number, a time or a path");
+}
+
+/* The list after `in`, as in a label selector. */
+static bool parse_choices(ksettle__syntax *syntax, ksettle__operand *choice)
+{
+    if (!ksettle__syntax_require(syntax, '('))
+        return false;
+    for (;;) {
+        ksettle__syntax_skip_spaces(syntax);
+        if (!ksettle__syntax_literal(syntax, &choice->literal))
+            return false;
+        ksettle__syntax_skip_spaces(syntax);
+        if (!ksettle__syntax_accept(syntax, ","))
+            return ksettle__syntax_require(syntax, ')');
+        ksettle__operand *next = ksettle__syntax_alloc(syntax, sizeof *next);
+        if (!next)
+            return false;
+        choice->also = next;
+        choice = next;
+    }
 }
 
 /* A lone word before the operator is a slip of the pen far more often than a top-level field. */
@@ -130,9 +156,12 @@ static bool parse_comparison(ksettle__syntax *syntax, ksettle__expression *expre
     expression->form = KSETTLE__FORM_COMPARISON;
     if (!parse_path(syntax, &expression->left) || !name_operand(syntax, &expression->left, start))
         return false;
-    if (!(expression->accepted = ksettle__syntax_operator(syntax)))
-        return ksettle__syntax_expected(syntax, "one of == != < <= > >=");
-    return parse_right(syntax, expression) && ksettle__syntax_finish(syntax);
+    if ((expression->accepted = ksettle__syntax_operator(syntax)))
+        return parse_right(syntax, expression) && ksettle__syntax_finish(syntax);
+    if (!ksettle__syntax_accept(syntax, "in"))
+        return ksettle__syntax_expected(syntax, "one of == != < <= > >= in contains");
+    expression->accepted = KSETTLE__ORDER_SAME;
+    return parse_choices(syntax, &expression->right) && ksettle__syntax_finish(syntax);
 }
 
 int ksettle__expression_parse(const char *text, ksettle__region *region,

@@ -75,7 +75,7 @@ ksettle__value ksettle__implied_value(const ksettle__path_step *path,
     if (kind->has_replicas && is_field(path, "spec", "replicas"))
         return ksettle__value_integer(1);
 
-    bool has_status = json_object_size(json_object_get(subject->json, "status")) > 0;
+    bool has_status = json_object_size(json_object_get(subject->scope.root, "status")) > 0;
     for (const char *const *count = kind->counts; has_status && *count; count++)
         if (is_field(path, "status", *count))
             return ksettle__value_integer(0);

@@ -6,14 +6,24 @@
 
 typedef enum ksettle__step_type {
     KSETTLE__STEP_SELF,     /* @, with which a filter's paths begin */
+    KSETTLE__STEP_ROOT,     /* $, with which they may begin instead */
     KSETTLE__STEP_KEY,      /* .key and ['key'] */
     KSETTLE__STEP_CHILDREN, /* .* and [*] */
     KSETTLE__STEP_DESCEND,  /* .. */
     KSETTLE__STEP_INDEX,    /* [start] */
+    KSETTLE__STEP_LOOKUP,   /* [$.status.index] */
     KSETTLE__STEP_SLICE,    /* [start:end:stride] */
     KSETTLE__STEP_TYPE,     /* [Ready] */
     KSETTLE__STEP_FILTER,   /* [?(...)] */
 } ksettle__step_type;
+
+/* The limit on the searches of one object, in steps. */
+enum {
+    KSETTLE__STEPS_AT_LEAST = 10 * 1000,
+    KSETTLE__STEPS_A_VALUE = 100,
+    KSETTLE__STEPS_AT_MOST = 1000 * 1000,
+    KSETTLE__STEPS_FREE = 20, /* of each search, so that many plain paths never reach the limit */
+};
 
 /* A path is its first step. */
 typedef struct ksettle__path_step ksettle__path_step;
@@ -38,6 +48,7 @@ struct ksettle__path_step {
         const char *name;
         ksettle__slice slice;
         ksettle__filter filter;
+        const ksettle__path_step *lookup; /* gives an index or a key */
     };
     const ksettle__path_step *also; /* the next member of a union such as [0,2] */
     const ksettle__path_step *next;
@@ -55,11 +66,28 @@ typedef struct ksettle__selection {
     size_t items;   /* as `count`, but with a list counted as its length */
     bool outdated;  /* a condition was passed over, as it is older than the spec */
     bool ambiguous; /* a filter had several values to compare */
+    bool has_gap;   /* an item on the way lacked a key or a condition that the path names */
     bool exhausted; /* the search took too long and was given up; the rest means nothing */
 } ksettle__selection;
 
-/* Selects no null. Never allocates. */
-ksettle__selection ksettle__path_select(const ksettle__path_step *path, json_t *root,
-                                        int64_t generation);
+/* What is searched. All searches of one object draw on `steps_left`, which bounds their cost. */
+typedef struct ksettle__scope {
+    json_t *root;
+    int64_t generation;
+    size_t steps_left;
+} ksettle__scope;
+
+/* Borrows `root`, which may be NULL. */
+ksettle__scope ksettle__scope_of(json_t *root, int64_t generation);
+
+/* Is given each value that a path selects; of a list, each item. */
+typedef struct ksettle__visitor {
+    void (*visit)(const json_t *value, void *arg);
+    void *arg;
+} ksettle__visitor;
+
+/* Selects no null. Never allocates. `visitor` may be NULL. */
+ksettle__selection ksettle__path_select(const ksettle__path_step *path, ksettle__scope *scope,
+                                        const ksettle__visitor *visitor);
 
 #endif

@@ -19,12 +19,25 @@ static bool at_one_of(const ksettle__syntax *syntax, const char *characters)
 static const ksettle__path_step *parse_relative_path(ksettle__syntax *syntax)
 {
     ksettle__syntax_skip_spaces(syntax);
-    if (!ksettle__syntax_accept(syntax, "@") && *syntax->at != '.') {
+    const bool from_root = ksettle__syntax_accept(syntax, "$");
+    if (!from_root && !ksettle__syntax_accept(syntax, "@") && *syntax->at != '.') {
         ksettle__syntax_expected(syntax, "a path that starts with '@'");
         return NULL;
     }
-    ksettle__path_step *self = new_step(syntax);
-    return self && parse_steps(syntax, self) ? self : NULL;
+    if (syntax->filter_depth == KSETTLE__SYNTAX_MAX_FILTER_DEPTH) {
+        syntax->code = KSETTLE__FAIL(syntax->error, KSETTLE_ELIMIT,
+                                     "an expression nests filters more than %d deep",
+                                     KSETTLE__SYNTAX_MAX_FILTER_DEPTH);
+        return NULL;
+    }
+    ksettle__path_step *first = new_step(syntax);
+    if (!first)
+        return NULL;
+    first->type = from_root ? KSETTLE__STEP_ROOT : KSETTLE__STEP_SELF;
+    syntax->filter_depth++;
+    const bool parsed = parse_steps(syntax, first);
+    syntax->filter_depth--;
+    return parsed ? first : NULL;
 }
 
 static bool parse_filter_test(ksettle__syntax *syntax, ksettle__filter *filter)
@@ -33,7 +46,9 @@ static bool parse_filter_test(ksettle__syntax *syntax, ksettle__filter *filter)
         return false;
     if (!(filter->accepted = ksettle__syntax_operator(syntax)))
         return true;
-    if (!at_one_of(syntax, "@."))
+    if (filter->accepted == KSETTLE__ORDER_CONTAINS && !at_one_of(syntax, "@.$"))
+        return ksettle__syntax_phrase(syntax, &filter->literal);
+    if (!at_one_of(syntax, "@.$"))
         return ksettle__syntax_literal(syntax, &filter->literal);
     filter->right = parse_relative_path(syntax);
     return filter->right != NULL;
@@ -41,17 +56,8 @@ static bool parse_filter_test(ksettle__syntax *syntax, ksettle__filter *filter)
 
 static bool parse_filter(ksettle__syntax *syntax, ksettle__path_step *step)
 {
-    if (syntax->filter_depth == KSETTLE__SYNTAX_MAX_FILTER_DEPTH) {
-        syntax->code = KSETTLE__FAIL(syntax->error, KSETTLE_ELIMIT,
-                                     "an expression nests filters more than %d deep",
-                                     KSETTLE__SYNTAX_MAX_FILTER_DEPTH);
-        return false;
-    }
     step->type = KSETTLE__STEP_FILTER;
-    syntax->filter_depth++;
-    bool parsed = parse_filter_test(syntax, &step->filter);
-    syntax->filter_depth--;
-    return parsed && ksettle__syntax_require(syntax, ')');
+    return parse_filter_test(syntax, &step->filter) && ksettle__syntax_require(syntax, ')');
 }
 
 static bool accept_integer(ksettle__syntax *syntax, int64_t *integer)
@@ -87,6 +93,11 @@ static bool parse_selector(ksettle__syntax *syntax, ksettle__path_step *step)
     ksettle__syntax_skip_spaces(syntax);
     if (ksettle__syntax_accept(syntax, "?"))
         return ksettle__syntax_require(syntax, '(') && parse_filter(syntax, step);
+    if (at_one_of(syntax, "$")) {
+        step->type = KSETTLE__STEP_LOOKUP;
+        step->lookup = parse_relative_path(syntax);
+        return step->lookup != NULL;
+    }
     if (at_one_of(syntax, "-:0123456789"))
         return parse_slice(syntax, step);
     if (ksettle__syntax_accept(syntax, "*")) {

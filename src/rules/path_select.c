@@ -1,16 +1,17 @@
 #include "rules/path.h"
 
+#include "base/macros.h"
+
 #include <string.h>
 #include <strings.h>
 
-/* Each `..` multiplies the work, and the loop's other watches wait meanwhile. */
-enum {
-    MAX_VISITS = 1000 * 1000
-};
-
 typedef struct search {
-    int64_t generation;
+    const ksettle__scope *scope;
+    const ksettle__visitor *visitor;
+    const ksettle__selection *result; /* as against those of the paths inside a filter */
     size_t visits;
+    size_t max_visits;
+    unsigned descents; /* how many `..` are under way */
     bool outdated;
     bool ambiguous;
 } search;
@@ -33,7 +34,7 @@ static bool is_outdated(const search *state, const json_t *condition)
 {
     ksettle__value observed = ksettle__value_as_number(
         ksettle__value_of(json_object_get(condition, "observedGeneration")));
-    return observed.type == KSETTLE__VALUE_INTEGER && observed.integer < state->generation;
+    return observed.type == KSETTLE__VALUE_INTEGER && observed.integer < state->scope->generation;
 }
 
 static void follow_item(search *state, const ksettle__path_step *path, place list, size_t index,
@@ -62,6 +63,13 @@ static void follow_children(search *state, const ksettle__path_step *path, place
         follow_item(state, path, at, i, found);
 }
 
+/* `..` looks everywhere, so what it does not find is no gap. */
+static void note_gap(const search *state, ksettle__selection *found)
+{
+    if (!state->descents)
+        found->has_gap = true;
+}
+
 /* As in kubectl, a slice that reaches outside the list is not cut to fit. */
 static void follow_slice(search *state, const ksettle__path_step *step,
                          const ksettle__path_step *rest, place list, ksettle__selection *found)
@@ -77,8 +85,10 @@ static void follow_slice(search *state, const ksettle__path_step *step,
     } else if (slice->has_end) {
         end = slice->end < 0 ? slice->end + size : slice->end;
     }
-    if (start < 0 || end > size)
+    if (start < 0 || end > size) {
+        note_gap(state, found);
         return;
+    }
     for (int64_t i = start; i < end; i += stride)
         follow_item(state, rest, list, (size_t)i, found);
 }
@@ -94,8 +104,9 @@ static ksettle__value only_value(search *state, const ksettle__path_step *path, 
 
 static unsigned order_in_filter(ksettle__value left, ksettle__value right, unsigned accepted)
 {
-    if (left.type != KSETTLE__VALUE_TEXT || right.type != KSETTLE__VALUE_TEXT)
-        return ksettle__value_order(left, right, ksettle__operator_ranks(accepted));
+    if (left.type != KSETTLE__VALUE_TEXT || right.type != KSETTLE__VALUE_TEXT ||
+        accepted == KSETTLE__ORDER_CONTAINS)
+        return ksettle__value_compare(left, right, accepted);
     /* kubectl's filters rank any text, by its bytes. */
     return ksettle__value_order(ksettle__value_integer(strcmp(left.text, right.text)),
                                 ksettle__value_integer(0), true);
@@ -119,12 +130,45 @@ static bool passes(search *state, const ksettle__path_step *step, json_t *item)
     return (order_in_filter(left, right, filter->accepted) & filter->accepted) != 0;
 }
 
+static void follow_matches(search *state, const ksettle__path_step *step,
+                           const ksettle__path_step *rest, place list, ksettle__selection *found)
+{
+    bool matched = false;
+    for (size_t i = 0; i < json_array_size(list.json) && state->visits <= state->max_visits; i++) {
+        if (!passes(state, step, json_array_get(list.json, i)))
+            continue;
+        matched = true;
+        follow_item(state, rest, list, i, found);
+    }
+    if (!matched && step->type == KSETTLE__STEP_TYPE)
+        note_gap(state, found);
+}
+
+static void follow_lookup(search *state, const ksettle__path_step *step,
+                          const ksettle__path_step *rest, place at, ksettle__selection *found)
+{
+    const ksettle__value key = only_value(state, step->lookup, at.json);
+    if (key.type == KSETTLE__VALUE_TEXT)
+        follow(state, rest, member(key.text, json_object_get(at.json, key.text)), found);
+    else if (key.type == KSETTLE__VALUE_INTEGER && key.integer >= 0 &&
+             key.integer < (int64_t)json_array_size(at.json))
+        follow_item(state, rest, at, (size_t)key.integer, found);
+    else
+        note_gap(state, found);
+}
+
 static void take_step(search *state, const ksettle__path_step *step, const ksettle__path_step *rest,
                       place at, ksettle__selection *found)
 {
     switch (step->type) {
     case KSETTLE__STEP_SELF:
         follow(state, rest, at, found);
+        break;
+    case KSETTLE__STEP_ROOT:
+        follow(state, rest, (place){state->scope->root, false}, found);
+        break;
+    case KSETTLE__STEP_LOOKUP:
+        follow_lookup(state, step, rest, at, found);
         break;
     case KSETTLE__STEP_KEY:
         follow(state, rest, member(step->name, json_object_get(at.json, step->name)), found);
@@ -133,8 +177,10 @@ static void take_step(search *state, const ksettle__path_step *step, const ksett
         follow_children(state, rest, at, found);
         break;
     case KSETTLE__STEP_DESCEND:
+        state->descents++;
         follow(state, rest, at, found);
         follow_children(state, step, at, found);
+        state->descents--;
         break;
     case KSETTLE__STEP_INDEX:
     case KSETTLE__STEP_SLICE:
@@ -142,11 +188,16 @@ static void take_step(search *state, const ksettle__path_step *step, const ksett
         break;
     case KSETTLE__STEP_TYPE:
     case KSETTLE__STEP_FILTER:
-        for (size_t i = 0; i < json_array_size(at.json); i++)
-            if (passes(state, step, json_array_get(at.json, i)))
-                follow_item(state, rest, at, i, found);
+        follow_matches(state, step, rest, at, found);
         break;
     }
+}
+
+static void collect_item(const search *state, const json_t *item, ksettle__selection *found)
+{
+    found->items++;
+    if (state->visitor && found == state->result)
+        state->visitor->visit(item, state->visitor->arg);
 }
 
 static void collect(search *state, place at, ksettle__selection *found)
@@ -154,35 +205,68 @@ static void collect(search *state, place at, ksettle__selection *found)
     if (!found->count++)
         found->first = at.json;
     if (!json_is_array(at.json))
-        found->items++;
+        collect_item(state, at.json, found);
     for (size_t i = 0; i < json_array_size(at.json); i++, state->visits++) {
         if (at.has_conditions && is_outdated(state, json_array_get(at.json, i)))
             state->outdated = true;
         else
-            found->items++;
+            collect_item(state, json_array_get(at.json, i), found);
     }
 }
 
 static void follow(search *state, const ksettle__path_step *path, place at,
                    ksettle__selection *found)
 {
-    if (++state->visits > MAX_VISITS || !at.json || json_is_null(at.json))
+    if (++state->visits > state->max_visits)
         return;
+    if (!at.json || json_is_null(at.json)) {
+        note_gap(state, found);
+        return;
+    }
     if (!path)
         collect(state, at, found);
-    for (const ksettle__path_step *step = path; step && state->visits <= MAX_VISITS;
+    for (const ksettle__path_step *step = path; step && state->visits <= state->max_visits;
          step = step->also)
         take_step(state, step, path->next, at, found);
 }
 
-ksettle__selection ksettle__path_select(const ksettle__path_step *path, json_t *root,
-                                        int64_t generation)
+static size_t count_values(json_t *json)
 {
-    search state = {.generation = generation};
+    size_t count = 1;
+    const char *key;
+    json_t *child;
+    json_object_foreach (json, key, child)
+        count += count_values(child);
+    for (size_t i = 0; i < json_array_size(json); i++)
+        count += count_values(json_array_get(json, i));
+    return count;
+}
+
+/*
+ * Each `..` or union multiplies the work, and the loop's other watches wait meanwhile. A limit that
+ * follows the object's size keeps the cost of a fleet in step with the cost of reading it.
+ */
+ksettle__scope ksettle__scope_of(json_t *root, int64_t generation)
+{
+    const size_t steps = KSETTLE__STEPS_AT_LEAST + KSETTLE__STEPS_A_VALUE * count_values(root);
+    return (ksettle__scope){root, generation, KSETTLE__MIN(steps, (size_t)KSETTLE__STEPS_AT_MOST)};
+}
+
+ksettle__selection ksettle__path_select(const ksettle__path_step *path, ksettle__scope *scope,
+                                        const ksettle__visitor *visitor)
+{
     ksettle__selection found = {0};
-    follow(&state, path, (place){root, false}, &found);
+    search state = {.scope = scope,
+                    .visitor = visitor,
+                    .result = &found,
+                    .max_visits = scope->steps_left + KSETTLE__STEPS_FREE};
+    follow(&state, path, (place){scope->root, false}, &found);
     found.outdated = state.outdated;
     found.ambiguous = state.ambiguous;
-    found.exhausted = state.visits > MAX_VISITS;
+    found.exhausted = state.visits > state.max_visits;
+    if (found.exhausted)
+        scope->steps_left = 0;
+    else
+        scope->steps_left = KSETTLE__MIN(scope->steps_left, state.max_visits - state.visits);
     return found;
 }

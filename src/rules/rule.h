@@ -43,11 +43,12 @@ typedef struct ksettle__clauses {
     ksettle_detail detail;
 } ksettle__clauses;
 
-/* A ksettle_judge_fn, whose argument is a ksettle__clauses. */
-void ksettle__clauses_judge(const ksettle_object *object, ksettle_verdict *verdict, void *arg);
+/* False, with a verdict of unknown, without memory. */
+bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
+                            ksettle_verdict *verdict);
 
 typedef struct ksettle__rule {
-    ksettle_rule_opts opts;
+    ksettle_rule_opts opts; /* a rule from a file has no `judge`, and its clauses in `arg` */
     const struct ksettle__rule *earlier;
 } ksettle__rule;
 

@@ -226,7 +226,6 @@ static int add_kinds(reader *in, node group, node kinds)
             return rc;
         ksettle_rule_opts rule = {.group = text_of(group),
                                   .kind = text_of(item(kinds, i)),
-                                  .judge = ksettle__clauses_judge,
                                   .arg = in->clauses,
                                   .detail = in->clauses->detail};
         if (!ksettle__rule_list_add(in->list, &rule))

@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "rules/judge.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -179,21 +180,32 @@ static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
     return find_rule(rules, group, ksettle_object_kind(object), rule);
 }
 
-void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                         ksettle_verdict *verdict)
+bool ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                          ksettle_verdict *verdict)
 {
     ksettle_judge(object, verdict);
     if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING ||
         ksettle__status_is_behind(object, verdict))
-        return;
+        return true;
 
     const ksettle_rule_opts *rule;
     if (find_rule_for(rules, object, &rule)) {
         ksettle__verdict_out_of_memory(verdict);
-    } else if (rule && !ksettle__detail_is_lacking(object, rule->detail, verdict)) {
-        *verdict = (ksettle_verdict){0};
-        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
-                            "the rule for this kind gave no verdict");
-        rule->judge(object, verdict, rule->arg);
+        return false;
     }
+    if (!rule || ksettle__detail_is_lacking(object, rule->detail, verdict))
+        return true;
+    *verdict = (ksettle_verdict){0};
+    if (!rule->judge)
+        return ksettle__clauses_judge(rule->arg, object, verdict);
+    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
+                        "the rule for this kind gave no verdict");
+    rule->judge(object, verdict, rule->arg);
+    return true;
+}
+
+void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                         ksettle_verdict *verdict)
+{
+    (void)ksettle__rules_judge(rules, object, verdict);
 }

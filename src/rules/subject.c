@@ -41,19 +41,18 @@ bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *obje
                            ksettle_detail needed, ksettle_verdict *verdict)
 {
     *subject = (ksettle__subject){.object = object};
-    if (needed != KSETTLE_DETAIL_WHOLE || (subject->json = ksettle_object_json(object)))
+    if (needed != KSETTLE_DETAIL_WHOLE)
         return true;
-    ksettle__verdict_out_of_memory(verdict);
-    return false;
+    json_t *json = ksettle_object_json(object);
+    if (!json) {
+        ksettle__verdict_out_of_memory(verdict);
+        return false;
+    }
+    subject->scope = ksettle__scope_of(json, ksettle_object_generation(object));
+    return true;
 }
 
 void ksettle__subject_close(ksettle__subject *subject)
 {
-    json_decref(subject->json);
-}
-
-ksettle__selection ksettle__subject_select(const ksettle__subject *subject,
-                                           const ksettle__path_step *path)
-{
-    return ksettle__path_select(path, subject->json, ksettle_object_generation(subject->object));
+    json_decref(subject->scope.root);
 }

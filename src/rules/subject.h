@@ -17,16 +17,13 @@ bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail nee
 /* The JSON is parsed once, however many expressions are tested. */
 typedef struct ksettle__subject {
     const ksettle_object *object;
-    json_t *json; /* NULL unless the whole object is needed */
+    ksettle__scope scope; /* its root is NULL unless the whole object is needed */
 } ksettle__subject;
 
 /* The object must have the detail. False, with a verdict of unknown, without memory. */
 bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
                            ksettle_detail needed, ksettle_verdict *verdict);
 void ksettle__subject_close(ksettle__subject *subject);
-
-ksettle__selection ksettle__subject_select(const ksettle__subject *subject,
-                                           const ksettle__path_step *path);
 
 void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
 

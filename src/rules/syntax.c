@@ -94,6 +94,7 @@ unsigned ksettle__syntax_operator(ksettle__syntax *syntax)
         {"<", KSETTLE__ORDER_BELOW},
         {">", KSETTLE__ORDER_ABOVE},
         {"=", KSETTLE__ORDER_SAME},
+        {"contains ", KSETTLE__ORDER_CONTAINS},
     };
     ksettle__syntax_skip_spaces(syntax);
     for (size_t i = 0; i < KSETTLE__COUNT(operators); i++) {
@@ -164,6 +165,17 @@ static bool read_word(ksettle__syntax *syntax, size_t size, ksettle__value *valu
     value->text = word;
     syntax->at += size;
     return true;
+}
+
+bool ksettle__syntax_phrase(ksettle__syntax *syntax, ksettle__value *value)
+{
+    const char *start = syntax->at;
+    if (!ksettle__syntax_literal(syntax, value))
+        return false;
+    if (!ksettle__text_empty(value->text))
+        return true;
+    syntax->at = start;
+    return ksettle__syntax_expected(syntax, "a word, or a phrase in quotes");
 }
 
 bool ksettle__syntax_literal(ksettle__syntax *syntax, ksettle__value *value)

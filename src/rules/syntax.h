@@ -53,4 +53,7 @@ const char *ksettle__syntax_quoted(ksettle__syntax *syntax);
 /* Quoted text, a number, true, false, or a word that cannot be taken for a path. */
 bool ksettle__syntax_literal(ksettle__syntax *syntax, ksettle__value *value);
 
+/* A literal that is text, and not empty: what `contains` looks for. */
+bool ksettle__syntax_phrase(ksettle__syntax *syntax, ksettle__value *value);
+
 #endif

@@ -81,7 +81,8 @@ ksettle__value ksettle__value_as_number(ksettle__value value)
 
 bool ksettle__operator_ranks(unsigned accepted)
 {
-    return accepted != KSETTLE__ORDER_SAME && accepted != KSETTLE__ORDER_DIFFERENT;
+    return accepted != KSETTLE__ORDER_SAME && accepted != KSETTLE__ORDER_DIFFERENT &&
+           accepted != KSETTLE__ORDER_CONTAINS;
 }
 
 static unsigned order_numbers(ksettle__value left, ksettle__value right)
@@ -115,6 +116,15 @@ unsigned ksettle__value_order(ksettle__value left, ksettle__value right, bool ra
     bool loose = left.type == KSETTLE__VALUE_BOOLEAN || right.type == KSETTLE__VALUE_BOOLEAN;
     int difference = loose ? strcasecmp(left.text, right.text) : strcmp(left.text, right.text);
     return difference ? KSETTLE__ORDER_UNLIKE : KSETTLE__ORDER_SAME;
+}
+
+unsigned ksettle__value_compare(ksettle__value left, ksettle__value right, unsigned accepted)
+{
+    if (accepted != KSETTLE__ORDER_CONTAINS)
+        return ksettle__value_order(left, right, ksettle__operator_ranks(accepted));
+    if (!left.text || ksettle__text_empty(right.text) || !strstr(left.text, right.text))
+        return 0;
+    return KSETTLE__ORDER_CONTAINS;
 }
 
 void ksettle__value_describe(ksettle__value value, char *out, size_t size)

@@ -26,7 +26,8 @@ enum {
     KSETTLE__ORDER_BELOW = 1,
     KSETTLE__ORDER_SAME = 2,
     KSETTLE__ORDER_ABOVE = 4,
-    KSETTLE__ORDER_UNLIKE = 8, /* different, with neither before the other */
+    KSETTLE__ORDER_UNLIKE = 8,    /* different, with neither before the other */
+    KSETTLE__ORDER_CONTAINS = 16, /* the right is a phrase in the left */
     KSETTLE__ORDER_DIFFERENT = KSETTLE__ORDER_BELOW | KSETTLE__ORDER_ABOVE | KSETTLE__ORDER_UNLIKE,
 };
 
@@ -49,6 +50,9 @@ bool ksettle__operator_ranks(unsigned accepted);
  * compound.
  */
 unsigned ksettle__value_order(ksettle__value left, ksettle__value right, bool ranking);
+
+/* As ksettle__value_order(), as the operator needs it. Only text can contain a phrase. */
+unsigned ksettle__value_compare(ksettle__value left, ksettle__value right, unsigned accepted);
 
 /* For a message. */
 void ksettle__value_describe(ksettle__value value, char *out, size_t size);

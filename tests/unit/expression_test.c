@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 #include "base/macros.h"
+#include "rules/judge.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
@@ -152,6 +153,95 @@ START_TEST(comparisons_follow_the_types_of_values)
 }
 END_TEST
 
+START_TEST(a_value_may_hold_a_phrase_or_be_one_of_several)
+{
+    CHECK(widget("status: {phase: Up, code: 3, message: cannot resolve it, list: [a], nodes: "
+                 "[{why: disk is full}, {why: ok}]}"),
+          {"status.message contains 'cannot resolve'", HOLDS, ""},
+          {"status.message contains Resolve", UNMET, ""}, {"status.typo contains a", UNMET, ""},
+          {"status.code contains '3'", UNMET, ""}, {"status.list contains a", UNKNOWN, ""},
+          {"status.message contains status.typo", UNMET, ""},
+          {"count(status.nodes[?(@.why contains full)])==1", HOLDS, ""},
+          {"status.phase in (Down, 'Up')", HOLDS, ""}, {"status.phase in (Up)", HOLDS, ""},
+          {"status.phase in (Down,up)", UNMET, "is \"Up\""}, {"status.code in (1, 3)", HOLDS, ""},
+          {"status.typo in (Up, '')", UNMET, ""});
+}
+END_TEST
+
+#define PARENT(conditions) "{" CONDITIONS(conditions) "},"
+
+START_TEST(all_needs_evidence_from_each_item_and_any_from_one)
+{
+    CHECK(widget("spec: {size: 2}, status: {tags: [a, b], none: [], nodes: [{phase: Up, size: 2, "
+                 "zone: a}, {phase: Up, size: 3}]}"),
+          {"all(status.nodes[*].phase)==Up", HOLDS, "true of 2 of 2"},
+          {"all(status.nodes[*].size)>=spec.size", HOLDS, ""},
+          {"all(status.nodes[*].size)==2", UNMET, "true of 1 of 2 values; one is 3"},
+          {"all(status.nodes[*].zone)==a", UNMET, "a value is absent"},
+          {"all(status.nodes[?(@.zone)].zone)==a", HOLDS, ""}, {"all(status..zone)==a", HOLDS, ""},
+          {"all(status.none)==a", UNMET, ""}, {"all(status.typo[*])!=a", UNMET, ""},
+          {"all(status.tags) in (a, b)", HOLDS, ""}, {"all(status.nodes)==a", UNKNOWN, ""},
+          {"all(status.nodes[*].size)!=spec.typo", UNMET, ""}, {"any(status.tags)==b", HOLDS, ""},
+          {"any(status.nodes[*].zone)==a", HOLDS, ""}, {"any(status.tags)==c", UNMET, ""},
+          {"any(status.tags)>1", UNKNOWN, ""});
+
+    const char *second[] = {PARENT(IS(Ready, True)), PARENT(WAS(Ready, True)), PARENT(), "{}"};
+    for (size_t i = 0; i < KSETTLE__COUNT(second); i++)
+        CHECK(widget(textf("status: {parents: [" PARENT(IS(Ready, True)) "%s]}", second[i])),
+              {"all(status.parents[*].conditions[Ready].status)==True", i ? UNMET : HOLDS, ""},
+              {"any(status.parents[*].conditions[Ready].status)==True", HOLDS, ""});
+}
+END_TEST
+
+START_TEST(a_path_may_look_up_a_value_from_the_root)
+{
+#define STEPS "spec: {steps: [{name: a}, {name: b}], sizes: {b: 7}, far: 2}, "
+    CHECK(widget(STEPS "status: {step: 1, name: b}"),
+          {"spec.steps[$.status.step].name==b", HOLDS, ""},
+          {"spec.sizes[$.status.name]==7", HOLDS, ""},
+          {"count(spec.steps[$.spec.far])==0", HOLDS, ""},
+          {"count(spec.steps[$.status.typo])==0", HOLDS, ""},
+          {"count(spec.steps[?(@.name==$.status.name)])==1", HOLDS, ""});
+    CHECK(widget(STEPS "status: {step: 1, name: b, observedGeneration: 1}"),
+          {"spec.steps[$.status.step].name==b", UNMET, "not observed"},
+          {"count(spec.steps[?(@.name==$.status.name)])==1", UNMET, "not observed"});
+}
+END_TEST
+
+static void check_awaits_failure(const char *const *texts, bool expected)
+{
+    for (; *texts; texts++) {
+        ksettle_expression *expression;
+        ck_assert_int_eq(ksettle_expression_parse(*texts, &expression, NULL), 0);
+        ck_assert_msg(ksettle_expression_awaits_failure(expression) == expected, "%s", *texts);
+        ksettle_expression_free(expression);
+    }
+}
+
+START_TEST(every_spelling_of_a_wait_for_failure_is_seen)
+{
+    check_awaits_failure(
+        KSETTLE_LIST("condition=Failed", " condition=failed=true", "status.phase==Failed",
+                     "status.phase = 'Failed' ", "status.phase in (Succeeded, Failed)",
+                     "jsonpath={.status.phase}=Failed", "jsonpath={.status.phase}=\" Failed\"",
+                     "status.conditions[Failed].status==True",
+                     "status.conditions[Failed].status!=False",
+                     "status.conditions[Failed].reason==DeadlineExceeded",
+                     "jsonpath={.status.conditions[?(@.type=='Failed')].status}=True",
+                     "jsonpath={.status.conditions[Failed]}", "count(status.conditions[Failed])>0",
+                     "any(status.conditions[*].type)==Failed"),
+        true);
+    check_awaits_failure(
+        KSETTLE_LIST("condition=Complete", "condition=Failed=False", "status.phase!=Failed",
+                     "status.phase != 'Failed'", "status.phase==FailedOver",
+                     "jsonpath={.metadata.labels.a}=b=Failed",
+                     "status.conditions[Failed].status==False",
+                     "status.conditions[Failed].status!=True",
+                     "count(status.conditions[Failed])==0", "count(status.conditions[Failed])<1"),
+        false);
+}
+END_TEST
+
 START_TEST(only_known_counts_have_a_value_when_absent)
 {
     CHECK(
@@ -182,8 +272,10 @@ END_TEST
 START_TEST(the_data_of_a_secret_stays_out_of_messages)
 {
     const ksettle_object *secret = sketch("v1 Secret", "data: {token: c2VjcmV0}");
-    const char *texts[] = {"jsonpath={.data.token}", "jsonpath={.data.token}=x", "data.token!=x",
-                           "jsonpath={.data.token}=c2VjcmV0", "data.token>1"};
+    const char *texts[] = {"jsonpath={.data.token}", "jsonpath={.data.token}=x",
+                           "data.token!=x",          "jsonpath={.data.token}=c2VjcmV0",
+                           "data.token>1",           "all(data.*)==x",
+                           "any(data.*)!=x"};
     for (size_t i = 0; i < KSETTLE__COUNT(texts); i++) {
         ksettle_verdict verdict = judge(texts[i], secret);
         assert_lacks(verdict.message, "c2VjcmV0");
@@ -230,6 +322,11 @@ START_TEST(errors_say_where_and_what_was_expected)
         {"status.replicas>=replicas", "a number, a time or a path"},
         {"status.replicas!=null", "count(PATH)==0"},
         {"status.phase==not ready", "expected nothing more"},
+        {"status.a contains ''", "a phrase in quotes"},
+        {"status.a in A", "expected '('"},
+        {"status.a in (A,)", "expected a path, a number"},
+        {"status.a in (A B)", "expected ')'"},
+        {"status.a==all(spec.b)", "expected nothing more"},
         {"count(status.a>1", "expected ')'"},
     };
     for (size_t i = 0; i < KSETTLE__COUNT(rows); i++)
@@ -250,7 +347,10 @@ START_TEST(length_nesting_and_work_are_limited)
     check_refused(repeated(".a", 2049), KSETTLE_ELIMIT, "4096 bytes");
     check_refused(textf("a%s", repeated("[?(@", 9)), KSETTLE_ELIMIT, "8 deep");
     CHECK(widget(textf("spec: %s1%s", repeated("{a: ", 40), repeated("}", 40))),
-          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "too long"});
+          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "100 steps for each"},
+          {textf("count(spec%s.b)==0", repeated("['a','a']", 16)), UNKNOWN, "100 steps for each"},
+          {"count(..a..b)==0", HOLDS, ""});
+    check_refused(textf("a%s", repeated("[$.a", 9)), KSETTLE_ELIMIT, "8 deep");
 }
 END_TEST
 
@@ -280,8 +380,9 @@ START_TEST(a_failed_allocation_is_an_error_or_unknown)
             continue;
         }
         ksettle_verdict verdict;
-        ksettle_expression_judge(expression, object, &verdict);
-        ck_assert_int_eq(verdict.state, allocations_failed() ? UNKNOWN : UNMET);
+        const bool had_memory = ksettle__expression_judge(expression, object, &verdict);
+        ck_assert(had_memory != allocations_failed());
+        ck_assert_int_eq(verdict.state, had_memory ? UNMET : UNKNOWN);
         ksettle_expression_free(expression);
     }
 }
@@ -294,6 +395,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_old_status_counts_for_nothing_but_the_spec_does);
     tcase_add_test(tests, jsonpath_selects_as_documented);
     tcase_add_test(tests, comparisons_follow_the_types_of_values);
+    tcase_add_test(tests, a_value_may_hold_a_phrase_or_be_one_of_several);
+    tcase_add_test(tests, all_needs_evidence_from_each_item_and_any_from_one);
+    tcase_add_test(tests, a_path_may_look_up_a_value_from_the_root);
+    tcase_add_test(tests, every_spelling_of_a_wait_for_failure_is_seen);
     tcase_add_test(tests, only_known_counts_have_a_value_when_absent);
     tcase_add_test(tests, the_data_of_a_secret_stays_out_of_messages);
     tcase_add_test(tests, errors_say_where_and_what_was_expected);

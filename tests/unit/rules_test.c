@@ -1,4 +1,5 @@
 #include "base/macros.h"
+#include "rules/judge.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"
@@ -254,6 +255,17 @@ START_TEST(size_nesting_and_aliases_are_limited)
 }
 END_TEST
 
+START_TEST(the_searches_of_one_object_share_one_limit)
+{
+    const char *test = _i ? "count(..b)==0" : "spec.a.a.a==1";
+    for (int i = 0; i < 11; i++)
+        test = textf("{all: [&a%d %s, *a%d]}", i, test, i);
+    add(textf(RULE "    ready: %s\n", test));
+    state_of(WIDGET, "spec: {a: {a: {a: 1}}, list: [1, 2, 3, 4, 5, 6, 7, 8, 9]}");
+    ck_assert_str_eq(verdict.reason, _i ? "SearchTooLong" : "Ready");
+}
+END_TEST
+
 START_TEST(a_failed_allocation_is_an_error_when_adding)
 {
     const char *text = RULE "    ready: {not: 'a.b==1 '}\n    message: a.c\n";
@@ -281,8 +293,9 @@ START_TEST(a_failed_allocation_is_never_ready_and_is_retried)
         ksettle_rules *set;
         if (ksettle_rules_new(&set, NULL))
             continue;
-        ksettle_rules_judge(set, scaled, &verdict);
-        if (allocations_failed()) {
+        const bool had_memory = ksettle__rules_judge(set, scaled, &verdict);
+        ck_assert(had_memory != allocations_failed());
+        if (!had_memory) {
             ck_assert_int_eq(verdict.state, KSETTLE_STATE_UNKNOWN);
             ksettle_rules_judge(set, scaled, &verdict);
         }
@@ -305,6 +318,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, built_in_kinds_cost_no_allocation);
     tcase_add_test(tests, errors_name_the_line_and_add_nothing);
     tcase_add_test(tests, size_nesting_and_aliases_are_limited);
+    tcase_add_loop_test(tests, the_searches_of_one_object_share_one_limit, 0, 2);
     tcase_add_test(tests, a_failed_allocation_is_an_error_when_adding);
     tcase_add_test(tests, a_failed_allocation_is_never_ready_and_is_retried);
 }

@@ -133,8 +133,11 @@ START_TEST(argo_rollouts)
     progressing(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '9'}");
     ready(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '10'}");
     check(__LINE__, KSETTLE_STATE_FAILED, PHASE(Degraded) ", message: aborted}", "aborted");
-    progressing(STEPS("{pause: {duration: 1m}}") PHASE(Paused) "}");
-    paused(STEPS("{pause: {}}") PHASE(Paused) "}");
+    progressing(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '11'}");
+    degraded(PHASE(Degraded) ", " CONDITIONS(IS(InvalidSpec, True)) "}");
+    progressing(STEPS("{pause: {duration: 1m}}, {pause: {}}")
+                    PHASE(Paused) ", currentStepIndex: 1}");
+    paused(STEPS("{pause: {duration: 1m}}, {pause: {}}") PHASE(Paused) ", currentStepIndex: 2}");
     paused("spec: {paused: true}, " PHASE(Paused) "}");
     paused("spec: {strategy: {blueGreen: {autoPromotionEnabled: false}}}, " PHASE(Paused) "}");
     paused(PHASE(Paused) ", pauseConditions: [{reason: InconclusiveAnalysisRun}]}");
