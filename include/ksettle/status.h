@@ -127,6 +127,16 @@ KSETTLE_API const ksettle_autoscaler_status *
 ksettle_object_autoscaler_status(const ksettle_object *object);
 KSETTLE_API const ksettle_crd_status *ksettle_object_crd_status(const ksettle_object *object);
 
+typedef enum ksettle_pod_phase {
+    KSETTLE_POD_UNKNOWN, /* also for another kind, and for metadata alone */
+    KSETTLE_POD_PENDING,
+    KSETTLE_POD_RUNNING,
+    KSETTLE_POD_SUCCEEDED,
+    KSETTLE_POD_FAILED,
+} ksettle_pod_phase;
+
+KSETTLE_API ksettle_pod_phase ksettle_object_pod_phase(const ksettle_object *object);
+
 /*
  * The typed fields that are present, and the conditions, under their Kubernetes names. Works for
  * any kind. A new reference; NULL without memory.

@@ -13,6 +13,10 @@ typedef struct job {
     int32_t terminating;
     int32_t completions;
     ksettle_flag suspend;
+    int32_t all_failed; /* with those that are not counted yet */
+    /* Not kept: the UIDs of pods that have ended, which the controller counts a write later. */
+    const char **uncounted_succeeded;
+    const char **uncounted_failed;
 } job;
 
 #define AT(member) offsetof(job, member)
@@ -24,6 +28,12 @@ static const ksettle__field spec_fields[] = {
     {0},
 };
 
+static const ksettle__field uncounted_fields[] = {
+    KSETTLE__FIELD("succeeded", 1, TEXTS, AT(uncounted_succeeded)),
+    KSETTLE__FIELD("failed", 2, TEXTS, AT(uncounted_failed)),
+    {0},
+};
+
 static const ksettle__field status_fields[] = {
     KSETTLE__CONDITIONS(1, ksettle__probed_condition),
     KSETTLE__FIELD("startTime", 2, TIME, AT(start_time)),
@@ -31,17 +41,24 @@ static const ksettle__field status_fields[] = {
     KSETTLE__FIELD("active", 4, COUNT, AT(active)),
     KSETTLE__FIELD("succeeded", 5, COUNT, AT(succeeded)),
     KSETTLE__FIELD("failed", 6, COUNT, AT(failed)),
+    KSETTLE__MESSAGE("uncountedTerminatedPods", 8, uncounted_fields),
     KSETTLE__FIELD("ready", 9, COUNT, AT(ready), .keeps_zero = true),
     KSETTLE__FIELD("terminating", 11, COUNT, AT(terminating), .keeps_zero = true),
     {0},
 };
 
+static int32_t sum(int32_t count, size_t more)
+{
+    return (int32_t)KSETTLE__MIN((size_t)count + more, (size_t)INT32_MAX);
+}
+
 static void finish(ksettle__draft *draft, ksettle__arena *arena)
 {
     (void)arena;
-    const job *body = (void *)draft;
-    const int32_t started =
-        (int32_t)KSETTLE__MIN((int64_t)body->active + body->succeeded, INT32_MAX);
+    job *body = (void *)draft;
+    const int32_t succeeded = sum(body->succeeded, ksettle__arena_count(body->uncounted_succeeded));
+    const int32_t started = sum(succeeded, (size_t)body->active);
+    body->all_failed = sum(body->failed, ksettle__arena_count(body->uncounted_failed));
     draft->has_counts = true;
     draft->counts = (ksettle_counts){
         .desired = KSETTLE__BODY_HAS(body, completions) ? body->completions
@@ -49,7 +66,7 @@ static void finish(ksettle__draft *draft, ksettle__arena *arena)
         .current = started,
         .updated = started,
         .ready = body->ready,
-        .available = body->succeeded,
+        .available = succeeded,
     };
 }
 
@@ -67,10 +84,10 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
     const ksettle_condition *failure = ksettle__condition_with(object, "Failed", "True");
     if (!failure)
         failure = ksettle__condition_with(object, "FailureTarget", "True");
+    const ksettle_counts *counts = ksettle_object_counts(object);
     char tally[96];
     ksettle__text_format(tally, sizeof tally, "%d of %d pods succeeded, %d active, %d failed",
-                         body->succeeded, ksettle_object_counts(object)->desired, body->active,
-                         body->failed);
+                         counts->available, counts->desired, body->active, body->all_failed);
     if (failure)
         ksettle__verdict_quote(verdict, KSETTLE_STATE_FAILED, "JobFailed", tally, failure->reason,
                                failure->message);
@@ -86,7 +103,7 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 const ksettle__kind ksettle__job = {
     .spec = spec_fields,
     .status = status_fields,
-    .kept_size = sizeof(job),
+    .kept_size = AT(uncounted_succeeded),
     .finish = finish,
     .judge = judge,
 };

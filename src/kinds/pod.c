@@ -150,17 +150,33 @@ static void judge_unready(const ksettle_object *object, const pod *body, ksettle
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", "not started yet");
 }
 
+ksettle_pod_phase ksettle_object_pod_phase(const ksettle_object *object)
+{
+    static const char *const names[] = {
+        [KSETTLE_POD_PENDING] = "Pending",
+        [KSETTLE_POD_RUNNING] = "Running",
+        [KSETTLE_POD_SUCCEEDED] = "Succeeded",
+        [KSETTLE_POD_FAILED] = "Failed",
+    };
+    const pod *body = ksettle__object_body(object, &ksettle__pod);
+    for (size_t i = KSETTLE_POD_PENDING; body && i < KSETTLE__COUNT(names); i++)
+        if (strcmp(body->phase, names[i]) == 0)
+            return (ksettle_pod_phase)i;
+    return KSETTLE_POD_UNKNOWN;
+}
+
 static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const pod *body = ksettle__object_body(object, &ksettle__pod);
     const ksettle_condition *ready = ksettle__condition_with(object, "Ready", "True");
-    const bool failed = strcmp(body->phase, "Failed") == 0;
+    const ksettle_pod_phase phase = ksettle_object_pod_phase(object);
+    const bool failed = phase == KSETTLE_POD_FAILED;
     if (failed && !*body->reason && !*body->message && body->troubled.exit_code != 0)
         blame(&body->troubled, KSETTLE_STATE_FAILED, "PodFailed", verdict);
     else if (failed)
         ksettle__verdict_quote(verdict, KSETTLE_STATE_FAILED, "PodFailed", "the pod has failed",
                                body->reason, body->message);
-    else if (strcmp(body->phase, "Succeeded") == 0)
+    else if (phase == KSETTLE_POD_SUCCEEDED)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Succeeded", "the pod has succeeded");
     else if (!ready)
         judge_unready(object, body, verdict);

@@ -110,6 +110,7 @@ static const example examples[] = {
     {JOB, "", WITH(IS(Complete, True, )), "ready Complete"},
     {JOB, "", WITH(IS(FailureTarget, True, )), "failed JobFailed"},
     {JOB, "", "'failed':1," WITH(IS(Failed, True, DeadlineExceeded)), "failed JobFailed: 0 of 1 pods succeeded, 0 active, 1 failed (DeadlineExceeded)"},
+    {JOB, "'completions':3", "'failed':1,'uncountedTerminatedPods':{'failed':['a'],'succeeded':['b']}," WITH(IS(FailureTarget, True, )), "failed JobFailed: 1 of 3 pods succeeded, 0 active, 2 failed"},
     {JOB, "'suspend':true", "", "paused Suspended"},
     {JOB, "", WITH(IS(Suspended, True, )), "paused Suspended"},
     {JOB, "'suspend':false", WITH(IS(Suspended, True, )), "progressing"},
