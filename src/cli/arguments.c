@@ -204,6 +204,7 @@ static int settle_command(const parser *state)
 static void complete_options(cli_arguments *arguments)
 {
     ksettle_gate_opts *gate = &arguments->gate;
+    arguments->client.context = arguments->context.value;
     arguments->client.as_groups = arguments->as_groups.items;
     gate->until = arguments->until.items;
     gate->fail_on = arguments->fail_on.items;

@@ -2,6 +2,7 @@
 #ifndef KSETTLE_CLI_ARGUMENTS_H
 #define KSETTLE_CLI_ARGUMENTS_H
 
+#include "cli/results.h"
 #include "cli/values.h"
 #include "sidecar/sidecar.h"
 
@@ -44,6 +45,8 @@ typedef struct cli_arguments {
     cli_list images;
     cli_list annotations;
     cli_list as_groups;
+    cli_last context;
+    const char *result_paths[CLI_RESULT_KINDS];
     cli_shard shard;
     cli_format format;
     uint32_t verbosity;
@@ -53,6 +56,7 @@ typedef struct cli_arguments {
     ksettle_flag local;
     ksettle_flag watch;
     ksettle_flag serve_logs;
+    ksettle_flag problems;
     ksettle_flag quiet;
     ksettle_flag help;
     ksettle_flag version;

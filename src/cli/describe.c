@@ -147,14 +147,20 @@ void cli_describe_cause(cli_canvas *canvas, const ksettle_cause *cause, size_t i
         cli_print(canvas, CLI_PLAIN, ": %s", cause->message);
     describe_pods(canvas, cause);
     cli_end_line(canvas);
+}
+
+void cli_describe_log(cli_canvas *canvas, const ksettle_cause *cause, size_t indent)
+{
     cli_describe_lines(canvas, cause->log, indent + 2, canvas->terminal.unicode ? "│ " : "| ");
 }
 
 void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t indent)
 {
     const ksettle_cause *cause;
-    for (size_t i = 0; (cause = ksettle_item_cause_at(item, i)); i++)
+    for (size_t i = 0; (cause = ksettle_item_cause_at(item, i)); i++) {
         cli_describe_cause(canvas, cause, indent);
+        cli_describe_log(canvas, cause, indent);
+    }
 }
 
 void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
@@ -172,8 +178,7 @@ void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
         *repeated = '\0';
 }
 
-void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char *home_ns,
-                       size_t indent)
+void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const char *home_ns)
 {
     char label[CLI_LABEL_SIZE];
     ksettle_verdict verdict;
@@ -182,5 +187,4 @@ void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char 
     cli_print(canvas, cli_state_style(verdict.state), "%s", ksettle_state_name(verdict.state));
     cli_print(canvas, CLI_PLAIN, ": %s", verdict.message);
     cli_end_line(canvas);
-    cli_describe_causes(canvas, item, indent);
 }

@@ -27,16 +27,18 @@ int32_t cli_counts_done(const ksettle_counts *counts);
 
 void cli_describe_bar(cli_canvas *canvas, const ksettle_counts *counts, size_t width);
 
-/* A line, and then the container's log if it has been read. */
+/* One line; and beneath it the container's log, if that has been read. */
 void cli_describe_cause(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
+void cli_describe_log(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
+
+/* Both, for each cause. */
 void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t indent);
 
 /* The item's verdict, less the clause that repeats its first cause. */
 void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict);
 
-/* "LABEL STATE: MESSAGE" to the end of the line, and then the causes. */
-void cli_describe_item(cli_canvas *canvas, const ksettle_item *item, const char *home_ns,
-                       size_t indent);
+/* "LABEL STATE: MESSAGE" to the end of the line. */
+void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const char *home_ns);
 
 /* A line for each line of `text`, after `indent` spaces and `prefix`. */
 void cli_describe_lines(cli_canvas *canvas, const char *text, size_t indent, const char *prefix);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/exit_code.h"
+#include "cli/slim.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -29,6 +30,13 @@ static int unreadable(const char *name, int failure, ksettle_error **error)
     return CLI_USAGE(error, "cannot read %s: %s", name, strerror(failure));
 }
 
+static int add_object(json_t *object, void *arg, ksettle_error **error)
+{
+    cli_files *files = arg;
+    json_t *kept = files->whole ? json_incref(object) : cli_slim_manifest(object);
+    return json_array_append_new(files->objects, kept) ? KSETTLE__NOMEM(error) : 0;
+}
+
 /* A NULL `path` is standard input. */
 static int add_file(cli_files *files, const char *path, ksettle_error **error)
 {
@@ -41,8 +49,8 @@ static int add_file(cli_files *files, const char *path, ksettle_error **error)
     int rc = failure ? unreadable(name, failure, error)
                      : ksettle_manifest_parse(ksettle__buffer_text(&data), data.size, name,
                                               &objects, error);
-    if (!rc && json_array_extend(files->objects, objects) != 0)
-        rc = KSETTLE__NOMEM(error);
+    for (size_t i = 0; !rc && i < json_array_size(objects); i++)
+        rc = add_object(json_array_get(objects, i), files, error);
     json_decref(objects);
     ksettle__buffer_free(&data);
     return rc;
@@ -149,6 +157,35 @@ int cli_files_add(cli_files *files, const char *paths, ksettle_error **error)
         if (rc || !*paths)
             return rc;
     }
+}
+
+static const char *metadata_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(json_object_get(object, "metadata"), key));
+}
+
+bool cli_files_stray(const cli_files *files, const char *ns, char *note, size_t note_size)
+{
+    const json_t *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(files->objects); i++) {
+        const json_t *object = json_array_get(files->objects, i);
+        const char *own = metadata_text(object, "namespace");
+        if (ksettle__text_empty(own) || strcmp(own, ns) == 0)
+            continue;
+        if (count++ == 0)
+            first = object;
+    }
+    if (count == 0)
+        return false;
+    char others[64] = "";
+    if (count > 1)
+        ksettle__text_format(others, sizeof others, " (and to %zu more)", count - 1);
+    ksettle__text_format(note, note_size,
+                         "-n %s does not apply to %s %s%s: its file puts it in the namespace %s",
+                         ns, json_string_value(json_object_get(first, "kind")),
+                         metadata_text(first, "name"), others, metadata_text(first, "namespace"));
+    return true;
 }
 
 void cli_files_free(cli_files *files)

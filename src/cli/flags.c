@@ -115,6 +115,14 @@ static const cli_flag sidecar_flags[] = {
 static const cli_flag output_flags[] = {
     {"output", "o", "FORMAT", &format, AT(format), ANY,
      "text (default); json, a record a line; or name, for what is ready"},
+    {"problems", "", "", &cli_switch, AT(problems), STATUS,
+     "list only what is not ready, worst first, and a total"},
+    {"junit", "", "FILE", &cli_file, AT(result_paths[CLI_JUNIT]), WAIT | STATUS,
+     "also write JUnit XML, with a test case for each object"},
+    {"summary", "", "FILE", &cli_file, AT(result_paths[CLI_SUMMARY]), WAIT | STATUS,
+     "also append a summary in Markdown, as to $GITHUB_STEP_SUMMARY"},
+    {"result-file", "", "FILE", &cli_file, AT(result_paths[CLI_RESULT_RECORD]), WAIT | STATUS,
+     "also write the result record, as JSON"},
     {"quiet", "q", "", &cli_switch, AT(quiet), ANY,
      "print no progress; status answers by its exit code alone"},
     {"verbose", "v", "", &cli_level, AT(verbosity), ANY,
@@ -129,7 +137,7 @@ static const cli_flag output_flags[] = {
 static const cli_flag connection_flags[] = {
     {"kubeconfig", "", "FILE", &cli_path, AT(client.kubeconfig), ANY,
      "default: $KUBECONFIG, ~/.kube/config, then the pod's service account"},
-    {"context", "", "NAME", &cli_setting, AT(client.context), ANY,
+    {"context", "", "NAME", &cli_last_of, AT(context), ANY,
      "the kubeconfig's context to use"},
     {"cluster", "", "NAME", &cli_setting, AT(client.cluster), ANY,
      "the kubeconfig's cluster to use"},

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "base/ci_commands.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/exit_code.h"
@@ -8,22 +9,39 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 cli_output cli_output_open(int fd)
 {
     return (cli_output){.fd = fd, .canvas.terminal = cli_terminal_of(fd)};
 }
 
-void cli_output_record(cli_output *output, json_t *record)
+bool cli_same_file(int fd, int other_fd)
 {
-    sidecar_put_json(&output->canvas.text, record);
-    ksettle__buffer_putc(&output->canvas.text, '\n');
+    struct stat one;
+    struct stat other;
+    return fstat(fd, &one) == 0 && fstat(other_fd, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
 }
 
+void cli_put_record(ksettle__buffer *out, json_t *record)
+{
+    const size_t start = out->size;
+    sidecar_put_json(out, record);
+    ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_JSON);
+    ksettle__buffer_putc(out, '\n');
+}
+
+void cli_output_record(cli_output *output, json_t *record)
+{
+    cli_put_record(&output->canvas.text, record);
+}
+
+/* Every line of both streams passes here, but for those of cli_complain(). */
 static int deliver(cli_output *output)
 {
     ksettle__buffer *text = &output->canvas.text;
-    if (text->failed)
+    if (!ksettle__escape_ci_commands(text, 0, KSETTLE__SYNTAX_TEXT))
         return ENOMEM;
     return output->spool ? cli_spool_put(output->spool, text, output->gap)
                          : ksettle__file_write_fd(output->fd, text);
@@ -53,5 +71,16 @@ void cli_complain(const char *format, ...)
     va_start(args, format);
     ksettle__text_vformat_plain(text, sizeof text, format, args);
     va_end(args);
-    fprintf(stderr, "ksettle: %s\n", text);
+
+    char line[2 * sizeof text];
+    char *end = line;
+    ksettle__ci_scanner scanner = {.in_line = true};
+    for (const char *at = text; *at; at++) {
+        const char *escape = ksettle__ci_scan(&scanner, *at, KSETTLE__SYNTAX_TEXT);
+        if (escape)
+            end = stpcpy(end, escape);
+        else
+            *end++ = *at;
+    }
+    fprintf(stderr, "ksettle: %.*s\n", (int)(end - line), line);
 }

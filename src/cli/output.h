@@ -17,7 +17,10 @@ typedef struct cli_output {
 
 cli_output cli_output_open(int fd);
 
-/* Adds a record as one line, and releases it. NULL, for want of memory, is a loss. */
+bool cli_same_file(int fd, int other_fd);
+
+/* These add a record as one line, and release it. NULL, for want of memory, is a loss. */
+void cli_put_record(ksettle__buffer *out, json_t *record);
 void cli_output_record(cli_output *output, json_t *record);
 
 /* Hands everything to the spool; without one, writes it however long that takes. */

@@ -39,7 +39,8 @@ int cli_report_close(cli_report *report, int code)
     cli_report_make_room(report);
     cli_output_flush(&report->err);
     ksettle__buffer_free(&report->err.canvas.text);
-    ksettle__table_free(&report->told);
+    ksettle__table_free(&report->told_verdicts);
+    ksettle__table_free(&report->told_causes);
     return cli_output_close(&report->out, code);
 }
 
@@ -98,34 +99,67 @@ static uint32_t hash_item(const ksettle_item *item)
     return ksettle__hash(&item, sizeof item, 0);
 }
 
-/* Remembers `text` as the item's last. Without memory everything is news. */
-static bool is_news(cli_report *report, ksettle_item *item, const char *text)
+/* Remembers what the canvas holds from `start` as the item's last. Without memory all is news. */
+static bool is_news(ksettle__table *told, ksettle_item *item, const cli_canvas *canvas,
+                    size_t start)
 {
-    const uint32_t mark = ksettle__hash_text(text, 0);
-    ksettle__slot *slot = ksettle__table_find(&report->told, hash_item(item), same_item, item);
+    const uint32_t mark = ksettle__hash_text(ksettle__buffer_text(&canvas->text) + start, 0);
+    ksettle__slot *slot = ksettle__table_find(told, hash_item(item), same_item, item);
     if (slot && slot->mark == mark)
         return false;
-    if (slot || (slot = ksettle__table_add(&report->told, hash_item(item), item)))
+    if (slot || (slot = ksettle__table_add(told, hash_item(item), item)))
         slot->mark = mark;
     return true;
 }
 
-/* Most events change nothing that a person would read. */
+static void forget(ksettle__table *told, const ksettle_item *item)
+{
+    ksettle__slot *slot = ksettle__table_find(told, hash_item(item), same_item, item);
+    if (slot)
+        ksettle__table_remove(told, slot);
+}
+
+static void take_back(cli_canvas *canvas, size_t start)
+{
+    canvas->text.size = start;
+    canvas->text.data[start] = '\0';
+}
+
+/*
+ * Most events change nothing that a person would read, and a change of counts need not repeat the
+ * causes. A wait keeps the story of a failure, and all logs, for its last lines.
+ */
 static void tell_change(cli_report *report, ksettle_item *item)
 {
     cli_canvas *canvas = &report->out.canvas;
+    const bool verbose = report->arguments->verbosity > 0;
+    const bool ends_wait = report->arguments->command == CLI_WAIT && !verbose &&
+                           ksettle_item_state(item) == KSETTLE_STATE_FAILED;
     const size_t start = canvas->text.size;
     stamp(canvas);
-    const size_t stamped = canvas->text.size;
-    cli_describe_item(canvas, item, report->home_ns, LINE_INDENT);
+    const size_t verdict_start = canvas->text.size;
+    if (ends_wait) {
+        char label[CLI_LABEL_SIZE];
+        cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
+        cli_print(canvas, CLI_RED, "failed");
+        cli_end_line(canvas);
+    } else {
+        cli_describe_verdict(canvas, item, report->home_ns);
+    }
+    const bool new_verdict = is_news(&report->told_verdicts, item, canvas, verdict_start);
+
+    const size_t causes_start = canvas->text.size;
+    const ksettle_cause *cause;
+    for (size_t i = 0; !ends_wait && (cause = ksettle_item_cause_at(item, i)); i++)
+        cli_describe_cause(canvas, cause, LINE_INDENT);
     if (canvas->text.failed)
         return;
-    if (is_news(report, item, canvas->text.data + stamped) || report->arguments->verbosity > 0) {
+    const bool has_causes = canvas->text.size > causes_start;
+    const bool new_causes = is_news(&report->told_causes, item, canvas, causes_start) && has_causes;
+    if (!new_causes && !verbose)
+        take_back(canvas, new_verdict ? causes_start : start);
+    if (canvas->text.size > start)
         report->told_ms = report->elapsed_ms;
-        return;
-    }
-    canvas->text.size = start;
-    canvas->text.data[start] = '\0';
 }
 
 static void tell_deletion(cli_report *report, const ksettle_item *item)
@@ -136,9 +170,8 @@ static void tell_deletion(cli_report *report, const ksettle_item *item)
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
     cli_print(canvas, CLI_PLAIN, "deleted");
     cli_end_line(canvas);
-    ksettle__slot *slot = ksettle__table_find(&report->told, hash_item(item), same_item, item);
-    if (slot)
-        ksettle__table_remove(&report->told, slot);
+    forget(&report->told_verdicts, item);
+    forget(&report->told_causes, item);
 }
 
 static void tell_line(cli_report *report, const ksettle_event *event)

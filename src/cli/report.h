@@ -24,7 +24,10 @@ typedef struct cli_report {
     int obstacle;        /* to standard output, as last told */
     bool changed;        /* since the last frame */
     bool drawn;          /* a frame is on the screen */
-    ksettle__table told; /* of items, each marked with a hash of its last lines */
+
+    /* Of items, each marked with a hash of what was last written about it. */
+    ksettle__table told_verdicts;
+    ksettle__table told_causes;
 } cli_report;
 
 void cli_report_open(cli_report *report, const cli_arguments *arguments, int out_fd, int err_fd);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/targets.h"
 
 #include <unistd.h>
 
@@ -122,28 +121,58 @@ static int read_rules(const cli_list *paths, ksettle_rules **rules, ksettle_erro
     return rc;
 }
 
-int cli_session_open(cli_session *session, const cli_arguments *arguments, ksettle_error **error)
+void cli_session_init(cli_session *session, const cli_arguments *arguments)
 {
     *session = (cli_session){0};
     cli_report_open(&session->report, arguments, STDOUT_FILENO, STDERR_FILENO);
+}
+
+int cli_session_read(cli_session *session, ksettle_error **error)
+{
+    const cli_arguments *arguments = session->report.arguments;
+    const int rc = cli_targets_read(&session->targets, arguments, error);
+    return rc ? rc : read_rules(&arguments->rule_files, &session->rules, error);
+}
+
+static void free_input(cli_session *session)
+{
+    ksettle_rules_unref(session->rules);
+    session->rules = NULL;
+    cli_targets_free(&session->targets);
+}
+
+/* Says where the command line may not mean what it seems to. */
+static void note_surprises(cli_session *session)
+{
+    cli_report *report = &session->report;
+    const cli_arguments *arguments = report->arguments;
+    const cli_files *files = &session->targets.files;
+    if (files->skipped_folder)
+        cli_report_notice(report, "the folder %s was not read; -R reads it", files->skipped_folder);
+    if (arguments->local)
+        return;
+    if (arguments->context.repeated)
+        cli_report_notice(report, "--context was given more than once, and only the last counts; "
+                                  "--contexts A,B takes several");
+    char text[1024];
+    if (arguments->client.ns && cli_files_stray(files, arguments->client.ns, text, sizeof text))
+        cli_report_notice(report, "%s", text);
+}
+
+int cli_session_start(cli_session *session, ksettle_error **error)
+{
+    const cli_arguments *arguments = session->report.arguments;
     ksettle_gate_opts opts = arguments->gate;
-    cli_targets targets;
-    int rc = cli_targets_read(&targets, arguments, error);
+    opts.rules = session->rules;
+    opts.targets = session->targets.words.items;
+    opts.manifests = session->targets.files.objects;
+    if (!opts.targets) /* -A is for kinds, and leaves files alone */
+        opts.ns = arguments->client.ns;
+    const int rc = arguments->local ? ksettle_gate_judge(&opts, &session->gate, error)
+                                    : start_gate(session, &opts, error);
     if (!rc)
-        rc = read_rules(&arguments->rule_files, &opts.rules, error);
-    if (!rc) {
-        opts.targets = targets.words.items;
-        opts.manifests = targets.files.objects;
-        if (!opts.targets) /* -A is for kinds, and leaves files alone */
-            opts.ns = arguments->client.ns;
-        rc = arguments->local ? ksettle_gate_judge(&opts, &session->gate, error)
-                              : start_gate(session, &opts, error);
-    }
-    if (!rc && targets.files.skipped_folder)
-        cli_report_notice(&session->report, "the folder %s was not read; -R reads it",
-                          targets.files.skipped_folder);
-    ksettle_rules_unref(opts.rules);
-    cli_targets_free(&targets);
+        note_surprises(session);
+    free_input(session);
     return rc;
 }
 
@@ -183,6 +212,7 @@ static void close_loop(cli_session *session)
 int cli_session_close(cli_session *session, int code)
 {
     cli_report_make_room(&session->report);
+    free_input(session);
     ksettle_gate_close(session->gate);
     ksettle_client_close(session->client);
     if (session->has_loop)

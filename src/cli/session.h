@@ -3,6 +3,7 @@
 #define KSETTLE_CLI_SESSION_H
 
 #include "cli/report.h"
+#include "cli/targets.h"
 
 #include <signal.h>
 
@@ -22,6 +23,8 @@ struct cli_session {
     void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
     void *arg;
 
+    cli_targets targets;  /* until the gate has started */
+    ksettle_rules *rules; /* likewise */
     bool has_loop;
     uint64_t started_ms;
     uv_signal_t signals[CLI_SIGNAL_COUNT];
@@ -30,8 +33,14 @@ struct cli_session {
     uv_prepare_t flusher;
 };
 
-/* Reads the files and starts the gate. Close the session either way. */
-int cli_session_open(cli_session *session, const cli_arguments *arguments, ksettle_error **error);
+/* From here on the session must be closed. */
+void cli_session_init(cli_session *session, const cli_arguments *arguments);
+
+/* Reads the targets and the rules, which may wait for standard input. */
+int cli_session_read(cli_session *session, ksettle_error **error);
+
+/* Starts the gate; with --local, also ends it. */
+int cli_session_start(cli_session *session, ksettle_error **error);
 
 /* Until the gate ends, a signal comes, or a watch has nowhere to write. */
 void cli_session_run(cli_session *session);

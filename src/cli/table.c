@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "cli/describe.h"
+#include "cli/urgency.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,17 +15,11 @@ enum {
     STATE_WIDTH = sizeof "progressing" - 1,
 };
 
-/* Worst first. */
-static const ksettle_state by_urgency[] = {
-    KSETTLE_STATE_FAILED,      KSETTLE_STATE_DEGRADED, KSETTLE_STATE_PAUSED,
-    KSETTLE_STATE_MISSING,     KSETTLE_STATE_UNKNOWN,  KSETTLE_STATE_TERMINATING,
-    KSETTLE_STATE_PROGRESSING, KSETTLE_STATE_READY,
-};
-
 typedef struct table {
     cli_canvas *canvas;
     const ksettle_gate *gate;
     const char *home_ns;
+    bool problems_only;
     size_t label_width;
     size_t score_width; /* 0 if no item has counts */
     size_t bar_width;
@@ -53,6 +48,8 @@ static size_t count_causes(const ksettle_item *item)
 static void measure(table *layout)
 {
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(layout->gate, item));) {
+        if (layout->problems_only && ksettle_item_state(item) == KSETTLE_STATE_READY)
+            continue;
         char text[CLI_LABEL_SIZE];
         cli_label(text, item, layout->home_ns);
         const size_t label_width = cli_text_width(text, strlen(text));
@@ -135,17 +132,17 @@ static void draw_worst(const table *layout, size_t max_lines)
 {
     cli_canvas *canvas = layout->canvas;
     const size_t end = canvas->lines + max_lines - 1;
-    size_t hidden[KSETTLE__COUNT(by_urgency)];
-    for (size_t i = 0; i < KSETTLE__COUNT(by_urgency); i++) {
-        hidden[i] = ksettle_gate_count_in(layout->gate, by_urgency[i]);
-        hidden[i] -= hidden[i] > 0 ? draw_some(layout, by_urgency[i], end) : 0;
+    size_t hidden[CLI_STATE_COUNT];
+    for (size_t i = 0; i < CLI_STATE_COUNT; i++) {
+        hidden[i] = ksettle_gate_count_in(layout->gate, cli_states_by_urgency[i]);
+        hidden[i] -= hidden[i] > 0 ? draw_some(layout, cli_states_by_urgency[i], end) : 0;
     }
     const char *separator = "  and";
-    for (size_t i = 0; i < KSETTLE__COUNT(by_urgency); i++) {
+    for (size_t i = 0; i < CLI_STATE_COUNT; i++) {
         if (hidden[i] == 0)
             continue;
         cli_print(canvas, CLI_DIM, "%s %zu more %s", separator, hidden[i],
-                  ksettle_state_name(by_urgency[i]));
+                  ksettle_state_name(cli_states_by_urgency[i]));
         separator = ",";
     }
     if (canvas->column > 0)
@@ -165,5 +162,15 @@ void cli_table_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *ho
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
         draw_row(&layout, item);
         cli_describe_causes(canvas, item, CAUSE_INDENT);
+    }
+}
+
+void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns)
+{
+    table layout = {.canvas = canvas, .gate = gate, .home_ns = home_ns, .problems_only = true};
+    measure(&layout);
+    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
+        draw_row(&layout, walk.item);
+        cli_describe_causes(canvas, walk.item, CAUSE_INDENT);
     }
 }

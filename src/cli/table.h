@@ -13,4 +13,7 @@
 void cli_table_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns,
                     size_t max_lines);
 
+/* Only the items that are not ready, worst first. */
+void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns);
+
 #endif

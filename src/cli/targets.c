@@ -69,7 +69,8 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
 
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
 {
-    *targets = (cli_targets){.files.recursive = arguments->recursive};
+    *targets =
+        (cli_targets){.files = {.recursive = arguments->recursive, .whole = arguments->local}};
     int rc = split(targets, &arguments->words, error);
     if (!rc)
         rc = check_words(&targets->words, arguments, error);
@@ -83,4 +84,5 @@ void cli_targets_free(cli_targets *targets)
     free(targets->words.items);
     free(targets->storage);
     cli_files_free(&targets->files);
+    *targets = (cli_targets){0};
 }

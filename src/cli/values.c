@@ -97,6 +97,13 @@ static int read_setting(const cli_type *type, const char *text, void *field)
     return 0;
 }
 
+static int read_last(const cli_type *type, const char *text, void *field)
+{
+    cli_last *last = field;
+    last->repeated |= last->value && strcmp(last->value, text) != 0;
+    return read_setting(type, text, &last->value);
+}
+
 static int read_text(const cli_type *type, const char *text, void *field)
 {
     return *text ? read_setting(type, text, field) : KSETTLE_EINVAL;
@@ -171,6 +178,7 @@ const cli_type cli_level = {.read = read_level, .expected = "a whole number", .b
 const cli_type cli_text = {.read = read_text};
 const cli_type cli_setting = {.read = read_setting};
 const cli_type cli_path = {.read = read_setting, .path = true};
+const cli_type cli_last_of = {.read = read_last};
 const cli_type cli_file = {.read = read_text, .path = true};
 const cli_type cli_texts = {.read = cli_read_item};
 const cli_type cli_paths = {.read = cli_read_item, .path = true};

@@ -17,6 +17,11 @@ typedef struct cli_shard {
     uint32_t count; /* 0 is no sharding */
 } cli_shard;
 
+typedef struct cli_last {
+    const char *value; /* NULL for an empty one */
+    bool repeated;     /* it took the place of another */
+} cli_last;
+
 typedef struct cli_type cli_type;
 struct cli_type {
     /* Returns 0, KSETTLE_EINVAL or KSETTLE_ENOMEM. `text` is NULL for a bare switch. */
@@ -39,6 +44,7 @@ extern const cli_type cli_level;    /* uint32_t; each bare use adds one */
 extern const cli_type cli_text;     /* const char *, never empty */
 extern const cli_type cli_setting;  /* const char *; empty is NULL, as in kubectl */
 extern const cli_type cli_path;     /* the same, naming a file */
+extern const cli_type cli_last_of;  /* cli_last */
 extern const cli_type cli_file;     /* const char *, never empty, naming a file */
 extern const cli_type cli_texts;    /* cli_list */
 extern const cli_type cli_paths;    /* cli_list */

@@ -5,7 +5,6 @@
 #include "cli/summary.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 #define GAP "lines were dropped here, as they were not read in time"
 
@@ -33,14 +32,6 @@ static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
     uv_stop(&self->session.loop);
 }
 
-static bool is_same_file(int fd, int other_fd)
-{
-    struct stat one;
-    struct stat other;
-    return fstat(fd, &one) == 0 && fstat(other_fd, &other) == 0 && one.st_dev == other.st_dev &&
-           one.st_ino == other.st_ino;
-}
-
 /* Two threads on one file would cut into each other's lines. */
 static int spool_output(watch *self)
 {
@@ -50,7 +41,7 @@ static int spool_output(watch *self)
                           ? "{\"event\":\"notice\",\"message\":\"" GAP "\"}\n"
                           : report->err.gap;
     report->err.spool = self->err_spool = cli_spool_start(report->err.fd);
-    if (is_same_file(report->out.fd, report->err.fd))
+    if (cli_same_file(report->out.fd, report->err.fd))
         report->out.spool = self->err_spool;
     else
         report->out.spool = self->out_spool = cli_spool_start(report->out.fd);
@@ -62,8 +53,10 @@ static int spool_output(watch *self)
 static int start(watch *self, const cli_arguments *arguments)
 {
     cli_session *session = &self->session;
-    int rc = cli_session_open(session, arguments, &self->error);
-    if (rc)
+    cli_session_init(session, arguments);
+    int rc;
+    if ((rc = cli_session_read(session, &self->error)) ||
+        (rc = cli_session_start(session, &self->error)))
         return rc;
     session->on_event = on_event;
     session->arg = self;
@@ -82,14 +75,15 @@ static int start(watch *self, const cli_arguments *arguments)
 static int code_of_ending(watch *self)
 {
     cli_session *session = &self->session;
-    if (self->error)
-        return cli_summarize_error(&session->report, self->error);
-    if (session->signal)
+    const int failure = session->report.out.failure;
+    if (!self->error && session->signal)
         return CLI_EXIT_READY;
-    if (session->report.out.failure)
-        return session->report.out.failure == EPIPE ? CLI_EXIT_SIGNAL + SIGPIPE : CLI_EXIT_USAGE;
-    return cli_summarize_error(&session->report,
-                               ksettle_error_copy(ksettle_gate_error(session->gate)));
+    if (!self->error && failure)
+        return failure == EPIPE ? CLI_EXIT_SIGNAL + SIGPIPE : CLI_EXIT_USAGE;
+    const cli_ending ending =
+        cli_ending_of_error(self->error ? self->error : ksettle_gate_error(session->gate));
+    cli_summarize(&session->report, &ending);
+    return ending.code;
 }
 
 int cli_watch(const cli_arguments *arguments)
@@ -100,6 +94,7 @@ int cli_watch(const cli_arguments *arguments)
     sidecar_close(self.sidecar);
     const int code = cli_session_close(&self.session, code_of_ending(&self));
     sidecar_free(self.sidecar);
+    ksettle_error_free(self.error);
     cli_spool_close(self.out_spool);
     cli_spool_close(self.err_spool);
     return code;

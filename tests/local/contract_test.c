@@ -23,10 +23,12 @@
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
     "-h=false --help=false --version=false "
 
+#define RESULTS "--junit a --summary a --result-file a"
+
 static const char *const pinned[] = {
     [CLI_WAIT] = EVERYWHERE "--timeout 2 --fail-after never --stable-for 1 --follow -o name "
-                            "--local=false -w --watch",
-    [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name",
+                            "--local=false -w --watch " RESULTS,
+    [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name --problems " RESULTS,
     [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
                              "--exec-timeout 1 --exec-parallel 1 --serve-logs=false",
 };

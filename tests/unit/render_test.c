@@ -79,6 +79,7 @@ START_TEST(a_cause_from_the_cluster_stays_text)
                                  .log = "first\a\r\n\n\033]0;title\xff\n"};
     cli_canvas canvas = {0};
     cli_describe_cause(&canvas, &cause, 2);
+    cli_describe_log(&canvas, &cause, 2);
     ck_assert_str_eq(take(&canvas),
                      "  Crash?[2J: one  ::error::two (pods a, b and 5 more; container main)\n"
                      "    | first?\n"
