@@ -1,0 +1,144 @@
+# shellcheck shell=bash
+# Builds the libraries for `machine` into `prefix`, each with only what ksettle uses. A function
+# build_PACKAGE runs in the unpacked source.
+
+compiler=${prefix:?}/bin/cc
+# A section for each function lets the linker drop what is never called.
+common_flags="-fPIE -ffunction-sections -fdata-sections -fstack-protector-strong -fno-asynchronous-unwind-tables"
+
+# gcc, with musl's headers, start files and libraries in place of glibc's.
+write_compiler() {
+    local gcc=${machine:?}-linux-gnu-gcc
+    mkdir -p "$prefix/bin"
+    cat >"$compiler" <<END
+#!/bin/sh
+exec $gcc -nostdinc -isystem "$prefix/include" -isystem "$("$gcc" -print-file-name=include)" \\
+    -B "$prefix/lib" -L "$prefix/lib" -static-pie "\$@"
+END
+    chmod +x "$compiler"
+}
+
+# configure_cross CMAKE_OPTION...: finds nothing but what is in the prefix.
+configure_cross() {
+    PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig cmake -G Ninja -Wno-dev \
+        -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR="$machine" \
+        -DCMAKE_C_COMPILER="$compiler" -DCMAKE_AR="$(command -v "$machine-linux-gnu-gcc-ar")" \
+        -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY \
+        -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_BUILD_TYPE=Release \
+        -DCMAKE_C_FLAGS="$common_flags" -DCMAKE_C_FLAGS_RELEASE="-O2 -DNDEBUG" "$@"
+}
+
+install_with_cmake() {
+    configure_cross -S . -B out -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
+    cmake --build out --parallel "$(nproc)" --target install
+}
+
+build_musl() {
+    local gcc=$machine-linux-gnu-gcc header
+    ./configure --prefix="$prefix" --target="$machine-linux-gnu" --disable-shared --disable-wrapper \
+        CFLAGS="-fPIE -fstack-protector-strong"
+    make --jobs "$(nproc)" install
+    # The kernel's headers are the same for every C library.
+    for header in linux/types.h asm/types.h asm-generic/types.h; do
+        header=$("$gcc" -M -E -include "$header" -x c /dev/null | grep -om1 "/[^ ]*/$header")
+        cp --recursive --dereference "${header%/*}" "$prefix/include"
+    done
+}
+
+# It reads no openssl.cnf: a machine's own is written for another build, and may name modules.
+build_openssl() {
+    # shellcheck disable=SC2086 # a list of flags
+    ./Configure "linux-$machine" --prefix="$prefix" --libdir=lib --openssldir=/etc/ssl \
+        CC="$compiler" AR="$machine-linux-gnu-ar" RANLIB="$machine-linux-gnu-ranlib" \
+        -Os $common_flags no-{shared,module,dso,engine,legacy,autoload-config,async,tests} \
+        no-{ssl3,tls1,tls1_1,dtls,comp,psk,srp,srtp,nextprotoneg,ssl-trace,ui-console,filenames} \
+        no-{cmp,cms,ct,ocsp,rfc3779,ts,dh,dsa,ec2m,gost,sm2,sm3,sm4,cmac,ocb,scrypt,siphash,siv} \
+        no-{aria,bf,blake2,camellia,cast,des,idea,md4,mdc2,rc2,rc4,rmd160,seed,whirlpool}
+    make --jobs "$(nproc)" build_libs
+    make install_dev
+}
+
+build_libuv1() {
+    install_with_cmake -DLIBUV_BUILD_SHARED=OFF
+    cp "$prefix/lib/pkgconfig/libuv-static.pc" "$prefix/lib/pkgconfig/libuv.pc"
+    sed -i 's/-l:libuv.a/-luv/' "$prefix/lib/pkgconfig/libuv.pc"
+}
+
+build_jansson() {
+    install_with_cmake -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON
+}
+
+# Its CMake files install no pkg-config file.
+build_libyaml() {
+    install_with_cmake -DYAML_STATIC_LIB_NAME=yaml
+    printf 'Name: yaml\nDescription: YAML\nVersion: 0.2\nLibs: -L%s -lyaml\n' "$prefix/lib" \
+        >"$prefix/lib/pkgconfig/yaml-0.1.pc"
+}
+
+build_nghttp2() {
+    install_with_cmake -DENABLE_LIB_ONLY=ON -DBUILD_STATIC_LIBS=ON -DENABLE_DOC=OFF
+}
+
+build_zlib() {
+    CHOST=$machine-linux-gnu CC=$compiler CFLAGS="-O3 $common_flags" \
+        ./configure --static --prefix="$prefix"
+    make --jobs "$(nproc)" install
+}
+
+build_curl() {
+    install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DCURL_ZLIB=ON \
+        -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DCMAKE_UNITY_BUILD=ON \
+        -DCURL_{BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2}=OFF -DUSE_LIBIDN2=OFF -DENABLE_UNIX_SOCKETS=OFF \
+        -DCURL_CA_{BUNDLE,PATH}=none -DCURL_DISABLE_{DIGEST,KERBEROS,NEGOTIATE}_AUTH=ON \
+        -DCURL_DISABLE_{ALTSVC,AWS,BINDLOCAL,COOKIES,DOH,FORM_API,GETOPTIONS,HSTS,MIME,NETRC}=ON \
+        -DCURL_DISABLE_{NTLM,OPENSSL_AUTO_LOAD_CONFIG,PROGRESS_METER,SHUFFLE_DNS,SRP,WEBSOCKETS}=ON
+}
+
+# After it has refused an unknown Upgrade, 4.3.5 goes on to use the request's headers, which it may
+# have freed. The edit makes it hang up there.
+build_libwebsockets() {
+    local server=lib/roles/http/server/server.c
+    sed -i.before '/Unknown upgrade/,/bail_nuke_ah/s/lws_http_transaction_completed(wsi)/1/' "$server"
+    ! cmp --quiet "$server" "$server.before" || die "the edit of $server no longer applies"
+    install_with_cmake -DLWS_WITH_LIBUV=ON -DLWS_IPV6=ON -DLWS_WITH_NO_LOGS=ON -DDISABLE_WERROR=ON \
+        -DLWS_WITHOUT_TESTAPPS=ON -DLWS_HAVE_LIBCAP=OFF \
+        -DLWS_{UNIX_SOCK,SSL_CLIENT_USE_OS_CA_CERTS,LOG_TAG_LIFECYCLE}=OFF \
+        -DLWS_WITH_{SHARED,EVLIB_PLUGINS,HTTP2,SYS_STATE,SYS_SMD,TLS_SESSIONS,CONMON,NETLINK}=OFF \
+        -DLWS_WITH_{LEJP,LEJP_CONF,DIR,LWSAC,UDP,EXPORT_LWSTARGETS}=OFF
+}
+
+# Builds each library whose pin or recipe has changed, and those after it, which may use it.
+build_libraries() {
+    local package key=$common_flags work=$prefix/work
+    write_compiler
+    mkdir -p "$prefix/built" "$prefix/notices"
+    for package in $(pinned_packages); do
+        key=$({ echo "$key" && pin_of "$package" && declare -f "build_$package"; } | sha256sum)
+        [[ ! -e $prefix/built/$package || $(<"$prefix/built/$package") != "$key" ]] || continue
+        step "Building $package for $machine"
+        fetch_package "$package"
+        rm -rf "$work" "$prefix/built/$package"
+        mkdir "$work"
+        # In the background, as a tested command would run without errexit.
+        (
+            cd "$work" || exit
+            unpack "$package"
+            "build_$package"
+            find . -maxdepth 1 -type f -iregex '\./\(copying\|copyright\|licen[cs]e\)\(\.txt\|-extra\)?' |
+                sort | xargs cat >"$prefix/notices/$package"
+        ) &>"$work.log" &
+        wait $! || { tail -n 30 "$work.log" >&2 && die "cannot build $package; see $work.log"; }
+        echo "$key" >"$prefix/built/$package"
+    done
+    rm -rf "$work"
+}
+
+print_notices() {
+    local package
+    echo "The ksettle command is linked with these libraries."
+    for package in $(pinned_packages); do
+        [[ -s $prefix/notices/$package ]] || die "the source of $package has no licence file"
+        printf '\n======== %s\n\n' "$(pin_of "$package" | cut -d' ' -f1,3)"
+        cat "$prefix/notices/$package"
+    done
+}
