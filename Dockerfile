@@ -1,20 +1,18 @@
-# The default target holds ksettle, the libraries that it loads, and the CA roots.
+# The default target holds the static ksettle and the CA roots.
 # `--target shell` adds BusyBox, which `ksettle watch --exec` needs for its sh.
 
 FROM debian:bookworm-slim AS build
-RUN apt-get update && apt-get install --yes --no-install-recommends \
-    busybox ca-certificates cmake gcc libc6-dev libcurl4-openssl-dev libjansson-dev libssl-dev \
-    libuv1-dev libwebsockets-dev libwebsockets-evlib-uv libyaml-dev ninja-build pkg-config zlib1g-dev
+RUN apt-get update && apt-get install --yes --no-install-recommends busybox-static ca-certificates
 COPY . /source
-ENV CFLAGS="-fstack-protector-strong -D_FORTIFY_SOURCE=2" LDFLAGS=-Wl,-z,relro,-z,now
-RUN cmake -S /source -B /build -G Ninja -DBUILD_TESTING=OFF \
-    && cmake --build /build --target ksettle_command \
-    && install --strip /build/bin/ksettle /usr/bin/ksettle \
-    && /source/scripts/lib/gather /image /usr/bin/ksettle /usr/lib/*/libwebsockets-evlib_uv.so \
-       /etc/ssl/certs/ca-certificates.crt \
+WORKDIR /source
+RUN scripts/static \
+    && install -D build-static/ksettle /image/usr/bin/ksettle \
+    && install -D -m 644 build-static/NOTICES.txt /image/usr/share/doc/ksettle/NOTICES.txt \
+    && cp --parents /etc/ssl/certs/ca-certificates.crt /usr/share/doc/ca-certificates/copyright /image \
     && echo 'ksettle:x:65532:65532::/nonexistent:' >/image/etc/passwd \
     && echo 'ksettle:x:65532:' >/image/etc/group \
-    && /source/scripts/lib/gather /shell /bin/busybox \
+    && install -D /bin/busybox /shell/bin/busybox \
+    && cp --parents /usr/share/doc/busybox-static/copyright /shell \
     && busybox --list | grep -vx busybox | xargs -I NAME ln -s busybox /shell/bin/NAME
 
 FROM scratch AS minimal
