@@ -2,6 +2,6 @@
 add_compile_options(${KSETTLE_STRICT_WARNINGS})
 
 add_executable(bench-informer informer.c usage.c)
-target_link_libraries(bench-informer PRIVATE ksettle::ksettle)
+target_link_libraries(bench-informer PRIVATE ksettle::ksettle_static)
 
 add_executable(bench-measure measure.c usage.c)

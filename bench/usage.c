@@ -12,19 +12,24 @@ double clock_ms(clockid_t clock)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-double peak_resident_mib(void)
+/* The figure after `label` in a file of /proc, or 0. */
+static double kib_in(const char *path, const char *label)
 {
-    static const char label[] = "VmHWM:";
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status)
+    FILE *file = fopen(path, "r");
+    if (!file)
         return 0;
     double kib = 0;
-    for (char line[256]; fgets(line, sizeof line, status);) {
+    for (char line[256]; fgets(line, sizeof line, file);) {
         if (strncmp(line, label, strlen(label)) == 0)
             kib = strtod(line + strlen(label), NULL);
     }
-    fclose(status);
-    return kib / 1024;
+    fclose(file);
+    return kib;
+}
+
+double peak_resident_mib(void)
+{
+    return kib_in("/proc/self/status", "VmHWM:") / 1024;
 }
 
 double live_heap_bytes(void)
@@ -33,6 +38,7 @@ double live_heap_bytes(void)
     const struct mallinfo2 heap = mallinfo2();
     return (double)(heap.uordblks + heap.hblkhd);
 #else
-    return 0;
+    /* musl keeps no count, but gives freed pages back at once. */
+    return kib_in("/proc/self/smaps_rollup", "Anonymous:") * 1024;
 #endif
 }

@@ -9,7 +9,7 @@ double clock_ms(clockid_t clock);
 /* Of this program alone: getrusage() would count what the process held before its exec. */
 double peak_resident_mib(void);
 
-/* What malloc has handed out, with its overhead. 0 where the C library does not tell. */
+/* For differences: what malloc has handed out, with its overhead. */
 double live_heap_bytes(void);
 
 #endif

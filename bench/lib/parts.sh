@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# The parts of bench/run. They use the control plane in the folder `cluster`.
+# The parts of bench/run. They use the control plane in the folder `cluster`, and the build of
+# ksettle in the folder `programs`.
 
-programs=${root:?}/build-bench/bin
-peers=$root/build-bench/peers
+peers=${root:?}/build-bench/peers
 samples=$root/build-bench/samples.tsv
 most_on_real_server=10000
 most_slow_runs=3
@@ -24,7 +24,7 @@ use_real_server() {
     sed 's/^ *server: .*/&\n    disable-compression: true/' "$KUBECONFIG" >"$cluster/plain-kubeconfig"
     "$peers/stage" load "$cluster" "$1"
     # This waits for the server's cache to take them in.
-    "$programs/ksettle" wait --quiet --timeout 5m --min-objects "$1" deployments --all-namespaces --all
+    "${programs:?}/ksettle" wait --quiet --timeout 5m --min-objects "$1" deployments --all-namespaces --all
 }
 
 # use_replay_server OBJECTS EVENTS RATE
