@@ -53,8 +53,8 @@ typedef struct ksettle_client_opts {
  * Reads the configuration from disk; nothing is sent until a handle needs it. `opts` may be NULL.
  * Fails with KSETTLE_ECONFIG, naming the file. A client keeps the loop alive until it is closed.
  *
- * Two things change for the whole process: SIGPIPE is ignored, unless it has a handler, and the
- * first WebSocket turns libwebsockets' own logging off.
+ * SIGPIPE is ignored for the whole process, unless it has a handler. libwebsockets' log stays as
+ * the host set it; before libwebsockets 4.3, its warnings about this client's connections go there.
  */
 KSETTLE_API int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *opts,
                                    ksettle_client **client, ksettle_error **error);

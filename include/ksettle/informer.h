@@ -60,6 +60,24 @@ typedef struct ksettle_informer_opts {
     uint32_t shard_count;
 
     uint32_t reserved; /* must be 0 */
+
+    /* See ksettle_informer_confirm(). */
+    void (*on_confirmed)(ksettle_informer *informer, void *arg);
+
+    /*
+     * A new list has found a change that no watch delivered, so the objects may have been through
+     * states that will never be reported. It comes once a list, just before that change.
+     */
+    void (*on_gap)(ksettle_informer *informer, void *arg);
+
+    /*
+     * 1 watches over the HTTP/2 connection that the client's requests use, unless the client
+     * insists on WebSocket. For many small watches: each saves a descriptor and a handshake, but
+     * takes 30 s to notice a silent server.
+     */
+    uint32_t shares_connection;
+
+    uint32_t reserved2; /* must be 0 */
 } ksettle_informer_opts;
 
 /*
@@ -72,7 +90,7 @@ KSETTLE_API uint32_t ksettle_shard_of(const char *ns, const char *name, uint32_t
 KSETTLE_API int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *opts,
                                        ksettle_informer **informer, ksettle_error **error);
 
-/* Accepts NULL. */
+/* Accepts NULL. So do those below, but for ksettle_informer_find(): it is an empty, stale one. */
 KSETTLE_API void ksettle_informer_close(ksettle_informer *informer);
 
 /* NULL until the name is resolved. */
@@ -83,7 +101,8 @@ KSETTLE_API bool ksettle_informer_synced(const ksettle_informer *informer);
 
 /*
  * Whether the cache is following the server. It turns false as soon as a break is noticed, and true
- * again only once every change made during the break has been reported.
+ * again only once every change made during the break has been reported. It reads the clock, so it
+ * is false at once in a process that was stopped for too long, and on_freshness follows.
  */
 KSETTLE_API bool ksettle_informer_fresh(const ksettle_informer *informer);
 
@@ -102,6 +121,20 @@ KSETTLE_API const ksettle_error *ksettle_informer_last_error(const ksettle_infor
  * docs/guarantees.md.
  */
 KSETTLE_API void ksettle_informer_relist(ksettle_informer *informer);
+
+/*
+ * Asks the server for a consistent read. on_confirmed comes once the cache is fresh and every
+ * change up to that read has been reported, even if the watch lags or has died unnoticed. Of
+ * several calls only the last is answered. Failures are retried, and those that last go to
+ * on_error.
+ *
+ * Unlike a relist, it lets the watch deliver each change or replay it, and lists only as a last
+ * resort: see on_gap. It can miss an object that both came and went while the watch was behind.
+ */
+KSETTLE_API void ksettle_informer_confirm(ksettle_informer *informer);
+
+/* Whether on_confirmed is still to come. */
+KSETTLE_API bool ksettle_informer_confirming(const ksettle_informer *informer);
 
 /* Totals since the informer's watches began. Owned by the informer, and grows at its end. */
 typedef struct ksettle_informer_stats {

@@ -21,6 +21,7 @@ static void end_attempt(ksettle__mirror *mirror)
 void ksettle__mirror_free(ksettle__mirror *mirror)
 {
     end_attempt(mirror);
+    ksettle__confirmation_free(&mirror->confirmation);
     ksettle_object_unref(mirror->reported);
     ksettle_error_free(mirror->last_error);
     ksettle__inbox_free(&mirror->inbox);
@@ -84,8 +85,11 @@ const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t 
     mirror->lost_track = false;
     if (attempt->phase != KSETTLE__PHASE_LIST) {
         mirror->stats.watches++;
+        mirror->gap_unreported = false;
     } else if (!*attempt->continue_token) {
         mirror->stats.lists++;
+        mirror->gap_unreported = mirror->synced_list > 0;
+        ksettle__confirmation_list_began(&mirror->confirmation);
         ksettle__store_begin_list(&mirror->store);
     }
     return attempt;
@@ -95,6 +99,7 @@ int ksettle__mirror_opened(ksettle__mirror *mirror, uint64_t now_ms, ksettle__de
                            bool protobuf, ksettle_error **error)
 {
     ksettle__reflector_opened(&mirror->reflector, now_ms);
+    ksettle__confirmation_progress(&mirror->confirmation, now_ms);
     const bool may_skip = mirror->store.objects.count > 0 && mirror->stats.lists > 1;
     mirror->reader = ksettle__reader_new(&(ksettle__reader_opts){
         .decoder = decoder,
@@ -118,6 +123,7 @@ int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const cha
                              size_t size, bool ends_message, ksettle_error **error)
 {
     ksettle__reflector_heard(&mirror->reflector, now_ms, size);
+    ksettle__confirmation_progress(&mirror->confirmation, now_ms);
     return ksettle__reader_feed(mirror->reader, data, size, ends_message, error);
 }
 
@@ -184,6 +190,11 @@ uint64_t ksettle__mirror_relist(ksettle__mirror *mirror)
     return mirror->stats.lists + 1;
 }
 
+uint64_t ksettle__mirror_confirm(ksettle__mirror *mirror)
+{
+    return ++mirror->confirmation.requested;
+}
+
 static ksettle__step simple(ksettle__step_type type)
 {
     return (ksettle__step){.type = type};
@@ -197,7 +208,16 @@ static ksettle__step wait_until(uint64_t wake_ms)
 static ksettle__step report_change(ksettle__mirror *mirror, ksettle__change change)
 {
     mirror->reported = change.before;
-    return (ksettle__step){.type = KSETTLE__STEP_CHANGE, .change = change};
+    const bool after_gap = mirror->gap_unreported;
+    mirror->gap_unreported = false;
+    return (ksettle__step){.type = KSETTLE__STEP_CHANGE, .change = change, .after_gap = after_gap};
+}
+
+static ksettle__change sweep(ksettle__mirror *mirror)
+{
+    const ksettle__change change = ksettle__store_sweep(&mirror->store);
+    mirror->digest -= ksettle__fingerprint_of(change.before);
+    return change;
 }
 
 static ksettle__step report_freshness(ksettle__mirror *mirror)
@@ -217,10 +237,17 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
     *change = (ksettle__change){0};
     while (!change->before && !change->after && (arrival = ksettle__inbox_first(&mirror->inbox))) {
         ksettle__put_result result = KSETTLE__PUT_DONE;
-        if (arrival->deleted)
-            *change = ksettle__store_delete(&mirror->store, arrival->object);
-        else
-            result = ksettle__store_put(&mirror->store, arrival->object, change);
+        const ksettle_object *object = arrival->object;
+        if (arrival->deleted) {
+            /* The change holds the last state, which has another version than the cached one. */
+            mirror->digest -= ksettle__fingerprint_of(ksettle__store_get(
+                &mirror->store, ksettle_object_namespace(object), ksettle_object_name(object)));
+            *change = ksettle__store_delete(&mirror->store, object);
+        } else {
+            result = ksettle__store_put(&mirror->store, object, change);
+            mirror->digest +=
+                ksettle__fingerprint_of(change->after) - ksettle__fingerprint_of(change->before);
+        }
         if (result == KSETTLE__PUT_NO_MEMORY)
             return false;
         if (result == KSETTLE__PUT_DONE)
@@ -229,8 +256,72 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
     return true;
 }
 
-static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms,
-                                          uint64_t stale_ms)
+/* Whether a confirmation is wanted, and the cache is in a state that it can be given for. */
+static bool is_confirming(const ksettle__mirror *mirror)
+{
+    return mirror->confirmation.confirmed < mirror->confirmation.requested && mirror->fresh &&
+           !is_listing(mirror) && !mirror->relist_wanted &&
+           (mirror->state == KSETTLE__MIRROR_IDLE || mirror->state == KSETTLE__MIRROR_RECEIVING);
+}
+
+static uint64_t watched_revision(const ksettle__mirror *mirror)
+{
+    return ksettle__revision_of(ksettle__buffer_text(&mirror->reflector.version));
+}
+
+/* The store has every change up to this revision. A busy watch may never leave the inbox empty. */
+static uint64_t applied_revision(const ksettle__mirror *mirror)
+{
+    const ksettle__arrival *next = ksettle__inbox_first(&mirror->inbox);
+    if (!next)
+        return watched_revision(mirror);
+    const uint64_t revision = ksettle__revision_of(ksettle_object_resource_version(next->object));
+    return revision > 0 ? revision - 1 : 0;
+}
+
+/* A watch that is being opened, or whose events are waiting here, is not at fault. */
+static bool confirmation_has_turn(const ksettle__mirror *mirror)
+{
+    const ksettle__confirmation_state state = mirror->confirmation.state;
+    if (state != KSETTLE__CONFIRMATION_AWAITING_WATCH &&
+        state != KSETTLE__CONFIRMATION_AWAITING_REPLAY)
+        return true;
+    return mirror->state == KSETTLE__MIRROR_RECEIVING && mirror->reflector.opened &&
+           mirror->inbox.count == 0;
+}
+
+/* KSETTLE__STEP_WAIT if the confirmation has nothing to do now. */
+static ksettle__step step_confirmation(ksettle__mirror *mirror, uint64_t now_ms)
+{
+    ksettle__confirmation *confirmation = &mirror->confirmation;
+    if (ksettle__confirmation_meet(confirmation, applied_revision(mirror), mirror->digest))
+        return simple(KSETTLE__STEP_CONFIRMED);
+    if (!confirmation_has_turn(mirror))
+        return wait_until(UINT64_MAX);
+    switch (ksettle__confirmation_next(confirmation, now_ms, watched_revision(mirror))) {
+    case KSETTLE__NEED_PAGE:
+        return simple(KSETTLE__STEP_READ);
+    case KSETTLE__NEED_REPLAY:
+        end_attempt(mirror);
+        return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
+    case KSETTLE__NEED_LIST:
+        ksettle__mirror_relist(mirror);
+        break;
+    case KSETTLE__NEED_NOTHING:
+        break;
+    }
+    return wait_until(ksettle__confirmation_wake_ms(confirmation));
+}
+
+static ksettle__step time_out(ksettle__mirror *mirror, uint64_t now_ms)
+{
+    fail(mirror, now_ms,
+         ksettle__error_new(KSETTLE_ETIMEDOUT, "the server was last heard from %u s ago",
+                            (unsigned)((now_ms - mirror->reflector.last_contact_ms) / 1000)));
+    return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
+}
+
+static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms)
 {
     if (mirror->lost_track) {
         fail(mirror, now_ms, lost_track_error());
@@ -242,7 +333,7 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
     }
     const uint64_t deadline_ms = ksettle__reflector_deadline_ms(&mirror->reflector);
     if (now_ms < deadline_ms)
-        return wait_until(KSETTLE__MIN(deadline_ms, stale_ms));
+        return wait_until(deadline_ms);
     fail(mirror, now_ms, ksettle__error_new(KSETTLE_ETIMEDOUT, "the server has stopped answering"));
     return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
 }
@@ -268,29 +359,41 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
 {
     ksettle_object_unref(mirror->reported);
     mirror->reported = NULL;
-    const bool watching = mirror->state == KSETTLE__MIRROR_RECEIVING && !is_listing(mirror);
-    const uint64_t stale_ms =
-        watching ? UINT64_MAX : ksettle__reflector_age(&mirror->reflector, now_ms);
+    const uint64_t stale_ms = ksettle__reflector_stale_ms(&mirror->reflector);
+    if (now_ms >= stale_ms) {
+        /* A list that is slow but alive goes on, with the cache stale. */
+        if (mirror->state == KSETTLE__MIRROR_RECEIVING &&
+            stale_ms >= ksettle__reflector_deadline_ms(&mirror->reflector))
+            return time_out(mirror, now_ms);
+        ksettle__reflector_age(&mirror->reflector, now_ms);
+    }
 
     /* Bad news goes ahead of the changes still waiting, and good news behind them. */
     if (mirror->fresh && !mirror->reflector.fresh)
         return report_freshness(mirror);
     if (mirror->emptying && mirror->store.objects.count > 0)
-        return report_change(mirror, ksettle__store_sweep(&mirror->store));
+        return report_change(mirror, sweep(mirror));
     mirror->emptying = false;
     if (mirror->error_unreported) {
         mirror->error_unreported = false;
         return simple(KSETTLE__STEP_ERROR);
     }
 
+    ksettle__step confirming = wait_until(UINT64_MAX);
+    if (is_confirming(mirror))
+        confirming = step_confirmation(mirror, now_ms);
+    if (confirming.type != KSETTLE__STEP_WAIT)
+        return confirming;
+
     ksettle__change change;
+    const bool had_arrivals = mirror->inbox.count > 0;
     if (!apply_arrivals(mirror, &change)) {
         ksettle__inbox_free(&mirror->inbox);
         fail(mirror, now_ms, ksettle__error_nomem());
         return simple(KSETTLE__STEP_ABANDON);
     }
     if (!change.before && !change.after && mirror->state == KSETTLE__MIRROR_SWEEPING)
-        change = ksettle__store_sweep(&mirror->store);
+        change = sweep(mirror);
     if (change.before || change.after)
         return report_change(mirror, change);
 
@@ -303,7 +406,16 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
         mirror->synced_list = mirror->stats.lists;
         return simple(KSETTLE__STEP_SYNCED);
     }
-    return mirror->state == KSETTLE__MIRROR_RECEIVING
-               ? step_while_receiving(mirror, now_ms, stale_ms)
-               : step_while_idle(mirror, now_ms);
+    /* Arrivals that changed nothing may still have met the confirmation. */
+    if (had_arrivals && is_confirming(mirror))
+        return ksettle__mirror_step(mirror, now_ms);
+
+    ksettle__step step = mirror->state == KSETTLE__MIRROR_RECEIVING
+                             ? step_while_receiving(mirror, now_ms)
+                             : step_while_idle(mirror, now_ms);
+    if (step.type == KSETTLE__STEP_WAIT) {
+        step.wake_ms = KSETTLE__MIN(step.wake_ms, confirming.wake_ms);
+        step.wake_ms = KSETTLE__MIN(step.wake_ms, ksettle__reflector_stale_ms(&mirror->reflector));
+    }
+    return step;
 }

@@ -5,6 +5,7 @@
 #ifndef KSETTLE_CORE_MIRROR_H
 #define KSETTLE_CORE_MIRROR_H
 
+#include "core/confirmation.h"
 #include "core/inbox.h"
 #include "core/reflector.h"
 #include "core/store.h"
@@ -13,6 +14,8 @@ typedef enum ksettle__step_type {
     KSETTLE__STEP_WAIT,      /* until `wake_ms`, or until there is input */
     KSETTLE__STEP_BEGIN,     /* call ksettle__mirror_begin(), and send what it gives */
     KSETTLE__STEP_ABANDON,   /* cancel the attempt under way; `timed_out` says why */
+    KSETTLE__STEP_READ,      /* ask for the confirmation's next page, beside that attempt */
+    KSETTLE__STEP_CONFIRMED, /* report that requests up to `confirmation.confirmed` are met */
     KSETTLE__STEP_CHANGE,    /* report `change` */
     KSETTLE__STEP_SYNCED,    /* report that the list numbered `synced_list` is whole */
     KSETTLE__STEP_FRESHNESS, /* report `fresh` */
@@ -25,6 +28,7 @@ typedef struct ksettle__step {
     ksettle__change change;
     uint64_t wake_ms; /* UINT64_MAX for never */
     bool timed_out;
+    bool after_gap; /* the first change of a list that stands in for events */
 } ksettle__step;
 
 /* Objects that `keeps` refuses are taken not to exist. Zero keeps all. */
@@ -58,12 +62,15 @@ typedef struct ksettle__mirror {
     ksettle__reflector reflector;
     ksettle__mirror_state state;
     ksettle__reader *reader;
+    ksettle__confirmation confirmation;
+    uint64_t digest; /* the sum of the fingerprints of the store's objects */
     ksettle__inbox inbox;
     const ksettle_object *reported; /* the `before` of the last step */
     ksettle__sieve sieve;
     uint32_t shard;
     uint32_t shard_count;
     bool error_unreported;
+    bool gap_unreported; /* the next change is a later list's first */
     bool emptying;
     bool relist_wanted;
     bool lost_track; /* a watch gave an object with no name */
@@ -94,6 +101,20 @@ void ksettle__mirror_empty(ksettle__mirror *mirror);
 
 /* Asks for a list that begins after now, and returns the number that it will have. */
 uint64_t ksettle__mirror_relist(ksettle__mirror *mirror);
+
+/* Asks for a confirmation, and returns the number of the request. */
+uint64_t ksettle__mirror_confirm(ksettle__mirror *mirror);
+
+/*
+ * Input for the page that KSETTLE__STEP_READ asked for, as above. Cancel that page if a later step
+ * leaves the confirmation in another state than READING.
+ */
+int ksettle__mirror_read_opened(ksettle__mirror *mirror, ksettle__decoder *decoder, bool protobuf,
+                                ksettle_error **error);
+int ksettle__mirror_read_received(ksettle__mirror *mirror, const char *data, size_t size,
+                                  ksettle_error **error);
+void ksettle__mirror_read_ended(ksettle__mirror *mirror, uint64_t now_ms,
+                                const ksettle_error *error);
 
 /* Whether an object belongs to this mirror's shard. */
 bool ksettle__mirror_covers(const ksettle__mirror *mirror, const char *ns, const char *name);

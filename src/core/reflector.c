@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum {
-    PAGE_SIZE = 500,
     LONGEST_LIST_SILENCE_MS = 64000, /* the server itself gives up after a minute */
     /* Long enough for a gate that the lists have satisfied to end before any watch is opened. */
     WATCH_AFTER_LIST_MS = 30,
@@ -28,6 +27,7 @@ enum {
     MOST_BUSY_CATCH_UPS = 5,
 
     FIRST_BACKOFF_MS = 800,
+    BACKLOG_MS = 1000, /* for reading what waited in a socket */
     FORGIVE_MS = 2 * 60 * 1000,
     LONGEST_RETRY_AFTER_MS = 5 * 60 * 1000,
     MOST_REFUSED_UPGRADES = 3,
@@ -62,7 +62,7 @@ static ksettle__attempt plan_list(const ksettle__reflector *reflector)
     return (ksettle__attempt){
         .phase = KSETTLE__PHASE_LIST,
         .continue_token = ksettle__buffer_text(&reflector->continue_token),
-        .page_size = reflector->unpaged ? 0 : PAGE_SIZE,
+        .page_size = reflector->unpaged ? 0 : KSETTLE__PAGE_SIZE,
         .head_timeout_ms = patience_ms,
         .idle_timeout_ms = patience_ms,
     };
@@ -96,6 +96,7 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
                                                  bool can_upgrade)
 {
     reflector->opened = false;
+    reflector->backlog_until_ms = 0;
     reflector->events = 0;
     reflector->bytes = 0;
     if (reflector->phase != KSETTLE__PHASE_LIST) {
@@ -117,14 +118,38 @@ static void fall_back_to_http(ksettle__reflector *reflector, uint64_t now_ms)
     reflector->short_websockets = 0;
 }
 
+void ksettle__reflector_held_up(ksettle__reflector *reflector, uint64_t from_ms, uint64_t until_ms)
+{
+    /* A second hold-up can come before the backlog of the first is read. */
+    if (from_ms >= reflector->backlog_until_ms)
+        reflector->backlog_from_ms = from_ms;
+    reflector->backlog_until_ms = until_ms + BACKLOG_MS;
+}
+
+static uint64_t silence_ends_ms(const ksettle__reflector *reflector)
+{
+    return reflector->fresh ? reflector->last_contact_ms + reflector->trusted_silence_ms
+                            : UINT64_MAX;
+}
+
+/* Contact that comes too late does not count: somebody may have been told already. */
+static void note_contact(ksettle__reflector *reflector, uint64_t now_ms, uint32_t trusted_ms)
+{
+    if (now_ms >= silence_ends_ms(reflector))
+        return;
+    const uint64_t sent_ms =
+        now_ms < reflector->backlog_until_ms ? reflector->backlog_from_ms : now_ms;
+    reflector->last_contact_ms = KSETTLE__MAX(reflector->last_contact_ms, sent_ms);
+    reflector->trusted_silence_ms = trusted_ms;
+}
+
 void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms)
 {
     reflector->opened = true;
     reflector->opened_ms = now_ms;
-    reflector->last_contact_ms = now_ms;
-    reflector->trusted_silence_ms = reflector->phase == KSETTLE__PHASE_LIST
-                                        ? KSETTLE__SILENCE_MS
-                                        : reflector->attempt.idle_timeout_ms;
+    note_contact(reflector, now_ms,
+                 reflector->phase == KSETTLE__PHASE_LIST ? KSETTLE__SILENCE_MS
+                                                         : reflector->attempt.idle_timeout_ms);
     reflector->refused_upgrades = 0;
     if (reflector->trying_http)
         fall_back_to_http(reflector, now_ms);
@@ -132,7 +157,7 @@ void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms)
 
 void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, size_t size)
 {
-    reflector->last_contact_ms = now_ms;
+    note_contact(reflector, now_ms, reflector->trusted_silence_ms);
     reflector->bytes += size;
 }
 
@@ -144,11 +169,11 @@ bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *versi
 
 uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector)
 {
-    if (reflector->opened && reflector->phase != KSETTLE__PHASE_LIST)
-        return reflector->opened_ms + reflector->attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
-    /* With no watch open, nothing else bounds how long the cache goes on being called fresh. */
-    return reflector->fresh ? reflector->last_contact_ms + reflector->trusted_silence_ms
-                            : UINT64_MAX;
+    if (!reflector->opened || reflector->phase == KSETTLE__PHASE_LIST)
+        return silence_ends_ms(reflector);
+    const uint64_t overdue_ms =
+        reflector->opened_ms + reflector->attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
+    return KSETTLE__MIN(overdue_ms, silence_ends_ms(reflector));
 }
 
 /* A list shows the server as it was at the first page, however lively the later ones are. */
@@ -157,19 +182,20 @@ static uint64_t list_outdated_ms(const ksettle__reflector *reflector)
     return reflector->list_began_ms + KSETTLE__SILENCE_MS + 1;
 }
 
-uint64_t ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms)
+uint64_t ksettle__reflector_stale_ms(const ksettle__reflector *reflector)
 {
-    if (!reflector->fresh)
-        return UINT64_MAX;
-    const bool listing = reflector->phase == KSETTLE__PHASE_LIST;
-    const uint64_t stale_ms = listing ? list_outdated_ms(reflector)
-                                      : reflector->last_contact_ms + reflector->trusted_silence_ms;
-    if (now_ms < stale_ms)
-        return stale_ms;
+    if (reflector->fresh && reflector->phase == KSETTLE__PHASE_LIST)
+        return KSETTLE__MIN(list_outdated_ms(reflector), silence_ends_ms(reflector));
+    return silence_ends_ms(reflector);
+}
+
+void ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    if (now_ms < ksettle__reflector_stale_ms(reflector))
+        return;
     reflector->fresh = false;
-    if (!listing)
+    if (reflector->phase != KSETTLE__PHASE_LIST)
         reflector->phase = KSETTLE__PHASE_CATCH_UP;
-    return UINT64_MAX;
 }
 
 static void start_over(ksettle__reflector *reflector)
@@ -199,7 +225,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
     if (!set_text(&reflector->version, version) ||
         !set_text(&reflector->continue_token, continue_token))
         return KSETTLE__NOMEM(error);
-    reflector->last_contact_ms = now_ms;
+    note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
     reflector->due_ms = now_ms;
     if (*continue_token)
         return 0;
@@ -222,8 +248,7 @@ int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_m
 {
     if (was_short(reflector, now_ms))
         return KSETTLE__FAIL(error, KSETTLE_ECONNECT, "the watch was closed as soon as it opened");
-    reflector->last_contact_ms = now_ms;
-    reflector->trusted_silence_ms = KSETTLE__SILENCE_MS;
+    note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
     reflector->due_ms = now_ms;
     reflector->short_websockets = 0;
     if (reflector->attempt.websocket && reflector->phase == KSETTLE__PHASE_WATCH)
@@ -300,13 +325,30 @@ uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures,
     return KSETTLE__MAX(own_ms, asked_ms);
 }
 
+/* A balancer answers 502 or 503 for a server that is away. A list may time out on a slow one. */
+static bool is_outage(const ksettle__reflector *reflector, const ksettle_error *error)
+{
+    if (reflector->opened)
+        return false;
+    if (error->code == KSETTLE_ETIMEDOUT)
+        return reflector->attempt.phase != KSETTLE__PHASE_LIST;
+    return error->code == KSETTLE_ECONNECT || error->http_status == 502 ||
+           error->http_status == 503;
+}
+
+/* The two are counted apart, so that the 410 that follows a restart is a first failure. */
 static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksettle_error *error)
 {
     if (now_ms >= reflector->forgive_at_ms)
-        reflector->failures = 0;
+        reflector->failures = reflector->outages = 0;
+    uint32_t longest_ms = reflector->opts.max_backoff_ms;
+    uint32_t *count = &reflector->failures;
+    if (is_outage(reflector, error)) {
+        longest_ms = KSETTLE__MIN(longest_ms, KSETTLE__LONGEST_OUTAGE_BACKOFF_MS);
+        count = &reflector->outages;
+    }
     reflector->due_ms =
-        now_ms + ksettle__retry_pause_ms(reflector->opts.max_backoff_ms, reflector->failures++,
-                                         error, &reflector->random);
+        now_ms + ksettle__retry_pause_ms(longest_ms, (*count)++, error, &reflector->random);
     reflector->forgive_at_ms = reflector->due_ms + FORGIVE_MS;
 }
 

@@ -21,6 +21,9 @@
 enum {
     /* The longest silence from the server; under 15 s, to leave time to act on it. */
     KSETTLE__SILENCE_MS = 14000,
+    /* An attempt that reaches no server costs it nothing, and its return should be seen soon. */
+    KSETTLE__LONGEST_OUTAGE_BACKOFF_MS = 6000,
+    KSETTLE__PAGE_SIZE = 500,
 };
 
 typedef enum ksettle__phase {
@@ -56,6 +59,8 @@ typedef struct ksettle__reflector {
     ksettle__phase phase;        /* of the attempt under way, or else of the next */
     uint32_t trusted_silence_ms; /* after the last contact, as the attempt that made it allowed */
     uint64_t last_contact_ms;
+    uint64_t backlog_from_ms; /* what arrives before the next may have waited since this */
+    uint64_t backlog_until_ms;
     ksettle__buffer version;
     ksettle__buffer continue_token;
     bool fresh;
@@ -68,7 +73,8 @@ typedef struct ksettle__reflector {
     ksettle__attempt attempt;
 
     uint64_t forgive_at_ms;
-    uint32_t failures;
+    uint32_t failures;       /* that the server answered with */
+    uint32_t outages;        /* attempts that did not reach it */
     uint32_t list_timeouts;  /* in a row */
     uint32_t busy_catch_ups; /* in a row */
     bool unpaged;
@@ -97,6 +103,12 @@ void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms);
 /* The server sent `size` bytes, or with 0 some other sign of life. */
 void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, size_t size);
 
+/* The process did not run in this stretch, so what it reads next may be as old as its start. */
+void ksettle__reflector_held_up(ksettle__reflector *reflector, uint64_t from_ms, uint64_t until_ms);
+
+/* When the cache ceases to be fresh unless more is heard; UINT64_MAX if it is not fresh. */
+uint64_t ksettle__reflector_stale_ms(const ksettle__reflector *reflector);
+
 /* A watch gave an event or a bookmark. False without memory. */
 bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version);
 
@@ -105,9 +117,9 @@ uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector);
 
 /*
  * Ends the freshness of a cache that has been without a watch for too long, though nothing failed.
- * Returns when that will be; UINT64_MAX for never. Not while a watch is under way.
+ * Not while a watch is under way.
  */
-uint64_t ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms);
+void ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms);
 
 /* Makes the next attempt a new list. A watch under way must be dropped; a list must have ended. */
 void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms);

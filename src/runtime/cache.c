@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "kube/selector.h"
+#include "runtime/client.h"
 #include "runtime/informer.h"
 
 #include <stdlib.h>
@@ -13,41 +14,61 @@ static ksettle__mirror *mirror_of(const ksettle_informer *informer, size_t part)
     return &ksettle__informer_source(informer, part)->mirror;
 }
 
+static size_t part_count(const ksettle_informer *informer)
+{
+    return informer ? informer->part_count : 0;
+}
+
 const ksettle_resource *ksettle_informer_resource(const ksettle_informer *informer)
 {
-    return informer->part_count > 0 ? ksettle__informer_source(informer, 0)->scope.resource : NULL;
+    return part_count(informer) > 0 ? ksettle__informer_source(informer, 0)->scope.resource : NULL;
 }
 
 bool ksettle_informer_synced(const ksettle_informer *informer)
 {
-    return informer->synced;
+    return informer && informer->synced;
 }
 
 bool ksettle_informer_fresh(const ksettle_informer *informer)
 {
-    return informer->fresh;
+    bool fresh = informer && informer->fresh;
+    for (size_t i = 0; fresh && i < part_count(informer); i++)
+        fresh = ksettle__source_is_fresh(ksettle__informer_source(informer, i));
+    return fresh;
+}
+
+bool ksettle_informer_confirming(const ksettle_informer *informer)
+{
+    return informer && informer->confirming;
 }
 
 uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer)
 {
-    uint64_t oldest_ms = informer->part_count > 0 ? UINT64_MAX : 0;
-    for (size_t i = 0; i < informer->part_count; i++)
+    uint64_t oldest_ms = part_count(informer) > 0 ? UINT64_MAX : 0;
+    for (size_t i = 0; i < part_count(informer); i++)
         oldest_ms = KSETTLE__MIN(oldest_ms, mirror_of(informer, i)->reflector.last_contact_ms);
-    return oldest_ms;
+    if (oldest_ms == 0)
+        return 0;
+    const ksettle_client *client = informer->client;
+    return KSETTLE__MIN(ksettle__clock_to_loop(&client->dispatcher.clock, oldest_ms),
+                        uv_now(client->loop));
 }
 
 const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer)
 {
-    const ksettle_error *error = informer->error;
-    for (size_t i = 0; !error && i < informer->part_count; i++)
+    const ksettle_error *error = informer ? informer->error : NULL;
+    for (size_t i = 0; !error && i < part_count(informer); i++)
         error = mirror_of(informer, i)->last_error;
     return error;
 }
 
 const ksettle_informer_stats *ksettle_informer_get_stats(ksettle_informer *informer)
 {
+    static const ksettle_informer_stats none;
+    if (!informer)
+        return &none;
     informer->stats = (ksettle_informer_stats){.errors = informer->failures};
-    for (size_t i = 0; i < informer->part_count; i++) {
+    for (size_t i = 0; i < part_count(informer); i++) {
         const ksettle_informer_stats *part = &mirror_of(informer, i)->stats;
         informer->stats.lists += part->lists;
         informer->stats.watches += part->watches;
@@ -61,7 +82,7 @@ const ksettle_object *ksettle_informer_get(const ksettle_informer *informer, con
                                            const char *name)
 {
     const ksettle_object *object = NULL;
-    for (size_t i = 0; !object && name && i < informer->part_count; i++) {
+    for (size_t i = 0; !object && name && i < part_count(informer); i++) {
         const bool namespaced = ksettle__informer_source(informer, i)->scope.resource->namespaced;
         const char *place = ns ? ns : ksettle_client_namespace(informer->client);
         object = ksettle__store_get(&mirror_of(informer, i)->store, namespaced ? place : "", name);
@@ -72,7 +93,7 @@ const ksettle_object *ksettle_informer_get(const ksettle_informer *informer, con
 size_t ksettle_informer_count(const ksettle_informer *informer)
 {
     size_t count = 0;
-    for (size_t i = 0; i < informer->part_count; i++)
+    for (size_t i = 0; i < part_count(informer); i++)
         count += mirror_of(informer, i)->store.objects.count;
     return count;
 }
@@ -81,7 +102,7 @@ size_t ksettle_informer_count(const ksettle_informer *informer)
 const ksettle_object *ksettle_informer_next(const ksettle_informer *informer, size_t *cursor)
 {
     size_t passed = 0;
-    for (size_t i = 0; i < informer->part_count; i++) {
+    for (size_t i = 0; i < part_count(informer); i++) {
         const ksettle__table *objects = &mirror_of(informer, i)->store.objects;
         size_t within = *cursor - passed;
         const ksettle__slot *slot = ksettle__table_next(objects, &within);
@@ -106,7 +127,7 @@ static const char *field_of(const void *object, const char *path)
 bool ksettle__informer_selects(const ksettle_informer *informer, const ksettle_object *object)
 {
     const char *ns = ksettle_object_namespace(object);
-    for (size_t i = 0; i < informer->part_count; i++) {
+    for (size_t i = 0; i < part_count(informer); i++) {
         const ksettle__source *source = ksettle__informer_source(informer, i);
         if (!*source->scope.ns || strcmp(source->scope.ns, ns) == 0)
             return ksettle__mirror_covers(&source->mirror, ns, ksettle_object_name(object)) &&
@@ -196,6 +217,8 @@ int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given
     if ((rc = ksettle__options_read(&query, sizeof query, given, error)) ||
         (rc = ksettle__labels_check(query.label_selector, error)))
         return rc;
+    if (!informer)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no informer to search");
     if (!query.index != !query.index_key)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an index and its key go together");
     const ksettle_resource *resource = ksettle_informer_resource(informer);
@@ -205,7 +228,7 @@ int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given
 
     ksettle__vector found = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < informer->part_count; i++) {
+    for (size_t i = 0; ok && i < part_count(informer); i++) {
         const ksettle__table *candidates;
         ok = find_candidates(informer, i, &query, &candidates) &&
              collect(candidates, &query, &found);

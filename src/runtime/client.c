@@ -119,6 +119,8 @@ int ksettle__child_attach(ksettle_client *client, ksettle__child *child,
     ksettle__ring_init(&child->link);
     if (client->closing)
         return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the client is closing");
+    /* A host that steps the loop from its own poll may not have done so for minutes. */
+    uv_update_time(client->loop);
     child->close = close;
     ksettle__ring_append(&client->children, &child->link);
     return 0;

@@ -50,9 +50,10 @@ static void on_timer(uv_timer_t *timer);
 static void arm_timer(ksettle__dispatcher *dispatcher)
 {
     const uint64_t now_ms = uv_now(dispatcher->timer.loop);
-    const uint64_t due_ms = ksettle__ring_empty(&dispatcher->timed)
-                                ? now_ms + INT32_MAX
-                                : task_of(dispatcher->timed.next)->due_ms;
+    uint64_t due_ms = now_ms + KSETTLE__CLOCK_TICK_MS;
+    ksettle__clock_now(&dispatcher->clock, dispatcher->timer.loop);
+    if (!ksettle__ring_empty(&dispatcher->timed))
+        due_ms = KSETTLE__MIN(due_ms, task_of(dispatcher->timed.next)->due_ms);
     uv_timer_start(&dispatcher->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 0, 0);
 }
 

@@ -6,6 +6,7 @@
 #define KSETTLE_RUNTIME_DISPATCHER_H
 
 #include "base/ring.h"
+#include "runtime/clock.h"
 
 #include <stdint.h>
 #include <uv.h>
@@ -25,6 +26,7 @@ typedef void (*ksettle__dispatcher_fn)(ksettle__dispatcher *dispatcher);
 struct ksettle__dispatcher {
     uv_idle_t idle;
     uv_timer_t timer;
+    ksettle__clock clock; /* which the timer keeps ticking */
     ksettle__ring ready;
     ksettle__ring timed; /* earliest first */
     ksettle__ring retired;

@@ -92,7 +92,8 @@ static void advance(ksettle__task *task)
         ksettle__task_post(dispatcher_of(feed), task);
         tell_all(feed, &step);
     } else if (step.wake_ms != UINT64_MAX && ksettle__ring_empty(&task->link)) {
-        ksettle__task_post_at(dispatcher_of(feed), task, step.wake_ms);
+        ksettle__task_post_at(dispatcher_of(feed), task,
+                              ksettle__clock_to_loop(&dispatcher_of(feed)->clock, step.wake_ms));
     }
 }
 
@@ -111,7 +112,8 @@ static bool same_scope(const ksettle__scope *a, const ksettle__scope *b)
 {
     return a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
            a->shard_count == b->shard_count && a->sieve.arg == b->sieve.arg &&
-           strcmp(a->ns, b->ns) == 0 && strcmp(a->label_selector, b->label_selector) == 0 &&
+           a->shares_connection == b->shares_connection && strcmp(a->ns, b->ns) == 0 &&
+           strcmp(a->label_selector, b->label_selector) == 0 &&
            strcmp(a->field_selector, b->field_selector) == 0;
 }
 
@@ -171,4 +173,10 @@ uint64_t ksettle__feed_relist(ksettle__feed *feed)
 {
     ksettle__task_post(dispatcher_of(feed), &feed->task);
     return ksettle__mirror_relist(&feed->source.mirror);
+}
+
+uint64_t ksettle__feed_confirm(ksettle__feed *feed)
+{
+    ksettle__task_post(dispatcher_of(feed), &feed->task);
+    return ksettle__mirror_confirm(&feed->source.mirror);
 }

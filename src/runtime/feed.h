@@ -33,4 +33,7 @@ ksettle__source *ksettle__feed_source(ksettle__feed *feed);
 /* See ksettle__mirror_relist(). */
 uint64_t ksettle__feed_relist(ksettle__feed *feed);
 
+/* See ksettle__mirror_confirm(). */
+uint64_t ksettle__feed_confirm(ksettle__feed *feed);
+
 #endif

@@ -68,17 +68,39 @@ static void report_synced(ksettle_informer *informer)
         informer->opts.on_synced(informer, informer->opts.arg);
 }
 
+static void report_confirmed(ksettle_informer *informer)
+{
+    if (!informer->confirming || !informer->fresh)
+        return;
+    for (size_t i = 0; i < informer->part_count; i++) {
+        if (informer->parts[i].awaited_confirmation != 0)
+            return;
+    }
+    informer->confirming = false;
+    if (informer->opts.on_confirmed)
+        informer->opts.on_confirmed(informer, informer->opts.arg);
+}
+
 static void on_news(ksettle__subscription *subscription, const ksettle__step *step)
 {
     ksettle__part *part = KSETTLE__CONTAINER(subscription, ksettle__part, subscription);
     const ksettle__mirror *mirror = &ksettle__feed_source(subscription->feed)->mirror;
     switch (step->type) {
     case KSETTLE__STEP_CHANGE:
-        report_change(part->informer, &step->change);
+        if (step->after_gap && part->informer->opts.on_gap)
+            part->informer->opts.on_gap(part->informer, part->informer->opts.arg);
+        if (!part->informer->closed)
+            report_change(part->informer, &step->change);
+        break;
+    case KSETTLE__STEP_CONFIRMED:
+        if (mirror->confirmation.confirmed >= part->awaited_confirmation)
+            part->awaited_confirmation = 0;
+        report_confirmed(part->informer);
         break;
     case KSETTLE__STEP_FRESHNESS:
         part->fresh = mirror->fresh;
         report_freshness(part->informer);
+        report_confirmed(part->informer); /* which may have waited for this part alone */
         break;
     case KSETTLE__STEP_SYNCED:
         if (mirror->synced_list >= part->awaited_list)
@@ -117,6 +139,8 @@ static bool subscribe(ksettle_informer *informer, const ksettle_resource *resour
             .sieve = informer->sieve,
             .shard = opts->shard,
             .shard_count = opts->shard_count,
+            .shares_connection = opts->shares_connection &&
+                                 informer->client->watch_transport != KSETTLE_TRANSPORT_WEBSOCKET,
             .keeps_version = ksettle__resource_names_version(resource, opts->resource),
         };
         ksettle__part *part = &informer->parts[i];
@@ -129,6 +153,8 @@ static bool subscribe(ksettle_informer *informer, const ksettle_resource *resour
     }
     if (informer->relist_wanted)
         ksettle_informer_relist(informer);
+    if (informer->confirming)
+        ksettle_informer_confirm(informer);
     return true;
 }
 
@@ -143,8 +169,11 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
     informer->error = error;
     if (!error)
         return;
-    const uint32_t pause_ms = ksettle__retry_pause_ms(client->max_backoff_ms, informer->failures++,
-                                                      error, &client->random);
+    uint32_t longest_ms = client->max_backoff_ms;
+    if (error->code == KSETTLE_ECONNECT)
+        longest_ms = KSETTLE__MIN(longest_ms, KSETTLE__LONGEST_OUTAGE_BACKOFF_MS);
+    const uint32_t pause_ms =
+        ksettle__retry_pause_ms(longest_ms, informer->failures++, error, &client->random);
     ksettle__task_post_at(&client->dispatcher, &informer->task, uv_now(client->loop) + pause_ms);
     report_error(informer, error);
 }
@@ -163,7 +192,7 @@ static void resolve(ksettle__task *task)
 static int check_options(const ksettle_informer_opts *opts, ksettle_error **error)
 {
     int rc;
-    if (opts->detail > KSETTLE_DETAIL_WHOLE || opts->reserved)
+    if (opts->detail > KSETTLE_DETAIL_WHOLE || opts->reserved || opts->reserved2)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "an informer option has a value that is not known");
     if (opts->shard > 0 && opts->shard >= opts->shard_count)
@@ -273,14 +302,27 @@ void ksettle_informer_close(ksettle_informer *informer)
         return;
     informer->closed = true;
     informer->fresh = false;
+    informer->confirming = false;
     unsubscribe(informer);
     ksettle__child_detach(&informer->child);
     ksettle__lookup_cancel(&informer->lookup);
     ksettle__task_retire(&informer->client->dispatcher, &informer->task, destroy);
 }
 
+void ksettle_informer_confirm(ksettle_informer *informer)
+{
+    if (!informer || informer->closed)
+        return;
+    informer->confirming = true;
+    for (size_t i = 0; i < informer->part_count; i++)
+        informer->parts[i].awaited_confirmation =
+            ksettle__feed_confirm(informer->parts[i].subscription.feed);
+}
+
 void ksettle_informer_relist(ksettle_informer *informer)
 {
+    if (!informer)
+        return;
     informer->relist_wanted = informer->part_count == 0;
     for (size_t i = 0; i < informer->part_count; i++)
         informer->parts[i].awaited_list =

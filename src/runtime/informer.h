@@ -8,7 +8,8 @@
 typedef struct ksettle__part {
     ksettle__subscription subscription;
     ksettle_informer *informer;
-    uint64_t awaited_list; /* the number of the list that on_synced waits for; 0 for none */
+    uint64_t awaited_list;         /* the number of the list that on_synced waits for; 0 for none */
+    uint64_t awaited_confirmation; /* likewise, for on_confirmed */
     bool fresh;
 } ksettle__part;
 
@@ -28,6 +29,7 @@ struct ksettle_informer {
     bool relist_wanted; /* and was asked for one meanwhile */
 
     bool closed;
+    bool confirming;
     bool synced;
     bool fresh;
     ksettle_informer_stats stats;

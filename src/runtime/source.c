@@ -25,9 +25,16 @@ static ksettle__source *source_of(ksettle__call *call)
     return KSETTLE__CONTAINER(call, ksettle__source, call);
 }
 
-static uint64_t now_ms(const ksettle__source *source)
+static uint64_t now_ms(ksettle__source *source)
 {
-    return uv_now(source->client->loop);
+    ksettle__clock *clock = &source->client->dispatcher.clock;
+    ksettle__clock_now(clock, source->client->loop);
+    if (source->held_until_ms != clock->held_until_ms) {
+        source->held_until_ms = clock->held_until_ms;
+        ksettle__reflector_held_up(&source->mirror.reflector, clock->held_from_ms,
+                                   clock->held_until_ms);
+    }
+    return clock->now_ms;
 }
 
 static void set_paused(ksettle__source *source, bool paused)
@@ -67,7 +74,9 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
 
 static void on_pong(ksettle__call *call)
 {
-    ksettle__mirror_heard(&source_of(call)->mirror, now_ms(source_of(call)));
+    ksettle__source *source = source_of(call);
+    ksettle__mirror_heard(&source->mirror, now_ms(source));
+    notify(source); /* it may have come too late */
 }
 
 /* Takes the error. */
@@ -91,11 +100,11 @@ static void on_call_end(ksettle__call *call, ksettle_error *error)
     end_attempt(source_of(call), error);
 }
 
-static const char *accept_header(const ksettle__source *source, bool listing)
+static const char *accept_header(const ksettle__source *source, bool listing, bool metadata_will_do)
 {
     const bool protobuf =
         !source->client->json_only && ksettle__decoder_takes_protobuf(source->decoder);
-    if (source->scope.detail != KSETTLE_DETAIL_METADATA)
+    if (source->scope.detail != KSETTLE_DETAIL_METADATA && !metadata_will_do)
         return protobuf ? "Accept: " PROTOBUF "," JSON : "Accept: " JSON;
     if (listing)
         return protobuf ? "Accept: " PROTOBUF METADATA "List," JSON METADATA "List," JSON
@@ -104,12 +113,12 @@ static const char *accept_header(const ksettle__source *source, bool listing)
                     : "Accept: " JSON METADATA "," JSON;
 }
 
-static void write_selection(ksettle__source *source)
+static void write_selection(const ksettle__scope *scope, ksettle__buffer *target)
 {
-    ksettle__buffer_clear(&source->target);
-    ksettle__url_collection(&source->target, source->scope.resource, source->scope.ns);
-    ksettle__url_param(&source->target, "labelSelector", source->scope.label_selector);
-    ksettle__url_param(&source->target, "fieldSelector", source->scope.field_selector);
+    ksettle__buffer_clear(target);
+    ksettle__url_collection(target, scope->resource, scope->ns);
+    ksettle__url_param(target, "labelSelector", scope->label_selector);
+    ksettle__url_param(target, "fieldSelector", scope->field_selector);
 }
 
 static void send_attempt(ksettle__source *source)
@@ -117,7 +126,7 @@ static void send_attempt(ksettle__source *source)
     const ksettle__attempt *attempt = &source->mirror.reflector.attempt;
     const bool listing = attempt->phase == KSETTLE__PHASE_LIST;
     ksettle__buffer *target = &source->target;
-    write_selection(source);
+    write_selection(&source->scope, target);
     if (listing) {
         if (attempt->page_size > 0)
             ksettle__url_param_number(target, "limit", attempt->page_size);
@@ -132,18 +141,73 @@ static void send_attempt(ksettle__source *source)
         end_attempt(source, ksettle__error_nomem());
         return;
     }
+    /* A page is small enough to take whole. */
+    const bool pausable = listing ? attempt->page_size == 0 : !source->scope.shares_connection;
     const ksettle__call_opts opts = {
         .transfer.method = "GET",
         .transfer.target = target->data,
         .transfer.websocket = attempt->websocket,
         .transfer.gzip = listing && source->client->compress,
-        .transfer.pausable = attempt->page_size == 0, /* a page is small enough to take whole */
+        .transfer.pausable = pausable,
         .transfer.replayable = true,
         .transfer.head_timeout_ms = attempt->head_timeout_ms,
         .transfer.idle_timeout_ms = attempt->idle_timeout_ms,
-        .accept = accept_header(source, listing),
+        .accept = accept_header(source, listing, false),
     };
     ksettle__call_start(&source->call, &opts);
+}
+
+static ksettle__source *source_of_read(ksettle__call *call)
+{
+    return KSETTLE__CONTAINER(call, ksettle__source, read);
+}
+
+static int on_read_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
+{
+    ksettle__source *source = source_of_read(call);
+    return ksettle__mirror_read_opened(&source->mirror, source->decoder,
+                                       ksettle__text_starts_with(head->content_type, PROTOBUF),
+                                       error);
+}
+
+static int on_read_data(ksettle__call *call, const char *data, size_t size, bool ends_message,
+                        ksettle_error **error)
+{
+    (void)ends_message;
+    return ksettle__mirror_read_received(&source_of_read(call)->mirror, data, size, error);
+}
+
+static void on_read_end(ksettle__call *call, ksettle_error *error)
+{
+    ksettle__source *source = source_of_read(call);
+    source->reading = false;
+    ksettle__mirror_read_ended(&source->mirror, now_ms(source), error);
+    ksettle_error_free(error);
+    notify(source);
+}
+
+static void send_read(ksettle__source *source)
+{
+    ksettle__buffer *target = &source->read_target;
+    write_selection(&source->scope, target);
+    ksettle__url_param_number(target, "limit", KSETTLE__PAGE_SIZE);
+    ksettle__url_param(target, "continue",
+                       ksettle__buffer_text(&source->mirror.confirmation.continue_token));
+    if (target->failed) {
+        on_read_end(&source->read, ksettle__error_nomem());
+        return;
+    }
+    const ksettle__call_opts opts = {
+        .transfer.method = "GET",
+        .transfer.target = target->data,
+        .transfer.gzip = source->client->compress,
+        .transfer.replayable = true,
+        .transfer.head_timeout_ms = source->client->request_timeout_ms,
+        .transfer.idle_timeout_ms = source->client->request_timeout_ms,
+        .accept = accept_header(source, true, !source->scope.sieve.keeps),
+    };
+    source->reading = true;
+    ksettle__call_start(&source->read, &opts);
 }
 
 static bool use_resource(ksettle__source *source, const ksettle_resource *resource)
@@ -217,9 +281,9 @@ static void look_up_again(ksettle__source *source)
 static bool can_upgrade(ksettle__source *source)
 {
     if (source->mirror.reflector.phase == KSETTLE__PHASE_LIST ||
-        source->client->watch_transport == KSETTLE_TRANSPORT_HTTP)
+        source->mirror.reflector.opts.transport == KSETTLE_TRANSPORT_HTTP)
         return false;
-    write_selection(source);
+    write_selection(&source->scope, &source->target);
     ksettle__buffer_printf(&source->target, "%*s", WATCH_PARAMS_SIZE, "");
     return ksettle__net_can_upgrade(source->client->net, ksettle__buffer_text(&source->target));
 }
@@ -239,8 +303,11 @@ bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
 {
     static const ksettle__call_handler handler = {
         .on_accepted = on_accepted, .on_data = on_data, .on_pong = on_pong, .on_end = on_call_end};
+    static const ksettle__call_handler read_handler = {
+        .on_accepted = on_read_accepted, .on_data = on_read_data, .on_end = on_read_end};
     const ksettle__mirror_opts mirror_opts = {
-        .reflector.transport = client->watch_transport,
+        .reflector.transport =
+            scope->shares_connection ? KSETTLE_TRANSPORT_HTTP : client->watch_transport,
         .reflector.max_backoff_ms = client->max_backoff_ms,
         .reflector.request_timeout_ms = client->request_timeout_ms,
         .reflector.seed = ksettle__random_next(&client->random),
@@ -251,6 +318,7 @@ bool ksettle__source_init(ksettle__source *source, ksettle_client *client,
     *source = (ksettle__source){.scope = *scope, .client = client, .on_input = on_input};
     ksettle__mirror_init(&source->mirror, &mirror_opts);
     ksettle__call_init(&source->call, client, &handler);
+    ksettle__call_init(&source->read, client, &read_handler);
     ksettle__lookup_init(&source->lookup, on_looked_up);
 
     source->strings =
@@ -268,23 +336,46 @@ void ksettle__source_free(ksettle__source *source)
     ksettle__mirror_free(&source->mirror);
     ksettle__decoder_release(source->decoder);
     ksettle__buffer_free(&source->target);
+    ksettle__buffer_free(&source->read_target);
     free(source->strings);
+}
+
+static void cancel_attempt(ksettle__source *source)
+{
+    ksettle__call_cancel(&source->call);
+    ksettle__lookup_cancel(&source->lookup);
 }
 
 void ksettle__source_stop(ksettle__source *source)
 {
-    ksettle__call_cancel(&source->call);
-    ksettle__lookup_cancel(&source->lookup);
+    cancel_attempt(source);
+    ksettle__call_cancel(&source->read);
+}
+
+bool ksettle__source_is_fresh(ksettle__source *source)
+{
+    const ksettle__reflector *reflector = &source->mirror.reflector;
+    if (reflector->fresh && ksettle__clock_read(&source->client->dispatcher.clock) <
+                                ksettle__reflector_stale_ms(reflector))
+        return true;
+    notify(source);
+    return false;
 }
 
 ksettle__step ksettle__source_step(ksettle__source *source)
 {
     for (;;) {
         const ksettle__step step = ksettle__mirror_step(&source->mirror, now_ms(source));
+        if (source->reading && source->mirror.confirmation.state != KSETTLE__CONFIRMATION_READING) {
+            ksettle__call_cancel(&source->read);
+            source->reading = false;
+        }
         if (step.type == KSETTLE__STEP_BEGIN) {
             begin_attempt(source);
+        } else if (step.type == KSETTLE__STEP_READ) {
+            send_read(source);
         } else if (step.type == KSETTLE__STEP_ABANDON) {
-            ksettle__source_stop(source);
+            cancel_attempt(source);
             if (step.timed_out)
                 ksettle__net_drop_connections(source->client->net);
         } else {

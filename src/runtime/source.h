@@ -16,6 +16,7 @@ typedef struct ksettle__scope {
     ksettle_detail detail;
     uint32_t shard;
     uint32_t shard_count;
+    bool shares_connection;
     bool keeps_version; /* if the resource goes away, no other version of it will do */
 } ksettle__scope;
 
@@ -30,7 +31,11 @@ typedef struct ksettle__source {
     ksettle__call call;
     ksettle__lookup lookup;
     ksettle__buffer target;
-    size_t waiting_bytes; /* read since the mirror last had nothing to report */
+    ksettle__call read; /* a page of the confirmation */
+    ksettle__buffer read_target;
+    bool reading;
+    uint64_t held_until_ms; /* of the last hold-up that the mirror was told of */
+    size_t waiting_bytes;   /* read since the mirror last had nothing to report */
     bool paused;
     bool resource_gone;
     bool removal_suspected;
@@ -44,7 +49,10 @@ void ksettle__source_free(ksettle__source *source);
 /* The mirror's next step that is news or a wait; the others are carried out. Only from a task. */
 ksettle__step ksettle__source_step(ksettle__source *source);
 
-/* Drops the attempt under way. */
+/* Whether the cache is fresh by the clock, however long ago the last step was. */
+bool ksettle__source_is_fresh(ksettle__source *source);
+
+/* Drops all that is under way. */
 void ksettle__source_stop(ksettle__source *source);
 
 #endif

@@ -86,6 +86,21 @@ static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
     trace(self, "", fresh ? "fresh" : "stale");
 }
 
+static void on_confirmed(ksettle_informer *informer, void *arg)
+{
+    observer *self = arg;
+    self->confirmations++;
+    trace(self, "", "confirmed");
+    require(self, !ksettle_informer_confirming(informer), "confirmed, but still confirming");
+}
+
+static void on_gap(ksettle_informer *informer, void *arg)
+{
+    (void)informer;
+    observer *self = arg;
+    self->gaps++;
+}
+
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     (void)informer;
@@ -107,7 +122,9 @@ observer *observer_start(const observer_opts *opts)
     const ksettle_informer_opts *informer = KSETTLE_OPTS(
         ksettle_informer_opts, .resource = opts->resource ? opts->resource : "configmaps",
         .on_added = on_added, .on_modified = on_modified, .on_deleted = on_deleted,
-        .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error, .arg = self);
+        .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
+        .on_confirmed = on_confirmed, .on_gap = on_gap,
+        .shares_connection = opts->shares_connection, .arg = self);
     if (ksettle_client_new(test_loop(), client, &self->client, &self->error) ||
         ksettle_informer_start(self->client, informer, &self->informer, &self->error))
         ck_abort_msg("%s", ksettle_error_message(self->error));

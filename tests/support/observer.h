@@ -13,6 +13,7 @@ typedef struct observer_opts {
     ksettle_transport transport;
     uint32_t max_backoff_ms; /* default 200, to keep tests short */
     bool json_only;
+    bool shares_connection;
 } observer_opts;
 
 typedef struct observer {
@@ -25,6 +26,8 @@ typedef struct observer {
 
     unsigned syncs;
     unsigned stales;
+    unsigned gaps;
+    unsigned confirmations;
     unsigned errors;
     ksettle_error *error; /* the latest */
 } observer;

@@ -203,7 +203,8 @@ static void serve_watch(world *w, const ksettle__attempt *attempt, ksettle__buff
             return; /* silence, which only the mirror's own deadline ends */
     }
     w->least_fresh_version = sent;
-    w->now += chance(w, 10) ? 1 : attempt->timeout_seconds * 1000;
+    for (uint32_t seconds = chance(w, 10) ? 0 : attempt->timeout_seconds; seconds > 0; seconds--)
+        ksettle__mirror_heard(&w->mirror, w->now += 1000);
     ksettle__mirror_ended(&w->mirror, w->now, NULL);
 }
 

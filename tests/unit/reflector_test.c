@@ -1,5 +1,6 @@
 /* Traces of the reflector on a virtual clock. */
 #include "base/error.h"
+#include "base/macros.h"
 #include "core/reflector.h"
 #include "support/suite.h"
 
@@ -42,9 +43,16 @@ static void start_synced(ksettle_transport transport)
     ck_assert(reflector.fresh);
 }
 
+/* Time passes on a connection that is alive. */
+static void pass(uint64_t duration_ms)
+{
+    for (const uint64_t until_ms = now + duration_ms; now < until_ms; now += 1000)
+        ksettle__reflector_heard(&reflector, now, 0);
+}
+
 static void end_on_time(void)
 {
-    now += reflector.attempt.timeout_seconds * 1000;
+    pass(reflector.attempt.timeout_seconds * 1000);
     ck_assert_int_eq(ksettle__reflector_watch_ended(&reflector, now, NULL), 0);
 }
 
@@ -59,10 +67,10 @@ START_TEST(a_watch_that_ends_on_time_is_renewed_with_no_gap)
     const ksettle__attempt *watch = open_next(KSETTLE__PHASE_WATCH);
     ck_assert(watch->websocket && watch->timeout_seconds >= 300 && watch->timeout_seconds <= 600);
     ck_assert_str_eq(watch->version, "10");
-    ck_assert_uint_eq(ksettle__reflector_deadline_ms(&reflector),
-                      now + watch->timeout_seconds * 1000 + 5000);
     ksettle__reflector_advance(&reflector, "12");
-    end_on_time();
+    pass(watch->timeout_seconds * 1000);
+    ck_assert_uint_eq(ksettle__reflector_deadline_ms(&reflector), now + 5000);
+    ck_assert_int_eq(ksettle__reflector_watch_ended(&reflector, now, NULL), 0);
     ck_assert(reflector.fresh && reflector.due_ms == now);
     ck_assert_str_eq(begin(KSETTLE__PHASE_WATCH)->version, "12");
     ck_assert_uint_lt(ksettle__reflector_deadline_ms(&reflector), now + 15000);
@@ -115,7 +123,7 @@ START_TEST(pauses_double_and_are_forgiven_after_two_minutes)
     for (uint64_t full = 800; full < 200000; full *= 2) {
         const uint64_t capped = full < 30000 ? full : 30000;
         begin(KSETTLE__PHASE_LIST);
-        fail_with(KSETTLE_ECONNECT);
+        fail_with(KSETTLE_ESERVER);
         ck_assert(reflector.due_ms >= now + capped / 2 && reflector.due_ms <= now + capped);
     }
     list_page("");
@@ -130,6 +138,62 @@ START_TEST(pauses_double_and_are_forgiven_after_two_minutes)
         &(ksettle_error){.code = KSETTLE_EBUSY, .cause = "", .retry_after_ms = 45000});
     ksettle__reflector_relist(&reflector, now);
     ck_assert_uint_eq(reflector.due_ms, now + 45000);
+}
+END_TEST
+
+START_TEST(a_server_that_returns_is_followed_again_within_twelve_seconds)
+{
+    uint64_t soonest_ms = UINT64_MAX;
+    uint64_t latest_ms = 0;
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        start_synced(KSETTLE_TRANSPORT_HTTP);
+        reflector.random.state = seed;
+        const uint64_t back_ms = now + 40000;
+        open_next(KSETTLE__PHASE_WATCH);
+        for (fail_with(KSETTLE_ECONNECT); reflector.due_ms < back_ms; fail_with(KSETTLE_ECONNECT))
+            begin(KSETTLE__PHASE_CATCH_UP);
+        begin(KSETTLE__PHASE_CATCH_UP);
+        fail_with(KSETTLE_EBUSY); /* its cache is not ready */
+        open_next(KSETTLE__PHASE_CATCH_UP);
+        fail_with(KSETTLE_EEXPIRED);
+        list_page("");
+        ck_assert(reflector.fresh);
+        soonest_ms = KSETTLE__MIN(soonest_ms, now - back_ms);
+        latest_ms = KSETTLE__MAX(latest_ms, now - back_ms);
+        ksettle__reflector_free(&reflector);
+    }
+    ck_assert_uint_le(latest_ms, 11000);
+    ck_assert_msg(latest_ms - soonest_ms > 4000, "clients would return all at once");
+}
+END_TEST
+
+START_TEST(what_waited_in_the_socket_is_no_recent_contact)
+{
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    open_next(KSETTLE__PHASE_WATCH);
+    const uint64_t stopped_ms = now + 2000;
+    now = stopped_ms + 10000;
+    ksettle__reflector_held_up(&reflector, stopped_ms, now);
+    ksettle__reflector_heard(&reflector, now + 5, 100);
+    ck_assert_uint_eq(ksettle__reflector_stale_ms(&reflector), stopped_ms + KSETTLE__SILENCE_MS);
+
+    now += 2000;
+    ksettle__reflector_heard(&reflector, now, 100);
+    ck_assert_uint_eq(ksettle__reflector_stale_ms(&reflector), now + KSETTLE__SILENCE_MS);
+}
+END_TEST
+
+START_TEST(contact_that_comes_too_late_does_not_mend_a_silence)
+{
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    open_next(KSETTLE__PHASE_WATCH);
+    now += 25000;
+    ksettle__reflector_heard(&reflector, now, 100);
+    ck_assert_uint_le(ksettle__reflector_deadline_ms(&reflector), now);
+    ck_assert_int_eq(ksettle__reflector_watch_ended(&reflector, now, NULL), 0);
+    ksettle__reflector_age(&reflector, now);
+    ck_assert(!reflector.fresh);
+    begin(KSETTLE__PHASE_CATCH_UP);
 }
 END_TEST
 
@@ -177,7 +241,7 @@ START_TEST(http_is_used_only_while_the_upgrade_is_at_fault)
     ck_assert(!open_next(KSETTLE__PHASE_CATCH_UP)->websocket);
     end_on_time();
     ck_assert(!open_next(KSETTLE__PHASE_WATCH)->websocket);
-    now += 60000;
+    pass(60000);
     end_on_time();
     ck_assert(begin(KSETTLE__PHASE_WATCH)->websocket);
 }
@@ -221,7 +285,7 @@ START_TEST(a_websocket_that_works_forgives_earlier_ones)
         begin(KSETTLE__PHASE_WATCH);
         ck_assert(!fail_with(KSETTLE_ECONNECT));
         open_next(KSETTLE__PHASE_WATCH);
-        now += 60000;
+        pass(60000);
         end_on_time();
         ck_assert(open_next(KSETTLE__PHASE_WATCH)->websocket);
         end_on_time();
@@ -241,6 +305,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, after_a_break_only_an_orderly_end_makes_it_fresh);
     tcase_add_loop_test(tests, a_version_that_cannot_be_resumed_is_listed_again, 0, 4);
     tcase_add_test(tests, pauses_double_and_are_forgiven_after_two_minutes);
+    tcase_add_test(tests, a_server_that_returns_is_followed_again_within_twelve_seconds);
+    tcase_add_test(tests, what_waited_in_the_socket_is_no_recent_contact);
+    tcase_add_test(tests, contact_that_comes_too_late_does_not_mend_a_silence);
     tcase_add_test(tests, paging_survives_a_busy_server_and_an_expired_token);
     tcase_add_test(tests, a_list_that_took_long_is_not_fresh_by_itself);
     tcase_add_test(tests, http_is_used_only_while_the_upgrade_is_at_fault);
