@@ -45,6 +45,26 @@ install(FILES completions/_ksettle DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site
 install_link(_ksettle ../site-functions/_ksettle ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install(DIRECTORY docs/ TYPE DOC PATTERN ksettle.1 EXCLUDE)
 
+# The throwaway control plane, for the tests of operators. Its files keep their places from the
+# checkout, where the script looks for them. A copy of the sources may leave them out.
+option(KSETTLE_INSTALL_CLUSTER "Install ksettle-cluster, the throwaway control plane" ON)
+if(KSETTLE_INSTALL_CLUSTER AND EXISTS ${PROJECT_SOURCE_DIR}/scripts/cluster AND
+   EXISTS ${PROJECT_SOURCE_DIR}/tests/simulator)
+  set(cluster_dir ${CMAKE_INSTALL_LIBEXECDIR}/ksettle)
+  if(NOT TARGET node-simulator)
+    add_subdirectory(tests/simulator)
+  endif()
+  install(TARGETS node-simulator DESTINATION ${cluster_dir}/build/bin)
+  install(FILES tests/simulator/README.md TYPE DOC RENAME simulator.md)
+  install(PROGRAMS scripts/cluster DESTINATION ${cluster_dir}/scripts)
+  file(GLOB cluster_parts CONFIGURE_DEPENDS scripts/lib/*.sh scripts/lib/node-*)
+  install(PROGRAMS ${cluster_parts} DESTINATION ${cluster_dir}/scripts/lib)
+  file(RELATIVE_PATH bin_to_cluster ${CMAKE_INSTALL_FULL_BINDIR}
+       ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ksettle)
+  configure_file(cmake/ksettle-cluster.in ksettle-cluster @ONLY)
+  install(PROGRAMS ${PROJECT_BINARY_DIR}/ksettle-cluster TYPE BIN)
+endif()
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The ksettle maintainers")
@@ -57,5 +77,5 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 # The plugin is loaded at run time, so no tool finds the need for it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libwebsockets-evlib-uv")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libuv1-dev, libjansson-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libuv1-dev, libjansson-dev, pkg-config, curl, openssl")
 include(CPack)
