@@ -37,6 +37,7 @@
 #include <ksettle/error.h>
 #include <ksettle/gate.h>
 #include <ksettle/informer.h>
+#include <ksettle/loop.h>
 #include <ksettle/manifest.h>
 #include <ksettle/object.h>
 #include <ksettle/request.h>
@@ -45,5 +46,6 @@
 #include <ksettle/run.h>
 #include <ksettle/status.h>
 #include <ksettle/verdict.h>
+#include <ksettle/view.h>
 
 #endif
