@@ -3,56 +3,53 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "gate/cluster/logs.h"
+#include "gate/engine/explain.h"
+#include "gate/engine/targets.h"
+#include "gate/wiring.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
     LINGER_MS = 2000,
     ONCE_CAUSES_MS = 5000,
+    MAX_LOGS = 5,
 };
 
-uint64_t ksettle__gate_now(const ksettle_gate *gate)
+static ksettle_gate *gate_of(ksettle__cluster *cluster)
 {
-    return uv_now(gate->timer.loop);
+    return KSETTLE__CONTAINER(cluster, ksettle_gate, cluster);
 }
 
 static void destroy(ksettle_gate *gate)
 {
-    ksettle__inquiry_free(gate);
-    ksettle__sources_free(&gate->sources);
-    ksettle__ledger_free(&gate->ledger);
-    ksettle__gate_free_notices(gate);
-    ksettle__vector_free(&gate->log_reads);
+    ksettle__tracker_free(&gate->tracker);
+    ksettle__cluster_free(&gate->cluster);
+    ksettle__engine_free(&gate->engine);
     ksettle_error_free(gate->error);
-    free(gate->missing_rule);
     free(gate);
-}
-
-void ksettle__gate_release(ksettle_gate *gate)
-{
-    if (--gate->holds == 0)
-        destroy(gate);
 }
 
 static void on_timer_closed(uv_handle_t *timer)
 {
-    ksettle__gate_release(timer->data);
+    destroy(timer->data);
 }
 
 static void stop_work(ksettle_gate *gate, ksettle__phase phase)
 {
+    assert(phase > gate->phase);
     gate->phase = phase;
+    gate->tracker.stopped = true;
     uv_timer_stop(&gate->timer);
-    ksettle__sources_stop(&gate->sources);
-    ksettle__inquiry_stop(gate);
-    ksettle__logs_cancel(gate);
+    ksettle__cluster_stop(&gate->cluster);
 }
 
 void ksettle_gate_close(ksettle_gate *gate)
 {
     if (!gate || gate->phase == KSETTLE__PHASE_CLOSED)
         return;
-    if (!gate->client) {
+    if (!gate->cluster.client) {
         destroy(gate);
         return;
     }
@@ -66,15 +63,16 @@ static void on_client_closed(ksettle__child *child)
     ksettle_gate_close(KSETTLE__CONTAINER(child, ksettle_gate, child));
 }
 
-static void on_ledger_event(ksettle__ledger *ledger, const ksettle_event *event)
+static void on_engine_event(ksettle__engine *engine, const ksettle_event *event)
 {
-    ksettle_gate *gate = KSETTLE__CONTAINER(ledger, ksettle_gate, ledger);
+    ksettle_gate *gate = KSETTLE__CONTAINER(engine, ksettle_gate, engine);
+    if (event->type <= KSETTLE_EVENT_DELETED)
+        ksettle__tracker_review(&gate->tracker, event->item);
     if (gate->phase >= KSETTLE__PHASE_DONE)
         return;
-    if (event->type == KSETTLE_EVENT_ADDED && ledger->selects)
-        ksettle__taps_recall(gate, event->item);
-    if (event->type <= KSETTLE_EVENT_DELETED)
-        ksettle__inquiry_review(gate, event->item);
+    if (event->type == KSETTLE_EVENT_ADDED && engine->selects)
+        ksettle__pod_watches_recall(&gate->cluster, ksettle_item_namespace(event->item),
+                                    ksettle_item_name(event->item));
     if (gate->on_event)
         gate->on_event(gate, event, gate->arg);
 }
@@ -82,15 +80,15 @@ static void on_ledger_event(ksettle__ledger *ledger, const ksettle_event *event)
 static void set_error(ksettle_gate *gate, ksettle_error *error)
 {
     gate->error = error;
-    ksettle__ledger_end(&gate->ledger, KSETTLE_OUTCOME_ERROR, "%s", ksettle_error_message(error));
+    ksettle__engine_end(&gate->engine, KSETTLE_OUTCOME_ERROR, "%s", ksettle_error_message(error));
 }
 
-void ksettle__gate_fail(ksettle_gate *gate, ksettle_error *error)
+static void on_failure(ksettle__cluster *cluster, ksettle_error *error)
 {
-    if (gate->ledger.ended)
+    if (gate_of(cluster)->engine.ended)
         ksettle_error_free(error);
     else
-        set_error(gate, error);
+        set_error(gate_of(cluster), error);
 }
 
 /* A deadline that finds the cluster out of reach says nothing about the targets. */
@@ -100,85 +98,134 @@ static void blame_cluster(ksettle_gate *gate)
     const char *deadline = "still failing at the deadline";
     if (error && !ksettle__error_is_absence(error))
         set_error(gate, ksettle__error_like(error, "%s: %s", deadline, error->message));
-    else if (!error && !ksettle__sources_had_contact(&gate->sources))
+    else if (!error && !ksettle__cluster_had_contact(&gate->cluster))
         set_error(gate, ksettle__error_new(KSETTLE_ETIMEDOUT, "no answer from %s by the deadline",
-                                           ksettle_client_server(gate->client)));
+                                           ksettle_client_server(gate->cluster.client)));
 }
 
 static void begin_ending(ksettle_gate *gate, uint64_t now_ms)
 {
-    const ksettle__ledger *ledger = &gate->ledger;
-    if (ledger->outcome == KSETTLE_OUTCOME_TIMEOUT && ledger->sight == KSETTLE__SIGHT_NONE)
+    const ksettle__engine *engine = &gate->engine;
+    if (engine->outcome == KSETTLE_OUTCOME_TIMEOUT && engine->coverage == KSETTLE__COVERAGE_NONE)
         blame_cluster(gate);
-    if (ledger->outcome == KSETTLE_OUTCOME_ERROR && !gate->error)
+    if (engine->outcome == KSETTLE_OUTCOME_ERROR && !gate->error)
         gate->error = ksettle__error_nomem();
     const bool explain =
-        ledger->settings.mode == KSETTLE_GATE_WAIT && ledger->settings.finds_causes &&
-        (ledger->outcome == KSETTLE_OUTCOME_FAILED || ledger->outcome == KSETTLE_OUTCOME_TIMEOUT);
-    ksettle__sources_stop(&gate->sources);
-    ksettle__inquiry_wake_movers(gate);
+        engine->settings.mode == KSETTLE_GATE_WAIT && engine->settings.finds_causes &&
+        (engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT);
+    ksettle__cluster_stop_targets(&gate->cluster);
+    ksettle__tracker_wake_moving(&gate->tracker);
     gate->phase = explain ? KSETTLE__PHASE_GATHERING : KSETTLE__PHASE_READING;
     gate->linger_until_ms = now_ms + LINGER_MS;
+}
+
+static void emit_freshness(ksettle_gate *gate, bool fresh)
+{
+    if (gate->fresh == fresh)
+        return;
+    const bool first = !gate->synced;
+    gate->fresh = fresh;
+    gate->synced = gate->cluster.synced = true;
+    if (fresh) {
+        ksettle__engine_emit(&gate->engine, first ? KSETTLE_EVENT_SYNCED : KSETTLE_EVENT_FRESH,
+                             NULL, NULL);
+        return;
+    }
+    const ksettle_error *error = ksettle_gate_error(gate);
+    ksettle__engine_emit(&gate->engine, KSETTLE_EVENT_STALE, NULL,
+                         error ? error->message : "contact with the cluster was lost");
+}
+
+/* Tells the engine how the watches stand. */
+static void check_health(ksettle_gate *gate, uint64_t now_ms)
+{
+    ksettle__engine *engine = &gate->engine;
+    const ksettle__cluster_health health = ksettle__cluster_get_health(&gate->cluster);
+    const bool drains = engine->settings.until_drained;
+    /* What pods did during a break has yet to be counted when their cache turns fresh. */
+    engine->reports_stale = health.pods_stale || (drains && engine->reports_stale &&
+                                                  !ksettle__ring_empty(&gate->tracker.due));
+    ksettle__coverage coverage =
+        health.partial ? KSETTLE__COVERAGE_PARTIAL : KSETTLE__COVERAGE_FULL;
+    if (health.blind || (drains && engine->reports_stale))
+        coverage = KSETTLE__COVERAGE_NONE;
+    ksettle__engine_set_coverage(engine, coverage, now_ms);
+    if (!health.unconfirmed)
+        ksettle__engine_confirm(engine);
+    emit_freshness(gate, coverage == KSETTLE__COVERAGE_FULL);
+    if (coverage == KSETTLE__COVERAGE_NONE || gate->listed)
+        return;
+
+    char lack[KSETTLE__SENTENCE_SIZE];
+    gate->listed = true;
+    gate->linger_until_ms = now_ms + ONCE_CAUSES_MS;
+    if (engine->settings.mode != KSETTLE_GATE_ONCE && coverage == KSETTLE__COVERAGE_FULL &&
+        ksettle__engine_lacks(engine, lack, sizeof lack))
+        ksettle__engine_notice(engine, "%s yet", lack);
 }
 
 /* Each phase returns when it must next be woken. */
 static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
 {
-    ksettle__ledger *ledger = &gate->ledger;
-    const bool hurried = ledger->settings.mode == KSETTLE_GATE_ONCE && gate->surveyed &&
-                         !ledger->settings.until_drained;
-    ledger->findings_pending =
-        ksettle__inquiry_pending(gate) && !(hurried && now_ms >= gate->linger_until_ms);
-    const ksettle__decision decision = ksettle__ledger_decide(ledger, now_ms);
+    ksettle__engine *engine = &gate->engine;
+    const bool hurried = engine->settings.mode == KSETTLE_GATE_ONCE && gate->listed &&
+                         !engine->settings.until_drained;
+    const bool patient = !hurried || now_ms < gate->linger_until_ms;
+    engine->reports_pending = patient && ksettle__tracker_pending(&gate->tracker);
+    const ksettle__decision decision = ksettle__engine_decide(engine, now_ms);
     if (gate->phase != KSETTLE__PHASE_RUNNING)
         return KSETTLE__NO_TIME;
-    if (ledger->ended) {
+    if (engine->ended) {
         begin_ending(gate, now_ms);
-    } else if (decision.relist) {
-        ksettle__sources_relist(&gate->sources);
-        ksettle__inquiry_relist(gate);
-        if (ksettle__sources_confirmed(&gate->sources) && ksettle__inquiry_confirmed(gate)) {
-            ksettle__ledger_confirm(ledger); /* an empty shard has nothing to list */
-            return now_ms;
+    } else if (decision.confirm) {
+        ksettle__cluster_confirm(&gate->cluster);
+        if (!ksettle__cluster_get_health(&gate->cluster).unconfirmed)
+            return now_ms; /* an empty shard has nothing to list */
+    }
+    uint64_t wake_ms = decision.wake_ms;
+    if (gate->cluster.retry_ms)
+        wake_ms = KSETTLE__MIN(wake_ms, gate->cluster.retry_ms);
+    return hurried && patient ? KSETTLE__MIN(wake_ms, gate->linger_until_ms) : wake_ms;
+}
+
+static void read_logs(ksettle_gate *gate, ksettle_state state)
+{
+    for (const ksettle_item *item = NULL; (item = ksettle__engine_next(&gate->engine, item));) {
+        const ksettle__pod_report *report = ksettle__item_report(item);
+        for (size_t i = 0; item->state == state && report && i < report->causes.count; i++) {
+            ksettle__cause *cause = report->causes.items[i];
+            if (cause->has_log && gate->cluster.log_reads.count < MAX_LOGS)
+                ksettle__logs_read(&gate->cluster, ksettle_item_namespace(item), cause);
         }
     }
-    const uint64_t wake_ms = KSETTLE__MIN(decision.wake_ms, gate->sources.retry_ms);
-    return hurried && now_ms < gate->linger_until_ms ? KSETTLE__MIN(wake_ms, gate->linger_until_ms)
-                                                     : wake_ms;
 }
 
 static uint64_t gather(ksettle_gate *gate, uint64_t now_ms)
 {
     const uint64_t until_ms = gate->linger_until_ms - LINGER_MS / 2;
-    if (ksettle__inquiry_pending(gate) && now_ms < until_ms)
+    if (ksettle__tracker_pending(&gate->tracker) && now_ms < until_ms)
         return until_ms;
     gate->phase = KSETTLE__PHASE_READING;
     gate->linger_until_ms = now_ms + LINGER_MS;
-    ksettle__inquiry_stop(gate);
-    ksettle__logs_start(gate);
+    gate->tracker.stopped = true;
+    ksettle__cluster_stop(&gate->cluster);
+    read_logs(gate, KSETTLE_STATE_FAILED);
+    read_logs(gate, KSETTLE_STATE_DEGRADED);
+    read_logs(gate, KSETTLE_STATE_PROGRESSING);
     return KSETTLE__NO_TIME;
 }
 
 static uint64_t finish(ksettle_gate *gate, uint64_t now_ms)
 {
-    if (gate->log_reads.count && now_ms < gate->linger_until_ms)
+    if (gate->cluster.log_reads.count && now_ms < gate->linger_until_ms)
         return gate->linger_until_ms;
     stop_work(gate, KSETTLE__PHASE_DONE);
     if (gate->on_done)
-        gate->on_done(gate, gate->ledger.outcome, gate->arg);
+        gate->on_done(gate, gate->engine.outcome, gate->arg);
     return KSETTLE__NO_TIME;
 }
 
-static void on_timer(uv_timer_t *timer)
-{
-    ksettle_gate *gate = timer->data;
-    gate->wake_ms = KSETTLE__NO_TIME;
-    if (gate->phase == KSETTLE__PHASE_RUNNING)
-        ksettle__sources_retry(gate);
-    if (gate->phase <= KSETTLE__PHASE_GATHERING)
-        ksettle__inquiry_work(gate);
-    ksettle__gate_survey(gate);
-}
+static void on_timer(uv_timer_t *timer);
 
 /* A timer that is early does no harm, and one with no delay could starve the loop. */
 static void wake_by(ksettle_gate *gate, uint64_t wake_ms, uint64_t now_ms)
@@ -189,10 +236,14 @@ static void wake_by(ksettle_gate *gate, uint64_t wake_ms, uint64_t now_ms)
     uv_timer_start(&gate->timer, on_timer, wake_ms > now_ms ? wake_ms - now_ms : 1, 0);
 }
 
-void ksettle__gate_advance(ksettle_gate *gate)
+/* Each callback from the loop ends here. The user may close the gate at any event on the way. */
+static void advance(ksettle__cluster *cluster)
 {
-    const uint64_t now_ms = ksettle__gate_now(gate);
+    ksettle_gate *gate = gate_of(cluster);
+    const uint64_t now_ms = uv_now(gate->timer.loop);
     uint64_t wake_ms = KSETTLE__NO_TIME;
+    if (gate->phase == KSETTLE__PHASE_RUNNING && !gate->engine.ended)
+        check_health(gate, now_ms);
     if (gate->phase == KSETTLE__PHASE_RUNNING)
         wake_ms = run(gate, now_ms);
     if (gate->phase == KSETTLE__PHASE_GATHERING)
@@ -200,60 +251,61 @@ void ksettle__gate_advance(ksettle_gate *gate)
     if (gate->phase == KSETTLE__PHASE_READING)
         wake_ms = finish(gate, now_ms);
     if (gate->phase < KSETTLE__PHASE_DONE)
-        wake_by(gate, KSETTLE__MIN(wake_ms, ksettle__inquiry_wake_ms(gate)), now_ms);
+        wake_by(gate, KSETTLE__MIN(wake_ms, ksettle__tracker_wake_ms(&gate->tracker)), now_ms);
 }
 
-static void tell_freshness(ksettle_gate *gate, bool fresh)
+static void on_timer(uv_timer_t *timer)
 {
-    if (gate->fresh == fresh)
-        return;
-    const bool first = !gate->synced;
-    gate->fresh = fresh;
-    gate->synced = true;
-    if (fresh) {
-        ksettle__ledger_tell(&gate->ledger, first ? KSETTLE_EVENT_SYNCED : KSETTLE_EVENT_FRESH,
-                             NULL, NULL);
-        return;
-    }
-    const ksettle_error *error = ksettle_gate_error(gate);
-    ksettle__ledger_tell(&gate->ledger, KSETTLE_EVENT_STALE, NULL,
-                         error ? error->message : "contact with the cluster was lost");
+    ksettle_gate *gate = timer->data;
+    ksettle_error *error = NULL;
+    gate->wake_ms = KSETTLE__NO_TIME;
+    if (ksettle__kinds_look_up(&gate->cluster, &error))
+        on_failure(&gate->cluster, error);
+    if (gate->phase <= KSETTLE__PHASE_GATHERING)
+        ksettle__tracker_work(&gate->tracker);
+    advance(&gate->cluster);
 }
 
-static void end_first_survey(ksettle_gate *gate)
+static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object *object)
 {
-    char lack[KSETTLE__SENTENCE_SIZE];
-    gate->surveyed = true;
-    gate->linger_until_ms = ksettle__gate_now(gate) + ONCE_CAUSES_MS;
-    if (gate->ledger.settings.mode != KSETTLE_GATE_ONCE &&
-        gate->ledger.sight == KSETTLE__SIGHT_FULL &&
-        ksettle__ledger_lacks(&gate->ledger, lack, sizeof lack))
-        ksettle__gate_notice(gate, "%s yet", lack);
+    ksettle__tracker_wake(&gate_of(watch->watch.cluster)->tracker, watch, object);
 }
 
-/* What pods did during a break has yet to be counted when their cache turns fresh. */
-static bool is_recounting(const ksettle_gate *gate)
+static bool is_item(ksettle__cluster *cluster, const char *ns, const char *name)
 {
-    return gate->ledger.settings.until_drained && gate->ledger.findings_stale &&
-           !ksettle__ring_empty(&gate->inquiry.due);
+    return ksettle__engine_find(&gate_of(cluster)->engine, NULL, ns, name) != NULL;
 }
 
-void ksettle__gate_survey(ksettle_gate *gate)
+static void on_notice(ksettle__cluster *cluster, const char *line)
 {
-    ksettle__ledger *ledger = &gate->ledger;
-    if (gate->phase == KSETTLE__PHASE_RUNNING && !ledger->ended) {
-        ksettle__sight sight = ksettle__sources_sight(gate);
-        ledger->findings_stale = ksettle__inquiry_stale(gate) || is_recounting(gate);
-        if (ledger->findings_stale && ledger->settings.until_drained)
-            sight = KSETTLE__SIGHT_NONE;
-        ksettle__ledger_set_sight(ledger, sight, ksettle__gate_now(gate));
-        if (ksettle__sources_confirmed(&gate->sources) && ksettle__inquiry_confirmed(gate))
-            ksettle__ledger_confirm(ledger);
-        tell_freshness(gate, sight == KSETTLE__SIGHT_FULL);
-        if (sight != KSETTLE__SIGHT_NONE && !gate->surveyed)
-            end_first_survey(gate);
-    }
-    ksettle__gate_advance(gate);
+    ksettle__engine_notice(&gate_of(cluster)->engine, "%s", line);
+}
+
+static void connect_cluster(ksettle_gate *gate, ksettle_client *client)
+{
+    static const ksettle__cluster_handler handler = {
+        .on_resolved = ksettle__wiring_on_resolved,
+        .on_absence = ksettle__wiring_on_absence,
+        .on_seen = ksettle__wiring_on_seen,
+        .on_deleted = ksettle__wiring_on_deleted,
+        .on_listed = ksettle__wiring_on_listed,
+        .on_pod_change = on_pod_change,
+        .is_item = is_item,
+        .on_notice = on_notice,
+        .on_failure = on_failure,
+        .on_turn_end = advance,
+    };
+    const ksettle__engine *engine = &gate->engine;
+    gate->cluster = (ksettle__cluster){.client = client,
+                                       .handler = &handler,
+                                       .mode = engine->settings.mode,
+                                       .until_deleted = engine->settings.until_deleted,
+                                       .until_drained = engine->settings.until_drained,
+                                       .ns = engine->ns,
+                                       .label_selector = engine->label_selector,
+                                       .field_selector = engine->field_selector,
+                                       .shard = engine->settings.shard,
+                                       .shard_count = engine->settings.shard_count};
 }
 
 static int create(const ksettle_gate_opts *opts, uint64_t now_ms, ksettle_gate **out,
@@ -262,8 +314,8 @@ static int create(const ksettle_gate_opts *opts, uint64_t now_ms, ksettle_gate *
     ksettle_gate *gate = calloc(1, sizeof *gate);
     if (!gate)
         return KSETTLE__NOMEM(error);
-    ksettle__inquiry_init(&gate->inquiry);
-    const int rc = ksettle__ledger_init(&gate->ledger, opts, now_ms, error);
+    ksettle__tracker_init(&gate->tracker, &gate->engine, &gate->cluster);
+    const int rc = ksettle__engine_init(&gate->engine, opts, now_ms, error);
     if (rc)
         destroy(gate);
     else
@@ -284,22 +336,21 @@ int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts, ks
     if ((rc = ksettle__options_read(&own, sizeof own, opts, error)) ||
         (rc = create(&own, uv_now(loop), &made, error)))
         return rc;
-    if ((rc = ksettle__ledger_add_targets(&made->ledger, &own, ksettle_client_namespace(client),
+    if ((rc = ksettle__engine_add_targets(&made->engine, &own, ksettle_client_namespace(client),
                                           error)) ||
         (rc = ksettle__child_attach(client, &made->child, on_client_closed, error))) {
         destroy(made);
         return rc;
     }
-    made->client = client;
-    made->holds = 1;
+    connect_cluster(made, client);
     made->wake_ms = KSETTLE__NO_TIME;
     uv_timer_init(loop, &made->timer);
     made->timer.data = made;
-    if ((rc = ksettle__sources_start(made, &own, error))) {
+    if ((rc = ksettle__wiring_start(&made->engine, &made->cluster, own.revision, error))) {
         ksettle_gate_close(made);
         return rc;
     }
-    made->ledger.tell = on_ledger_event;
+    made->engine.emit = on_engine_event;
     made->on_event = own.on_event;
     made->on_done = own.on_done;
     made->arg = own.arg;
@@ -318,10 +369,10 @@ int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate, ksett
     own.mode = KSETTLE_GATE_ONCE;
     if (rc || (rc = create(&own, 0, &made, error)))
         return rc;
-    if (!(rc = ksettle__ledger_add_objects(&made->ledger, &own, error))) {
-        ksettle__ledger_set_sight(&made->ledger, KSETTLE__SIGHT_FULL, 0);
-        ksettle__ledger_decide(&made->ledger, 0);
-        if (made->ledger.out_of_memory)
+    if (!(rc = ksettle__engine_add_objects(&made->engine, &own, error))) {
+        ksettle__engine_set_coverage(&made->engine, KSETTLE__COVERAGE_FULL, 0);
+        ksettle__engine_decide(&made->engine, 0);
+        if (made->engine.out_of_memory)
             rc = KSETTLE__NOMEM(error);
     }
     if (rc) {

@@ -1,7 +1,7 @@
 /* The JSON records of items, events and results. Their keys are a contract with scripts. */
 #include "base/text.h"
-#include "gate/assess.h"
-#include "gate/ledger.h"
+#include "gate/engine/engine.h"
+#include "gate/engine/verdict.h"
 
 #include <string.h>
 
@@ -105,8 +105,7 @@ static bool put_identity(json_t *record, const ksettle_item *item, const ksettle
 static bool put_verdict(json_t *record, const ksettle_item *item)
 {
     ksettle_verdict verdict;
-    ksettle_item_verdict(item, &verdict);
-    return strcmp(verdict.reason, KSETTLE__REASON_NOMEM) != 0 &&
+    return ksettle__item_judge(item, &verdict) &&
            put_text(record, "state", ksettle_state_name(verdict.state)) &&
            put(record, "reason", string_of(verdict.reason)) &&
            put(record, "message", string_of(verdict.message)) &&

@@ -123,7 +123,7 @@ START_TEST(a_role_limited_by_names_is_enough)
     ck_assert_int_eq(ksettle_error_code(ksettle_gate_error(run->gate)), KSETTLE_EFORBIDDEN);
     assert_contains(ksettle_gate_missing_rule(run->gate), "- apiGroups: [\"apps\"]\n"
                                                           "  resources: [\"deployments\"]\n"
-                                                          "  resourceNames: [\"web\", \"db\"]\n"
+                                                          "  resourceNames: [\"db\", \"web\"]\n"
                                                           "  verbs: [\"list\", \"watch\"]\n");
     await_end(gate_start(WEB, .until = KSETTLE_LIST("drained")), KSETTLE_OUTCOME_ERROR,
               "resources: [\\'pods\\']");
@@ -144,10 +144,10 @@ START_TEST(an_old_pod_that_holds_up_a_stateful_set_is_named)
 static const char *cached_names(const gate_run *run)
 {
     const char *names = "";
-    for (size_t i = 0; i < run->gate->inquiry.taps.count; i++) {
-        const ksettle__tap *tap = run->gate->inquiry.taps.items[i];
+    for (size_t i = 0; i < run->gate->cluster.pod_watches.count; i++) {
+        const ksettle__watch *watch = run->gate->cluster.pod_watches.items[i];
         const ksettle_object *object;
-        for (size_t cursor = 0; (object = ksettle_informer_next(tap->informer, &cursor));)
+        for (size_t cursor = 0; (object = ksettle_informer_next(watch->informer, &cursor));)
             names =
                 textf("%s %s/%s", names, ksettle_object_kind(object), ksettle_object_name(object));
     }
@@ -167,7 +167,8 @@ START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing
     gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy"), .label_selector = "chosen",
                                .mode = KSETTLE_GATE_WATCH);
     await_record(run, "synced");
-    run_until(strstr(cached_names(run), "Pod/api-") && !ksettle__inquiry_pending(run->gate));
+    run_until(strstr(cached_names(run), "Pod/api-") &&
+              !ksettle__tracker_pending(&run->gate->tracker));
     for (const char *const *name = KSETTLE_LIST("/web-", "/db-", "Pod/healthy-"); *name; name++)
         assert_lacks(cached_names(run), *name);
     kubectl("label deploy web chosen=yes");

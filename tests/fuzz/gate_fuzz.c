@@ -1,7 +1,7 @@
 /* A line for each of a gate's textual options, and then an object to judge and to diagnose. */
-#include "gate/diagnosis.h"
-#include "gate/image.h"
-#include "gate/ledger.h"
+#include "gate/engine/image.h"
+#include "gate/engine/targets.h"
+#include "gate/pods/examine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,30 +18,28 @@ static const char *take_line(char **rest)
     return *line ? line : NULL;
 }
 
-static bool find_itself(const char *uid, const ksettle_object ***events, void *object)
-{
-    (void)uid;
-    if ((*events = calloc(2, sizeof **events)))
-        **events = object;
-    return *events != NULL;
-}
-
 /* The object also stands for its own pods, ReplicaSets and events. */
-static void judge(ksettle__ledger *ledger, const ksettle_object *object)
+static void judge(ksettle__engine *engine, const ksettle_object *object)
 {
-    ksettle__target_kind *kind = ledger->kinds.items[0];
+    ksettle__target_kind *kind = engine->kinds.items[0];
     if (!ksettle__target_kind_describe(kind, ksettle_object_api_version(object),
                                        ksettle_object_kind(object)))
         abort();
     kind->detail = KSETTLE_DETAIL_WHOLE;
-    ksettle__ledger_see(ledger, kind, object, 1);
-    ksettle_item *item = ksettle__ledger_find(ledger, kind, ksettle_object_namespace(object),
+    ksettle__engine_see(engine, kind, object, 1);
+    ksettle_item *item = ksettle__engine_find(engine, kind, ksettle_object_namespace(object),
                                               ksettle_object_name(object));
-    const ksettle_object *const list[] = {object, NULL};
-    const ksettle__evidence evidence = {list, list, list, find_itself, (void *)object, false};
-    ksettle__ledger_see_findings(ledger, item, ksettle__diagnose(item, &evidence), 1);
-    ksettle__ledger_set_sight(ledger, KSETTLE__SIGHT_FULL, 1);
-    ksettle__ledger_decide(ledger, 1);
+    ksettle__pod_index index = {0};
+    if (!ksettle__pod_index_put(&index, object))
+        abort();
+    ksettle__evidence evidence = {
+        .object = object, .workload = kind->workload, .selector = "", .finds_causes = true};
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
+        evidence.indexes[i] = &index;
+    ksettle__engine_see_report(engine, item, ksettle__examine(&evidence), 1);
+    ksettle__pod_index_free(&index);
+    ksettle__engine_set_coverage(engine, KSETTLE__COVERAGE_FULL, 1);
+    ksettle__engine_decide(engine, 1);
     json_t *record = ksettle_item_json(item);
     if (!record)
         abort();
@@ -63,14 +61,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                     .min_available = lines[6]};
     if (lines[3] && !ksettle__image_matches(lines[3], lines[3]))
         abort();
-    ksettle__ledger ledger = {0};
+    ksettle__engine engine = {0};
     const ksettle_object *object = NULL;
-    if (!ksettle__ledger_init(&ledger, &opts, 1, NULL) &&
-        !ksettle__ledger_add_targets(&ledger, &opts, "default", NULL) &&
+    if (!ksettle__engine_init(&engine, &opts, 1, NULL) &&
+        !ksettle__engine_add_targets(&engine, &opts, "default", NULL) &&
         !ksettle_object_parse(rest, strlen(rest), &object, NULL))
-        judge(&ledger, object);
+        judge(&engine, object);
     ksettle_object_unref(object);
-    ksettle__ledger_free(&ledger);
+    ksettle__engine_free(&engine);
     free(text);
     return 0;
 }

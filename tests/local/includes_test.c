@@ -1,4 +1,4 @@
-/* Includes between the folders of src point one way. */
+/* Includes between the folders of src point one way, and so do the calls between their files. */
 #include "base/macros.h"
 #include "base/text.h"
 #include "support/process.h"
@@ -7,47 +7,61 @@
 
 #include <stdio.h>
 
-/* What a folder may include besides itself, base and the public headers. */
+/* What a folder may include besides itself, base and the public headers. The first match counts. */
 static const struct {
     const char *folder;
-    const char *may_use[7]; /* the starts of paths, then NULL */
+    const char *may_use[8]; /* the starts of paths, then NULL */
 } layers[] = {
-    {"base", {NULL}},
-    {"kube", {NULL}},
-    {"codec", {NULL}},
-    {"kinds", {"kube/", "codec/"}},
-    {"core", {"kube/", "codec/", "kinds/"}},
-    {"config", {NULL}},
-    {"net", {NULL}},
-    {"runtime", {"kube/", "codec/", "kinds/", "core/", "config/", "net/"}},
-    {"rules", {"runtime/child.h", "config/yaml.h"}},
-    {"gate", {"runtime/child.h", "kube/selector.h"}},
-    {"controller", {"runtime/child.h", "core/queue.h", "core/lease.h"}},
-    {"sidecar", {NULL}},
-    {"cli", {"sidecar/"}},
+    {"base/", {NULL}},
+    {"kube/", {NULL}},
+    {"codec/", {NULL}},
+    {"kinds/", {"kube/", "codec/"}},
+    {"core/", {"kube/", "codec/", "kinds/"}},
+    {"config/", {NULL}},
+    {"values/", {"config/yaml.h", "config/encoding.h"}},
+    {"net/", {NULL}},
+    {"server/", {"net/lws_context.h"}},
+    {"runtime/", {"kube/", "codec/", "kinds/", "core/", "config/", "net/"}},
+    {"rules/", {"runtime/child.h", "config/yaml.h"}},
+    {"gate/sources/", {NULL}},
+    {"gate/pods/", {"kube/selector.h"}},
+    {"gate/engine/",
+     {"gate/name.h", "gate/pods/report.h", "gate/pods/workload.h", "gate/sources/", "kube/",
+      "rules/judge.h"}},
+    {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "runtime/child.h"}},
+    {"gate/", {"runtime/child.h"}},
+    {"controller/", {"runtime/child.h", "core/queue.h", "core/lease.h", "kube/selector.h"}},
+    {"testing/", {"controller/", "kube/", "runtime/reply.h"}},
+    {"embed/", {"runtime/child.h"}},
+    {"manager/", {"runtime/child.h", "server/", "net/lws_context.h", "controller/"}},
+    {"sidecar/", {"server/"}},
+    {"cli/", {"sidecar/", "server/address.h", "net/lws_context.h"}},
 };
 
-static bool may_include(const char *folder, const char *header)
+static bool may_include(const char *file, const char *header)
 {
     for (size_t i = 0; i < KSETTLE__COUNT(layers); i++) {
-        if (strcmp(layers[i].folder, folder) != 0)
+        if (!ksettle__text_starts_with(file, layers[i].folder))
             continue;
         for (const char *const *start = layers[i].may_use; *start; start++)
             if (ksettle__text_starts_with(header, *start))
                 return true;
         return !strchr(header, '/') || ksettle__text_starts_with(header, "base/") ||
-               ksettle__text_starts_with(header, textf("%s/", folder));
+               ksettle__text_starts_with(header, layers[i].folder);
     }
     return false;
 }
 
 START_TEST(the_rule_tells_up_from_down)
 {
-    ck_assert(may_include("core", "kinds/reader.h"));
-    ck_assert(!may_include("kinds", "core/store.h"));
-    ck_assert(!may_include("gate", "runtime/client.h"));
-    ck_assert(!may_include("net", "../core/store.h"));
-    ck_assert(!may_include("unlisted", "base/text.h"));
+    ck_assert(may_include("core/store.c", "kinds/reader.h"));
+    ck_assert(may_include("gate/gate.c", "gate/engine/engine.h"));
+    ck_assert(!may_include("kinds/pod.c", "core/store.h"));
+    ck_assert(!may_include("gate/gate.c", "runtime/client.h"));
+    ck_assert(!may_include("gate/cluster/watch.c", "gate/engine/engine.h"));
+    ck_assert(!may_include("gate/engine/item.c", "gate/gate.h"));
+    ck_assert(!may_include("net/http.c", "../core/store.h"));
+    ck_assert(!may_include("unlisted/a.c", "base/text.h"));
 }
 END_TEST
 
@@ -57,14 +71,94 @@ START_TEST(each_folder_includes_only_those_below_it)
         shell("cd '%s/src' && grep -r --include='*.[ch]' '^# *include \"' *", TEST_SOURCE_DIR);
     const char *faults = "";
     for (; line; line = strchr(line + 1, '\n')) {
-        char folder[64], file[256], header[256];
-        const int found =
-            sscanf(line, " %63[^/]/%255[^:]:%*[^\"]\"%255[^\"]", folder, file, header);
-        ck_assert_int_eq(found, 3);
-        if (!may_include(folder, header))
-            faults = textf("%s\n%s/%s includes %s", faults, folder, file, header);
+        char file[256], header[256];
+        ck_assert_int_eq(sscanf(line, " %255[^:]:%*[^\"]\"%255[^\"]", file, header), 2);
+        if (!may_include(file, header))
+            faults = textf("%s\n%s includes %s", faults, file, header);
     }
     ck_assert_msg(!*faults, "%s", faults);
+}
+END_TEST
+
+/* Runs nm on the objects of a folder's sources. */
+static const char *symbols_of(const char *folder, const char *nm_options)
+{
+    return shell("sources=$(cd '%s/src' && find %s -name '*.c' | sed 's/$/.o/') &&"
+                 " cd '%s/../src/CMakeFiles/ksettle_objects.dir' && nm -AP %s $sources",
+                 TEST_SOURCE_DIR, folder, TEST_BINARY_DIR, nm_options);
+}
+
+START_TEST(the_gates_pure_parts_use_no_client_loop_or_clock)
+{
+    const char *used = symbols_of("gate/engine gate/pods gate/sources", "--undefined-only");
+    assert_contains(used, " ksettle_object_name ");
+    for (const char *const *start =
+             KSETTLE_LIST(" uv_", " ksettle_client_", " ksettle_informer_", " ksettle_request_",
+                          " ksettle_resource_find", " ksettle__timestamp_now", " time ", " clock_");
+         *start; start++)
+        ck_assert_msg(!strstr(used, *start), "they use%s", *start);
+}
+END_TEST
+
+enum {
+    MAX_FILES = 128
+};
+
+static const char *files[MAX_FILES];
+static size_t file_count;
+
+/* The number of the file whose name starts a line of nm's. */
+static size_t file_at(const char *line)
+{
+    const char *name = textf("%.*s", (int)strcspn(line, ":"), line);
+    size_t i = 0;
+    while (i < file_count && strcmp(files[i], name) != 0)
+        i++;
+    ck_assert_uint_lt(i, MAX_FILES);
+    files[i] = name;
+    file_count += i == file_count;
+    return i;
+}
+
+static const struct {
+    const char *folder;
+    size_t largest_circle;
+} circles[] = {{"gate", 2}};
+
+START_TEST(few_files_call_one_another_in_a_circle)
+{
+    static bool reaches[MAX_FILES][MAX_FILES];
+    const char *defined = textf("\n%s", symbols_of(circles[_i].folder, "-g --defined-only"));
+    const char *used = textf("\n%s", symbols_of(circles[_i].folder, "--undefined-only"));
+    size_t calls = 0;
+    for (const char *line = used; (line = strchr(line, '\n')); line++) {
+        char symbol[128];
+        ck_assert_int_eq(sscanf(line, " %*s %127s", symbol), 1);
+        const char *home =
+            strncmp(symbol, "ksettle", 7) ? NULL : strstr(defined, textf(" %s ", symbol));
+        while (home && home[-1] != '\n')
+            home--;
+        if (home) {
+            reaches[file_at(line + 1)][file_at(home)] = true;
+            calls++;
+        }
+    }
+    ck_assert_uint_gt(calls, 0);
+    for (size_t via = 0; via < file_count; via++)
+        for (size_t from = 0; from < file_count; from++)
+            for (size_t to = 0; to < file_count; to++)
+                reaches[from][to] |= reaches[from][via] && reaches[via][to];
+    for (size_t i = 0; i < file_count; i++) {
+        const char *circle = "";
+        size_t size = 0;
+        for (size_t j = 0; j < file_count; j++) {
+            if (reaches[i][j] && reaches[j][i]) {
+                circle = textf("%s %s", circle, files[j]);
+                size++;
+            }
+        }
+        ck_assert_msg(size <= circles[_i].largest_circle, "in a circle:%s", circle);
+    }
 }
 END_TEST
 
@@ -72,4 +166,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_rule_tells_up_from_down);
     tcase_add_test(tests, each_folder_includes_only_those_below_it);
+    tcase_add_test(tests, the_gates_pure_parts_use_no_client_loop_or_clock);
+    tcase_add_loop_test(tests, few_files_call_one_another_in_a_circle, 0, KSETTLE__COUNT(circles));
 }

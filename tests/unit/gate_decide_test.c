@@ -1,6 +1,6 @@
 /* When a gate passes, fails and times out. */
 #include "base/random.h"
-#include "support/ledger.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -16,204 +16,204 @@
 
 START_TEST(all_must_hold_at_one_moment)
 {
-    ledger_open(BOTH);
-    ledger_see(READY);
+    engine_open(BOTH);
+    engine_see(READY);
     assert_running();
-    ledger_see(DEPLOYMENT(.name = "api", .stale = 1));
-    ledger_see(ROLLING);
-    ledger_see(DEPLOYMENT(.name = "api"));
+    engine_see(DEPLOYMENT(.name = "api", .stale = 1));
+    engine_see(ROLLING);
+    engine_see(DEPLOYMENT(.name = "api"));
     assert_running();
-    ledger_see(READY);
+    engine_see(READY);
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_str_eq(ledger_trace(), "added web ready;added api progressing;modified web "
+    ck_assert_str_eq(engine_trace(), "added web ready;added api progressing;modified web "
                                      "progressing;modified api ready;modified web ready;");
-    ck_assert_str_eq(ledger.message, "all 2 objects are ready");
+    ck_assert_str_eq(engine.message, "all 2 objects are ready");
 }
 
-START_TEST(passes_only_in_full_sight)
+START_TEST(passes_only_in_full_coverage)
 {
-    ledger_open(WEB);
-    ledger_sight(_i ? KSETTLE__SIGHT_PARTIAL : KSETTLE__SIGHT_NONE);
-    ledger_see(READY);
-    ledger_wait(600000);
+    engine_open(WEB);
+    engine_coverage(_i ? KSETTLE__COVERAGE_PARTIAL : KSETTLE__COVERAGE_NONE);
+    engine_see(READY);
+    engine_wait(600000);
     assert_running();
-    ledger_sight(KSETTLE__SIGHT_FULL);
+    engine_coverage(KSETTLE__COVERAGE_FULL);
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_time_out_names_the_object_and_the_clock)
 {
-    ledger_open(BOTH, .timeout_ms = 90000);
-    ledger_see(DEPLOYMENT(.name = "api"));
-    ledger_see(DEPLOYMENT(.stale = 1));
-    ledger_wait(89999);
+    engine_open(BOTH, .timeout_ms = 90000);
+    engine_see(DEPLOYMENT(.name = "api"));
+    engine_see(DEPLOYMENT(.stale = 1));
+    engine_wait(89999);
     assert_running();
-    ledger_wait(1);
+    engine_wait(1);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(ledger.message, "timed out after 1m30s: Deployment shop/web is progressing");
-    assert_contains(ledger.message, "2 of 3");
+    assert_contains(engine.message, "timed out after 1m30s: Deployment shop/web is progressing");
+    assert_contains(engine.message, "2 of 3");
 }
 
 START_TEST(stability_restarts_after_any_break_and_ends_in_a_list)
 {
-    ledger_open(WEB, .stable_for_ms = 30000);
-    ledger_see(READY);
-    ledger_wait(29000);
+    engine_open(WEB, .stable_for_ms = 30000);
+    engine_see(READY);
+    engine_wait(29000);
     if (_i) {
-        ledger_sight(KSETTLE__SIGHT_NONE);
-        ledger_sight(KSETTLE__SIGHT_FULL);
+        engine_coverage(KSETTLE__COVERAGE_NONE);
+        engine_coverage(KSETTLE__COVERAGE_FULL);
     } else {
-        ledger_see(ROLLING);
-        ledger_see(READY);
+        engine_see(ROLLING);
+        engine_see(READY);
     }
-    ledger_wait(29999);
-    ck_assert(!ledger_decision().relist);
-    ledger_wait(1);
-    ck_assert(ledger_decision().relist);
-    ledger_wait(60000);
+    engine_wait(29999);
+    ck_assert(!engine_decision().confirm);
+    engine_wait(1);
+    ck_assert(engine_decision().confirm);
+    engine_wait(60000);
     assert_running();
-    ksettle__ledger_confirm(&ledger);
-    ledger_wait(0);
+    ksettle__engine_confirm(&engine);
+    engine_wait(0);
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_list_confirms_only_the_hold_that_asked_for_it)
 {
-    ledger_open(WEB, .stable_for_ms = 1000);
-    ledger_see(READY);
-    ledger_wait(1000);
-    ledger_see(ROLLING);
-    ledger_see(READY);
-    ksettle__ledger_confirm(&ledger);
-    ledger_wait(1000);
+    engine_open(WEB, .stable_for_ms = 1000);
+    engine_see(READY);
+    engine_wait(1000);
+    engine_see(ROLLING);
+    engine_see(READY);
+    ksettle__engine_confirm(&engine);
+    engine_wait(1000);
     assert_running();
-    ck_assert(ledger_decision().relist);
+    ck_assert(engine_decision().confirm);
 }
 
 /* A list that is slow turns its own cache stale, and would do so again after a new hold. */
 START_TEST(a_hold_that_is_over_outlasts_a_stale_cache_but_not_a_change)
 {
-    ledger_open(WEB, .stable_for_ms = 1000);
-    ledger_see(READY);
-    ledger_wait(1000);
-    ledger_sight(KSETTLE__SIGHT_NONE);
-    ksettle__ledger_confirm(&ledger);
-    ledger_wait(60000);
+    engine_open(WEB, .stable_for_ms = 1000);
+    engine_see(READY);
+    engine_wait(1000);
+    engine_coverage(KSETTLE__COVERAGE_NONE);
+    ksettle__engine_confirm(&engine);
+    engine_wait(60000);
     if (_i) {
-        ledger_see(ROLLING);
-        ledger_see(READY);
+        engine_see(ROLLING);
+        engine_see(READY);
     }
     assert_running();
-    ledger_sight(KSETTLE__SIGHT_FULL);
-    ck_assert(ledger.ended == !_i && ledger.open == !_i);
+    engine_coverage(KSETTLE__COVERAGE_FULL);
+    ck_assert(engine.ended == !_i && engine.open == !_i);
 }
 
 START_TEST(a_selector_must_match_enough)
 {
-    ledger_open(ALL, .label_selector = "a=b", .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
+    engine_open(ALL, .label_selector = "a=b", .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
     if (_i)
-        ledger_see(READY);
-    ledger_wait(1000);
+        engine_see(READY);
+    engine_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(ledger.message,
+    assert_contains(engine.message,
                     _i ? "only 1 of the 2" : "no object matches a=b in the namespace shop");
 }
 
 START_TEST(nothing_is_enough_for_a_shard_or_a_deletion)
 {
     if (_i)
-        ledger_open(ALL, .shard = 1, .shard_count = 2);
+        engine_open(ALL, .shard = 1, .shard_count = 2);
     else
-        ledger_open(ALL, .until = KSETTLE_LIST("delete"));
+        engine_open(ALL, .until = KSETTLE_LIST("delete"));
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(degraded_fails_only_when_it_lasts)
 {
-    ledger_open(WEB, .fail_after_ms = _i ? KSETTLE_NEVER : 0);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    ledger_wait(119999);
+    engine_open(WEB, .fail_after_ms = _i ? KSETTLE_NEVER : 0);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine_wait(119999);
     assert_running();
-    ledger_wait(1);
-    ck_assert(ledger.ended == !_i);
+    engine_wait(1);
+    ck_assert(engine.ended == !_i);
     if (!_i) {
         assert_outcome(KSETTLE_OUTCOME_FAILED);
-        assert_contains(ledger.message, "degraded for 2m");
+        assert_contains(engine.message, "degraded for 2m");
     }
 }
 
 START_TEST(degraded_spells_add_up_until_there_is_progress)
 {
-    ledger_open(WEB, .fail_after_ms = 60000);
-    ledger_see(DEPLOYMENT(.unavailable = 2, .status = REFUSED));
-    ledger_wait(40000);
-    ledger_see(DEPLOYMENT(.unavailable = 2));
-    ledger_wait(100000);
-    ledger_see(DEPLOYMENT(.unavailable = _i ? 1 : 2, .status = REFUSED));
-    ledger_wait(_i ? 59999 : 19999);
+    engine_open(WEB, .fail_after_ms = 60000);
+    engine_see(DEPLOYMENT(.unavailable = 2, .status = REFUSED));
+    engine_wait(40000);
+    engine_see(DEPLOYMENT(.unavailable = 2));
+    engine_wait(100000);
+    engine_see(DEPLOYMENT(.unavailable = _i ? 1 : 2, .status = REFUSED));
+    engine_wait(_i ? 59999 : 19999);
     assert_running();
-    ledger_wait(1);
+    engine_wait(1);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(stale_causes_fail_nothing)
 {
-    ledger_open(WEB);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    ledger.findings_stale = true;
-    ledger_wait(600000);
+    engine_open(WEB);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine.reports_stale = true;
+    engine_wait(600000);
     assert_running();
-    ledger.findings_stale = false;
-    ledger_wait(0);
+    engine.reports_stale = false;
+    engine_wait(0);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(a_deadline_that_passes_during_the_wait_is_believed_unless_ignored)
 {
-    ledger_open(WEB, .ignore_progress_deadline = (ksettle_flag)_i);
-    ledger_see(ROLLING);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
+    engine_open(WEB, .ignore_progress_deadline = (ksettle_flag)_i);
+    engine_see(ROLLING);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
     if (_i) {
-        ledger_wait(3600000);
-        ledger_see(READY);
+        engine_wait(3600000);
+        engine_see(READY);
     }
     assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
-    assert_contains(ledger.message, _i ? "is ready" : "progressDeadlineSeconds");
+    assert_contains(engine.message, _i ? "is ready" : "progressDeadlineSeconds");
 }
 
 static void find_replica_set(const char *name)
 {
-    ksettle__findings *findings = ksettle__findings_new(1);
-    findings->replica_set = strdup(name);
-    ledger_find("web", findings);
+    ksettle__pod_report *report = ksettle__report_new(1);
+    report->replica_set = strdup(name);
+    engine_report("web", report);
 }
 
 START_TEST(an_earlier_deadline_is_doubted_for_a_while)
 {
-    ledger_open(WEB);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
-    ledger_see(DEPLOYMENT(.unavailable = 2, .status = PAST_DEADLINE));
+    engine_open(WEB);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
+    engine_see(DEPLOYMENT(.unavailable = 2, .status = PAST_DEADLINE));
     find_replica_set("web");
-    ledger_wait(29999);
+    engine_wait(29999);
     assert_running();
-    ck_assert_str_eq(ledger_verdict("web")->reason, "ProgressDeadlineDoubted");
+    ck_assert_str_eq(engine_verdict("web")->reason, "ProgressDeadlineDoubted");
     if (_i == 0)
-        ledger_wait(1);
+        engine_wait(1);
     else if (_i == 1)
         find_replica_set("web-b");
     else
-        ledger_see(READY);
+        engine_see(READY);
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(judging_once_waits_for_findings_and_weighs_the_deadline_by_them)
 {
-    ledger_open(WEB, .mode = KSETTLE_GATE_ONCE);
-    ledger.findings_pending = true;
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
-    ledger_sight(KSETTLE__SIGHT_FULL);
+    engine_open(WEB, .mode = KSETTLE_GATE_ONCE);
+    engine.reports_pending = true;
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
+    engine_coverage(KSETTLE__COVERAGE_FULL);
     assert_running();
-    ledger.findings_pending = false;
+    engine.reports_pending = false;
     find_replica_set(_i ? "web-a" : "web-b");
     assert_outcome(_i ? KSETTLE_OUTCOME_PENDING : KSETTLE_OUTCOME_FAILED);
 }
@@ -238,18 +238,18 @@ static const struct {
 
 START_TEST(a_minimum_counts_only_pods_that_are_surely_new)
 {
-    ledger_open(WEB, .min_available = minimums[_i].minimum);
-    ledger_see(deployment_json(minimums[_i].seen));
-    ck_assert(ledger.open == minimums[_i].passes);
+    engine_open(WEB, .min_available = minimums[_i].minimum);
+    engine_see(deployment_json(minimums[_i].seen));
+    ck_assert(engine.open == minimums[_i].passes);
 }
 
 START_TEST(a_pause_does_as_it_is_told)
 {
     static const ksettle_outcome outcomes[] = {KSETTLE_OUTCOME_TIMEOUT, KSETTLE_OUTCOME_READY,
                                                KSETTLE_OUTCOME_FAILED};
-    ledger_open(WEB, .on_paused = (ksettle_on_paused)_i, .timeout_ms = 600000);
-    ledger_see(DEPLOYMENT(.stale = 3, .spec = "'paused':true,"));
-    ledger_wait(600000);
+    engine_open(WEB, .on_paused = (ksettle_on_paused)_i, .timeout_ms = 600000);
+    engine_see(DEPLOYMENT(.stale = 3, .spec = "'paused':true,"));
+    engine_wait(600000);
     assert_outcome(outcomes[_i]);
 }
 
@@ -279,29 +279,29 @@ static const struct {
 
 START_TEST(every_goal_must_be_met)
 {
-    ledger_open(WEB, .until = goals[_i].until, .fail_on = goals[_i].fail_on);
-    ledger_see(deployment_json(goals[_i].seen));
-    ck_assert_msg(ledger_verdict("web")->state == goals[_i].state, "%s",
-                  ledger_verdict("web")->message);
-    ck_assert(ledger.open == (goals[_i].state == KSETTLE_STATE_READY));
+    engine_open(WEB, .until = goals[_i].until, .fail_on = goals[_i].fail_on);
+    engine_see(deployment_json(goals[_i].seen));
+    ck_assert_msg(engine_verdict("web")->state == goals[_i].state, "%s",
+                  engine_verdict("web")->message);
+    ck_assert(engine.open == (goals[_i].state == KSETTLE_STATE_READY));
 }
 
 START_TEST(a_watch_opens_and_closes_and_never_ends)
 {
-    ledger_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = 5000, .timeout_ms = 1);
-    ledger_see(READY);
-    ledger_wait(5000);
-    ledger_sight(KSETTLE__SIGHT_NONE);
-    ledger_sight(KSETTLE__SIGHT_FULL);
-    ledger_wait(4999);
-    ck_assert(!ksettle__ledger_is_open(&ledger));
-    ledger_wait(1);
-    ledger_see(DEPLOYMENT(.generation = 2, .image = "web:2", .stale = 1, .status = REFUSED));
-    ledger_wait(600000);
-    ledger_see_deleted(READY);
+    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = 5000, .timeout_ms = 1);
+    engine_see(READY);
+    engine_wait(5000);
+    engine_coverage(KSETTLE__COVERAGE_NONE);
+    engine_coverage(KSETTLE__COVERAGE_FULL);
+    engine_wait(4999);
+    ck_assert(!ksettle__engine_is_open(&engine));
+    engine_wait(1);
+    engine_see(DEPLOYMENT(.generation = 2, .image = "web:2", .stale = 1, .status = REFUSED));
+    engine_wait(600000);
+    engine_see_deleted(READY);
     assert_running();
-    ck_assert_uint_eq(ledger.index.count, 0);
-    ck_assert_str_eq(ledger_trace(),
+    ck_assert_uint_eq(engine.index.count, 0);
+    ck_assert_str_eq(engine_trace(),
                      "added web ready;stable web ready;opened;closed;stable web ready;opened;"
                      "modified web degraded;closed;deleted web missing;");
 }
@@ -317,71 +317,71 @@ START_TEST(a_watch_agrees_with_a_model)
     int states[NAMES] = {0}; /* absent, ready, unready */
     bool fresh = true;
     int64_t held_ms = -1;
-    ledger_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = STABLE_MS);
+    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = STABLE_MS);
     for (int step = 0; step < 300; step++) {
         const uint32_t which = ksettle__random_below(&random, NAMES);
         const uint32_t roll = ksettle__random_below(&random, 12);
         const char *json = DEPLOYMENT(.name = textf("d%u", which), .unavailable = roll == 2);
         if (roll == 0 || !fresh) {
             fresh = roll % 2;
-            ledger_sight(fresh ? KSETTLE__SIGHT_FULL : KSETTLE__SIGHT_NONE);
+            engine_coverage(fresh ? KSETTLE__COVERAGE_FULL : KSETTLE__COVERAGE_NONE);
         } else {
             states[which] = roll == 1 ? 0 : roll == 2 ? 2 : 1;
-            (roll == 1 ? ledger_see_deleted : ledger_see)(json);
+            (roll == 1 ? engine_see_deleted : engine_see)(json);
         }
         const bool holds = fresh && (states[0] | states[1] | states[2]) == 1;
         const uint32_t pause_ms = ksettle__random_below(&random, STABLE_MS);
-        ledger_wait(pause_ms);
+        engine_wait(pause_ms);
         held_ms = holds ? KSETTLE__MAX(held_ms, 0) + pause_ms : -1;
-        ck_assert_msg(ksettle__ledger_is_open(&ledger) == (held_ms >= STABLE_MS), "step %d", step);
+        ck_assert_msg(ksettle__engine_is_open(&engine) == (held_ms >= STABLE_MS), "step %d", step);
     }
 }
 
 /* Under a full quota the surge is refused throughout a rollout that goes well. */
 START_TEST(progress_within_a_spell_starts_it_anew)
 {
-    ledger_open(WEB, .fail_after_ms = 60000);
+    engine_open(WEB, .fail_after_ms = 60000);
     for (int stale = 3; stale > 0; stale--) {
-        ledger_see(DEPLOYMENT(.stale = stale, .status = REFUSED));
-        ledger_wait(59000);
+        engine_see(DEPLOYMENT(.stale = stale, .status = REFUSED));
+        engine_wait(59000);
         assert_running();
     }
-    ledger_see(DEPLOYMENT(.stale = 1, .unavailable = 1, .status = REFUSED));
-    ledger_see(DEPLOYMENT(.stale = 1, .status = REFUSED));
-    ledger_wait(1000);
+    engine_see(DEPLOYMENT(.stale = 1, .unavailable = 1, .status = REFUSED));
+    engine_see(DEPLOYMENT(.stale = 1, .status = REFUSED));
+    engine_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(a_followed_release_owes_nothing_for_the_last)
 {
-    ledger_open(WEB, .fail_after_ms = 60000, .follow = true);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    ledger_wait(59000);
-    ledger_see(DEPLOYMENT(.generation = 2, .unobserved = 1));
-    ledger_see(DEPLOYMENT(.generation = 2, .stale = 3, .status = REFUSED));
-    ledger_wait(59999);
+    engine_open(WEB, .fail_after_ms = 60000, .follow = true);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine_wait(59000);
+    engine_see(DEPLOYMENT(.generation = 2, .unobserved = 1));
+    engine_see(DEPLOYMENT(.generation = 2, .stale = 3, .status = REFUSED));
+    engine_wait(59999);
     assert_running();
 }
 
 START_TEST(spells_add_up_across_readiness_that_does_not_last)
 {
-    ledger_open(BOTH, .fail_after_ms = 60000, .stable_for_ms = 30000);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    ledger_wait(40000);
-    ledger_see(READY);
-    ledger_wait(_i ? 30000 : 29999);
-    ledger_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    ledger_wait(_i ? 59999 : 19999);
+    engine_open(BOTH, .fail_after_ms = 60000, .stable_for_ms = 30000);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine_wait(40000);
+    engine_see(READY);
+    engine_wait(_i ? 30000 : 29999);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine_wait(_i ? 59999 : 19999);
     assert_running();
-    ledger_wait(1);
+    engine_wait(1);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_test(tests, all_must_hold_at_one_moment);
-    tcase_add_loop_test(tests, passes_only_in_full_sight, 0, 2);
+    tcase_add_loop_test(tests, passes_only_in_full_coverage, 0, 2);
     tcase_add_test(tests, a_time_out_names_the_object_and_the_clock);
     tcase_add_loop_test(tests, stability_restarts_after_any_break_and_ends_in_a_list, 0, 2);
     tcase_add_test(tests, a_list_confirms_only_the_hold_that_asked_for_it);

@@ -1,10 +1,8 @@
 /* Causes and leftovers, from pods in states that a simulated node does not hold still in. */
-#include "gate/diagnosis.h"
-#include "support/ledger.h"
+#include "gate/pods/examine.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
-
-#include <stdlib.h>
 
 #define OBJECTS(...) ((const ksettle_object *const[]){__VA_ARGS__, NULL})
 #define DOOMED "'deletionTimestamp':'2026-01-01T00:00:00Z',"
@@ -18,41 +16,65 @@
 
 static const ksettle_object *the_event;
 
-static bool find_events(const char *uid, const ksettle_object ***events, void *arg)
+/* A pod of "web", which a Deployment controls through a ReplicaSet of that hash. */
+static const ksettle_object *pod_with(const char *name, const char *hash, const char *metadata,
+                                      const char *members)
 {
-    (void)uid;
-    (void)arg;
-    *events = calloc(2, sizeof **events);
-    if (*events)
-        (*events)[0] = the_event;
-    return *events != NULL;
+    const char *kind = ksettle_item_kind(engine_item("web"));
+    const char *owner = strcmp(kind, "Deployment") == 0
+                            ? textf("'kind':'ReplicaSet','name':'web-%s','uid':'%s'", hash, hash)
+                            : textf("'kind':'%s','name':'web','uid':'u1'", kind);
+    return test_object(textf("{'apiVersion':'v1','kind':'Pod','metadata':{%s'name':'%s',"
+                             "'namespace':'shop','uid':'p','labels':{'pod-template-hash':'%s'},"
+                             "'ownerReferences':[{%s,'controller':true}]},%s}",
+                             metadata, name, hash, owner, members));
 }
 
 static const ksettle_object *pod(const char *name, const char *hash, const char *metadata,
                                  const char *status)
 {
-    return test_object(textf("{'apiVersion':'v1','kind':'Pod','metadata':{%s'name':'%s','uid':'p',"
-                             "'labels':{'pod-template-hash':'%s'}},'status':{%s}}",
-                             metadata, name, hash, status));
+    return pod_with(name, hash, metadata, textf("'status':{%s}", status));
+}
+
+static void warn(const char *uid, const char *members)
+{
+    the_event = test_object(textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
+                                  "'involvedObject':{'uid':'%s'},%s}",
+                                  uid, members));
 }
 
 static void diagnose(const ksettle_object *const *pods)
 {
-    const ksettle_object *set =
-        test_object("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
-                    "'name':'web-new','labels':{'pod-template-hash':'new'}}}");
-    ledger_find("web", ksettle__diagnose(ledger_item("web"),
-                                         &(ksettle__evidence){
-                                             .pods = pods,
-                                             .census = ledger.settings.until_drained ? pods : NULL,
-                                             .replica_sets = OBJECTS(set),
-                                             .find_events = find_events}));
+    ksettle__pod_index sets = {0}, index = {0}, events = {0};
+    ksettle__pod_index_put(
+        &sets, test_object("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
+                           "'name':'web-new','namespace':'shop','uid':'new','labels':{"
+                           "'pod-template-hash':'new'},'ownerReferences':[{'kind':'Deployment',"
+                           "'name':'web','uid':'u1','controller':true}]}}"));
+    for (size_t i = 0; pods && pods[i]; i++)
+        ksettle__pod_index_put(&index, pods[i]);
+    if (the_event)
+        ksettle__pod_index_put(&events, the_event);
+    const ksettle_item *item = engine_item("web");
+    const ksettle__evidence evidence = {.object = item->object,
+                                        .workload = item->kind->workload,
+                                        .selector = "",
+                                        .indexes[KSETTLE__PODS] = pods ? &index : NULL,
+                                        .indexes[KSETTLE__REPLICA_SETS] = &sets,
+                                        .indexes[KSETTLE__EVENTS] = &events,
+                                        .indexes[KSETTLE__DRAIN_PODS] =
+                                            pods && engine.settings.until_drained ? &index : NULL,
+                                        .finds_causes = true};
+    engine_report("web", ksettle__examine(&evidence));
+    ksettle__pod_index_free(&sets);
+    ksettle__pod_index_free(&index);
+    ksettle__pod_index_free(&events);
 }
 
 static void begin_rollout(void)
 {
-    ledger_open(.targets = KSETTLE_LIST("Deployment/web"));
-    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .stale = 2));
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"));
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .stale = 2));
 }
 
 static const struct {
@@ -87,17 +109,14 @@ static const struct {
 START_TEST(only_trouble_that_will_not_pass_by_itself_degrades)
 {
     begin_rollout();
-    the_event =
-        troubles[_i].event
-            ? test_object(textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},%s}",
-                                troubles[_i].event))
-            : NULL;
+    if (troubles[_i].event)
+        warn("p", troubles[_i].event);
     diagnose(OBJECTS(pod("a", "new", "", troubles[_i].status)));
-    const ksettle_cause *cause = ksettle_item_cause_at(ledger_item("web"), 0);
+    const ksettle_cause *cause = ksettle_item_cause_at(engine_item("web"), 0);
     ck_assert_pstr_eq(cause ? cause->reason : NULL, troubles[_i].reason);
     if (cause)
         assert_contains(cause->message, troubles[_i].words);
-    ck_assert_int_eq(ledger_verdict("web")->state,
+    ck_assert_int_eq(engine_verdict("web")->state,
                      troubles[_i].harmful ? KSETTLE_STATE_DEGRADED : KSETTLE_STATE_PROGRESSING);
 }
 
@@ -110,16 +129,16 @@ START_TEST(live_pods_of_the_target_revision_are_grouped)
                 pod("d", "new", "", LOOPING), pod("e", "new", "", LOOPING));
     diagnose(pods);
     diagnose(pods);
-    const ksettle_item *item = ledger_item("web");
+    const ksettle_item *item = engine_item("web");
     const ksettle_cause *cause = ksettle_item_cause_at(item, 0);
     ck_assert_uint_eq(cause->pod_count, 2);
     ck_assert_str_eq(cause->pods[0], "d");
     ck_assert_ptr_null(cause->pods[2]);
     ck_assert_str_eq(ksettle_item_cause_at(item, 1)->reason, "Unschedulable");
     ck_assert_ptr_null(ksettle_item_cause_at(item, 2));
-    ck_assert_str_eq(ledger_trace(), "added web progressing;modified web degraded;");
+    ck_assert_str_eq(engine_trace(), "added web progressing;modified web degraded;");
 
-    ledger_see(DEPLOYMENT(.generation = 2, .stale = 2));
+    engine_see(DEPLOYMENT(.generation = 2, .stale = 2));
     ck_assert_ptr_null(ksettle_item_cause_at(item, 0));
 }
 
@@ -129,80 +148,79 @@ START_TEST(the_registrys_words_outlast_the_back_off)
     diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("ErrImagePull", "manifest unknown")))));
     for (int i = 0; i < 2; i++)
         diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("ImagePullBackOff", "Back-off")))));
-    assert_contains(ledger_verdict("web")->message, "manifest unknown");
+    assert_contains(engine_verdict("web")->message, "manifest unknown");
 }
 
 START_TEST(old_terminating_and_surplus_pods_are_left_over)
 {
-    ledger_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"));
-    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"));
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
     const ksettle_object *kept = pod("a", "new", "", HEALTHY);
     const ksettle_object *const others[] = {pod("b", "old", "", HEALTHY),
                                             pod("b", "new", DOOMED, HEALTHY),
                                             pod("b", "new", "", HEALTHY)};
     for (size_t i = 0; i < KSETTLE__COUNT(others); i++) {
         diagnose(OBJECTS(kept, others[i]));
-        ck_assert_str_eq(ledger_verdict("web")->message, "1 old or terminating pod is left: b");
+        ck_assert_str_eq(engine_verdict("web")->message, "1 old or terminating pod is left: b");
     }
     diagnose(NULL);
-    ck_assert_str_eq(ledger_verdict("web")->reason, "PodsNotCounted");
+    ck_assert_str_eq(engine_verdict("web")->reason, "PodsNotCounted");
     diagnose(OBJECTS(kept, pod("b", "old", "", "'phase':'Failed'")));
-    ck_assert(ledger_decision().relist);
+    ck_assert(engine_decision().confirm);
 }
 
 START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
 {
-    ledger_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
                 .mode = KSETTLE_GATE_WATCH);
-    ledger_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
     diagnose(OBJECTS(pod("a", "new", "", HEALTHY)));
-    ledger_sight(KSETTLE__SIGHT_NONE);
-    ledger.findings_pending = true;
-    ledger_sight(KSETTLE__SIGHT_FULL);
-    ck_assert(!ledger.open);
-    ledger.findings_pending = false;
-    ledger_wait(0);
-    ck_assert(ledger.open);
+    engine_coverage(KSETTLE__COVERAGE_NONE);
+    engine.reports_pending = true;
+    engine_coverage(KSETTLE__COVERAGE_FULL);
+    ck_assert(!engine.open);
+    engine.reports_pending = false;
+    engine_wait(0);
+    ck_assert(engine.open);
 }
 
 START_TEST(a_pod_that_has_ended_does_its_job_no_harm)
 {
-    ledger_open(.targets = KSETTLE_LIST("Job/web"));
-    ledger_see("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'web','namespace':'shop'},"
+    engine_open(.targets = KSETTLE_LIST("Job/web"));
+    engine_see("{'apiVersion':'batch/"
+               "v1','kind':'Job','metadata':{'uid':'u1','name':'web','namespace':'shop'},"
                "'status':{'active':1,'failed':1}}");
-    the_event = test_object("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
-                            "'reason':'FailedMount','message':'secret \\'key\\' not found'}");
+    warn("p", "'reason':'FailedMount','message':'secret \\'key\\' not found'");
     const char *waiting = (const char *[]){MAIN(WAITING("ErrImagePull", "")),
                                            MAIN(WAITING("CreateContainerConfigError", "")),
                                            MAIN(WAITING("ContainerCreating", ""))}[_i];
     diagnose(OBJECTS(pod("a", "", "", textf("'phase':'Failed','reason':'Evicted',%s", waiting)),
                      pod("b", "", "", HEALTHY)));
-    ck_assert_int_eq(ledger_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
-    ck_assert_str_eq(ksettle_item_cause_at(ledger_item("web"), 0)->reason, "Evicted");
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "Evicted");
 }
 
 /* A controller tries again within milliseconds, and times are whole seconds. */
 START_TEST(a_refusal_is_over_once_a_pod_is_made_in_the_same_second)
 {
-    ledger_open(.targets = KSETTLE_LIST("StatefulSet/web"));
-    ledger_see("{'apiVersion':'apps/v1','kind':'StatefulSet','metadata':{'name':'web',"
+    engine_open(.targets = KSETTLE_LIST("StatefulSet/web"));
+    engine_see("{'apiVersion':'apps/v1','kind':'StatefulSet','metadata':{'uid':'u1','name':'web',"
                "'namespace':'shop'},'spec':{'replicas':3},'status':{'observedGeneration':1}}");
-    the_event = test_object("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
-                            "'reason':'FailedCreate','lastTimestamp':'2026-01-01T00:00:01Z'}");
+    warn("u1", "'reason':'FailedCreate','lastTimestamp':'2026-01-01T00:00:01Z'");
     diagnose(OBJECTS(pod("a", "", textf("'creationTimestamp':'2026-01-01T00:00:0%dZ',", _i), "")));
-    ck_assert_int_eq(ledger_verdict("web")->state,
+    ck_assert_int_eq(engine_verdict("web")->state,
                      _i ? KSETTLE_STATE_PROGRESSING : KSETTLE_STATE_DEGRADED);
 }
 
 START_TEST(a_node_with_two_pods_lags_once)
 {
-    ledger_open(.targets = KSETTLE_LIST("DaemonSet/web"));
-    ledger_see("{'apiVersion':'apps/v1','kind':'DaemonSet','metadata':{'name':'web','namespace':"
+    engine_open(.targets = KSETTLE_LIST("DaemonSet/web"));
+    engine_see("{'apiVersion':'apps/"
+               "v1','kind':'DaemonSet','metadata':{'uid':'u1','name':'web','namespace':"
                "'shop'},'status':{'observedGeneration':1,'desiredNumberScheduled':1}}");
-    const ksettle_object *surged = test_object(
-        "{'apiVersion':'v1','kind':'Pod','metadata':{'name':'p'},'spec':{'nodeName':'n1'}}");
-    diagnose(OBJECTS(surged, surged));
-    ck_assert_str_eq(ksettle_item_cause_at(ledger_item("web"), 0)->message,
+    diagnose(OBJECTS(pod_with("a", "", "", "'spec':{'nodeName':'n1'}"),
+                     pod_with("b", "", "", "'spec':{'nodeName':'n1'}")));
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->message,
                      "not yet updated and ready on n1");
 }
 
@@ -224,7 +242,7 @@ START_TEST(draining_warns_where_it_cannot_find_the_pods)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_loop_test(tests, only_trouble_that_will_not_pass_by_itself_degrades, 0,
                         KSETTLE__COUNT(troubles));
     tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);

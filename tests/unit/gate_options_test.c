@@ -1,6 +1,6 @@
 /* Targets, options, and judging without a cluster. */
 #include "support/allocations.h"
-#include "support/ledger.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -46,23 +46,23 @@ START_TEST(bad_options_are_refused_by_name)
         {{WEB, .shard = 2, .shard_count = 2}, "shard 2"},
     };
     for (size_t i = 0; i < KSETTLE__COUNT(cases); i++) {
-        ksettle__ledger own = {0};
+        ksettle__engine own = {0};
         ksettle_error *error = NULL;
-        int rc = ksettle__ledger_init(&own, &cases[i].opts, 0, &error);
+        int rc = ksettle__engine_init(&own, &cases[i].opts, 0, &error);
         if (!rc)
-            rc = ksettle__ledger_add_targets(&own, &cases[i].opts, "shop", &error);
+            rc = ksettle__engine_add_targets(&own, &cases[i].opts, "shop", &error);
         ck_assert_msg(rc == KSETTLE_EINVAL, "accepted: %s", cases[i].complaint);
         assert_contains(ksettle_error_message(error), cases[i].complaint);
         ksettle_error_free(error);
-        ksettle__ledger_free(&own);
+        ksettle__engine_free(&own);
     }
 }
 
 START_TEST(names_apply_to_each_kind_once)
 {
-    ledger_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
-    ck_assert_uint_eq(ledger.index.count, 4);
-    ck_assert_uint_eq(ledger.kinds.count, 2);
+    engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
+    ck_assert_uint_eq(engine.index.count, 4);
+    ck_assert_uint_eq(engine.kinds.count, 2);
 }
 
 START_TEST(no_more_is_read_than_is_needed)
@@ -146,7 +146,7 @@ START_TEST(each_allocation_may_fail)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_test(tests, bad_options_are_refused_by_name);
     tcase_add_test(tests, names_apply_to_each_kind_once);
     tcase_add_test(tests, no_more_is_read_than_is_needed);

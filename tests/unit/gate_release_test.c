@@ -1,7 +1,7 @@
 /* Which release a gate judges, and what it makes of deletions. */
-#include "gate/image.h"
+#include "gate/engine/image.h"
 #include "support/allocations.h"
-#include "support/ledger.h"
+#include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -13,11 +13,11 @@
 
 START_TEST(another_template_supersedes_unless_followed)
 {
-    ledger_open(WEB, .follow = (ksettle_flag)_i);
-    ledger_see(ROLLING);
-    ledger_see(DEPLOYMENT(.generation = 2, .replicas = 5, .unavailable = 1));
+    engine_open(WEB, .follow = (ksettle_flag)_i);
+    engine_see(ROLLING);
+    engine_see(DEPLOYMENT(.generation = 2, .replicas = 5, .unavailable = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.generation = 3, .image = "web:0"));
+    engine_see(DEPLOYMENT(.generation = 3, .image = "web:0"));
     assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_SUPERSEDED);
 }
 
@@ -25,51 +25,51 @@ START_TEST(without_memory_a_rollback_is_still_no_success)
 {
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         allocations_suspend(true);
-        ledger_open(WEB, .images = _i ? KSETTLE_LIST("web:1") : NULL);
-        ledger_see(ROLLING);
+        engine_open(WEB, .images = _i ? KSETTLE_LIST("web:1") : NULL);
+        engine_see(ROLLING);
         const ksettle_object *rolled_back = test_object(DEPLOYMENT(.generation = 2, .image = "db"));
-        ledger.tell = NULL;
+        engine.emit = NULL;
         allocations_suspend(false);
-        ksettle__ledger_see(&ledger, ledger.kinds.items[0], rolled_back, 1000);
+        ksettle__engine_see(&engine, engine.kinds.items[0], rolled_back, 1000);
         allocations_suspend(true);
-        ksettle__ledger_decide(&ledger, 1000);
+        ksettle__engine_decide(&engine, 1000);
         assert_outcome(allocations_failed() ? KSETTLE_OUTCOME_ERROR : KSETTLE_OUTCOME_SUPERSEDED);
-        ledger_close();
+        engine_close();
     }
 }
 
 START_TEST(the_pin_outlasts_an_undecodable_version)
 {
-    ledger_open(WEB);
-    ledger_see(ROLLING);
-    ledger_see(DEPLOYMENT(.generation = 2, .spec = "'paused':[],"));
+    engine_open(WEB);
+    engine_see(ROLLING);
+    engine_see(DEPLOYMENT(.generation = 2, .spec = "'paused':[],"));
     assert_running();
-    ledger_see(DEPLOYMENT(.generation = 2, .image = "web:0"));
+    engine_see(DEPLOYMENT(.generation = 2, .image = "web:0"));
     assert_outcome(KSETTLE_OUTCOME_SUPERSEDED);
 }
 
 START_TEST(a_deletion_ends_the_wait_even_if_a_healthy_twin_follows)
 {
     if (_i == 0)
-        ledger_open(WEB);
+        engine_open(WEB);
     else
-        ledger_open(.targets = KSETTLE_LIST("Deployment"), .follow = _i == 2);
-    ledger_see(ROLLING);
-    ledger_sight(KSETTLE__SIGHT_NONE);
-    ledger_see_deleted(ROLLING);
-    ledger_see(DEPLOYMENT(.uid = "u2"));
-    ledger_sight(KSETTLE__SIGHT_FULL);
+        engine_open(.targets = KSETTLE_LIST("Deployment"), .follow = _i == 2);
+    engine_see(ROLLING);
+    engine_coverage(KSETTLE__COVERAGE_NONE);
+    engine_see_deleted(ROLLING);
+    engine_see(DEPLOYMENT(.uid = "u2"));
+    engine_coverage(KSETTLE__COVERAGE_FULL);
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_DELETED);
 }
 
 START_TEST(only_a_deletion_that_begins_during_the_wait_ends_it)
 {
-    ledger_open(WEB);
-    ledger_see(DEPLOYMENT(.metadata = DOOMED));
-    ledger_see_deleted(DEPLOYMENT(.metadata = DOOMED));
-    ledger_see(DEPLOYMENT(.uid = "u2", .stale = 1));
+    engine_open(WEB);
+    engine_see(DEPLOYMENT(.metadata = DOOMED));
+    engine_see_deleted(DEPLOYMENT(.metadata = DOOMED));
+    engine_see(DEPLOYMENT(.uid = "u2", .stale = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.uid = "u2", .metadata = DOOMED));
+    engine_see(DEPLOYMENT(.uid = "u2", .metadata = DOOMED));
     assert_outcome(KSETTLE_OUTCOME_DELETED);
 }
 
@@ -77,23 +77,23 @@ START_TEST(what_a_controller_owns_may_come_and_go)
 {
     const char *owned =
         "'ownerReferences':[{'kind':'App','name':'a','uid':'o','controller':true}],";
-    ledger_open(.targets = KSETTLE_LIST("Deployment"));
-    ledger_see(DEPLOYMENT(.metadata = owned, .stale = 1));
-    ledger_see_deleted(DEPLOYMENT(.metadata = owned, .stale = 1));
+    engine_open(.targets = KSETTLE_LIST("Deployment"));
+    engine_see(DEPLOYMENT(.metadata = owned, .stale = 1));
+    engine_see_deleted(DEPLOYMENT(.metadata = owned, .stale = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.metadata = owned, .name = "next"));
+    engine_see(DEPLOYMENT(.metadata = owned, .name = "next"));
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(an_object_made_anew_has_been_deleted)
 {
-    ledger_open(BOTH, .until = KSETTLE_LIST("delete"));
-    ledger_see(ROLLING);
-    ledger_see_deleted(ROLLING);
-    ledger_see(DEPLOYMENT(.uid = "u2"));
+    engine_open(BOTH, .until = KSETTLE_LIST("delete"));
+    engine_see(ROLLING);
+    engine_see_deleted(ROLLING);
+    engine_see(DEPLOYMENT(.uid = "u2"));
     assert_running();
-    ksettle__ledger_see_missing(&ledger, ledger_item("api"), 1000);
-    ledger_wait(0);
+    ksettle__engine_see_missing(&engine, engine_item("api"), 1000);
+    engine_wait(0);
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
@@ -111,105 +111,105 @@ START_TEST(a_removed_job_is_judged_by_its_last_state)
     static const char *const reasons[] = {"Complete", "JobFailed", "Deleted"};
     static const ksettle_outcome outcomes[] = {KSETTLE_OUTCOME_READY, KSETTLE_OUTCOME_FAILED,
                                                KSETTLE_OUTCOME_DELETED};
-    ledger_open(.targets = KSETTLE_LIST(_i < 3 ? "Job/j" : "Job"));
-    ledger_see(job("", "Other"));
-    ledger_see_deleted(job(DOOMED, endings[_i % 3]));
+    engine_open(.targets = KSETTLE_LIST(_i < 3 ? "Job/j" : "Job"));
+    engine_see(job("", "Other"));
+    engine_see_deleted(job(DOOMED, endings[_i % 3]));
     assert_outcome(outcomes[_i % 3]);
     ksettle_verdict verdict;
-    ksettle_item_verdict(ksettle__ledger_next(&ledger, NULL), &verdict);
+    ksettle_item_verdict(ksettle__engine_next(&engine, NULL), &verdict);
     ck_assert_str_eq(verdict.reason, reasons[_i % 3]);
 }
 
 START_TEST(a_job_that_was_already_being_removed_is_an_old_one)
 {
-    ledger_open(.targets = KSETTLE_LIST("Job/j"));
-    ledger_see(job(DOOMED, "Complete"));
-    ledger_see_deleted(job(DOOMED, "Complete"));
+    engine_open(.targets = KSETTLE_LIST("Job/j"));
+    engine_see(job(DOOMED, "Complete"));
+    engine_see_deleted(job(DOOMED, "Complete"));
     assert_running();
 }
 
 START_TEST(a_failure_ends_any_wait_but_one_for_failure)
 {
-    ledger_open(.targets = KSETTLE_LIST("Job/j"),
+    engine_open(.targets = KSETTLE_LIST("Job/j"),
                 .until = KSETTLE_LIST(_i ? "condition=failed" : "condition=Complete"));
-    ledger_see(job("", "FailureTarget"));
+    engine_see(job("", "FailureTarget"));
     if (_i)
-        ledger_see(job("", "Failed"));
+        engine_see(job("", "Failed"));
     assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(no_generation_before_the_manifests_is_judged)
 {
-    ledger_open(.manifests = test_json(
+    engine_open(.manifests = test_json(
                     textf("[%s,%s]", DEPLOYMENT(.generation = 1), DEPLOYMENT(.generation = 2))));
-    ck_assert_uint_eq(ledger.index.count, 1);
-    ledger_see(DEPLOYMENT(.generation = 1));
+    ck_assert_uint_eq(engine.index.count, 1);
+    engine_see(DEPLOYMENT(.generation = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.generation = 2, .image = "web:2"));
+    engine_see(DEPLOYMENT(.generation = 2, .image = "web:2"));
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(an_image_is_awaited_by_all_that_run_its_repository)
 {
-    ledger_open(.targets = KSETTLE_LIST("Deployment", "web", "api", "db"),
+    engine_open(.targets = KSETTLE_LIST("Deployment", "web", "api", "db"),
                 .images = KSETTLE_LIST("web:2"));
-    ledger_see(DEPLOYMENT(.name = "db", .image = "db:1"));
-    ledger_see(DEPLOYMENT(.name = "api", .image = "example.com/shop/web:1"));
-    ledger_see(DEPLOYMENT(.image = "web:2"));
-    ck_assert_str_eq(ledger_verdict("api")->message,
+    engine_see(DEPLOYMENT(.name = "db", .image = "db:1"));
+    engine_see(DEPLOYMENT(.name = "api", .image = "example.com/shop/web:1"));
+    engine_see(DEPLOYMENT(.image = "web:2"));
+    ck_assert_str_eq(engine_verdict("api")->message,
                      "waiting for image web:2; it has example.com/shop/web:1");
-    ledger_see(DEPLOYMENT(.name = "db", .generation = 2, .image = "db:2"));
+    engine_see(DEPLOYMENT(.name = "db", .generation = 2, .image = "db:2"));
     assert_running();
-    ledger_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "example.com/shop/web:2"));
+    engine_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "example.com/shop/web:2"));
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_release_that_nothing_has_neither_passes_nor_fails)
 {
-    ledger_open(WEB, .images = KSETTLE_LIST("wbe:2"), .on_paused = KSETTLE_PAUSED_FAIL,
+    engine_open(WEB, .images = KSETTLE_LIST("wbe:2"), .on_paused = KSETTLE_PAUSED_FAIL,
                 .timeout_ms = 1000);
-    ledger_see(DEPLOYMENT(.stale = 1, .spec = "'paused':true,"));
-    ledger_see(DEPLOYMENT(.generation = 2, .stale = _i));
-    ledger_wait(1000);
+    engine_see(DEPLOYMENT(.stale = 1, .spec = "'paused':true,"));
+    engine_see(DEPLOYMENT(.generation = 2, .stale = _i));
+    engine_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(ledger.message, "no target has the image wbe:2");
+    assert_contains(engine.message, "no target has the image wbe:2");
 }
 
 START_TEST(a_failure_within_the_release_does_not_wait_for_the_rest)
 {
-    ledger_open(BOTH, .images = KSETTLE_LIST("web:2"), .on_paused = KSETTLE_PAUSED_FAIL);
-    ledger_see(DEPLOYMENT(.name = "api"));
-    ledger_see(DEPLOYMENT(.image = "web:2", .stale = 1, .spec = "'paused':true,"));
+    engine_open(BOTH, .images = KSETTLE_LIST("web:2"), .on_paused = KSETTLE_PAUSED_FAIL);
+    engine_see(DEPLOYMENT(.name = "api"));
+    engine_see(DEPLOYMENT(.image = "web:2", .stale = 1, .spec = "'paused':true,"));
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(two_tags_of_one_repository_must_both_arrive)
 {
-    ledger_open(BOTH, .images = KSETTLE_LIST("web:2", "web:2-debug"));
-    ledger_see(DEPLOYMENT(.image = "web:2"));
-    ledger_see(DEPLOYMENT(.name = "api", .image = "web:1-debug"));
+    engine_open(BOTH, .images = KSETTLE_LIST("web:2", "web:2-debug"));
+    engine_see(DEPLOYMENT(.image = "web:2"));
+    engine_see(DEPLOYMENT(.name = "api", .image = "web:1-debug"));
     assert_running();
-    ledger_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "web:2-debug"));
+    engine_see(DEPLOYMENT(.name = "api", .generation = 2, .image = "web:2-debug"));
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_revision_is_awaited_and_can_be_overtaken)
 {
-    ledger_open(WEB, .revision = "9", .follow = _i == 2);
-    ledger_see(DEPLOYMENT(.metadata = REVISION(8)));
-    ledger_see(DEPLOYMENT(.metadata = REVISION(9), .generation = 2, .unobserved = 1));
+    engine_open(WEB, .revision = "9", .follow = _i == 2);
+    engine_see(DEPLOYMENT(.metadata = REVISION(8)));
+    engine_see(DEPLOYMENT(.metadata = REVISION(9), .generation = 2, .unobserved = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.metadata = _i ? REVISION(10) : REVISION(9), .generation = 2));
+    engine_see(DEPLOYMENT(.metadata = _i ? REVISION(10) : REVISION(9), .generation = 2));
     assert_outcome(_i == 1 ? KSETTLE_OUTCOME_SUPERSEDED : KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(an_annotation_is_awaited_and_then_pinned)
 {
-    ledger_open(WEB, .annotations = KSETTLE_LIST("commit=a=b"));
-    ledger_see(DEPLOYMENT(.replicas = 3));
-    ledger_see(DEPLOYMENT(.metadata = "'annotations':{'commit':'a=b'},", .stale = 1));
+    engine_open(WEB, .annotations = KSETTLE_LIST("commit=a=b"));
+    engine_see(DEPLOYMENT(.replicas = 3));
+    engine_see(DEPLOYMENT(.metadata = "'annotations':{'commit':'a=b'},", .stale = 1));
     assert_running();
-    ledger_see(DEPLOYMENT(.metadata = textf("'annotations':{'commit':'%s'},", _i ? "c" : "a=b")));
+    engine_see(DEPLOYMENT(.metadata = textf("'annotations':{'commit':'%s'},", _i ? "c" : "a=b")));
     assert_outcome(_i ? KSETTLE_OUTCOME_SUPERSEDED : KSETTLE_OUTCOME_READY);
 }
 
@@ -245,9 +245,9 @@ START_TEST(images_match_as_people_write_them)
 /* A queue such as Kueue writes a node selector into the template as it admits a Job. */
 START_TEST(a_job_is_never_superseded)
 {
-    ledger_open(.targets = KSETTLE_LIST("Job/j"));
+    engine_open(.targets = KSETTLE_LIST("Job/j"));
     for (int generation = 1; generation <= 2; generation++)
-        ledger_see(textf("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'j',"
+        engine_see(textf("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'j',"
                          "'namespace':'shop','uid':'j1','generation':%d},'spec':{'template':"
                          "{'spec':{'containers':[],'nodeSelector':{'pool':'%d'}}}}}",
                          generation, generation));
@@ -256,7 +256,7 @@ START_TEST(a_job_is_never_superseded)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, ledger_close);
+    tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_loop_test(tests, another_template_supersedes_unless_followed, 0, 2);
     tcase_add_loop_test(tests, without_memory_a_rollback_is_still_no_success, 0, 2);
     tcase_add_test(tests, the_pin_outlasts_an_undecodable_version);

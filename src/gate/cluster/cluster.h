@@ -1,0 +1,97 @@
+/*
+ * All of a gate's I/O with one cluster: finding kinds, watching targets and pods, confirming and
+ * reading logs. It knows nothing of the engine, and calls upward only through its handler.
+ */
+#ifndef KSETTLE_GATE_CLUSTER_CLUSTER_H
+#define KSETTLE_GATE_CLUSTER_CLUSTER_H
+
+#include "base/ring.h"
+#include "base/vector.h"
+#include "gate/name.h"
+
+#include <ksettle/gate.h>
+
+typedef struct ksettle__cluster ksettle__cluster;
+struct ksettle__watched_kind;
+struct ksettle__pod_watch;
+
+/* Any of these may stop the cluster, but none may free it. */
+typedef struct ksettle__cluster_handler {
+    /* Its resource was found; or the cluster began or ceased to lack it, and `why` says which. */
+    void (*on_resolved)(struct ksettle__watched_kind *kind, const ksettle_resource *resource);
+    void (*on_absence)(struct ksettle__watched_kind *kind, const char *why);
+
+    void (*on_seen)(struct ksettle__watched_kind *kind, const ksettle_object *object);
+    void (*on_deleted)(struct ksettle__watched_kind *kind, const ksettle_object *last);
+    void (*on_listed)(struct ksettle__watched_kind *kind, const ksettle__name *name);
+
+    /* One object of a pod watch changed; or, with NULL, any may have. */
+    void (*on_pod_change)(const struct ksettle__pod_watch *watch, const ksettle_object *object);
+    bool (*is_item)(ksettle__cluster *cluster, const char *ns, const char *name);
+
+    void (*on_notice)(ksettle__cluster *cluster, const char *line);
+    void (*on_failure)(ksettle__cluster *cluster, ksettle_error *error); /* takes the error */
+
+    /* Ends each callback from the loop. */
+    void (*on_turn_end)(ksettle__cluster *cluster);
+} ksettle__cluster_handler;
+
+typedef struct ksettle__cluster_health {
+    bool blind;        /* a kind is being looked up, or a target's watch is not fresh */
+    bool partial;      /* a kind is not served */
+    bool pods_pending; /* a pod watch that is in use has yet to answer */
+    bool pods_stale;   /* or has answered, and is not fresh now */
+    bool unconfirmed;  /* ksettle__cluster_confirm() is not done */
+} ksettle__cluster_health;
+
+struct ksettle__cluster {
+    /* Its owner sets these. The strings are borrowed. */
+    ksettle_client *client;
+    const ksettle__cluster_handler *handler;
+    ksettle_gate_mode mode;
+    bool until_deleted;
+    bool until_drained;
+    bool synced; /* the gate has been fresh, so trouble now shows as staleness and not in notices */
+    const char *ns; /* these three are for selected targets */
+    const char *label_selector;
+    const char *field_selector;
+    uint32_t shard;
+    uint32_t shard_count;
+
+    ksettle__vector kinds;
+    ksettle__vector target_watches;
+    ksettle__vector pod_watches;
+    ksettle__vector log_reads;
+
+    ksettle_error *lookup_error; /* of the latest lookup, unless it found a kind or its absence */
+    uint64_t retry_ms;           /* when kinds are next looked up; 0 if they are not */
+    uint32_t lookup_rounds;
+    bool had_answer;
+
+    char *missing_rule; /* for the latest 403 */
+    ksettle__cluster_health health;
+    bool health_known;
+    bool stopped; /* no more targets are wanted */
+};
+
+/* Stops the work for the targets, or all of it. No callback follows from what is stopped. */
+void ksettle__cluster_stop_targets(ksettle__cluster *cluster);
+void ksettle__cluster_stop(ksettle__cluster *cluster);
+void ksettle__cluster_free(ksettle__cluster *cluster);
+
+/* It is worked out again only if `health_known` was cleared. */
+ksettle__cluster_health ksettle__cluster_get_health(ksettle__cluster *cluster);
+
+/* Why a watch that the gate cannot do without is not fresh, or NULL. */
+const ksettle_error *ksettle__cluster_error(const ksettle__cluster *cluster);
+bool ksettle__cluster_had_contact(const ksettle__cluster *cluster);
+
+/* Has each such watch prove that it has told of all that happened before this call. */
+void ksettle__cluster_confirm(ksettle__cluster *cluster);
+
+static inline uint64_t ksettle__cluster_now(const ksettle__cluster *cluster)
+{
+    return uv_now(ksettle_client_loop(cluster->client));
+}
+
+#endif

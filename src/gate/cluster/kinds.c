@@ -1,0 +1,153 @@
+#include "gate/cluster/kinds.h"
+
+#include "base/backoff.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_RETRY_MS = 250,
+    LAST_RETRY_MS = 2000,
+    LAST_WATCH_RETRY_MS = 10000,
+    REMOVAL_MS = 1500,
+};
+
+/* A request calls back even if it is cancelled, so this outlives its kind. */
+typedef struct ksettle__kind_lookup {
+    ksettle__watched_kind *kind; /* NULL once it is cancelled */
+    ksettle_request *request;
+} lookup;
+
+ksettle__watched_kind *ksettle__kinds_add(const ksettle__watched_kind *model)
+{
+    ksettle__cluster *cluster = model->cluster;
+    ksettle__watched_kind *kind = malloc(sizeof *kind);
+    if (!kind || !ksettle__vector_push(&cluster->kinds, kind)) {
+        free(kind);
+        return NULL;
+    }
+    *kind = *model;
+    kind->resource = ksettle_resource_find(cluster->client, kind->spelling);
+    if (!kind->resource)
+        cluster->retry_ms = 1;
+    cluster->health_known = false;
+    return kind;
+}
+
+bool ksettle__kind_missed(ksettle__watched_kind *kind)
+{
+    const uint64_t now_ms = ksettle__cluster_now(kind->cluster);
+    if (!kind->missed_since_ms)
+        kind->missed_since_ms = now_ms;
+    return now_ms - kind->missed_since_ms >= REMOVAL_MS;
+}
+
+void ksettle__kind_set_absence(ksettle__watched_kind *kind, const ksettle_error *error)
+{
+    kind->absent = error != NULL;
+    if (!error) {
+        kind->removable = false;
+        kind->missed_since_ms = 0;
+    }
+    kind->cluster->handler->on_absence(kind, error ? error->message : NULL);
+}
+
+static void handle_failure(ksettle__watched_kind *kind, const ksettle_error *error)
+{
+    ksettle__cluster *cluster = kind->cluster;
+    const bool absent = error->code == KSETTLE_ENOKIND;
+    if (!cluster->retry_ms) {
+        const bool watches = cluster->mode == KSETTLE_GATE_WATCH;
+        cluster->retry_ms =
+            ksettle__cluster_now(cluster) +
+            ksettle__backoff_ms(FIRST_RETRY_MS, watches ? LAST_WATCH_RETRY_MS : LAST_RETRY_MS,
+                                cluster->lookup_rounds++);
+    }
+    if (!absent) {
+        cluster->lookup_error = ksettle_error_copy(error);
+        kind->missed_since_ms = 0;
+    }
+    /* It is no use waiting for a kind to come, only to see its objects go. */
+    const bool to_go = absent && cluster->until_deleted;
+    if (to_go && kind->removable && !ksettle__kind_missed(kind))
+        return;
+    if (to_go && !kind->removable && cluster->mode == KSETTLE_GATE_WAIT)
+        cluster->handler->on_failure(cluster, ksettle_error_copy(error));
+    else if (!to_go || !kind->removable)
+        ksettle__cluster_handle_error(cluster, error, NULL, NULL);
+    if (absent)
+        ksettle__kind_set_absence(kind, error);
+}
+
+static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+{
+    ksettle__watched_kind *kind = ((lookup *)arg)->kind;
+    free(arg);
+    if (!kind)
+        return;
+    ksettle__cluster *cluster = kind->cluster;
+    const bool absent = error && error->code == KSETTLE_ENOKIND;
+    kind->lookup = NULL;
+    ksettle_error_free(cluster->lookup_error);
+    cluster->lookup_error = NULL;
+    cluster->had_answer |= resource || absent;
+
+    /* All versions of a kind show the same objects, and a manifest may name one that is gone. */
+    kind->resource = absent ? ksettle_resource_find(cluster->client, kind->unversioned) : resource;
+    if (kind->resource) {
+        ksettle__kind_set_absence(kind, NULL);
+        cluster->handler->on_resolved(kind, kind->resource);
+    } else if (error) {
+        handle_failure(kind, error);
+    }
+    cluster->health_known = false;
+    cluster->handler->on_turn_end(cluster);
+}
+
+static int look_up(ksettle__watched_kind *kind, ksettle_error **error)
+{
+    lookup *self = malloc(sizeof *self);
+    if (!self)
+        return KSETTLE__NOMEM(error);
+    self->kind = kind;
+    const int rc = ksettle_resource_resolve(kind->cluster->client, kind->spelling, on_resolved,
+                                            self, &self->request, error);
+    if (rc)
+        free(self);
+    else
+        kind->lookup = self;
+    return rc;
+}
+
+int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error)
+{
+    if (cluster->stopped || !cluster->retry_ms || ksettle__cluster_now(cluster) < cluster->retry_ms)
+        return 0;
+    int rc = 0;
+    cluster->retry_ms = 0;
+    for (size_t i = 0; !rc && i < cluster->kinds.count; i++) {
+        ksettle__watched_kind *kind = cluster->kinds.items[i];
+        if (!kind->resource && !kind->lookup)
+            rc = look_up(kind, error);
+    }
+    return rc;
+}
+
+void ksettle__kinds_cancel(ksettle__cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->kinds.count; i++) {
+        ksettle__watched_kind *kind = cluster->kinds.items[i];
+        if (kind->lookup) {
+            kind->lookup->kind = NULL;
+            ksettle_request_cancel(kind->lookup->request);
+            kind->lookup = NULL;
+        }
+    }
+}
+
+void ksettle__kinds_free(ksettle__cluster *cluster)
+{
+    for (size_t i = 0; i < cluster->kinds.count; i++)
+        free(cluster->kinds.items[i]);
+    ksettle__vector_free(&cluster->kinds);
+}

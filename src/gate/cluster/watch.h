@@ -1,0 +1,45 @@
+/* One informer, with what a gate needs of any: its health, its refusals and its confirmation. */
+#ifndef KSETTLE_GATE_CLUSTER_WATCH_H
+#define KSETTLE_GATE_CLUSTER_WATCH_H
+
+#include "gate/cluster/errors.h"
+
+typedef struct ksettle__watch ksettle__watch;
+
+typedef struct ksettle__watch_handler {
+    /* One of the two is NULL if the object was added or deleted. */
+    void (*on_change)(ksettle__watch *watch, const ksettle_object *before,
+                      const ksettle_object *after);
+
+    /* A list has been reported, or the watch is fresh again. */
+    void (*on_current)(ksettle__watch *watch, bool first);
+
+    /* It should end by calling ksettle__watch_handle_error(), unless it frees the watch. */
+    void (*on_error)(ksettle__watch *watch, const ksettle_error *error);
+} ksettle__watch_handler;
+
+/* The first member of a target watch and of a pod watch. */
+struct ksettle__watch {
+    ksettle__cluster *cluster;
+    const ksettle__watch_handler *handler;
+    const char *loss; /* what goes unreported without it; NULL if the gate cannot do without it */
+
+    ksettle_informer *informer; /* NULL once it is stopped, or given up as forbidden */
+    unsigned refusals;
+    bool synced;
+    bool answered; /* it has synced or failed, so there is no point in waiting for it */
+    bool unconfirmed;
+};
+
+/* The caller has set the first three members. The callbacks in `opts` are replaced. */
+int ksettle__watch_start(ksettle__watch *watch, ksettle_informer_opts opts, ksettle_error **error);
+void ksettle__watch_stop(ksettle__watch *watch);
+
+/* Whether its cache can be believed. */
+bool ksettle__watch_usable(const ksettle__watch *watch);
+
+void ksettle__watch_confirm(ksettle__watch *watch);
+void ksettle__watch_handle_error(ksettle__watch *watch, const ksettle_error *error,
+                                 ksettle__permission permission);
+
+#endif

@@ -1,0 +1,196 @@
+/* Decides whether the gate is open or has ended. */
+#include "base/duration.h"
+#include "base/text.h"
+#include "gate/engine/explain.h"
+#include "gate/engine/timers.h"
+
+#include <assert.h>
+
+const char *ksettle_outcome_name(ksettle_outcome outcome)
+{
+    static const char *const names[] = {"pending",    "ready",   "failed", "timeout",
+                                        "superseded", "deleted", "error"};
+    return (size_t)outcome < KSETTLE__COUNT(names) ? names[outcome] : "unknown";
+}
+
+void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat_plain(engine->message, sizeof engine->message, format, args);
+    va_end(args);
+    engine->ended = true;
+    engine->outcome = outcome;
+    engine->open = outcome == KSETTLE_OUTCOME_READY;
+}
+
+void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage coverage,
+                                  uint64_t now_ms)
+{
+    if (!ksettle__engine_keeps_hold(engine, coverage))
+        engine->held_since_ms = KSETTLE__NO_TIME;
+    if (engine->coverage == KSETTLE__COVERAGE_NONE && coverage != KSETTLE__COVERAGE_NONE &&
+        engine->held_since_ms == KSETTLE__NO_TIME)
+        ksettle__timers_restart_settling(engine, now_ms);
+    engine->coverage = coverage;
+}
+
+void ksettle__engine_confirm(ksettle__engine *engine)
+{
+    if (engine->confirmation == KSETTLE__CONFIRMING)
+        engine->confirmation = KSETTLE__CONFIRMED;
+}
+
+/* Until the whole release is in, what it does not concern may yet be mended by it. */
+static const ksettle_item *first_failure(const ksettle__engine *engine)
+{
+    const bool arrived = !engine->awaiting && !ksettle__engine_unseen_mark(engine);
+    if (!(arrived ? engine->in_state[KSETTLE_STATE_FAILED] : engine->failed_carriers))
+        return NULL;
+    const ksettle_item *item = NULL;
+    while ((item = ksettle__engine_next(engine, item)))
+        if (item->state == KSETTLE_STATE_FAILED && (arrived || item->carried))
+            break;
+    return item;
+}
+
+static void end_explained(ksettle__engine *engine, ksettle_outcome outcome)
+{
+    char why[KSETTLE__SENTENCE_SIZE];
+    char duration[KSETTLE__DURATION_SIZE];
+    engine->open = outcome == KSETTLE_OUTCOME_READY;
+    assert(!engine->open || ksettle__engine_all_hold(engine));
+    ksettle__engine_explain(engine, why, sizeof why);
+    if (outcome == KSETTLE_OUTCOME_TIMEOUT)
+        ksettle__engine_end(engine, outcome, "timed out after %s: %s",
+                            ksettle__duration_format(duration, engine->settings.timeout_ms), why);
+    else
+        ksettle__engine_end(engine, outcome, "%s", why);
+}
+
+static void end_lost(ksettle__engine *engine, const ksettle_item *item)
+{
+    char label[KSETTLE__LABEL_SIZE];
+    ksettle_verdict verdict;
+    ksettle_item_verdict(item, &verdict);
+    ksettle__item_label(item, label);
+    if (item->superseded)
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s was superseded: %s", label,
+                            verdict.message);
+    else
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_DELETED, "%s was deleted during the wait",
+                            label);
+}
+
+static bool end_if_hopeless(ksettle__engine *engine)
+{
+    const ksettle_item *failure = first_failure(engine);
+    if (engine->lost) {
+        end_lost(engine, engine->lost);
+    } else if (failure) {
+        char why[KSETTLE__SENTENCE_SIZE];
+        ksettle__item_explain(failure, why, sizeof why);
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
+    }
+    return engine->ended;
+}
+
+/* When all will have held for long enough, or KSETTLE__NO_TIME. */
+static uint64_t stable_at(ksettle__engine *engine, uint64_t now_ms)
+{
+    if (engine->held_since_ms == KSETTLE__NO_TIME || !ksettle__engine_all_hold(engine)) {
+        engine->confirmation = KSETTLE__UNCONFIRMED;
+        engine->held_since_ms = ksettle__engine_all_hold(engine) ? now_ms : KSETTLE__NO_TIME;
+    }
+    return engine->held_since_ms == KSETTLE__NO_TIME
+               ? KSETTLE__NO_TIME
+               : engine->held_since_ms + engine->settings.stable_for_ms;
+}
+
+/* Pods come from caches of their own, which may lag behind their workloads'. */
+static bool decide_wait(ksettle__engine *engine, bool stable)
+{
+    const ksettle__gate_settings *settings = &engine->settings;
+    if (engine->coverage == KSETTLE__COVERAGE_NONE || end_if_hopeless(engine) || !stable)
+        return false;
+    if (settings->stable_for_ms || settings->until_drained) {
+        if (engine->confirmation == KSETTLE__UNCONFIRMED) {
+            engine->confirmation = KSETTLE__CONFIRMING;
+            return true;
+        }
+        if (engine->confirmation == KSETTLE__CONFIRMING ||
+            (settings->until_drained && engine->reports_pending))
+            return false;
+    }
+    end_explained(engine, KSETTLE_OUTCOME_READY);
+    return false;
+}
+
+static void decide_once(ksettle__engine *engine, bool stable, bool late)
+{
+    if (engine->coverage == KSETTLE__COVERAGE_NONE || (engine->reports_pending && !late))
+        return;
+    if (!end_if_hopeless(engine))
+        end_explained(engine, stable ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
+}
+
+/* A count of pods that is about to be made again opens nothing. */
+static void decide_watch(ksettle__engine *engine, bool stable)
+{
+    if (engine->open == stable ||
+        (stable && engine->settings.until_drained && engine->reports_pending))
+        return;
+    engine->open = stable;
+    ksettle__engine_emit(engine, stable ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED, NULL, NULL);
+}
+
+/* Acts on the timers that have run out, and returns when the next will. */
+static uint64_t run_timers(ksettle__engine *engine, uint64_t now_ms)
+{
+    ksettle_item *item;
+    while ((item = ksettle__timers_next(engine)) && item->due_ms <= now_ms) {
+        const ksettle__timer timer = item->timer;
+        ksettle__timers_stop(item);
+        if (timer == KSETTLE__TIMER_SETTLING) {
+            ksettle__timers_reset_degraded(item);
+            if (engine->settings.mode == KSETTLE_GATE_WATCH)
+                ksettle__engine_emit(engine, KSETTLE_EVENT_STABLE, item, NULL);
+            continue;
+        }
+        item->deadline_believed |= timer == KSETTLE__TIMER_DOUBT;
+        item->overdue |= timer == KSETTLE__TIMER_DEGRADED;
+        ksettle__engine_rejudge(engine, item, now_ms);
+    }
+    return item ? item->due_ms : KSETTLE__NO_TIME;
+}
+
+ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_ms)
+{
+    ksettle__decision decision = {.wake_ms = KSETTLE__NO_TIME};
+    if (engine->ended)
+        return decision;
+    const uint64_t timer_ms = run_timers(engine, now_ms);
+    if (engine->out_of_memory) {
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_ERROR, "out of memory");
+        return decision;
+    }
+    const uint64_t stable_ms = stable_at(engine, now_ms);
+    const bool stable = now_ms >= stable_ms;
+    const bool late = now_ms >= engine->deadline_ms;
+    if (engine->settings.mode == KSETTLE_GATE_WAIT)
+        decision.confirm = decide_wait(engine, stable);
+    else if (engine->settings.mode == KSETTLE_GATE_ONCE)
+        decide_once(engine, stable, late);
+    else
+        decide_watch(engine, stable);
+    if (late && !engine->ended && engine->lost)
+        end_lost(engine, engine->lost);
+    if (late && !engine->ended)
+        end_explained(engine, KSETTLE_OUTCOME_TIMEOUT);
+    if (engine->ended)
+        return (ksettle__decision){.wake_ms = KSETTLE__NO_TIME};
+    decision.wake_ms = KSETTLE__MIN(timer_ms, engine->deadline_ms);
+    if (!stable)
+        decision.wake_ms = KSETTLE__MIN(decision.wake_ms, stable_ms);
+    return decision;
+}

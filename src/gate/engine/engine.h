@@ -1,0 +1,143 @@
+/*
+ * The part of a gate that decides. Objects, pod reports, the health of the watches and the time go
+ * in; events, needs and an outcome come out. It does no I/O, and a constant amount of work for each
+ * change.
+ *
+ * Each input judges the one item that it concerns, and keeps the totals right. A decision then
+ * reads only totals. A wait goes from "not all ready" to "held" once every item is ready on fresh
+ * watches, to "confirming" once that has lasted long enough, and ends once it is confirmed. Any
+ * break sends it back to the start.
+ */
+#ifndef KSETTLE_GATE_ENGINE_ENGINE_H
+#define KSETTLE_GATE_ENGINE_ENGINE_H
+
+#include "base/table.h"
+#include "gate/engine/item.h"
+#include "gate/engine/settings.h"
+
+enum {
+    KSETTLE__STATE_COUNT = KSETTLE_STATE_MISSING + 1,
+    KSETTLE__SENTENCE_SIZE = 1400,
+};
+
+#define KSETTLE__NO_TIME UINT64_MAX
+
+/* How well the watches cover the targets. */
+typedef enum ksettle__coverage {
+    KSETTLE__COVERAGE_NONE,    /* some cache is unsynced or stale, or a kind is being looked up */
+    KSETTLE__COVERAGE_PARTIAL, /* all is fresh, but for kinds that are not served */
+    KSETTLE__COVERAGE_FULL,
+} ksettle__coverage;
+
+typedef struct ksettle__engine {
+    ksettle__gate_settings settings;
+
+    /* Gets each event. It must not change the engine. May be NULL. */
+    void (*emit)(struct ksettle__engine *engine, const ksettle_event *event);
+
+    ksettle__vector kinds;
+    ksettle__ring items;
+    ksettle__table index;
+    ksettle__ring timers[KSETTLE__TIMER_COUNT]; /* of items, soonest first */
+    ksettle__table notices;                     /* the text of those given */
+    bool selects;                               /* the targets are kinds, and not names */
+
+    /* For such targets. */
+    char *ns;
+    char *label_selector;
+    char *field_selector;
+
+    size_t in_state[KSETTLE__STATE_COUNT];
+    size_t carriers[KSETTLE__MAX_MARKS]; /* how many items have each mark of the release */
+    size_t awaiting;
+    size_t failed_carriers;
+    ksettle_item *lost; /* the first to be superseded, or deleted while pinned */
+    bool out_of_memory;
+
+    /* The owner keeps these two up to date. */
+    bool reports_pending; /* some are about to change */
+    bool reports_stale;   /* some come from a cache that is not fresh */
+
+    ksettle__coverage coverage;
+    uint64_t deadline_ms;
+    uint64_t held_since_ms; /* since when all has held; KSETTLE__NO_TIME if it does not */
+    enum {
+        KSETTLE__UNCONFIRMED,
+        KSETTLE__CONFIRMING,
+        KSETTLE__CONFIRMED,
+    } confirmation;
+    bool open;
+
+    bool ended;
+    ksettle_outcome outcome;
+    char message[KSETTLE__SENTENCE_SIZE];
+} ksettle__engine;
+
+/* `engine` starts zeroed, and must be freed even if this fails. */
+int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts, uint64_t now_ms,
+                         ksettle_error **error);
+void ksettle__engine_free(ksettle__engine *engine);
+
+/* Takes `target`, and folds it into an item of that name if there is one. False without memory. */
+bool ksettle__engine_name(ksettle__engine *engine, ksettle__target_kind *kind,
+                          ksettle__target *target);
+
+/* A new selected item; NULL without memory. */
+ksettle_item *ksettle__engine_select(ksettle__engine *engine, ksettle__target_kind *kind,
+                                     const ksettle_object *object);
+void ksettle__engine_remove(ksettle__engine *engine, ksettle_item *item);
+
+/*
+ * Returns the kind that now has the items, which is another if the resource was spelt in two ways;
+ * NULL without memory. Items of another shard are dropped, and those named twice are folded.
+ */
+ksettle__target_kind *ksettle__engine_resolve(ksettle__engine *engine, ksettle__target_kind *kind,
+                                              const ksettle_resource *resource);
+
+/* With a NULL `kind`, an item of any kind. */
+ksettle_item *ksettle__engine_find(const ksettle__engine *engine, const ksettle__target_kind *kind,
+                                   const char *ns, const char *name);
+ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item);
+
+void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, ksettle_item *item,
+                          const char *message);
+
+/* A notice is given once, however often it is asked for. */
+void ksettle__engine_notice(ksettle__engine *engine, const char *format, ...) KSETTLE_PRINTF(2, 3);
+
+/* Inputs (observe.c). Without memory these set `out_of_memory`. */
+void ksettle__engine_see(ksettle__engine *engine, ksettle__target_kind *kind,
+                         const ksettle_object *object, uint64_t now_ms);
+void ksettle__engine_see_deleted(ksettle__engine *engine, const ksettle__target_kind *kind,
+                                 const ksettle_object *last, uint64_t now_ms);
+void ksettle__engine_see_missing(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms);
+
+/* `why` says that the cluster lacks the kind, and is NULL once it has it. */
+void ksettle__engine_see_absence(ksettle__engine *engine, ksettle__target_kind *kind,
+                                 const char *why, bool removable, uint64_t now_ms);
+
+/* Takes `report`, which may be NULL. */
+void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
+                                ksettle__pod_report *report, uint64_t now_ms);
+
+/* Judges an item again, as time has passed. */
+void ksettle__engine_rejudge(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms);
+
+/* Deciding (decide.c). */
+void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage coverage,
+                                  uint64_t now_ms);
+
+typedef struct ksettle__decision {
+    uint64_t wake_ms; /* decide again by then */
+    bool confirm;     /* have every watch confirmed, and then call ksettle__engine_confirm() */
+} ksettle__decision;
+
+/* To be called after each change. It may set `ended`. */
+ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_ms);
+void ksettle__engine_confirm(ksettle__engine *engine);
+
+/* Replaces any earlier ending. */
+void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
+    KSETTLE_PRINTF(3, 4);
+
+#endif

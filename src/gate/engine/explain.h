@@ -1,0 +1,25 @@
+/* Whether all that a gate waits for holds just now, and why or why not. */
+#ifndef KSETTLE_GATE_ENGINE_EXPLAIN_H
+#define KSETTLE_GATE_ENGINE_EXPLAIN_H
+
+#include "gate/engine/engine.h"
+
+bool ksettle__engine_all_hold(const ksettle__engine *engine);
+
+/* Whether a hold that has begun goes on under this coverage. */
+bool ksettle__engine_keeps_hold(const ksettle__engine *engine, ksettle__coverage coverage);
+
+/* False as soon as a change breaks the hold, even before the next decision. */
+bool ksettle__engine_is_open(const ksettle__engine *engine);
+
+/* A mark of the release that no item has, or NULL. Another shard may have it. */
+const ksettle__mark *ksettle__engine_unseen_mark(const ksettle__engine *engine);
+
+/* Says what the selectors or the release still lack, whatever the items' states; else false. */
+bool ksettle__engine_lacks(const ksettle__engine *engine, char *out, size_t size);
+
+/* Why the gate is open or closed, or one item is not ready, as a plain line. */
+void ksettle__engine_explain(const ksettle__engine *engine, char *out, size_t size);
+void ksettle__item_explain(const ksettle_item *item, char *out, size_t size);
+
+#endif

@@ -1,0 +1,16 @@
+/* Compares the image that a person names with one in a spec: [HOST/][PATH/]NAME[:TAG][@DIGEST]. */
+#ifndef KSETTLE_GATE_ENGINE_IMAGE_H
+#define KSETTLE_GATE_ENGINE_IMAGE_H
+
+#include <stdbool.h>
+
+/* False for "web:", which is what "web:$TAG" becomes when TAG is unset. */
+bool ksettle__image_valid(const char *wanted);
+
+/* `wanted` may leave out the host and the leading parts of the path. */
+bool ksettle__image_same_repository(const char *wanted, const char *image);
+
+/* Also, whichever of a tag and a digest `wanted` has must be the image's. */
+bool ksettle__image_matches(const char *wanted, const char *image);
+
+#endif

@@ -1,0 +1,140 @@
+#include "gate/engine/item.h"
+
+#include "base/text.h"
+#include "gate/engine/engine.h"
+
+#include <stdlib.h>
+
+const char *ksettle_item_api_version(const ksettle_item *item)
+{
+    return item->kind->api_version;
+}
+
+const char *ksettle_item_kind(const ksettle_item *item)
+{
+    return item->kind->name;
+}
+
+const char *ksettle_item_namespace(const ksettle_item *item)
+{
+    return item->target ? item->target->id.ns : ksettle_object_namespace(item->object);
+}
+
+const char *ksettle_item_name(const ksettle_item *item)
+{
+    return item->target ? item->target->id.name : ksettle_object_name(item->object);
+}
+
+const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABEL_SIZE])
+{
+    const char *ns = ksettle_item_namespace(item);
+    ksettle__text_format(out, KSETTLE__LABEL_SIZE, "%s %s%s%s", item->kind->name, ns,
+                         *ns ? "/" : "", ksettle_item_name(item));
+    return out;
+}
+
+bool ksettle__item_is_finished_job(const ksettle_item *item)
+{
+    const ksettle__gate_settings *settings = &item->kind->engine->settings;
+    return item->kind->workload == KSETTLE__JOB && settings->mode == KSETTLE_GATE_WAIT &&
+           settings->reads_status && item->seen_alive && !item->awaiting &&
+           (ksettle__condition_true(item->object, "Complete") ||
+            ksettle__condition_true(item->object, "Failed"));
+}
+
+bool ksettle__item_is_unfinished(const ksettle_item *item)
+{
+    return item->state == KSETTLE_STATE_PROGRESSING || item->state == KSETTLE_STATE_DEGRADED ||
+           item->state == KSETTLE_STATE_FAILED;
+}
+
+const ksettle_object *ksettle__item_subject(const ksettle_item *item)
+{
+    return !item->gone || ksettle__item_is_finished_job(item) ? item->object : NULL;
+}
+
+const ksettle_object *ksettle_item_object(const ksettle_item *item)
+{
+    return item->being_deleted ? item->object : ksettle__item_subject(item);
+}
+
+bool ksettle_item_named(const ksettle_item *item)
+{
+    return item->stays;
+}
+
+ksettle_state ksettle_item_state(const ksettle_item *item)
+{
+    return (ksettle_state)item->state;
+}
+
+ksettle_state ksettle_item_previous_state(const ksettle_item *item)
+{
+    return (ksettle_state)item->previous_state;
+}
+
+uint64_t ksettle_item_unsettled_since_ms(const ksettle_item *item)
+{
+    return item->unsettled_since_ms;
+}
+
+const ksettle__pod_report *ksettle__item_report(const ksettle_item *item)
+{
+    const ksettle_object *object = ksettle__item_subject(item);
+    if (!object || !item->report || item->report->generation != ksettle_object_generation(object))
+        return NULL;
+    return item->report;
+}
+
+const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index)
+{
+    const ksettle__pod_report *report = ksettle__item_report(item);
+    if (!report || index >= report->causes.count || !ksettle__item_is_unfinished(item))
+        return NULL;
+    const ksettle__cause *cause = report->causes.items[index];
+    return &cause->shown;
+}
+
+void *ksettle_item_data(const ksettle_item *item)
+{
+    return item->data;
+}
+
+void ksettle_item_set_data(ksettle_item *item, void *data)
+{
+    item->data = data;
+}
+
+void ksettle__target_free(ksettle__target *target)
+{
+    if (!target)
+        return;
+    free(target->id.ns);
+    free(target->id.name);
+    free(target->uid);
+    free(target);
+}
+
+void ksettle__item_free(ksettle_item *item)
+{
+    ksettle__target_free(item->target);
+    ksettle__report_free(item->report);
+    ksettle_object_unref(item->object);
+    ksettle_object_unref(item->pin);
+    free(item);
+}
+
+ksettle_event_type ksettle_event_get_type(const ksettle_event *event)
+{
+    return event->type;
+}
+
+ksettle_item *ksettle_event_item(const ksettle_event *event)
+{
+    return event->item;
+}
+
+const char *ksettle_event_message(const ksettle_event *event)
+{
+    return event->message ? event->message : "";
+}

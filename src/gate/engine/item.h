@@ -1,0 +1,86 @@
+/* Items and events. A gate may hold 100,000 items, so they store only what cannot be worked out. */
+#ifndef KSETTLE_GATE_ENGINE_ITEM_H
+#define KSETTLE_GATE_ENGINE_ITEM_H
+
+#include "base/ring.h"
+#include "gate/engine/kind.h"
+#include "gate/name.h"
+#include "gate/pods/report.h"
+
+#include <ksettle/gate.h>
+
+/* What a target says of the object that it names. */
+typedef struct ksettle__target {
+    ksettle__name id;
+    char *uid; /* NULL, or that of which no generation below `generation` counts */
+    int64_t generation;
+} ksettle__target;
+
+/* What an item is being timed for. */
+typedef enum ksettle__timer {
+    KSETTLE__TIMER_NONE,
+    KSETTLE__TIMER_SETTLING, /* ready, but not yet for stable_for_ms */
+    KSETTLE__TIMER_DEGRADED,
+    KSETTLE__TIMER_DOUBT, /* its ProgressDeadlineExceeded may be left from an earlier rollout */
+    KSETTLE__TIMER_COUNT,
+} ksettle__timer;
+
+struct ksettle_item {
+    ksettle__ring link;
+    ksettle__ring timer_link;
+    ksettle__target_kind *kind;
+    ksettle__target *target;      /* NULL if it was selected, and then it always has an object */
+    const ksettle_object *object; /* kept once it is gone */
+    const ksettle_object *pin;    /* the latest version known to be the pinned release */
+    ksettle__pod_report *report;
+    struct ksettle__tracked_item *tracked; /* not the engine's to use */
+    void *data;
+    uint64_t due_ms; /* when its timer runs out */
+    uint64_t unsettled_since_ms;
+    uint32_t degraded_ms;      /* spent in earlier spells, with no progress since */
+    int32_t degraded_progress; /* the furthest that it has come while degraded */
+    uint32_t carried;          /* a bit for each mark of the release that it has */
+    uint8_t state;
+    uint8_t previous_state;
+    uint8_t timer;
+    bool stays : 1; /* it outlives its object */
+    bool looked_for : 1;
+    bool gone : 1;
+    bool being_deleted : 1; /* its KSETTLE_EVENT_DELETED is being emitted */
+    bool seen_alive : 1;    /* this object was seen before its deletion began */
+    bool awaiting : 1;      /* its spec is not yet the named release */
+    bool superseded : 1;
+    bool overdue : 1; /* degraded for too long */
+    bool deadline_believed : 1;
+    bool warned : 1;
+};
+
+struct ksettle_event {
+    ksettle_event_type type;
+    ksettle_item *item;
+    const char *message;
+};
+
+enum {
+    KSETTLE__LABEL_SIZE = 400
+};
+
+/* Such as "Deployment shop/web". Returns `out`. */
+const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABEL_SIZE]);
+
+/* Whether it is a Job that a wait saw through to its end, whatever has become of it since. */
+bool ksettle__item_is_finished_job(const ksettle_item *item);
+
+/* Whether its state is one that causes could explain. */
+bool ksettle__item_is_unfinished(const ksettle_item *item);
+
+/* The object to judge, or NULL. */
+const ksettle_object *ksettle__item_subject(const ksettle_item *item);
+
+/* Its pod report, if that is about that object's generation. */
+const ksettle__pod_report *ksettle__item_report(const ksettle_item *item);
+
+void ksettle__target_free(ksettle__target *target);
+void ksettle__item_free(ksettle_item *item);
+
+#endif

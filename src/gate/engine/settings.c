@@ -1,0 +1,159 @@
+#include "gate/engine/settings.h"
+
+#include "base/duration.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    DEFAULT_FAIL_AFTER_MS = 2 * 60 * 1000
+};
+
+static int add_expression(ksettle__vector *expressions, const char *text, ksettle_error **error)
+{
+    ksettle_expression *expression;
+    const int rc = ksettle_expression_parse(text, &expression, error);
+    if (rc)
+        return rc;
+    if (ksettle__vector_push(expressions, expression))
+        return 0;
+    ksettle_expression_free(expression);
+    return KSETTLE__NOMEM(error);
+}
+
+static int read_goal(ksettle__gate_settings *settings, const char *goal, ksettle_error **error)
+{
+    if (strcasecmp(goal, "ready") == 0) {
+        settings->until_ready = true;
+    } else if (strcasecmp(goal, "updated") == 0) {
+        settings->until_updated = true;
+    } else if (strcasecmp(goal, "drained") == 0) {
+        settings->until_ready = settings->until_drained = true;
+    } else if (strcasecmp(goal, "delete") == 0) {
+        settings->until_deleted = true;
+    } else if (strcasecmp(goal, "create") != 0) {
+        if (!strpbrk(goal, "=<>. "))
+            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                                 "cannot wait for \"%s\": use ready, updated, drained, create, "
+                                 "delete, condition=TYPE, jsonpath={PATH} or a comparison",
+                                 goal);
+        return add_expression(&settings->until, goal, error);
+    }
+    return 0;
+}
+
+static int read_goals(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                      ksettle_error **error)
+{
+    int rc = 0;
+    const size_t goals = ksettle__list_count(opts->until);
+    for (size_t i = 0; !rc && i < goals; i++)
+        rc = read_goal(settings, opts->until[i], error);
+    for (size_t i = 0; !rc && opts->fail_on && opts->fail_on[i]; i++)
+        rc = add_expression(&settings->fail_on, opts->fail_on[i], error);
+    if (rc)
+        return rc;
+    if (settings->until_deleted && (goals > 1 || settings->release.count))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a wait for deletion cannot also wait for a state or a release");
+    /* A Job has FailureTarget before it has Failed, which must not end a wait for the latter. */
+    for (size_t i = 0; i < settings->until.count; i++)
+        settings->expects_failure |= ksettle_expression_awaits_failure(settings->until.items[i]);
+    settings->until_ready |= goals == 0;
+    settings->reads_status =
+        settings->until_ready || settings->until_updated || settings->until.count;
+    return 0;
+}
+
+static int read_min_available(ksettle__gate_settings *settings, const char *text,
+                              ksettle_error **error)
+{
+    if (!text)
+        return 0;
+    const size_t digits = strspn(text, "0123456789");
+    const bool percent = strcmp(text + digits, "%") == 0;
+    const unsigned long value = strtoul(text, NULL, 10);
+    if (!digits || (text[digits] && !percent) || value > (percent ? 100 : INT32_MAX))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "the minimum available must be a number of pods, or a whole "
+                             "percentage up to 100%%, not \"%s\"",
+                             text);
+    settings->min_available = value ? (uint32_t)value : 1;
+    settings->min_available_is_percent = percent && value;
+    return 0;
+}
+
+static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
+{
+    if ((unsigned)opts->mode > KSETTLE_GATE_WATCH)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "unknown gate mode %d", (int)opts->mode);
+    if ((unsigned)opts->on_paused > KSETTLE_PAUSED_FAIL)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "unknown on_paused %d", (int)opts->on_paused);
+    if (opts->reserved)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the reserved option must be 0");
+    if (opts->shard && opts->shard >= opts->shard_count)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no shard %u among %u, counted from 0",
+                             opts->shard, opts->shard_count);
+    char stable[KSETTLE__DURATION_SIZE];
+    char timeout[KSETTLE__DURATION_SIZE];
+    if (opts->mode == KSETTLE_GATE_WAIT && opts->timeout_ms && opts->timeout_ms != KSETTLE_NEVER &&
+        opts->stable_for_ms >= opts->timeout_ms)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "nothing can be stable for %s within a time-out of %s",
+                             ksettle__duration_format(stable, opts->stable_for_ms),
+                             ksettle__duration_format(timeout, opts->timeout_ms));
+    return 0;
+}
+
+static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_opts *opts)
+{
+    const bool waits = opts->mode == KSETTLE_GATE_WAIT;
+    settings->mode = opts->mode;
+    settings->on_paused = opts->on_paused;
+    settings->follows = opts->follow || opts->mode == KSETTLE_GATE_WATCH;
+    settings->pins = waits && !opts->follow && settings->reads_status;
+    settings->finds_causes = !opts->no_causes && settings->reads_status;
+    settings->ignores_progress_deadline = opts->ignore_progress_deadline;
+    settings->shard = opts->shard;
+    settings->shard_count = opts->shard_count > 1 ? opts->shard_count : 0;
+    if (!settings->until_deleted && !settings->shard_count)
+        settings->min_objects = opts->min_objects ? opts->min_objects : 1;
+    if (opts->mode != KSETTLE_GATE_WATCH && opts->timeout_ms != KSETTLE_NEVER)
+        settings->timeout_ms = opts->timeout_ms;
+    if (opts->mode != KSETTLE_GATE_ONCE)
+        settings->stable_for_ms = opts->stable_for_ms;
+    if (waits && opts->fail_after_ms != KSETTLE_NEVER && !settings->expects_failure)
+        settings->fail_after_ms = opts->fail_after_ms ? opts->fail_after_ms : DEFAULT_FAIL_AFTER_MS;
+}
+
+int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                                ksettle_error **error)
+{
+    int rc;
+    if ((rc = check_numbers(opts, error)) ||
+        (rc = ksettle__release_read(&settings->release, opts, error)) ||
+        (rc = read_goals(settings, opts, error)) ||
+        (rc = read_min_available(settings, opts->min_available, error)))
+        return rc;
+    read_numbers(settings, opts);
+    settings->rules = ksettle_rules_ref(opts->rules);
+    return settings->rules ? 0 : ksettle_rules_new(&settings->rules, error);
+}
+
+static void free_expressions(ksettle__vector *expressions)
+{
+    for (size_t i = 0; i < expressions->count; i++)
+        ksettle_expression_free(expressions->items[i]);
+    ksettle__vector_free(expressions);
+}
+
+void ksettle__gate_settings_free(ksettle__gate_settings *settings)
+{
+    free_expressions(&settings->until);
+    free_expressions(&settings->fail_on);
+    ksettle__release_free(&settings->release);
+    ksettle_rules_unref(settings->rules);
+}

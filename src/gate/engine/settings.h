@@ -1,0 +1,47 @@
+/* A gate's options, checked and parsed. */
+#ifndef KSETTLE_GATE_ENGINE_SETTINGS_H
+#define KSETTLE_GATE_ENGINE_SETTINGS_H
+
+#include "base/vector.h"
+#include "gate/engine/release.h"
+
+#include <ksettle/gate.h>
+
+typedef struct ksettle__gate_settings {
+    ksettle_gate_mode mode;
+    ksettle_rules *rules;
+    ksettle__release release;
+    ksettle__vector until;   /* of ksettle_expression */
+    ksettle__vector fail_on; /* likewise */
+
+    bool until_ready;
+    bool until_updated;
+    bool until_drained;
+    bool until_deleted;
+    bool reads_status;    /* more than existence matters */
+    bool expects_failure; /* an expression waits for a failure, so one does not end the wait */
+
+    bool follows;
+    bool pins;
+    bool finds_causes;
+    bool ignores_progress_deadline;
+    ksettle_on_paused on_paused;
+
+    uint32_t min_available; /* 0 if all are needed */
+    bool min_available_is_percent;
+    uint32_t min_objects; /* 0 where there may be none */
+
+    uint32_t timeout_ms; /* 0 is none */
+    uint32_t stable_for_ms;
+    uint32_t fail_after_ms; /* 0 is never */
+
+    uint32_t shard;
+    uint32_t shard_count; /* 0 unless there are several */
+} ksettle__gate_settings;
+
+/* `settings` starts zeroed, and must be freed even if this fails. */
+int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                                ksettle_error **error);
+void ksettle__gate_settings_free(ksettle__gate_settings *settings);
+
+#endif

@@ -1,0 +1,15 @@
+/* Turns kubectl's arguments and manifests into an engine's kinds and items. */
+#ifndef KSETTLE_GATE_ENGINE_TARGETS_H
+#define KSETTLE_GATE_ENGINE_TARGETS_H
+
+#include "gate/engine/engine.h"
+
+/* Adds the kinds and the named items of the options. `ns` is the default. */
+int ksettle__engine_add_targets(ksettle__engine *engine, const ksettle_gate_opts *opts,
+                                const char *ns, ksettle_error **error);
+
+/* Adds the manifests themselves, as objects. */
+int ksettle__engine_add_objects(ksettle__engine *engine, const ksettle_gate_opts *opts,
+                                ksettle_error **error);
+
+#endif

@@ -1,0 +1,32 @@
+/* Finds the causes of an unfinished item. Lists end in NULL, and are NULL if they cannot be read.
+ */
+#ifndef KSETTLE_GATE_PODS_DIAGNOSIS_H
+#define KSETTLE_GATE_PODS_DIAGNOSIS_H
+
+#include "gate/pods/report.h"
+#include "gate/pods/revision.h"
+
+typedef struct ksettle__workload_state {
+    const ksettle_object *object;
+    ksettle__workload workload;
+    ksettle__revision revision;
+
+    /* Whole, of any revision, and sorted by name. A ReplicaSet's healthy ones may be left out. */
+    const ksettle_object *const *pods;
+    const ksettle_object *const *events; /* the warnings about the object itself */
+
+    /* While a rollout moves, the nodes that it has yet to reach are not lagging. */
+    bool moving;
+} ksettle__workload_state;
+
+/* Whether trouble in this pod of the workload is a cause. */
+bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod);
+
+/* Adds what is wrong with one pod. It depends on the pod and its warning events alone. */
+void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
+                           ksettle__pod_report *report);
+
+/* Adds the causes that no single pod shows. */
+void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__pod_report *report);
+
+#endif

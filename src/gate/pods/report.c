@@ -1,0 +1,188 @@
+#include "gate/pods/report.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ksettle__pod_report *ksettle__report_new(int64_t generation)
+{
+    ksettle__pod_report *report = calloc(1, sizeof *report);
+    if (report)
+        report->generation = generation;
+    return report;
+}
+
+static void free_cause(ksettle__cause *cause)
+{
+    for (char **pod = cause->pods; *pod; pod++)
+        free(*pod);
+    free(cause->reason);
+    free(cause->container);
+    free(cause->message);
+    free(cause->log);
+    free(cause);
+}
+
+void ksettle__report_free(ksettle__pod_report *report)
+{
+    if (!report)
+        return;
+    for (size_t i = 0; i < report->causes.count; i++)
+        free_cause(report->causes.items[i]);
+    ksettle__vector_free(&report->causes);
+    free(report->replica_set);
+    free(report->leftover);
+    free(report);
+}
+
+static ksettle__cause *find(const ksettle__pod_report *report, const ksettle_cause *like)
+{
+    for (size_t i = 0; i < report->causes.count; i++) {
+        ksettle__cause *cause = report->causes.items[i];
+        if (strcmp(cause->reason, like->reason) == 0 && cause->shown.harmful == like->harmful &&
+            strcmp(cause->container, like->container) == 0 &&
+            cause->shown.exit_code == like->exit_code)
+            return cause;
+    }
+    return NULL;
+}
+
+static bool set_message(ksettle__cause *cause, const char *message, bool vague)
+{
+    char *copy = strdup(message);
+    if (!copy)
+        return false;
+    free(cause->message);
+    cause->shown.message = cause->message = copy;
+    cause->vague = vague;
+    return true;
+}
+
+static bool insert(ksettle__vector *causes, ksettle__cause *cause)
+{
+    if (!ksettle__vector_push(causes, cause))
+        return false;
+    for (size_t i = causes->count - 1; i > 0 && cause->shown.harmful; i--) {
+        ksettle__cause *before = causes->items[i - 1];
+        if (before->shown.harmful)
+            break;
+        causes->items[i] = before;
+        causes->items[i - 1] = cause;
+    }
+    return true;
+}
+
+/* The strings of `model` are borrowed. */
+static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cause *model)
+{
+    ksettle__cause *cause = calloc(1, sizeof *cause);
+    if (!cause)
+        return NULL;
+    cause->shown = model->shown;
+    cause->shown.reason = cause->reason = strdup(model->shown.reason);
+    cause->shown.container = cause->container = strdup(model->shown.container);
+    cause->shown.pods = (const char *const *)cause->pods;
+    cause->shown.pod_count = 0;
+    cause->shown.log = "";
+    cause->sticky = model->sticky;
+    cause->has_log = model->has_log;
+    cause->previous_log = model->previous_log;
+    if (cause->reason && cause->container &&
+        set_message(cause, model->shown.message, model->vague) && insert(&report->causes, cause))
+        return cause;
+    free_cause(cause);
+    return NULL;
+}
+
+static bool add_pod(ksettle__cause *cause, const char *pod)
+{
+    if (!pod)
+        return true;
+    const uint32_t index = cause->shown.pod_count;
+    if (index < KSETTLE__PODS_NAMED && !(cause->pods[index] = strdup(pod)))
+        return false;
+    cause->shown.pod_count++;
+    return true;
+}
+
+/* The limit never hides the first harmful cause, on which the verdict turns. */
+static bool has_room(const ksettle__pod_report *report, bool harmful)
+{
+    if (report->causes.count < KSETTLE__MAX_CAUSES)
+        return true;
+    const ksettle__cause *first = report->causes.items[0];
+    return harmful && !first->shown.harmful;
+}
+
+static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
+{
+    ksettle__cause *cause = find(report, &model->shown);
+    if (report->failed || (!cause && !has_room(report, model->shown.harmful)))
+        return;
+    if (!cause)
+        cause = add_cause(report, model);
+    report->failed =
+        !cause || !add_pod(cause, model->shown.pods[0]) ||
+        (cause->vague && !model->vague && !set_message(cause, model->shown.message, false));
+}
+
+void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom)
+{
+    const ksettle__cause model = {
+        .shown.reason = symptom->reason,
+        .shown.message = symptom->message,
+        .shown.container = symptom->container ? symptom->container : "",
+        .shown.pods = &symptom->pod,
+        .shown.exit_code = symptom->exit_code,
+        .shown.harmful = symptom->harmful,
+        .vague = symptom->vague,
+        .sticky = symptom->sticky,
+        .has_log = symptom->has_log,
+        .previous_log = symptom->previous_log,
+    };
+    add_like(report, &model);
+}
+
+void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod)
+{
+    report->failed |= !of_pod || of_pod->failed;
+    for (size_t i = 0; of_pod && i < of_pod->causes.count; i++)
+        add_like(report, of_pod->causes.items[i]);
+}
+
+void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier)
+{
+    if (!earlier || earlier->generation != report->generation)
+        return;
+    for (size_t i = 0; i < report->causes.count; i++) {
+        ksettle__cause *cause = report->causes.items[i];
+        const ksettle__cause *before = find(earlier, &cause->shown);
+        if (cause->sticky && before && !before->vague &&
+            !set_message(cause, before->message, false))
+            report->failed = true;
+    }
+}
+
+static bool causes_alike(const ksettle__cause *a, const ksettle__cause *b)
+{
+    for (size_t i = 0; i < KSETTLE__PODS_NAMED; i++)
+        if (!ksettle__text_equal(a->pods[i], b->pods[i]))
+            return false;
+    return strcmp(a->reason, b->reason) == 0 && strcmp(a->message, b->message) == 0 &&
+           a->shown.pod_count == b->shown.pod_count && a->shown.harmful == b->shown.harmful;
+}
+
+bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_report *b)
+{
+    static const ksettle__pod_report nothing;
+    a = a ? a : &nothing;
+    b = b ? b : &nothing;
+    if (a->causes.count != b->causes.count || a->pods_counted != b->pods_counted ||
+        a->leftover_count != b->leftover_count || !ksettle__text_equal(a->leftover, b->leftover))
+        return false;
+    for (size_t i = 0; i < a->causes.count; i++)
+        if (!causes_alike(a->causes.items[i], b->causes.items[i]))
+            return false;
+    return true;
+}

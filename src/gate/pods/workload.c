@@ -1,0 +1,103 @@
+#include "gate/pods/workload.h"
+
+#include "base/buffer.h"
+#include "base/macros.h"
+#include "kube/selector.h"
+
+#include <string.h>
+
+ksettle__workload ksettle__workload_of(const char *group, const char *kind)
+{
+    static const struct {
+        const char *group;
+        const char *name;
+        ksettle__workload workload;
+    } known[] = {
+        {"apps", "Deployment", KSETTLE__DEPLOYMENT},
+        {"apps", "StatefulSet", KSETTLE__STATEFUL_SET},
+        {"apps", "DaemonSet", KSETTLE__DAEMON_SET},
+        {"apps", "ReplicaSet", KSETTLE__REPLICA_SET},
+        {"batch", "Job", KSETTLE__JOB},
+        {"", "Pod", KSETTLE__POD},
+    };
+    if (strcmp(group, "extensions") == 0)
+        group = "apps";
+    for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
+        if (strcmp(known[i].group, group) == 0 && strcmp(known[i].name, kind) == 0)
+            return known[i].workload;
+    return KSETTLE__NO_WORKLOAD;
+}
+
+bool ksettle__workload_has_replicas(ksettle__workload workload)
+{
+    return workload >= KSETTLE__DEPLOYMENT && workload <= KSETTLE__REPLICA_SET;
+}
+
+bool ksettle__generation_observed(const ksettle_object *object)
+{
+    const int64_t observed = ksettle_object_observed_generation(object);
+    return observed > 0 && observed >= ksettle_object_generation(object);
+}
+
+bool ksettle__condition_true(const ksettle_object *object, const char *type)
+{
+    const ksettle_condition *condition = ksettle_object_condition(object, type);
+    return condition && strcmp(condition->status, "True") == 0;
+}
+
+const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object)
+{
+    return ksettle_object_annotation(object, workload == KSETTLE__DAEMON_SET
+                                                 ? "deprecated.daemonset.template.generation"
+                                                 : "deployment.kubernetes.io/revision");
+}
+
+static const char *text_of(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static void put_expression(ksettle__buffer *out, const json_t *expression)
+{
+    const char *test = text_of(json_object_get(expression, "operator"));
+    const json_t *values = json_object_get(expression, "values");
+    const size_t count = json_array_size(values);
+    ksettle__buffer_printf(out, "%s%s%s", out->size ? "," : "",
+                           strcmp(test, "DoesNotExist") == 0 ? "!" : "",
+                           text_of(json_object_get(expression, "key")));
+    if (count)
+        ksettle__buffer_puts(out, strcmp(test, "In") == 0 ? " in (" : " notin (");
+    for (size_t i = 0; i < count; i++)
+        ksettle__buffer_printf(out, "%s%c", text_of(json_array_get(values, i)),
+                               i + 1 < count ? ',' : ')');
+}
+
+char *ksettle__workload_selector(const ksettle_object *object)
+{
+    ksettle__buffer out = {0};
+    json_t *json = ksettle_object_json(object);
+    if (!json)
+        return NULL;
+    const json_t *selector = json_object_get(json_object_get(json, "spec"), "selector");
+    const json_t *expressions = json_object_get(selector, "matchExpressions");
+    const char *key;
+    json_t *value;
+    ksettle__buffer_puts(&out, "");
+    json_object_foreach (json_object_get(selector, "matchLabels"), key, value)
+        ksettle__buffer_printf(&out, "%s%s=%s", out.size ? "," : "", key, text_of(value));
+    for (size_t i = 0; i < json_array_size(expressions); i++)
+        put_expression(&out, json_array_get(expressions, i));
+    json_decref(json);
+    char *text = ksettle__buffer_take(&out);
+    /* Older servers stored values that no selector can spell. */
+    if (text && ksettle__labels_check(text, NULL))
+        *text = '\0';
+    return text;
+}
+
+bool ksettle__pod_is_live(const ksettle_object *pod)
+{
+    const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);
+    return !ksettle_object_deletion_time(pod) && phase != KSETTLE_POD_FAILED &&
+           phase != KSETTLE_POD_SUCCEEDED;
+}

@@ -1,0 +1,38 @@
+/* The kinds that run pods, and what they have in common. */
+#ifndef KSETTLE_GATE_PODS_WORKLOAD_H
+#define KSETTLE_GATE_PODS_WORKLOAD_H
+
+#include <ksettle/status.h>
+
+enum {
+    KSETTLE__NAME_SIZE = 254
+};
+
+typedef enum ksettle__workload {
+    KSETTLE__NO_WORKLOAD,
+    KSETTLE__DEPLOYMENT,
+    KSETTLE__STATEFUL_SET,
+    KSETTLE__DAEMON_SET,
+    KSETTLE__REPLICA_SET,
+    KSETTLE__JOB,
+    KSETTLE__POD,
+} ksettle__workload;
+
+ksettle__workload ksettle__workload_of(const char *group, const char *kind);
+
+/* Whether it keeps a number of pods running, and says which generation its status is for. */
+bool ksettle__workload_has_replicas(ksettle__workload workload);
+bool ksettle__generation_observed(const ksettle_object *object);
+
+/* The number that the controller of a Deployment or a DaemonSet gave its template, or NULL. */
+const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object);
+
+/* The spec.selector of a whole object as text, or "" if it has none. NULL without memory. */
+char *ksettle__workload_selector(const ksettle_object *object);
+
+bool ksettle__condition_true(const ksettle_object *object, const char *type);
+
+/* Whether a pod is neither being deleted nor ended. An evicted pod is only a record. */
+bool ksettle__pod_is_live(const ksettle_object *pod);
+
+#endif
