@@ -9,17 +9,26 @@ typedef struct pod_view {
     const json_t *pod;
     const char *now;
     const char *start_time;
-    bool is_late; /* the delay of the images that have one is over */
+    const char *delay_ago; /* for what began no later than this, the delay of an image is over */
     bool is_released;
 
     /* Whether the pod's namespace has this "secret" or "configmap". */
     bool (*exists)(const struct pod_view *view, const char *kind, const char *name);
 } pod_view;
 
-/* Both give new references. `warnings` gains the reason and message of each Event to go with it. */
+/* Both give new references. `warnings` gains each Event to go with it, under its reason, as
+ * {"message", "fieldPath"}. */
 json_t *pod_status(const pod_view *view, json_t *warnings);
 json_t *container_status(const pod_view *view, const json_t *container, const json_t *before,
                          bool is_init, json_t *warnings);
+
+/* Takes `message`. `field_path` names the container that the Event is about, or is "". */
+static inline void add_warning(json_t *warnings, const char *reason, const char *field_path,
+                               json_t *message)
+{
+    json_object_set_new(warnings, reason,
+                        json_pack("{s:o, s:s}", "message", message, "fieldPath", field_path));
+}
 
 /* The status of a container whose turn has not come. */
 json_t *container_pending(const json_t *container, const char *reason);

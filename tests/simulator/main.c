@@ -96,18 +96,21 @@ static void finish_deletion(const ksettle_object *pod)
 }
 
 /* The name is the same each time, so that the server refuses a repeat. */
-static void warn(const ksettle_object *pod, const char *reason, json_t *message, const char *now)
+static void warn(const ksettle_object *pod, const char *reason, const json_t *warning,
+                 const char *now)
 {
     const char *ns = ksettle_object_namespace(pod);
     json_t *involved =
-        json_pack("{s:s, s:s, s:s, s:s, s:s}", "apiVersion", "v1", "kind", "Pod", "namespace", ns,
-                  "name", ksettle_object_name(pod), "uid", ksettle_object_uid(pod));
+        json_pack("{s:s, s:s, s:s, s:s, s:s, s:s}", "apiVersion", "v1", "kind", "Pod", "namespace",
+                  ns, "name", ksettle_object_name(pod), "uid", ksettle_object_uid(pod), "fieldPath",
+                  text_at(warning, "fieldPath"));
     send_request(
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_CREATE, .resource = "events", .ns = ns),
         json_pack("{s:{s:o}, s:o, s:s, s:s, s:O, s:{s:s}, s:i, s:s, s:s}", "metadata", "name",
                   json_sprintf("%s.%s", ksettle_object_uid(pod), reason), "involvedObject",
-                  involved, "type", "Warning", "reason", reason, "message", message, "source",
-                  "component", "kubelet", "count", 1, "firstTimestamp", now, "lastTimestamp", now));
+                  involved, "type", "Warning", "reason", reason, "message",
+                  json_object_get(warning, "message"), "source", "component", "kubelet", "count", 1,
+                  "firstTimestamp", now, "lastTimestamp", now));
 }
 
 static bool exists(const pod_view *view, const char *kind, const char *name)
@@ -116,12 +119,17 @@ static bool exists(const pod_view *view, const char *kind, const char *name)
                                 text_at(json_object_get(view->pod, "metadata"), "namespace"), name);
 }
 
-/* Not positive once the delay is over. */
-static int64_t delay_left_ms(const char *start_time, const struct timespec *now)
+/* Looks at the pod again when the delay that began at `start_time` is over, if it is not yet. */
+static void visit_after_delay(const ksettle_object *pod, const char *start_time,
+                              const struct timespec *now)
 {
     struct tm start = {0};
-    strptime(start_time, TIME_FORMAT, &start);
-    return (timegm(&start) + DELAY_SECONDS - now->tv_sec) * 1000 - now->tv_nsec / 1000000;
+    if (!strptime(start_time, TIME_FORMAT, &start))
+        return;
+    const int64_t left_ms =
+        (timegm(&start) + DELAY_SECONDS - now->tv_sec) * 1000 - now->tv_nsec / 1000000;
+    if (left_ms > 0)
+        uv_timer_start(&visit_new(pod)->timer, on_visit_due, (uint64_t)left_ms, 0);
 }
 
 static void run_pod(const ksettle_object *pod, json_t *json, bool is_released)
@@ -131,18 +139,25 @@ static void run_pod(const ksettle_object *pod, json_t *json, bool is_released)
     char now[TIME_SIZE];
     strftime(now, sizeof now, TIME_FORMAT, gmtime(&clock.tv_sec));
     const char *start_time = ksettle_object_string(pod, "status.startTime", now);
-    const int64_t left_ms = delay_left_ms(start_time, &clock);
-    if (left_ms > 0)
-        uv_timer_start(&visit_new(pod)->timer, on_visit_due, (uint64_t)left_ms, 0);
+    char delay_ago[TIME_SIZE];
+    strftime(delay_ago, sizeof delay_ago, TIME_FORMAT,
+             gmtime(&(time_t){clock.tv_sec - DELAY_SECONDS}));
+    visit_after_delay(pod, start_time, &clock);
+    size_t i;
+    json_t *container;
+    json_array_foreach (json_at(json, "status", "containerStatuses"), i, container)
+        if (json_integer_value(json_object_get(container, "restartCount")) > 0)
+            visit_after_delay(pod, text_at(json_at(container, "state", "running"), "startedAt"),
+                              &clock);
 
-    const pod_view view = {json, now, start_time, left_ms <= 0, is_released, exists};
+    const pod_view view = {json, now, start_time, delay_ago, is_released, exists};
     json_t *warnings = json_object();
     json_t *status = pod_status(&view, warnings);
     if (!json_equal(status, json_object_get(json, "status"))) {
         const char *reason;
-        json_t *message;
-        json_object_foreach (warnings, reason, message)
-            warn(pod, reason, message, now);
+        json_t *warning;
+        json_object_foreach (warnings, reason, warning)
+            warn(pod, reason, warning, now);
         json_t *update = json_copy(json);
         json_object_set(update, "status", status);
         send_request(KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_UPDATE, .resource = "pods",
