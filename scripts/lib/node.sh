@@ -110,8 +110,8 @@ find_node() {
 start_namespaces() {
     mkdir "$dir/node"
     write_node_settings
-    ln -s "$root/scripts/lib/node-init" "$dir/bin/node"
-    spawn node unshare --mount "$dir/bin/node" "$dir" "$1" "$2"
+    ln -s "$root/scripts/lib/node-init.sh" "$dir/bin/node"
+    spawn node unshare --mount bash "$dir/bin/node" "$dir" "$1" "$2"
     await node grep -qx running "$dir/node.log"
     find_node
     "${in_network[@]}" ip -batch - <<END
@@ -151,7 +151,7 @@ import_archive() {
 
 # import_busybox PROGRAM: it is the sandbox image too, so by default it sleeps until it is stopped.
 import_busybox() {
-    local files=$dir/node/busybox applet
+    local files=$dir/busybox applet
     mkdir -p "$files"/{bin,etc,tmp}
     chmod 1777 "$files/tmp"
     cp "$1" "$files/bin/busybox"
@@ -159,7 +159,6 @@ import_busybox() {
         [[ $applet == busybox ]] || ln -s busybox "$files/bin/$applet"
     done
     make_image $node_image "$files" sh -c 'trap exit TERM INT; sleep 2147483647 & wait' | import_archive
-    rm -r "$files"
 }
 
 node_is_ready() {

@@ -34,7 +34,7 @@ START_TEST(runs_an_imported_image)
 {
     const char *image = textf("imported:%s", cluster_namespace());
     scratch_write("files/greeting", "hello");
-    shell("cp \"$XDG_CACHE_HOME/ksettle/node-runtime/bin/busybox\" '%s'", scratch_path("files"));
+    shell("cp '%s' '%s'", cluster_file("busybox/bin/busybox"), scratch_path("files"));
     node_import(image, scratch_path("files"), "/busybox cat /greeting");
     ck_assert_str_eq(log_of(textf("image: '%s'", image)), "hello");
 }

@@ -1,8 +1,8 @@
-#!/usr/bin/env bash
+# shellcheck shell=bash
 # Makes the namespaces of a real node, and stays as the parent of its first process. It is started
 # by node.sh, as root and in a new mount namespace.
 #
-#   node-init DIR KUBELET RUNTIME_FOLDER
+#   bash node-init.sh DIR KUBELET RUNTIME_FOLDER
 
 set -euo pipefail
 umask 022
@@ -38,6 +38,7 @@ exec nsenter --user=/proc/self/fd/3 \
         mount --make-rshared /
         mount -t tmpfs tmpfs /var/lib
         mount -t tmpfs tmpfs /var/log
+        [[ ! -e /etc/resolv.conf ]] || mount --bind /dev/null /etc/resolv.conf
         hostname node
         echo running
         sleep infinity & wait' "$dir/bin/node"
