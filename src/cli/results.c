@@ -28,21 +28,32 @@ static const struct {
     [CLI_RESULT_RECORD] = {"--result-file", put_record},
 };
 
-/* Not a device or a pipe, nor the log that a path such as /dev/stdout leads to. */
-static bool is_own_file(int fd)
+/* The stream that a path such as /dev/stdout leads to, or -1. */
+static int standard_stream_of(int fd)
 {
-    struct stat info;
-    return fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && !cli_same_file(fd, STDOUT_FILENO) &&
-           !cli_same_file(fd, STDERR_FILENO);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (cli_same_file(fd, stream))
+            return stream;
+    }
+    return -1;
 }
 
 static int open_one(cli_results *results, size_t kind, ksettle_error **error)
 {
     const char *path = results->paths[kind];
-    const int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NOCTTY, 0666);
+    struct stat info;
+    const bool regular = fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode);
+
+    /* A log is not emptied, and takes its writes at one offset. */
+    const int stream = regular ? standard_stream_of(fd) : -1;
+    if (stream >= 0) {
+        close(fd);
+        fd = fcntl(stream, F_DUPFD_CLOEXEC, 0);
+    }
     if (fd < 0)
         return CLI_USAGE(error, "cannot write %s %s: %s", kinds[kind].flag, path, strerror(errno));
-    const bool own = is_own_file(fd);
+    const bool own = regular && stream < 0;
     for (size_t other = 0; own && other < kind; other++) {
         if (cli_same_file(fd, results->fds[other])) {
             close(fd);

@@ -118,6 +118,9 @@ START_TEST(a_file_that_cannot_be_written_is_exit_2)
     scratch_write("log", "earlier lines\n");
     judge(done, "--result-file /dev/stdout >>log", 0);
     assert_contains(file_text("log"), "earlier lines\n{\"event\":\"result\"");
+    judge(done, "--result-file /dev/stdout >log", 0);
+    assert_contains(file_text("log"), "{\"event\":\"result\"");
+    assert_contains(file_text("log"), "}\njob/done");
 }
 END_TEST
 
