@@ -18,6 +18,17 @@ KSETTLE_BEGIN_DECLS
 KSETTLE_API int ksettle_manifest_parse(const void *data, size_t size, const char *file_name,
                                        json_t **objects, ksettle_error **error);
 
+/* `object` is borrowed; take a reference to keep it or a part. Anything but 0 ends the reading. */
+typedef int (*ksettle_manifest_fn)(json_t *object, void *arg, ksettle_error **error);
+
+/*
+ * Reads the same, but holds only one object at a time, even of a list. It returns what `on_object`
+ * does if that fails. The objects before an error have been handed over.
+ */
+KSETTLE_API int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
+                                      ksettle_manifest_fn on_object, void *arg,
+                                      ksettle_error **error);
+
 KSETTLE_END_DECLS
 
 #endif

@@ -33,6 +33,8 @@ typedef struct composer {
     yaml_parser_t parser;
     ksettle__table anchors;
     size_t depth;
+    ksettle__item_sink *sink;
+    bool in_items; /* the value of the root's key "items" */
 } composer;
 
 static int compose(composer *self, const yaml_event_t *event, node *out);
@@ -133,10 +135,10 @@ static int compose_alias(composer *self, const yaml_event_t *event, node *out)
     if (self->depth + found->node.height > KSETTLE__YAML_MAX_DEPTH)
         return refuse_depth(self, event);
     self->yaml->aliased += found->node.weight;
-    if (self->yaml->aliased > KSETTLE__YAML_MAX_ALIASED)
+    if (self->yaml->aliased > self->yaml->most_aliased)
         return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT,
-                             "%s:%u: aliases expand to more than %d values", self->yaml->file_name,
-                             line_of(self, event), KSETTLE__YAML_MAX_ALIASED);
+                             "%s:%u: aliases expand to more than %zu values", self->yaml->file_name,
+                             line_of(self, event), self->yaml->most_aliased);
     *out = found->node;
     json_incref(out->value);
     return 0;
@@ -191,6 +193,27 @@ static int add_item(composer *self, const yaml_event_t *event, node *sequence)
     if (!rc && json_array_append(sequence->value, item.value))
         rc = KSETTLE__NOMEM(self->error);
     json_decref(item.value);
+    return rc;
+}
+
+/* The item's lines are noted apart, so that they go with it. */
+static int pass_item(composer *self, const yaml_event_t *event, node *sequence)
+{
+    ksettle__item_sink *sink = self->sink;
+    if (sink->emptied != sequence->value) {
+        json_decref(sink->emptied);
+        sink->emptied = json_incref(sequence->value);
+        sink->emptied_count++;
+    }
+    const ksettle__table places = self->yaml->places;
+    self->yaml->places = (ksettle__table){0};
+    node item;
+    int rc = compose_child(self, event, sequence, &item);
+    if (!rc && sink->visitor)
+        rc = sink->visitor->visit(self->yaml, item.value, sink->list, sink->visitor->arg);
+    json_decref(item.value);
+    ksettle__table_free(&self->yaml->places);
+    self->yaml->places = places;
     return rc;
 }
 
@@ -252,7 +275,10 @@ static int add_member(composer *self, const yaml_event_t *key_event, node *mappi
     yaml_event_t event;
     int rc = compose_child(self, key_event, mapping, &key);
     if (!rc && !(rc = next_event(self, &event))) {
+        self->in_items =
+            self->depth == 0 && ksettle__text_equal(json_string_value(key.value), "items");
         rc = compose_child(self, &event, mapping, &value);
+        self->in_items = false;
         yaml_event_delete(&event);
     }
     if (!rc)
@@ -267,13 +293,19 @@ static int compose_collection(composer *self, const yaml_event_t *start, node *o
     if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
         return refuse_depth(self, start);
     const bool mapping = start->type == YAML_MAPPING_START_EVENT;
+    /* An anchor's value has to be kept whole. */
+    const bool passes = !mapping && self->sink && !start->data.sequence_start.anchor &&
+                        (self->depth == 0 || self->in_items);
+    self->in_items = false;
     out->height = 1;
     out->value = mapping ? json_object() : json_array();
     int rc = out->value ? 0 : KSETTLE__NOMEM(self->error);
     yaml_event_t event;
     for (bool ended = false; !rc && !ended && !(rc = next_event(self, &event));) {
         ended = event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT;
-        if (!ended)
+        if (!ended && passes)
+            rc = pass_item(self, &event, out);
+        else if (!ended)
             rc = mapping ? add_member(self, &event, out) : add_item(self, &event, out);
         yaml_event_delete(&event);
     }
@@ -319,9 +351,10 @@ static int add_document(composer *self)
     return rc;
 }
 
-int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document, ksettle_error **error)
+int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document,
+                     ksettle__item_sink *sink, ksettle_error **error)
 {
-    composer self = {.yaml = yaml, .document = document, .error = error};
+    composer self = {.sink = sink, .yaml = yaml, .document = document, .error = error};
     if (!yaml_parser_initialize(&self.parser))
         return KSETTLE__NOMEM(error);
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)document->text,

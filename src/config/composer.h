@@ -9,7 +9,8 @@
 struct ksettle__yaml {
     char *file_name;
     json_t *documents;
-    size_t aliased; /* counted against KSETTLE__YAML_MAX_ALIASED */
+    size_t aliased; /* how many values the aliases have stood for */
+    size_t most_aliased;
 
     /* The items are the addresses of values and of members' keys, and the marks their lines. */
     ksettle__table places;
@@ -21,7 +22,18 @@ struct ksettle__yaml {
 /* The mark of a value or a key, or 0. */
 uint32_t ksettle__composer_place(const ksettle__yaml *yaml, const void *address);
 
-/* Adds the document to `yaml`, unless it is empty. */
-int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document, ksettle_error **error);
+/* Takes the items of a document's `items`, or of one that is a sequence, and leaves that empty. */
+typedef struct ksettle__item_sink {
+    const ksettle__yaml_visitor *visitor; /* NULL drops them */
+    const json_t *list;                   /* for the visitor */
+
+    /* Results: how many sequences lost items so, and the last of them, to be released. */
+    size_t emptied_count;
+    json_t *emptied;
+} ksettle__item_sink;
+
+/* Adds the document to `yaml`, unless it is empty. `sink` may be NULL. */
+int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document,
+                     ksettle__item_sink *sink, ksettle_error **error);
 
 #endif

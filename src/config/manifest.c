@@ -6,7 +6,8 @@
 
 typedef struct collector {
     const ksettle__yaml *yaml;
-    json_t *objects;
+    ksettle_manifest_fn on_object;
+    void *arg;
     ksettle_error **error;
 } collector;
 
@@ -92,19 +93,28 @@ static bool inherit_type(json_t *item, const json_t *list)
            !json_object_set_new(item, "apiVersion", json_string(text_of(list, "apiVersion")));
 }
 
-static int add_object(const collector *self, json_t *node, const json_t *list)
+/* `object` is `node` with its type filled in; only `node` has lines. */
+static int check_object(const collector *self, const json_t *node, const json_t *object)
 {
-    /* The caller may change an object, so none may share a value with another. */
-    json_t *object =
-        ksettle__yaml_has_aliases(self->yaml) ? json_deep_copy(node) : json_incref(node);
-    if (json_array_append_new(self->objects, object) || !inherit_type(object, list))
-        return KSETTLE__NOMEM(self->error);
     const char *kind = text_of(object, "kind");
     if (!*kind)
         return REFUSE(self, node, NULL, "not a Kubernetes object: it has no kind");
     if (!*text_of(object, "apiVersion"))
         return REFUSE(self, node, NULL, "this %s has no apiVersion", kind);
     return check_name(self, node, kind);
+}
+
+static int add_object(const collector *self, json_t *node, const json_t *list)
+{
+    /* The caller may change an object, so none may share a value with another. */
+    json_t *object =
+        ksettle__yaml_has_aliases(self->yaml) ? json_deep_copy(node) : json_incref(node);
+    int rc = object && inherit_type(object, list) ? check_object(self, node, object)
+                                                  : KSETTLE__NOMEM(self->error);
+    if (!rc)
+        rc = self->on_object(object, self->arg, self->error);
+    json_decref(object);
+    return rc;
 }
 
 static int collect_each(const collector *self, const json_t *array, const json_t *list)
@@ -147,24 +157,48 @@ static int collect(const collector *self, json_t *node, const json_t *list)
     return collect_each(self, items, node);
 }
 
+static bool is_list(const json_t *node)
+{
+    return item_kind_length(node) >= 0;
+}
+
+static int visit(const ksettle__yaml *yaml, json_t *node, const json_t *list, void *arg)
+{
+    collector *self = arg;
+    self->yaml = yaml;
+    return collect(self, node, list);
+}
+
+int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
+                          ksettle_manifest_fn on_object, void *arg, ksettle_error **error)
+{
+    if (!on_object || (!data && size > 0))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a manifest needs data and a place for objects");
+    collector self = {.on_object = on_object, .arg = arg, .error = error};
+    return ksettle__yaml_each(data, size, file_name ? file_name : "manifest",
+                              &(ksettle__yaml_visitor){is_list, visit, &self}, error);
+}
+
+static int append(json_t *object, void *array, ksettle_error **error)
+{
+    return json_array_append(array, object) ? KSETTLE__NOMEM(error) : 0;
+}
+
 int ksettle_manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
                            ksettle_error **error)
 {
-    if (!objects || (!data && size > 0))
+    if (!objects)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a manifest needs data and a place for objects");
     *objects = NULL;
-    ksettle__yaml *yaml;
-    int rc = ksettle__yaml_parse(data, size, file_name ? file_name : "manifest", &yaml, error);
+    json_t *array = json_array();
+    if (!array)
+        return KSETTLE__NOMEM(error);
+    const int rc = ksettle_manifest_each(data, size, file_name, append, array, error);
     if (rc)
-        return rc;
-    const collector self = {yaml, json_array(), error};
-    rc = self.objects ? collect_each(&self, ksettle__yaml_documents(yaml), NULL)
-                      : KSETTLE__NOMEM(error);
-    ksettle__yaml_free(yaml);
-    if (rc)
-        json_decref(self.objects);
+        json_decref(array);
     else
-        *objects = self.objects;
+        *objects = array;
     return rc;
 }

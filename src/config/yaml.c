@@ -1,47 +1,116 @@
 #include "config/yaml.h"
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
 #include "config/composer.h"
 #include "config/encoding.h"
 
 #include <stdlib.h>
 
-static int compose_all(ksettle__yaml *yaml, const char *text, ksettle_error **error)
+static void forget_documents(ksettle__yaml *yaml)
+{
+    json_array_clear(yaml->documents);
+    ksettle__table_free(&yaml->places);
+}
+
+static int visit_documents(const ksettle__yaml *yaml, const ksettle__yaml_visitor *visitor)
+{
+    int rc = 0;
+    for (size_t i = 0; !rc && i < json_array_size(yaml->documents); i++)
+        rc = visitor->visit(yaml, json_array_get(yaml->documents, i), NULL, visitor->arg);
+    return rc;
+}
+
+/* A list is read twice, first without keeping its items, since kubectl prints its kind last. */
+static int stream(ksettle__yaml *yaml, const ksettle__document *document,
+                  const ksettle__yaml_visitor *visitor, ksettle_error **error)
+{
+    const size_t aliased = yaml->aliased;
+    ksettle__item_sink first = {0};
+    ksettle__item_sink second = {.visitor = visitor};
+    int rc = ksettle__compose(yaml, document, &first, error);
+    const json_t *root = json_array_get(yaml->documents, 0);
+    if (json_is_object(root))
+        second.list = root;
+    const bool is_list =
+        first.emptied_count == 1 && json_array_size(yaml->documents) == 1 &&
+        (root == first.emptied ||
+         (json_object_get(root, "items") == first.emptied && visitor->is_list(root)));
+    if (first.emptied)
+        yaml->aliased = aliased;
+    if (!rc && first.emptied && !is_list) {
+        forget_documents(yaml);
+        rc = ksettle__compose(yaml, document, NULL, error);
+    }
+    if (!rc)
+        rc = visit_documents(yaml, visitor);
+    if (!rc && is_list)
+        rc = ksettle__compose(yaml, document, &second, error);
+    json_decref(first.emptied);
+    json_decref(second.emptied);
+    forget_documents(yaml);
+    return rc;
+}
+
+static int compose_all(ksettle__yaml *yaml, const char *text, const ksettle__yaml_visitor *visitor,
+                       ksettle_error **error)
 {
     ksettle__splitter splitter = {.rest = text, .line = 1};
     ksettle__document document;
     int rc = 0;
-    while (!rc && ksettle__splitter_next(&splitter, &document))
-        rc = ksettle__compose(yaml, &document, error);
+    while (!rc && ksettle__splitter_next(&splitter, &document)) {
+        if (visitor)
+            rc = stream(yaml, &document, visitor, error);
+        else
+            rc = ksettle__compose(yaml, &document, NULL, error);
+    }
     if (splitter.json.failed)
         rc = KSETTLE__NOMEM(error);
     ksettle__buffer_free(&splitter.json);
     return rc;
 }
 
-int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
-                        ksettle_error **error)
+/* Free `*yaml` whether or not it succeeds. */
+static int read_input(const void *data, size_t size, const char *file_name,
+                      const ksettle__yaml_visitor *visitor, ksettle__yaml **yaml,
+                      ksettle_error **error)
 {
     *yaml = NULL;
     if (size > KSETTLE__YAML_MAX_BYTES)
         return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "%s: larger than %d MiB", file_name,
                              KSETTLE__YAML_MAX_BYTES >> 20);
-    ksettle__yaml *self = calloc(1, sizeof *self);
+    ksettle__yaml *self = *yaml = calloc(1, sizeof *self);
     if (!self || !ksettle__text_copy(&self->file_name, file_name) ||
-        !(self->documents = json_array())) {
-        ksettle__yaml_free(self);
+        !(self->documents = json_array()))
         return KSETTLE__NOMEM(error);
-    }
+    self->most_aliased =
+        KSETTLE__MIN(KSETTLE__YAML_BASE_ALIASED + size / 4, (size_t)KSETTLE__YAML_MAX_ALIASED);
     ksettle__buffer text = {0};
     int rc = ksettle__decode_text(data, size, file_name, &text, error);
     if (!rc)
-        rc = compose_all(self, ksettle__buffer_text(&text), error);
+        rc = compose_all(self, ksettle__buffer_text(&text), visitor, error);
     ksettle__buffer_free(&text);
-    if (rc)
-        ksettle__yaml_free(self);
-    else
-        *yaml = self;
+    return rc;
+}
+
+int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
+                        ksettle_error **error)
+{
+    const int rc = read_input(data, size, file_name, NULL, yaml, error);
+    if (rc) {
+        ksettle__yaml_free(*yaml);
+        *yaml = NULL;
+    }
+    return rc;
+}
+
+int ksettle__yaml_each(const void *data, size_t size, const char *file_name,
+                       const ksettle__yaml_visitor *visitor, ksettle_error **error)
+{
+    ksettle__yaml *yaml;
+    const int rc = read_input(data, size, file_name, visitor, &yaml, error);
+    ksettle__yaml_free(yaml);
     return rc;
 }
 

@@ -9,7 +9,11 @@
 enum {
     KSETTLE__YAML_MAX_BYTES = 256 * 1024 * 1024,
     KSETTLE__YAML_MAX_DEPTH = 1000,
-    /* Values that the aliases of one input stand for; a string is one more for each 256 bytes. */
+    /*
+     * Values that the aliases of one input may stand for: the first, and one more for each four
+     * bytes of it, up to the second. A string is one more for each 256 bytes.
+     */
+    KSETTLE__YAML_BASE_ALIASED = 100 * 1000,
     KSETTLE__YAML_MAX_ALIASED = 1000 * 1000,
 };
 
@@ -22,6 +26,23 @@ typedef struct ksettle__yaml ksettle__yaml;
  */
 int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
                         ksettle_error **error);
+
+typedef struct ksettle__yaml_visitor {
+    /* Whether the `items` of a document are to come one by one. It sees them as an empty list. */
+    bool (*is_list)(const json_t *document);
+
+    /*
+     * Gets each document that is not empty. Of a list, or of one that is a sequence, it may get the
+     * document without its items, and then each item, with `list` as the mapping that it is in.
+     * All is borrowed. Anything but 0 ends the reading.
+     */
+    int (*visit)(const ksettle__yaml *yaml, json_t *node, const json_t *list, void *arg);
+    void *arg;
+} ksettle__yaml_visitor;
+
+/* Reads as ksettle__yaml_parse() does, but keeps nothing. */
+int ksettle__yaml_each(const void *data, size_t size, const char *file_name,
+                       const ksettle__yaml_visitor *visitor, ksettle_error **error);
 
 /* Accepts NULL. */
 void ksettle__yaml_free(ksettle__yaml *yaml);

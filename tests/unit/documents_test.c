@@ -106,6 +106,10 @@ static const char *const two_pods[] = {
     "kind: List\nitems:\n- " JSON("a") "\n- {kind: List, items: [" JSON("b") "]}\n- {kind: List}",
     "apiVersion: v1\nkind: PodList\nitems: [metadata: {name: a}, metadata: {name: b}]",
     "kind: List\nitems:\n- &pod " JSON("a") "\n- {<<: *pod, metadata: {name: b}}",
+    "apiVersion: v1\nitems: [metadata: {name: a}, metadata: {name: b}]\nkind: PodList",
+    "kind: List\nitems: [" JSON("x") "]\nitems: [" JSON("a") ", " JSON("b") "]",
+    "kind: List\nitems: &all [" JSON("a") ", " JSON("b") "]\nagain: *all",
+    "kind: List\nitems: [" JSON("x") "]\n<<: {items: [" JSON("a") ", " JSON("b") "]}",
     "kind: Pod\n" YAML("a") "---\n" YAML("b"),
     "{apiVersion: v1, kind: Pod, metadata: {name: a}} # \"\n---\n" YAML("'b'"),
 };
@@ -156,6 +160,8 @@ static const example refusals[] = {
     {YAML("123"), "f:4: name must be a string; put it in quotes"},
     {YAML("a") "  namespace: no\n", "f:5: namespace must be a string"},
     {YAML("\"a\\0b\""), "f:4: name cannot hold a NUL"},
+    {"items:\n- " JSON("a") "\n- apiVersion: v1\n  kind: Pod\n  metadata:\nkind: List",
+     "f:5: this Pod has no"},
     {"kind: List\nitems: 3", "f:2: items must be a list"},
 };
 
@@ -201,7 +207,9 @@ START_TEST(limits_hold)
     const char *bomb = "- &0 [x, x]\n";
     for (int i = 1; i < 60; i++)
         bomb = textf("%s- &%d [*%d, *%d]\n", bomb, i, i - 1, i - 1);
-    assert_contains(read_documents(bomb), "aliases expand to more than 1000000 values");
+    assert_contains(
+        read_manifest(bomb, strlen(bomb)),
+        textf("f:15: aliases expand to more than %zu values", 100000 + strlen(bomb) / 4));
 
     json_t *objects;
     ck_assert_int_eq(
@@ -219,6 +227,42 @@ START_TEST(objects_share_nothing)
     json_object_clear(json_object_get(json_array_get(objects, 0), "metadata"));
     ck_assert_uint_eq(json_object_size(json_object_get(json_array_get(objects, 1), "metadata")), 1);
     json_decref(objects);
+}
+END_TEST
+
+START_TEST(items_that_are_not_a_lists_stay_in_their_object)
+{
+    const char *text = YAML("a") "items: [1, 2]\n";
+    json_t *objects;
+    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
+    ck_assert_uint_eq(json_array_size(json_object_get(json_array_get(objects, 0), "items")), 2);
+    json_decref(objects);
+}
+END_TEST
+
+/* Whatever else held the object before would show in its count of references. */
+static int take_three(json_t *object, void *taken, ksettle_error **error)
+{
+    (void)error;
+    const size_t count = json_array_size(taken);
+    ck_assert(count == 0 || json_array_get(taken, count - 1)->refcount == 1);
+    json_array_append(taken, object);
+    return count == 2 ? KSETTLE_ECANCELED : 0;
+}
+
+START_TEST(objects_are_held_one_at_a_time)
+{
+    static const char *const texts[] = {
+        YAML("a") "---\n" YAML("b") "---\n" YAML("c") "---\n" YAML("d"),
+        "items: [" JSON("a") "," JSON("b") "," JSON("c") "," JSON("d") "]\nkind: List",
+        "[" JSON("a") "," JSON("b") "," JSON("c") "," JSON("d") "]",
+    };
+    json_t *taken = json_array();
+    ck_assert_int_eq(
+        ksettle_manifest_each(texts[_i], strlen(texts[_i]), "f", take_three, taken, NULL),
+        KSETTLE_ECANCELED);
+    ck_assert_uint_eq(json_array_size(taken), 3);
+    json_decref(taken);
 }
 END_TEST
 
@@ -271,5 +315,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, odd_inputs_are_told_apart);
     tcase_add_test(tests, limits_hold);
     tcase_add_test(tests, objects_share_nothing);
+    tcase_add_test(tests, items_that_are_not_a_lists_stay_in_their_object);
+    tcase_add_loop_test(tests, objects_are_held_one_at_a_time, 0, 3);
     tcase_add_test(tests, each_allocation_may_fail);
 }
