@@ -47,6 +47,9 @@ typedef struct ksettle_client_opts {
     uint32_t writes_per_second; /* default: no limit */
     uint32_t write_burst;       /* default: one second's worth */
     uint32_t reserved;          /* must be 0 */
+
+    /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */
+    const char *kuberc;
 } ksettle_client_opts;
 
 /*

@@ -187,7 +187,7 @@ static bool make_environment(const ksettle__exec *exec, char *info, ksettle__vec
 }
 
 /* kubectl searches its own PATH, where libuv would search the one that the plugin is given. */
-static const char *find_command(const char *command, char found[PATH_MAX])
+const char *ksettle__plugin_find(const char *command, char found[PATH_MAX])
 {
     const char *folder = strchr(command, '/') ? NULL : getenv("PATH");
     for (size_t size; folder && *folder; folder += size + (folder[size] == ':')) {
@@ -217,8 +217,10 @@ static int spawn(ksettle__plugin *self, bool interactive, char **env)
     if (!rc) {
         char path[PATH_MAX];
         char **words = (char **)self->opts.settings->exec.words.items;
+        const char *file = self->opts.settings->exec.path;
         const uv_process_options_t options = {.exit_cb = on_process_exit,
-                                              .file = find_command(words[0], path),
+                                              .file = file ? file
+                                                           : ksettle__plugin_find(words[0], path),
                                               .args = words,
                                               .env = env,
                                               .stdio_count = KSETTLE__COUNT(stdio),

@@ -5,6 +5,8 @@
 #include "base/buffer.h"
 #include "config/settings.h"
 
+#include <limits.h>
+
 typedef struct ksettle__plugin ksettle__plugin;
 
 /* All is borrowed. `failure` is NULL if the plugin exited with 0, else a phrase that says why. */
@@ -29,5 +31,8 @@ int ksettle__plugin_start(uv_loop_t *loop, const ksettle__plugin_opts *opts,
 
 /* Kills the process. No callback follows. */
 void ksettle__plugin_cancel(ksettle__plugin *plugin);
+
+/* The file on PATH that a command without a slash names; otherwise the command as it is. */
+const char *ksettle__plugin_find(const char *command, char found[PATH_MAX]);
 
 #endif

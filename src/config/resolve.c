@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "config/kubeconfig.h"
+#include "config/kuberc.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -212,6 +213,8 @@ int ksettle__settings_load(ksettle__settings *settings, const ksettle_client_opt
     override_user(settings, opts);
     if (!settings->error)
         finish(settings, logger);
+    if (!settings->error && settings->exec.api_version)
+        ksettle__kuberc_apply(settings, opts->kuberc, logger);
     if (!settings->error)
         return 0;
     const int rc = settings->error->code;

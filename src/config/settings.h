@@ -31,6 +31,7 @@ typedef enum ksettle__interaction {
 typedef struct ksettle__exec {
     const char *api_version; /* NULL if there is no plugin */
     const char *install_hint;
+    const char *path;      /* the file that an allowlist allowed; NULL if there is no list */
     ksettle__vector words; /* the command and its arguments, then NULL */
     ksettle__vector env;   /* "NAME=value" */
     ksettle__interaction interaction;
