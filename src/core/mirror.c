@@ -332,8 +332,14 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
         return simple(KSETTLE__STEP_ABANDON);
     }
     const uint64_t deadline_ms = ksettle__reflector_deadline_ms(&mirror->reflector);
-    if (now_ms < deadline_ms)
-        return wait_until(deadline_ms);
+    const uint64_t move_ms = ksettle__reflector_move_ms(&mirror->reflector);
+    if (now_ms < KSETTLE__MIN(deadline_ms, move_ms))
+        return wait_until(KSETTLE__MIN(deadline_ms, move_ms));
+    if (now_ms < deadline_ms) {
+        ksettle__reflector_move(&mirror->reflector);
+        end_attempt(mirror);
+        return simple(KSETTLE__STEP_ABANDON);
+    }
     fail(mirror, now_ms, ksettle__error_new(KSETTLE_ETIMEDOUT, "the server has stopped answering"));
     return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
 }

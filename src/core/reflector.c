@@ -26,6 +26,11 @@ enum {
     BUSY_BYTES = 256 * 1024,
     MOST_BUSY_CATCH_UPS = 5,
 
+    /* In a second. From here on, two more handshakes cost less than the WebSocket does. */
+    BUSY_LOAD = 256 * 1024,
+    LOAD_OF_EVENT = 1024,
+    QUIET_MS = 5000, /* leaves a WebSocket the time to open before the cache is stale */
+
     FIRST_BACKOFF_MS = 800,
     BACKLOG_MS = 1000, /* for reading what waited in a socket */
     FORGIVE_MS = 2 * 60 * 1000,
@@ -70,8 +75,9 @@ static ksettle__attempt plan_list(const ksettle__reflector *reflector)
 
 static ksettle__attempt plan_watch(ksettle__reflector *reflector, bool websocket)
 {
-    const uint32_t least = websocket ? WEBSOCKET_LEAST_SECONDS : HTTP_LEAST_SECONDS;
-    const uint32_t spread = websocket ? WEBSOCKET_SPREAD_SECONDS : HTTP_SPREAD_SECONDS;
+    const bool lively = websocket || reflector->busy; /* silence on it is a fault */
+    const uint32_t least = lively ? WEBSOCKET_LEAST_SECONDS : HTTP_LEAST_SECONDS;
+    const uint32_t spread = lively ? WEBSOCKET_SPREAD_SECONDS : HTTP_SPREAD_SECONDS;
     const uint32_t seconds = reflector->phase == KSETTLE__PHASE_CATCH_UP
                                  ? CATCH_UP_SECONDS
                                  : least + ksettle__random_below(&reflector->random, spread);
@@ -81,7 +87,7 @@ static ksettle__attempt plan_watch(ksettle__reflector *reflector, bool websocket
         .timeout_seconds = seconds,
         .websocket = websocket,
         .head_timeout_ms = WATCH_HEAD_MS,
-        .idle_timeout_ms = websocket ? KSETTLE__SILENCE_MS : seconds * 1000 + WATCH_GRACE_MS,
+        .idle_timeout_ms = lively ? KSETTLE__SILENCE_MS : seconds * 1000 + WATCH_GRACE_MS,
     };
 }
 
@@ -89,7 +95,8 @@ static bool wants_websocket(const ksettle__reflector *reflector, uint64_t now_ms
 {
     if (reflector->opts.transport != KSETTLE_TRANSPORT_AUTO)
         return reflector->opts.transport == KSETTLE_TRANSPORT_WEBSOCKET;
-    return can_upgrade && !reflector->trying_http && now_ms >= reflector->http_until_ms;
+    return can_upgrade && !reflector->trying_http && !reflector->busy &&
+           now_ms >= reflector->http_until_ms;
 }
 
 const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, uint64_t now_ms,
@@ -99,6 +106,7 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
     reflector->backlog_until_ms = 0;
     reflector->events = 0;
     reflector->bytes = 0;
+    reflector->load = 0;
     if (reflector->phase != KSETTLE__PHASE_LIST) {
         reflector->attempt = plan_watch(reflector, wants_websocket(reflector, now_ms, can_upgrade));
         return &reflector->attempt;
@@ -159,11 +167,17 @@ void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, si
 {
     note_contact(reflector, now_ms, reflector->trusted_silence_ms);
     reflector->bytes += size;
+    if (now_ms >= reflector->second_began_ms + 1000) {
+        reflector->second_began_ms = now_ms;
+        reflector->load = 0;
+    }
+    reflector->load += size;
 }
 
 bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version)
 {
     reflector->events++;
+    reflector->load += LOAD_OF_EVENT;
     return !*version || set_text(&reflector->version, version);
 }
 
@@ -174,6 +188,24 @@ uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector)
     const uint64_t overdue_ms =
         reflector->opened_ms + reflector->attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
     return KSETTLE__MIN(overdue_ms, silence_ends_ms(reflector));
+}
+
+uint64_t ksettle__reflector_move_ms(const ksettle__reflector *reflector)
+{
+    if (!reflector->opened || reflector->phase != KSETTLE__PHASE_WATCH ||
+        reflector->opts.transport != KSETTLE_TRANSPORT_AUTO)
+        return UINT64_MAX;
+    if (reflector->busy)
+        return reflector->last_contact_ms + QUIET_MS;
+    if (reflector->attempt.websocket && reflector->load >= BUSY_LOAD &&
+        reflector->second_began_ms >= reflector->websocket_until_ms)
+        return 0;
+    return UINT64_MAX;
+}
+
+void ksettle__reflector_move(ksettle__reflector *reflector)
+{
+    reflector->busy = !reflector->busy;
 }
 
 /* A list shows the server as it was at the first page, however lively the later ones are. */
@@ -355,6 +387,14 @@ static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksett
 bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,
                                const ksettle_error *error)
 {
+    const bool was_busy = reflector->busy;
+    reflector->busy = false;
+    /* Some proxies pass a WebSocket on, and hold back a reply that does not end. */
+    if (was_busy && !reflector->opened && reflector->phase == KSETTLE__PHASE_WATCH &&
+        error->retry_after_ms == 0 && now_ms < ksettle__reflector_deadline_ms(reflector)) {
+        reflector->websocket_until_ms = now_ms + LONGEST_FALLBACK_MS;
+        return false;
+    }
     if (!reflector->opened && may_be_the_upgrade(reflector, error) &&
         now_ms < ksettle__reflector_deadline_ms(reflector)) {
         reflector->trying_http = true;

@@ -9,6 +9,9 @@
  * A watch that has opened proves nothing yet: the changes missed during the break are still to
  * come, and may never. CATCH_UP is a watch of one second, whose orderly end comes after them.
  * It also follows a list, or a gap between two watches, that took long.
+ *
+ * A WebSocket has pings, but costs several times more for each byte than HTTP. So a watch moves to
+ * HTTP while it is busy, when its events do the work of pings, and back once it is quiet.
  */
 #ifndef KSETTLE_CORE_REFLECTOR_H
 #define KSETTLE_CORE_REFLECTOR_H
@@ -84,6 +87,11 @@ typedef struct ksettle__reflector {
     uint32_t short_websockets;
     uint32_t fallbacks;
     uint64_t http_until_ms;
+
+    bool busy; /* and watching over HTTP for that reason alone */
+    uint64_t second_began_ms;
+    uint64_t load;               /* in that second: bytes, and some more for each event */
+    uint64_t websocket_until_ms; /* however busy: HTTP did not get through */
 } ksettle__reflector;
 
 /* How long an informer pauses after a failure that follows `failures` others. */
@@ -121,6 +129,12 @@ uint64_t ksettle__reflector_deadline_ms(const ksettle__reflector *reflector);
  */
 void ksettle__reflector_age(ksettle__reflector *reflector, uint64_t now_ms);
 
+/* When the open watch should move to the other transport; UINT64_MAX for never. */
+uint64_t ksettle__reflector_move_ms(const ksettle__reflector *reflector);
+
+/* The watch has been dropped for that, and the next goes on from its version. */
+void ksettle__reflector_move(ksettle__reflector *reflector);
+
 /* Makes the next attempt a new list. A watch under way must be dropped; a list must have ended. */
 void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms);
 
@@ -131,7 +145,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
 int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_ms,
                                    ksettle_error **error);
 
-/* False if the failure is not worth a report: an upgrade failed, and HTTP is tried at once. */
+/* False if the failure is not worth a report: the other transport is tried at once. */
 bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,
                                const ksettle_error *error);
 

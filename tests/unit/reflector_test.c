@@ -293,6 +293,55 @@ START_TEST(a_websocket_that_works_forgives_earlier_ones)
 }
 END_TEST
 
+static void hear_events(int count)
+{
+    for (int i = 0; i < count; i++) {
+        ksettle__reflector_heard(&reflector, now, 500);
+        ksettle__reflector_advance(&reflector, "11");
+    }
+}
+
+static void make_busy(void)
+{
+    ck_assert(open_next(KSETTLE__PHASE_WATCH)->websocket);
+    for (int second = 0; second < 10; second++, now += 1000)
+        hear_events(100);
+    ck_assert(ksettle__reflector_move_ms(&reflector) == UINT64_MAX);
+    hear_events(200);
+}
+
+START_TEST(a_busy_watch_uses_http_and_still_notices_silence_soon)
+{
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    make_busy();
+    ck_assert_uint_le(ksettle__reflector_move_ms(&reflector), now);
+    ksettle__reflector_move(&reflector);
+    const ksettle__attempt *watch = open_next(KSETTLE__PHASE_WATCH);
+    ck_assert(!watch->websocket && watch->timeout_seconds >= 300);
+    ck_assert_str_eq(watch->version, "11");
+
+    const uint64_t silent_ms = now;
+    now = ksettle__reflector_move_ms(&reflector);
+    ksettle__reflector_move(&reflector);
+    ck_assert(begin(KSETTLE__PHASE_WATCH)->websocket && reflector.fresh);
+    ck_assert_uint_lt(ksettle__reflector_deadline_ms(&reflector), silent_ms + 15000);
+}
+END_TEST
+
+START_TEST(a_busy_watch_keeps_its_websocket_where_it_must)
+{
+    start_synced(_i ? KSETTLE_TRANSPORT_AUTO : KSETTLE_TRANSPORT_WEBSOCKET);
+    if (_i) {
+        make_busy();
+        ksettle__reflector_move(&reflector);
+        begin(KSETTLE__PHASE_WATCH);
+        ck_assert(!fail_with(KSETTLE_ETIMEDOUT) && reflector.fresh);
+    }
+    make_busy();
+    ck_assert(ksettle__reflector_move_ms(&reflector) == UINT64_MAX);
+}
+END_TEST
+
 static void free_reflector(void)
 {
     ksettle__reflector_free(&reflector);
@@ -313,5 +362,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, http_is_used_only_while_the_upgrade_is_at_fault);
     tcase_add_test(tests, websockets_that_are_dropped_at_once_give_way_to_http);
     tcase_add_loop_test(tests, no_refusal_of_upgrades_keeps_http_from_being_tried, 0, 3);
+    tcase_add_test(tests, a_busy_watch_uses_http_and_still_notices_silence_soon);
+    tcase_add_loop_test(tests, a_busy_watch_keeps_its_websocket_where_it_must, 0, 2);
     tcase_add_test(tests, a_websocket_that_works_forgives_earlier_ones);
 }
