@@ -142,7 +142,8 @@ size_t ksettle__text_slips(const char *typed, const char *known)
     };
     const size_t rows = strlen(typed);
     const size_t columns = strlen(known);
-    if (rows > LONGEST || columns > LONGEST)
+    const size_t most = columns <= 4 ? 1 : 2;
+    if (rows > LONGEST || columns > LONGEST || rows > columns + most || columns > rows + most)
         return SIZE_MAX;
 
     /* Edit distance in which swapping two neighbours is one edit; it looks two rows back. */
@@ -152,7 +153,7 @@ size_t ksettle__text_slips(const char *typed, const char *known)
     for (size_t i = 1; i <= rows; i++) {
         size_t *row = table[i % 3];
         const size_t *above = table[(i + 2) % 3];
-        row[0] = i;
+        size_t least = row[0] = i;
         for (size_t j = 1; j <= columns; j++) {
             const size_t replace = above[j - 1] + !same_letter(typed[i - 1], known[j - 1]);
             const size_t add_or_drop = KSETTLE__MIN(above[j], row[j - 1]) + 1;
@@ -160,10 +161,13 @@ size_t ksettle__text_slips(const char *typed, const char *known)
             if (i > 1 && j > 1 && same_letter(typed[i - 1], known[j - 2]) &&
                 same_letter(typed[i - 2], known[j - 1]))
                 row[j] = KSETTLE__MIN(row[j], table[(i + 1) % 3][j - 2] + 1);
+            least = KSETTLE__MIN(least, row[j]);
         }
+        if (least > most)
+            return SIZE_MAX;
     }
     const size_t slips = table[rows % 3][columns];
-    return slips <= (columns <= 4 ? 1U : 2U) ? slips : SIZE_MAX;
+    return slips <= most ? slips : SIZE_MAX;
 }
 
 bool ksettle__text_to_real(const char *text, double *value)

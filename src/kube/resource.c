@@ -40,12 +40,16 @@ static bool is_qualified_by(const ksettle_resource *resource, const char *qualif
     return has_word(resource->version, qualifier, size) && strcasecmp(group, resource->group) == 0;
 }
 
+static bool is_word(const char *known, const char *word, size_t size)
+{
+    return strncasecmp(known, word, size) == 0 && known[size] == '\0';
+}
+
 bool ksettle__resource_matches(const ksettle_resource *resource, const char *spelling,
                                bool by_alias)
 {
     const size_t size = strcspn(spelling, ".");
-    return (has_word(resource->plural, spelling, size) ||
-            has_word(resource->kind, spelling, size) ||
+    return (is_word(resource->plural, spelling, size) || is_word(resource->kind, spelling, size) ||
             (by_alias && has_word(resource->aliases, spelling, size))) &&
            is_qualified_by(resource, spelling + size);
 }
@@ -68,11 +72,11 @@ bool ksettle__spelling_names_group(const char *spelling, const char *groups)
 
 size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling)
 {
-    char typed[128];
-    char alias[64];
-    ksettle__text_format(typed, sizeof typed, "%.*s", (int)strcspn(spelling, "."), spelling);
-    ksettle__text_format(alias, sizeof alias, "%.*s", (int)strcspn(resource->aliases, " "),
-                         resource->aliases);
+    char typed[128] = "";
+    char alias[64] = "";
+    memcpy(typed, spelling, KSETTLE__MIN(strcspn(spelling, "."), sizeof typed - 1));
+    memcpy(alias, resource->aliases,
+           KSETTLE__MIN(strcspn(resource->aliases, " "), sizeof alias - 1));
     const size_t from_plural = ksettle__text_slips(typed, resource->plural);
     const size_t from_kind = ksettle__text_slips(typed, resource->kind);
     /* Any two letters are one slip from some two-letter name. */

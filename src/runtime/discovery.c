@@ -32,37 +32,45 @@ static const ksettle_error *failure_of(const ksettle_reply *reply)
     return ksettle_reply_error(reply) ? ksettle_reply_error(reply) : &unreadable;
 }
 
-static void end_round(ksettle_client *client)
+/*
+ * One lookup each time, as there may be thousands. The round stays open meanwhile, so that any
+ * which they start are queued.
+ */
+static void answer_next(ksettle__task *task)
+{
+    ksettle_client *client = KSETTLE__CONTAINER(task, ksettle_client, discovery.answering);
+    ksettle__discovery *discovery = &client->discovery;
+    ksettle__ring *link = ksettle__ring_shift(&discovery->asking);
+    if (!link) {
+        ksettle_error_free(discovery->error);
+        discovery->error = NULL;
+        discovery->open_requests = 0;
+        ksettle__task_post(&client->dispatcher, &discovery->task);
+        return;
+    }
+    ksettle__task_post(&client->dispatcher, task);
+    ksettle__lookup *lookup = KSETTLE__CONTAINER(link, ksettle__lookup, link);
+    const ksettle_resource *found = ksettle__catalog_find(&discovery->catalog, lookup->spelling);
+    if (discovery->error)
+        lookup->on_done(lookup, NULL, ksettle_error_copy(discovery->error));
+    else if (!found)
+        lookup->on_done(lookup, NULL, ksettle__catalog_miss(&discovery->catalog, lookup->spelling));
+    else
+        lookup->on_done(lookup, found, NULL);
+}
+
+static void release_round(ksettle_client *client)
 {
     ksettle__discovery *discovery = &client->discovery;
+    if (discovery->open_requests > 1) {
+        discovery->open_requests--;
+        return;
+    }
     if (!discovery->error && !ksettle__catalog_replace(&discovery->catalog, discovery->documents))
         note_failure(discovery, ksettle__error_nomem());
     json_decref(discovery->documents);
     discovery->documents = NULL;
-
-    for (ksettle__ring *link; (link = ksettle__ring_shift(&discovery->asking));) {
-        ksettle__lookup *lookup = KSETTLE__CONTAINER(link, ksettle__lookup, link);
-        const ksettle_resource *found =
-            ksettle__catalog_find(&discovery->catalog, lookup->spelling);
-        if (discovery->error)
-            lookup->on_done(lookup, NULL, ksettle_error_copy(discovery->error));
-        else
-            lookup->on_done(lookup, found,
-                            found ? NULL
-                                  : ksettle__catalog_miss(&discovery->catalog, lookup->spelling));
-    }
-    ksettle_error_free(discovery->error);
-    discovery->error = NULL;
-}
-
-/* The round stays open while lookups are answered, so that any which they start are queued. */
-static void release_round(ksettle_client *client)
-{
-    ksettle__discovery *discovery = &client->discovery;
-    if (discovery->open_requests == 1)
-        end_round(client);
-    if (--discovery->open_requests == 0 && !ksettle__ring_empty(&discovery->queued))
-        ksettle__task_post(&client->dispatcher, &discovery->task);
+    ksettle__task_post(&client->dispatcher, &discovery->answering);
 }
 
 static void ask(ksettle_client *client, const char *path, const char *accept,
@@ -157,6 +165,7 @@ void ksettle__discovery_init(ksettle__discovery *discovery)
     ksettle__ring_init(&discovery->asking);
     ksettle__ring_init(&discovery->queued);
     ksettle__task_init(&discovery->task, begin_round);
+    ksettle__task_init(&discovery->answering, answer_next);
 }
 
 void ksettle__lookup_init(ksettle__lookup *lookup, ksettle__lookup_cb on_done)

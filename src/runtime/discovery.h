@@ -19,7 +19,8 @@ struct ksettle__lookup {
 
 typedef struct ksettle__discovery {
     ksettle__catalog catalog;
-    ksettle__task task;   /* begins a round */
+    ksettle__task task; /* begins a round */
+    ksettle__task answering;
     ksettle__ring asking; /* lookups that this round answers */
     ksettle__ring queued; /* those that came after it began, and need a newer answer */
     json_t *documents;    /* of this round; NULL between rounds */
