@@ -80,6 +80,12 @@ KSETTLE_API const ksettle_error *ksettle_reply_error(const ksettle_reply *reply)
 /* 0 if no reply came. */
 KSETTLE_API int ksettle_reply_http_status(const ksettle_reply *reply);
 
+/*
+ * Each warning that the server sent, such as of an unknown field or a deprecated version, and then
+ * NULL. A failure can have them too. They are plain text, and borrowed like the reply.
+ */
+KSETTLE_API const char *ksettle_reply_warning_at(const ksettle_reply *reply, size_t index);
+
 /* The body, with a NUL after it; "" on failure. `size` may be NULL. */
 KSETTLE_API const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size);
 

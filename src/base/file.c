@@ -66,6 +66,15 @@ void ksettle__file_occupy(int fd)
     close(spare);
 }
 
+bool ksettle__file_can_open(void)
+{
+    const int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno != EMFILE && errno != ENFILE;
+    close(fd);
+    return true;
+}
+
 bool ksettle__file_has_urandom(void)
 {
     return access("/dev/urandom", R_OK) == 0;

@@ -2,10 +2,12 @@
 
 #include "base/backoff.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "config/exec_credential.h"
 #include "config/plugin.h"
 #include "config/rotation.h"
+#include "config/validity.h"
 
 #include <stdlib.h>
 
@@ -263,6 +265,24 @@ void ksettle__connection_renew(ksettle__connection *connection, ksettle__renewed
     connection->arg = arg;
     /* Not 0: a caller that renews again from its callback would starve the loop. */
     uv_timer_start(&connection->timer, begin_renewal, 1, 0);
+}
+
+void ksettle__connection_flaw(const ksettle__connection *connection, uint64_t serial, int64_t now_s,
+                              char out[KSETTLE__FLAW_SIZE])
+{
+    const ksettle__material *material = &connection->material;
+    const char *token = material->parts[KSETTLE__PART_TOKEN];
+    const char *certificate = material->parts[KSETTLE__PART_CERTIFICATE];
+    *out = '\0';
+    if (serial != material->credential.serial)
+        return;
+    if (token)
+        ksettle__validity_explain(ksettle__token_validity(token), "token", now_s, out);
+    if (certificate && !*out)
+        ksettle__validity_explain(ksettle__certificate_validity(certificate), "client certificate",
+                                  now_s, out);
+    if (!token && !certificate && !connection->settings.username)
+        ksettle__text_format(out, KSETTLE__FLAW_SIZE, "none was sent");
 }
 
 bool ksettle__connection_reject(ksettle__connection *connection, uint64_t serial)

@@ -57,6 +57,17 @@ void ksettle__connection_renew(ksettle__connection *connection, ksettle__renewed
  */
 bool ksettle__connection_reject(ksettle__connection *connection, uint64_t serial);
 
+enum {
+    KSETTLE__FLAW_SIZE = 128
+};
+
+/*
+ * Writes what the credential with this serial shows to be wrong with it at that time, such as when
+ * its token expired, or else "". It quotes no secret.
+ */
+void ksettle__connection_flaw(const ksettle__connection *connection, uint64_t serial, int64_t now_s,
+                              char out[KSETTLE__FLAW_SIZE]);
+
 /* Tests shorten the minute between readings of the files, and the minute that a plugin gets. */
 void ksettle__connection_set_times(ksettle__connection *connection, uint32_t reread_ms,
                                    uint32_t plugin_limit_ms);

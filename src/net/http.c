@@ -9,12 +9,17 @@
 #include <openssl/opensslv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* The kernel finds a dead peer in 5 + 3 * 3 s, without waking the process meanwhile. */
 enum {
     KEEPALIVE_IDLE_S = 5,
     KEEPALIVE_INTERVAL_S = 3,
     KEEPALIVE_PROBES = 3,
+};
+
+enum {
+    MOST_WARNING_BYTES = 16 * 1024
 };
 
 typedef struct http_request {
@@ -88,10 +93,27 @@ static int on_sending(void *arg, char *peer_ip, char *own_ip, int peer_port, int
     return request->transfer->over ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
+static void note_header(ksettle__transfer *transfer, const char *line, size_t size)
+{
+    const size_t date = strlen("Date:");
+    const size_t warning = strlen("Warning:");
+    if (size > date && strncasecmp(line, "Date:", date) == 0) {
+        char text[64];
+        ksettle__text_format(text, sizeof text, "%.*s", (int)(size - date), line + date);
+        const time_t date_s = curl_getdate(text, NULL);
+        transfer->date_s = KSETTLE__MAX(date_s, 0);
+    } else if (size > warning && strncasecmp(line, "Warning:", warning) == 0 &&
+               transfer->warnings.size + size <= MOST_WARNING_BYTES) {
+        ksettle__buffer_append(&transfer->warnings, line + warning, size - warning);
+        ksettle__buffer_putc(&transfer->warnings, ',');
+    }
+}
+
 static size_t on_header(const char *line, size_t one, size_t size, void *arg)
 {
     (void)one;
     const http_request *request = arg;
+    note_header(request->transfer, line, size);
     if (size == 0 || (line[0] != '\r' && line[0] != '\n') || request->transfer->has_head)
         return size;
     long status = 0;

@@ -49,6 +49,10 @@ typedef struct ksettle__head {
     int status;               /* 101 for a WebSocket that opened */
     const char *content_type; /* "" if there is none */
     uint32_t retry_after_ms;  /* 0 if there is none */
+
+    /* Not of a WebSocket. */
+    int64_t date_s;       /* the Date header, in Unix seconds; 0 if there is none */
+    const char *warnings; /* the Warning headers, with commas between them; "" if there are none */
 } ksettle__head;
 
 /*

@@ -1,6 +1,7 @@
 #include "net/transfer.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <stdlib.h>
@@ -34,7 +35,14 @@ void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, cons
     va_start(args, format);
     ksettle__text_vformat(reason, sizeof reason, format, args);
     va_end(args);
-    transfer->error = ksettle__error_new(code, "%s", reason);
+    /* Neither library says so when it could not open a socket, nor does a failed name look-up. */
+    transfer->lacks_descriptor = code == KSETTLE_ECONNECT && !transfer->has_head &&
+                                 !transfer->may_have_acted && !ksettle__file_can_open();
+    if (transfer->lacks_descriptor)
+        transfer->error = ksettle__error_new(
+            code, "this process has too many open files to make a connection; raise `ulimit -n`");
+    else
+        transfer->error = ksettle__error_new(code, "%s", reason);
     ksettle__transfer_finish(transfer);
 }
 
@@ -159,6 +167,8 @@ void ksettle__transfer_head(ksettle__transfer *transfer, int status, const char 
         .status = status,
         .content_type = content_type ? content_type : "",
         .retry_after_ms = (uint32_t)seconds * 1000,
+        .date_s = transfer->date_s,
+        .warnings = ksettle__buffer_text(&transfer->warnings),
     };
     transfer->handler->on_head(&head, transfer->arg);
 }
@@ -185,6 +195,7 @@ static void on_timer_closed(uv_handle_t *timer)
 {
     ksettle__transfer *transfer = timer->data;
     ksettle_error_free(transfer->error);
+    ksettle__buffer_free(&transfer->warnings);
     free(transfer);
 }
 
@@ -193,7 +204,7 @@ void ksettle__transfer_attend(ksettle__transfer *transfer)
     if (transfer->over) {
         transfer->transport->destroy(transfer);
         transfer->net->transfers--;
-        if (transfer->error)
+        if (transfer->error && !transfer->lacks_descriptor)
             explain_error(transfer);
         uv_close((uv_handle_t *)&transfer->timer, on_timer_closed);
         if (transfer->handler)

@@ -7,6 +7,7 @@
 #ifndef KSETTLE_NET_TRANSFER_H
 #define KSETTLE_NET_TRANSFER_H
 
+#include "base/buffer.h"
 #include "base/ring.h"
 #include "net/net.h"
 #include "net/tls.h"
@@ -67,6 +68,10 @@ struct ksettle__transfer {
     bool over; /* ended or cancelled: nothing more is delivered */
     ksettle_error *error;
     uint64_t tls_mark;
+    bool lacks_descriptor; /* and that is why it failed */
+
+    int64_t date_s; /* for the head, as are the warnings; set by the transport */
+    ksettle__buffer warnings;
 
     uv_timer_t timer;
     uint32_t head_timeout_ms;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "kinds/reader.h"
 #include "runtime/client.h"
 
@@ -38,10 +39,18 @@ static ksettle_error *refusal_of(const ksettle__call *call)
     ksettle_error *error =
         ksettle__reply_to_error(call->status, call->retry_after_ms,
                                 ksettle__buffer_text(&call->refusal), call->refusal.size);
-    /* All that the server says is "Unauthorized". */
-    if (call->status == UNAUTHORIZED)
-        ksettle__error_prefix(&error, "%s refused the credential",
-                              ksettle_client_server(call->client));
+    if (call->status != UNAUTHORIZED)
+        return error;
+
+    /* All that the server says is "Unauthorized". It judges by its own clock. */
+    int64_t now_ms;
+    if (!ksettle__client_server_time(call->client, &now_ms))
+        now_ms = ksettle__timestamp_now_us() / 1000;
+    char why[KSETTLE__FLAW_SIZE];
+    ksettle__connection_flaw(call->client->connection, call->credential_serial, now_ms / 1000, why);
+    ksettle__error_prefix(&error, "%s refused the credential%s%s%s",
+                          ksettle_client_server(call->client), *why ? " (" : "", why,
+                          *why ? ")" : "");
     return error;
 }
 
@@ -51,6 +60,12 @@ static void on_head(const ksettle__head *head, void *arg)
     ksettle_error *error = NULL;
     call->status = head->status;
     call->retry_after_ms = head->retry_after_ms;
+    if (head->date_s > 0) {
+        call->client->server_date_s = head->date_s;
+        call->client->server_date_at_ns = uv_hrtime();
+    }
+    if (call->handler->on_warnings)
+        call->handler->on_warnings(call, head->warnings);
     if (is_accepted(call)) {
         if (call->handler->on_accepted(call, head, &error))
             finish(call, error);

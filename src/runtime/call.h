@@ -16,6 +16,7 @@ typedef struct ksettle__call ksettle__call;
 /* All but on_end run inside the transport, and must not call the user. A failure ends the call. */
 typedef struct ksettle__call_handler {
     bool (*may_send)(ksettle__call *call); /* may be NULL; false gives KSETTLE_ECANCELED */
+    void (*on_warnings)(ksettle__call *call, const char *headers); /* may be NULL */
     int (*on_accepted)(ksettle__call *call, const ksettle__head *head, ksettle_error **error);
     int (*on_data)(ksettle__call *call, const char *data, size_t size, bool ends_message,
                    ksettle_error **error);

@@ -29,6 +29,20 @@ const ksettle__logger *ksettle__client_logger(const ksettle_client *client);
 ksettle__random *ksettle__client_random(ksettle_client *client);
 
 /*
+ * The server's clock shows at least this, by the Date of its latest reply. That has whole seconds,
+ * so the clock is up to a second further. False if no reply has had a Date.
+ */
+bool ksettle__client_server_time(const ksettle_client *client, int64_t *unix_ms);
+
+/*
+ * Right after ksettle_request_start(): the body of an accepted reply goes to `on_body` as it comes,
+ * and is not kept. It may be silent for any time, and is not retried. `on_body` runs inside the
+ * transport: it may cancel the request, but must not call the user.
+ */
+void ksettle__request_stream(ksettle_request *request,
+                             void (*on_body)(const char *data, size_t size, void *arg), void *arg);
+
+/*
  * Right after ksettle_request_start(): `guard` is asked just before each attempt leaves, and
  * false ends the request with KSETTLE_ECANCELED. It must not call the user.
  */

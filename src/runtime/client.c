@@ -151,6 +151,15 @@ const ksettle__logger *ksettle__client_logger(const ksettle_client *client)
     return &client->logger;
 }
 
+bool ksettle__client_server_time(const ksettle_client *client, int64_t *unix_ms)
+{
+    if (client->server_date_s == 0)
+        return false;
+    const uint64_t since_ms = (uv_hrtime() - client->server_date_at_ns) / 1000000;
+    *unix_ms = client->server_date_s * 1000 + (int64_t)since_ms;
+    return true;
+}
+
 ksettle__random *ksettle__client_random(ksettle_client *client)
 {
     return &client->random;

@@ -25,6 +25,9 @@ struct ksettle_client {
     bool renewing;
     bool closing;
 
+    int64_t server_date_s; /* of the latest reply that had one; 0 before that */
+    uint64_t server_date_at_ns;
+
     char *name;
     char *user_agent; /* the whole header */
     ksettle_transport watch_transport;

@@ -32,6 +32,8 @@ struct ksettle_request {
     bool immediate;
     bool (*may_send)(void *arg);
     void *may_send_arg;
+    void (*on_body)(const char *data, size_t size, void *arg);
+    void *on_body_arg;
 
     const ksettle_resource *resource; /* of the last attempt; NULL for a path */
     bool just_discovered;
@@ -77,7 +79,7 @@ static void end(ksettle_request *request, ksettle_error *error)
     ksettle__lookup_cancel(&request->lookup);
     ksettle__call_cancel(&request->call);
     if (error) {
-        ksettle__reply_clear(&request->reply);
+        ksettle__buffer_free(&request->reply.body);
         request->reply.error = error;
         request->reply.http_status = error->http_status;
     }
@@ -139,6 +141,11 @@ static bool may_send(ksettle__call *call)
     return !request->may_send || request->may_send(request->may_send_arg);
 }
 
+static void on_warnings(ksettle__call *call, const char *headers)
+{
+    ksettle__reply_set_warnings(&request_of(call)->reply, headers);
+}
+
 static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
 {
     (void)error;
@@ -150,7 +157,12 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
                    ksettle_error **error)
 {
     (void)ends_message;
-    ksettle__buffer *body = &request_of(call)->reply.body;
+    ksettle_request *request = request_of(call);
+    if (request->on_body) {
+        request->on_body(data, size, request->on_body_arg);
+        return 0;
+    }
+    ksettle__buffer *body = &request->reply.body;
     if (body->size + size > (size_t)LARGEST_REPLY_MIB << 20)
         return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "the reply is larger than %d MiB",
                              LARGEST_REPLY_MIB);
@@ -197,10 +209,10 @@ static void send_to(ksettle_request *request, const ksettle_resource *resource)
         .transfer.target = request->target.data,
         .transfer.body = message->body.data,
         .transfer.body_size = message->body.size,
-        .transfer.gzip = message->reads && request->client->compress,
+        .transfer.gzip = message->reads && request->client->compress && !request->on_body,
         .transfer.replayable = message->repeatable,
         .transfer.head_timeout_ms = request->timeout_ms,
-        .transfer.idle_timeout_ms = request->timeout_ms,
+        .transfer.idle_timeout_ms = request->on_body ? 0 : request->timeout_ms,
         .accept = request->accept,
         .content_type = message->content_type,
     };
@@ -238,6 +250,7 @@ int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *gi
                           ksettle_request **out, ksettle_error **error)
 {
     static const ksettle__call_handler handler = {.may_send = may_send,
+                                                  .on_warnings = on_warnings,
                                                   .on_accepted = on_accepted,
                                                   .on_data = on_data,
                                                   .on_end = on_call_end};
@@ -297,6 +310,14 @@ void ksettle_request_cancel(ksettle_request *request)
 void ksettle__request_accept(ksettle_request *request, const char *header)
 {
     request->accept = header;
+}
+
+void ksettle__request_stream(ksettle_request *request,
+                             void (*on_body)(const char *data, size_t size, void *arg), void *arg)
+{
+    request->on_body = on_body;
+    request->on_body_arg = arg;
+    request->immediate = true;
 }
 
 void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), void *arg)

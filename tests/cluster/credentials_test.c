@@ -10,6 +10,7 @@
 #include "support/suite.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 typedef struct answer {
     const char *text; /* the user's details as JSON, or the error */
@@ -296,8 +297,26 @@ START_TEST(rotated_files_are_taken_up)
 }
 END_TEST
 
+START_TEST(a_refusal_says_that_the_certificate_has_expired)
+{
+    const identity old = administrator("old", KEY_EC);
+    shell("openssl req -new -key %s -subj /CN=old | "
+          "openssl x509 -req -CA %s -CAkey %s -set_serial 7 -days 0 -out %s",
+          old.key, cluster_file("ca.crt"), cluster_file("ca.key"), scratch_path("expired.crt"));
+    const time_t issued = time(NULL);
+    wait_until(time(NULL) > issued + 1);
+    ksettle_client *client = cluster_client(
+        kubeconfig_as(textf("client-certificate: expired.crt, client-key: '%s'", old.key)));
+    const answer refusal = who_am_i(client);
+    ck_assert_int_eq(refusal.code, KSETTLE_EAUTH);
+    assert_contains(refusal.text, "(the client certificate expired at 2");
+    cluster_client_close(client);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_refusal_says_that_the_certificate_has_expired);
     tcase_add_test(tests, tokens_work);
     tcase_add_test(tests, client_certificates_work);
     tcase_add_test(tests, the_server_is_verified);

@@ -14,6 +14,7 @@ typedef struct answer {
     int calls;
     int code;
     char reason[64];
+    const char *warning;
     json_t *json;
 } answer;
 
@@ -28,6 +29,8 @@ static void on_reply(ksettle_reply *reply, void *arg)
     got->code = error ? ksettle_error_code(error) : 0;
     ksettle__text_format(got->reason, sizeof got->reason, "%s",
                          error ? ksettle_error_reason(error) : "");
+    const char *warning = ksettle_reply_warning_at(reply, 0);
+    got->warning = warning ? textf("%s", warning) : NULL;
     json_decref(got->json);
     got->json = ksettle_reply_json(reply);
 }
@@ -66,6 +69,19 @@ static void tear_down(void)
 #define CONFIG_MAP(value)                                                                          \
     "{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"c\"},\"data\":{\"k\":" \
     "\"" value "\"}}"
+
+START_TEST(a_reply_has_the_servers_warnings)
+{
+    const char *misspelt =
+        "{\"apiVersion\":\"v1\",\"kind\":\"ConfigMap\",\"metadata\":{\"name\":\"c\"},\"dta\":{}}";
+    ck_assert_int_eq(perform(REQUEST(.verb = KSETTLE_CREATE), misspelt), 0);
+    ck_assert_pstr_eq(last.warning, "unknown field \"dta\"");
+    ck_assert_int_eq(perform(REQUEST(.verb = KSETTLE_CREATE), misspelt), KSETTLE_ECONFLICT);
+    ck_assert_pstr_eq(last.warning, "unknown field \"dta\"");
+    ck_assert_int_eq(perform(REQUEST(.resource = "configmaps", .name = "c"), NULL), 0);
+    ck_assert_ptr_null(last.warning);
+}
+END_TEST
 
 START_TEST(every_verb_works)
 {
@@ -250,6 +266,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, every_verb_works);
+    tcase_add_test(tests, a_reply_has_the_servers_warnings);
     tcase_add_test(tests, subresources_can_be_written);
     tcase_add_test(tests, the_built_in_table_agrees_with_the_server);
     tcase_add_test(tests, other_resources_are_discovered);
