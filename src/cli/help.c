@@ -35,7 +35,7 @@ static const char *const introductions[] = {
                  "\n"
                  "Examples:\n"
                  "  @ wait deploy/web sts/db --timeout 5m\n"
-                 "  kubectl apply -f release/ -o yaml | @ wait -f -\n"
+                 "  kubectl apply -f release/ && @ wait -f release/\n"
                  "  @ wait deploy/web --image web:1.4.2 --stable-for 30s\n"
                  "  @ wait ds/agent --min-available 95%\n"
                  "  @ wait pod -l app=old --for=delete\n"
@@ -47,6 +47,7 @@ static const char *const introductions[] = {
                    "\n"
                    "Examples:\n"
                    "  @ status deploy,sts,ds -A\n"
+                   "  @ status all -A --problems\n"
                    "  @ status -f release/ -o json\n"
                    "  @ status --local -f saved.yaml --rules widgets.yaml\n",
     [CLI_WATCH] = "Reports changes until it is stopped.\n"
