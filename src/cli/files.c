@@ -43,15 +43,14 @@ static int add_file(cli_files *files, const char *path, ksettle_error **error)
     const char *name = path ? path : STANDARD_INPUT;
     const size_t limit = (size_t)MAX_FILE_MIB << 20;
     ksettle__buffer data = {0};
-    json_t *objects = NULL;
     const int failure = path ? ksettle__file_read(path, limit, &data)
                              : ksettle__file_read_fd(STDIN_FILENO, limit, &data);
-    int rc = failure ? unreadable(name, failure, error)
-                     : ksettle_manifest_parse(ksettle__buffer_text(&data), data.size, name,
-                                              &objects, error);
-    for (size_t i = 0; !rc && i < json_array_size(objects); i++)
-        rc = add_object(json_array_get(objects, i), files, error);
-    json_decref(objects);
+    int rc;
+    if (failure)
+        rc = unreadable(name, failure, error);
+    else
+        rc = ksettle_manifest_each(ksettle__buffer_text(&data), data.size, name, add_object, files,
+                                   error);
     ksettle__buffer_free(&data);
     return rc;
 }

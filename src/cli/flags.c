@@ -137,6 +137,8 @@ static const cli_flag output_flags[] = {
 static const cli_flag connection_flags[] = {
     {"kubeconfig", "", "FILE", &cli_path, AT(client.kubeconfig), ANY,
      "default: $KUBECONFIG, ~/.kube/config, then the pod's service account"},
+    {"kuberc", "", "FILE", &cli_path, AT(client.kuberc), ANY,
+     "says which credential plugins may run; default: $KUBERC, then ~/.kube/kuberc"},
     {"context", "", "NAME", &cli_last_of, AT(context), ANY,
      "the kubeconfig's context to use"},
     {"cluster", "", "NAME", &cli_setting, AT(client.cluster), ANY,
@@ -174,7 +176,6 @@ static const cli_flag ignored_flags[] = {
     {"allow-missing-template-keys", "", "", &cli_switch, 0, ANY, ""},
     {"cache-dir", "", "", &cli_path, 0, ANY, ""},
     {"disable-compression", "", "", &cli_switch, 0, ANY, ""},
-    {"kuberc", "", "", &cli_path, 0, ANY, ""},
     {"log-flush-frequency", "", "", &cli_setting, 0, ANY, ""},
     {"match-server-version", "", "", &cli_switch, 0, ANY, ""},
     {"profile", "", "", &cli_setting, 0, ANY, ""},

@@ -21,6 +21,7 @@
     "--certificate-authority a --client-certificate a --client-key a --tls-server-name a "         \
     "--insecure-skip-tls-verify --as a --as-group a --as-uid a --request-timeout 1 "               \
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
+    "--kuberc a "                                                                                  \
     "-h=false --help=false --version=false "
 
 #define RESULTS "--junit a --summary a --result-file a"

@@ -150,8 +150,16 @@ static int parse(const json_t *record, bool is_secret, const ksettle_object **pa
     return 0;
 }
 
-static int add_object(json_t *names, const json_t *object, ksettle_error **error)
+typedef struct listing {
+    json_t *names;
+    ksettle_error **error; /* apart from the parser's, which may quote the manifest */
+    int rc;
+} listing;
+
+static int add_object(json_t *object, void *arg, ksettle_error **parser_error)
 {
+    (void)parser_error;
+    listing *self = arg;
     const json_t *annotations = ksettle__json_at(object, "metadata.annotations");
     const ksettle__object_name name = {
         .version = ksettle__json_text_at(object, "apiVersion"),
@@ -160,21 +168,20 @@ static int add_object(json_t *names, const json_t *object, ksettle_error **error
         .name = ksettle__json_text_at(object, "metadata.name"),
         .ignore = json_string_value(json_object_get(annotations, KSETTLE__IGNORE_ANNOTATION)),
     };
-    return ksettle__names_add(names, &name, error);
+    self->rc = ksettle__names_add(self->names, &name, self->error);
+    return self->rc;
 }
 
 static int list_objects(const char *manifest, json_t *names, ksettle_error **error)
 {
-    json_t *objects;
-    int rc = ksettle_manifest_parse(manifest, strlen(manifest), "manifest", &objects, NULL);
+    listing self = {.names = names, .error = error};
+    const int rc =
+        ksettle_manifest_each(manifest, strlen(manifest), "manifest", add_object, &self, NULL);
+    if (!rc || self.rc)
+        return self.rc;
     if (rc == KSETTLE_ENOMEM)
         return KSETTLE__NOMEM(error);
-    if (rc)
-        return DAMAGED(error, "its manifest is not a list of named objects");
-    for (size_t i = 0; !rc && i < json_array_size(objects); i++)
-        rc = add_object(names, json_array_get(objects, i), error);
-    json_decref(objects);
-    return rc;
+    return DAMAGED(error, "its manifest is not a list of named objects");
 }
 
 int ksettle__helm_read(const json_t *record, ksettle__helm_release *release, ksettle_error **error)
