@@ -92,8 +92,10 @@ KSETTLE_API int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_r
 
 /*
  * Judges by the set's rule for the object's kind, or else as ksettle_judge() does. No rule is asked
- * about an object that is missing, has a problem, is being deleted or has a status older than its
- * spec. Without memory, or with less detail than the rule needs, the state is unknown.
+ * about an object that is missing, has a problem or is being deleted. While the status is older
+ * than the spec, no callback is asked, and a file's rule can only find trouble or a pause, in the
+ * conditions that name the present generation. Without memory, or with less detail than the rule
+ * needs, the state is unknown.
  */
 KSETTLE_API void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
                                      ksettle_verdict *verdict);

@@ -31,6 +31,15 @@ KSETTLE_API const ksettle_condition *ksettle_object_condition(const ksettle_obje
 KSETTLE_API const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object,
                                                                  size_t index);
 
+/*
+ * Whether status.observedGeneration is below the generation, or absent from a kind that always
+ * reports it. False for metadata alone.
+ */
+KSETTLE_API bool ksettle_object_status_is_behind(const ksettle_object *object);
+
+/* Whether a custom resource has no status, or {}. False for other kinds and for metadata alone. */
+KSETTLE_API bool ksettle_object_status_is_empty(const ksettle_object *object);
+
 /* One view of the counts of any kind. */
 typedef struct ksettle_counts {
     int32_t desired;

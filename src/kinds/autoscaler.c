@@ -124,6 +124,14 @@ static void finish_v2(ksettle__draft *draft, ksettle__arena *arena)
     count(draft);
 }
 
+/* A real fault has the same reason as pods that have yet to be sampled. Only the words differ. */
+static bool awaits_metrics(const ksettle_condition *inactive)
+{
+    return strstr(inactive->message, "did not receive metrics") ||
+           strstr(inactive->message, "no metrics returned from resource metrics API") ||
+           strstr(inactive->message, "no pods returned by selector");
+}
+
 static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const ksettle_counts *counts = ksettle_object_counts(object);
@@ -132,6 +140,8 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
     const ksettle_condition *limited = ksettle__condition_with(object, "ScalingLimited", "True");
     if (able && ksettle__text_starts_with(able->reason, "Failed"))
         ksettle__verdict_cite(verdict, KSETTLE_STATE_DEGRADED, "UnableToScale", able);
+    else if (inactive && awaits_metrics(inactive))
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingMetrics", inactive);
     else if (inactive && strcmp(inactive->reason, "ScalingDisabled") != 0)
         ksettle__verdict_cite(verdict, KSETTLE_STATE_DEGRADED, "ScalingInactive", inactive);
     else if (able && strcmp(able->status, "False") == 0)

@@ -1,20 +1,10 @@
-/* Custom resources, and other unlisted kinds in groups like theirs: judged by conventions. */
-#include "base/macros.h"
+/* Custom resources, and other unlisted kinds in groups like theirs. */
+#include "kinds/custom.h"
+
+#include "base/text.h"
 #include "kinds/conditions.h"
 
-#include <string.h>
-
-typedef struct custom {
-    ksettle__body body;
-    int32_t replicas;
-    int32_t updated_replicas;
-    int32_t ready_replicas;
-    int32_t available_replicas;
-    int32_t wanted_replicas; /* the spec's, or else the status's */
-    ksettle_flag suspend;    /* not kept */
-} custom;
-
-#define AT(member) offsetof(custom, member)
+#define AT(member) offsetof(ksettle__custom_body, member)
 
 static const ksettle__field spec_fields[] = {
     KSETTLE__FIELD("replicas", 0, COUNT, KSETTLE__DRAFT(replicas)),
@@ -33,10 +23,48 @@ static const ksettle__field status_fields[] = {
     {0},
 };
 
+/* No table can list the keys that a survey reads, so the status is first only set aside. */
+static const ksettle__field raw_status =
+    KSETTLE__FIELD("status", 0, RAW, AT(status), .lenient = true);
+
+static bool has_ready_condition(const ksettle__draft *draft)
+{
+    for (size_t i = 0; i < ksettle__arena_count(draft->conditions); i++)
+        if (ksettle__text_equal(draft->conditions[i].type, "Ready"))
+            return true;
+    return false;
+}
+
+static void read_status(ksettle__draft *draft, ksettle__arena *arena)
+{
+    static const ksettle__field typed =
+        KSETTLE__FIELD("status", 0, MESSAGE, 0, .fields = status_fields, .lenient = true);
+    ksettle__custom_body *body = (void *)draft;
+    ksettle__scan scan;
+    ksettle__document status;
+    const ksettle__flaw *flaw;
+    if (ksettle__document_from_json(&status, &scan, body->status, NULL) ||
+        ksettle__project_value(&status, &typed, draft, arena, &flaw, NULL)) {
+        draft->problem = "the status is not JSON";
+        return;
+    }
+    ksettle__survey *survey = &body->survey;
+    ksettle__survey_status(&status, draft, arena, survey);
+
+    /* The usual object has a Ready condition, and its record need not hold what is never told. */
+    if (!has_ready_condition(draft))
+        return;
+    survey->parts = (ksettle__finding){0};
+    survey->contents = survey->test = NULL;
+    if (survey->whole.sign < KSETTLE__SIGN_UNDER_WAY)
+        survey->whole.text = survey->message = NULL;
+}
+
 static void finish(ksettle__draft *draft, ksettle__arena *arena)
 {
-    (void)arena;
-    custom *body = (void *)draft;
+    ksettle__custom_body *body = (void *)draft;
+    if (body->status.size > 0)
+        read_status(draft, arena);
     const bool reports = KSETTLE__BODY_HAS(body, replicas);
     draft->paused |= body->suspend;
     body->wanted_replicas = KSETTLE_HAS(draft, replicas) ? draft->replicas : body->replicas;
@@ -50,117 +78,22 @@ static void finish(ksettle__draft *draft, ksettle__arena *arena)
     draft->counts_show_rollout = reports || KSETTLE_HAS(draft, observed_generation);
 }
 
-/* Any condition that tells of an older generation is no evidence, for better or for worse. */
-static bool cite(const ksettle_object *object, const ksettle_condition *condition,
-                 ksettle_state state, const char *reason, ksettle_verdict *verdict)
-{
-    if (condition && ksettle__condition_is_behind(object, condition))
-        ksettle__verdict_behind(verdict, object, condition);
-    else if (condition)
-        ksettle__verdict_cite(verdict, state, reason, condition);
-    return condition;
-}
-
-static bool cite_if_true(const ksettle_object *object, const char *type, ksettle_state state,
-                         ksettle_verdict *verdict)
-{
-    return cite(object, ksettle__condition_with(object, type, "True"), state, type, verdict);
-}
-
-/* Some controllers append to their conditions. Of several of one type, the worst counts. */
-static const ksettle_condition *worst_of_type(const ksettle_object *object, const char *type)
-{
-    const ksettle_condition *worst = NULL;
-    const ksettle_condition *next;
-    for (size_t i = 0; (next = ksettle_object_condition_at(object, i)); i++) {
-        if (strcmp(next->type, type) == 0 && (!worst || strcmp(next->status, "True") != 0 ||
-                                              ksettle__condition_is_behind(object, next)))
-            worst = next;
-    }
-    return worst;
-}
-
-static bool judge_trouble(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    if (cite_if_true(object, "Stalled", KSETTLE_STATE_FAILED, verdict) ||
-        cite_if_true(object, "Reconciling", KSETTLE_STATE_PROGRESSING, verdict))
-        return true;
-    if (ksettle__object_paused(object)) {
-        ksettle_verdict_set(verdict, KSETTLE_STATE_PAUSED, "Paused",
-                            "it is paused or suspended in its spec");
-        return true;
-    }
-    if (cite_if_true(object, "Degraded", KSETTLE_STATE_DEGRADED, verdict) ||
-        cite_if_true(object, "Failed", KSETTLE_STATE_DEGRADED, verdict))
-        return true;
-    const ksettle_condition *synced = worst_of_type(object, "Synced");
-    return synced &&
-           (strcmp(synced->status, "False") == 0 || ksettle__condition_is_behind(object, synced)) &&
-           cite(object, synced, KSETTLE_STATE_DEGRADED, "NotSynced", verdict);
-}
-
-static bool falls_short(int32_t count, int32_t wanted, const char *reason, const char *word,
-                        ksettle_verdict *verdict)
-{
-    if (count < wanted)
-        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, reason, "%d of %d replicas %s",
-                            count, wanted, word);
-    return count < wanted;
-}
-
-/* Only the counts that it gives: an absent one may be 0, or unknown to its controller. */
-static bool judge_counts(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    const custom *body = ksettle__object_body(object, &ksettle__custom);
-    const int32_t wanted = body->wanted_replicas;
-    return (KSETTLE__BODY_HAS(body, updated_replicas) &&
-            falls_short(body->updated_replicas, KSETTLE__MAX(wanted, body->replicas), "Updating",
-                        "updated", verdict)) ||
-           (KSETTLE__BODY_HAS(body, available_replicas) &&
-            falls_short(body->available_replicas, wanted, "Unavailable", "available", verdict)) ||
-           (KSETTLE__BODY_HAS(body, ready_replicas) &&
-            falls_short(body->ready_replicas, wanted, "Unavailable", "ready", verdict));
-}
-
-/* Many operators copy a Deployment's conditions, whose Available holds all through a rollout. */
-static bool judge_rollout(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    const ksettle_condition *progress = ksettle_object_condition(object, "Progressing");
-    const char *reason = progress ? progress->reason : "";
-    if (strcmp(reason, "ProgressDeadlineExceeded") == 0)
-        return cite(object, progress, KSETTLE_STATE_DEGRADED, reason, verdict);
-    if (strcmp(reason, "NewReplicaSetCreated") == 0 || strcmp(reason, "FoundNewReplicaSet") == 0 ||
-        strcmp(reason, "ReplicaSetUpdated") == 0 ||
-        (progress && strcmp(progress->status, "Unknown") == 0))
-        return cite(object, progress, KSETTLE_STATE_PROGRESSING, "Updating", verdict);
-    return judge_counts(object, verdict);
-}
-
-static void judge(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    static const char *const deciding[] = {"Ready", "Available", "Healthy", "Succeeded",
-                                           "Complete"};
-    if (judge_trouble(object, verdict))
-        return;
-    for (size_t i = 0; i < KSETTLE__COUNT(deciding); i++) {
-        const ksettle_condition *condition = worst_of_type(object, deciding[i]);
-        const bool holds = condition && strcmp(condition->status, "True") == 0;
-        if (holds && strcmp(deciding[i], "Available") == 0 && judge_rollout(object, verdict))
-            return;
-        if (cite(object, condition, holds ? KSETTLE_STATE_READY : KSETTLE_STATE_PROGRESSING,
-                 holds ? deciding[i] : "NotReady", verdict))
-            return;
-    }
-    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoCondition",
-                        "it has no Ready, Available, Healthy, Succeeded or Complete condition");
-}
-
 const ksettle__kind ksettle__custom = {
     .spec = spec_fields,
     .status = status_fields,
+    .in_place_of_status = &raw_status,
     .json_only = true,
     .lenient = true,
-    .kept_size = AT(suspend),
+    .kept_size = AT(status),
+    .texts = {AT(survey.whole.text), AT(survey.parts.text), AT(survey.message), AT(survey.contents),
+              AT(survey.test)},
     .finish = finish,
-    .judge = judge,
+    .judge = ksettle__conventions_judge,
+    .judge_behind = ksettle__conventions_judge_behind,
 };
+
+bool ksettle_object_status_is_empty(const ksettle_object *object)
+{
+    const ksettle__custom_body *body = ksettle__object_body(object, &ksettle__custom);
+    return body && !body->survey.has_fields;
+}

@@ -18,7 +18,9 @@ static void list_fields(ksettle__decoder *decoder)
     if (kind->spec)
         *field++ = (ksettle__field)KSETTLE__FIELD("spec", 2, MESSAGE, 0, .fields = kind->spec,
                                                   .lenient = kind->lenient);
-    if (kind->status)
+    if (kind->in_place_of_status)
+        *field = *kind->in_place_of_status;
+    else if (kind->status)
         *field = (ksettle__field)KSETTLE__FIELD("status", 3, MESSAGE, 0, .fields = kind->status,
                                                 .lenient = kind->lenient);
 }
@@ -112,7 +114,7 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the reply is not JSON, which was asked for");
     if (!(*draft = ksettle__arena_take(arena, sizeof **draft)))
         return KSETTLE__NOMEM(error);
-    **draft = (ksettle__draft){.api_version = decoder->api_version};
+    **draft = (ksettle__draft){.api_version = decoder->api_version, .kind = decoder->kind_name};
     const ksettle__flaw *flaw;
     const int rc = ksettle__project(document, decoder->fields, *draft, arena, &flaw, error);
     if (rc)

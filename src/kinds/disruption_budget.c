@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "kinds/conditions.h"
 
 #include <string.h>
@@ -27,13 +28,18 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
     const budget *body = ksettle__object_body(object, &ksettle__disruption_budget);
     const ksettle_condition *allowed = ksettle_object_condition(object, "DisruptionAllowed");
     const bool met = body->current_healthy >= body->desired_healthy;
-    if (allowed && strcmp(allowed->reason, "SyncFailed") == 0)
+    if (allowed && strcmp(allowed->reason, "SyncFailed") == 0) {
         ksettle__verdict_cite(verdict, KSETTLE_STATE_DEGRADED, "SyncFailed", allowed);
-    else
+    } else if (!met && KSETTLE__BODY_HAS(body, expected_pods) && body->expected_pods == 0) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "NoPods", "it has no pods to protect");
+        ksettle__text_format(verdict->warning, sizeof verdict->warning,
+                             "it requires %d healthy, but selects no pod", body->desired_healthy);
+    } else {
         ksettle_verdict_set(verdict, met ? KSETTLE_STATE_READY : KSETTLE_STATE_PROGRESSING,
                             met ? "SufficientPods" : "InsufficientPods",
                             "%d pods healthy, %d required", body->current_healthy,
                             body->desired_healthy);
+    }
 }
 
 const ksettle__kind ksettle__disruption_budget = {

@@ -46,6 +46,7 @@ typedef struct ksettle__draft {
     const char *problem;
 
     const char *api_version;
+    const char *kind;
     const char *ns;
     const char *name;
     const char *uid;
@@ -65,14 +66,15 @@ typedef struct ksettle__draft {
 typedef struct ksettle__kind {
     const ksettle__field *spec; /* either may be NULL */
     const ksettle__field *status;
-    bool json_only;       /* the tables have no field numbers */
-    bool lenient;         /* spec and status are free-form */
-    bool exists_is_ready; /* metadata is enough for a verdict */
+    const ksettle__field *in_place_of_status; /* if set, what the decoder reads instead */
+    bool json_only;                           /* the tables have no field numbers */
+    bool lenient;                             /* spec and status are free-form */
+    bool exists_is_ready;                     /* metadata is enough for a verdict */
     bool always_observed; /* without observedGeneration, it has not been observed yet */
 
     /* How much of the body a record keeps, and the offsets of its strings and string lists. */
     uint16_t kept_size;
-    uint16_t texts[6];
+    uint16_t texts[7];
     uint16_t text_lists[3];
 
     /* May be NULL. Derives what the tables cannot. Absent strings are NULL here, and "" later. */
@@ -80,6 +82,9 @@ typedef struct ksettle__kind {
 
     /* Called once the rules for every kind have passed. */
     void (*judge)(const ksettle_object *object, ksettle_verdict *verdict);
+
+    /* May be NULL. May change the verdict on a status that is behind, to anything but ready. */
+    void (*judge_behind)(const ksettle_object *object, ksettle_verdict *verdict);
 } ksettle__kind;
 
 /* Never NULL. `*protobuf`, if asked for, is whether the field numbers hold for that version. */
@@ -105,6 +110,8 @@ void ksettle__draft_count(ksettle__draft *draft, ksettle_counts counts);
 extern const ksettle__kind ksettle__api_service;
 extern const ksettle__kind ksettle__autoscaler_v1;
 extern const ksettle__kind ksettle__autoscaler_v2;
+extern const ksettle__kind ksettle__certificate_request;
+extern const ksettle__kind ksettle__component_status;
 extern const ksettle__kind ksettle__crd;
 extern const ksettle__kind ksettle__custom;
 extern const ksettle__kind ksettle__daemon_set;
@@ -119,8 +126,11 @@ extern const ksettle__kind ksettle__plain;
 extern const ksettle__kind ksettle__plain_with_conditions;
 extern const ksettle__kind ksettle__pod;
 extern const ksettle__kind ksettle__replica_set;
+extern const ksettle__kind ksettle__resource_claim;
 extern const ksettle__kind ksettle__service;
 extern const ksettle__kind ksettle__stateful_set;
+extern const ksettle__kind ksettle__storage_version;
 extern const ksettle__kind ksettle__unlisted;
+extern const ksettle__kind ksettle__volume_attachment;
 
 #endif

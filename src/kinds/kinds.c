@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define ADMISSION "admissionregistration.k8s.io"
+#define CERTIFICATES "certificates.k8s.io"
 #define FLOW_CONTROL "flowcontrol.apiserver.k8s.io"
 #define NETWORKING "networking.k8s.io"
 #define RBAC "rbac.authorization.k8s.io"
@@ -31,8 +32,14 @@ static const struct {
     {"apiextensions.k8s.io", NULL, "CustomResourceDefinition", &ksettle__crd},
     {"apiregistration.k8s.io", NULL, "APIService", &ksettle__api_service},
     {"batch", NULL, "Job", &ksettle__job},
+    {CERTIFICATES, NULL, "CertificateSigningRequest", &ksettle__certificate_request},
+    {CERTIFICATES, NULL, "PodCertificateRequest", &ksettle__certificate_request},
+    {"internal.apiserver.k8s.io", NULL, "StorageVersion", &ksettle__storage_version},
+    {"resource.k8s.io", NULL, "ResourceClaim", &ksettle__resource_claim},
+    {STORAGE, NULL, "VolumeAttachment", &ksettle__volume_attachment},
     {"policy", NULL, "PodDisruptionBudget", &ksettle__disruption_budget},
     {NETWORKING, NULL, "Ingress", &ksettle__ingress},
+    {"", NULL, "ComponentStatus", &ksettle__component_status},
     {"", NULL, "Node", &ksettle__node},
     {"", NULL, "PersistentVolume", &ksettle__persistent_volume},
     {"", NULL, "PersistentVolumeClaim", &ksettle__persistent_volume_claim},
@@ -51,8 +58,9 @@ static const struct {
     {"", NULL, "ServiceAccount", &ksettle__plain},
     {"apps", NULL, "ControllerRevision", &ksettle__plain},
     {"batch", NULL, "CronJob", &ksettle__plain},
-    {"certificates.k8s.io", NULL, "ClusterTrustBundle", &ksettle__plain},
+    {CERTIFICATES, NULL, "ClusterTrustBundle", &ksettle__plain},
     {"coordination.k8s.io", NULL, "Lease", &ksettle__plain},
+    {"coordination.k8s.io", NULL, "LeaseCandidate", &ksettle__plain},
     {"discovery.k8s.io", NULL, "EndpointSlice", &ksettle__plain},
     {"events.k8s.io", NULL, "Event", &ksettle__plain},
     {"extensions", NULL, "NetworkPolicy", &ksettle__plain},
@@ -60,6 +68,7 @@ static const struct {
     {"node.k8s.io", NULL, "RuntimeClass", &ksettle__plain},
     {"policy", NULL, "PodSecurityPolicy", &ksettle__plain},
     {"resource.k8s.io", NULL, "DeviceClass", &ksettle__plain},
+    {"resource.k8s.io", NULL, "DeviceTaintRule", &ksettle__plain},
     {"resource.k8s.io", NULL, "ResourceClaimTemplate", &ksettle__plain},
     {"resource.k8s.io", NULL, "ResourceSlice", &ksettle__plain},
     {"scheduling.k8s.io", NULL, "PriorityClass", &ksettle__plain},

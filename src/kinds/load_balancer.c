@@ -11,7 +11,10 @@ typedef struct balanced {
     ksettle__body body;
     const char *type;
     const char *first_address;
-    const address *addresses; /* not kept */
+    const char *external_ip; /* the first */
+    /* Not kept. */
+    const address *addresses;
+    const char **external_ips;
 } balanced;
 
 #define AT(member) offsetof(balanced, member)
@@ -29,6 +32,7 @@ static const ksettle__field balancer_fields[] = {
 
 static const ksettle__field service_spec_fields[] = {
     KSETTLE__FIELD("type", 4, TEXT, AT(type)),
+    KSETTLE__FIELD("externalIPs", 5, TEXTS, AT(external_ips)),
     {0},
 };
 
@@ -47,6 +51,8 @@ static void finish(ksettle__draft *draft, ksettle__arena *arena)
 {
     (void)arena;
     balanced *body = (void *)draft;
+    if (body->external_ips)
+        body->external_ip = body->external_ips[0];
     const address *first = body->addresses;
     if (first)
         body->first_address = !ksettle__text_empty(first->ip)         ? first->ip
@@ -67,10 +73,13 @@ static void judge_address(const balanced *body, ksettle_verdict *verdict)
 static void judge_service(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const balanced *body = ksettle__object_body(object, &ksettle__service);
-    if (ksettle__text_equal(body->type, "LoadBalancer"))
-        judge_address(body, verdict);
-    else
+    if (!ksettle__text_equal(body->type, "LoadBalancer"))
         ksettle__plain.judge(object, verdict);
+    else if (*body->external_ip && !*body->first_address)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "HasAddress", "it has the external IP %s",
+                            body->external_ip);
+    else
+        judge_address(body, verdict);
 }
 
 static void judge_ingress(const ksettle_object *object, ksettle_verdict *verdict)
@@ -82,14 +91,14 @@ const ksettle__kind ksettle__service = {
     .spec = service_spec_fields,
     .status = service_status_fields,
     .kept_size = AT(addresses),
-    .texts = {AT(type), AT(first_address)},
+    .texts = {AT(type), AT(first_address), AT(external_ip)},
     .finish = finish,
     .judge = judge_service,
 };
 
 const ksettle__kind ksettle__ingress = {
     .status = ingress_status_fields,
-    .kept_size = AT(addresses),
+    .kept_size = AT(external_ip),
     .texts = {AT(type), AT(first_address)},
     .finish = finish,
     .judge = judge_ingress,

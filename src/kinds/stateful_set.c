@@ -7,6 +7,7 @@ typedef struct stateful_set {
     ksettle_stateful_set_status status;
     const char *strategy;
     int32_t partition;
+    int32_t min_ready_seconds;
 } stateful_set;
 
 #define AT(member) offsetof(stateful_set, member)
@@ -25,6 +26,7 @@ static const ksettle__field strategy_fields[] = {
 static const ksettle__field spec_fields[] = {
     KSETTLE__FIELD("replicas", 1, COUNT, KSETTLE__DRAFT(replicas), .keeps_zero = true),
     KSETTLE__MESSAGE("updateStrategy", 7, strategy_fields),
+    KSETTLE__FIELD("minReadySeconds", 9, COUNT, AT(min_ready_seconds)),
     {0},
 };
 
@@ -55,11 +57,12 @@ static int32_t updated_replicas(const ksettle_stateful_set_status *status)
 static void finish(ksettle__draft *draft, ksettle__arena *arena)
 {
     (void)arena;
-    const ksettle_stateful_set_status *status = (void *)draft;
-    const bool predates_available = !KSETTLE_HAS(status, available_replicas) &&
-                                    ksettle__text_starts_with(draft->api_version, "apps/v1beta");
-    const int32_t available =
-        predates_available ? status->ready_replicas : status->available_replicas;
+    const stateful_set *set = (void *)draft;
+    const ksettle_stateful_set_status *status = &set->status;
+    /* Older servers have no availableReplicas. Without minReadySeconds, ready is available. */
+    int32_t available = status->available_replicas;
+    if (!KSETTLE_HAS(status, available_replicas) && set->min_ready_seconds == 0)
+        available = status->ready_replicas;
     ksettle__draft_count(draft, (ksettle_counts){.desired = ksettle__draft_replicas(draft),
                                                  .current = status->replicas,
                                                  .updated = updated_replicas(status),

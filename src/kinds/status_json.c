@@ -38,6 +38,8 @@ static json_t *texts_json(const char *const *texts)
 static json_t *value_json(const ksettle__field *field, const void *value)
 {
     switch (field->type) {
+    case KSETTLE__FIELD_BOOL:
+        return json_boolean(*(const ksettle_flag *)value);
     case KSETTLE__FIELD_INT64:
         return json_integer(*(const int64_t *)value);
     case KSETTLE__FIELD_TIME:
@@ -101,6 +103,8 @@ static json_t *conditions_json(const ksettle_object *object)
 
 json_t *ksettle_object_status_json(const ksettle_object *object)
 {
+    if (!object)
+        return NULL;
     const ksettle__body *body = ksettle__record_body(object);
     json_t *json = json_object();
     const bool ok = json && (!body || put_fields(json, object->decoder->kind->status, body)) &&

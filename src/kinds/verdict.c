@@ -33,12 +33,23 @@ void ksettle_verdict_set(ksettle_verdict *verdict, ksettle_state state, const ch
     memcpy(verdict->message, message, strlen(message) + 1);
 }
 
-static bool is_behind(const ksettle_object *object)
+bool ksettle_object_status_is_behind(const ksettle_object *object)
 {
+    if (!object)
+        return false;
     const ksettle__body *body = ksettle__record_body(object);
     if (body && KSETTLE_HAS(body, observed_generation))
         return body->observed_generation < object->generation;
     return body && object->decoder->kind->always_observed;
+}
+
+static void judge_behind(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
+                        "its controller has not observed generation %" PRId64 " yet",
+                        object->generation);
+    if (object->decoder->kind->judge_behind)
+        object->decoder->kind->judge_behind(object, verdict);
 }
 
 /* The rules that come first for every kind. False if none of them applies. */
@@ -56,10 +67,8 @@ static bool judge_any_kind(const ksettle_object *object, ksettle_verdict *verdic
     else if (!object->has_status && !object->decoder->kind->exists_is_ready)
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "MetadataOnly",
                             "only its metadata was read");
-    else if (is_behind(object))
-        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
-                            "its controller has not observed generation %" PRId64 " yet",
-                            object->generation);
+    else if (ksettle_object_status_is_behind(object))
+        judge_behind(object, verdict);
     return verdict->reason[0] != '\0';
 }
 

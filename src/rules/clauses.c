@@ -85,8 +85,10 @@ static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *sub
     for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++) {
         if (!clauses->tests[i])
             continue;
+        if (subject->is_behind && i == KSETTLE__CLAUSE_READY)
+            return;
         run_test(clauses->tests[i], subject, &outcome);
-        if (outcome.state == KSETTLE_STATE_UNKNOWN) {
+        if (outcome.state == KSETTLE_STATE_UNKNOWN && !subject->is_behind) {
             *verdict = outcome;
             return;
         }
@@ -106,6 +108,8 @@ bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_objec
     ksettle__subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
         return false;
+    if (ksettle_object_status_is_behind(object))
+        ksettle__subject_drop_old_status(&subject);
     judge_subject(clauses, &subject, verdict);
     ksettle__subject_close(&subject);
     return true;

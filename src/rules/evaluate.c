@@ -334,9 +334,33 @@ static void test_comparison(const ksettle__expression *expression, ksettle__subj
     set_outcome(verdict, holds, message);
 }
 
+/* What was dropped from the status may be there, so its absence proves nothing. Nor does a count.
+ */
+static bool is_known(const ksettle__operand *operand, ksettle__subject *subject)
+{
+    if (!ksettle__path_may_reach_status(operand->path))
+        return true;
+    return (operand->type == KSETTLE__OPERAND_PATH || operand->type == KSETTLE__OPERAND_INT) &&
+           ksettle__path_select(operand->path, &subject->scope, NULL).count > 0;
+}
+
+static bool reads_only_what_is_current(const ksettle__expression *expression,
+                                       ksettle__subject *subject)
+{
+    if (expression->form != KSETTLE__FORM_CONDITION)
+        return is_known(&expression->left, subject) && is_known(&expression->right, subject);
+    const ksettle_condition *found = find_condition(subject->object, expression->condition_type);
+    return found && ksettle__condition_is_current(found, subject->object);
+}
+
 void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
                               ksettle_verdict *verdict)
 {
+    if (subject->is_behind && !reads_only_what_is_current(expression, subject)) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotObserved",
+                            "%s reads a status that is older than the spec", expression->text);
+        return;
+    }
     switch (expression->form) {
     case KSETTLE__FORM_CONDITION:
         test_condition(expression, subject->object, verdict);

@@ -54,33 +54,11 @@ bool ksettle_expression_awaits_failure(const ksettle_expression *expression)
     return ksettle__expression_awaits_failure(&expression->parsed);
 }
 
-static bool may_reach_status(const ksettle__path_step *path);
-
-/* Whether a filter or a look-up on the way may reach the status, through `$`. */
-static bool refers_to_status(const ksettle__path_step *path)
-{
-    if (!path)
-        return false;
-    if (path->type == KSETTLE__STEP_ROOT)
-        return may_reach_status(path->next);
-    if (path->type == KSETTLE__STEP_LOOKUP && refers_to_status(path->lookup))
-        return true;
-    if (path->type == KSETTLE__STEP_FILTER &&
-        (refers_to_status(path->filter.left) || refers_to_status(path->filter.right)))
-        return true;
-    return refers_to_status(path->also) || refers_to_status(path->next);
-}
-
-static bool may_reach_status(const ksettle__path_step *path)
-{
-    return path && (path->type != KSETTLE__STEP_KEY || path->also ||
-                    ksettle__path_starts_at(path, "status") || refers_to_status(path->next));
-}
-
 static bool reads_status(const ksettle__expression *expression)
 {
-    return expression->form == KSETTLE__FORM_CONDITION || may_reach_status(expression->left.path) ||
-           may_reach_status(expression->right.path);
+    return expression->form == KSETTLE__FORM_CONDITION ||
+           ksettle__path_may_reach_status(expression->left.path) ||
+           ksettle__path_may_reach_status(expression->right.path);
 }
 
 bool ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,

@@ -60,6 +60,9 @@ const ksettle__path_step *ksettle__path_parse(ksettle__syntax *syntax);
 /* Whether the path's first step is this key. */
 bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key);
 
+/* False for NULL. */
+bool ksettle__path_may_reach_status(const ksettle__path_step *path);
+
 typedef struct ksettle__selection {
     json_t *first;
     size_t count;

@@ -167,3 +167,24 @@ bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key)
 {
     return path->type == KSETTLE__STEP_KEY && !path->also && !strcmp(path->name, key);
 }
+
+/* Whether a filter or a look-up on the way may reach the status, through `$`. */
+static bool refers_to_status(const ksettle__path_step *path)
+{
+    if (!path)
+        return false;
+    if (path->type == KSETTLE__STEP_ROOT)
+        return ksettle__path_may_reach_status(path->next);
+    if (path->type == KSETTLE__STEP_LOOKUP && refers_to_status(path->lookup))
+        return true;
+    if (path->type == KSETTLE__STEP_FILTER &&
+        (refers_to_status(path->filter.left) || refers_to_status(path->filter.right)))
+        return true;
+    return refers_to_status(path->also) || refers_to_status(path->next);
+}
+
+bool ksettle__path_may_reach_status(const ksettle__path_step *path)
+{
+    return path && (path->type != KSETTLE__STEP_KEY || path->also ||
+                    ksettle__path_starts_at(path, "status") || refers_to_status(path->next));
+}

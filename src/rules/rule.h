@@ -43,7 +43,10 @@ typedef struct ksettle__clauses {
     ksettle_detail detail;
 } ksettle__clauses;
 
-/* False, with a verdict of unknown, without memory. */
+/*
+ * False, with a verdict of unknown, without memory. Where the status is behind, it changes the
+ * verdict only if a current condition shows trouble or a pause.
+ */
 bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
                             ksettle_verdict *verdict);
 

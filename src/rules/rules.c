@@ -180,12 +180,20 @@ static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
     return find_rule(rules, group, ksettle_object_kind(object), rule);
 }
 
+static bool has_current_condition(const ksettle_object *object)
+{
+    const ksettle_condition *condition;
+    for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++)
+        if (ksettle__condition_is_current(condition, object))
+            return true;
+    return false;
+}
+
 bool ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
                           ksettle_verdict *verdict)
 {
     ksettle_judge(object, verdict);
-    if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING ||
-        ksettle__status_is_behind(object, verdict))
+    if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING)
         return true;
 
     const ksettle_rule_opts *rule;
@@ -193,7 +201,16 @@ bool ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
         ksettle__verdict_out_of_memory(verdict);
         return false;
     }
-    if (!rule || ksettle__detail_is_lacking(object, rule->detail, verdict))
+    if (!rule)
+        return true;
+    /* Flux moves status.observedGeneration only on success, but its conditions name what failed. */
+    if (ksettle__status_is_behind(object, verdict)) {
+        if (rule->judge || !has_current_condition(object) ||
+            ksettle__detail_is_lacking(object, rule->detail, verdict))
+            return true;
+        return ksettle__clauses_judge(rule->arg, object, verdict);
+    }
+    if (ksettle__detail_is_lacking(object, rule->detail, verdict))
         return true;
     *verdict = (ksettle_verdict){0};
     if (!rule->judge)

@@ -9,6 +9,10 @@
 
 bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle_object *object);
 
+/* Whether it names the object's generation. One that names none is neither old nor current. */
+bool ksettle__condition_is_current(const ksettle_condition *condition,
+                                   const ksettle_object *object);
+
 /* These two take the verdict of ksettle_judge(). If they give true, it then says why. */
 bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *verdict);
 bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
@@ -18,12 +22,16 @@ bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail nee
 typedef struct ksettle__subject {
     const ksettle_object *object;
     ksettle__scope scope; /* its root is NULL unless the whole object is needed */
+    bool is_behind;
 } ksettle__subject;
 
 /* The object must have the detail. False, with a verdict of unknown, without memory. */
 bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
                            ksettle_detail needed, ksettle_verdict *verdict);
 void ksettle__subject_close(ksettle__subject *subject);
+
+/* For a status that is behind: leaves only the conditions that are current. */
+void ksettle__subject_drop_old_status(ksettle__subject *subject);
 
 void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
 

@@ -53,15 +53,16 @@ static const struct {
      "Percentage\":40"},
     {"batch/v1", "Job", "jobs", true,
      "completions: 4, parallelism: 2, " TEMPLATE(", restartPolicy: Never"),
-     "active: 2, ready: 0, succeeded: 1, failed: 3, startTime: " TIME
-     ", " CONDITION("Suspended", ", lastProbeTime: " TIME),
-     "1 of 4"},
+     "active: 2, ready: 0, succeeded: 1, failed: 3, uncountedTerminatedPods: {failed: [a]}, "
+     "startTime: " TIME ", " CONDITION("Suspended", ", lastProbeTime: " TIME),
+     "1 of 4 pods succeeded, 2 active, 4 failed"},
     {"v1", "Pod", "pods", true, "containers: [{name: a, image: a}]",
      "phase: Running, containerStatuses: [{name: a, image: a, imageID: a, ready: false, "
      "restartCount: 2, state: {waiting: {reason: CrashLoopBackOff, message: m}}, "
      "lastState: {terminated: {exitCode: -1}}}], " CONDITION("Ready", ""),
      "code -1"},
-    {"v1", "Service", "services", true, "type: LoadBalancer, ports: [{port: 80}]",
+    {"v1", "Service", "services", true,
+     "type: LoadBalancer, externalIPs: [192.0.2.7], ports: [{port: 80}]",
      ADDRESS ", " CONDITION("Odd", ", observedGeneration: 1"), "lb.example"},
     {"networking.k8s.io/v1", "Ingress", "ingresses", true,
      "defaultBackend: {service: {name: a, port: {number: 80}}}", ADDRESS, "lb.example"},
@@ -73,6 +74,9 @@ static const struct {
     {"v1", "PersistentVolume", "persistentvolumes", false,
      "accessModes: [ReadWriteOnce], capacity: {storage: 1Mi}, hostPath: {path: /a}",
      "phase: Failed, reason: Why, message: words", "(Why): words"},
+    {"storage.k8s.io/v1", "VolumeAttachment", "volumeattachments", false,
+     "attacher: disk.example, nodeName: a, source: {persistentVolumeName: a}",
+     "attached: false, attachError: {message: words}", "attach: words"},
     {"v1", "Node", "nodes", false, "unschedulable: true",
      CONDITION("Ready", ", lastHeartbeatTime: " TIME), "lastHeartbeatTime"},
     {"v1", "ResourceQuota", "resourcequotas", true, "hard: {secrets: 9}", "used: {secrets: 1}",

@@ -89,6 +89,34 @@ START_TEST(a_test_that_cannot_be_decided_is_never_ready)
 }
 END_TEST
 
+START_TEST(only_current_conditions_show_trouble_in_a_status_that_is_behind)
+{
+#define NOW(type, status) IS_WITH(type, status, "reason: Why, observedGeneration: 2")
+    static const char *const rows[][3] = {
+        {"failed: condition=Stalled", NOW(Stalled, True), "failed"},
+        {"failed: condition=Stalled", IS(Stalled, True) NOW(Ready, False), "progressing"},
+        {"paused: condition=Held", NOW(Held, True) NOW(Stalled, True), "paused"},
+        {"paused: spec.held==true", IS(Ready, False), "progressing"},
+        {"degraded: status.conditions[Ready].reason==Why", NOW(Ready, False), "degraded"},
+        {"degraded: status.conditions[Old].status==True", IS(Old, True) NOW(A, True),
+         "progressing"},
+        {"failed: status.phase==Broken", NOW(Ready, False), "progressing"},
+        {"failed: {not: status.phase==Up}", NOW(Ready, False), "progressing"},
+        {"failed: {not: condition=Up}", IS(Up, True) NOW(Ready, False), "progressing"},
+        {"failed: count(status.parts)==0", NOW(Ready, False), "progressing"},
+        {"message: status.phase", NOW(Ready, True), "progressing"},
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(rows); i++) {
+        add(textf(RULE "    ready: condition=Ready\n    %s\n", rows[i][0]));
+        const char *state = state_of(
+            WIDGET, textf("spec: {held: true}, status: {observedGeneration: 1, phase: Broken, "
+                          "parts: [a], conditions: [%s]}",
+                          rows[i][1]));
+        ck_assert_msg(!strcmp(state, rows[i][2]), "%s: %s", rows[i][0], verdict.message);
+    }
+}
+END_TEST
+
 static void count_and_pass(const ksettle_object *object, ksettle_verdict *out, void *arg)
 {
     ++*(int *)arg;
@@ -311,6 +339,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_version_1_file_keeps_its_meaning);
     tcase_add_test(tests, a_test_that_cannot_be_decided_is_never_ready);
+    tcase_add_test(tests, only_current_conditions_show_trouble_in_a_status_that_is_behind);
     tcase_add_test(tests, common_checks_come_before_a_callback);
     tcase_add_test(tests, a_bad_callback_is_refused);
     tcase_add_test(tests, a_file_replaces_a_shipped_rule_and_sets_the_detail);

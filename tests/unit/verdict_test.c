@@ -32,6 +32,11 @@
 #define STEADY "'currentReplicas':2,'desiredReplicas':2"
 #define WAITING(list, reason)                                                                      \
     "'" #list "':[{'name':'a','state':{'waiting':{'reason':'" #reason "'}}}]"
+#define NO_METRIC(why) WITH("{'type':'ScalingActive','status':'False','message':'cpu: " why "'}")
+#define RUNS(image) "'containers':[{'name':'b','image':'other'},{'name':'a','image':'" image "'}]"
+#define RUNNING(image, more)                                                                       \
+    WITH(READY) ",'containerStatuses':[{'name':'a','started':true,'image':'" image "'" more "}]"
+#define CSR "certificates.k8s.io/v1", "CertificateSigningRequest"
 
 /* The object is at generation 2. `verdict` is how "STATE REASON: MESSAGE [WARNING]" starts. */
 typedef struct example {
@@ -67,7 +72,9 @@ static const example examples[] = {
     {STATEFUL_SET, THREE, COUNTS(3, 3, 3), "ready Available"},
     {STATEFUL_SET, THREE, COUNTS(3, null, 3) ",'currentReplicas':3", "progressing Updating"},
     {STATEFUL_SET, THREE, COUNTS(3, null, 3) ",'currentReplicas':3,'currentRevision':'a','updateRevision':'b'", "progressing Updating"},
-    {STATEFUL_SET, THREE, COUNTS(3, 3, null) ",'readyReplicas':3", "progressing Unavailable"},
+    {STATEFUL_SET, THREE, COUNTS(3, 3, null) ",'readyReplicas':3", "ready Available"},
+    {STATEFUL_SET, THREE, COUNTS(3, 3, 0) ",'readyReplicas':3", "progressing Unavailable"},
+    {STATEFUL_SET, THREE ",'minReadySeconds':5", COUNTS(3, 3, null) ",'readyReplicas':3", "progressing Unavailable"},
     {"apps/v1beta1", "StatefulSet", THREE, COUNTS(3, null, null) ",'readyReplicas':3,'currentReplicas':3,'currentRevision':'a','updateRevision':'a'", "ready"},
     {STATEFUL_SET, PARTITION(2), COUNTS(3, 1, 3), "ready PartitionUpdated"},
     {STATEFUL_SET, PARTITION(2), COUNTS(3, 2, 3) ",'currentRevision':'a','updateRevision':'a'", "progressing Updating: 2 of 3"},
@@ -97,6 +104,9 @@ static const example examples[] = {
     {AUTOSCALER, "", STEADY "," WITH(IS(AbleToScale, True, FailedGetScale)), "degraded UnableToScale"},
     {AUTOSCALER, "", STEADY "," WITH(IS(AbleToScale, False, BackoffBoth)), "progressing ScalingDelayed"},
     {AUTOSCALER, "", STEADY "," WITH(IS(ScalingActive, False, FailedGetResourceMetric)), "degraded ScalingInactive"},
+    {AUTOSCALER, "", NO_METRIC("did not receive metrics for targeted pods"), "progressing AwaitingMetrics"},
+    {AUTOSCALER, "", NO_METRIC("no metrics returned from resource metrics API"), "progressing AwaitingMetrics"},
+    {AUTOSCALER, "", NO_METRIC("missing request for cpu"), "degraded ScalingInactive"},
     {AUTOSCALER, "", WITH(IS(ScalingActive, False, ScalingDisabled)), "ready"},
     {AUTOSCALER, "", STEADY "," WITH(IS(ScalingLimited, True, TooManyReplicas)), "ready Scaled: 2 of 2 replicas; limited: TooMany"},
 
@@ -118,6 +128,18 @@ static const example examples[] = {
     {POD, "", "", "progressing NotReady"},
     {POD, "", WITH(READY), "ready Ready"},
     {POD, "", WITH(OLD(Ready)), "progressing OldCondition"},
+    {POD, "", WITH(READY "," IS(PodResizeInProgress, True, )), "progressing Resizing"},
+    {POD, "", WITH(READY "," IS(PodResizeInProgress, True, Error)), "degraded ResizeError"},
+    {POD, "", WITH(READY "," IS(PodResizePending, True, Deferred)), "progressing Resizing"},
+    {POD, "", WITH(READY "," IS(PodResizePending, True, Infeasible)), "failed ResizeInfeasible"},
+    {POD, RUNS("app:2"), RUNNING("docker.io/library/app:1", ""), "progressing OldImage: container a "},
+    {POD, RUNS("app:2"), RUNNING("app:22", ""), "progressing OldImage"},
+    {POD, RUNS("app:2"), RUNNING("mirror:5000/library/app:2", ""), "ready"},
+    {POD, RUNS("app"), RUNNING("docker.io/library/app:latest", ""), "ready"},
+    {POD, RUNS("app:2"), RUNNING("sha256:5f", ""), "ready"},
+    {POD, RUNS("app:2"), RUNNING("app:alias", ",'restartCount':1"), "ready"},
+    {POD, RUNS("app@sha256:5f"), RUNNING("app:1", ",'imageID':'app@sha256:11'"), "progressing OldImage"},
+    {POD, RUNS("app@sha256:5f"), RUNNING("app:1", ",'imageID':'app@sha256:5f'"), "ready"},
     {POD, "", "'phase':'Succeeded'", "ready Succeeded"},
     {POD, "", "'phase':'Failed','reason':'Evicted'," WITH(READY), "failed PodFailed: the pod has failed (Evicted)"},
     {POD, "", "'phase':'Failed','containerStatuses':[{'name':'a','state':{'terminated':{'exitCode':3}}}]", "failed PodFailed: container a exited with code 3"},
@@ -138,6 +160,7 @@ static const example examples[] = {
     {"v1", "Service", "'type':'NodePort'", "", "ready Exists"},
     {"v1", "Service", "'type':'LoadBalancer'", "'loadBalancer':{'ingress':[]}", "progressing NoAddress"},
     {"v1", "Service", "'type':'LoadBalancer'", "'loadBalancer':{'ingress':[{'hostname':'lb'}]}", "ready HasAddress: the load balancer is at lb"},
+    {"v1", "Service", "'type':'LoadBalancer','externalIPs':['192.0.2.7']", "", "ready HasAddress: it has the external IP 192.0.2.7"},
     {"networking.k8s.io/v1", "Ingress", "", "'loadBalancer':{}", "progressing"},
     {"networking.k8s.io/v1", "Ingress", "", "'loadBalancer':{'ingress':[{'ip':'192.0.2.1'}]}", "ready"},
     {"apiregistration.k8s.io/v1", "APIService", "", WITH(IS(Available, True, )), "ready"},
@@ -149,11 +172,25 @@ static const example examples[] = {
     {"policy/v1", "PodDisruptionBudget", "", SEEN "'currentHealthy':1,'desiredHealthy':2", "progressing InsufficientPods"},
     {"policy/v1", "PodDisruptionBudget", "", SEEN "'currentHealthy':2,'desiredHealthy':2", "ready"},
     {"policy/v1", "PodDisruptionBudget", "", SEEN WITH(IS(DisruptionAllowed, False, SyncFailed)), "degraded"},
+    {"policy/v1", "PodDisruptionBudget", "", SEEN "'desiredHealthy':1,'expectedPods':0", "ready NoPods: it has no pods to protect [it requires 1"},
+    {"policy/v1", "PodDisruptionBudget", "", SEEN "'desiredHealthy':1,'expectedPods':1", "progressing"},
     {"v1", "ConfigMap", "", "", "ready Exists"},
     {"v1", "Namespace", "", "'phase':'Active'", "ready Exists"},
     {"apps/v1", "deployment", "", WITH(IS(Available, True, )), "unknown UnknownKind: no kind \"deployment\" is known in apps/v1; did you mean Deployment?"},
     {"v1", "Deployment", "", WITH(IS(Available, True, )), "unknown UnknownKind: no kind \"Deployment\" is known in v1 []"},
-    {"storage.k8s.io/v1", "VolumeAttachment", "", "", "unknown"},
+    {"storage.k8s.io/v1", "VolumeAttachment", "", "'attached':false", "progressing Attaching"},
+    {"storage.k8s.io/v1", "VolumeAttachment", "", "'attachError':{'message':'why'}", "degraded AttachError: cannot attach: why"},
+    {"storage.k8s.io/v1", "VolumeAttachment", "", "'attached':true", "ready Attached"},
+    {"resource.k8s.io/v1", "ResourceClaim", "", "", "progressing Pending"},
+    {"resource.k8s.io/v1", "ResourceClaim", "", "'allocation':{}", "ready Allocated"},
+    {CSR, "", "", "progressing Pending"},
+    {CSR, "", WITH(IS(Approved, True, )), "progressing Approved"},
+    {CSR, "", "'certificate':'LS0t'," WITH(IS(Approved, True, )), "ready Issued"},
+    {CSR, "", WITH(IS(Denied, True, )), "failed Denied"},
+    {CSR, "", WITH(IS(Approved, True, ) "," IS(Failed, True, )), "failed SigningFailed"},
+    {"certificates.k8s.io/v1alpha1", "PodCertificateRequest", "", WITH(IS(Issued, True, )), "ready Issued"},
+    {"internal.apiserver.k8s.io/v1alpha1", "StorageVersion", "", WITH(IS(AllEncodingVersionsEqual, False, )), "progressing"},
+    {"internal.apiserver.k8s.io/v1alpha1", "StorageVersion", "", WITH(IS(AllEncodingVersionsEqual, True, )), "ready"},
 
     {"serving.knative.dev/v1", "Service", "", "", "unknown NoCondition"},
     {WIDGET, "", WITH(READY), "ready Ready"},
