@@ -56,12 +56,13 @@ static bool is_plain_ascii(const char *data, size_t size)
     const uint64_t ones = UINT64_MAX / 0xFF;
     uint64_t bits = 0;
     uint64_t word;
-    for (; size >= sizeof word; size -= sizeof word, data += sizeof word) {
-        memcpy(&word, data, sizeof word);
+    for (size_t i = 0; size < sizeof word && i < size; i++)
+        bits |= (uint8_t)(data[i] | (data[i] - 1));
+    /* The last word overlaps the one before it. */
+    for (size_t i = 0; size >= sizeof word && i < size; i += sizeof word) {
+        memcpy(&word, data + KSETTLE__MIN(i, size - sizeof word), sizeof word);
         bits |= word | (word - ones);
     }
-    for (; size > 0; size--, data++)
-        bits |= (uint8_t)(*data | (*data - 1));
     return (bits & ones << 7) == 0;
 }
 

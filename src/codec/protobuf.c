@@ -41,15 +41,6 @@ bool ksettle__wire_take_head(ksettle__span *message, ksettle__wire_head *head)
     }
 }
 
-bool ksettle__wire_take_field(ksettle__span *message, ksettle__wire_head *head, ksettle__span *body)
-{
-    if (!ksettle__wire_take_head(message, head) || head->body_size > message->size)
-        return false;
-    *body = (ksettle__span){message->data, (size_t)head->body_size};
-    ksettle__span_advance(message, body->size);
-    return true;
-}
-
 bool ksettle__wire_find(ksettle__span message, uint32_t number, ksettle__span *body)
 {
     *body = (ksettle__span){"", 0};

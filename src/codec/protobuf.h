@@ -30,8 +30,26 @@ typedef struct ksettle__wire_head {
 
 /* These take from the front of `message`. False if it is cut short or malformed. */
 bool ksettle__wire_take_head(ksettle__span *message, ksettle__wire_head *head);
-bool ksettle__wire_take_field(ksettle__span *message, ksettle__wire_head *head,
-                              ksettle__span *body);
+
+static inline bool ksettle__wire_take_field(ksettle__span *message, ksettle__wire_head *head,
+                                            ksettle__span *body)
+{
+    /* Most fields are short strings, whose tag and size take a byte each. */
+    const uint8_t *bytes = (const uint8_t *)message->data;
+    if (message->size >= 2 && (bytes[0] & 0x87) == KSETTLE__WIRE_BYTES && bytes[0] >> 3 != 0 &&
+        bytes[1] < 0x80) {
+        *head = (ksettle__wire_head){
+            .number = bytes[0] >> 3, .type = KSETTLE__WIRE_BYTES, .body_size = bytes[1]};
+        ksettle__span_advance(message, 2);
+    } else if (!ksettle__wire_take_head(message, head)) {
+        return false;
+    }
+    if (head->body_size > message->size)
+        return false;
+    *body = (ksettle__span){message->data, (size_t)head->body_size};
+    ksettle__span_advance(message, body->size);
+    return true;
+}
 
 /* The last string or message with that number; empty if there is none. False if malformed. */
 bool ksettle__wire_find(ksettle__span message, uint32_t number, ksettle__span *body);

@@ -52,11 +52,19 @@ static bool read_time(ksettle__span time, const ksettle__field *field,
 static bool read_entry(ksettle__span entry, const ksettle__field *field,
                        const ksettle__target *target, const ksettle__flaw **flaw)
 {
-    ksettle__span key;
-    ksettle__span value;
-    if (!ksettle__wire_find(entry, ENTRY_KEY, &key) ||
-        !ksettle__wire_find(entry, ENTRY_VALUE, &value))
-        return false;
+    ksettle__span key = {"", 0};
+    ksettle__span value = {"", 0};
+    while (entry.size > 0) {
+        ksettle__wire_head head;
+        ksettle__span body;
+        if (!ksettle__wire_take_field(&entry, &head, &body) ||
+            (head.number <= ENTRY_VALUE && head.type != KSETTLE__WIRE_BYTES))
+            return false;
+        if (head.number == ENTRY_KEY)
+            key = body;
+        else if (head.number == ENTRY_VALUE)
+            value = body;
+    }
     ksettle__pair *pair = ksettle__field_named(field->fields, key)
                               ? NULL
                               : ksettle__target_append(target, field, flaw);

@@ -29,6 +29,18 @@ static bool seen_in_another(ksettle__pool *pool, uint32_t hash, uint32_t owner)
     return earlier >> 16 == hash >> 16 && earlier != *sighting;
 }
 
+/* musl's strcmp() and memcmp() take a byte at a time; with a fixed size, the compiler does not. */
+static bool holds_at(const ksettle__pool *pool, size_t offset, const char *text, size_t size)
+{
+    const char *held = pool->text + offset;
+    if (size >= pool->used - offset)
+        return false;
+    size_t i = 0;
+    while (i + sizeof(uint64_t) <= size && memcmp(held + i, text + i, sizeof(uint64_t)) == 0)
+        i += sizeof(uint64_t);
+    return strcmp(held + i, text + i) == 0;
+}
+
 const char *ksettle__pool_share(ksettle__pool *pool, const char *text, size_t size, uint32_t owner)
 {
     if (size > LONGEST_TEXT)
@@ -43,7 +55,7 @@ const char *ksettle__pool_share(ksettle__pool *pool, const char *text, size_t si
             pool->used += (uint32_t)size + 1;
             return memcpy(pool->text + *slot, text, size + 1);
         }
-        if (strcmp(pool->text + *slot, text) == 0)
+        if (holds_at(pool, *slot, text, size))
             return pool->text + *slot;
     }
     return NULL;

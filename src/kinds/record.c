@@ -51,7 +51,7 @@ static void visit(builder *build, const char **text)
     const char *value = *text ? *text : "";
     const size_t size = strlen(value);
     const char *shared = NULL;
-    if (!build->record && strcmp(value, build->name) == 0)
+    if (!build->record && *value == *build->name && strcmp(value, build->name) == 0)
         shared = build->name;
     else if (!build->record && build->pool)
         shared = ksettle__pool_share(build->pool, value, size, build->owner);
