@@ -272,6 +272,11 @@ static bool name_peer(ksettle__tls *tls, ksettle__tls_role role, const char *nam
 
 ksettle__tls *ksettle__tls_new(const char *server_name, const char *proxy_name, bool insecure)
 {
+#ifdef OPENSSL_NO_AUTOLOAD_CONFIG
+    /* OpenSSL 3.0 would read openssl.cnf all the same, when it first looks up a name. */
+    if (!OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL))
+        return NULL;
+#endif
     ksettle__tls *tls = calloc(1, sizeof *tls);
     if (!tls)
         return NULL;
