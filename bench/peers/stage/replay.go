@@ -33,12 +33,14 @@ type replayer struct {
 	seed  *apps.Deployment
 	lock  sync.Mutex
 	items map[format][][]byte
+	sent  sync.Map // the position after each version of the newest playback
 }
 
 // A script is given by the path in the server's URL: /OBJECTS/EVENTS/RATE. A rate of 0 is no limit.
 type script struct {
 	objects, events, rate int
 	format                format
+	version               string // that the request asks for
 }
 
 func (r *replayer) firstItems(f format, count int) [][]byte {
@@ -76,8 +78,23 @@ func (r *replayer) streamList(w http.ResponseWriter, s script) {
 	w.Write(s.format.frame(s.format.event("BOOKMARK", s.format.item(end))))
 }
 
-// play sends the same events to every client: each takes a pod from another Deployment.
-func (r *replayer) play(ctx context.Context, s script, send func(event []byte)) {
+// A playback is one client's events, which go on across its watches.
+type playback struct {
+	events [][]byte
+	start  time.Time
+}
+
+// A position is where a watch from some version takes a playback up.
+type position struct {
+	playback *playback
+	next     int
+}
+
+// positionAfter gives the same events to every client: each takes a pod from another Deployment.
+func (r *replayer) positionAfter(version string, s script) position {
+	if at, found := r.sent.Load(version); found {
+		return at.(position)
+	}
 	const stride = 7919 // a prime, so that neighbours in time are not neighbours in memory
 	events := make([][]byte, s.events)
 	for i := range events {
@@ -88,13 +105,36 @@ func (r *replayer) play(ctx context.Context, s script, send func(event []byte)) 
 		d.Status.UnavailableReplicas++
 		events[i] = s.format.event("MODIFIED", s.format.item(d))
 	}
-	start := time.Now().Add(quietBeforeEvents)
-	for i, event := range events {
-		if sleepUntil(start); s.rate > 0 {
-			sleepUntil(start.Add(time.Duration(i) * time.Second / time.Duration(s.rate)))
+	r.sent.Clear()
+	return position{&playback{events, time.Now().Add(quietBeforeEvents)}, 0}
+}
+
+// play sends the events after s.version. One that fell due between two watches is stamped with the
+// time it was due, so that the gap counts towards its delay.
+func (r *replayer) play(ctx context.Context, s script, send func(event []byte)) {
+	opened := time.Now()
+	at := r.positionAfter(s.version, s)
+	var event []byte
+	for i := at.next; i < len(at.playback.events) && ctx.Err() == nil; i++ {
+		due := at.playback.start
+		if s.rate > 0 {
+			due = due.Add(time.Duration(i) * time.Second / time.Duration(s.rate))
 		}
-		version := event[bytes.Index(event, []byte(unsentVersion)):]
-		copy(version, strconv.FormatInt(time.Now().UnixMicro(), 10))
+		event = append(event[:0], at.playback.events[i]...)
+		field := event[bytes.Index(event, []byte(unsentVersion)):]
+		sleepUntil(due)
+		stamp := time.Now()
+		if s.rate > 0 && due.Before(opened) {
+			stamp = due
+		}
+		// Each version is used once, though a burst may send two events in a microsecond.
+		for micros := stamp.UnixMicro(); ; micros++ {
+			version := strconv.FormatInt(micros, 10)
+			if _, taken := r.sent.LoadOrStore(version, position{at.playback, i + 1}); !taken {
+				copy(field, version)
+				break
+			}
+		}
 		send(event)
 	}
 	<-ctx.Done()
@@ -133,7 +173,7 @@ func (r *replayer) watchOverHTTP(w http.ResponseWriter, request *http.Request, s
 }
 
 func (r *replayer) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	s := script{format: jsonFormat{}}
+	s := script{format: jsonFormat{}, version: request.FormValue("resourceVersion")}
 	if _, err := fmt.Sscanf(request.URL.Path, "/%d/%d/%d/apis/apps/v1/deployments",
 		&s.objects, &s.events, &s.rate); err != nil {
 		http.NotFound(w, request)
