@@ -3,6 +3,8 @@
 
 FROM debian:bookworm-slim AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends busybox-static ca-certificates
+COPY scripts /source/scripts
+RUN /source/scripts/setup static
 COPY . /source
 WORKDIR /source
 RUN scripts/static \
