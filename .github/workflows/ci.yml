@@ -26,9 +26,12 @@ jobs:
       - uses: actions/checkout@v4
       - run: scripts/portability
 
+  static:
+    uses: ./.github/workflows/static.yml
+
   image:
     runs-on: ubuntu-24.04
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - run: sudo scripts/image
