@@ -50,6 +50,9 @@ typedef struct ksettle_client_opts {
 
     /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */
     const char *kuberc;
+
+    /* As on_log, with fields apart from the text. Either or both may be set; `arg` serves both. */
+    ksettle_log_record_cb on_log_record;
 } ksettle_client_opts;
 
 /*

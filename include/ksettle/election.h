@@ -47,7 +47,8 @@ KSETTLE_API int ksettle_election_start(ksettle_client *client, const ksettle_ele
 
 /*
  * Whether this process may act now. It reads the clock, so it is false from the renew deadline on,
- * even before on_lost has come. Ask just before each action.
+ * even before on_lost has come. Ask just before each action. Any thread may call it, until the
+ * election or its client is closed.
  */
 KSETTLE_API bool ksettle_election_leading(const ksettle_election *election);
 

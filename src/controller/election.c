@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <ksettle/request.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -18,7 +19,8 @@ struct ksettle_election {
     const char **strings; /* behind those in `opts` */
     uv_timer_t timer;
     ksettle__lease lease;
-    json_t *record; /* as last read or written; NULL if there is none */
+    _Atomic uint64_t lead_until_ms; /* a copy of the lease's, for other threads */
+    json_t *record;                 /* as last read or written; NULL if there is none */
     ksettle_request *request;
     ksettle__ring followers;
     uint64_t told_term;
@@ -42,6 +44,12 @@ static uint64_t clock_ms(void)
         return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 #endif
     return uv_hrtime() / 1000000;
+}
+
+/* Follows each call that can begin, extend or end a term. */
+static void publish_term(ksettle_election *election)
+{
+    atomic_store(&election->lead_until_ms, election->lease.lead_until_ms);
 }
 
 static void step(ksettle_election *election);
@@ -87,11 +95,12 @@ static void note_record(ksettle_election *election, json_t *record)
     election->record = json_incref(record);
     if (election->lease.pending != KSETTLE__LEASE_READ) {
         ksettle__lease_written(&election->lease, clock_ms());
-        return;
+    } else {
+        const ksettle__lease_record seen =
+            ksettle__lease_record_of(record, election->opts.identity, election->opts.lease_ms);
+        ksettle__lease_read(&election->lease, record ? &seen : NULL, clock_ms());
     }
-    const ksettle__lease_record seen =
-        ksettle__lease_record_of(record, election->opts.identity, election->opts.lease_ms);
-    ksettle__lease_read(&election->lease, record ? &seen : NULL, clock_ms());
+    publish_term(election);
 }
 
 static void on_reply(ksettle_reply *reply, void *arg)
@@ -172,8 +181,10 @@ static void tell_of_terms(ksettle_election *election)
 
 static void act(ksettle_election *election)
 {
-    if (election->stopping && ksettle__ring_empty(&election->followers))
+    if (election->stopping && ksettle__ring_empty(&election->followers)) {
         ksettle__lease_resign(&election->lease, clock_ms() >= election->strays_until_ms);
+        publish_term(election);
+    }
     const ksettle__lease_action action = ksettle__lease_next(&election->lease, clock_ms());
     ksettle_error *error = NULL;
     if (action != KSETTLE__LEASE_WAIT && start_request(election, action, &error) != 0)
@@ -293,7 +304,8 @@ uint64_t ksettle__election_term(const ksettle_election *election)
 
 bool ksettle_election_leading(const ksettle_election *election)
 {
-    return ksettle__election_term(election) != 0;
+    const uint64_t until_ms = atomic_load(&election->lead_until_ms);
+    return clock_ms() < until_ms;
 }
 
 const char *ksettle_election_identity(const ksettle_election *election)
@@ -362,6 +374,7 @@ void ksettle_election_close(ksettle_election *election)
     if (!election || election->closed)
         return;
     election->closed = true;
+    atomic_store(&election->lead_until_ms, 0);
     ksettle__child_detach(&election->child);
     tell_followers(election, 0);
     KSETTLE__RING_EACH (node, &election->followers)

@@ -32,7 +32,7 @@ static int take_settings(ksettle_client *client, const ksettle_client_opts *opts
               ksettle__text_new("User-Agent: %s/" KSETTLE_VERSION " (libksettle)", client->name)))
         return KSETTLE__NOMEM(error);
 
-    client->logger = (ksettle__logger){opts->on_log, opts->arg};
+    client->logger = (ksettle__logger){opts->on_log, opts->arg, opts->on_log_record};
     client->random.state = uv_hrtime() ^ (uint64_t)uv_os_getpid() << 40 ^ (uintptr_t)client;
     client->writes.per_second = opts->writes_per_second;
     client->writes.burst = opts->write_burst ? opts->write_burst : opts->writes_per_second;
