@@ -41,7 +41,7 @@ static bool read_unit(const char **cursor, double *ms)
     return false;
 }
 
-bool ksettle__duration_parse(const char *text, uint32_t *ms)
+bool ksettle__duration_read(const char *text, double *ms)
 {
     const char *const start = text + (*text == '+');
     const char *cursor = start;
@@ -58,10 +58,16 @@ bool ksettle__duration_parse(const char *text, uint32_t *ms)
         total += number * unit_ms;
     } while (*cursor);
 
-    if (total >= KSETTLE__DURATION_MAX_MS)
-        *ms = KSETTLE__DURATION_MAX_MS;
-    else
-        *ms = total > 0 && total < 1 ? 1 : (uint32_t)(total + 1e-3); /* 0.3 s is 299.99... */
+    *ms = total > 0 && total < 1 ? 1 : total + 1e-3; /* 0.3 s is 299.99... */
+    return true;
+}
+
+bool ksettle__duration_parse(const char *text, uint32_t *ms)
+{
+    double total;
+    if (!ksettle__duration_read(text, &total))
+        return false;
+    *ms = (uint32_t)KSETTLE__MIN(total, KSETTLE__DURATION_MAX_MS);
     return true;
 }
 

@@ -16,6 +16,9 @@ enum {
  */
 bool ksettle__duration_parse(const char *text, uint32_t *ms);
 
+/* The same with no maximum. Drop the fraction of the result. */
+bool ksettle__duration_read(const char *text, double *ms);
+
 /* In at most two units, rounding down: "250ms", "1.5s", "42s", "2m5s", "1h30m". Returns `out`. */
 const char *ksettle__duration_format(char out[KSETTLE__DURATION_SIZE], uint64_t ms);
 

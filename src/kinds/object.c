@@ -1,3 +1,4 @@
+#include "base/misread.h"
 #include "codec/packed.h"
 #include "kinds/record.h"
 
@@ -12,6 +13,13 @@ static ksettle_object *writable(const ksettle_object *object)
         ksettle_object *own;
     } view = {object};
     return view.own;
+}
+
+/* What getters read in place of NULL. Its counts are zero, so none looks past its end. */
+static const ksettle_object *or_empty(const ksettle_object *object)
+{
+    static const ksettle_object empty;
+    return object ? object : &empty;
 }
 
 static const void *part_at(const ksettle_object *object, size_t offset)
@@ -41,58 +49,67 @@ void ksettle_object_unref(const ksettle_object *object)
 
 const char *ksettle_object_problem(const ksettle_object *object)
 {
-    return object->has_problem ? text_of(object, object->extra) : NULL;
+    return or_empty(object)->has_problem ? text_of(object, object->extra) : NULL;
+}
+
+ksettle_detail ksettle_object_detail(const ksettle_object *object)
+{
+    if (!object)
+        return KSETTLE_DETAIL_DEFAULT;
+    if (object->is_whole)
+        return KSETTLE_DETAIL_WHOLE;
+    return object->has_status ? KSETTLE_DETAIL_STATUS : KSETTLE_DETAIL_METADATA;
 }
 
 const char *ksettle_object_api_version(const ksettle_object *object)
 {
-    return object->decoder->api_version;
+    return object ? object->decoder->api_version : "";
 }
 
 const char *ksettle_object_kind(const ksettle_object *object)
 {
-    return object->decoder->kind_name;
+    return object ? object->decoder->kind_name : "";
 }
 
 const char *ksettle_object_namespace(const ksettle_object *object)
 {
-    return text_of(object, object->ns);
+    return object ? text_of(object, object->ns) : "";
 }
 
 const char *ksettle_object_name(const ksettle_object *object)
 {
-    return text_of(object, object->name);
+    return object ? text_of(object, object->name) : "";
 }
 
 const char *ksettle_object_uid(const ksettle_object *object)
 {
-    return text_of(object, object->uid);
+    return object ? text_of(object, object->uid) : "";
 }
 
 const char *ksettle_object_resource_version(const ksettle_object *object)
 {
-    return text_of(object, object->resource_version);
+    return object ? text_of(object, object->resource_version) : "";
 }
 
 int64_t ksettle_object_generation(const ksettle_object *object)
 {
-    return object->generation;
+    return or_empty(object)->generation;
 }
 
 int64_t ksettle_object_observed_generation(const ksettle_object *object)
 {
-    const ksettle__body *body = ksettle__record_body(object);
+    const ksettle__body *body = ksettle__record_body(or_empty(object));
     return body ? body->observed_generation : 0;
 }
 
 int64_t ksettle_object_creation_time(const ksettle_object *object)
 {
-    return object->creation_time;
+    return or_empty(object)->creation_time;
 }
 
 int64_t ksettle_object_deletion_time(const ksettle_object *object)
 {
-    return object->deletion_time;
+    return or_empty(object)->deletion_time;
 }
 
 static const ksettle__text_ref *labels_of(const ksettle_object *object)
@@ -123,44 +140,55 @@ static const char *look_up(const ksettle_object *object, const ksettle__text_ref
 
 const char *ksettle_object_label(const ksettle_object *object, const char *key)
 {
+    if (!object || !key)
+        return NULL;
     return look_up(object, labels_of(object), object->label_count, key);
 }
 
 const char *ksettle_object_annotation(const ksettle_object *object, const char *key)
 {
+    if (!object || !key)
+        return NULL;
     return look_up(object, annotations_of(object), object->annotation_count, key);
 }
 
 const char *ksettle_object_label_at(const ksettle_object *object, size_t index)
 {
-    return index < object->label_count ? text_of(object, labels_of(object)[2 * index]) : NULL;
+    if (index >= or_empty(object)->label_count)
+        return NULL;
+    return text_of(object, labels_of(object)[2 * index]);
 }
 
 const char *ksettle_object_annotation_at(const ksettle_object *object, size_t index)
 {
-    return index < object->annotation_count ? text_of(object, annotations_of(object)[2 * index])
-                                            : NULL;
+    if (index >= or_empty(object)->annotation_count)
+        return NULL;
+    return text_of(object, annotations_of(object)[2 * index]);
 }
 
 const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t index)
 {
+    if (index >= or_empty(object)->finalizer_count)
+        return NULL;
     const ksettle__text_ref *refs = annotations_of(object) + 2 * (size_t)object->annotation_count;
-    return index < object->finalizer_count ? text_of(object, refs[index]) : NULL;
+    return text_of(object, refs[index]);
 }
 
 bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer)
 {
     const char *found;
     for (size_t i = 0; (found = ksettle_object_finalizer_at(object, i)); i++)
-        if (strcmp(found, finalizer) == 0)
+        if (finalizer && strcmp(found, finalizer) == 0)
             return true;
     return false;
 }
 
 const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object, size_t index)
 {
+    if (index >= or_empty(object)->owner_count)
+        return NULL;
     const ksettle_owner *owners = part_at(object, ksettle__record_owners_offset(object));
-    return index < object->owner_count ? &owners[index] : NULL;
+    return &owners[index];
 }
 
 const ksettle_owner *ksettle_object_controlling_owner(const ksettle_object *object)
@@ -174,15 +202,17 @@ const ksettle_owner *ksettle_object_controlling_owner(const ksettle_object *obje
 
 const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object, size_t index)
 {
+    if (index >= or_empty(object)->condition_count)
+        return NULL;
     const ksettle_condition *all = part_at(object, ksettle__record_conditions_offset(object));
-    return index < object->condition_count ? &all[index] : NULL;
+    return &all[index];
 }
 
 const ksettle_condition *ksettle_object_condition(const ksettle_object *object, const char *type)
 {
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++) {
-        if (strcmp(condition->type, type) == 0)
+        if (type && strcmp(condition->type, type) == 0)
             break;
     }
     return condition;
@@ -190,32 +220,51 @@ const ksettle_condition *ksettle_object_condition(const ksettle_object *object, 
 
 const ksettle_counts *ksettle_object_counts(const ksettle_object *object)
 {
-    return &object->counts;
+    return &or_empty(object)->counts;
 }
 
 bool ksettle_object_has_counts(const ksettle_object *object)
 {
-    return object->has_counts;
+    return or_empty(object)->has_counts;
 }
 
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind)
 {
-    return object->decoder->kind == kind ? ksettle__record_body(object) : NULL;
+    return object && object->decoder->kind == kind ? ksettle__record_body(object) : NULL;
 }
 
 bool ksettle__object_paused(const ksettle_object *object)
 {
-    return object->paused;
+    return or_empty(object)->paused;
 }
 
 json_t *ksettle_object_json(const ksettle_object *object)
 {
-    return object->is_whole ? ksettle__packed_to_json(text_of(object, object->extra)) : NULL;
+    if (!or_empty(object)->is_whole)
+        return NULL;
+    return ksettle__packed_to_json(text_of(object, object->extra));
 }
 
 static const char *value_at(const ksettle_object *object, const char *path)
 {
-    return object->is_whole ? ksettle__packed_find(text_of(object, object->extra), path) : NULL;
+    if (!object || !path || object->has_problem)
+        return NULL;
+    if (object->is_whole)
+        return ksettle__packed_find(text_of(object, object->extra), path);
+    ksettle__misread_note(object->decoder->kind_name, path);
+    return NULL;
+}
+
+json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
+{
+    const char *value = value_at(object, path);
+    return value ? ksettle__packed_to_json(value) : NULL;
+}
+
+bool ksettle_object_has(const ksettle_object *object, const char *path)
+{
+    const char *value = value_at(object, path);
+    return value && *value != 'n'; /* the tag of null */
 }
 
 int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64_t fallback)

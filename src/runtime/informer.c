@@ -32,15 +32,16 @@ static void report_problem(ksettle_informer *informer, const ksettle_object *obj
 static void report_change(ksettle_informer *informer, const ksettle__change *change)
 {
     const ksettle_informer_opts *opts = &informer->opts;
-    if (!change->after) {
-        if (opts->on_deleted)
-            opts->on_deleted(informer, change->before, opts->arg);
-        return;
-    }
+    ksettle__misread_clear();
+    if (!change->after && opts->on_deleted)
+        opts->on_deleted(informer, change->before, opts->arg);
     if (!change->before && opts->on_added)
         opts->on_added(informer, change->after, opts->arg);
-    if (change->before && opts->on_modified)
+    if (change->before && change->after && opts->on_modified)
         opts->on_modified(informer, change->before, change->after, opts->arg);
+    const char *misread = ksettle__misread_take();
+    if (misread && !informer->closed && ksettle__misread_is_new(&informer->misreads, misread))
+        ksettle__log(&informer->client->logger, KSETTLE_LOG_WARNING, "%s", misread);
     if (!informer->closed && ksettle_object_problem(change->after))
         report_problem(informer, change->after);
 }

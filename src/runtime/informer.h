@@ -2,6 +2,7 @@
 #ifndef KSETTLE_RUNTIME_INFORMER_H
 #define KSETTLE_RUNTIME_INFORMER_H
 
+#include "base/misread.h"
 #include "runtime/child.h"
 #include "runtime/feed.h"
 
@@ -33,6 +34,7 @@ struct ksettle_informer {
     bool synced;
     bool fresh;
     ksettle_informer_stats stats;
+    ksettle__misreads_logged misreads;
     size_t part_count; /* 0 until the resource is resolved, and once it is closed */
     ksettle__part parts[];
 };

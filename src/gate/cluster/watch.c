@@ -1,6 +1,7 @@
 #include "gate/cluster/watch.h"
 
 #include "base/error.h"
+#include "base/misread.h"
 
 #include <assert.h>
 
@@ -19,6 +20,7 @@ static void on_modified(ksettle_informer *informer, const ksettle_object *before
     watch->handler->on_change(watch, before, after);
     if (watch->synced)
         end_turn(watch->cluster, false);
+    ksettle__misread_clear(); /* the gate reads paths of any object on purpose */
 }
 
 static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)

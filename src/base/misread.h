@@ -1,0 +1,25 @@
+/*
+ * A path getter has no way to report that its object is not whole, and knows no client. So it
+ * leaves a note for its thread, and whoever calls the user looks for one afterwards.
+ */
+#ifndef KSETTLE_BASE_MISREAD_H
+#define KSETTLE_BASE_MISREAD_H
+
+#include <ksettle/common.h>
+
+void ksettle__misread_note(const char *kind, const char *path);
+
+/* Before the user is called. */
+void ksettle__misread_clear(void);
+
+/* A sentence about the first misread since then, or NULL. It lasts until the next note. */
+const char *ksettle__misread_take(void);
+
+/* Which sentences were logged, as a Bloom filter. Zero is none. */
+typedef uint64_t ksettle__misreads_logged;
+
+/* Whether the sentence is new, which it then no longer is. The same mistake is made in every run.
+ */
+bool ksettle__misread_is_new(ksettle__misreads_logged *logged, const char *sentence);
+
+#endif
