@@ -7,6 +7,8 @@
  * - No run starts until every cache has synced, nor while one is stale: keys wait in the queue.
  * - A key does not run again until the caches show what its last run wrote or deleted.
  * - A failed run is retried with back-off. A change does not wait for the back-off.
+ * - Changes go before the keys of a first list, an election or a resync. Those get one turn in ten
+ *   while changes wait, so that they are never starved.
  */
 #ifndef KSETTLE_CONTROLLER_H
 #define KSETTLE_CONTROLLER_H
@@ -76,6 +78,18 @@ typedef struct ksettle_controller_opts {
     uint32_t retry_max_ms;        /* default 1,000 s */
     uint32_t retries_per_second;  /* of all keys together; default 10 */
     uint32_t retry_burst;         /* default 100 */
+
+    /*
+     * A cache that has not synced by then is logged as an error, and is still tried. Default 2 min;
+     * may be KSETTLE_NEVER. See ksettle_controller_when_synced().
+     */
+    uint32_t sync_timeout_ms;
+
+    /*
+     * Two mistakes fail the run, where by default they are logged as warnings: to write a field
+     * that the server does not know, and to read a path of an object that is not whole.
+     */
+    ksettle_flag strict;
 } ksettle_controller_opts;
 
 /* `controller` may be NULL. */
@@ -116,6 +130,12 @@ KSETTLE_API ksettle_informer *ksettle_controller_informer(const ksettle_controll
 KSETTLE_API ksettle_informer *ksettle_controller_informer_at(const ksettle_controller *controller,
                                                              size_t index);
 
+/* The resource of that informer, as the options spell it. NULL likewise. */
+KSETTLE_API const char *ksettle_controller_resource_at(const ksettle_controller *controller,
+                                                       size_t index);
+
+KSETTLE_API const char *ksettle_controller_name(const ksettle_controller *controller);
+
 /*
  * Runs a key as a change would; `ns` defaults to the client's. With no name, it runs every cached
  * object in `ns`, which then defaults to all. Without memory for a key, every cached object is run
@@ -143,6 +163,36 @@ KSETTLE_API void ksettle_trigger_free(ksettle_trigger *trigger);
 /* Whether every cache has synced and is fresh, leading or not. Suits a readiness probe. */
 KSETTLE_API bool ksettle_controller_fresh(const ksettle_controller *controller);
 
+/*
+ * The same as a code. The error names the first cache that is not fresh. It is that cache's last
+ * failure, or KSETTLE_EBUSY if there was none.
+ */
+KSETTLE_API int ksettle_controller_check(const ksettle_controller *controller,
+                                         ksettle_error **error);
+
+/* `error` is NULL, or is KSETTLE_ETIMEDOUT and names a cache and its last failure. */
+typedef void (*ksettle_synced_cb)(ksettle_controller *controller, const ksettle_error *error,
+                                  void *arg);
+
+/*
+ * Calls back once: when every cache has synced, or when `sync_timeout_ms` has passed since the
+ * start. The error is then not logged. A second call replaces a callback that has not come yet.
+ */
+KSETTLE_API void ksettle_controller_when_synced(ksettle_controller *controller,
+                                                ksettle_synced_cb on_synced, void *arg);
+
+#define KSETTLE_HISTOGRAM_BUCKETS 12
+
+/* Durations, counted as Prometheus counts them: each bucket includes those before it. */
+typedef struct ksettle_histogram {
+    uint64_t count;
+    uint64_t sum_us;
+    uint64_t buckets[KSETTLE_HISTOGRAM_BUCKETS];
+} ksettle_histogram;
+
+/* The longest duration that a bucket counts, from 1 ms to 5 min; 0 past the last bucket. */
+KSETTLE_API uint32_t ksettle_histogram_bound_ms(size_t bucket);
+
 /* Owned by the controller, filled in by each call, and grows at its end. */
 typedef struct ksettle_controller_stats {
     /* Now. */
@@ -162,6 +212,16 @@ typedef struct ksettle_controller_stats {
     uint64_t writes_skipped;
     uint64_t event_writes;
     uint64_t cache_waits_expired;
+    uint64_t keys_added;     /* by changes, lists, resyncs and calls; not while ready already */
+    uint64_t retries;        /* failed runs whose keys were queued again */
+    uint64_t requeues;       /* runs that succeeded, and asked for another */
+    uint64_t writes_failed;  /* of `writes` */
+    uint64_t write_warnings; /* from the server */
+    ksettle_histogram queue_time;
+    ksettle_histogram run_time;
+
+    /* Now: those of `keys_ready` that give way to changes. */
+    uint64_t keys_low_priority;
 } ksettle_controller_stats;
 
 KSETTLE_API const ksettle_controller_stats *

@@ -16,6 +16,7 @@
 #ifndef KSETTLE_RUN_H
 #define KSETTLE_RUN_H
 
+#include <ksettle/gate.h>
 #include <ksettle/request.h>
 
 KSETTLE_BEGIN_DECLS
@@ -36,12 +37,36 @@ KSETTLE_API uint32_t ksettle_run_failures(const ksettle_run *run);
  * An object in the controller's caches, or NULL; borrowed until control returns to the loop.
  * `ns` may be NULL for the default. The second looks only there, and gives only what the run's
  * object controls. To ask for a resource or a namespace that is not watched fails the run. What no
- * watch's selectors match reads as missing, and so does everything once the run is cut off.
+ * watch's selectors match reads as missing, and so does everything once the run is cut off. Of
+ * several watches that select an object, the one that keeps the most detail answers.
  */
 KSETTLE_API const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource,
                                                   const char *ns, const char *name);
 KSETTLE_API const ksettle_object *ksettle_run_owned(ksettle_run *run, const char *resource,
                                                     const char *name);
+
+/*
+ * Cached objects, sorted by namespace and name, and then NULL; never NULL itself. The array and the
+ * objects live as long as the run. These fail the run as ksettle_run_get() does.
+ *
+ * The first takes KSETTLE_ALL_NAMESPACES for all that are watched, and its selector may be NULL.
+ * The second gives what the run's object controls.
+ */
+KSETTLE_API const ksettle_object *const *ksettle_run_list(ksettle_run *run, const char *resource,
+                                                          const char *ns,
+                                                          const char *label_selector);
+KSETTLE_API const ksettle_object *const *ksettle_run_children(ksettle_run *run,
+                                                              const char *resource);
+
+/*
+ * ksettle_template_fill() with the run's object, for the first argument of a write. It takes over
+ * `values`, which may be NULL. A mistake fails the run, and gives NULL.
+ */
+KSETTLE_API json_t *ksettle_run_template(ksettle_run *run, const char *yaml, json_t *values);
+
+/* Logs through the client, with the controller, its resource and the key as fields. */
+KSETTLE_API void ksettle_run_log(const ksettle_run *run, ksettle_log_level level,
+                                 const char *format, ...) KSETTLE_PRINTF(3, 4);
 
 /*
  * The answer to a write: an error, or the object as it now is (NULL if it is gone, or the reply is
@@ -63,19 +88,47 @@ KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_wri
                                    void *arg);
 
 /*
- * The same, with the run's object as the controlling owner. It adopts an object that has no
- * controller, and fails with KSETTLE_ECONFLICT for one that has another. It is dropped while the
- * garbage collector is deleting or orphaning the owner's dependents. An owner that is being deleted
- * adopts nothing.
+ * The same, with the run's object as the controlling owner. It fails with KSETTLE_ECONFLICT if the
+ * name is taken by an object that is not the owner's, whether or not a cache shows that. A child
+ * that an owner of the same kind and name left as an orphan is taken back; the annotation
+ * "ksettle/child-of" tells it.
+ *
+ * It is dropped while the garbage collector is deleting or orphaning the owner's dependents. An
+ * owner that is being deleted takes nothing back.
+ */
+KSETTLE_API bool ksettle_run_apply_child(ksettle_run *run, json_t *object,
+                                         ksettle_write_cb on_written, void *arg);
+
+/*
+ * As ksettle_run_apply_child(), but adopts any object that has no controller, whoever made it. That
+ * object is then overwritten, and is deleted with its owner.
  */
 KSETTLE_API bool ksettle_run_apply_owned(ksettle_run *run, json_t *object,
                                          ksettle_write_cb on_written, void *arg);
 
 /*
+ * Creates a child once, such as a Secret with a generated password, and never changes it. If there
+ * is an object of that name, the callback gets that, and it is not adopted; but if another owner
+ * controls it, the write fails with KSETTLE_ECONFLICT. Returns false if a cache shows the object.
+ */
+KSETTLE_API bool ksettle_run_create_child(ksettle_run *run, json_t *object,
+                                          ksettle_write_cb on_written, void *arg);
+
+/*
+ * A merge patch that holds only for this version of `object`: if anyone else has changed or
+ * replaced it, the write fails with KSETTLE_ECONFLICT and the key runs again. Returns false, and
+ * sends nothing, if `object` is NULL, or is whole and would not change.
+ */
+KSETTLE_API bool ksettle_run_patch(ksettle_run *run, const ksettle_object *object, json_t *patch,
+                                   ksettle_write_cb on_written, void *arg);
+
+/*
  * Deletes this very object, never a later one of its name, and its dependents in the background.
  * Returns false, and sends nothing, if it is NULL or is being deleted. To find it gone is success.
- * A run whose object is being deleted deletes what that controls only if it is unchanged, in case
- * it was orphaned; otherwise the write fails with KSETTLE_ECONFLICT.
+ *
+ * A run whose object is being deleted honours `kubectl delete --cascade=orphan`. It returns false
+ * for a dependent that is being orphaned, and for a child that has been. It deletes any other
+ * dependent only if that is unchanged; otherwise the write fails with KSETTLE_ECONFLICT.
  */
 KSETTLE_API bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object,
                                     ksettle_write_cb on_written, void *arg);
@@ -91,7 +144,7 @@ KSETTLE_API void ksettle_run_request(ksettle_run *run, const ksettle_request_opt
 KSETTLE_API void ksettle_run_ignore_error(ksettle_run *run);
 
 /*
- * The next four change the run's object. They send nothing if it is gone or nothing would change.
+ * The next five change the run's object. They send nothing if it is gone or nothing would change.
  * If anyone else has changed or replaced it since, the write fails with KSETTLE_ECONFLICT and the
  * key runs again.
  *
@@ -101,19 +154,22 @@ KSETTLE_API bool ksettle_run_add_finalizer(ksettle_run *run, const char *finaliz
 KSETTLE_API bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer);
 
 /*
- * Replaces the status, but keeps its conditions unless `status` has some. This and the next need
- * whole objects and the status subresource, and share one write.
+ * Replaces the status, but keeps its conditions unless `status` has some. This and the next two
+ * need whole objects and the status subresource, and share one write.
  */
 KSETTLE_API void ksettle_run_set_status(ksettle_run *run, json_t *status);
 
 /*
  * Sets one condition, with the generation that the run saw. `status` is "True", "False" or
- * "Unknown", and the transition time moves only when it does. Returns whether the status or the
- * reason is new, which is when an Event is due.
+ * "Unknown", in any letter case; anything else fails the run. The transition time moves only when
+ * the status does. Returns whether the status or the reason is new, which is when an Event is due.
  */
 KSETTLE_API bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
                                            const char *reason, const char *format, ...)
     KSETTLE_PRINTF(5, 6);
+
+/* Returns whether the object has that condition. */
+KSETTLE_API bool ksettle_run_remove_condition(ksettle_run *run, const char *type);
 
 typedef enum ksettle_severity {
     KSETTLE_SEVERITY_NORMAL,
@@ -152,6 +208,26 @@ KSETTLE_API void ksettle_run_release(ksettle_run *run);
 
 /* Whether the run may still act: it would take a write, and its controller still leads. */
 KSETTLE_API bool ksettle_run_active(const ksettle_run *run);
+
+typedef void (*ksettle_cut_off_cb)(ksettle_run *run, const ksettle_error *why, void *arg);
+
+/*
+ * Calls back once if the run ceases to be active while it is held: at its time-out, a lost lease, a
+ * stop or a failed write, but not at a close. Cancel your work there; the hold must still be
+ * released. A second call replaces the first.
+ */
+KSETTLE_API void ksettle_run_on_cut_off(ksettle_run *run, ksettle_cut_off_cb on_cut_off, void *arg);
+
+/*
+ * Starts a gate, and keeps the run open until that ends. The gate is the run's: never close it. It
+ * is closed, with no on_done, once the run ceases to be active. Without an on_done, any outcome but
+ * ready fails the run. `opts->ns` defaults to the run's, and the mode cannot be KSETTLE_GATE_WATCH.
+ *
+ * To wait for what the run writes, call it from that write's callback: it fails the run if an
+ * apply, patch or delete has yet to be answered. A gate that judged an older generation than the
+ * run wrote, or an object that replaced it, fails the run too, with no on_done.
+ */
+KSETTLE_API void ksettle_run_gate(ksettle_run *run, const ksettle_gate_opts *opts);
 
 /*
  * Calls `dispose(data)` when the handle is freed, however the run ended; it must not use the run or

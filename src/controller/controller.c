@@ -1,49 +1,28 @@
-/* A controller's life: options, start, leadership, stop and close. */
+/* A controller's life: start, leadership, stop and close. */
 #include "controller/controller.h"
 
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
-#include "controller/run.h"
 
 #include <stdlib.h>
-
-uint64_t ksettle__controller_now_ms(const ksettle_controller *controller)
-{
-    return uv_now(controller->timer.loop);
-}
-
-bool ksettle__controller_may_act(const ksettle_controller *controller)
-{
-    if (controller->closed || controller->stopped || controller->term == 0)
-        return false;
-    const ksettle_election *election = controller->follower.election;
-    return !election || ksettle__election_term(election) == controller->term;
-}
-
-void ksettle__controller_cut_off(ksettle_controller *controller, const char *why)
-{
-    KSETTLE__RING_EACH (node, &controller->runs)
-        ksettle__run_cut_off(KSETTLE__CONTAINER(node, ksettle_run, link),
-                             ksettle__error_new(KSETTLE_ECANCELED, "%s", why));
-    ksettle__recorder_cancel(&controller->recorder);
-}
 
 static void on_term(ksettle__follower *follower, uint64_t term)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(follower, ksettle_controller, follower);
     controller->term = term;
+    controller->schedule.open = term != 0 && !controller->stopping;
     ksettle__controller_wake(controller);
     if (term == 0) {
-        ksettle__controller_cut_off(controller, "the lease was lost");
+        ksettle__runs_cut_off(controller, "the lease was lost");
         return;
     }
-    for (size_t i = 0; i < controller->watches.count; i++) {
-        ksettle__watch *watch = controller->watches.items[i];
+    ksettle__watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++) {
         watch->listing = true;
         ksettle_informer_relist(watch->informer);
     }
-    ksettle__keys_enqueue_all(controller, false);
+    ksettle__schedule_add(&controller->schedule, NULL, NULL, KSETTLE__LISTED,
+                          ksettle__controller_now_ms(controller));
 }
 
 static void begin_stop(ksettle__follower *follower, uint32_t grace_ms)
@@ -52,6 +31,7 @@ static void begin_stop(ksettle__follower *follower, uint32_t grace_ms)
     const uint64_t deadline_ms = ksettle__controller_now_ms(controller) + grace_ms;
     controller->stop_deadline_ms = KSETTLE__MIN(controller->stop_deadline_ms, deadline_ms);
     controller->stopping = true;
+    controller->schedule.open = false;
     ksettle__recorder_hurry(&controller->recorder);
     ksettle__controller_wake(controller);
 }
@@ -67,84 +47,76 @@ void ksettle_controller_stop(ksettle_controller *controller, uint32_t grace_ms,
     begin_stop(&controller->follower, grace_ms);
 }
 
-static void set_default(uint32_t *option, uint32_t value)
+void ksettle_controller_when_synced(ksettle_controller *controller, ksettle_synced_cb on_synced,
+                                    void *arg)
 {
-    if (*option == 0)
-        *option = value;
+    controller->on_synced = on_synced;
+    controller->synced_arg = arg;
+    ksettle__controller_wake(controller);
 }
 
-static int read_options(ksettle_controller_opts *opts, const ksettle_controller_opts *given,
-                        ksettle_error **error)
+static void on_lag_expired(ksettle__schedule *schedule, const ksettle__key *key)
 {
-    const int rc = ksettle__options_read(opts, sizeof *opts, given, error);
-    if (rc != 0)
-        return rc;
-    if (ksettle__text_empty(opts->name))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a controller needs a name");
-    if (ksettle__text_empty(opts->resource))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "controller %s needs a resource", opts->name);
-    if (!opts->reconcile)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "controller %s needs a reconcile function",
-                             opts->name);
-    set_default(&opts->max_runs, 8);
-    set_default(&opts->run_timeout_ms, 120000);
-    set_default(&opts->cache_wait_ms, 30000);
-    set_default(&opts->retry_first_ms, 5);
-    set_default(&opts->retry_max_ms, 1000000);
-    set_default(&opts->retries_per_second, 10);
-    set_default(&opts->retry_burst, 100);
-    return 0;
+    ksettle_controller *controller = KSETTLE__CONTAINER(schedule, ksettle_controller, schedule);
+    controller->context.stats.cache_waits_expired++;
+    ksettle__controller_log(controller, key->work.ns, key->work.name, KSETTLE_LOG_WARNING,
+                            "the caches still do not show the last run's writes");
 }
 
-static void initialize(ksettle_controller *controller, ksettle_client *client,
-                       const ksettle_controller_opts *opts)
+static bool may_send_event(const ksettle__recorder *recorder)
 {
+    const void *controller = (const char *)recorder - offsetof(ksettle_controller, recorder);
+    return ksettle__controller_may_act(controller);
+}
+
+static void on_event_sent(ksettle__recorder *recorder)
+{
+    ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
+    controller->references++;
+    controller->context.stats.event_writes++;
+}
+
+static void on_event_answered(ksettle__recorder *recorder)
+{
+    ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
+    ksettle__controller_wake(controller);
+    ksettle__controller_unref(controller);
+}
+
+static void on_event_lost(ksettle__recorder *recorder, const char *ns, const char *name,
+                          const char *reason, const ksettle_error *error)
+{
+    ksettle__controller_log(KSETTLE__CONTAINER(recorder, ksettle_controller, recorder), ns, name,
+                            KSETTLE_LOG_WARNING, "cannot record the Event %s: %s", reason,
+                            error->message);
+}
+
+static void initialize(ksettle_controller *controller, ksettle_client *client)
+{
+    static const ksettle__recorder_host recorder_host = {may_send_event, on_event_sent,
+                                                         on_event_answered, on_event_lost};
+    const ksettle_controller_opts *opts = &controller->context.opts;
     controller->client = client;
-    controller->opts = *opts;
+    controller->context.default_ns = controller->default_ns;
     controller->references = 2;
     uv_idle_init(ksettle_client_loop(client), &controller->idle);
     uv_timer_init(ksettle_client_loop(client), &controller->timer);
     controller->idle.data = controller;
     controller->timer.data = controller;
-    controller->queue = (ksettle__queue){
-        .max_running = opts->max_runs,
-        .retry_first_ms = opts->retry_first_ms,
-        .retry_max_ms = opts->retry_max_ms,
-        .retries = {.per_second = opts->retries_per_second, .burst = opts->retry_burst},
-    };
-    ksettle__recorder_init(&controller->recorder, controller);
+    const uint64_t now_ms = ksettle__controller_now_ms(controller);
+    ksettle__schedule_init(&controller->schedule, opts, now_ms);
+    controller->schedule.on_lag_expired = on_lag_expired;
+    controller->schedule.open = !opts->election;
+    ksettle__recorder_init(&controller->recorder, client, controller->context.name, &recorder_host);
     ksettle__ring_init(&controller->runs);
     ksettle__ring_init(&controller->awake);
-    ksettle__ring_init(&controller->lagging);
     ksettle__ring_init(&controller->triggers);
-    controller->resync_ms =
-        opts->resync_ms ? ksettle__controller_now_ms(controller) + opts->resync_ms : KSETTLE__NEVER;
-    controller->recovery_ms = KSETTLE__NEVER;
+    controller->sync_deadline_ms = KSETTLE__NEVER;
+    if (opts->sync_timeout_ms != KSETTLE_NEVER)
+        controller->sync_deadline_ms = now_ms + opts->sync_timeout_ms;
     controller->stop_deadline_ms = KSETTLE__NEVER;
     controller->follower = (ksettle__follower){.on_term = on_term, .stop = begin_stop};
     controller->term = opts->election ? 0 : 1;
-}
-
-static int add_watches(ksettle_controller *controller, ksettle_error **error)
-{
-    const ksettle_controller_opts *opts = &controller->opts;
-    const bool scoped = ksettle__list_count(opts->namespaces) > 0;
-    controller->namespaces =
-        ksettle__list_copy(scoped ? opts->namespaces : KSETTLE_LIST(KSETTLE_ALL_NAMESPACES));
-    if (!controller->namespaces || !ksettle__text_copy(&controller->name, opts->name))
-        return KSETTLE__NOMEM(error);
-    int rc = ksettle_controller_watch(
-        controller,
-        KSETTLE_OPTS(ksettle_watch_opts, .resource = opts->resource,
-                     .label_selector = opts->label_selector, .field_selector = opts->field_selector,
-                     .filter = opts->filter, .arg = opts->arg, .detail = opts->detail),
-        error);
-    for (size_t i = 0; rc == 0 && i < ksettle__list_count(opts->owns); i++)
-        rc = ksettle_controller_watch(controller,
-                                      KSETTLE_OPTS(ksettle_watch_opts, .resource = opts->owns[i],
-                                                   .detail = opts->detail, .owned = true),
-                                      error);
-    return rc;
 }
 
 static void close_child(ksettle__child *child)
@@ -152,68 +124,57 @@ static void close_child(ksettle__child *child)
     ksettle_controller_close(KSETTLE__CONTAINER(child, ksettle_controller, child));
 }
 
+/* All that can fail before the controller has handles to close. */
+static int prepare(ksettle_controller *controller, ksettle_client *client,
+                   const ksettle_controller_opts *opts, ksettle_error **error)
+{
+    const int rc =
+        ksettle__run_context_init(&controller->context, &ksettle__controller_run_host, opts, error);
+    if (rc != 0)
+        return rc;
+    const ksettle_election *election = controller->context.opts.election;
+    if (election && ksettle__election_client(election) != client)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the election belongs to another client");
+    if (!ksettle__text_copy(&controller->default_ns, ksettle_client_namespace(client)))
+        return KSETTLE__NOMEM(error);
+    return ksettle__child_attach(client, &controller->child, close_child, error);
+}
+
 int ksettle_controller_start(ksettle_client *client, const ksettle_controller_opts *opts,
                              ksettle_controller **controller, ksettle_error **error)
 {
     if (controller)
         *controller = NULL;
-    ksettle_controller_opts options;
-    int rc = read_options(&options, opts, error);
-    if (rc != 0)
-        return rc;
-    if (options.election && ksettle__election_client(options.election) != client)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the election belongs to another client");
     ksettle_controller *made = calloc(1, sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);
-    if ((rc = ksettle__child_attach(client, &made->child, close_child, error))) {
+    int rc = prepare(made, client, opts, error);
+    if (rc != 0) {
+        free(made->context.name);
+        free(made->default_ns);
         free(made);
         return rc;
     }
-    initialize(made, client, &options);
-    if ((rc = add_watches(made, error))) {
-        ksettle_controller_close(made);
-        return rc;
+    initialize(made, client);
+    ksettle_watch_opts watch;
+    for (size_t i = 0; ksettle__run_context_watch(&made->context, i, &watch); i++) {
+        if ((rc = ksettle_controller_watch(made, &watch, error)) != 0) {
+            ksettle_controller_close(made);
+            return rc;
+        }
     }
-    if (options.election)
-        ksettle__election_join(options.election, &made->follower);
+    if (made->context.opts.election)
+        ksettle__election_join(made->context.opts.election, &made->follower);
+    ksettle__controller_wake(made); /* to set the timer for the first sync */
     if (controller)
         *controller = made;
     return 0;
 }
 
-const ksettle_controller_stats *ksettle_controller_get_stats(ksettle_controller *controller)
-{
-    ksettle_controller_stats *stats = &controller->stats;
-    const uint64_t now_ms = ksettle__controller_now_ms(controller);
-    stats->keys_ready = ksettle__queue_count_due(&controller->queue, now_ms);
-    stats->keys_delayed = controller->queue.heap.count - stats->keys_ready;
-    stats->runs_open = controller->queue.running;
-    const ksettle_run *oldest = ksettle__run_oldest(controller);
-    stats->oldest_run_ms = oldest ? now_ms - oldest->started_ms : 0;
-    return stats;
-}
-
-void ksettle__controller_unref(ksettle_controller *controller)
-{
-    if (--controller->references > 0)
-        return;
-    ksettle__keys_free(controller);
-    ksettle__recorder_free(&controller->recorder);
-    for (size_t i = 0; i < controller->watches.count; i++)
-        ksettle__watch_free(controller->watches.items[i]);
-    ksettle__vector_free(&controller->watches);
-    free(controller->namespaces);
-    free(controller->name);
-    free(controller);
-}
-
 static void on_handle_closed(uv_handle_t *handle)
 {
-    ksettle_controller *controller = handle->data;
-    for (ksettle_run *run; (run = ksettle__run_oldest(controller));)
-        ksettle__run_discard(run);
-    ksettle__controller_unref(controller);
+    ksettle__runs_discard(handle->data);
+    ksettle__controller_unref(handle->data);
 }
 
 void ksettle_controller_close(ksettle_controller *controller)
@@ -221,12 +182,14 @@ void ksettle_controller_close(ksettle_controller *controller)
     if (!controller || controller->closed)
         return;
     controller->closed = true;
+    controller->recorder.closed = true;
     ksettle__child_detach(&controller->child);
-    ksettle__controller_cut_off(controller, "the controller was closed");
+    ksettle__runs_cut_off(controller, "the controller was closed");
     ksettle__election_leave(&controller->follower);
     ksettle__triggers_close(controller);
-    for (size_t i = 0; i < controller->watches.count; i++)
-        ksettle_informer_close(ksettle_controller_informer_at(controller, i));
+    const ksettle__watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
+        ksettle_informer_close(watch->informer);
     uv_close((uv_handle_t *)&controller->idle, on_handle_closed);
     uv_close((uv_handle_t *)&controller->timer, on_handle_closed);
 }

@@ -1,9 +1,7 @@
 /* Does whatever is due, a little on each turn of the loop, and sets the timer for the rest. */
+#include "base/duration.h"
 #include "base/error.h"
 #include "controller/controller.h"
-#include "controller/run.h"
-
-#include <inttypes.h>
 
 enum {
     TURN_STEPS = 128,
@@ -14,51 +12,61 @@ static bool may_start_runs(const ksettle_controller *controller)
 {
     if (controller->stopping || !ksettle__controller_may_act(controller))
         return false;
-    return ksettle__watches_listed(controller) &&
-           (controller->opts.run_while_stale || ksettle_controller_fresh(controller));
+    const ksettle__watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
+        if (watch->listing)
+            return false;
+    return controller->context.opts.run_while_stale ||
+           !ksettle__controller_unready(controller, true);
 }
 
-/* Returns when the next run will time out. */
-static uint64_t time_out_runs(ksettle_controller *controller, uint64_t now_ms)
+static void decide_sync(ksettle_controller *controller, uint64_t now_ms)
 {
-    const uint32_t timeout_ms = controller->opts.run_timeout_ms;
-    KSETTLE__RING_EACH (node, &controller->runs) {
-        ksettle_run *run = KSETTLE__CONTAINER(node, ksettle_run, link);
-        if (run->started_ms + timeout_ms > now_ms)
-            return run->started_ms + timeout_ms;
-        if (run->cut_off)
-            continue;
-        controller->stats.runs_timed_out++;
-        ksettle__run_cut_off(run, ksettle__error_new(KSETTLE_ETIMEDOUT,
-                                                     "the run was still open after %" PRIu32 " ms",
-                                                     timeout_ms));
-    }
-    return KSETTLE__NEVER;
+    const ksettle__watch *late = ksettle__controller_unready(controller, false);
+    if (late && now_ms < controller->sync_deadline_ms)
+        return;
+    controller->sync_decided = true;
+    controller->sync_deadline_ms = KSETTLE__NEVER;
+    if (!late)
+        return;
+    char limit[KSETTLE__DURATION_SIZE];
+    const ksettle_error *cause = ksettle_informer_last_error(late->informer);
+    controller->sync_error = ksettle__error_new(
+        KSETTLE_ETIMEDOUT, "the cache of %s did not sync in %s: %s", late->cache.spelling,
+        ksettle__duration_format(limit, controller->context.opts.sync_timeout_ms),
+        cause ? cause->message : "its list is still under way");
+    if (!controller->on_synced)
+        ksettle__controller_log(controller, NULL, NULL, KSETTLE_LOG_ERROR, "%s",
+                                controller->sync_error->message);
 }
 
 /* Acts on the deadlines that have passed, and returns the next. */
 static uint64_t meet_deadlines(ksettle_controller *controller, uint64_t now_ms)
 {
-    if (now_ms >= controller->recovery_ms) {
-        controller->recovery_ms = KSETTLE__NEVER;
-        ksettle__keys_enqueue_all(controller, false);
-    }
-    if (now_ms >= controller->resync_ms) {
-        controller->resync_ms = now_ms + controller->opts.resync_ms;
-        ksettle__keys_enqueue_all(controller, true);
-    }
+    if (!controller->sync_decided)
+        decide_sync(controller, now_ms);
     if (now_ms >= controller->stop_deadline_ms) {
         controller->stop_deadline_ms = KSETTLE__NEVER;
         controller->term = 0;
-        ksettle__controller_cut_off(controller, "the controller was stopped");
+        ksettle__runs_cut_off(controller, "the controller was stopped");
     }
-    const uint64_t times[] = {time_out_runs(controller, now_ms), ksettle__lag_review(controller),
-                              controller->recovery_ms, controller->resync_ms,
-                              controller->stop_deadline_ms};
+    const uint64_t times[] = {ksettle__runs_time_out(controller, now_ms),
+                              ksettle__schedule_advance(&controller->schedule, now_ms),
+                              controller->sync_deadline_ms, controller->stop_deadline_ms};
     uint64_t next_ms = KSETTLE__NEVER;
     for (size_t i = 0; i < KSETTLE__COUNT(times); i++)
         next_ms = KSETTLE__MIN(next_ms, times[i]);
     return next_ms;
+}
+
+static bool report_sync(ksettle_controller *controller)
+{
+    const ksettle_synced_cb on_synced = controller->on_synced;
+    if (!on_synced || !controller->sync_decided)
+        return false;
+    controller->on_synced = NULL;
+    on_synced(controller, controller->sync_error, controller->synced_arg);
+    return true;
 }
 
 static bool finish_stop(ksettle_controller *controller)
@@ -78,23 +86,17 @@ static bool finish_stop(ksettle_controller *controller)
 /* False if there was nothing to do. A step calls the user at most once. */
 static bool take_step(ksettle_controller *controller, uint64_t now_ms)
 {
-    ksettle__ring *awake = ksettle__ring_shift(&controller->awake);
-    if (awake) {
-        ksettle__run_advance(KSETTLE__CONTAINER(awake, ksettle_run, awake_link));
-        return true;
-    }
-    if (ksettle__recorder_step(&controller->recorder))
+    if (report_sync(controller) || ksettle__runs_step(controller) ||
+        ksettle__recorder_step(&controller->recorder))
         return true;
     uint64_t waited_ms;
-    ksettle__work *work = may_start_runs(controller)
-                              ? ksettle__queue_take(&controller->queue, now_ms, &waited_ms)
-                              : NULL;
-    if (!work)
+    ksettle__key *key = NULL;
+    if (may_start_runs(controller))
+        key = ksettle__schedule_take(&controller->schedule, now_ms, &waited_ms);
+    if (!key)
         return finish_stop(controller);
-    controller->stats.queue_ms += waited_ms;
-    ksettle__key *key = KSETTLE__CONTAINER(work, ksettle__key, work);
-    if (!ksettle__key_refile(controller, key))
-        ksettle__run_start(controller, key);
+    ksettle__histogram_add(&controller->context.stats.queue_time, waited_ms * 1000);
+    ksettle__runs_start(controller, key);
     return true;
 }
 
@@ -106,8 +108,9 @@ static void on_timer(uv_timer_t *timer)
 static void rest(ksettle_controller *controller, uint64_t deadline_ms, uint64_t now_ms)
 {
     const uint64_t event_ms = ksettle__recorder_next_ms(&controller->recorder);
-    const uint64_t run_ms =
-        may_start_runs(controller) ? ksettle__queue_next_ms(&controller->queue) : KSETTLE__NEVER;
+    uint64_t run_ms = KSETTLE__NEVER;
+    if (may_start_runs(controller))
+        run_ms = ksettle__queue_next_ms(&controller->schedule.queue);
     const uint64_t next_ms = KSETTLE__MIN(deadline_ms, KSETTLE__MIN(event_ms, run_ms));
     uv_idle_stop(&controller->idle);
     if (next_ms == KSETTLE__NEVER)

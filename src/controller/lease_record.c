@@ -1,7 +1,7 @@
 #include "controller/lease_record.h"
 
 #include "base/timestamp.h"
-#include "controller/compare.h"
+#include "controller/run/compare.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "controller/compare.h"
-#include "controller/controller.h"
+#include "controller/run/compare.h"
+#include "runtime/child.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,13 +47,23 @@ typedef struct entry {
     uint32_t writes;
 } entry;
 
-void ksettle__recorder_init(ksettle__recorder *recorder, ksettle_controller *controller)
+void ksettle__recorder_init(ksettle__recorder *recorder, ksettle_client *client,
+                            const char *component, const ksettle__recorder_host *host)
 {
-    recorder->controller = controller;
-    recorder->queue = (ksettle__queue){.max_running = MAX_REQUESTS,
-                                       .retry_first_ms = FIRST_PAUSE_MS,
-                                       .retry_max_ms = MAX_PAUSE_MS};
+    *recorder = (ksettle__recorder){
+        .host = host,
+        .client = client,
+        .component = component,
+        .queue = {.max_running = MAX_REQUESTS,
+                  .retry_first_ms = FIRST_PAUSE_MS,
+                  .retry_max_ms = MAX_PAUSE_MS},
+    };
     ksettle__ring_init(&recorder->entries);
+}
+
+static uint64_t clock_ms(const ksettle__recorder *recorder)
+{
+    return uv_now(ksettle_client_loop(recorder->client));
 }
 
 static void forget(ksettle__recorder *recorder, entry *event)
@@ -91,7 +101,7 @@ static entry *entry_for(ksettle__recorder *recorder, const char *const *texts)
         return NULL;
     *event = model;
     event->work = (ksettle__work){.ns = "", .name = event->digest};
-    event->id = ksettle__random_next(ksettle__client_random(recorder->controller->client));
+    event->id = ksettle__random_next(ksettle__client_random(recorder->client));
     ksettle__ring_init(&event->link);
     event->texts = ksettle__list_copy(texts);
     if (event->texts && ksettle__queue_insert(&recorder->queue, &event->work))
@@ -103,9 +113,9 @@ static entry *entry_for(ksettle__recorder *recorder, const char *const *texts)
 
 static void schedule(entry *event)
 {
-    const ksettle_controller *controller = event->recorder->controller;
-    const uint64_t now_ms = ksettle__controller_now_ms(controller);
-    uint64_t due_ms = controller->stopping ? now_ms : KSETTLE__MAX(now_ms, event->paused_until_ms);
+    const uint64_t now_ms = clock_ms(event->recorder);
+    uint64_t due_ms =
+        event->recorder->hurried ? now_ms : KSETTLE__MAX(now_ms, event->paused_until_ms);
     if (event->count == event->count_sent)
         due_ms = now_ms + MEMORY_MS;
     ksettle__queue_add(&event->recorder->queue, &event->work, due_ms);
@@ -135,23 +145,20 @@ bool ksettle__recorder_add(ksettle__recorder *recorder, const ksettle_object *ob
 static bool is_worth_retrying(const entry *event, const ksettle_error *error)
 {
     const bool refused = error->http_status / 100 == 4 && error->code != KSETTLE_EBUSY;
-    return !refused && event->work.failures + 1 < MAX_ATTEMPTS &&
-           !event->recorder->controller->stopping;
+    return !refused && event->work.failures + 1 < MAX_ATTEMPTS && !event->recorder->hurried;
 }
 
 static void finish(entry *event, const ksettle_error *error)
 {
     ksettle__recorder *recorder = event->recorder;
-    const ksettle_controller *controller = recorder->controller;
-    const uint64_t now_ms = ksettle__controller_now_ms(controller);
+    const uint64_t now_ms = clock_ms(recorder);
     if (error && is_worth_retrying(event, error)) {
         ksettle__queue_finish(&recorder->queue, &event->work, KSETTLE__FAILED, now_ms);
         return;
     }
     if (error)
-        ksettle__log(ksettle__client_logger(controller->client), KSETTLE_LOG_WARNING,
-                     "%s: cannot record the Event %s of %s: %s", controller->name,
-                     event->texts[REASON], event->texts[NAME], error->message);
+        recorder->host->on_lost(recorder, event->texts[NAMESPACE], event->texts[NAME],
+                                event->texts[REASON], error);
     event->count_sent = event->count_sending;
     recorder->unsent -= event->count == event->count_sent;
     event->paused_until_ms =
@@ -163,18 +170,17 @@ static void finish(entry *event, const ksettle_error *error)
 static void on_reply(ksettle_reply *reply, void *arg)
 {
     entry *event = arg;
-    ksettle_controller *controller = event->recorder->controller;
+    ksettle__recorder *recorder = event->recorder;
     event->request = NULL;
-    if (!controller->closed)
+    if (!recorder->closed)
         finish(event, ksettle_reply_error(reply));
-    ksettle__controller_wake(controller);
-    ksettle__controller_unref(controller);
+    recorder->host->on_answered(recorder);
 }
 
 static json_t *body_of(const entry *event)
 {
     const char *const *texts = event->texts;
-    const char *component = event->recorder->controller->name;
+    const char *component = event->recorder->component;
     char first[KSETTLE__TIMESTAMP_SIZE];
     char last[KSETTLE__TIMESTAMP_SIZE];
     char stem[200];
@@ -194,35 +200,35 @@ static json_t *body_of(const entry *event)
                      (json_int_t)event->count);
 }
 
-static bool may_send(void *controller)
+static bool may_send(void *arg)
 {
-    return ksettle__controller_may_act(controller);
+    const ksettle__recorder *recorder = arg;
+    return recorder->host->may_send(recorder);
 }
 
 /* An apply creates the Event, raises its count or revives it once expired, and may be resent. */
 static int send_event(entry *event, ksettle_error **error)
 {
-    ksettle_controller *controller = event->recorder->controller;
+    ksettle__recorder *recorder = event->recorder;
     json_t *body = body_of(event);
     if (!body)
         return KSETTLE__NOMEM(error);
     const int rc = ksettle_request_start(
-        controller->client,
+        recorder->client,
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_APPLY, .body = body, .force = true,
-                     .field_manager = controller->name, .on_reply = on_reply, .arg = event),
+                     .field_manager = recorder->component, .on_reply = on_reply, .arg = event),
         &event->request, error);
     json_decref(body);
     if (rc != 0)
         return rc;
-    ksettle__request_guard(event->request, may_send, controller);
-    controller->references++;
-    controller->stats.event_writes++;
+    ksettle__request_guard(event->request, may_send, recorder);
+    recorder->host->on_sent(recorder);
     return 0;
 }
 
 bool ksettle__recorder_step(ksettle__recorder *recorder)
 {
-    const uint64_t now_ms = ksettle__controller_now_ms(recorder->controller);
+    const uint64_t now_ms = clock_ms(recorder);
     if (ksettle__recorder_next_ms(recorder) > now_ms)
         return false;
     uint64_t waited_ms;
@@ -243,13 +249,14 @@ bool ksettle__recorder_step(ksettle__recorder *recorder)
 
 uint64_t ksettle__recorder_next_ms(const ksettle__recorder *recorder)
 {
-    return ksettle__controller_may_act(recorder->controller)
-               ? ksettle__queue_next_ms(&recorder->queue)
-               : KSETTLE__NEVER;
+    if (!recorder->host->may_send(recorder))
+        return KSETTLE__NEVER;
+    return ksettle__queue_next_ms(&recorder->queue);
 }
 
 void ksettle__recorder_hurry(ksettle__recorder *recorder)
 {
+    recorder->hurried = true;
     KSETTLE__RING_EACH (node, &recorder->entries) {
         entry *event = KSETTLE__CONTAINER(node, entry, link);
         if (!event->work.running)
@@ -260,7 +267,7 @@ void ksettle__recorder_hurry(ksettle__recorder *recorder)
 bool ksettle__recorder_busy(const ksettle__recorder *recorder)
 {
     return recorder->queue.running > 0 ||
-           (recorder->unsent > 0 && ksettle__controller_may_act(recorder->controller));
+           (recorder->unsent > 0 && recorder->host->may_send(recorder));
 }
 
 void ksettle__recorder_cancel(ksettle__recorder *recorder)

@@ -7,14 +7,34 @@
 
 #include <ksettle/controller.h>
 
-typedef struct ksettle__recorder {
-    ksettle_controller *controller;
+typedef struct ksettle__recorder ksettle__recorder;
+
+typedef struct ksettle__recorder_host {
+    bool (*may_send)(const ksettle__recorder *recorder);
+
+    /* These two come in pairs, between which the recorder must not be freed. */
+    void (*on_sent)(ksettle__recorder *recorder);
+    void (*on_answered)(ksettle__recorder *recorder);
+
+    /* An Event about that object is given up. */
+    void (*on_lost)(ksettle__recorder *recorder, const char *ns, const char *name,
+                    const char *reason, const ksettle_error *error);
+} ksettle__recorder_host;
+
+struct ksettle__recorder {
+    const ksettle__recorder_host *host;
+    ksettle_client *client;
+    const char *component;
     ksettle__queue queue;
     ksettle__ring entries; /* the one that was repeated longest ago first */
     size_t unsent;         /* entries whose count the server lacks */
-} ksettle__recorder;
+    bool hurried;
+    bool closed; /* set by the host: replies are then ignored */
+};
 
-void ksettle__recorder_init(ksettle__recorder *recorder, ksettle_controller *controller);
+/* `component` is borrowed. */
+void ksettle__recorder_init(ksettle__recorder *recorder, ksettle_client *client,
+                            const char *component, const ksettle__recorder_host *host);
 
 /* False without memory. */
 bool ksettle__recorder_add(ksettle__recorder *recorder, const ksettle_object *object,

@@ -3,14 +3,25 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "controller/controller.h"
-#include "controller/owner.h"
+#include "controller/run/owner.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, const char *name)
+{
+    if (controller->closed)
+        return;
+    if (ksettle__text_empty(ns) && !ksettle__text_empty(name))
+        ns = controller->default_ns;
+    ksettle__schedule_add(&controller->schedule, ns, name, controller->occasion,
+                          ksettle__controller_now_ms(controller));
+    ksettle__controller_wake(controller);
+}
+
 static void enqueue_owner(ksettle_controller *controller, const ksettle_object *object)
 {
-    const ksettle_informer *primary = ksettle_controller_informer_at(controller, 0);
+    const ksettle_informer *primary = ksettle__controller_watch_at(controller, 0)->informer;
     const ksettle_resource *resource = ksettle_informer_resource(primary);
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     if (!owner || !resource || strcmp(owner->kind, ksettle_resource_kind(resource)) != 0 ||
@@ -22,12 +33,17 @@ static void enqueue_owner(ksettle_controller *controller, const ksettle_object *
         ksettle_controller_enqueue(controller, ns, owner->name);
 }
 
+static bool is_primary(const ksettle__watch *watch)
+{
+    return &watch->cache == watch->controller->schedule.primary;
+}
+
 static void enqueue_dependents(const ksettle__watch *watch, const ksettle_object *object)
 {
     ksettle_controller *controller = watch->controller;
     if (!object || controller->closed)
         return;
-    if (watch == controller->watches.items[0])
+    if (is_primary(watch))
         ksettle_controller_enqueue(controller, ksettle_object_namespace(object),
                                    ksettle_object_name(object));
     if (watch->owned)
@@ -36,49 +52,49 @@ static void enqueue_dependents(const ksettle__watch *watch, const ksettle_object
         watch->map(controller, object, watch->arg);
 }
 
-static void on_change(ksettle__watch *watch, const ksettle_object *before,
-                      const ksettle_object *after)
+/* A first list holds little that is new, but an object may show that it changed while we were down.
+ */
+static ksettle__occasion occasion_of(const ksettle__watch *watch, const ksettle_object *before,
+                                     const ksettle_object *after)
 {
-    ksettle_controller *controller = watch->controller;
-    const ksettle_object *object = after ? after : before;
-    const uint64_t version = ksettle__version_number(ksettle_object_resource_version(object));
-    uint64_t *newest = ksettle__watch_newest(watch, ksettle_object_namespace(object));
-    if (newest && version > *newest)
-        *newest = version;
-    controller->caches_changed = true;
-    if (!ksettle__ring_empty(&controller->lagging))
-        ksettle__controller_wake(controller);
-    if (controller->term == 0 || (watch->filter && !watch->filter(before, after, watch->arg)))
-        return;
-    enqueue_dependents(watch, before);
-    enqueue_dependents(watch, after);
-}
-
-static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)
-{
-    (void)informer;
-    on_change(arg, NULL, object);
+    if (before || ksettle_informer_synced(watch->informer))
+        return KSETTLE__CHANGED;
+    const int64_t observed = ksettle_object_observed_generation(after);
+    const bool unfinished = ksettle_object_deletion_time(after) != 0 ||
+                            (observed > 0 && observed < ksettle_object_generation(after));
+    return is_primary(watch) && unfinished ? KSETTLE__CHANGED : KSETTLE__LISTED;
 }
 
 static void on_modified(ksettle_informer *informer, const ksettle_object *before,
                         const ksettle_object *after, void *arg)
 {
     (void)informer;
-    on_change(arg, before, after);
+    ksettle__watch *watch = arg;
+    ksettle_controller *controller = watch->controller;
+    ksettle__cache_note_change(&watch->cache, after ? after : before);
+    if (ksettle__schedule_note_change(&controller->schedule))
+        ksettle__controller_wake(controller);
+    if (controller->term == 0 || (watch->filter && !watch->filter(before, after, watch->arg)))
+        return;
+    controller->occasion = occasion_of(watch, before, after);
+    enqueue_dependents(watch, before);
+    enqueue_dependents(watch, after);
+    controller->occasion = KSETTLE__CHANGED;
+}
+
+static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)
+{
+    on_modified(informer, NULL, object, arg);
 }
 
 static void on_deleted(ksettle_informer *informer, const ksettle_object *object, void *arg)
 {
-    (void)informer;
-    ksettle__watch *watch = arg;
-    ksettle_controller *controller = watch->controller;
-    on_change(watch, object, NULL);
-    if (controller->closed || watch != controller->watches.items[0])
-        return;
-    ksettle__work *work = ksettle__queue_find(&controller->queue, ksettle_object_namespace(object),
-                                              ksettle_object_name(object));
-    if (work)
-        ksettle__key_drop_if_unused(controller, KSETTLE__CONTAINER(work, ksettle__key, work));
+    const ksettle__watch *watch = arg;
+    on_modified(informer, object, NULL, arg);
+    if (!watch->controller->closed && is_primary(watch))
+        ksettle__schedule_note_deletion(&watch->controller->schedule,
+                                        ksettle_object_namespace(object),
+                                        ksettle_object_name(object));
 }
 
 static void on_synced(ksettle_informer *informer, void *arg)
@@ -86,8 +102,7 @@ static void on_synced(ksettle_informer *informer, void *arg)
     (void)informer;
     ksettle__watch *watch = arg;
     watch->listing = false;
-    /* Versions start again lower when a cluster is restored from a backup. */
-    memset(watch->newest, 0, ksettle__list_count(watch->namespaces) * sizeof *watch->newest);
+    ksettle__cache_note_list(&watch->cache);
     ksettle__controller_wake(watch->controller);
 }
 
@@ -102,120 +117,92 @@ static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     (void)informer;
-    const ksettle_controller *controller = ((const ksettle__watch *)arg)->controller;
-    ksettle__log(ksettle__client_logger(controller->client), KSETTLE_LOG_WARNING, "%s: %s",
-                 controller->name, error->message);
+    const ksettle__watch *watch = arg;
+    const ksettle__log_fields fields = {.controller = watch->controller->context.name,
+                                        .resource = watch->cache.spelling};
+    ksettle__log_about(ksettle__controller_logger(watch->controller), &fields, KSETTLE_LOG_WARNING,
+                       "%s", error->message);
 }
 
-static ksettle__watch *watch_new(ksettle_controller *controller, const ksettle_watch_opts *opts)
+/* A cache is the first member of its watch. */
+static ksettle_informer *informer_of(const ksettle__cache *cache)
 {
-    const char *const *namespaces =
-        ksettle__list_count(opts->namespaces) > 0 ? opts->namespaces : controller->namespaces;
-    ksettle__watch *watch =
-        calloc(1, sizeof *watch + ksettle__list_count(namespaces) * sizeof *watch->newest);
-    if (!watch || !(watch->namespaces = ksettle__list_copy(namespaces))) {
-        free(watch);
-        return NULL;
-    }
-    watch->controller = controller;
-    watch->filter = opts->filter;
-    watch->map = opts->map;
-    watch->arg = opts->arg;
-    watch->owned = opts->owned;
-    watch->listing = true;
-    return watch;
+    return ((const ksettle__watch *)cache)->informer;
 }
 
-void ksettle__watch_free(ksettle__watch *watch)
+static const ksettle_resource *cache_resource(const ksettle__cache *cache)
 {
-    free(watch->namespaces);
-    free(watch);
+    return ksettle_informer_resource(informer_of(cache));
+}
+
+static bool cache_synced(const ksettle__cache *cache)
+{
+    return ksettle_informer_synced(informer_of(cache));
+}
+
+static const ksettle_object *cache_get(const ksettle__cache *cache, const char *ns,
+                                       const char *name)
+{
+    return ksettle_informer_get(informer_of(cache), ns, name);
+}
+
+static const ksettle_object *cache_next(const ksettle__cache *cache, size_t *cursor)
+{
+    return ksettle_informer_next(informer_of(cache), cursor);
+}
+
+static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
+                      const ksettle_object ***objects, ksettle_error **error)
+{
+    return ksettle_informer_find(informer_of(cache), query, objects, error);
+}
+
+static int start_informer(ksettle__watch *watch, ksettle_error **error)
+{
+    const ksettle__cache *cache = &watch->cache;
+    return ksettle_informer_start(
+        watch->controller->client,
+        KSETTLE_OPTS(ksettle_informer_opts, .resource = cache->spelling,
+                     .namespaces = cache->namespaces, .label_selector = cache->label_selector,
+                     .field_selector = cache->field_selector, .detail = cache->detail,
+                     .on_added = on_added, .on_modified = on_modified, .on_deleted = on_deleted,
+                     .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
+                     .arg = watch),
+        &watch->informer, error);
 }
 
 int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch_opts *opts,
                              ksettle_error **error)
 {
+    static const ksettle__cache_source source = {cache_resource, cache_synced, cache_get,
+                                                 cache_next, cache_find};
     if (controller->closed)
         return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
     ksettle_watch_opts options;
     int rc = ksettle__options_read(&options, sizeof options, opts, error);
     if (rc != 0)
         return rc;
-    ksettle__vector *watches = &controller->watches;
+    ksettle__vector *caches = &controller->context.caches;
     ksettle__watch *watch = NULL;
-    if (!ksettle__vector_reserve(watches, watches->count + 1) ||
-        !(watch = watch_new(controller, &options)))
+    if (!ksettle__vector_reserve(caches, caches->count + 1) || !(watch = malloc(sizeof *watch)))
         return KSETTLE__NOMEM(error);
-    rc = ksettle_informer_start(
-        controller->client,
-        KSETTLE_OPTS(ksettle_informer_opts, .resource = options.resource,
-                     .namespaces = watch->namespaces, .label_selector = options.label_selector,
-                     .field_selector = options.field_selector, .on_added = on_added,
-                     .on_modified = on_modified, .on_deleted = on_deleted, .on_synced = on_synced,
-                     .on_freshness = on_freshness, .on_error = on_error, .arg = watch,
-                     .detail = options.detail ? options.detail : KSETTLE_DETAIL_WHOLE),
-        &watch->informer, error);
-    if (rc == 0)
-        watches->items[watches->count++] = watch;
+    *watch = (ksettle__watch){.controller = controller,
+                              .filter = options.filter,
+                              .map = options.map,
+                              .arg = options.arg,
+                              .owned = options.owned,
+                              .listing = true};
+    const ksettle__cache *primary = controller->schedule.primary;
+    if (ksettle__cache_init(&watch->cache, &source, &options, primary))
+        rc = start_informer(watch, error);
     else
-        ksettle__watch_free(watch);
-    return rc;
-}
-
-uint64_t *ksettle__watch_newest(ksettle__watch *watch, const char *ns)
-{
-    for (size_t i = 0; watch->namespaces[i]; i++)
-        if (!*ns || strcmp(watch->namespaces[i], ns) == 0 ||
-            strcmp(watch->namespaces[i], KSETTLE_ALL_NAMESPACES) == 0)
-            return &watch->newest[i];
-    return NULL;
-}
-
-bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b)
-{
-    return a && b && strcmp(ksettle_resource_plural(a), ksettle_resource_plural(b)) == 0 &&
-           strcmp(ksettle_resource_group(a), ksettle_resource_group(b)) == 0;
-}
-
-bool ksettle__watch_covers(const ksettle__watch *watch, const ksettle_resource *resource)
-{
-    return ksettle__same_resource(ksettle_informer_resource(watch->informer), resource);
-}
-
-ksettle_informer *ksettle_controller_informer(const ksettle_controller *controller,
-                                              const char *resource)
-{
-    const ksettle_resource *found = ksettle_resource_find(controller->client, resource);
-    for (size_t i = 0; i < controller->watches.count; i++)
-        if (ksettle__watch_covers(controller->watches.items[i], found))
-            return ksettle_controller_informer_at(controller, i);
-    return NULL;
-}
-
-ksettle_informer *ksettle_controller_informer_at(const ksettle_controller *controller, size_t index)
-{
-    if (index >= controller->watches.count)
-        return NULL;
-    const ksettle__watch *watch = controller->watches.items[index];
-    return watch->informer;
-}
-
-bool ksettle__watches_listed(const ksettle_controller *controller)
-{
-    for (size_t i = 0; i < controller->watches.count; i++) {
-        const ksettle__watch *watch = controller->watches.items[i];
-        if (watch->listing)
-            return false;
+        rc = KSETTLE__NOMEM(error);
+    if (rc != 0) {
+        ksettle__cache_free(&watch->cache);
+        free(watch);
+        return rc;
     }
-    return true;
-}
-
-bool ksettle_controller_fresh(const ksettle_controller *controller)
-{
-    for (size_t i = 0; i < controller->watches.count; i++) {
-        const ksettle_informer *informer = ksettle_controller_informer_at(controller, i);
-        if (!ksettle_informer_synced(informer) || !ksettle_informer_fresh(informer))
-            return false;
-    }
-    return true;
+    caches->items[caches->count++] = &watch->cache;
+    controller->schedule.primary = caches->items[0];
+    return 0;
 }

@@ -1,6 +1,8 @@
 /*
  * The work queue: which key runs next, on the caller's clock. Only inserting a key allocates, so a
  * key that is known never loses a wake-up.
+ *
+ * Keys of low priority wait in a heap of their own. While others are due, they get one turn in ten.
  */
 #ifndef KSETTLE_CORE_QUEUE_H
 #define KSETTLE_CORE_QUEUE_H
@@ -21,6 +23,7 @@ typedef struct ksettle__work {
     uint32_t failures;
     bool running;
     bool held;
+    bool low; /* the priority of the next run */
 } ksettle__work;
 
 /* Set the first four fields and zero the rest. */
@@ -31,7 +34,9 @@ typedef struct ksettle__queue {
     ksettle__bucket retries;
 
     ksettle__table keys;
-    ksettle__vector heap; /* the keys that are due some time, and neither running nor held */
+    ksettle__vector heap;     /* the keys that are due some time, and neither running nor held */
+    ksettle__vector low_heap; /* those of low priority, which are all due */
+    uint32_t passed_over;     /* turns for which the first of those has given way */
     uint64_t tickets;
     uint32_t running;
 } ksettle__queue;
@@ -54,10 +59,13 @@ void ksettle__queue_remove(ksettle__queue *queue, ksettle__work *work);
 /* Asks for a run at `due_ms`, or after the present one. The earliest request wins. */
 void ksettle__queue_add(ksettle__queue *queue, ksettle__work *work, uint64_t due_ms);
 
+/* Asks for a run now, at low priority, unless one is due already. Any other request raises it. */
+void ksettle__queue_add_low(ksettle__queue *queue, ksettle__work *work, uint64_t now_ms);
+
 /* Whether the key is not running, held or due. */
 bool ksettle__work_idle(const ksettle__work *work);
 
-/* Starts the run that has been due longest, and tells for how long; or gives NULL. */
+/* Starts the run whose turn it is, and tells how long that has been due; or gives NULL. */
 ksettle__work *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms, uint64_t *waited_ms);
 
 void ksettle__queue_finish(ksettle__queue *queue, ksettle__work *work, ksettle__outcome outcome,
@@ -69,7 +77,7 @@ void ksettle__queue_hold(ksettle__queue *queue, ksettle__work *work, bool held);
 /* When taking will next give a key, if nothing else happens; or KSETTLE__NEVER. */
 uint64_t ksettle__queue_next_ms(const ksettle__queue *queue);
 
-/* How many keys in the heap are due by `now_ms`. */
+/* How many keys in the heaps are due by `now_ms`. */
 size_t ksettle__queue_count_due(const ksettle__queue *queue, uint64_t now_ms);
 
 /* The keys are the caller's to free. */

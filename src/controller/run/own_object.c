@@ -5,16 +5,18 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "controller/compare.h"
-#include "controller/run.h"
+#include "controller/run/compare.h"
+#include "controller/run/write.h"
 
 #include <ksettle/status.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *own_resource(const ksettle_run *run)
 {
-    return ksettle_resource_name(
-        ksettle_informer_resource(ksettle_controller_informer_at(run->controller, 0)));
+    const ksettle__cache *primary = run->context->caches.items[0];
+    return ksettle_resource_name(primary->source->resource(primary));
 }
 
 /* Makes the write a merge patch that sets one member, at the top or in the metadata. */
@@ -28,7 +30,7 @@ static int aim_patch(const ksettle_run *run, ksettle__write *write, json_t *fina
                             "status", status);
     if (!write->body)
         return KSETTLE__NOMEM(error);
-    return ksettle__write_aim(write,
+    return ksettle__write_aim(run, write,
                               KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_MERGE_PATCH,
                                            .resource = own_resource(run), .ns = run->ns,
                                            .name = run->name,
@@ -52,17 +54,21 @@ static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_err
                          ksettle_object_kind(run->object), run->name);
 }
 
-/* A list, because a controller need not be allowed to get. */
-void ksettle__run_require_alive(ksettle_run *run)
+ksettle__write *ksettle__run_require_alive(ksettle_run *run)
 {
     static const ksettle__write_type type = {.check = check_alive};
-    char selector[300];
-    ksettle__text_format(selector, sizeof selector, "metadata.name=%s", run->name);
-    ksettle__write_add_request(run, &type,
-                               KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
-                                            .resource = own_resource(run), .ns = run->ns,
-                                            .params = KSETTLE_LIST("fieldSelector", selector)),
-                               NULL);
+    const char **params = ksettle__params_for_name(run->name);
+    if (!params) {
+        ksettle__run_seal(run, ksettle__error_nomem());
+        return NULL;
+    }
+    ksettle__write *check = ksettle__write_add_request(
+        run, &type,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = own_resource(run),
+                     .ns = run->ns, .params = params),
+        NULL);
+    free(params);
+    return check;
 }
 
 static bool finalizer_is_due(const ksettle_object *object, const char *finalizer, bool adding)
@@ -113,15 +119,15 @@ static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *
 
 bool ksettle_run_add_finalizer(ksettle_run *run, const char *finalizer)
 {
-    static const ksettle__write_type type = {.prepare = prepare_addition};
+    static const ksettle__write_type type = {.prepare = prepare_addition, .edits_own_object = true};
     return add_edit(run, &type, json_string(finalizer), "finalizer") &&
            finalizer_is_due(run->latest, finalizer, true);
 }
 
 bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer)
 {
-    static const ksettle__write_type type = {.prepare = prepare_removal,
-                                             .absence_is_success = true};
+    static const ksettle__write_type type = {
+        .prepare = prepare_removal, .absence_is_success = true, .edits_own_object = true};
     return add_edit(run, &type, json_string(finalizer), "finalizer") &&
            finalizer_is_due(run->latest, finalizer, false);
 }
@@ -134,10 +140,15 @@ static uint64_t digest_status(const ksettle__write *write, json_t *result)
     return ksettle__digest(json_object_get(result, "status"));
 }
 
-static const ksettle__write_type status_type = {
-    .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status};
-static const ksettle__write_type condition_type = {
-    .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status};
+/* The body of an edit is a status, a condition, or the type of a condition to remove. */
+#define STATUS_EDIT                                                                                \
+    {                                                                                              \
+        .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status, \
+        .edits_own_object = true                                                                   \
+    }
+static const ksettle__write_type status_type = STATUS_EDIT;
+static const ksettle__write_type condition_type = STATUS_EDIT;
+static const ksettle__write_type removal_type = STATUS_EDIT;
 
 static json_t *find_condition(const json_t *status, const char *type)
 {
@@ -166,10 +177,22 @@ static bool merge_condition(json_t *draft, json_t *wanted, const json_t *live)
                    : json_array_append(ksettle__member_array(draft, "conditions"), wanted) == 0;
 }
 
+static void remove_condition(json_t *draft, const char *type)
+{
+    json_t *conditions = json_object_get(draft, "conditions");
+    for (size_t i = json_array_size(conditions); i-- > 0;)
+        if (strcmp(ksettle__member_text(json_array_get(conditions, i), "type"), type) == 0)
+            json_array_remove(conditions, i);
+}
+
 static bool apply_edit(json_t *draft, const ksettle__write *edit, const json_t *live)
 {
     if (edit->type == &condition_type)
         return merge_condition(draft, edit->body, live);
+    if (edit->type == &removal_type) {
+        remove_condition(draft, json_string_value(edit->body));
+        return true;
+    }
     json_t *conditions = json_incref(json_object_get(draft, "conditions"));
     json_object_clear(draft);
     return (!conditions || json_object_set_new(draft, "conditions", conditions) == 0) &&
@@ -204,7 +227,7 @@ static int aim_status(ksettle_run *run, ksettle__write *write, json_t *live, kse
     if (!patch)
         return KSETTLE__NOMEM(error);
     /* The memo covers a status that the server defaults or prunes, and so never equals ours. */
-    const ksettle__memo *last = ksettle__memo_find(run->key, write->memo.subject);
+    const ksettle__memo *last = ksettle__memo_find(*run->memos, write->memo.subject);
     const bool repeated =
         last && last->wanted == write->memo.wanted && last->found == ksettle__digest(live);
     write->needless = !(last && last->unsure) && (json_object_size(patch) == 0 || repeated);
@@ -215,7 +238,7 @@ static int aim_status(ksettle_run *run, ksettle__write *write, json_t *live, kse
 
 static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error **error)
 {
-    const ksettle_detail detail = run->controller->opts.detail;
+    const ksettle_detail detail = run->context->opts.detail;
     if (detail != KSETTLE_DETAIL_DEFAULT && detail != KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "writing a status needs whole objects");
     write->needless = !run->latest;
@@ -235,6 +258,16 @@ void ksettle_run_set_status(ksettle_run *run, json_t *status)
     json_decref(status);
 }
 
+/* As Kubernetes spells it, or NULL. The server takes "true" too, which no client understands. */
+static const char *condition_status(const char *given)
+{
+    static const char *const statuses[] = {"True", "False", "Unknown"};
+    for (size_t i = 0; given && i < KSETTLE__COUNT(statuses); i++)
+        if (strcasecmp(given, statuses[i]) == 0)
+            return statuses[i];
+    return NULL;
+}
+
 bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
                                const char *reason, const char *format, ...)
 {
@@ -245,6 +278,14 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
     va_end(args);
     if (!run->latest)
         return false;
+    const char *given = status;
+    if (!(status = condition_status(given))) {
+        ksettle__run_seal(
+            run, ksettle__error_new(KSETTLE_EINVAL,
+                                    "a condition is True, False or Unknown, and not \"%s\"",
+                                    given ? given : ""));
+        return false;
+    }
     json_t *condition = json_pack("{s:s, s:s, s:s, s:s, s:I}", "type", type, "status", status,
                                   "reason", reason, "message", message, "observedGeneration",
                                   (json_int_t)ksettle_object_generation(run->object));
@@ -254,4 +295,10 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
         return false;
     const ksettle_condition *before = ksettle_object_condition(run->latest, type);
     return !before || strcmp(before->status, status) != 0 || strcmp(before->reason, reason) != 0;
+}
+
+bool ksettle_run_remove_condition(ksettle_run *run, const char *type)
+{
+    return add_edit(run, &removal_type, json_string(type), "condition") &&
+           ksettle_object_condition(run->latest, type) != NULL;
 }

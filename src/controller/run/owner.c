@@ -1,15 +1,52 @@
-#include "controller/owner.h"
+#include "controller/run/owner.h"
 
 #include "base/error.h"
-#include "controller/compare.h"
+#include "base/text.h"
+#include "controller/run/compare.h"
 
 #include <ksettle/run.h>
 #include <string.h>
 
+#define CHILD_OF "ksettle/child-of"
+
+enum {
+    MARK_SIZE = 64 + 256 /* a kind and a name */
+};
+
 bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object)
 {
-    const ksettle_owner *found = owner && object ? ksettle_object_controlling_owner(object) : NULL;
-    return found && strcmp(found->uid, ksettle_object_uid(owner)) == 0;
+    const ksettle_owner *found = ksettle_object_controlling_owner(object);
+    return owner && found && strcmp(found->uid, ksettle_object_uid(owner)) == 0;
+}
+
+bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object)
+{
+    const ksettle_owner *found;
+    for (size_t i = 0; owner && (found = ksettle_object_owner_at(object, i)); i++)
+        if (strcmp(found->uid, ksettle_object_uid(owner)) == 0)
+            return true;
+    return false;
+}
+
+static const char *mark_of(const ksettle_object *owner, char mark[MARK_SIZE])
+{
+    ksettle__text_format(mark, MARK_SIZE, "%s/%s", ksettle_object_kind(owner),
+                         ksettle_object_name(owner));
+    return mark;
+}
+
+bool ksettle__mark_child(json_t *child, const ksettle_object *owner)
+{
+    char mark[MARK_SIZE];
+    json_t *annotations = ksettle__member_object(json_object_get(child, "metadata"), "annotations");
+    return json_object_set_new(annotations, CHILD_OF, json_string(mark_of(owner, mark))) == 0;
+}
+
+bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *object)
+{
+    char mark[MARK_SIZE];
+    return !ksettle_object_controlling_owner(object) &&
+           ksettle__text_equal(ksettle_object_annotation(object, CHILD_OF), mark_of(owner, mark));
 }
 
 static size_t group_length(const char *api_version)

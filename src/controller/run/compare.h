@@ -1,6 +1,6 @@
 /* Comparing JSON, to tell whether a write would change anything. */
-#ifndef KSETTLE_CONTROLLER_COMPARE_H
-#define KSETTLE_CONTROLLER_COMPARE_H
+#ifndef KSETTLE_CONTROLLER_RUN_COMPARE_H
+#define KSETTLE_CONTROLLER_RUN_COMPARE_H
 
 #include <jansson.h>
 #include <ksettle/common.h>
@@ -27,6 +27,9 @@ bool ksettle__contains_metadata(const json_t *live, const json_t *wanted);
 
 /* The merge patch from one object, which may be NULL, to another. NULL without memory. */
 json_t *ksettle__merge_patch(json_t *from, json_t *to);
+
+/* Applies a merge patch to an object, copying its values. False without memory. */
+bool ksettle__merge(json_t *object, json_t *patch);
 
 /* The member of that type, which is added or replaced if need be. NULL without memory or parent. */
 json_t *ksettle__member_object(json_t *parent, const char *key);

@@ -1,22 +1,14 @@
 /* What a reply says that a write did: for the run's later writes, its memos, and the caches. */
 #include "base/error.h"
 #include "base/text.h"
-#include "controller/compare.h"
-#include "controller/run.h"
+#include "controller/run/compare.h"
+#include "controller/run/write.h"
 
 #include <string.h>
 
 enum {
     GATEWAY_TIMEOUT = 504
 };
-
-static bool changes_the_object(const ksettle_request_opts *request)
-{
-    for (size_t i = 0; i < ksettle__list_count(request->params); i += 2)
-        if (strcmp(request->params[i], "dryRun") == 0)
-            return false;
-    return request->verb != KSETTLE_GET && request->verb != KSETTLE_LIST_PAGE;
-}
 
 /* The reply to a final write shows the object as it was just before it went. */
 static bool is_gone(const ksettle__write *write, const ksettle_object *object)
@@ -30,14 +22,16 @@ static bool is_gone(const ksettle__write *write, const ksettle_object *object)
 static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *write,
                                  const ksettle_object *object)
 {
-    ksettle_client *client = run->controller->client;
     const ksettle_request_opts *request = &write->request;
     const bool whole = !request->subresource || strcmp(request->subresource, "scale") != 0;
+    const ksettle_resource *resource;
+    if (request->resource)
+        resource = run->context->host->find_resource(run, request->resource);
+    else
+        resource = ksettle__run_resource_of(run, ksettle_object_api_version(object),
+                                            ksettle_object_kind(object));
     return (ksettle__effect){
-        .resource = request->resource
-                        ? ksettle_resource_find(client, request->resource)
-                        : ksettle__resource_of(client, ksettle_object_api_version(object),
-                                               ksettle_object_kind(object)),
+        .resource = resource,
         .ns = ksettle_object_namespace(object),
         .name = ksettle_object_name(object),
         .uid = ksettle_object_uid(object),
@@ -48,7 +42,7 @@ static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *w
 
 static void follow_own_object(ksettle_run *run, const ksettle__effect *effect)
 {
-    if (!run->latest || !ksettle__watch_covers(run->controller->watches.items[0], effect->resource))
+    if (!run->latest || !ksettle__cache_holds(run->context->caches.items[0], effect->resource))
         return;
     const bool same =
         *effect->uid ? strcmp(effect->uid, ksettle_object_uid(run->latest)) == 0
@@ -63,7 +57,7 @@ static void follow_own_object(ksettle_run *run, const ksettle__effect *effect)
 
 static void take_effect(ksettle_run *run, const ksettle__effect *effect)
 {
-    ksettle__lag_await(run->controller, run->key, effect);
+    run->context->host->note_effect(run, effect);
     follow_own_object(run, effect);
 }
 
@@ -76,7 +70,7 @@ static void note_absence(ksettle_run *run, const ksettle_request_opts *request,
     json_t *status = ksettle_reply_json(reply);
     const char *uid = ksettle__member_text(json_object_get(status, "details"), "uid");
     const ksettle__effect effect = {
-        .resource = ksettle_resource_find(run->controller->client, request->resource),
+        .resource = run->context->host->find_resource(run, request->resource),
         .ns = request->ns,
         .name = request->name,
         .uid = request->if_uid ? request->if_uid : uid,
@@ -92,7 +86,7 @@ static void keep_memo(ksettle_run *run, const ksettle__write *write, const ksett
         return;
     ksettle__memo memo = write->memo;
     memo.found = write->type->digest_result(write, result);
-    ksettle__memo_keep(run->key, memo);
+    ksettle__memo_keep(run->memos, memo);
     json_decref(result);
 }
 
@@ -109,20 +103,20 @@ static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettl
     return unreadable ? KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply") : 0;
 }
 
-int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ksettle_reply *reply,
+int ksettle__write_note_effect(ksettle_run *run, ksettle__write *write, ksettle_reply *reply,
                                const ksettle_object **object, ksettle_error **error)
 {
     if (write->type->check)
         return write->type->check(run, reply, error);
     const ksettle_request_opts *request = &write->request;
-    const bool changes = changes_the_object(request);
+    const bool changes = ksettle__write_changes(write);
     int rc = read_reply(reply, object, error);
     if (rc == 0 && !*object && write->type->digest_result)
         rc = KSETTLE__FAIL(error, KSETTLE_EPROTO, "the server's reply is not the object written");
     if (!changes)
         return request->subresource ? 0 : rc;
     if (rc != 0) {
-        run->key->awaits_unknown = true;
+        run->context->host->note_effect(run, NULL);
         return rc;
     }
     if (!*object) {
@@ -134,10 +128,12 @@ int ksettle__write_note_effect(ksettle_run *run, const ksettle__write *write, ks
     if (effect.version && !*effect.version)
         return 0; /* a review or a token, which is not stored */
     take_effect(run, &effect);
-    if (effect.version)
+    if (effect.version) {
         keep_memo(run, write, *object);
-    else if (!write->type->digest_result)
+        write->result = ksettle_object_ref(effect.object);
+    } else if (!write->type->digest_result) {
         *object = NULL;
+    }
     return 0;
 }
 
@@ -145,11 +141,15 @@ void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
                                  const ksettle_error *error)
 {
     const bool refused = error->http_status / 100 == 4;
-    const bool unanswered = error->code == KSETTLE_ETIMEDOUT || error->code == KSETTLE_ECONNECT ||
-                            error->http_status == GATEWAY_TIMEOUT;
-    if (unanswered && changes_the_object(&write->request))
-        ksettle__election_note_stray_write(&run->controller->follower);
     if (write->type->digest_result && !refused)
-        ksettle__memo_keep(run->key,
+        ksettle__memo_keep(run->memos,
                            (ksettle__memo){.subject = write->memo.subject, .unsure = true});
+}
+
+bool ksettle__run_write_may_land(const ksettle_run *run, const ksettle_error *error)
+{
+    const bool unanswered =
+        error && (error->code == KSETTLE_ETIMEDOUT || error->code == KSETTLE_ECONNECT ||
+                  error->http_status == GATEWAY_TIMEOUT);
+    return unanswered && !run->sending->looking && ksettle__write_changes(run->sending);
 }

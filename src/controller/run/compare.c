@@ -1,4 +1,4 @@
-#include "controller/compare.h"
+#include "controller/run/compare.h"
 
 #include "base/random.h"
 
@@ -175,6 +175,24 @@ json_t *ksettle__merge_patch(json_t *from, json_t *to)
         return patch;
     json_decref(patch);
     return NULL;
+}
+
+bool ksettle__merge(json_t *object, json_t *patch)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (patch, key, value) {
+        if (json_is_null(value)) {
+            json_object_del(object, key);
+        } else if (json_is_object(value)) {
+            json_t *member = ksettle__member_object(object, key);
+            if (!member || !ksettle__merge(member, value))
+                return false;
+        } else if (json_object_set_new(object, key, json_deep_copy(value)) != 0) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static json_t *member_of_type(json_t *parent, const char *key, json_type type)

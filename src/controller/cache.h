@@ -1,0 +1,73 @@
+/*
+ * One watched resource, as the schedule and the runs see it. The objects come from an informer, or
+ * from a test.
+ */
+#ifndef KSETTLE_CONTROLLER_CACHE_H
+#define KSETTLE_CONTROLLER_CACHE_H
+
+#include "base/vector.h"
+
+#include <ksettle/controller.h>
+
+typedef struct ksettle__cache ksettle__cache;
+
+/* Each does what the informer's function of that name does. */
+typedef struct ksettle__cache_source {
+    const ksettle_resource *(*resource)(const ksettle__cache *cache);
+    bool (*synced)(const ksettle__cache *cache);
+    const ksettle_object *(*get)(const ksettle__cache *cache, const char *ns, const char *name);
+    const ksettle_object *(*next)(const ksettle__cache *cache, size_t *cursor);
+    int (*find)(const ksettle__cache *cache, const ksettle_query *query,
+                const ksettle_object ***objects, ksettle_error **error);
+} ksettle__cache_source;
+
+struct ksettle__cache {
+    const ksettle__cache_source *source;
+    ksettle_detail detail;
+    const char **strings; /* owns the next three, which may be "" */
+    const char *spelling;
+    const char *label_selector;
+    const char *field_selector;
+    const char **namespaces;
+    uint64_t *newest; /* the highest resource version reported in each of those */
+};
+
+/*
+ * The namespaces default to those of `primary`, or to all if that is NULL. False without memory.
+ * Free the cache either way.
+ */
+bool ksettle__cache_init(ksettle__cache *cache, const ksettle__cache_source *source,
+                         const ksettle_watch_opts *opts, const ksettle__cache *primary);
+void ksettle__cache_free(ksettle__cache *cache);
+
+/* In any version. False for NULL. */
+bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b);
+bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle_resource *resource);
+
+/* Whether an object belongs in the cache. A field that it has no string for is taken to match. */
+bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *object);
+
+/* 0 for a version that is not a number. */
+uint64_t ksettle__version_number(const char *version);
+
+/* The highest version reported in a namespace since the last list, or 0. */
+uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns);
+void ksettle__cache_note_change(ksettle__cache *cache, const ksettle_object *object);
+void ksettle__cache_note_list(ksettle__cache *cache);
+
+/* The rest take a vector of caches, and answer from those of `resource`, which may be NULL. */
+
+/* Whether they can tell that an object does not exist there. KSETTLE_ALL_NAMESPACES is any. */
+bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle_resource *resource,
+                           const char *ns);
+
+/* The object with the most detail, or NULL. */
+const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
+                                          const ksettle_resource *resource, const char *ns,
+                                          const char *name);
+
+/* Fills the empty vector `found` with borrowed objects, sorted. Free it on failure too. */
+int ksettle__caches_find(const ksettle__vector *caches, const ksettle_resource *resource,
+                         const ksettle_query *query, ksettle__vector *found, ksettle_error **error);
+
+#endif
