@@ -31,7 +31,7 @@ static const struct {
     {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "runtime/child.h"}},
     {"gate/", {"runtime/child.h"}},
     {"controller/", {"runtime/child.h", "core/queue.h", "core/lease.h", "kube/selector.h"}},
-    {"testing/", {"controller/", "kube/", "runtime/reply.h"}},
+    {"testing/", {"controller/", "kube/", "kinds/decoder.h", "kinds/reader.h", "runtime/reply.h"}},
     {"embed/", {"runtime/child.h"}},
     {"manager/", {"runtime/child.h", "server/", "net/lws_context.h", "controller/"}},
     {"sidecar/", {"server/"}},
