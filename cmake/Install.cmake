@@ -57,7 +57,7 @@ if(KSETTLE_INSTALL_CLUSTER AND EXISTS ${PROJECT_SOURCE_DIR}/scripts/cluster AND
   install(TARGETS node-simulator DESTINATION ${cluster_dir}/build/bin)
   install(FILES tests/simulator/README.md TYPE DOC RENAME simulator.md)
   install(PROGRAMS scripts/cluster DESTINATION ${cluster_dir}/scripts)
-  file(GLOB cluster_parts CONFIGURE_DEPENDS scripts/lib/*.sh scripts/lib/node-*)
+  file(GLOB cluster_parts CONFIGURE_DEPENDS scripts/lib/*.sh)
   install(PROGRAMS ${cluster_parts} DESTINATION ${cluster_dir}/scripts/lib)
   file(RELATIVE_PATH bin_to_cluster ${CMAKE_INSTALL_FULL_BINDIR}
        ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ksettle)

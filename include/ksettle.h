@@ -23,10 +23,12 @@
  * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.
  *   Strings and lists are copied.
  * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.
- * - The library never prints, exits or aborts.
+ * - The library never exits, and prints only through main.h. No input makes it abort; without
+ *   NDEBUG, it asserts its own invariants.
  *
  * Start with client.h. Then gate.h waits for a release, informer.h keeps a cache, controller.h runs
- * an operator and request.h sends single requests.
+ * an operator and request.h sends single requests. main.h is the rest of an operator's program, and
+ * loop.h is for a program that has no libuv loop.
  */
 #ifndef KSETTLE_H
 #define KSETTLE_H
@@ -38,13 +40,17 @@
 #include <ksettle/gate.h>
 #include <ksettle/informer.h>
 #include <ksettle/loop.h>
+#include <ksettle/main.h>
+#include <ksettle/manager.h>
 #include <ksettle/manifest.h>
+#include <ksettle/metrics.h>
 #include <ksettle/object.h>
 #include <ksettle/request.h>
 #include <ksettle/resource.h>
 #include <ksettle/rules.h>
 #include <ksettle/run.h>
 #include <ksettle/status.h>
+#include <ksettle/testing.h>
 #include <ksettle/verdict.h>
 #include <ksettle/view.h>
 

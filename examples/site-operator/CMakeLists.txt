@@ -5,5 +5,23 @@ if(NOT TARGET ksettle::ksettle)
   find_package(ksettle REQUIRED)
 endif()
 
-add_executable(site-operator main.c site.c)
-target_link_libraries(site-operator PRIVATE ksettle::ksettle)
+add_library(site OBJECT site.c)
+target_link_libraries(site PUBLIC ksettle::ksettle)
+
+add_executable(site-operator main.c)
+target_link_libraries(site-operator PRIVATE site)
+
+enable_testing()
+add_executable(site_test site_test.c)
+target_link_libraries(site_test PRIVATE site)
+add_test(NAME site_reconcile COMMAND site_test)
+set_tests_properties(site_reconcile PROPERTIES LABELS unit)
+
+# The installed package brings a throwaway control plane. Its first start downloads Kubernetes.
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  find_program(KSETTLE_CLUSTER ksettle-cluster REQUIRED)
+  add_test(NAME site_cluster
+           COMMAND ${KSETTLE_CLUSTER} run -- ${PROJECT_SOURCE_DIR}/cluster_test.sh
+                   $<TARGET_FILE:site-operator>)
+  set_tests_properties(site_cluster PROPERTIES LABELS cluster)
+endif()

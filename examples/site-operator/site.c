@@ -4,35 +4,43 @@
 #define FINALIZER "example.com/take-down"
 
 /* All that the operator cares about. Other fields are left to the server and to other managers. */
-static json_t *deployment_for(const ksettle_object *site)
-{
-    const char *name = ksettle_object_name(site);
-    json_t *labels = json_pack("{s:s}", "example.com/site", name);
-    json_t *pod = json_pack("{s:{s:O}, s:{s:[{s:s, s:s}]}}", "metadata", "labels", labels, "spec",
-                            "containers", "name", "web", "image",
-                            ksettle_object_string(site, "spec.image", NULL));
-    json_t *spec = json_pack("{s:I, s:{s:o}, s:o}", "replicas",
-                             (json_int_t)ksettle_object_int(site, "spec.replicas", 1), "selector",
-                             "matchLabels", labels, "template", pod);
-    return json_pack("{s:s, s:s, s:{s:s}, s:o}", "apiVersion", "apps/v1", "kind", "Deployment",
-                     "metadata", "name", name, "spec", spec);
-}
+static const char deployment[] = "apiVersion: apps/v1\n"
+                                 "kind: Deployment\n"
+                                 "metadata:\n"
+                                 "  name: $(.metadata.name)\n"
+                                 "spec:\n"
+                                 "  replicas: $(.spec.replicas)\n"
+                                 "  selector:\n"
+                                 "    matchLabels:\n"
+                                 "      example.com/site: $(.metadata.name)\n"
+                                 "  template:\n"
+                                 "    metadata:\n"
+                                 "      labels:\n"
+                                 "        example.com/site: $(.metadata.name)\n"
+                                 "    spec:\n"
+                                 "      containers:\n"
+                                 "        - name: web\n"
+                                 "          image: $(.spec.image)\n";
 
-static void set_ready(ksettle_run *run, bool ready, bool trouble, const char *reason,
-                      const char *message)
+static void set_ready(ksettle_run *run, const site_metrics *metrics, ksettle_state state,
+                      const char *reason, const char *message)
 {
+    const bool ready = state == KSETTLE_STATE_READY;
+    ksettle_severity severity = KSETTLE_SEVERITY_WARNING;
+    if (ready || state == KSETTLE_STATE_PROGRESSING)
+        severity = KSETTLE_SEVERITY_NORMAL;
     if (ksettle_run_set_condition(run, "Ready", ready ? "True" : "False", reason, "%s", message))
-        ksettle_run_record_event(run, trouble ? KSETTLE_SEVERITY_WARNING : KSETTLE_SEVERITY_NORMAL,
-                                 reason, "%s", message);
+        ksettle_run_record_event(run, severity, reason, "%s", message);
+    ksettle_metric_set(metrics->ready,
+                       KSETTLE_LIST(ksettle_run_namespace(run), ksettle_run_name(run)), ready);
 }
 
 /* `web` is the Deployment after the apply, so an old rollout is never taken for the new one. */
 static void report(ksettle_run *run, const ksettle_object *web, const ksettle_error *error,
-                   void *arg)
+                   void *metrics)
 {
-    (void)arg;
     if (error) {
-        set_ready(run, false, true, "ApplyFailed", ksettle_error_message(error));
+        set_ready(run, metrics, KSETTLE_STATE_FAILED, "ApplyFailed", ksettle_error_message(error));
         return;
     }
     const json_int_t generation = ksettle_object_generation(ksettle_run_object(run));
@@ -43,34 +51,59 @@ static void report(ksettle_run *run, const ksettle_object *web, const ksettle_er
                                           counts->ready, "availableReplicas", counts->available));
     ksettle_verdict verdict;
     ksettle_judge(web, &verdict);
-    const bool ready = verdict.state == KSETTLE_STATE_READY;
     const bool moving = verdict.state == KSETTLE_STATE_PROGRESSING;
-    set_ready(run, ready, !ready && !moving, moving ? "RollingOut" : verdict.reason,
-              verdict.message);
+    set_ready(run, metrics, verdict.state, moving ? "RollingOut" : verdict.reason, verdict.message);
 }
 
-/* The Site stays until its Deployment has gone. That deletion causes the run that lets it go. */
-static void take_down(ksettle_run *run, const ksettle_object *site)
+/* The Site stays until its Deployment has gone or is orphaned. Either causes another run. */
+static void take_down(ksettle_run *run)
 {
-    const ksettle_object *web = ksettle_run_owned(run, "deployments", ksettle_object_name(site));
-    if (web && !ksettle_object_has_finalizer(site, "orphan"))
+    const ksettle_object *web = ksettle_run_owned(run, "deployments", ksettle_run_name(run));
+    if (web)
         ksettle_run_delete(run, web, NULL, NULL);
     else if (ksettle_run_remove_finalizer(run, FINALIZER))
         ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Finalized",
                                  "The Site may now be removed");
 }
 
-void site_reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
+static void reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
 {
-    (void)arg;
-    if (!site)
+    site_metrics *metrics = arg;
+    if (!site) {
+        ksettle_metric_remove(metrics->ready,
+                              KSETTLE_LIST(ksettle_run_namespace(run), ksettle_run_name(run)));
         return;
+    }
     if (ksettle_object_deletion_time(site)) {
-        take_down(run, site);
+        take_down(run);
         return;
     }
     ksettle_run_add_finalizer(run, FINALIZER);
-    if (ksettle_run_apply_owned(run, deployment_for(site), report, NULL))
+    if (ksettle_run_apply_child(run, ksettle_run_template(run, deployment, NULL), report, metrics))
         ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Applied", "Applied Deployment %s",
                                  ksettle_object_name(site));
+}
+
+int site_define_metrics(ksettle_metrics *registry, site_metrics *metrics, ksettle_error **error)
+{
+    return ksettle_metrics_define(registry,
+                                  KSETTLE_OPTS(ksettle_metric_opts, .name = "site_ready",
+                                               .help = "1 while the Site's Deployment is ready.",
+                                               .labels = KSETTLE_LIST("site_namespace", "site"),
+                                               .type = KSETTLE_METRIC_GAUGE),
+                                  &metrics->ready, error);
+}
+
+ksettle_controller_opts site_controller(site_metrics *metrics)
+{
+    static const char *const owns[] = {"deployments", NULL};
+    return (ksettle_controller_opts){
+        .size = sizeof(ksettle_controller_opts),
+        .name = "site-operator",
+        .resource = "sites.v1.example.com",
+        .owns = owns,
+        .reconcile = reconcile,
+        .arg = metrics,
+        .strict = true,
+    };
 }

@@ -14,6 +14,7 @@ endfunction()
 add_guide_program(readme README.md)
 add_guide_program(smallest docs/operators.md)
 add_guide_program(pages docs/operators.md)
+add_guide_program(greeter docs/manager.md)
 add_guide_program(widgets docs/rules.md judge_widget.c)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/widgets.c
                             PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
