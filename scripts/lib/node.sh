@@ -167,6 +167,7 @@ node_is_ready() {
 
 # start_kubelet RUNTIME_FOLDER
 start_kubelet() {
+    umask 022 # the runtime makes the mount points of pods, which any user must be able to enter
     spawn containerd "${in_node[@]}" containerd --config /run/node/containerd.toml
     await containerd "${in_node[@]}" ctr --connect-timeout 1s version
     import_busybox "$1/busybox"

@@ -20,9 +20,10 @@ static const char *log_of(const char *container)
 
 START_TEST(a_pod_has_a_token_and_reaches_its_own_api_server)
 {
-    const char *log = log_of("image: '" NODE_IMAGE "', command: [sh, -c, '"
-                             "echo hello | nc $KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT; "
-                             "echo; cat /var/run/secrets/kubernetes.io/serviceaccount/token']");
+    const char *log =
+        log_of("image: '" NODE_IMAGE "', securityContext: {runAsUser: 65532}, command: [sh, -c, '"
+               "echo hello | nc $KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT; "
+               "echo; cat /var/run/secrets/kubernetes.io/serviceaccount/token']");
     const char *kubeconfig = cluster_kubeconfig_for("https://10.96.0.1", strrchr(log, '\n') + 1);
     assert_contains(kubectl("--kubeconfig '%s' auth whoami", kubeconfig),
                     textf("system:serviceaccount:%s:default", cluster_namespace()));
