@@ -76,8 +76,21 @@ START_TEST(an_account_has_its_latest_rules)
 }
 END_TEST
 
+START_TEST(a_machine_that_cannot_run_a_node_says_why)
+{
+    const char *bin = scratch_path("bin");
+    shell("mkdir '%s'; for p in bash dirname realpath; do ln -s $(command -v $p) '%s'; done", bin,
+          bin);
+    process *script = process_start("env PATH='%s' '%s/scripts/cluster' start --node '%s'", bin,
+                                    TEST_SOURCE_DIR, scratch_path("cluster"));
+    assert_exit(script, 77);
+    assert_contains(process_stderr(script), "Skipped: a real node needs ");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_machine_that_cannot_run_a_node_says_why);
     tcase_add_loop_test(tests, each_mode_carries_kubectl, 0, 3);
     tcase_add_test(tests, rules_apply_in_order_and_run_out);
     tcase_add_test(tests, a_freeze_delays_a_watch_and_a_cut_ends_it);
