@@ -14,6 +14,8 @@ target_compile_options(test_support PUBLIC -Wno-missing-field-initializers)
 target_link_options(test_support INTERFACE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup
                     LINKER:--wrap=emalloc,--wrap=erealloc)
+# support/main.c leaves tests out through this.
+target_link_options(test_support INTERFACE LINKER:--wrap=_tcase_add_test)
 
 # Each FOLDER/NAME_test.c is the program FOLDER_NAME, and a test with the label FOLDER.
 foreach(folder unit local cluster node)

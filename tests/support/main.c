@@ -3,6 +3,7 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 /* Only a guard against a hang: tests wait for conditions, and must pass on a loaded machine. */
@@ -33,6 +34,17 @@ static void isolate(void)
     if (home)
         setenv("XDG_CACHE_HOME", textf("%s/.cache", home), false);
     setenv("HOME", scratch_dir(), true);
+}
+
+void __real__tcase_add_test(TCase *tests, const TTest *test, int signal, int code, int from,
+                            int to);
+
+/* KSETTLE_TEST_ONLY is a pattern for the names of the tests to run, such as "*@(token|proxy)*". */
+void __wrap__tcase_add_test(TCase *tests, const TTest *test, int signal, int code, int from, int to)
+{
+    const char *pattern = getenv("KSETTLE_TEST_ONLY");
+    if (!pattern || fnmatch(pattern, test->name, FNM_EXTMATCH) == 0)
+        __real__tcase_add_test(tests, test, signal, code, from, to);
 }
 
 int main(int argc, char **argv)
