@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "base/work.h"
 #include "config/exec_credential.h"
 #include "config/plugin.h"
 #include "config/rotation.h"
@@ -18,7 +19,7 @@ enum {
 };
 
 typedef struct file_state {
-    uv_work_t work;
+    ksettle__work work;
     ksettle__reading reading;
     uint32_t period_ms;
     uint64_t due_at_ms;
@@ -217,15 +218,14 @@ static void renew_plugin(ksettle__connection *self)
         end_plugin_run(self, cause, "");
 }
 
-static void read_files(uv_work_t *work)
+static void read_files(ksettle__work *work)
 {
     ksettle__connection *self = work->data;
     ksettle__rotation_read(&self->settings, &self->files.reading);
 }
 
-static void on_files_read(uv_work_t *work, int status)
+static void on_files_read(ksettle__work *work)
 {
-    (void)status;
     ksettle__connection *self = work->data;
     file_state *files = &self->files;
     files->in_flight = false;
@@ -253,7 +253,7 @@ static void begin_renewal(uv_timer_t *timer)
     ksettle__connection *self = timer->data;
     self->files.in_flight = files_due(self);
     if (self->files.in_flight)
-        uv_queue_work(timer->loop, &self->files.work, read_files, on_files_read);
+        ksettle__work_start(timer->loop, &self->files.work, read_files, on_files_read);
     else
         renew_plugin(self);
 }

@@ -215,7 +215,7 @@ static void begin(ws_stream *stream)
     const ksettle__net *net = stream->transfer->net;
     const ksettle__url *first_hop = net->proxy.host ? &net->proxy : &net->server;
     stream->begun = true;
-    /* An address, as pods are given, does not start libuv's threads. */
+    /* An address, as pods are given, needs no thread. */
     ksettle__ip ip;
     if (ksettle__ip_parse(first_hop->host, &ip)) {
         connect_to(stream, first_hop->node);

@@ -36,7 +36,7 @@ static int publish(sidecar_status_file *file)
     return close(fd) == 0 && rename(file->draft, file->context->opts.status_file) == 0 ? 0 : errno;
 }
 
-static void work(uv_work_t *request)
+static void work(ksettle__work *request)
 {
     sidecar_status_file *file = request->data;
     if (!file->failure && file->fd < 0)
@@ -55,7 +55,7 @@ static void work(uv_work_t *request)
         unlink(file->context->opts.status_file);
 }
 
-static void on_worked(uv_work_t *request, int status);
+static void on_worked(ksettle__work *request);
 
 static void queue_piece(sidecar_status_file *file)
 {
@@ -67,7 +67,7 @@ static void queue_piece(sidecar_status_file *file)
     if (file->piece.failed)
         file->failure = ENOMEM;
     file->withdraw = file->says_ready && !file->status.ready;
-    uv_queue_work(file->context->loop, &file->work, work, on_worked);
+    ksettle__work_start(file->context->loop, &file->work, work, on_worked);
 }
 
 static void begin_write(sidecar_status_file *file)
@@ -117,10 +117,9 @@ static void report(sidecar_status_file *file)
         sidecar_notice(context, "the status file %s is being written again", path);
 }
 
-static void on_worked(uv_work_t *request, int status)
+static void on_worked(ksettle__work *request)
 {
     sidecar_status_file *file = request->data;
-    (void)status;
     if (!file->failure && !file->last_piece) {
         queue_piece(file);
         return;

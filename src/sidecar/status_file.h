@@ -2,6 +2,7 @@
 #ifndef KSETTLE_SIDECAR_STATUS_FILE_H
 #define KSETTLE_SIDECAR_STATUS_FILE_H
 
+#include "base/work.h"
 #include "sidecar/status.h"
 
 /* Zero is one that was never started. */
@@ -19,7 +20,7 @@ typedef struct sidecar_status_file {
     bool farewell;   /* this write is the last */
 
     /* While a piece is being written, these are the thread's. */
-    uv_work_t work;
+    ksettle__work work;
     char *draft; /* the path that is written, and then renamed */
     ksettle__buffer piece;
     int fd;
