@@ -1,8 +1,9 @@
-/* Confirmations against the real API server, with watches that are well, silent and held up. */
+/* Watches against the real API server that are confirmed, silent, busy or held up. */
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
 #include "support/proxy.h"
+#include "support/scratch.h"
 #include "support/suite.h"
 
 #include <string.h>
@@ -112,6 +113,29 @@ START_TEST(a_read_that_is_refused_for_good_is_reported)
 }
 END_TEST
 
+START_TEST(a_watch_loses_nothing_on_its_way_to_http_and_back)
+{
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    observer *seen = start_watching(&(observer_opts){proxy_kubeconfig(faults)});
+    for (int round = 0; observer_stats(seen)->watches == 1; round++) {
+        ck_assert_int_lt(round, 10);
+        cluster_request("PATCH", textf("{\"data\":{\"large\":\"%0600000d\"}}", round),
+                        CONFIG_MAPS "/first");
+        touch_config_map("second");
+        observer_catch_up(seen, CONFIG_MAPS);
+    }
+    run_until(proxy_count(faults, "watch=") >= 3);
+    assert_lacks(server_request(proxy_server(faults), "watch=", 1), "Upgrade");
+    assert_contains(server_request(proxy_server(faults), "watch=", 2), "Upgrade");
+    delete_config_map("first");
+    observer_catch_up(seen, CONFIG_MAPS);
+    ck_assert(seen->stales == 0 && seen->errors == 0 && seen->syncs == 1);
+    observer_stop(seen);
+    proxy_stop(faults);
+    loop_close();
+}
+END_TEST
+
 /* As in a process that is stopped, the loop does not turn while an event waits in the socket. */
 START_TEST(a_cache_ages_while_its_loop_stands_still)
 {
@@ -148,6 +172,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_a_silent_watch_missed_is_replayed);
     tcase_add_test(tests, a_gap_is_reported_if_no_watch_delivers);
     tcase_add_test(tests, a_read_that_is_refused_for_good_is_reported);
+    tcase_add_test(tests, a_watch_loses_nothing_on_its_way_to_http_and_back);
     tcase_add_test(tests, a_cache_ages_while_its_loop_stands_still);
     tcase_add_test(tests, no_informer_is_an_empty_one);
 }
