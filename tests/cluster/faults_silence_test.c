@@ -1,8 +1,10 @@
 /* A peer that goes silent is noticed within the documented time, and a quiet one is left alone. */
+#include "base/macros.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
 #include "support/proxy.h"
+#include "support/scratch.h"
 #include "support/suite.h"
 
 enum {
@@ -34,6 +36,38 @@ static void expect_noticed(const route *path, uint64_t since_ms)
     ck_assert_uint_eq(path->seen->errors, 1);
 }
 
+typedef struct crowd {
+    proxy *faults;
+    ksettle_client *client;
+    ksettle_informer *informers[20];
+} crowd;
+
+static bool all_hold(const crowd *many, size_t count)
+{
+    bool holds = true;
+    for (size_t i = 0; i < KSETTLE__COUNT(many->informers); i++)
+        holds &= ksettle_informer_fresh(many->informers[i]) &&
+                 ksettle_informer_count(many->informers[i]) == count;
+    return holds;
+}
+
+/* Their selectors differ, so each has a watch of its own. */
+static void crowd_start(crowd *many)
+{
+    many->faults = proxy_start(PROXY_TCP);
+    many->client = cluster_client(proxy_kubeconfig(many->faults));
+    for (size_t i = 0; i < KSETTLE__COUNT(many->informers); i++) {
+        const ksettle_informer_opts *opts = KSETTLE_OPTS(
+            ksettle_informer_opts, .resource = "secrets", .label_selector = textf("!label%zu", i),
+            .shares_connection = true);
+        ck_assert(!ksettle_informer_start(many->client, opts, &many->informers[i], NULL));
+    }
+    run_until(all_hold(many, 0));
+    cluster_request("POST", "metadata: {name: a}", "/api/v1/~/secrets");
+    run_until(all_hold(many, 1));
+    ck_assert_uint_eq(server_connections(proxy_server(many->faults)), 1);
+}
+
 /* The routes share one wait, in the order in which they notice. */
 START_TEST(silence_is_told_from_quiet)
 {
@@ -43,6 +77,8 @@ START_TEST(silence_is_told_from_quiet)
         {PROXY_TCP, KSETTLE_TRANSPORT_AUTO, false},    {PROXY_TCP, KSETTLE_TRANSPORT_HTTP, false},
     };
     const route *end = routes + sizeof routes / sizeof *routes;
+    crowd many;
+    crowd_start(&many);
     touch_config_map("gone");
     for (route *path = routes; path < end; path++) {
         path->faults = proxy_start(path->mode);
@@ -56,9 +92,16 @@ START_TEST(silence_is_told_from_quiet)
     for (route *path = routes; path->goes_silent; path++)
         proxy_abandon(path->faults);
     const uint64_t since_ms = now_ms();
+    proxy_abandon(many.faults);
+    cluster_request("DELETE", NULL, "/api/v1/~/secrets/a");
     delete_config_map("gone");
     for (route *path = routes; path->goes_silent; path++)
         expect_noticed(path, since_ms);
+
+    run_until(all_hold(&many, 0));
+    ck_assert_uint_le(server_connections(proxy_server(many.faults)), 3);
+    ksettle_client_close(many.client);
+    proxy_stop(many.faults);
 
     for (route *path = routes; path < end; path++) {
         observer_catch_up(path->seen, CONFIG_MAPS);
