@@ -73,9 +73,12 @@ static void use_pod_account(ksettle__settings *settings, const char *missing,
     const char *ca = account_file(settings, "ca.crt");
     if (settings->error)
         return;
+    const int failure = access(token, F_OK) == 0 ? 0 : errno;
     if (!server)
         REFUSE(settings, "no cluster to connect to: %s", missing);
-    else if (!exists(token))
+    else if (failure && failure != ENOENT && failure != ENOTDIR)
+        REFUSE(settings, "cannot read the pod's token %s: %s", token, strerror(failure));
+    else if (failure)
         REFUSE(settings,
                "no cluster to connect to: this pod has no %s; "
                "is automountServiceAccountToken false?",

@@ -119,24 +119,6 @@ static const char *label_of(const void *object, const char *key)
     return ksettle_object_label(object, key);
 }
 
-static const char *field_of(const void *object, const char *path)
-{
-    return ksettle_object_string(object, path, NULL);
-}
-
-bool ksettle__informer_selects(const ksettle_informer *informer, const ksettle_object *object)
-{
-    const char *ns = ksettle_object_namespace(object);
-    for (size_t i = 0; i < part_count(informer); i++) {
-        const ksettle__source *source = ksettle__informer_source(informer, i);
-        if (!*source->scope.ns || strcmp(source->scope.ns, ns) == 0)
-            return ksettle__mirror_covers(&source->mirror, ns, ksettle_object_name(object)) &&
-                   ksettle__labels_match(source->scope.label_selector, label_of, object) &&
-                   ksettle__fields_match(source->scope.field_selector, field_of, object);
-    }
-    return false;
-}
-
 static void by_namespace(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
 {
     (void)arg;

@@ -49,12 +49,6 @@ void ksettle__request_stream(ksettle_request *request,
 void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), void *arg);
 
 /*
- * Whether a whole object of the informer's resource belongs in its cache. A field selector is taken
- * to match where the object has no string at that path.
- */
-bool ksettle__informer_selects(const ksettle_informer *informer, const ksettle_object *object);
-
-/*
  * Right after ksettle_informer_start(): an object that `keeps` refuses is taken not to exist, until
  * it changes or is listed again. `arg` must be this informer's alone. It must not call the user.
  */

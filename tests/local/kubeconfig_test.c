@@ -143,6 +143,8 @@ START_TEST(a_pod_uses_its_account)
     assert_contains(LOAD(.context = "x"), "no context named \"x\"");
     ck_assert_int_eq(unlink(scratch_path("account/token")), 0);
     assert_contains(load_defaults(), "is automountServiceAccountToken false?");
+    ck_assert_int_eq(symlink("token", scratch_path("account/token")), 0);
+    assert_contains(load_defaults(), "cannot read the pod's token ");
 }
 END_TEST
 
