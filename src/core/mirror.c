@@ -15,6 +15,7 @@ static void end_attempt(ksettle__mirror *mirror)
     if (mirror->reader)
         ksettle__reader_free(mirror->reader);
     mirror->reader = NULL;
+    mirror->input_failed = false;
     mirror->state = KSETTLE__MIRROR_IDLE;
 }
 
@@ -124,7 +125,9 @@ int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const cha
 {
     ksettle__reflector_heard(&mirror->reflector, now_ms, size);
     ksettle__confirmation_progress(&mirror->confirmation, now_ms);
-    return ksettle__reader_feed(mirror->reader, data, size, ends_message, error);
+    const int rc = ksettle__reader_feed(mirror->reader, data, size, ends_message, error);
+    mirror->input_failed |= rc != 0;
+    return rc;
 }
 
 /* Takes the error. */
@@ -260,7 +263,8 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
 static bool is_confirming(const ksettle__mirror *mirror)
 {
     return mirror->confirmation.confirmed < mirror->confirmation.requested && mirror->fresh &&
-           !is_listing(mirror) && !mirror->relist_wanted &&
+           !is_listing(mirror) && !mirror->relist_wanted && !mirror->lost_track &&
+           !mirror->input_failed &&
            (mirror->state == KSETTLE__MIRROR_IDLE || mirror->state == KSETTLE__MIRROR_RECEIVING);
 }
 
@@ -332,7 +336,8 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
         return simple(KSETTLE__STEP_ABANDON);
     }
     const uint64_t deadline_ms = ksettle__reflector_deadline_ms(&mirror->reflector);
-    const uint64_t move_ms = ksettle__reflector_move_ms(&mirror->reflector);
+    const uint64_t move_ms =
+        mirror->input_failed ? UINT64_MAX : ksettle__reflector_move_ms(&mirror->reflector);
     if (now_ms < KSETTLE__MIN(deadline_ms, move_ms))
         return wait_until(KSETTLE__MIN(deadline_ms, move_ms));
     if (now_ms < deadline_ms) {

@@ -73,7 +73,8 @@ typedef struct ksettle__mirror {
     bool gap_unreported; /* the next change is a later list's first */
     bool emptying;
     bool relist_wanted;
-    bool lost_track; /* a watch gave an object with no name */
+    bool input_failed; /* the attempt is about to be ended, and may have lost an event */
+    bool lost_track;   /* a watch gave an object with no name */
 } ksettle__mirror;
 
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts);

@@ -4,6 +4,7 @@
  */
 #include "base/error.h"
 #include "core/mirror.h"
+#include "support/allocations.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
@@ -284,6 +285,35 @@ START_TEST(a_server_that_went_back_is_listed_again)
 }
 END_TEST
 
+/* The failure ends the watch from a later task, and steps may come before that. */
+START_TEST(an_event_that_was_lost_confirms_nothing)
+{
+    for (size_t n = 0; n == 0 || allocations_failed(); n++) {
+        allocations_suspend(true);
+        world *w = world_new(1);
+        w->history[++w->version] = (event){.name = 1};
+        ksettle__mirror_confirm(&w->mirror);
+        ksettle__mirror_step(&w->mirror, w->now);
+        serve_read(w);
+        ksettle__inbox_free(&w->mirror.inbox); /* so that it has to grow */
+        ksettle__buffer_clear(&w->text);
+        ksettle__buffer_puts(&w->text, "{\"type\":\"ADDED\",\"object\":");
+        print_object(w, 1, w->version);
+        ksettle__buffer_putc(&w->text, '}');
+
+        allocations_suspend(false);
+        allocations_fail_nth(n);
+        const int rc =
+            ksettle__mirror_received(&w->mirror, w->now, w->text.data, w->text.size, true, NULL);
+        allocations_suspend(true);
+        ksettle__mirror_step(&w->mirror, w->now);
+        ksettle__mirror_step(&w->mirror, w->now);
+        ck_assert_uint_eq(w->mirror.confirmation.confirmed, rc == 0);
+        world_free(w);
+    }
+}
+END_TEST
+
 static bool is_even(const ksettle_object *object, void *arg)
 {
     (void)arg;
@@ -313,5 +343,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_confirmation_ends_and_holds_whatever_the_watch_does, 0, FAULTS);
     tcase_add_test(tests, a_server_that_went_back_is_listed_again);
+    tcase_add_test(tests, an_event_that_was_lost_confirms_nothing);
     tcase_add_test(tests, what_a_sieve_refuses_is_not_missed);
 }
