@@ -5,7 +5,6 @@
 #include "support/suite.h"
 
 #include <ksettle.h>
-#include <ksettle/testing.h>
 #include <stdlib.h>
 
 #define SITE(metadata, rest)                                                                       \

@@ -168,12 +168,15 @@ void ksettle__run_refuse(ksettle_run *run, ksettle_error *error)
 
 static void log_warnings(ksettle_run *run, const ksettle__write *write, const ksettle_reply *reply)
 {
-    const ksettle_request_opts *request = &write->request;
-    const char *what = ksettle__member_text(write->body, "kind");
-    if (!*what)
-        what = request->resource ? request->resource : request->path;
     const char *warning;
     for (size_t i = 0; (warning = ksettle_reply_warning_at(reply, i)); i++) {
+        const ksettle_resource *resource =
+            run->context->host->find_resource(run, write->request.resource);
+        const char *what = ksettle__member_text(write->body, "kind");
+        if (resource)
+            what = ksettle_resource_kind(resource);
+        else if (write->request.path)
+            what = write->request.path;
         run->context->stats.write_warnings++;
         ksettle_run_log(run, KSETTLE_LOG_WARNING, "the server warns of %s %s: %s", what,
                         ksettle__write_name(write), warning);
