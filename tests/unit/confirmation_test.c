@@ -306,8 +306,8 @@ START_TEST(an_event_that_was_lost_confirms_nothing)
         const int rc =
             ksettle__mirror_received(&w->mirror, w->now, w->text.data, w->text.size, true, NULL);
         allocations_suspend(true);
-        ksettle__mirror_step(&w->mirror, w->now);
-        ksettle__mirror_step(&w->mirror, w->now);
+        while (ksettle__mirror_step(&w->mirror, w->now).type != KSETTLE__STEP_WAIT)
+            continue;
         ck_assert_uint_eq(w->mirror.confirmation.confirmed, rc == 0);
         world_free(w);
     }
