@@ -21,9 +21,12 @@ void ksettle__lws_silence(void)
     pthread_mutex_unlock(&log_level_lock);
 }
 
-#if LWS_LIBRARY_VERSION_NUMBER < 4003000
-/* Before 4.3 the process has one log. It is off only while a new context prints its banner. */
-static struct lws_context *create_quietly(const struct lws_context_creation_info *info)
+/*
+ * A new context prints a banner, and its vhost complains of the empty proxy. The process has one
+ * log for that, which is the host's, and so is off only for this moment.
+ */
+static void create_quietly(ksettle__lws_context *context,
+                           const struct lws_context_creation_info *info)
 {
     pthread_mutex_lock(&log_level_lock);
     int levels = 0;
@@ -31,12 +34,12 @@ static struct lws_context *create_quietly(const struct lws_context_creation_info
         if (lwsl_visible(1 << bit))
             levels |= 1 << bit;
     lws_set_log_level(0, NULL);
-    struct lws_context *lws = lws_create_context(info);
+    context->lws = lws_create_context(info);
+    if (context->lws)
+        context->vhost = lws_create_vhost(context->lws, info);
     lws_set_log_level(levels, NULL);
     pthread_mutex_unlock(&log_level_lock);
-    return lws;
 }
-#endif
 
 static void count_handle(uv_handle_t *handle, void *count)
 {
@@ -80,21 +83,17 @@ bool ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
 #ifdef LWS_WITH_SOCKS5
     full.socks_proxy_address = ""; /* and socks_proxy */
 #endif
+#if LWS_LIBRARY_VERSION_NUMBER >= 4003000
+    full.log_cx = &context->log;
+#endif
     full.timeout_secs = NEVER_S;
     full.connect_timeout_secs = NEVER_S;
 
     handle_walk walk = {.fd = -1};
     uv_walk(loop, count_handle, &walk.to_skip);
-    ksettle__lws_silence();
-#if LWS_LIBRARY_VERSION_NUMBER < 4003000
-    context->lws = create_quietly(&full);
-#else
-    full.log_cx = &context->log;
-    context->lws = lws_create_context(&full);
-#endif
+    create_quietly(context, &full);
     if (!context->lws)
         return false;
-    context->vhost = lws_create_vhost(context->lws, &full);
     uv_walk(loop, tame_handle_after, &walk); /* the walk goes from old to new */
     context->wake_fd = walk.fd;
     return context->vhost != NULL;
