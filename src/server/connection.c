@@ -235,6 +235,10 @@ int ksettle__server_connection_on_lws(struct lws *wsi, enum lws_callback_reasons
         return 0;
     switch (reason) {
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        /* It has refused an unknown upgrade by now, and may have freed the headers that `in` is in.
+         */
+        if (lws_hdr_total_length(wsi, WSI_TOKEN_UPGRADE) == 0)
+            return -1;
         /* It can only accept or hang up, but serves a request as plain if the name is gone. */
         *(char *)in = '\0';
         return 0;
