@@ -1,5 +1,6 @@
 #include "server/prometheus.h"
 
+#include "base/ci_commands.h"
 #include "base/macros.h"
 #include "base/text.h"
 
@@ -47,6 +48,20 @@ static void put_escaped(ksettle__buffer *out, const char *text, bool in_quotes)
     }
 }
 
+/* A scrape may end in a CI job's log. The backslash that disarms a command is then escaped too. */
+static void put_label_value(ksettle__buffer *out, const char *value)
+{
+    if (!strchr(value, '#')) {
+        put_escaped(out, value, true);
+        return;
+    }
+    ksettle__buffer disarmed = {0};
+    ksettle__buffer_puts(&disarmed, value);
+    out->failed |= !ksettle__escape_ci_commands(&disarmed, 0, KSETTLE__SYNTAX_TEXT);
+    put_escaped(out, ksettle__buffer_text(&disarmed), true);
+    ksettle__buffer_free(&disarmed);
+}
+
 /* A host's locale may have a decimal comma. */
 static void put_real(ksettle__buffer *out, double value)
 {
@@ -80,7 +95,7 @@ static void begin_series(ksettle__buffer *out, const char *name, const char *suf
         ksettle__buffer_putc(out, separator);
         ksettle__buffer_puts(out, labels[0]);
         ksettle__buffer_puts(out, "=\"");
-        put_escaped(out, labels[1], true);
+        put_label_value(out, labels[1]);
         ksettle__buffer_putc(out, '"');
         separator = ',';
     }

@@ -1,5 +1,6 @@
 #include "server/response.h"
 
+#include "base/ci_commands.h"
 #include "base/macros.h"
 #include "base/text.h"
 
@@ -23,6 +24,7 @@ typedef struct body_response {
 static ksettle__response_step produce_line(ksettle__response *response, ksettle__buffer *out)
 {
     ksettle__buffer_printf(out, "%s\n", ((const line_response *)response)->line);
+    ksettle__escape_ci_commands(out, 0, KSETTLE__SYNTAX_TEXT);
     return KSETTLE__RESPONSE_DONE;
 }
 

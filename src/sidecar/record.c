@@ -1,14 +1,17 @@
 #include "sidecar/record.h"
 
+#include "base/ci_commands.h"
 #include "base/json.h"
 
 #include <string.h>
 
 void sidecar_put_json(ksettle__buffer *out, json_t *record)
 {
+    const size_t start = out->size;
     /* In ASCII, so that no control character from the cluster reaches a terminal. */
     if (!record || !ksettle__buffer_put_json(out, record, JSON_ENSURE_ASCII))
         out->failed = true;
+    ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_JSON);
     json_decref(record);
 }
 

@@ -49,9 +49,9 @@ START_TEST(labels_and_help_hold_any_bytes)
     static const char text[] = "a\"} 1\n\\ \033[2J é \xff \xc2\x9b";
     ksettle__buffer out = {0};
     ksettle__metric_put_head(&out, &(ksettle__metric){"m", "gauge", text});
-    ksettle__metric_put_integer(&out, "m", KSETTLE_LIST("name", text, "empty", ""), -1);
+    ksettle__metric_put_integer(&out, "m", KSETTLE_LIST("name", text, "ci", "##[a"), -1);
     ck_assert_str_eq(out.data, "# HELP m a\"} 1\\n\\\\ ?[2J é ? ?\n# TYPE m gauge\n"
-                               "m{name=\"a\\\"} 1\\n\\\\ ?[2J é ? ?\",empty=\"\"} -1\n");
+                               "m{name=\"a\\\"} 1\\n\\\\ ?[2J é ? ?\",ci=\"##\\\\[a\"} -1\n");
     ksettle__buffer_free(&out);
 }
 END_TEST
