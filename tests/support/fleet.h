@@ -10,7 +10,7 @@ server *fleet_start(size_t count);
 /* Has the watch send this many more changes to app-0, whose generation counts them from 2. */
 void fleet_change(size_t count);
 
-/* Has the watch add this many more Deployments, and delete each at once. */
+/* Has the watch add this many more Deployments, and delete each at once. Not with changes. */
 void fleet_visit(size_t count);
 
 void fleet_stop(server *api);
