@@ -181,9 +181,18 @@ static bool judge_upgrade(const trial *on)
     const ksettle_condition *progress = ksettle__condition_with(on->object, "Progressing", "True");
     if (progress && meaning_of_reason(on, progress) == KSETTLE__MEANS_UNDER_WAY)
         return cite(on, progress, KSETTLE_STATE_PROGRESSING, "Updating");
-    return cite_if_true(on, "Updating", KSETTLE_STATE_PROGRESSING, "Updating") ||
-           cite_if_true(on, "Upgrading", KSETTLE_STATE_PROGRESSING, "Updating") ||
-           cite_if_true(on, "RollingOut", KSETTLE_STATE_PROGRESSING, "Updating");
+    const ksettle_condition *condition;
+    for (size_t i = 0; (condition = ksettle_object_condition_at(on->object, i)); i++) {
+        if (!is_true(condition))
+            continue;
+        ksettle__words type;
+        ksettle__words_split(&type, condition->type, strlen(condition->type));
+        if (ksettle__words_include(&type, "rolling rollout update updating upgrade upgrading") &&
+            ksettle__words_end_in(&type, "out progress progressing updating upgrading") &&
+            sense_of_type(on, condition).meaning == KSETTLE__MEANS_UNDER_WAY)
+            return cite(on, condition, KSETTLE_STATE_PROGRESSING, "Updating");
+    }
+    return false;
 }
 
 /* False if it has no summary condition. The first decides, unless another is False. */
@@ -301,7 +310,14 @@ static bool has_all_replicas(const ksettle__custom_body *body)
            KSETTLE__MAX(body->ready_replicas, body->available_replicas) == body->wanted_replicas;
 }
 
-/* The latest word of the conditions, if even that is about an older generation. */
+/* Whoever counts updated replicas counts ready ones too, and leaves the count out while it is 0. */
+static bool omits_ready_count(const ksettle__custom_body *body)
+{
+    return body->wanted_replicas > 0 && KSETTLE__BODY_HAS(body, updated_replicas) &&
+           !KSETTLE__BODY_HAS(body, ready_replicas) && !KSETTLE__BODY_HAS(body, available_replicas);
+}
+
+/* A condition about an older generation, unless another names the present one. */
 static const ksettle_condition *outdated_conditions(const ksettle_object *object)
 {
     const ksettle_condition *old = NULL;
@@ -350,7 +366,7 @@ static void judge_lesser_evidence(const trial *on)
     /* That a workload's spec was applied does not show that its pods run. */
     const ksettle__sign enough =
         on->body->wanted_replicas > 0 ? KSETTLE__SIGN_READY : KSETTLE__SIGN_APPLIED;
-    const bool is_clear = survey->whole.sign <= KSETTLE__SIGN_READY;
+    const bool is_clear = survey->whole.sign <= KSETTLE__SIGN_READY && !omits_ready_count(on->body);
     if (is_clear && survey->whole.sign >= enough)
         tell_finding(on, &survey->whole);
     else if (is_clear && sign >= enough)

@@ -172,7 +172,7 @@ static const char *first_outdated(const container_status *list, const container_
 {
     const size_t spec_count =
         KSETTLE__MIN(ksettle__arena_count(specs), (size_t)CONTAINERS_COMPARED);
-    for (size_t i = 0; i < ksettle__arena_count(list); i++) {
+    for (size_t i = 0; list && i < ksettle__arena_count(list); i++) {
         const container_status *status = &list[i];
         if (!status->started || ksettle__text_empty(status->image) ||
             (int64_t)status->state.restarts + 1 >= generation)

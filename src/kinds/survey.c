@@ -31,7 +31,7 @@ typedef struct walker {
     ksettle__arena *arena;
     ksettle__survey *survey;
     ksettle__words kind;
-    bool has_start_time;
+    bool runs_once;      /* by the kind's name, by a start time, or as in `syncState: Running` */
     const char *running; /* the sentence for a phase such as Running */
     count least_ready[KSETTLE__COUNT(counted_nouns)];
     count most_wanted[KSETTLE__COUNT(counted_nouns)];
@@ -53,6 +53,7 @@ bool ksettle__is_plain_name(const char *text)
                                        "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 _-./")];
 }
 
+/* Empty without memory, which the arena remembers. */
 static const char *keep(walker *walk, const char *format, ...) KSETTLE_PRINTF(2, 3);
 
 static const char *keep(walker *walk, const char *format, ...)
@@ -62,7 +63,8 @@ static const char *keep(walker *walk, const char *format, ...)
     va_start(args, format);
     ksettle__text_vformat(text, sizeof text, format, args);
     va_end(args);
-    return ksettle__arena_text(walk->arena, text, strlen(text));
+    const char *kept = ksettle__arena_text(walk->arena, text, strlen(text));
+    return kept ? kept : "";
 }
 
 static const char *path_of(walker *walk, const field *at)
@@ -100,7 +102,8 @@ static void list_field(walker *walk, const field *at, const char *state)
 static void suggest(walker *walk, const field *at, const char *value)
 {
     const char *path = path_of(walk, at);
-    if (path && ksettle__is_plain_name(path) && !strchr(path, ' ') && ksettle__is_plain_name(value))
+    if (ksettle__is_plain_name(path) && !strchr(path, ' ') &&
+        !memchr(at->key.data, '.', at->key.size) && ksettle__is_plain_name(value))
         walk->survey->test = keep(walk, "%s==\"%s\"", path, value);
 }
 
@@ -145,8 +148,10 @@ static void read_phase(walker *walk, const field *at, const char *phase)
         return;
     }
     note(&walk->survey->whole, sign, text);
-    if (sense.meaning == KSETTLE__MEANS_RUNNING)
+    if (sense.meaning == KSETTLE__MEANS_RUNNING) {
         walk->running = text;
+        walk->runs_once |= ksettle__words_name_an_action(&at->words);
+    }
     if (sign == KSETTLE__SIGN_UNCLEAR)
         suggest(walk, at, phase);
 }
@@ -161,17 +166,16 @@ static bool names_an_error(const field *at)
 static void read_flag(walker *walk, const field *at, bool value)
 {
     const char *name = keep(walk, "%.*s", (int)at->key.size, at->key.data);
-    if (!name || at->parent)
+    if (at->parent)
         return;
     ksettle__sense sense = ksettle__sense_of(name, &walk->kind);
     sense.is_whole |= strcmp(name, "readyToUse") == 0;
     const char *text = keep(walk, "status.%s is %s", name, value ? "true" : "false");
+    const bool is_goal =
+        sense.meaning == KSETTLE__MEANS_READY || sense.meaning == KSETTLE__MEANS_DONE;
     if (sense.meaning == KSETTLE__MEANS_READY && sense.is_whole)
         note(&walk->survey->whole, value ? KSETTLE__SIGN_READY : KSETTLE__SIGN_UNDER_WAY, text);
-    else if (!value &&
-             (sense.meaning == KSETTLE__MEANS_READY || sense.meaning == KSETTLE__MEANS_DONE))
-        note(&walk->survey->parts, KSETTLE__SIGN_UNDER_WAY, text);
-    else if (value && sense.meaning == KSETTLE__MEANS_UNDER_WAY)
+    else if ((!value && is_goal) || (value && sense.meaning == KSETTLE__MEANS_UNDER_WAY))
         note(&walk->survey->parts, KSETTLE__SIGN_UNDER_WAY, text);
     else if (value && ksettle__means_ill(sense.meaning))
         note(&walk->survey->parts, KSETTLE__SIGN_TROUBLE, text);
@@ -204,7 +208,7 @@ static void read_string(walker *walk, const field *at)
     else if (ksettle__span_is(at->key, "updateRevision"))
         walk->revisions[1] = (ksettle__span){value, strlen(value)};
     else if (ksettle__word_is_in(at->words.word[0], "start started"))
-        walk->has_start_time = true;
+        walk->runs_once = true;
 }
 
 /* Whether each word of the key is the noun, or in the list. */
@@ -335,6 +339,16 @@ static void read_value(walker *walk, const field *at)
         ksettle__json_skip(&walk->json);
 }
 
+/* `lastBackupStatus` and `desiredState` are not. The last operation may be the one under way. */
+static bool is_about_the_present(const ksettle__words *key)
+{
+    if (ksettle__words_include(key, "generation operation"))
+        return true;
+    if (ksettle__words_include(key, "desired"))
+        return !ksettle__words_end_in(key, state_nouns);
+    return !ksettle__word_is_in(key->word[0], "last latest previous target");
+}
+
 static void read_members(walker *walk, const field *parent)
 {
     ksettle__json *json = &walk->json;
@@ -342,12 +356,7 @@ static void read_members(walker *walk, const field *parent)
         field at = {.key = ksettle__json_key(json), .parent = parent};
         ksettle__words_split(&at.words, at.key.data, at.key.size);
         walk->survey->has_fields = true;
-        /* What is past or only wished for says nothing of the present. */
-        const bool is_present =
-            ksettle__words_end_in(&at.words, "generation") ||
-            !ksettle__word_is_in(at.words.word[0], "last latest previous target");
-        if (!is_present || (ksettle__words_include(&at.words, "desired") &&
-                            ksettle__words_end_in(&at.words, state_nouns))) {
+        if (!is_about_the_present(&at.words)) {
             list_field(walk, &at, NULL);
             ksettle__json_skip(json);
             continue;
@@ -363,7 +372,7 @@ static void read_members(walker *walk, const field *parent)
 static void compare_fields(walker *walk)
 {
     ksettle__finding *parts = &walk->survey->parts;
-    if (walk->running && (walk->has_start_time || ksettle__kind_runs_once(&walk->kind)))
+    if (walk->running && walk->runs_once)
         note(parts, KSETTLE__SIGN_UNDER_WAY, walk->running);
     for (size_t i = 0; i < KSETTLE__COUNT(counted_nouns); i++) {
         const count *ready = &walk->least_ready[i];
@@ -386,6 +395,7 @@ void ksettle__survey_status(const ksettle__document *status, const ksettle__draf
     walker walk = {
         .json = ksettle__json_open(status), .draft = draft, .arena = arena, .survey = survey};
     ksettle__words_split(&walk.kind, draft->kind, strlen(draft->kind));
+    walk.runs_once = ksettle__kind_runs_once(&walk.kind);
     if (ksettle__json_peek(&walk.json) == '{')
         read_members(&walk, NULL);
     compare_fields(&walk);

@@ -12,11 +12,11 @@ static const char *const vocabulary[] = {
     [KSETTLE__MEANS_APPLIED] = "applied compliant deployed enforced established exists installed "
                                "insync programmed provisioned reconciled synced synchronised "
                                "synchronized uptodate valid",
-    [KSETTLE__MEANS_RUNNING] =
-        "active connected green online operational running serving stable up",
-    [KSETTLE__MEANS_READY] = "available bound healthy issued ok ready",
-    [KSETTLE__MEANS_DONE] = "complete completed done finished passed succeed succeeded success "
-                            "successful",
+    [KSETTLE__MEANS_RUNNING] = "active connected online running serving stable",
+    [KSETTLE__MEANS_READY] = "available bound green healthy issued ok operational ready",
+    [KSETTLE__MEANS_DONE] =
+        "complete completed done finished pass passed succeed succeeded success "
+        "successful",
     [KSETTLE__MEANS_UNDER_WAY] =
         "applying awaiting binding bootstrapping building configuring connecting creating deleting "
         "deploying draining expanding finalising finalizing importing incomplete init initial "
@@ -24,20 +24,23 @@ static const char *const vocabulary[] = {
         "partial partially pausing pending preparing processing progress progressing promoting "
         "provisioning queued rebalancing reconciling reconfiguring recovering replacing resizing "
         "restarting restoring resuming retrying rolling scaling scheduling starting stopping "
-        "submitted syncing terminating unavailable unknown unready updating upgrading validating "
-        "verifying waiting yellow",
+        "submitted syncing terminating unavailable unready updating upgrading validating verifying "
+        "waiting yellow",
     [KSETTLE__MEANS_PAUSED] = "halted hibernated paused stopped suspended",
-    [KSETTLE__MEANS_TROUBLE] = "backoff broken conflict crash critical degraded disconnected down "
-                               "err failing faulted lost offline red stalled unhealthy "
-                               "unreachable warn",
+    [KSETTLE__MEANS_TROUBLE] =
+        "backoff broken conflict crash critical degraded disconnected err failing faulted lost "
+        "offline red stalled unhealthy unreachable warn",
     [KSETTLE__MEANS_BAD_END] = "aborted canceled cancelled denied error errored errors fail failed "
                                "failure fatal invalid rejected timedout timeout",
 };
 
 static const char about_the_whole[] =
-    "app application cluster current deploy deployment health in install installation is lifecycle "
-    "overall provisioning reconcile reconciliation remote resource resources spec state status "
-    "successfully sync update";
+    "app application cluster current deployment health in is lifecycle overall remote resource "
+    "resources spec state status successfully";
+
+/* What is done to the whole. "InstallSucceeded" is ready, but "InstallRunning" is not. */
+static const char actions[] =
+    "deploy install installation provisioning reconcile reconciliation sync update";
 
 static const char negations[] = "no non not without";
 
@@ -107,7 +110,8 @@ bool ksettle__words_end_in(const ksettle__words *words, const char *list)
 
 static bool is_about(const char *word, const ksettle__words *kind)
 {
-    return ksettle__word_is_in(word, about_the_whole) || ksettle__words_include(kind, word);
+    return ksettle__word_is_in(word, about_the_whole) || ksettle__word_is_in(word, actions) ||
+           ksettle__words_include(kind, word);
 }
 
 bool ksettle__words_are_about(const ksettle__words *words, const ksettle__words *kind)
@@ -116,6 +120,11 @@ bool ksettle__words_are_about(const ksettle__words *words, const ksettle__words 
         if (!is_about(words->word[i], kind))
             return false;
     return !words->cut;
+}
+
+bool ksettle__words_name_an_action(const ksettle__words *words)
+{
+    return ksettle__words_include(words, actions);
 }
 
 bool ksettle__kind_runs_once(const ksettle__words *kind)
@@ -187,5 +196,9 @@ ksettle__sense ksettle__sense_of(const char *text, const ksettle__words *kind)
     }
     if (sense.meaning == KSETTLE__MEANS_BAD_END && goes_on)
         sense.meaning = KSETTLE__MEANS_TROUBLE;
+    /* "UpdateAvailable" and "InstallReady" tell of something that has yet to happen. */
+    if ((sense.meaning == KSETTLE__MEANS_READY || sense.meaning == KSETTLE__MEANS_RUNNING) &&
+        (ksettle__words_name_an_action(&words) || ksettle__words_include(&words, "upgrade")))
+        sense.meaning = KSETTLE__MEANS_NOTHING_KNOWN;
     return sense;
 }

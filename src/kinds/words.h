@@ -34,6 +34,9 @@ bool ksettle__words_end_in(const ksettle__words *words, const char *list);
  */
 bool ksettle__words_are_about(const ksettle__words *words, const ksettle__words *kind);
 
+/* Whether a word is one such as "install" or "sync". */
+bool ksettle__words_name_an_action(const ksettle__words *words);
+
 /* Whether a kind of this name runs to completion, as a Backup or a TaskRun does. */
 bool ksettle__kind_runs_once(const ksettle__words *kind);
 

@@ -31,7 +31,7 @@ bool ksettle__condition_is_current(const ksettle_condition *condition, const kse
 bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
                                 ksettle_verdict *verdict)
 {
-    if (needed == KSETTLE_DETAIL_WHOLE && !ksettle_object_string(object, "metadata.name", NULL)) {
+    if (needed == KSETTLE_DETAIL_WHOLE && ksettle_object_detail(object) != KSETTLE_DETAIL_WHOLE) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotWhole",
                             "the whole object is needed, and only a part was kept");
         return true;

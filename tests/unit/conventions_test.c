@@ -64,6 +64,9 @@ START_TEST(what_is_no_evidence_is_never_ready)
           {"phase: Created", "unknown"},
           {"phase: Accepted", "unknown"},
           {"phase: DatabaseReady", "unknown"},
+          {"phase: InstallReady", "unknown"},
+          {CONDITIONS(IS(UpdateAvailable, True)), "unknown"},
+          {"syncState: Running", "progressing"},
           {"phase: NoErrors", "unknown"},
           {"phase: Already", "unknown"},
           {"phase: 1", "unknown"},
@@ -101,6 +104,7 @@ START_TEST(the_worse_of_phase_conditions_and_counts_wins)
           {"phase: Ready, expectedNodes: 3, availableNodes: 2", "progressing"},
           {"phase: Ready, unavailableReplicas: 1", "progressing"},
           {"phase: Ready, currentRevision: a, updateRevision: b", "progressing"},
+          {"phase: Ready, lastOperation: {state: Processing}", "progressing"},
           {"phase: Ready, lastReconciledGeneration: 1", "progressing"},
           {CONDITIONS(IS(Ready, True) IS(Healthy, False)), "progressing"},
           {CONDITIONS(IS(Ready, True) IS(InvalidSpec, True)), "degraded"},
@@ -111,6 +115,7 @@ END_TEST
 START_TEST(a_summary_condition_outweighs_doubts_about_parts)
 {
     CHECK("Widget", "",
+          {"updateAvailable: false, health: Unknown, " CONDITIONS(IS(Ready, True)), "ready Ready"},
           {"phase: Zapping, " CONDITIONS(IS(Ready, True)), "ready Ready"},
           {"backupStatus: Failed, " CONDITIONS(IS(Ready, True) IS(BackupFailed, True)), "ready Ready"});
 }
@@ -134,6 +139,7 @@ START_TEST(lesser_conditions_and_counts_are_evidence)
           {"replicas: 3, readyReplicas: 3", "ready Available: 3 of 3"},
           {"replicas: 4, readyReplicas: 3", "progressing"},
           {"replicas: 3, readyReplicas: 3, updatedReplicas: 1", "progressing Updating"},
+          {"phase: Running, replicas: 3, updatedReplicas: 3", "unknown"},
           {"replicas: 3", "unknown"});
 }
 END_TEST
@@ -169,7 +175,9 @@ START_TEST(available_holds_through_an_upgrade)
           {CONDITIONS(IS(Available, True) BECAUSE(Progressing, False, RolloutAborted)), "degraded"},
           {CONDITIONS(IS(Ready, True) BECAUSE(Progressing, True, Upgrading)), "progressing"},
           {CONDITIONS(IS(Ready, True) BECAUSE(Progressing, True, Succeeded)), "ready"},
-          {CONDITIONS(IS(Ready, True) IS(Updating, True)), "progressing"});
+          {CONDITIONS(IS(Ready, True) IS(UpgradeInProgress, True)), "progressing"},
+          {CONDITIONS(IS(Ready, True) IS(NodesUpdating, True)), "progressing"},
+          {CONDITIONS(IS(Ready, True) IS(NotUpdating, True) IS(Upgradeable, True)), "ready"});
 }
 END_TEST
 
