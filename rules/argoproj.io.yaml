@@ -1,6 +1,7 @@
-# Argo Rollouts.
+# The Argo projects.
 version: 1
 rules:
+  # Argo Rollouts.
   - group: argoproj.io
     kind: Rollout
     # Aborted, or past its progress deadline.
@@ -45,5 +46,82 @@ rules:
     message: status.message
 
   - group: argoproj.io
-    kind: [AnalysisTemplate, ClusterAnalysisTemplate]
+    kind: [AnalysisTemplate, ClusterAnalysisTemplate, AppProject, WorkflowTemplate,
+           ClusterWorkflowTemplate]
     ready: true
+
+  # Argo CD. The status names no generation, but it does name the source that it was compared with.
+  - group: argoproj.io
+    kind: Application
+    paused:
+      all:
+        - status.health.status==Suspended
+        - status.sync.status==Synced
+    degraded:
+      any:
+        - status.health.status==Degraded
+        - any(status.conditions[*].type) contains Error
+        # Such as a hook that failed after all was applied.
+        - all:
+            - status.operationState.phase in (Failed, Error)
+            - not: status.operationState.syncResult.revision!=status.sync.revision
+            - count(.operation)==0
+    ready:
+      all:
+        - status.sync.status==Synced
+        - status.health.status==Healthy
+        - count(.operation)==0
+        - not: status.operationState.phase in (Running, Terminating)
+        - not: status.sync.comparedTo.source.targetRevision!=spec.source.targetRevision
+        - not: status.sync.comparedTo.source.path!=spec.source.path
+        - not: status.sync.comparedTo.source.helm.values!=spec.source.helm.values
+        - not: status.sync.comparedTo.sources[0].targetRevision!=spec.sources[0].targetRevision
+        - not: status.sync.comparedTo.sources[-1].targetRevision!=spec.sources[-1].targetRevision
+    message:
+      - status.conditions[?(@.type contains Error)].message
+      - status.health.message
+      - status.operationState.message
+
+  # It tells whether the Applications were made, not how they fare.
+  - group: argoproj.io
+    kind: ApplicationSet
+    degraded:
+      any: [condition=ErrorOccurred, condition=ResourcesUpToDate=False]
+    ready:
+      all: [condition=ResourcesUpToDate, not: condition=RolloutProgressing]
+
+  # Argo Workflows. A Workflow is also Completed when it has failed.
+  - group: argoproj.io
+    kind: Workflow
+    failed: status.phase in (Failed, Error)
+    paused:
+      all: [spec.suspend==true, not: status.phase==Succeeded]
+    ready: status.phase==Succeeded
+    message: status.message
+
+  - group: argoproj.io
+    kind: CronWorkflow
+    degraded:
+      any: [condition=SpecError, condition=SubmissionError]
+    ready: true
+
+  # GitOps Promoter. Ready only says that the last reconciliation worked.
+  - group: promoter.argoproj.io
+    kind: [GitCommitStatus, TimedCommitStatus, WebRequestCommitStatus]
+    degraded:
+      any:
+        - condition=Ready=False
+        - any(status.environments[*].phase)==failure
+    ready:
+      all:
+        - condition=Ready
+        - not: any(status.environments[*].phase)!=success
+
+  - group: promoter.argoproj.io
+    kind: PromotionStrategy
+    degraded: condition=Ready=False
+    ready:
+      all:
+        - condition=Ready
+        - count(status.environments[?(@.proposed.dry.sha!=@.active.dry.sha)])==0
+        - not: any(status.environments[*].active.commitStatuses[*].phase)!=success

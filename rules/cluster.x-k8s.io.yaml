@@ -14,15 +14,25 @@ rules:
         - condition=Paused
         - jsonpath={.metadata.annotations['cluster.x-k8s.io/paused']}
     degraded: &degraded count(status.conditions[?(@.severity=="Error")])>0
-    # A cluster stays available all through an upgrade.
+    # A cluster stays available all through an upgrade. Several controllers write its conditions, and
+    # one may be behind the others, so each that is there must be current.
     ready:
       all:
         - any: [condition=Available, condition=Ready]
-        - not: condition=TopologyReconciled=False
-        - not: condition=RollingOut
-        - not: condition=ScalingUp
-        - not: condition=ScalingDown
-        - not: status.v1beta2.conditions[RollingOut].status==True
+        - not: status.phase in (Pending, Provisioning)
+        - any:
+            - condition=TopologyReconciled
+            - all: [count(spec.topology)==0, "count(status.conditions[TopologyReconciled])==0"]
+        - &steady
+          all:
+            - any: [condition=RollingOut=False, "count(status.conditions[RollingOut])==0"]
+            - any: [condition=ScalingUp=False, "count(status.conditions[ScalingUp])==0"]
+            - any: [condition=ScalingDown=False, "count(status.conditions[ScalingDown])==0"]
+            # In v1beta1, only these tell of a cluster's workers.
+            - not: any(status.v1beta2.conditions[RollingOut,ScalingUp,ScalingDown].status)==True
+            - any:
+                - status.v1beta2.conditions[Available].status==True
+                - count(status.v1beta2.conditions[Available])==0
     message: &message
       - status.failureMessage
       - status.conditions[?(@.severity=="Error")].message
@@ -48,11 +58,16 @@ rules:
       all:
         - &observed status.observedGeneration>=metadata.generation
         - &scaled status.replicas==spec.replicas
+        # Just after a change of template, upToDateReplicas still counts the old machines.
         - &updated
-          any:
-            - status.upToDateReplicas>=spec.replicas
-            - status.updatedReplicas>=spec.replicas
+          all:
+            - any:
+                - status.upToDateReplicas>=spec.replicas
+                - status.updatedReplicas>=spec.replicas
+            - not: status.deprecated.v1beta1.updatedReplicas<spec.replicas
         - status.availableReplicas>=spec.replicas
+        - not: status.phase in (ScalingUp, ScalingDown)
+        - *steady
     message: *message
 
   - group: cluster.x-k8s.io
@@ -91,13 +106,17 @@ rules:
         - *scaled
         - *updated
         - status.readyReplicas>=spec.replicas
-        - not: condition=RollingOut
+        - not: status.version!=spec.version
+        - *steady
     message: *message
 
   - group: cluster.x-k8s.io
     kind: MachineHealthCheck
     degraded: condition=RemediationAllowed=False
-    ready: condition=RemediationAllowed
+    ready:
+      all:
+        - condition=RemediationAllowed
+        - not: status.currentHealthy<status.expectedMachines
 
   - group: cluster.x-k8s.io
     kind: ClusterClass

@@ -5,7 +5,13 @@ rules:
   - group: "*.crossplane.io"
     kind: "*"
     paused: metadata.annotations['crossplane.io/paused']==true
-    degraded: condition=Synced=False
+    # Synced is also False while an object that this one refers to is being made.
+    degraded:
+      any:
+        - all:
+            - condition=Synced=False
+            - not: status.conditions[Synced].message contains "cannot resolve references"
+        - condition=LastAsyncOperation=False
     ready:
       all:
         - condition=Ready

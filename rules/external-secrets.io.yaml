@@ -4,13 +4,17 @@ rules:
   # The only trace of the generation is at the start of syncedResourceVersion, as in "3-9f2c". It
   # stays behind for a secret that is never refreshed.
   - group: external-secrets.io
-    kind: [ExternalSecret, PushSecret]
-    degraded: condition=Ready=False
+    kind: ExternalSecret
+    # With no Secret to merge into, nothing is written, yet Ready is True.
+    degraded:
+      any:
+        - condition=Ready=False
+        - status.conditions[Ready].reason==SecretMissing
     ready:
       all:
         - condition=Ready
         - any:
-            - int(status.syncedResourceVersion)>=metadata.generation
+            - &synced int(status.syncedResourceVersion)>=metadata.generation
             - spec.refreshPolicy==CreatedOnce
             - all:
                 - not: spec.refreshPolicy==OnChange
@@ -19,6 +23,13 @@ rules:
                     - spec.refreshInterval==0s
                     - spec.refreshInterval==0m
                     - spec.refreshInterval==0h
+
+  # It is pushed again after every change, whatever the interval.
+  - group: external-secrets.io
+    kind: PushSecret
+    degraded: condition=Ready=False
+    ready:
+      all: [condition=Ready, *synced]
 
   - group: external-secrets.io
     kind: [SecretStore, ClusterSecretStore, ClusterExternalSecret, ClusterPushSecret]

@@ -5,13 +5,14 @@ rules:
     kind: "*"
     failed: condition=Stalled
     paused: spec.suspend==true
-    # Ready is False on the way, too, with these reasons.
+    # Ready is False on the way, too, with these reasons, or while a source is being fetched.
     degraded: &degraded
       all:
         - condition=Ready=False
-        - status.conditions[Ready].reason!=DependencyNotReady
-        - status.conditions[Ready].reason!=SourceNotReady
-        - status.conditions[Ready].reason!=Progressing
+        - not: status.conditions[Ready].reason in (DependencyNotReady, SourceNotReady, NoSourceArtifact, Progressing)
+        - any:
+            - status.conditions[Ready].reason!=ArtifactFailed
+            - not: status.conditions[Ready].message contains "artifact not found"
     ready: &reconciled
       all:
         - condition=Ready

@@ -9,7 +9,16 @@ rules:
         - condition=Ready=False
         - condition=Fallback
         - status.conditions[Ready].reason==PartialTriggerError
-    ready: condition=Ready
+        # Ready stays True when the autoscaler cannot scale. At zero replicas, none is expected to.
+        - all:
+            - &inactive
+              all:
+                - condition=HPAActive=False
+                - not: status.conditions[HPAActive].reason==ScalingDisabled
+            - not: status.conditions[HPAActive].message contains "did not receive metrics"
+            - not: status.conditions[HPAActive].message contains "no metrics returned from resource"
+    ready:
+      all: [condition=Ready, not: *inactive]
 
   - group: keda.sh
     kind: [TriggerAuthentication, ClusterTriggerAuthentication]

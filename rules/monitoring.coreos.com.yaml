@@ -11,6 +11,14 @@ rules:
         - condition=Available
         - condition=Reconciled
         - status.updatedReplicas>=status.replicas
+        # Available asks only for enough pods, and spec.replicas is for each shard.
+        - any:
+            - status.replicas==spec.replicas
+            - spec.mode==DaemonSet
+            - all:
+                - spec.shards>1
+                - count(status.shardStatuses)>=spec.shards
+                - not: any(status.shardStatuses[*].replicas)!=spec.replicas
 
   # These have no status, unless a feature gate makes each workload that selects them report.
   - group: monitoring.coreos.com

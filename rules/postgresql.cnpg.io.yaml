@@ -27,6 +27,9 @@ rules:
         - condition=Ready
         - status.readyInstances==spec.instances
         - not: status.image!=spec.imageName
+        # Before a major upgrade, the image is noted while the data is still of the old version.
+        - not: status.pgDataImageInfo.image!=status.image
+        - not: status.pgDataImageInfo.majorVersion!=spec.imageCatalogRef.major
     message: status.phaseReason
 
   - group: postgresql.cnpg.io

@@ -1,61 +1,5 @@
-/* Each shipped rule, in each state that it can give. Objects are at generation 2. */
-#include "support/scratch.h"
-#include "support/sketch.h"
-#include "support/suite.h"
-
-#include <ksettle/rules.h>
-
-#define STATUS(conditions) "status: {" CONDITIONS(conditions) "}"
-#define STATUS_WITH(fields, conditions) "status: {" fields ", " CONDITIONS(conditions) "}"
-#define BECAUSE(type, status, reason) IS_WITH(type, status, "reason: " #reason)
-#define ANNOTATED(annotation) "metadata: {name: a, generation: 2, annotations: {" annotation "}}, "
-#define READY STATUS(IS(Ready, True))
-
-static ksettle_rules *rules;
-static const char *api_version;
-static const char *const *kinds;
-
-static void set_up(void)
-{
-    ck_assert_int_eq(ksettle_rules_new(&rules, NULL), 0);
-}
-
-static void tear_down(void)
-{
-    ksettle_rules_unref(rules);
-}
-
-/* Names the kinds that the checks after it are about. */
-#define ABOUT(version, ...) (api_version = (version), kinds = KSETTLE_LIST(__VA_ARGS__))
-
-static void check(int line, ksettle_state state, const char *fields, const char *message)
-{
-    for (const char *const *kind = kinds; *kind; kind++) {
-        ksettle_verdict verdict;
-        ksettle_rules_judge(rules, sketch(textf("%s %s", api_version, *kind), fields), &verdict);
-        ck_assert_msg(verdict.state == state && strstr(verdict.message, message),
-                      "line %d: %s is %s: %s", line, *kind, ksettle_state_name(verdict.state),
-                      verdict.message);
-    }
-}
-
-#define ready(fields) check(__LINE__, KSETTLE_STATE_READY, fields, "")
-#define progressing(fields) check(__LINE__, KSETTLE_STATE_PROGRESSING, fields, "")
-#define degraded(fields) check(__LINE__, KSETTLE_STATE_DEGRADED, fields, "")
-#define degraded_saying(message, fields) check(__LINE__, KSETTLE_STATE_DEGRADED, fields, message)
-#define failed(fields) check(__LINE__, KSETTLE_STATE_FAILED, fields, "")
-#define paused(fields) check(__LINE__, KSETTLE_STATE_PAUSED, fields, "")
-
-/* For kinds that are ready when one condition is True, and degraded when it is False. */
-static void follows_condition(const char *type)
-{
-    const char *status = textf("status: {conditions: [{type: %s, status: ", type);
-    progressing("");
-    progressing(textf("%s'Unknown'}]}", status));
-    progressing(textf("%s'True', observedGeneration: 1}]}", status));
-    ready(textf("%s'True', observedGeneration: 2}]}", status));
-    degraded_saying("why", textf("%s'False', reason: Error, message: why}]}", status));
-}
+/* The shipped rules for platforms and their add-ons, in each state. Objects are at generation 2. */
+#include "support/shipped_rules.h"
 
 START_TEST(cert_manager)
 {
@@ -95,6 +39,13 @@ static void follows_flux(void)
     progressing(STATUS(BECAUSE(Ready, False, DependencyNotReady)));
     degraded(STATUS(BECAUSE(Ready, False, BuildFailed) IS(Reconciling, True)));
     failed(STATUS(IS(Ready, False) IS(Stalled, True)));
+#define TRIED(type, status, more)                                                                  \
+    STATUS_WITH("observedGeneration: -1", IS_WITH(type, status, "observedGeneration: 2, " more))
+    degraded_saying("why", TRIED(Ready, False, "reason: BuildFailed, message: why"));
+    degraded(TRIED(Ready, False, "reason: ArtifactFailed, message: digest differs"));
+    progressing(TRIED(Ready, False, "reason: ArtifactFailed, message: Source artifact not found"));
+    progressing(TRIED(Ready, True, "reason: Succeeded"));
+    failed(TRIED(Stalled, True, "reason: InvalidPath"));
     ready(READY);
 }
 
@@ -115,41 +66,6 @@ START_TEST(flux)
     follows_flux();
     progressing("");
     ABOUT("notification.toolkit.fluxcd.io/v1beta3", "Alert", "Provider");
-    ready("");
-}
-END_TEST
-
-START_TEST(argo_rollouts)
-{
-#define PHASE(phase) "status: {observedGeneration: '2', phase: " #phase
-#define STEPS(steps) "spec: {strategy: {canary: {steps: [{setWeight: 20}, " steps "]}}}, "
-#define BORROWED                                                                                   \
-    ANNOTATED("rollout.argoproj.io/workload-generation: '10'") "spec: {workloadRef: {}}, "
-    ABOUT("argoproj.io/v1alpha1", "Rollout");
-    ready(PHASE(Healthy) "}");
-    progressing("status: {observedGeneration: '1', phase: Healthy}");
-    progressing("status: {phase: Healthy}");
-    progressing(PHASE(Progressing) ", " CONDITIONS(IS(Available, True)) "}");
-    progressing(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '9'}");
-    ready(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '10'}");
-    check(__LINE__, KSETTLE_STATE_FAILED, PHASE(Degraded) ", message: aborted}", "aborted");
-    progressing(BORROWED PHASE(Healthy) ", workloadObservedGeneration: '11'}");
-    degraded(PHASE(Degraded) ", " CONDITIONS(IS(InvalidSpec, True)) "}");
-    progressing(STEPS("{pause: {duration: 1m}}, {pause: {}}")
-                    PHASE(Paused) ", currentStepIndex: 1}");
-    paused(STEPS("{pause: {duration: 1m}}, {pause: {}}") PHASE(Paused) ", currentStepIndex: 2}");
-    paused("spec: {paused: true}, " PHASE(Paused) "}");
-    paused("spec: {strategy: {blueGreen: {autoPromotionEnabled: false}}}, " PHASE(Paused) "}");
-    paused(PHASE(Paused) ", pauseConditions: [{reason: InconclusiveAnalysisRun}]}");
-
-    ABOUT("argoproj.io/v1alpha1", "AnalysisRun", "Experiment");
-    progressing("status: {phase: Running}");
-    failed("status: {phase: Failed}");
-    failed("status: {phase: Error}");
-    paused("status: {phase: Inconclusive}");
-    ready("status: {phase: Successful}");
-
-    ABOUT("argoproj.io/v1alpha1", "AnalysisTemplate", "ClusterAnalysisTemplate");
     ready("");
 }
 END_TEST
@@ -181,6 +97,8 @@ START_TEST(crossplane_managed_resources)
     progressing(STATUS(BECAUSE(Ready, False, Creating) IS(Synced, True)));
     progressing(STATUS(IS(Ready, True) WAS(Synced, True)));
     degraded(STATUS(IS(Ready, True) IS(Synced, False)));
+    progressing(STATUS(IS_WITH(Synced, False, "message: cannot resolve references to it")));
+    degraded(STATUS(IS(Ready, True) IS(Synced, True) IS(LastAsyncOperation, False)));
     paused(HALTED STATUS(IS(Ready, True) IS(Synced, False)));
     ready(STATUS(IS(Ready, True) IS(Synced, True)));
     ready(READY);
@@ -299,6 +217,10 @@ START_TEST(external_secrets)
     progressing("spec: {refreshPolicy: OnChange, refreshInterval: 0s}, " SYNCED("1-9f2c"));
     degraded(STATUS_WITH("syncedResourceVersion: 1-9f2c", IS(Ready, False)));
     ready(SYNCED("2-9f2c"));
+    ABOUT("external-secrets.io/v1", "PushSecret");
+    progressing("spec: {refreshInterval: 0s}, " SYNCED("1-9f2c"));
+    ABOUT("external-secrets.io/v1", "ExternalSecret");
+    degraded(STATUS_WITH("syncedResourceVersion: 2-9f2c", BECAUSE(Ready, True, SecretMissing)));
     ready("spec: {refreshPolicy: CreatedOnce}, " SYNCED("1-9f2c"));
     ready("spec: {refreshInterval: 0s}, " SYNCED("1-9f2c"));
 
@@ -316,6 +238,10 @@ START_TEST(keda)
     follows_condition("Ready");
     degraded(STATUS(IS(Ready, True) IS(Fallback, True)));
     degraded(STATUS(BECAUSE(Ready, Unknown, PartialTriggerError)));
+    degraded(STATUS(IS(Ready, True) BECAUSE(HPAActive, False, FailedGetExternalMetric)));
+    progressing(
+        STATUS(IS(Ready, True) IS_WITH(HPAActive, False, "message: did not receive metrics")));
+    ready(STATUS(IS(Ready, True) BECAUSE(HPAActive, False, ScalingDisabled)));
     paused(STATUS(IS(Ready, True) IS(Paused, True)));
     ready(STATUS(IS(Ready, True) IS(Active, False) IS(Fallback, Unknown) IS(Paused, Unknown)));
     ABOUT("keda.sh/v1alpha1", "TriggerAuthentication", "ClusterTriggerAuthentication");
@@ -325,13 +251,20 @@ END_TEST
 
 START_TEST(prometheus_operator)
 {
-#define PODS(updated, conditions) STATUS_WITH("replicas: 2, updatedReplicas: " #updated, conditions)
+#define PODS(updated, conditions)                                                                  \
+    "spec: {replicas: 2}, " STATUS_WITH("replicas: 2, updatedReplicas: " #updated, conditions)
     ABOUT("monitoring.coreos.com/v1", "Prometheus", "PrometheusAgent", "Alertmanager",
           "ThanosRuler");
     progressing(PODS(2, IS(Available, Degraded) IS(Reconciled, True)));
     progressing(PODS(1, IS(Available, True) IS(Reconciled, True)));
     progressing(PODS(2, IS(Available, True) WAS(Reconciled, True)));
     degraded(PODS(2, IS(Available, True) IS(Reconciled, False)));
+#define SHARDS(spec, list)                                                                         \
+    "spec: {" spec "}, " STATUS_WITH("replicas: 4, updatedReplicas: 4, shardStatuses: [" list "]", \
+                                     IS(Available, True) IS(Reconciled, True))
+    progressing(SHARDS("replicas: 1", "{replicas: 4}"));
+    progressing(SHARDS("replicas: 1, shards: 2", "{replicas: 2}, {replicas: 2}"));
+    ready(SHARDS("replicas: 2, shards: 2", "{replicas: 2}, {replicas: 2}"));
     paused("spec: {paused: true}");
     ready(PODS(2, IS(Available, True) IS(Reconciled, True)));
 
@@ -343,81 +276,11 @@ START_TEST(prometheus_operator)
 }
 END_TEST
 
-START_TEST(cloudnative_pg)
-{
-#define HEALTHY                                                                                    \
-    STATUS_WITH("phase: Cluster in healthy state, readyInstances: 3, image: 'pg:17'",              \
-                IS(Ready, True))
-    ABOUT("postgresql.cnpg.io/v1", "Cluster");
-    progressing("status: {phase: Setting up primary}");
-    progressing("spec: {instances: 2}, " HEALTHY);
-    progressing("spec: {instances: 3, imageName: 'pg:18'}, " HEALTHY);
-    degraded_saying("why", "status: {phase: Failing over, phaseReason: why}");
-    failed("status: {phase: Cluster is unrecoverable and needs manual intervention}");
-    paused("status: {phase: Waiting for user action}");
-    paused(ANNOTATED("cnpg.io/hibernation: 'on'") "spec: {instances: 3}, " HEALTHY);
-    ready("spec: {instances: 3}, " HEALTHY);
-    ready("spec: {instances: 3, imageName: 'pg:17'}, " HEALTHY);
-
-    ABOUT("postgresql.cnpg.io/v1", "Backup");
-    progressing("status: {phase: running}");
-    degraded("status: {phase: walArchivingFailing}");
-    failed("status: {phase: failed}");
-    ready("status: {phase: completed}");
-
-    ABOUT("postgresql.cnpg.io/v1", "Pooler");
-    progressing("spec: {instances: 2}, status: {instances: 1}");
-    progressing("spec: {instances: 2}, status: {instances: 2, phase: inactive}");
-    degraded("status: {phase: failed}");
-    paused("status: {phase: paused}");
-    ready("spec: {instances: 2}, status: {instances: 2}");
-    ready("spec: {instances: 0}, status: {phase: active}");
-
-    ABOUT("postgresql.cnpg.io/v1", "Database", "DatabaseRole", "Publication", "Subscription");
-    progressing("");
-    degraded_saying("why", "status: {applied: false, message: why}");
-    ready("status: {applied: true, observedGeneration: 2}");
-    ABOUT("postgresql.cnpg.io/v1", "ScheduledBackup", "ImageCatalog", "ClusterImageCatalog");
-    ready("");
-}
-END_TEST
-
-START_TEST(strimzi)
-{
-    ABOUT("kafka.strimzi.io/v1", "Kafka", "KafkaBridge", "KafkaConnect", "KafkaConnector",
-          "KafkaMirrorMaker", "KafkaMirrorMaker2", "KafkaTopic", "KafkaUser");
-    follows_condition("Ready");
-    progressing(STATUS(BECAUSE(NotReady, True, Creating)));
-    degraded(STATUS(BECAUSE(NotReady, True, TimeoutException)));
-    paused(STATUS(IS(ReconciliationPaused, True)));
-    ready(STATUS(IS(Warning, True) IS(Ready, True)));
-
-    ABOUT("kafka.strimzi.io/v1", "KafkaNodePool");
-    progressing("spec: {replicas: 3}");
-    progressing("spec: {replicas: 3}, status: {observedGeneration: 2, replicas: 5}");
-    ready("spec: {replicas: 3}, status: {observedGeneration: 2, replicas: 3, conditions: []}");
-
-    ABOUT("kafka.strimzi.io/v1", "KafkaRebalance");
-    progressing(STATUS(IS(Rebalancing, True)));
-    progressing(ANNOTATED("strimzi.io/rebalance-auto-approval: 'true'")
-                    STATUS(IS(ProposalReady, True)));
-    paused(STATUS(IS(ProposalReady, True)));
-    paused(STATUS(IS(Stopped, True)));
-    failed(STATUS(IS(NotReady, True)));
-    ready(READY);
-    ready(ANNOTATED("strimzi.io/rebalance-template: 'true'"));
-
-    ABOUT("core.strimzi.io/v1", "StrimziPodSet");
-    progressing("spec: {pods: [{}, {}]}, status: {pods: 2, currentPods: 1, readyPods: 2}");
-    progressing("spec: {pods: [{}, {}]}, status: {pods: 1, currentPods: 1, readyPods: 1}");
-    ready("spec: {pods: [{}, {}]}, status: {pods: 2, currentPods: 2, readyPods: 2}");
-}
-END_TEST
-
 static void follows_cluster_api(void)
 {
     progressing("");
-    check(__LINE__, KSETTLE_STATE_FAILED, "status: {failureReason: A, failureMessage: why}", "why");
+    shipped_check(__LINE__, KSETTLE_STATE_FAILED, "status: {failureReason: A, failureMessage: why}",
+                  "why");
     failed("status: {phase: Failed}");
     paused(STATUS(IS(Paused, True)));
     paused(ANNOTATED("cluster.x-k8s.io/paused: ''"));
@@ -443,6 +306,10 @@ START_TEST(cluster_api)
         _i ? STATUS(IS(Available, True) IS(RollingOut, True))
            : STATUS_WITH("v1beta2: {" CONDITIONS(IS(RollingOut, True)) "}", IS(Ready, True)));
     progressing(STATUS(IS(Ready, True) IS(Available, True) IS(TopologyReconciled, False)));
+    progressing(STATUS(IS(Available, True) WAS(TopologyReconciled, True)));
+    progressing(STATUS(IS(Available, True) WAS(RollingOut, False)));
+    progressing("spec: {topology: {}}, " READY);
+    progressing(STATUS_WITH("v1beta2: {" CONDITIONS(IS(Available, False)) "}", IS(Ready, True)));
     progressing("status: {phase: Provisioned}");
 
     ABOUT(version, "Machine");
@@ -463,11 +330,15 @@ START_TEST(cluster_api)
         progressing(
             textf(MACHINES("replicas: 4, readyReplicas: 3, availableReplicas: 3, %s: 3"), updated));
         progressing(textf(MACHINES("replicas: 3, %s: 3"), updated));
+        progressing(textf(MACHINES(ALL_UP ", %s: 3, deprecated: {v1beta1: {updatedReplicas: 0}}"),
+                          updated));
         ready(textf(MACHINES(ALL_UP ", %s: 3"), updated));
     }
 
     ABOUT(version, "MachineHealthCheck");
     follows_condition("RemediationAllowed");
+    progressing(
+        STATUS_WITH("currentHealthy: 1, expectedMachines: 3", IS(RemediationAllowed, True)));
     ABOUT(version, "ClusterClass");
     follows_condition(_i ? "VariablesReady" : "VariablesReconciled");
     ABOUT(textf("addons.%s", version), "ClusterResourceSet");
@@ -478,7 +349,7 @@ START_TEST(cluster_api)
     ABOUT(textf("bootstrap.%s", version), "KubeadmConfigTemplate", "TalosConfigTemplate");
     ready("");
     ABOUT(textf("infrastructure.%s", version), "AWSMachine", "TemplateMachine", "VM");
-    check(__LINE__, KSETTLE_STATE_UNKNOWN, "", "");
+    shipped_check(__LINE__, KSETTLE_STATE_UNKNOWN, "", "");
     ABOUT(version, "MachineDrainRule");
     ready("");
 }
@@ -486,10 +357,9 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_checked_fixture(tests, shipped_set_up, shipped_tear_down);
     tcase_add_test(tests, cert_manager);
     tcase_add_test(tests, flux);
-    tcase_add_test(tests, argo_rollouts);
     tcase_add_test(tests, knative);
     tcase_add_loop_test(tests, crossplane_managed_resources, 0, 2);
     tcase_add_test(tests, crossplane_itself);
@@ -497,7 +367,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, external_secrets);
     tcase_add_test(tests, keda);
     tcase_add_test(tests, prometheus_operator);
-    tcase_add_test(tests, cloudnative_pg);
-    tcase_add_test(tests, strimzi);
     tcase_add_loop_test(tests, cluster_api, 0, 2);
 }
