@@ -6,8 +6,8 @@
  *
  * It is open when every target is found, every cache is fresh, and every item is ready at the same
  * moment. It needs permission to list and watch its targets; a Role limited by resourceNames will
- * do for named ones. Unless it waits for "drained", pods, ReplicaSets, events and logs only add
- * causes, and are not asked for while everything is ready.
+ * do for named ones. Pods, ReplicaSets, events and logs add causes and the check on uptime, and the
+ * gate says once what it cannot tell without them. Only "drained" and "serving" must have more.
  */
 #ifndef KSETTLE_GATE_H
 #define KSETTLE_GATE_H
@@ -34,8 +34,8 @@ typedef enum ksettle_gate_mode {
     KSETTLE_GATE_WAIT,
 
     /*
-     * Ends once everything has been listed and causes have been looked for: for up to 5 s, or for
-     * as long as it takes if "drained" is asked for.
+     * Ends once everything has been listed and causes have been looked for. It gives up on causes
+     * once nothing has come of them for 5 s, but waits for what "drained" and "serving" need.
      */
     KSETTLE_GATE_ONCE,
 
@@ -96,12 +96,15 @@ typedef struct ksettle_gate_opts {
 
     /*
      * What makes an item ready; all must hold. Each is "ready" (the default), "updated", "drained"
-     * (ready, and no old or terminating pod is left), "create", "delete" (which stands alone, and
-     * holds for a selector that matches nothing) or an expression of rules.h. An item whose own
-     * verdict is failed fails whenever it does not meet these, unless an expression waits for the
-     * value or the condition Failed. As for kubectl, a named object that is made anew has been
-     * deleted, unless the gate follows. A wait for deletion ends with KSETTLE_ENOKIND if a kind
-     * has never been served, unless a manifest names it and it could be a custom resource.
+     * (ready, and no old or terminating pod is left), "serving" (ready, and each Service that has a
+     * selector or stands behind a webhook or an APIService has a ready endpoint), "available"
+     * (`min_available` pods, old or new, and by default one; nothing is pinned), "create", "delete"
+     * (which stands alone, and holds for a selector that matches nothing) or an expression of
+     * rules.h. An item whose own verdict is failed fails whenever it does not meet these, unless an
+     * expression waits for the value or the condition Failed. As for kubectl, a named object that
+     * is made anew has been deleted, unless the gate follows. A wait for deletion ends with
+     * KSETTLE_ENOKIND if a kind has never been served, unless a manifest names it and it could be a
+     * custom resource.
      */
     const char *const *until;
     const char *const *fail_on; /* expressions; an item that meets any of them has failed */
@@ -109,7 +112,8 @@ typedef struct ksettle_gate_opts {
 
     /*
      * Such as "95%" (rounded up) or "3": a Deployment, StatefulSet, DaemonSet or ReplicaSet is
-     * ready once that many pods, and at least one, are surely both updated and available.
+     * ready once that many pods, and at least one, are surely both updated and available. One that
+     * wants 0 replicas is then never ready.
      */
     const char *min_available;
 
@@ -146,9 +150,9 @@ typedef struct ksettle_gate_opts {
     uint32_t timeout_ms;
 
     /*
-     * Everything must stay ready and fresh for this long. A wait then lists again before it passes,
-     * as it does for "drained", in case a watch had died unnoticed. It must be less than a
-     * wait's time-out. Not for KSETTLE_GATE_ONCE.
+     * Everything must stay ready and fresh for this long. A wait then has the server confirm that
+     * its watches missed nothing, as it does whenever it has several. It must be less than a wait's
+     * time-out. Not for KSETTLE_GATE_ONCE.
      */
     uint32_t stable_for_ms;
 
@@ -178,6 +182,21 @@ typedef struct ksettle_gate_opts {
     uint32_t shard_count;
 
     uint32_t reserved; /* must be 0 */
+
+    /*
+     * Before an item is "ready" or "available", each container of its new pods that has no
+     * readiness or startup probe, or that was restarted, must have run this long. A restarted one
+     * must also outlast its previous run, up to a minute, and a failing liveness probe holds it
+     * too. A wait that is held by nothing else passes at its deadline, with a notice. Default: 10 s
+     * in KSETTLE_GATE_WAIT, and otherwise off, as it is with KSETTLE_NEVER or `no_causes`.
+     */
+    uint32_t min_uptime_ms;
+
+    /*
+     * A wait streams the logs of the new pods, as KSETTLE_EVENT_LOG: 16 containers at once, 1 MiB
+     * of each, 16 MiB in all and 2,000 bytes of a line. A notice says what is left out.
+     */
+    ksettle_flag logs;
 } ksettle_gate_opts;
 
 /*
@@ -276,6 +295,8 @@ typedef enum ksettle_event_type {
      * little, what a missing permission hides, an error that is being retried, a verdict's warning.
      */
     KSETTLE_EVENT_NOTICE,
+
+    KSETTLE_EVENT_LOG, /* a container wrote a line */
 } ksettle_event_type;
 
 KSETTLE_API ksettle_event_type ksettle_event_get_type(const ksettle_event *event);
@@ -283,13 +304,17 @@ KSETTLE_API ksettle_event_type ksettle_event_get_type(const ksettle_event *event
 /* NULL if the event is not about one item. */
 KSETTLE_API ksettle_item *ksettle_event_item(const ksettle_event *event);
 
-/* One line for MISSING, STALE and NOTICE; otherwise "". */
+/* One line with no control characters for MISSING, STALE, NOTICE and LOG; otherwise "". */
 KSETTLE_API const char *ksettle_event_message(const ksettle_event *event);
+
+/* Whose line it is, for LOG; otherwise "". */
+KSETTLE_API const char *ksettle_event_pod(const ksettle_event *event);
+KSETTLE_API const char *ksettle_event_container(const ksettle_event *event);
 
 /*
  * The event's record, in which "event" is its type in lower case: the item's record for the first
- * four types. The others have that key, any "message" and, if they are about an item, its
- * "apiVersion", "kind", "namespace" and "name". A new reference; NULL without memory.
+ * four types. The others have that key, any "message", "pod" and "container" and, if they are about
+ * an item, its "apiVersion", "kind", "namespace" and "name". A new reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_event_json(const ksettle_event *event);
 
@@ -340,15 +365,21 @@ typedef struct ksettle_cause {
     uint32_t pod_count;
     int32_t exit_code;    /* of the container's last run, or 0 */
     ksettle_flag harmful; /* it makes the item degraded; waiting for a node does not */
+    ksettle_flag
+        previous_log;         /* the log that tells of it is that of the container's previous run */
+    const char *const *nodes; /* of `pods`, in their order; "" for one that has none */
 } ksettle_cause;
 
 /* Harmful ones first; NULL past the last. Borrowed until control returns to the loop. */
 KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index);
 
+/* Why the causes of an unfinished item are not being followed; otherwise "". It is a constant. */
+KSETTLE_API const char *ksettle_item_causes_note(const ksettle_item *item);
+
 /*
  * {"event":"object","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
- * "state","reason","message","warning","counts","status","causes"}, less the keys that do not
- * apply. A new reference; NULL without memory.
+ * "state","reason","message","warning","counts","status","causes","causesNote"}, less the keys that
+ * do not apply. A new reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_item_json(const ksettle_item *item);
 

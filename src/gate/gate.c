@@ -3,9 +3,10 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "gate/cluster/logs.h"
+#include "gate/cluster/log_streams.h"
 #include "gate/engine/explain.h"
 #include "gate/engine/targets.h"
+#include "gate/logs.h"
 #include "gate/wiring.h"
 
 #include <assert.h>
@@ -14,7 +15,6 @@
 enum {
     LINGER_MS = 2000,
     ONCE_CAUSES_MS = 5000,
-    MAX_LOGS = 5,
 };
 
 static ksettle_gate *gate_of(ksettle__cluster *cluster)
@@ -66,15 +66,20 @@ static void on_client_closed(ksettle__child *child)
 static void on_engine_event(ksettle__engine *engine, const ksettle_event *event)
 {
     ksettle_gate *gate = KSETTLE__CONTAINER(engine, ksettle_gate, engine);
-    if (event->type <= KSETTLE_EVENT_DELETED)
-        ksettle__tracker_review(&gate->tracker, event->item);
-    if (gate->phase >= KSETTLE__PHASE_DONE)
-        return;
-    if (event->type == KSETTLE_EVENT_ADDED && engine->selects)
-        ksettle__pod_watches_recall(&gate->cluster, ksettle_item_namespace(event->item),
-                                    ksettle_item_name(event->item));
-    if (gate->on_event)
+    if (gate->phase < KSETTLE__PHASE_DONE && gate->on_event)
         gate->on_event(gate, event, gate->arg);
+}
+
+static void on_judged(ksettle_item *item)
+{
+    ksettle__tracker_review(&KSETTLE__CONTAINER(item->kind->engine, ksettle_gate, engine)->tracker,
+                            item);
+}
+
+static void on_removed(ksettle_item *item)
+{
+    ksettle__tracker_drop(&KSETTLE__CONTAINER(item->kind->engine, ksettle_gate, engine)->tracker,
+                          item);
 }
 
 static void set_error(ksettle_gate *gate, ksettle_error *error)
@@ -114,14 +119,16 @@ static void begin_ending(ksettle_gate *gate, uint64_t now_ms)
         engine->settings.mode == KSETTLE_GATE_WAIT && engine->settings.finds_causes &&
         (engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT);
     ksettle__cluster_stop_targets(&gate->cluster);
-    ksettle__tracker_wake_moving(&gate->tracker);
+    ksettle__tracker_recheck(&gate->tracker, KSETTLE__NO_TIME);
     gate->phase = explain ? KSETTLE__PHASE_GATHERING : KSETTLE__PHASE_READING;
+    gate->tracker.stopped = !explain;
     gate->linger_until_ms = now_ms + LINGER_MS;
+    ksettle__engine_announce(&gate->engine);
 }
 
 static void emit_freshness(ksettle_gate *gate, bool fresh)
 {
-    if (gate->fresh == fresh)
+    if (gate->fresh == fresh || (!gate->synced && gate->engine.unannounced))
         return;
     const bool first = !gate->synced;
     gate->fresh = fresh;
@@ -141,10 +148,11 @@ static void check_health(ksettle_gate *gate, uint64_t now_ms)
 {
     ksettle__engine *engine = &gate->engine;
     const ksettle__cluster_health health = ksettle__cluster_get_health(&gate->cluster);
-    const bool drains = engine->settings.until_drained;
+    const bool drains = ksettle__settings_need_reports(&engine->settings);
+    engine->watch_count = gate->cluster.target_watches.count;
     /* What pods did during a break has yet to be counted when their cache turns fresh. */
-    engine->reports_stale = health.pods_stale || (drains && engine->reports_stale &&
-                                                  !ksettle__ring_empty(&gate->tracker.due));
+    engine->reports_stale =
+        health.pods_stale || (engine->reports_stale && !ksettle__ring_empty(&gate->tracker.due));
     ksettle__coverage coverage =
         health.partial ? KSETTLE__COVERAGE_PARTIAL : KSETTLE__COVERAGE_FULL;
     if (health.blind || (drains && engine->reports_stale))
@@ -158,7 +166,7 @@ static void check_health(ksettle_gate *gate, uint64_t now_ms)
 
     char lack[KSETTLE__SENTENCE_SIZE];
     gate->listed = true;
-    gate->linger_until_ms = now_ms + ONCE_CAUSES_MS;
+    gate->tracker.worked_ms = now_ms;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && coverage == KSETTLE__COVERAGE_FULL &&
         ksettle__engine_lacks(engine, lack, sizeof lack))
         ksettle__engine_notice(engine, "%s yet", lack);
@@ -168,10 +176,16 @@ static void check_health(ksettle_gate *gate, uint64_t now_ms)
 static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
 {
     ksettle__engine *engine = &gate->engine;
-    const bool hurried = engine->settings.mode == KSETTLE_GATE_ONCE && gate->listed &&
-                         !engine->settings.until_drained;
-    const bool patient = !hurried || now_ms < gate->linger_until_ms;
-    engine->reports_pending = patient && ksettle__tracker_pending(&gate->tracker);
+    uint64_t patience_ms = KSETTLE__NO_TIME;
+    engine->reports_pending = ksettle__tracker_pending(&gate->tracker);
+    /* A gate that judges once waits for causes only while they are coming. */
+    if (engine->reports_pending && engine->settings.mode == KSETTLE_GATE_ONCE && gate->listed &&
+        !ksettle__settings_need_reports(&engine->settings)) {
+        patience_ms = gate->tracker.worked_ms + ONCE_CAUSES_MS;
+        if (now_ms >= patience_ms)
+            patience_ms = ksettle__pod_watches_progress_ms(&gate->cluster) + ONCE_CAUSES_MS;
+        engine->reports_pending = now_ms < patience_ms;
+    }
     const ksettle__decision decision = ksettle__engine_decide(engine, now_ms);
     if (gate->phase != KSETTLE__PHASE_RUNNING)
         return KSETTLE__NO_TIME;
@@ -180,45 +194,33 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
     } else if (decision.confirm) {
         ksettle__cluster_confirm(&gate->cluster);
         if (!ksettle__cluster_get_health(&gate->cluster).unconfirmed)
-            return now_ms; /* an empty shard has nothing to list */
+            return now_ms; /* an empty shard has nothing to confirm */
     }
-    uint64_t wake_ms = decision.wake_ms;
-    if (gate->cluster.retry_ms)
-        wake_ms = KSETTLE__MIN(wake_ms, gate->cluster.retry_ms);
-    return hurried && patient ? KSETTLE__MIN(wake_ms, gate->linger_until_ms) : wake_ms;
-}
-
-static void read_logs(ksettle_gate *gate, ksettle_state state)
-{
-    for (const ksettle_item *item = NULL; (item = ksettle__engine_next(&gate->engine, item));) {
-        const ksettle__pod_report *report = ksettle__item_report(item);
-        for (size_t i = 0; item->state == state && report && i < report->causes.count; i++) {
-            ksettle__cause *cause = report->causes.items[i];
-            if (cause->has_log && gate->cluster.log_reads.count < MAX_LOGS)
-                ksettle__logs_read(&gate->cluster, ksettle_item_namespace(item), cause);
-        }
-    }
+    return KSETTLE__MIN(decision.wake_ms, patience_ms);
 }
 
 static uint64_t gather(ksettle_gate *gate, uint64_t now_ms)
 {
     const uint64_t until_ms = gate->linger_until_ms - LINGER_MS / 2;
-    if (ksettle__tracker_pending(&gate->tracker) && now_ms < until_ms)
-        return until_ms;
+    uint64_t busy_ms = ksettle__log_streams_busy_until(&gate->cluster);
+    if (ksettle__tracker_pending(&gate->tracker))
+        busy_ms = KSETTLE__NO_TIME;
+    if (now_ms < KSETTLE__MIN(until_ms, busy_ms))
+        return KSETTLE__MIN(until_ms, busy_ms);
     gate->phase = KSETTLE__PHASE_READING;
     gate->linger_until_ms = now_ms + LINGER_MS;
     gate->tracker.stopped = true;
-    ksettle__cluster_stop(&gate->cluster);
-    read_logs(gate, KSETTLE_STATE_FAILED);
-    read_logs(gate, KSETTLE_STATE_DEGRADED);
-    read_logs(gate, KSETTLE_STATE_PROGRESSING);
+    ksettle__read_last_logs(&gate->cluster, &gate->engine);
     return KSETTLE__NO_TIME;
 }
 
 static uint64_t finish(ksettle_gate *gate, uint64_t now_ms)
 {
-    if (gate->cluster.log_reads.count && now_ms < gate->linger_until_ms)
-        return gate->linger_until_ms;
+    uint64_t until_ms = gate->linger_until_ms;
+    if (!gate->cluster.log_reads.count)
+        until_ms = KSETTLE__MIN(until_ms, ksettle__log_streams_busy_until(&gate->cluster));
+    if (now_ms < until_ms)
+        return until_ms;
     stop_work(gate, KSETTLE__PHASE_DONE);
     if (gate->on_done)
         gate->on_done(gate, gate->engine.outcome, gate->arg);
@@ -250,6 +252,7 @@ static void advance(ksettle__cluster *cluster)
         wake_ms = gather(gate, now_ms);
     if (gate->phase == KSETTLE__PHASE_READING)
         wake_ms = finish(gate, now_ms);
+    wake_ms = KSETTLE__MIN(wake_ms, ksettle__cluster_wake_ms(cluster));
     if (gate->phase < KSETTLE__PHASE_DONE)
         wake_by(gate, KSETTLE__MIN(wake_ms, ksettle__tracker_wake_ms(&gate->tracker)), now_ms);
 }
@@ -257,12 +260,10 @@ static void advance(ksettle__cluster *cluster)
 static void on_timer(uv_timer_t *timer)
 {
     ksettle_gate *gate = timer->data;
-    ksettle_error *error = NULL;
     gate->wake_ms = KSETTLE__NO_TIME;
-    if (ksettle__kinds_look_up(&gate->cluster, &error))
-        on_failure(&gate->cluster, error);
-    if (gate->phase <= KSETTLE__PHASE_GATHERING)
-        ksettle__tracker_work(&gate->tracker);
+    gate->cluster.health_known = false; /* the process may have been stopped for a while */
+    ksettle__cluster_work(&gate->cluster);
+    ksettle__tracker_work(&gate->tracker);
     advance(&gate->cluster);
 }
 
@@ -274,6 +275,28 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
 static bool is_item(ksettle__cluster *cluster, const char *ns, const char *name)
 {
     return ksettle__engine_find(&gate_of(cluster)->engine, NULL, ns, name) != NULL;
+}
+
+static void on_gap(ksettle__cluster *cluster)
+{
+    ksettle__engine_see_gap(&gate_of(cluster)->engine, ksettle__cluster_now(cluster));
+}
+
+static void on_log(ksettle__cluster *cluster, const ksettle__log_source *source, const char *line)
+{
+    ksettle__engine *engine = &gate_of(cluster)->engine;
+    on_engine_event(engine, &(ksettle_event){.type = KSETTLE_EVENT_LOG,
+                                             .item = ksettle__engine_find(engine, source->kind,
+                                                                          source->ns, source->item),
+                                             .message = line,
+                                             .pod = source->pod,
+                                             .container = source->container});
+}
+
+static void on_wake(ksettle__cluster *cluster)
+{
+    if (gate_of(cluster)->phase < KSETTLE__PHASE_DONE)
+        wake_by(gate_of(cluster), 0, ksettle__cluster_now(cluster));
 }
 
 static void on_notice(ksettle__cluster *cluster, const char *line)
@@ -291,21 +314,29 @@ static void connect_cluster(ksettle_gate *gate, ksettle_client *client)
         .on_listed = ksettle__wiring_on_listed,
         .on_pod_change = on_pod_change,
         .is_item = is_item,
+        .on_gap = on_gap,
+        .on_log = on_log,
+        .on_wake = on_wake,
         .on_notice = on_notice,
         .on_failure = on_failure,
         .on_turn_end = advance,
     };
     const ksettle__engine *engine = &gate->engine;
-    gate->cluster = (ksettle__cluster){.client = client,
-                                       .handler = &handler,
-                                       .mode = engine->settings.mode,
-                                       .until_deleted = engine->settings.until_deleted,
-                                       .until_drained = engine->settings.until_drained,
-                                       .ns = engine->ns,
-                                       .label_selector = engine->label_selector,
-                                       .field_selector = engine->field_selector,
-                                       .shard = engine->settings.shard,
-                                       .shard_count = engine->settings.shard_count};
+    gate->cluster =
+        (ksettle__cluster){.client = client,
+                           .handler = &handler,
+                           .mode = engine->settings.mode,
+                           .until_deleted = engine->settings.until_deleted,
+                           .until_drained = engine->settings.until_drained,
+                           .needs_reports = ksettle__settings_need_reports(&engine->settings),
+                           .checks_uptime = engine->settings.min_uptime_ms > 0,
+                           .streams_logs = engine->settings.streams_logs,
+                           .gains_items = engine->selects,
+                           .ns = engine->ns,
+                           .label_selector = engine->label_selector,
+                           .field_selector = engine->field_selector,
+                           .shard = engine->settings.shard,
+                           .shard_count = engine->settings.shard_count};
 }
 
 static int create(const ksettle_gate_opts *opts, uint64_t now_ms, ksettle_gate **out,
@@ -351,6 +382,8 @@ int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts, ks
         return rc;
     }
     made->engine.emit = on_engine_event;
+    made->engine.on_judged = on_judged;
+    made->engine.on_removed = on_removed;
     made->on_event = own.on_event;
     made->on_done = own.on_done;
     made->arg = own.arg;
@@ -367,6 +400,7 @@ int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate, ksett
     *gate = NULL;
     int rc = ksettle__options_read(&own, sizeof own, opts, error);
     own.mode = KSETTLE_GATE_ONCE;
+    own.min_uptime_ms = KSETTLE_NEVER;
     if (rc || (rc = create(&own, 0, &made, error)))
         return rc;
     if (!(rc = ksettle__engine_add_objects(&made->engine, &own, error))) {

@@ -16,6 +16,16 @@ typedef struct pattern {
     const char *name;
 } pattern;
 
+/* A process that was stopped must answer by the clock, before any timer of its own has run. */
+static bool has_lost_contact(const ksettle_gate *gate)
+{
+    if (gate->phase != KSETTLE__PHASE_RUNNING || gate->engine.ended)
+        return false;
+    const ksettle__cluster_health health = ksettle__cluster_health_now(&gate->cluster);
+    return health.blind ||
+           (health.pods_stale && ksettle__settings_need_reports(&gate->engine.settings));
+}
+
 bool ksettle_gate_synced(const ksettle_gate *gate)
 {
     return gate->synced;
@@ -23,7 +33,7 @@ bool ksettle_gate_synced(const ksettle_gate *gate)
 
 bool ksettle_gate_fresh(const ksettle_gate *gate)
 {
-    return gate->fresh;
+    return gate->fresh && !has_lost_contact(gate);
 }
 
 ksettle_outcome ksettle_gate_outcome(const ksettle_gate *gate)
@@ -150,18 +160,21 @@ static bool is_open_for(const ksettle_gate *gate, const char *target, char *why,
 bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *why, size_t why_size)
 {
     const ksettle__engine *engine = &gate->engine;
-    bool open = !target && ksettle__engine_is_open(engine);
+    const bool blind = engine->coverage == KSETTLE__COVERAGE_NONE || has_lost_contact(gate);
+    bool open = !target && ksettle__engine_is_open(engine) && (engine->ended || !blind);
     if (!target && (!why || !why_size))
         return open;
-    const ksettle_error *error =
-        engine->coverage == KSETTLE__COVERAGE_NONE ? ksettle_gate_error(gate) : NULL;
+    const ksettle_error *error = blind ? ksettle_gate_error(gate) : NULL;
     char text[KSETTLE__SENTENCE_SIZE];
     if (engine->ended && (!target || engine->outcome == KSETTLE_OUTCOME_ERROR))
         ksettle__text_format(text, sizeof text, "%s", engine->message);
     else if (error)
         ksettle__text_format(text, sizeof text, "%s: %s", gate->synced ? "stale" : "not synced",
                              error->message);
-    else if (target && engine->coverage != KSETTLE__COVERAGE_NONE)
+    else if (blind && gate->synced)
+        ksettle__text_format(text, sizeof text,
+                             "stale: the present state of the targets is not known");
+    else if (target && !blind)
         open = is_open_for(gate, target, text, sizeof text);
     else
         ksettle__engine_explain(engine, text, sizeof text);

@@ -74,7 +74,9 @@ static json_t *cause_json(const ksettle_cause *cause)
                             put_text(json, "container", cause->container) &&
                             (!cause->exit_code || put_number(json, "exitCode", cause->exit_code)) &&
                             (!cause->pod_count || (put_number(json, "podCount", cause->pod_count) &&
-                                                   put(json, "pods", names_json(cause->pods)))) &&
+                                                   put(json, "pods", names_json(cause->pods)) &&
+                                                   put(json, "nodes", names_json(cause->nodes)))) &&
+                            (!cause->previous_log || put(json, "previousLog", json_true())) &&
                             put_text(json, "log", cause->log));
 }
 
@@ -105,7 +107,7 @@ static bool put_identity(json_t *record, const ksettle_item *item, const ksettle
 static bool put_verdict(json_t *record, const ksettle_item *item)
 {
     ksettle_verdict verdict;
-    return ksettle__item_judge(item, &verdict) &&
+    return !ksettle__item_judge(item, &verdict).out_of_memory &&
            put_text(record, "state", ksettle_state_name(verdict.state)) &&
            put(record, "reason", string_of(verdict.reason)) &&
            put(record, "message", string_of(verdict.message)) &&
@@ -126,7 +128,8 @@ static json_t *item_json(const ksettle_item *item, const char *event)
     return finish(
         record, put_text(record, "event", event) && put_identity(record, item, object) &&
                     put_verdict(record, item) && (!object || put_status(record, object)) &&
-                    (!ksettle_item_cause_at(item, 0) || put(record, "causes", causes_json(item))));
+                    (!ksettle_item_cause_at(item, 0) || put(record, "causes", causes_json(item))) &&
+                    put_text(record, "causesNote", ksettle_item_causes_note(item)));
 }
 
 json_t *ksettle_item_json(const ksettle_item *item)
@@ -138,13 +141,17 @@ json_t *ksettle_event_json(const ksettle_event *event)
 {
     static const char *const names[] = {"added",  "modified", "deleted", "missing",
                                         "synced", "stale",    "fresh",   "opened",
-                                        "closed", "stable",   "notice"};
+                                        "closed", "stable",   "notice",  "log"};
     if (event->type <= KSETTLE_EVENT_MISSING)
         return item_json(event->item, names[event->type]);
     json_t *record = json_object();
     return finish(record, put_text(record, "event", names[event->type]) &&
                               (!event->item || put_identity(record, event->item, NULL)) &&
-                              put_text(record, "message", ksettle_event_message(event)));
+                              put_text(record, "pod", ksettle_event_pod(event)) &&
+                              put_text(record, "container", ksettle_event_container(event)) &&
+                              (event->type == KSETTLE_EVENT_LOG
+                                   ? put(record, "message", string_of(event->message))
+                                   : put_text(record, "message", ksettle_event_message(event))));
 }
 
 static json_t *items_json(const ksettle_gate *gate)

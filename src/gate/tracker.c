@@ -1,5 +1,10 @@
 #include "gate/tracker.h"
 
+#include "gate/engine/goals.h"
+#include "gate/logs.h"
+#include "gate/needs.h"
+#include "gate/pods/examine.h"
+#include "gate/pods/lists.h"
 #include "gate/pods/owners.h"
 
 #include <assert.h>
@@ -8,20 +13,23 @@
 
 enum {
     REST_MS = 50,
-    HALT_MS = 3000,
-    TURN_BUDGET_NS = 2 * 1000 * 1000,
+    RECHECK_STEP_MS = 100, /* each recheck walks all that rest, so they come no closer than this */
+    HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
+    TURN_MS = 3000,
+    FEW_ITEMS = 8, /* more would not all get a watch of their own */
+    WORK_BUDGET_NS = 2 * 1000 * 1000,
 };
 
 typedef struct ksettle__tracked_item {
     ksettle__ring link;
     ksettle_item *item;
-    ksettle__pod_watch *watches[KSETTLE__EVIDENCE_TYPES]; /* NULL for those that it does not need */
-    char *selector;                                       /* its item's, once it is attached */
-    uint64_t changed_ms;                                  /* when its item last did */
-    bool moving;
-    bool attached;
+    ksettle__item_watches watches;
+    ksettle__pod_uptime uptime; /* if the item is a pod */
+    uint64_t changed_ms;        /* when its item last did */
+    uint64_t recheck_ms;
     bool due;
-    bool spent; /* a gate that judges once has had its one look */
+    bool examined; /* since it last got its watches */
+    bool spent;    /* a gate that judges once has had its one look */
 } tracked;
 
 static tracked *tracked_of(ksettle__ring *link)
@@ -33,7 +41,7 @@ static void free_tracked(tracked *self)
 {
     ksettle__ring_remove(&self->link);
     self->item->tracked = NULL;
-    free(self->selector);
+    free(self->watches.selector);
     free(self);
 }
 
@@ -45,7 +53,7 @@ void ksettle__tracker_init(ksettle__tracker *tracker, ksettle__engine *engine,
     ksettle__ring_init(&tracker->due);
     ksettle__ring_init(&tracker->queued);
     ksettle__ring_init(&tracker->resting);
-    tracker->sweep_ms = tracker->halt_ms = KSETTLE__NO_TIME;
+    tracker->recheck_ms = tracker->next_turn_ms = KSETTLE__NO_TIME;
 }
 
 void ksettle__tracker_free(ksettle__tracker *tracker)
@@ -69,88 +77,85 @@ static void make_due(ksettle__tracker *tracker, tracked *self)
         move(tracker, self, &tracker->due);
 }
 
-static void detach(ksettle__tracker *tracker, tracked *self)
+static void wake_queue(ksettle__tracker *tracker)
 {
-    bool made_room = false;
-    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++) {
-        if (self->watches[i]) {
-            ksettle__pod_watch_release(self->watches[i]);
-            made_room |= !self->watches[i]->users;
-        }
-        self->watches[i] = NULL;
-    }
-    if (!made_room)
-        return;
-    tracker->sweep_ms = 0;
     KSETTLE__RING_EACH (link, &tracker->queued)
         make_due(tracker, tracked_of(link));
 }
 
-static bool needs_tracking(const ksettle__gate_settings *settings, const ksettle_item *item)
+void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item)
 {
-    const ksettle_object *object = ksettle__item_subject(item);
-    if (!object || ksettle_object_problem(object) || item->awaiting || item->superseded ||
-        !item->kind->namespaced)
-        return false;
-    /* Which pods are the new ones is not known before the controller has seen the spec. */
-    const bool has_replicas = ksettle__workload_has_replicas(item->kind->workload);
-    if (has_replicas && !item->tracked && !ksettle__generation_observed(object))
-        return false;
-    return (has_replicas && settings->until_drained) ||
-           (settings->finds_causes && ksettle__item_is_unfinished(item));
+    if (!item->tracked)
+        return;
+    const bool made_room = ksettle__needs_detach(&item->tracked->watches);
+    free_tracked(item->tracked);
+    tracker->count--;
+    if (made_room)
+        wake_queue(tracker);
 }
 
 void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item)
 {
-    const bool wanted = needs_tracking(&tracker->engine->settings, item);
-    if (!wanted && item->tracked) {
-        detach(tracker, item->tracked);
-        free_tracked(item->tracked);
+    if (!ksettle__item_needs_report(item)) {
+        ksettle__tracker_drop(tracker, item);
+        return;
     }
-    if (wanted && !item->tracked) {
+    if (!item->tracked) {
         if (!(item->tracked = calloc(1, sizeof *item->tracked))) {
             tracker->engine->out_of_memory = true;
             return;
         }
-        item->tracked->item = item;
+        *item->tracked = (tracked){.item = item, .recheck_ms = KSETTLE__NO_TIME};
         ksettle__ring_init(&item->tracked->link);
+        tracker->count++;
     }
-    if (item->tracked && item != tracker->current) {
-        item->tracked->changed_ms = ksettle__cluster_now(tracker->cluster);
-        make_due(tracker, item->tracked);
-    }
+    if (item == tracker->current)
+        return;
+    item->tracked->changed_ms = ksettle__cluster_now(tracker->cluster);
+    make_due(tracker, item->tracked);
+    if (item->held || item->state == KSETTLE_STATE_READY) /* the end of a wait may turn on it */
+        tracker->rest_until_ms = 0;
 }
 
-static void wake_item(ksettle__tracker *tracker, const char *kind_name, const char *ns,
-                      const char *name)
+static void wake_item(ksettle_item *item, void *tracker)
 {
-    const ksettle__vector *kinds = &tracker->engine->kinds;
-    for (size_t i = 0; i < kinds->count; i++) {
-        const ksettle__target_kind *kind = kinds->items[i];
-        const ksettle_item *item = NULL;
-        if (strcmp(kind->name, kind_name) == 0 &&
-            (item = ksettle__engine_find(tracker->engine, kind, ns, name)))
-            make_due(tracker, item->tracked);
-    }
+    make_due(tracker, item->tracked);
+}
+
+static void wake_named(ksettle__tracker *tracker, const char *ns, const char *name)
+{
+    ksettle__engine_each_named(tracker->engine, ns, name, wake_item, tracker);
+}
+
+/* The controller of an object, if some watch has it. */
+static const ksettle_object *find_controller(const ksettle__tracker *tracker,
+                                             const ksettle_object *object)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    const ksettle__evidence_type type =
+        owner ? ksettle__owned_workload_type(owner->kind) : KSETTLE__EVIDENCE_TYPES;
+    if (type == KSETTLE__EVIDENCE_TYPES)
+        return NULL;
+    const char *ns = ksettle_object_namespace(object);
+    const ksettle_object *found =
+        ksettle__pod_watches_find(tracker->cluster, type, ns, owner->name);
+    if (!found && type == KSETTLE__OWNED_REPLICA_SETS)
+        found = ksettle__pod_watches_find(tracker->cluster, KSETTLE__REPLICA_SETS, ns, owner->name);
+    return found;
 }
 
 /* `object` may be NULL. */
 static void wake_owners(ksettle__tracker *tracker, const ksettle_object *object)
 {
-    const ksettle_owner *owner = object ? ksettle_object_controlling_owner(object) : NULL;
-    if (!owner)
-        return;
-    const char *ns = ksettle_object_namespace(object);
     char deployment[KSETTLE__NAME_SIZE];
-    wake_item(tracker, owner->kind, ns, owner->name);
-    if (ksettle__deployment_of(object, deployment))
-        wake_item(tracker, "Deployment", ns, deployment);
-    if (strcmp(owner->kind, "ReplicaSet") != 0)
-        return;
-    const ksettle_object *set =
-        ksettle__pod_watches_find(tracker->cluster, KSETTLE__REPLICA_SETS, ns, owner->name);
-    if (set && (owner = ksettle_object_controlling_owner(set)))
-        wake_item(tracker, owner->kind, ns, owner->name);
+    if (object && ksettle__deployment_of(object, deployment))
+        wake_named(tracker, ksettle_object_namespace(object), deployment);
+    for (int depth = 0; object && depth < KSETTLE__LONGEST_OWNER_CHAIN; depth++) {
+        const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+        if (owner)
+            wake_named(tracker, ksettle_object_namespace(object), owner->name);
+        object = find_controller(tracker, object);
+    }
 }
 
 /* With an object, only those whose selectors match it. */
@@ -159,156 +164,207 @@ static void wake_users(ksettle__tracker *tracker, const ksettle__pod_watch *watc
 {
     KSETTLE__RING_EACH (link, &tracker->resting) {
         tracked *self = tracked_of(link);
-        if (self->watches[watch->filter.type] == watch &&
-            (!object || ksettle_object_problem(object) || ksettle__selects(self->selector, object)))
+        if (self->watches.of[watch->filter.type] == watch &&
+            (!object || ksettle_object_problem(object) ||
+             ksettle__selects(self->watches.selector, object)))
             make_due(tracker, self);
     }
+}
+
+/* Whether no owner leads from a pod or a ReplicaSet to the workload that it may be left from. */
+static bool is_orphan(const ksettle__tracker *tracker, const ksettle__pod_watch *watch,
+                      const ksettle_object *object)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    if (!owner)
+        return true;
+    if (watch->filter.type == KSETTLE__REPLICA_SETS) /* its pods are, once it is gone */
+        return !ksettle__pod_index_entry(&watch->index, ksettle_object_namespace(object),
+                                         ksettle_object_name(object));
+    const ksettle_object *set = find_controller(tracker, object);
+    return strcmp(owner->kind, "ReplicaSet") == 0 &&
+           (!set || !ksettle__is_controlled_by(object, set) ||
+            !ksettle_object_controlling_owner(set));
+}
+
+static void wake_for_event(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
+                           const ksettle_object *event)
+{
+    const char *ns = ksettle_object_namespace(event);
+    const char *name = ksettle_object_string(event, "involvedObject.name", "");
+    const ksettle__evidence_type pods =
+        watch->filter.type == KSETTLE__EVENTS ? KSETTLE__PODS : KSETTLE__OWNED_PODS;
+    wake_named(tracker, ns, name);
+    wake_owners(tracker, ksettle__pod_watches_find(tracker->cluster, pods, ns, name));
+    if (watch->filter.type != KSETTLE__CLAIM_EVENTS && ksettle__is_about_claim(event))
+        wake_users(tracker, watch, NULL); /* any of their pods may wait for that claim */
 }
 
 void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
                            const ksettle_object *object)
 {
-    if (!object) {
+    const ksettle__evidence_type type = watch->filter.type;
+    if (!object || type == KSETTLE__CLAIM_PODS || type == KSETTLE__ENDPOINT_SLICES) {
         wake_users(tracker, watch, NULL);
-    } else if (watch->filter.type == KSETTLE__EVENTS) {
-        const char *ns = ksettle_object_namespace(object);
-        const char *kind = ksettle_object_string(object, "involvedObject.kind", "");
-        const char *name = ksettle_object_string(object, "involvedObject.name", "");
-        wake_item(tracker, kind, ns, name);
-        if (strcmp(kind, "Pod") == 0)
-            wake_owners(tracker,
-                        ksettle__pod_watches_find(tracker->cluster, KSETTLE__PODS, ns, name));
+    } else if (type == KSETTLE__EVENTS || type == KSETTLE__OWNED_EVENTS ||
+               type == KSETTLE__CLAIM_EVENTS) {
+        wake_for_event(tracker, watch, object);
     } else {
         wake_owners(tracker, object);
-        /* No owner leads from an orphan to the workload that it may be left from. */
-        if (tracker->engine->settings.until_drained)
+        if (tracker->engine->settings.until_drained &&
+            (type == KSETTLE__DRAIN_PODS || type == KSETTLE__REPLICA_SETS) &&
+            is_orphan(tracker, watch, object))
             wake_users(tracker, watch, object);
     }
 }
 
-void ksettle__tracker_wake_moving(ksettle__tracker *tracker)
+static void recheck_by(ksettle__tracker *tracker, uint64_t due_ms)
 {
-    tracker->halt_ms = KSETTLE__NO_TIME;
-    KSETTLE__RING_EACH (link, &tracker->resting)
-        if (tracked_of(link)->moving)
-            make_due(tracker, tracked_of(link));
+    if (due_ms != KSETTLE__NO_TIME)
+        tracker->recheck_ms =
+            KSETTLE__MIN(tracker->recheck_ms, due_ms + RECHECK_STEP_MS - due_ms % RECHECK_STEP_MS);
 }
 
-/* A gate that is about to end names lagging nodes without waiting for a halt. */
-static void note_movement(ksettle__tracker *tracker, tracked *self)
+void ksettle__tracker_recheck(ksettle__tracker *tracker, uint64_t until_ms)
 {
-    const uint64_t halt_ms = self->changed_ms + HALT_MS;
-    self->moving = self->item->kind->workload == KSETTLE__DAEMON_SET && !tracker->engine->ended &&
-                   tracker->engine->settings.mode != KSETTLE_GATE_ONCE &&
-                   ksettle__cluster_now(tracker->cluster) < halt_ms;
-    if (self->moving)
-        tracker->halt_ms = KSETTLE__MIN(tracker->halt_ms, halt_ms);
-}
-
-static bool attach(ksettle__tracker *tracker, tracked *self)
-{
-    const ksettle__gate_settings *settings = &tracker->engine->settings;
-    const ksettle__target_kind *kind = self->item->kind;
-    const bool has_pods = kind->workload && kind->workload != KSETTLE__POD;
-    const bool needs[KSETTLE__EVIDENCE_TYPES] = {
-        [KSETTLE__PODS] = has_pods && settings->finds_causes,
-        [KSETTLE__REPLICA_SETS] = kind->workload == KSETTLE__DEPLOYMENT,
-        [KSETTLE__EVENTS] = settings->finds_causes,
-        [KSETTLE__DRAIN_PODS] =
-            settings->until_drained && ksettle__workload_has_replicas(kind->workload),
-    };
-    self->selector = has_pods && kind->detail == KSETTLE_DETAIL_WHOLE
-                         ? ksettle__workload_selector(self->item->object)
-                         : strdup("");
-    self->attached = self->selector != NULL;
-    tracker->engine->out_of_memory |= !self->attached;
-    for (ksettle__evidence_type type = 0; self->attached && type < KSETTLE__EVIDENCE_TYPES;
-         type++) {
-        if (!needs[type])
-            continue;
-        /* Old pods may have any labels, as a workload is replaced to change its selector. */
-        const bool narrow =
-            type == KSETTLE__PODS || (type == KSETTLE__REPLICA_SETS && !settings->until_drained);
-        self->watches[type] =
-            ksettle__pod_watch_acquire(tracker->cluster, type, ksettle_item_namespace(self->item),
-                                       narrow ? self->selector : "");
-        self->attached = self->watches[type] != NULL;
+    tracker->recheck_ms = KSETTLE__NO_TIME;
+    tracker->rest_until_ms = 0;
+    KSETTLE__RING_EACH (link, &tracker->resting) {
+        tracked *self = tracked_of(link);
+        if (self->recheck_ms > until_ms)
+            recheck_by(tracker, self->recheck_ms);
+        else if (self->recheck_ms != KSETTLE__NO_TIME)
+            make_due(tracker, self);
     }
-    self->spent = !self->attached;
-    return self->attached;
 }
 
-/*
- * While its pods' cache is stale, what was found stands, though it fails nothing. A count of pods
- * must keep up, and so never waits for causes.
- */
-static bool can_examine(const tracked *self)
+/* Those that have had their look give their watches up, and go to the back of the queue. */
+static void take_turns(ksettle__tracker *tracker)
 {
-    const ksettle__pod_watch *drain = self->watches[KSETTLE__DRAIN_PODS];
-    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
-        if (self->watches[i] && !self->watches[i]->watch.answered &&
-            (!drain || i == KSETTLE__REPLICA_SETS || i == KSETTLE__DRAIN_PODS))
-            return false;
-    const ksettle__pod_watch *pods = drain ? drain : self->watches[KSETTLE__PODS];
-    return !pods || !pods->watch.informer || !pods->watch.synced ||
-           ksettle__watch_usable(&pods->watch);
+    tracker->next_turn_ms = KSETTLE__NO_TIME;
+    if (ksettle__ring_empty(&tracker->queued))
+        return;
+    wake_queue(tracker);
+    KSETTLE__RING_EACH (link, &tracker->resting) {
+        tracked *self = tracked_of(link);
+        if (self->examined && !ksettle__item_report_decides(self->item)) {
+            ksettle__needs_detach(&self->watches);
+            self->examined = false;
+            move(tracker, self, &tracker->queued);
+        }
+    }
+    tracker->next_turn_ms = ksettle__cluster_now(tracker->cluster) + TURN_MS;
+}
+
+static void hand_over(ksettle__tracker *tracker, ksettle_item *item, ksettle__pod_report *report)
+{
+    if (!report) {
+        tracker->engine->out_of_memory = true;
+        return;
+    }
+    tracker->current = item;
+    ksettle__engine_see_report(tracker->engine, item, report,
+                               ksettle__cluster_now(tracker->cluster));
+    tracker->current = NULL;
+}
+
+static void enqueue(ksettle__tracker *tracker, tracked *self)
+{
+    ksettle_item *item = self->item;
+    ksettle__needs_detach(&self->watches); /* or those in the queue could hold all the room */
+    move(tracker, self, &tracker->queued);
+    if (tracker->engine->settings.mode == KSETTLE_GATE_ONCE)
+        return;
+    if (tracker->next_turn_ms == KSETTLE__NO_TIME)
+        tracker->next_turn_ms = ksettle__cluster_now(tracker->cluster) + TURN_MS;
+    ksettle__engine_notice(tracker->engine,
+                           "objects are unfinished in many namespaces, and pods may not be watched "
+                           "across the cluster, so their causes are followed in turns");
+    if (item->report)
+        return;
+    ksettle__pod_report *report = ksettle__report_new(ksettle_object_generation(item->object));
+    if (report)
+        report->note = "it is waiting for its turn among many namespaces";
+    hand_over(tracker, item, report);
+}
+
+static void examine(ksettle__tracker *tracker, tracked *self)
+{
+    ksettle_item *item = self->item;
+    const bool once = tracker->engine->settings.mode == KSETTLE_GATE_ONCE;
+    const uint64_t halt_ms = self->changed_ms + HALT_MS;
+    ksettle__evidence evidence = ksettle__needs_evidence(&self->watches, tracker->cluster, item);
+    evidence.own_uptime = &self->uptime;
+    /* A gate that is about to end says where the pods stand without waiting for a halt. */
+    evidence.moving = !once && !tracker->engine->ended && evidence.rule.now_ms < halt_ms;
+    bool unfinished;
+    ksettle__pod_report *report = ksettle__examine(&evidence, &unfinished);
+    if (unfinished) {
+        make_due(tracker, self);
+        return;
+    }
+    if (report) {
+        ksettle__follow_logs(tracker->cluster, item, &evidence);
+        ksettle__needs_qualify(&self->watches, item, report);
+        self->examined = true;
+        self->recheck_ms = KSETTLE__MIN(
+            report->recheck_ms,
+            evidence.moving && ksettle__item_is_unfinished(item) ? halt_ms : KSETTLE__NO_TIME);
+        recheck_by(tracker, self->recheck_ms);
+    }
+    hand_over(tracker, item, report);
+
+    /* The report may have let the item go, or shown that it needs more. */
+    if (!item->tracked)
+        return;
+    if (!ksettle__needs_met(&self->watches, item)) {
+        make_due(tracker, self);
+    } else if (once && !ksettle__item_report_decides(item)) {
+        self->spent = true;
+        if (ksettle__needs_detach(&self->watches))
+            wake_queue(tracker);
+    }
 }
 
 static void visit(ksettle__tracker *tracker, tracked *self)
 {
-    ksettle__engine *engine = tracker->engine;
-    const bool once = engine->settings.mode == KSETTLE_GATE_ONCE;
-    ksettle_item *item = self->item;
-    assert(self->due && item->tracked == self);
-    if (!self->attached &&
-        !ksettle__pod_watches_have_room(tracker->cluster, ksettle_item_namespace(item))) {
-        move(tracker, self, &tracker->queued);
-        if (!once)
-            ksettle__engine_notice(engine, "objects are unfinished in too many namespaces to "
-                                           "follow the causes of all at once");
-        return;
-    }
+    assert(self->due && self->item->tracked == self);
     move(tracker, self, &tracker->resting);
-    if ((!self->attached && !attach(tracker, self)) || !can_examine(self))
-        return;
-    note_movement(tracker, self);
-
-    ksettle__evidence evidence = {.object = item->object,
-                                  .workload = item->kind->workload,
-                                  .selector = self->selector,
-                                  .finds_causes = engine->settings.finds_causes,
-                                  .moving = self->moving};
-    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
-        if (self->watches[i] && ksettle__watch_usable(&self->watches[i]->watch))
-            evidence.indexes[i] = &self->watches[i]->index;
-    ksettle__pod_report *report = ksettle__examine(&evidence);
-    if (!report) {
-        engine->out_of_memory = true;
-        return;
-    }
-    if (once && !engine->settings.until_drained) {
+    self->recheck_ms = KSETTLE__NO_TIME;
+    switch (ksettle__needs_attach(&self->watches, tracker->cluster, self->item,
+                                  tracker->count <= FEW_ITEMS)) {
+    case KSETTLE__NO_ROOM:
+        enqueue(tracker, self);
+        break;
+    case KSETTLE__ATTACH_FAILED:
         self->spent = true;
-        detach(tracker, self);
+        break;
+    case KSETTLE__ATTACHED:
+        if (ksettle__needs_met(&self->watches, self->item))
+            examine(tracker, self);
+        break;
     }
-    tracker->current = item;
-    ksettle__engine_see_report(engine, item, report, ksettle__cluster_now(tracker->cluster));
-    tracker->current = NULL;
 }
 
 void ksettle__tracker_work(ksettle__tracker *tracker)
 {
     const uint64_t now_ms = ksettle__cluster_now(tracker->cluster);
-    if (now_ms >= tracker->sweep_ms)
-        tracker->sweep_ms = ksettle__pod_watches_sweep(tracker->cluster);
-    if (now_ms >= tracker->halt_ms)
-        ksettle__tracker_wake_moving(tracker);
-    if (tracker->stopped || now_ms < tracker->rest_until_ms || ksettle__ring_empty(&tracker->due))
+    if (tracker->stopped)
         return;
-    const uint64_t stop_ns = uv_hrtime() + TURN_BUDGET_NS;
+    if (now_ms >= tracker->recheck_ms)
+        ksettle__tracker_recheck(tracker, now_ms);
+    if (now_ms >= tracker->next_turn_ms)
+        take_turns(tracker);
+    if (now_ms < tracker->rest_until_ms || ksettle__ring_empty(&tracker->due))
+        return;
+    const uint64_t stop_ns = uv_hrtime() + WORK_BUDGET_NS;
+    tracker->worked_ms = now_ms;
     do {
         visit(tracker, tracked_of(tracker->due.next));
     } while (!tracker->stopped && !ksettle__ring_empty(&tracker->due) && uv_hrtime() < stop_ns);
-    if (ksettle__ring_empty(&tracker->due) && tracker->engine->settings.mode != KSETTLE_GATE_ONCE)
+    /* Changes to pods come in bursts, but nothing is gained by a rest before the first report. */
+    if (ksettle__ring_empty(&tracker->due) && tracker->engine->settings.mode != KSETTLE_GATE_ONCE &&
+        !ksettle__cluster_get_health(tracker->cluster).pods_pending)
         tracker->rest_until_ms = now_ms + REST_MS;
 }
 
@@ -316,7 +372,7 @@ uint64_t ksettle__tracker_wake_ms(const ksettle__tracker *tracker)
 {
     if (tracker->stopped)
         return KSETTLE__NO_TIME;
-    const uint64_t wake_ms = KSETTLE__MIN(tracker->sweep_ms, tracker->halt_ms);
+    const uint64_t wake_ms = KSETTLE__MIN(tracker->recheck_ms, tracker->next_turn_ms);
     if (ksettle__ring_empty(&tracker->due))
         return wake_ms;
     return KSETTLE__MIN(wake_ms, tracker->rest_until_ms);
@@ -324,6 +380,8 @@ uint64_t ksettle__tracker_wake_ms(const ksettle__tracker *tracker)
 
 bool ksettle__tracker_pending(const ksettle__tracker *tracker)
 {
-    return !ksettle__ring_empty(&tracker->due) || !ksettle__ring_empty(&tracker->queued) ||
+    const bool once = tracker->engine->settings.mode == KSETTLE_GATE_ONCE;
+    return !ksettle__ring_empty(&tracker->due) ||
+           (once && !ksettle__ring_empty(&tracker->queued)) ||
            ksettle__cluster_get_health(tracker->cluster).pods_pending;
 }

@@ -1,8 +1,9 @@
 /*
- * Watches the pods and events of targets that are not ready, and hands the engine their reports.
+ * Watches what lies beneath the items that need a report, and hands the engine those reports.
  *
  * A tracked item holds the pod watches that it needs. It rests until it or one of its pods changes,
- * and is then due. Those that are due are examined together a moment later.
+ * or time alone will change its report, and is then due. Those that are due are examined together a
+ * moment later. Where watches run short, items that only want causes queue and take turns.
  */
 #ifndef KSETTLE_GATE_TRACKER_H
 #define KSETTLE_GATE_TRACKER_H
@@ -16,13 +17,15 @@ typedef struct ksettle__tracker {
 
     /* Each tracked item is on one of these. */
     ksettle__ring due;
-    ksettle__ring queued; /* there is no room for its watches */
+    ksettle__ring queued;
     ksettle__ring resting;
+    size_t count;
 
     const ksettle_item *current; /* the one whose report is being handed over */
     uint64_t rest_until_ms;
-    uint64_t sweep_ms;
-    uint64_t halt_ms; /* when some DaemonSet may have come to a halt */
+    uint64_t recheck_ms;   /* when time next changes some report */
+    uint64_t next_turn_ms; /* for those in the queue */
+    uint64_t worked_ms;    /* when it last examined anything */
     bool stopped;
 } ksettle__tracker;
 
@@ -32,13 +35,14 @@ void ksettle__tracker_free(ksettle__tracker *tracker);
 
 /* An item has changed: starts to track it, makes it due, or lets it go. */
 void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item);
+void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item);
 
 /* Makes due the items that one object of a watch bears on; with NULL, all that use the watch. */
 void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
                            const ksettle_object *object);
 
-/* Makes due the DaemonSets that were moving when last examined. */
-void ksettle__tracker_wake_moving(ksettle__tracker *tracker);
+/* Makes due, and at once, the items whose reports would change by `until_ms`. */
+void ksettle__tracker_recheck(ksettle__tracker *tracker, uint64_t until_ms);
 
 /* Does a bounded share of what is due; the second says when there is more. */
 void ksettle__tracker_work(ksettle__tracker *tracker);

@@ -1,6 +1,7 @@
 #include "gate/wiring.h"
 
 #include "base/error.h"
+#include "gate/cluster/pod_watches.h"
 #include "gate/cluster/target_watches.h"
 
 #include <string.h>
@@ -11,7 +12,6 @@ static ksettle__target_kind *resolve(ksettle__target_kind *kind, const ksettle_r
     ksettle__target_kind *resolved = ksettle__engine_resolve(kind->engine, kind, resource);
     kind->watched->unversioned = kind->unversioned;
     kind->watched->detail = kind->detail;
-    kind->watched->removable = false;
     return resolved;
 }
 
@@ -59,7 +59,11 @@ void ksettle__wiring_on_absence(ksettle__watched_kind *watched, const char *why)
 void ksettle__wiring_on_seen(ksettle__watched_kind *watched, const ksettle_object *object)
 {
     ksettle__target_kind *kind = watched->data;
+    const size_t count = kind->engine->index.count;
     ksettle__engine_see(kind->engine, kind, object, ksettle__cluster_now(watched->cluster));
+    if (kind->engine->index.count > count)
+        ksettle__pod_watches_recall(watched->cluster, ksettle_object_namespace(object),
+                                    ksettle_object_name(object));
 }
 
 void ksettle__wiring_on_deleted(ksettle__watched_kind *watched, const ksettle_object *last)

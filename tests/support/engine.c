@@ -10,6 +10,7 @@ ksettle__engine engine;
 
 static uint64_t clock_ms;
 static ksettle__decision decision;
+static bool confirmation_requested;
 static ksettle__buffer trace;
 static ksettle__vector objects;
 static json_t *documents;
@@ -90,10 +91,23 @@ ksettle__decision engine_decision(void)
     return decision;
 }
 
+uint64_t engine_now(void)
+{
+    return clock_ms;
+}
+
+bool engine_take_confirmation_request(void)
+{
+    const bool requested = confirmation_requested;
+    confirmation_requested = false;
+    return requested;
+}
+
 /* The totals, and each stored state, must be what a recount gives. */
 static void decide(void)
 {
     decision = ksettle__engine_decide(&engine, clock_ms);
+    confirmation_requested |= decision.confirm;
     size_t in_state[KSETTLE__STATE_COUNT] = {0};
     bool agrees = true;
     for (const ksettle_item *item = NULL; (item = ksettle__engine_next(&engine, item));) {
@@ -102,13 +116,17 @@ static void decide(void)
         agrees &= verdict.state == ksettle_item_state(item);
         in_state[verdict.state]++;
     }
-    ck_assert_msg(agrees && memcmp(in_state, engine.in_state, sizeof in_state) == 0 &&
-                      decision.wake_ms > clock_ms,
-                  "the engine is inconsistent after %s", engine_trace());
+    if (!agrees || memcmp(in_state, engine.in_state, sizeof in_state) != 0 ||
+        decision.wake_ms <= clock_ms)
+        ck_abort_msg("the engine is inconsistent after %s", engine_trace());
 }
 
-void engine_open_with(const ksettle_gate_opts *opts)
+void engine_open_with(const ksettle_gate_opts *given)
 {
+    ksettle_gate_opts own = *given;
+    const ksettle_gate_opts *opts = &own;
+    if (!own.min_uptime_ms)
+        own.min_uptime_ms = KSETTLE_NEVER;
     ksettle_error *error = NULL;
     engine = (ksettle__engine){.emit = record};
     clock_ms = 1000;

@@ -9,10 +9,14 @@
 extern ksettle__engine engine;
 const char *engine_trace(void);
 ksettle__decision engine_decision(void);
+uint64_t engine_now(void);
+
+/* Whether any decision has asked for a confirmation since the last call. */
+bool engine_take_confirmation_request(void);
 
 /*
  * Kinds must be spelt as their `kind`. All is in the namespace "shop". A gate that judges once
- * starts unsynced, and others fresh.
+ * starts unsynced, and others fresh. Uptime is checked only if it is asked for.
  */
 #define engine_open(...) engine_open_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
 void engine_open_with(const ksettle_gate_opts *opts);

@@ -47,6 +47,8 @@ gate_run *gate_start_with(const ksettle_gate_opts *opts)
     gate_run *run = calloc(1, sizeof *run);
     ck_assert(run && ksettle__vector_push(&runs, run));
     ksettle_gate_opts own = *opts;
+    if (!own.min_uptime_ms)
+        own.min_uptime_ms = KSETTLE_NEVER;
     own.on_event = on_event;
     own.on_done = on_done;
     own.arg = run;

@@ -17,7 +17,7 @@ typedef struct gate_run {
 /* The gates that follow use this kubeconfig, in place of the administrator's. */
 ksettle_client *gates_connect(const char *kubeconfig);
 
-/* A run lives until gates_close(), which is a fixture's teardown. */
+/* A run lives until gates_close(), a fixture's teardown. It checks uptime only if asked to. */
 #define gate_start(...) gate_start_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
 gate_run *gate_start_with(const ksettle_gate_opts *opts);
 void gates_close(void);

@@ -65,7 +65,7 @@ static void diagnose(const ksettle_object *const *pods)
                                         .indexes[KSETTLE__DRAIN_PODS] =
                                             pods && engine.settings.until_drained ? &index : NULL,
                                         .finds_causes = true};
-    engine_report("web", ksettle__examine(&evidence));
+    engine_report("web", ksettle__examine(&evidence, &(bool){false}));
     ksettle__pod_index_free(&sets);
     ksettle__pod_index_free(&index);
     ksettle__pod_index_free(&events);

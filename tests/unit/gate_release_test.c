@@ -1,5 +1,5 @@
 /* Which release a gate judges, and what it makes of deletions. */
-#include "gate/engine/image.h"
+#include "gate/pods/image.h"
 #include "support/allocations.h"
 #include "support/engine.h"
 #include "support/scratch.h"

@@ -14,6 +14,7 @@
 typedef struct ksettle__cluster ksettle__cluster;
 struct ksettle__watched_kind;
 struct ksettle__pod_watch;
+struct ksettle__log_source;
 
 /* Any of these may stop the cluster, but none may free it. */
 typedef struct ksettle__cluster_handler {
@@ -29,11 +30,19 @@ typedef struct ksettle__cluster_handler {
     void (*on_pod_change)(const struct ksettle__pod_watch *watch, const ksettle_object *object);
     bool (*is_item)(ksettle__cluster *cluster, const char *ns, const char *name);
 
+    /* A watch that the verdict rests on has skipped states. */
+    void (*on_gap)(ksettle__cluster *cluster);
+
+    void (*on_log)(ksettle__cluster *cluster, const struct ksettle__log_source *source,
+                   const char *line);
     void (*on_notice)(ksettle__cluster *cluster, const char *line);
     void (*on_failure)(ksettle__cluster *cluster, ksettle_error *error); /* takes the error */
 
     /* Ends each callback from the loop. */
     void (*on_turn_end)(ksettle__cluster *cluster);
+
+    /* Asks for ksettle__cluster_work() soon. It must call nothing. */
+    void (*on_wake)(ksettle__cluster *cluster);
 } ksettle__cluster_handler;
 
 typedef struct ksettle__cluster_health {
@@ -51,6 +60,10 @@ struct ksettle__cluster {
     ksettle_gate_mode mode;
     bool until_deleted;
     bool until_drained;
+    bool needs_reports; /* readiness is read from pod watches, so those for causes matter less */
+    bool checks_uptime;
+    bool streams_logs;
+    bool gains_items; /* others may come than those known at the start */
     bool synced; /* the gate has been fresh, so trouble now shows as staleness and not in notices */
     const char *ns; /* these three are for selected targets */
     const char *label_selector;
@@ -62,9 +75,19 @@ struct ksettle__cluster {
     ksettle__vector target_watches;
     ksettle__vector pod_watches;
     ksettle__vector log_reads;
+    ksettle__vector log_streams;
+    size_t log_bytes;
+    bool logs_unread;
+
+    uint32_t namespaced_types; /* a bit for each type of pod watch that may not span namespaces */
+    uint64_t upkeep_ms;        /* when the pod watches next need it; 0 if they do not */
 
     ksettle_error *lookup_error; /* of the latest lookup, unless it found a kind or its absence */
     uint64_t retry_ms;           /* when kinds are next looked up; 0 if they are not */
+    size_t next_lookup;          /* where in `kinds` a round goes on */
+    size_t kinds_unknown;        /* neither found nor said to be absent */
+    size_t kinds_unfound;
+    size_t kinds_lacking; /* absent, where that keeps the gate closed */
     uint32_t lookup_rounds;
     bool had_answer;
 
@@ -79,7 +102,14 @@ void ksettle__cluster_stop_targets(ksettle__cluster *cluster);
 void ksettle__cluster_stop(ksettle__cluster *cluster);
 void ksettle__cluster_free(ksettle__cluster *cluster);
 
-/* It is worked out again only if `health_known` was cleared. */
+/* Does what is due of looking up, listing again and reading logs; the second says when more is. */
+void ksettle__cluster_work(ksettle__cluster *cluster);
+uint64_t ksettle__cluster_wake_ms(const ksettle__cluster *cluster);
+
+/* As they stand this instant, by the clock. It takes a walk over the watches. */
+ksettle__cluster_health ksettle__cluster_health_now(const ksettle__cluster *cluster);
+
+/* That is worked out again only if `health_known` was cleared. */
 ksettle__cluster_health ksettle__cluster_get_health(ksettle__cluster *cluster);
 
 /* Why a watch that the gate cannot do without is not fresh, or NULL. */

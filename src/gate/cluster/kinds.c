@@ -10,6 +10,7 @@ enum {
     LAST_RETRY_MS = 2000,
     LAST_WATCH_RETRY_MS = 10000,
     REMOVAL_MS = 1500,
+    LOOKUPS_A_TURN = 500,
 };
 
 /* A request calls back even if it is cancelled, so this outlives its kind. */
@@ -17,6 +18,17 @@ typedef struct ksettle__kind_lookup {
     ksettle__watched_kind *kind; /* NULL once it is cancelled */
     ksettle_request *request;
 } lookup;
+
+/* A kind is taken out of the cluster's totals before it changes, and put back afterwards. */
+static void tally(const ksettle__watched_kind *kind, int sign)
+{
+    ksettle__cluster *cluster = kind->cluster;
+    const bool lacking = kind->absent && !(cluster->until_deleted && kind->removable);
+    cluster->kinds_unknown += (size_t)(sign * (!kind->resource && !kind->absent));
+    cluster->kinds_unfound += (size_t)(sign * !kind->resource);
+    cluster->kinds_lacking += (size_t)(sign * lacking);
+    cluster->health_known = false;
+}
 
 ksettle__watched_kind *ksettle__kinds_add(const ksettle__watched_kind *model)
 {
@@ -28,9 +40,11 @@ ksettle__watched_kind *ksettle__kinds_add(const ksettle__watched_kind *model)
     }
     *kind = *model;
     kind->resource = ksettle_resource_find(cluster->client, kind->spelling);
-    if (!kind->resource)
+    if (kind->resource)
+        kind->removable = false;
+    else
         cluster->retry_ms = 1;
-    cluster->health_known = false;
+    tally(kind, 1);
     return kind;
 }
 
@@ -42,13 +56,17 @@ bool ksettle__kind_missed(ksettle__watched_kind *kind)
     return now_ms - kind->missed_since_ms >= REMOVAL_MS;
 }
 
-void ksettle__kind_set_absence(ksettle__watched_kind *kind, const ksettle_error *error)
+void ksettle__kind_set_absence(ksettle__watched_kind *kind, const ksettle_error *error,
+                               bool removed)
 {
-    kind->absent = error != NULL;
-    if (!error) {
-        kind->removable = false;
+    if (!error)
         kind->missed_since_ms = 0;
-    }
+    if (!error && !kind->absent && !kind->removable)
+        return;
+    tally(kind, -1);
+    kind->absent = error != NULL;
+    kind->removable = error && (kind->removable || removed);
+    tally(kind, 1);
     kind->cluster->handler->on_absence(kind, error ? error->message : NULL);
 }
 
@@ -76,7 +94,7 @@ static void handle_failure(ksettle__watched_kind *kind, const ksettle_error *err
     else if (!to_go || !kind->removable)
         ksettle__cluster_handle_error(cluster, error, NULL, NULL);
     if (absent)
-        ksettle__kind_set_absence(kind, error);
+        ksettle__kind_set_absence(kind, error, false);
 }
 
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
@@ -93,14 +111,15 @@ static void on_resolved(const ksettle_resource *resource, const ksettle_error *e
     cluster->had_answer |= resource || absent;
 
     /* All versions of a kind show the same objects, and a manifest may name one that is gone. */
+    tally(kind, -1);
     kind->resource = absent ? ksettle_resource_find(cluster->client, kind->unversioned) : resource;
+    tally(kind, 1);
     if (kind->resource) {
-        ksettle__kind_set_absence(kind, NULL);
+        ksettle__kind_set_absence(kind, NULL, false);
         cluster->handler->on_resolved(kind, kind->resource);
     } else if (error) {
         handle_failure(kind, error);
     }
-    cluster->health_known = false;
     cluster->handler->on_turn_end(cluster);
 }
 
@@ -124,11 +143,15 @@ int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error)
     if (cluster->stopped || !cluster->retry_ms || ksettle__cluster_now(cluster) < cluster->retry_ms)
         return 0;
     int rc = 0;
-    cluster->retry_ms = 0;
-    for (size_t i = 0; !rc && i < cluster->kinds.count; i++) {
-        ksettle__watched_kind *kind = cluster->kinds.items[i];
+    const size_t end = KSETTLE__MIN(cluster->kinds.count, cluster->next_lookup + LOOKUPS_A_TURN);
+    while (!rc && cluster->next_lookup < end) {
+        ksettle__watched_kind *kind = cluster->kinds.items[cluster->next_lookup++];
         if (!kind->resource && !kind->lookup)
             rc = look_up(kind, error);
+    }
+    if (cluster->next_lookup == cluster->kinds.count) {
+        cluster->next_lookup = 0;
+        cluster->retry_ms = 0;
     }
     return rc;
 }

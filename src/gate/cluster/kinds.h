@@ -38,7 +38,8 @@ void ksettle__kinds_free(ksettle__cluster *cluster);
  */
 bool ksettle__kind_missed(ksettle__watched_kind *kind);
 
-/* `error` says why the kind is absent, and is NULL once it is served. */
-void ksettle__kind_set_absence(ksettle__watched_kind *kind, const ksettle_error *error);
+/* `error` says why the kind is absent, and is NULL once it is served. `removed` if it was. */
+void ksettle__kind_set_absence(ksettle__watched_kind *kind, const ksettle_error *error,
+                               bool removed);
 
 #endif

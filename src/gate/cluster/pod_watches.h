@@ -1,4 +1,8 @@
-/* Watches of pods, ReplicaSets and warning events, each shared by the items that need it. */
+/*
+ * The watches beneath a gate's targets, of pods, events and the like. Each is shared by the items
+ * that need it. The first few of a type have one workload's selector, the next few a namespace
+ * each, and past those one takes in the whole cluster, if that is allowed.
+ */
 #ifndef KSETTLE_GATE_CLUSTER_POD_WATCHES_H
 #define KSETTLE_GATE_CLUSTER_POD_WATCHES_H
 
@@ -9,16 +13,23 @@ typedef struct ksettle__pod_watch {
     ksettle__watch watch;
     ksettle__filter filter; /* which has its type */
     ksettle__pod_index index;
-    char *ns;
+    char *ns;       /* may be KSETTLE_ALL_NAMESPACES */
     char *selector; /* of labels; "" for the whole namespace */
     size_t users;
+    uint64_t listed_ms;
     uint64_t idle_since_ms;
+    uint64_t relist_ms; /* when to list what its filter should have kept; 0 if there is no need */
+    uint32_t relists;
+    bool optional_scope; /* it spans namespaces only to save watches */
+    bool too_wide;       /* and that was forbidden, so its users must acquire others */
 } ksettle__pod_watch;
 
-/* Whether one watch of each type may be acquired in the namespace, within the limit on watches. */
-bool ksettle__pod_watches_have_room(const ksettle__cluster *cluster, const char *ns);
+/* Whether a watch of each of the `types`, a bit for each, would stay within the limit on watches.
+ */
+bool ksettle__pod_watches_have_room(const ksettle__cluster *cluster, uint32_t types,
+                                    const char *ns);
 
-/* `selector` may be passed over for the whole namespace. NULL if it failed, which ends the gate. */
+/* It may be wider than was asked for. NULL if it failed, which ends the gate. */
 ksettle__pod_watch *ksettle__pod_watch_acquire(ksettle__cluster *cluster,
                                                ksettle__evidence_type type, const char *ns,
                                                const char *selector);
@@ -29,11 +40,14 @@ const ksettle_object *ksettle__pod_watches_find(const ksettle__cluster *cluster,
                                                 ksettle__evidence_type type, const char *ns,
                                                 const char *name);
 
-/* A selected item is new: lists again where something of its may have been filtered out. */
+/* An item is new: has those watches list again that may have filtered out something of its. */
 void ksettle__pod_watches_recall(ksettle__cluster *cluster, const char *ns, const char *name);
 
-/* Closes the watches that have long been idle, and returns when to call again. */
-uint64_t ksettle__pod_watches_sweep(ksettle__cluster *cluster);
+/* When a watch that is in use and has yet to answer was last heard from; 0 if never. */
+uint64_t ksettle__pod_watches_progress_ms(const ksettle__cluster *cluster);
+
+/* Makes those lists, and closes idle watches, if the cluster's `upkeep_ms` has come. */
+void ksettle__pod_watches_keep_up(ksettle__cluster *cluster);
 void ksettle__pod_watches_free(ksettle__cluster *cluster);
 
 #endif

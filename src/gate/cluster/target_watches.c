@@ -10,6 +10,7 @@
 enum {
     MAX_NAMESPACES_APART = 8,
     MAX_RULE_NAMES = 10,
+    MAX_OWN_CONNECTIONS = 32, /* each takes a descriptor */
 };
 
 typedef ksettle__target_watch target_watch;
@@ -94,7 +95,7 @@ static void on_current(ksettle__watch *watch, bool first)
     ksettle__cluster *cluster = watch->cluster;
     const ksettle_object **objects = NULL;
     ksettle_error *error = NULL;
-    ksettle__kind_set_absence(self->kind, NULL);
+    ksettle__kind_set_absence(self->kind, NULL, false);
     if (first && defers_first_list(cluster) &&
         ksettle_informer_find(watch->informer, NULL, &objects, &error)) {
         cluster->handler->on_failure(cluster, error);
@@ -108,14 +109,11 @@ static void on_current(ksettle__watch *watch, bool first)
 }
 
 /* A definition takes its objects with it, and the informer has reported that by now. */
-static void check_removal(target_watch *self, const ksettle_error *error)
+static bool is_removal(const target_watch *self, const ksettle_error *error)
 {
-    if (!self->watch.informer || error->code != KSETTLE_ENOKIND ||
-        ksettle_resource_find(self->watch.cluster->client, self->kind->unversioned) ||
-        !ksettle__kind_missed(self->kind) || ksettle_informer_count(self->watch.informer))
-        return;
-    self->watch.synced = self->watch.unconfirmed = false;
-    self->kind->removable = true;
+    return self->watch.informer && error->code == KSETTLE_ENOKIND &&
+           !ksettle_resource_find(self->watch.cluster->client, self->kind->unversioned) &&
+           ksettle__kind_missed(self->kind) && !ksettle_informer_count(self->watch.informer);
 }
 
 /* A rule for the names of the kind in one namespace, unless there are too many to be of use. */
@@ -155,9 +153,11 @@ static void on_error(ksettle__watch *watch, const ksettle_error *error)
                               .resource = ksettle_resource_plural(self->kind->resource),
                               .ns = *self->ns && !spans_namespaces(self) ? self->ns : NULL,
                               .names = names});
-    check_removal(self, error);
+    const bool removed = is_removal(self, error);
+    if (removed)
+        watch->synced = watch->unconfirmed = false;
     if (!watch->synced && ksettle__error_is_absence(error))
-        ksettle__kind_set_absence(self->kind, error);
+        ksettle__kind_set_absence(self->kind, error, removed);
 }
 
 /* NULL without memory. */
@@ -220,6 +220,7 @@ static int open_watch(ksettle__watched_kind *kind, ksettle__name *const *names, 
     /* An informer that is given no version moves to another once its own is no longer served. */
     if (ksettle_resource_find(cluster->client, kind->unversioned) == kind->resource)
         opts.resource = kind->unversioned;
+    opts.shares_connection = cluster->target_watches.count > MAX_OWN_CONNECTIONS;
     char *selector = NULL;
     if (!(self->description = describe(self, one_name)) ||
         (one_name && !(opts.field_selector = selector = name_selector(names[0]->name))))
@@ -228,7 +229,7 @@ static int open_watch(ksettle__watched_kind *kind, ksettle__name *const *names, 
     free(selector);
     /* A shared cache may not yet show what was written just now. For a new one this is free. */
     if (!rc)
-        ksettle_informer_relist(self->watch.informer);
+        ksettle_informer_confirm(self->watch.informer);
     return rc;
 }
 

@@ -17,6 +17,7 @@ static void on_modified(ksettle_informer *informer, const ksettle_object *before
 {
     ksettle__watch *watch = arg;
     assert(informer == watch->informer);
+    (void)informer;
     watch->handler->on_change(watch, before, after);
     if (watch->synced)
         end_turn(watch->cluster, false);
@@ -37,11 +38,30 @@ static void on_synced(ksettle_informer *informer, void *arg)
 {
     ksettle__watch *watch = arg;
     const bool first = !watch->synced;
-    (void)informer;
+    /* A cache that others use may be behind, so its first list counts once it is confirmed. */
+    if (first && ksettle_informer_confirming(informer))
+        return;
     watch->synced = watch->answered = true;
-    watch->unconfirmed = false;
     watch->handler->on_current(watch, first);
     end_turn(watch->cluster, true);
+}
+
+static void on_confirmed(ksettle_informer *informer, void *arg)
+{
+    ksettle__watch *watch = arg;
+    watch->unconfirmed = false;
+    if (watch->synced)
+        end_turn(watch->cluster, true);
+    else
+        on_synced(informer, arg);
+}
+
+static void on_gap(ksettle_informer *informer, void *arg)
+{
+    const ksettle__watch *watch = arg;
+    (void)informer;
+    if (watch->synced && (!watch->loss || watch->unconfirmed))
+        watch->cluster->handler->on_gap(watch->cluster);
 }
 
 static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
@@ -75,6 +95,8 @@ int ksettle__watch_start(ksettle__watch *watch, ksettle_informer_opts opts, kset
     opts.on_deleted = on_deleted;
     opts.on_synced = on_synced;
     opts.on_freshness = on_freshness;
+    opts.on_confirmed = on_confirmed;
+    opts.on_gap = on_gap;
     opts.on_error = on_error;
     opts.arg = watch;
     watch->cluster->health_known = false;
@@ -96,11 +118,11 @@ bool ksettle__watch_usable(const ksettle__watch *watch)
 
 void ksettle__watch_confirm(ksettle__watch *watch)
 {
-    if (!watch->informer)
+    if (!watch->informer || !watch->synced)
         return;
-    watch->unconfirmed = watch->synced;
+    watch->unconfirmed = true;
     watch->cluster->health_known = false;
-    ksettle_informer_relist(watch->informer);
+    ksettle_informer_confirm(watch->informer);
 }
 
 void ksettle__watch_handle_error(ksettle__watch *watch, const ksettle_error *error,
@@ -113,8 +135,9 @@ void ksettle__watch_handle_error(ksettle__watch *watch, const ksettle_error *err
                                       &permission);
     } else if (error->code == KSETTLE_EFORBIDDEN && (!watch->synced || ++watch->refusals > 2)) {
         ksettle__watch_stop(watch);
-        ksettle__cluster_notice_denial(cluster, &permission, watch->loss);
-    } else if (!watch->synced) {
+        if (*watch->loss)
+            ksettle__cluster_notice_denial(cluster, &permission, watch->loss);
+    } else if (!watch->synced && *watch->loss) {
         ksettle__cluster_notice(cluster, "cannot read %s, so %s: %s", permission.resource,
                                 watch->loss, error->message);
     }

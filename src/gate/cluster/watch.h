@@ -22,7 +22,8 @@ typedef struct ksettle__watch_handler {
 struct ksettle__watch {
     ksettle__cluster *cluster;
     const ksettle__watch_handler *handler;
-    const char *loss; /* what goes unreported without it; NULL if the gate cannot do without it */
+    const char
+        *loss; /* what goes unreported without it, or ""; NULL if the gate cannot do without it */
 
     ksettle_informer *informer; /* NULL once it is stopped, or given up as forbidden */
     unsigned refusals;

@@ -6,6 +6,10 @@
 
 #include <assert.h>
 
+enum {
+    OVERTIME_MS = 2000
+};
+
 const char *ksettle_outcome_name(ksettle_outcome outcome)
 {
     static const char *const names[] = {"pending",    "ready",   "failed", "timeout",
@@ -33,6 +37,15 @@ void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage cov
         engine->held_since_ms == KSETTLE__NO_TIME)
         ksettle__timers_restart_settling(engine, now_ms);
     engine->coverage = coverage;
+}
+
+void ksettle__engine_see_gap(ksettle__engine *engine, uint64_t now_ms)
+{
+    engine->needs_confirmation = true;
+    engine->held_since_ms = KSETTLE__NO_TIME;
+    engine->confirmation = KSETTLE__UNCONFIRMED;
+    if (engine->coverage != KSETTLE__COVERAGE_NONE)
+        ksettle__timers_restart_settling(engine, now_ms);
 }
 
 void ksettle__engine_confirm(ksettle__engine *engine)
@@ -107,22 +120,47 @@ static uint64_t stable_at(ksettle__engine *engine, uint64_t now_ms)
                : engine->held_since_ms + engine->settings.stable_for_ms;
 }
 
-/* Pods come from caches of their own, which may lag behind their workloads'. */
-static bool decide_wait(ksettle__engine *engine, bool stable)
+/* One watch tells its changes in order, so whatever it shows was once so. */
+static bool must_confirm(const ksettle__engine *engine)
 {
-    const ksettle__gate_settings *settings = &engine->settings;
+    return engine->watch_count > 1 || engine->needs_confirmation ||
+           engine->settings.stable_for_ms || ksettle__settings_need_reports(&engine->settings);
+}
+
+/* The hold alone never causes a time-out. */
+static void waive_uptime(ksettle__engine *engine, uint64_t now_ms)
+{
+    char duration[KSETTLE__DURATION_SIZE];
+    engine->uptime_waived = true;
+    ksettle__engine_notice(engine,
+                           "the time is up, and nothing is wrong; but not every container has been "
+                           "seen to run for %s",
+                           ksettle__duration_format(duration, engine->settings.min_uptime_ms));
+    for (ksettle_item *item = NULL; engine->held && (item = ksettle__engine_next(engine, item));)
+        if (item->held)
+            ksettle__engine_rejudge(engine, item, now_ms);
+}
+
+/* Returns whether to confirm now. */
+static bool decide_wait(ksettle__engine *engine, bool stable, uint64_t now_ms)
+{
+    const bool late = now_ms >= engine->deadline_ms;
     if (engine->coverage == KSETTLE__COVERAGE_NONE || end_if_hopeless(engine) || !stable)
         return false;
-    if (settings->stable_for_ms || settings->until_drained) {
-        if (engine->confirmation == KSETTLE__UNCONFIRMED) {
-            engine->confirmation = KSETTLE__CONFIRMING;
-            return true;
-        }
-        if (engine->confirmation == KSETTLE__CONFIRMING ||
-            (settings->until_drained && engine->reports_pending))
-            return false;
+    if (engine->held)
+        engine->confirmation = KSETTLE__UNCONFIRMED;
+    if (engine->held && late)
+        waive_uptime(engine, now_ms);
+    if (engine->held || !ksettle__engine_all_hold(engine))
+        return false;
+    if (must_confirm(engine) && engine->confirmation != KSETTLE__CONFIRMED) {
+        const bool asked = engine->confirmation == KSETTLE__CONFIRMING;
+        engine->confirmation = KSETTLE__CONFIRMING;
+        return !asked;
     }
-    end_explained(engine, KSETTLE_OUTCOME_READY);
+    const bool unsure = engine->reports_pending || engine->reports_stale;
+    if (!unsure || (late && !ksettle__settings_need_reports(&engine->settings)))
+        end_explained(engine, KSETTLE_OUTCOME_READY);
     return false;
 }
 
@@ -131,17 +169,18 @@ static void decide_once(ksettle__engine *engine, bool stable, bool late)
     if (engine->coverage == KSETTLE__COVERAGE_NONE || (engine->reports_pending && !late))
         return;
     if (!end_if_hopeless(engine))
-        end_explained(engine, stable ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
+        end_explained(engine,
+                      stable && !engine->held ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
 }
 
-/* A count of pods that is about to be made again opens nothing. */
+/* A report that is about to be made again opens nothing. */
 static void decide_watch(ksettle__engine *engine, bool stable)
 {
-    if (engine->open == stable ||
-        (stable && engine->settings.until_drained && engine->reports_pending))
+    const bool open = stable && !engine->held;
+    if (engine->open == open || (open && engine->reports_pending))
         return;
-    engine->open = stable;
-    ksettle__engine_emit(engine, stable ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED, NULL, NULL);
+    engine->open = open;
+    ksettle__engine_emit(engine, open ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED, NULL, NULL);
 }
 
 /* Acts on the timers that have run out, and returns when the next will. */
@@ -176,20 +215,24 @@ ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_m
     }
     const uint64_t stable_ms = stable_at(engine, now_ms);
     const bool stable = now_ms >= stable_ms;
-    const bool late = now_ms >= engine->deadline_ms;
     if (engine->settings.mode == KSETTLE_GATE_WAIT)
-        decision.confirm = decide_wait(engine, stable);
+        decision.confirm = decide_wait(engine, stable, now_ms);
     else if (engine->settings.mode == KSETTLE_GATE_ONCE)
-        decide_once(engine, stable, late);
+        decide_once(engine, stable, now_ms >= engine->deadline_ms);
     else
         decide_watch(engine, stable);
-    if (late && !engine->ended && engine->lost)
+
+    /* What was ready in time may still be confirmed. */
+    uint64_t deadline_ms = engine->deadline_ms;
+    if (now_ms >= deadline_ms && engine->confirmation == KSETTLE__CONFIRMING)
+        deadline_ms += OVERTIME_MS;
+    if (now_ms >= deadline_ms && !engine->ended && engine->lost)
         end_lost(engine, engine->lost);
-    if (late && !engine->ended)
+    if (now_ms >= deadline_ms && !engine->ended)
         end_explained(engine, KSETTLE_OUTCOME_TIMEOUT);
     if (engine->ended)
         return (ksettle__decision){.wake_ms = KSETTLE__NO_TIME};
-    decision.wake_ms = KSETTLE__MIN(timer_ms, engine->deadline_ms);
+    decision.wake_ms = KSETTLE__MIN(timer_ms, deadline_ms);
     if (!stable)
         decision.wake_ms = KSETTLE__MIN(decision.wake_ms, stable_ms);
     return decision;

@@ -23,6 +23,7 @@ int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts,
     ksettle__ring_init(&engine->items);
     for (size_t i = 0; i < KSETTLE__TIMER_COUNT; i++)
         ksettle__ring_init(&engine->timers[i]);
+    engine->started_ms = now_ms;
     engine->held_since_ms = KSETTLE__NO_TIME;
     const int rc = ksettle__gate_settings_read(&engine->settings, opts, error);
     const uint32_t timeout_ms = engine->settings.timeout_ms;
@@ -52,7 +53,7 @@ void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, kset
                           const char *message)
 {
     if (engine->emit)
-        engine->emit(engine, &(ksettle_event){type, item, message});
+        engine->emit(engine, &(ksettle_event){.type = type, .item = item, .message = message});
 }
 
 static bool same_text(const void *item, const void *key)
@@ -108,6 +109,28 @@ ksettle_item *ksettle__engine_find(const ksettle__engine *engine, const ksettle_
 {
     const ksettle__slot *slot = find_slot(engine, (item_key){kind, ns, name});
     return slot ? slot->item : NULL;
+}
+
+typedef struct visitor {
+    item_key key;
+    void (*visit)(ksettle_item *item, void *arg);
+    void *arg;
+} visitor;
+
+/* It matches nothing, so that the search goes on through all that share the hash. */
+static bool visit_match(const void *item, const void *wanted)
+{
+    const visitor *self = wanted;
+    if (has_key(item, &self->key))
+        self->visit(ksettle__table_item(item), self->arg);
+    return false;
+}
+
+void ksettle__engine_each_named(const ksettle__engine *engine, const char *ns, const char *name,
+                                void (*visit)(ksettle_item *item, void *arg), void *arg)
+{
+    const visitor self = {{NULL, ns, name}, visit, arg};
+    ksettle__table_find(&engine->index, hash_of(self.key), visit_match, &self);
 }
 
 ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item)
@@ -167,7 +190,9 @@ bool ksettle__engine_name(ksettle__engine *engine, ksettle__target_kind *kind,
 
 void ksettle__engine_remove(ksettle__engine *engine, ksettle_item *item)
 {
-    assert(item != engine->lost && !item->tracked);
+    if (engine->on_removed)
+        engine->on_removed(item);
+    assert(item != engine->lost && !item->tracked && !item->held && !item->unannounced);
     ksettle__table_remove(&engine->index, find_slot(engine, key_of(item)));
     ksettle__ring_remove(&item->link);
     ksettle__ring_remove(&item->timer_link);

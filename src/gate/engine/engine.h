@@ -7,6 +7,10 @@
  * reads only totals. A wait goes from "not all ready" to "held" once every item is ready on fresh
  * watches, to "confirming" once that has lasted long enough, and ends once it is confirmed. Any
  * break sends it back to the start.
+ *
+ * Why confirm: each watch lags by its own amount, so items that are ready here may never have been
+ * ready together. Say that all were ready at a time T. If each watch then delivers every change up
+ * to a read that began after T, and none is a break, each item really was ready at T.
  */
 #ifndef KSETTLE_GATE_ENGINE_ENGINE_H
 #define KSETTLE_GATE_ENGINE_ENGINE_H
@@ -32,8 +36,13 @@ typedef enum ksettle__coverage {
 typedef struct ksettle__engine {
     ksettle__gate_settings settings;
 
-    /* Gets each event. It must not change the engine. May be NULL. */
+    /*
+     * These get each event, each item that has been judged, and each that is about to be freed.
+     * They must not change the engine, and may be NULL.
+     */
     void (*emit)(struct ksettle__engine *engine, const ksettle_event *event);
+    void (*on_judged)(ksettle_item *item);
+    void (*on_removed)(ksettle_item *item);
 
     ksettle__vector kinds;
     ksettle__ring items;
@@ -50,15 +59,19 @@ typedef struct ksettle__engine {
     size_t in_state[KSETTLE__STATE_COUNT];
     size_t carriers[KSETTLE__MAX_MARKS]; /* how many items have each mark of the release */
     size_t awaiting;
+    size_t held;
+    size_t unannounced;
     size_t failed_carriers;
     ksettle_item *lost; /* the first to be superseded, or deleted while pinned */
     bool out_of_memory;
 
-    /* The owner keeps these two up to date. */
+    /* The owner keeps these up to date. */
+    size_t watch_count;   /* of targets */
     bool reports_pending; /* some are about to change */
     bool reports_stale;   /* some come from a cache that is not fresh */
 
     ksettle__coverage coverage;
+    uint64_t started_ms;
     uint64_t deadline_ms;
     uint64_t held_since_ms; /* since when all has held; KSETTLE__NO_TIME if it does not */
     enum {
@@ -66,12 +79,19 @@ typedef struct ksettle__engine {
         KSETTLE__CONFIRMING,
         KSETTLE__CONFIRMED,
     } confirmation;
+    bool needs_confirmation; /* even with one watch, what was seen may never have been so */
+    bool uptime_waived;
     bool open;
 
     bool ended;
     ksettle_outcome outcome;
     char message[KSETTLE__SENTENCE_SIZE];
 } ksettle__engine;
+
+static inline const ksettle__gate_settings *ksettle__settings_of(const ksettle_item *item)
+{
+    return &item->kind->engine->settings;
+}
 
 /* `engine` starts zeroed, and must be freed even if this fails. */
 int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts, uint64_t now_ms,
@@ -97,6 +117,8 @@ ksettle__target_kind *ksettle__engine_resolve(ksettle__engine *engine, ksettle__
 /* With a NULL `kind`, an item of any kind. */
 ksettle_item *ksettle__engine_find(const ksettle__engine *engine, const ksettle__target_kind *kind,
                                    const char *ns, const char *name);
+void ksettle__engine_each_named(const ksettle__engine *engine, const char *ns, const char *name,
+                                void (*visit)(ksettle_item *item, void *arg), void *arg);
 ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item);
 
 void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, ksettle_item *item,
@@ -123,9 +145,15 @@ void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
 /* Judges an item again, as time has passed. */
 void ksettle__engine_rejudge(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms);
 
+/* Emits KSETTLE_EVENT_ADDED for the items that were still waiting for it. */
+void ksettle__engine_announce(ksettle__engine *engine);
+
 /* Deciding (decide.c). */
 void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage coverage,
                                   uint64_t now_ms);
+
+/* A watch has skipped states, so nothing is known to have held until now. */
+void ksettle__engine_see_gap(ksettle__engine *engine, uint64_t now_ms);
 
 typedef struct ksettle__decision {
     uint64_t wake_ms; /* decide again by then */

@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
-#include "gate/engine/verdict.h"
+#include "gate/engine/deadline.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -64,13 +64,14 @@ bool ksettle__engine_lacks(const ksettle__engine *engine, char *out, size_t size
 bool ksettle__engine_all_hold(const ksettle__engine *engine)
 {
     return ksettle__engine_keeps_hold(engine, engine->coverage) && !engine->lost &&
-           !engine->out_of_memory && engine->in_state[KSETTLE_STATE_READY] == engine->index.count &&
+           !engine->out_of_memory &&
+           engine->in_state[KSETTLE_STATE_READY] + engine->held == engine->index.count &&
            !too_few(engine) && !ksettle__engine_unseen_mark(engine);
 }
 
 bool ksettle__engine_is_open(const ksettle__engine *engine)
 {
-    return engine->open && engine->held_since_ms != KSETTLE__NO_TIME &&
+    return engine->open && !engine->held && engine->held_since_ms != KSETTLE__NO_TIME &&
            ksettle__engine_all_hold(engine);
 }
 
@@ -162,6 +163,6 @@ void ksettle__engine_explain(const ksettle__engine *engine, char *out, size_t si
             ksettle__text_format(out, size, "ready, but not yet for %s",
                                  ksettle__duration_format(text, engine->settings.stable_for_ms));
         else
-            ksettle__text_format(out, size, "ready, but not yet confirmed by a new list");
+            ksettle__text_format(out, size, "ready, but not yet confirmed by the server");
     }
 }

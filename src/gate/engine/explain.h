@@ -4,6 +4,7 @@
 
 #include "gate/engine/engine.h"
 
+/* An item that is only held for its uptime counts as ready here. */
 bool ksettle__engine_all_hold(const ksettle__engine *engine);
 
 /* Whether a hold that has begun goes on under this coverage. */

@@ -45,7 +45,8 @@ bool ksettle__item_is_finished_job(const ksettle_item *item)
 bool ksettle__item_is_unfinished(const ksettle_item *item)
 {
     return item->state == KSETTLE_STATE_PROGRESSING || item->state == KSETTLE_STATE_DEGRADED ||
-           item->state == KSETTLE_STATE_FAILED;
+           item->state == KSETTLE_STATE_FAILED ||
+           (item->state == KSETTLE_STATE_UNKNOWN && item->kind->role == KSETTLE__OTHER_OWNER);
 }
 
 const ksettle_object *ksettle__item_subject(const ksettle_item *item)
@@ -95,6 +96,16 @@ const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t inde
     return &cause->shown;
 }
 
+const char *ksettle_item_causes_note(const ksettle_item *item)
+{
+    const ksettle__pod_report *report = ksettle__item_report(item);
+    if (!ksettle__item_subject(item) || !ksettle__item_is_unfinished(item))
+        return "";
+    if (!ksettle__settings_of(item)->finds_causes && ksettle__settings_of(item)->reads_status)
+        return "causes are turned off";
+    return report && report->note ? report->note : "";
+}
+
 void *ksettle_item_data(const ksettle_item *item)
 {
     return item->data;
@@ -132,6 +143,16 @@ ksettle_event_type ksettle_event_get_type(const ksettle_event *event)
 ksettle_item *ksettle_event_item(const ksettle_event *event)
 {
     return event->item;
+}
+
+const char *ksettle_event_pod(const ksettle_event *event)
+{
+    return event->pod ? event->pod : "";
+}
+
+const char *ksettle_event_container(const ksettle_event *event)
+{
+    return event->container ? event->container : "";
 }
 
 const char *ksettle_event_message(const ksettle_event *event)

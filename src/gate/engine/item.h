@@ -53,12 +53,17 @@ struct ksettle_item {
     bool overdue : 1; /* degraded for too long */
     bool deadline_believed : 1;
     bool warned : 1;
+    bool rolled_out : 1; /* these two are as in ksettle__judgement */
+    bool held : 1;
+    bool unannounced : 1; /* its KSETTLE_EVENT_ADDED waits for the first look at its pods */
 };
 
 struct ksettle_event {
     ksettle_event_type type;
     ksettle_item *item;
     const char *message;
+    const char *pod; /* these two are for a line of a log */
+    const char *container;
 };
 
 enum {

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "gate/engine/settings.h"
+#include "kube/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,9 @@ bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_v
     kind->group = copy.group;
     kind->name = copy.name;
     kind->workload = ksettle__workload_of(kind->group, kind->name);
+    static const ksettle__catalog built_in;
+    kind->role = ksettle__role_of(kind->group, kind->name,
+                                  !ksettle__catalog_find(&built_in, kind->unversioned));
     return true;
 }
 
@@ -81,5 +85,12 @@ ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
     if ((kind->workload && named && settings->finds_causes) ||
         (ksettle__workload_has_replicas(kind->workload) && settings->until_drained))
         return KSETTLE_DETAIL_WHOLE;
+    const bool pod_is_read = settings->min_uptime_ms || settings->streams_logs;
+    if ((pod_is_read && (kind->workload == KSETTLE__POD || kind->workload == KSETTLE__JOB)) ||
+        (settings->until_serving && kind->role >= KSETTLE__SERVICE))
+        return KSETTLE_DETAIL_WHOLE;
+    /* Its conditions say what is left in it. */
+    if (settings->until_deleted && !*kind->group && strcmp(kind->name, "Namespace") == 0)
+        detail = KSETTLE_DETAIL_STATUS;
     return with_expressions(with_expressions(detail, &settings->until), &settings->fail_on);
 }

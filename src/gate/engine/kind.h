@@ -18,6 +18,7 @@ typedef struct ksettle__target_kind {
     char *absence; /* NULL, or what the cluster's lack of it was said to be, with any suggestion */
     struct ksettle__watched_kind *watched; /* not the engine's to use */
     ksettle__workload workload;
+    ksettle__role role;
     ksettle_detail detail;
     bool namespaced;
     bool resolved;
@@ -25,7 +26,7 @@ typedef struct ksettle__target_kind {
     bool removable; /* if so, it was removed with its objects, and is not misspelt */
 } ksettle__target_kind;
 
-/* Sets the API version, the group, the name and the workload. False without memory. */
+/* Sets the API version, the group, the name, the workload and the role. False without memory. */
 bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_version,
                                    const char *name);
 void ksettle__target_kind_free(ksettle__target_kind *kind);

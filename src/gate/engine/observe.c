@@ -1,5 +1,6 @@
 /* Takes what is seen into the engine: pins each item, judges it, counts it and emits an event. */
 #include "base/text.h"
+#include "gate/engine/deadline.h"
 #include "gate/engine/timers.h"
 #include "gate/engine/verdict.h"
 
@@ -18,6 +19,8 @@ static void tally(ksettle__engine *engine, const ksettle_item *item, bool up)
     step(&engine->in_state[item->state], up);
     if (item->awaiting)
         step(&engine->awaiting, up);
+    if (item->held)
+        step(&engine->held, up);
     if (item->carried && item->state == KSETTLE_STATE_FAILED)
         step(&engine->failed_carriers, up);
     for (unsigned i = 0; i < engine->settings.release.count; i++)
@@ -32,29 +35,76 @@ static void lose(ksettle__engine *engine, ksettle_item *item)
         engine->lost = item;
 }
 
+static bool is_unchecked(const ksettle_item *item)
+{
+    const ksettle__pod_report *report = ksettle__item_report(item);
+    return item->held && (!report || (report->hold == KSETTLE__HOLD_UNCHECKED && !report->note));
+}
+
 static void judge(ksettle__engine *engine, ksettle_item *item, ksettle_verdict *verdict,
                   uint64_t now_ms)
 {
-    if (!ksettle__item_judge(item, verdict))
-        engine->out_of_memory = true;
+    const ksettle__judgement judgement = ksettle__item_judge(item, verdict);
+    engine->out_of_memory |= judgement.out_of_memory;
+    item->rolled_out = judgement.rolled_out;
+    item->held = judgement.held;
     /* A user's rule may have made one up. */
     if ((unsigned)verdict->state >= KSETTLE__STATE_COUNT)
         verdict->state = KSETTLE_STATE_UNKNOWN;
-    item->previous_state = item->state;
+    if (!item->unannounced)
+        item->previous_state = item->state;
     item->state = (uint8_t)verdict->state;
-    if (item->state != KSETTLE_STATE_READY) {
+    if (item->state != KSETTLE_STATE_READY && !item->held)
         engine->held_since_ms = KSETTLE__NO_TIME;
-        if (item->previous_state == KSETTLE_STATE_READY || !item->unsettled_since_ms)
-            item->unsettled_since_ms = now_ms;
-    }
+    if (item->state != KSETTLE_STATE_READY && !is_unchecked(item) &&
+        (item->previous_state == KSETTLE_STATE_READY || !item->unsettled_since_ms))
+        item->unsettled_since_ms = now_ms;
     if (item->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(engine, item);
     ksettle__timers_set(engine, item, now_ms);
     tally(engine, item, true);
+    if (!ksettle__item_needs_report(item)) {
+        ksettle__report_free(item->report);
+        item->report = NULL;
+    }
+    if (item->rolled_out && item->report)
+        engine->needs_confirmation |= item->report->needs_confirmation;
+    if (engine->on_judged)
+        engine->on_judged(item);
+}
+
+static void announce(ksettle__engine *engine, ksettle_item *item)
+{
+    item->unannounced = false;
+    step(&engine->unannounced, false);
+    ksettle__engine_emit(engine, KSETTLE_EVENT_ADDED, item, NULL);
+}
+
+/* A finished workload is told of once, as ready or not, rather than first as unchecked. */
+static void emit_change(ksettle__engine *engine, ksettle_item *item, bool is_new)
+{
+    if (is_new) {
+        item->unannounced = true;
+        step(&engine->unannounced, true);
+    }
+    if (!item->unannounced)
+        ksettle__engine_emit(engine, KSETTLE_EVENT_MODIFIED, item, NULL);
+    else if (!is_unchecked(item))
+        announce(engine, item);
+}
+
+void ksettle__engine_announce(ksettle__engine *engine)
+{
+    for (ksettle_item *item = NULL;
+         engine->unannounced && (item = ksettle__engine_next(engine, item));)
+        if (item->unannounced)
+            announce(engine, item);
 }
 
 static void warn(ksettle__engine *engine, ksettle_item *item, const char *warning)
 {
+    if (item->unannounced)
+        return;
     const bool is_new = *warning && !item->warned;
     item->warned = *warning != '\0';
     if (!is_new)
@@ -182,11 +232,7 @@ void ksettle__engine_see(ksettle__engine *engine, ksettle__target_kind *kind,
         engine->out_of_memory = item->awaiting = true;
     ksettle_verdict verdict;
     judge(engine, item, &verdict, now_ms);
-    if (!ksettle__item_is_unfinished(item) && !settings->until_drained) {
-        ksettle__report_free(item->report);
-        item->report = NULL;
-    }
-    ksettle__engine_emit(engine, is_new ? KSETTLE_EVENT_ADDED : KSETTLE_EVENT_MODIFIED, item, NULL);
+    emit_change(engine, item, is_new);
     warn(engine, item, verdict.warning);
 }
 
@@ -197,6 +243,8 @@ void ksettle__engine_see_deleted(ksettle__engine *engine, const ksettle__target_
                                               ksettle_object_name(last));
     if (!item || !item->object || item->gone)
         return;
+    if (item->unannounced)
+        announce(engine, item);
     tally(engine, item, false);
     replace_object(item, last);
     item->gone = true;
@@ -261,10 +309,11 @@ static void rejudge(ksettle__engine *engine, ksettle_item *item, bool changed, u
     ksettle_verdict verdict;
     tally(engine, item, false);
     judge(engine, item, &verdict, now_ms);
-    if (changed || item->state != item->previous_state)
-        ksettle__engine_emit(engine, KSETTLE_EVENT_MODIFIED, item, NULL);
+    if (changed || item->unannounced || item->state != item->previous_state)
+        emit_change(engine, item, false);
     else
         item->previous_state = previous_state;
+    warn(engine, item, verdict.warning);
 }
 
 void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
@@ -277,7 +326,15 @@ void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
         engine->out_of_memory = true;
         return;
     }
-    const bool changed = !ksettle__report_alike(report, ksettle__item_report(item));
+    const ksettle__pod_report *before = ksettle__item_report(item);
+    if (item->kind->workload == KSETTLE__JOB && item->state == KSETTLE_STATE_FAILED &&
+        ksettle__report_has_log(before) && !ksettle__report_has_log(report)) {
+        ksettle__report_free(report); /* the pod that failed it has been deleted */
+        return;
+    }
+    const bool changed = !ksettle__report_alike(report, before) ||
+                         (item->rolled_out && before && report &&
+                          !ksettle__text_equal(before->hold_message, report->hold_message));
     ksettle__report_free(item->report);
     item->report = report;
     rejudge(engine, item, changed, now_ms);

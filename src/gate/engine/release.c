@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "gate/engine/image.h"
+#include "gate/pods/image.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -9,7 +9,8 @@
 #include <strings.h>
 
 enum {
-    DEFAULT_FAIL_AFTER_MS = 2 * 60 * 1000
+    DEFAULT_FAIL_AFTER_MS = 2 * 60 * 1000,
+    DEFAULT_MIN_UPTIME_MS = 10 * 1000,
 };
 
 static int add_expression(ksettle__vector *expressions, const char *text, ksettle_error **error)
@@ -32,14 +33,19 @@ static int read_goal(ksettle__gate_settings *settings, const char *goal, ksettle
         settings->until_updated = true;
     } else if (strcasecmp(goal, "drained") == 0) {
         settings->until_ready = settings->until_drained = true;
+    } else if (strcasecmp(goal, "serving") == 0) {
+        settings->until_ready = settings->until_serving = true;
+    } else if (strcasecmp(goal, "available") == 0) {
+        settings->until_available = true;
     } else if (strcasecmp(goal, "delete") == 0) {
         settings->until_deleted = true;
     } else if (strcasecmp(goal, "create") != 0) {
         if (!strpbrk(goal, "=<>. "))
-            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                                 "cannot wait for \"%s\": use ready, updated, drained, create, "
-                                 "delete, condition=TYPE, jsonpath={PATH} or a comparison",
-                                 goal);
+            return KSETTLE__FAIL(
+                error, KSETTLE_EINVAL,
+                "cannot wait for \"%s\": use ready, updated, drained, serving, available, create, "
+                "delete, condition=TYPE, jsonpath={PATH} or a comparison",
+                goal);
         return add_expression(&settings->until, goal, error);
     }
     return 0;
@@ -63,16 +69,18 @@ static int read_goals(ksettle__gate_settings *settings, const ksettle_gate_opts 
     for (size_t i = 0; i < settings->until.count; i++)
         settings->expects_failure |= ksettle_expression_awaits_failure(settings->until.items[i]);
     settings->until_ready |= goals == 0;
-    settings->reads_status =
-        settings->until_ready || settings->until_updated || settings->until.count;
+    settings->reads_status = settings->until_ready || settings->until_updated ||
+                             settings->until_available || settings->until.count;
     return 0;
 }
 
 static int read_min_available(ksettle__gate_settings *settings, const char *text,
                               ksettle_error **error)
 {
-    if (!text)
+    if (!text) {
+        settings->min_available = settings->until_available && !settings->until_ready;
         return 0;
+    }
     const size_t digits = strspn(text, "0123456789");
     const bool percent = strcmp(text + digits, "%") == 0;
     const unsigned long value = strtoul(text, NULL, 10);
@@ -94,6 +102,8 @@ static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "unknown on_paused %d", (int)opts->on_paused);
     if (opts->reserved)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the reserved option must be 0");
+    if (opts->logs && opts->no_causes)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "logs cannot be shown if no pods are read");
     if (opts->shard && opts->shard >= opts->shard_count)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no shard %u among %u, counted from 0",
                              opts->shard, opts->shard_count);
@@ -114,8 +124,16 @@ static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_op
     settings->mode = opts->mode;
     settings->on_paused = opts->on_paused;
     settings->follows = opts->follow || opts->mode == KSETTLE_GATE_WATCH;
-    settings->pins = waits && !opts->follow && settings->reads_status;
+    /* A dependency only has to serve, and may be released again meanwhile. */
+    const bool any_release =
+        settings->until_available && !settings->until_ready && !settings->until_updated;
+    settings->pins = waits && !opts->follow && settings->reads_status && !any_release;
     settings->finds_causes = !opts->no_causes && settings->reads_status;
+    settings->streams_logs = opts->logs && waits && settings->finds_causes;
+    if (settings->finds_causes && (settings->until_ready || settings->until_available) &&
+        opts->min_uptime_ms != KSETTLE_NEVER)
+        settings->min_uptime_ms =
+            opts->min_uptime_ms || !waits ? opts->min_uptime_ms : DEFAULT_MIN_UPTIME_MS;
     settings->ignores_progress_deadline = opts->ignore_progress_deadline;
     settings->shard = opts->shard;
     settings->shard_count = opts->shard_count > 1 ? opts->shard_count : 0;

@@ -17,6 +17,8 @@ typedef struct ksettle__gate_settings {
     bool until_ready;
     bool until_updated;
     bool until_drained;
+    bool until_serving;
+    bool until_available;
     bool until_deleted;
     bool reads_status;    /* more than existence matters */
     bool expects_failure; /* an expression waits for a failure, so one does not end the wait */
@@ -24,6 +26,7 @@ typedef struct ksettle__gate_settings {
     bool follows;
     bool pins;
     bool finds_causes;
+    bool streams_logs;
     bool ignores_progress_deadline;
     ksettle_on_paused on_paused;
 
@@ -33,11 +36,19 @@ typedef struct ksettle__gate_settings {
 
     uint32_t timeout_ms; /* 0 is none */
     uint32_t stable_for_ms;
+    uint32_t min_uptime_ms; /* 0 is none */
     uint32_t fail_after_ms; /* 0 is never */
 
     uint32_t shard;
     uint32_t shard_count; /* 0 unless there are several */
 } ksettle__gate_settings;
+
+/* Whether readiness itself is read from other watches than the targets', which then must be fresh.
+ */
+static inline bool ksettle__settings_need_reports(const ksettle__gate_settings *settings)
+{
+    return settings->until_drained || settings->until_serving;
+}
 
 /* `settings` starts zeroed, and must be freed even if this fails. */
 int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,

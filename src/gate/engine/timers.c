@@ -1,6 +1,6 @@
 #include "gate/engine/timers.h"
 
-#include "gate/engine/verdict.h"
+#include "gate/engine/deadline.h"
 
 enum {
     DOUBT_MS = 30 * 1000

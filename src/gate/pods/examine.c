@@ -2,178 +2,177 @@
 
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
+#include "gate/pods/drain.h"
+#include "gate/pods/hold.h"
+#include "gate/pods/lists.h"
 #include "gate/pods/owners.h"
+#include "gate/pods/services.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* The lists that one examination draws from the indexes. Each ends in NULL, or is empty. */
+enum {
+    /* A share keeps the work linear, as each call lists the pods again. */
+    FEWEST_PODS_A_CALL = 128,
+    MOST_CALLS = 32,
+};
+
 typedef struct lists {
     ksettle__vector sets;
     ksettle__vector pods;
+    ksettle__vector entries; /* one for each of `pods` */
     ksettle__vector drain_pods;
     ksettle__vector events;
 } lists;
 
-static const ksettle_object *const *objects_in(const ksettle__vector *list)
+static bool refresh(const ksettle__evidence *evidence, ksettle__pod_entry *entry)
 {
-    return list->count ? (void *)list->items : NULL;
-}
-
-/* Like all that fill a list, false without memory. */
-static bool list_group(const ksettle__pod_index *index, const char *key, ksettle__vector *found)
-{
-    return !index || (ksettle__pod_group_list(ksettle__pod_index_group(index, key), found) &&
-                      ksettle__vector_push(found, NULL));
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(ksettle_object_name(*(void *const *)a), ksettle_object_name(*(void *const *)b));
-}
-
-/* Every pod that may be the workload's. Some are not, and some come twice. */
-static bool list_candidates(const ksettle__evidence *evidence, ksettle__pod_index *pods,
-                            const char *selector, ksettle__vector *found)
-{
-    const ksettle__pod_index *sets = evidence->indexes[KSETTLE__REPLICA_SETS];
-    const char *ns = ksettle_object_namespace(evidence->object);
-    char key[KSETTLE__KEY_SIZE];
-    ksettle__name_key(key, ns, ksettle_object_kind(evidence->object),
-                      ksettle_object_name(evidence->object));
-    ksettle__vector owned = {0};
-    bool complete = ksettle__pod_group_list(ksettle__pod_index_group(pods, key), found) &&
-                    ksettle__pod_group_list(ksettle__pod_index_group(sets, key), &owned);
-    for (size_t i = 0; complete && i < owned.count; i++)
-        complete = ksettle__pod_group_list(
-            ksettle__pod_index_group(pods, ksettle_object_uid(owned.items[i])), found);
-    ksettle__vector_free(&owned);
-    if (!complete || !selector)
-        return complete;
-    return ksettle__pod_group_list(ksettle__pod_index_group(pods, ns), found) &&
-           (evidence->workload != KSETTLE__DEPLOYMENT ||
-            ksettle__pod_index_list_unclaimed(pods, sets, found));
-}
-
-/* With a selector, those that the workload has inherited too. */
-static bool list_pods(const ksettle__evidence *evidence, ksettle__pod_index *pods,
-                      const char *selector, ksettle__vector *found)
-{
-    if (!pods)
-        return true;
-    if (!list_candidates(evidence, pods, selector, found))
-        return false;
-    const ksettle__pod_index *sets = evidence->indexes[KSETTLE__REPLICA_SETS];
-    const bool inherits = selector || evidence->workload == KSETTLE__DEPLOYMENT;
-    size_t kept = 0;
-    if (found->count)
-        qsort(found->items, found->count, sizeof *found->items, by_name);
-    for (size_t i = 0; i < found->count; i++) {
-        const ksettle_object *pod = found->items[i];
-        const ksettle__parent parent = {ksettle__pod_index_owner(sets, pod), sets != NULL};
-        const bool belongs = inherits ? ksettle__descends(pod, parent, evidence->object, selector)
-                                      : ksettle__is_controlled_by(pod, evidence->object);
-        if (belongs && (!kept || found->items[kept - 1] != pod))
-            found->items[kept++] = found->items[i];
-    }
-    found->count = kept;
-    return ksettle__vector_push(found, NULL);
-}
-
-static void count_leftovers(const ksettle__evidence *evidence, const lists *found,
-                            ksettle__pod_report *report)
-{
-    const ksettle_object *object = evidence->object;
-    const ksettle_object *const *pods = objects_in(&found->drain_pods);
-    const ksettle__revision revision =
-        ksettle__newest_revision(evidence->workload, object, objects_in(&found->sets), pods);
-    int64_t old_allowed =
-        ksettle_object_int(object, "spec.updateStrategy.rollingUpdate.partition", 0);
-    int64_t room = ksettle_object_counts(object)->desired;
-    if (evidence->workload == KSETTLE__DAEMON_SET)
-        room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
-    report->pods_counted = true;
-    for (; *pods; pods++) {
-        bool left = ksettle_object_deletion_time(*pods) != 0;
-        if (ksettle__pod_is_live(*pods)) {
-            const bool stray = evidence->workload != KSETTLE__DEPLOYMENT &&
-                               !ksettle__is_controlled_by(*pods, object);
-            left = stray || (!ksettle__pod_is_new(*pods, revision) && old_allowed-- <= 0) ||
-                   room-- <= 0;
-        }
-        if (left && !report->leftover_count++ &&
-            !ksettle__text_copy(&report->leftover, ksettle_object_name(*pods)))
-            report->failed = true;
-    }
-}
-
-/* A pod is diagnosed again only once it or its events have changed. NULL without memory. */
-static const ksettle__pod_report *causes_of(const ksettle__evidence *evidence,
-                                            const ksettle_object *pod)
-{
-    ksettle__pod_entry *entry = ksettle__pod_index_entry(
-        evidence->indexes[KSETTLE__PODS], ksettle_object_namespace(pod), ksettle_object_name(pod));
-    const ksettle__pod_index *index = evidence->indexes[KSETTLE__EVENTS];
-    const ksettle__pod_group *group = ksettle__pod_index_group(index, ksettle_object_uid(pod));
-    const uint32_t digest = group ? group->digest : 0;
-    if (entry->causes && !entry->causes->failed && entry->events_digest == digest)
-        return entry->causes;
-
     ksettle__vector events = {0};
     ksettle__report_free(entry->causes);
     entry->causes = NULL;
-    entry->events_digest = digest;
-    if (list_group(index, ksettle_object_uid(pod), &events) &&
-        (entry->causes = ksettle__report_new(0)))
-        ksettle__diagnose_pod(pod, objects_in(&events), entry->causes);
+    if (ksettle__list_events(evidence, entry->object, &events) &&
+        (entry->causes = ksettle__report_new(0))) {
+        entry->causes->node = ksettle_object_string(entry->object, "spec.nodeName", "");
+        ksettle__diagnose_pod(entry->object, ksettle__listed(&events), entry->causes);
+        if (evidence->rule.min_ms)
+            ksettle__uptime_update(&entry->uptime, entry->object, ksettle__listed(&events),
+                                   &evidence->rule);
+    }
     ksettle__vector_free(&events);
-    return entry->causes;
+    return entry->causes != NULL;
 }
 
-static void find_causes(const ksettle__evidence *evidence, const lists *found,
-                        ksettle__pod_report *report)
+/* Brings what is kept of each pod up to date. False if that is not done yet, or without memory. */
+static bool refresh_pods(const ksettle__evidence *evidence, lists *found, bool *unfinished)
+{
+    const ksettle__pod_index *index = evidence->indexes[ksettle__pods_type(evidence->role)];
+    size_t budget = KSETTLE__MAX(FEWEST_PODS_A_CALL, found->pods.count / MOST_CALLS);
+    for (size_t i = 0; i + 1 < found->pods.count; i++) {
+        const ksettle_object *pod = found->pods.items[i];
+        ksettle__pod_entry *entry = ksettle__pod_index_entry(index, ksettle_object_namespace(pod),
+                                                             ksettle_object_name(pod));
+        const uint32_t digest = ksettle__digest_events(evidence, entry);
+        if (!entry->causes || entry->causes->failed || entry->events_digest != digest) {
+            *unfinished = budget-- == 0;
+            if (*unfinished || !refresh(evidence, entry))
+                return false;
+            entry->events_digest = digest;
+        }
+        if (!ksettle__vector_push(&found->entries, entry))
+            return false;
+    }
+    return true;
+}
+
+static ksettle__workload_state state_of(const ksettle__evidence *evidence, const lists *found)
 {
     ksettle__workload_state state = {.object = evidence->object,
                                      .workload = evidence->workload,
-                                     .pods = objects_in(&found->pods),
-                                     .events = objects_in(&found->events),
+                                     .pods = ksettle__listed(&found->pods),
+                                     .events = ksettle__listed(&found->events),
                                      .moving = evidence->moving};
     if (state.pods)
         state.revision = ksettle__newest_revision(state.workload, state.object,
-                                                  objects_in(&found->sets), state.pods);
-    for (size_t i = 0; state.pods && state.pods[i]; i++)
-        if (ksettle__pod_explains(&state, state.pods[i]))
-            ksettle__report_merge(report, causes_of(evidence, state.pods[i]));
-    ksettle__diagnose_workload(&state, report);
+                                                  ksettle__listed(&found->sets), state.pods);
+    return state;
 }
 
-ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence)
+/* The volume controller tells of a claim that it leaves alone until a pod uses it. */
+static bool is_unused_claim(const ksettle__evidence *evidence)
+{
+    const ksettle_object *claim = evidence->object;
+    const ksettle__pod_index *pods = evidence->indexes[KSETTLE__CLAIM_PODS];
+    const char *ns = ksettle_object_namespace(claim);
+    char key[KSETTLE__KEY_SIZE];
+    return pods &&
+           ksettle__pod_index_group(evidence->indexes[KSETTLE__CLAIM_EVENTS],
+                                    ksettle_object_uid(claim)) &&
+           !ksettle_object_annotation(claim, "volume.kubernetes.io/selected-node") &&
+           !ksettle__pod_index_group(pods,
+                                     ksettle__claim_key(key, ns, ksettle_object_name(claim))) &&
+           !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
+}
+
+/* A restart that lies far enough back is no cause. */
+static bool is_well(const ksettle__evidence *evidence, const ksettle__pod_entry *pod)
+{
+    return ksettle__pod_is_live(pod->object) && ksettle__condition_true(pod->object, "Ready") &&
+           pod->uptime.proven_ms <= evidence->rule.now_ms;
+}
+
+static void fill(const ksettle__evidence *evidence, const lists *found, ksettle__pod_report *report)
+{
+    const ksettle_object *const *sets = ksettle__listed(&found->sets);
+    const ksettle_object *set = ksettle__current_replica_set(evidence->object, sets);
+    if (set && !ksettle__text_copy(&report->replica_set, ksettle_object_name(set)))
+        report->failed = true;
+    if (found->drain_pods.count)
+        ksettle__count_leftovers(evidence, sets, ksettle__listed(&found->drain_pods), report);
+    if (evidence->indexes[KSETTLE__ENDPOINT_SLICES])
+        ksettle__check_services(evidence, report);
+    else
+        report->services_checked = !ksettle__services_namespace(evidence->role, evidence->object);
+    if (!evidence->finds_causes)
+        return;
+
+    const ksettle__workload_state state = state_of(evidence, found);
+    report->hides_stages = evidence->moving;
+    for (size_t i = 0; i < found->entries.count; i++) {
+        const ksettle__pod_entry *entry = found->entries.items[i];
+        if (entry->causes->causes.count && !is_well(evidence, entry) &&
+            ksettle__pod_explains(&state, entry->object))
+            ksettle__report_merge(report, entry->causes);
+    }
+    report->node = ksettle_object_string(evidence->object, "spec.nodeName", "");
+    ksettle__diagnose_workload(&state, report);
+    report->node = NULL;
+    if (evidence->rule.min_ms)
+        ksettle__check_uptime(evidence, &state, &found->entries, report);
+    if (evidence->role == KSETTLE__CLAIM)
+        report->needs_confirmation = report->unused_claim = is_unused_claim(evidence);
+}
+
+static void free_lists(lists *found)
+{
+    ksettle__vector_free(&found->sets);
+    ksettle__vector_free(&found->pods);
+    ksettle__vector_free(&found->entries);
+    ksettle__vector_free(&found->drain_pods);
+    ksettle__vector_free(&found->events);
+}
+
+ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, bool *unfinished)
 {
     const ksettle_object *object = evidence->object;
-    ksettle__pod_report *report = ksettle__report_new(ksettle_object_generation(object));
-    if (!report || (ksettle__workload_has_replicas(evidence->workload) &&
-                    !ksettle__generation_observed(object)))
-        return report;
+    *unfinished = false;
+    /* Which pods are the new ones is not known before the controller has seen the spec. */
+    if (ksettle__workload_has_replicas(evidence->workload) &&
+        !ksettle__generation_observed(object) && !evidence->old_pods_count)
+        return ksettle__report_new(ksettle_object_generation(object));
 
-    ksettle__pod_index *const *indexes = evidence->indexes;
     lists found = {0};
-    report->failed =
-        !list_group(indexes[KSETTLE__REPLICA_SETS], ksettle_object_uid(object), &found.sets) ||
-        !list_group(indexes[KSETTLE__EVENTS], ksettle_object_uid(object), &found.events) ||
-        !list_pods(evidence, indexes[KSETTLE__PODS], NULL, &found.pods) ||
-        !list_pods(evidence, indexes[KSETTLE__DRAIN_PODS], evidence->selector, &found.drain_pods);
-    if (!report->failed) {
-        const ksettle_object *set = ksettle__current_replica_set(object, objects_in(&found.sets));
-        if (set && !ksettle__text_copy(&report->replica_set, ksettle_object_name(set)))
-            report->failed = true;
-        if (found.drain_pods.count)
-            count_leftovers(evidence, &found, report);
-        if (evidence->finds_causes)
-            find_causes(evidence, &found, report);
-    }
-    ksettle__vector_free(&found.sets);
-    ksettle__vector_free(&found.pods);
-    ksettle__vector_free(&found.drain_pods);
-    ksettle__vector_free(&found.events);
+    ksettle__pod_report *report = NULL;
+    if (ksettle__list_sets(evidence, &found.sets) && ksettle__list_pods(evidence, &found.pods) &&
+        refresh_pods(evidence, &found, unfinished) &&
+        ksettle__list_events(evidence, object, &found.events) &&
+        ksettle__list_drain_pods(evidence, &found.drain_pods) &&
+        (report = ksettle__report_new(ksettle_object_generation(object))))
+        fill(evidence, &found, report);
+    free_lists(&found);
     return report;
+}
+
+bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found)
+{
+    lists all = {0};
+    bool complete =
+        ksettle__list_sets(evidence, &all.sets) && ksettle__list_pods(evidence, &all.pods);
+    const ksettle__workload_state state =
+        complete ? state_of(evidence, &all) : (ksettle__workload_state){0};
+    if (evidence->workload == KSETTLE__POD)
+        complete &= ksettle__vector_push(found, ksettle__table_item(evidence->object));
+    for (size_t i = 0; complete && state.pods && state.pods[i]; i++)
+        if (ksettle__pod_is_new(state.pods[i], state.revision))
+            complete = ksettle__vector_push(found, all.pods.items[i]);
+    free_lists(&all);
+    return complete && ksettle__vector_push(found, NULL);
 }

@@ -1,28 +1,17 @@
-/* Makes one item's report from the indexes that hold its pods, ReplicaSets and events. */
+/* Makes one item's report from the evidence. */
 #ifndef KSETTLE_GATE_PODS_EXAMINE_H
 #define KSETTLE_GATE_PODS_EXAMINE_H
 
-#include "gate/pods/index.h"
-#include "gate/pods/workload.h"
+#include "gate/pods/evidence.h"
 
-typedef enum ksettle__evidence_type {
-    KSETTLE__PODS, /* whole, but only those that can explain something */
-    KSETTLE__REPLICA_SETS,
-    KSETTLE__EVENTS,
-    KSETTLE__DRAIN_PODS, /* every pod, with little of each */
-    KSETTLE__EVIDENCE_TYPES,
-} ksettle__evidence_type;
+/*
+ * What is found in a pod is kept in its index until it or its events change. One call looks at a
+ * bounded number of changed pods: if there are more, it sets `unfinished` and returns NULL, and the
+ * next call goes on. It also returns NULL without memory.
+ */
+ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, bool *unfinished);
 
-typedef struct ksettle__evidence {
-    const ksettle_object *object;
-    ksettle__workload workload;
-    const char *selector;                                 /* of the workload; "" if unknown */
-    ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES]; /* NULL if unneeded or unreadable */
-    bool finds_causes;
-    bool moving; /* see ksettle__workload_state */
-} ksettle__evidence;
-
-/* NULL without memory. */
-ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence);
+/* The pods of the newest revision, by name, and then NULL. False without memory. */
+bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found);
 
 #endif

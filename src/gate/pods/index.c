@@ -1,5 +1,6 @@
 #include "gate/pods/index.h"
 
+#include "gate/pods/events.h"
 #include "gate/pods/owners.h"
 
 #include <assert.h>
@@ -83,11 +84,16 @@ static void free_entry(ksettle__pod_index *index, ksettle__pod_entry *entry)
 bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *object)
 {
     ksettle__keys keys;
-    ksettle__keys_of(object, &keys);
+    ksettle__owner_keys(object, &keys);
+    const size_t owner_keys = keys.count;
+    ksettle__add_claim_keys(object, &keys);
     ksettle__pod_entry *entry = calloc(1, sizeof *entry + keys.count * sizeof(membership));
     if (!entry)
         return false;
     entry->object = ksettle_object_ref(object);
+    entry->first_claim_key = (uint8_t)owner_keys;
+    if (strcmp(ksettle_object_kind(object), "Event") == 0)
+        entry->time = ksettle__event_time(object);
     index->digest += digest_of(object);
     index->unclaimed.count = 0;
 
@@ -98,6 +104,7 @@ bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *obj
     const char *name = ksettle_object_name(object);
     ksettle__slot *slot = find_entry(index, ns, name);
     if (complete && slot) {
+        entry->uptime = ((const ksettle__pod_entry *)slot->item)->uptime;
         free_entry(index, slot->item);
         slot->item = entry;
     } else if (!complete || !ksettle__table_add(&index->entries, hash_name(ns, name), entry)) {
@@ -164,6 +171,38 @@ bool ksettle__pod_group_list(const ksettle__pod_group *group, ksettle__vector *f
     KSETTLE__RING_EACH (link, &group->members)
         if (!ksettle__vector_push(found, ksettle__table_item(object_at(link))))
             return false;
+    return true;
+}
+
+/* Members mostly stand in order of time, so from the end the work is little more than a walk. */
+bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,
+                                    ksettle__vector *found)
+{
+    if (!group)
+        return true;
+    if (!ksettle__vector_reserve(found, found->count + most))
+        return false;
+    void **newest = found->items + found->count;
+    size_t count = 0;
+    for (ksettle__ring *link = group->members.previous; link != &group->members;
+         link = link->previous) {
+        ksettle__pod_entry *entry = KSETTLE__CONTAINER(link, membership, link)->entry;
+        size_t at = count;
+        while (at > 0 && ((const ksettle__pod_entry *)newest[at - 1])->time < entry->time)
+            at--;
+        if (at == most)
+            continue;
+        count = KSETTLE__MIN(count + 1, most);
+        memmove(newest + at + 1, newest + at, (count - 1 - at) * sizeof *newest);
+        newest[at] = entry;
+    }
+    for (size_t low = 0, high = count; low < high--; low++) {
+        const ksettle__pod_entry *later = newest[low];
+        const ksettle__pod_entry *earlier = newest[high];
+        newest[low] = ksettle__table_item(earlier->object);
+        newest[high] = ksettle__table_item(later->object);
+    }
+    found->count += count;
     return true;
 }
 

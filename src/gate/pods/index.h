@@ -8,18 +8,22 @@
 #include "base/ring.h"
 #include "base/table.h"
 #include "gate/pods/report.h"
+#include "gate/pods/uptime.h"
 
 typedef struct ksettle__pod_group {
     ksettle__ring members;
     uint32_t digest; /* changes whenever a member comes, goes or changes */
-    char key[];      /* see ksettle__keys_of() */
+    char key[];      /* see owners.h */
 } ksettle__pod_group;
 
 typedef struct ksettle__pod_entry {
     const ksettle_object *object;
     ksettle__pod_report *causes; /* NULL, or what was found in this version of a pod */
     uint32_t events_digest;      /* and with which events */
-    size_t key_count;
+    ksettle__pod_uptime uptime;  /* likewise, but what it has seen outlasts the version */
+    int64_t time;                /* of an event */
+    uint8_t first_claim_key;
+    uint8_t key_count;
     struct ksettle__membership {
         ksettle__ring link;
         ksettle__pod_group *group;
@@ -54,6 +58,10 @@ const ksettle_object *ksettle__pod_index_owner(const ksettle__pod_index *sets,
 
 /* These append objects to `found`, and return false without memory. `group` may be NULL. */
 bool ksettle__pod_group_list(const ksettle__pod_group *group, ksettle__vector *found);
+
+/* The `most` newest events, oldest first. */
+bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,
+                                    ksettle__vector *found);
 
 /* The pods whose ReplicaSet is not in `sets`, which may be NULL, or has no controller. */
 bool ksettle__pod_index_list_unclaimed(ksettle__pod_index *pods, const ksettle__pod_index *sets,

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "kube/selector.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
@@ -28,14 +29,52 @@ static void add_key(ksettle__keys *keys, const char *key)
     ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s", key);
 }
 
-void ksettle__keys_of(const ksettle_object *object, ksettle__keys *keys)
+const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name)
+{
+    return ksettle__name_key(out, ns, "PersistentVolumeClaim", name);
+}
+
+void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys)
+{
+    const char *ns = ksettle_object_namespace(pod);
+    char path[96];
+    for (int i = 0; ksettle_object_pod_phase(pod) == KSETTLE_POD_PENDING; i++) {
+        snprintf(path, sizeof path, "spec.volumes.%d.name", i);
+        const char *volume = ksettle_object_string(pod, path, NULL);
+        if (!volume)
+            return;
+        snprintf(path, sizeof path, "spec.volumes.%d.persistentVolumeClaim.claimName", i);
+        const char *claim = ksettle_object_string(pod, path, NULL);
+        char own[KSETTLE__NAME_SIZE];
+        snprintf(path, sizeof path,
+                 "spec.volumes.%d.ephemeral.volumeClaimTemplate.spec.accessModes.0", i);
+        if (ksettle_object_string(pod, path, NULL)) {
+            ksettle__text_format(own, sizeof own, "%s-%s", ksettle_object_name(pod), volume);
+            claim = own;
+        }
+        if (claim && keys->count == KSETTLE__MAX_KEYS - 1) {
+            ksettle__claim_key(keys->text[keys->count++], ns, KSETTLE__ANY_CLAIM);
+            return;
+        }
+        if (claim)
+            ksettle__claim_key(keys->text[keys->count++], ns, claim);
+    }
+}
+
+void ksettle__owner_keys(const ksettle_object *object, ksettle__keys *keys)
 {
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     const char *ns = ksettle_object_namespace(object);
+    const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
     char deployment[KSETTLE__NAME_SIZE];
     keys->count = 0;
     if (strcmp(ksettle_object_kind(object), "Event") == 0) {
         add_key(keys, ksettle_object_string(object, "involvedObject.uid", ""));
+        if (ksettle__is_about_claim(object))
+            ksettle__claim_key(keys->text[keys->count++], ns,
+                               ksettle_object_string(object, "involvedObject.name", ""));
+    } else if (service && strcmp(ksettle_object_kind(object), "EndpointSlice") == 0) {
+        ksettle__name_key(keys->text[keys->count++], ns, "Service", service);
     } else if (!owner) {
         add_key(keys, ns);
     } else {
@@ -44,6 +83,12 @@ void ksettle__keys_of(const ksettle_object *object, ksettle__keys *keys)
         if (ksettle__deployment_of(object, deployment))
             ksettle__name_key(keys->text[keys->count++], ns, "Deployment", deployment);
     }
+}
+
+bool ksettle__is_about_claim(const ksettle_object *event)
+{
+    return strcmp(ksettle_object_string(event, "involvedObject.kind", ""),
+                  "PersistentVolumeClaim") == 0;
 }
 
 bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload)

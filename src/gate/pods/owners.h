@@ -6,25 +6,38 @@
 
 enum {
     KSETTLE__KEY_SIZE = 400,
-    KSETTLE__MAX_KEYS = 3,
+    KSETTLE__MAX_KEYS = 16,
 };
 
+#define KSETTLE__SERVICE_LABEL "kubernetes.io/service-name"
+
+/* Stands for the claims of a pod that has more than there is room for. */
+#define KSETTLE__ANY_CLAIM "*"
+
 /*
- * What an object is filed under. An event has the UID of what it is about. Anything else has the
- * UID of its controller, and the name keys of that and of its Deployment; or, with no controller,
- * its namespace.
+ * What an object is filed under:
+ *
+ *   an event          the UID of what it is about, and a claim's key if that is a claim
+ *   an EndpointSlice  the name key of its Service
+ *   with no owner     its namespace
+ *   with a controller that one's UID and name key, and the name key of its Deployment
+ *
+ * A pod that is pending also has the key of each of its claims.
  */
 typedef struct ksettle__keys {
     char text[KSETTLE__MAX_KEYS][KSETTLE__KEY_SIZE];
     size_t count;
 } ksettle__keys;
 
-void ksettle__keys_of(const ksettle_object *object, ksettle__keys *keys);
+void ksettle__owner_keys(const ksettle_object *object, ksettle__keys *keys);
+void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
+const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name);
 
 /* A workload that replaces another of its name inherits that one's pods. Returns `out`. */
 const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
                               const char *name);
 
+bool ksettle__is_about_claim(const ksettle_object *event);
 bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload);
 
 /*

@@ -8,15 +8,19 @@
 ksettle__pod_report *ksettle__report_new(int64_t generation)
 {
     ksettle__pod_report *report = calloc(1, sizeof *report);
-    if (report)
+    if (report) {
         report->generation = generation;
+        report->recheck_ms = UINT64_MAX;
+    }
     return report;
 }
 
 static void free_cause(ksettle__cause *cause)
 {
-    for (char **pod = cause->pods; *pod; pod++)
-        free(*pod);
+    for (size_t i = 0; i < KSETTLE__PODS_LISTED; i++) {
+        free(cause->pods[i]);
+        free(cause->nodes[i]);
+    }
     free(cause->reason);
     free(cause->container);
     free(cause->message);
@@ -33,6 +37,8 @@ void ksettle__report_free(ksettle__pod_report *report)
     ksettle__vector_free(&report->causes);
     free(report->replica_set);
     free(report->leftover);
+    free(report->hold_message);
+    free(report->idle_service);
     free(report);
 }
 
@@ -83,11 +89,12 @@ static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cau
     cause->shown.reason = cause->reason = strdup(model->shown.reason);
     cause->shown.container = cause->container = strdup(model->shown.container);
     cause->shown.pods = (const char *const *)cause->pods;
+    cause->shown.nodes = (const char *const *)cause->nodes;
     cause->shown.pod_count = 0;
     cause->shown.log = "";
     cause->sticky = model->sticky;
+    cause->is_stage = model->is_stage;
     cause->has_log = model->has_log;
-    cause->previous_log = model->previous_log;
     if (cause->reason && cause->container &&
         set_message(cause, model->shown.message, model->vague) && insert(&report->causes, cause))
         return cause;
@@ -95,12 +102,13 @@ static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cau
     return NULL;
 }
 
-static bool add_pod(ksettle__cause *cause, const char *pod)
+static bool add_pod(ksettle__cause *cause, const char *pod, const char *node)
 {
     if (!pod)
         return true;
     const uint32_t index = cause->shown.pod_count;
-    if (index < KSETTLE__PODS_NAMED && !(cause->pods[index] = strdup(pod)))
+    if (index < KSETTLE__PODS_LISTED &&
+        (!(cause->pods[index] = strdup(pod)) || !(cause->nodes[index] = strdup(node ? node : ""))))
         return false;
     cause->shown.pod_count++;
     return true;
@@ -118,12 +126,13 @@ static bool has_room(const ksettle__pod_report *report, bool harmful)
 static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
 {
     ksettle__cause *cause = find(report, &model->shown);
-    if (report->failed || (!cause && !has_room(report, model->shown.harmful)))
+    if (report->failed || (model->is_stage && report->hides_stages) ||
+        (!cause && !has_room(report, model->shown.harmful)))
         return;
     if (!cause)
         cause = add_cause(report, model);
     report->failed =
-        !cause || !add_pod(cause, model->shown.pods[0]) ||
+        !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0]) ||
         (cause->vague && !model->vague && !set_message(cause, model->shown.message, false));
 }
 
@@ -134,20 +143,22 @@ void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *sy
         .shown.message = symptom->message,
         .shown.container = symptom->container ? symptom->container : "",
         .shown.pods = &symptom->pod,
+        .shown.nodes = &report->node,
+        .shown.previous_log = symptom->previous_log,
         .shown.exit_code = symptom->exit_code,
         .shown.harmful = symptom->harmful,
         .vague = symptom->vague,
         .sticky = symptom->sticky,
+        .is_stage = symptom->is_stage,
         .has_log = symptom->has_log,
-        .previous_log = symptom->previous_log,
     };
     add_like(report, &model);
 }
 
 void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod)
 {
-    report->failed |= !of_pod || of_pod->failed;
-    for (size_t i = 0; of_pod && i < of_pod->causes.count; i++)
+    report->failed |= of_pod->failed;
+    for (size_t i = 0; i < of_pod->causes.count; i++)
         add_like(report, of_pod->causes.items[i]);
 }
 
@@ -164,10 +175,19 @@ void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_repo
     }
 }
 
+bool ksettle__report_has_log(const ksettle__pod_report *report)
+{
+    for (size_t i = 0; report && i < report->causes.count; i++)
+        if (((const ksettle__cause *)report->causes.items[i])->has_log)
+            return true;
+    return false;
+}
+
 static bool causes_alike(const ksettle__cause *a, const ksettle__cause *b)
 {
-    for (size_t i = 0; i < KSETTLE__PODS_NAMED; i++)
-        if (!ksettle__text_equal(a->pods[i], b->pods[i]))
+    for (size_t i = 0; i < KSETTLE__PODS_LISTED; i++)
+        if (!ksettle__text_equal(a->pods[i], b->pods[i]) ||
+            !ksettle__text_equal(a->nodes[i], b->nodes[i]))
             return false;
     return strcmp(a->reason, b->reason) == 0 && strcmp(a->message, b->message) == 0 &&
            a->shown.pod_count == b->shown.pod_count && a->shown.harmful == b->shown.harmful;
@@ -179,7 +199,9 @@ bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_repo
     a = a ? a : &nothing;
     b = b ? b : &nothing;
     if (a->causes.count != b->causes.count || a->pods_counted != b->pods_counted ||
-        a->leftover_count != b->leftover_count || !ksettle__text_equal(a->leftover, b->leftover))
+        a->leftover_count != b->leftover_count || !ksettle__text_equal(a->leftover, b->leftover) ||
+        !ksettle__text_equal(a->idle_service, b->idle_service) ||
+        !ksettle__text_equal(a->note, b->note))
         return false;
     for (size_t i = 0; i < a->causes.count; i++)
         if (!causes_alike(a->causes.items[i], b->causes.items[i]))

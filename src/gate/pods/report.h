@@ -8,7 +8,8 @@
 
 enum {
     KSETTLE__MAX_CAUSES = 8,
-    KSETTLE__PODS_NAMED = 5,
+    KSETTLE__PODS_NAMED = 5,   /* in a sentence */
+    KSETTLE__PODS_LISTED = 10, /* in a cause */
 };
 
 /* One thing that is wrong with one pod, or with the item itself. */
@@ -21,6 +22,7 @@ typedef struct ksettle__symptom {
     bool harmful;
     bool vague;        /* another message for the same trouble would say more */
     bool sticky;       /* the first message that is not vague stands */
+    bool is_stage;     /* no trouble, only where the pod stands; not shown while it moves on */
     bool has_log;      /* the container's log is worth reading */
     bool previous_log; /* and that is the log of its previous run */
 } ksettle__symptom;
@@ -32,12 +34,21 @@ typedef struct ksettle__cause {
     char *container;
     char *message;
     char *log;
-    char *pods[KSETTLE__PODS_NAMED + 1];
+    char *pods[KSETTLE__PODS_LISTED + 1];
+    char *nodes[KSETTLE__PODS_LISTED + 1];
     bool vague;
     bool sticky;
+    bool is_stage;
     bool has_log;
-    bool previous_log;
 } ksettle__cause;
+
+/* What the rule on uptime makes of an item. */
+typedef enum ksettle__hold {
+    KSETTLE__HOLD_UNCHECKED,
+    KSETTLE__HOLD_NONE,
+    KSETTLE__HOLD_YOUNG,   /* nothing is wrong, but it is too soon to tell */
+    KSETTLE__HOLD_DOUBTED, /* a container is down, or may be about to be */
+} ksettle__hold;
 
 typedef struct ksettle__pod_report {
     int64_t generation;     /* of the item; it says nothing of another */
@@ -46,7 +57,21 @@ typedef struct ksettle__pod_report {
     char *leftover;         /* the first pod that is old or terminating */
     uint32_t leftover_count;
     bool pods_counted;
-    bool failed; /* memory ran out, and it is incomplete */
+
+    ksettle__hold hold;
+    char *hold_message;      /* while it is young or doubted */
+    uint64_t recheck_ms;     /* when time alone will change the hold, or UINT64_MAX */
+    bool watch_for_liveness; /* the hold also depends on events */
+
+    char *idle_service; /* the first that has no ready endpoint, or NULL */
+    bool services_checked;
+    bool unused_claim; /* it is pending only because no pod uses it */
+
+    bool needs_confirmation; /* a watch that lags could be hiding what would hold the item */
+    const char *note;        /* NULL, or why causes are not followed; a constant */
+    bool hides_stages;
+    const char *node; /* of the pod whose symptoms are being added; borrowed */
+    bool failed;      /* memory ran out, and it is incomplete */
 } ksettle__pod_report;
 
 /* NULL without memory. */
@@ -55,11 +80,14 @@ void ksettle__report_free(ksettle__pod_report *report);
 
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom);
 
-/* Adds the causes that were found in one pod. NULL means that memory ran out. */
+/* Adds the causes that were found in one pod. */
 void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod);
 
 /* Keeps the first pull error: later back-off messages say less. `earlier` may be NULL. */
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier);
+
+/* Whether some cause has a log that is worth reading. Accepts NULL. */
+bool ksettle__report_has_log(const ksettle__pod_report *report);
 
 /* Whether two reports would be shown alike. NULL is like a report in which nothing was found. */
 bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_report *b);

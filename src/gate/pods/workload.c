@@ -28,6 +28,26 @@ ksettle__workload ksettle__workload_of(const char *group, const char *kind)
     return KSETTLE__NO_WORKLOAD;
 }
 
+ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom)
+{
+    static const struct {
+        const char *group;
+        const char *kind;
+        ksettle__role role;
+    } known[] = {
+        {"", "ReplicationController", KSETTLE__OTHER_OWNER},
+        {"", "PersistentVolumeClaim", KSETTLE__CLAIM},
+        {"", "Service", KSETTLE__SERVICE},
+        {"admissionregistration.k8s.io", "MutatingWebhookConfiguration", KSETTLE__WEBHOOKS},
+        {"admissionregistration.k8s.io", "ValidatingWebhookConfiguration", KSETTLE__WEBHOOKS},
+        {"apiregistration.k8s.io", "APIService", KSETTLE__API_SERVICE},
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
+        if (strcmp(known[i].group, group) == 0 && strcmp(known[i].kind, kind) == 0)
+            return known[i].role;
+    return custom ? KSETTLE__OTHER_OWNER : KSETTLE__NO_ROLE;
+}
+
 bool ksettle__workload_has_replicas(ksettle__workload workload)
 {
     return workload >= KSETTLE__DEPLOYMENT && workload <= KSETTLE__REPLICA_SET;

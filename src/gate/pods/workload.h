@@ -18,7 +18,18 @@ typedef enum ksettle__workload {
     KSETTLE__POD,
 } ksettle__workload;
 
+/* What else lies beneath a kind that is none of those. */
+typedef enum ksettle__role {
+    KSETTLE__NO_ROLE,
+    KSETTLE__OTHER_OWNER, /* it may own pods or workloads, as any custom resource may */
+    KSETTLE__CLAIM,
+    KSETTLE__SERVICE, /* from here on, it relies on Services */
+    KSETTLE__WEBHOOKS,
+    KSETTLE__API_SERVICE,
+} ksettle__role;
+
 ksettle__workload ksettle__workload_of(const char *group, const char *kind);
+ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom);
 
 /* Whether it keeps a number of pods running, and says which generation its status is for. */
 bool ksettle__workload_has_replicas(ksettle__workload workload);

@@ -1,6 +1,6 @@
 /* Compares the image that a person names with one in a spec: [HOST/][PATH/]NAME[:TAG][@DIGEST]. */
-#ifndef KSETTLE_GATE_ENGINE_IMAGE_H
-#define KSETTLE_GATE_ENGINE_IMAGE_H
+#ifndef KSETTLE_GATE_PODS_IMAGE_H
+#define KSETTLE_GATE_PODS_IMAGE_H
 
 #include <stdbool.h>
 

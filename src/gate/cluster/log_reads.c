@@ -1,4 +1,4 @@
-#include "gate/cluster/logs.h"
+#include "gate/cluster/log_reads.h"
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -46,7 +46,7 @@ static void take_reply(const log_read *read, const ksettle_reply *reply)
         read->cause->shown.log = read->cause->log;
     if (error && ksettle_error_code(error) == KSETTLE_EFORBIDDEN)
         ksettle__cluster_notice_denial(read->cluster, &permission,
-                                       "the last lines of a crashed container cannot be shown");
+                                       "the last lines of a container's log cannot be shown");
 }
 
 static void on_reply(ksettle_reply *reply, void *arg)
@@ -61,7 +61,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
     free(read);
 }
 
-void ksettle__logs_read(ksettle__cluster *cluster, const char *ns, ksettle__cause *cause)
+void ksettle__log_read(ksettle__cluster *cluster, const char *ns, ksettle__cause *cause)
 {
     log_read *read = malloc(sizeof *read);
     if (!read)
@@ -71,8 +71,8 @@ void ksettle__logs_read(ksettle__cluster *cluster, const char *ns, ksettle__caus
         KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = ns, .name = cause->pods[0],
                      .subresource = "log",
                      .params = KSETTLE_LIST("container", cause->container, "previous",
-                                            cause->previous_log ? "true" : "false", "tailLines",
-                                            "10", "limitBytes", "65536"),
+                                            cause->shown.previous_log ? "true" : "false",
+                                            "tailLines", "10", "limitBytes", "65536"),
                      .on_reply = on_reply, .arg = read, .immediate = true);
     if (ksettle__vector_push(&cluster->log_reads, read) &&
         ksettle_request_start(cluster->client, opts, &read->request, NULL) == 0)
@@ -81,7 +81,7 @@ void ksettle__logs_read(ksettle__cluster *cluster, const char *ns, ksettle__caus
     free(read);
 }
 
-void ksettle__logs_cancel(ksettle__cluster *cluster)
+void ksettle__log_reads_cancel(ksettle__cluster *cluster)
 {
     for (size_t i = 0; i < cluster->log_reads.count; i++) {
         log_read *read = cluster->log_reads.items[i];

@@ -1,4 +1,4 @@
-#include "gate/engine/image.h"
+#include "gate/pods/image.h"
 
 #include "base/text.h"
 

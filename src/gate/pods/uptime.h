@@ -1,0 +1,43 @@
+/*
+ * Works out when a pod's containers will have run long enough to be believed. A container with no
+ * readiness probe is Ready the moment that it starts, and again between crashes.
+ *
+ * Times that end in _ms are this process's monotonic ones. No wall clock of this machine is used.
+ */
+#ifndef KSETTLE_GATE_PODS_UPTIME_H
+#define KSETTLE_GATE_PODS_UPTIME_H
+
+#include <ksettle/object.h>
+
+typedef struct ksettle__uptime_rule {
+    uint32_t min_ms; /* 0 if there is no such rule */
+    uint64_t now_ms;
+    int64_t server_unix_ms; /* the API server's clock is at least this now; 0 if unknown */
+} ksettle__uptime_rule;
+
+/* Why a container is not believed yet. */
+typedef enum ksettle__uptime_doubt {
+    KSETTLE__DOUBT_NONE, /* it is merely young */
+    KSETTLE__DOUBT_NOT_RUNNING,
+    KSETTLE__DOUBT_RESTARTED,
+    KSETTLE__DOUBT_LIVENESS,
+} ksettle__uptime_doubt;
+
+/* Zero is a pod that has not been seen. */
+typedef struct ksettle__pod_uptime {
+    uint32_t runs_digest; /* of the containers' present runs */
+    uint64_t seen_ms;     /* since when those have been seen */
+
+    uint64_t proven_ms;    /* when all will have run long enough; UINT64_MAX if one is down */
+    uint64_t doubted_ms;   /* until when one gives cause for doubt; no later than that */
+    const char *container; /* the doubted one, else the last to be proven; borrowed from the pod */
+    uint8_t doubt;         /* a ksettle__uptime_doubt */
+    bool applies;          /* some container has no probe, or has been restarted */
+    bool watch_for_liveness; /* a liveness probe may be failing, which only events show */
+} ksettle__pod_uptime;
+
+/* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
+void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
+                            const ksettle_object *const *events, const ksettle__uptime_rule *rule);
+
+#endif
