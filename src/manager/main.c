@@ -20,7 +20,7 @@ typedef struct program {
     ksettle_client *client;
     ksettle_manager *manager;
     uv_timer_t linger;
-    int exit_code;
+    bool succeeded; /* any other end of the loop, such as a closed client, is a failure */
 } program;
 
 static void print_record(const ksettle_log_record *record, void *arg)
@@ -31,9 +31,8 @@ static void print_record(const ksettle_log_record *record, void *arg)
 }
 
 /* Only a client knows where the program's log goes, so without one this goes to standard error. */
-static void report(program *self, const ksettle_error *error)
+static void report(const program *self, const ksettle_error *error)
 {
-    self->exit_code = EXIT_FAILED;
     if (self->manager)
         ksettle_manager_log(self->manager, KSETTLE_LOG_ERROR, "%s", error->message);
     else
@@ -70,11 +69,13 @@ static void on_stopping(ksettle_manager *manager, void *arg)
 
 static void on_stopped(ksettle_manager *manager, const ksettle_error *error, void *arg)
 {
+    program *self = arg;
     if (error)
-        report(arg, error);
+        report(self, error);
     else
         ksettle_manager_log(manager, KSETTLE_LOG_INFO, "stopped");
-    close_client(arg);
+    self->succeeded = !error;
+    close_client(self);
 }
 
 static int start_client(program *self, ksettle_error **error)
@@ -164,40 +165,33 @@ static void run(program *self, uv_loop_t *loop)
         ksettle_metrics_free(self->metrics);
 }
 
-static int read_arguments(program *self, int argc, char *const *argv,
-                          const ksettle_main_opts *given, ksettle_error **error)
-{
-    if (ksettle__options_read(&self->opts, sizeof self->opts, given, error) != 0)
-        return EXIT_FAILED;
-    if (ksettle__text_empty(self->opts.name)) {
-        *error = ksettle__error_new(KSETTLE_EINVAL, "ksettle_main() needs a name");
-        return EXIT_FAILED;
-    }
-    const int rc = ksettle_flags_parse(argc, argv, self->opts.flags, &self->flags, error);
-    if (rc == KSETTLE_EINVAL)
-        return EXIT_BAD_USAGE;
-    return rc == 0 ? 0 : EXIT_FAILED;
-}
-
 int ksettle_main(int argc, char *const *argv, const ksettle_main_opts *opts)
 {
-    program self = {0};
+    static program self; /* what is left behind on the loop may still point into it */
+    self = (program){0};
     ksettle_error *error = NULL;
-    uv_loop_t *loop = uv_default_loop();
-    if ((self.exit_code = read_arguments(&self, argc, argv, opts, &error))) {
-        if (self.exit_code == EXIT_BAD_USAGE)
-            fprintf(stderr, "%s: %s\nSee --help.\n", self.opts.name, error->message);
-        else
-            fprintf(stderr, "%s\n", error->message);
+    int exit_code = EXIT_FAILED;
+    int rc = ksettle__options_read(&self.opts, sizeof self.opts, opts, &error);
+    if (rc == 0 && ksettle__text_empty(self.opts.name))
+        rc = KSETTLE__FAIL(&error, KSETTLE_EINVAL, "ksettle_main() needs a name");
+    if (rc == 0 && !uv_default_loop())
+        rc = KSETTLE__FAIL(&error, KSETTLE_ELIMIT, "cannot make an event loop");
+
+    if (rc != 0) {
+        fprintf(stderr, "%s\n", error->message);
+    } else if ((rc = ksettle_flags_parse(argc, argv, self.opts.flags, &self.flags, &error))) {
+        fprintf(stderr, "%s: %s\nSee --help.\n", self.opts.name, error->message);
+        if (rc == KSETTLE_EINVAL)
+            exit_code = EXIT_BAD_USAGE;
     } else if (self.flags->help) {
         fputs(self.flags->help, stdout);
-    } else if (loop) {
-        run(&self, loop);
+        exit_code = 0;
     } else {
-        error = ksettle__error_new(KSETTLE_ELIMIT, "cannot make an event loop");
-        report(&self, error);
+        run(&self, uv_default_loop());
+        if (self.succeeded)
+            exit_code = 0;
     }
     ksettle_error_free(error);
     ksettle_flags_free(self.flags);
-    return self.exit_code;
+    return exit_code;
 }

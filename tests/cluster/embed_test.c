@@ -46,6 +46,12 @@ static void note_due(uv_timer_t *timer)
     uv_close((uv_handle_t *)timer, NULL);
 }
 
+static void count_down(uv_timer_t *timer)
+{
+    if (--*(int *)timer->data == 0)
+        uv_close((uv_handle_t *)timer, NULL);
+}
+
 START_TEST(the_descriptor_follows_io_and_timers_and_then_rests)
 {
     ksettle_client *client = open_loop(cluster_kubeconfig());
@@ -57,6 +63,13 @@ START_TEST(the_descriptor_follows_io_and_timers_and_then_rests)
     poll_until(ksettle_informer_fresh(informer));
     put_subject("one", "a");
     poll_until(ksettle_informer_get(informer, NULL, "one"));
+
+    /* With only the step that comes once a second, these would outlast the test's patience. */
+    int ticks = 200;
+    uv_timer_t ticker = {.data = &ticks};
+    uv_timer_init(ksettle_client_loop(client), &ticker);
+    uv_timer_start(&ticker, count_down, 1, 1);
+    poll_until(ticks == 0);
 
     bool due = false;
     uv_timer_t timer = {.data = &due};

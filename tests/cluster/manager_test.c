@@ -266,6 +266,49 @@ START_TEST(the_program_in_the_manual_takes_its_own_flag)
 }
 END_TEST
 
+static uv_timer_t forgotten;
+
+static void never(uv_timer_t *timer)
+{
+    (void)timer;
+}
+
+static int fail_in_setup(ksettle_manager *started, void *how, ksettle_error **error)
+{
+    (void)error;
+    if (strcmp(how, "refuse") == 0)
+        return 1;
+    if (strcmp(how, "close") == 0) {
+        ksettle_client_close(ksettle_manager_client(started));
+        return 0;
+    }
+    uv_timer_init(uv_default_loop(), &forgotten);
+    uv_timer_start(&forgotten, never, 10 * PATIENCE_MS, 0);
+    ksettle_manager_fail(started, "no licence");
+    return 0;
+}
+
+static void note_log(ksettle_log_level level, const char *message, void *arg)
+{
+    (void)level, (void)arg;
+    tell(message);
+}
+
+/* It also ends though a timer is left running. */
+START_TEST(main_gives_0_only_for_a_graceful_stop)
+{
+    static char cases[][2][40] = {
+        {"refuse", "the program's setup failed"}, {"close", ""}, {"fail", "no licence"}};
+    char name[] = "operator";
+    const ksettle_main_opts *opts =
+        KSETTLE_OPTS(ksettle_main_opts, .name = name, .setup = fail_in_setup, .arg = cases[_i][0],
+                     .client = KSETTLE_OPTS(ksettle_client_opts, .kubeconfig = cluster_kubeconfig(),
+                                            .on_log = note_log));
+    ck_assert_int_eq(ksettle_main(1, (char *[]){name, NULL}, opts), 1);
+    assert_contains(story, cases[_i][1]);
+}
+END_TEST
+
 static void assert_example_ends(const char *flags, int code, const char *text)
 {
     process *child = process_start("'%s/site-operator' %s", TEST_BINARY_DIR, flags);
@@ -293,5 +336,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failed_start_leaves_nothing_behind);
     tcase_add_test(tests, the_example_serves_probes_and_metrics_and_logs_fields);
     tcase_add_test(tests, the_program_in_the_manual_takes_its_own_flag);
+    tcase_add_loop_test(tests, main_gives_0_only_for_a_graceful_stop, 0, 3);
     tcase_add_test(tests, the_example_says_why_it_cannot_start);
 }
