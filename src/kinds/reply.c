@@ -81,6 +81,22 @@ static ksettle_code classify(int http_status, const char **phrase)
                                 : KSETTLE_EPROTO;
 }
 
+/*
+ * To refuse a patch, the server quotes the whole patched object. That may be a Secret, and would
+ * push the reason, which follows it, past the end of the message.
+ */
+static ksettle_error *without_quoted_object(const ksettle_error *model, const char *message)
+{
+    static const char lead[] = "patch: Invalid value: \"";
+    const char *start = strstr(message, lead);
+    if (!start)
+        return ksettle__error_like(model, "%s", message);
+    const char *end = start + strlen(lead);
+    while (*end && *end != '"')
+        end += *end == '\\' && end[1] ? 2 : 1;
+    return ksettle__error_like(model, "the patched object is invalid%s", end + (*end == '"'));
+}
+
 static ksettle_error *to_error(int http_status, uint32_t retry_after_ms, const status *said,
                                const char *excerpt)
 {
@@ -95,7 +111,7 @@ static ksettle_error *to_error(int http_status, uint32_t retry_after_ms, const s
         .cause = said->causes ? said->causes->reason : NULL,
     };
     if (!ksettle__text_empty(said->message))
-        return ksettle__error_like(&model, "%s", said->message);
+        return without_quoted_object(&model, said->message);
     return ksettle__error_like(&model, "the server answered %d%s%s%s", http_status, phrase,
                                *excerpt ? ": " : "", excerpt);
 }

@@ -4,6 +4,7 @@
 #define SUBJECTS "/api/v1/~/configmaps"
 
 static const char *logged = "";
+static const char *last_line;
 
 static void on_log_record(const ksettle_log_record *record, void *arg)
 {
@@ -13,15 +14,22 @@ static void on_log_record(const ksettle_log_record *record, void *arg)
                        record->name, record->message);
 }
 
+static void on_log(ksettle_log_level level, const char *message, void *arg)
+{
+    (void)level, (void)arg;
+    last_line = textf("%s", message);
+}
+
 static void connect_with_a_log(void)
 {
     tested.proxy = proxy_start(PROXY_HTTPS);
-    ck_assert_int_eq(ksettle_client_new(test_loop(),
-                                        KSETTLE_OPTS(ksettle_client_opts,
-                                                     .kubeconfig = proxy_kubeconfig(tested.proxy),
-                                                     .on_log_record = on_log_record),
-                                        &tested.client, NULL),
-                     0);
+    ck_assert_int_eq(
+        ksettle_client_new(test_loop(),
+                           KSETTLE_OPTS(ksettle_client_opts,
+                                        .kubeconfig = proxy_kubeconfig(tested.proxy),
+                                        .on_log = on_log, .on_log_record = on_log_record),
+                           &tested.client, NULL),
+        0);
 }
 
 static bool apply_child(const char *value)
@@ -139,10 +147,33 @@ START_TEST(a_misspelt_field_is_logged_or_refused)
                           .strict = (ksettle_flag)_i));
     ksettle_run_set_status(held, json_pack("{s:i}", "repilcas", 1));
     ck_assert(end_run() == !_i);
+    assert_contains(last_line, textf("tested: %s/a: ", cluster_namespace()));
     assert_contains(logged, "[tested|sites.example.com|a] ");
+    if (!_i)
+        assert_contains(logged, "the server warns of Site a: ");
     assert_contains(logged, "unknown field \"status.repilcas\"");
     ck_assert_uint_eq(operator_stats()->write_warnings, !_i);
     ck_assert_uint_eq(operator_stats()->writes_failed, (uint64_t)_i);
+    operator_end();
+}
+END_TEST
+
+/* The server quotes the whole patched object, and only then names the field. */
+START_TEST(a_refused_patch_does_not_quote_a_secret)
+{
+    put_subject("a", "1");
+    cluster_request("POST",
+                    textf("{apiVersion: v1, kind: Secret, metadata: {name: child},"
+                          " stringData: {a: 'hunter2\": %4000s'}}",
+                          ""),
+                    SECRETS);
+    open_run(
+        KSETTLE_OPTS(ksettle_controller_opts, .owns = KSETTLE_LIST("secrets"), .strict = true));
+    json_t *patch = json_pack("{s:s}", _i ? "immutable" : "dtaa", "x");
+    ksettle_run_patch(held, ksettle_run_get(held, "secrets", NULL, "child"), patch, NULL, NULL);
+    ck_assert(!end_run());
+    assert_lacks(tested.complaint, "aHVudGVy");
+    assert_contains(tested.complaint, _i ? "Secret.immutable" : "unknown field \"dtaa\"");
     operator_end();
 }
 END_TEST
@@ -331,6 +362,8 @@ START_TEST(a_change_overtakes_the_first_list_and_is_counted)
     const char *result = NULL;
     for (const char *name = "abcd"; *name; name++)
         put_subject(textf("%c", *name), "1");
+    cluster_request("PATCH", "{\"metadata\":{\"finalizers\":[\"x.io/slow\"]}}", SUBJECTS "/d");
+    cluster_request("DELETE", NULL, SUBJECTS "/d");
     operator_start(.reconcile = note_order, .max_runs = 1);
     ksettle_controller_when_synced(tested.controller, on_synced, &result);
     run_until(runs == 1);
@@ -340,13 +373,14 @@ START_TEST(a_change_overtakes_the_first_list_and_is_counted)
     ck_assert_uint_eq(operator_stats()->keys_low_priority, 3);
     end_run();
     operator_settle();
-    ck_assert_str_eq(order, "azbcd");
+    ck_assert_str_eq(order, "dzabc");
     const ksettle_controller_stats *stats = operator_stats();
     ck_assert_uint_eq(stats->keys_added, 5);
     ck_assert_uint_eq(stats->queue_time.count, 5);
     ck_assert_uint_eq(stats->run_time.buckets[KSETTLE_HISTOGRAM_BUCKETS - 1], 5);
     ck_assert_uint_gt(stats->run_time.sum_us, 0);
     ck_assert_str_eq(ksettle_controller_resource_at(tested.controller, 0), "configmaps");
+    cluster_request("PATCH", "{\"metadata\":{\"finalizers\":null}}", SUBJECTS "/d");
     operator_end();
 }
 END_TEST
@@ -358,6 +392,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_is_created_once_stays);
     tcase_add_loop_test(tests, a_patch_fails_only_for_the_change_of_another, 0, 2);
     tcase_add_loop_test(tests, a_misspelt_field_is_logged_or_refused, 0, 2);
+    tcase_add_loop_test(tests, a_refused_patch_does_not_quote_a_secret, 0, 2);
     tcase_add_loop_test(tests, a_gate_holds_its_run_and_ends_with_it, 0, CLIENT_CLOSES + 1);
     tcase_add_test(tests, a_gate_cannot_start_ahead_of_a_write);
     tcase_add_test(tests, a_gate_must_judge_what_the_run_wrote);
