@@ -3,16 +3,17 @@
 #include "base/table.h"
 #include "base/text.h"
 
+/* Not all zero: mold 1.10 can put a lone .tbss on an unmapped page, and the program cannot load. */
 static _Thread_local struct {
-    bool pending;
+    bool taken;
     char sentence[256];
-} note;
+} note = {.taken = true};
 
 void ksettle__misread_note(const char *kind, const char *path)
 {
-    if (note.pending)
+    if (!note.taken)
         return;
-    note.pending = true;
+    note.taken = false;
     ksettle__text_format(note.sentence, sizeof note.sentence,
                          "a %s that is not whole has no %s: watch it with KSETTLE_DETAIL_WHOLE",
                          kind, path);
@@ -20,14 +21,14 @@ void ksettle__misread_note(const char *kind, const char *path)
 
 void ksettle__misread_clear(void)
 {
-    note.pending = false;
+    note.taken = true;
 }
 
 const char *ksettle__misread_take(void)
 {
-    if (!note.pending)
+    if (note.taken)
         return NULL;
-    note.pending = false;
+    note.taken = true;
     return note.sentence;
 }
 
