@@ -188,6 +188,8 @@ static int settle_command(const parser *state)
         arguments->command = CLI_STATUS;
     if (arguments->command == CLI_STATUS && arguments->gate.stable_for_ms > 0)
         return CLI_USAGE(state->error, "--stable-for cannot go with --watch=false or --local");
+    if (arguments->command == CLI_STATUS && arguments->gate.logs)
+        return CLI_USAGE(state->error, "--logs cannot go with --watch=false or --local");
     if (arguments->program && arguments->command != CLI_WAIT)
         return CLI_USAGE(state->error, "only a wait can run a command after --");
     if (arguments->program && !*arguments->program)

@@ -161,6 +161,7 @@ void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t in
         cli_describe_cause(canvas, cause, indent);
         cli_describe_log(canvas, cause, indent);
     }
+    cli_describe_lines(canvas, ksettle_item_causes_note(item), indent, "");
 }
 
 void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)

@@ -31,7 +31,7 @@ void cli_describe_bar(cli_canvas *canvas, const ksettle_counts *counts, size_t w
 void cli_describe_cause(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
 void cli_describe_log(cli_canvas *canvas, const ksettle_cause *cause, size_t indent);
 
-/* Both, for each cause. */
+/* Both, for each cause; or why causes are not known. */
 void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t indent);
 
 /* The item's verdict, less the clause that repeats its first cause. */

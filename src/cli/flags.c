@@ -23,8 +23,9 @@ static const cli_type transport = {.read = cli_read_choice,
                                    .choices = KSETTLE_LIST("auto", "websocket", "http"),
                                    .expected = "auto, websocket or http"};
 static const cli_type condition = {.read = cli_read_item,
-                                   .choices = KSETTLE_LIST("ready", "updated", "drained", "create",
-                                                           "delete", "condition=", "jsonpath=")};
+                                   .choices = KSETTLE_LIST("ready", "updated", "drained", "serving",
+                                                           "available", "create", "delete",
+                                                           "condition=", "jsonpath=")};
 
 /* clang-format off */
 static const cli_flag target_flags[] = {
@@ -53,8 +54,8 @@ static const cli_flag target_flags[] = {
 
 static const cli_flag verdict_flags[] = {
     {"for", "", "WHAT", &condition, AT(until), ANY,
-     "ready (default), updated, drained, create, delete, condition=TYPE[=STATUS], "
-     "jsonpath={PATH}[=VALUE], or a comparison such as 'status.readyReplicas>=2'; "
+     "ready (default), updated, drained, serving, available, create, delete, "
+     "condition=TYPE[=STATUS], jsonpath={PATH}[=VALUE], or a comparison such as 'status.readyReplicas>=2'; "
      "repeat it to require several"},
     {"fail-on", "", "EXPR", &cli_texts, AT(fail_on), ANY,
      "a condition, JSONPath or comparison that means failure; repeatable"},
@@ -88,6 +89,9 @@ static const cli_flag time_flags[] = {
      "one deadline for everything (default 10m); 0 is none"},
     {"fail-after", "", "TIME", &cli_patience, AT(gate.fail_after_ms), WAIT,
      "fail once a target has been degraded this long (default 2m), or never"},
+    {"min-uptime", "", "TIME", &cli_hold, AT(gate.min_uptime_ms), ANY,
+     "a new container with no probe, or one that was restarted, must have run this long "
+     "(default 10s for wait, else 0); 0 is off"},
     {"stable-for", "", "TIME", &cli_duration, AT(gate.stable_for_ms), WAIT | WATCH,
      "all must stay ready this long without a break"},
     {"watch", "w", "", &cli_switch, AT(watch), WAIT,
@@ -115,6 +119,8 @@ static const cli_flag sidecar_flags[] = {
 static const cli_flag output_flags[] = {
     {"output", "o", "FORMAT", &format, AT(format), ANY,
      "text (default); json, a record a line; or name, for what is ready"},
+    {"logs", "", "", &cli_switch, AT(gate.logs), WAIT,
+     "stream the logs of the release's new pods and Jobs"},
     {"problems", "", "", &cli_switch, AT(problems), STATUS,
      "list only what is not ready, worst first, and a total"},
     {"junit", "", "FILE", &cli_file, AT(result_paths[CLI_JUNIT]), WAIT | STATUS,

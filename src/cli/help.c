@@ -39,7 +39,7 @@ static const char *const introductions[] = {
                  "  @ wait deploy/web --image web:1.4.2 --stable-for 30s\n"
                  "  @ wait ds/agent --min-available 95%\n"
                  "  @ wait pod -l app=old --for=delete\n"
-                 "  @ wait job/migrate -- ./server --port 8080\n",
+                 "  @ wait job/migrate --logs -- ./server --port 8080\n",
     [CLI_STATUS] = "Judges the targets once.\n"
                    "\n"
                    "Usage:\n"

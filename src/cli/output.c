@@ -26,9 +26,7 @@ bool cli_same_file(int fd, int other_fd)
 
 void cli_put_record(ksettle__buffer *out, json_t *record)
 {
-    const size_t start = out->size;
     sidecar_put_json(out, record);
-    ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_JSON);
     ksettle__buffer_putc(out, '\n');
 }
 

@@ -174,6 +174,27 @@ static void tell_deletion(cli_report *report, const ksettle_item *item)
     forget(&report->told_causes, item);
 }
 
+/* Logs were asked for, so -q does not hide them; they stay out of the way of -o name. */
+static void tell_log(cli_report *report, const ksettle_event *event)
+{
+    if (report->arguments->format == CLI_JSON) {
+        cli_output_record(&report->out, ksettle_event_json(event));
+        return;
+    }
+    cli_output *output = report->arguments->format == CLI_NAME ? &report->err : &report->out;
+    cli_canvas *canvas = &output->canvas;
+    if (report->drawn)
+        cli_report_make_room(report);
+    if (report->progress == CLI_PROGRESS_LINES)
+        stamp(canvas);
+    cli_print(canvas, CLI_DIM, "[%s/%s] ", ksettle_event_pod(event),
+              ksettle_event_container(event));
+    cli_print(canvas, CLI_PLAIN, "%s", ksettle_event_message(event));
+    cli_end_line(canvas);
+    if (output == &report->err)
+        cli_output_flush(output);
+}
+
 static void tell_line(cli_report *report, const ksettle_event *event)
 {
     switch (ksettle_event_get_type(event)) {
@@ -213,7 +234,9 @@ static const char *notice_of(const cli_report *report, const ksettle_event *even
 void cli_report_event(cli_report *report, const ksettle_event *event)
 {
     report->changed = true;
-    if (report->progress == CLI_PROGRESS_RECORDS)
+    if (ksettle_event_get_type(event) == KSETTLE_EVENT_LOG)
+        tell_log(report, event);
+    else if (report->progress == CLI_PROGRESS_RECORDS)
         cli_output_record(&report->out, ksettle_event_json(event));
     else if (report->progress == CLI_PROGRESS_LINES)
         tell_line(report, event);

@@ -132,6 +132,14 @@ static int read_patience(const cli_type *type, const char *text, void *field)
     return rc;
 }
 
+static int read_hold(const cli_type *type, const char *text, void *field)
+{
+    uint32_t ms = 0;
+    const int rc = read_duration(type, text, &ms);
+    *(uint32_t *)field = ms > 0 ? ms : KSETTLE_NEVER;
+    return rc;
+}
+
 static bool parse_ordinal(const char *host_name, uint32_t *ordinal)
 {
     const size_t end = strcspn(host_name, ".");
@@ -186,6 +194,7 @@ const cli_type cli_count = {.read = read_count, .expected = "a whole number from
 const cli_type cli_duration = {.read = read_duration, .expected = DURATION};
 const cli_type cli_deadline = {.read = read_deadline, .expected = DURATION};
 const cli_type cli_patience = {.read = read_patience, .expected = DURATION ", or never"};
+const cli_type cli_hold = {.read = read_hold, .expected = DURATION};
 const cli_type cli_shard_of = {
     .read = read_shard,
     .expected = "I/N with I from 0 to N-1, or auto/N on a host whose name ends in such an -I"};

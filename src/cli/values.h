@@ -52,6 +52,7 @@ extern const cli_type cli_count;    /* uint32_t, at least 1 */
 extern const cli_type cli_duration; /* uint32_t, in milliseconds */
 extern const cli_type cli_deadline; /* the same; a negative one is 0 */
 extern const cli_type cli_patience; /* the same, at least 1, or KSETTLE_NEVER */
+extern const cli_type cli_hold;     /* the same; 0 is KSETTLE_NEVER */
 extern const cli_type cli_shard_of; /* cli_shard */
 extern const cli_type cli_address;  /* const char *, somewhere to listen */
 

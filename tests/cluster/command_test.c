@@ -81,8 +81,9 @@ START_TEST(a_failure_comes_with_its_cause_and_log)
     assert_contains(process_stderr(gate), ")\n      | no ?[5mdb\n");
 
     const json_t *object = assert_result(command_start("%s -o json", wait), 1, "failed");
-    ck_assert_str_eq(record_keys(json_array_get(json_object_get(object, "causes"), 0)),
-                     "reason message harmful container exitCode podCount pods log");
+    ck_assert_str_eq(
+        record_keys(json_array_get(json_object_get(object, "causes"), 0)),
+        "reason message harmful container exitCode podCount pods nodes previousLog log");
     proxy_stop(logs);
 }
 END_TEST

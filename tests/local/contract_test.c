@@ -22,13 +22,14 @@
     "--insecure-skip-tls-verify --as a --as-group a --as-uid a --request-timeout 1 "               \
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
     "--kuberc a "                                                                                  \
+    "--min-uptime 0 "                                                                              \
     "-h=false --help=false --version=false "
 
 #define RESULTS "--junit a --summary a --result-file a"
 
 static const char *const pinned[] = {
     [CLI_WAIT] = EVERYWHERE "--timeout 2 --fail-after never --stable-for 1 --follow -o name "
-                            "--local=false -w --watch " RESULTS,
+                            "--local=false -w --watch --logs " RESULTS,
     [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name --problems " RESULTS,
     [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
                              "--exec-timeout 1 --exec-parallel 1 --serve-logs=false",
