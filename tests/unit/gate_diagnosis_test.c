@@ -33,7 +33,8 @@ static const ksettle_object *pod_with(const char *name, const char *hash, const 
 static const ksettle_object *pod(const char *name, const char *hash, const char *metadata,
                                  const char *status)
 {
-    return pod_with(name, hash, metadata, textf("'status':{%s}", status));
+    return pod_with(name, hash, metadata,
+                    textf("'spec':{'containers':[{'name':'main'}]},'status':{%s}", status));
 }
 
 static void warn(const char *uid, const char *members)
@@ -85,12 +86,7 @@ static const struct {
     bool harmful;
 } troubles[] = {
     {LOOPING, NULL, "CrashLoopBackOff", "exit code 3", true},
-    {"'initContainerStatuses':[{'name':'a','state':{'terminated':{'exitCode':0}}},{'name':'b',"
-     "'restartCount':1,'state':{'terminated':{'exitCode':137,'reason':'OOMKilled'}}}]",
-     NULL, "OOMKilled", "container b", true},
     {MAIN(CRASHED "'state':{'running':{}}"), NULL, "Crashed", "exit code 3", false},
-    {MAIN(CRASHED "'state':{'terminated':{'exitCode':0,'reason':'Completed'}}"), NULL, NULL, NULL,
-     false},
     {MAIN(WAITING("InvalidImageName", "bad")), NULL, "InvalidImageName", "bad", true},
     {MAIN(WAITING("ImagePullBackOff", "Back-off")),
      "'reason':'Failed','message':'Failed to pull image web:2: denied'", "ImagePullBackOff",
@@ -99,10 +95,6 @@ static const struct {
      "'reason':'FailedMount','message':'secret \\'key\\' not found'", "FailedMount", "key", true},
     {MAIN(WAITING("ContainerCreating", "")), "'reason':'FailedAttachVolume','message':'in use'",
      "FailedAttachVolume", "in use", false},
-    {MAIN("'state':{'running':{}}"),
-     "'reason':'FailedMount','message':'secret \\'key\\' not found'", NULL, NULL, false},
-    {MAIN("'state':{'running':{}}"), "'reason':'Unhealthy','message':'Startup probe failed'",
-     "Unhealthy", "Startup", false},
     {"'phase':'Failed','reason':'Evicted'," LOOPING, NULL, NULL, NULL, false},
 };
 
@@ -125,7 +117,7 @@ START_TEST(live_pods_of_the_target_revision_are_grouped)
     begin_rollout();
     const ksettle_object *const *pods =
         OBJECTS(pod("a", "new", "", "'conditions':[{'type':'PodScheduled','status':'False'}]"),
-                pod("b", "old", "", LOOPING), pod("c", "new", DOOMED, LOOPING),
+                pod("b", "old", "", LOOPING), pod("c", "new", "", "'phase':'Failed'," LOOPING),
                 pod("d", "new", "", LOOPING), pod("e", "new", "", LOOPING));
     diagnose(pods);
     diagnose(pods);
@@ -149,6 +141,39 @@ START_TEST(the_registrys_words_outlast_the_back_off)
     for (int i = 0; i < 2; i++)
         diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("ImagePullBackOff", "Back-off")))));
     assert_contains(engine_verdict("web")->message, "manifest unknown");
+}
+
+#define MADE(time) "'creationTimestamp':'2026-01-01T00:" time "Z',"
+#define REJECTED "'phase':'Failed','reason':'OutOfcpu','message':'Pod was rejected'"
+
+START_TEST(pod_after_pod_rejected_is_harmful_until_one_gets_in)
+{
+    begin_rollout();
+    const ksettle_object *first = pod("a", "new", MADE("00:00"), REJECTED);
+    const ksettle_object *second = pod("b", "new", MADE("00:01"), REJECTED);
+    diagnose(OBJECTS(first, pod("b", "old", MADE("00:00"), REJECTED)));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    diagnose(OBJECTS(first, second, pod("c", "new", MADE("00:02"), "")));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_DEGRADED);
+    assert_contains(ksettle_item_cause_at(engine_item("web"), 0)->message, "OutOfcpu");
+
+    diagnose(OBJECTS(first, second,
+                     pod("c", "new", MADE("00:02"), MAIN(WAITING("ContainerCreating", "")))));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    diagnose(OBJECTS(first, second, pod("c", "new", MADE("09:00"), "")));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+}
+
+START_TEST(a_rejection_outlasts_the_pod_that_a_stateful_set_deletes)
+{
+    engine_open(.targets = KSETTLE_LIST("StatefulSet/web"));
+    engine_see("{'apiVersion':'apps/v1','kind':'StatefulSet','metadata':{'uid':'u1','name':'web',"
+               "'namespace':'shop'},'spec':{'replicas':1},'status':{'observedGeneration':1}}");
+    warn("u1", "'reason':'RecreatingFailedPod','count':5,'lastTimestamp':'2026-01-01T00:00:01Z'");
+    diagnose(OBJECTS(pod("web-0", "", MADE("00:01"), REJECTED)));
+    diagnose(OBJECTS(pod("web-0", "", MADE("00:02"), "")));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_DEGRADED);
+    assert_contains(ksettle_item_cause_at(engine_item("web"), 0)->message, "OutOfcpu");
 }
 
 START_TEST(old_terminating_and_surplus_pods_are_left_over)
@@ -220,7 +245,7 @@ START_TEST(a_node_with_two_pods_lags_once)
                "'shop'},'status':{'observedGeneration':1,'desiredNumberScheduled':1}}");
     diagnose(OBJECTS(pod_with("a", "", "", "'spec':{'nodeName':'n1'}"),
                      pod_with("b", "", "", "'spec':{'nodeName':'n1'}")));
-    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->message,
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 1)->message,
                      "not yet updated and ready on n1");
 }
 
@@ -247,6 +272,8 @@ void add_tests(TCase *tests)
                         KSETTLE__COUNT(troubles));
     tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);
     tcase_add_test(tests, the_registrys_words_outlast_the_back_off);
+    tcase_add_test(tests, pod_after_pod_rejected_is_harmful_until_one_gets_in);
+    tcase_add_test(tests, a_rejection_outlasts_the_pod_that_a_stateful_set_deletes);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
     tcase_add_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "gate/engine/deletion.h"
 #include "gate/engine/engine.h"
 #include "rules/judge.h"
 
@@ -86,23 +87,12 @@ static void judge_absent(const ksettle_item *item, ksettle_verdict *verdict)
                             item->gone ? "was deleted" : "does not exist");
 }
 
-static void judge_undeleted(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    const char *finalizer = ksettle_object_finalizer_at(object, 0);
-    if (!ksettle_object_deletion_time(object))
-        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Exists", "still exists");
-    else
-        ksettle_verdict_set(verdict, KSETTLE_STATE_TERMINATING, "Terminating", "being deleted%s%s",
-                            finalizer ? ", and held by the finalizer " : "",
-                            finalizer ? finalizer : "");
-}
-
 static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdict *verdict)
 {
     const ksettle__gate_settings *settings = ksettle__settings_of(item);
     ksettle__judgement judgement = {0};
     if (settings->until_deleted)
-        judge_undeleted(item->object, verdict);
+        ksettle__judge_undeleted(item->object, verdict);
     else
         judgement = ksettle__judge_goals(item, verdict);
     if (!judgement.held)

@@ -5,6 +5,7 @@
 
 #include "gate/pods/report.h"
 #include "gate/pods/revision.h"
+#include "gate/pods/symptoms.h"
 
 typedef struct ksettle__workload_state {
     const ksettle_object *object;
@@ -21,10 +22,6 @@ typedef struct ksettle__workload_state {
 
 /* Whether trouble in this pod of the workload is a cause. */
 bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod);
-
-/* Adds what is wrong with one pod. It depends on the pod and its warning events alone. */
-void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
-                           ksettle__pod_report *report);
 
 /* Adds the causes that no single pod shows. */
 void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__pod_report *report);

@@ -5,11 +5,15 @@
 
 #include <string.h>
 
-int64_t ksettle__event_time(const ksettle_object *event)
+/* client-go's recorder lets this many through for one object, and then one in five minutes. */
+enum {
+    EVENT_BURST = 25
+};
+
+static int64_t first_time_of(const ksettle_object *event, const char *const *paths)
 {
-    static const char *const paths[] = {"series.lastObservedTime", "lastTimestamp", "eventTime"};
-    for (size_t i = 0; i < KSETTLE__COUNT(paths); i++) {
-        const char *text = ksettle_object_string(event, paths[i], "");
+    for (; *paths; paths++) {
+        const char *text = ksettle_object_string(event, *paths, "");
         int64_t time;
         if (ksettle__timestamp_parse(text, strlen(text), &time))
             return time;
@@ -17,19 +21,73 @@ int64_t ksettle__event_time(const ksettle_object *event)
     return ksettle_object_creation_time(event);
 }
 
+int64_t ksettle__event_time(const ksettle_object *event)
+{
+    return first_time_of(event,
+                         KSETTLE_LIST("series.lastObservedTime", "lastTimestamp", "eventTime"));
+}
+
+int64_t ksettle__event_first_time(const ksettle_object *event)
+{
+    return first_time_of(event, KSETTLE_LIST("firstTimestamp", "eventTime"));
+}
+
+int64_t ksettle__event_count(const ksettle_object *event)
+{
+    const int64_t count =
+        ksettle_object_int(event, "series.count", ksettle_object_int(event, "count", 1));
+    return KSETTLE__MAX(1, KSETTLE__MIN(count, INT32_MAX));
+}
+
+const char *ksettle__event_reason(const ksettle_object *event)
+{
+    return ksettle_object_string(event, "reason", "");
+}
+
 const char *ksettle__event_text(const ksettle_object *event)
 {
     return ksettle_object_string(event, "message", "");
 }
 
-const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
-                                            const char *words)
+bool ksettle__event_is_warning(const ksettle_object *event)
+{
+    return strcmp(ksettle_object_string(event, "type", ""), "Normal") != 0;
+}
+
+/* The kubelet names a container as "spec.containers{NAME}". */
+static bool may_concern(const ksettle_object *event, const char *container)
+{
+    const char *brace = strchr(ksettle_object_string(event, "involvedObject.fieldPath", ""), '{');
+    if (!container || !brace)
+        return true;
+    const size_t size = strlen(container);
+    return strncmp(brace + 1, container, size) == 0 && brace[size + 1] == '}';
+}
+
+const ksettle_object *ksettle__latest_container_event(const ksettle_object *const *events,
+                                                      const char *container, const char *reason,
+                                                      const char *words)
 {
     const ksettle_object *latest = NULL;
     for (; events && *events; events++)
-        if (strcmp(ksettle_object_string(*events, "reason", ""), reason) == 0 &&
-            strstr(ksettle__event_text(*events), words) &&
+        if (strcmp(ksettle__event_reason(*events), reason) == 0 &&
+            strstr(ksettle__event_text(*events), words) && may_concern(*events, container) &&
             (!latest || ksettle__event_time(*events) >= ksettle__event_time(latest)))
             latest = *events;
     return latest;
+}
+
+const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
+                                            const char *words)
+{
+    return ksettle__latest_container_event(events, NULL, reason, words);
+}
+
+bool ksettle__events_are_throttled(const ksettle_object *const *events)
+{
+    int64_t sent = 0;
+    for (; events && *events; events++)
+        if (ksettle__event_is_warning(*events))
+            sent += ksettle__event_count(*events);
+    return sent >= EVENT_BURST;
 }

@@ -1,15 +1,28 @@
-/* Reads whole Event objects. */
+/* Reads whole Event objects. Lists of them end in NULL, and may be NULL. */
 #ifndef KSETTLE_GATE_PODS_EVENTS_H
 #define KSETTLE_GATE_PODS_EVENTS_H
 
 #include <ksettle/object.h>
 
-/* When it last happened, in Unix seconds by the clock of whoever reported it. */
+/* When it last happened, and first, in Unix seconds by the clock of whoever reported it. */
 int64_t ksettle__event_time(const ksettle_object *event);
-const char *ksettle__event_text(const ksettle_object *event);
+int64_t ksettle__event_first_time(const ksettle_object *event);
 
-/* The latest of `events`, which may be NULL, with that reason and those words in it; or NULL. */
+int64_t ksettle__event_count(const ksettle_object *event);
+const char *ksettle__event_reason(const ksettle_object *event);
+const char *ksettle__event_text(const ksettle_object *event);
+bool ksettle__event_is_warning(const ksettle_object *event);
+
+/* The latest of `events` with that reason and those words in it; or NULL. */
 const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
                                             const char *words);
+
+/* The same, leaving out those that are about another container. */
+const ksettle_object *ksettle__latest_container_event(const ksettle_object *const *events,
+                                                      const char *container, const char *reason,
+                                                      const char *words);
+
+/* Whether the kubelet has sent so many warnings about a pod that it now drops most of them. */
+bool ksettle__events_are_throttled(const ksettle_object *const *events);
 
 #endif

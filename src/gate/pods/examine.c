@@ -92,10 +92,11 @@ static bool is_unused_claim(const ksettle__evidence *evidence)
            !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
 }
 
-/* A restart that lies far enough back is no cause. */
+/* A restart that lies far enough back is no cause. A Job's pod is its cause until it has ended. */
 static bool is_well(const ksettle__evidence *evidence, const ksettle__pod_entry *pod)
 {
-    return ksettle__pod_is_live(pod->object) && ksettle__condition_true(pod->object, "Ready") &&
+    return evidence->workload != KSETTLE__JOB && ksettle__pod_is_live(pod->object) &&
+           ksettle__condition_true(pod->object, "Ready") &&
            pod->uptime.proven_ms <= evidence->rule.now_ms;
 }
 

@@ -68,10 +68,10 @@ typedef struct ksettle__pod_report {
     bool unused_claim; /* it is pending only because no pod uses it */
 
     bool needs_confirmation; /* a watch that lags could be hiding what would hold the item */
-    const char *note;        /* NULL, or why causes are not followed; a constant */
     bool hides_stages;
-    const char *node; /* of the pod whose symptoms are being added; borrowed */
     bool failed;      /* memory ran out, and it is incomplete */
+    const char *note; /* NULL, or why causes are not followed; a constant */
+    const char *node; /* of the pod whose symptoms are being added; borrowed */
 } ksettle__pod_report;
 
 /* NULL without memory. */

@@ -1,0 +1,201 @@
+/* What is said of one pod. Statuses and events are shaped as a real kubelet wrote them. */
+#include "base/macros.h"
+#include "gate/engine/deletion.h"
+#include "gate/pods/symptoms.h"
+#include "support/scratch.h"
+#include "support/sketch.h"
+#include "support/suite.h"
+
+/* Times are minutes and seconds. */
+#define AT(time) "'2026-01-01T00:" time "Z'"
+
+#define APP(more) "containers: [{name: app, " more "}]"
+#define SETUP(more) "initContainers: [{name: setup, " more "}], " APP("")
+#define PROBE(kind, threshold) kind "Probe: {periodSeconds: 10, failureThreshold: " #threshold "}"
+
+#define STATUS(members) "containerStatuses: [{name: app, image: 'web:2', " members "}], "
+#define SETUP_STATUS(members)                                                                      \
+    "initContainerStatuses: [{name: setup, " members "}], " STATUS(WAITS("PodInitializing", ""))
+#define WAITS(reason, message) "state: {waiting: {reason: " reason ", message: '" message "'}}, "
+#define RUNS(since) "state: {running: {startedAt: " AT(since) "}}, "
+#define RUN(code, reason, from, to)                                                                \
+    "{terminated: {exitCode: " #code ", reason: " reason                                           \
+    ", startedAt: " AT(from) ", finishedAt: " AT(to) "}}, "
+#define RAN(code, from, to) "restartCount: 1, lastState: " RUN(code, "Error", from, to)
+#define BACKS_OFF WAITS("CrashLoopBackOff", "")
+#define CREATING STATUS(WAITS("ContainerCreating", ""))
+#define READY CONDITIONS(IS(Ready, True))
+
+#define EVENT(reason, message, first, last)                                                        \
+    "reason: " reason ", message: '" message                                                       \
+    "', firstTimestamp: " AT(first) ", lastTimestamp: " AT(last)
+#define OF(container) ", involvedObject: {fieldPath: 'spec.containers{" container "}'}"
+#define FAILED_PROBE(kind, first, last)                                                            \
+    EVENT("Unhealthy", kind " probe failed: 503", first, last) OF("app")
+#define NO_SECRET EVENT("FailedMount", "secret \"db\" not found", "00:00", "00:08")
+
+typedef struct example {
+    const char *spec;
+    const char *status;
+    const char *events[2];
+    const char *causes; /* see describe() */
+    const char *metadata;
+} example;
+
+/* clang-format off */
+static const example examples[] = {
+    /* Crashes. */
+    {APP(""), STATUS("state: " RUN(1, "Error", "00:00", "00:04")), {0},
+     "Crashed (log): container app ended with exit code 1"},
+    {APP(""), STATUS(RAN(1, "00:00", "00:04") BACKS_OFF), {0},
+     "CrashLoopBackOff! (previous log): container app keeps ending with exit code 1"},
+    {APP(""), STATUS(RAN(0, "00:00", "00:04") "state: " RUN(0, "Completed", "00:05", "00:09")), {0},
+     "CrashLoopBackOff! (log): container app keeps ending with exit code 0, but is meant to run on"},
+    {APP(""), STATUS("ready: true, " RAN(1, "00:00", "00:04") RUNS("00:05")) READY, {0},
+     "Crashed (previous log): container app ended with exit code 1"},
+    {SETUP("restartPolicy: Always"), SETUP_STATUS("state: " RUN(0, "Completed", "00:00", "00:04")), {0},
+     "Crashed (log): container setup ended with exit code 0, but is meant to run on"},
+    {"containers: [{name: other}, {name: app, resources: {limits: {memory: 64Mi}}}]",
+     STATUS("restartCount: 1, state: " RUN(137, "OOMKilled", "00:00", "00:04")), {0},
+     "OOMKilled! (log): container app keeps ending with exit code 137 (OOMKilled; its memory limit is 64Mi)"},
+    {APP(""), STATUS("state: " RUN(137, "OOMKilled", "00:00", "00:04")), {0},
+     "OOMKilled (log): container app ended with exit code 137 (OOMKilled; it has no memory limit of its own)"},
+
+    /* Kills. */
+    {APP(PROBE("liveness", 3)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Liveness", "00:10", "00:30")},
+     "CrashLoopBackOff! (previous log): container app keeps being killed: Liveness probe failed: 503"},
+    {APP(PROBE("startup", 3)), STATUS(RAN(2, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:30")},
+     "CrashLoopBackOff! (previous log): container app keeps ending with exit code 2, after: Startup probe failed: 503"},
+    /* It crashed before the probe could have ended it; and long after the probe had passed. */
+    {APP(PROBE("startup", 30)), STATUS(RAN(1, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:30")},
+     "CrashLoopBackOff! (previous log): container app keeps ending with exit code 1"},
+    {APP(PROBE("startup", 3)), STATUS(RAN(1, "00:00", "05:00") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:20")},
+     "CrashLoopBackOff! (previous log): container app keeps ending with exit code 1"},
+    /* The kubelet has stopped counting. */
+    {APP(PROBE("liveness", 3)), STATUS(RAN(137, "09:00", "10:00") BACKS_OFF),
+     {FAILED_PROBE("Liveness", "00:10", "05:00") ", count: 25"},
+     "CrashLoopBackOff! (previous log): container app keeps being killed: Liveness probe failed: 503"},
+    {APP(""), STATUS(RAN(0, "00:00", "00:02") WAITS("PostStartHookError", "no licence ")), {0},
+     "PostStartHookError! (previous log): container app was killed, as its postStart hook failed: no licence"},
+    {APP("lifecycle: {postStart: {exec: {command: [cat, /key]}}}"), STATUS(RAN(0, "00:00", "00:02") BACKS_OFF),
+     {EVENT("FailedPostStartHook", "PostStartHook failed", "00:01", "00:01") OF("app")},
+     "PostStartHookError! (previous log): container app was killed, as its postStart hook failed: cat /key"},
+
+    /* Probes. */
+    {APP(""), STATUS("started: true, " RUNS("00:00")),
+     {FAILED_PROBE("Readiness", "00:20", "00:30"), FAILED_PROBE("Startup", "00:10", "00:40")},
+     "Unhealthy (log): Readiness probe failed: 503"},
+    {APP(""), STATUS("ready: true, " RUNS("00:00")) READY, {FAILED_PROBE("Liveness", "00:10", "00:10")},
+     "Unhealthy (log): Liveness probe failed: 503"},
+    {APP(""), STATUS("ready: true, " RUNS("00:00")) READY, {FAILED_PROBE("Readiness", "00:10", "00:10")}, ""},
+    {APP(""), STATUS("started: true, " RUNS("00:00")),
+     {EVENT("Unhealthy", "Readiness probe failed", "00:10", "00:10") OF("apple")},
+     "NotReady... (log): container app is running, but has not passed its readiness probe"},
+
+    /* Volumes, while they fail and once they have healed. */
+    {APP(""), CREATING, {NO_SECRET}, "FailedMount!: secret \"db\" not found"},
+    {APP(""), CREATING, {EVENT("FailedMount", "hostPath type check failed: /x", "00:00", "00:08")},
+     "FailedMount!: hostPath type check failed: /x"},
+    {APP(""), CREATING, {EVENT("FailedMount", "references non-existent secret key: k", "00:00", "00:08")},
+     "FailedMount!: references non-existent secret key: k"},
+    {APP(""), CREATING, {NO_SECRET, EVENT("FailedAttachVolume", "in use", "00:09", "00:09")},
+     "FailedMount!: secret \"db\" not found"},
+    {APP(""), CREATING, {NO_SECRET, EVENT("Pulling", "", "00:16", "00:16") OF("app") ", type: Normal"},
+     "ContainerCreating...: container app is waiting for its image web:2"},
+    {APP(""), CREATING, {NO_SECRET, EVENT("FailedCreatePodSandBox", "no addresses", "00:16", "00:16")},
+     "FailedCreatePodSandBox: no addresses"},
+    {APP(""), CREATING, {NO_SECRET, EVENT("FailedMount", "disk is busy", "00:00", "01:00")},
+     "FailedMount: disk is busy"},
+    {APP(""), CREATING CONDITIONS(IS(PodReadyToStartContainers, True)), {NO_SECRET},
+     "ContainerCreating...: container app has not started"},
+
+    /* Scheduling. */
+    {"schedulingGates: [{name: example.com/budget}], " APP(""), CONDITIONS(IS(PodScheduled, False)), {0},
+     "SchedulingGated: held by the scheduling gate example.com/budget"},
+    {APP(""), CONDITIONS(IS_WITH(PodScheduled, False, "message: unbound claims")),
+     {EVENT("ProvisioningFailed", "no class \"fast\"", "00:00", "00:00")
+      ", involvedObject: {kind: PersistentVolumeClaim, name: files}"},
+     "Unschedulable: unbound claims; ProvisioningFailed: claim files: no class \"fast\""},
+    {"schedulerName: batch, " APP(""), "", {0}, "Pending...: the scheduler batch has not looked at it"},
+    {"nodeName: n1, " APP(""), "", {0}, "Pending...: the node n1 has not taken it up"},
+
+    /* No trouble is told of, or none that is known. */
+    {SETUP(""), SETUP_STATUS(RUNS("00:00")), {0},
+     "Initializing... (log): init container setup is still running"},
+    {APP("lifecycle: {postStart: {exec: {command: [sleep]}}}"), CREATING, {0},
+     "ContainerCreating...: container app has not started, or its postStart hook has not returned"},
+    {"readinessGates: [{conditionType: A}, {conditionType: B}], " APP(""),
+     STATUS("ready: true, " RUNS("00:00")) CONDITIONS(IS(A, True) IS_WITH(B, False, "message: draining")), {0},
+     "ReadinessGatesNotReady...: the readiness gate B is not met: draining"},
+    {APP(""), STATUS("ready: true, " RAN(1, "00:00", "00:04") RUNS("00:05")),
+     {EVENT("NodeNotReady", "Node is not ready", "09:00", "09:00")},
+     "NotReady...: the pod is marked as not ready; NodeNotReady...: Node is not ready"},
+    {APP(""), STATUS(RAN(1, "00:00", "00:04") BACKS_OFF), {0},
+     "Terminating...: being deleted, and held by the finalizer example.com/backup",
+     "deletionTimestamp: " AT("00:00") ", finalizers: [example.com/backup]"},
+    {"restartPolicy: Never, " APP(""), STATUS("ready: true, " RUNS("00:00")) READY, {0},
+     "Running... (log): container app has not finished",
+     "ownerReferences: [{apiVersion: batch/v1, kind: Job, name: j, uid: j, controller: true}]"},
+    {"restartPolicy: Never, " APP(""), STATUS("state: " RUN(0, "Completed", "00:00", "00:04")) "phase: Running",
+     {0}, ""},
+};
+/* clang-format on */
+
+/* A reason is followed by "!" if it is harmful, and by "..." if it is only a stage. */
+static const char *describe(const ksettle__pod_report *report)
+{
+    const char *text = "";
+    for (size_t i = 0; i < report->causes.count; i++) {
+        const ksettle__cause *cause = report->causes.items[i];
+        const char *log = cause->shown.previous_log ? " (previous log)" : " (log)";
+        ck_assert_str_eq(cause->shown.pods[0], "a");
+        text = textf("%s%s%s%s%s%s: %s", text, i ? "; " : "", cause->shown.reason,
+                     cause->shown.harmful ? "!" : "", cause->is_stage ? "..." : "",
+                     cause->has_log ? log : "", cause->shown.message);
+    }
+    return text;
+}
+
+START_TEST(a_pod_says_why_it_is_not_ready)
+{
+    const example *given = &examples[_i];
+    const ksettle_object *events[KSETTLE__COUNT(given->events) + 1] = {0};
+    for (size_t i = 0; i < KSETTLE__COUNT(given->events) && given->events[i]; i++)
+        events[i] = sketch("v1 Event", given->events[i]);
+    const ksettle_object *pod =
+        sketch("v1 Pod", textf("metadata: {name: a, %s}, spec: {%s}, status: {%s}",
+                               given->metadata ? given->metadata : "", given->spec, given->status));
+    ksettle__pod_report *report = ksettle__report_new(0);
+    ksettle__diagnose_pod(pod, events, report);
+    const char *causes = describe(report);
+    ksettle__report_free(report);
+    ck_assert_str_eq(causes, given->causes);
+}
+END_TEST
+
+START_TEST(what_will_not_go_names_what_holds_it)
+{
+    ksettle_verdict verdict = {0};
+    ksettle__judge_undeleted(
+        sketch("v1 Namespace",
+               "metadata: {name: a, deletionTimestamp: " AT(
+                   "00:00") ", finalizers: [a/b, c/d]}, "
+                            "status: {" CONDITIONS(
+                                IS_WITH(NamespaceDeletionContentFailure, False, "message: fine")
+                                    IS_WITH(NamespaceContentRemaining, True,
+                                            "message: 1 configmap remains")) "}"),
+        &verdict);
+    ck_assert_str_eq(verdict.message,
+                     "being deleted, and held by the finalizers a/b, c/d; 1 configmap remains");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_pod_says_why_it_is_not_ready, 0, KSETTLE__COUNT(examples));
+    tcase_add_test(tests, what_will_not_go_names_what_holds_it);
+}
