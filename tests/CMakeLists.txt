@@ -39,4 +39,12 @@ add_subdirectory(guide)
 add_subdirectory(vectors)
 add_dependencies(cluster_demo ksettle_command node-simulator)
 add_subdirectory(package)
+
+# For bench/gates.
+add_executable(node_compare EXCLUDE_FROM_ALL node/compare.c)
+target_link_libraries(node_compare PRIVATE test_support)
+
 target_sources(node_simulator PRIVATE simulator/container.c simulator/pod.c simulator/references.c)
+
+# The longest tests mostly wait, so they start first.
+set_tests_properties(node_releases PROPERTIES COST 100)
