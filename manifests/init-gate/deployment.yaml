@@ -1,4 +1,4 @@
-# An application that starts once the StatefulSet db is ready. Nothing of ksettle stays running.
+# An application that starts once the StatefulSet db is serving. Nothing of ksettle stays running.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -24,6 +24,7 @@ spec:
           args:
             - wait
             - statefulset/db
+            - --for=available # at least one pod serves, old or new; see --min-available
             - --no-causes
             - --timeout=10m
           terminationMessagePolicy: FallbackToLogsOnError

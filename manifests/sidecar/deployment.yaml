@@ -1,4 +1,4 @@
-# An application that starts once the StatefulSet db is ready, and from then on can ask how db is.
+# An application that starts once the StatefulSet db is serving, and from then on can ask how db is.
 # Native sidecars need Kubernetes 1.29.
 apiVersion: apps/v1
 kind: Deployment
@@ -26,6 +26,7 @@ spec:
           args:
             - watch
             - statefulset/db
+            - --for=available # at least one pod serves, old or new; see --min-available
             - --no-causes
             - --listen=:9440
             - --status-file=/run/ksettle/status.json

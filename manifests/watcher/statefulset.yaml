@@ -40,7 +40,7 @@ spec:
             timeoutSeconds: 5
           resources:
             requests: {cpu: 10m, memory: 32Mi}
-            limits: {memory: 256Mi} # causes cache pods: see docs/sidecar.md
+            limits: {memory: 256Mi} # failing pods are cached, for their causes
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -55,7 +55,7 @@ answer watcher_get(watcher self, const char *path)
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_cleanup(curl);
     ck_assert_msg(rc == CURLE_OK, "GET %s: %s\n%.4000s", path, curl_easy_strerror(rc),
-                  process_stderr(self.child));
+                  self.child ? process_stderr(self.child) : "");
     return (answer){(int)status, keep(&head), keep(&body)};
 }
 

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 typedef struct watcher {
-    process *child;
+    process *child; /* NULL for one in a pod, which only watcher_get() and its like can reach */
     const char *url;
     int port;
 } watcher;
