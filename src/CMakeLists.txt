@@ -32,7 +32,8 @@ target_link_options(ksettle PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR
 # All of the command but main(), so that tests and fuzzers can link it.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c sidecar/*.c)
 list(REMOVE_ITEM command_sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
-ksettle_embed(sidecar_page.inc ${CMAKE_CURRENT_SOURCE_DIR}/sidecar/page.html)
+file(GLOB page_files CONFIGURE_DEPENDS sidecar/page/*)
+ksettle_embed(sidecar_page.inc ${page_files})
 add_library(ksettle_cli STATIC ${command_sources} sidecar_page.inc)
 target_include_directories(ksettle_cli PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(ksettle_cli PRIVATE _XOPEN_SOURCE=700) # wcwidth()

@@ -34,12 +34,23 @@ typedef struct sidecar_context {
     sidecar_roster roster;
     sidecar_rollouts rollouts;
     sidecar_tally tally;
+    uint64_t fresh_until_ms; /* 0 unless the gate has been found stale; as uv_now() counts */
+    unsigned log_reads;
 } sidecar_context;
 
 void sidecar_notice(const sidecar_context *context, const char *format, ...) KSETTLE_PRINTF(2, 3);
 
-/* Whether all is fresh, and `target` is ready; NULL is every target. `why` is filled either way. */
+/*
+ * Whether all is fresh, and `target` is ready; NULL is every target. `why` is filled either way.
+ * Never keep the answer: the process may be frozen at any time, and no event tells of that.
+ */
 bool sidecar_is_ready(const sidecar_context *context, const char *target,
                       char why[SIDECAR_WHY_SIZE]);
+
+/*
+ * How old the objects are: 0 while the gate is fresh, or has never synced. Call it at each change
+ * of freshness too, as the server may be heard from again long before the caches have caught up.
+ */
+uint64_t sidecar_stale_ms(sidecar_context *context);
 
 #endif

@@ -8,6 +8,8 @@
 enum {
     LONGEST_LAG = 4 * 1024 * 1024,
     HEARTBEAT_MS = 10000,
+    SUMMARY_PAUSE_MS = 500,  /* its message may take a walk over all items */
+    STALE_SUMMARY_MS = 2000, /* the error may change with no event */
 };
 
 #define ALL_TOLD UINT64_MAX
@@ -26,6 +28,11 @@ typedef struct reader {
     uint64_t told;  /* the serial of the last entry that it has had, and in the end ALL_TOLD */
     uint64_t place; /* in the log, counting what has left it */
     uint64_t heartbeat_ms;
+
+    bool wants_summaries;
+    bool said_fresh; /* in the last summary */
+    bool said_ready;
+    uint64_t summary_due_ms;
 } reader;
 
 void sidecar_events_init(sidecar_events *events, sidecar_context *context)
@@ -89,9 +96,31 @@ static void put_next_change(reader *self, ksettle__buffer *out)
     self->place += sizeof next + next.size;
 }
 
-static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
+/* Sends a summary at once if the gate's answer has changed, and soon if its reason may have. */
+static void put_summary_if_due(reader *self, ksettle__buffer *out, uint64_t now_ms)
 {
-    reader *self = (reader *)reply;
+    sidecar_context *context = self->events->context;
+    if (out->size > 0)
+        self->summary_due_ms = KSETTLE__MIN(self->summary_due_ms, now_ms + SUMMARY_PAUSE_MS);
+    const bool fresh = ksettle_gate_fresh(context->gate);
+    const bool ready = fresh && ksettle_gate_is_open(context->gate, NULL, NULL, 0);
+    if (now_ms < self->summary_due_ms && fresh == self->said_fresh && ready == self->said_ready)
+        return;
+
+    char why[SIDECAR_WHY_SIZE];
+    self->said_fresh = fresh;
+    self->said_ready = sidecar_is_ready(context, NULL, why);
+    self->summary_due_ms = now_ms + (fresh ? HEARTBEAT_MS : STALE_SUMMARY_MS);
+    put_event(out, json_pack("{ss sb sb sb ss sI sb}", "event", "summary", "synced",
+                             ksettle_gate_synced(context->gate), "fresh", fresh, "ready",
+                             self->said_ready, "message", why, "staleSeconds",
+                             (json_int_t)(sidecar_stale_ms(context) / 1000), "logs",
+                             context->opts.serve_logs));
+}
+
+static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
+{
+    reader *self = (reader *)response;
     const uint64_t now_ms = uv_now(self->events->context->loop);
     while (self->place < log_end(self->events) || self->told != ALL_TOLD) {
         if (out->size >= KSETTLE__PIECE_SIZE || out->failed)
@@ -101,25 +130,30 @@ static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer 
         else
             put_next_object(self, out);
     }
+    if (self->wants_summaries) {
+        put_summary_if_due(self, out, now_ms);
+        response->wait_ms = self->summary_due_ms - now_ms;
+        return KSETTLE__RESPONSE_WAIT;
+    }
     /* Named, so that a browser's onmessage is spared it; a comment would be hidden altogether. */
     if (out->size == 0 && now_ms >= self->heartbeat_ms)
         ksettle__buffer_puts(out, "event: heartbeat\ndata: {\"event\":\"heartbeat\"}\n\n");
     if (out->size > 0)
         self->heartbeat_ms = now_ms + HEARTBEAT_MS;
-    reply->wait_ms = self->heartbeat_ms - now_ms;
+    response->wait_ms = self->heartbeat_ms - now_ms;
     return KSETTLE__RESPONSE_WAIT;
 }
 
-static void release(ksettle__response *reply)
+static void release(ksettle__response *response)
 {
-    reader *self = (reader *)reply;
+    reader *self = (reader *)response;
     sidecar_walk_end(&self->walk);
     ksettle__ring_remove(&self->link);
     if (--self->events->context->tally.event_readers == 0)
         ksettle__buffer_free(&self->events->log);
 }
 
-ksettle__response *sidecar_events_reply(sidecar_events *events)
+ksettle__response *sidecar_events_response(sidecar_events *events, bool summaries)
 {
     reader *self = calloc(1, sizeof *self);
     if (!self)
@@ -132,6 +166,7 @@ ksettle__response *sidecar_events_reply(sidecar_events *events)
                                      .header_name = "X-Accel-Buffering:", /* for nginx */
                                      .header_value = "no"};
     self->events = events;
+    self->wants_summaries = summaries;
     self->place = log_end(events);
     sidecar_walk_begin(&self->walk, &events->context->roster);
     self->walk.last_serial = ALL_TOLD;

@@ -18,8 +18,8 @@ typedef struct sidecar_events {
 void sidecar_events_init(sidecar_events *events, sidecar_context *context);
 void sidecar_events_free(sidecar_events *events);
 
-/* NULL without memory. */
-ksettle__response *sidecar_events_reply(sidecar_events *events);
+/* With `summaries`, the reader is kept told what /gate would say. NULL without memory. */
+ksettle__response *sidecar_events_response(sidecar_events *events, bool summaries);
 
 /* `entry` is that of the event's item, or NULL. Drops the readers that cannot be told. */
 void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,

@@ -189,6 +189,7 @@ bool sidecar_metrics_put(sidecar_metrics *metrics, ksettle__buffer *out)
     const sidecar_context *context = metrics->context;
     if (!metrics->begun) {
         metrics->begun = true;
+        uv_update_time(context->loop);
         put_gate(out, context);
         put_tally(out, context);
         put_informers(out, context);

@@ -1,69 +1,90 @@
 #include "sidecar/page.h"
 
+#include "base/macros.h"
 #include "base/text.h"
 
-#include <openssl/evp.h>
-#include <openssl/sha.h>
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    HASH_SIZE = (SHA256_DIGEST_LENGTH + 2) / 3 * 4 + 1 /* in base64 */
-};
+#define FOLDER "/page/"
+#define INDEX "index.html"
 
-static const struct {
+/* Nothing runs or loads but these files, and no script can turn text into markup. */
+#define POLICY                                                                                     \
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "                                \
+    "require-trusted-types-for 'script'; trusted-types worker"
+
+typedef struct page_file {
     const char *name;
     const unsigned char *bytes;
     size_t size;
-} files[] = {
+} page_file;
+
+static const page_file files[] = {
 #include "sidecar_page.inc"
 };
 
-typedef struct page_reply {
+typedef struct file_response {
     ksettle__response base;
-    char headers[512];
-} page_reply;
+    const page_file *file;
+} file_response;
 
-static bool hash_between(const char *opening, const char *closing, unsigned char hash[HASH_SIZE])
+static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
-    const char *start = strstr((const char *)files[0].bytes, opening);
-    const char *end = start ? strstr(start, closing) : NULL;
-    if (!end)
-        return false;
-    start += strlen(opening);
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    return EVP_Digest(start, (size_t)(end - start), digest, NULL, EVP_sha256(), NULL) &&
-           EVP_EncodeBlock(hash, digest, sizeof digest) > 0;
-}
-
-static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
-{
-    (void)reply;
-    ksettle__buffer_append(out, files[0].bytes, files[0].size);
+    const page_file *file = ((const file_response *)response)->file;
+    ksettle__buffer_append(out, file->bytes, file->size);
     return KSETTLE__RESPONSE_DONE;
 }
 
-ksettle__response *sidecar_page_reply(void)
+static const char *type_of(const char *name)
 {
-    unsigned char script[HASH_SIZE];
-    unsigned char style[HASH_SIZE];
-    if (!hash_between("<script>", "</script>", script) ||
-        !hash_between("<style>", "</style>", style))
+    if (strcmp(name, INDEX) == 0)
+        return "text/html; charset=utf-8";
+    if (strstr(name, ".css"))
+        return "text/css; charset=utf-8";
+    return "text/javascript; charset=utf-8";
+}
+
+static ksettle__response *respond_with(const char *name)
+{
+    const page_file *file = NULL;
+    for (size_t i = 0; i < KSETTLE__COUNT(files); i++)
+        if (strcmp(files[i].name, name) == 0)
+            file = &files[i];
+    assert(file && file->size <= KSETTLE__PIECE_SIZE);
+    file_response *self = malloc(sizeof *self);
+    if (!self)
         return NULL;
-    page_reply *page = malloc(sizeof *page);
-    if (!page)
-        return NULL;
-    ksettle__text_format(page->headers, sizeof page->headers,
-                         "default-src 'none'; script-src 'sha256-%s'; "
-                         "style-src 'sha256-%s'; connect-src 'self'; img-src data:; "
-                         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-                         "require-trusted-types-for 'script'",
-                         script, style);
-    page->base = (ksettle__response){.produce = produce,
-                                     .share = KSETTLE__SHARE_BULK,
+    *self = (file_response){.base = {.produce = produce,
                                      .status = 200,
-                                     .content_type = "text/html; charset=utf-8",
+                                     .content_type = type_of(name),
                                      .header_name = "Content-Security-Policy:",
-                                     .header_value = page->headers};
-    return &page->base;
+                                     .header_value = POLICY},
+                            .file = file};
+    return &self->base;
+}
+
+ksettle__response *sidecar_page_response(void)
+{
+    return respond_with(INDEX);
+}
+
+static ksettle__response *route_file(const ksettle__server_request *request, void *arg)
+{
+    (void)arg;
+    return respond_with(request->path + strlen(FOLDER));
+}
+
+int sidecar_page_add_files(ksettle__server *server, ksettle_error **error)
+{
+    int rc = 0;
+    for (size_t i = 0; !rc && i < KSETTLE__COUNT(files); i++) {
+        char path[64];
+        ksettle__text_format(path, sizeof path, FOLDER "%s", files[i].name);
+        if (strcmp(files[i].name, INDEX) != 0)
+            rc = ksettle__server_add_route(server, path, route_file, NULL, error);
+    }
+    return rc;
 }

@@ -47,3 +47,16 @@ int sidecar_query_parse(const char *const *parameters, bool takes_timeout, sidec
                              "the timeout \"%s\" must be a duration such as 30s or 5m", timeout);
     return 0;
 }
+
+bool sidecar_log_query_parse(const char *const *parameters, sidecar_log_query *query)
+{
+    *query = (sidecar_log_query){0};
+    for (; *parameters; parameters++) {
+        if (!take(*parameters, "namespace=", &query->ns) &&
+            !take(*parameters, "pod=", &query->pod) &&
+            !take(*parameters, "container=", &query->container))
+            return false;
+    }
+    return !ksettle__text_empty(query->ns) && !ksettle__text_empty(query->pod) &&
+           !ksettle__text_empty(query->container);
+}

@@ -1,4 +1,4 @@
-/* The parameters of /gate and /status. */
+/* The parameters of /gate, /status and /logs. */
 #ifndef KSETTLE_SIDECAR_QUERY_H
 #define KSETTLE_SIDECAR_QUERY_H
 
@@ -15,5 +15,15 @@ typedef struct sidecar_query {
  */
 int sidecar_query_parse(const char *const *parameters, bool takes_timeout, sidecar_query *query,
                         ksettle_error **error);
+
+/* Borrowed from the parameters. */
+typedef struct sidecar_log_query {
+    const char *ns;
+    const char *pod;
+    const char *container;
+} sidecar_log_query;
+
+/* False unless there is just one of each, and none is empty. */
+bool sidecar_log_query_parse(const char *const *parameters, sidecar_log_query *query);
 
 #endif

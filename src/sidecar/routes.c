@@ -1,6 +1,7 @@
 #include "sidecar/routes.h"
 
 #include "base/text.h"
+#include "sidecar/logs.h"
 #include "sidecar/metrics.h"
 #include "sidecar/page.h"
 #include "sidecar/status.h"
@@ -8,70 +9,70 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct status_reply {
+typedef struct status_response {
     ksettle__response base;
     sidecar_status status;
     char target[];
-} status_reply;
+} status_response;
 
-typedef struct metrics_reply {
+typedef struct metrics_response {
     ksettle__response base;
     sidecar_metrics metrics;
-} metrics_reply;
+} metrics_response;
 
-static ksettle__response_step produce_status(ksettle__response *reply, ksettle__buffer *out)
+static ksettle__response_step produce_status(ksettle__response *response, ksettle__buffer *out)
 {
-    return sidecar_status_put(&((status_reply *)reply)->status, out) ? KSETTLE__RESPONSE_DONE
-                                                                     : KSETTLE__RESPONSE_MORE;
+    return sidecar_status_put(&((status_response *)response)->status, out) ? KSETTLE__RESPONSE_DONE
+                                                                           : KSETTLE__RESPONSE_MORE;
 }
 
-static void release_status(ksettle__response *reply)
+static void release_status(ksettle__response *response)
 {
-    sidecar_status_end(&((status_reply *)reply)->status);
+    sidecar_status_end(&((status_response *)response)->status);
 }
 
-static ksettle__response *reply_status(sidecar_context *context, const char *target)
+static ksettle__response *respond_with_status(sidecar_context *context, const char *target)
 {
     const size_t size = target ? strlen(target) + 1 : 0;
-    status_reply *reply = calloc(1, sizeof *reply + size);
-    if (!reply)
+    status_response *response = calloc(1, sizeof *response + size);
+    if (!response)
         return NULL;
-    reply->base = (ksettle__response){.produce = produce_status,
-                                      .release = release_status,
-                                      .share = KSETTLE__SHARE_BULK,
-                                      .status = 200,
-                                      .content_type = "application/json"};
-    reply->status.context = context;
-    reply->status.target = target ? memcpy(reply->target, target, size) : NULL;
-    return &reply->base;
+    response->base = (ksettle__response){.produce = produce_status,
+                                         .release = release_status,
+                                         .share = KSETTLE__SHARE_BULK,
+                                         .status = 200,
+                                         .content_type = "application/json"};
+    response->status.context = context;
+    response->status.target = target ? memcpy(response->target, target, size) : NULL;
+    return &response->base;
 }
 
-static ksettle__response_step produce_metrics(ksettle__response *reply, ksettle__buffer *out)
+static ksettle__response_step produce_metrics(ksettle__response *response, ksettle__buffer *out)
 {
-    sidecar_metrics *metrics = &((metrics_reply *)reply)->metrics;
+    sidecar_metrics *metrics = &((metrics_response *)response)->metrics;
     return sidecar_metrics_put(metrics, out) ? KSETTLE__RESPONSE_DONE : KSETTLE__RESPONSE_MORE;
 }
 
-static void release_metrics(ksettle__response *reply)
+static void release_metrics(ksettle__response *response)
 {
-    sidecar_metrics_end(&((metrics_reply *)reply)->metrics);
+    sidecar_metrics_end(&((metrics_response *)response)->metrics);
 }
 
-static ksettle__response *reply_metrics(sidecar_context *context)
+static ksettle__response *respond_with_metrics(sidecar_context *context)
 {
-    metrics_reply *reply = calloc(1, sizeof *reply);
-    if (!reply)
+    metrics_response *response = calloc(1, sizeof *response);
+    if (!response)
         return NULL;
-    reply->base = (ksettle__response){.produce = produce_metrics,
-                                      .release = release_metrics,
-                                      .share = KSETTLE__SHARE_BULK,
-                                      .status = 200,
-                                      .content_type = KSETTLE__PROMETHEUS_TEXT};
-    reply->metrics.context = context;
-    return &reply->base;
+    response->base = (ksettle__response){.produce = produce_metrics,
+                                         .release = release_metrics,
+                                         .share = KSETTLE__SHARE_BULK,
+                                         .status = 200,
+                                         .content_type = KSETTLE__PROMETHEUS_TEXT};
+    response->metrics.context = context;
+    return &response->base;
 }
 
-static ksettle__response *reply_freshness(const sidecar_context *context)
+static ksettle__response *respond_with_freshness(const sidecar_context *context)
 {
     if (ksettle_gate_fresh(context->gate))
         return ksettle__response_line(200, "ok");
@@ -80,23 +81,23 @@ static ksettle__response *reply_freshness(const sidecar_context *context)
     return ksettle__response_line(503, "%s", why);
 }
 
-static ksettle__response *reply_to_query(sidecar_routes *routes,
-                                         const ksettle__server_request *request, bool is_gate)
+static ksettle__response *respond_to_query(sidecar_routes *routes,
+                                           const ksettle__server_request *request, bool is_gate)
 {
     sidecar_query query;
     ksettle_error *error = NULL;
     if (sidecar_query_parse(request->parameters, is_gate, &query, &error) == 0)
-        return is_gate ? sidecar_waiters_reply(&routes->waiters, &query)
-                       : reply_status(routes->context, query.target);
+        return is_gate ? sidecar_waiters_response(&routes->waiters, &query)
+                       : respond_with_status(routes->context, query.target);
     ksettle__response *refusal = ksettle__response_line(400, "%s", ksettle_error_message(error));
     ksettle_error_free(error);
     return refusal;
 }
 
-static bool names_a_target(const char *const *parameters)
+static bool has_parameter(const char *const *parameters, const char *start)
 {
     for (; *parameters; parameters++)
-        if (ksettle__text_starts_with(*parameters, "target="))
+        if (ksettle__text_starts_with(*parameters, start))
             return true;
     return false;
 }
@@ -106,31 +107,36 @@ static ksettle__response *route(const ksettle__server_request *request, void *ar
     sidecar_routes *routes = arg;
     const char *path = request->path;
     if (strcmp(path, "/gate") == 0)
-        return reply_to_query(routes, request, true);
+        return respond_to_query(routes, request, true);
     if (strcmp(path, "/status") == 0)
-        return reply_to_query(routes, request, false);
+        return respond_to_query(routes, request, false);
     /* A 200 from /readyz?target=deploy/web would be taken for that target's readiness. */
-    if (names_a_target(request->parameters))
+    if (has_parameter(request->parameters, "target="))
         return ksettle__response_line(400, "only /gate and /status take target=");
     if (strcmp(path, "/livez") == 0)
         return ksettle__response_line(200, "ok");
     if (strcmp(path, "/readyz") == 0)
-        return reply_freshness(routes->context);
+        return respond_with_freshness(routes->context);
     if (strcmp(path, "/events") == 0)
-        return sidecar_events_reply(&routes->events);
+        return sidecar_events_response(&routes->events,
+                                       has_parameter(request->parameters, "summary=true"));
     if (strcmp(path, "/metrics") == 0)
-        return reply_metrics(routes->context);
-    return sidecar_page_reply();
+        return respond_with_metrics(routes->context);
+    if (strcmp(path, "/logs") == 0)
+        return sidecar_logs_response(routes->context, request->parameters);
+    return sidecar_page_response();
 }
 
 int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error)
 {
-    static const char *const paths[] = {"/",       "/livez",  "/readyz", "/gate",
-                                        "/status", "/events", "/metrics"};
+    static const char *const paths[] = {"/",       "/livez",  "/readyz",  "/gate",
+                                        "/status", "/events", "/metrics", "/logs"};
     sidecar_context *context = routes->context;
     int rc = ksettle__server_open(context->loop, context->opts.listen, &context->server, error);
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(paths); i++)
         rc = ksettle__server_add_route(context->server, paths[i], route, routes, error);
+    if (!rc)
+        rc = sidecar_page_add_files(context->server, error);
     if (!rc)
         sidecar_notice(context, "listening on http://%s", ksettle__server_address(context->server));
     return rc;

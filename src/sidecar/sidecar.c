@@ -70,9 +70,12 @@ static bool take_change(sidecar *self, const ksettle_event *event)
 
 bool sidecar_take_event(sidecar *self, const ksettle_event *event)
 {
+    const ksettle_event_type type = ksettle_event_get_type(event);
+    if (type == KSETTLE_EVENT_STALE || type == KSETTLE_EVENT_FRESH)
+        sidecar_stale_ms(&self->context);
     sidecar_status_file_tell(&self->status_file, event);
     sidecar_waiters_stir(&self->routes.waiters);
-    if (ksettle_event_get_type(event) > KSETTLE_EVENT_MISSING) {
+    if (type > KSETTLE_EVENT_MISSING) {
         sidecar_events_tell(&self->routes.events, event, NULL);
         return true;
     }

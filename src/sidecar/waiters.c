@@ -1,5 +1,7 @@
 #include "sidecar/waiters.h"
 
+#include "base/ci_commands.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,30 +32,31 @@ void sidecar_waiters_close(sidecar_waiters *waiters)
     uv_close((uv_handle_t *)&waiters->timer, NULL);
 }
 
-static ksettle__response_step produce(ksettle__response *reply, ksettle__buffer *out)
+static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
-    const waiter *self = (const waiter *)reply;
+    const waiter *self = (const waiter *)response;
     const sidecar_context *context = self->waiters->context;
     const uint64_t now_ms = uv_now(context->loop);
     char why[SIDECAR_WHY_SIZE];
     const bool ready = sidecar_is_ready(context, *self->target ? self->target : NULL, why);
     if (!ready && now_ms < self->deadline_ms) {
-        reply->wait_ms = self->deadline_ms - now_ms;
+        response->wait_ms = self->deadline_ms - now_ms;
         return KSETTLE__RESPONSE_WAIT;
     }
-    reply->status = ready ? 200 : 503;
+    response->status = ready ? 200 : 503;
     ksettle__buffer_printf(out, "%s\n", why);
+    ksettle__escape_ci_commands(out, 0, KSETTLE__SYNTAX_TEXT);
     return KSETTLE__RESPONSE_DONE;
 }
 
-static void release(ksettle__response *reply)
+static void release(ksettle__response *response)
 {
-    waiter *self = (waiter *)reply;
+    waiter *self = (waiter *)response;
     ksettle__ring_remove(&self->link);
     self->waiters->count--;
 }
 
-ksettle__response *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query)
+ksettle__response *sidecar_waiters_response(sidecar_waiters *waiters, const sidecar_query *query)
 {
     char why[SIDECAR_WHY_SIZE];
     const bool ready = sidecar_is_ready(waiters->context, query->target, why);

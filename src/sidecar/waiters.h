@@ -17,7 +17,7 @@ void sidecar_waiters_init(sidecar_waiters *waiters, sidecar_context *context);
 void sidecar_waiters_close(sidecar_waiters *waiters);
 
 /* NULL without memory. */
-ksettle__response *sidecar_waiters_reply(sidecar_waiters *waiters, const sidecar_query *query);
+ksettle__response *sidecar_waiters_response(sidecar_waiters *waiters, const sidecar_query *query);
 
 /* Something has changed, so each is to ask the gate again soon. */
 void sidecar_waiters_stir(sidecar_waiters *waiters);

@@ -1,4 +1,5 @@
 /* The sidecar's three questions, its events and its metrics, on a real cluster. */
+#include "base/macros.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/proxy.h"
@@ -6,6 +7,9 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 #include "support/watcher.h"
+
+#include <signal.h>
+#include <stdlib.h>
 
 static int status_of(watcher sidecar, const char *path)
 {
@@ -73,6 +77,57 @@ START_TEST(alive_fresh_and_ready_are_three_questions)
     assert_contains(file_text(file), "{\"fresh\":false,\"ready\":false,");
     read_rest(events);
     proxy_stop(faults);
+}
+END_TEST
+
+/* The requests wait in the kernel, so they are the first thing that the sidecar meets. */
+START_TEST(a_frozen_sidecar_is_stale_as_soon_as_it_thaws)
+{
+    static const struct {
+        const char *path;
+        const char *answer;
+    } routes[] = {
+        {"/gate", " 503 "},
+        {"/gate?target=deploy/web", " 503 "},
+        {"/gate?timeout=1ms", " 503 "},
+        {"/readyz", " 503 "},
+        {"/status", "{\"fresh\":false,\"ready\":false,"},
+        {"/metrics", "\nksettle_fresh 0\n"},
+        {"/metrics", "\nksettle_gate_open 0\n"},
+        {"/metrics", "\"} 0\n# HELP ksettle_informer_objects"},
+    };
+    apply_deployment("web", 1, "web");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    const char *file = scratch_path("status");
+    const watcher sidecar = watcher_start("deploy/web --kubeconfig %s --status-file %s",
+                                          proxy_kubeconfig(faults), file);
+    wait_until(strstr(file_text(file), "\"ready\":true,"));
+    process_signal(sidecar.child, SIGSTOP);
+    wait_until(strstr(file_text(textf("/proc/%d/stat", process_id(sidecar.child))), ") T "));
+    proxy_freeze(faults, true);
+    run_for(25000);
+
+    peer *asked[KSETTLE__COUNT(routes)];
+    for (size_t i = 0; i < KSETTLE__COUNT(routes); i++)
+        asked[i] = watcher_open(sidecar, routes[i].path);
+    peer *events = watcher_open(sidecar, "/events?summary=true");
+    const char *frozen = file_text(file);
+    process_signal(sidecar.child, SIGCONT);
+    for (size_t i = 0; i < KSETTLE__COUNT(routes); i++)
+        assert_contains(read_rest(asked[i]), routes[i].answer);
+    const char *told = read_through(events, "\"staleSeconds\":");
+    assert_contains(told, "\"fresh\":false,\"ready\":false,");
+    assert_lacks(told, "\"opened\"");
+    ck_assert_int_ge(strtol(read_through(events, ","), NULL, 10), 25);
+    wait_until(strcmp(file_text(file), frozen) != 0);
+    assert_contains(file_text(file), "{\"fresh\":false,\"ready\":false,");
+
+    proxy_freeze(faults, false);
+    read_through(events, "\"fresh\":true,\"ready\":true,");
+    watcher_stop(sidecar);
+    read_rest(events);
+    proxy_stop(faults);
+    loop_close();
 }
 END_TEST
 
@@ -172,10 +227,35 @@ START_TEST(a_hostile_name_stays_text)
 }
 END_TEST
 
+START_TEST(no_route_or_file_carries_a_command_for_a_ci_runner)
+{
+    const char *name = "##[error]##vso[task.complete]";
+    cluster_request("POST", textf("metadata: {name: '%s'}", name),
+                    "/apis/rbac.authorization.k8s.io/v1/~/roles");
+    const char *file = scratch_path("status");
+    const watcher sidecar = watcher_start("roles --for=condition=Never --status-file %s", file);
+    wait_until(strstr(file_text(file), "\"fresh\":true"));
+    const json_t *objects = json_object_get(file_json(file), "objects");
+    ck_assert_str_eq(record_text(json_array_get(objects, 0), "name"), name);
+    const char *const *texts =
+        KSETTLE_LIST(file_text(file), watcher_get(sidecar, "/gate").body,
+                     watcher_get(sidecar, "/gate?timeout=1ms").body,
+                     watcher_get(sidecar, "/status").body, watcher_get(sidecar, "/metrics").body);
+    for (; *texts; texts++) {
+        assert_contains(*texts, "task.complete");
+        assert_lacks(*texts, "##[");
+        assert_lacks(*texts, "##vso[");
+    }
+    watcher_stop(sidecar);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, alive_fresh_and_ready_are_three_questions);
+    tcase_add_test(tests, a_frozen_sidecar_is_stale_as_soon_as_it_thaws);
     tcase_add_test(tests, a_target_narrows_the_question_and_must_be_stable);
     tcase_add_test(tests, metrics_follow_rollouts_and_forget_what_is_deleted);
     tcase_add_test(tests, a_hostile_name_stays_text);
+    tcase_add_test(tests, no_route_or_file_carries_a_command_for_a_ci_runner);
 }

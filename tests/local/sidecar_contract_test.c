@@ -46,6 +46,8 @@ START_TEST(routes_are_pinned)
         {"/status?target=Deployment/default/app-0", 200, "application/json"},
         {"/metrics", 200, "text/plain; version=0.0.4"},
         {"/", 200, "text/html"},
+        {"/?namespace=shop&state=unready", 200, "text/html"},
+        {"/logs?namespace=a&pod=b&container=c", 403, "text/plain"},
         {"/other", 404, "text/plain"},
     };
     const watcher sidecar = start(1);
@@ -83,6 +85,11 @@ START_TEST(the_status_and_the_events_are_pinned)
     peer *events = watcher_open(sidecar, "/events");
     read_through(events, "\r\n\r\ndata: {\"event\":\"added\",\"apiVersion\":\"apps/v1\",");
     read_through(events, "}\n\ndata: {\"event\":\"synced\"}\n\ndata: {\"event\":\"opened\"}\n\n");
+    peer *summed = watcher_open(sidecar, "/events?summary=true");
+    read_through(summed, "{\"event\":\"opened\"}\n\ndata: ");
+    ck_assert_str_eq(record_keys(file_json(scratch_write("summary", read_through(summed, "\n")))),
+                     "event synced fresh ready message staleSeconds logs");
+    peer_free(summed);
     stop(sidecar);
     ck_assert_str_eq(read_rest(events), "");
 }
@@ -165,6 +172,45 @@ START_TEST(the_alerts_fire_when_they_should)
 }
 END_TEST
 
+START_TEST(the_dashboard_and_the_alerts_name_only_metrics_that_exist)
+{
+    const watcher sidecar = start(1);
+    const char *metrics = watcher_get(sidecar, "/metrics").body;
+    stop(sidecar);
+    const char *names =
+        shell("cat '%s'/manifests/alerts/* | grep -o 'ksettle_[a-z_]*' | sort -u", TEST_SOURCE_DIR);
+    ck_assert_uint_ge(count_occurrences(names, "\n"), 10);
+    while (*names) {
+        const int length = (int)strcspn(names, "\n");
+        ck_assert_msg(strstr(metrics, textf("\n%.*s{", length, names)) ||
+                          strstr(metrics, textf("\n%.*s ", length, names)),
+                      "no metric %.*s", length, names);
+        names += length + (names[length] != '\0');
+    }
+}
+END_TEST
+
+START_TEST(the_dashboards_queries_are_promql)
+{
+    const char *promtool = find_promtool("the check of the dashboard's queries");
+    if (!promtool)
+        return;
+    const char *path = scratch_path("dashboard.json");
+    shell("sed 's/$__rate_interval/1m/' '%s/manifests/alerts/dashboard.json' >%s", TEST_SOURCE_DIR,
+          path);
+    const char *rules = "groups:\n- name: dashboard\n  rules:\n";
+    size_t count = 0, p, t;
+    json_t *panel, *target;
+    json_array_foreach (json_object_get(file_json(path), "panels"), p, panel)
+        json_array_foreach (json_object_get(panel, "targets"), t, target)
+            rules = textf("%s  - {record: r%zu, expr: '%s'}\n", rules, count++,
+                          record_text(target, "expr"));
+    ck_assert_uint_ge(count, 10);
+    assert_contains(shell("%s check rules %s", promtool, scratch_write("rules", rules)),
+                    textf("SUCCESS: %zu rules", count));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, routes_are_pinned);
@@ -172,4 +218,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, metrics_are_pinned_and_documented);
     tcase_add_test(tests, long_replies_come_whole_in_chunks);
     tcase_add_test(tests, the_alerts_fire_when_they_should);
+    tcase_add_test(tests, the_dashboard_and_the_alerts_name_only_metrics_that_exist);
+    tcase_add_test(tests, the_dashboards_queries_are_promql);
 }

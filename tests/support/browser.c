@@ -62,6 +62,18 @@ static json_t *call(const char *method, json_t *params)
     return json_object_get(last_reply, "result");
 }
 
+void browser_new_tab(void)
+{
+    session = NULL;
+    const json_t *tab = call("Target.createTarget", json_pack("{ss}", "url", "about:blank"));
+    const json_t *attached =
+        call("Target.attachToTarget",
+             json_pack("{ss sb}", "targetId", record_text(tab, "targetId"), "flatten", true));
+    session = textf("%s", record_text(attached, "sessionId"));
+    call("Log.enable", NULL);
+    call("Runtime.enable", NULL);
+}
+
 void browser_start(void)
 {
     const char *in = scratch_path("browser-in");
@@ -77,13 +89,7 @@ void browser_start(void)
     commands = fopen(in, "we");
     replies = fopen(out, "re");
     ck_assert(commands && replies);
-    const json_t *tab = call("Target.createTarget", json_pack("{ss}", "url", "about:blank"));
-    const json_t *attached =
-        call("Target.attachToTarget",
-             json_pack("{ss sb}", "targetId", record_text(tab, "targetId"), "flatten", true));
-    session = textf("%s", record_text(attached, "sessionId"));
-    call("Log.enable", NULL);
-    call("Runtime.enable", NULL);
+    browser_new_tab();
 }
 
 /* It ends when its pipe does. */
@@ -103,7 +109,8 @@ const char *browser_eval(const char *format, ...)
 {
     FORMAT_ARGUMENTS(script, format);
     const char *guarded = textf("try { String(%s) } catch (error) { String(error) }", script);
-    const json_t *result = call("Runtime.evaluate", json_pack("{ss}", "expression", guarded));
+    const json_t *result =
+        call("Runtime.evaluate", json_pack("{ss sb}", "expression", guarded, "userGesture", true));
     return textf("%s", record_text(json_object_get(result, "result"), "value"));
 }
 
@@ -118,6 +125,41 @@ void browser_expect(const char *script, const char *text)
     }
 }
 
+/* All in one step: a live page may move between taking aim and pressing a mouse button. */
+void browser_click(const char *selector)
+{
+    browser_expect(textf("(e => { e.scrollIntoView({block: 'center'}); "
+                         "const r = e.getBoundingClientRect(); "
+                         "if (!e.contains(document.elementFromPoint(r.x + 5, r.y + 5))) return; "
+                         "e.focus(); e.click(); return 'clicked' })(document.querySelector(`%s`))",
+                         selector),
+                   "clicked");
+}
+
+void browser_type(const char *text)
+{
+    for (; *text; text++)
+        call("Input.insertText", json_pack("{ss#}", "text", text, 1));
+}
+
+void browser_paste(void)
+{
+    call("Input.dispatchKeyEvent", json_pack("{ss s[s]}", "type", "keyDown", "commands", "paste"));
+}
+
+void browser_set_scheme(const char *scheme)
+{
+    call("Emulation.setEmulatedMedia",
+         json_pack("{s[{ss ss}]}", "features", "name", "prefers-color-scheme", "value", scheme));
+}
+
+void browser_set_width(int pixels)
+{
+    call("Emulation.setDeviceMetricsOverride",
+         json_pack("{si si si sb}", "width", pixels, "height", 800, "deviceScaleFactor", 1,
+                   "mobile", false));
+}
+
 const char *browser_complaints(void)
 {
     return complaints;
@@ -127,8 +169,7 @@ void browser_photograph(const char *name)
 {
     const char *folder = getenv("KSETTLE_SCREENSHOTS");
     for (const char *const *scheme = KSETTLE_LIST("light", "dark"); folder && *scheme; scheme++) {
-        call("Emulation.setEmulatedMedia", json_pack("{s[{ss ss}]}", "features", "name",
-                                                     "prefers-color-scheme", "value", *scheme));
+        browser_set_scheme(*scheme);
         const char *picture = record_text(call("Page.captureScreenshot", NULL), "data");
         shell("base64 -d '%s' >'%s/%s-%s.png'", scratch_write("picture", picture), folder, name,
               *scheme);

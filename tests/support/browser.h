@@ -1,4 +1,4 @@
-/* One page in headless Chromium, driven through its debugging pipe. One for each test. */
+/* Headless Chromium, driven through its debugging pipe. One for each test. */
 #ifndef TEST_SUPPORT_BROWSER_H
 #define TEST_SUPPORT_BROWSER_H
 
@@ -9,7 +9,23 @@ bool browser_available(void);
 
 void browser_start(void);
 void browser_stop(void);
+
+/* All other calls go to the newest tab. */
+void browser_new_tab(void);
 void browser_visit(const char *url);
+
+/* Focuses and clicks the first element that matches, once there is one that nothing covers. */
+void browser_click(const char *selector);
+
+/* Into whatever has the focus, a letter at a time. */
+void browser_type(const char *text);
+
+/* Pastes the clipboard into whatever has the focus. */
+void browser_paste(void);
+
+/* "light" or "dark". */
+void browser_set_scheme(const char *scheme);
+void browser_set_width(int pixels);
 
 /* Evaluates JavaScript, and gives the result, or what was thrown, as text. */
 const char *browser_eval(const char *format, ...) KSETTLE_PRINTF(1, 2);
