@@ -25,7 +25,7 @@ static void stop(void)
 
 static void await_ready(const char *name)
 {
-    assert_exit(command_start("wait site/%s", name), 0);
+    assert_exit(command_start("wait --min-uptime 0 site/%s", name), 0);
 }
 
 static const char *events(void)
@@ -87,12 +87,12 @@ START_TEST(the_gate_passes_only_when_the_deployment_is_available)
 {
     install_site_crd();
     put_site("shop", "held:1", 1);
-    process *gate = command_start("wait site/shop");
+    process *gate = command_start("wait --min-uptime 0 site/shop");
     process_expect(gate, "shop");
     start();
     assert_gate_waits_for_pods(gate, "1");
     put_site("shop", "held:2", 1);
-    assert_gate_waits_for_pods(command_start("wait site/shop"), "2");
+    assert_gate_waits_for_pods(command_start("wait --min-uptime 0 site/shop"), "2");
     stop();
     proxy_stop(watched);
 }

@@ -44,7 +44,7 @@ START_TEST(two_replicas_pass_their_probes_and_hand_the_lease_over)
     deploy_operator();
     assert_exit(command_start("wait deploy/%s", cluster_namespace()), 0);
     put_site("shop", NODE_IMAGE, 1);
-    assert_exit(command_start("wait site/shop"), 0);
+    assert_exit(command_start("wait --min-uptime 0 site/shop"), 0);
 
     const char *first = leader();
     process *log = process_start("'%s' logs --namespace %s --follow %s", cluster_file("kubectl"),
