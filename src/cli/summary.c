@@ -8,7 +8,6 @@
 #include "cli/table.h"
 #include "cli/urgency.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -49,12 +48,12 @@ static void drop_listed_verdict(char *message, const ksettle_gate *gate)
     for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
         ksettle_verdict verdict;
         ksettle_item_verdict(walk.item, &verdict);
-        char ending[sizeof verdict.message + 2];
-        const size_t length = (size_t)snprintf(ending, sizeof ending, ": %s", verdict.message);
-        const size_t total = strlen(message);
-        if (total > length && strcmp(message + total - length, ending) == 0) {
-            message[total - length] = '\0';
-            return;
+        ksettle__text_make_plain(verdict.message);
+        for (char *colon = message; (colon = strstr(colon, ": ")); colon++) {
+            if (strcmp(colon + strlen(": "), verdict.message) == 0) {
+                *colon = '\0';
+                return;
+            }
         }
     }
 }

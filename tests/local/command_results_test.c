@@ -214,6 +214,8 @@ START_TEST(status_says_a_failure_once)
 {
     process *status = judge(mixed(), "2>&1", 1);
     ck_assert_uint_eq(count_occurrences(process_stdout(status), "no database"), 1);
+    status = judge(job("broken", "Failed", textf("no database\n\n %0900d", 0)), "2>&1", 1);
+    ck_assert_uint_eq(count_occurrences(process_stdout(status), "no database"), 1);
     assert_contains(process_stderr(judge(mixed(), "-o name", 1)), "no database");
 }
 END_TEST
