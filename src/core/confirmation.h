@@ -7,7 +7,7 @@
  * as soon as the watch passes that revision, as a busy one soon does, or the cache has that digest,
  * as a quiet one has already. A watch that is behind is waited for while it delivers. One that does
  * not is opened again from its last version, which replays what it missed. Only if that brings
- * nothing either is the cache listed again, which loses the states in between.
+ * nothing either, or never opens, is the cache listed again, which loses the states in between.
  */
 #ifndef KSETTLE_CORE_CONFIRMATION_H
 #define KSETTLE_CORE_CONFIRMATION_H

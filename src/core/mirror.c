@@ -130,15 +130,23 @@ int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const cha
     return rc;
 }
 
+static bool awaits_confirmation(const ksettle__mirror *mirror)
+{
+    return mirror->confirmation.confirmed < mirror->confirmation.requested;
+}
+
 /* Takes the error. */
 static void fail(ksettle__mirror *mirror, uint64_t now_ms, ksettle_error *error)
 {
+    /* Where watches go unanswered, only a list can make the cache fresh for a confirmation. */
+    const bool needs_list = awaits_confirmation(mirror) && !is_listing(mirror) &&
+                            !mirror->reflector.opened && error->code == KSETTLE_ETIMEDOUT;
     end_attempt(mirror);
     if (!ksettle__reflector_failed(&mirror->reflector, now_ms, error)) {
         ksettle_error_free(error);
         return;
     }
-    if (mirror->lost_track)
+    if (mirror->lost_track || needs_list)
         ksettle__reflector_relist(&mirror->reflector, now_ms);
     ksettle_error_free(mirror->last_error);
     mirror->last_error = error;
@@ -262,9 +270,8 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
 /* Whether a confirmation is wanted, and the cache is in a state that it can be given for. */
 static bool is_confirming(const ksettle__mirror *mirror)
 {
-    return mirror->confirmation.confirmed < mirror->confirmation.requested && mirror->fresh &&
-           !is_listing(mirror) && !mirror->relist_wanted && !mirror->lost_track &&
-           !mirror->input_failed &&
+    return awaits_confirmation(mirror) && mirror->fresh && !is_listing(mirror) &&
+           !mirror->relist_wanted && !mirror->lost_track && !mirror->input_failed &&
            (mirror->state == KSETTLE__MIRROR_IDLE || mirror->state == KSETTLE__MIRROR_RECEIVING);
 }
 
@@ -283,15 +290,14 @@ static uint64_t applied_revision(const ksettle__mirror *mirror)
     return revision > 0 ? revision - 1 : 0;
 }
 
-/* A watch that is being opened, or whose events are waiting here, is not at fault. */
+/* A watch whose events are waiting here is not at fault. */
 static bool confirmation_has_turn(const ksettle__mirror *mirror)
 {
     const ksettle__confirmation_state state = mirror->confirmation.state;
     if (state != KSETTLE__CONFIRMATION_AWAITING_WATCH &&
         state != KSETTLE__CONFIRMATION_AWAITING_REPLAY)
         return true;
-    return mirror->state == KSETTLE__MIRROR_RECEIVING && mirror->reflector.opened &&
-           mirror->inbox.count == 0;
+    return mirror->inbox.count == 0;
 }
 
 /* KSETTLE__STEP_WAIT if the confirmation has nothing to do now. */
@@ -306,6 +312,8 @@ static ksettle__step step_confirmation(ksettle__mirror *mirror, uint64_t now_ms)
     case KSETTLE__NEED_PAGE:
         return simple(KSETTLE__STEP_READ);
     case KSETTLE__NEED_REPLAY:
+        if (mirror->state != KSETTLE__MIRROR_RECEIVING || !mirror->reflector.opened)
+            break; /* the watch that is being opened will do */
         end_attempt(mirror);
         return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
     case KSETTLE__NEED_LIST:

@@ -21,6 +21,7 @@ typedef enum fault {
     LAGGING,         /* every watch is seconds behind */
     SILENT,          /* one connection delivers nothing; a new one works */
     STOPPED_REPLICA, /* no watch delivers anything, though all answer pings */
+    UNANSWERED,      /* no new watch opens */
     FAULTS,
 } fault;
 
@@ -36,6 +37,7 @@ typedef struct world {
     fault fault;
     uint32_t changes_per_100_ticks;
     bool reads_fail;
+    bool may_go_stale;
 
     event history[LONGEST_HISTORY]; /* the version of each is its index */
     int version;
@@ -115,6 +117,8 @@ static void send_text(world *w)
 static void serve_attempt(world *w)
 {
     const ksettle__attempt *attempt = ksettle__mirror_begin(&w->mirror, w->now, true);
+    if (w->fault == UNANSWERED && attempt->phase != KSETTLE__PHASE_LIST)
+        return;
     ck_assert_int_eq(ksettle__mirror_opened(&w->mirror, w->now, w->decoder, false, NULL), 0);
     w->watching = attempt->phase != KSETTLE__PHASE_LIST;
     if (w->watching || !*attempt->continue_token)
@@ -207,7 +211,8 @@ static void tick(world *w)
         else if (step.type == KSETTLE__STEP_CONFIRMED)
             check_confirmed(w);
         else if (step.type == KSETTLE__STEP_FRESHNESS)
-            ck_assert_msg(w->mirror.fresh, "a confirmation made the cache stale");
+            ck_assert_msg(w->mirror.fresh || w->may_go_stale,
+                          "a confirmation made the cache stale");
     }
     ck_assert_uint_gt(step.wake_ms, w->now);
 }
@@ -256,22 +261,55 @@ START_TEST(a_confirmation_ends_and_holds_whatever_the_watch_does)
         w->fault = (fault)_i;
         w->changes_per_100_ticks = rates[seed % 3];
         w->reads_fail = seed % 4 == 0;
+        w->may_go_stale = w->fault == UNANSWERED;
         for (int round = 0; round < 5; round++) {
-            w->silenced = w->fault == SILENT;
+            w->silenced = w->fault == SILENT || w->fault == UNANSWERED;
             while (chance(w, 60))
                 change(w);
             while (chance(w, 80))
                 tick(w);
             confirm(w);
         }
-        if (w->fault != STOPPED_REPLICA && !w->reads_fail)
+        if (w->fault < STOPPED_REPLICA && !w->reads_fail)
             ck_assert(w->gaps == 0 && w->mirror.stats.lists == 1);
         if (w->fault == HEALTHY && !w->reads_fail)
             ck_assert_uint_eq(w->mirror.stats.watches, 1);
         gaps += w->gaps;
         world_free(w);
     }
-    ck_assert(_i != STOPPED_REPLICA || gaps > 100);
+    ck_assert(_i < STOPPED_REPLICA || gaps > 100);
+}
+END_TEST
+
+static void fail_attempt(world *w, int code)
+{
+    ksettle_error *error = ksettle__error_new(code, "no answer");
+    ksettle__mirror_ended(&w->mirror, w->now, error);
+    ksettle_error_free(error);
+}
+
+START_TEST(a_cache_that_is_stale_for_want_of_a_watch_is_listed_again)
+{
+    world *w = world_new(1);
+    w->fault = UNANSWERED;
+    w->may_go_stale = true;
+    w->watching = false;
+    fail_attempt(w, KSETTLE_ECONNECT);
+    change(w);
+    while (w->mirror.stats.watches == 1)
+        tick(w);
+    ck_assert(!w->mirror.fresh);
+
+    w->asked_at = w->version;
+    ksettle__mirror_confirm(&w->mirror);
+    for (int ticks = 0; w->asked_at != 0; ticks++) {
+        ck_assert_int_lt(ticks, 100);
+        if (w->mirror.state == KSETTLE__MIRROR_RECEIVING)
+            fail_attempt(w, KSETTLE_ETIMEDOUT);
+        tick(w);
+    }
+    ck_assert(w->gaps == 1 && w->mirror.stats.lists == 2);
+    world_free(w);
 }
 END_TEST
 
@@ -342,6 +380,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_confirmation_ends_and_holds_whatever_the_watch_does, 0, FAULTS);
+    tcase_add_test(tests, a_cache_that_is_stale_for_want_of_a_watch_is_listed_again);
     tcase_add_test(tests, a_server_that_went_back_is_listed_again);
     tcase_add_test(tests, an_event_that_was_lost_confirms_nothing);
     tcase_add_test(tests, what_a_sieve_refuses_is_not_missed);
