@@ -31,6 +31,7 @@ typedef struct composer {
     const ksettle__document *document;
     ksettle_error **error;
     yaml_parser_t parser;
+    ksettle__json_input json;
     ksettle__table anchors;
     size_t depth;
     ksettle__item_sink *sink;
@@ -88,6 +89,8 @@ static int next_event(composer *self, yaml_event_t *event)
 {
     if (yaml_parser_parse(&self->parser, event))
         return 0;
+    if (self->json.piece.failed)
+        return KSETTLE__NOMEM(self->error);
     ksettle_error *error =
         ksettle__syntax_error(&self->parser, self->document, self->yaml->file_name);
     const int rc = error->code == KSETTLE_ENOMEM ? KSETTLE_ENOMEM : KSETTLE_EINVAL;
@@ -357,8 +360,12 @@ int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document,
     composer self = {.sink = sink, .yaml = yaml, .document = document, .error = error};
     if (!yaml_parser_initialize(&self.parser))
         return KSETTLE__NOMEM(error);
-    yaml_parser_set_input_string(&self.parser, (const unsigned char *)document->text,
-                                 document->size);
+    self.json = (ksettle__json_input){.at = document->text, .end = document->text + document->size};
+    if (document->json)
+        yaml_parser_set_input(&self.parser, ksettle__json_input_read, &self.json);
+    else
+        yaml_parser_set_input_string(&self.parser, (const unsigned char *)document->text,
+                                     document->size);
     int rc = 0;
     yaml_event_t event;
     for (bool ended = false; !rc && !ended && !(rc = next_event(&self, &event));) {
@@ -375,5 +382,6 @@ int ksettle__compose(ksettle__yaml *yaml, const ksettle__document *document,
     }
     ksettle__table_free(&self.anchors);
     yaml_parser_delete(&self.parser);
+    ksettle__buffer_free(&self.json.piece);
     return rc;
 }

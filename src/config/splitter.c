@@ -1,5 +1,6 @@
 #include "config/splitter.h"
 
+#include "base/macros.h"
 #include "base/text.h"
 #include "config/encoding.h"
 
@@ -66,8 +67,6 @@ static const char *string_end(const char *at)
 static const char *rewrite_string(const char *at, ksettle__buffer *out)
 {
     const char *end = string_end(at);
-    if (!end)
-        return NULL;
     const size_t gap = strspn(end, " \t\n");
     if (end[gap] == ':' && (gap > 0 || end - at > IMPLICIT_KEY_MAX))
         ksettle__buffer_puts(out, "? ");
@@ -96,13 +95,13 @@ static size_t token_length(const char *at)
     return digit >= '0' && digit <= '9' ? strspn(at, "0123456789+-.eE") : strspn(at, " \t\n");
 }
 
-/* Writes the object or array at `at` as YAML. Returns its end, or NULL if it is not JSON. */
-static const char *rewrite_json(const char *at, ksettle__buffer *out)
+/* The end of the object or array at `at`, or NULL if it is not JSON. */
+static const char *json_end(const char *at)
 {
     size_t depth = 0;
     do {
         if (*at == '"') {
-            at = rewrite_string(at, out);
+            at = string_end(at);
             continue;
         }
         const size_t length = token_length(at);
@@ -110,10 +109,29 @@ static const char *rewrite_json(const char *at, ksettle__buffer *out)
             return NULL;
         depth += *at == '{' || *at == '[';
         depth -= *at == '}' || *at == ']';
-        ksettle__buffer_append(out, at, length);
         at += length;
     } while (at && depth > 0);
     return at;
+}
+
+int ksettle__json_input_read(void *arg, unsigned char *buffer, size_t size, size_t *size_read)
+{
+    ksettle__json_input *input = arg;
+    ksettle__buffer *piece = &input->piece;
+    if (input->given == piece->size) {
+        ksettle__buffer_clear(piece);
+        input->given = 0;
+        while (input->at < input->end && piece->size < size) {
+            const char *quote = memchr(input->at, '"', (size_t)(input->end - input->at));
+            const char *plain_end = quote ? quote : input->end;
+            ksettle__buffer_append(piece, input->at, (size_t)(plain_end - input->at));
+            input->at = quote ? rewrite_string(quote, piece) : input->end;
+        }
+    }
+    *size_read = KSETTLE__MIN(size, piece->size - input->given);
+    memcpy(buffer, ksettle__buffer_text(piece) + input->given, *size_read);
+    input->given += *size_read;
+    return !piece->failed;
 }
 
 /* The length of what parts two documents at the start of a line, or 0. */
@@ -165,16 +183,14 @@ bool ksettle__splitter_next(ksettle__splitter *splitter, ksettle__document *docu
     if (!*start)
         return false;
 
-    ksettle__buffer *json = &splitter->json;
-    ksettle__buffer_clear(json);
     const char *first = start + strspn(start, " \t");
-    const char *end = *first == '{' || *first == '[' ? rewrite_json(first, json) : NULL;
+    const char *end = *first == '{' || *first == '[' ? json_end(first) : NULL;
     if (end) {
-        *document = (ksettle__document){json->data, json->size, splitter->line};
+        *document = (ksettle__document){first, (size_t)(end - first), splitter->line, true};
     } else {
         end = next_boundary(start);
-        *document = (ksettle__document){start, (size_t)(end - start), splitter->line};
+        *document = (ksettle__document){start, (size_t)(end - start), splitter->line, false};
     }
     advance(splitter, end);
-    return !json->failed;
+    return true;
 }

@@ -51,6 +51,15 @@ static const char *advice_for(const ksettle__document *document, size_t line)
     return "";
 }
 
+/* Offsets in JSON are those of its rewriting, in which only a control character can be refused. */
+static size_t refused_at(const yaml_parser_t *parser, const ksettle__document *document)
+{
+    if (!document->json)
+        return parser->problem_offset;
+    const char *found = memchr(document->text, parser->problem_value, document->size);
+    return found ? (size_t)(found - document->text) : 0;
+}
+
 /* libyaml's messages are constants, so they quote nothing. */
 ksettle_error *ksettle__syntax_error(const yaml_parser_t *parser, const ksettle__document *document,
                                      const char *file_name)
@@ -59,9 +68,10 @@ ksettle_error *ksettle__syntax_error(const yaml_parser_t *parser, const ksettle_
         return ksettle__error_nomem();
 
     const size_t last = ksettle__count_line_breaks(document->text, document->size - 1);
-    const size_t line = parser->error == YAML_READER_ERROR
-                            ? ksettle__count_line_breaks(document->text, parser->problem_offset)
-                            : KSETTLE__MIN(parser->problem_mark.line, last);
+    const size_t line =
+        parser->error == YAML_READER_ERROR
+            ? ksettle__count_line_breaks(document->text, refused_at(parser, document))
+            : KSETTLE__MIN(parser->problem_mark.line, last);
     char context[128] = "";
     if (parser->context && parser->context_mark.line < line)
         ksettle__text_format(context, sizeof context, " %s from line %zu", parser->context,

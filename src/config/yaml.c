@@ -65,9 +65,6 @@ static int compose_all(ksettle__yaml *yaml, const char *text, const ksettle__yam
         else
             rc = ksettle__compose(yaml, &document, NULL, error);
     }
-    if (splitter.json.failed)
-        rc = KSETTLE__NOMEM(error);
-    ksettle__buffer_free(&splitter.json);
     return rc;
 }
 

@@ -85,6 +85,15 @@ START_TEST(values_read_as_in_kubectl)
 }
 END_TEST
 
+/* libyaml asks for 16 KiB at a time. */
+START_TEST(json_is_read_whole_across_pieces)
+{
+    const char *item = textf("\"%09000d\xC3\xA9\",1,\"%040000d\"", 1, 2);
+    const char *array = textf("[%s,%s,%s]", item, item, item);
+    ck_assert(strcmp(read_documents(array), textf("[%s]", array)) == 0);
+}
+END_TEST
+
 START_TEST(json_keys_may_be_long)
 {
     const char *document = textf("{\"%02000d\":1}", 0);
@@ -144,6 +153,8 @@ static const example refusals[] = {
     {"a: &a [*a]", "f:1: an alias to no anchor"},
     {YAML("a") "key: hunter2\xE9\n", "f:5: not UTF-8"},
     {YAML("a") "\nkey: \x1B[0mhunter2\n", "f:6: not valid YAML or JSON: control characters"},
+    {"[\"\xC3\xA9\xC3\xA9\xC3\xA9\",\n\"\x1B\",\n\n\"hunter2\"]",
+     "f:2: not valid YAML or JSON: control"},
     {YAML("{{ .Values.hunter2 }}"), "f:4: a key must be text; is this a template"},
     {YAML("a") "<<: hunter2\n", "f:5: << needs a mapping"},
     {YAML("a") "key: !!binary hunter2\n", "f:5: a !!binary"},
@@ -309,6 +320,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, values_read_as_in_kubectl);
     tcase_add_test(tests, json_keys_may_be_long);
+    tcase_add_test(tests, json_is_read_whole_across_pieces);
     tcase_add_test(tests, json_agrees_with_jansson);
     tcase_add_test(tests, files_read_alike_in_every_encoding);
     tcase_add_test(tests, errors_give_the_line_and_no_value);
