@@ -14,6 +14,7 @@ spec:
       labels:
         app: agent
     spec:
+      terminationGracePeriodSeconds: 1 # as the first process, sleep ignores SIGTERM
       containers:
         - name: agent
           image: busybox:1.36
