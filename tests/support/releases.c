@@ -24,6 +24,7 @@
 #define MOUNT "volumeMounts: [{name: data, mountPath: /data}], "
 #define VOLUME(source) "volumes: [{name: data, " source "}], "
 #define SECRET "kind: Secret\nmetadata: {name: db}"
+#define UNSAFE_SYSCTL "securityContext: {sysctls: [{name: kernel.msgmax, value: '65536'}]}, "
 
 /* Without it, a ReplicaSet replaces rejected pods as fast as the kubelet can reject them. */
 #define FEW_PODS "kind: ResourceQuota\nmetadata: {name: few}\nspec: {hard: {count/pods: 5}}"
@@ -175,6 +176,12 @@ const release releases[] = {
     {"rejected-for-affinity", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      "nodeName: node, nodeSelector: {disk: ssd}, " APP(IDLE, ""),
      "Rejected", {"NodeAffinity"}, .prepared = FEW_PODS},
+    {"rejected-stateful-set", RELEASE_FAILS, RELEASE_STATEFUL_SET,
+     UNSAFE_SYSCTL APP(IDLE, ""),
+     "Rejected", {"kernel.msgmax"}},
+    {"rejected-daemon-set", RELEASE_FAILS, RELEASE_DAEMON_SET,
+     UNSAFE_SYSCTL APP(IDLE, ""),
+     "Rejected", {"kernel.msgmax"}},
     {"over-quota", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      APP(IDLE, ""),
      "FailedCreate", {"exceeded quota"},

@@ -160,7 +160,16 @@ START_TEST(pod_after_pod_rejected_is_harmful_until_one_gets_in)
     diagnose(OBJECTS(first, second,
                      pod("c", "new", MADE("00:02"), MAIN(WAITING("ContainerCreating", "")))));
     ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    diagnose(OBJECTS(
+        first, second,
+        pod("c", "new", MADE("00:02"), "'conditions':[{'type':'PodScheduled','status':'False'}]")));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
     diagnose(OBJECTS(first, second, pod("c", "new", MADE("09:00"), "")));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+
+    /* Their successors are healthy, and so not listed. An older pod is what is unavailable. */
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .unavailable = 1));
+    diagnose(OBJECTS(first, second));
     ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
 }
 
@@ -169,11 +178,21 @@ START_TEST(a_rejection_outlasts_the_pod_that_a_stateful_set_deletes)
     engine_open(.targets = KSETTLE_LIST("StatefulSet/web"));
     engine_see("{'apiVersion':'apps/v1','kind':'StatefulSet','metadata':{'uid':'u1','name':'web',"
                "'namespace':'shop'},'spec':{'replicas':1},'status':{'observedGeneration':1}}");
-    warn("u1", "'reason':'RecreatingFailedPod','count':5,'lastTimestamp':'2026-01-01T00:00:01Z'");
-    diagnose(OBJECTS(pod("web-0", "", MADE("00:01"), REJECTED)));
-    diagnose(OBJECTS(pod("web-0", "", MADE("00:02"), "")));
+    for (int i = 0; i < 2; i++) {
+        diagnose(OBJECTS(pod("web-0", "", MADE("00:01"), REJECTED)));
+        ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
+    }
+    diagnose((const ksettle_object *[]){NULL});
+    diagnose(OBJECTS(test_object("{'apiVersion':'v1','kind':'Pod','metadata':{" MADE(
+        "00:02") "'name':'web-0','namespace':'shop',"
+                 "'uid':'second','ownerReferences':[{'kind':'StatefulSet','name':'web','uid':'u1',"
+                 "'controller':true}]},'status':{" REJECTED "}}")));
+    diagnose(OBJECTS(pod("web-0", "", MADE("00:03"), "")));
     ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_DEGRADED);
     assert_contains(ksettle_item_cause_at(engine_item("web"), 0)->message, "OutOfcpu");
+
+    diagnose(OBJECTS(pod("web-0", "", MADE("00:03"), MAIN(WAITING("ContainerCreating", "")))));
+    ck_assert_int_eq(engine_verdict("web")->state, KSETTLE_STATE_PROGRESSING);
 }
 
 START_TEST(old_terminating_and_surplus_pods_are_left_over)

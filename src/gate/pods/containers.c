@@ -1,6 +1,5 @@
 #include "gate/pods/containers.h"
 
-#include "base/text.h"
 #include "base/timestamp.h"
 
 #include <stdio.h>
@@ -14,7 +13,7 @@ enum {
 static const char *full_path(const ksettle__container *container, const char *path,
                              char out[PATH_SIZE])
 {
-    if (ksettle__text_starts_with(path, "status."))
+    if (strncmp(path, "status.", strlen("status.")) == 0)
         snprintf(out, PATH_SIZE, "status.%s.%d.%s",
                  container->init ? "initContainerStatuses" : "containerStatuses",
                  container->status_index, path + strlen("status."));

@@ -5,12 +5,9 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "gate/pods/events.h"
+#include "gate/pods/rejections.h"
 
 #include <string.h>
-
-enum {
-    REPLACEMENT_SECONDS = 10 /* a controller replaces a failed pod sooner than this */
-};
 
 static const char *node_of(const ksettle_object *pod)
 {
@@ -105,74 +102,6 @@ static void diagnose_refusal(const ksettle__workload_state *state, ksettle__pod_
         add(report, "FailedCreate", ksettle__event_text(event), pods != NULL);
 }
 
-/* The kubelet fails a pod that it will not admit, before it has run any of it. */
-static bool is_rejected(const ksettle_object *pod)
-{
-    return ksettle_object_pod_phase(pod) == KSETTLE_POD_FAILED &&
-           *ksettle_object_string(pod, "status.reason", "") &&
-           (!ksettle_object_string(pod, "status.containerStatuses.0.name", NULL) ||
-            ksettle__text_starts_with(ksettle_object_string(pod, "status.message", ""),
-                                      "Pod was rejected"));
-}
-
-/* Whether a pod that was made since `time` has got past the kubelet, or has waited for another
- * cause. */
-static bool has_successor(const ksettle_object *const *pods, int64_t time)
-{
-    for (; *pods; pods++) {
-        const int64_t later_by = ksettle_object_creation_time(*pods) - time;
-        const bool admitted = ksettle_object_string(*pods, "status.containerStatuses.0.name", NULL);
-        if (ksettle__pod_is_live(*pods) && later_by >= (admitted ? 0 : REPLACEMENT_SECONDS))
-            return true;
-    }
-    return false;
-}
-
-/*
- * A ReplicaSet keeps rejected pods, even those of long ago. A StatefulSet or a DaemonSet deletes
- * each to try again, and only its own event counts them.
- */
-static void diagnose_rejections(const ksettle__workload_state *state, ksettle__pod_report *report)
-{
-    const ksettle_counts *counts = ksettle_object_counts(state->object);
-    if (counts->ready >= counts->desired && counts->updated >= counts->desired)
-        return;
-    const ksettle_object *newest = NULL;
-    int64_t count = 0;
-    for (const ksettle_object *const *pod = state->pods; *pod; pod++) {
-        if (!is_rejected(*pod) || !ksettle__pod_is_new(*pod, state->revision))
-            continue;
-        count++;
-        if (!newest || ksettle_object_creation_time(*pod) > ksettle_object_creation_time(newest))
-            newest = *pod;
-    }
-    const char *retry =
-        state->workload == KSETTLE__DAEMON_SET ? "FailedDaemonPod" : "RecreatingFailedPod";
-    const ksettle_object *event = ksettle__latest_event(state->events, retry, "");
-    if (!newest && !event)
-        return;
-    if (has_successor(state->pods,
-                      newest ? ksettle_object_creation_time(newest) : ksettle__event_time(event)))
-        return;
-
-    /* A DaemonSet's event names the pod, so each is new, until the recorder combines them. */
-    for (const ksettle_object *const *each = state->events; each && *each; each++)
-        if (strcmp(ksettle__event_reason(*each), retry) == 0)
-            count += ksettle__event_count(*each);
-    ksettle__symptom symptom = {
-        .reason = "Rejected", .harmful = count > 1, .sticky = true, .vague = !newest};
-    if (newest) {
-        symptom.pod = ksettle_object_name(newest);
-        ksettle__text_format(symptom.message, sizeof symptom.message, "%s on the node %s: %s",
-                             ksettle_object_string(newest, "status.reason", ""), node_of(newest),
-                             ksettle_object_string(newest, "status.message", ""));
-    } else {
-        ksettle__text_format(symptom.message, sizeof symptom.message, "%s",
-                             ksettle__event_text(event));
-    }
-    ksettle__report_add(report, &symptom);
-}
-
 static void list_warnings(const ksettle_object *const *events, ksettle__pod_report *report)
 {
     for (size_t i = 0; events && events[i]; i++) {
@@ -196,7 +125,7 @@ void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__p
 {
     const ksettle__workload workload = state->workload;
     if (ksettle__workload_has_replicas(workload) && state->pods)
-        diagnose_rejections(state, report);
+        ksettle__find_rejection(state->object, workload, state->revision, state->pods, report);
     if (workload == KSETTLE__POD)
         ksettle__diagnose_pod(state->object, state->events, report);
     else if (workload == KSETTLE__NO_WORKLOAD)

@@ -11,6 +11,7 @@ ksettle__pod_report *ksettle__report_new(int64_t generation)
     if (report) {
         report->generation = generation;
         report->recheck_ms = UINT64_MAX;
+        report->admitted_at = INT64_MAX;
     }
     return report;
 }
@@ -39,6 +40,7 @@ void ksettle__report_free(ksettle__pod_report *report)
     free(report->leftover);
     free(report->hold_message);
     free(report->idle_service);
+    free(report->rejection);
     free(report);
 }
 
@@ -162,11 +164,33 @@ void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_repor
         add_like(report, of_pod->causes.items[i]);
 }
 
+static void add_rejection(ksettle__pod_report *report, const ksettle__rejection *earlier)
+{
+    if (earlier && earlier->made_at > report->admitted_at) {
+        ksettle__rejection *own = report->rejection;
+        if (own)
+            own->is_repeated |= earlier->is_repeated || own->uid_hash != earlier->uid_hash;
+        else if ((report->rejection = malloc(sizeof *earlier)))
+            *report->rejection = *earlier;
+        report->failed |= !report->rejection;
+    }
+    const ksettle__rejection *rejection = report->rejection;
+    if (!rejection)
+        return;
+    add_like(report, &(ksettle__cause){.shown.reason = "Rejected",
+                                       .shown.message = rejection->message,
+                                       .shown.container = "",
+                                       .shown.pods = KSETTLE_LIST(rejection->pod),
+                                       .shown.nodes = KSETTLE_LIST(rejection->node),
+                                       .shown.harmful = rejection->is_repeated});
+}
+
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier)
 {
-    if (!earlier || earlier->generation != report->generation)
-        return;
-    for (size_t i = 0; i < report->causes.count; i++) {
+    if (earlier && earlier->generation != report->generation)
+        earlier = NULL;
+    add_rejection(report, earlier ? earlier->rejection : NULL);
+    for (size_t i = 0; earlier && i < report->causes.count; i++) {
         ksettle__cause *cause = report->causes.items[i];
         const ksettle__cause *before = find(earlier, &cause->shown);
         if (cause->sticky && before && !before->vague &&

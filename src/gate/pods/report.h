@@ -3,6 +3,7 @@
 #define KSETTLE_GATE_PODS_REPORT_H
 
 #include "base/vector.h"
+#include "gate/pods/workload.h"
 
 #include <ksettle/gate.h>
 
@@ -42,6 +43,16 @@ typedef struct ksettle__cause {
     bool has_log;
 } ksettle__cause;
 
+/* The newest pod that the kubelet turned away. */
+typedef struct ksettle__rejection {
+    int64_t made_at;
+    uint32_t uid_hash;
+    bool is_repeated; /* it is not the first */
+    char pod[KSETTLE__NAME_SIZE];
+    char node[KSETTLE__NAME_SIZE];
+    char message[600];
+} ksettle__rejection;
+
 /* What the rule on uptime makes of an item. */
 typedef enum ksettle__hold {
     KSETTLE__HOLD_UNCHECKED,
@@ -63,6 +74,9 @@ typedef struct ksettle__pod_report {
     uint64_t recheck_ms;     /* when time alone will change the hold, or UINT64_MAX */
     bool watch_for_liveness; /* the hold also depends on events */
 
+    ksettle__rejection *rejection; /* or NULL */
+    int64_t admitted_at;           /* an earlier report's rejection stands if its pod is newer */
+
     char *idle_service; /* the first that has no ready endpoint, or NULL */
     bool services_checked;
     bool unused_claim; /* it is pending only because no pod uses it */
@@ -83,7 +97,10 @@ void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *sy
 /* Adds the causes that were found in one pod. */
 void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod);
 
-/* Keeps the first pull error: later back-off messages say less. `earlier` may be NULL. */
+/*
+ * Completes a report with what only an earlier one, which may be NULL, still knows: the first pull
+ * error, as later back-off messages say less; and a rejected pod that has since been deleted.
+ */
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier);
 
 /* Whether some cause has a log that is worth reading. Accepts NULL. */

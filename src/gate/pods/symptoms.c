@@ -135,6 +135,7 @@ static bool is_being_set_up(const ksettle_object *pod)
 /* The steps of setting up, in order. Once volumes and sandbox are there, images are pulled. */
 typedef enum step {
     STEP_NONE,
+    STEP_NETWORK,
     STEP_ATTACH,
     STEP_MOUNT,
     STEP_SANDBOX,
@@ -144,11 +145,13 @@ typedef enum step {
 static step step_of(const ksettle_object *event)
 {
     const char *reason = ksettle__event_reason(event);
+    if (strcmp(reason, "NetworkNotReady") == 0)
+        return STEP_NETWORK;
     if (strcmp(reason, "FailedAttachVolume") == 0)
         return STEP_ATTACH;
     if (is_one_of(reason, KSETTLE_LIST("FailedMount", "FailedMapVolume")))
         return STEP_MOUNT;
-    if (is_one_of(reason, KSETTLE_LIST("FailedCreatePodSandBox", "NetworkNotReady")))
+    if (strcmp(reason, "FailedCreatePodSandBox") == 0)
         return STEP_SANDBOX;
     if (*ksettle_object_string(event, "involvedObject.fieldPath", ""))
         return STEP_CONTAINERS;
