@@ -5,11 +5,12 @@ rules:
   # stays behind for a secret that is never refreshed.
   - group: external-secrets.io
     kind: ExternalSecret
-    # With no Secret to merge into, nothing is written, yet Ready is True.
+    # Ready is also True with no Secret to merge into, or once the Secret has been deleted because
+    # the provider has no data.
     degraded:
       any:
         - condition=Ready=False
-        - status.conditions[Ready].reason==SecretMissing
+        - status.conditions[Ready].reason in (SecretMissing, SecretDeleted)
     ready:
       all:
         - condition=Ready

@@ -17,6 +17,7 @@ rules:
       all:
         - condition=Ready
         - not: condition=Reconciling
+        - not: status.conditions[Ready].reason==Progressing
 
   # One of type oci only holds an address, and gets no status.
   - group: source.toolkit.fluxcd.io

@@ -4,16 +4,11 @@
  * will do: a phase, a condition such as Synced, or full counts. Then any doubt about a part counts.
  */
 #include "base/macros.h"
-#include "base/text.h"
 #include "kinds/conditions.h"
 #include "kinds/custom.h"
 #include "kinds/words.h"
 
 #include <string.h>
-
-enum {
-    CONDITIONS_NAMED = 8
-};
 
 static const char *const summaries[] = {"Ready", "Available", "Healthy", "Succeeded", "Complete"};
 
@@ -28,6 +23,14 @@ typedef struct trial {
 static bool is_true(const ksettle_condition *condition)
 {
     return strcmp(condition->status, "True") == 0;
+}
+
+static bool is_summary(const ksettle_condition *condition)
+{
+    for (size_t i = 0; i < KSETTLE__COUNT(summaries); i++)
+        if (strcmp(condition->type, summaries[i]) == 0)
+            return true;
+    return false;
 }
 
 static bool is_current(const trial *on, const ksettle_condition *condition)
@@ -122,10 +125,16 @@ static bool judge_trouble(const trial *on)
         return true;
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(on->object, i)); i++) {
+        if (!is_true(condition) || is_summary(condition) ||
+            ksettle__condition_is_behind(on->object, condition))
+            continue;
         const ksettle__sense sense = sense_of_type(on, condition);
-        if (is_true(condition) && sense.is_whole && ksettle__means_ill(sense.meaning) &&
-            !ksettle__condition_is_behind(on->object, condition) &&
+        if (sense.is_whole && ksettle__means_ill(sense.meaning) &&
             cite(on, condition, KSETTLE_STATE_DEGRADED, "Degraded"))
+            return true;
+        if (sense.is_whole && sense.meaning == KSETTLE__MEANS_PAUSED &&
+            !ksettle__kind_runs_once(&on->kind) &&
+            cite(on, condition, KSETTLE_STATE_PAUSED, "Paused"))
             return true;
     }
     return false;
@@ -141,13 +150,19 @@ static bool falls_short(int32_t count, int32_t wanted, const char *reason, const
 }
 
 /* Only the counts that it gives: an absent one may be 0, or unknown to its controller. */
+static bool judge_updated(const trial *on)
+{
+    const ksettle__custom_body *body = on->body;
+    return KSETTLE__BODY_HAS(body, updated_replicas) &&
+           falls_short(body->updated_replicas, KSETTLE__MAX(body->wanted_replicas, body->replicas),
+                       "Updating", "updated", on->verdict);
+}
+
 static bool judge_counts(const trial *on)
 {
     const ksettle__custom_body *body = on->body;
     const int32_t wanted = body->wanted_replicas;
-    return (KSETTLE__BODY_HAS(body, updated_replicas) &&
-            falls_short(body->updated_replicas, KSETTLE__MAX(wanted, body->replicas), "Updating",
-                        "updated", on->verdict)) ||
+    return judge_updated(on) ||
            (KSETTLE__BODY_HAS(body, available_replicas) &&
             falls_short(body->available_replicas, wanted, "Unavailable", "available",
                         on->verdict)) ||
@@ -175,6 +190,19 @@ static bool judge_rollout(const trial *on)
     return judge_counts(on);
 }
 
+/* Types such as Creating are left out: some operators keep those True, as a history. */
+static bool names_a_change(const ksettle__words *type)
+{
+    if (type->count == 1 &&
+        ksettle__words_end_in(type, "deleting disrupting draining migrating resizing restarting "
+                                    "terminating"))
+        return true;
+    if (ksettle__words_end_in(type, "down up"))
+        return ksettle__words_include(type, "scaling");
+    return ksettle__words_end_in(type, "out progress progressing updating upgrading") &&
+           ksettle__words_include(type, "rolling rollout update updating upgrade upgrading");
+}
+
 /* Even Ready may hold through an upgrade. */
 static bool judge_upgrade(const trial *on)
 {
@@ -183,14 +211,41 @@ static bool judge_upgrade(const trial *on)
         return cite(on, progress, KSETTLE_STATE_PROGRESSING, "Updating");
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(on->object, i)); i++) {
-        if (!is_true(condition))
+        if (!is_true(condition) || is_summary(condition))
             continue;
         ksettle__words type;
         ksettle__words_split(&type, condition->type, strlen(condition->type));
-        if (ksettle__words_include(&type, "rolling rollout update updating upgrade upgrading") &&
-            ksettle__words_end_in(&type, "out progress progressing updating upgrading") &&
+        if (names_a_change(&type) &&
             sense_of_type(on, condition).meaning == KSETTLE__MEANS_UNDER_WAY)
             return cite(on, condition, KSETTLE_STATE_PROGRESSING, "Updating");
+    }
+    return false;
+}
+
+/*
+ * A summary that is True, but whose reason says otherwise, or beside which the spec is not in
+ * force, as with Installed=False. Kubebuilder's scaffold gives the reason Reconciling when all is
+ * done.
+ */
+static bool judge_contradiction(const trial *on, const ksettle_condition *summary)
+{
+    if (ksettle__word_is_in(summary->reason, "Degraded Error Failed ReconcileError ReconcileFailed "
+                                             "UpdateFailed UpgradeFailed"))
+        return cite(on, summary, KSETTLE_STATE_DEGRADED, "Degraded");
+    if (ksettle__word_is_in(summary->reason, "InProgress Pending Progressing Updating Upgrading"))
+        return cite(on, summary, KSETTLE_STATE_PROGRESSING, "Updating");
+    const ksettle_condition *condition;
+    for (size_t i = 0; (condition = ksettle_object_condition_at(on->object, i)); i++) {
+        if (strcmp(condition->status, "False") != 0 ||
+            ksettle__condition_is_behind(on->object, condition))
+            continue;
+        const ksettle__sense type = sense_of_type(on, condition);
+        if (!type.is_whole || !ksettle__means_well(type.meaning))
+            continue;
+        if (ksettle__means_ill(meaning_of_reason(on, condition)))
+            return cite(on, condition, KSETTLE_STATE_DEGRADED, "Degraded");
+        if (type.meaning == KSETTLE__MEANS_APPLIED)
+            return cite(on, condition, KSETTLE_STATE_PROGRESSING, "NotReady");
     }
     return false;
 }
@@ -211,6 +266,8 @@ static bool judge_summaries(const trial *on)
     if (!first)
         return false;
     return (strcmp(first->type, "Available") == 0 && judge_rollout(on)) || judge_upgrade(on) ||
+           judge_contradiction(on, first) ||
+           (!ksettle__kind_runs_once(&on->kind) && judge_updated(on)) ||
            cite(on, first, KSETTLE_STATE_READY, first->type);
 }
 
@@ -252,7 +309,9 @@ static ksettle__sign sign_of(const trial *on, const ksettle_condition *condition
         return KSETTLE__SIGN_TROUBLE;
     if (type.meaning == KSETTLE__MEANS_UNDER_WAY || type.meaning == KSETTLE__MEANS_PAUSED)
         return KSETTLE__SIGN_UNDER_WAY;
-    if (!type.is_whole)
+    /* Crossplane says this of any pass without an error, even before it has written Ready. */
+    if (!type.is_whole || (strcmp(condition->type, "Synced") == 0 &&
+                           strcmp(condition->reason, "ReconcileSuccess") == 0))
         return KSETTLE__SIGN_NONE;
     if (type.meaning == KSETTLE__MEANS_DONE && ksettle__means_ill(meaning_of_reason(on, condition)))
         return KSETTLE__SIGN_TROUBLE;
@@ -261,47 +320,6 @@ static ksettle__sign sign_of(const trial *on, const ksettle_condition *condition
     if (type.meaning == KSETTLE__MEANS_APPLIED && !ksettle__kind_runs_once(&on->kind))
         return KSETTLE__SIGN_APPLIED;
     return KSETTLE__SIGN_NONE;
-}
-
-static void append(ksettle_verdict *verdict, const char *separator, const char *text)
-{
-    ksettle_verdict_set(verdict, verdict->state, verdict->reason, "%s%s%s", verdict->message,
-                        separator, text);
-}
-
-/* Says what there is, and how to wait for it. */
-static void admit_ignorance(const trial *on)
-{
-    const ksettle__survey *survey = &on->body->survey;
-    ksettle_verdict *verdict = on->verdict;
-    if (!survey->has_fields) {
-        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoCondition",
-                            "it has no status; if it never gets one, use --for=create, or a rule "
-                            "with `ready: true`");
-        return;
-    }
-    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoCondition",
-                        "its status does not say whether it is ready; it has %s", survey->contents);
-    char test[sizeof verdict->warning];
-    ksettle__text_format(test, sizeof test, "%s", survey->test);
-    const ksettle_condition *condition;
-    const char *separator = *survey->contents ? ", and the conditions " : "the conditions ";
-    size_t i = 0;
-    for (; i < CONDITIONS_NAMED && (condition = ksettle_object_condition_at(on->object, i)); i++) {
-        char named[48];
-        ksettle__text_format(named, sizeof named, "%s=%s", condition->type, condition->status);
-        append(verdict, i ? ", " : separator, named);
-        if (!*survey->test && is_true(condition) && ksettle__is_plain_name(condition->type))
-            ksettle__text_format(test, sizeof test, "condition=%s", condition->type);
-    }
-    if (!i && !*survey->contents)
-        append(verdict, "", "nothing in it");
-    if (*test)
-        ksettle_verdict_set(verdict, verdict->state, verdict->reason,
-                            "%s; if this is ready, use --for='%s', or that as `ready` in a rule",
-                            verdict->message, test);
-    else
-        append(verdict, "; ", "say what is ready with --for='status.FIELD==VALUE', or in a rule");
 }
 
 static bool has_all_replicas(const ksettle__custom_body *body)
@@ -376,7 +394,7 @@ static void judge_lesser_evidence(const trial *on)
                             "%d of %d replicas ready", on->body->wanted_replicas,
                             on->body->wanted_replicas);
     else
-        admit_ignorance(on);
+        ksettle__conventions_advise(on->object, survey, on->verdict);
 }
 
 static ksettle__sign sign_of_state(ksettle_state state)
@@ -433,5 +451,6 @@ void ksettle__conventions_judge_behind(const ksettle_object *object, ksettle_ver
     }
     const ksettle_condition *ready = worst_of_type(object, "Ready");
     if (ready && !is_true(ready) && cite(&on, ready, KSETTLE_STATE_PROGRESSING, "NotReady"))
-        append(verdict, "; ", trouble.message);
+        ksettle_verdict_set(verdict, verdict->state, verdict->reason, "%s; %s", verdict->message,
+                            trouble.message);
 }

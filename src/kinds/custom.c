@@ -1,7 +1,6 @@
 /* Custom resources, and other unlisted kinds in groups like theirs. */
 #include "kinds/custom.h"
 
-#include "base/text.h"
 #include "kinds/conditions.h"
 
 #define AT(member) offsetof(ksettle__custom_body, member)
@@ -27,14 +26,6 @@ static const ksettle__field status_fields[] = {
 static const ksettle__field raw_status =
     KSETTLE__FIELD("status", 0, RAW, AT(status), .lenient = true);
 
-static bool has_ready_condition(const ksettle__draft *draft)
-{
-    for (size_t i = 0; i < ksettle__arena_count(draft->conditions); i++)
-        if (ksettle__text_equal(draft->conditions[i].type, "Ready"))
-            return true;
-    return false;
-}
-
 static void read_status(ksettle__draft *draft, ksettle__arena *arena)
 {
     static const ksettle__field typed =
@@ -48,16 +39,7 @@ static void read_status(ksettle__draft *draft, ksettle__arena *arena)
         draft->problem = "the status is not JSON";
         return;
     }
-    ksettle__survey *survey = &body->survey;
-    ksettle__survey_status(&status, draft, arena, survey);
-
-    /* The usual object has a Ready condition, and its record need not hold what is never told. */
-    if (!has_ready_condition(draft))
-        return;
-    survey->parts = (ksettle__finding){0};
-    survey->contents = survey->test = NULL;
-    if (survey->whole.sign < KSETTLE__SIGN_UNDER_WAY)
-        survey->whole.text = survey->message = NULL;
+    ksettle__survey_status(&status, draft, arena, &body->survey);
 }
 
 static void finish(ksettle__draft *draft, ksettle__arena *arena)

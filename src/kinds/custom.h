@@ -20,4 +20,8 @@ typedef struct ksettle__custom_body {
 void ksettle__conventions_judge(const ksettle_object *object, ksettle_verdict *verdict);
 void ksettle__conventions_judge_behind(const ksettle_object *object, ksettle_verdict *verdict);
 
+/* Unknown, with what the status holds and how to wait for it. */
+void ksettle__conventions_advise(const ksettle_object *object, const ksettle__survey *survey,
+                                 ksettle_verdict *verdict);
+
 #endif

@@ -20,6 +20,10 @@ static const char state_nouns[] = "health phase state status";
 static const char *const counted_nouns[] = {"instances", "members", "nodes",
                                             "number",    "pods",    "replicas"};
 
+/* Lists whose entries are parts as they are now. Most other lists are histories. */
+static const char part_nouns[] = "brokers components instances listeners members nodes pods "
+                                 "replicas servers shards";
+
 typedef struct count {
     int64_t value;
     ksettle__span key; /* empty if there is no such count */
@@ -31,6 +35,7 @@ typedef struct walker {
     ksettle__arena *arena;
     ksettle__survey *survey;
     ksettle__words kind;
+    bool has_ready;      /* the condition */
     bool runs_once;      /* by the kind's name, by a start time, or as in `syncState: Running` */
     const char *running; /* the sentence for a phase such as Running */
     count least_ready[KSETTLE__COUNT(counted_nouns)];
@@ -39,7 +44,7 @@ typedef struct walker {
     char contents[SENTENCE_SIZE];
 } walker;
 
-/* A key of the status, or of a map directly inside it. */
+/* A key of the status, of a map directly inside it, or of an entry in a list of its parts. */
 typedef struct field {
     ksettle__span key;
     ksettle__words words;
@@ -93,7 +98,7 @@ static const char *read_text(walker *walk)
 static void list_field(walker *walk, const field *at, const char *state)
 {
     const size_t used = strlen(walk->contents);
-    if (at->parent || used + NAME_SIZE > sizeof walk->contents)
+    if (at->parent || walk->has_ready || used + NAME_SIZE > sizeof walk->contents)
         return;
     ksettle__text_format(walk->contents + used, NAME_SIZE, "%s%.*s%s%s", used ? ", " : "",
                          (int)at->key.size, at->key.data, state ? "=" : "", state ? state : "");
@@ -141,10 +146,11 @@ static void read_phase(walker *walk, const field *at, const char *phase)
 {
     const ksettle__sense sense = ksettle__sense_of(phase, &walk->kind);
     const ksettle__sign sign = sign_of(walk, sense, phase);
+    if (sign < KSETTLE__SIGN_UNDER_WAY && (walk->has_ready || !at->is_whole))
+        return;
     const char *text = keep(walk, "%s is \"%s\"", path_of(walk, at), phase);
     if (!at->is_whole) {
-        if (sign >= KSETTLE__SIGN_UNDER_WAY)
-            note(&walk->survey->parts, KSETTLE__MIN(sign, KSETTLE__SIGN_TROUBLE), text);
+        note(&walk->survey->parts, KSETTLE__MIN(sign, KSETTLE__SIGN_TROUBLE), text);
         return;
     }
     note(&walk->survey->whole, sign, text);
@@ -165,9 +171,13 @@ static bool names_an_error(const field *at)
 /* Such as `ready: true`. */
 static void read_flag(walker *walk, const field *at, bool value)
 {
-    const char *name = keep(walk, "%.*s", (int)at->key.size, at->key.data);
-    if (at->parent)
+    if (at->parent) {
+        if (!value && ksettle__span_is(at->key, "ready"))
+            note(&walk->survey->parts, KSETTLE__SIGN_UNDER_WAY,
+                 keep(walk, "%s is false", path_of(walk, at)));
         return;
+    }
+    const char *name = keep(walk, "%.*s", (int)at->key.size, at->key.data);
     ksettle__sense sense = ksettle__sense_of(name, &walk->kind);
     sense.is_whole |= strcmp(name, "readyToUse") == 0;
     const char *text = keep(walk, "status.%s is %s", name, value ? "true" : "false");
@@ -258,6 +268,22 @@ static void read_scalar(walker *walk, const field *at)
     }
 }
 
+/* Reads the next value by a table. False if it does not fit. */
+static bool project_next(walker *walk, const ksettle__field *table, void *out)
+{
+    ksettle__document part = *walk->json.document;
+    part.bytes.data = walk->json.at;
+    ksettle__json_skip(&walk->json);
+    part.bytes.size = (size_t)(walk->json.at - part.bytes.data);
+    const ksettle__flaw *flaw;
+    return !ksettle__project_value(&part, table, out, walk->arena, &flaw, NULL) && !flaw;
+}
+
+typedef struct conditioned {
+    uint64_t present;
+    ksettle_condition *conditions;
+} conditioned;
+
 /* Gateway API's convention for policies and routes: conditions for each thing attached to. */
 typedef struct attachment {
     ksettle_condition *conditions;
@@ -303,19 +329,65 @@ static void read_attachments(walker *walk, const field *at)
     static const ksettle__field list = KSETTLE__FIELD(
         "ancestors", 0, LIST, offsetof(attachments, list), .fields = attachment_fields,
         .item_size = sizeof(attachment), .lenient = true);
-    ksettle__document part = *walk->json.document;
-    part.bytes.data = walk->json.at;
-    ksettle__json_skip(&walk->json);
-    part.bytes.size = (size_t)(walk->json.at - part.bytes.data);
     attachments read = {0};
-    const ksettle__flaw *flaw;
-    if (ksettle__project_value(&part, &list, &read, walk->arena, &flaw, NULL) || flaw)
+    if (!project_next(walk, &list, &read))
         return;
     for (size_t i = 0; i < ksettle__arena_count(read.list); i++)
         weigh_attachment(walk, at, read.list[i].conditions);
 }
 
+/* The conditions of a part, such as those copied from a pod. */
+static void read_part_conditions(walker *walk, const field *at)
+{
+    static const ksettle__field list =
+        KSETTLE__FIELD("conditions", 0, LIST, offsetof(conditioned, conditions),
+                       .fields = ksettle__custom_condition, .item_size = sizeof(ksettle_condition),
+                       .lenient = true);
+    conditioned read = {0};
+    if (!project_next(walk, &list, &read))
+        return;
+    for (size_t i = 0; i < ksettle__arena_count(read.conditions); i++) {
+        const ksettle_condition *it = &read.conditions[i];
+        if (!it->type || !ksettle__text_equal(it->status, "False"))
+            continue;
+        ksettle__words type;
+        ksettle__words_split(&type, it->type, strlen(it->type));
+        if (ksettle__words_end_in(&type, "accepted available healthy programmed ready") &&
+            !ksettle__words_include(&type, "not update upgrade"))
+            note(&walk->survey->parts, KSETTLE__SIGN_UNDER_WAY,
+                 keep(walk, "%s is False in %s", it->type, path_of(walk, at)));
+    }
+}
+
 static void read_members(walker *walk, const field *parent);
+
+static void read_parts(walker *walk, const field *at)
+{
+    ksettle__json *json = &walk->json;
+    for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, ']')) {
+        if (ksettle__json_peek(json) == '{')
+            read_members(walk, at);
+        else
+            ksettle__json_skip(json);
+    }
+}
+
+/* The parts of what has run to its end are not ready any more, and some may have been retried. */
+static void read_list(walker *walk, const field *at)
+{
+    const bool lasts = !ksettle__kind_runs_once(&walk->kind);
+    ksettle__json ahead = walk->json;
+    if (!at->parent && ksettle__span_is(at->key, "errors") && ksettle__json_enter(&ahead))
+        note(&walk->survey->parts, KSETTLE__SIGN_TROUBLE, "status.errors is not empty");
+    if (at->parent && lasts && ksettle__span_is(at->key, "conditions"))
+        read_part_conditions(walk, at);
+    else if (!at->parent && ksettle__word_is_in(at->words.word[0], "ancestors parents"))
+        read_attachments(walk, at);
+    else if (!at->parent && lasts && ksettle__words_end_in(&at->words, part_nouns))
+        read_parts(walk, at);
+    else
+        ksettle__json_skip(&walk->json);
+}
 
 static void read_value(walker *walk, const field *at)
 {
@@ -332,9 +404,8 @@ static void read_value(walker *walk, const field *at)
         list_field(walk, at, NULL);
     if (first == '{' && !at->parent)
         read_members(walk, at);
-    else if (first == '[' && !at->parent &&
-             ksettle__word_is_in(at->words.word[0], "ancestors parents"))
-        read_attachments(walk, at);
+    else if (first == '[')
+        read_list(walk, at);
     else
         ksettle__json_skip(&walk->json);
 }
@@ -349,6 +420,13 @@ static bool is_about_the_present(const ksettle__words *key)
     return !ksettle__word_is_in(key->word[0], "last latest previous target");
 }
 
+static bool counts_beside_ready(const field *at)
+{
+    return at->is_whole ||
+           (!at->parent && (ksettle__span_is(at->key, "message") ||
+                            ksettle__words_end_in(&at->words, "available healthy ready use")));
+}
+
 static void read_members(walker *walk, const field *parent)
 {
     ksettle__json *json = &walk->json;
@@ -356,15 +434,15 @@ static void read_members(walker *walk, const field *parent)
         field at = {.key = ksettle__json_key(json), .parent = parent};
         ksettle__words_split(&at.words, at.key.data, at.key.size);
         walk->survey->has_fields = true;
-        if (!is_about_the_present(&at.words)) {
-            list_field(walk, &at, NULL);
-            ksettle__json_skip(json);
-            continue;
-        }
         at.is_whole = (!parent || parent->is_whole) &&
                       ksettle__words_end_in(&at.words, state_nouns) &&
                       ksettle__words_are_about(&at.words, &walk->kind);
-        read_value(walk, &at);
+        if ((!walk->has_ready || counts_beside_ready(&at)) && is_about_the_present(&at.words)) {
+            read_value(walk, &at);
+        } else {
+            list_field(walk, &at, NULL);
+            ksettle__json_skip(json);
+        }
     }
 }
 
@@ -389,6 +467,14 @@ static void compare_fields(walker *walk)
         note(parts, KSETTLE__SIGN_UNDER_WAY, "status.currentRevision is not yet updateRevision");
 }
 
+static bool has_ready_condition(const ksettle__draft *draft)
+{
+    for (size_t i = 0; i < ksettle__arena_count(draft->conditions); i++)
+        if (ksettle__text_equal(draft->conditions[i].type, "Ready"))
+            return true;
+    return false;
+}
+
 void ksettle__survey_status(const ksettle__document *status, const ksettle__draft *draft,
                             ksettle__arena *arena, ksettle__survey *survey)
 {
@@ -396,8 +482,18 @@ void ksettle__survey_status(const ksettle__document *status, const ksettle__draf
         .json = ksettle__json_open(status), .draft = draft, .arena = arena, .survey = survey};
     ksettle__words_split(&walk.kind, draft->kind, strlen(draft->kind));
     walk.runs_once = ksettle__kind_runs_once(&walk.kind);
+    walk.has_ready = has_ready_condition(draft);
     if (ksettle__json_peek(&walk.json) == '{')
         read_members(&walk, NULL);
+    if (walk.has_ready) {
+        const ksettle__survey all = *survey;
+        *survey = (ksettle__survey){.has_fields = true};
+        if (all.whole.sign >= KSETTLE__SIGN_UNDER_WAY) {
+            survey->whole = all.whole;
+            survey->message = all.message;
+        }
+        return;
+    }
     compare_fields(&walk);
     survey->contents = keep(&walk, "%s", walk.contents);
 }

@@ -31,7 +31,10 @@ typedef struct ksettle__survey {
     bool has_fields;
 } ksettle__survey;
 
-/* Fills `*survey`, which must be zero. Strings lie in the arena, and are NULL if there is none. */
+/*
+ * Fills `*survey`, which must be zero. Strings lie in the arena, and are NULL if there is none.
+ * Beside a Ready condition only a bad phase is ever told, so then nothing else is read or kept.
+ */
 void ksettle__survey_status(const ksettle__document *status, const ksettle__draft *draft,
                             ksettle__arena *arena, ksettle__survey *survey);
 

@@ -19,14 +19,15 @@ static const char *const vocabulary[] = {
         "successful",
     [KSETTLE__MEANS_UNDER_WAY] =
         "applying awaiting binding bootstrapping building configuring connecting creating deleting "
-        "deploying draining expanding finalising finalizing importing incomplete init initial "
+        "deploying disrupting draining expanding finalising finalizing importing incomplete init "
+        "initial "
         "initialising initializing inprogress installing migrating modifying outdated outofsync "
         "partial partially pausing pending preparing processing progress progressing promoting "
         "provisioning queued rebalancing reconciling reconfiguring recovering replacing resizing "
         "restarting restoring resuming retrying rolling scaling scheduling starting stopping "
         "submitted syncing terminating unavailable unready updating upgrading validating verifying "
         "waiting yellow",
-    [KSETTLE__MEANS_PAUSED] = "halted hibernated paused stopped suspended",
+    [KSETTLE__MEANS_PAUSED] = "halted hibernated hibernation paused stopped suspended",
     [KSETTLE__MEANS_TROUBLE] =
         "backoff broken conflict crash critical degraded disconnected err failing faulted lost "
         "offline red stalled unhealthy unreachable warn",
@@ -54,6 +55,11 @@ static bool is_lower(char byte)
     return byte >= 'a' && byte <= 'z';
 }
 
+static bool is_separator(char byte)
+{
+    return !is_lower(byte) && !is_upper(byte) && strchr(" _-./:,()", byte);
+}
+
 /* Whether a word begins here inside a name: at the R of "notReady", and of "DNSReady". */
 static bool is_hump(const char *text, size_t size, size_t at)
 {
@@ -67,7 +73,7 @@ void ksettle__words_split(ksettle__words *words, const char *text, size_t size)
     words->cut = false;
     size_t length = 0;
     for (size_t i = 0; i < size; i++) {
-        if (strchr(" _-./:,()", text[i])) {
+        if (is_separator(text[i])) {
             length = 0;
             continue;
         }
@@ -169,6 +175,17 @@ static ksettle__meaning negated(ksettle__meaning meaning)
     return ksettle__means_well(meaning) ? KSETTLE__MEANS_UNDER_WAY : KSETTLE__MEANS_STEP;
 }
 
+/* Such as "ProvisioningSucceeded", which may or may not be the last step. */
+static bool is_finished_step(const ksettle__words *words)
+{
+    if (words->count != 2 || words->cut)
+        return false;
+    const size_t size = strlen(words->word[0]);
+    return size > 3 && strcmp(words->word[0] + size - 3, "ing") == 0 &&
+           meaning_of(words->word[0]) == KSETTLE__MEANS_UNDER_WAY &&
+           meaning_of(words->word[1]) == KSETTLE__MEANS_DONE;
+}
+
 ksettle__sense ksettle__sense_of(const char *text, const ksettle__words *kind)
 {
     ksettle__words words;
@@ -176,6 +193,8 @@ ksettle__sense ksettle__sense_of(const char *text, const ksettle__words *kind)
     ksettle__sense sense = {meaning_of_phrase(&words), !words.cut};
     if (sense.meaning != KSETTLE__MEANS_NOTHING_KNOWN)
         return sense;
+    if (is_finished_step(&words))
+        return (ksettle__sense){KSETTLE__MEANS_STEP, false};
 
     bool negating = false;
     bool goes_on = false;

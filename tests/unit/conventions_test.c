@@ -68,6 +68,8 @@ START_TEST(what_is_no_evidence_is_never_ready)
           {CONDITIONS(IS(UpdateAvailable, True)), "unknown"},
           {"syncState: Running", "progressing"},
           {"phase: NoErrors", "unknown"},
+          {"phase: ProvisioningSucceeded", "unknown"},
+          {CONDITIONS(BECAUSE(Synced, True, ReconcileSuccess)), "unknown"},
           {"phase: Already", "unknown"},
           {"phase: 1", "unknown"},
           {"phase: Readyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyyy", "unknown"},
@@ -118,6 +120,50 @@ START_TEST(a_summary_condition_outweighs_doubts_about_parts)
           {"updateAvailable: false, health: Unknown, " CONDITIONS(IS(Ready, True)), "ready Ready"},
           {"phase: Zapping, " CONDITIONS(IS(Ready, True)), "ready Ready"},
           {"backupStatus: Failed, " CONDITIONS(IS(Ready, True) IS(BackupFailed, True)), "ready Ready"});
+}
+END_TEST
+
+START_TEST(a_summary_condition_is_not_believed_against_the_rest)
+{
+    CHECK("Widget", "",
+          {CONDITIONS(BECAUSE(Ready, True, Progressing)), "progressing Updating"},
+          {CONDITIONS(BECAUSE(Ready, True, UpdateFailed)), "degraded"},
+          {CONDITIONS(BECAUSE(Available, True, Reconciling)), "ready"},
+          {CONDITIONS(IS(Healthy, True) IS(Installed, False)), "progressing NotReady: Installed"},
+          {CONDITIONS(IS(Ready, True) BECAUSE(Accepted, False, InvalidConfig)), "degraded"},
+          {CONDITIONS(IS(Ready, True) WAS(Valid, False) IS(Active, False) IS(DNSValid, False)), "ready"},
+          {CONDITIONS(IS(Ready, True) IS(Draining, True)), "progressing"},
+          {CONDITIONS(IS(Ready, True) IS(ScalingUp, True)), "progressing"},
+          {CONDITIONS(IS(Ready, True) IS(ScalingActive, True) IS(Creating, True)), "ready"},
+          {CONDITIONS(IS(Ready, True) IS(Hibernated, True)), "paused"},
+          {"ready: false, " CONDITIONS(IS(Ready, True)), "progressing"},
+          {"health: {status: Degraded}, message: why, " CONDITIONS(IS(Ready, True)),
+           "degraded Degraded: status.health.status is \"Degraded\": why"},
+          {"phase: ProvisioningSucceeded, " CONDITIONS(IS(Ready, True)), "ready"},
+          {"phase: PartiallySucceeded, " CONDITIONS(IS(Ready, True)), "progressing"});
+    CHECK("Widget", "replicas: 3",
+          {"replicas: 3, updatedReplicas: 1, " CONDITIONS(IS(Ready, True)), "progressing Updating"},
+          {"updatedReplicas: 3, readyReplicas: 2, " CONDITIONS(IS(Ready, True)), "ready"});
+    CHECK("TrainingJob", "replicas: 3",
+          {"updatedReplicas: 0, " CONDITIONS(IS(Succeeded, True) IS(Stopped, True)), "ready"});
+}
+END_TEST
+
+START_TEST(a_part_in_doubt_holds_a_phase)
+{
+    CHECK("Widget", "",
+          {"phase: Running, members: [1, {state: Ready}, {state: Failed}]", "degraded"},
+          {"phase: Running, components: [{ready: false}]", "progressing"},
+          {"phase: Running, nodes: [{state: Ready, ready: true}], history: [{state: Failed}]", "ready"},
+          {"nodes: [{state: Ready, ready: true}]", "unknown"},
+          {"phase: Running, pod: {" CONDITIONS(IS(ContainersReady, False)) "}",
+           "progressing NotReady: ContainersReady is False in status.pod.conditions"},
+          {"phase: Running, listeners: [{" CONDITIONS(IS(Accepted, False)) "}]", "progressing"},
+          {"phase: Running, pod: {" CONDITIONS(IS(Ready, True) IS(UpdateAvailable, False) "{}, 1") "}", "ready"},
+          {"phase: Running, errors: [why]", "degraded"},
+          {"phase: Running, errors: []", "ready"});
+    CHECK("DiskBackup", "",
+          {"phase: Completed, pods: [{phase: Failed}], pod: {" CONDITIONS(IS(Ready, False)) "}", "ready"});
 }
 END_TEST
 
@@ -242,6 +288,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_is_no_evidence_is_never_ready);
     tcase_add_test(tests, the_worse_of_phase_conditions_and_counts_wins);
     tcase_add_test(tests, a_summary_condition_outweighs_doubts_about_parts);
+    tcase_add_test(tests, a_summary_condition_is_not_believed_against_the_rest);
+    tcase_add_test(tests, a_part_in_doubt_holds_a_phase);
     tcase_add_test(tests, lesser_conditions_and_counts_are_evidence);
     tcase_add_test(tests, what_runs_once_is_ready_at_its_end_and_fails_at_once);
     tcase_add_test(tests, available_holds_through_an_upgrade);

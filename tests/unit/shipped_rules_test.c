@@ -54,6 +54,7 @@ START_TEST(flux)
     ABOUT("helm.toolkit.fluxcd.io/v2", "HelmRelease");
     follows_flux();
     paused("spec: {suspend: true}, " READY);
+    progressing(STATUS(BECAUSE(Ready, True, Progressing)));
 
     ABOUT("source.toolkit.fluxcd.io/v1", "OCIRepository", "HelmRepository");
     follows_flux();
@@ -221,6 +222,7 @@ START_TEST(external_secrets)
     progressing("spec: {refreshInterval: 0s}, " SYNCED("1-9f2c"));
     ABOUT("external-secrets.io/v1", "ExternalSecret");
     degraded(STATUS_WITH("syncedResourceVersion: 2-9f2c", BECAUSE(Ready, True, SecretMissing)));
+    degraded(STATUS_WITH("syncedResourceVersion: 2-9f2c", BECAUSE(Ready, True, SecretDeleted)));
     ready("spec: {refreshPolicy: CreatedOnce}, " SYNCED("1-9f2c"));
     ready("spec: {refreshInterval: 0s}, " SYNCED("1-9f2c"));
 
