@@ -29,7 +29,8 @@ typedef enum ksettle_gate_mode {
      * Ends when the gate opens, an item fails, or the deadline passes. Each item is pinned to the
      * UID and the pod template first seen for it, and losing either ends the wait. A selected
      * object that has a controller, such as a pod of a Deployment, may come and go. A Job that is
-     * removed after it has finished is judged by its last state.
+     * removed after it has finished is judged by its last state. A selected pod that has failed and
+     * been replaced, or an old run of a CronJob, counts as ready in any mode.
      */
     KSETTLE_GATE_WAIT,
 
@@ -68,6 +69,13 @@ typedef enum ksettle_on_paused {
     KSETTLE_PAUSED_PASS,
     KSETTLE_PAUSED_FAIL,
 } ksettle_on_paused;
+
+/* One of several clusters. Its client must be on the gate's loop; closing it closes the gate. */
+typedef struct ksettle_gate_context {
+    size_t size;
+    const char *name;
+    ksettle_client *client;
+} ksettle_gate_context;
 
 typedef struct ksettle_gate_opts {
     size_t size;
@@ -197,6 +205,47 @@ typedef struct ksettle_gate_opts {
      * of each, 16 MiB in all and 2,000 bytes of a line. A notice says what is left out.
      */
     ksettle_flag logs;
+
+    /*
+     * More targets: the objects of the newest revision of each of these Helm releases in `ns`, less
+     * its hooks. One that is absent or pending is waited for, and one that has failed fails the
+     * gate. A wait is superseded by a later revision, unless it follows. This takes permission to
+     * list and watch the Secrets or ConfigMaps that Helm keeps; nothing of their values is kept.
+     */
+    const char *const *helm_releases;
+
+    /*
+     * Objects to leave out, each as for ksettle_item_matches(). So is one whose manifest or live
+     * object has the annotation ksettle/ignore: "true", unless `targets` names it. Notices tell of
+     * them, and a gate that is left with nothing never opens.
+     */
+    const char *const *exclude;
+
+    /*
+     * As `images`: 7 or more digits of the commit that each Flux Kustomization or HelmRelease and
+     * each Argo CD Application must have applied. It concerns a child only if that has a target's
+     * source.
+     */
+    const char *commit;
+
+    /*
+     * The same targets in each of these clusters, and not in that of the gate's own client. The
+     * list ends in NULL. Each must match enough and have the release, and all must be ready at one
+     * moment.
+     */
+    const ksettle_gate_context *const *contexts;
+
+    /*
+     * What such a parent has applied is a target too, to any depth, for as long as the parent lists
+     * it. Children are never pinned, and those in another cluster are only named in a notice.
+     */
+    ksettle_flag children;
+
+    /*
+     * An item is not judged before its spec has each image of its manifest, as `images` compares
+     * them. Without this a difference is a notice.
+     */
+    ksettle_flag match_images;
 } ksettle_gate_opts;
 
 /*
@@ -267,7 +316,8 @@ KSETTLE_API ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate,
  * first; NULL follows the last. A named item is there from the start, as KSETTLE_STATE_UNKNOWN
  * until it has been looked for. From its first event on, an item lives as long as its gate, unless
  * KSETTLE_EVENT_DELETED ends it. Before that, keep no pointer to it and give it no data: once its
- * kind is found, it may prove to be named twice, or to belong to another shard.
+ * kind is found, it may prove to be named twice, or to belong to another shard. One that is left
+ * out, or that a Helm release or a parent has ceased to list, also ends with that event.
  */
 KSETTLE_API ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item);
 
@@ -322,6 +372,7 @@ KSETTLE_API json_t *ksettle_event_json(const ksettle_event *event);
  * Until its kind has been found, an item has the kind as it was given, and may have no API version.
  * What these getters give is borrowed until control returns to the loop.
  */
+KSETTLE_API const char *ksettle_item_context(const ksettle_item *item); /* "" without contexts */
 KSETTLE_API const char *ksettle_item_api_version(const ksettle_item *item);
 KSETTLE_API const char *ksettle_item_kind(const ksettle_item *item);
 KSETTLE_API const char *ksettle_item_namespace(const ksettle_item *item);
@@ -377,7 +428,7 @@ KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item,
 KSETTLE_API const char *ksettle_item_causes_note(const ksettle_item *item);
 
 /*
- * {"event":"object","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
+ * {"event":"object","context","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
  * "state","reason","message","warning","counts","status","causes","causesNote"}, less the keys that
  * do not apply. A new reference; NULL without memory.
  */

@@ -2,8 +2,7 @@
 #ifndef KSETTLE_GATE_GATE_H
 #define KSETTLE_GATE_GATE_H
 
-#include "gate/tracker.h"
-#include "runtime/child.h"
+#include "gate/wiring.h"
 
 /* A gate goes through these in order, and may skip any. */
 typedef enum ksettle__phase {
@@ -16,10 +15,7 @@ typedef enum ksettle__phase {
 
 struct ksettle_gate {
     ksettle__engine engine;
-    ksettle__cluster cluster; /* has no client for ksettle_gate_judge() */
-    ksettle__tracker tracker;
 
-    ksettle__child child;
     uv_timer_t timer;
     uint64_t wake_ms;
     uint64_t linger_until_ms; /* how long the end may wait for causes and logs */
@@ -32,7 +28,9 @@ struct ksettle_gate {
     bool listed; /* everything that is served has been listed once */
     bool synced;
     bool fresh;
-    ksettle_error *error;
+
+    size_t cluster_count; /* 0 for ksettle_gate_judge() */
+    ksettle__wiring clusters[];
 };
 
 #endif

@@ -5,25 +5,19 @@
 #include "gate/engine/explain.h"
 #include "gate/gate.h"
 
-#include <string.h>
-#include <strings.h>
-
-/* KIND, KIND/NAME or KIND/NAMESPACE/NAME, taken apart. */
-typedef struct pattern {
-    char text[3 * KSETTLE__NAME_SIZE];
-    const ksettle_resource *resource;
-    const char *ns; /* these two are NULL where any will do */
-    const char *name;
-} pattern;
-
 /* A process that was stopped must answer by the clock, before any timer of its own has run. */
 static bool has_lost_contact(const ksettle_gate *gate)
 {
     if (gate->phase != KSETTLE__PHASE_RUNNING || gate->engine.ended)
         return false;
-    const ksettle__cluster_health health = ksettle__cluster_health_now(&gate->cluster);
-    return health.blind ||
-           (health.pods_stale && ksettle__settings_need_reports(&gate->engine.settings));
+    for (size_t i = 0; i < gate->cluster_count; i++) {
+        const ksettle__cluster_health health =
+            ksettle__cluster_health_now(&gate->clusters[i].cluster);
+        if (health.blind ||
+            (health.pods_stale && ksettle__settings_need_reports(&gate->engine.settings)))
+            return true;
+    }
+    return false;
 }
 
 bool ksettle_gate_synced(const ksettle_gate *gate)
@@ -48,27 +42,36 @@ const char *ksettle_gate_message(const ksettle_gate *gate)
 
 const ksettle_error *ksettle_gate_error(const ksettle_gate *gate)
 {
-    if (gate->error || gate->phase != KSETTLE__PHASE_RUNNING)
-        return gate->error;
-    return ksettle__cluster_error(&gate->cluster);
+    const ksettle_error *error = gate->engine.error;
+    for (size_t i = 0; !error && gate->phase == KSETTLE__PHASE_RUNNING && i < gate->cluster_count;
+         i++)
+        error = ksettle__cluster_error(&gate->clusters[i].cluster);
+    return error;
 }
 
 const char *ksettle_gate_missing_rule(const ksettle_gate *gate)
 {
     const ksettle_error *error = ksettle_gate_error(gate);
-    const char *rule = gate->cluster.missing_rule;
-    return rule && error && error->code == KSETTLE_EFORBIDDEN ? rule : "";
+    for (size_t i = 0; error && error->code == KSETTLE_EFORBIDDEN && i < gate->cluster_count; i++)
+        if (gate->clusters[i].cluster.missing_rule)
+            return gate->clusters[i].cluster.missing_rule;
+    return "";
 }
 
 ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate, size_t index,
                                            const char **name)
 {
-    if (index >= gate->cluster.target_watches.count)
-        return NULL;
-    const ksettle__target_watch *watch = gate->cluster.target_watches.items[index];
-    if (name)
-        *name = watch->description;
-    return watch->watch.informer;
+    for (size_t i = 0; i < gate->cluster_count; i++) {
+        const ksettle__vector *watches = &gate->clusters[i].cluster.target_watches;
+        if (index < watches->count) {
+            const ksettle__target_watch *watch = watches->items[index];
+            if (name)
+                *name = watch->description;
+            return watch->watch.informer;
+        }
+        index -= watches->count;
+    }
+    return NULL;
 }
 
 ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item)
@@ -78,7 +81,7 @@ ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *it
 
 size_t ksettle_gate_count(const ksettle_gate *gate)
 {
-    return gate->engine.index.count;
+    return gate->engine.count;
 }
 
 size_t ksettle_gate_count_in(const ksettle_gate *gate, ksettle_state state)
@@ -86,48 +89,24 @@ size_t ksettle_gate_count_in(const ksettle_gate *gate, ksettle_state state)
     return (unsigned)state < KSETTLE__STATE_COUNT ? gate->engine.in_state[state] : 0;
 }
 
-static void read_pattern(const ksettle_gate *gate, const char *target, pattern *out)
+static bool matches(const ksettle_item *item, ksettle__pattern *wanted)
 {
-    ksettle__text_format(out->text, sizeof out->text, "%s", target);
-    char *first = strchr(out->text, '/');
-    char *last = strrchr(out->text, '/');
-    out->ns = first != last ? first + 1 : NULL;
-    out->name = last ? last + 1 : NULL;
-    if (first && last)
-        *first = *last = '\0';
-    const bool connected = gate->cluster.client && gate->phase != KSETTLE__PHASE_CLOSED;
-    out->resource = connected ? ksettle_resource_find(gate->cluster.client, out->text) : NULL;
-}
-
-static bool kind_matches(const ksettle__target_kind *kind, const pattern *wanted)
-{
-    if (wanted->resource && kind->resolved)
-        return strcmp(ksettle_resource_kind(wanted->resource), kind->name) == 0 &&
-               strcmp(ksettle_resource_group(wanted->resource), kind->group) == 0;
-    return strcasecmp(wanted->text, kind->name) == 0 ||
-           strcasecmp(wanted->text, kind->spelling) == 0 ||
-           (kind->plural && strcasecmp(wanted->text, kind->plural) == 0);
-}
-
-static bool matches(const ksettle_item *item, const pattern *wanted)
-{
-    return (!wanted->name || strcmp(wanted->name, ksettle_item_name(item)) == 0) &&
-           (!wanted->ns || strcmp(wanted->ns, ksettle_item_namespace(item)) == 0) &&
-           kind_matches(item->kind, wanted);
+    return ksettle__pattern_matches(wanted, item->kind, ksettle_item_namespace(item),
+                                    ksettle_item_name(item));
 }
 
 bool ksettle_item_matches(const ksettle_item *item, const char *target)
 {
-    pattern wanted;
-    read_pattern(KSETTLE__CONTAINER(item->kind->engine, ksettle_gate, engine), target, &wanted);
+    ksettle__pattern wanted;
+    ksettle__pattern_read(&wanted, target);
     return matches(item, &wanted);
 }
 
 /* The first match that is not ready and stable; else the last match; else NULL. */
 static const ksettle_item *find_witness(const ksettle_gate *gate, const char *target)
 {
-    pattern wanted;
-    read_pattern(gate, target, &wanted);
+    ksettle__pattern wanted;
+    ksettle__pattern_read(&wanted, target);
     const ksettle_item *witness = NULL;
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
         if (!matches(item, &wanted))
@@ -171,7 +150,7 @@ bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *wh
     else if (error)
         ksettle__text_format(text, sizeof text, "%s: %s", gate->synced ? "stale" : "not synced",
                              error->message);
-    else if (blind && gate->synced)
+    else if (blind && gate->synced && !ksettle_gate_fresh(gate))
         ksettle__text_format(text, sizeof text,
                              "stale: the present state of the targets is not known");
     else if (target && !blind)

@@ -11,6 +11,6 @@ void ksettle__follow_logs(ksettle__cluster *cluster, const ksettle_item *item,
                           const ksettle__evidence *evidence);
 
 /* Gives the causes of the worst items their logs. Those that must be asked for come later. */
-void ksettle__read_last_logs(ksettle__cluster *cluster, const ksettle__engine *engine);
+void ksettle__read_last_logs(ksettle__cluster *cluster, const ksettle__context *context);
 
 #endif

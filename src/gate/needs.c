@@ -1,6 +1,7 @@
 #include "gate/needs.h"
 
 #include "gate/engine/goals.h"
+#include "gate/pods/history.h"
 #include "gate/pods/services.h"
 #include "runtime/child.h"
 
@@ -45,12 +46,16 @@ static uint32_t needs_of(const ksettle__item_watches *watches, const ksettle_ite
         needs |= BIT(KSETTLE__REPLICA_SETS);
     if (settings->until_serving && ksettle__services_namespace(kind->role, item->object))
         needs |= BIT(KSETTLE__ENDPOINT_SLICES);
-    if (!settings->finds_causes || !kind->namespaced)
+    if (ksettle__may_be_history(item))
+        needs |= BIT(ksettle__history_type(item->object));
+    /* Only a failure that stands needs explaining. */
+    if (!settings->finds_causes || !kind->namespaced ||
+        (ksettle__may_be_history(item) && item->state != KSETTLE_STATE_FAILED))
         return needs;
 
     if (in_trouble || (item->report && item->report->watch_for_liveness))
         needs |= BIT(ksettle__events_type(kind->role));
-    if (kind->role == KSETTLE__OTHER_OWNER)
+    if (kind->role == KSETTLE__OTHER_OWNER && !kind->is_parent)
         needs |= needs_of_other_owner(watches);
     else if (kind->role == KSETTLE__CLAIM)
         needs |= BIT(KSETTLE__CLAIM_EVENTS) | BIT(KSETTLE__CLAIM_PODS);
@@ -160,6 +165,7 @@ ksettle__evidence ksettle__needs_evidence(const ksettle__item_watches *watches,
         .role = item->kind->role,
         .selector = watches->selector,
         .finds_causes = settings->finds_causes,
+        .checks_history = ksettle__may_be_history(item),
         .rule.now_ms = ksettle__cluster_now(cluster),
         .pods_needed = ksettle__pods_needed(item),
         .old_pods_count = !settings->until_ready && settings->until_available,

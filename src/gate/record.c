@@ -92,7 +92,8 @@ static json_t *causes_json(const ksettle_item *item)
 
 static bool put_identity(json_t *record, const ksettle_item *item, const ksettle_object *object)
 {
-    if (!put_text(record, "apiVersion", ksettle_item_api_version(item)) ||
+    if (!put_text(record, "context", ksettle_item_context(item)) ||
+        !put_text(record, "apiVersion", ksettle_item_api_version(item)) ||
         !put_text(record, "kind", ksettle_item_kind(item)) ||
         !put_text(record, "namespace", ksettle_item_namespace(item)) ||
         !put_text(record, "name", ksettle_item_name(item)))

@@ -1,6 +1,7 @@
 #include "gate/tracker.h"
 
 #include "gate/engine/goals.h"
+#include "gate/engine/items.h"
 #include "gate/logs.h"
 #include "gate/needs.h"
 #include "gate/pods/examine.h"
@@ -45,10 +46,11 @@ static void free_tracked(tracked *self)
     free(self);
 }
 
-void ksettle__tracker_init(ksettle__tracker *tracker, ksettle__engine *engine,
+void ksettle__tracker_init(ksettle__tracker *tracker, const ksettle__context *context,
                            ksettle__cluster *cluster)
 {
-    tracker->engine = engine;
+    tracker->engine = context->engine;
+    tracker->context = context;
     tracker->cluster = cluster;
     ksettle__ring_init(&tracker->due);
     ksettle__ring_init(&tracker->queued);
@@ -117,14 +119,11 @@ void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item)
         tracker->rest_until_ms = 0;
 }
 
-static void wake_item(ksettle_item *item, void *tracker)
-{
-    make_due(tracker, item->tracked);
-}
-
 static void wake_named(ksettle__tracker *tracker, const char *ns, const char *name)
 {
-    ksettle__engine_each_named(tracker->engine, ns, name, wake_item, tracker);
+    const ksettle_item *item;
+    for (size_t cursor = 0; (item = ksettle__items_named(tracker->context, ns, name, &cursor));)
+        make_due(tracker, item->tracked);
 }
 
 /* The controller of an object, if some watch has it. */
@@ -204,7 +203,7 @@ void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *
                            const ksettle_object *object)
 {
     const ksettle__evidence_type type = watch->filter.type;
-    if (!object || type == KSETTLE__CLAIM_PODS || type == KSETTLE__ENDPOINT_SLICES) {
+    if (!object || type >= KSETTLE__CLAIM_PODS) {
         wake_users(tracker, watch, NULL);
     } else if (type == KSETTLE__EVENTS || type == KSETTLE__OWNED_EVENTS ||
                type == KSETTLE__CLAIM_EVENTS) {

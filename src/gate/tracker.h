@@ -13,6 +13,7 @@
 
 typedef struct ksettle__tracker {
     ksettle__engine *engine;
+    const ksettle__context *context;
     ksettle__cluster *cluster;
 
     /* Each tracked item is on one of these. */
@@ -29,7 +30,7 @@ typedef struct ksettle__tracker {
     bool stopped;
 } ksettle__tracker;
 
-void ksettle__tracker_init(ksettle__tracker *tracker, ksettle__engine *engine,
+void ksettle__tracker_init(ksettle__tracker *tracker, const ksettle__context *context,
                            ksettle__cluster *cluster);
 void ksettle__tracker_free(ksettle__tracker *tracker);
 

@@ -1,19 +1,33 @@
-/* Carries the engine's kinds and names to a cluster, and what it sees of them back. */
+/* Joins one context of the engine to its cluster: needs go down, and what is seen comes up. */
 #ifndef KSETTLE_GATE_WIRING_H
 #define KSETTLE_GATE_WIRING_H
 
-#include "gate/cluster/kinds.h"
-#include "gate/engine/engine.h"
+#include "gate/tracker.h"
+#include "runtime/child.h"
 
-/* Starts to find and to watch the targets. */
-int ksettle__wiring_start(ksettle__engine *engine, ksettle__cluster *cluster, const char *revision,
-                          ksettle_error **error);
+typedef struct ksettle__wiring {
+    ksettle__context *context;
+    ksettle__cluster cluster;
+    ksettle__cluster_handler handler;
+    ksettle__tracker tracker;
+    ksettle__child child; /* for its owner */
+} ksettle__wiring;
 
-/* For the cluster's handler. */
-void ksettle__wiring_on_resolved(ksettle__watched_kind *watched, const ksettle_resource *resource);
-void ksettle__wiring_on_absence(ksettle__watched_kind *watched, const char *why);
-void ksettle__wiring_on_seen(ksettle__watched_kind *watched, const ksettle_object *object);
-void ksettle__wiring_on_deleted(ksettle__watched_kind *watched, const ksettle_object *last);
-void ksettle__wiring_on_listed(ksettle__watched_kind *watched, const ksettle__name *name);
+/* The context has its targets. The two callbacks are those of ksettle__cluster_handler. */
+void ksettle__wiring_init(ksettle__wiring *wiring, ksettle__context *context,
+                          ksettle_client *client, void (*on_turn_end)(ksettle__cluster *),
+                          void (*on_wake)(ksettle__cluster *));
+void ksettle__wiring_free(ksettle__wiring *wiring);
+
+/* Starts whatever lookups, watches and reads the engine has come to need, in any context. */
+int ksettle__wiring_meet_needs(ksettle__engine *engine, ksettle_error **error);
+
+/* Fails with KSETTLE_EINVAL for what can be seen to be wrong once the needs have first been met. */
+int ksettle__wiring_check(const ksettle__wiring *wiring, ksettle_error **error);
+
+static inline ksettle__wiring *ksettle__wiring_of(ksettle__cluster *cluster)
+{
+    return KSETTLE__CONTAINER(cluster, ksettle__wiring, cluster);
+}
 
 #endif

@@ -144,8 +144,8 @@ START_TEST(an_old_pod_that_holds_up_a_stateful_set_is_named)
 static const char *cached_names(const gate_run *run)
 {
     const char *names = "";
-    for (size_t i = 0; i < run->gate->cluster.pod_watches.count; i++) {
-        const ksettle__watch *watch = run->gate->cluster.pod_watches.items[i];
+    for (size_t i = 0; i < run->gate->clusters[0].cluster.pod_watches.count; i++) {
+        const ksettle__watch *watch = run->gate->clusters[0].cluster.pod_watches.items[i];
         const ksettle_object *object;
         for (size_t cursor = 0; (object = ksettle_informer_next(watch->informer, &cursor));)
             names =
@@ -168,7 +168,7 @@ START_TEST(only_what_bears_on_the_targets_is_cached_and_a_newcomer_loses_nothing
                                .mode = KSETTLE_GATE_WATCH);
     await_record(run, "synced");
     run_until(strstr(cached_names(run), "Pod/api-") &&
-              !ksettle__tracker_pending(&run->gate->tracker));
+              !ksettle__tracker_pending(&run->gate->clusters[0].tracker));
     for (const char *const *name = KSETTLE_LIST("/web-", "/db-", "Pod/healthy-"); *name; name++)
         assert_lacks(cached_names(run), *name);
     kubectl("label deploy web chosen=yes");

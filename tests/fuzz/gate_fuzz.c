@@ -1,4 +1,5 @@
 /* A line for each of a gate's textual options, and then an object to judge and to diagnose. */
+#include "gate/engine/items.h"
 #include "gate/engine/targets.h"
 #include "gate/pods/examine.h"
 #include "gate/pods/image.h"
@@ -27,8 +28,8 @@ static void judge(ksettle__engine *engine, const ksettle_object *object)
         abort();
     kind->detail = KSETTLE_DETAIL_WHOLE;
     ksettle__engine_see(engine, kind, object, 1);
-    ksettle_item *item = ksettle__engine_find(engine, kind, ksettle_object_namespace(object),
-                                              ksettle_object_name(object));
+    ksettle_item *item =
+        ksettle__items_find(kind, ksettle_object_namespace(object), ksettle_object_name(object));
     ksettle__pod_index index = {0};
     if (!ksettle__pod_index_put(&index, object))
         abort();
@@ -64,7 +65,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     ksettle__engine engine = {0};
     const ksettle_object *object = NULL;
     if (!ksettle__engine_init(&engine, &opts, 1, NULL) &&
-        !ksettle__engine_add_targets(&engine, &opts, "default", NULL) &&
+        !ksettle__engine_add_targets(&engine, &opts, "", "default", &(ksettle__context *){NULL},
+                                     NULL) &&
         !ksettle_object_parse(rest, strlen(rest), &object, NULL))
         judge(&engine, object);
     ksettle_object_unref(object);

@@ -128,10 +128,11 @@ void engine_open_with(const ksettle_gate_opts *given)
     if (!own.min_uptime_ms)
         own.min_uptime_ms = KSETTLE_NEVER;
     ksettle_error *error = NULL;
+    ksettle__context *context;
     engine = (ksettle__engine){.emit = record};
     clock_ms = 1000;
     if (ksettle__engine_init(&engine, opts, clock_ms, &error) ||
-        ksettle__engine_add_targets(&engine, opts, "shop", &error))
+        ksettle__engine_add_targets(&engine, opts, "", "shop", &context, &error))
         ck_abort_msg("%s", ksettle_error_message(error));
     for (size_t i = 0; i < engine.kinds.count; i++) {
         ksettle__target_kind *kind = engine.kinds.items[i];
@@ -139,6 +140,7 @@ void engine_open_with(const ksettle_gate_opts *given)
                                   : strcmp(kind->name, "Pod") == 0 ? "v1"
                                                                    : "apps/v1";
         ck_assert(ksettle__target_kind_describe(kind, api_version, kind->name));
+        ck_assert(ksettle__vector_push(&context->resolved_kinds, kind));
         kind->resolved = kind->namespaced = true;
         kind->detail = KSETTLE_DETAIL_WHOLE;
     }

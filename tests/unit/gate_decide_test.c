@@ -300,7 +300,7 @@ START_TEST(a_watch_opens_and_closes_and_never_ends)
     engine_wait(600000);
     engine_see_deleted(READY);
     assert_running();
-    ck_assert_uint_eq(engine.index.count, 0);
+    ck_assert_uint_eq(engine.count, 0);
     ck_assert_str_eq(engine_trace(),
                      "added web ready;stable web ready;opened;closed;stable web ready;opened;"
                      "modified web degraded;closed;deleted web missing;");

@@ -50,7 +50,8 @@ START_TEST(bad_options_are_refused_by_name)
         ksettle_error *error = NULL;
         int rc = ksettle__engine_init(&own, &cases[i].opts, 0, &error);
         if (!rc)
-            rc = ksettle__engine_add_targets(&own, &cases[i].opts, "shop", &error);
+            rc = ksettle__engine_add_targets(&own, &cases[i].opts, "", "shop",
+                                             &(ksettle__context *){NULL}, &error);
         ck_assert_msg(rc == KSETTLE_EINVAL, "accepted: %s", cases[i].complaint);
         assert_contains(ksettle_error_message(error), cases[i].complaint);
         ksettle_error_free(error);
@@ -61,7 +62,7 @@ START_TEST(bad_options_are_refused_by_name)
 START_TEST(names_apply_to_each_kind_once)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
-    ck_assert_uint_eq(engine.index.count, 4);
+    ck_assert_uint_eq(engine.count, 4);
     ck_assert_uint_eq(engine.kinds.count, 2);
 }
 
@@ -85,8 +86,9 @@ START_TEST(no_more_is_read_than_is_needed)
         ksettle__target_kind *kind = calloc(1, sizeof *kind);
         ck_assert_int_eq(ksettle__gate_settings_read(&settings, &cases[i].opts, NULL), 0);
         ck_assert(ksettle__target_kind_describe(kind, cases[i].api_version, cases[i].kind));
-        ck_assert_msg(ksettle__target_kind_detail(kind, &settings, false) == cases[i].detail,
-                      "case %zu", i);
+        kind->selected = true;
+        ck_assert_msg(ksettle__target_kind_detail(kind, &settings) == cases[i].detail, "case %zu",
+                      i);
         ksettle__target_kind_free(kind);
         ksettle__gate_settings_free(&settings);
     }

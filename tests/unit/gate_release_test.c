@@ -142,7 +142,7 @@ START_TEST(no_generation_before_the_manifests_is_judged)
 {
     engine_open(.manifests = test_json(
                     textf("[%s,%s]", DEPLOYMENT(.generation = 1), DEPLOYMENT(.generation = 2))));
-    ck_assert_uint_eq(engine.index.count, 1);
+    ck_assert_uint_eq(engine.count, 1);
     engine_see(DEPLOYMENT(.generation = 1));
     assert_running();
     engine_see(DEPLOYMENT(.generation = 2, .image = "web:2"));

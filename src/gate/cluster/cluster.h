@@ -8,6 +8,7 @@
 #include "base/ring.h"
 #include "base/vector.h"
 #include "gate/name.h"
+#include "gate/sources/helm.h"
 
 #include <ksettle/gate.h>
 
@@ -15,6 +16,7 @@ typedef struct ksettle__cluster ksettle__cluster;
 struct ksettle__watched_kind;
 struct ksettle__pod_watch;
 struct ksettle__log_source;
+struct ksettle__helm_records;
 
 /* Any of these may stop the cluster, but none may free it. */
 typedef struct ksettle__cluster_handler {
@@ -22,9 +24,19 @@ typedef struct ksettle__cluster_handler {
     void (*on_resolved)(struct ksettle__watched_kind *kind, const ksettle_resource *resource);
     void (*on_absence)(struct ksettle__watched_kind *kind, const char *why);
 
-    void (*on_seen)(struct ksettle__watched_kind *kind, const ksettle_object *object);
-    void (*on_deleted)(struct ksettle__watched_kind *kind, const ksettle_object *last);
-    void (*on_listed)(struct ksettle__watched_kind *kind, const ksettle__name *name);
+    void (*on_schema)(struct ksettle__watched_kind *kind, bool has_status);
+
+    /* A target, by the selectors or else by its name; and a name whose list is in. */
+    void (*on_seen)(struct ksettle__watched_kind *kind, const ksettle_object *object,
+                    bool selected);
+    void (*on_deleted)(struct ksettle__watched_kind *kind, const ksettle_object *last,
+                       bool selected);
+    void (*on_listed)(struct ksettle__watched_kind *kind, ksettle__name *name);
+
+    /* The newest record, or NULL; and what a record holds, or why that cannot be had. */
+    void (*on_helm_newest)(struct ksettle__helm_records *records, const ksettle_object *record);
+    void (*on_helm_record)(struct ksettle__helm_records *records,
+                           const ksettle__helm_release *release, const ksettle_error *error);
 
     /* One object of a pod watch changed; or, with NULL, any may have. */
     void (*on_pod_change)(const struct ksettle__pod_watch *watch, const ksettle_object *object);
@@ -46,17 +58,20 @@ typedef struct ksettle__cluster_handler {
 } ksettle__cluster_handler;
 
 typedef struct ksettle__cluster_health {
-    bool blind;        /* a kind is being looked up, or a target's watch is not fresh */
-    bool partial;      /* a kind is not served */
-    bool pods_pending; /* a pod watch that is in use has yet to answer */
-    bool pods_stale;   /* or has answered, and is not fresh now */
-    bool unconfirmed;  /* ksettle__cluster_confirm() is not done */
+    size_t watch_count; /* of targets */
+    bool starting;      /* a lookup, a watch or a read has yet to answer */
+    bool blind;         /* one has failed, or a watch is not fresh */
+    bool partial;       /* a kind is not served */
+    bool pods_pending;  /* a pod watch that is in use, or a schema, has yet to answer */
+    bool pods_stale;    /* or has answered, and is not fresh now */
+    bool unconfirmed;   /* ksettle__cluster_confirm() is not done */
 } ksettle__cluster_health;
 
 struct ksettle__cluster {
     /* Its owner sets these. The strings are borrowed. */
     ksettle_client *client;
     const ksettle__cluster_handler *handler;
+    const char *name; /* of its context, or "" */
     ksettle_gate_mode mode;
     bool until_deleted;
     bool until_drained;
@@ -74,6 +89,13 @@ struct ksettle__cluster {
     ksettle__vector kinds;
     ksettle__vector target_watches;
     ksettle__vector pod_watches;
+    ksettle__vector helm_records;
+    uint64_t helm_due_ms; /* when one is next to be read; 0 if none is */
+
+    ksettle__vector schemas_wanted; /* of kinds */
+    struct ksettle__schema_request *schema_request;
+    uint64_t schema_due_ms; /* likewise */
+
     ksettle__vector log_reads;
     ksettle__vector log_streams;
     size_t log_bytes;

@@ -23,6 +23,8 @@ typedef struct ksettle__kind_lookup {
 static void tally(const ksettle__watched_kind *kind, int sign)
 {
     ksettle__cluster *cluster = kind->cluster;
+    if (kind->unwanted)
+        return;
     const bool lacking = kind->absent && !(cluster->until_deleted && kind->removable);
     cluster->kinds_unknown += (size_t)(sign * (!kind->resource && !kind->absent));
     cluster->kinds_unfound += (size_t)(sign * !kind->resource);
@@ -46,6 +48,18 @@ ksettle__watched_kind *ksettle__kinds_add(const ksettle__watched_kind *model)
         cluster->retry_ms = 1;
     tally(kind, 1);
     return kind;
+}
+
+void ksettle__kind_set_wanted(ksettle__watched_kind *kind, bool wanted)
+{
+    if (kind->unwanted != wanted)
+        return;
+    tally(kind, -1);
+    kind->unwanted = !wanted;
+    tally(kind, 1);
+    kind->cluster->health_known = false;
+    if (wanted && !kind->resource)
+        kind->cluster->retry_ms = 1;
 }
 
 bool ksettle__kind_missed(ksettle__watched_kind *kind)
@@ -146,7 +160,7 @@ int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error)
     const size_t end = KSETTLE__MIN(cluster->kinds.count, cluster->next_lookup + LOOKUPS_A_TURN);
     while (!rc && cluster->next_lookup < end) {
         ksettle__watched_kind *kind = cluster->kinds.items[cluster->next_lookup++];
-        if (!kind->resource && !kind->lookup)
+        if (!kind->resource && !kind->lookup && !kind->unwanted)
             rc = look_up(kind, error);
     }
     if (cluster->next_lookup == cluster->kinds.count) {

@@ -18,6 +18,10 @@ typedef struct ksettle__watched_kind {
      */
     bool removable;
 
+    bool unwanted; /* no target is of it any more */
+    bool selection_watched;
+    uint32_t schema_tries;
+    uint64_t schema_retry_ms;
     bool absent; /* the cluster said that it serves no such kind */
     const ksettle_resource *resource;
     struct ksettle__kind_lookup *lookup; /* the one under way, or NULL */
@@ -26,6 +30,9 @@ typedef struct ksettle__watched_kind {
 
 /* A copy of `model` that lives as long as the cluster. NULL without memory. */
 ksettle__watched_kind *ksettle__kinds_add(const ksettle__watched_kind *model);
+
+/* A kind that is not wanted is not looked up, and its absence does not matter. */
+void ksettle__kind_set_wanted(ksettle__watched_kind *kind, bool wanted);
 
 /* Asks for the kinds that have no resource, if `retry_ms` has come. */
 int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error);

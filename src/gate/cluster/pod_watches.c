@@ -28,6 +28,7 @@ typedef ksettle__pod_watch pod_watch;
     "reason!=Scheduled,reason!=Created,reason!=Started,reason!=Killing,reason!=SuccessfulCreate,"  \
     "reason!=SuccessfulDelete,reason!=ScalingReplicaSet"
 #define EVENT_LOSS "failing probes, missing volumes and refused pods go unreported"
+#define HISTORY_LOSS "a failed pod counts even if it has been replaced"
 #define CLAIM_LOSS "a claim that waits for its first consumer cannot be told from one that is stuck"
 #define WORKLOAD(plural, group)                                                                    \
     {                                                                                              \
@@ -62,6 +63,10 @@ static const struct {
                                KSETTLE_DETAIL_WHOLE, CLAIM_LOSS},
     [KSETTLE__CLAIM_PODS] = {"pods.v1.", "", "pods", "status.phase=Pending", KSETTLE_DETAIL_WHOLE,
                              CLAIM_LOSS},
+    [KSETTLE__SET_STATES] = {"replicasets.v1.apps", "apps", "replicasets", NULL,
+                             KSETTLE_DETAIL_STATUS, HISTORY_LOSS},
+    [KSETTLE__JOB_STATES] = {"jobs.v1.batch", "batch", "jobs", NULL, KSETTLE_DETAIL_STATUS,
+                             HISTORY_LOSS},
     [KSETTLE__ENDPOINT_SLICES] = {"endpointslices.v1.discovery.k8s.io", "discovery.k8s.io",
                                   "endpointslices", NULL, KSETTLE_DETAIL_WHOLE, NULL},
 };

@@ -3,7 +3,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/table.h"
+#include "base/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +57,7 @@ static void free_watch(target_watch *self)
 {
     ksettle__watch_stop(&self->watch);
     free(self->description);
+    free(self->ns);
     free(self);
 }
 
@@ -63,7 +66,7 @@ static bool covers(const target_watch *self, const ksettle_object *object)
     const ksettle__name *wanted =
         &(ksettle__name){.ns = ksettle__table_item(ksettle_object_namespace(object)),
                          .name = ksettle__table_item(ksettle_object_name(object))};
-    return !self->count || bsearch(&wanted, self->names, self->count, sizeof wanted, by_name);
+    return self->selects || bsearch(&wanted, self->names, self->count, sizeof wanted, by_name);
 }
 
 /*
@@ -84,9 +87,9 @@ static void on_change(ksettle__watch *watch, const ksettle_object *before,
         !covers(self, after ? after : before))
         return;
     if (after)
-        watch->cluster->handler->on_seen(self->kind, after);
+        watch->cluster->handler->on_seen(self->kind, after, self->selects);
     else
-        watch->cluster->handler->on_deleted(self->kind, before);
+        watch->cluster->handler->on_deleted(self->kind, before, self->selects);
 }
 
 static void on_current(ksettle__watch *watch, bool first)
@@ -185,6 +188,8 @@ static char *describe(const target_watch *self, bool one_name)
         ksettle__buffer_printf(&text, "/%s%s", self->names[0]->name, one_name ? "" : ",...");
     if (*self->ns)
         ksettle__buffer_printf(&text, " in %s", self->ns);
+    if (*self->watch.cluster->name)
+        ksettle__buffer_printf(&text, " in context %s", self->watch.cluster->name);
     return ksettle__buffer_take(&text);
 }
 
@@ -198,22 +203,26 @@ static int open_watch(ksettle__watched_kind *kind, ksettle__name *const *names, 
         free(self);
         return KSETTLE__NOMEM(error);
     }
-    *self = (target_watch){.watch = {cluster, &handler}, .kind = kind, .ns = "", .count = count};
+    *self = (target_watch){
+        .watch = {cluster, &handler}, .kind = kind, .selects = !count, .count = count};
+    const char *ns = "";
     if (ksettle_resource_namespaced(kind->resource))
-        self->ns = count ? names[0]->ns : cluster->ns;
+        ns = count ? names[0]->ns : cluster->ns;
     bool one_name = count > 0;
     for (size_t i = 0; i < count; i++) {
         self->names[i] = names[i];
         names[i]->watch = self;
         one_name &= strcmp(names[0]->name, names[i]->name) == 0;
         if (strcmp(names[0]->ns, names[i]->ns) != 0)
-            self->ns = KSETTLE_ALL_NAMESPACES;
+            ns = KSETTLE_ALL_NAMESPACES;
     }
+    if (!ksettle__text_copy(&self->ns, ns))
+        return KSETTLE__NOMEM(error);
 
     ksettle_informer_opts opts = {.resource = ksettle_resource_name(kind->resource),
                                   .namespaces = *self->ns ? KSETTLE_LIST(self->ns) : NULL,
-                                  .label_selector = cluster->label_selector,
-                                  .field_selector = cluster->field_selector,
+                                  .label_selector = count ? NULL : cluster->label_selector,
+                                  .field_selector = count ? NULL : cluster->field_selector,
                                   .detail = kind->detail,
                                   .shard = cluster->shard,
                                   .shard_count = cluster->shard_count};
@@ -249,7 +258,25 @@ int ksettle__watch_names(ksettle__watched_kind *kind, ksettle__name **names, siz
 
 int ksettle__watch_selection(ksettle__watched_kind *kind, ksettle_error **error)
 {
+    if (kind->selection_watched)
+        return 0;
+    kind->selection_watched = true;
     return open_watch(kind, NULL, 0, error);
+}
+
+void ksettle__unwatch_name(ksettle__name *name)
+{
+    target_watch *self = name->watch;
+    if (!self)
+        return;
+    ksettle__name **at = bsearch(&name, self->names, self->count, sizeof name, by_name);
+    assert(at && *at == name);
+    memmove(at, at + 1, (size_t)(self->names + --self->count - at) * sizeof *at);
+    name->watch = NULL;
+    if (self->count)
+        return;
+    ksettle__vector_remove(&self->watch.cluster->target_watches, self);
+    free_watch(self);
 }
 
 /* An informer checks its options when it starts, and sends nothing if it is closed at once. */

@@ -12,7 +12,8 @@ typedef struct ksettle__target_watch {
     ksettle__watch watch;
     ksettle__watched_kind *kind;
     char *description;
-    const char *ns; /* "" for a kind that has none; may be KSETTLE_ALL_NAMESPACES */
+    char *ns; /* "" for a kind that has none; may be KSETTLE_ALL_NAMESPACES */
+    bool selects;
     size_t count;
     ksettle__name *names[]; /* by namespace and name; none if it selects */
 } ksettle__target_watch;
@@ -21,7 +22,10 @@ typedef struct ksettle__target_watch {
 int ksettle__watch_names(ksettle__watched_kind *kind, ksettle__name **names, size_t count,
                          ksettle_error **error);
 
-/* Watches what the cluster's selectors match of such a kind. */
+/* Ceases to watch a name, if it is watched, so that it can be freed. */
+void ksettle__unwatch_name(ksettle__name *name);
+
+/* Watches what the cluster's selectors match of such a kind, unless that is watched already. */
 int ksettle__watch_selection(ksettle__watched_kind *kind, ksettle_error **error);
 
 /* Fails as that would for a bad namespace or selector, but sends nothing. */

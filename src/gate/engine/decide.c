@@ -1,5 +1,6 @@
 /* Decides whether the gate is open or has ended. */
 #include "base/duration.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "gate/engine/explain.h"
 #include "gate/engine/timers.h"
@@ -15,17 +16,6 @@ const char *ksettle_outcome_name(ksettle_outcome outcome)
     static const char *const names[] = {"pending",    "ready",   "failed", "timeout",
                                         "superseded", "deleted", "error"};
     return (size_t)outcome < KSETTLE__COUNT(names) ? names[outcome] : "unknown";
-}
-
-void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat_plain(engine->message, sizeof engine->message, format, args);
-    va_end(args);
-    engine->ended = true;
-    engine->outcome = outcome;
-    engine->open = outcome == KSETTLE_OUTCOME_READY;
 }
 
 void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage coverage,
@@ -57,7 +47,7 @@ void ksettle__engine_confirm(ksettle__engine *engine)
 /* Until the whole release is in, what it does not concern may yet be mended by it. */
 static const ksettle_item *first_failure(const ksettle__engine *engine)
 {
-    const bool arrived = !engine->awaiting && !ksettle__engine_unseen_mark(engine);
+    const bool arrived = ksettle__engine_has_release(engine);
     if (!(arrived ? engine->in_state[KSETTLE_STATE_FAILED] : engine->failed_carriers))
         return NULL;
     const ksettle_item *item = NULL;
@@ -95,15 +85,35 @@ static void end_lost(ksettle__engine *engine, const ksettle_item *item)
                             label);
 }
 
+static bool end_if_lost(ksettle__engine *engine)
+{
+    const ksettle__inventory *release = ksettle__engine_worst_release(engine);
+    if (release && release->state == KSETTLE__INVENTORY_SUPERSEDED)
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s", release->why);
+    else if (release && release->state == KSETTLE__INVENTORY_DELETED)
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_DELETED, "%s", release->why);
+    else if (engine->lost)
+        end_lost(engine, engine->lost);
+    return engine->ended;
+}
+
 static bool end_if_hopeless(ksettle__engine *engine)
 {
+    const ksettle__inventory *release = ksettle__engine_worst_release(engine);
     const ksettle_item *failure = first_failure(engine);
-    if (engine->lost) {
-        end_lost(engine, engine->lost);
+    char why[KSETTLE__SENTENCE_SIZE];
+    if (end_if_lost(engine))
+        return true;
+    if (release && release->state == KSETTLE__INVENTORY_FAILED &&
+        ksettle__engine_has_release(engine)) {
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
     } else if (failure) {
-        char why[KSETTLE__SENTENCE_SIZE];
         ksettle__item_explain(failure, why, sizeof why);
         ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
+    } else if (engine->failed_runs && engine->failed_runs == engine->count) {
+        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED,
+                            "%s has failed, and only failed runs match",
+                            ksettle__item_label(ksettle__engine_next(engine, NULL), why));
     }
     return engine->ended;
 }
@@ -210,7 +220,7 @@ ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_m
         return decision;
     const uint64_t timer_ms = run_timers(engine, now_ms);
     if (engine->out_of_memory) {
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_ERROR, "out of memory");
+        ksettle__engine_fail(engine->contexts.items[0], ksettle__error_nomem());
         return decision;
     }
     const uint64_t stable_ms = stable_at(engine, now_ms);
@@ -226,9 +236,7 @@ ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_m
     uint64_t deadline_ms = engine->deadline_ms;
     if (now_ms >= deadline_ms && engine->confirmation == KSETTLE__CONFIRMING)
         deadline_ms += OVERTIME_MS;
-    if (now_ms >= deadline_ms && !engine->ended && engine->lost)
-        end_lost(engine, engine->lost);
-    if (now_ms >= deadline_ms && !engine->ended)
+    if (now_ms >= deadline_ms && !engine->ended && !end_if_lost(engine))
         end_explained(engine, KSETTLE_OUTCOME_TIMEOUT);
     if (engine->ended)
         return (ksettle__decision){.wake_ms = KSETTLE__NO_TIME};

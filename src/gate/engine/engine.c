@@ -1,6 +1,7 @@
-/* Keeps the engine's items, in order and by name, and emits its events. */
+/* The engine's own life, and what it emits: events, notices, needs and its end. */
 #include "gate/engine/engine.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <assert.h>
@@ -11,16 +12,13 @@ enum {
     MAX_NOTICES = 256 /* an error's text may differ each time */
 };
 
-typedef struct item_key {
-    const ksettle__target_kind *kind;
-    const char *ns;
-    const char *name;
-} item_key;
-
 int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts, uint64_t now_ms,
                          ksettle_error **error)
 {
     ksettle__ring_init(&engine->items);
+    ksettle__ring_init(&engine->left_out);
+    ksettle__ring_init(&engine->kinds_to_wire);
+    ksettle__ring_init(&engine->inventories_to_read);
     for (size_t i = 0; i < KSETTLE__TIMER_COUNT; i++)
         ksettle__ring_init(&engine->timers[i]);
     engine->started_ms = now_ms;
@@ -31,11 +29,32 @@ int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts,
     return rc;
 }
 
+static void free_context(ksettle__context *context)
+{
+    ksettle__table_free(&context->kinds_by_spelling);
+    ksettle__vector_free(&context->resolved_kinds);
+    for (size_t i = 0; i < context->own_parents.count; i++)
+        json_decref(context->own_parents.items[i]);
+    ksettle__vector_free(&context->own_parents);
+    free(context->name);
+    free(context->ns);
+    free(context->selected_ns);
+    free(context);
+}
+
 void ksettle__engine_free(ksettle__engine *engine)
 {
     KSETTLE__RING_EACH (link, &engine->items)
         ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
+    KSETTLE__RING_EACH (link, &engine->left_out)
+        ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
     ksettle__table_free(&engine->index);
+    for (size_t i = 0; i < engine->releases.count; i++)
+        ksettle__inventory_free(engine->releases.items[i]);
+    ksettle__vector_free(&engine->releases);
+    for (size_t i = 0; i < engine->contexts.count; i++)
+        free_context(engine->contexts.items[i]);
+    ksettle__vector_free(&engine->contexts);
     for (size_t i = 0; i < engine->kinds.count; i++)
         ksettle__target_kind_free(engine->kinds.items[i]);
     ksettle__vector_free(&engine->kinds);
@@ -43,7 +62,8 @@ void ksettle__engine_free(ksettle__engine *engine)
     for (size_t cursor = 0; (slot = ksettle__table_next(&engine->notices, &cursor));)
         free(slot->item);
     ksettle__table_free(&engine->notices);
-    free(engine->ns);
+    ksettle__vector_free(&engine->early_notices);
+    ksettle_error_free(engine->error);
     free(engine->label_selector);
     free(engine->field_selector);
     ksettle__gate_settings_free(&engine->settings);
@@ -78,59 +98,16 @@ void ksettle__engine_notice(ksettle__engine *engine, const char *format, ...)
         engine->out_of_memory = true;
         return;
     }
+    if (!engine->emit)
+        engine->out_of_memory |= !ksettle__vector_push(&engine->early_notices, copy);
     ksettle__engine_emit(engine, KSETTLE_EVENT_NOTICE, NULL, line);
 }
 
-static item_key key_of(const ksettle_item *item)
+void ksettle__engine_emit_early_notices(ksettle__engine *engine)
 {
-    return (item_key){item->kind, ksettle_item_namespace(item), ksettle_item_name(item)};
-}
-
-static uint32_t hash_of(item_key key)
-{
-    return ksettle__hash_text(key.name, ksettle__hash_text(key.ns, 0));
-}
-
-static bool has_key(const void *item, const void *wanted)
-{
-    const item_key own = key_of(item);
-    const item_key *key = wanted;
-    return (!key->kind || own.kind == key->kind) && strcmp(own.name, key->name) == 0 &&
-           strcmp(own.ns, key->ns) == 0;
-}
-
-static ksettle__slot *find_slot(const ksettle__engine *engine, item_key key)
-{
-    return ksettle__table_find(&engine->index, hash_of(key), has_key, &key);
-}
-
-ksettle_item *ksettle__engine_find(const ksettle__engine *engine, const ksettle__target_kind *kind,
-                                   const char *ns, const char *name)
-{
-    const ksettle__slot *slot = find_slot(engine, (item_key){kind, ns, name});
-    return slot ? slot->item : NULL;
-}
-
-typedef struct visitor {
-    item_key key;
-    void (*visit)(ksettle_item *item, void *arg);
-    void *arg;
-} visitor;
-
-/* It matches nothing, so that the search goes on through all that share the hash. */
-static bool visit_match(const void *item, const void *wanted)
-{
-    const visitor *self = wanted;
-    if (has_key(item, &self->key))
-        self->visit(ksettle__table_item(item), self->arg);
-    return false;
-}
-
-void ksettle__engine_each_named(const ksettle__engine *engine, const char *ns, const char *name,
-                                void (*visit)(ksettle_item *item, void *arg), void *arg)
-{
-    const visitor self = {{NULL, ns, name}, visit, arg};
-    ksettle__table_find(&engine->index, hash_of(self.key), visit_match, &self);
+    for (size_t i = 0; i < engine->early_notices.count; i++)
+        ksettle__engine_emit(engine, KSETTLE_EVENT_NOTICE, NULL, engine->early_notices.items[i]);
+    engine->early_notices.count = 0;
 }
 
 ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item)
@@ -139,130 +116,39 @@ ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_
     return link == &engine->items ? NULL : KSETTLE__CONTAINER(link, ksettle_item, link);
 }
 
-static ksettle_item *add_item(ksettle__engine *engine, ksettle_item model)
+void ksettle__engine_rewire(ksettle__target_kind *kind)
 {
-    ksettle_item *item = malloc(sizeof *item);
-    if (!item)
-        return NULL;
-    *item = model;
-    if (!ksettle__table_add(&engine->index, hash_of(key_of(item)), item)) {
-        free(item);
-        return NULL;
-    }
-    ksettle__ring_init(&item->timer_link);
-    ksettle__ring_append(&engine->items, &item->link);
-    engine->in_state[item->state]++;
-    return item;
+    if (ksettle__ring_empty(&kind->link))
+        ksettle__ring_append(&kind->engine->kinds_to_wire, &kind->link);
 }
 
-ksettle_item *ksettle__engine_select(ksettle__engine *engine, ksettle__target_kind *kind,
-                                     const ksettle_object *object)
+void ksettle__engine_reread(ksettle__inventory *inventory)
 {
-    ksettle_item *item =
-        add_item(engine, (ksettle_item){.kind = kind, .object = object, .gone = true});
-    if (item)
-        ksettle_object_ref(object);
-    return item;
+    if (ksettle__ring_empty(&inventory->link))
+        ksettle__ring_append(&inventory->context->engine->inventories_to_read, &inventory->link);
 }
 
-/* Of two manifests of one object, the later generation counts. */
-static void fold(ksettle__target *kept, ksettle__target *other)
+void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
 {
-    if (!other->uid || (kept->uid && kept->generation >= other->generation))
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat_plain(engine->message, sizeof engine->message, format, args);
+    va_end(args);
+    engine->ended = true;
+    engine->outcome = outcome;
+    engine->open = outcome == KSETTLE_OUTCOME_READY;
+}
+
+void ksettle__engine_fail(const ksettle__context *context, ksettle_error *error)
+{
+    ksettle__engine *engine = context->engine;
+    if (engine->ended) {
+        ksettle_error_free(error);
         return;
-    free(kept->uid);
-    kept->uid = other->uid;
-    kept->generation = other->generation;
-    other->uid = NULL;
-}
-
-bool ksettle__engine_name(ksettle__engine *engine, ksettle__target_kind *kind,
-                          ksettle__target *target)
-{
-    const ksettle_item *twin = ksettle__engine_find(engine, kind, target->id.ns, target->id.name);
-    if (twin)
-        fold(twin->target, target);
-    else if (add_item(engine, (ksettle_item){.kind = kind, .target = target, .stays = true}))
-        return true;
-    ksettle__target_free(target);
-    return twin != NULL;
-}
-
-void ksettle__engine_remove(ksettle__engine *engine, ksettle_item *item)
-{
-    if (engine->on_removed)
-        engine->on_removed(item);
-    assert(item != engine->lost && !item->tracked && !item->held && !item->unannounced);
-    ksettle__table_remove(&engine->index, find_slot(engine, key_of(item)));
-    ksettle__ring_remove(&item->link);
-    ksettle__ring_remove(&item->timer_link);
-    engine->in_state[item->state]--;
-    ksettle__item_free(item);
-}
-
-static void drop(ksettle__engine *engine, ksettle_item *item)
-{
-    item->stays = false;
-    if (item->looked_for)
-        ksettle__engine_emit(engine, KSETTLE_EVENT_DELETED, item, NULL);
-    ksettle__engine_remove(engine, item);
-}
-
-static void adopt(ksettle__engine *engine, ksettle_item *item, ksettle__target_kind *kind)
-{
-    const ksettle__gate_settings *settings = &engine->settings;
-    ksettle__target *target = item->target;
-    const char *ns = kind->namespaced ? target->id.ns : "";
-    const ksettle_item *twin = ksettle__engine_find(engine, kind, ns, target->id.name);
-    if (twin && twin != item) {
-        fold(twin->target, target);
-        drop(engine, item);
-    } else if (settings->shard_count &&
-               ksettle_shard_of(ns, target->id.name, settings->shard_count) != settings->shard) {
-        drop(engine, item);
-    } else if (!twin) {
-        ksettle__table_remove(&engine->index, find_slot(engine, key_of(item)));
-        item->kind = kind;
-        if (!kind->namespaced)
-            target->id.ns[0] = '\0';
-        /* This cannot fail, as a slot has just been freed. */
-        ksettle__table_add(&engine->index, hash_of(key_of(item)), item);
     }
-}
-
-/* The kind that already stands for the resource, in whatever version, or NULL. */
-static ksettle__target_kind *find_twin(const ksettle__engine *engine,
-                                       const ksettle_resource *resource)
-{
-    for (size_t i = 0; i < engine->kinds.count; i++) {
-        ksettle__target_kind *kind = engine->kinds.items[i];
-        if (kind->plural && strcmp(kind->plural, ksettle_resource_plural(resource)) == 0 &&
-            strcmp(kind->group, ksettle_resource_group(resource)) == 0)
-            return kind;
-    }
-    return NULL;
-}
-
-ksettle__target_kind *ksettle__engine_resolve(ksettle__engine *engine, ksettle__target_kind *kind,
-                                              const ksettle_resource *resource)
-{
-    assert(!kind->resolved);
-    ksettle__target_kind *resolved = find_twin(engine, resource);
-    if (!resolved) {
-        if (!ksettle__target_kind_describe(kind, ksettle_resource_api_version(resource),
-                                           ksettle_resource_kind(resource)) ||
-            !ksettle__text_copy(&kind->plural, ksettle_resource_plural(resource)))
-            return NULL;
-        kind->namespaced = ksettle_resource_namespaced(resource);
-        kind->detail = ksettle__target_kind_detail(kind, &engine->settings, !engine->selects);
-        resolved = kind;
-    }
-    kind->resolved = true;
-    kind->removable = false;
-    KSETTLE__RING_EACH (link, &engine->items) {
-        ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
-        if (item->kind == kind && item->target)
-            adopt(engine, item, resolved);
-    }
-    return resolved;
+    assert(!engine->error);
+    if (*context->name && error->code != KSETTLE_ENOMEM)
+        ksettle__error_prefix(&error, "context %s", context->name);
+    engine->error = error;
+    ksettle__engine_end(engine, KSETTLE_OUTCOME_ERROR, "%s", error->message);
 }

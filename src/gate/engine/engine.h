@@ -15,7 +15,7 @@
 #ifndef KSETTLE_GATE_ENGINE_ENGINE_H
 #define KSETTLE_GATE_ENGINE_ENGINE_H
 
-#include "base/table.h"
+#include "gate/engine/context.h"
 #include "gate/engine/item.h"
 #include "gate/engine/settings.h"
 
@@ -44,25 +44,37 @@ typedef struct ksettle__engine {
     void (*on_judged)(ksettle_item *item);
     void (*on_removed)(ksettle_item *item);
 
-    ksettle__vector kinds;
+    ksettle__vector contexts;
+    ksettle__vector kinds;    /* of all contexts */
+    ksettle__vector releases; /* the inventories of Helm releases that are targets */
     ksettle__ring items;
-    ksettle__table index;
+    ksettle__ring left_out;
+    ksettle__table index;                       /* of both */
     ksettle__ring timers[KSETTLE__TIMER_COUNT]; /* of items, soonest first */
     ksettle__table notices;                     /* the text of those given */
-    bool selects;                               /* the targets are kinds, and not names */
+    ksettle__vector early_notices;              /* from before there was anyone to tell */
+    bool selects;                               /* some targets are kinds, and not names */
+    bool offline;                               /* there is no cluster to ask for more */
 
     /* For such targets. */
-    char *ns;
     char *label_selector;
     char *field_selector;
 
+    /* What it needs of the clusters. Its owner empties these. */
+    ksettle__ring kinds_to_wire;
+    ksettle__ring inventories_to_read;
+
+    /* Totals of the items. */
+    size_t count;
+    size_t left_out_count;
+    size_t failed_runs;
     size_t in_state[KSETTLE__STATE_COUNT];
-    size_t carriers[KSETTLE__MAX_MARKS]; /* how many items have each mark of the release */
     size_t awaiting;
     size_t held;
     size_t unannounced;
     size_t failed_carriers;
     ksettle_item *lost; /* the first to be superseded, or deleted while pinned */
+    bool sweep_due;     /* an inventory may have ceased to lead to some item */
     bool out_of_memory;
 
     /* The owner keeps these up to date. */
@@ -85,6 +97,7 @@ typedef struct ksettle__engine {
 
     bool ended;
     ksettle_outcome outcome;
+    ksettle_error *error; /* the cause of KSETTLE_OUTCOME_ERROR */
     char message[KSETTLE__SENTENCE_SIZE];
 } ksettle__engine;
 
@@ -98,27 +111,17 @@ int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts,
                          ksettle_error **error);
 void ksettle__engine_free(ksettle__engine *engine);
 
-/* Takes `target`, and folds it into an item of that name if there is one. False without memory. */
-bool ksettle__engine_name(ksettle__engine *engine, ksettle__target_kind *kind,
-                          ksettle__target *target);
+/* Has its owner see to what a kind needs, or read an inventory. */
+void ksettle__engine_rewire(ksettle__target_kind *kind);
+void ksettle__engine_reread(ksettle__inventory *inventory);
 
-/* A new selected item; NULL without memory. */
-ksettle_item *ksettle__engine_select(ksettle__engine *engine, ksettle__target_kind *kind,
-                                     const ksettle_object *object);
-void ksettle__engine_remove(ksettle__engine *engine, ksettle_item *item);
+/* Replaces any earlier ending. */
+void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
+    KSETTLE_PRINTF(3, 4);
 
-/*
- * Returns the kind that now has the items, which is another if the resource was spelt in two ways;
- * NULL without memory. Items of another shard are dropped, and those named twice are folded.
- */
-ksettle__target_kind *ksettle__engine_resolve(ksettle__engine *engine, ksettle__target_kind *kind,
-                                              const ksettle_resource *resource);
+/* Ends it with KSETTLE_OUTCOME_ERROR, unless it has ended. Takes `error`. */
+void ksettle__engine_fail(const ksettle__context *context, ksettle_error *error);
 
-/* With a NULL `kind`, an item of any kind. */
-ksettle_item *ksettle__engine_find(const ksettle__engine *engine, const ksettle__target_kind *kind,
-                                   const char *ns, const char *name);
-void ksettle__engine_each_named(const ksettle__engine *engine, const char *ns, const char *name,
-                                void (*visit)(ksettle_item *item, void *arg), void *arg);
 ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item);
 
 void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, ksettle_item *item,
@@ -126,6 +129,7 @@ void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, kset
 
 /* A notice is given once, however often it is asked for. */
 void ksettle__engine_notice(ksettle__engine *engine, const char *format, ...) KSETTLE_PRINTF(2, 3);
+void ksettle__engine_emit_early_notices(ksettle__engine *engine);
 
 /* Inputs (observe.c). Without memory these set `out_of_memory`. */
 void ksettle__engine_see(ksettle__engine *engine, ksettle__target_kind *kind,
@@ -137,6 +141,12 @@ void ksettle__engine_see_missing(ksettle__engine *engine, ksettle_item *item, ui
 /* `why` says that the cluster lacks the kind, and is NULL once it has it. */
 void ksettle__engine_see_absence(ksettle__engine *engine, ksettle__target_kind *kind,
                                  const char *why, bool removable, uint64_t now_ms);
+
+void ksettle__engine_see_schema(ksettle__engine *engine, ksettle__target_kind *kind,
+                                bool has_status, uint64_t now_ms);
+
+/* The selectors have begun or ceased to match a named item, which has a watch of its own. */
+void ksettle__engine_see_selection(ksettle__engine *engine, ksettle_item *item, bool selected);
 
 /* Takes `report`, which may be NULL. */
 void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
@@ -163,9 +173,5 @@ typedef struct ksettle__decision {
 /* To be called after each change. It may set `ended`. */
 ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_ms);
 void ksettle__engine_confirm(ksettle__engine *engine);
-
-/* Replaces any earlier ending. */
-void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
-    KSETTLE_PRINTF(3, 4);
 
 #endif

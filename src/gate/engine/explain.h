@@ -13,8 +13,11 @@ bool ksettle__engine_keeps_hold(const ksettle__engine *engine, ksettle__coverage
 /* False as soon as a change breaks the hold, even before the next decision. */
 bool ksettle__engine_is_open(const ksettle__engine *engine);
 
-/* A mark of the release that no item has, or NULL. Another shard may have it. */
-const ksettle__mark *ksettle__engine_unseen_mark(const ksettle__engine *engine);
+/* Whether the whole of the release that is waited for has arrived, in every context. */
+bool ksettle__engine_has_release(const ksettle__engine *engine);
+
+/* Of the Helm releases that are targets, the one that is furthest from being listed; or NULL. */
+const ksettle__inventory *ksettle__engine_worst_release(const ksettle__engine *engine);
 
 /* Says what the selectors or the release still lack, whatever the items' states; else false. */
 bool ksettle__engine_lacks(const ksettle__engine *engine, char *out, size_t size);

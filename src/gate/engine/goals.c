@@ -89,6 +89,63 @@ static void apply_unused_claim(const ksettle_item *item, ksettle_verdict *verdic
                          "no pod uses this claim, so its class has not bound it");
 }
 
+static bool lacks_status(const ksettle_item *item, const ksettle_verdict *own)
+{
+    return own->state == KSETTLE_STATE_UNKNOWN && ksettle_object_status_is_empty(item->object);
+}
+
+bool ksettle__may_be_history(const ksettle_item *item)
+{
+    const ksettle__engine *engine = item->kind->engine;
+    return !item->target && !engine->offline && engine->settings.reads_status &&
+           !engine->settings.expects_failure && ksettle__is_replaceable_failure(item->object);
+}
+
+/* Whoever selects Jobs alone asks about their runs, and not about a release that has a CronJob. */
+static bool is_old_run(const ksettle_item *item)
+{
+    return item->failed_before &&
+           (item->kind->workload != KSETTLE__JOB || item->kind->context->resolved_kinds.count > 1);
+}
+
+/* Returns whether that settles it; if not, the failure stands. */
+static bool judge_history(const ksettle_item *item, ksettle_verdict *verdict,
+                          ksettle__judgement *judgement)
+{
+    const ksettle__pod_report *report = ksettle__item_report(item);
+    const ksettle__history history = report ? report->history : KSETTLE__NOT_YET_REPLACED;
+    const ksettle_owner *owner = ksettle_object_controlling_owner(item->object);
+    if (history == KSETTLE__FAILURE_STANDS || (history == KSETTLE__LATEST_RUN && !is_old_run(item)))
+        return false;
+    judgement->history = history != KSETTLE__NOT_YET_REPLACED;
+    judgement->failed_run = history == KSETTLE__EARLIER_RUN || history == KSETTLE__LATEST_RUN;
+    if (judgement->failed_run)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "OldRun",
+                            "it failed, but is an old run of a CronJob");
+    else if (judgement->history)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Replaced",
+                            "it failed, and %s %s has replaced it", owner->kind, owner->name);
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingReplacement",
+                            "it failed, and %s %s has not been seen to replace it", owner->kind,
+                            owner->name);
+    if (history == KSETTLE__LATEST_RUN && item->kind->workload == KSETTLE__JOB)
+        ksettle__text_format(verdict->warning, sizeof verdict->warning,
+                             "the latest run of CronJob %s had failed already", owner->name);
+    return true;
+}
+
+/* What a parent says of itself is not enough while its commit or its children are unsettled. */
+static void judge_parent(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    if (item->unapplied)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingRelease",
+                            "it has begun on the commit, and has not applied it");
+    else if (item->inventory && item->inventory->state != KSETTLE__INVENTORY_LISTED)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "ChildrenUnknown", "%s",
+                            item->inventory->why);
+}
+
 static void judge_removed_job(const ksettle_object *job, ksettle_verdict *verdict)
 {
     if (ksettle__condition_true(job, "Failed"))
@@ -107,6 +164,9 @@ static bool judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
         return false;
     if (verdict->state == KSETTLE_STATE_TERMINATING && ksettle__item_is_finished_job(item))
         judge_removed_job(item->object, verdict);
+    if (lacks_status(item, verdict) && item->kind->status == KSETTLE__STATUS_NONE)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "NoStatus",
+                            "it exists, and its kind has no status");
     apply_unused_claim(item, verdict);
     apply_min_available(item, verdict);
     ksettle__apply_progress_deadline(item, verdict);
@@ -169,7 +229,8 @@ static bool may_have_pods(const ksettle_item *item)
 {
     const ksettle__target_kind *kind = item->kind;
     return kind->workload || (kind->role == KSETTLE__OTHER_OWNER && kind->namespaced &&
-                              kind->detail != KSETTLE_DETAIL_METADATA);
+                              kind->detail != KSETTLE_DETAIL_METADATA &&
+                              kind->status != KSETTLE__STATUS_NONE && !kind->is_parent);
 }
 
 /* A Job says itself how its pods have fared. */
@@ -217,6 +278,9 @@ ksettle__judgement ksettle__judge_goals(const ksettle_item *item, ksettle_verdic
     ksettle__judgement judgement = {0};
     ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Exists", "exists");
     if (!settings->reads_status)
+        judge_parent(item, verdict);
+    if (!settings->reads_status ||
+        (ksettle__may_be_history(item) && judge_history(item, verdict, &judgement)))
         return judgement;
     ksettle_verdict own = {0};
     if (!judge_ready(item, &own))
@@ -230,11 +294,14 @@ ksettle__judgement ksettle__judge_goals(const ksettle_item *item, ksettle_verdic
     for (size_t i = 0; verdict->state == KSETTLE_STATE_READY && i < settings->until.count; i++)
         if (!ksettle__expression_judge(settings->until.items[i], item->object, verdict))
             return (ksettle__judgement){.out_of_memory = true};
+    if (verdict->state == KSETTLE_STATE_READY)
+        judge_parent(item, verdict);
 
     if (verdict->state == KSETTLE_STATE_READY)
         judgement = judge_by_report(item, verdict);
     else if (own.state == KSETTLE_STATE_FAILED && !settings->expects_failure)
         *verdict = own;
+    judgement.lacks_status = lacks_status(item, &own) && verdict->state == KSETTLE_STATE_UNKNOWN;
     memcpy(verdict->warning, own.warning, sizeof own.warning);
     if (settings->until_drained && !item->kind->workload && keeps_replicas(item))
         ksettle__text_format(verdict->warning, sizeof verdict->warning,
@@ -246,7 +313,7 @@ bool ksettle__item_report_decides(const ksettle_item *item)
 {
     const bool drains = ksettle__settings_of(item)->until_drained &&
                         ksettle__workload_has_replicas(item->kind->workload);
-    return drains || relies_on_services(item) ||
+    return drains || relies_on_services(item) || ksettle__may_be_history(item) ||
            (item->rolled_out &&
             (needs_uptime(item) || (item->report && item->report->unused_claim)));
 }
@@ -255,7 +322,8 @@ bool ksettle__item_needs_report(const ksettle_item *item)
 {
     const ksettle__gate_settings *settings = ksettle__settings_of(item);
     const ksettle_object *object = ksettle__item_subject(item);
-    if (!object || ksettle_object_problem(object) || item->awaiting || item->superseded)
+    if (!object || item->set_aside || ksettle_object_problem(object) || item->awaiting ||
+        item->superseded)
         return false;
     /* Which pods are the new ones is not known before the controller has seen the spec. */
     if (ksettle__workload_has_replicas(item->kind->workload) && !item->tracked &&

@@ -4,6 +4,12 @@
 #include "gate/engine/engine.h"
 
 #include <stdlib.h>
+#include <strings.h>
+
+const char *ksettle_item_context(const ksettle_item *item)
+{
+    return item->kind->context->name;
+}
 
 const char *ksettle_item_api_version(const ksettle_item *item)
 {
@@ -28,8 +34,10 @@ const char *ksettle_item_name(const ksettle_item *item)
 const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABEL_SIZE])
 {
     const char *ns = ksettle_item_namespace(item);
-    ksettle__text_format(out, KSETTLE__LABEL_SIZE, "%s %s%s%s", item->kind->name, ns,
-                         *ns ? "/" : "", ksettle_item_name(item));
+    const char *context = ksettle_item_context(item);
+    ksettle__text_format(out, KSETTLE__LABEL_SIZE, "%s %s%s%s%s%s", item->kind->name, ns,
+                         *ns ? "/" : "", ksettle_item_name(item), *context ? " in context " : "",
+                         context);
     return out;
 }
 
@@ -46,7 +54,10 @@ bool ksettle__item_is_unfinished(const ksettle_item *item)
 {
     return item->state == KSETTLE_STATE_PROGRESSING || item->state == KSETTLE_STATE_DEGRADED ||
            item->state == KSETTLE_STATE_FAILED ||
-           (item->state == KSETTLE_STATE_UNKNOWN && item->kind->role == KSETTLE__OTHER_OWNER);
+           (item->state == KSETTLE_STATE_UNKNOWN && item->kind->role == KSETTLE__OTHER_OWNER &&
+            item->object &&
+            (item->kind->status == KSETTLE__STATUS_POSSIBLE ||
+             !ksettle_object_status_is_empty(item->object)));
 }
 
 const ksettle_object *ksettle__item_subject(const ksettle_item *item)
@@ -116,6 +127,22 @@ void ksettle_item_set_data(ksettle_item *item, void *data)
     item->data = data;
 }
 
+bool ksettle__says_to_ignore(const char *value)
+{
+    return value && strcasecmp(value, "true") == 0;
+}
+
+void ksettle__inventory_free(ksettle__inventory *inventory)
+{
+    if (!inventory)
+        return;
+    for (size_t i = 0; i < inventory->members.count; i++)
+        free(inventory->members.items[i]);
+    ksettle__vector_free(&inventory->members);
+    ksettle__ring_remove(&inventory->link);
+    free(inventory);
+}
+
 void ksettle__target_free(ksettle__target *target)
 {
     if (!target)
@@ -123,12 +150,14 @@ void ksettle__target_free(ksettle__target *target)
     free(target->id.ns);
     free(target->id.name);
     free(target->uid);
+    free(target->images);
     free(target);
 }
 
 void ksettle__item_free(ksettle_item *item)
 {
     ksettle__target_free(item->target);
+    ksettle__inventory_free(item->inventory);
     ksettle__report_free(item->report);
     ksettle_object_unref(item->object);
     ksettle_object_unref(item->pin);

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "gate/engine/settings.h"
+#include "gate/sources/parent.h"
 #include "kube/catalog.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ bool ksettle__target_kind_describe(ksettle__target_kind *kind, const char *api_v
     kind->group = copy.group;
     kind->name = copy.name;
     kind->workload = ksettle__workload_of(kind->group, kind->name);
+    kind->is_parent = ksettle__is_parent(kind->api_version, kind->name);
     static const ksettle__catalog built_in;
     kind->role = ksettle__role_of(kind->group, kind->name,
                                   !ksettle__catalog_find(&built_in, kind->unversioned));
@@ -73,13 +75,16 @@ static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vec
 }
 
 ksettle_detail ksettle__target_kind_detail(const ksettle__target_kind *kind,
-                                           const ksettle__gate_settings *settings, bool named)
+                                           const ksettle__gate_settings *settings)
 {
+    const bool named = !kind->selected || settings->follows_children;
     ksettle_detail detail = KSETTLE_DETAIL_METADATA;
     if (settings->reads_status)
         detail = ksettle_rules_detail(settings->rules, kind->group, kind->name);
     const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
     if ((pinned || settings->release.count) && may_have_pod_template(kind))
+        return KSETTLE_DETAIL_WHOLE;
+    if (kind->has_images || (kind->is_parent && settings->follows_children))
         return KSETTLE_DETAIL_WHOLE;
     /* A workload's selector narrows the watch of its pods, and finds those that have no owner. */
     if ((kind->workload && named && settings->finds_causes) ||

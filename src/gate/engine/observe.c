@@ -1,32 +1,15 @@
 /* Takes what is seen into the engine: pins each item, judges it, counts it and emits an event. */
 #include "base/text.h"
 #include "gate/engine/deadline.h"
+#include "gate/engine/inventory.h"
+#include "gate/engine/items.h"
+#include "gate/engine/pin.h"
 #include "gate/engine/timers.h"
 #include "gate/engine/verdict.h"
+#include "gate/sources/names.h"
 
 #include <assert.h>
 #include <string.h>
-
-static void step(size_t *count, bool up)
-{
-    assert(up || *count > 0);
-    *count = up ? *count + 1 : *count - 1;
-}
-
-/* An item is taken out of the totals before it changes, and put back afterwards. */
-static void tally(ksettle__engine *engine, const ksettle_item *item, bool up)
-{
-    step(&engine->in_state[item->state], up);
-    if (item->awaiting)
-        step(&engine->awaiting, up);
-    if (item->held)
-        step(&engine->held, up);
-    if (item->carried && item->state == KSETTLE_STATE_FAILED)
-        step(&engine->failed_carriers, up);
-    for (unsigned i = 0; i < engine->settings.release.count; i++)
-        if (item->carried >> i & 1)
-            step(&engine->carriers[i], up);
-}
 
 static void lose(ksettle__engine *engine, ksettle_item *item)
 {
@@ -48,6 +31,12 @@ static void judge(ksettle__engine *engine, ksettle_item *item, ksettle_verdict *
     engine->out_of_memory |= judgement.out_of_memory;
     item->rolled_out = judgement.rolled_out;
     item->held = judgement.held;
+    item->history = judgement.history;
+    item->failed_run = judgement.failed_run;
+    if (judgement.lacks_status && item->kind->status == KSETTLE__STATUS_UNASKED) {
+        item->kind->status = KSETTLE__STATUS_TO_ASK;
+        ksettle__engine_rewire(item->kind);
+    }
     /* A user's rule may have made one up. */
     if ((unsigned)verdict->state >= KSETTLE__STATE_COUNT)
         verdict->state = KSETTLE_STATE_UNKNOWN;
@@ -62,12 +51,12 @@ static void judge(ksettle__engine *engine, ksettle_item *item, ksettle_verdict *
     if (item->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(engine, item);
     ksettle__timers_set(engine, item, now_ms);
-    tally(engine, item, true);
+    ksettle__items_tally(item, true);
     if (!ksettle__item_needs_report(item)) {
         ksettle__report_free(item->report);
         item->report = NULL;
     }
-    if (item->rolled_out && item->report)
+    if ((item->rolled_out || item->history) && item->report)
         engine->needs_confirmation |= item->report->needs_confirmation;
     if (engine->on_judged)
         engine->on_judged(item);
@@ -75,8 +64,9 @@ static void judge(ksettle__engine *engine, ksettle_item *item, ksettle_verdict *
 
 static void announce(ksettle__engine *engine, ksettle_item *item)
 {
+    assert(item->unannounced && engine->unannounced > 0);
     item->unannounced = false;
-    step(&engine->unannounced, false);
+    engine->unannounced--;
     ksettle__engine_emit(engine, KSETTLE_EVENT_ADDED, item, NULL);
 }
 
@@ -85,7 +75,7 @@ static void emit_change(ksettle__engine *engine, ksettle_item *item, bool is_new
 {
     if (is_new) {
         item->unannounced = true;
-        step(&engine->unannounced, true);
+        engine->unannounced++;
     }
     if (!item->unannounced)
         ksettle__engine_emit(engine, KSETTLE_EVENT_MODIFIED, item, NULL);
@@ -116,68 +106,6 @@ static void warn(ksettle__engine *engine, ksettle_item *item, const char *warnin
     ksettle__engine_emit(engine, KSETTLE_EVENT_NOTICE, item, line);
 }
 
-/*
- * What a controller selected may be replaced at any time. What a named release does not concern may
- * be applied just after the rest of it.
- */
-static bool wants_pin(const ksettle__gate_settings *settings, const ksettle_item *item)
-{
-    return settings->pins && item->seen_alive && !item->awaiting &&
-           (item->target || !ksettle_object_controlling_owner(item->object)) &&
-           (item->carried || !settings->release.count);
-}
-
-static void move_pin(ksettle_item *item, const ksettle_object *object)
-{
-    ksettle_object_ref(object);
-    ksettle_object_unref(item->pin);
-    item->pin = object;
-}
-
-/* A Job's template can change only in where it runs, which queues set as they admit it. */
-static bool may_have_new_template(const ksettle_item *item)
-{
-    return item->pin && item->kind->detail == KSETTLE_DETAIL_WHOLE &&
-           item->kind->workload != KSETTLE__JOB &&
-           ksettle_object_generation(item->pin) != ksettle_object_generation(item->object);
-}
-
-/* An old ReplicaSet, or a CronJob's last Job, is kept as a record and never gets a new release. */
-static bool is_history(const ksettle_item *item)
-{
-    if (item->target || !ksettle_object_controlling_owner(item->object))
-        return false;
-    if (item->kind->workload == KSETTLE__REPLICA_SET)
-        return ksettle_object_counts(item->object)->desired == 0;
-    return (item->kind->workload == KSETTLE__JOB &&
-            ksettle__condition_true(item->object, "Complete")) ||
-           ksettle_object_pod_phase(item->object) == KSETTLE_POD_SUCCEEDED;
-}
-
-/* False without memory. */
-static bool check_release(ksettle__engine *engine, ksettle_item *item)
-{
-    const ksettle__gate_settings *settings = &engine->settings;
-    if (ksettle_object_problem(item->object) || ksettle__item_behind_manifest(item))
-        return true;
-    ksettle__release_match match;
-    if (!ksettle__release_compare(&settings->release, settings->follows, item->kind, item->object,
-                                  &match))
-        return false;
-    item->carried = match.carried;
-    item->awaiting = match.awaited && !is_history(item);
-    bool same = true;
-    if (may_have_new_template(item) && !ksettle__same_template(item->pin, item->object, &same))
-        return false;
-    if (!same || match.overtaken || (item->pin && match.awaited && !match.undecided)) {
-        item->superseded = true;
-        lose(engine, item);
-    } else if (item->pin || wants_pin(settings, item)) {
-        move_pin(item, item->object);
-    }
-    return true;
-}
-
 /* A deadline that passes before our eyes is this rollout's own. */
 static void replace_object(ksettle_item *item, const ksettle_object *object)
 {
@@ -200,27 +128,42 @@ static void forget_object(ksettle_item *item)
 {
     ksettle__report_free(item->report);
     item->report = NULL;
-    move_pin(item, NULL);
+    ksettle__move_pin(item, NULL);
     item->seen_alive = false;
-    item->awaiting = false;
+    item->awaiting = item->unapplied = false;
     item->carried = 0;
+}
+
+/* Sets the item aside or brings it back, as its annotation comes and goes. */
+static bool is_left_out(ksettle_item *item, const ksettle_object *object)
+{
+    const bool named_by_hand = item->target && item->target->origin == KSETTLE__FROM_ARGUMENT;
+    if (!named_by_hand &&
+        ksettle__says_to_ignore(ksettle_object_annotation(object, KSETTLE__IGNORE_ANNOTATION)))
+        ksettle__items_set_aside(item, KSETTLE__LEFT_OUT_BY_ANNOTATION);
+    else if (item->set_aside && !item->excluded)
+        ksettle__items_bring_back(item);
+    return item->set_aside;
 }
 
 void ksettle__engine_see(ksettle__engine *engine, ksettle__target_kind *kind,
                          const ksettle_object *object, uint64_t now_ms)
 {
     const ksettle__gate_settings *settings = &engine->settings;
-    ksettle_item *item = ksettle__engine_find(engine, kind, ksettle_object_namespace(object),
-                                              ksettle_object_name(object));
-    if (!item && !(item = ksettle__engine_select(engine, kind, object))) {
+    ksettle_item *item =
+        ksettle__items_find(kind, ksettle_object_namespace(object), ksettle_object_name(object));
+    if (!item && !(item = ksettle__items_select(kind, object))) {
         engine->out_of_memory = true;
         return;
     }
+    if (is_left_out(item, object))
+        return;
+    item->kind->context->had_items = true;
     /* As for kubectl, an object that was made anew has still been deleted. */
     if (item->target && item->gone && settings->until_deleted && !settings->follows)
         return;
     const bool is_new = item->gone || !item->object;
-    tally(engine, item, false);
+    ksettle__items_tally(item, false);
     if (is_new && item->pin)
         lose(engine, item);
     if (is_new)
@@ -228,24 +171,25 @@ void ksettle__engine_see(ksettle__engine *engine, ksettle__target_kind *kind,
     replace_object(item, object);
     if (!ksettle_object_deletion_time(object))
         item->seen_alive = true;
-    if (!check_release(engine, item))
+    if (is_new)
+        item->failed_before = ksettle__may_be_history(item);
+    if (!ksettle__check_release(item))
         engine->out_of_memory = item->awaiting = true;
+    if (item->superseded)
+        lose(engine, item);
+    ksettle__inventory_see_parent(item);
     ksettle_verdict verdict;
     judge(engine, item, &verdict, now_ms);
     emit_change(engine, item, is_new);
     warn(engine, item, verdict.warning);
 }
 
-void ksettle__engine_see_deleted(ksettle__engine *engine, const ksettle__target_kind *kind,
-                                 const ksettle_object *last, uint64_t now_ms)
+static void see_end(ksettle__engine *engine, ksettle_item *item, const ksettle_object *last,
+                    uint64_t now_ms)
 {
-    ksettle_item *item = ksettle__engine_find(engine, kind, ksettle_object_namespace(last),
-                                              ksettle_object_name(last));
-    if (!item || !item->object || item->gone)
-        return;
     if (item->unannounced)
         announce(engine, item);
-    tally(engine, item, false);
+    ksettle__items_tally(item, false);
     replace_object(item, last);
     item->gone = true;
     if (ksettle__item_is_finished_job(item)) {
@@ -255,25 +199,39 @@ void ksettle__engine_see_deleted(ksettle__engine *engine, const ksettle__target_
             lose(engine, item);
         forget_object(item);
     }
-    /* A selected object that leaves is no break for those that remain. */
+    /* A selected object that leaves is no break for those that remain, but a list may name it. */
     const uint64_t held_since_ms = engine->held_since_ms;
+    engine->sweep_due |=
+        !item->stays && (engine->releases.count || engine->settings.follows_children);
+    ksettle__inventory_see_parent(item);
     ksettle_verdict verdict;
     judge(engine, item, &verdict, now_ms);
     item->being_deleted = true;
     ksettle__engine_emit(engine, KSETTLE_EVENT_DELETED, item, NULL);
     item->being_deleted = false;
     if (!item->stays) {
-        ksettle__engine_remove(engine, item);
+        ksettle__items_remove(item);
         engine->held_since_ms = held_since_ms;
     }
 }
 
+void ksettle__engine_see_deleted(ksettle__engine *engine, const ksettle__target_kind *kind,
+                                 const ksettle_object *last, uint64_t now_ms)
+{
+    ksettle_item *item =
+        ksettle__items_find(kind, ksettle_object_namespace(last), ksettle_object_name(last));
+    if (item && item->set_aside && !item->target)
+        ksettle__items_remove(item);
+    else if (item && !item->set_aside && item->object && !item->gone)
+        see_end(engine, item, last, now_ms);
+}
+
 void ksettle__engine_see_missing(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms)
 {
-    if (item->object)
+    if (item->object || item->set_aside)
         return;
     const bool is_news = !item->looked_for;
-    tally(engine, item, false);
+    ksettle__items_tally(item, false);
     item->looked_for = true;
     ksettle_verdict verdict;
     judge(engine, item, &verdict, now_ms);
@@ -298,16 +256,41 @@ void ksettle__engine_see_absence(ksettle__engine *engine, ksettle__target_kind *
     }
     kind->absent = why != NULL;
     kind->removable = removable;
+    if (why && !kind->resolved) {
+        KSETTLE__RING_EACH (link, &kind->unwatched)
+            ksettle__engine_see_missing(
+                engine, KSETTLE__CONTAINER(link, ksettle__target, link)->item, now_ms);
+        return;
+    }
     for (ksettle_item *item = NULL; why && (item = ksettle__engine_next(engine, item));)
         if (item->kind == kind)
             ksettle__engine_see_missing(engine, item, now_ms);
+}
+
+void ksettle__engine_see_schema(ksettle__engine *engine, ksettle__target_kind *kind,
+                                bool has_status, uint64_t now_ms)
+{
+    kind->status = has_status ? KSETTLE__STATUS_POSSIBLE : KSETTLE__STATUS_NONE;
+    for (ksettle_item *item = NULL; (item = ksettle__engine_next(engine, item));)
+        if (item->kind == kind && item->object)
+            ksettle__engine_rejudge(engine, item, now_ms);
+}
+
+void ksettle__engine_see_selection(ksettle__engine *engine, ksettle_item *item, bool selected)
+{
+    if (!item->set_aside)
+        ksettle__items_tally(item, false);
+    item->selected = selected;
+    engine->sweep_due |= !selected;
+    if (!item->set_aside)
+        ksettle__items_tally(item, true);
 }
 
 static void rejudge(ksettle__engine *engine, ksettle_item *item, bool changed, uint64_t now_ms)
 {
     const uint8_t previous_state = item->previous_state;
     ksettle_verdict verdict;
-    tally(engine, item, false);
+    ksettle__items_tally(item, false);
     judge(engine, item, &verdict, now_ms);
     if (changed || item->unannounced || item->state != item->previous_state)
         emit_change(engine, item, false);
@@ -327,8 +310,9 @@ void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
         return;
     }
     const ksettle__pod_report *before = ksettle__item_report(item);
-    if (item->kind->workload == KSETTLE__JOB && item->state == KSETTLE_STATE_FAILED &&
-        ksettle__report_has_log(before) && !ksettle__report_has_log(report)) {
+    if (item->kind->workload == KSETTLE__JOB && item->state == KSETTLE_STATE_FAILED && before &&
+        report && before->history == report->history && ksettle__report_has_log(before) &&
+        !ksettle__report_has_log(report)) {
         ksettle__report_free(report); /* the pod that failed it has been deleted */
         return;
     }

@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "gate/engine/template.h"
 #include "gate/pods/image.h"
+#include "gate/sources/parent.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +12,6 @@
 enum {
     KEY_SIZE = 320 /* a prefix of 253 bytes, a slash and a name of 63 */
 };
-
-static const char *const container_lists[] = {"containers", "initContainers", NULL};
 
 static int add_mark(ksettle__release *release, ksettle__mark mark, const char *text,
                     ksettle_error **error)
@@ -30,6 +30,9 @@ static int add_mark(ksettle__release *release, ksettle__mark mark, const char *t
     if (mark.type == KSETTLE__MARK_IMAGE && !ksettle__image_valid(text))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "the image \"%s\" is not NAME, NAME:TAG or NAME@DIGEST", text);
+    if (mark.type == KSETTLE__MARK_COMMIT && !ksettle__is_commit(text))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "the commit \"%s\" is not 7 to 64 hexadecimal digits", text);
     if (!ksettle__text_copy(&mark.text, text))
         return KSETTLE__NOMEM(error);
     release->marks[release->count++] = mark;
@@ -45,6 +48,8 @@ int ksettle__release_read(ksettle__release *release, const ksettle_gate_opts *op
     for (size_t i = 0; !rc && opts->annotations && opts->annotations[i]; i++)
         rc = add_mark(release, (ksettle__mark){KSETTLE__MARK_ANNOTATION, NULL},
                       opts->annotations[i], error);
+    if (!rc && opts->commit)
+        rc = add_mark(release, (ksettle__mark){KSETTLE__MARK_COMMIT, NULL}, opts->commit, error);
     /* To kubectl, revision 0 is the latest. */
     if (!rc && opts->revision && strcmp(opts->revision, "0") != 0)
         rc =
@@ -60,27 +65,8 @@ void ksettle__release_free(ksettle__release *release)
 
 const char *ksettle__mark_noun(const ksettle__mark *mark)
 {
-    static const char *const nouns[] = {"image", "revision", "annotation"};
+    static const char *const nouns[] = {"image", "revision", "annotation", "commit"};
     return nouns[mark->type];
-}
-
-static json_t *get_in(const json_t *json, const char *outer, const char *inner)
-{
-    return json_object_get(json_object_get(json, outer), inner);
-}
-
-/* What has metadata and spec.containers: a template, a CronJob's template, or a pod itself. */
-static const json_t *pod_template(const json_t *object)
-{
-    const json_t *const candidates[] = {
-        get_in(object, "spec", "template"),
-        get_in(get_in(object, "spec", "jobTemplate"), "spec", "template"),
-        object,
-    };
-    for (size_t i = 0; i < sizeof candidates / sizeof candidates[0]; i++)
-        if (json_is_array(get_in(candidates[i], "spec", "containers")))
-            return candidates[i];
-    return NULL;
 }
 
 static void await(ksettle__release_match *match, const ksettle__mark *mark, const char *found)
@@ -95,15 +81,10 @@ static void await(ksettle__release_match *match, const ksettle__mark *mark, cons
 static const char *find_image(const json_t *template, const char *wanted,
                               bool (*test)(const char *wanted, const char *image))
 {
-    for (const char *const *list = container_lists; *list; list++) {
-        const json_t *containers = get_in(template, "spec", *list);
-        for (size_t i = 0; i < json_array_size(containers); i++) {
-            const char *image =
-                json_string_value(json_object_get(json_array_get(containers, i), "image"));
-            if (image && test(wanted, image))
-                return image;
-        }
-    }
+    const char *image;
+    for (size_t i = 0; (image = ksettle__template_image(template, i)); i++)
+        if (test(wanted, image))
+            return image;
     return NULL;
 }
 
@@ -144,7 +125,7 @@ static bool compare_annotation(const ksettle__mark *mark, const ksettle_object *
     memcpy(key, mark->text, key_size);
     const char *own = ksettle_object_annotation(object, key);
     const char *inner =
-        json_string_value(json_object_get(get_in(template, "metadata", "annotations"), key));
+        json_string_value(json_object_get(ksettle__json_at(template, "metadata.annotations"), key));
     if ((own && strcmp(own, wanted) == 0) || (inner && strcmp(inner, wanted) == 0))
         return true;
     if (own || template)
@@ -185,38 +166,51 @@ static bool compare_revision(const ksettle__mark *mark, bool follows, ksettle__w
     return false;
 }
 
-bool ksettle__release_compare(const ksettle__release *release, bool follows,
-                              const ksettle__target_kind *kind, const ksettle_object *object,
+static bool compare_commit(const ksettle__mark *mark, const json_t *parent,
+                           ksettle__release_match *match)
+{
+    char applied[sizeof match->found];
+    const ksettle__commit_state state =
+        ksettle__parent_commit(parent, mark->text, applied, sizeof applied);
+    match->unapplied = state == KSETTLE__COMMIT_TRIED;
+    if (state == KSETTLE__COMMIT_AWAITED)
+        await(match, mark, applied);
+    return state != KSETTLE__COMMIT_AWAITED;
+}
+
+void ksettle__release_compare(const ksettle__release *release,
+                              const ksettle__release_subject *subject,
                               ksettle__release_match *match)
 {
+    const json_t *template = ksettle__pod_template(subject->json);
+    const bool has_commits = subject->takes_commit && subject->kind->is_parent && subject->json &&
+                             ksettle__parent_has_commits(subject->json);
     *match = (ksettle__release_match){0};
-    if (!release->count)
-        return true;
-    json_t *json = NULL;
-    if (kind->detail == KSETTLE_DETAIL_WHOLE && !(json = ksettle_object_json(object)))
-        return false;
-    const json_t *template = pod_template(json);
     compare_images(release, template, match);
     for (unsigned i = 0; i < release->count; i++) {
         const ksettle__mark *mark = &release->marks[i];
-        if ((mark->type == KSETTLE__MARK_ANNOTATION &&
-             compare_annotation(mark, object, template, match)) ||
-            (mark->type == KSETTLE__MARK_REVISION &&
-             compare_revision(mark, follows, kind->workload, object, match)))
-            match->carried |= UINT32_C(1) << i;
+        bool carried = false;
+        if (mark->type == KSETTLE__MARK_ANNOTATION)
+            carried = compare_annotation(mark, subject->object, template, match);
+        else if (mark->type == KSETTLE__MARK_REVISION)
+            carried = compare_revision(mark, subject->follows, subject->kind->workload,
+                                       subject->object, match);
+        else if (mark->type == KSETTLE__MARK_COMMIT && has_commits)
+            carried = compare_commit(mark, subject->json, match);
+        match->carried |= (uint32_t)carried << i;
     }
-    json_decref(json);
-    return true;
 }
 
-bool ksettle__same_template(const ksettle_object *a, const ksettle_object *b, bool *same)
+const char *ksettle__lacked_image(const char *const *wanted, const json_t *object,
+                                  const char **found)
 {
-    json_t *first = ksettle_object_json(a);
-    json_t *second = ksettle_object_json(b);
-    const bool parsed = first && second;
-    const json_t *template = pod_template(first);
-    *same = !template || template == first || json_equal(template, pod_template(second));
-    json_decref(first);
-    json_decref(second);
-    return parsed;
+    const json_t *template = ksettle__pod_template(object);
+    for (size_t i = 0; wanted[i]; i++) {
+        if (find_image(template, wanted[i], ksettle__image_matches))
+            continue;
+        if (!(*found = find_image(template, wanted[i], ksettle__image_same_repository)))
+            *found = ksettle__template_image(template, i);
+        return wanted[i];
+    }
+    return NULL;
 }

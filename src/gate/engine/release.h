@@ -1,4 +1,4 @@
-/* Which release an object's spec is: the one asked for, and the one first seen. */
+/* Which release an object's spec is: the one asked for, or another. */
 #ifndef KSETTLE_GATE_ENGINE_RELEASE_H
 #define KSETTLE_GATE_ENGINE_RELEASE_H
 
@@ -16,6 +16,7 @@ typedef struct ksettle__mark {
         KSETTLE__MARK_IMAGE,
         KSETTLE__MARK_REVISION,
         KSETTLE__MARK_ANNOTATION,
+        KSETTLE__MARK_COMMIT,
     } type;
     char *text;
 } ksettle__mark;
@@ -31,22 +32,31 @@ typedef struct ksettle__release_match {
     char found[256];              /* what it has in that one's place, or "" */
     bool overtaken;               /* its revision is a later one */
     bool undecided;               /* its controller has yet to say which revision it is */
+    bool unapplied; /* it has begun on the commit, so it may fail, but must not pass */
 } ksettle__release_match;
 
 int ksettle__release_read(ksettle__release *release, const ksettle_gate_opts *opts,
                           ksettle_error **error);
 void ksettle__release_free(ksettle__release *release);
 
-/* "image", "revision" or "annotation". */
+/* "image", "revision", "annotation" or "commit". */
 const char *ksettle__mark_noun(const ksettle__mark *mark);
 
-/* With `follows`, a later revision will do. False without memory. */
-bool ksettle__release_compare(const ksettle__release *release, bool follows,
-                              const ksettle__target_kind *kind, const ksettle_object *object,
+typedef struct ksettle__release_subject {
+    const ksettle__target_kind *kind;
+    const ksettle_object *object;
+    const json_t *json; /* NULL unless the object is whole */
+    bool follows;       /* a later revision will do */
+    bool takes_commit;  /* a commit concerns it, if it is a parent */
+} ksettle__release_subject;
+
+void ksettle__release_compare(const ksettle__release *release,
+                              const ksettle__release_subject *subject,
                               ksettle__release_match *match);
 
-/* Compares the pod templates of two whole objects. False without memory. */
-bool ksettle__same_template(const ksettle_object *a, const ksettle_object *b, bool *same);
+/* The first of `wanted` that an object lacks, or NULL. `found` is what it has there, or NULL. */
+const char *ksettle__lacked_image(const char *const *wanted, const json_t *object,
+                                  const char **found);
 
 bool ksettle__revision_concerns(const char *revision, ksettle__workload workload);
 

@@ -147,13 +147,46 @@ static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_op
         settings->fail_after_ms = opts->fail_after_ms ? opts->fail_after_ms : DEFAULT_FAIL_AFTER_MS;
 }
 
+static int read_scope(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                      ksettle_error **error)
+{
+    const bool has_lists = opts->children || ksettle__list_count(opts->helm_releases);
+    if (has_lists && settings->until_deleted)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a wait for deletion cannot take its objects from a Helm release or a "
+                             "parent, whose list goes with them");
+    if (opts->children && opts->shard_count > 1)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "children cannot be followed in a shard");
+    if (opts->match_images && (!opts->manifests || settings->until_deleted))
+        return KSETTLE__FAIL(
+            error, KSETTLE_EINVAL,
+            "images can only be matched with those of manifests that are to exist");
+    settings->follows_children = opts->children;
+    settings->matches_images = opts->match_images;
+
+    const size_t count = ksettle__list_count(opts->exclude);
+    if (count && (!(settings->exclude = ksettle__list_copy(opts->exclude)) ||
+                  !(settings->exclusions = calloc(count, sizeof *settings->exclusions))))
+        return KSETTLE__NOMEM(error);
+    for (size_t i = 0; i < count; i++) {
+        ksettle__pattern *pattern = &settings->exclusions[i];
+        ksettle__pattern_read(pattern, opts->exclude[i]);
+        if (!*pattern->kind || (pattern->name && !*pattern->name) ||
+            strpbrk(opts->exclude[i], "*?,${ "))
+            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                                 "cannot exclude \"%s\": give one KIND or KIND/NAME",
+                                 opts->exclude[i]);
+    }
+    return 0;
+}
+
 int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
                                 ksettle_error **error)
 {
     int rc;
     if ((rc = check_numbers(opts, error)) ||
         (rc = ksettle__release_read(&settings->release, opts, error)) ||
-        (rc = read_goals(settings, opts, error)) ||
+        (rc = read_goals(settings, opts, error)) || (rc = read_scope(settings, opts, error)) ||
         (rc = read_min_available(settings, opts->min_available, error)))
         return rc;
     read_numbers(settings, opts);
@@ -173,5 +206,7 @@ void ksettle__gate_settings_free(ksettle__gate_settings *settings)
     free_expressions(&settings->until);
     free_expressions(&settings->fail_on);
     ksettle__release_free(&settings->release);
+    free(settings->exclude);
+    free(settings->exclusions);
     ksettle_rules_unref(settings->rules);
 }

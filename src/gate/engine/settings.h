@@ -3,6 +3,7 @@
 #define KSETTLE_GATE_ENGINE_SETTINGS_H
 
 #include "base/vector.h"
+#include "gate/engine/pattern.h"
 #include "gate/engine/release.h"
 
 #include <ksettle/gate.h>
@@ -14,6 +15,9 @@ typedef struct ksettle__gate_settings {
     ksettle__vector until;   /* of ksettle_expression */
     ksettle__vector fail_on; /* likewise */
 
+    const char **exclude;         /* NULL, or as given */
+    ksettle__pattern *exclusions; /* one for each of those */
+
     bool until_ready;
     bool until_updated;
     bool until_drained;
@@ -24,6 +28,8 @@ typedef struct ksettle__gate_settings {
     bool expects_failure; /* an expression waits for a failure, so one does not end the wait */
 
     bool follows;
+    bool follows_children;
+    bool matches_images;
     bool pins;
     bool finds_causes;
     bool streams_logs;

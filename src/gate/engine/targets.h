@@ -4,9 +4,10 @@
 
 #include "gate/engine/engine.h"
 
-/* Adds the kinds and the named items of the options. `ns` is the default. */
+/* Adds a context, with the kinds, named items and releases of the options. `ns` is the default. */
 int ksettle__engine_add_targets(ksettle__engine *engine, const ksettle_gate_opts *opts,
-                                const char *ns, ksettle_error **error);
+                                const char *name, const char *ns, ksettle__context **context,
+                                ksettle_error **error);
 
 /* Adds the manifests themselves, as objects. */
 int ksettle__engine_add_objects(ksettle__engine *engine, const ksettle_gate_opts *opts,

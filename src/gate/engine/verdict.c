@@ -3,18 +3,11 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "gate/engine/deletion.h"
-#include "gate/engine/engine.h"
+#include "gate/engine/pin.h"
 #include "rules/judge.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-bool ksettle__item_behind_manifest(const ksettle_item *item)
-{
-    const ksettle__target *target = item->target;
-    return target && target->uid && strcmp(target->uid, ksettle_object_uid(item->object)) == 0 &&
-           ksettle_object_generation(item->object) < target->generation;
-}
 
 static void apply_causes(const ksettle_item *item, ksettle_verdict *verdict)
 {
@@ -32,7 +25,7 @@ static void apply_causes(const ksettle_item *item, ksettle_verdict *verdict)
                         cause->message);
 }
 
-/* This and the next return false without memory. */
+/* False without memory. */
 static bool apply_fail_on(const ksettle_item *item, bool held, ksettle_verdict *verdict)
 {
     const ksettle__vector *expressions = &ksettle__settings_of(item)->fail_on;
@@ -50,26 +43,6 @@ static bool apply_fail_on(const ksettle_item *item, bool held, ksettle_verdict *
             ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, test.reason,
                                 "cannot rule out %s: %s", text, test.message);
     }
-    return true;
-}
-
-static bool judge_release(const ksettle_item *item, ksettle_verdict *verdict)
-{
-    const ksettle__gate_settings *settings = ksettle__settings_of(item);
-    const ksettle_state state = item->superseded ? KSETTLE_STATE_FAILED : KSETTLE_STATE_PROGRESSING;
-    const char *reason = item->superseded ? "Superseded" : "AwaitingRelease";
-    ksettle__release_match match;
-    if (!ksettle__release_compare(&settings->release, settings->follows, item->kind, item->object,
-                                  &match))
-        return false;
-    if (!match.awaited || (item->superseded && match.undecided))
-        ksettle_verdict_set(verdict, state, reason,
-                            "its pod template was changed by a rollback or a newer rollout");
-    else
-        ksettle_verdict_set(verdict, state, reason, "%s %s %s%s%s",
-                            item->superseded ? "has moved on from" : "waiting for",
-                            ksettle__mark_noun(match.awaited), match.awaited->text,
-                            *match.found ? "; it has " : "", match.found);
     return true;
 }
 
@@ -122,7 +95,7 @@ ksettle__judgement ksettle__item_judge(const ksettle_item *item, ksettle_verdict
                             "generation %" PRId64 " is older than the manifest's %" PRId64,
                             ksettle_object_generation(object), item->target->generation);
     else if (item->awaiting || item->superseded)
-        judgement.out_of_memory = !judge_release(item, verdict);
+        judgement.out_of_memory = !ksettle__judge_release(item, verdict);
     else
         judgement = judge_present(item, verdict);
     if (!judgement.out_of_memory)

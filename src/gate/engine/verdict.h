@@ -6,7 +6,4 @@
 
 ksettle__judgement ksettle__item_judge(const ksettle_item *item, ksettle_verdict *verdict);
 
-/* Whether the object is older than the one that the item's manifest shows. */
-bool ksettle__item_behind_manifest(const ksettle_item *item);
-
 #endif

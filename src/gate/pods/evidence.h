@@ -21,8 +21,12 @@ typedef enum ksettle__evidence_type {
     KSETTLE__OWNED_JOBS,
 
     KSETTLE__CLAIM_EVENTS, /* those that say that a claim waits for its first consumer */
-    KSETTLE__CLAIM_PODS,   /* those that are pending, and have a claim */
+
+    /* No owner leads from these to the items that they bear on. */
+    KSETTLE__CLAIM_PODS, /* those that are pending, and have a claim */
     KSETTLE__ENDPOINT_SLICES,
+    KSETTLE__SET_STATES, /* ReplicaSets and Jobs with their status, for pods that have failed */
+    KSETTLE__JOB_STATES,
     KSETTLE__EVIDENCE_TYPES,
 } ksettle__evidence_type;
 
@@ -41,6 +45,7 @@ typedef struct ksettle__evidence {
     const char *selector;                                 /* of the workload; "" if unknown */
     ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES]; /* NULL if unneeded or unreadable */
     bool finds_causes;
+    bool checks_history;
     bool moving; /* see ksettle__workload_state */
 
     ksettle__uptime_rule rule;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
 #include "gate/pods/drain.h"
+#include "gate/pods/history.h"
 #include "gate/pods/hold.h"
 #include "gate/pods/lists.h"
 #include "gate/pods/owners.h"
@@ -112,6 +113,10 @@ static void fill(const ksettle__evidence *evidence, const lists *found, ksettle_
         ksettle__check_services(evidence, report);
     else
         report->services_checked = !ksettle__services_namespace(evidence->role, evidence->object);
+    if (evidence->checks_history) {
+        report->history = ksettle__history_of(evidence);
+        report->needs_confirmation = true;
+    }
     if (!evidence->finds_causes)
         return;
 
@@ -126,7 +131,7 @@ static void fill(const ksettle__evidence *evidence, const lists *found, ksettle_
     report->node = ksettle_object_string(evidence->object, "spec.nodeName", "");
     ksettle__diagnose_workload(&state, report);
     report->node = NULL;
-    if (evidence->rule.min_ms)
+    if (evidence->rule.min_ms && !evidence->checks_history)
         ksettle__check_uptime(evidence, &state, &found->entries, report);
     if (evidence->role == KSETTLE__CLAIM)
         report->needs_confirmation = report->unused_claim = is_unused_claim(evidence);

@@ -61,6 +61,15 @@ typedef enum ksettle__hold {
     KSETTLE__HOLD_DOUBTED, /* a container is down, or may be about to be */
 } ksettle__hold;
 
+/* What has become of a pod or a Job that failed. */
+typedef enum ksettle__history {
+    KSETTLE__NOT_YET_REPLACED,
+    KSETTLE__REPLACED,
+    KSETTLE__EARLIER_RUN, /* of a CronJob, which has run since */
+    KSETTLE__LATEST_RUN,
+    KSETTLE__FAILURE_STANDS,
+} ksettle__history;
+
 typedef struct ksettle__pod_report {
     int64_t generation;     /* of the item; it says nothing of another */
     ksettle__vector causes; /* harmful ones first */
@@ -77,6 +86,7 @@ typedef struct ksettle__pod_report {
     ksettle__rejection *rejection; /* or NULL */
     int64_t admitted_at;           /* an earlier report's rejection stands if its pod is newer */
 
+    ksettle__history history;
     char *idle_service; /* the first that has no ready endpoint, or NULL */
     bool services_checked;
     bool unused_claim; /* it is pending only because no pod uses it */

@@ -115,6 +115,21 @@ char *ksettle__workload_selector(const ksettle_object *object)
     return text;
 }
 
+bool ksettle__job_has_failed(const ksettle_object *job)
+{
+    return ksettle__condition_true(job, "Failed") || ksettle__condition_true(job, "FailureTarget");
+}
+
+bool ksettle__is_replaceable_failure(const ksettle_object *object)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    if (!owner || ksettle_object_deletion_time(object))
+        return false;
+    if (ksettle_object_pod_phase(object) == KSETTLE_POD_FAILED)
+        return strcmp(owner->kind, "ReplicaSet") == 0 || strcmp(owner->kind, "Job") == 0;
+    return strcmp(owner->kind, "CronJob") == 0 && ksettle__job_has_failed(object);
+}
+
 bool ksettle__pod_is_live(const ksettle_object *pod)
 {
     const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);

@@ -43,6 +43,11 @@ char *ksettle__workload_selector(const ksettle_object *object);
 
 bool ksettle__condition_true(const ksettle_object *object, const char *type);
 
+bool ksettle__job_has_failed(const ksettle_object *job);
+
+/* Whether it is a failed pod of a ReplicaSet or a Job, or a failed Job of a CronJob. */
+bool ksettle__is_replaceable_failure(const ksettle_object *object);
+
 /* Whether a pod is neither being deleted nor ended. An evicted pod is only a record. */
 bool ksettle__pod_is_live(const ksettle_object *pod);
 
