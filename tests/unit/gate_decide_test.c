@@ -243,6 +243,38 @@ START_TEST(a_minimum_counts_only_pods_that_are_surely_new)
     ck_assert(engine.open == minimums[_i].passes);
 }
 
+static const struct {
+    const char *minimum;
+    deployment seen;
+    bool passes;
+} dependencies[] = {
+    {NULL, {.unavailable = 2}, true},
+    {NULL, {.unavailable = 3}, false},
+    {NULL, {.generation = 2, .unobserved = 1, .stale = 3}, true},
+    {NULL, {.stale = 3, .surge = 1, .unavailable = 1, .status = PAST_DEADLINE}, true},
+    {"2", {.unavailable = 2}, false},
+    {"50%", {.replicas = 4, .stale = 4, .unavailable = 2}, true},
+};
+
+START_TEST(a_dependency_needs_enough_pods_old_or_new)
+{
+    engine_open(WEB, .until = KSETTLE_LIST("available"), .min_available = dependencies[_i].minimum);
+    engine_see(DEPLOYMENT(.image = "web:0", .unavailable = 3));
+    engine_see(deployment_json(dependencies[_i].seen));
+    ck_assert(engine.ended == dependencies[_i].passes && engine.open == dependencies[_i].passes);
+}
+
+START_TEST(no_replicas_are_never_enough)
+{
+    engine_open(WEB, .until = KSETTLE_LIST(_i ? "available" : "ready"),
+                .min_available = _i ? NULL : "1");
+    engine_see(
+        "{'apiVersion':'apps/v1','kind':'Deployment','metadata':{'name':'web','namespace':'shop',"
+        "'generation':1},'spec':{'replicas':0},'status':{'observedGeneration':1}}");
+    assert_running();
+    ck_assert_str_eq(engine_verdict("web")->reason, "NoReplicas");
+}
+
 START_TEST(a_pause_does_as_it_is_told)
 {
     static const ksettle_outcome outcomes[] = {KSETTLE_OUTCOME_TIMEOUT, KSETTLE_OUTCOME_READY,
@@ -398,6 +430,9 @@ void add_tests(TCase *tests)
                         2);
     tcase_add_loop_test(tests, a_minimum_counts_only_pods_that_are_surely_new, 0,
                         KSETTLE__COUNT(minimums));
+    tcase_add_loop_test(tests, a_dependency_needs_enough_pods_old_or_new, 0,
+                        KSETTLE__COUNT(dependencies));
+    tcase_add_loop_test(tests, no_replicas_are_never_enough, 0, 2);
     tcase_add_loop_test(tests, a_pause_does_as_it_is_told, 0, 3);
     tcase_add_loop_test(tests, every_goal_must_be_met, 0, KSETTLE__COUNT(goals));
     tcase_add_test(tests, a_watch_opens_and_closes_and_never_ends);

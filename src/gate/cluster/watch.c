@@ -137,8 +137,11 @@ void ksettle__watch_handle_error(ksettle__watch *watch, const ksettle_error *err
         ksettle__watch_stop(watch);
         if (*watch->loss)
             ksettle__cluster_notice_denial(cluster, &permission, watch->loss);
-    } else if (!watch->synced && *watch->loss) {
-        ksettle__cluster_notice(cluster, "cannot read %s, so %s: %s", permission.resource,
-                                watch->loss, error->message);
+    } else if (!watch->synced) {
+        if (ksettle__error_is_absence(error)) /* some servers have custom resources and no pods */
+            ksettle__watch_stop(watch);
+        if (*watch->loss)
+            ksettle__cluster_notice(cluster, "cannot read %s, so %s: %s", permission.resource,
+                                    watch->loss, error->message);
     }
 }
