@@ -133,7 +133,9 @@ static void apply_database(int replicas, const char *image)
         "APPLY",
         textf("{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: %d, "
               "selector: {matchLabels: {app: db}}, template: {metadata: {labels: {app: db}}, spec: "
-              "{terminationGracePeriodSeconds: 0, containers: [{name: main, image: '%s'}]}}}}",
+              "{terminationGracePeriodSeconds: 0, containers: [{name: main, image: '%s', "
+              "readinessProbe: {exec: {command: ['true']}, periodSeconds: 2, timeoutSeconds: "
+              "60}}]}}}}",
               replicas, image),
         "/apis/apps/v1/~/statefulsets/db");
 }
