@@ -75,11 +75,16 @@ static const char *field_of(const void *object, const char *path)
     return ksettle_object_string(object, path, NULL);
 }
 
+bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object)
+{
+    return ksettle__labels_match(labels, label_of, object) &&
+           ksettle__fields_match(fields, field_of, object);
+}
+
 bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *object)
 {
     return newest_in(cache, ksettle_object_namespace(object)) &&
-           ksettle__labels_match(cache->label_selector, label_of, object) &&
-           ksettle__fields_match(cache->field_selector, field_of, object);
+           ksettle__selectors_match(cache->label_selector, cache->field_selector, object);
 }
 
 uint64_t ksettle__version_number(const char *version)

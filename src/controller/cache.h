@@ -44,7 +44,10 @@ void ksettle__cache_free(ksettle__cache *cache);
 bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b);
 bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle_resource *resource);
 
-/* Whether an object belongs in the cache. A field that it has no string for is taken to match. */
+/* Either selector may be NULL. A field that the object has no string for is taken to match. */
+bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object);
+
+/* Whether an object belongs in the cache, by its namespace and those selectors. */
 bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *object);
 
 /* 0 for a version that is not a number. */

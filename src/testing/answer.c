@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "controller/cache.h"
 #include "controller/run/compare.h"
 #include "kinds/reader.h"
-#include "kube/selector.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -41,16 +41,6 @@ static const char *param(const ksettle_request_opts *request, const char *name)
     return NULL;
 }
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
-static const char *field_of(const void *object, const char *path)
-{
-    return ksettle_object_string(object, path, NULL);
-}
-
 static json_t *list(const ksettle__objects *objects, const ksettle_resource *resource,
                     const ksettle_request_opts *request)
 {
@@ -61,8 +51,8 @@ static json_t *list(const ksettle__objects *objects, const ksettle_resource *res
     while ((stored = ksettle__objects_next(objects, resource, &cursor))) {
         const ksettle_object *object = stored->at[KSETTLE_DETAIL_WHOLE];
         if ((anywhere || strcmp(ksettle_object_namespace(object), request->ns) == 0) &&
-            ksettle__labels_match(param(request, "labelSelector"), label_of, object) &&
-            ksettle__fields_match(param(request, "fieldSelector"), field_of, object) &&
+            ksettle__selectors_match(param(request, "labelSelector"),
+                                     param(request, "fieldSelector"), object) &&
             json_array_append(items, stored->json) != 0) {
             json_decref(items);
             return NULL;

@@ -56,11 +56,6 @@ static const ksettle_object *cache_next(const ksettle__cache *cache, size_t *cur
     return as_cached(cache, stored);
 }
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
 /* A run sorts what it finds, and checks the owner itself. */
 static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
                       const ksettle_object ***objects, ksettle_error **error)
@@ -75,7 +70,7 @@ static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
     size_t count = 0;
     for (const ksettle_object *object; (object = cache_next(cache, &cursor));)
         if ((!query->ns || strcmp(query->ns, ksettle_object_namespace(object)) == 0) &&
-            ksettle__labels_match(query->label_selector, label_of, object))
+            ksettle__selectors_match(query->label_selector, NULL, object))
             (*objects)[count++] = object;
     return 0;
 }
