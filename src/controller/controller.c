@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "controller/halt.h"
 
 #include <stdlib.h>
 
@@ -45,6 +46,14 @@ void ksettle_controller_stop(ksettle_controller *controller, uint32_t grace_ms,
     controller->on_stopped = on_stopped;
     controller->stopped_arg = arg;
     begin_stop(&controller->follower, grace_ms);
+}
+
+void ksettle__controller_halt(ksettle_controller *controller, const char *why)
+{
+    controller->term = 0;
+    ksettle__runs_cut_off(controller, why);
+    while (!controller->closed && ksettle__runs_step(controller))
+        continue;
 }
 
 void ksettle_controller_when_synced(ksettle_controller *controller, ksettle_synced_cb on_synced,
