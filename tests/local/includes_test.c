@@ -123,7 +123,7 @@ static size_t file_at(const char *line)
 static const struct {
     const char *folder;
     size_t largest_circle;
-} circles[] = {{"gate", 2}};
+} circles[] = {{"gate", 2}, {"controller", 3}};
 
 START_TEST(few_files_call_one_another_in_a_circle)
 {
