@@ -86,8 +86,9 @@ typedef struct ksettle_controller_opts {
     uint32_t sync_timeout_ms;
 
     /*
-     * Two mistakes fail the run, where by default they are logged as warnings: to write a field
-     * that the server does not know, and to read a path of an object that is not whole.
+     * These mistakes fail the run, where by default they are logged as warnings: to write a field
+     * that the server does not know, to read a path of an object that is not whole, and to give a
+     * condition a status that Kubernetes does not have.
      */
     ksettle_flag strict;
 } ksettle_controller_opts;

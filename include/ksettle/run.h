@@ -127,8 +127,9 @@ KSETTLE_API bool ksettle_run_patch(ksettle_run *run, const ksettle_object *objec
  * Returns false, and sends nothing, if it is NULL or is being deleted. To find it gone is success.
  *
  * A run whose object is being deleted honours `kubectl delete --cascade=orphan`. It returns false
- * for a dependent that is being orphaned, and for a child that has been. It deletes any other
- * dependent only if that is unchanged; otherwise the write fails with KSETTLE_ECONFLICT.
+ * for a dependent that is being orphaned, and for a child that has been: any object that an apply
+ * or ksettle_run_create_child() gave this controlling owner. It deletes any other dependent only if
+ * that is unchanged; otherwise the write fails with KSETTLE_ECONFLICT.
  */
 KSETTLE_API bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object,
                                     ksettle_write_cb on_written, void *arg);
@@ -161,8 +162,9 @@ KSETTLE_API void ksettle_run_set_status(ksettle_run *run, json_t *status);
 
 /*
  * Sets one condition, with the generation that the run saw. `status` is "True", "False" or
- * "Unknown", in any letter case; anything else fails the run. The transition time moves only when
- * the status does. Returns whether the status or the reason is new, which is when an Event is due.
+ * "Unknown", in any letter case; any other is sent with a warning, or fails a strict run. The
+ * transition time moves only when the status does. Returns whether the status or the reason is new,
+ * which is when an Event is due.
  */
 KSETTLE_API bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
                                            const char *reason, const char *format, ...)
@@ -221,7 +223,8 @@ KSETTLE_API void ksettle_run_on_cut_off(ksettle_run *run, ksettle_cut_off_cb on_
 /*
  * Starts a gate, and keeps the run open until that ends. The gate is the run's: never close it. It
  * is closed, with no on_done, once the run ceases to be active. Without an on_done, any outcome but
- * ready fails the run. `opts->ns` defaults to the run's, and the mode cannot be KSETTLE_GATE_WATCH.
+ * ready fails the run. `opts->ns` defaults to the run's. The mode cannot be KSETTLE_GATE_WATCH, and
+ * there can be no `contexts`.
  *
  * To wait for what the run writes, call it from that write's callback: it fails the run if an
  * apply, patch or delete has yet to be answered. A gate that judged an older generation than the

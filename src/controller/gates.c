@@ -78,6 +78,9 @@ int ksettle__gates_start(ksettle_run *run, const ksettle_gate_opts *opts, ksettl
         return rc;
     if (own.mode == KSETTLE_GATE_WATCH)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's gate must end, so it cannot watch");
+    /* Another client would close the gate behind the run's back. */
+    if (own.contexts && own.contexts[0])
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's gate cannot have contexts");
     run_gate *self = malloc(sizeof *self);
     if (!self)
         return KSETTLE__NOMEM(error);

@@ -254,6 +254,20 @@ START_TEST(a_gate_cannot_start_ahead_of_a_write)
 }
 END_TEST
 
+START_TEST(a_gate_cannot_depend_on_other_clients)
+{
+    put_subject("a", "1");
+    open_plain_run(false);
+    const ksettle_gate_context *const contexts[] = {
+        KSETTLE_OPTS(ksettle_gate_context, .name = "east", .client = tested.client), NULL};
+    ksettle_run_gate(held, KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("cm/a"),
+                                        .contexts = contexts));
+    ck_assert(!end_run());
+    assert_contains(tested.complaint, "cannot have contexts");
+    operator_end();
+}
+END_TEST
+
 static void replace_then_wait(ksettle_run *run, const ksettle_object *web,
                               const ksettle_error *error, void *timeout_ms)
 {
@@ -395,6 +409,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_refused_patch_does_not_quote_a_secret, 0, 2);
     tcase_add_loop_test(tests, a_gate_holds_its_run_and_ends_with_it, 0, CLIENT_CLOSES + 1);
     tcase_add_test(tests, a_gate_cannot_start_ahead_of_a_write);
+    tcase_add_test(tests, a_gate_cannot_depend_on_other_clients);
     tcase_add_test(tests, a_gate_must_judge_what_the_run_wrote);
     tcase_add_test(tests, a_held_run_hears_of_a_stop);
     tcase_add_loop_test(tests, a_cache_that_does_not_sync_is_named, 0, 2);

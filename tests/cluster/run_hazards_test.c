@@ -172,6 +172,22 @@ START_TEST(a_run_that_missed_an_orphaning_does_not_delete)
 }
 END_TEST
 
+START_TEST(a_finalizer_that_comes_after_the_garbage_collector_spares_the_orphan)
+{
+    own_a_child();
+    cluster_request("DELETE", "{propagationPolicy: Orphan}", SUBJECTS "/a");
+    await_field(SUBJECTS, "a", "metadata.finalizers", "[\"x.io/ours\"]");
+    open_run(OWNING_SECRETS);
+    const ksettle_object *child = ksettle_run_get(held, "secrets", NULL, "child");
+    ck_assert(child && child_is_orphaned());
+    ck_assert(!ksettle_run_delete(held, child, NULL, NULL));
+    ksettle_run_remove_finalizer(held, "x.io/ours");
+    ck_assert_msg(end_run(), "%s", tested.complaint);
+    assert_field(SECRETS, "child", "metadata.name", "child");
+    operator_end();
+}
+END_TEST
+
 START_TEST(an_unwatched_namespace_is_not_taken_for_an_empty_one)
 {
     put_subject("a", "1");
@@ -237,6 +253,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_run_that_missed_an_orphaning_does_not_adopt);
     tcase_add_test(tests, a_living_owner_adopts);
     tcase_add_test(tests, a_run_that_missed_an_orphaning_does_not_delete);
+    tcase_add_test(tests, a_finalizer_that_comes_after_the_garbage_collector_spares_the_orphan);
     tcase_add_test(tests, an_unwatched_namespace_is_not_taken_for_an_empty_one);
     tcase_add_test(tests, an_owner_without_a_namespace_finds_what_it_applied);
     tcase_add_test(tests, an_object_without_a_namespace_has_one_key);

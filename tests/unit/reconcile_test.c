@@ -186,16 +186,71 @@ START_TEST(adopting_a_users_object_is_logged)
 }
 END_TEST
 
-/* The run sees the orphaning as it begins, or once the garbage collector is done. */
+static void own_by_hand(ksettle_run *run, const ksettle_object *site)
+{
+    json_t *child = ksettle_run_template(run, CHILD, NULL);
+    ck_assert_int_eq(ksettle_set_owner(child, site, NULL), 0);
+    ksettle_run_apply(run, child, NULL, NULL);
+}
+
+static void create(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_create_child(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
+}
+
+/* However the child was made, the run sees the orphaning as it begins, or once it is done. */
 START_TEST(a_finalizer_spares_orphans)
 {
+    static void (*const makers[])(ksettle_run *, const ksettle_object *) = {operate, adopt, create,
+                                                                            own_by_hand};
     begin(OWNING);
-    assert_run(operate, FIRST_WRITES, "");
-    put(_i == 0 ? SITE(DELETED ", finalizers: [x.io/ours, orphan]", "") : SITE(DELETED, ""));
-    if (_i == 1)
+    run_with(makers[_i / 2]);
+    if (_i % 2 == 0) {
+        put(SITE(DELETED ", finalizers: [x.io/ours, orphan]", ""));
+    } else {
+        put(SITE(DELETED ", finalizers: [x.io/ours]", ""));
         put(MAP("name: shop, ownerReferences: null", ""));
+    }
     assert_run(operate, "patch sites/shop 200; ", "");
     ck_assert_str_eq(stored("cm", "data.text"), "hello");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void apply_unowned(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_apply(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
+}
+
+START_TEST(a_finalizer_deletes_what_never_had_an_owner)
+{
+    begin(OWNING);
+    run_with(apply_unowned);
+    put(SITE(DELETED ", finalizers: [x.io/ours]", ""));
+    assert_run(operate, "delete configmaps/shop 200; patch sites/shop 200; ", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void apply_and_let_go(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_apply_child(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
+    ksettle_run_remove_finalizer(run, "x.io/ours");
+}
+
+START_TEST(an_orphan_does_not_hold_up_its_owners_deletion)
+{
+    begin(.owns = _i ? KSETTLE_LIST("configmaps") : NULL);
+    assert_run(operate, FIRST_WRITES, "");
+    put(SITE(DELETED, ""));
+    put(MAP("name: shop, ownerReferences: null", ""));
+    assert_run(apply_and_let_go,
+               _i ? "patch sites/shop 200; " : "apply configmaps/shop 409; patch sites/shop 200; ",
+               "");
+    ck_assert_str_eq(stored("cm", "metadata.ownerReferences.0.uid"), "");
     ksettle_test_free(test);
 }
 END_TEST
@@ -312,7 +367,7 @@ static void set_odd_condition(ksettle_run *run, const ksettle_object *site)
     ksettle_run_set_condition(run, "Ready", "Yes", "Done", "all of it");
 }
 
-START_TEST(a_condition_is_removed_or_refused)
+START_TEST(a_condition_is_removed)
 {
     begin();
     assert_run(drop_condition, "", "");
@@ -320,7 +375,17 @@ START_TEST(a_condition_is_removed_or_refused)
     assert_run(drop_condition, "patch sites/shop/status 200; ", "");
     ck_assert_str_eq(stored("sites", "status.conditions.0.type"), "Theirs");
     assert_run(drop_condition, "", "");
-    assert_run(set_odd_condition, "", "a condition is True, False or Unknown, and not \"Yes\"");
+    ksettle_test_free(test);
+}
+END_TEST
+
+START_TEST(an_odd_condition_is_reported)
+{
+    static const char *const slip = "a condition is True, False or Unknown, and not \"Yes\"";
+    begin(.strict = (ksettle_flag)_i);
+    assert_run(set_odd_condition, _i ? "" : "patch sites/shop/status 200; ", _i ? slip : "");
+    ck_assert_str_eq(ksettle_test_log_at(test, 0)->message, slip);
+    ck_assert_str_eq(stored("sites", "status.conditions.0.status"), _i ? "" : "Yes");
     ksettle_test_free(test);
 }
 END_TEST
@@ -464,11 +529,14 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_operator_is_tested_from_creation_to_deletion);
     tcase_add_loop_test(tests, a_child_never_takes_the_place_of_a_users_object, 0, 3);
     tcase_add_test(tests, adopting_a_users_object_is_logged);
-    tcase_add_loop_test(tests, a_finalizer_spares_orphans, 0, 2);
+    tcase_add_loop_test(tests, a_finalizer_spares_orphans, 0, 8);
+    tcase_add_test(tests, a_finalizer_deletes_what_never_had_an_owner);
+    tcase_add_loop_test(tests, an_orphan_does_not_hold_up_its_owners_deletion, 0, 2);
     tcase_add_loop_test(tests, a_password_is_made_once, 0, 2);
     tcase_add_test(tests, a_run_lists_each_object_once);
     tcase_add_test(tests, a_patch_holds_only_against_the_runs_own_changes);
-    tcase_add_test(tests, a_condition_is_removed_or_refused);
+    tcase_add_test(tests, a_condition_is_removed);
+    tcase_add_loop_test(tests, an_odd_condition_is_reported, 0, 2);
     tcase_add_loop_test(tests, the_watch_with_the_most_detail_answers, 0, 2);
     tcase_add_loop_test(tests, a_path_that_was_not_kept_is_reported, 0, 2);
     tcase_add_test(tests, a_held_run_finishes_or_hears_why_not);

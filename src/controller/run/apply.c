@@ -99,6 +99,25 @@ static int pin(json_t *body, const ksettle_object *existing, ksettle_error **err
     return failed ? KSETTLE__NOMEM(error) : 0;
 }
 
+/*
+ * What has lost its owner may have been orphaned by a deletion that the owner's cache has yet to
+ * show. Adopting it would have the garbage collector delete it after all. Returns the read that
+ * rules this out, or NULL if there is to be no adoption.
+ */
+static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *orphan)
+{
+    if (!run->latest || ksettle_object_deletion_time(run->latest) != 0)
+        return NULL;
+    char key[ANNOTATION_SIZE];
+    ksettle__write *check = ksettle__run_require_alive(run);
+    if (check && !ksettle_object_annotation(orphan, applied_annotation(run, key)) &&
+        !ksettle__was_child_of(run->latest, orphan))
+        ksettle_run_log(run, KSETTLE_LOG_WARNING,
+                        "adopting %s %s, which this controller did not make",
+                        ksettle_object_kind(orphan), ksettle_object_name(orphan));
+    return check;
+}
+
 static int reconsider_apply(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
                             ksettle_error **error)
 {
@@ -107,11 +126,10 @@ static int reconsider_apply(ksettle_run *run, ksettle__write *write, const ksett
         return rc;
     if (!found || ksettle_object_controlling_owner(found))
         return 0;
-    /* An orphan: see prepare_adoption(). Adding the check can seal the run, which frees the line.
-     */
+    /* The write waits aside, as it is dropped if the orphan may not be taken back. */
     ksettle__ring_remove(&write->link);
     ksettle__ring_append(&run->answered, &write->link);
-    ksettle__write *check = ksettle__run_require_alive(run);
+    ksettle__write *check = prepare_adoption(run, found);
     if (check) {
         ksettle__write_put_first(run, write);
         ksettle__write_put_first(run, check);
@@ -145,7 +163,7 @@ static int complete(const ksettle_run *run, json_t *body, const ksettle_resource
     else if (!*ksettle__metadata_text(body, "namespace") &&
              json_object_set_new(metadata, "namespace", json_string(ksettle__run_default_ns(run))))
         return KSETTLE__NOMEM(error);
-    if ((how == APPLY_CHILD || how == CREATE_CHILD) && !ksettle__mark_child(body, run->latest))
+    if (!ksettle__mark_child(body, run->object))
         return KSETTLE__NOMEM(error);
     if (how == CREATE_CHILD)
         return 0;
@@ -173,23 +191,6 @@ static json_t *take_body(ksettle_run *run, json_t *object)
         ksettle__run_seal(run, ksettle__error_nomem());
     json_decref(object);
     return body;
-}
-
-/*
- * What has lost its owner may have been orphaned by a deletion that the owner's cache has yet to
- * show. Adopting it would have the garbage collector delete it after all.
- */
-static bool prepare_adoption(ksettle_run *run, const ksettle_object *orphan)
-{
-    char key[ANNOTATION_SIZE];
-    if (ksettle_object_deletion_time(run->latest) != 0 || !ksettle__run_require_alive(run))
-        return false;
-    if (!ksettle_object_annotation(orphan, applied_annotation(run, key)) &&
-        !ksettle__was_child_of(run->latest, orphan))
-        ksettle_run_log(run, KSETTLE_LOG_WARNING,
-                        "adopting %s %s, which this controller did not make",
-                        ksettle_object_kind(orphan), ksettle_object_name(orphan));
-    return true;
 }
 
 static const ksettle__write_type *type_for(mode how, const json_t *body)

@@ -258,14 +258,20 @@ void ksettle_run_set_status(ksettle_run *run, json_t *status)
     json_decref(status);
 }
 
-/* As Kubernetes spells it, or NULL. The server takes "true" too, which no client understands. */
-static const char *condition_status(const char *given)
+/* As Kubernetes spells it. The server takes "true" too, which no client understands. */
+static const char *condition_status(ksettle_run *run, const char *given)
 {
     static const char *const statuses[] = {"True", "False", "Unknown"};
-    for (size_t i = 0; given && i < KSETTLE__COUNT(statuses); i++)
+    if (!given)
+        return NULL;
+    for (size_t i = 0; i < KSETTLE__COUNT(statuses); i++)
         if (strcasecmp(given, statuses[i]) == 0)
             return statuses[i];
-    return NULL;
+    char slip[128];
+    ksettle__text_format(slip, sizeof slip, "a condition is True, False or Unknown, and not \"%s\"",
+                         given);
+    ksettle__run_report_slip(run, slip);
+    return given;
 }
 
 bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
@@ -278,14 +284,7 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
     va_end(args);
     if (!run->latest)
         return false;
-    const char *given = status;
-    if (!(status = condition_status(given))) {
-        ksettle__run_seal(
-            run, ksettle__error_new(KSETTLE_EINVAL,
-                                    "a condition is True, False or Unknown, and not \"%s\"",
-                                    given ? given : ""));
-        return false;
-    }
+    status = condition_status(run, status);
     json_t *condition = json_pack("{s:s, s:s, s:s, s:s, s:I}", "type", type, "status", status,
                                   "reason", reason, "message", message, "observedGeneration",
                                   (json_int_t)ksettle_object_generation(run->object));

@@ -35,10 +35,24 @@ static const char *mark_of(const ksettle_object *owner, char mark[MARK_SIZE])
     return mark;
 }
 
-bool ksettle__mark_child(json_t *child, const ksettle_object *owner)
+static bool names_controller(const json_t *metadata, const ksettle_object *owner)
 {
+    const json_t *references = json_object_get(metadata, "ownerReferences");
+    for (size_t i = 0; owner && i < json_array_size(references); i++) {
+        const json_t *reference = json_array_get(references, i);
+        if (json_is_true(json_object_get(reference, "controller")))
+            return strcmp(ksettle__member_text(reference, "uid"), ksettle_object_uid(owner)) == 0;
+    }
+    return false;
+}
+
+bool ksettle__mark_child(json_t *body, const ksettle_object *owner)
+{
+    json_t *metadata = json_object_get(body, "metadata");
+    if (!names_controller(metadata, owner))
+        return true;
     char mark[MARK_SIZE];
-    json_t *annotations = ksettle__member_object(json_object_get(child, "metadata"), "annotations");
+    json_t *annotations = ksettle__member_object(metadata, "annotations");
     return json_object_set_new(annotations, CHILD_OF, json_string(mark_of(owner, mark))) == 0;
 }
 

@@ -142,16 +142,20 @@ bool ksettle_run_active(const ksettle_run *run)
     return ksettle__run_takes_writes(run) && ksettle__run_may_send(run);
 }
 
+void ksettle__run_report_slip(ksettle_run *run, const char *sentence)
+{
+    if (run->context->opts.strict)
+        ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "%s", sentence));
+    else if (ksettle__misread_is_new(&run->context->misreads, sentence))
+        ksettle_run_log(run, KSETTLE_LOG_WARNING, "%s", sentence);
+}
+
 /* Nothing has been sent since the user was called, so a strict run acts on no wrong default. */
 void ksettle__run_report_misread(ksettle_run *run)
 {
     const char *misread = ksettle__misread_take();
-    if (!misread)
-        return;
-    if (run->context->opts.strict)
-        ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "%s", misread));
-    else if (ksettle__misread_is_new(&run->context->misreads, misread))
-        ksettle_run_log(run, KSETTLE_LOG_WARNING, "%s", misread);
+    if (misread)
+        ksettle__run_report_slip(run, misread);
 }
 
 const char *ksettle__run_default_ns(const ksettle_run *run)

@@ -141,6 +141,9 @@ void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error);
 bool ksettle__run_may_send(const ksettle_run *run);
 bool ksettle__run_takes_writes(const ksettle_run *run);
 
+/* A mistake in the program: it fails a strict run, and is otherwise logged once. */
+void ksettle__run_report_slip(ksettle_run *run, const char *sentence);
+
 /* After calling the user, which follows ksettle__misread_clear(). */
 void ksettle__run_report_misread(ksettle_run *run);
 
