@@ -18,10 +18,11 @@ enum {
     ONCE_CAUSES_MS = 5000,
 };
 
-#define EACH_CLUSTER(wiring, gate)                                                                 \
-    for (ksettle__wiring *wiring = (gate)->clusters;                                               \
-         wiring < (gate)->clusters + (gate)->cluster_count;                                        \
-         wiring++) /* NOLINT(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a declarator */
+#define EACH_CLUSTER(each, gate)                                                                   \
+    for (ksettle__wiring *each = (gate)->clusters;                                                 \
+         each < (gate)->clusters + (gate)->cluster_count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static ksettle_gate *gate_of(const ksettle__wiring *wiring)
 {
@@ -30,8 +31,8 @@ static ksettle_gate *gate_of(const ksettle__wiring *wiring)
 
 static void destroy(ksettle_gate *gate)
 {
-    EACH_CLUSTER(each, gate)
-    ksettle__wiring_free(each);
+    EACH_CLUSTER (each, gate)
+        ksettle__wiring_free(each);
     ksettle__engine_free(&gate->engine);
     free(gate);
 }
@@ -46,8 +47,7 @@ static void stop_work(ksettle_gate *gate, ksettle__phase phase)
     assert(phase > gate->phase);
     gate->phase = phase;
     uv_timer_stop(&gate->timer);
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         each->tracker.stopped = true;
         ksettle__cluster_stop(&each->cluster);
     }
@@ -62,8 +62,7 @@ void ksettle_gate_close(ksettle_gate *gate)
         return;
     }
     stop_work(gate, KSETTLE__PHASE_CLOSED);
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         ksettle__child_detach(&each->child);
         each->context->find_resource = NULL; /* the client may be next to go */
     }
@@ -102,14 +101,14 @@ static void blame_cluster(const ksettle__wiring *wiring)
 static void begin_ending(ksettle_gate *gate, uint64_t now_ms)
 {
     ksettle__engine *engine = &gate->engine;
-    EACH_CLUSTER(each, gate)
-    if (engine->outcome == KSETTLE_OUTCOME_TIMEOUT && engine->coverage == KSETTLE__COVERAGE_NONE)
-        blame_cluster(each);
+    EACH_CLUSTER (each, gate)
+        if (engine->outcome == KSETTLE_OUTCOME_TIMEOUT &&
+            engine->coverage == KSETTLE__COVERAGE_NONE)
+            blame_cluster(each);
     const bool explain =
         engine->settings.mode == KSETTLE_GATE_WAIT && engine->settings.finds_causes &&
         (engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT);
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         ksettle__cluster_stop_targets(&each->cluster);
         ksettle__tracker_recheck(&each->tracker, KSETTLE__NO_TIME);
         each->tracker.stopped = !explain;
@@ -126,8 +125,8 @@ static void emit_freshness(ksettle_gate *gate, bool fresh)
     const bool first = !gate->synced;
     gate->fresh = fresh;
     gate->synced = true;
-    EACH_CLUSTER(each, gate)
-    each->cluster.synced = true;
+    EACH_CLUSTER (each, gate)
+        each->cluster.synced = true;
     if (fresh) {
         ksettle__engine_emit(&gate->engine, first ? KSETTLE_EVENT_SYNCED : KSETTLE_EVENT_FRESH,
                              NULL, NULL);
@@ -141,8 +140,7 @@ static void emit_freshness(ksettle_gate *gate, bool fresh)
 static ksettle__cluster_health health_of(ksettle_gate *gate)
 {
     ksettle__cluster_health all = {0};
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         const ksettle__cluster_health own = ksettle__cluster_get_health(&each->cluster);
         all.watch_count += own.watch_count;
         all.starting |= own.starting;
@@ -181,8 +179,8 @@ static void check_health(ksettle_gate *gate, uint64_t now_ms)
 
     char lack[KSETTLE__SENTENCE_SIZE];
     gate->listed = true;
-    EACH_CLUSTER(each, gate)
-    each->tracker.worked_ms = now_ms;
+    EACH_CLUSTER (each, gate)
+        each->tracker.worked_ms = now_ms;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && coverage == KSETTLE__COVERAGE_FULL &&
         !ksettle__engine_worst_release(engine) && ksettle__engine_lacks(engine, lack, sizeof lack))
         ksettle__engine_notice(engine, "%s yet", lack);
@@ -196,8 +194,7 @@ static uint64_t patience_ends_ms(ksettle_gate *gate, uint64_t now_ms)
         ksettle__settings_need_reports(settings))
         return KSETTLE__NO_TIME;
     uint64_t progress_ms = 0;
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         progress_ms = KSETTLE__MAX(progress_ms, each->tracker.worked_ms);
         if (now_ms >= progress_ms + ONCE_CAUSES_MS)
             progress_ms =
@@ -218,8 +215,8 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
     if (engine->ended) {
         begin_ending(gate, now_ms);
     } else if (decision.confirm) {
-        EACH_CLUSTER(each, gate)
-        ksettle__cluster_confirm(&each->cluster);
+        EACH_CLUSTER (each, gate)
+            ksettle__cluster_confirm(&each->cluster);
         if (!health_of(gate).unconfirmed)
             return now_ms; /* an empty shard has nothing to confirm */
     }
@@ -229,8 +226,7 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
 static uint64_t logs_busy_until_ms(ksettle_gate *gate)
 {
     uint64_t until_ms = 0;
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         if (each->cluster.log_reads.count)
             return KSETTLE__NO_TIME;
         until_ms = KSETTLE__MAX(until_ms, ksettle__log_streams_busy_until(&each->cluster));
@@ -247,8 +243,7 @@ static uint64_t gather(ksettle_gate *gate, uint64_t now_ms)
         return until_ms;
     gate->phase = KSETTLE__PHASE_READING;
     gate->linger_until_ms = now_ms + LINGER_MS;
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         each->tracker.stopped = true;
         ksettle__read_last_logs(&each->cluster, each->context);
     }
@@ -298,8 +293,7 @@ static void advance(ksettle_gate *gate)
         wake_ms = gather(gate, now_ms);
     if (gate->phase == KSETTLE__PHASE_READING)
         wake_ms = finish(gate, now_ms);
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         wake_ms = KSETTLE__MIN(wake_ms, ksettle__cluster_wake_ms(&each->cluster));
         wake_ms = KSETTLE__MIN(wake_ms, ksettle__tracker_wake_ms(&each->tracker));
     }
@@ -311,8 +305,7 @@ static void on_timer(uv_timer_t *timer)
     ksettle_gate *gate = timer->data;
     gate->wake_ms = KSETTLE__NO_TIME;
     ksettle__engine_emit_early_notices(&gate->engine);
-    EACH_CLUSTER(each, gate)
-    {
+    EACH_CLUSTER (each, gate) {
         each->cluster.health_known = false; /* the process may have been stopped for a while */
         ksettle__cluster_work(&each->cluster);
         ksettle__tracker_work(&each->tracker);

@@ -7,6 +7,7 @@
 #include "gate/cluster/schemas.h"
 #include "gate/cluster/target_watches.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static size_t count_target_watches(const ksettle__cluster *cluster)
@@ -22,6 +23,7 @@ static ksettle__watch *watch_at(const ksettle__cluster *cluster, size_t index)
     if (index < count_target_watches(cluster)) {
         index -= cluster->target_watches.count;
         ksettle__helm_records *records = cluster->helm_records.items[index / 2];
+        assert(records);
         return index % 2 ? &records->config_maps.watch : &records->secrets.watch;
     }
     index -= count_target_watches(cluster);

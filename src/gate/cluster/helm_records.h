@@ -32,16 +32,16 @@ struct ksettle__helm_records {
 
 /* They last until they are closed, or the cluster is freed. NULL without memory. */
 ksettle__helm_records *ksettle__helm_records_new(ksettle__cluster *cluster, void *data);
-void ksettle__helm_records_close(ksettle__helm_records *records);
+void ksettle__helm_records_close(ksettle__helm_records *self);
 
 /* These two call the handler's on_helm_newest, as often as that changes, and its on_helm_record. */
-int ksettle__helm_records_watch(ksettle__helm_records *records, const char *ns, const char *name,
+int ksettle__helm_records_watch(ksettle__helm_records *self, const char *ns, const char *name,
                                 ksettle_error **error);
-void ksettle__helm_records_read(ksettle__helm_records *records, const char *ns, const char *name,
+void ksettle__helm_records_read(ksettle__helm_records *self, const char *ns, const char *name,
                                 uint32_t revision);
 
 /* Sends the reads that are due. Returns when the next is, or 0. */
 uint64_t ksettle__helm_records_work(ksettle__cluster *cluster);
-void ksettle__helm_records_stop(ksettle__helm_records *records);
+void ksettle__helm_records_stop(ksettle__helm_records *self);
 
 #endif

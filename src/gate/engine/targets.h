@@ -6,7 +6,7 @@
 
 /* Adds a context, with the kinds, named items and releases of the options. `ns` is the default. */
 int ksettle__engine_add_targets(ksettle__engine *engine, const ksettle_gate_opts *opts,
-                                const char *name, const char *ns, ksettle__context **context,
+                                const char *name, const char *ns, ksettle__context **out,
                                 ksettle_error **error);
 
 /* Adds the manifests themselves, as objects. */
