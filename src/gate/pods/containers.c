@@ -16,7 +16,7 @@ static const char *full_path(const ksettle__container *container, const char *pa
     if (strncmp(path, "status.", strlen("status.")) == 0)
         snprintf(out, PATH_SIZE, "status.%s.%d.%s",
                  container->init ? "initContainerStatuses" : "containerStatuses",
-                 container->status_index, path + strlen("status."));
+                 container->status_index, strchr(path, '.') + 1);
     else
         snprintf(out, PATH_SIZE, "spec.%s.%d.%s", container->init ? "initContainers" : "containers",
                  container->spec_index, path);
