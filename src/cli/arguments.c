@@ -172,6 +172,24 @@ static int refuse_misfit(const cli_flag *flag, cli_command command, ksettle_erro
                      fits[1] ? " and " : "", fits[1] ? fits[1] : "", cli_command_names[command]);
 }
 
+/* One that only makes sense for a single cluster, or NULL. */
+static const char *single_cluster_flag(const cli_arguments *arguments)
+{
+    if (arguments->context.value)
+        return "--context";
+    if (arguments->client.cluster)
+        return "--cluster";
+    if (arguments->client.server)
+        return "--server";
+    if (arguments->sidecar.listen)
+        return "--listen";
+    if (arguments->sidecar.status_file)
+        return "--status-file";
+    if (arguments->sidecar.exec)
+        return "--exec";
+    return arguments->local ? "--local" : NULL;
+}
+
 static int settle_command(const parser *state)
 {
     cli_arguments *arguments = state->arguments;
@@ -196,6 +214,9 @@ static int settle_command(const parser *state)
         return CLI_USAGE(state->error, "no command follows --");
     if (command == CLI_WATCH && arguments->format == CLI_NAME)
         return CLI_USAGE(state->error, "-o name is for wait and status, not for watch");
+    if (arguments->contexts.count > 0 && single_cluster_flag(arguments))
+        return CLI_USAGE(state->error, "--contexts cannot go with %s",
+                         single_cluster_flag(arguments));
     if (arguments->serve_logs && !arguments->sidecar.listen)
         return CLI_USAGE(state->error, "--serve-logs needs --listen");
     if (arguments->serve_logs && arguments->gate.no_causes)
@@ -208,6 +229,8 @@ static void complete_options(cli_arguments *arguments)
     ksettle_gate_opts *gate = &arguments->gate;
     arguments->client.context = arguments->context.value;
     arguments->client.as_groups = arguments->as_groups.items;
+    gate->helm_releases = arguments->helm_releases.items;
+    gate->exclude = arguments->exclude.items;
     gate->until = arguments->until.items;
     gate->fail_on = arguments->fail_on.items;
     gate->images = arguments->images.items;
@@ -257,6 +280,9 @@ void cli_arguments_free(cli_arguments *arguments)
 {
     free(arguments->words.items);
     free(arguments->files.items);
+    free(arguments->helm_releases.items);
+    free(arguments->exclude.items);
+    free(arguments->contexts.items);
     free(arguments->rule_files.items);
     free(arguments->until.items);
     free(arguments->fail_on.items);

@@ -39,12 +39,15 @@ typedef struct cli_arguments {
     sidecar_opts sidecar;
 
     cli_list files;
+    cli_list helm_releases;
+    cli_list exclude;
     cli_list rule_files;
     cli_list until;
     cli_list fail_on;
     cli_list images;
     cli_list annotations;
     cli_list as_groups;
+    cli_list contexts; /* each may have commas */
     cli_last context;
     const char *result_paths[CLI_RESULT_KINDS];
     cli_shard shard;

@@ -21,8 +21,10 @@ const char *cli_label(char out[CLI_LABEL_SIZE], const ksettle_item *item, const 
 {
     const char *ns = ksettle_item_namespace(item);
     const bool away = *ns && !ksettle__text_equal(ns, home_ns);
-    ksettle__text_format(out, CLI_LABEL_SIZE, "%s/%s%s%s", ksettle_item_kind(item),
-                         ksettle_item_name(item), away ? " -n " : "", away ? ns : "");
+    const char *context = ksettle_item_context(item);
+    ksettle__text_format(out, CLI_LABEL_SIZE, "%s/%s%s%s%s%s", ksettle_item_kind(item),
+                         ksettle_item_name(item), away ? " -n " : "", away ? ns : "",
+                         *context ? " --context " : "", context);
     lower_kind(out);
     ksettle__text_make_plain(out);
     return out;
@@ -38,6 +40,8 @@ void cli_describe_name(cli_canvas *canvas, const ksettle_item *item)
                          ksettle_item_name(item));
     lower_kind(name);
     cli_print(canvas, CLI_PLAIN, "%s", name);
+    if (*ksettle_item_context(item))
+        cli_print(canvas, CLI_PLAIN, " --context %s", ksettle_item_context(item));
     cli_end_line(canvas);
 }
 

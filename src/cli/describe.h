@@ -11,7 +11,7 @@ enum {
     CLI_LABEL_SIZE = 640
 };
 
-/* "deployment/web", and " -n shop" unless that is `home_ns`. Returns `out`. */
+/* "deployment/web", " -n shop" unless that is `home_ns`, and any " --context eu". Returns `out`. */
 const char *cli_label(char out[CLI_LABEL_SIZE], const ksettle_item *item, const char *home_ns);
 
 /* "deployment.apps/web", as kubectl's -o name. */

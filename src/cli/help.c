@@ -22,7 +22,7 @@ static const char overview[] =
     "\n"
     "Examples:\n"
     "  @ wait deploy/web sts/db --timeout 5m\n"
-    "  helm template shop ./chart | @ wait -f -\n"
+    "  @ wait --helm shop -n shop\n"
     "  @ status deploy,sts,ds -A\n"
     "  @ watch deploy -l app=shop -o json\n";
 
@@ -36,6 +36,8 @@ static const char *const introductions[] = {
                  "Examples:\n"
                  "  @ wait deploy/web sts/db --timeout 5m\n"
                  "  kubectl apply -f release/ && @ wait -f release/\n"
+                 "  @ wait --helm shop -n shop --junit report.xml\n"
+                 "  @ wait kustomization/apps --children --commit \"$GIT_SHA\"\n"
                  "  @ wait deploy/web --image web:1.4.2 --stable-for 30s\n"
                  "  @ wait ds/agent --min-available 95%\n"
                  "  @ wait pod -l app=old --for=delete\n"
@@ -66,7 +68,7 @@ static const char closing[] =
     "\n"
     "TARGETS are spelt as for kubectl:\n"
     "  deploy/web sts/db    deploy web api    deploy,sts -l app=shop    deploy\n"
-    "  widgets.example.com/w    -f FILE    -f FOLDER    -f -\n"
+    "  widgets.example.com/w    -f FILE    -f FOLDER    -f -    --helm NAME\n"
     "\n"
     "Exit codes:\n"
     "  0  ready, or a watch was stopped    3  not ready: timed out, or not yet\n"

@@ -183,12 +183,13 @@ static void tell_log(cli_report *report, const ksettle_event *event)
     }
     cli_output *output = report->arguments->format == CLI_NAME ? &report->err : &report->out;
     cli_canvas *canvas = &output->canvas;
+    const char *context = ksettle_item_context(ksettle_event_item(event));
     if (report->drawn)
         cli_report_make_room(report);
     if (report->progress == CLI_PROGRESS_LINES)
         stamp(canvas);
-    cli_print(canvas, CLI_DIM, "[%s/%s] ", ksettle_event_pod(event),
-              ksettle_event_container(event));
+    cli_print(canvas, CLI_DIM, "[%s%s%s/%s] ", context, *context ? " " : "",
+              ksettle_event_pod(event), ksettle_event_container(event));
     cli_print(canvas, CLI_PLAIN, "%s", ksettle_event_message(event));
     cli_end_line(canvas);
     if (output == &report->err)

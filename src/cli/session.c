@@ -5,20 +5,7 @@
 
 #include <unistd.h>
 
-enum {
-    GATE_MAX_BACKOFF_MS = 5000
-};
-
 static const int handled[CLI_SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGTSTP};
-
-static void on_log(ksettle_log_level level, const char *message, void *arg)
-{
-    cli_session *session = arg;
-    const cli_arguments *arguments = session->report.arguments;
-    const uint32_t shown = arguments->quiet ? KSETTLE_LOG_ERROR : KSETTLE_LOG_WARNING;
-    if (level <= shown + arguments->verbosity)
-        cli_report_notice(&session->report, "%s", message);
-}
 
 static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
 {
@@ -96,21 +83,17 @@ static int open_loop(cli_session *session, ksettle_error **error)
 
 static int start_gate(cli_session *session, ksettle_gate_opts *opts, ksettle_error **error)
 {
-    ksettle_client_opts client_opts = session->report.arguments->client;
-    client_opts.on_log = on_log;
-    client_opts.arg = session;
-    if (opts->mode != KSETTLE_GATE_WATCH)
-        client_opts.max_backoff_ms = GATE_MAX_BACKOFF_MS;
     int rc;
     if ((rc = open_loop(session, error)) ||
-        (rc = ksettle_client_new(&session->loop, &client_opts, &session->client, error)))
+        (rc = cli_clients_open(&session->clients, &session->loop, &session->report, error)))
         return rc;
     const bool everywhere = ksettle__text_equal(opts->ns, KSETTLE_ALL_NAMESPACES);
-    session->report.home_ns = everywhere ? NULL : ksettle_client_namespace(session->client);
+    session->report.home_ns = everywhere ? NULL : cli_clients_namespace(&session->clients);
+    opts->contexts = session->clients.contexts;
     opts->on_event = on_event;
     opts->on_done = on_done;
     opts->arg = session;
-    return ksettle_gate_start(session->client, opts, &session->gate, error);
+    return ksettle_gate_start(session->clients.first, opts, &session->gate, error);
 }
 
 static int read_rules(const cli_list *paths, ksettle_rules **rules, ksettle_error **error)
@@ -214,8 +197,9 @@ int cli_session_close(cli_session *session, int code)
     cli_report_make_room(&session->report);
     free_input(session);
     ksettle_gate_close(session->gate);
-    ksettle_client_close(session->client);
+    cli_clients_close(&session->clients);
     if (session->has_loop)
         close_loop(session);
+    cli_clients_free(&session->clients);
     return cli_report_close(&session->report, code);
 }

@@ -2,6 +2,7 @@
 #ifndef KSETTLE_CLI_SESSION_H
 #define KSETTLE_CLI_SESSION_H
 
+#include "cli/clients.h"
 #include "cli/report.h"
 #include "cli/targets.h"
 
@@ -15,7 +16,7 @@ typedef struct cli_session cli_session;
 struct cli_session {
     cli_report report;
     uv_loop_t loop;
-    ksettle_client *client; /* NULL with --local */
+    cli_clients clients; /* none with --local */
     ksettle_gate *gate;
     int signal; /* SIGINT or SIGTERM, once one has come */
 

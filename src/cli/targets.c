@@ -50,20 +50,26 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
             return CLI_USAGE(error, "\"%s\" is a file: put -f before it", word);
     }
     const bool files = arguments->files.count > 0;
+    const bool helm = arguments->helm_releases.count > 0;
     const bool names = words->count > 1 || (words->count == 1 && strchr(words->items[0], '/'));
     const char *flag = selecting_flag(arguments, files && words->count == 0);
-    if (arguments->local && (words->count > 0 || !files))
+    if (arguments->local && (words->count > 0 || helm || !files))
         return CLI_USAGE(error, "--local judges the objects in -f FILE, and takes no other target");
     if (flag && words->count == 0)
         return CLI_USAGE(error, "%s needs a kind to choose from, such as deploy or deploy,sts%s",
                          flag, files ? "; it does not apply to -f" : "");
+    if (arguments->gate.match_images && !files)
+        return CLI_USAGE(error, "--match-images needs -f FILE; without a file, use --image REF");
     if (flag && names)
         return CLI_USAGE(error, "%s cannot go with names: give the kind alone", flag);
     if (arguments->all_namespaces && names)
         return CLI_USAGE(error, "--all-namespaces cannot go with names: use -n, or "
                                 "--field-selector metadata.name=NAME");
-    if (words->count == 0 && !files)
-        return CLI_USAGE(error, "no targets: give KIND/NAME, KIND -l SELECTOR or -f FILE");
+    if (arguments->all_namespaces && helm)
+        return CLI_USAGE(error, "--all-namespaces cannot go with --helm: use -n");
+    if (words->count == 0 && !files && !helm)
+        return CLI_USAGE(error,
+                         "no targets: give KIND/NAME, KIND -l SELECTOR, -f FILE or --helm NAME");
     return 0;
 }
 

@@ -62,7 +62,7 @@ static int start(watch *self, const cli_arguments *arguments)
     session->arg = self;
     sidecar_opts opts = arguments->sidecar;
     opts.serve_logs = arguments->serve_logs;
-    opts.client = session->client;
+    opts.client = session->clients.first;
     opts.on_notice = on_notice;
     opts.arg = &session->report;
     rc = sidecar_start(&session->loop, session->gate, &opts, &self->sidecar, &self->error);

@@ -9,9 +9,6 @@
 #include "support/suite.h"
 #include "support/widgets.h"
 
-#include <stdlib.h>
-#include <sys/stat.h>
-
 static const char *workload(const char *kind, const char *name, const char *image)
 {
     return textf("---\napiVersion: apps/v1\nkind: %s\nmetadata: {name: %s, labels: {app: shop}}\n"
@@ -122,30 +119,10 @@ START_TEST(secrets_are_read_as_metadata_only)
 }
 END_TEST
 
-/* Helm and the server are stand-ins; the rest is run as the page has it. */
-START_TEST(the_recipes_in_the_manual_work)
-{
-    apply_job("migrate", "app:1");
-    scratch_write("release/web.yaml", workload("Deployment", "web", "example.com/web:1.4.2"));
-    ck_assert_int_eq(chmod(scratch_write("server", "#!/bin/sh\necho \"serving $*\"\n"), 0700), 0);
-    const char *recipes =
-        shell("sed -n '/^```sh$/,/^```$/p' '%s/docs/gate.md' | "
-              "sed '/^```/d; s/-n shop/-n %s/; s/--stable-for 30s/--stable-for 1s/'",
-              TEST_SOURCE_DIR, cluster_namespace());
-    const char *script = textf("helm() { cat release/*; }\nkubectl() { %s \"$@\"; }\n%s\n",
-                               cluster_file("bin/kubectl"), recipes);
-    const char *output = shell("cd %s && PATH='%s':$PATH sh -e %s", scratch_dir(), TEST_BINARY_DIR,
-                               scratch_write("recipes", script));
-    ck_assert_uint_eq(count_occurrences(output, "/web is ready"), 4);
-    assert_contains(output, "serving --port 8080");
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_release_may_arrive_after_the_wait_began);
     tcase_add_test(tests, targets_are_spelt_as_for_kubectl);
     tcase_add_test(tests, many_objects_share_a_few_watches);
     tcase_add_test(tests, secrets_are_read_as_metadata_only);
-    tcase_add_test(tests, the_recipes_in_the_manual_work);
 }

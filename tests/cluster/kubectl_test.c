@@ -161,7 +161,7 @@ static void store(const workload *w, const char *name)
                     "%s/status", path);
 }
 
-/* Each is a row of the last table in docs/gate.md. */
+/* Each is a row of the last table in docs/gate-reference.md. */
 static const char *why_we_wait_longer(const workload *w)
 {
     if (w->deleted)
@@ -230,10 +230,11 @@ START_TEST(each_disagreement_with_kubectl_is_a_documented_one)
         ck_assert_msg(why, "kubectl disagrees about {%s}: %s", spec_of(w), json_dumps(record, 0));
         seen = textf("%s%s\n", seen, why);
     }
-    ck_assert_str_eq(shell("sort -u %s", scratch_write("seen", seen)),
-                     shell("sed -n '/^Given the same workload/,/^#/p' '%s/docs/gate.md' | "
-                           "awk -F ' *[|] *' '/^[|]/ && n++ > 1 { print $2 }' | sort",
-                           TEST_SOURCE_DIR));
+    ck_assert_str_eq(
+        shell("sort -u %s", scratch_write("seen", seen)),
+        shell("sed -n '/^Given the same workload/,/^#/p' '%s/docs/gate-reference.md' | "
+              "awk -F ' *[|] *' '/^[|]/ && n++ > 1 { print $2 }' | sort",
+              TEST_SOURCE_DIR));
     ck_assert_uint_ge(agreed[false], CASES / 8);
     ck_assert_uint_ge(agreed[true], CASES / 8);
 }

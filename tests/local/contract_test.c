@@ -23,6 +23,8 @@
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
     "--kuberc a "                                                                                  \
     "--min-uptime 0 "                                                                              \
+    "--helm a --children --commit a "                                                              \
+    "--exclude a --match-images "                                                                  \
     "-h=false --help=false --version=false "
 
 #define RESULTS "--junit a --summary a --result-file a"
@@ -64,20 +66,29 @@ static void assert_covers(const char *text, cli_command command, cli_support up_
     }
 }
 
-START_TEST(flags_are_pinned)
+/* These cannot go with some of the others. */
+#define APART "--contexts a,b"
+
+static void assert_parses(cli_command command, const char *flags)
 {
-    char *words[256] = {scratch_keep(strdup(cli_command_names[_i]))};
-    char *line = scratch_keep(strdup(pinned[_i]));
+    char *words[256] = {scratch_keep(strdup(cli_command_names[command]))};
+    char *line = scratch_keep(strdup(flags));
     for (size_t i = 1; line; i++)
         words[i] = strsep(&line, " ");
     cli_arguments arguments;
     ksettle_error *error = NULL;
     if (cli_arguments_parse(&arguments, words, &error))
         ck_abort_msg("%s", ksettle_error_message(error));
-    ck_assert_int_eq(arguments.command, _i);
+    ck_assert_int_eq(arguments.command, command);
     ck_assert_uint_eq(arguments.words.count, 0);
     cli_arguments_free(&arguments);
-    assert_covers(pinned[_i], (cli_command)_i, CLI_SUPPORTED);
+}
+
+START_TEST(flags_are_pinned)
+{
+    assert_parses((cli_command)_i, pinned[_i]);
+    assert_parses((cli_command)_i, APART);
+    assert_covers(textf("%s " APART, pinned[_i]), (cli_command)_i, CLI_SUPPORTED);
 }
 END_TEST
 
@@ -109,8 +120,8 @@ START_TEST(the_manuals_cover_every_flag)
         process_start("groff -man -ww -Tascii -P-cbou '%s/docs/ksettle.1'", TEST_SOURCE_DIR);
     assert_covers(process_result(groff), CLI_NO_COMMAND, CLI_SUPPORTED);
     ck_assert_str_eq(process_stderr(groff), "");
-    assert_covers(shell("cd '%s/docs' && cat gate.md sidecar.md", TEST_SOURCE_DIR), CLI_NO_COMMAND,
-                  CLI_REFUSED);
+    assert_covers(shell("cd '%s/docs' && cat gate-reference.md sidecar.md", TEST_SOURCE_DIR),
+                  CLI_NO_COMMAND, CLI_REFUSED);
 }
 END_TEST
 
