@@ -102,15 +102,14 @@ static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *sub
              own_words(clauses, subject));
 }
 
-bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
-                            ksettle_verdict *verdict)
+int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
+                           ksettle_verdict *verdict)
 {
     ksettle__subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
-        return false;
+        return KSETTLE_ENOMEM;
     if (ksettle_object_status_is_behind(object))
         ksettle__subject_drop_old_status(&subject);
     judge_subject(clauses, &subject, verdict);
-    ksettle__subject_close(&subject);
-    return true;
+    return ksettle__subject_close(&subject, verdict);
 }

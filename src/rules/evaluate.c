@@ -85,6 +85,7 @@ static bool search(reading *side, ksettle__subject *subject, const ksettle__visi
 {
     const ksettle__operand *operand = side->operand;
     side->found = ksettle__path_select(operand->path, &subject->scope, visitor);
+    subject->exhausted |= side->found.exhausted;
     if (side->found.exhausted)
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SearchTooLong",
                             "searching this object takes more than %d steps for each of its "

@@ -61,25 +61,24 @@ static bool reads_status(const ksettle__expression *expression)
            ksettle__path_may_reach_status(expression->right.path);
 }
 
-bool ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,
-                               ksettle_verdict *verdict)
+int ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+                              ksettle_verdict *verdict)
 {
     const ksettle__expression *parsed = &expression->parsed;
     ksettle_judge(object, verdict);
     verdict->warning[0] = '\0';
     if (!object || ksettle_object_problem(object) ||
         (reads_status(parsed) && ksettle__status_is_behind(object, verdict)))
-        return true;
+        return 0;
 
     ksettle__subject subject;
     ksettle_detail detail = ksettle__expression_detail(parsed);
     if (ksettle__detail_is_lacking(object, detail, verdict))
-        return true;
+        return 0;
     if (!ksettle__subject_open(&subject, object, detail, verdict))
-        return false;
+        return KSETTLE_ENOMEM;
     ksettle__expression_test(parsed, &subject, verdict);
-    ksettle__subject_close(&subject);
-    return true;
+    return ksettle__subject_close(&subject, verdict);
 }
 
 void ksettle_expression_judge(const ksettle_expression *expression, const ksettle_object *object,

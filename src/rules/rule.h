@@ -44,11 +44,11 @@ typedef struct ksettle__clauses {
 } ksettle__clauses;
 
 /*
- * False, with a verdict of unknown, without memory. Where the status is behind, it changes the
- * verdict only if a current condition shows trouble or a pause.
+ * Returns as ksettle__rules_judge() does. Where the status is behind, it changes the verdict only
+ * if a current condition shows trouble or a pause.
  */
-bool ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
-                            ksettle_verdict *verdict);
+int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
+                           ksettle_verdict *verdict);
 
 typedef struct ksettle__rule {
     ksettle_rule_opts opts; /* a rule from a file has no `judge`, and its clauses in `arg` */

@@ -180,6 +180,12 @@ static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
     return find_rule(rules, group, ksettle_object_kind(object), rule);
 }
 
+bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object)
+{
+    const ksettle_rule_opts *rule;
+    return find_rule_for(rules, object, &rule) || rule;
+}
+
 static bool has_current_condition(const ksettle_object *object)
 {
     const ksettle_condition *condition;
@@ -189,36 +195,36 @@ static bool has_current_condition(const ksettle_object *object)
     return false;
 }
 
-bool ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                          ksettle_verdict *verdict)
+int ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                         ksettle_verdict *verdict)
 {
     ksettle_judge(object, verdict);
     if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING)
-        return true;
+        return 0;
 
     const ksettle_rule_opts *rule;
     if (find_rule_for(rules, object, &rule)) {
         ksettle__verdict_out_of_memory(verdict);
-        return false;
+        return KSETTLE_ENOMEM;
     }
     if (!rule)
-        return true;
+        return 0;
     /* Flux moves status.observedGeneration only on success, but its conditions name what failed. */
     if (ksettle__status_is_behind(object, verdict)) {
         if (rule->judge || !has_current_condition(object) ||
             ksettle__detail_is_lacking(object, rule->detail, verdict))
-            return true;
+            return 0;
         return ksettle__clauses_judge(rule->arg, object, verdict);
     }
     if (ksettle__detail_is_lacking(object, rule->detail, verdict))
-        return true;
+        return 0;
     *verdict = (ksettle_verdict){0};
     if (!rule->judge)
         return ksettle__clauses_judge(rule->arg, object, verdict);
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
                         "the rule for this kind gave no verdict");
     rule->judge(object, verdict, rule->arg);
-    return true;
+    return 0;
 }
 
 void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,

@@ -59,9 +59,12 @@ bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *obje
     return true;
 }
 
-void ksettle__subject_close(ksettle__subject *subject)
+int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict)
 {
     json_decref(subject->scope.root);
+    if (subject->exhausted && verdict->state == KSETTLE_STATE_UNKNOWN)
+        return KSETTLE_ELIMIT;
+    return 0;
 }
 
 void ksettle__subject_drop_old_status(ksettle__subject *subject)

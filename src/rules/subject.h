@@ -23,12 +23,15 @@ typedef struct ksettle__subject {
     const ksettle_object *object;
     ksettle__scope scope; /* its root is NULL unless the whole object is needed */
     bool is_behind;
+    bool exhausted; /* a search of a test went past the limit */
 } ksettle__subject;
 
 /* The object must have the detail. False, with a verdict of unknown, without memory. */
 bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
                            ksettle_detail needed, ksettle_verdict *verdict);
-void ksettle__subject_close(ksettle__subject *subject);
+
+/* KSETTLE_ELIMIT if the limit on searches left the verdict unknown; else 0. */
+int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict);
 
 /* For a status that is behind: leaves only the conditions that are current. */
 void ksettle__subject_drop_old_status(ksettle__subject *subject);

@@ -31,8 +31,11 @@ bool ksettle__syntax_expected(ksettle__syntax *syntax, const char *what)
         ksettle__text_format(place, sizeof place, "column %td ('%s')",
                              syntax->at - syntax->text + 1, rest);
     }
-    syntax->code = KSETTLE__FAIL(syntax->error, KSETTLE_EINVAL, "in '%s', at %s: expected %s",
-                                 quoted, place, what);
+    const char *hint = "";
+    if (strstr(syntax->text, "\xc2\xa0"))
+        hint = "; replace its no-break spaces with plain ones";
+    syntax->code = KSETTLE__FAIL(syntax->error, KSETTLE_EINVAL, "in '%s', at %s: expected %s%s",
+                                 quoted, place, what, hint);
     return false;
 }
 

@@ -331,6 +331,7 @@ START_TEST(errors_say_where_and_what_was_expected)
     };
     for (size_t i = 0; i < KSETTLE__COUNT(rows); i++)
         check_refused(rows[i][0], KSETTLE_EINVAL, rows[i][1]);
+    check_refused("status.phase\u00a0in\u00a0(Failed)", KSETTLE_EINVAL, "no-break spaces");
 }
 END_TEST
 
@@ -380,9 +381,9 @@ START_TEST(a_failed_allocation_is_an_error_or_unknown)
             continue;
         }
         ksettle_verdict verdict;
-        const bool had_memory = ksettle__expression_judge(expression, object, &verdict);
-        ck_assert(had_memory != allocations_failed());
-        ck_assert_int_eq(verdict.state, had_memory ? UNMET : UNKNOWN);
+        rc = ksettle__expression_judge(expression, object, &verdict);
+        ck_assert_int_eq(rc, allocations_failed() ? KSETTLE_ENOMEM : 0);
+        ck_assert_int_eq(verdict.state, rc ? UNKNOWN : UNMET);
         ksettle_expression_free(expression);
     }
 }

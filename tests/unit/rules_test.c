@@ -289,7 +289,9 @@ START_TEST(the_searches_of_one_object_share_one_limit)
     for (int i = 0; i < 11; i++)
         test = textf("{all: [&a%d %s, *a%d]}", i, test, i);
     add(textf(RULE "    ready: %s\n", test));
-    state_of(WIDGET, "spec: {a: {a: {a: 1}}, list: [1, 2, 3, 4, 5, 6, 7, 8, 9]}");
+    const ksettle_object *widget =
+        sketch(WIDGET, "spec: {a: {a: {a: 1}}, list: [1, 2, 3, 4, 5, 6, 7, 8, 9]}");
+    ck_assert_int_eq(ksettle__rules_judge(rules, widget, &verdict), _i ? KSETTLE_ELIMIT : 0);
     ck_assert_str_eq(verdict.reason, _i ? "SearchTooLong" : "Ready");
 }
 END_TEST
@@ -321,9 +323,9 @@ START_TEST(a_failed_allocation_is_never_ready_and_is_retried)
         ksettle_rules *set;
         if (ksettle_rules_new(&set, NULL))
             continue;
-        const bool had_memory = ksettle__rules_judge(set, scaled, &verdict);
-        ck_assert(had_memory != allocations_failed());
-        if (!had_memory) {
+        const int rc = ksettle__rules_judge(set, scaled, &verdict);
+        ck_assert_int_eq(rc, allocations_failed() ? KSETTLE_ENOMEM : 0);
+        if (rc) {
             ck_assert_int_eq(verdict.state, KSETTLE_STATE_UNKNOWN);
             ksettle_rules_judge(set, scaled, &verdict);
         }

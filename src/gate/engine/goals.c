@@ -89,9 +89,11 @@ static void apply_unused_claim(const ksettle_item *item, ksettle_verdict *verdic
                          "no pod uses this claim, so its class has not bound it");
 }
 
+/* A rule that leaves it undecided is not overruled by the schema. */
 static bool lacks_status(const ksettle_item *item, const ksettle_verdict *own)
 {
-    return own->state == KSETTLE_STATE_UNKNOWN && ksettle_object_status_is_empty(item->object);
+    return own->state == KSETTLE_STATE_UNKNOWN && ksettle_object_status_is_empty(item->object) &&
+           !ksettle__rules_cover(ksettle__settings_of(item)->rules, item->object);
 }
 
 bool ksettle__may_be_history(const ksettle_item *item)
@@ -157,11 +159,12 @@ static void judge_removed_job(const ksettle_object *job, ksettle_verdict *verdic
                             "completed before it was removed");
 }
 
-/* False without memory. */
-static bool judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
+/* Returns as ksettle__rules_judge() does. */
+static int judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    if (!ksettle__rules_judge(ksettle__settings_of(item)->rules, item->object, verdict))
-        return false;
+    const int rc = ksettle__rules_judge(ksettle__settings_of(item)->rules, item->object, verdict);
+    if (rc)
+        return rc;
     if (verdict->state == KSETTLE_STATE_TERMINATING && ksettle__item_is_finished_job(item))
         judge_removed_job(item->object, verdict);
     if (lacks_status(item, verdict) && item->kind->status == KSETTLE__STATUS_NONE)
@@ -171,7 +174,7 @@ static bool judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
     apply_min_available(item, verdict);
     ksettle__apply_progress_deadline(item, verdict);
     apply_pause(item, verdict);
-    return true;
+    return 0;
 }
 
 static void judge_updated(const ksettle_item *item, const ksettle_verdict *own,
@@ -283,7 +286,8 @@ ksettle__judgement ksettle__judge_goals(const ksettle_item *item, ksettle_verdic
         (ksettle__may_be_history(item) && judge_history(item, verdict, &judgement)))
         return judgement;
     ksettle_verdict own = {0};
-    if (!judge_ready(item, &own))
+    int rc = judge_ready(item, &own);
+    if (rc == KSETTLE_ENOMEM)
         return (ksettle__judgement){.out_of_memory = true};
     if (settings->until_ready)
         *verdict = own;
@@ -292,8 +296,9 @@ ksettle__judgement ksettle__judge_goals(const ksettle_item *item, ksettle_verdic
     if (verdict->state == KSETTLE_STATE_READY && settings->until_updated)
         judge_updated(item, &own, verdict);
     for (size_t i = 0; verdict->state == KSETTLE_STATE_READY && i < settings->until.count; i++)
-        if (!ksettle__expression_judge(settings->until.items[i], item->object, verdict))
-            return (ksettle__judgement){.out_of_memory = true};
+        rc = ksettle__expression_judge(settings->until.items[i], item->object, verdict);
+    if (rc == KSETTLE_ENOMEM)
+        return (ksettle__judgement){.out_of_memory = true};
     if (verdict->state == KSETTLE_STATE_READY)
         judge_parent(item, verdict);
 
@@ -301,6 +306,7 @@ ksettle__judgement ksettle__judge_goals(const ksettle_item *item, ksettle_verdic
         judgement = judge_by_report(item, verdict);
     else if (own.state == KSETTLE_STATE_FAILED && !settings->expects_failure)
         *verdict = own;
+    judgement.too_long = rc == KSETTLE_ELIMIT && verdict->state == KSETTLE_STATE_UNKNOWN;
     judgement.lacks_status = lacks_status(item, &own) && verdict->state == KSETTLE_STATE_UNKNOWN;
     memcpy(verdict->warning, own.warning, sizeof own.warning);
     if (settings->until_drained && !item->kind->workload && keeps_replicas(item))

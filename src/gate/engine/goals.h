@@ -11,6 +11,7 @@ typedef struct ksettle__judgement {
     bool history;      /* it has failed, and what came after it counts in its place */
     bool failed_run;   /* and it is of a CronJob's run */
     bool lacks_status; /* which its kind may not have */
+    bool too_long;     /* it is unknown, as a rule or an expression searched past its limit */
     bool out_of_memory;
 } ksettle__judgement;
 

@@ -1,4 +1,5 @@
 /* Takes what is seen into the engine: pins each item, judges it, counts it and emits an event. */
+#include "base/error.h"
 #include "base/text.h"
 #include "gate/engine/deadline.h"
 #include "gate/engine/inventory.h"
@@ -24,11 +25,24 @@ static bool is_unchecked(const ksettle_item *item)
     return item->held && (!report || (report->hold == KSETTLE__HOLD_UNCHECKED && !report->note));
 }
 
+/* The fault lies in the gate's options, and no waiting mends it. A watch goes on with the rest. */
+static void refuse_search(const ksettle_item *item, const ksettle_verdict *verdict)
+{
+    char label[KSETTLE__LABEL_SIZE];
+    if (ksettle__settings_of(item)->mode == KSETTLE_GATE_WATCH)
+        return;
+    ksettle__item_label(item, label);
+    ksettle__engine_fail(item->kind->context,
+                         ksettle__error_new(KSETTLE_EINVAL, "%s: %s", label, verdict->message));
+}
+
 static void judge(ksettle__engine *engine, ksettle_item *item, ksettle_verdict *verdict,
                   uint64_t now_ms)
 {
     const ksettle__judgement judgement = ksettle__item_judge(item, verdict);
     engine->out_of_memory |= judgement.out_of_memory;
+    if (judgement.too_long)
+        refuse_search(item, verdict);
     item->rolled_out = judgement.rolled_out;
     item->held = judgement.held;
     item->history = judgement.history;

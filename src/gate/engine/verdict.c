@@ -25,25 +25,30 @@ static void apply_causes(const ksettle_item *item, ksettle_verdict *verdict)
                         cause->message);
 }
 
-/* False without memory. */
-static bool apply_fail_on(const ksettle_item *item, bool held, ksettle_verdict *verdict)
+static void apply_fail_on(const ksettle_item *item, ksettle__judgement *judgement,
+                          ksettle_verdict *verdict)
 {
     const ksettle__vector *expressions = &ksettle__settings_of(item)->fail_on;
     for (size_t i = 0; i < expressions->count; i++) {
         ksettle_verdict test;
-        if (!ksettle__expression_judge(expressions->items[i], item->object, &test))
-            return false;
+        const int rc = ksettle__expression_judge(expressions->items[i], item->object, &test);
+        if (rc == KSETTLE_ENOMEM) {
+            judgement->out_of_memory = true;
+            return;
+        }
         const char *text = ksettle_expression_text(expressions->items[i]);
         if (test.state == KSETTLE_STATE_READY) {
             ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "FailOn", "fails on %s: %s", text,
                                 test.message);
             break;
         }
-        if (test.state == KSETTLE_STATE_UNKNOWN && (held || verdict->state == KSETTLE_STATE_READY))
+        const bool too_long = rc == KSETTLE_ELIMIT && verdict->state != KSETTLE_STATE_FAILED;
+        const bool would_pass = judgement->held || verdict->state == KSETTLE_STATE_READY;
+        if (!judgement->too_long && test.state == KSETTLE_STATE_UNKNOWN && (would_pass || too_long))
             ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, test.reason,
                                 "cannot rule out %s: %s", text, test.message);
+        judgement->too_long |= too_long;
     }
-    return true;
 }
 
 static void judge_absent(const ksettle_item *item, ksettle_verdict *verdict)
@@ -68,7 +73,7 @@ static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdic
         ksettle__judge_undeleted(item->object, verdict);
     else
         judgement = ksettle__judge_goals(item, verdict);
-    if (!judgement.held)
+    if (!judgement.held && !judgement.too_long)
         apply_causes(item, verdict);
     if (item->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
         char duration[KSETTLE__DURATION_SIZE];
@@ -76,7 +81,8 @@ static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdic
                             ksettle__duration_format(duration, settings->fail_after_ms),
                             verdict->message);
     }
-    judgement.out_of_memory |= !apply_fail_on(item, judgement.held, verdict);
+    apply_fail_on(item, &judgement, verdict);
+    judgement.too_long &= verdict->state == KSETTLE_STATE_UNKNOWN;
     judgement.held &= verdict->state == KSETTLE_STATE_PROGRESSING;
     return judgement;
 }
