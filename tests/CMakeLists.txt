@@ -47,4 +47,4 @@ target_link_libraries(node_compare PRIVATE test_support)
 target_sources(node_simulator PRIVATE simulator/container.c simulator/pod.c simulator/references.c)
 
 # The longest tests mostly wait, so they start first.
-set_tests_properties(node_releases PROPERTIES COST 100)
+set_tests_properties(node_releases node_demo PROPERTIES COST 100)

@@ -9,13 +9,13 @@
 
 static const char users_kubeconfig[] = "not for the demo's eyes: [";
 
-static process *start_demo(void)
+static process *start_demo(const char *options)
 {
     scratch_write("tmp/.keep", "");
     setenv("TMPDIR", scratch_path("tmp"), true);
     setenv("KSETTLE_PROGRAMS", TEST_BINARY_DIR, true);
     setenv("KUBECONFIG", scratch_write(".kube/config", users_kubeconfig), true);
-    return process_start("'%s/scripts/demo'", TEST_SOURCE_DIR);
+    return process_start("'%s/scripts/demo' %s", TEST_SOURCE_DIR, options);
 }
 
 static void assert_no_trace(void)
@@ -29,7 +29,7 @@ static void assert_no_trace(void)
 
 START_TEST(runs_to_its_end)
 {
-    process *demo = start_demo();
+    process *demo = start_demo("--simulate");
     process_expect(demo, "==> Rolling updates");
     process_expect(demo, "manifest unknown");
     assert_exit(demo, 0);
@@ -37,9 +37,10 @@ START_TEST(runs_to_its_end)
 }
 END_TEST
 
+/* With a real node, where there can be one. */
 START_TEST(cleans_up_when_interrupted)
 {
-    process *demo = start_demo();
+    process *demo = start_demo("");
     process_expect(demo, "==> Starting");
     wait_until(*shell("cat \"$TMPDIR\"/*/kube-apiserver.pid; true"));
     process_signal(demo, SIGINT);
