@@ -169,6 +169,9 @@ static void check_health(ksettle_gate *gate, uint64_t now_ms)
     engine->watch_count = health.watch_count;
     engine->reports_stale = health.pods_stale;
     engine->reports_pending = health.pods_pending;
+    engine->reports_due = false;
+    EACH_CLUSTER (each, gate)
+        engine->reports_due |= !ksettle__ring_empty(&each->tracker.due);
     ksettle__engine_set_coverage(engine, coverage, now_ms);
     if (!health.unconfirmed)
         ksettle__engine_confirm(engine);
@@ -220,7 +223,7 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
         if (!health_of(gate).unconfirmed)
             return now_ms; /* an empty shard has nothing to confirm */
     }
-    return KSETTLE__MIN(decision.wake_ms, patience_ms);
+    return patience_ms > now_ms ? KSETTLE__MIN(decision.wake_ms, patience_ms) : decision.wake_ms;
 }
 
 static uint64_t logs_busy_until_ms(ksettle_gate *gate)

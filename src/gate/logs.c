@@ -124,11 +124,11 @@ void ksettle__read_last_logs(ksettle__cluster *cluster, const ksettle__context *
 {
     const ksettle__engine *engine = context->engine;
     static const ksettle_state worst_first[] = {KSETTLE_STATE_FAILED, KSETTLE_STATE_DEGRADED,
-                                                KSETTLE_STATE_PROGRESSING};
+                                                KSETTLE_STATE_PROGRESSING, KSETTLE_STATE_UNKNOWN};
     size_t left = MAX_LAST_LOGS;
     for (size_t i = 0; i < KSETTLE__COUNT(worst_first); i++)
         for (const ksettle_item *item = NULL; left && (item = ksettle__engine_next(engine, item));)
-            if (item->state == worst_first[i] && item->kind->context == context &&
-                ksettle__item_report(item))
+            if (item->state == worst_first[i] && ksettle__item_is_unfinished(item) &&
+                item->kind->context == context && ksettle__item_report(item))
                 left -= read_logs_of(cluster, item, left);
 }

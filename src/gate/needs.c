@@ -12,7 +12,7 @@
 
 static bool has_answered(const ksettle__pod_watch *watch)
 {
-    return watch && watch->watch.answered && !watch->too_wide;
+    return watch && watch->watch.answered && !watch->too_wide && !watch->relist_ms;
 }
 
 static bool is_denied(const ksettle__pod_watch *watch)
@@ -120,7 +120,8 @@ ksettle__attachment ksettle__needs_attach(ksettle__item_watches *watches, ksettl
                                          narrow && selects ? watches->selector : "")))
             return KSETTLE__ATTACH_FAILED;
     }
-    return KSETTLE__ATTACHED;
+    /* A watch that has answered for another item already may show that this one needs more. */
+    return needs ? ksettle__needs_attach(watches, cluster, item, narrow) : KSETTLE__ATTACHED;
 }
 
 bool ksettle__needs_detach(ksettle__item_watches *watches)

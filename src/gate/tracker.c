@@ -199,11 +199,27 @@ static void wake_for_event(ksettle__tracker *tracker, const ksettle__pod_watch *
         wake_users(tracker, watch, NULL); /* any of their pods may wait for that claim */
 }
 
+/* Webhooks and APIServices are few, and may rely on any Service. */
+static void wake_for_slice(ksettle__tracker *tracker, const ksettle_object *slice)
+{
+    const char *service = ksettle_object_label(slice, KSETTLE__SERVICE_LABEL);
+    if (!service)
+        return;
+    wake_named(tracker, ksettle_object_namespace(slice), service);
+    KSETTLE__RING_EACH (link, &tracker->resting) {
+        const ksettle__role role = tracked_of(link)->item->kind->role;
+        if (role == KSETTLE__WEBHOOKS || role == KSETTLE__API_SERVICE)
+            make_due(tracker, tracked_of(link));
+    }
+}
+
 void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
                            const ksettle_object *object)
 {
     const ksettle__evidence_type type = watch->filter.type;
-    if (!object || type >= KSETTLE__CLAIM_PODS) {
+    if (object && type == KSETTLE__ENDPOINT_SLICES) {
+        wake_for_slice(tracker, object);
+    } else if (!object || type >= KSETTLE__CLAIM_PODS) {
         wake_users(tracker, watch, NULL);
     } else if (type == KSETTLE__EVENTS || type == KSETTLE__OWNED_EVENTS ||
                type == KSETTLE__CLAIM_EVENTS) {

@@ -164,13 +164,15 @@ static void on_seen(ksettle__watched_kind *watched, const ksettle_object *object
     ksettle__target_kind *kind = watched->data;
     const char *ns = ksettle_object_namespace(object);
     const char *name = ksettle_object_name(object);
-    ksettle_item *item = selected ? ksettle__items_find(kind, ns, name) : NULL;
-    if (selected && !item)
-        ksettle__pod_watches_recall(watched->cluster, ns, name);
-    if (item && item->target)
+    ksettle_item *item = ksettle__items_find(kind, ns, name);
+    if (selected && item && item->target) {
         ksettle__engine_see_selection(kind->engine, item, true);
-    else
-        ksettle__engine_see(kind->engine, kind, object, ksettle__cluster_now(watched->cluster));
+        return;
+    }
+    const bool was_stranger = !item || item->set_aside;
+    ksettle__engine_see(kind->engine, kind, object, ksettle__cluster_now(watched->cluster));
+    if (was_stranger && (item = ksettle__items_find(kind, ns, name)) && !item->set_aside)
+        ksettle__pod_watches_recall(watched->cluster, ns, name);
 }
 
 static void on_deleted(ksettle__watched_kind *watched, const ksettle_object *last, bool selected)

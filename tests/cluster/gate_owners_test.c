@@ -101,6 +101,38 @@ START_TEST(an_owners_old_replica_set_does_not_count)
     undefine_widgets();
 }
 
+/* The watches that it needs have all answered before it comes. */
+START_TEST(an_owner_that_comes_late_has_its_pods_looked_at)
+{
+    define_widgets("Namespaced", "v1");
+    make_owned("Pod", "engine", apply_widget(READY), "web");
+    gate_run *run =
+        gate_start(.targets = KSETTLE_LIST(widgets()), .min_objects = 2, .min_uptime_ms = 1);
+    await_record(run, "'state':'ready'");
+    cluster_request(
+        "POST",
+        textf("apiVersion: %s/v1\nkind: Widget\nmetadata: {name: late}\n" READY, widget_group()),
+        "/apis/%s/v1/~/widgets", widget_group());
+    await_end(run, KSETTLE_OUTCOME_READY, "");
+    undefine_widgets();
+}
+
+/* A watch of the whole namespace drops the pods of what is left out. */
+START_TEST(a_workload_that_is_no_longer_left_out_has_its_pods_looked_at)
+{
+    kubectl("create deployment first --image web");
+    kubectl("create deployment second --image web");
+    kubectl("annotate deploy/second ksettle/ignore=true");
+    settle("deploy/first");
+    settle("deploy/second");
+    gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy"), .mode = KSETTLE_GATE_WATCH,
+                               .min_uptime_ms = 3600 * 1000);
+    await_record(run, "of pod first-");
+    kubectl("annotate deploy/second ksettle/ignore-");
+    await_record(run, "of pod second-");
+    ck_assert_uint_eq(gate_said(run, "'state':'ready'"), 0);
+}
+
 START_TEST(a_claim_that_waits_for_a_consumer_blocks_only_once_it_has_one)
 {
     const char *class = cluster_namespace();
@@ -149,6 +181,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_kind_is_ready_by_existing_only_if_its_schema_has_no_status, 0, 3);
     tcase_add_loop_test(tests, any_owner_is_held_by_its_pods_and_gets_their_causes, 0, 3);
     tcase_add_test(tests, an_owners_old_replica_set_does_not_count);
+    tcase_add_test(tests, an_owner_that_comes_late_has_its_pods_looked_at);
+    tcase_add_test(tests, a_workload_that_is_no_longer_left_out_has_its_pods_looked_at);
     tcase_add_test(tests, a_claim_that_waits_for_a_consumer_blocks_only_once_it_has_one);
     tcase_add_loop_test(tests, where_pods_are_forbidden_or_not_served_nothing_is_held, 0, 2);
 }

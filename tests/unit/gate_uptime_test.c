@@ -206,6 +206,32 @@ START_TEST(the_hold_alone_never_causes_a_time_out)
     assert_contains(engine_trace(), "notice;");
 }
 
+START_TEST(one_restart_after_a_long_run_is_nothing_wrong)
+{
+    engine_open(WEB, .timeout_ms = 20000);
+    engine_see(DEPLOYMENT(.replicas = 1));
+    show_pod(.started = 1, .spec = PROBED, .restarts = 1, .previous_run = 5000);
+    run_to(100);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_uint_eq(engine_now(), 21000);
+}
+
+START_TEST(a_crash_that_the_last_confirmation_brings_is_looked_at)
+{
+    engine_open(WEB, .timeout_ms = 5000);
+    engine.watch_count = 2;
+    engine_see(DEPLOYMENT(.replicas = 1));
+    show_pod(.started = 1);
+    engine_wait(5000);
+    engine.reports_pending = engine.reports_due = true;
+    ksettle__engine_confirm(&engine);
+    engine_wait(0);
+    assert_running();
+    engine.reports_pending = engine.reports_due = false;
+    show_pod(.started = 6, .restarts = 1, .previous_run = 5);
+    assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
+}
+
 START_TEST(a_hold_that_time_ends_is_confirmed_and_a_stale_report_passes_nothing)
 {
     engine_open(WEB);
@@ -264,6 +290,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_container_that_keeps_ending_never_passes, 0, 4);
     tcase_add_loop_test(tests, a_failing_liveness_probe_holds_until_it_passes_or_has_killed, 0, 2);
     tcase_add_loop_test(tests, the_hold_alone_never_causes_a_time_out, 0, 3);
+    tcase_add_test(tests, one_restart_after_a_long_run_is_nothing_wrong);
+    tcase_add_test(tests, a_crash_that_the_last_confirmation_brings_is_looked_at);
     tcase_add_test(tests, a_hold_that_time_ends_is_confirmed_and_a_stale_report_passes_nothing);
     tcase_add_loop_test(tests, pods_that_the_status_counts_are_looked_for_before_a_pass, 0, 2);
     tcase_add_test(tests, where_some_pods_are_enough_only_those_must_last);

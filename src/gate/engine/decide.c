@@ -169,7 +169,8 @@ static bool decide_wait(ksettle__engine *engine, bool stable, uint64_t now_ms)
         return !asked;
     }
     const bool unsure = engine->reports_pending || engine->reports_stale;
-    if (!unsure || (late && !ksettle__settings_need_reports(&engine->settings)))
+    if (!unsure ||
+        (late && !engine->reports_due && !ksettle__settings_need_reports(&engine->settings)))
         end_explained(engine, KSETTLE_OUTCOME_READY);
     return false;
 }
@@ -234,7 +235,7 @@ ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_m
 
     /* What was ready in time may still be confirmed. */
     uint64_t deadline_ms = engine->deadline_ms;
-    if (now_ms >= deadline_ms && engine->confirmation == KSETTLE__CONFIRMING)
+    if (now_ms >= deadline_ms && stable && engine->settings.mode == KSETTLE_GATE_WAIT)
         deadline_ms += OVERTIME_MS;
     if (now_ms >= deadline_ms && !engine->ended && !end_if_lost(engine))
         end_explained(engine, KSETTLE_OUTCOME_TIMEOUT);

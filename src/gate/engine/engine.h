@@ -79,7 +79,8 @@ typedef struct ksettle__engine {
 
     /* The owner keeps these up to date. */
     size_t watch_count;   /* of targets */
-    bool reports_pending; /* some are about to change */
+    bool reports_pending; /* some are about to change, or wait for a watch to answer */
+    bool reports_due;     /* the first of those: it takes no more than a moment */
     bool reports_stale;   /* some come from a cache that is not fresh */
 
     ksettle__coverage coverage;

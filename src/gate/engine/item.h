@@ -90,6 +90,7 @@ struct ksettle_item {
     uint8_t timer;
     bool stays : 1;     /* it outlives its object */
     bool selected : 1;  /* the selectors match it, whether or not it is named too */
+    bool listed : 1;    /* it has no target, but some inventory has named it */
     bool set_aside : 1; /* it is left out, for now */
     bool excluded : 1;  /* and for good */
     bool marked : 1;    /* during a sweep */

@@ -226,6 +226,7 @@ void ksettle__items_bring_back(ksettle_item *item)
                            .inventory = item->inventory,
                            .stays = item->target != NULL,
                            .selected = item->selected,
+                           .listed = item->listed,
                            .gone = true};
     ksettle__ring_init(&item->timer_link);
     ksettle__ring_append(&engine->items, &item->link);
@@ -280,10 +281,13 @@ ksettle_item *ksettle__items_select(ksettle__target_kind *kind, const ksettle_ob
 }
 
 /* Of two manifests of one object, the later generation counts, and else the later images. */
-static void fold(ksettle__target *kept, ksettle__target *other)
+static void fold(ksettle_item *item, ksettle__target *other)
 {
-    if (!kept) /* it is selected */
+    ksettle__target *kept = item->target;
+    if (!kept) {
+        item->listed = true;
         return;
+    }
     kept->origin = KSETTLE__MIN(kept->origin, other->origin);
     if (kept->uid && (!other->uid || kept->generation >= other->generation))
         return;
@@ -312,10 +316,10 @@ bool ksettle__items_name(ksettle__target_kind *kind, ksettle__target *target)
     if (kind->plural && !kind->namespaced)
         target->id.ns[0] = '\0';
     kind->has_images |= target->images != NULL;
-    const ksettle_item *twin = ksettle__items_find(kind, target->id.ns, target->id.name);
+    ksettle_item *twin = ksettle__items_find(kind, target->id.ns, target->id.name);
     const bool wanted = !twin && (!kind->plural || is_in_shard(kind, target));
     if (twin)
-        fold(twin->target, target);
+        fold(twin, target);
     if (wanted && add_item((ksettle_item){.kind = kind, .target = target, .stays = true}))
         return true;
     ksettle__target_free(target);
@@ -351,9 +355,9 @@ static void adopt(ksettle_item *item, ksettle__target_kind *kind)
 {
     ksettle__table *index = &kind->engine->index;
     ksettle__target *target = item->target;
-    const ksettle_item *twin = ksettle__items_find(kind, target->id.ns, target->id.name);
+    ksettle_item *twin = ksettle__items_find(kind, target->id.ns, target->id.name);
     if (twin && twin != item)
-        fold(twin->target, target);
+        fold(twin, target);
     if ((twin && twin != item) || !is_in_shard(kind, target)) {
         ksettle__items_drop(item);
         return;

@@ -215,8 +215,7 @@ static void see_end(ksettle__engine *engine, ksettle_item *item, const ksettle_o
     }
     /* A selected object that leaves is no break for those that remain, but a list may name it. */
     const uint64_t held_since_ms = engine->held_since_ms;
-    engine->sweep_due |=
-        !item->stays && (engine->releases.count || engine->settings.follows_children);
+    engine->sweep_due |= !item->stays && item->listed;
     ksettle__inventory_see_parent(item);
     ksettle_verdict verdict;
     judge(engine, item, &verdict, now_ms);
@@ -330,9 +329,10 @@ void ksettle__engine_see_report(ksettle__engine *engine, ksettle_item *item,
         ksettle__report_free(report); /* the pod that failed it has been deleted */
         return;
     }
-    const bool changed = !ksettle__report_alike(report, before) ||
-                         (item->rolled_out && before && report &&
-                          !ksettle__text_equal(before->hold_message, report->hold_message));
+    const bool changed =
+        !ksettle__report_alike(report, before) ||
+        (item->rolled_out && report &&
+         !ksettle__text_equal(before ? before->hold_message : NULL, report->hold_message));
     ksettle__report_free(item->report);
     item->report = report;
     rejudge(engine, item, changed, now_ms);

@@ -17,12 +17,9 @@ typedef struct service {
 
 static bool has_selector(const ksettle_object *object)
 {
-    json_t *json = ksettle_object_json(object);
-    const json_t *spec = json_object_get(json, "spec");
-    /* Without memory, suppose that it has: the answer is then "not yet". */
-    const bool has = !json || json_object_size(json_object_get(spec, "selector")) > 0;
-    json_decref(json);
-    return has && strcmp(ksettle_object_string(object, "spec.type", ""), "ExternalName") != 0;
+    /* The API server leaves out one that is empty. */
+    return ksettle_object_has(object, "spec.selector") &&
+           strcmp(ksettle_object_string(object, "spec.type", ""), "ExternalName") != 0;
 }
 
 static const char *text_at(const ksettle_object *object, const char *list, size_t index,

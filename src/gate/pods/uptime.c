@@ -63,6 +63,11 @@ static void outlast_previous_run(const ksettle__container *container, requiremen
     const int64_t to = ksettle__container_time(container, "status.lastState.terminated.finishedAt");
     const int64_t lasted =
         from > 0 && to > from ? to - from : 0; /* one that never began has 1970 */
+    /* One end of a long run, as when its node is rebooted, is no sign of a crash loop. */
+    if (lasted > LONGEST_RUN_TO_OUTLAST) {
+        needs->observed_for = LONGEST_RUN_TO_OUTLAST;
+        return;
+    }
     needs->doubt = KSETTLE__DOUBT_RESTARTED;
     needs->doubted_for = KSETTLE__MIN(lasted + 1 + REPORTING_LAG, LONGEST_RUN_TO_OUTLAST);
 }
@@ -96,8 +101,9 @@ static void outlast_liveness_failures(const ksettle__container *container, int64
     const int64_t grace = ksettle__container_int(
         container, "livenessProbe.terminationGracePeriodSeconds",
         ksettle_object_int(container->pod, "spec.terminationGracePeriodSeconds", 30));
+    window = KSETTLE__MAX(window, needs->observed_for);
     if (delay + period <= window)
-        needs->observed_for = delay + result;
+        needs->observed_for = KSETTLE__MAX(needs->observed_for, delay + result);
     window = KSETTLE__MAX(window, needs->observed_for);
     needs->liveness_matters_for = window + threshold * result + grace;
 
