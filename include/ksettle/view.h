@@ -15,9 +15,9 @@ KSETTLE_BEGIN_DECLS
 typedef struct ksettle_view ksettle_view;
 
 /*
- * On the loop's thread. It fails as ksettle_gate_start() does. `mode` is taken to be
- * KSETTLE_GATE_WATCH. The callbacks come as usual, once the view shows the event; they must not
- * close the gate that they are given.
+ * On the loop's thread. It fails as ksettle_gate_start() does, and for `contexts`. `mode` is taken
+ * to be KSETTLE_GATE_WATCH. The callbacks come as usual, once the view shows the event; they must
+ * not close the gate that they are given.
  */
 KSETTLE_API int ksettle_view_new(ksettle_client *client, const ksettle_gate_opts *opts,
                                  ksettle_view **view, ksettle_error **error);
@@ -28,7 +28,8 @@ KSETTLE_API bool ksettle_view_is_open(ksettle_view *view, char *why, size_t why_
 /*
  * From any thread: the gate's verdict on one object. `kind` is as the object spells it, such as
  * "Deployment", and `ns` is ignored if it has none; NULL is the client's. An object that the gate
- * does not have is KSETTLE_STATE_UNKNOWN, with the reason "NotWatched".
+ * does not have is KSETTLE_STATE_UNKNOWN, with the reason "NotWatched". If objects of two API
+ * groups have that kind and name, the verdict is ready only if both are.
  */
 KSETTLE_API void ksettle_view_verdict(ksettle_view *view, const char *kind, const char *ns,
                                       const char *name, ksettle_verdict *verdict);

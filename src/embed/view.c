@@ -23,11 +23,13 @@ enum {
     STALLED_AFTER_MS = 5000,
 };
 
-/* The strings of an entry. The first three are its key. */
+/* The strings of an entry. The first three are its key, which kinds of two API groups can share. */
 enum {
     KIND,
     NAMESPACE,
     NAME,
+    API_VERSION, /* "" until the kind has been found */
+    STATE,
     REASON,
     MESSAGE,
     WARNING,
@@ -75,9 +77,34 @@ static bool has_key(const void *item, const void *wanted)
            strcmp(entry[KIND], key[KIND]) == 0;
 }
 
-static ksettle__slot *find(const ksettle_view *view, const char *const *key)
+static size_t group_length(const char *const *entry)
 {
-    return ksettle__table_find(&view->entries, hash_of(key), has_key, key);
+    return strcspn(entry[API_VERSION], "/");
+}
+
+static bool is_of_same_item(const void *item, const void *wanted)
+{
+    const char *const *entry = item;
+    const char *const *other = wanted;
+    return has_key(entry, other) &&
+           (!*entry[API_VERSION] ||
+            strncmp(entry[API_VERSION], other[API_VERSION], group_length(entry) + 1) == 0);
+}
+
+static bool has_key_and_is_unready(const void *item, const void *wanted)
+{
+    const char *const *entry = item;
+    return has_key(entry, wanted) &&
+           strcmp(entry[STATE], ksettle_state_name(KSETTLE_STATE_READY)) != 0;
+}
+
+/* Of several with this key, one that is ready must not speak for one that is not. */
+static const ksettle__slot *find(const ksettle_view *view, const char *const *key)
+{
+    const uint32_t hash = hash_of(key);
+    const ksettle__slot *slot =
+        ksettle__table_find(&view->entries, hash, has_key_and_is_unready, key);
+    return slot ? slot : ksettle__table_find(&view->entries, hash, has_key, key);
 }
 
 /* With the mutex held. Without memory the entry is left out, and so reads as unknown. */
@@ -87,8 +114,10 @@ static void copy_item(ksettle_view *view, const ksettle_item *item, bool gone)
     ksettle_item_verdict(item, &verdict);
     const char *const *strings =
         KSETTLE_LIST(ksettle_item_kind(item), ksettle_item_namespace(item), ksettle_item_name(item),
+                     ksettle_item_api_version(item), ksettle_state_name(verdict.state),
                      verdict.reason, verdict.message, verdict.warning);
-    ksettle__slot *slot = find(view, strings);
+    ksettle__slot *slot =
+        ksettle__table_find(&view->entries, hash_of(strings), is_of_same_item, strings);
     if (slot) {
         free(slot->item);
         ksettle__table_remove(&view->entries, slot);
@@ -207,6 +236,10 @@ int ksettle_view_new(ksettle_client *client, const ksettle_gate_opts *given, kse
     int rc = ksettle__options_read(&opts, sizeof opts, given, error);
     if (rc != 0)
         return rc;
+    /* Another client would close the gate behind the view's back. */
+    if (opts.contexts && opts.contexts[0])
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a view cannot have contexts: make one for each client");
     ksettle_view *made = allocate();
     if (!made)
         return KSETTLE__NOMEM(error);

@@ -11,6 +11,7 @@
 #include "base/macros.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "controller/halt.h"
 #include "manager/builtin_metrics.h"
 #include "manager/metrics.h"
 #include "runtime/child.h"
@@ -155,6 +156,10 @@ static void on_timer(uv_timer_t *timer)
     }
     if (manager->parts_stopping > 0 && !manager->cut_short)
         return;
+    for (size_t i = 0; manager->cut_short && i < manager->controllers.count; i++)
+        ksettle__controller_halt(manager->controllers.items[i], manager->error->message);
+    if (manager->closed)
+        return;
     close_parts(manager);
     if (manager->opts.on_stopped)
         manager->opts.on_stopped(manager, manager->error, manager->opts.arg);
@@ -240,8 +245,7 @@ static void on_election_error(ksettle_election *election, const ksettle_error *e
     user->on_error(election, error, user->arg);
 }
 
-/* The runs have been cut off, and the lease is not ours to release, so there is nothing to wait
- * for. */
+/* The runs are cut off and the lease is not ours to release, so there is nothing to wait for. */
 static void on_lost(ksettle_election *election, void *arg)
 {
     ksettle_manager *manager = arg;

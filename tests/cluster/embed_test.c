@@ -1,6 +1,8 @@
 /* A program with no libuv loop: one descriptor, blocking waits, and reads from other threads. */
 #include "support/allocations.h"
 #include "support/operator.h"
+#include "support/scratch.h"
+#include "support/widgets.h"
 
 #include <poll.h>
 #include <stdatomic.h>
@@ -200,6 +202,54 @@ START_TEST(another_thread_waits_for_a_view)
 }
 END_TEST
 
+static void note_ready(ksettle_gate *gate, const ksettle_event *event, void *seen)
+{
+    (void)gate;
+    ksettle_verdict verdict;
+    if (!ksettle_event_item(event))
+        return;
+    ksettle_item_verdict(ksettle_event_item(event), &verdict);
+    if (verdict.state == KSETTLE_STATE_READY)
+        set_flag(seen);
+}
+
+static const char *verdict_on_widget(void)
+{
+    ksettle_verdict verdict;
+    ksettle_view_verdict(view, "Widget", NULL, "w", &verdict);
+    return verdict.state == KSETTLE_STATE_READY ? "ready" : textf("%s", verdict.reason);
+}
+
+static const char *in_twin_group(const char *yaml)
+{
+    return shell("sed 's/%s/twin.&/g' '%s'", widget_group(), scratch_write("twin", yaml));
+}
+
+START_TEST(a_ready_object_does_not_hide_its_namesake_in_another_group)
+{
+    const char *twins = textf("widgets.twin.%s", widget_group());
+    kubectl_apply("%s", in_twin_group(widget_definition("Namespaced", "v1")));
+    define_widgets("Namespaced", "v1");
+    bool one_is_ready = false;
+    const ksettle_gate_opts *opts =
+        KSETTLE_OPTS(ksettle_gate_opts, .on_event = note_ready, .arg = &one_is_ready,
+                     .until = KSETTLE_LIST("create"),
+                     .targets = KSETTLE_LIST(textf("%s/w", widgets()), textf("%s/w", twins)));
+    ck_assert_int_eq(ksettle_view_new(open_loop(cluster_kubeconfig()), opts, &view, NULL), 0);
+    poll_until(strcmp(verdict_on_widget(), "NotFound") == 0);
+    kubectl_apply("%s", widget_manifest("v1"));
+    poll_until(one_is_ready);
+    ck_assert_str_ne(verdict_on_widget(), "ready");
+    kubectl_apply("%s", in_twin_group(widget_manifest("v1")));
+    poll_until(strcmp(verdict_on_widget(), "ready") == 0);
+    ksettle_view_free(view);
+    ksettle_loop_close(loop);
+    undefine_widgets();
+    cluster_request("DELETE", NULL, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/%s",
+                    twins);
+}
+END_TEST
+
 static void assert_stale(const char *cause)
 {
     char why[512];
@@ -278,6 +328,11 @@ START_TEST(a_failed_start_leaves_nothing_behind)
 
     ksettle_client *client = open_loop(cluster_kubeconfig());
     ck_assert_int_eq(ksettle_view_new(client, NULL, &view, NULL), KSETTLE_EINVAL);
+    const ksettle_gate_context *const contexts[] = {
+        KSETTLE_OPTS(ksettle_gate_context, .name = "east", .client = client), NULL};
+    const ksettle_gate_opts *fleet = KSETTLE_OPTS(
+        ksettle_gate_opts, .targets = KSETTLE_LIST("deploy/web"), .contexts = contexts);
+    ck_assert_int_eq(ksettle_view_new(client, fleet, &view, NULL), KSETTLE_EINVAL);
     ksettle_rules *rules;
     ck_assert_int_eq(ksettle_rules_new(&rules, NULL), 0);
     const ksettle_gate_opts *opts =
@@ -298,6 +353,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_blocking_wait_ends_by_its_verdict_or_its_time_out);
     tcase_add_loop_test(tests, a_callback_may_close_the_client_or_the_loop, 0, 2);
     tcase_add_test(tests, another_thread_waits_for_a_view);
+    tcase_add_test(tests, a_ready_object_does_not_hide_its_namesake_in_another_group);
     tcase_add_test(tests, a_view_is_never_silently_stale);
     tcase_add_test(tests, another_thread_sees_leadership_end_though_the_loop_is_blocked);
     tcase_add_test(tests, a_failed_start_leaves_nothing_behind);

@@ -36,6 +36,12 @@ static void on_stopped(ksettle_manager *stopped, const ksettle_error *error, voi
     tell(error ? textf("stopped: %s", ksettle_error_message(error)) : "stopped");
 }
 
+static void on_cut_off(ksettle_run *run, const ksettle_error *why, void *arg)
+{
+    (void)run, (void)arg;
+    tell(textf("cut off: %s", ksettle_error_message(why)));
+}
+
 static void hold(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)object, (void)arg;
@@ -109,11 +115,13 @@ START_TEST(a_second_signal_cuts_a_stop_short)
     start(.grace_ms = 10 * PATIENCE_MS, .signals = true);
     ck_assert_int_eq(add(.resource = "configmaps"), 0);
     run_until(held);
+    ksettle_run_on_cut_off(held, on_cut_off, NULL);
     raise(SIGTERM);
     run_until(*story);
     raise(SIGINT);
     run_until(strstr(story, "stopped"));
-    ck_assert_str_eq(story, "stopping, stopped: a second signal cut the stop short");
+    ck_assert_str_eq(story, "stopping, cut off: a second signal cut the stop short, "
+                            "stopped: a second signal cut the stop short");
     ck_assert(!ksettle_run_active(held));
     ksettle_run_release(held);
     ksettle_manager_close(manager);
@@ -157,6 +165,29 @@ START_TEST(a_lost_lease_ends_it_unless_the_program_stands_again)
     ck_assert_str_eq(story, _i ? "lost, stopping, stopped: enough"
                                : "stopping, stopped: the lease was lost");
     operator_end();
+}
+END_TEST
+
+static void close_client(ksettle_run *run, const ksettle_error *why, void *arg)
+{
+    on_cut_off(run, why, arg);
+    ksettle_client_close(tested.client);
+    tested.client = NULL;
+}
+
+START_TEST(a_held_run_hears_of_a_lost_lease_before_the_end)
+{
+    put_subject("one", "a");
+    start(.election = KSETTLE_OPTS(ksettle_election_opts, .retry_ms = 200));
+    ck_assert_int_eq(add(.resource = "configmaps"), 0);
+    run_until(held);
+    ksettle_run_on_cut_off(held, _i ? close_client : on_cut_off, NULL);
+    cluster_request("PATCH", "{\"spec\":{\"holderIdentity\":\"other\"}}", LEASES "/managed");
+    run_until(strstr(story, "cut off") || strstr(story, "stopped"));
+    assert_contains(story, "cut off: the lease was lost");
+    ksettle_run_release(held);
+    operator_end();
+    ck_assert((strstr(story, "stopped") != NULL) == !_i);
 }
 END_TEST
 
@@ -332,6 +363,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_second_signal_cuts_a_stop_short);
     tcase_add_test(tests, a_cache_that_never_syncs_ends_it_by_name);
     tcase_add_loop_test(tests, a_lost_lease_ends_it_unless_the_program_stands_again, 0, 2);
+    tcase_add_loop_test(tests, a_held_run_hears_of_a_lost_lease_before_the_end, 0, 2);
     tcase_add_test(tests, each_series_stands_once_and_in_the_manual);
     tcase_add_test(tests, a_failed_start_leaves_nothing_behind);
     tcase_add_test(tests, the_example_serves_probes_and_metrics_and_logs_fields);
