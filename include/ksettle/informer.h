@@ -73,7 +73,7 @@ typedef struct ksettle_informer_opts {
     /*
      * 1 watches over the HTTP/2 connection that the client's requests use, unless the client
      * insists on WebSocket. For many small watches: each saves a descriptor and a handshake, but
-     * takes 30 s to notice a silent server.
+     * takes 30 s to notice a silent server. At most 32 of their requests await an answer at once.
      */
     uint32_t shares_connection;
 

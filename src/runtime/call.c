@@ -13,7 +13,25 @@ enum {
     LONGEST_REFUSAL = 256 * 1024,
     SWITCHING_PROTOCOLS = 101,
     UNAUTHORIZED = 401,
+    /* libcurl opens a connection for each request that finds the others full, all at once. */
+    MOST_TURNS = 32,
 };
+
+static void pass_turn(ksettle__call *call)
+{
+    ksettle_client *client = call->client;
+    if (!call->has_turn)
+        return;
+    call->has_turn = false;
+    ksettle__ring *link = ksettle__ring_shift(&client->awaiting_turn);
+    if (!link) {
+        client->turns_taken--;
+        return;
+    }
+    ksettle__call *next = KSETTLE__CONTAINER(link, ksettle__call, awaiting);
+    next->has_turn = true;
+    ksettle__task_post(&client->dispatcher, &next->admission);
+}
 
 /* Takes the error. */
 static void finish(ksettle__call *call, ksettle_error *error)
@@ -58,6 +76,7 @@ static void on_head(const ksettle__head *head, void *arg)
 {
     ksettle__call *call = arg;
     ksettle_error *error = NULL;
+    pass_turn(call);
     call->status = head->status;
     call->retry_after_ms = head->retry_after_ms;
     if (head->date_s > 0) {
@@ -200,11 +219,17 @@ static void deliver_end(ksettle__task *task)
     call->handler->on_end(call, error);
 }
 
+static void admit(ksettle__task *task)
+{
+    send_when_authorized(KSETTLE__CONTAINER(task, ksettle__call, admission));
+}
+
 void ksettle__call_init(ksettle__call *call, ksettle_client *client,
                         const ksettle__call_handler *handler)
 {
     *call = (ksettle__call){.client = client, .handler = handler};
     ksettle__task_init(&call->task, deliver_end);
+    ksettle__task_init(&call->admission, admit);
     ksettle__ring_init(&call->awaiting);
 }
 
@@ -215,6 +240,12 @@ void ksettle__call_start(ksettle__call *call, const ksettle__call_opts *opts)
                  opts->transfer.websocket ? " (WebSocket)" : "");
     call->opts = *opts;
     call->sent_again = false;
+    if (opts->paced && call->client->turns_taken == MOST_TURNS) {
+        ksettle__ring_append(&call->client->awaiting_turn, &call->awaiting);
+        return;
+    }
+    call->has_turn = opts->paced;
+    call->client->turns_taken += call->has_turn;
     send_when_authorized(call);
 }
 
@@ -231,6 +262,8 @@ void ksettle__call_cancel(ksettle__call *call)
     call->transfer = NULL;
     ksettle__ring_remove(&call->awaiting);
     ksettle__task_cancel(&call->task);
+    ksettle__task_cancel(&call->admission);
+    pass_turn(call);
     ksettle__buffer_free(&call->refusal);
     ksettle_error_free(call->error);
     call->error = NULL;

@@ -31,6 +31,7 @@ typedef struct ksettle__call_opts {
     ksettle__transfer_opts transfer; /* less the headers and the handler */
     const char *accept;              /* whole headers; the second may be NULL */
     const char *content_type;
+    bool paced; /* only so many such calls wait for their heads at once; the rest queue */
 } ksettle__call_opts;
 
 struct ksettle__call {
@@ -38,9 +39,11 @@ struct ksettle__call {
     const ksettle__call_handler *handler;
     ksettle__call_opts opts;
     ksettle__task task;
-    ksettle__ring awaiting; /* a credential */
+    ksettle__task admission;
+    ksettle__ring awaiting; /* its turn, or a credential */
     ksettle__transfer *transfer;
     uint64_t credential_serial;
+    bool has_turn;
     bool sent_again;
     int status; /* 0 until the head is in */
     uint32_t retry_after_ms;

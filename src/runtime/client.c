@@ -83,6 +83,7 @@ int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *given, ksettl
     ksettle__ring_init(&client->children);
     ksettle__ring_init(&client->feeds);
     ksettle__ring_init(&client->awaiting_credential);
+    ksettle__ring_init(&client->awaiting_turn);
     ksettle__discovery_init(&client->discovery);
     ksettle__dispatcher_init(&client->dispatcher, loop);
     *out = client;

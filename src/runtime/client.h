@@ -21,7 +21,9 @@ struct ksettle_client {
 
     ksettle__ring children;
     ksettle__ring feeds;
-    ksettle__ring awaiting_credential; /* of calls */
+    ksettle__ring awaiting_credential; /* of calls, as is the next */
+    ksettle__ring awaiting_turn;
+    size_t turns_taken;
     bool renewing;
     bool closing;
     uint64_t connections_dropped_ms; /* when a silent watch last caused that */

@@ -153,6 +153,7 @@ static void send_attempt(ksettle__source *source)
         .transfer.head_timeout_ms = attempt->head_timeout_ms,
         .transfer.idle_timeout_ms = attempt->idle_timeout_ms,
         .accept = accept_header(source, listing, false),
+        .paced = source->scope.shares_connection,
     };
     ksettle__call_start(&source->call, &opts);
 }
@@ -205,6 +206,7 @@ static void send_read(ksettle__source *source)
         .transfer.head_timeout_ms = source->client->request_timeout_ms,
         .transfer.idle_timeout_ms = source->client->request_timeout_ms,
         .accept = accept_header(source, true, !source->scope.sieve.keeps),
+        .paced = source->scope.shares_connection,
     };
     source->reading = true;
     ksettle__call_start(&source->read, &opts);

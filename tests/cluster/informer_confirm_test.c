@@ -1,4 +1,5 @@
 /* Watches against the real API server that are confirmed, silent, busy or held up. */
+#include "runtime/client.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
@@ -152,6 +153,36 @@ START_TEST(a_cache_ages_while_its_loop_stands_still)
 }
 END_TEST
 
+START_TEST(informers_that_share_a_connection_do_not_all_ask_at_once)
+{
+    enum {
+        INFORMERS = 40,
+        AT_ONCE = 32
+    };
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    proxy_add(faults, (proxy_rule){"limit=", PROXY_STALL});
+    ksettle_client *client = cluster_client(proxy_kubeconfig(faults));
+    ksettle_informer *informers[INFORMERS];
+    for (int i = 0; i < INFORMERS; i++) {
+        const ksettle_informer_opts *opts =
+            KSETTLE_OPTS(ksettle_informer_opts, .resource = "configmaps",
+                         .label_selector = textf("n=%d", i), .shares_connection = true);
+        ck_assert_int_eq(ksettle_informer_start(client, opts, &informers[i], NULL), 0);
+    }
+    run_until(client->turns_taken == AT_ONCE && !ksettle__ring_empty(&client->awaiting_turn));
+    ck_assert_uint_le(proxy_count(faults, "limit="), AT_ONCE);
+
+    ksettle_informer_close(informers[0]);
+    ksettle_informer_close(informers[INFORMERS - 1]);
+    proxy_clear(faults);
+    for (int i = 1; i < INFORMERS - 1; i++)
+        run_until(ksettle_informer_synced(informers[i]));
+    run_until(client->turns_taken == 0);
+    cluster_client_close(client);
+    proxy_stop(faults);
+}
+END_TEST
+
 START_TEST(no_informer_is_an_empty_one)
 {
     size_t cursor = 0;
@@ -174,5 +205,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_read_that_is_refused_for_good_is_reported);
     tcase_add_test(tests, a_watch_loses_nothing_on_its_way_to_http_and_back);
     tcase_add_test(tests, a_cache_ages_while_its_loop_stands_still);
+    tcase_add_test(tests, informers_that_share_a_connection_do_not_all_ask_at_once);
     tcase_add_test(tests, no_informer_is_an_empty_one);
 }
