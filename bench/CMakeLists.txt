@@ -5,3 +5,6 @@ add_executable(bench-informer informer.c usage.c)
 target_link_libraries(bench-informer PRIVATE ksettle::ksettle_static)
 
 add_executable(bench-measure measure.c usage.c)
+
+add_library(bench-turns MODULE turns.c usage.c)
+set_target_properties(bench-turns PROPERTIES C_VISIBILITY_PRESET default)
