@@ -85,7 +85,8 @@ imageGCHighThresholdPercent: 100
 maxPods: 500
 kubeAPIQPS: 500
 kubeAPIBurst: 1000
-eventRecordQPS: 0
+eventRecordQPS: 1000
+eventBurst: 1000
 registryPullQPS: 0
 END
     cp "$dir/kubeconfig" "$dir/node/kubeconfig"

@@ -16,8 +16,7 @@
 enum {
     EXIT_SIGKILL = 137,
     EXIT_SIGTERM = 143,
-    SLACK_SECONDS = 2,     /* times are whole seconds, and are taken at different moments */
-    KILL_LAG_SECONDS = 60, /* a busy kubelet is slow to act on a failure, and to record one */
+    SLACK_SECONDS = 2, /* times are whole seconds, and are taken at different moments */
     FIELD_SIZE = 64,
     MAX_HOOK_WORDS = 16,
 };
@@ -62,11 +61,10 @@ static bool came_before_end(const ksettle_object *event, const ksettle_object *c
 {
     if (!event || ksettle__event_first_time(event) > last->finished_at + SLACK_SECONDS)
         return false;
-    const int64_t time = ksettle__event_time(event);
-    if (looks_stopped(last))
-        return time >= last->finished_at - seconds - KILL_LAG_SECONDS ||
-               ksettle__events_are_throttled(events);
-    return time >= KSETTLE__MAX(last->started_at, last->finished_at - seconds - SLACK_SECONDS);
+    const int64_t from =
+        KSETTLE__MAX(last->started_at, last->finished_at - seconds - SLACK_SECONDS);
+    return ksettle__event_time(event) >= from ||
+           (looks_stopped(last) && ksettle__events_are_throttled(events));
 }
 
 static int64_t grace_seconds(const ksettle__container *container)
