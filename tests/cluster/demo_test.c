@@ -30,7 +30,9 @@ static void assert_no_trace(void)
 START_TEST(runs_to_its_end)
 {
     process *demo = start_demo("--simulate");
+    process_expect(demo, "==> A first release");
     process_expect(demo, "==> Rolling updates");
+    process_expect(demo, "==> A bad release");
     process_expect(demo, "manifest unknown");
     assert_exit(demo, 0);
     assert_no_trace();
