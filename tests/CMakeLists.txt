@@ -47,4 +47,4 @@ target_link_libraries(node_compare PRIVATE test_support)
 target_sources(node_simulator PRIVATE simulator/container.c simulator/pod.c simulator/references.c)
 
 # These start many containers, which on two cores would starve the tests beside them, and be starved.
-set_tests_properties(node_releases node_demo PROPERTIES COST 100 RUN_SERIAL ON)
+set_tests_properties(node_releases node_demo node_manifests PROPERTIES COST 100 RUN_SERIAL ON)
