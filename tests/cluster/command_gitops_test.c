@@ -127,9 +127,10 @@ static void argo_compared(const char *sync, const char *compared, const char *sy
         &argo_application, "shop",
         textf("health: {status: Healthy}, sync: {status: %s, revision: %s},"
               " operationState: {phase: Succeeded, syncResult: {revision: %s}}, resources: ["
-              "{group: apps, version: v1, kind: Deployment, namespace: %s, name: web},"
+              "{group: apps, version: v1, kind: Deployment, namespace: %s, name: web, status: %s},"
+              "{version: v1, kind: Pod, namespace: %s, name: skipped},"
               "{group: batch, version: v1, kind: Job, namespace: %s, name: gone, hook: true}]",
-              sync, compared, synced, ns, ns));
+              sync, compared, synced, ns, sync, ns, ns));
 }
 
 START_TEST(an_application_passes_once_its_commit_is_synced_and_its_children_are_ready)

@@ -40,7 +40,8 @@ static void prepare_gitops(void)
     gitops_apply(&argo_application, "shop", "");
     gitops_set_status(&argo_application, "shop",
                       textf("health: {status: Healthy}, sync: {status: Synced, revision: " COMMIT
-                            "}, resources: [{group: apps, version: v1, kind: Deployment,"
+                            "}, resources: [{status: Synced, group: apps, version: v1,"
+                            " kind: Deployment,"
                             " namespace: %s, name: web}]",
                             ns));
     setenv("GIT_SHA", COMMIT, 1);

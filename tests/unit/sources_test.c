@@ -180,10 +180,13 @@ static const struct {
     {HELM_RELEASE, "status: {}", KSETTLE__CHILDREN_UNLISTED, ""},
     {APPLICATION,
      "spec: {destination: {server: 'https://kubernetes.default.svc'}}, status: {resources: ["
-     "{group: apps, version: v1, kind: Deployment, namespace: live, name: web},"
-     "{version: v1, kind: Pod, namespace: live, name: hook, hook: true},"
-     "{version: v1, kind: Pod, namespace: live, name: old, requiresPruning: true}]}",
-     KSETTLE__CHILDREN_LISTED, "apps/v1,Deployment,live,web "},
+     "{group: apps, version: v1, kind: Deployment, namespace: live, name: web, status: Synced},"
+     "{version: v1, kind: Pod, name: due, status: OutOfSync},"
+     "{version: v1, kind: Pod, name: unread, status: Unknown},"
+     "{version: v1, kind: Pod, name: hook, status: Unknown, hook: true},"
+     "{version: v1, kind: Pod, name: skipped},"
+     "{version: v1, kind: Pod, name: old, status: OutOfSync, requiresPruning: true}]}",
+     KSETTLE__CHILDREN_LISTED, "apps/v1,Deployment,live,web v1,Pod,,due v1,Pod,,unread "},
     {APPLICATION, "spec: {destination: {name: in-cluster}}, status: {sync: {status: Synced}}",
      KSETTLE__CHILDREN_LISTED, ""},
     {APPLICATION, "status: {sync: {status: Unknown}}", KSETTLE__CHILDREN_UNLISTED, ""},

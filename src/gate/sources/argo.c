@@ -37,11 +37,15 @@ static void check_remote(const json_t *parent, ksettle__children *children)
     ksettle__text_format(children->cluster, sizeof children->cluster, "the cluster %s", cluster);
 }
 
-/* Hooks come and go, and what awaits pruning is no longer part of the application. */
-static bool is_applied(const json_t *resource)
+/*
+ * Hooks come and go, and what awaits pruning is no longer part of the application. A resource with
+ * the Skip hook is not marked as a hook, but like all that Argo CD leaves alone has no sync status.
+ */
+static bool is_left_alone(const json_t *resource)
 {
-    return !json_is_true(json_object_get(resource, "hook")) &&
-           !json_is_true(json_object_get(resource, "requiresPruning"));
+    return json_is_true(json_object_get(resource, "hook")) ||
+           json_is_true(json_object_get(resource, "requiresPruning")) ||
+           text_is(resource, "status", "");
 }
 
 static int application_children(const json_t *parent, ksettle__children *children,
@@ -66,7 +70,8 @@ static int application_children(const json_t *parent, ksettle__children *childre
             .ns = ksettle__json_text_at(resource, "namespace"),
             .name = ksettle__json_text_at(resource, "name"),
         };
-        if (is_applied(resource))
+        const bool is_damaged = !*name.name;
+        if (is_damaged || !is_left_alone(resource))
             rc = ksettle__names_add(children->objects, &name, error);
     }
     return rc;
