@@ -158,7 +158,7 @@ START_TEST(serving_needs_a_ready_endpoint)
     const char *webhook = textf("validatingwebhookconfiguration/%s", ns);
     set_endpoint(false);
     run(0, textf("status svc/web %s", webhook));
-    run(0, "status svc/plain --for=serving");
+    run(0, "status svc/plain apiservice/v1.apps --for=serving");
     run(3, "status svc/web --for=serving");
     run(3, textf("status %s --for=serving", webhook));
 

@@ -1,0 +1,66 @@
+/* An APIService under --for=serving. A real one is Available only once its endpoint has answered.
+ */
+#include "base/macros.h"
+#include "gate/pods/examine.h"
+#include "gate/pods/services.h"
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define NAME "v1.metrics.example.com"
+
+static const struct {
+    const char *ns; /* of the EndpointSlice */
+    const char *service;
+    const char *endpoints;
+    bool serves;
+} slices[] = {
+    {"metrics", "adapter", "{'addresses':['192.0.2.7'],'conditions':{'ready':true}}", true},
+    {"metrics", "adapter", "{'addresses':['192.0.2.7'],'conditions':{'ready':false}}", false},
+    {"metrics", "adapter", "", false},
+    {"metrics", "other", "{'addresses':['192.0.2.7']}", false},
+    {"shop", "adapter", "{'addresses':['192.0.2.7']}", false},
+};
+
+START_TEST(an_api_service_needs_a_ready_endpoint_of_its_own_service)
+{
+    engine_open(.targets = KSETTLE_LIST("APIService/" NAME), .until = KSETTLE_LIST("serving"));
+    ck_assert(ksettle__target_kind_describe(engine.kinds.items[0], "apiregistration.k8s.io/v1",
+                                            "APIService"));
+    engine_see("{'apiVersion':'apiregistration.k8s.io/v1','kind':'APIService',"
+               "'metadata':{'name':'" NAME "','namespace':'shop','uid':'u1'},"
+               "'spec':{'service':{'namespace':'metrics','name':'adapter'}},"
+               "'status':{'conditions':[{'type':'Available','status':'True'}]}}");
+    ck_assert_str_eq(engine_verdict(NAME)->reason, "EndpointsNotChecked");
+
+    const ksettle_item *item = engine_item(NAME);
+    ck_assert_pstr_eq(ksettle__services_namespace(item->kind->role, item->object), "metrics");
+    ksettle__pod_index index = {0};
+    ksettle__pod_index_put(
+        &index, test_object(textf("{'apiVersion':'discovery.k8s.io/v1','kind':'EndpointSlice',"
+                                  "'metadata':{'name':'s','namespace':'%s',"
+                                  "'labels':{'kubernetes.io/service-name':'%s'}},'endpoints':[%s]}",
+                                  slices[_i].ns, slices[_i].service, slices[_i].endpoints)));
+    const ksettle__evidence evidence = {.object = item->object,
+                                        .role = item->kind->role,
+                                        .selector = "",
+                                        .indexes[KSETTLE__ENDPOINT_SLICES] = &index};
+    engine_report(NAME, ksettle__examine(&evidence, &(bool){false}));
+    ksettle__pod_index_free(&index);
+
+    if (slices[_i].serves) {
+        ck_assert_int_eq(engine_verdict(NAME)->state, KSETTLE_STATE_READY);
+    } else {
+        assert_running();
+        ck_assert_str_eq(engine_verdict(NAME)->message,
+                         "the Service metrics/adapter has no ready endpoint");
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, engine_close);
+    tcase_add_loop_test(tests, an_api_service_needs_a_ready_endpoint_of_its_own_service, 0,
+                        KSETTLE__COUNT(slices));
+}
