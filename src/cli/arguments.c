@@ -172,6 +172,17 @@ static int refuse_misfit(const cli_flag *flag, cli_command command, ksettle_erro
                      fits[1] ? " and " : "", fits[1] ? fits[1] : "", cli_command_names[command]);
 }
 
+static int check_result_paths(const cli_arguments *arguments, ksettle_error **error)
+{
+    const char *const *paths = arguments->result_paths;
+    int rc = cli_results_check_input(paths, arguments->client.kubeconfig, error);
+    for (size_t i = 0; !rc && i < arguments->files.count; i++)
+        rc = cli_results_check_input(paths, arguments->files.items[i], error);
+    for (size_t i = 0; !rc && i < arguments->rule_files.count; i++)
+        rc = cli_results_check_input(paths, arguments->rule_files.items[i], error);
+    return rc;
+}
+
 /* One that only makes sense for a single cluster, or NULL. */
 static const char *single_cluster_flag(const cli_arguments *arguments)
 {
@@ -210,8 +221,8 @@ static int settle_command(const parser *state)
         return CLI_USAGE(state->error, "--logs cannot go with --watch=false or --local");
     if (arguments->program && arguments->command != CLI_WAIT)
         return CLI_USAGE(state->error, "only a wait can run a command after --");
-    if (arguments->program && !*arguments->program)
-        return CLI_USAGE(state->error, "no command follows --");
+    return check_result_paths(arguments, state->error);
+    return CLI_USAGE(state->error, "no command follows --");
     if (command == CLI_WATCH && arguments->format == CLI_NAME)
         return CLI_USAGE(state->error, "-o name is for wait and status, not for watch");
     if (arguments->contexts.count > 0 && single_cluster_flag(arguments))

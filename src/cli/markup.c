@@ -26,6 +26,8 @@ static void put_line(ksettle__buffer *out, const char *line, size_t length, cons
             ksettle__buffer_puts(out, "&gt;");
         } else if (*at == '&') {
             ksettle__buffer_puts(out, "&amp;");
+        } else if (*at == '@' && strchr(special, *at)) {
+            ksettle__buffer_puts(out, "<span>@</span>");
         } else if (strchr(special, *at)) {
             ksettle__buffer_printf(out, "&#%d;", *at);
         } else {
@@ -46,7 +48,10 @@ void cli_put_xml(ksettle__buffer *out, const char *text)
     }
 }
 
-/* GitHub makes links of "https://", "www." and addresses, but not inside an element like this. */
+/*
+ * GitHub makes links of "https://" and "www.", but not if they hold entities and lie in <code>. It
+ * finds mail addresses after it has decoded entities, so only an element can break one up.
+ */
 static bool looks_like_link(const char *text)
 {
     return strstr(text, "://") || strstr(text, "www.") || strchr(text, '@');

@@ -28,6 +28,21 @@ static const struct {
     [CLI_RESULT_RECORD] = {"--result-file", put_record},
 };
 
+int cli_results_check_input(const char *const paths[CLI_RESULT_KINDS], const char *input,
+                            ksettle_error **error)
+{
+    for (size_t kind = 0; input && kind < CLI_RESULT_KINDS; kind++) {
+        struct stat written;
+        struct stat given;
+        if (paths[kind] && stat(paths[kind], &written) == 0 && S_ISREG(written.st_mode) &&
+            stat(input, &given) == 0 && given.st_dev == written.st_dev &&
+            given.st_ino == written.st_ino)
+            return CLI_USAGE(error, "%s %s would overwrite an input", kinds[kind].flag,
+                             paths[kind]);
+    }
+    return 0;
+}
+
 /* The stream that a path such as /dev/stdout leads to, or -1. */
 static int standard_stream_of(int fd)
 {

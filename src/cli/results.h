@@ -16,6 +16,10 @@ typedef struct cli_results {
     int fds[CLI_RESULT_KINDS];
 } cli_results;
 
+/* A usage error if one of `paths` is the file `input`, which may be NULL. Opens nothing. */
+int cli_results_check_input(const char *const paths[CLI_RESULT_KINDS], const char *input,
+                            ksettle_error **error);
+
 /*
  * Empties the files that are not appended to, so that no earlier pass outlives a killed command.
  * Call cli_results_close() even after a failure: the files that did open get that error.

@@ -14,7 +14,7 @@
 
 #define HOSTILE                                                                                    \
     "a ##[error]b ##vso[task.complete] ##teamcity[buildStatus] </failure></pre><img src=x> "       \
-    "![i](https://example.com/i) | `c` \"q\" & ]]>"
+    "![i](https://example.com/i) me@example.com | `c` \"q\" & ]]>"
 
 static const char *job(const char *name, const char *condition, const char *message)
 {
@@ -124,6 +124,20 @@ START_TEST(a_file_that_cannot_be_written_is_exit_2)
 }
 END_TEST
 
+START_TEST(an_input_is_not_overwritten)
+{
+    const char *done = job("done", "Complete", "");
+    assert_contains(process_stderr(judge(done, "--junit ./objects.yaml", 2)),
+                    "--junit ./objects.yaml would overwrite an input");
+    ck_assert_str_eq(file_text("objects.yaml"), file_text(scratch_write("same.yaml", done)));
+
+    scratch_write("input", "kept");
+    judge(done, "--rules input --summary input", 2);
+    judge(done, "--kubeconfig input --result-file input", 2);
+    ck_assert_str_eq(file_text("input"), "kept");
+}
+END_TEST
+
 START_TEST(a_summary_stays_within_what_github_takes)
 {
     ksettle__buffer objects = {0};
@@ -158,6 +172,7 @@ START_TEST(text_from_objects_stays_text_everywhere)
     for (const char *const *markup = KSETTLE_LIST("<img", "](", "://", "`", "| `"); *markup;
          markup++)
         assert_lacks(file_text("summary.md"), *markup);
+    assert_contains(file_text("summary.md"), "me<span>@</span>example");
 
     process *status = judge(broken, "-o json", 1);
     assert_no_commands(process_stdout(status));
@@ -226,6 +241,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_error_before_the_gate_is_written_too);
     tcase_add_test(tests, a_signal_while_input_is_awaited_is_written_too);
     tcase_add_test(tests, a_file_that_cannot_be_written_is_exit_2);
+    tcase_add_test(tests, an_input_is_not_overwritten);
     tcase_add_test(tests, a_summary_stays_within_what_github_takes);
     tcase_add_test(tests, text_from_objects_stays_text_everywhere);
     tcase_add_loop_test(tests, only_the_marks_of_commands_are_escaped, 0, KSETTLE__COUNT(escapes));
