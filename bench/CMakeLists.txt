@@ -8,3 +8,4 @@ add_executable(bench-measure measure.c usage.c)
 
 add_library(bench-turns MODULE turns.c usage.c)
 set_target_properties(bench-turns PROPERTIES C_VISIBILITY_PRESET default)
+target_compile_definitions(bench-turns PRIVATE _GNU_SOURCE)
