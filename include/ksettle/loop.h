@@ -48,8 +48,8 @@ KSETTLE_API bool ksettle_loop_wait(ksettle_loop *loop, ksettle_done_fn done, voi
 /*
  * Starts a gate, and steps until it has ended: at the latest, by its `timeout_ms`. Returns 0
  * whatever the outcome; read that from `gate`, and close it. The callbacks must not close it. Fails
- * as ksettle_gate_start() does, for KSETTLE_GATE_WATCH, or with KSETTLE_ECANCELED if the client
- * closes.
+ * as ksettle_gate_start() does, for KSETTLE_GATE_WATCH or `contexts`, or with KSETTLE_ECANCELED if
+ * the client closes.
  */
 KSETTLE_API int ksettle_loop_wait_gate(ksettle_loop *loop, const ksettle_gate_opts *opts,
                                        ksettle_gate **gate, ksettle_error **error);

@@ -199,6 +199,9 @@ int ksettle_loop_wait_gate(ksettle_loop *loop, const ksettle_gate_opts *given, k
         return rc;
     if (wait.given.mode == KSETTLE_GATE_WATCH)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a gate that watches would never end");
+    if (wait.given.contexts && *wait.given.contexts)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a blocking wait has only its loop's own client, and no contexts");
     if (loop->stepping)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a callback cannot wait for a gate");
     if (!loop->client)

@@ -114,6 +114,11 @@ START_TEST(a_blocking_wait_ends_by_its_verdict_or_its_time_out)
     ck_assert(!ksettle_loop_wait(loop, NULL, NULL, 100));
     ck_assert_uint_ge(now_ms() - began_ms, 99);
 
+    const ksettle_gate_context *context =
+        KSETTLE_OPTS(ksettle_gate_context, .name = "eu", .client = ksettle_loop_client(loop));
+    opts->contexts = (const ksettle_gate_context *const[]){context, NULL};
+    ck_assert_int_eq(ksettle_loop_wait_gate(loop, opts, &gate, NULL), KSETTLE_EINVAL);
+    opts->contexts = NULL;
     opts->mode = KSETTLE_GATE_WATCH;
     ck_assert_int_eq(ksettle_loop_wait_gate(loop, opts, &gate, NULL), KSETTLE_EINVAL);
     ksettle_loop_close(loop);

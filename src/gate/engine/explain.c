@@ -87,7 +87,7 @@ static bool context_lacks(const ksettle__context *context, char *out, size_t siz
     if (has_nothing(context))
         ksettle__buffer_puts(&text, context->left_out_any
                                         ? "nothing has been found but what is left out"
-                                        : "no object has been named");
+                                        : "no object is listed in the Helm release");
     else if (too_few(context) && !context->selected)
         explain_no_match(context, &text);
     else if (too_few(context))
