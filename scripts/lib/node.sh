@@ -88,6 +88,7 @@ kubeAPIBurst: 1000
 eventRecordQPS: 1000
 eventBurst: 1000
 registryPullQPS: 0
+runtimeRequestTimeout: 10m
 END
     cp "$dir/kubeconfig" "$dir/node/kubeconfig"
 }

@@ -104,7 +104,7 @@ const release releases[] = {
      APP(IDLE, ""),
      "Unhealthy", {"Startup probe failed", "no mesh"}},
     {"post-start-hook-hangs", RELEASE_TIMES_OUT, RELEASE_DEPLOYMENT,
-     APP(IDLE, "lifecycle: {postStart: {exec: {command: [sleep, '100']}}}"),
+     APP(IDLE, "lifecycle: {postStart: {exec: {command: [sleep, '500']}}}"),
      "ContainerCreating", {"postStart"}},
     {"readiness-gate", RELEASE_TIMES_OUT, RELEASE_DEPLOYMENT,
      "readinessGates: [{conditionType: example.com/in-balancer}], " APP(SERVE, READINESS),
