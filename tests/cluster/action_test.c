@@ -123,7 +123,8 @@ START_TEST(a_failure_is_annotated_and_cluster_text_stays_text)
                     "{metadata: {name: p}, spec: {containers: [{name: main, image: manual}]}}",
                     "/api/v1/~/pods");
     cluster_request("PATCH",
-                    "{\"status\":{\"phase\":\"Failed\",\"message\":\"5%0A\\n::warning::no\"}}",
+                    "{\"status\":{\"phase\":\"Failed\","
+                    "\"message\":\"5%0A\\n::warning::no ##[error] ##vso[x]\"}}",
                     "/api/v1/~/pods/p/status");
     process *gate = start_gate("INPUT_TARGETS='pod/p\n  deploy/absent'");
     assert_exit(gate, 1);
@@ -131,6 +132,7 @@ START_TEST(a_failure_is_annotated_and_cluster_text_stays_text)
     assert_contains(commands, "::error title=ksettle%3A failed::");
     assert_contains(commands, textf("\n::error title=Pod %s/p is failed::", cluster_namespace()));
     assert_contains(commands, "5%250A");
+    assert_contains(commands, "##\\[error] ##vso\\[x]");
     ck_assert_uint_eq(count_occurrences(commands, "\n"), 3);
     ck_assert_uint_eq(count_occurrences(commands, "::error title="), 3);
     assert_contains(file_text(scratch_path("output")), "outcome=failed\nexit-code=1\n");
