@@ -203,8 +203,10 @@ static int open_watch(ksettle__watched_kind *kind, ksettle__name *const *names, 
         free(self);
         return KSETTLE__NOMEM(error);
     }
-    *self = (target_watch){
-        .watch = {cluster, &handler}, .kind = kind, .selects = !count, .count = count};
+    *self = (target_watch){.watch = {.cluster = cluster, .handler = &handler},
+                           .kind = kind,
+                           .selects = !count,
+                           .count = count};
     const char *ns = "";
     if (ksettle_resource_namespaced(kind->resource))
         ns = count ? names[0]->ns : cluster->ns;

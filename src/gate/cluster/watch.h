@@ -22,8 +22,9 @@ typedef struct ksettle__watch_handler {
 struct ksettle__watch {
     ksettle__cluster *cluster;
     const ksettle__watch_handler *handler;
-    const char
-        *loss; /* what goes unreported without it, or ""; NULL if the gate cannot do without it */
+
+    /* What goes unreported without it, or "". NULL if the gate cannot do without it. */
+    const char *loss;
 
     ksettle_informer *informer; /* NULL once it is stopped, or given up as forbidden */
     unsigned refusals;
