@@ -112,12 +112,14 @@ START_TEST(after_a_break_the_pods_are_counted_before_the_gate_is_fresh)
     await_record(run, "'event':'opened'");
     proxy_add(faults, (proxy_rule){"/pods?", PROXY_ANSWER, .status = 410});
     proxy_cut(faults);
-    await_record(run, "'event':'stale'");
+    run_until(!ksettle_gate_fresh(run->gate));
     kubectl("run stray --image web --labels app=web");
     run_until(proxy_faults(faults) &&
               ksettle_informer_fresh(ksettle_gate_informer_at(run->gate, 0, NULL)));
+    const size_t freshes = gate_said(run, "'event':'fresh'");
+    ck_assert(!ksettle_gate_fresh(run->gate));
     proxy_clear(faults);
-    await_record(run, "'event':'fresh'");
+    run_until(gate_said(run, "'event':'fresh'") > freshes);
     await_record(run, "is left: stray");
     assert_contains(strstr(run->records.data, "is left: stray"), "'event':'fresh'");
     proxy_stop(faults);
