@@ -221,8 +221,8 @@ static int settle_command(const parser *state)
         return CLI_USAGE(state->error, "--logs cannot go with --watch=false or --local");
     if (arguments->program && arguments->command != CLI_WAIT)
         return CLI_USAGE(state->error, "only a wait can run a command after --");
-    return check_result_paths(arguments, state->error);
-    return CLI_USAGE(state->error, "no command follows --");
+    if (arguments->program && !*arguments->program)
+        return CLI_USAGE(state->error, "no command follows --");
     if (command == CLI_WATCH && arguments->format == CLI_NAME)
         return CLI_USAGE(state->error, "-o name is for wait and status, not for watch");
     if (arguments->contexts.count > 0 && single_cluster_flag(arguments))
@@ -232,7 +232,7 @@ static int settle_command(const parser *state)
         return CLI_USAGE(state->error, "--serve-logs needs --listen");
     if (arguments->serve_logs && arguments->gate.no_causes)
         return CLI_USAGE(state->error, "--serve-logs cannot go with --no-causes");
-    return 0;
+    return check_result_paths(arguments, state->error);
 }
 
 static void complete_options(cli_arguments *arguments)
