@@ -19,7 +19,7 @@ bool engine_take_confirmation_request(void);
  * starts unsynced, and others fresh. Uptime is checked only if it is asked for.
  */
 #define engine_open(...) engine_open_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
-void engine_open_with(const ksettle_gate_opts *opts);
+void engine_open_with(const ksettle_gate_opts *given);
 void engine_close(void);
 
 /* Each of these is followed by a decision. */
