@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(ksettle VERSION 1.0.0 LANGUAGES C
+project(ksettle VERSION 2.0.0 LANGUAGES C
         DESCRIPTION "Kubernetes rollout gate, status watcher and controller library")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -15,12 +15,12 @@ option(KSETTLE_WERROR "Treat compiler warnings as errors" OFF)
 option(KSETTLE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(KSETTLE_STATIC "Link the command as one file; scripts/static sets this" OFF)
 
-include(cmake/Compiler.cmake)
+include(packaging/cmake/Compiler.cmake)
 if(KSETTLE_STATIC)
-  include(cmake/Static.cmake)
+  include(packaging/cmake/Static.cmake)
 endif()
-include(cmake/Dependencies.cmake)
-include(cmake/Embed.cmake)
+include(packaging/cmake/Dependencies.cmake)
+include(packaging/cmake/Embed.cmake)
 
 # Inside another project, only what that links is built, and nothing is installed.
 if(NOT KSETTLE_TOP_LEVEL)
@@ -40,4 +40,4 @@ if(BUILD_TESTING)
   add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
-include(cmake/Install.cmake)
+include(packaging/cmake/Install.cmake)

@@ -41,7 +41,7 @@ runs:
   using: composite
   steps:
     - shell: bash
-      run: '"$GITHUB_ACTION_PATH/action/install"'
+      run: '"$GITHUB_ACTION_PATH/packaging/action/install"'
       env:
         INPUT_VERSION: ${{ inputs.version }}
         INPUT_SHA256: ${{ inputs.sha256 }}
@@ -50,7 +50,7 @@ runs:
     - id: gate
       if: inputs.install-only != 'true'
       shell: bash
-      run: exec "$GITHUB_ACTION_PATH/action/gate"
+      run: exec "$GITHUB_ACTION_PATH/packaging/action/gate"
       env:
         INPUT_TARGETS: ${{ inputs.targets }}
         INPUT_FILES: ${{ inputs.files }}

@@ -17,41 +17,31 @@
  *   on one, is ended with `_close`: it makes no callback after that, and must not be used once
  *   control returns to the loop.
  * - A `json_t *` that is returned is a new reference. Any other pointer from a getter is borrowed.
- * - Later versions may add values to any enum, and fields to the end of any struct but
- *   ksettle_verdict.
+ * - Later versions may add values to any enum, and fields anywhere in a struct. Set fields by name,
+ *   and build a program with the headers of the library that it runs with.
  * - A namespace is ignored where the resource has none.
  * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.
  *   Strings and lists are copied.
  * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.
- * - The library never exits, and prints only through main.h. No input makes it abort; without
+ * - The library never exits, and prints only through operator.h. No input makes it abort; without
  *   NDEBUG, it asserts its own invariants.
  *
- * Start with client.h. Then gate.h waits for a release, informer.h keeps a cache, controller.h runs
- * an operator and request.h sends single requests. main.h is the rest of an operator's program, and
- * loop.h is for a program that has no libuv loop.
+ * Start with client.h, which also sends single requests. Then gate.h waits for a release,
+ * informer.h keeps a cache and controller.h reconciles. operator.h is the rest of an operator's
+ * program, and embed.h is for a program that has no libuv loop.
  */
 #ifndef KSETTLE_H
 #define KSETTLE_H
 
 #include <ksettle/client.h>
+#include <ksettle/common.h>
 #include <ksettle/controller.h>
-#include <ksettle/election.h>
-#include <ksettle/error.h>
+#include <ksettle/embed.h>
 #include <ksettle/gate.h>
 #include <ksettle/informer.h>
-#include <ksettle/loop.h>
-#include <ksettle/main.h>
-#include <ksettle/manager.h>
-#include <ksettle/manifest.h>
-#include <ksettle/metrics.h>
 #include <ksettle/object.h>
-#include <ksettle/request.h>
-#include <ksettle/resource.h>
+#include <ksettle/operator.h>
 #include <ksettle/rules.h>
-#include <ksettle/run.h>
-#include <ksettle/status.h>
 #include <ksettle/testing.h>
-#include <ksettle/verdict.h>
-#include <ksettle/view.h>
 
 #endif

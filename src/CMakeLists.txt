@@ -25,9 +25,7 @@ foreach(library ksettle ksettle_static)
                                    PRIVATE PkgConfig::KSETTLE_PRIVATE_DEPS)
 endforeach()
 set_target_properties(ksettle PROPERTIES VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR}
-                                         LINK_DEPENDS ${PROJECT_SOURCE_DIR}/abi/libksettle.map)
-target_link_options(ksettle PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/abi/libksettle.map)
+                                         SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # All of the command but main(), so that tests and fuzzers can link it.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c sidecar/*.c)

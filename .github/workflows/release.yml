@@ -1,6 +1,6 @@
 name: Release
 
-# A tag such as v1.0.0 makes a draft release, for a maintainer to publish.
+# A tag such as v2.0.0 makes a draft release, for a maintainer to publish.
 on:
   push:
     tags: ["v*"]

@@ -9,7 +9,7 @@ from ctypes import POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
 
 OUTCOME_PENDING, OUTCOME_READY = 0, 1
 
-lib = ctypes.CDLL("libksettle.so.1")
+lib = ctypes.CDLL("libksettle.so.2")
 lib.ksettle_loop_client.restype = c_void_p
 lib.ksettle_error_message.restype = c_char_p
 lib.ksettle_gate_message.restype = c_char_p

@@ -1,12 +1,14 @@
-/* The connection to one cluster. Every other handle is made from a client. */
+/* The client, single requests and resource names. */
 #ifndef KSETTLE_CLIENT_H
 #define KSETTLE_CLIENT_H
 
-#include <ksettle/error.h>
-#include <ksettle/log.h>
+#include <ksettle/object.h>
+
 #include <uv.h>
 
 KSETTLE_BEGIN_DECLS
+
+/* The connection to one cluster. Every other handle is made from a client. */
 
 typedef struct ksettle_client ksettle_client;
 
@@ -39,14 +41,13 @@ typedef struct ksettle_client_opts {
     ksettle_log_cb on_log;
     void *arg;
 
-    ksettle_flag insecure_skip_tls_verify;
+    bool insecure_skip_tls_verify;
     ksettle_transport watch_transport;
-    ksettle_flag json_only;      /* never ask for protobuf */
+    bool json_only;              /* never ask for protobuf */
     uint32_t request_timeout_ms; /* how long a request waits in silence; default 14 s */
     uint32_t max_backoff_ms;    /* the longest pause before an informer tries again; default 30 s */
     uint32_t writes_per_second; /* default: no limit */
     uint32_t write_burst;       /* default: one second's worth */
-    uint32_t reserved;          /* must be 0 */
 
     /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */
     const char *kuberc;
@@ -80,6 +81,132 @@ KSETTLE_API const char *ksettle_client_namespace(const ksettle_client *client);
 
 /* The server's URL, without any password. */
 KSETTLE_API const char *ksettle_client_server(const ksettle_client *client);
+
+/* Single requests: get, list, create, update, patch, apply and delete, for any resource. */
+
+typedef struct ksettle_request ksettle_request;
+typedef struct ksettle_reply ksettle_reply;
+
+typedef enum ksettle_verb {
+    KSETTLE_GET,
+    KSETTLE_LIST_PAGE, /* one reply; page with the parameters "limit" and "continue" */
+    KSETTLE_CREATE,
+    KSETTLE_UPDATE,
+    KSETTLE_APPLY, /* server-side apply */
+    KSETTLE_MERGE_PATCH,
+    KSETTLE_JSON_PATCH,
+    KSETTLE_STRATEGIC_PATCH,
+    KSETTLE_DELETE,
+} ksettle_verb;
+
+typedef void (*ksettle_reply_cb)(ksettle_reply *reply, void *arg);
+
+typedef struct ksettle_request_opts {
+    size_t size;
+
+    /* A create, update or apply takes whichever of these three is NULL from its body. */
+    const char *resource; /* see resource.h */
+    const char *ns;       /* default: the client's; a list may take KSETTLE_ALL_NAMESPACES */
+    const char *name;
+
+    const char *subresource;   /* such as "status", "scale" or "log" */
+    const char *path;          /* in place of the four above, such as "/version" */
+    const char *const *params; /* of the query, unescaped: KSETTLE_LIST("labelSelector", "a=b") */
+    const json_t *body;        /* copied; for a delete, DeleteOptions */
+    const char *field_manager; /* default: the client's name */
+
+    /* A delete fails with KSETTLE_ECONFLICT unless the object has these. */
+    const char *if_uid;
+    const char *if_resource_version;
+
+    ksettle_reply_cb on_reply; /* may be NULL; a failure is then logged */
+    void *arg;
+
+    ksettle_verb verb;
+    bool force;          /* an apply takes fields over from other managers */
+    uint32_t timeout_ms; /* of silence, in each attempt; default: the client's */
+    bool immediate;      /* no retry but after a 401, and ahead of the limit on writes */
+} ksettle_request_opts;
+
+/*
+ * Sends a request and calls back exactly once. `request` may be NULL; the handle is valid until the
+ * callback returns.
+ *
+ * It is sent again, at most five times, after a 429 or a 5xx with Retry-After; a read also after a
+ * broken connection or one time-out. A Retry-After of more than a minute ends it. An attempt is
+ * also repeated once if its credential is refused and a new one can be had.
+ *
+ * If the server has ceased to serve a resource that was discovered, its name is resolved anew: the
+ * request goes to the version that is served now, or fails with KSETTLE_ENOKIND.
+ *
+ * A write may go again on a new connection if a reused one breaks before any reply. But a create, a
+ * JSON patch, or a delete with no precondition, that may have been carried out is never sent again.
+ */
+KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *opts,
+                                      ksettle_request **request, ksettle_error **error);
+
+/*
+ * The callback still comes, with KSETTLE_ECANCELED unless the reply was already in. A write that
+ * has left may be carried out all the same. Accepts NULL.
+ */
+KSETTLE_API void ksettle_request_cancel(ksettle_request *request);
+
+/* NULL on success. */
+KSETTLE_API const ksettle_error *ksettle_reply_error(const ksettle_reply *reply);
+
+/* 0 if no reply came. */
+KSETTLE_API int ksettle_reply_http_status(const ksettle_reply *reply);
+
+/*
+ * Each warning that the server sent, such as of an unknown field or a deprecated version, and then
+ * NULL. A failure can have them too. They are plain text, and borrowed like the reply.
+ */
+KSETTLE_API const char *ksettle_reply_warning_at(const ksettle_reply *reply, size_t index);
+
+/* The body, with a NUL after it; "" on failure. `size` may be NULL. */
+KSETTLE_API const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size);
+
+/* A new reference to the parsed body. NULL on failure, without memory, or if it is not JSON. */
+KSETTLE_API json_t *ksettle_reply_json(const ksettle_reply *reply);
+
+/* The body as a whole object, borrowed like the reply. NULL likewise, or if it is not an object. */
+KSETTLE_API const ksettle_object *ksettle_reply_object(ksettle_reply *reply);
+
+/*
+ * Resource names. Wherever the API takes one, it takes kubectl's spellings in any letter case:
+ * plural, singular, kind or short name ("deployments", "Deployment", "deploy"), with a group
+ * ("widgets.example.com") or a version and a group ("Widget.v1.example.com"; "Pod.v1." for the core
+ * group). Built-in resources are known without asking; others are found through discovery.
+ */
+
+/* Lives until its client is closed. A client gives one pointer for one resource and version. */
+typedef struct ksettle_resource ksettle_resource;
+
+KSETTLE_API const char *ksettle_resource_group(const ksettle_resource *resource); /* "" for core */
+KSETTLE_API const char *ksettle_resource_api_version(const ksettle_resource *resource);
+KSETTLE_API const char *ksettle_resource_kind(const ksettle_resource *resource);
+KSETTLE_API const char *ksettle_resource_plural(const ksettle_resource *resource);
+KSETTLE_API bool ksettle_resource_namespaced(const ksettle_resource *resource);
+
+/* The spelling that means exactly this resource, such as "deployments.v1.apps". */
+KSETTLE_API const char *ksettle_resource_name(const ksettle_resource *resource);
+
+/* The resource if it is built in or was found before, else NULL. Never asks the server. */
+KSETTLE_API const ksettle_resource *ksettle_resource_find(ksettle_client *client, const char *name);
+
+/* One of `resource` and `error` is NULL. */
+typedef void (*ksettle_resource_cb)(const ksettle_resource *resource, const ksettle_error *error,
+                                    void *arg);
+
+/*
+ * Finds a resource, asking the server if need be, and calls back exactly once. Lookups made
+ * together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
+ * message; it is not remembered, so asking again finds a resource that was added meanwhile.
+ * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
+ */
+KSETTLE_API int ksettle_resource_resolve(ksettle_client *client, const char *name,
+                                         ksettle_resource_cb on_resolved, void *arg,
+                                         ksettle_request **request, ksettle_error **error);
 
 KSETTLE_END_DECLS
 

@@ -13,8 +13,8 @@
 #define KSETTLE_GATE_H
 
 #include <ksettle/informer.h>
+#include <ksettle/object.h>
 #include <ksettle/rules.h>
-#include <ksettle/verdict.h>
 
 KSETTLE_BEGIN_DECLS
 
@@ -173,7 +173,7 @@ typedef struct ksettle_gate_opts {
 
     uint32_t min_objects; /* that the selectors must match, in all; default 1 */
     ksettle_on_paused on_paused;
-    ksettle_flag follow; /* a wait pins nothing, and outlasts a deletion */
+    bool follow; /* a wait pins nothing, and outlasts a deletion */
 
     /*
      * By default ProgressDeadlineExceeded fails a Deployment at once if it appears while the gate
@@ -181,15 +181,13 @@ typedef struct ksettle_gate_opts {
      * and is doubted for 30 s. KSETTLE_GATE_ONCE believes it unless it names another ReplicaSet.
      * With this flag it fails nothing.
      */
-    ksettle_flag ignore_progress_deadline;
+    bool ignore_progress_deadline;
 
-    ksettle_flag no_causes; /* never read pods, events or logs for causes */
+    bool no_causes; /* never read pods, events or logs for causes */
 
     /* With a count, only the objects of one shard (see ksettle_shard_of). It may have none. */
     uint32_t shard;
     uint32_t shard_count;
-
-    uint32_t reserved; /* must be 0 */
 
     /*
      * Before an item is "ready" or "available", each container of its new pods that has no
@@ -204,7 +202,7 @@ typedef struct ksettle_gate_opts {
      * A wait streams the logs of the new pods, as KSETTLE_EVENT_LOG: 16 containers at once, 1 MiB
      * of each, 16 MiB in all and 2,000 bytes of a line. A notice says what is left out.
      */
-    ksettle_flag logs;
+    bool logs;
 
     /*
      * More targets: the objects of the newest revision of each of these Helm releases in `ns`, less
@@ -239,13 +237,13 @@ typedef struct ksettle_gate_opts {
      * What such a parent has applied is a target too, to any depth, for as long as the parent lists
      * it. Children are never pinned, and those in another cluster are only named in a notice.
      */
-    ksettle_flag children;
+    bool children;
 
     /*
      * An item is not judged before its spec has each image of its manifest, as `images` compares
      * them. Without this a difference is a notice.
      */
-    ksettle_flag match_images;
+    bool match_images;
 } ksettle_gate_opts;
 
 /*
@@ -414,10 +412,9 @@ typedef struct ksettle_cause {
     const char *const *pods; /* the first few by name; none if it is not about pods */
     const char *log;         /* the container's last lines, once a wait has ended badly; or "" */
     uint32_t pod_count;
-    int32_t exit_code;    /* of the container's last run, or 0 */
-    ksettle_flag harmful; /* it makes the item degraded; waiting for a node does not */
-    ksettle_flag
-        previous_log;         /* the log that tells of it is that of the container's previous run */
+    int32_t exit_code;        /* of the container's last run, or 0 */
+    bool harmful;             /* it makes the item degraded; waiting for a node does not */
+    bool previous_log;        /* the log that tells of it is that of the container's previous run */
     const char *const *nodes; /* of `pods`, in their order; "" for one that has none */
 } ksettle_cause;
 

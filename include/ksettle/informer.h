@@ -9,8 +9,8 @@
 #ifndef KSETTLE_INFORMER_H
 #define KSETTLE_INFORMER_H
 
+#include <ksettle/client.h>
 #include <ksettle/object.h>
-#include <ksettle/resource.h>
 
 KSETTLE_BEGIN_DECLS
 
@@ -59,8 +59,6 @@ typedef struct ksettle_informer_opts {
     uint32_t shard;
     uint32_t shard_count;
 
-    uint32_t reserved; /* must be 0 */
-
     /* See ksettle_informer_confirm(). */
     void (*on_confirmed)(ksettle_informer *informer, void *arg);
 
@@ -76,8 +74,6 @@ typedef struct ksettle_informer_opts {
      * takes 30 s to notice a silent server. At most 32 of their requests await an answer at once.
      */
     uint32_t shares_connection;
-
-    uint32_t reserved2; /* must be 0 */
 } ksettle_informer_opts;
 
 /*

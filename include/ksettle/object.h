@@ -1,16 +1,18 @@
+/* Objects, their typed status, their verdicts, and the files that hold them. */
+#ifndef KSETTLE_OBJECT_H
+#define KSETTLE_OBJECT_H
+
+#include <ksettle/common.h>
+
+#include <jansson.h>
+
+KSETTLE_BEGIN_DECLS
+
 /*
  * One version of one Kubernetes object, as a compact record. It never changes.
  * What a getter returns lives as long as the object does. Every getter takes NULL, as an object in
  * which everything is absent.
  */
-#ifndef KSETTLE_OBJECT_H
-#define KSETTLE_OBJECT_H
-
-#include <ksettle/error.h>
-
-#include <jansson.h>
-
-KSETTLE_BEGIN_DECLS
 
 typedef struct ksettle_object ksettle_object;
 
@@ -69,8 +71,8 @@ typedef struct ksettle_owner {
     const char *kind;
     const char *name;
     const char *uid;
-    ksettle_flag controller;
-    ksettle_flag block_owner_deletion;
+    bool controller;
+    bool block_owner_deletion;
 } ksettle_owner;
 
 /* Each `_at` gives NULL past the last entry. Labels and annotations give their keys, sorted. */
@@ -146,6 +148,218 @@ KSETTLE_API json_t *ksettle_base64(const void *data, size_t size);
  */
 KSETTLE_API int ksettle_template_fill(const char *yaml, const json_t *values,
                                       const ksettle_object *source, json_t **object,
+                                      ksettle_error **error);
+
+/*
+ * Typed status. The library owns these structs, and they grow at their end: use them through the
+ * pointers that it gives, which live as long as the object. An absent number reads as 0 and an
+ * absent string as ""; KSETTLE_HAS tells the two apart. Lists of strings end in NULL.
+ */
+
+/* Whether the object had the field: KSETTLE_HAS(status, collision_count). */
+#define KSETTLE_HAS(status, field)                                                                 \
+    ((((status)->present >> (((const char *)&(status)->field - (const char *)(status)) / 4)) &     \
+      1) != 0)
+
+typedef struct ksettle_condition {
+    const char *type;
+    const char *status; /* "True", "False" or "Unknown" */
+    const char *reason;
+    const char *message;
+    int64_t last_transition_time;
+    int64_t last_update_time; /* or the last probe or heartbeat, where the kind has that */
+    int64_t observed_generation;
+} ksettle_condition;
+
+/* The conditions of any kind. NULL if there is none of that type, or past the last. */
+KSETTLE_API const ksettle_condition *ksettle_object_condition(const ksettle_object *object,
+                                                              const char *type);
+KSETTLE_API const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object,
+                                                                 size_t index);
+
+/*
+ * Whether status.observedGeneration is below the generation, or absent from a kind that always
+ * reports it. False for metadata alone.
+ */
+KSETTLE_API bool ksettle_object_status_is_behind(const ksettle_object *object);
+
+/* Whether a custom resource has no status, or {}. False for other kinds and for metadata alone. */
+KSETTLE_API bool ksettle_object_status_is_empty(const ksettle_object *object);
+
+/* One view of the counts of any kind. */
+typedef struct ksettle_counts {
+    int32_t desired;
+    int32_t current;
+    int32_t updated;
+    int32_t ready;
+    int32_t available;
+} ksettle_counts;
+
+/* Never NULL: all are 0 where ksettle_object_has_counts() is false, as it is for a ConfigMap. */
+KSETTLE_API const ksettle_counts *ksettle_object_counts(const ksettle_object *object);
+KSETTLE_API bool ksettle_object_has_counts(const ksettle_object *object);
+
+typedef struct ksettle_deployment_status {
+    uint64_t present;
+    int64_t observed_generation;
+    int32_t replicas;
+    int32_t updated_replicas;
+    int32_t ready_replicas;
+    int32_t available_replicas;
+    int32_t unavailable_replicas;
+    int32_t terminating_replicas;
+    int32_t collision_count;
+} ksettle_deployment_status;
+
+typedef struct ksettle_replica_set_status {
+    uint64_t present;
+    int64_t observed_generation;
+    int32_t replicas;
+    int32_t fully_labeled_replicas;
+    int32_t ready_replicas;
+    int32_t available_replicas;
+    int32_t terminating_replicas;
+} ksettle_replica_set_status;
+
+typedef struct ksettle_stateful_set_status {
+    uint64_t present;
+    int64_t observed_generation;
+    const char *current_revision;
+    const char *update_revision;
+    int32_t replicas;
+    int32_t current_replicas;
+    int32_t updated_replicas;
+    int32_t ready_replicas;
+    int32_t available_replicas;
+    int32_t collision_count;
+} ksettle_stateful_set_status;
+
+typedef struct ksettle_daemon_set_status {
+    uint64_t present;
+    int64_t observed_generation;
+    int32_t desired_number_scheduled;
+    int32_t current_number_scheduled;
+    int32_t updated_number_scheduled;
+    int32_t number_ready;
+    int32_t number_available;
+    int32_t number_unavailable;
+    int32_t number_misscheduled;
+    int32_t collision_count;
+} ksettle_daemon_set_status;
+
+/* A HorizontalPodAutoscaler of autoscaling/v1 or v2. */
+typedef struct ksettle_autoscaler_status {
+    uint64_t present;
+    int64_t observed_generation;
+    int64_t last_scale_time;
+    int32_t current_replicas;
+    int32_t desired_replicas;
+    int32_t current_cpu_utilization_percentage;
+} ksettle_autoscaler_status;
+
+/* A CustomResourceDefinition. The names are its acceptedNames. */
+typedef struct ksettle_crd_status {
+    uint64_t present;
+    const char *plural;
+    const char *singular;
+    const char *kind;
+    const char *list_kind;
+    const char *const *short_names;
+    const char *const *categories;
+    const char *const *stored_versions;
+} ksettle_crd_status;
+
+/* Each gives NULL for another kind, for metadata alone, and for an object with a problem. */
+KSETTLE_API const ksettle_deployment_status *
+ksettle_object_deployment_status(const ksettle_object *object);
+KSETTLE_API const ksettle_replica_set_status *
+ksettle_object_replica_set_status(const ksettle_object *object);
+KSETTLE_API const ksettle_stateful_set_status *
+ksettle_object_stateful_set_status(const ksettle_object *object);
+KSETTLE_API const ksettle_daemon_set_status *
+ksettle_object_daemon_set_status(const ksettle_object *object);
+KSETTLE_API const ksettle_autoscaler_status *
+ksettle_object_autoscaler_status(const ksettle_object *object);
+KSETTLE_API const ksettle_crd_status *ksettle_object_crd_status(const ksettle_object *object);
+
+typedef enum ksettle_pod_phase {
+    KSETTLE_POD_UNKNOWN, /* also for another kind, and for metadata alone */
+    KSETTLE_POD_PENDING,
+    KSETTLE_POD_RUNNING,
+    KSETTLE_POD_SUCCEEDED,
+    KSETTLE_POD_FAILED,
+} ksettle_pod_phase;
+
+KSETTLE_API ksettle_pod_phase ksettle_object_pod_phase(const ksettle_object *object);
+
+/*
+ * The typed fields that are present, and the conditions, under their Kubernetes names. Works for
+ * any kind. A new reference; NULL without memory.
+ */
+KSETTLE_API json_t *ksettle_object_status_json(const ksettle_object *object);
+
+/* Verdicts: pure functions of one object. With no evidence, the answer is not ready. */
+
+typedef enum ksettle_state {
+    KSETTLE_STATE_UNKNOWN,     /* the object does not say */
+    KSETTLE_STATE_READY,       /* what was asked for is in place */
+    KSETTLE_STATE_PROGRESSING, /* on its way */
+    KSETTLE_STATE_DEGRADED,    /* in trouble that may heal */
+    KSETTLE_STATE_FAILED,      /* will not finish without a change */
+    KSETTLE_STATE_PAUSED,      /* unfinished, and waiting for a person */
+    KSETTLE_STATE_TERMINATING, /* being deleted */
+    KSETTLE_STATE_MISSING,     /* does not exist */
+} ksettle_state;
+
+/* "ready", "progressing" and so on. */
+KSETTLE_API const char *ksettle_state_name(ksettle_state state);
+
+/* A plain value of a fixed size. Longer text is cut between characters. */
+typedef struct ksettle_verdict {
+    ksettle_state state;
+    char reason[64];   /* a stable CamelCase word */
+    char message[700]; /* a sentence, with the counts in it */
+    char warning[256]; /* worth telling whatever the state; usually empty */
+} ksettle_verdict;
+
+/* Judges by the built-in rule for the object's kind. NULL is missing. */
+KSETTLE_API void ksettle_judge(const ksettle_object *object, ksettle_verdict *verdict);
+
+/*
+ * Ready once the generation is observed and updated = current = desired, available or not.
+ * A Job, and an object that reports no counts, are judged as by ksettle_judge().
+ */
+KSETTLE_API void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdict);
+
+/* What those two need of a kind: METADATA where there is nothing to wait for, else STATUS. */
+KSETTLE_API ksettle_detail ksettle_judge_detail(const char *group, const char *kind);
+
+/* Sets the state, the reason and the message, and leaves the warning. */
+KSETTLE_API void ksettle_verdict_set(ksettle_verdict *verdict, ksettle_state state,
+                                     const char *reason, const char *format, ...)
+    KSETTLE_PRINTF(4, 5);
+
+/* Reads Kubernetes objects from files as people save them. */
+
+/*
+ * Reads YAML or JSON with any number of documents. Lists are flattened and empty documents skipped.
+ * `objects` receives a new JSON array, in which each object has an apiVersion, a kind and a
+ * metadata.name. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming `file_name` and the line.
+ *
+ * docs/connecting.md, under "Files", gives the encodings, the types of values and the limits.
+ */
+KSETTLE_API int ksettle_manifest_parse(const void *data, size_t size, const char *file_name,
+                                       json_t **objects, ksettle_error **error);
+
+/* `object` is borrowed; take a reference to keep it or a part. Anything but 0 ends the reading. */
+typedef int (*ksettle_manifest_fn)(json_t *object, void *arg, ksettle_error **error);
+
+/*
+ * Reads the same, but holds only one object at a time, even of a list. It returns what `on_object`
+ * does if that fails. The objects before an error have been handed over.
+ */
+KSETTLE_API int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
+                                      ksettle_manifest_fn on_object, void *arg,
                                       ksettle_error **error);
 
 KSETTLE_END_DECLS

@@ -2,7 +2,7 @@
 #ifndef KSETTLE_RULES_H
 #define KSETTLE_RULES_H
 
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 KSETTLE_BEGIN_DECLS
 
@@ -84,7 +84,6 @@ typedef struct ksettle_rule_opts {
     ksettle_judge_fn judge; /* required */
     void *arg;              /* must outlive the set's last reference, which a gate may hold */
     ksettle_detail detail;  /* what `judge` needs; the default is WHOLE */
-    uint32_t reserved;      /* must be 0 */
 } ksettle_rule_opts;
 
 KSETTLE_API int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *opts,

@@ -19,7 +19,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: ksettle
-          image: ksettle:1.0.0
+          image: ksettle:2.0.0
           args:
             - wait
             - deployments,statefulsets

@@ -21,7 +21,7 @@ spec:
           type: RuntimeDefault
       initContainers:
         - name: ksettle
-          image: ksettle:1.0.0
+          image: ksettle:2.0.0
           restartPolicy: Always
           args:
             - watch

@@ -22,7 +22,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: ksettle
-          image: ksettle:1.0.0
+          image: ksettle:2.0.0
           args:
             - watch
             - deployments,statefulsets,daemonsets

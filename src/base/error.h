@@ -2,7 +2,7 @@
 #ifndef KSETTLE_BASE_ERROR_H
 #define KSETTLE_BASE_ERROR_H
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
 struct ksettle_error {
     ksettle_code code;

@@ -1,7 +1,7 @@
 #ifndef KSETTLE_BASE_LOG_H
 #define KSETTLE_BASE_LOG_H
 
-#include <ksettle/log.h>
+#include <ksettle/common.h>
 #include <stdarg.h>
 
 /* Either callback may be NULL. */

@@ -1,12 +1,9 @@
 #ifndef KSETTLE_BASE_OPTIONS_H
 #define KSETTLE_BASE_OPTIONS_H
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
-/*
- * Copies an option struct of any version into this version's. What `given` lacks, or all if it is
- * NULL, is zero. Fails if its size is wrong, or if it sets a field that this version lacks.
- */
+/* Copies an option struct, or zeroes `out` if `given` is NULL. Fails if its size is wrong. */
 int ksettle__options_read(void *out, size_t size, const void *given, ksettle_error **error);
 
 #endif

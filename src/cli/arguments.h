@@ -53,16 +53,16 @@ typedef struct cli_arguments {
     cli_shard shard;
     cli_format format;
     uint32_t verbosity;
-    ksettle_flag all;
-    ksettle_flag all_namespaces;
-    ksettle_flag recursive;
-    ksettle_flag local;
-    ksettle_flag watch;
-    ksettle_flag serve_logs;
-    ksettle_flag problems;
-    ksettle_flag quiet;
-    ksettle_flag help;
-    ksettle_flag version;
+    bool all;
+    bool all_namespaces;
+    bool recursive;
+    bool local;
+    bool watch;
+    bool serve_logs;
+    bool problems;
+    bool quiet;
+    bool help;
+    bool version;
 } cli_arguments;
 
 /*

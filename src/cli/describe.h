@@ -5,7 +5,7 @@
 #include "cli/terminal.h"
 
 #include <ksettle/gate.h>
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 
 enum {
     CLI_LABEL_SIZE = 640

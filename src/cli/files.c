@@ -8,7 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <glob.h>
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

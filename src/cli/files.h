@@ -3,7 +3,7 @@
 #define KSETTLE_CLI_FILES_H
 
 #include <jansson.h>
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
 typedef struct cli_files {
     bool recursive;

@@ -4,7 +4,7 @@
 #include "cli/exit_code.h"
 #include "cli/help.h"
 #include "cli/output.h"
-#include "net/lws_context.h"
+#include "client/net/lws_context.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -70,7 +70,7 @@ static int read_switch(const cli_type *type, const char *text, void *field)
     unsigned index = 1;
     if (text && !find_word(KSETTLE_LIST("false", "true", "f", "t", "0", "1"), text, &index))
         return KSETTLE_EINVAL;
-    *(ksettle_flag *)field = index % 2 == 1;
+    *(bool *)field = index % 2 == 1;
     return 0;
 }
 

@@ -39,7 +39,7 @@ int cli_read_choice(const cli_type *type, const char *text, void *field);
 int cli_read_item(const cli_type *type, const char *text, void *field);
 
 /* The comments name the field's type. */
-extern const cli_type cli_switch;   /* ksettle_flag */
+extern const cli_type cli_switch;   /* bool */
 extern const cli_type cli_level;    /* uint32_t; each bare use adds one */
 extern const cli_type cli_text;     /* const char *, never empty */
 extern const cli_type cli_setting;  /* const char *; empty is NULL, as in kubectl */

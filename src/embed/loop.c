@@ -5,10 +5,10 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/options.h"
-#include "runtime/child.h"
+#include "client/runtime/child.h"
 
 #include <errno.h>
-#include <ksettle/loop.h>
+#include <ksettle/embed.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/timerfd.h>

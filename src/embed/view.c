@@ -11,9 +11,9 @@
 #include "base/options.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "runtime/child.h"
+#include "client/runtime/child.h"
 
-#include <ksettle/view.h>
+#include <ksettle/embed.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>

@@ -1,9 +1,9 @@
 #include "gate/needs.h"
 
+#include "client/runtime/child.h"
 #include "gate/engine/goals.h"
 #include "gate/pods/history.h"
 #include "gate/pods/services.h"
-#include "runtime/child.h"
 
 #include <stdlib.h>
 #include <string.h>

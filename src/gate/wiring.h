@@ -2,8 +2,8 @@
 #ifndef KSETTLE_GATE_WIRING_H
 #define KSETTLE_GATE_WIRING_H
 
+#include "client/runtime/child.h"
 #include "gate/tracker.h"
-#include "runtime/child.h"
 
 typedef struct ksettle__wiring {
     ksettle__context *context;

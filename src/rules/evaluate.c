@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 #include <string.h>
 #include <strings.h>
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "config/yaml.h"
+#include "object/yaml/yaml.h"
 
 #include <string.h>
 

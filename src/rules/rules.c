@@ -112,7 +112,7 @@ int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *op
         return rc;
     if (!rule.kind || !rule.judge)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a rule needs a kind and a callback");
-    if (rule.reserved || (unsigned)rule.detail > KSETTLE_DETAIL_WHOLE)
+    if ((unsigned)rule.detail > KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a rule has options unknown to this version");
     if (!rule.group)
         rule.group = "";

@@ -4,8 +4,7 @@
 
 #include "rules/path.h"
 
-#include <ksettle/status.h>
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 bool ksettle__condition_is_old(const ksettle_condition *condition, const ksettle_object *object);
 

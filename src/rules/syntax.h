@@ -5,7 +5,7 @@
 #include "rules/region.h"
 #include "rules/value.h"
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
 enum {
     KSETTLE__SYNTAX_MAX_BYTES = 4096,

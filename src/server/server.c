@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/vector.h"
-#include "net/lws_context.h"
+#include "client/net/lws_context.h"
 #include "server/address.h"
 #include "server/connection.h"
 

@@ -7,7 +7,7 @@
 
 #include "server/response.h"
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 #include <uv.h>
 
 typedef struct ksettle__server ksettle__server;

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "sidecar/query.h"
 
-#include <ksettle/request.h>
+#include <ksettle/client.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "server/prometheus.h"
 #include "sidecar/record.h"
 
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 #include <string.h>
 
 enum {

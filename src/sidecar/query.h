@@ -2,7 +2,7 @@
 #ifndef KSETTLE_SIDECAR_QUERY_H
 #define KSETTLE_SIDECAR_QUERY_H
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
 typedef struct sidecar_query {
     const char *target; /* borrowed from the parameters; NULL for all */

@@ -33,7 +33,7 @@ static void make_release(const char *folder)
 
 static process *start_step(const char *name, const char *inputs)
 {
-    return process_start("env %s '%s/action/%s'", inputs, TEST_SOURCE_DIR, name);
+    return process_start("env %s '%s/packaging/action/%s'", inputs, TEST_SOURCE_DIR, name);
 }
 
 static process *start_gate(const char *inputs)

@@ -5,7 +5,7 @@
 #include "support/suite.h"
 #include "support/widgets.h"
 
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 
 static gate_run *start_on_manifests(const char *yaml, ksettle_gate_opts opts)
 {

@@ -1,5 +1,5 @@
 /* Watches against the real API server that are confirmed, silent, busy or held up. */
-#include "runtime/client.h"
+#include "client/runtime/client.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"

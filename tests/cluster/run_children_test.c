@@ -143,8 +143,7 @@ START_TEST(a_misspelt_field_is_logged_or_refused)
     install_site_crd();
     put_site("a", "web", 1);
     connect_with_a_log();
-    open_run(KSETTLE_OPTS(ksettle_controller_opts, .resource = "sites.example.com",
-                          .strict = (ksettle_flag)_i));
+    open_run(KSETTLE_OPTS(ksettle_controller_opts, .resource = "sites.example.com", .strict = _i));
     ksettle_run_set_status(held, json_pack("{s:i}", "repilcas", 1));
     ck_assert(end_run() == !_i);
     assert_contains(last_line, textf("tested: %s/a: ", cluster_namespace()));

@@ -3,7 +3,7 @@
 #include "support/sketch.h"
 #include "support/suite.h"
 
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 /* What a kind that is judged by conventions has once its controller has seen it. */
 static const char *usual_status(const char *kind)

@@ -1,5 +1,5 @@
-#include "codec/packed.h"
 #include "fuzz/reader_fuzz.h"
+#include "object/codec/packed.h"
 
 /* An object that jansson reads must read the same here. */
 static void compare_with_jansson(const char *text, size_t size)

@@ -1,6 +1,6 @@
 /* Kubeconfigs, as far as their headers. No file that one names is opened, and nothing is run. */
-#include "config/exec_credential.h"
-#include "config/headers.h"
+#include "client/config/exec_credential.h"
+#include "client/config/headers.h"
 
 #include <stdio.h>
 #include <stdlib.h>

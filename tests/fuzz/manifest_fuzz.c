@@ -1,7 +1,7 @@
 /* YAML and JSON documents. What is accepted must read the same once written out as JSON. */
 #include "base/text.h"
 
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 #include <stdlib.h>
 #include <string.h>
 

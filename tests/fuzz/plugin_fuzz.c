@@ -1,6 +1,6 @@
 /* What a credential plugin prints. */
-#include "config/exec_credential.h"
-#include "config/headers.h"
+#include "client/config/exec_credential.h"
+#include "client/config/headers.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The input is a server's URL, a line break, and a NO_PROXY list. */
-#include "net/proxy.h"
+#include "client/net/proxy.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Selectors and resource names, as users type them. */
-#include "kube/catalog.h"
-#include "kube/selector.h"
+#include "client/kube/catalog.h"
+#include "client/kube/selector.h"
 
 #include <stdlib.h>
 #include <string.h>

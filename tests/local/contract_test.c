@@ -153,7 +153,7 @@ static void assert_completes(process *terminal, const char *name)
 
 START_TEST(bash_completes)
 {
-    const char *setup = textf("source '%s/completions/ksettle.bash'", TEST_SOURCE_DIR);
+    const char *setup = textf("source '%s/packaging/completions/ksettle.bash'", TEST_SOURCE_DIR);
     assert_completes(type_into("bash --norc", setup, textf("%s wait -\t\t", names[_i])), names[_i]);
 }
 END_TEST
@@ -161,7 +161,7 @@ END_TEST
 START_TEST(zsh_completes)
 {
     const char *setup = textf("bindkey -e; LISTMAX=999; "
-                              "fpath=('%s/completions' $fpath); autoload compinit; "
+                              "fpath=('%s/packaging/completions' $fpath); autoload compinit; "
                               "compinit -uD",
                               TEST_SOURCE_DIR);
     assert_completes(type_into("zsh -f", setup, textf("%s wait -\t", names[_i])), names[_i]);

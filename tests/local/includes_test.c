@@ -13,29 +13,36 @@ static const struct {
     const char *may_use[8]; /* the starts of paths, then NULL */
 } layers[] = {
     {"base/", {NULL}},
-    {"kube/", {NULL}},
-    {"codec/", {NULL}},
-    {"kinds/", {"kube/", "codec/"}},
-    {"core/", {"kube/", "codec/", "kinds/"}},
-    {"config/", {NULL}},
-    {"values/", {"config/yaml.h", "config/encoding.h"}},
-    {"net/", {NULL}},
-    {"server/", {"net/lws_context.h"}},
-    {"runtime/", {"kube/", "codec/", "kinds/", "core/", "config/", "net/"}},
-    {"rules/", {"runtime/child.h", "config/yaml.h"}},
+
+    {"object/codec/", {NULL}},
+    {"object/kinds/", {"object/codec/"}},
+    {"object/yaml/", {NULL}},
+    {"object/", {NULL}},
+
+    {"client/kube/", {NULL}},
+    {"client/core/", {"client/kube/", "object/codec/", "object/kinds/"}},
+    {"client/config/", {"object/yaml/"}},
+    {"client/net/", {NULL}},
+    {"client/", {"object/"}},
+
+    {"rules/", {"client/runtime/child.h", "object/yaml/"}},
+
     {"gate/sources/", {NULL}},
-    {"gate/pods/", {"kube/selector.h"}},
-    {"gate/engine/",
-     {"gate/name.h", "gate/pods/report.h", "gate/pods/workload.h", "gate/pods/image.h",
-      "gate/sources/", "kube/", "rules/judge.h"}},
-    {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "runtime/child.h"}},
-    {"gate/", {"runtime/child.h"}},
-    {"controller/", {"runtime/child.h", "core/queue.h", "core/lease.h", "kube/selector.h"}},
-    {"testing/", {"controller/", "kube/", "kinds/decoder.h", "kinds/reader.h", "runtime/reply.h"}},
-    {"embed/", {"runtime/child.h"}},
-    {"manager/", {"runtime/child.h", "server/", "net/lws_context.h", "controller/"}},
+    {"gate/pods/", {"client/kube/selector.h"}},
+    {"gate/engine/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
+    {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h"}},
+    {"gate/", {"client/runtime/child.h"}},
+
+    {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
+    {"operator/manager/",
+     {"client/runtime/child.h", "server/", "client/net/lws_context.h", "operator/"}},
+    {"operator/", {"client/runtime/child.h", "client/core/", "client/kube/selector.h"}},
+
+    {"embed/", {"client/runtime/child.h"}},
+
+    {"server/", {"client/net/lws_context.h"}},
     {"sidecar/", {"server/"}},
-    {"cli/", {"sidecar/", "server/address.h", "net/lws_context.h"}},
+    {"cli/", {"sidecar/", "server/address.h", "client/net/lws_context.h"}},
 };
 
 static bool may_include(const char *file, const char *header)
@@ -54,13 +61,13 @@ static bool may_include(const char *file, const char *header)
 
 START_TEST(the_rule_tells_up_from_down)
 {
-    ck_assert(may_include("core/store.c", "kinds/reader.h"));
+    ck_assert(may_include("client/core/store.c", "object/kinds/reader.h"));
     ck_assert(may_include("gate/gate.c", "gate/engine/engine.h"));
-    ck_assert(!may_include("kinds/pod.c", "core/store.h"));
-    ck_assert(!may_include("gate/gate.c", "runtime/client.h"));
+    ck_assert(!may_include("object/kinds/pod.c", "client/core/store.h"));
+    ck_assert(!may_include("gate/gate.c", "client/runtime/client.h"));
     ck_assert(!may_include("gate/cluster/watch.c", "gate/engine/engine.h"));
     ck_assert(!may_include("gate/engine/item.c", "gate/gate.h"));
-    ck_assert(!may_include("net/http.c", "../core/store.h"));
+    ck_assert(!may_include("client/net/http.c", "../core/store.h"));
     ck_assert(!may_include("unlisted/a.c", "base/text.h"));
 }
 END_TEST
@@ -123,7 +130,7 @@ static size_t file_at(const char *line)
 static const struct {
     const char *folder;
     size_t largest_circle;
-} circles[] = {{"gate", 2}, {"controller", 3}};
+} circles[] = {{"gate", 2}, {"operator", 3}};
 
 START_TEST(few_files_call_one_another_in_a_circle)
 {

@@ -1,6 +1,6 @@
 /* Loading only: nothing here connects to the servers that it names. */
 #include "base/macros.h"
-#include "config/connection.h"
+#include "client/config/connection.h"
 #include "support/allocations.h"
 #include "support/identity.h"
 #include "support/loop.h"

@@ -1,7 +1,7 @@
 /* Credential plugins and rotating files. Nothing here connects to a server. */
 #include "base/macros.h"
 #include "base/timestamp.h"
-#include "config/connection.h"
+#include "client/config/connection.h"
 #include "support/allocations.h"
 #include "support/identity.h"
 #include "support/loop.h"

@@ -1,5 +1,5 @@
 /* What a request makes of a reply's head, of a body without end, and of having no descriptor. */
-#include "runtime/child.h"
+#include "client/runtime/child.h"
 #include "support/loop.h"
 #include "support/scratch.h"
 #include "support/server.h"

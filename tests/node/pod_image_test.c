@@ -6,7 +6,7 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 static const char *reason_now(void)
 {

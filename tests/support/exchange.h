@@ -2,7 +2,7 @@
 #ifndef TEST_SUPPORT_EXCHANGE_H
 #define TEST_SUPPORT_EXCHANGE_H
 
-#include "net/net.h"
+#include "client/net/net.h"
 #include "support/peer.h"
 
 /* For looped tests, whose index picks the client. */

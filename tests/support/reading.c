@@ -4,8 +4,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
-#include <ksettle/status.h>
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
-#include "kinds/reader.h"
+#include "object/kinds/reader.h"
 
 typedef struct reading {
     /* Zero reads a JSON list of apps/v1 Deployments at KSETTLE_DETAIL_STATUS, in one chunk. */

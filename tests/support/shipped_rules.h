@@ -6,7 +6,7 @@
 #include "support/sketch.h"
 #include "support/suite.h"
 
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 #define STATUS(conditions) "status: {" CONDITIONS(conditions) "}"
 #define STATUS_WITH(fields, conditions) "status: {" fields ", " CONDITIONS(conditions) "}"

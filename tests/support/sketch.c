@@ -4,7 +4,7 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 
 /* Reachable to the end, so not leaked. */
 static ksettle__vector sketches;

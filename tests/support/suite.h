@@ -3,7 +3,7 @@
 #define TEST_SUPPORT_SUITE_H
 
 #include <check.h>
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 #include <string.h>
 
 /* Defined by each test program: adds its tests. Each runs in a process of its own. */

@@ -2,6 +2,7 @@
 #include "base/bucket.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/options.h"
 #include "base/table.h"
 #include "base/text.h"
@@ -121,21 +122,17 @@ START_TEST(bucket_allows_a_burst_and_then_its_rate)
 }
 END_TEST
 
-START_TEST(options_of_other_versions_are_read)
+START_TEST(options_of_another_size_are_refused)
 {
     size_t ours[3];
-    size_t theirs[] = {sizeof(size_t[2]), 8, 9, 0};
+    size_t theirs[] = {sizeof ours, 8, 9, 0};
     ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), 0);
-    ck_assert(ours[1] == 8 && ours[2] == 0);
-    theirs[0] = sizeof theirs;
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), 0);
-    ck_assert_uint_eq(ours[2], 9);
-    theirs[3] = 1;
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
-    theirs[0] = 0;
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
-    theirs[0] = sizeof(size_t *);
-    ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
+    ck_assert(ours[1] == 8 && ours[2] == 9);
+    const size_t wrong[] = {0, sizeof(size_t *), sizeof(size_t[2]), sizeof theirs};
+    for (size_t i = 0; i < KSETTLE__COUNT(wrong); i++) {
+        theirs[0] = wrong[i];
+        ck_assert_int_eq(ksettle__options_read(ours, sizeof ours, theirs, NULL), KSETTLE_EINVAL);
+    }
 }
 END_TEST
 
@@ -149,5 +146,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, timestamps_round_trip);
     tcase_add_test(tests, backoff_doubles_up_to_its_cap);
     tcase_add_test(tests, bucket_allows_a_burst_and_then_its_rate);
-    tcase_add_test(tests, options_of_other_versions_are_read);
+    tcase_add_test(tests, options_of_another_size_are_refused);
 }

@@ -1,4 +1,4 @@
-#include "runtime/clock.h"
+#include "client/runtime/clock.h"
 #include "support/suite.h"
 
 enum {

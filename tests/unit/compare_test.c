@@ -1,4 +1,4 @@
-#include "controller/run/compare.h"
+#include "operator/run/compare.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

@@ -3,7 +3,7 @@
  * come from a replica that has stopped, while a read of several pages runs beside them.
  */
 #include "base/error.h"
-#include "core/mirror.h"
+#include "client/core/mirror.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

@@ -4,8 +4,8 @@
 #include "support/sketch.h"
 #include "support/suite.h"
 
+#include <ksettle/object.h>
 #include <ksettle/rules.h>
-#include <ksettle/status.h>
 
 #define BECAUSE(type, status, reason) IS_WITH(type, status, "reason: " #reason)
 #define NOW(type, status) IS_WITH(type, status, "message: why, observedGeneration: 2")

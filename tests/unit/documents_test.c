@@ -1,12 +1,12 @@
 #include "base/buffer.h"
 #include "base/macros.h"
-#include "config/yaml.h"
+#include "object/yaml/yaml.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
 #include <iconv.h>
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 #include <stdlib.h>
 
 #define BOM "\xEF\xBB\xBF"

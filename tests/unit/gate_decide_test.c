@@ -170,7 +170,7 @@ START_TEST(stale_causes_fail_nothing)
 
 START_TEST(a_deadline_that_passes_during_the_wait_is_believed_unless_ignored)
 {
-    engine_open(WEB, .ignore_progress_deadline = (ksettle_flag)_i);
+    engine_open(WEB, .ignore_progress_deadline = _i);
     engine_see(ROLLING);
     engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
     if (_i) {

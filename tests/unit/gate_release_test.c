@@ -13,7 +13,7 @@
 
 START_TEST(another_template_supersedes_unless_followed)
 {
-    engine_open(WEB, .follow = (ksettle_flag)_i);
+    engine_open(WEB, .follow = _i);
     engine_see(ROLLING);
     engine_see(DEPLOYMENT(.generation = 2, .replicas = 5, .unavailable = 1));
     assert_running();

@@ -1,6 +1,6 @@
 /* Candidates and one stored record on a virtual clock, with slow and lossy requests. */
-#include "controller/lease_record.h"
-#include "core/lease.h"
+#include "client/core/lease.h"
+#include "operator/lease_record.h"
 #include "support/suite.h"
 
 enum {

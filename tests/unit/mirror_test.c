@@ -4,7 +4,7 @@
  */
 #include "base/error.h"
 #include "base/text.h"
-#include "core/mirror.h"
+#include "client/core/mirror.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

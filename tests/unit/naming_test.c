@@ -1,7 +1,7 @@
 /* From the names that users give to resources, URLs and shards. */
 #include "base/text.h"
-#include "kube/catalog.h"
-#include "kube/message.h"
+#include "client/kube/catalog.h"
+#include "client/kube/message.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

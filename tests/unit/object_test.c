@@ -1,12 +1,11 @@
 #include "base/macros.h"
-#include "codec/packed.h"
+#include "object/codec/packed.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
-#include <ksettle/status.h>
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 #include <stdlib.h>
 
 static const char widget[] =

@@ -2,8 +2,8 @@
 #include "base/macros.h"
 #include "base/random.h"
 #include "base/timestamp.h"
-#include "codec/packed.h"
-#include "kinds/record.h"
+#include "object/codec/packed.h"
+#include "object/kinds/record.h"
 #include "support/reading.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "base/macros.h"
 #include "base/random.h"
-#include "core/queue.h"
+#include "client/core/queue.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/macros.h"
-#include "codec/protobuf.h"
+#include "object/codec/protobuf.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"

@@ -382,7 +382,7 @@ END_TEST
 START_TEST(an_odd_condition_is_reported)
 {
     static const char *const slip = "a condition is True, False or Unknown, and not \"Yes\"";
-    begin(.strict = (ksettle_flag)_i);
+    begin(.strict = _i);
     assert_run(set_odd_condition, _i ? "" : "patch sites/shop/status 200; ", _i ? slip : "");
     ck_assert_str_eq(ksettle_test_log_at(test, 0)->message, slip);
     ck_assert_str_eq(stored("sites", "status.conditions.0.status"), _i ? "" : "Yes");
@@ -413,7 +413,7 @@ START_TEST(a_path_that_was_not_kept_is_reported)
 {
     static const char *const misread =
         "a ConfigMap that is not whole has no data.text: watch it with KSETTLE_DETAIL_WHOLE";
-    begin(.strict = (ksettle_flag)_i);
+    begin(.strict = _i);
     watch(.resource = "cm", .detail = KSETTLE_DETAIL_METADATA);
     put(MAP("name: source", "data: {text: real}"));
     assert_run(copy_text, _i ? "" : "patch sites/shop 200; ", _i ? misread : "");

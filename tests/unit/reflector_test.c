@@ -1,7 +1,7 @@
 /* Traces of the reflector on a virtual clock. */
 #include "base/error.h"
 #include "base/macros.h"
-#include "core/reflector.h"
+#include "client/core/reflector.h"
 #include "support/suite.h"
 
 static ksettle__reflector reflector;

@@ -161,7 +161,6 @@ START_TEST(a_bad_callback_is_refused)
         KSETTLE_OPTS(ksettle_rule_opts, .kind = "Widget"),
         KSETTLE_OPTS(ksettle_rule_opts, .group = "apps/v1", .kind = "A", .judge = count_and_pass),
         KSETTLE_OPTS(ksettle_rule_opts, .kind = "", .judge = count_and_pass),
-        KSETTLE_OPTS(ksettle_rule_opts, .kind = "A", .judge = count_and_pass, .reserved = 1),
     };
     for (size_t i = 0; i < KSETTLE__COUNT(bad); i++)
         ck_assert_int_eq(ksettle_rules_add_callback(rules, bad[i], NULL), KSETTLE_EINVAL);

@@ -1,6 +1,6 @@
 /* Which key runs when, as traces on a virtual clock. */
-#include "controller/schedule/schedule.h"
-#include "kube/catalog.h"
+#include "client/kube/catalog.h"
+#include "operator/schedule/schedule.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 

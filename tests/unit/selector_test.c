@@ -1,4 +1,4 @@
-#include "kube/selector.h"
+#include "client/kube/selector.h"
 #include "support/suite.h"
 
 #include "base/macros.h"

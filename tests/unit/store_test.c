@@ -1,4 +1,4 @@
-#include "core/store.h"
+#include "client/core/store.h"
 #include "support/suite.h"
 
 #include "base/text.h"

@@ -1,5 +1,5 @@
 #include "base/macros.h"
-#include "kinds/record.h"
+#include "object/kinds/record.h"
 #include "support/reading.h"
 #include "support/scratch.h"
 #include "support/suite.h"

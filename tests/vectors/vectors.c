@@ -4,7 +4,7 @@
  */
 #include "base/macros.h"
 #include "base/random.h"
-#include "codec/scan.h"
+#include "object/codec/scan.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-#include <ksettle/request.h>
+#include <ksettle/client.h>
 #include <stdlib.h>
 #include <string.h>
 

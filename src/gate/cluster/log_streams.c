@@ -1,7 +1,7 @@
 #include "gate/cluster/log_streams.h"
 
 #include "base/text.h"
-#include "runtime/child.h"
+#include "client/runtime/child.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #include "base/backoff.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "client/runtime/child.h"
 #include "gate/pods/owners.h"
-#include "runtime/child.h"
 
 #include <assert.h>
 #include <stdlib.h>

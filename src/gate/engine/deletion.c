@@ -1,6 +1,6 @@
 #include "gate/engine/deletion.h"
 
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 #include <string.h>
 
 /* Those that name the cure come first, as a verdict's message has a limit. */

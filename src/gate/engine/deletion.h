@@ -2,7 +2,7 @@
 #ifndef KSETTLE_GATE_ENGINE_DELETION_H
 #define KSETTLE_GATE_ENGINE_DELETION_H
 
-#include <ksettle/verdict.h>
+#include <ksettle/object.h>
 
 /* A Namespace says what is left in it only at KSETTLE_DETAIL_STATUS. */
 void ksettle__judge_undeleted(const ksettle_object *object, ksettle_verdict *verdict);

@@ -2,9 +2,9 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "gate/engine/settings.h"
 #include "gate/sources/parent.h"
-#include "kube/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>

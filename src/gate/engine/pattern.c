@@ -1,8 +1,8 @@
 #include "gate/engine/pattern.h"
 
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "gate/engine/context.h"
-#include "kube/catalog.h"
 
 #include <string.h>
 #include <strings.h>

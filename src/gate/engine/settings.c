@@ -100,8 +100,6 @@ static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "unknown gate mode %d", (int)opts->mode);
     if ((unsigned)opts->on_paused > KSETTLE_PAUSED_FAIL)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "unknown on_paused %d", (int)opts->on_paused);
-    if (opts->reserved)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the reserved option must be 0");
     if (opts->logs && opts->no_causes)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "logs cannot be shown if no pods are read");
     if (opts->shard && opts->shard >= opts->shard_count)

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "client/kube/selector.h"
 #include "gate/engine/helm.h"
 #include "gate/engine/items.h"
 #include "gate/engine/manifests.h"
-#include "kube/selector.h"
 
 #include <stdlib.h>
 #include <string.h>

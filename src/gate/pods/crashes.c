@@ -9,7 +9,7 @@
 #include "gate/pods/events.h"
 
 #include <inttypes.h>
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 #include <stdio.h>
 #include <string.h>
 

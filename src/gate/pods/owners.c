@@ -1,7 +1,7 @@
 #include "gate/pods/owners.h"
 
 #include "base/text.h"
-#include "kube/selector.h"
+#include "client/kube/selector.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -7,7 +7,7 @@
 #include "gate/pods/events.h"
 
 #include <assert.h>
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 #include <string.h>
 
 /* In seconds, as the times in a pod's status are. */

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/macros.h"
-#include "kube/selector.h"
+#include "client/kube/selector.h"
 
 #include <string.h>
 

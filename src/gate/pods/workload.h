@@ -2,7 +2,7 @@
 #ifndef KSETTLE_GATE_PODS_WORKLOAD_H
 #define KSETTLE_GATE_PODS_WORKLOAD_H
 
-#include <ksettle/status.h>
+#include <ksettle/object.h>
 
 enum {
     KSETTLE__NAME_SIZE = 254

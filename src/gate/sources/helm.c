@@ -5,7 +5,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 
-#include <ksettle/manifest.h>
+#include <ksettle/object.h>
 #include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>

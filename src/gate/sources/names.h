@@ -5,7 +5,7 @@
 #ifndef KSETTLE_GATE_SOURCES_NAMES_H
 #define KSETTLE_GATE_SOURCES_NAMES_H
 
-#include <ksettle/error.h>
+#include <ksettle/common.h>
 
 #include <jansson.h>
 

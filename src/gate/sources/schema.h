@@ -2,7 +2,7 @@
 #ifndef KSETTLE_GATE_SOURCES_SCHEMA_H
 #define KSETTLE_GATE_SOURCES_SCHEMA_H
 
-#include <ksettle/resource.h>
+#include <ksettle/client.h>
 
 typedef enum ksettle__schema {
     KSETTLE__SCHEMA_UNKNOWN,    /* the document does not have the kind */

@@ -12,7 +12,7 @@ if(KSETTLE_GIT_URL)
     endif()
   endforeach()
 else()
-  find_package(ksettle 1.0 REQUIRED)
+  find_package(ksettle 2.0 REQUIRED)
 endif()
 
 foreach(library ksettle ksettle_static)

@@ -1,0 +1,86 @@
+/* What the options, the kubeconfig files and the pod's environment say, once merged. */
+#ifndef KSETTLE_CONFIG_SETTINGS_H
+#define KSETTLE_CONFIG_SETTINGS_H
+
+#include "base/vector.h"
+#include "client/config/connection.h"
+
+#include <jansson.h>
+
+/* The parts of a credential that may be kept in files, and so may rotate. */
+typedef enum ksettle__part {
+    KSETTLE__PART_TOKEN,
+    KSETTLE__PART_CA,
+    KSETTLE__PART_CERTIFICATE,
+    KSETTLE__PART_KEY,
+    KSETTLE__PART_COUNT
+} ksettle__part;
+
+typedef struct ksettle__source {
+    const char *path; /* absolute; where there is both, the text stands in for a missing file */
+    const char *text;
+    const char *origin; /* for errors, such as "FILE:LINE: client-key-data"; NULL if not given */
+} ksettle__source;
+
+typedef enum ksettle__interaction {
+    KSETTLE__INTERACT_NEVER,
+    KSETTLE__INTERACT_IF_AVAILABLE,
+    KSETTLE__INTERACT_ALWAYS,
+} ksettle__interaction;
+
+typedef struct ksettle__exec {
+    const char *api_version; /* NULL if there is no plugin */
+    const char *install_hint;
+    const char *path;      /* the file that an allowlist allowed; NULL if there is no list */
+    ksettle__vector words; /* the command and its arguments, then NULL */
+    ksettle__vector env;   /* "NAME=value" */
+    ksettle__interaction interaction;
+    bool provide_cluster_info;
+    json_t *cluster_config; /* the cluster's extension for plugins, or NULL */
+} ksettle__exec;
+
+/* A string that is not set is NULL, never "". */
+typedef struct ksettle__settings {
+    ksettle__endpoint endpoint;
+    ksettle__source sources[KSETTLE__PART_COUNT];
+    const char *username;
+    const char *password;
+    const char *auth_provider; /* "FILE:LINE: auth-provider NAME", if it has no stored token */
+    ksettle__exec exec;
+
+    const char *as_user;
+    const char *as_uid;
+    ksettle__vector as_groups;
+    ksettle__vector as_extras; /* a key, then its value, and so on */
+
+    ksettle__vector strings; /* owns all of the above */
+    ksettle_error *error;    /* the first failure, so that a run of steps needs one check */
+} ksettle__settings;
+
+/* Fills zeroed settings, which must be freed whether or not it succeeds. */
+int ksettle__settings_load(ksettle__settings *settings, const ksettle_client_opts *opts,
+                           const ksettle__logger *logger, ksettle_error **error);
+
+void ksettle__settings_free(ksettle__settings *settings);
+
+/* Keeps `error` if it is the first. */
+void ksettle__settings_fail(ksettle__settings *settings, ksettle_error *error);
+
+/* Each gives a string that the settings own, or notes the lack of memory and gives NULL. */
+char *ksettle__settings_format(ksettle__settings *settings, const char *format, ...)
+    KSETTLE_PRINTF(2, 3);
+const char *ksettle__settings_copy(ksettle__settings *settings, const char *text);
+
+/* `path` made absolute: from the folder of the file `beside`, or if that is NULL from here. */
+char *ksettle__settings_path(ksettle__settings *settings, const char *beside, const char *path);
+
+/* The source for a file, found as above. Its origin is `what`, then the path unless secret. */
+ksettle__source ksettle__settings_file(ksettle__settings *settings, const char *what,
+                                       const char *beside, const char *path);
+
+void ksettle__settings_push(ksettle__settings *settings, ksettle__vector *list, char *text);
+
+/* Whether what was given as a path is rather YAML, JSON, PEM or base64, and so a secret. */
+bool ksettle__looks_like_contents(const char *path);
+
+#endif

@@ -1,0 +1,111 @@
+/*
+ * What the two transports share with the net that drives them.
+ *
+ * Neither library may be entered from its own callbacks. So starting, pausing, cancelling and
+ * ending only mark a transfer, and the net acts on the marks from an idle handle.
+ */
+#ifndef KSETTLE_NET_TRANSFER_H
+#define KSETTLE_NET_TRANSFER_H
+
+#include "base/buffer.h"
+#include "base/ring.h"
+#include "client/net/net.h"
+#include "client/net/tls.h"
+#include "client/net/url.h"
+
+typedef struct ksettle__ws_context ksettle__ws_context;
+
+struct ksettle__net {
+    uv_loop_t *loop;
+    ksettle__logger logger;
+    ksettle__url server;
+    ksettle__url proxy; /* zero for a direct connection */
+    ksettle__tls *tls;
+    bool has_answered;
+
+    ksettle__ring pools;
+    ksettle__ws_context *ws_context; /* NULL until a WebSocket is wanted */
+    size_t websockets;
+    bool websockets_unavailable;
+
+    uv_idle_t idle;
+    ksettle__ring marked; /* transfers that need attention */
+    size_t transfers;
+    bool closing;
+};
+
+/* All but `create` are called from the loop, outside any callback of either library. */
+typedef struct ksettle__transport {
+    /* Makes the transport's own state, in `transfer->state`. It opens no connection. */
+    int (*create)(ksettle__transfer *transfer, const ksettle__transfer_opts *opts,
+                  ksettle_error **error);
+
+    /* Does what is due: the first call connects, and later ones follow `transfer->paused`. */
+    void (*advance)(ksettle__transfer *transfer);
+
+    /* Asks the peer for a sign of life. May be NULL. */
+    void (*ping)(ksettle__transfer *transfer);
+
+    /* Stops at any stage, and frees the state. */
+    void (*destroy)(ksettle__transfer *transfer);
+} ksettle__transport;
+
+extern const ksettle__transport ksettle__http_transport;
+extern const ksettle__transport ksettle__ws_transport;
+
+struct ksettle__transfer {
+    ksettle__net *net;
+    const ksettle__transport *transport;
+    void *state;
+    const ksettle__transfer_handler *handler; /* NULL once cancelled */
+    void *arg;
+    ksettle__ring mark;
+
+    bool begun;
+    bool may_have_acted; /* it has left, and is not replayable */
+    bool has_head;
+    bool paused;
+    bool over; /* ended or cancelled: nothing more is delivered */
+    ksettle_error *error;
+    uint64_t tls_mark;
+    bool lacks_descriptor; /* and that is why it failed */
+
+    int64_t date_s; /* for the head, as are the warnings; set by the transport */
+    ksettle__buffer warnings;
+
+    uv_timer_t timer;
+    uint32_t head_timeout_ms;
+    uint32_t idle_timeout_ms;
+    uint64_t heard_at; /* in the loop's time */
+    bool pinged;       /* since then */
+    bool overdue;
+};
+
+/* Makes the net look at its marked transfers and its pools on the next turn of the loop. */
+void ksettle__net_wake(ksettle__net *net);
+
+/* For the net: acts on a transfer's mark. */
+void ksettle__transfer_attend(ksettle__transfer *transfer);
+
+/* The rest is for transports. Each does nothing once the transfer is over. */
+
+/* Asks for a call of `advance`. */
+void ksettle__transfer_mark(ksettle__transfer *transfer);
+
+void ksettle__transfer_head(ksettle__transfer *transfer, int status, const char *content_type,
+                            int64_t retry_after_s);
+void ksettle__transfer_data(ksettle__transfer *transfer, const char *data, size_t size,
+                            bool ends_message);
+void ksettle__transfer_pong(ksettle__transfer *transfer);
+
+/* Ends with no error. */
+void ksettle__transfer_finish(ksettle__transfer *transfer);
+
+/* Ends with an error that names the server. A failed handshake, if any, replaces the reason. */
+void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, const char *format, ...)
+    KSETTLE_PRINTF(3, 4);
+
+/* Words to end a reason with, if the port may have wanted TLS and got none; else "". */
+const char *ksettle__transfer_scheme_hint(const ksettle__transfer *transfer);
+
+#endif

@@ -1,0 +1,327 @@
+#include "client/runtime/request.h"
+
+#include "base/backoff.h"
+#include "base/error.h"
+#include "base/options.h"
+#include "client/kube/message.h"
+#include "client/runtime/call.h"
+#include "client/runtime/client.h"
+#include "client/runtime/reply.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_RETRIES = 5,
+    FIRST_RETRY_MS = 100,
+    LONGEST_RETRY_MS = 60000,
+    LARGEST_REPLY_MIB = 128,
+};
+
+struct ksettle_request {
+    ksettle_client *client;
+    ksettle__child child;
+    ksettle__task task; /* makes the next attempt or, once it has ended, calls back */
+    ksettle__lookup lookup;
+    ksettle__call call;
+
+    ksettle__message message;
+    ksettle__buffer target;
+    const char *accept;
+    uint32_t timeout_ms;
+    bool immediate;
+    bool (*may_send)(void *arg);
+    void *may_send_arg;
+    void (*on_body)(const char *data, size_t size, void *arg);
+    void *on_body_arg;
+
+    const ksettle_resource *resource; /* of the last attempt; NULL for a path */
+    bool just_discovered;
+    uint32_t retries;
+    bool ended;
+    ksettle_reply reply;
+    ksettle_reply_cb on_reply;
+    ksettle_resource_cb on_resolved; /* if set, the request ends once its resource is known */
+    void *arg;
+};
+
+static ksettle_request *request_of(ksettle__call *call)
+{
+    return KSETTLE__CONTAINER(call, ksettle_request, call);
+}
+
+static void free_request(ksettle_request *request)
+{
+    ksettle__reply_clear(&request->reply);
+    ksettle__buffer_free(&request->target);
+    ksettle__message_free(&request->message);
+    free(request);
+}
+
+static void call_back(ksettle__task *task)
+{
+    ksettle_request *request = KSETTLE__CONTAINER(task, ksettle_request, task);
+    const ksettle_error *error = request->reply.error;
+    if (request->on_resolved)
+        request->on_resolved(error ? NULL : request->resource, error, request->arg);
+    else if (request->on_reply)
+        request->on_reply(&request->reply, request->arg);
+    else if (error && error->code != KSETTLE_ECANCELED)
+        ksettle__log(&request->client->logger, KSETTLE_LOG_WARNING, "a %s request failed: %s",
+                     request->message.method, error->message);
+    free_request(request);
+}
+
+/* Takes the error, which may be NULL. */
+static void end(ksettle_request *request, ksettle_error *error)
+{
+    ksettle__child_detach(&request->child);
+    ksettle__lookup_cancel(&request->lookup);
+    ksettle__call_cancel(&request->call);
+    if (error) {
+        ksettle__buffer_free(&request->reply.body);
+        request->reply.error = error;
+        request->reply.http_status = error->http_status;
+    }
+    request->ended = true;
+    request->task.run = call_back;
+    ksettle__task_post(&request->client->dispatcher, &request->task);
+}
+
+static void schedule(ksettle_request *request, uint64_t delay_ms)
+{
+    ksettle_client *client = request->client;
+    const uint64_t now_ms = uv_now(client->loop);
+    if (!request->message.reads && !request->immediate) {
+        const uint64_t turn_ms = ksettle__bucket_take_ms(&client->writes, now_ms);
+        delay_ms = KSETTLE__MAX(delay_ms, turn_ms);
+    }
+    ksettle__task_post_at(&client->dispatcher, &request->task, now_ms + delay_ms);
+}
+
+static bool deserves_retry(const ksettle_request *request, const ksettle_error *error,
+                           bool was_sent)
+{
+    const bool harmless = !was_sent || request->message.reads;
+    if (request->immediate || request->retries >= MOST_RETRIES ||
+        error->retry_after_ms > LONGEST_RETRY_MS)
+        return false;
+    switch (error->code) {
+    case KSETTLE_EBUSY:
+        return true;
+    case KSETTLE_ESERVER:
+        return error->retry_after_ms > 0 && (harmless || request->message.repeatable);
+    case KSETTLE_ECONNECT:
+        return harmless;
+    case KSETTLE_ETIMEDOUT: /* once, in case it went out on a pooled connection that had died */
+        return harmless && request->retries == 0;
+    default:
+        return false;
+    }
+}
+
+/* Takes the error. */
+static void attempt_failed(ksettle_request *request, ksettle_error *error, bool was_sent)
+{
+    if (!deserves_retry(request, error, was_sent)) {
+        end(request, error);
+        return;
+    }
+    const uint32_t own_ms = ksettle__jitter_ms(
+        ksettle__backoff_ms(FIRST_RETRY_MS, LONGEST_RETRY_MS, request->retries++),
+        &request->client->random);
+    ksettle__reply_clear(&request->reply);
+    schedule(request, (uint64_t)error->retry_after_ms + own_ms);
+    ksettle_error_free(error);
+}
+
+static bool may_send(ksettle__call *call)
+{
+    const ksettle_request *request = request_of(call);
+    return !request->may_send || request->may_send(request->may_send_arg);
+}
+
+static void on_warnings(ksettle__call *call, const char *headers)
+{
+    ksettle__reply_set_warnings(&request_of(call)->reply, headers);
+}
+
+static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
+{
+    (void)error;
+    request_of(call)->reply.http_status = head->status;
+    return 0;
+}
+
+static int on_data(ksettle__call *call, const char *data, size_t size, bool ends_message,
+                   ksettle_error **error)
+{
+    (void)ends_message;
+    ksettle_request *request = request_of(call);
+    if (request->on_body) {
+        request->on_body(data, size, request->on_body_arg);
+        return 0;
+    }
+    ksettle__buffer *body = &request->reply.body;
+    if (body->size + size > (size_t)LARGEST_REPLY_MIB << 20)
+        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "the reply is larger than %d MiB",
+                             LARGEST_REPLY_MIB);
+    return ksettle__buffer_append(body, data, size) ? 0 : KSETTLE__NOMEM(error);
+}
+
+/* A 404 about an object names it. One about a path is plain text, or has these fixed words. */
+static bool may_have_moved(const ksettle_resource *resource, const ksettle_error *error)
+{
+    static const ksettle__catalog built_in;
+    return resource && error->code == KSETTLE_ENOTFOUND &&
+           (!*error->reason ||
+            strcmp(error->message, "the server could not find the requested resource") == 0) &&
+           !ksettle__catalog_find(&built_in, resource->name);
+}
+
+static void on_call_end(ksettle__call *call, ksettle_error *error)
+{
+    ksettle_request *request = request_of(call);
+    if (!error) {
+        end(request, NULL);
+    } else if (!request->just_discovered && may_have_moved(request->resource, error)) {
+        ksettle_error_free(error);
+        ksettle__lookup_start(request->client, &request->lookup, request->message.resource);
+    } else {
+        attempt_failed(request, error, true);
+    }
+}
+
+static void send_to(ksettle_request *request, const ksettle_resource *resource)
+{
+    const ksettle__message *message = &request->message;
+    request->resource = resource;
+    if (request->on_resolved) {
+        end(request, NULL);
+        return;
+    }
+    if (!ksettle__message_target(message, resource, &request->target)) {
+        end(request, ksettle__error_nomem());
+        return;
+    }
+    const ksettle__call_opts opts = {
+        .transfer.method = message->method,
+        .transfer.target = request->target.data,
+        .transfer.body = message->body.data,
+        .transfer.body_size = message->body.size,
+        .transfer.gzip = message->reads && request->client->compress && !request->on_body,
+        .transfer.replayable = message->repeatable,
+        .transfer.head_timeout_ms = request->timeout_ms,
+        .transfer.idle_timeout_ms = request->on_body ? 0 : request->timeout_ms,
+        .accept = request->accept,
+        .content_type = message->content_type,
+    };
+    ksettle__call_start(&request->call, &opts);
+}
+
+static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+                         ksettle_error *error)
+{
+    ksettle_request *request = KSETTLE__CONTAINER(lookup, ksettle_request, lookup);
+    request->just_discovered = resource != NULL;
+    if (resource)
+        send_to(request, resource);
+    else
+        attempt_failed(request, error, false);
+}
+
+static void attempt(ksettle__task *task)
+{
+    ksettle_request *request = KSETTLE__CONTAINER(task, ksettle_request, task);
+    const char *spelling = request->message.resource;
+    const ksettle_resource *resource = ksettle_resource_find(request->client, spelling);
+    if (spelling && !resource)
+        ksettle__lookup_start(request->client, &request->lookup, spelling);
+    else
+        send_to(request, resource);
+}
+
+static void close_with_client(ksettle__child *child)
+{
+    ksettle_request_cancel(KSETTLE__CONTAINER(child, ksettle_request, child));
+}
+
+int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *given,
+                          ksettle_request **out, ksettle_error **error)
+{
+    static const ksettle__call_handler handler = {.may_send = may_send,
+                                                  .on_warnings = on_warnings,
+                                                  .on_accepted = on_accepted,
+                                                  .on_data = on_data,
+                                                  .on_end = on_call_end};
+    ksettle_request_opts opts;
+    if (out)
+        *out = NULL;
+    int rc = ksettle__options_read(&opts, sizeof opts, given, error);
+    if (rc)
+        return rc;
+    ksettle_request *request = calloc(1, sizeof *request);
+    if (!request)
+        return KSETTLE__NOMEM(error);
+    if ((rc = ksettle__message_init(&request->message, &opts, ksettle_client_namespace(client),
+                                    client->name, error)) ||
+        (rc = ksettle__child_attach(client, &request->child, close_with_client, error))) {
+        free_request(request);
+        return rc;
+    }
+    request->client = client;
+    request->accept = "Accept: application/json, */*"; /* logs are plain text */
+    request->timeout_ms = opts.timeout_ms ? opts.timeout_ms : client->request_timeout_ms;
+    request->immediate = opts.immediate;
+    request->on_reply = opts.on_reply;
+    request->arg = opts.arg;
+    ksettle__task_init(&request->task, attempt);
+    ksettle__lookup_init(&request->lookup, on_looked_up);
+    ksettle__call_init(&request->call, client, &handler);
+    schedule(request, 0);
+    if (out)
+        *out = request;
+    return 0;
+}
+
+int ksettle_resource_resolve(ksettle_client *client, const char *name,
+                             ksettle_resource_cb on_resolved, void *arg, ksettle_request **out,
+                             ksettle_error **error)
+{
+    const ksettle_request_opts *opts =
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = name,
+                     .ns = KSETTLE_ALL_NAMESPACES, .immediate = true, .arg = arg);
+    ksettle_request *request = NULL;
+    const int rc = on_resolved ? ksettle_request_start(client, opts, &request, error)
+                               : KSETTLE__FAIL(error, KSETTLE_EINVAL, "a lookup needs a callback");
+    if (request)
+        request->on_resolved = on_resolved;
+    if (out)
+        *out = request;
+    return rc;
+}
+
+void ksettle_request_cancel(ksettle_request *request)
+{
+    if (request && !request->ended)
+        end(request, ksettle__error_new(KSETTLE_ECANCELED, "the request was cancelled"));
+}
+
+void ksettle__request_accept(ksettle_request *request, const char *header)
+{
+    request->accept = header;
+}
+
+void ksettle__request_stream(ksettle_request *request,
+                             void (*on_body)(const char *data, size_t size, void *arg), void *arg)
+{
+    request->on_body = on_body;
+    request->on_body_arg = arg;
+    request->immediate = true;
+}
+
+void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), void *arg)
+{
+    request->may_send = guard;
+    request->may_send_arg = arg;
+}

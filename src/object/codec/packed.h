@@ -1,0 +1,41 @@
+/*
+ * How whole objects are stored: JSON in about the same space, but checked, with strings that C can
+ * use in place and containers that can be passed in one step. Each value starts with a tag.
+ *
+ *     { or [       the size of the contents in 4 bytes; then (key, NUL, value) or values
+ *     " or #       a string or the text of a number, then NUL
+ *     t, f or n    true, false or null
+ */
+#ifndef KSETTLE_CODEC_PACKED_H
+#define KSETTLE_CODEC_PACKED_H
+
+#include "base/buffer.h"
+#include "object/codec/document.h"
+
+#include <jansson.h>
+
+/*
+ * Replaces the contents of `out` with a JSON object, less its managedFields and with this
+ * apiVersion and kind. Fails with KSETTLE_EPROTO or ENOMEM.
+ */
+int ksettle__pack(const ksettle__document *document, const char *api_version, const char *kind,
+                  ksettle__buffer *out, ksettle_error **error);
+
+/* The value at a path as ksettle_object_int() takes it, or NULL. */
+const char *ksettle__packed_find(const char *value, const char *path);
+
+/* These give `fallback` for NULL, for another type, and for a string with a NUL in it. */
+int64_t ksettle__packed_int(const char *value, int64_t fallback);
+bool ksettle__packed_bool(const char *value, bool fallback);
+const char *ksettle__packed_string(const char *value, const char *fallback);
+
+/* A new reference; NULL without memory. */
+json_t *ksettle__packed_to_json(const char *value);
+
+/*
+ * Reads an object or array, leaving nothing out. NULL if it is not valid JSON, or without memory.
+ * Use it in place of json_loadb(), which corrupts memory if an allocation fails in a long token.
+ */
+json_t *ksettle__json_load(const char *data, size_t size);
+
+#endif

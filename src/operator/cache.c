@@ -1,0 +1,207 @@
+#include "operator/cache.h"
+
+#include "base/error.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "client/kube/selector.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+bool ksettle__cache_init(ksettle__cache *cache, const ksettle__cache_source *source,
+                         const ksettle_watch_opts *opts, const ksettle__cache *primary)
+{
+    static const char *const everywhere[] = {KSETTLE_ALL_NAMESPACES, NULL};
+    const char *const *namespaces = opts->namespaces;
+    if (ksettle__list_count(namespaces) == 0)
+        namespaces = primary ? primary->namespaces : everywhere;
+    *cache = (ksettle__cache){
+        .source = source,
+        .detail = opts->detail ? opts->detail : KSETTLE_DETAIL_WHOLE,
+        .strings = ksettle__list_copy(KSETTLE_LIST(or_empty(opts->resource),
+                                                   or_empty(opts->label_selector),
+                                                   or_empty(opts->field_selector))),
+        .namespaces = ksettle__list_copy(namespaces),
+    };
+    if (!cache->strings || !cache->namespaces)
+        return false;
+    cache->spelling = cache->strings[0];
+    cache->label_selector = cache->strings[1];
+    cache->field_selector = cache->strings[2];
+    cache->newest = calloc(ksettle__list_count(cache->namespaces), sizeof *cache->newest);
+    return cache->newest != NULL;
+}
+
+void ksettle__cache_free(ksettle__cache *cache)
+{
+    free(cache->strings);
+    free(cache->namespaces);
+    free(cache->newest);
+}
+
+bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b)
+{
+    return a && b && strcmp(ksettle_resource_plural(a), ksettle_resource_plural(b)) == 0 &&
+           strcmp(ksettle_resource_group(a), ksettle_resource_group(b)) == 0;
+}
+
+bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle_resource *resource)
+{
+    return ksettle__same_resource(cache->source->resource(cache), resource);
+}
+
+/* NULL if the namespace is not watched. What has no namespace is counted with the first. */
+static uint64_t *newest_in(const ksettle__cache *cache, const char *ns)
+{
+    for (size_t i = 0; cache->namespaces[i]; i++)
+        if (!*ns || strcmp(cache->namespaces[i], ns) == 0 ||
+            strcmp(cache->namespaces[i], KSETTLE_ALL_NAMESPACES) == 0)
+            return &cache->newest[i];
+    return NULL;
+}
+
+static const char *label_of(const void *object, const char *key)
+{
+    return ksettle_object_label(object, key);
+}
+
+static const char *field_of(const void *object, const char *path)
+{
+    return ksettle_object_string(object, path, NULL);
+}
+
+bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object)
+{
+    return ksettle__labels_match(labels, label_of, object) &&
+           ksettle__fields_match(fields, field_of, object);
+}
+
+bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *object)
+{
+    return newest_in(cache, ksettle_object_namespace(object)) &&
+           ksettle__selectors_match(cache->label_selector, cache->field_selector, object);
+}
+
+uint64_t ksettle__version_number(const char *version)
+{
+    const size_t digits = strspn(version, "0123456789");
+    return version[digits] == '\0' && digits < 20 ? strtoull(version, NULL, 10) : 0;
+}
+
+uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns)
+{
+    const uint64_t *newest = newest_in(cache, ns);
+    return newest ? *newest : 0;
+}
+
+void ksettle__cache_note_change(ksettle__cache *cache, const ksettle_object *object)
+{
+    const uint64_t version = ksettle__version_number(ksettle_object_resource_version(object));
+    uint64_t *newest = newest_in(cache, ksettle_object_namespace(object));
+    if (newest && version > *newest)
+        *newest = version;
+}
+
+/* Versions start again lower when a cluster is restored from a backup. */
+void ksettle__cache_note_list(ksettle__cache *cache)
+{
+    memset(cache->newest, 0, ksettle__list_count(cache->namespaces) * sizeof *cache->newest);
+}
+
+bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle_resource *resource,
+                           const char *ns)
+{
+    if (!resource)
+        return false;
+    if (!ksettle_resource_namespaced(resource) || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0)
+        ns = "";
+    for (size_t i = 0; i < caches->count; i++) {
+        const ksettle__cache *cache = caches->items[i];
+        if (ksettle__cache_holds(cache, resource) && cache->source->synced(cache) &&
+            newest_in(cache, ns))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a cache with more detail is about to show the object, or has seen it go. */
+static bool richer_cache_selects(const ksettle__vector *caches, const ksettle_resource *resource,
+                                 const ksettle_object *object, ksettle_detail detail)
+{
+    for (size_t i = 0; i < caches->count; i++) {
+        const ksettle__cache *cache = caches->items[i];
+        if (cache->detail > detail && ksettle__cache_holds(cache, resource) &&
+            !*cache->field_selector && ksettle__cache_selects(cache, object))
+            return true;
+    }
+    return false;
+}
+
+const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
+                                          const ksettle_resource *resource, const char *ns,
+                                          const char *name)
+{
+    if (resource && !ksettle_resource_namespaced(resource))
+        ns = "";
+    const ksettle_object *best = NULL;
+    ksettle_detail detail = KSETTLE_DETAIL_DEFAULT;
+    for (size_t i = 0; i < caches->count; i++) {
+        const ksettle__cache *cache = caches->items[i];
+        if (cache->detail <= detail || !ksettle__cache_holds(cache, resource))
+            continue;
+        const ksettle_object *object = cache->source->get(cache, ns, name);
+        if (object) {
+            best = object;
+            detail = cache->detail;
+        }
+    }
+    if (best && richer_cache_selects(caches, resource, best, detail))
+        return NULL;
+    return best;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    const ksettle_object *first = *(void *const *)a;
+    const ksettle_object *second = *(void *const *)b;
+    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
+    return order != 0 ? order : strcmp(ksettle_object_name(first), ksettle_object_name(second));
+}
+
+int ksettle__caches_find(const ksettle__vector *caches, const ksettle_resource *resource,
+                         const ksettle_query *query, ksettle__vector *found, ksettle_error **error)
+{
+    for (size_t i = 0; i < caches->count; i++) {
+        const ksettle__cache *cache = caches->items[i];
+        if (!ksettle__cache_holds(cache, resource))
+            continue;
+        const ksettle_object **objects;
+        const int rc = cache->source->find(cache, query, &objects, error);
+        if (rc != 0)
+            return rc;
+        bool complete = true;
+        for (const ksettle_object **at = objects; complete && *at; at++)
+            if (*at == ksettle__caches_get(caches, resource, ksettle_object_namespace(*at),
+                                           ksettle_object_name(*at)))
+                complete = ksettle__vector_push(found, ksettle__table_item(*at));
+        free(objects);
+        if (!complete)
+            return KSETTLE__NOMEM(error);
+    }
+    if (found->count == 0)
+        return 0;
+
+    /* Watches with the same options share their objects, so one may have been found twice. */
+    qsort(found->items, found->count, sizeof *found->items, compare_keys);
+    size_t kept = 1;
+    for (size_t i = 1; i < found->count; i++)
+        if (found->items[i] != found->items[kept - 1])
+            found->items[kept++] = found->items[i];
+    found->count = kept;
+    return 0;
+}

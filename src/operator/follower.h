@@ -1,0 +1,31 @@
+/* What ties a controller to an election. */
+#ifndef KSETTLE_CONTROLLER_FOLLOWER_H
+#define KSETTLE_CONTROLLER_FOLLOWER_H
+
+#include "base/ring.h"
+
+#include <ksettle/controller.h>
+
+/* Neither function may call the user. */
+typedef struct ksettle__follower {
+    ksettle__ring link;
+    ksettle_election *election; /* NULL before joining, and once the election has closed */
+    void (*on_term)(struct ksettle__follower *follower, uint64_t term); /* 0: not leading */
+    void (*stop)(struct ksettle__follower *follower, uint32_t grace_ms);
+} ksettle__follower;
+
+/* Tells the follower at once of a term or a stop that has begun. A closed one takes none. */
+void ksettle__election_join(ksettle_election *election, ksettle__follower *follower);
+
+/* A stop waits until every follower has left. Harmless if this one has. */
+void ksettle__election_leave(ksettle__follower *follower);
+
+/* The follower gave up on work that may yet take effect. Harmless if it has left. */
+void ksettle__election_note_stray_write(const ksettle__follower *follower);
+
+/* The number of the term that the clock shows now, or 0. */
+uint64_t ksettle__election_term(const ksettle_election *election);
+
+const ksettle_client *ksettle__election_client(const ksettle_election *election);
+
+#endif

@@ -1,0 +1,205 @@
+/* Deletes, patches, plain requests, Events and gates. */
+#include "base/error.h"
+#include "base/options.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "operator/run/compare.h"
+#include "operator/run/owner.h"
+#include "operator/run/write.h"
+
+#include <string.h>
+
+static bool touches(const ksettle_run *run, const ksettle_object *object)
+{
+    const ksettle_resource *resource = ksettle__run_resource_of(
+        run, ksettle_object_api_version(object), ksettle_object_kind(object));
+    return ksettle__run_touches(run, resource, ksettle_object_namespace(object),
+                                ksettle_object_name(object));
+}
+
+/* Gives `request` the address of the object, and takes over `body`. */
+static ksettle__write *add_for_object(ksettle_run *run, const ksettle__write_type *type,
+                                      const ksettle_object *object, ksettle_request_opts request,
+                                      json_t *body)
+{
+    char resource[KSETTLE__SPELLING_SIZE];
+    if (!body) {
+        ksettle__run_seal(run, ksettle__error_nomem());
+        return NULL;
+    }
+    request.size = sizeof request;
+    request.resource = ksettle__spell_kind(resource, ksettle_object_api_version(object),
+                                           ksettle_object_kind(object));
+    request.ns = ksettle_object_namespace(object);
+    request.name = ksettle_object_name(object);
+    return ksettle__write_add_request(run, type, &request, body);
+}
+
+static bool skip(ksettle_run *run, const ksettle_object *object, ksettle_write_cb on_written,
+                 void *arg)
+{
+    static const ksettle__write_type type = {.stage = KSETTLE__STAGE_REQUEST};
+    ksettle__write *write = ksettle__write_add(run, &type, NULL);
+    ksettle__write_skip(write, object);
+    return ksettle__write_set_callback(write, on_written, arg);
+}
+
+/*
+ * The garbage collector takes the owner's reference off each dependent, and only then the finalizer
+ * "orphan" off the owner. A run may see either step without the other.
+ */
+static bool is_orphan_of(const ksettle_object *owner, const ksettle_object *object)
+{
+    if (ksettle_object_deletion_time(owner) == 0)
+        return false;
+    if (ksettle__owns(owner, object))
+        return ksettle_object_has_finalizer(owner, "orphan");
+    return ksettle__was_child_of(owner, object);
+}
+
+bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_write_cb on_written,
+                        void *arg)
+{
+    static const ksettle__write_type type = {.absence_is_success = true};
+    if (!ksettle__run_takes_writes(run))
+        return false;
+    if (!object || ksettle_object_deletion_time(object) != 0 || is_orphan_of(run->object, object))
+        return skip(run, object, on_written, arg);
+    ksettle_request_opts request = {.verb = KSETTLE_DELETE, .if_uid = ksettle_object_uid(object)};
+    /* The dependent may have been orphaned unseen, so only the version that was seen may go. */
+    if (ksettle_object_deletion_time(run->object) != 0 && ksettle__owns(run->object, object) &&
+        !touches(run, object))
+        request.if_resource_version = ksettle_object_resource_version(object);
+    json_t *options = json_pack("{s:s}", "propagationPolicy", "Background");
+    return ksettle__write_set_callback(add_for_object(run, &type, object, request, options),
+                                       on_written, arg);
+}
+
+/* A write of this run that held only for the base version has left no one else's change behind. */
+static int prepare_patch(ksettle_run *run, ksettle__write *write, ksettle_error **error)
+{
+    const char *uid = ksettle_object_uid(write->base);
+    const char *version = ksettle_object_resource_version(write->base);
+    KSETTLE__RING_EACH (node, &run->answered) {
+        const ksettle__write *earlier = KSETTLE__CONTAINER(node, ksettle__write, link);
+        if (earlier->result && strcmp(ksettle_object_uid(earlier->result), uid) == 0 &&
+            strcmp(ksettle__metadata_text(earlier->body, "resourceVersion"), version) == 0)
+            version = ksettle_object_resource_version(earlier->result);
+    }
+    json_t *metadata = ksettle__member_object(write->body, "metadata");
+    if (json_object_set_new(metadata, "uid", json_string(uid)) != 0 ||
+        json_object_set_new(metadata, "resourceVersion", json_string(version)) != 0)
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+static bool would_change(const ksettle_object *object, json_t *patch)
+{
+    json_t *before = ksettle_object_json(object);
+    json_t *after = json_deep_copy(before);
+    const bool same = after && ksettle__merge(after, patch) && json_equal(before, after);
+    json_decref(before);
+    json_decref(after);
+    return !same;
+}
+
+bool ksettle_run_patch(ksettle_run *run, const ksettle_object *object, json_t *patch,
+                       ksettle_write_cb on_written, void *arg)
+{
+    static const ksettle__write_type type = {.prepare = prepare_patch};
+    ksettle__write *write = NULL;
+    if (!json_is_object(patch))
+        ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the patch could not be built"));
+    else if (!object || run->sealed || (!touches(run, object) && !would_change(object, patch)))
+        skip(run, object, on_written, arg);
+    else
+        write =
+            add_for_object(run, &type, object, (ksettle_request_opts){.verb = KSETTLE_MERGE_PATCH},
+                           json_deep_copy(patch));
+    json_decref(patch);
+    if (write)
+        write->base = ksettle_object_ref(object);
+    return ksettle__write_set_callback(write, on_written, arg);
+}
+
+static int read_request(const ksettle_run *run, ksettle_request_opts *request, json_t **body,
+                        const ksettle_request_opts *given, ksettle_error **error)
+{
+    const int rc = ksettle__options_read(request, sizeof *request, given, error);
+    if (rc != 0)
+        return rc;
+    if (request->on_reply)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's request cannot have on_reply");
+    const char *ns = ksettle__metadata_text(request->body, "namespace");
+    if (ksettle__text_empty(request->ns) && !request->path)
+        request->ns = *ns ? ns : ksettle__run_default_ns(run);
+    *body = json_deep_copy(request->body);
+    return request->body && !*body ? KSETTLE__NOMEM(error) : 0;
+}
+
+void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
+                         ksettle_write_cb on_written, void *arg)
+{
+    static const ksettle__write_type type = {.stage = KSETTLE__STAGE_REQUEST};
+    ksettle_request_opts request;
+    json_t *body = NULL;
+    ksettle_error *error = NULL;
+    if (!ksettle__run_takes_writes(run))
+        return;
+    if (read_request(run, &request, &body, opts, &error) == 0)
+        ksettle__write_set_callback(ksettle__write_add_request(run, &type, &request, body),
+                                    on_written, arg);
+    else
+        ksettle__run_seal(run, error);
+}
+
+static int record(ksettle_run *run, ksettle__write *write, ksettle_error **error)
+{
+    write->needless = true;
+    const ksettle_severity severity =
+        json_is_true(write->body) ? KSETTLE_SEVERITY_WARNING : KSETTLE_SEVERITY_NORMAL;
+    if (!run->context->host->record_event(run, severity, write->strings[0], write->strings[1]))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const char *reason,
+                              const char *format, ...)
+{
+    static const ksettle__write_type type = {.stage = KSETTLE__STAGE_EVENT, .prepare = record};
+    char message[1024];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat_plain(message, sizeof message, format, args);
+    va_end(args);
+    if (!run->object)
+        return;
+    json_t *is_warning = json_boolean(severity == KSETTLE_SEVERITY_WARNING);
+    ksettle__write *write = ksettle__write_add(run, &type, is_warning);
+    if (write &&
+        !(write->strings = ksettle__list_copy(KSETTLE_LIST(reason ? reason : "", message))))
+        ksettle__run_seal(run, ksettle__error_nomem());
+}
+
+static bool could_change_a_verdict(const ksettle__write *write)
+{
+    return write && !write->needless && !write->type->edits_own_object &&
+           ksettle__write_changes(write);
+}
+
+/* A gate that started ahead of a write would pass the release that the write replaces. */
+void ksettle_run_gate(ksettle_run *run, const ksettle_gate_opts *opts)
+{
+    if (!ksettle__run_takes_writes(run))
+        return;
+    bool early = could_change_a_verdict(run->sending);
+    KSETTLE__RING_EACH (node, &run->waiting)
+        early = early || could_change_a_verdict(KSETTLE__CONTAINER(node, ksettle__write, link));
+    ksettle_error *error = NULL;
+    if (early)
+        error = ksettle__error_new(KSETTLE_EINVAL, "a gate would start before the run's writes are "
+                                                   "made: start it in the callback of the last");
+    else if (run->context->host->start_gate(run, opts, &error) == 0)
+        return;
+    ksettle__run_seal(run, error);
+}

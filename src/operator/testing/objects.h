@@ -1,0 +1,50 @@
+/* The objects of a test, and the resources that they are of. Zero is an empty set. */
+#ifndef KSETTLE_TESTING_OBJECTS_H
+#define KSETTLE_TESTING_OBJECTS_H
+
+#include "client/kube/catalog.h"
+
+typedef struct ksettle__stored {
+    const ksettle_resource *resource;
+    const ksettle_object *at[KSETTLE_DETAIL_WHOLE + 1]; /* as a watch of each detail keeps it */
+    json_t *json;
+    json_t *applied; /* the body of the last apply, or NULL */
+} ksettle__stored;
+
+typedef struct ksettle__objects {
+    ksettle__catalog catalog;
+    json_t *discovery; /* what the catalog was made from */
+    ksettle__table stored;
+    uint64_t version;
+} ksettle__objects;
+
+void ksettle__objects_free(ksettle__objects *objects);
+
+/* NULL if it is not known, or `name` is NULL. */
+const ksettle_resource *ksettle__objects_resource(const ksettle__objects *objects,
+                                                  const char *name);
+
+/* The resource of an object, which is made up if its kind is new. */
+int ksettle__objects_resource_of(ksettle__objects *objects, const json_t *object,
+                                 const ksettle_resource **resource, ksettle_error **error);
+
+/* `resource` and `name` may be NULL, and then nothing is found. */
+ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
+                                       const ksettle_resource *resource, const char *ns,
+                                       const char *name);
+
+/*
+ * Stores a new version, unless nothing has changed. It fills in the metadata of `object`, and keeps
+ * a reference: do not change it afterwards. A CustomResourceDefinition also defines its resource.
+ */
+int ksettle__objects_store(ksettle__objects *objects, const ksettle_resource *resource,
+                           const char *ns, json_t *object, ksettle__stored **stored,
+                           ksettle_error **error);
+
+void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored);
+
+/* Each object of the resource in turn, then NULL. Start `cursor` at 0. */
+const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
+                                             const ksettle_resource *resource, size_t *cursor);
+
+#endif
