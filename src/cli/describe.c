@@ -3,7 +3,6 @@
 #include "base/macros.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,37 +10,24 @@ enum {
     PODS_NAMED = 2
 };
 
-static void lower_kind(char *label)
+const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, const char *home_ns)
 {
-    for (; *label && *label != '/'; label++)
-        *label = (char)tolower((unsigned char)*label);
-}
-
-const char *cli_label(char out[CLI_LABEL_SIZE], const ksettle_item *item, const char *home_ns)
-{
-    const char *ns = ksettle_item_namespace(item);
-    const bool away = *ns && !ksettle__text_equal(ns, home_ns);
-    const char *context = ksettle_item_context(item);
-    ksettle__text_format(out, CLI_LABEL_SIZE, "%s/%s%s%s%s%s", ksettle_item_kind(item),
-                         ksettle_item_name(item), away ? " -n " : "", away ? ns : "",
-                         *context ? " --context " : "", context);
-    lower_kind(out);
-    ksettle__text_make_plain(out);
-    return out;
+    ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
+                                  .name = ksettle_item_name(item),
+                                  .context = ksettle_item_context(item)};
+    if (!ksettle__text_equal(ksettle_item_namespace(item), home_ns))
+        parts.ns = ksettle_item_namespace(item);
+    return ksettle__label(out, KSETTLE__LABEL_KUBECTL, &parts);
 }
 
 void cli_describe_name(cli_canvas *canvas, const ksettle_item *item)
 {
-    const char *api_version = ksettle_item_api_version(item);
-    const char *slash = strchr(api_version, '/');
-    char name[CLI_LABEL_SIZE];
-    ksettle__text_format(name, sizeof name, "%s%s%.*s/%s", ksettle_item_kind(item),
-                         slash ? "." : "", slash ? (int)(slash - api_version) : 0, api_version,
-                         ksettle_item_name(item));
-    lower_kind(name);
-    cli_print(canvas, CLI_PLAIN, "%s", name);
-    if (*ksettle_item_context(item))
-        cli_print(canvas, CLI_PLAIN, " --context %s", ksettle_item_context(item));
+    const ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
+                                        .name = ksettle_item_name(item),
+                                        .context = ksettle_item_context(item),
+                                        .api_version = ksettle_item_api_version(item)};
+    char label[KSETTLE__LABEL_SIZE];
+    cli_print(canvas, CLI_PLAIN, "%s", ksettle__label(label, KSETTLE__LABEL_KUBECTL, &parts));
     cli_end_line(canvas);
 }
 
@@ -185,7 +171,7 @@ void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
 
 void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const char *home_ns)
 {
-    char label[CLI_LABEL_SIZE];
+    char label[KSETTLE__LABEL_SIZE];
     ksettle_verdict verdict;
     cli_brief_verdict(item, &verdict);
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, home_ns));

@@ -2,17 +2,14 @@
 #ifndef KSETTLE_CLI_DESCRIBE_H
 #define KSETTLE_CLI_DESCRIBE_H
 
+#include "base/display.h"
 #include "cli/terminal.h"
 
 #include <ksettle/gate.h>
 #include <ksettle/object.h>
 
-enum {
-    CLI_LABEL_SIZE = 640
-};
-
 /* "deployment/web", " -n shop" unless that is `home_ns`, and any " --context eu". Returns `out`. */
-const char *cli_label(char out[CLI_LABEL_SIZE], const ksettle_item *item, const char *home_ns);
+const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, const char *home_ns);
 
 /* "deployment.apps/web", as kubectl's -o name. */
 void cli_describe_name(cli_canvas *canvas, const ksettle_item *item);

@@ -14,7 +14,7 @@ static void put_attribute(ksettle__buffer *out, const char *name, const char *va
 /* Viewers group cases by class, and some show only the name. */
 static void put_item(ksettle__buffer *out, const ksettle_item *item)
 {
-    char label[CLI_LABEL_SIZE];
+    char label[KSETTLE__LABEL_SIZE];
     const char *ns = ksettle_item_namespace(item);
     ksettle__buffer_puts(out, "    <testcase");
     put_attribute(out, "classname", *ns ? ns : "cluster");

@@ -29,7 +29,7 @@ static size_t put_row(ksettle__buffer *out, const ksettle_item *item, size_t end
 {
     if (out->size >= end)
         return 0;
-    char label[CLI_LABEL_SIZE];
+    char label[KSETTLE__LABEL_SIZE];
     ksettle_verdict verdict;
     cli_brief_verdict(item, &verdict);
     const char *emphasis = verdict.state == KSETTLE_STATE_READY ? "" : "**";
@@ -71,7 +71,7 @@ static void put_causes(ksettle__buffer *out, const ksettle_gate *gate)
             ksettle__buffer_puts(out, "Further causes are left out.\n\n");
             return;
         }
-        char label[CLI_LABEL_SIZE];
+        char label[KSETTLE__LABEL_SIZE];
         ksettle__buffer_puts(out, "#### ");
         cli_put_markdown(out, cli_label(label, walk.item, NULL));
         ksettle__buffer_puts(out, "\n\n<pre>\n");

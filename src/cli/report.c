@@ -139,7 +139,7 @@ static void tell_change(cli_report *report, ksettle_item *item)
     stamp(canvas);
     const size_t verdict_start = canvas->text.size;
     if (ends_wait) {
-        char label[CLI_LABEL_SIZE];
+        char label[KSETTLE__LABEL_SIZE];
         cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
         cli_print(canvas, CLI_RED, "failed");
         cli_end_line(canvas);
@@ -165,7 +165,7 @@ static void tell_change(cli_report *report, ksettle_item *item)
 static void tell_deletion(cli_report *report, const ksettle_item *item)
 {
     cli_canvas *canvas = &report->out.canvas;
-    char label[CLI_LABEL_SIZE];
+    char label[KSETTLE__LABEL_SIZE];
     stamp(canvas);
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
     cli_print(canvas, CLI_PLAIN, "deleted");

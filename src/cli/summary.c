@@ -134,8 +134,8 @@ static void tell_total(cli_canvas *canvas, const cli_ending *ending)
     cli_print(canvas, CLI_BOLD, "%zu of %zu %s %s not ready", unfinished, count,
               count == 1 ? "object" : "objects", unfinished == 1 ? "is" : "are");
     const char *separator = ":";
-    for (size_t i = 0; i < CLI_STATE_COUNT; i++) {
-        const ksettle_state state = cli_states_by_urgency[i];
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
+        const ksettle_state state = ksettle__worst_first[i];
         const size_t in_state = ksettle_gate_count_in(ending->gate, state);
         if (in_state == 0 || state == KSETTLE_STATE_READY)
             continue;

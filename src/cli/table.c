@@ -50,7 +50,7 @@ static void measure(table *layout)
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(layout->gate, item));) {
         if (layout->problems_only && ksettle_item_state(item) == KSETTLE_STATE_READY)
             continue;
-        char text[CLI_LABEL_SIZE];
+        char text[KSETTLE__LABEL_SIZE];
         cli_label(text, item, layout->home_ns);
         const size_t label_width = cli_text_width(text, strlen(text));
         const ksettle_counts *counts = counts_of(item);
@@ -72,7 +72,7 @@ static void draw_label(const table *layout, const ksettle_item *item)
     cli_canvas *canvas = layout->canvas;
     const size_t limit = canvas->limit;
     const size_t end = canvas->column + layout->label_width;
-    char label[CLI_LABEL_SIZE];
+    char label[KSETTLE__LABEL_SIZE];
     if (limit > end)
         canvas->limit = end;
     cli_print(canvas, CLI_PLAIN, "%s", cli_label(label, item, layout->home_ns));
@@ -132,17 +132,17 @@ static void draw_worst(const table *layout, size_t max_lines)
 {
     cli_canvas *canvas = layout->canvas;
     const size_t end = canvas->lines + max_lines - 1;
-    size_t hidden[CLI_STATE_COUNT];
-    for (size_t i = 0; i < CLI_STATE_COUNT; i++) {
-        hidden[i] = ksettle_gate_count_in(layout->gate, cli_states_by_urgency[i]);
-        hidden[i] -= hidden[i] > 0 ? draw_some(layout, cli_states_by_urgency[i], end) : 0;
+    size_t hidden[KSETTLE__STATE_COUNT];
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
+        hidden[i] = ksettle_gate_count_in(layout->gate, ksettle__worst_first[i]);
+        hidden[i] -= hidden[i] > 0 ? draw_some(layout, ksettle__worst_first[i], end) : 0;
     }
     const char *separator = "  and";
-    for (size_t i = 0; i < CLI_STATE_COUNT; i++) {
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
         if (hidden[i] == 0)
             continue;
         cli_print(canvas, CLI_DIM, "%s %zu more %s", separator, hidden[i],
-                  ksettle_state_name(cli_states_by_urgency[i]));
+                  ksettle_state_name(ksettle__worst_first[i]));
         separator = ",";
     }
     if (canvas->column > 0)

@@ -2,14 +2,9 @@
 #ifndef KSETTLE_CLI_URGENCY_H
 #define KSETTLE_CLI_URGENCY_H
 
+#include "base/display.h"
+
 #include <ksettle/gate.h>
-
-enum {
-    CLI_STATE_COUNT = 8
-};
-
-/* Worst first, and so ready last. */
-extern const ksettle_state cli_states_by_urgency[CLI_STATE_COUNT];
 
 /* `for (cli_problem_walk walk = {gate}; cli_problem_next(&walk);)` */
 typedef struct cli_problem_walk {

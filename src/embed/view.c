@@ -6,6 +6,7 @@
  * stall leaves the stamp alone, so that what arrived meanwhile is read before the copy is trusted
  * again.
  */
+#include "base/display.h"
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/options.h"
@@ -91,20 +92,28 @@ static bool is_of_same_item(const void *item, const void *wanted)
             strncmp(entry[API_VERSION], other[API_VERSION], group_length(entry) + 1) == 0);
 }
 
-static bool has_key_and_is_unready(const void *item, const void *wanted)
+typedef struct key_in_state {
+    const char *const *key;
+    const char *state;
+} key_in_state;
+
+static bool has_key_and_state(const void *item, const void *key)
 {
     const char *const *entry = item;
-    return has_key(entry, wanted) &&
-           strcmp(entry[STATE], ksettle_state_name(KSETTLE_STATE_READY)) != 0;
+    const key_in_state *wanted = key;
+    return strcmp(entry[STATE], wanted->state) == 0 && has_key(entry, wanted->key);
 }
 
-/* Of several with this key, one that is ready must not speak for one that is not. */
+/* Of several entries with this key, the worst. */
 static const ksettle__slot *find(const ksettle_view *view, const char *const *key)
 {
     const uint32_t hash = hash_of(key);
-    const ksettle__slot *slot =
-        ksettle__table_find(&view->entries, hash, has_key_and_is_unready, key);
-    return slot ? slot : ksettle__table_find(&view->entries, hash, has_key, key);
+    const ksettle__slot *slot = NULL;
+    for (size_t i = 0; !slot && i < KSETTLE__STATE_COUNT; i++) {
+        const key_in_state wanted = {key, ksettle_state_name(ksettle__worst_first[i])};
+        slot = ksettle__table_find(&view->entries, hash, has_key_and_state, &wanted);
+    }
+    return slot;
 }
 
 /* With the mutex held. Without memory the entry is left out, and so reads as unknown. */

@@ -123,12 +123,10 @@ static size_t read_logs_of(ksettle__cluster *cluster, const ksettle_item *item, 
 void ksettle__read_last_logs(ksettle__cluster *cluster, const ksettle__context *context)
 {
     const ksettle__engine *engine = context->engine;
-    static const ksettle_state worst_first[] = {KSETTLE_STATE_FAILED, KSETTLE_STATE_DEGRADED,
-                                                KSETTLE_STATE_PROGRESSING, KSETTLE_STATE_UNKNOWN};
     size_t left = MAX_LAST_LOGS;
-    for (size_t i = 0; i < KSETTLE__COUNT(worst_first); i++)
+    for (const ksettle_state *state = ksettle__worst_first; *state != KSETTLE_STATE_READY; state++)
         for (const ksettle_item *item = NULL; left && (item = ksettle__engine_next(engine, item));)
-            if (item->state == worst_first[i] && ksettle__item_is_unfinished(item) &&
+            if (item->state == *state && ksettle__item_is_unfinished(item) &&
                 item->kind->context == context && ksettle__item_report(item))
                 left -= read_logs_of(cluster, item, left);
 }

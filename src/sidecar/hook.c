@@ -1,5 +1,6 @@
 #include "sidecar/hook.h"
 
+#include "base/display.h"
 #include "base/duration.h"
 #include "base/text.h"
 
@@ -22,7 +23,7 @@ struct sidecar_hook {
     uv_timer_t timer;
     uv_write_t write;
     unsigned handles;
-    char *label;
+    char label[KSETTLE__LABEL_SIZE];
     char *record;
     void (*on_end)(void *arg);
     void *arg;
@@ -32,7 +33,6 @@ struct sidecar_hook {
 
 static void destroy(sidecar_hook *hook)
 {
-    free(hook->label);
     free(hook->record);
     free(hook);
 }
@@ -215,15 +215,15 @@ sidecar_hook *sidecar_hook_start(sidecar_context *context, const sidecar_hook_op
         return NULL;
     *hook = (sidecar_hook){
         .context = context,
-        .label =
-            ksettle__text_new("%s %s%s%s", opts->kind, opts->ns, *opts->ns ? "/" : "", opts->name),
         .record = ksettle__text_new("%s\n", opts->record),
         .on_end = opts->on_end,
         .arg = opts->arg,
     };
+    ksettle__label(hook->label, KSETTLE__LABEL_PROSE,
+                   &(ksettle__label_parts){.kind = opts->kind, .name = opts->name, .ns = opts->ns});
     char **environment = make_environment(opts);
     char *command = strdup(context->opts.exec);
-    if (hook->label && hook->record && environment && command) {
+    if (hook->record && environment && command) {
         run(hook, environment, command);
     } else {
         destroy(hook);

@@ -225,6 +225,32 @@ START_TEST(problems_come_worst_first_with_a_total)
 }
 END_TEST
 
+/* One object in each unready state that a file can show, the worst first. */
+static const char *const by_state[][2] = {
+    {"failed", "apiVersion: v1, kind: Pod, metadata: {name: failed}, status: {phase: Failed}"},
+    {"degraded", "apiVersion: v1, kind: Node, metadata: {name: degraded},"
+                 " status: {conditions: [{type: Ready, status: Unknown}]}"},
+    {"terminating", "apiVersion: v1, kind: Pod,"
+                    " metadata: {name: terminating, deletionTimestamp: '2026-01-01T00:00:00Z'}"},
+    {"progressing", "apiVersion: v1, kind: Pod, metadata: {name: progressing}"},
+    {"paused", "apiVersion: batch/v1, kind: Job, metadata: {name: paused}, spec: {suspend: true}"},
+    {"unknown", "apiVersion: example.com/v1, kind: Widget, metadata: {name: unknown}"},
+};
+
+START_TEST(problems_and_the_result_agree_on_the_worst_object)
+{
+    const char *objects = "";
+    for (size_t i = (size_t)_i; i < KSETTLE__COUNT(by_state); i++)
+        objects = textf("---\n{%s}\n%s", by_state[i][1], objects);
+    const char *state = by_state[_i][0];
+    process *status = judge(objects, "--problems -o json --result-file result.json", _i ? 3 : 1);
+    const json_t *first = json_array_get(records_of(process_stdout(status)), 0);
+    ck_assert_str_eq(record_text(first, "state"), state);
+    assert_contains(record_text(result(), "message"),
+                    textf("%s %s %s: ", state, _i ? "is" : "has", state));
+}
+END_TEST
+
 START_TEST(status_says_a_failure_once)
 {
     process *status = judge(mixed(), "2>&1", 1);
@@ -246,5 +272,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_from_objects_stays_text_everywhere);
     tcase_add_loop_test(tests, only_the_marks_of_commands_are_escaped, 0, KSETTLE__COUNT(escapes));
     tcase_add_test(tests, problems_come_worst_first_with_a_total);
+    tcase_add_loop_test(tests, problems_and_the_result_agree_on_the_worst_object, 0,
+                        KSETTLE__COUNT(by_state));
     tcase_add_test(tests, status_says_a_failure_once);
 }

@@ -102,6 +102,33 @@ START_TEST(lines_are_cut_by_columns_and_between_characters)
 }
 END_TEST
 
+START_TEST(a_label_has_two_forms)
+{
+    char out[KSETTLE__LABEL_SIZE];
+    ksettle__label_parts parts = {.kind = "Deployment", .name = "W\033b", .api_version = "v1"};
+    ck_assert_str_eq(ksettle__label(out, KSETTLE__LABEL_PROSE, &parts), "Deployment W?b");
+    ck_assert_str_eq(ksettle__label(out, KSETTLE__LABEL_KUBECTL, &parts), "deployment/W?b");
+    parts = (ksettle__label_parts){"Deployment", "web", "shop", "eu", "apps/v1"};
+    ck_assert_str_eq(ksettle__label(out, KSETTLE__LABEL_PROSE, &parts),
+                     "Deployment.apps shop/web in context eu");
+    ck_assert_str_eq(ksettle__label(out, KSETTLE__LABEL_KUBECTL, &parts),
+                     "deployment.apps/web -n shop --context eu");
+}
+END_TEST
+
+START_TEST(the_page_orders_states_as_the_command_does)
+{
+    const char *list =
+        strstr(file_text(TEST_SOURCE_DIR "/src/sidecar/page/model.js"), "WORST_FIRST = [");
+    ck_assert_ptr_nonnull(list);
+    list = textf("%.*s", (int)strcspn(list, "]"), list);
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
+        list = strstr(list, ksettle_state_name(ksettle__worst_first[i]));
+        ck_assert_ptr_nonnull(list);
+    }
+}
+END_TEST
+
 START_TEST(a_table_has_columns)
 {
     ksettle_gate *gate = gate_of(1, "web");
@@ -222,6 +249,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bar_counts_only_pods_that_are_surely_done);
     tcase_add_test(tests, a_cause_from_the_cluster_stays_text);
     tcase_add_test(tests, lines_are_cut_by_columns_and_between_characters);
+    tcase_add_test(tests, a_label_has_two_forms);
+    tcase_add_test(tests, the_page_orders_states_as_the_command_does);
     tcase_add_test(tests, a_table_has_columns);
     tcase_add_test(tests, one_long_name_does_not_widen_every_row);
     tcase_add_test(tests, a_frame_fits_any_terminal_and_shows_the_worst_first);

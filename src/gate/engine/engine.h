@@ -20,7 +20,6 @@
 #include "gate/engine/settings.h"
 
 enum {
-    KSETTLE__STATE_COUNT = KSETTLE_STATE_MISSING + 1,
     KSETTLE__SENTENCE_SIZE = 1400,
 };
 

@@ -140,14 +140,11 @@ bool ksettle__engine_is_open(const ksettle__engine *engine)
 /* The item that best shows why the gate is closed, or NULL if all are ready. */
 static const ksettle_item *worst_item(const ksettle__engine *engine)
 {
-    static const ksettle_state worst_first[] = {
-        KSETTLE_STATE_FAILED,      KSETTLE_STATE_DEGRADED,    KSETTLE_STATE_MISSING,
-        KSETTLE_STATE_TERMINATING, KSETTLE_STATE_PROGRESSING, KSETTLE_STATE_PAUSED,
-        KSETTLE_STATE_UNKNOWN};
-    for (size_t i = 0; i < KSETTLE__COUNT(worst_first); i++) {
+    for (const ksettle_state *state = ksettle__worst_first; *state != KSETTLE_STATE_READY;
+         state++) {
         const ksettle_item *item = NULL;
-        while (engine->in_state[worst_first[i]] && (item = ksettle__engine_next(engine, item)))
-            if (item->state == worst_first[i])
+        while (engine->in_state[*state] && (item = ksettle__engine_next(engine, item)))
+            if (item->state == *state)
                 return item;
     }
     return NULL;

@@ -33,12 +33,11 @@ const char *ksettle_item_name(const ksettle_item *item)
 
 const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABEL_SIZE])
 {
-    const char *ns = ksettle_item_namespace(item);
-    const char *context = ksettle_item_context(item);
-    ksettle__text_format(out, KSETTLE__LABEL_SIZE, "%s %s%s%s%s%s", item->kind->name, ns,
-                         *ns ? "/" : "", ksettle_item_name(item), *context ? " in context " : "",
-                         context);
-    return out;
+    const ksettle__label_parts parts = {.kind = item->kind->name,
+                                        .name = ksettle_item_name(item),
+                                        .ns = ksettle_item_namespace(item),
+                                        .context = ksettle_item_context(item)};
+    return ksettle__label(out, KSETTLE__LABEL_PROSE, &parts);
 }
 
 bool ksettle__item_is_finished_job(const ksettle_item *item)

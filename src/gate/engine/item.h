@@ -2,6 +2,7 @@
 #ifndef KSETTLE_GATE_ENGINE_ITEM_H
 #define KSETTLE_GATE_ENGINE_ITEM_H
 
+#include "base/display.h"
 #include "base/ring.h"
 #include "gate/engine/kind.h"
 #include "gate/name.h"
@@ -118,10 +119,6 @@ struct ksettle_event {
     const char *message;
     const char *pod; /* these two are for a line of a log */
     const char *container;
-};
-
-enum {
-    KSETTLE__LABEL_SIZE = 400
 };
 
 /* Such as "Deployment shop/web", or that and " in context eu". Returns `out`. */

@@ -22,6 +22,7 @@
  * @typedef {ReturnType<Model["select"]>} Selection
  */
 
+// The order of base/display.c.
 const WORST_FIRST = ["failed", "degraded", "missing", "terminating", "progressing", "paused",
                      "unknown", "ready"];
 const CHANGES_KEPT = 1000, CHANGES_SHOWN = 30, CHANGES_PER_OBJECT = 10;
