@@ -68,9 +68,10 @@ KSETTLE_API int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *o
 
 /*
  * Closes the client and every handle made from it; none may be used once control returns to the
- * loop. Requests and ksettle_resource_resolve() still call back, with KSETTLE_ECANCELED if they
- * were not done; nothing else does. In those callbacks only the client may be used, and it refuses
- * new work. Run the loop afterwards to free it all. Accepts NULL.
+ * loop. A request or lookup that you have not cancelled still calls back, with KSETTLE_ECANCELED if
+ * it was not done, so that its `arg` can be freed; nothing else does. In those callbacks only the
+ * client may be used, and it refuses new work. Run the loop afterwards to free it all. Accepts
+ * NULL.
  */
 KSETTLE_API void ksettle_client_close(ksettle_client *client);
 
@@ -129,8 +130,8 @@ typedef struct ksettle_request_opts {
 } ksettle_request_opts;
 
 /*
- * Sends a request and calls back exactly once. `request` may be NULL; the handle is valid until the
- * callback returns.
+ * Sends a request and calls back once, unless it is cancelled. `request` may be NULL; the handle is
+ * valid until the callback returns or it is cancelled.
  *
  * It is sent again, at most five times, after a 429 or a 5xx with Retry-After; a read also after a
  * broken connection or one time-out. A Retry-After of more than a minute ends it. An attempt is
@@ -146,8 +147,8 @@ KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_requ
                                       ksettle_request **request, ksettle_error **error);
 
 /*
- * The callback still comes, with KSETTLE_ECANCELED unless the reply was already in. A write that
- * has left may be carried out all the same. Accepts NULL.
+ * Ends a request or lookup. No callback comes, even if the reply was already in, so its `arg` may
+ * be freed at once. A write that has left may be carried out all the same. Accepts NULL.
  */
 KSETTLE_API void ksettle_request_cancel(ksettle_request *request);
 
@@ -199,8 +200,8 @@ typedef void (*ksettle_resource_cb)(const ksettle_resource *resource, const kset
                                     void *arg);
 
 /*
- * Finds a resource, asking the server if need be, and calls back exactly once. Lookups made
- * together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
+ * Finds a resource, asking the server if need be, and calls back once, unless cancelled. Lookups
+ * made together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
  * message; it is not remembered, so asking again finds a resource that was added meanwhile.
  * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
  */

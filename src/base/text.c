@@ -135,7 +135,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-size_t ksettle__text_slips(const char *typed, const char *known)
+size_t ksettle__text_distance(const char *typed, const char *known)
 {
     enum {
         LONGEST = 127

@@ -35,8 +35,8 @@ void ksettle__text_make_plain(char *text);
 void ksettle__text_vformat_plain(char *out, size_t size, const char *format, va_list args)
     KSETTLE_PRINTF(3, 0);
 
-/* How many edits lie between two words, ignoring case; SIZE_MAX if too many for a typing slip. */
-size_t ksettle__text_slips(const char *typed, const char *known);
+/* How many edits lie between two words, ignoring case; SIZE_MAX if too many for a typo. */
+size_t ksettle__text_distance(const char *typed, const char *known);
 
 /* Reads a number as strtod() does, but with a decimal point in any locale. False without memory. */
 bool ksettle__text_to_real(const char *text, double *value);

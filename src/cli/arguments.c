@@ -36,7 +36,7 @@ static int unknown_command(const char *name, ksettle_error **error)
     const char *nearest = strcmp(name, "rollout") == 0 ? "wait" : NULL;
     size_t fewest = SIZE_MAX;
     for (const char *const *known = cli_command_names; *known; known++) {
-        const size_t slips = ksettle__text_slips(name, *known);
+        const size_t slips = ksettle__text_distance(name, *known);
         if (slips < fewest) {
             fewest = slips;
             nearest = *known;
@@ -58,7 +58,7 @@ static int unknown_flag(const char *name, size_t length, ksettle_error **error)
         /* A token whose "=" was left out must not be quoted. */
         if (strcmp(known, "token") == 0 && length > 7 && ksettle__text_starts_with(typed, known))
             return CLI_USAGE(error, "--token needs = or a space before its value");
-        size_t slips = ksettle__text_slips(typed, known);
+        size_t slips = ksettle__text_distance(typed, known);
         if (slips == SIZE_MAX && length >= 3 && strstr(known, typed))
             slips = strlen(known);
         if (walk.group->support == CLI_SUPPORTED && slips < fewest) {

@@ -81,7 +81,6 @@ static bool may_send_event(const ksettle__recorder *recorder)
 static void on_event_sent(ksettle__recorder *recorder)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
-    controller->references++;
     controller->context.stats.event_writes++;
 }
 
@@ -89,7 +88,6 @@ static void on_event_answered(ksettle__recorder *recorder)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
     ksettle__controller_wake(controller);
-    ksettle__controller_unref(controller);
 }
 
 static void on_event_lost(ksettle__recorder *recorder, const char *ns, const char *name,

@@ -32,7 +32,6 @@ struct ksettle_election {
     void *stopped_arg;
 
     bool closed;
-    bool timer_closed;
 };
 
 /* The loop's clock is stale within a turn, and stands still while the machine sleeps. */
@@ -63,15 +62,6 @@ static void step_soon(ksettle_election *election)
 {
     if (!election->closed)
         uv_timer_start(&election->timer, on_timer, 0, 0);
-}
-
-static void free_if_unused(ksettle_election *election)
-{
-    if (!election->timer_closed || election->request)
-        return;
-    json_decref(election->record);
-    free(election->strings);
-    free(election);
 }
 
 static void note_failure(ksettle_election *election, const ksettle_error *error)
@@ -109,10 +99,6 @@ static void on_reply(ksettle_reply *reply, void *arg)
         .code = KSETTLE_EPROTO, .reason = "", .cause = "", .message = "cannot read the Lease"};
     ksettle_election *election = arg;
     election->request = NULL;
-    if (election->closed) {
-        free_if_unused(election);
-        return;
-    }
     const ksettle_error *error = ksettle_reply_error(reply);
     json_t *record = ksettle_reply_json(reply);
     const bool missing =
@@ -363,8 +349,9 @@ void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,
 static void on_timer_closed(uv_handle_t *timer)
 {
     ksettle_election *election = timer->data;
-    election->timer_closed = true;
-    free_if_unused(election);
+    json_decref(election->record);
+    free(election->strings);
+    free(election);
 }
 
 void ksettle_election_close(ksettle_election *election)
@@ -377,7 +364,6 @@ void ksettle_election_close(ksettle_election *election)
     tell_followers(election, 0);
     KSETTLE__RING_EACH (node, &election->followers)
         ksettle__election_leave(KSETTLE__CONTAINER(node, ksettle__follower, link));
-    if (election->request)
-        ksettle_request_cancel(election->request);
+    ksettle_request_cancel(election->request);
     uv_close((uv_handle_t *)&election->timer, on_timer_closed);
 }

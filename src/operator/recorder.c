@@ -172,8 +172,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
     entry *event = arg;
     ksettle__recorder *recorder = event->recorder;
     event->request = NULL;
-    if (!recorder->closed)
-        finish(event, ksettle_reply_error(reply));
+    finish(event, ksettle_reply_error(reply));
     recorder->host->on_answered(recorder);
 }
 
@@ -272,10 +271,16 @@ bool ksettle__recorder_busy(const ksettle__recorder *recorder)
 
 void ksettle__recorder_cancel(ksettle__recorder *recorder)
 {
+    static const ksettle_error cancelled = {.code = KSETTLE_ECANCELED,
+                                            .message = "the request was cancelled"};
     KSETTLE__RING_EACH (node, &recorder->entries) {
-        const entry *event = KSETTLE__CONTAINER(node, entry, link);
-        if (event->request)
-            ksettle_request_cancel(event->request);
+        entry *event = KSETTLE__CONTAINER(node, entry, link);
+        if (!event->request)
+            continue;
+        ksettle_request_cancel(event->request);
+        event->request = NULL;
+        if (!recorder->closed)
+            finish(event, &cancelled);
     }
 }
 

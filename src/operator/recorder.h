@@ -12,7 +12,6 @@ typedef struct ksettle__recorder ksettle__recorder;
 typedef struct ksettle__recorder_host {
     bool (*may_send)(const ksettle__recorder *recorder);
 
-    /* These two come in pairs, between which the recorder must not be freed. */
     void (*on_sent)(ksettle__recorder *recorder);
     void (*on_answered)(ksettle__recorder *recorder);
 
@@ -29,7 +28,7 @@ struct ksettle__recorder {
     ksettle__ring entries; /* the one that was repeated longest ago first */
     size_t unsent;         /* entries whose count the server lacks */
     bool hurried;
-    bool closed; /* set by the host: replies are then ignored */
+    bool closed; /* set by the host: cancelled Events are then not retried or reported */
 };
 
 /* `component` is borrowed. */

@@ -102,7 +102,11 @@ static void cut_off(ksettle__open_run *open, ksettle_error *error)
     if (!open->run.cut_off && (open->request || open->run.holds > 0))
         ksettle__election_note_stray_write(&open->controller->follower);
     ksettle__run_cut_off(&open->run, error);
-    ksettle_request_cancel(open->request);
+    if (open->request) {
+        ksettle_request_cancel(open->request);
+        open->request = NULL;
+        ksettle__run_drop_reply(&open->run);
+    }
     ksettle__gates_close(open);
 }
 
@@ -112,6 +116,7 @@ void ksettle__runs_cut_off(ksettle_controller *controller, const char *why)
         cut_off(KSETTLE__CONTAINER(node, ksettle__open_run, link),
                 ksettle__error_new(KSETTLE_ECANCELED, "%s", why));
     ksettle__recorder_cancel(&controller->recorder);
+    ksettle__controller_wake(controller);
 }
 
 uint64_t ksettle__runs_time_out(ksettle_controller *controller, uint64_t now_ms)
@@ -169,10 +174,6 @@ static void on_reply(ksettle_reply *reply, void *arg)
 {
     ksettle__open_run *open = arg;
     open->request = NULL;
-    if (open->controller->closed) {
-        ksettle__run_drop_reply(&open->run);
-        return;
-    }
     if (ksettle__run_write_may_land(&open->run, ksettle_reply_error(reply)))
         ksettle__election_note_stray_write(&open->controller->follower);
     ksettle__run_answer(&open->run, reply);

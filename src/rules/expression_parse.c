@@ -139,9 +139,9 @@ static bool refuse_word(ksettle__syntax *syntax, size_t size)
 {
     char word[32];
     ksettle__text_format(word, sizeof word, "%.*s", (int)size, syntax->at);
-    if (ksettle__text_slips(word, "condition") != SIZE_MAX)
+    if (ksettle__text_distance(word, "condition") != SIZE_MAX)
         return ksettle__syntax_expected(syntax, "condition=TYPE[=STATUS]");
-    if (ksettle__text_slips(word, "jsonpath") != SIZE_MAX)
+    if (ksettle__text_distance(word, "jsonpath") != SIZE_MAX)
         return ksettle__syntax_expected(syntax, "jsonpath={PATH}[=VALUE]");
     return ksettle__syntax_expected(syntax, THE_FORMS);
 }

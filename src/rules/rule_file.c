@@ -56,7 +56,7 @@ static int check_keys(reader *in, node map, const char *const *known, const char
         const char *nearest = NULL;
         size_t fewest = SIZE_MAX;
         for (const char *const *name = known; *name; name++) {
-            size_t slips = ksettle__text_slips(key, *name);
+            size_t slips = ksettle__text_distance(key, *name);
             if (slips < fewest) {
                 fewest = slips;
                 nearest = *name;

@@ -14,20 +14,12 @@ enum {
     WAIT_MS = 60 * 1000, /* the request has its own time-out, and wakes the response */
 };
 
-typedef struct log_response log_response;
-
-/* A request calls back even once it is cancelled, so this may outlive its response. */
-typedef struct log_read {
-    log_response *response; /* NULL once the client has gone */
-    ksettle_request *request;
-} log_read;
-
-struct log_response {
+typedef struct log_response {
     ksettle__response base;
     sidecar_context *context;
-    log_read *read; /* NULL once the reply has come */
+    ksettle_request *request; /* NULL once the reply has come */
     ksettle__buffer body;
-};
+} log_response;
 
 /* A log may hold any bytes. */
 static void put_plain_lines(ksettle__buffer *out, const char *text, size_t size)
@@ -47,11 +39,8 @@ static void put_plain_lines(ksettle__buffer *out, const char *text, size_t size)
 
 static void on_reply(ksettle_reply *reply, void *arg)
 {
-    log_response *self = ((log_read *)arg)->response;
-    free(arg);
-    if (!self)
-        return;
-    self->read = NULL;
+    log_response *self = arg;
+    self->request = NULL;
     size_t size;
     const char *text = ksettle_reply_body(reply, &size);
     self->base.status = 200;
@@ -68,7 +57,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
 static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
     const log_response *self = (const log_response *)response;
-    if (self->read)
+    if (self->request)
         return KSETTLE__RESPONSE_WAIT;
     ksettle__buffer_append(out, self->body.data, self->body.size);
     out->failed |= self->body.failed;
@@ -78,10 +67,7 @@ static ksettle__response_step produce(ksettle__response *response, ksettle__buff
 static void release(ksettle__response *response)
 {
     log_response *self = (log_response *)response;
-    if (self->read) {
-        self->read->response = NULL;
-        ksettle_request_cancel(self->read->request);
-    }
+    ksettle_request_cancel(self->request);
     self->context->log_reads--;
     ksettle__buffer_free(&self->body);
 }
@@ -107,17 +93,16 @@ static ksettle__response *start_read(sidecar_context *context, const sidecar_log
                                      bool previous)
 {
     log_response *self = malloc(sizeof *self);
-    log_read *read = malloc(sizeof *read);
+    ksettle_request *request;
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = query->ns,
                      .name = query->pod, .subresource = "log",
                      .params = KSETTLE_LIST("container", query->container, "previous",
                                             previous ? "true" : "false", "tailLines", "100",
                                             "limitBytes", "262144"),
-                     .on_reply = on_reply, .arg = read, .immediate = true);
-    if (!self || !read || ksettle_request_start(context->opts.client, opts, &read->request, NULL)) {
+                     .on_reply = on_reply, .arg = self, .immediate = true);
+    if (!self || ksettle_request_start(context->opts.client, opts, &request, NULL)) {
         free(self);
-        free(read);
         return NULL;
     }
     *self = (log_response){.base = {.produce = produce,
@@ -126,8 +111,7 @@ static ksettle__response *start_read(sidecar_context *context, const sidecar_log
                                     .content_type = KSETTLE__PLAIN_TEXT,
                                     .wait_ms = WAIT_MS},
                            .context = context,
-                           .read = read};
-    read->response = self;
+                           .request = request};
     context->log_reads++;
     return &self->base;
 }

@@ -101,10 +101,13 @@ START_TEST(a_refusal_says_what_the_token_shows_by_the_servers_clock)
 }
 END_TEST
 
+static bool streamed;
+
 static void on_body(const char *data, size_t size, void *arg)
 {
     ck_assert_mem_eq(data, "a line", size < 6 ? size : 6);
     ksettle_request_cancel(arg);
+    streamed = true;
 }
 
 START_TEST(a_streamed_body_comes_before_its_end)
@@ -112,8 +115,10 @@ START_TEST(a_streamed_body_comes_before_its_end)
     connect_with("secret");
     ksettle_request *request = get("/log");
     ksettle__request_stream(request, on_body, request);
+    run_until(streamed);
+    get("/warned"); /* the next callback is this one's: the cancelled request makes none */
     run_until(outcome);
-    ck_assert_str_eq(outcome, "the request was cancelled");
+    assert_contains(outcome, "[one, ");
 }
 END_TEST
 

@@ -80,9 +80,9 @@ END_TEST
 
 START_TEST(slips_count_edits)
 {
-    ck_assert_uint_eq(ksettle__text_slips("Depolyment", "deployment"), 1);
-    ck_assert_uint_eq(ksettle__text_slips("deplymnt", "deployment"), 2);
-    ck_assert_uint_eq(ksettle__text_slips("widget", "deployment"), SIZE_MAX);
+    ck_assert_uint_eq(ksettle__text_distance("Depolyment", "deployment"), 1);
+    ck_assert_uint_eq(ksettle__text_distance("deplymnt", "deployment"), 2);
+    ck_assert_uint_eq(ksettle__text_distance("widget", "deployment"), SIZE_MAX);
 }
 END_TEST
 

@@ -130,7 +130,7 @@ static const char *closest_name(const loader *self, const category *among, const
         ksettle__section item;
         for (size_t cursor = 0; ksettle__section_next(&each->root, among->list, &cursor, &item);) {
             const char *known = ksettle__section_text(&item, "name");
-            const size_t slips = known ? ksettle__text_slips(name, known) : SIZE_MAX;
+            const size_t slips = known ? ksettle__text_distance(name, known) : SIZE_MAX;
             if (slips < fewest) {
                 fewest = slips;
                 closest = known;

@@ -55,7 +55,7 @@ const ksettle_resource *ksettle__catalog_find(const ksettle__catalog *catalog, c
 static void keep_nearer(const ksettle_resource *candidate, const char *spelling,
                         const ksettle_resource **nearest, size_t *fewest)
 {
-    const size_t slips = ksettle__resource_slips(candidate, spelling);
+    const size_t slips = ksettle__resource_distance(candidate, spelling);
     if (slips < *fewest) {
         *fewest = slips;
         *nearest = candidate;

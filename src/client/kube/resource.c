@@ -70,17 +70,17 @@ bool ksettle__spelling_names_group(const char *spelling, const char *groups)
     return false;
 }
 
-size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling)
+size_t ksettle__resource_distance(const ksettle_resource *resource, const char *spelling)
 {
     char typed[128] = "";
     char alias[64] = "";
     memcpy(typed, spelling, KSETTLE__MIN(strcspn(spelling, "."), sizeof typed - 1));
     memcpy(alias, resource->aliases,
            KSETTLE__MIN(strcspn(resource->aliases, " "), sizeof alias - 1));
-    const size_t from_plural = ksettle__text_slips(typed, resource->plural);
-    const size_t from_kind = ksettle__text_slips(typed, resource->kind);
+    const size_t from_plural = ksettle__text_distance(typed, resource->plural);
+    const size_t from_kind = ksettle__text_distance(typed, resource->kind);
     /* Any two letters are one slip from some two-letter name. */
-    const size_t from_alias = strlen(alias) > 2 ? ksettle__text_slips(typed, alias) : SIZE_MAX;
+    const size_t from_alias = strlen(alias) > 2 ? ksettle__text_distance(typed, alias) : SIZE_MAX;
     return KSETTLE__MIN(KSETTLE__MIN(from_plural, from_kind), from_alias);
 }
 

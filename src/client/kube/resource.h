@@ -29,7 +29,7 @@ bool ksettle__resource_names_version(const ksettle_resource *resource, const cha
 bool ksettle__spelling_names_group(const char *spelling, const char *groups);
 
 /* How many typing slips lie between the two; SIZE_MAX if too many. */
-size_t ksettle__resource_slips(const ksettle_resource *resource, const char *spelling);
+size_t ksettle__resource_distance(const ksettle_resource *resource, const char *spelling);
 
 /* The resources that every supported cluster serves, preferred first. NULL past the last. */
 const ksettle_resource *ksettle__builtin_at(size_t index);

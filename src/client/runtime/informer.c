@@ -291,8 +291,8 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
     return 0;
 }
 
-void ksettle__informer_sift(ksettle_informer *informer,
-                            bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
+void ksettle__informer_filter(ksettle_informer *informer,
+                              bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
 {
     informer->sieve = (ksettle__sieve){keeps, arg};
 }

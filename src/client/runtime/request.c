@@ -38,7 +38,6 @@ struct ksettle_request {
     const ksettle_resource *resource; /* of the last attempt; NULL for a path */
     bool just_discovered;
     uint32_t retries;
-    bool ended;
     ksettle_reply reply;
     ksettle_reply_cb on_reply;
     ksettle_resource_cb on_resolved; /* if set, the request ends once its resource is known */
@@ -69,21 +68,26 @@ static void call_back(ksettle__task *task)
     else if (error && error->code != KSETTLE_ECANCELED)
         ksettle__log(&request->client->logger, KSETTLE_LOG_WARNING, "a %s request failed: %s",
                      request->message.method, error->message);
+    ksettle__task_cancel(task); /* the callback may have cancelled the request */
     free_request(request);
+}
+
+static void stop(ksettle_request *request)
+{
+    ksettle__child_detach(&request->child);
+    ksettle__lookup_cancel(&request->lookup);
+    ksettle__call_cancel(&request->call);
 }
 
 /* Takes the error, which may be NULL. */
 static void end(ksettle_request *request, ksettle_error *error)
 {
-    ksettle__child_detach(&request->child);
-    ksettle__lookup_cancel(&request->lookup);
-    ksettle__call_cancel(&request->call);
+    stop(request);
     if (error) {
         ksettle__buffer_free(&request->reply.body);
         request->reply.error = error;
         request->reply.http_status = error->http_status;
     }
-    request->ended = true;
     request->task.run = call_back;
     ksettle__task_post(&request->client->dispatcher, &request->task);
 }
@@ -243,7 +247,8 @@ static void attempt(ksettle__task *task)
 
 static void close_with_client(ksettle__child *child)
 {
-    ksettle_request_cancel(KSETTLE__CONTAINER(child, ksettle_request, child));
+    end(KSETTLE__CONTAINER(child, ksettle_request, child),
+        ksettle__error_new(KSETTLE_ECANCELED, "the client was closed"));
 }
 
 int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *given,
@@ -301,10 +306,17 @@ int ksettle_resource_resolve(ksettle_client *client, const char *name,
     return rc;
 }
 
+static void on_retired(ksettle__task *task)
+{
+    free_request(KSETTLE__CONTAINER(task, ksettle_request, task));
+}
+
 void ksettle_request_cancel(ksettle_request *request)
 {
-    if (request && !request->ended)
-        end(request, ksettle__error_new(KSETTLE_ECANCELED, "the request was cancelled"));
+    if (!request)
+        return;
+    stop(request);
+    ksettle__task_retire(&request->client->dispatcher, &request->task, on_retired);
 }
 
 void ksettle__request_accept(ksettle_request *request, const char *header)

@@ -93,8 +93,9 @@ struct ksettle__cluster {
     uint64_t helm_due_ms; /* when one is next to be read; 0 if none is */
 
     ksettle__vector schemas_wanted; /* of kinds */
-    struct ksettle__schema_request *schema_request;
-    uint64_t schema_due_ms; /* likewise */
+    ksettle_request *schema_request;
+    const ksettle_resource *schema_resource; /* what that request is about */
+    uint64_t schema_due_ms;                  /* likewise */
 
     ksettle__vector log_reads;
     ksettle__vector log_streams;

@@ -16,12 +16,6 @@ enum {
 
 typedef ksettle__helm_records records;
 
-/* A request calls back even if it is cancelled, so this outlives its records. */
-typedef struct ksettle__helm_request {
-    records *records; /* NULL once it is cancelled */
-    ksettle_request *request;
-} helm_request;
-
 records *ksettle__helm_records_new(ksettle__cluster *cluster, void *data)
 {
     records *self = calloc(1, sizeof *self);
@@ -37,10 +31,7 @@ records *ksettle__helm_records_new(ksettle__cluster *cluster, void *data)
 
 static void end_read(records *self)
 {
-    if (self->request) {
-        self->request->records = NULL;
-        ksettle_request_cancel(self->request->request);
-    }
+    ksettle_request_cancel(self->request);
     ksettle_error_free(self->error);
     self->request = NULL;
     self->error = NULL;
@@ -217,10 +208,7 @@ static void take_list(records *self, const ksettle_reply *reply)
 
 static void on_reply(ksettle_reply *reply, void *arg)
 {
-    records *self = ((helm_request *)arg)->records;
-    free(arg);
-    if (!self)
-        return;
+    records *self = arg;
     ksettle__cluster *cluster = self->cluster;
     self->request = NULL;
     cluster->helm_due_ms = 1;
@@ -238,19 +226,13 @@ static void send_read(records *self)
     char selector[TEXT_SIZE];
     ksettle__text_format(selector, sizeof selector, "metadata.name=" KSETTLE__HELM_RECORD_NAME,
                          self->name, self->revision);
-    helm_request *request = malloc(sizeof *request);
-    ksettle_error *error = request ? NULL : ksettle__error_nomem();
+    ksettle_error *error = NULL;
     const ksettle_request_opts *opts = KSETTLE_OPTS(
         ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
         .resource = self->in_config_maps ? "configmaps.v1." : "secrets.v1.", .ns = self->ns,
-        .params = KSETTLE_LIST("fieldSelector", selector), .on_reply = on_reply, .arg = request);
-    if (request &&
-        ksettle_request_start(self->cluster->client, opts, &request->request, &error) == 0) {
-        request->records = self;
-        self->request = request;
+        .params = KSETTLE_LIST("fieldSelector", selector), .on_reply = on_reply, .arg = self);
+    if (ksettle_request_start(self->cluster->client, opts, &self->request, &error) == 0)
         return;
-    }
-    free(request);
     try_again(self, error);
     ksettle_error_free(error);
 }

@@ -23,9 +23,9 @@ struct ksettle__helm_records {
     ksettle_error *denial; /* of Secrets, until it is known whether they are needed */
     bool in_config_maps;
 
-    uint32_t revision;                     /* to be read; 0 if none is */
-    struct ksettle__helm_request *request; /* NULL unless one is under way */
-    ksettle_error *error;                  /* why the last failed */
+    uint32_t revision;        /* to be read; 0 if none is */
+    ksettle_request *request; /* NULL unless one is under way */
+    ksettle_error *error;     /* why the last failed */
     uint64_t retry_ms;
     uint32_t failures;
 };

@@ -13,12 +13,6 @@ enum {
     LOOKUPS_A_TURN = 500,
 };
 
-/* A request calls back even if it is cancelled, so this outlives its kind. */
-typedef struct ksettle__kind_lookup {
-    ksettle__watched_kind *kind; /* NULL once it is cancelled */
-    ksettle_request *request;
-} lookup;
-
 /* A kind is taken out of the cluster's totals before it changes, and put back afterwards. */
 static void tally(const ksettle__watched_kind *kind, int sign)
 {
@@ -113,10 +107,7 @@ static void handle_failure(ksettle__watched_kind *kind, const ksettle_error *err
 
 static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
 {
-    ksettle__watched_kind *kind = ((lookup *)arg)->kind;
-    free(arg);
-    if (!kind)
-        return;
+    ksettle__watched_kind *kind = arg;
     ksettle__cluster *cluster = kind->cluster;
     const bool absent = error && error->code == KSETTLE_ENOKIND;
     kind->lookup = NULL;
@@ -137,21 +128,6 @@ static void on_resolved(const ksettle_resource *resource, const ksettle_error *e
     cluster->handler->on_turn_end(cluster);
 }
 
-static int look_up(ksettle__watched_kind *kind, ksettle_error **error)
-{
-    lookup *self = malloc(sizeof *self);
-    if (!self)
-        return KSETTLE__NOMEM(error);
-    self->kind = kind;
-    const int rc = ksettle_resource_resolve(kind->cluster->client, kind->spelling, on_resolved,
-                                            self, &self->request, error);
-    if (rc)
-        free(self);
-    else
-        kind->lookup = self;
-    return rc;
-}
-
 int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error)
 {
     if (cluster->stopped || !cluster->retry_ms || ksettle__cluster_now(cluster) < cluster->retry_ms)
@@ -161,7 +137,8 @@ int ksettle__kinds_look_up(ksettle__cluster *cluster, ksettle_error **error)
     while (!rc && cluster->next_lookup < end) {
         ksettle__watched_kind *kind = cluster->kinds.items[cluster->next_lookup++];
         if (!kind->resource && !kind->lookup && !kind->unwanted)
-            rc = look_up(kind, error);
+            rc = ksettle_resource_resolve(cluster->client, kind->spelling, on_resolved, kind,
+                                          &kind->lookup, error);
     }
     if (cluster->next_lookup == cluster->kinds.count) {
         cluster->next_lookup = 0;
@@ -174,11 +151,8 @@ void ksettle__kinds_cancel(ksettle__cluster *cluster)
 {
     for (size_t i = 0; i < cluster->kinds.count; i++) {
         ksettle__watched_kind *kind = cluster->kinds.items[i];
-        if (kind->lookup) {
-            kind->lookup->kind = NULL;
-            ksettle_request_cancel(kind->lookup->request);
-            kind->lookup = NULL;
-        }
+        ksettle_request_cancel(kind->lookup);
+        kind->lookup = NULL;
     }
 }
 

@@ -24,8 +24,8 @@ typedef struct ksettle__watched_kind {
     uint64_t schema_retry_ms;
     bool absent; /* the cluster said that it serves no such kind */
     const ksettle_resource *resource;
-    struct ksettle__kind_lookup *lookup; /* the one under way, or NULL */
-    uint64_t missed_since_ms;            /* when discovery began to lack it; 0 if it does not */
+    ksettle_request *lookup;  /* the one under way, or NULL */
+    uint64_t missed_since_ms; /* when discovery began to lack it; 0 if it does not */
 } ksettle__watched_kind;
 
 /* A copy of `model` that lives as long as the cluster. NULL without memory. */

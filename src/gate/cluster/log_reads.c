@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct log_read {
-    ksettle__cluster *cluster; /* NULL once it is cancelled */
+    ksettle__cluster *cluster;
     ksettle__cause *cause;
     ksettle_request *request;
 } log_read;
@@ -53,12 +53,10 @@ static void on_reply(ksettle_reply *reply, void *arg)
 {
     log_read *read = arg;
     ksettle__cluster *cluster = read->cluster;
-    if (cluster) {
-        ksettle__vector_remove(&cluster->log_reads, read);
-        take_reply(read, reply);
-        cluster->handler->on_turn_end(cluster);
-    }
+    ksettle__vector_remove(&cluster->log_reads, read);
+    take_reply(read, reply);
     free(read);
+    cluster->handler->on_turn_end(cluster);
 }
 
 void ksettle__log_read(ksettle__cluster *cluster, const char *ns, ksettle__cause *cause)
@@ -85,8 +83,8 @@ void ksettle__log_reads_cancel(ksettle__cluster *cluster)
 {
     for (size_t i = 0; i < cluster->log_reads.count; i++) {
         log_read *read = cluster->log_reads.items[i];
-        read->cluster = NULL;
         ksettle_request_cancel(read->request);
+        free(read);
     }
     ksettle__vector_free(&cluster->log_reads);
 }

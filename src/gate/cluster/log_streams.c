@@ -20,13 +20,6 @@ enum {
 
 typedef ksettle__log_stream stream;
 
-/* A request calls back even if it is cancelled, so this outlives its stream. */
-typedef struct ksettle__log_request {
-    ksettle__cluster *cluster;
-    stream *stream; /* NULL once it is cancelled */
-    ksettle_request *request;
-} log_request;
-
 static void want_reading(ksettle__cluster *cluster)
 {
     cluster->logs_unread = true;
@@ -35,45 +28,38 @@ static void want_reading(ksettle__cluster *cluster)
 
 static void cancel(stream *self)
 {
-    if (!self->request)
-        return;
-    self->request->stream = NULL;
-    ksettle_request_cancel(self->request->request);
+    ksettle_request_cancel(self->request);
     self->request = NULL;
 }
 
 /* This runs inside the transport, so it only keeps the bytes. */
 static void on_body(const char *data, size_t size, void *arg)
 {
-    const log_request *request = arg;
-    stream *self = request->stream;
-    if (!self || self->bytes >= (size_t)MAX_RUN_MIB << 20)
+    stream *self = arg;
+    if (self->bytes >= (size_t)MAX_RUN_MIB << 20)
         return;
     self->bytes += size;
     if (!self->source.quiet)
-        request->cluster->log_bytes += size;
+        self->cluster->log_bytes += size;
     ksettle__buffer_append(&self->unread, data, size);
-    want_reading(request->cluster);
+    want_reading(self->cluster);
 }
 
 static void on_reply(ksettle_reply *reply, void *arg)
 {
     static const ksettle__permission permission = {
         .group = "", .resource = "pods/log", .verbs = "\"get\""};
-    const log_request request = *(log_request *)arg;
+    stream *self = arg;
     const ksettle_error *error = ksettle_reply_error(reply);
-    free(arg);
-    if (!request.stream)
-        return;
-    const ksettle__log_source *source = &request.stream->source;
-    request.stream->request = NULL;
-    want_reading(request.cluster);
+    const ksettle__log_source *source = &self->source;
+    self->request = NULL;
+    want_reading(self->cluster);
     if (!error || source->quiet)
         return;
     if (ksettle_error_code(error) == KSETTLE_EFORBIDDEN)
-        ksettle__cluster_notice_denial(request.cluster, &permission, "no logs can be shown");
+        ksettle__cluster_notice_denial(self->cluster, &permission, "no logs can be shown");
     else
-        ksettle__cluster_notice(request.cluster, "cannot follow the log of %s/%s: %s", source->pod,
+        ksettle__cluster_notice(self->cluster, "cannot follow the log of %s/%s: %s", source->pod,
                                 source->container, ksettle_error_message(error));
 }
 
@@ -88,20 +74,13 @@ static void start(ksettle__cluster *cluster, stream *self)
         params[5] = source->quiet ? "10" : since;
     }
     self->started_ms = ksettle__cluster_now(cluster);
-    log_request *request = malloc(sizeof *request);
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = source->ns,
                      .name = source->pod, .subresource = "log", .params = params,
-                     .on_reply = on_reply, .arg = request, .immediate = true);
+                     .on_reply = on_reply, .arg = self, .immediate = true);
     /* A log is no part of the verdict, so one that cannot be had is left out. */
-    if (!request || ksettle_request_start(cluster->client, opts, &request->request, NULL)) {
-        free(request);
-        return;
-    }
-    request->cluster = cluster;
-    request->stream = self;
-    self->request = request;
-    ksettle__request_stream(request->request, on_body, request);
+    if (ksettle_request_start(cluster->client, opts, &self->request, NULL) == 0)
+        ksettle__request_stream(self->request, on_body, self);
 }
 
 void ksettle__log_streams_add(ksettle__cluster *cluster, const ksettle__log_source *source)
@@ -127,6 +106,7 @@ void ksettle__log_streams_add(ksettle__cluster *cluster, const ksettle__log_sour
         free(strings);
         return;
     }
+    self->cluster = cluster;
     self->strings = strings;
     self->source = *source;
     self->source.ns = strings[0];

@@ -21,7 +21,8 @@ typedef struct ksettle__log_source {
 typedef struct ksettle__log_stream {
     ksettle__log_source source;
     const char **strings;
-    struct ksettle__log_request *request; /* NULL before it starts, and once it has ended */
+    ksettle__cluster *cluster;
+    ksettle_request *request; /* NULL before it starts, and once it has ended */
     ksettle__buffer unread;
     ksettle__buffer tail; /* its last lines, each plain and with a newline */
     size_t tail_lines;

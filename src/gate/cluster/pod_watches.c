@@ -257,7 +257,7 @@ static int open_watch(ksettle__cluster *cluster, ksettle__evidence_type type, co
         free_watch(self);
         return rc;
     }
-    ksettle__informer_sift(self->watch.informer, keeps, self);
+    ksettle__informer_filter(self->watch.informer, keeps, self);
     *out = self;
     return 0;
 }

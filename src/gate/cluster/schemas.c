@@ -14,13 +14,6 @@ enum {
     MOST_TRIES = 12, /* a new definition takes a moment to be published */
 };
 
-/* A request calls back even if it is cancelled, so this outlives its cluster. */
-typedef struct ksettle__schema_request {
-    ksettle__cluster *cluster; /* NULL once it is cancelled */
-    const ksettle_resource *resource;
-    ksettle_request *request;
-} schema_request;
-
 void ksettle__schemas_ask(ksettle__watched_kind *kind)
 {
     ksettle__cluster *cluster = kind->cluster;
@@ -32,15 +25,11 @@ void ksettle__schemas_ask(ksettle__watched_kind *kind)
 
 static void on_reply(ksettle_reply *reply, void *arg)
 {
-    const schema_request request = *(schema_request *)arg;
-    ksettle__cluster *cluster = request.cluster;
-    free(arg);
-    if (!cluster)
-        return;
+    ksettle__cluster *cluster = arg;
     cluster->schema_request = NULL;
     cluster->schema_due_ms = 1;
     cluster->health_known = false;
-    const char *api_version = ksettle_resource_api_version(request.resource);
+    const char *api_version = ksettle_resource_api_version(cluster->schema_resource);
     json_t *document = ksettle_reply_json(reply);
     for (size_t i = cluster->schemas_wanted.count; !cluster->stopped && i-- > 0;) {
         ksettle__watched_kind *kind = cluster->schemas_wanted.items[i];
@@ -77,29 +66,18 @@ void ksettle__schemas_work(ksettle__cluster *cluster)
     char path[600];
     ksettle__text_format(path, sizeof path, "/openapi/v3/apis/%s",
                          ksettle_resource_api_version(next->resource));
-    schema_request *request = malloc(sizeof *request);
     ksettle_error *error = NULL;
-    if (!request) {
-        ksettle__cluster_out_of_memory(cluster);
-    } else if (ksettle_request_start(cluster->client,
-                                     KSETTLE_OPTS(ksettle_request_opts, .path = path,
-                                                  .on_reply = on_reply, .arg = request),
-                                     &request->request, &error)) {
-        free(request);
+    cluster->schema_resource = next->resource;
+    if (ksettle_request_start(
+            cluster->client,
+            KSETTLE_OPTS(ksettle_request_opts, .path = path, .on_reply = on_reply, .arg = cluster),
+            &cluster->schema_request, &error))
         cluster->handler->on_failure(cluster, error);
-    } else {
-        request->cluster = cluster;
-        request->resource = next->resource;
-        cluster->schema_request = request;
-    }
 }
 
 void ksettle__schemas_cancel(ksettle__cluster *cluster)
 {
-    if (cluster->schema_request) {
-        cluster->schema_request->cluster = NULL;
-        ksettle_request_cancel(cluster->schema_request->request);
-        cluster->schema_request = NULL;
-    }
+    ksettle_request_cancel(cluster->schema_request);
+    cluster->schema_request = NULL;
     cluster->schemas_wanted.count = 0;
 }

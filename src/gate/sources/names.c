@@ -5,23 +5,6 @@
 
 #include <string.h>
 
-const json_t *ksettle__json_at(const json_t *object, const char *path)
-{
-    for (;;) {
-        const size_t length = strcspn(path, ".");
-        object = json_object_getn(object, path, length);
-        if (!object || !path[length])
-            return object;
-        path += length + 1;
-    }
-}
-
-const char *ksettle__json_text_at(const json_t *object, const char *path)
-{
-    const char *text = json_string_value(ksettle__json_at(object, path));
-    return text ? text : "";
-}
-
 static const char *missing_part(const ksettle__object_name *name)
 {
     if (ksettle__text_empty(name->version))

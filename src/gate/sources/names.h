@@ -5,6 +5,8 @@
 #ifndef KSETTLE_GATE_SOURCES_NAMES_H
 #define KSETTLE_GATE_SOURCES_NAMES_H
 
+#include "base/json.h"
+
 #include <ksettle/common.h>
 
 #include <jansson.h>
@@ -30,11 +32,5 @@ typedef struct ksettle__object_name {
  * KSETTLE_ENOMEM. The caller puts the name of the record before the error.
  */
 int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_error **error);
-
-/* The value at a path of keys joined by dots, or NULL. */
-const json_t *ksettle__json_at(const json_t *object, const char *path);
-
-/* The string there, or "". */
-const char *ksettle__json_text_at(const json_t *object, const char *path);
 
 #endif

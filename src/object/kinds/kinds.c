@@ -119,7 +119,7 @@ const char *ksettle__kind_nearest(const char *name)
     const char *nearest = NULL;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
-        const size_t slips = ksettle__text_slips(name, kinds[i].name);
+        const size_t slips = ksettle__text_distance(name, kinds[i].name);
         if (slips < fewest) {
             fewest = slips;
             nearest = kinds[i].name;

@@ -131,7 +131,8 @@ static int refuse_unknown(const flag_table *table, const char *word, ksettle_err
     const char *nearest = NULL;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < table->count; i++) {
-        const size_t slips = ksettle__text_slips(typed + strspn(typed, "-"), table->rows[i].name);
+        const size_t slips =
+            ksettle__text_distance(typed + strspn(typed, "-"), table->rows[i].name);
         if (slips < fewest) {
             fewest = slips;
             nearest = table->rows[i].name;

@@ -48,7 +48,7 @@ void ksettle__writes_free(ksettle__ring *writes)
 
 static void free_if_unused(ksettle_run *run)
 {
-    if (!run->ended || run->holds > 0 || run->sending)
+    if (!run->ended || run->holds > 0)
         return;
     assert(run->gates == 0);
     for (size_t i = run->deferred.count; i-- > 0;) {
@@ -93,13 +93,6 @@ void ksettle__run_end(ksettle_run *run)
 void ksettle__run_discard(ksettle_run *run)
 {
     mark_ended(run);
-    free_if_unused(run);
-}
-
-void ksettle__run_drop_reply(ksettle_run *run)
-{
-    assert(run->sending);
-    run->sending = NULL;
     free_if_unused(run);
 }
 

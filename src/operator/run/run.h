@@ -129,7 +129,7 @@ void ksettle__run_end(ksettle_run *run);
 /* Ends a run without telling the user. It may be freed. */
 void ksettle__run_discard(ksettle_run *run);
 
-/* In place of the answer, for a run whose controller has closed. It may be freed. */
+/* In place of the answer, for a run that was cut off and whose request was cancelled. */
 void ksettle__run_drop_reply(ksettle_run *run);
 
 /* Each takes over `error`; a run keeps its first. Only the first lets waiting writes go out. */

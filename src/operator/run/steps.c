@@ -166,6 +166,18 @@ void ksettle__run_refuse(ksettle_run *run, ksettle_error *error)
     finish(run, write, NULL, error);
 }
 
+void ksettle__run_drop_reply(ksettle_run *run)
+{
+    static const ksettle_error unanswered = {.code = KSETTLE_ECANCELED};
+    const ksettle__write *write = run->sending;
+    assert(write && run->cut_off);
+    run->sending = NULL;
+    if (write->looking)
+        return;
+    run->context->stats.writes_failed += counts_as_write(write);
+    ksettle__write_note_failure(run, write, &unanswered);
+}
+
 static void log_warnings(ksettle_run *run, const ksettle__write *write, const ksettle_reply *reply)
 {
     const char *warning;
