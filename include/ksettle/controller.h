@@ -490,17 +490,16 @@ typedef void (*ksettle_synced_cb)(ksettle_controller *controller, const ksettle_
 KSETTLE_API void ksettle_controller_when_synced(ksettle_controller *controller,
                                                 ksettle_synced_cb on_synced, void *arg);
 
-#define KSETTLE_HISTOGRAM_BUCKETS 12
+#define KSETTLE_HISTOGRAM_BUCKETS 16
 
-/* Durations, counted as Prometheus counts them: each bucket includes those before it. */
+/* As in Prometheus, a bucket counts all values up to its bound. Durations are in seconds. */
 typedef struct ksettle_histogram {
-    uint64_t count;
-    uint64_t sum_us;
+    const double *bounds; /* rising */
+    size_t bound_count;
     uint64_t buckets[KSETTLE_HISTOGRAM_BUCKETS];
+    uint64_t count;
+    double sum;
 } ksettle_histogram;
-
-/* The longest duration that a bucket counts, from 1 ms to 5 min; 0 past the last bucket. */
-KSETTLE_API uint32_t ksettle_histogram_bound_ms(size_t bucket);
 
 /* Owned by the controller, filled in by each call, and grows at its end. */
 typedef struct ksettle_controller_stats {

@@ -230,7 +230,7 @@ KSETTLE_API void ksettle_log_print(const ksettle_log_record *record, ksettle_log
 
 /*
  * The usual flags. What was not given is NULL or 0, which the option of the same name takes as its
- * default. The struct is the library's, and grows at its end; its strings may point into argv.
+ * default. The struct is the library's, and its strings may point into argv.
  */
 typedef struct ksettle_flags {
     const char *help; /* after --help, the text to print; the rest then means nothing */

@@ -1,43 +1,90 @@
-/* The one table of flags, which drives parsing, help, suggestions and completion. */
+/* The one table of flags, for parsing, help and completion, and the struct that it fills. */
 #ifndef KSETTLE_CLI_FLAGS_H
 #define KSETTLE_CLI_FLAGS_H
 
-#include "cli/arguments.h"
+#include "base/flags.h"
+#include "cli/results.h"
+#include "sidecar/sidecar.h"
 
-typedef struct cli_flag {
-    const char *name;
-    const char *letter; /* "" if it has none */
-    const char *value;  /* the value's name in the help */
-    const cli_type *type;
-    size_t offset;     /* of its field in cli_arguments */
-    unsigned commands; /* a bit for each cli_command that takes it */
-    const char *help;
-} cli_flag;
+#include <ksettle/gate.h>
 
-typedef enum cli_support {
-    CLI_SUPPORTED,
-    CLI_IGNORED, /* kubectl's, and without effect here */
-    CLI_REFUSED, /* kubectl's; `help` says what to do instead */
-} cli_support;
+typedef struct cli_list {
+    const char **items; /* ends in NULL; NULL while empty. The strings are borrowed. */
+    size_t count;
+} cli_list;
 
-typedef struct cli_flag_group {
-    const char *title;
-    const cli_flag *flags; /* the last has no name */
-    cli_support support;
-} cli_flag_group;
+/* False without memory. */
+bool cli_list_push(cli_list *list, const char *item);
 
-/* Walks all flags in order: `for (cli_flag_walk walk = {0}; cli_flag_next(&walk);)`. */
-typedef struct cli_flag_walk {
-    const cli_flag_group *group;
-    const cli_flag *flag;
-} cli_flag_walk;
+typedef struct cli_shard {
+    uint32_t index;
+    uint32_t count; /* 0 is no sharding */
+} cli_shard;
 
-bool cli_flag_next(cli_flag_walk *walk);
+typedef struct cli_last {
+    const char *value; /* NULL for an empty one */
+    bool repeated;     /* it took the place of another */
+} cli_last;
 
-/* The `flag` of the result is NULL if there is none. */
-cli_flag_walk cli_flag_named(const char *name, size_t length);
-cli_flag_walk cli_flag_lettered(char letter);
+typedef enum cli_command {
+    CLI_WAIT,
+    CLI_STATUS,
+    CLI_WATCH,
+    CLI_VERSION,
+    CLI_HELP,
+    CLI_NO_COMMAND,
+} cli_command;
 
-bool cli_flag_fits(const cli_flag *flag, cli_command command);
+typedef enum cli_format {
+    CLI_TEXT,
+    CLI_JSON,
+    CLI_NAME,
+} cli_format;
+
+/* Strings are borrowed from argv. */
+typedef struct cli_arguments {
+    cli_command command;
+    cli_command topic;    /* of CLI_HELP; CLI_NO_COMMAND for the overview */
+    cli_list words;       /* what is neither a flag nor the command */
+    char *const *program; /* what follows "--"; NULL without it */
+
+    /* Flags that pass straight to the library are read into its options. */
+    ksettle_client_opts client;
+    ksettle_gate_opts gate;
+    sidecar_opts sidecar;
+
+    cli_list files;
+    cli_list helm_releases;
+    cli_list exclude;
+    cli_list rule_files;
+    cli_list until;
+    cli_list fail_on;
+    cli_list images;
+    cli_list annotations;
+    cli_list as_groups;
+    cli_list contexts; /* each may have commas */
+    cli_last context;
+    const char *result_paths[CLI_RESULT_KINDS];
+    cli_shard shard;
+    cli_format format;
+    uint32_t verbosity;
+    bool all;
+    bool all_namespaces;
+    bool recursive;
+    bool local;
+    bool watch;
+    bool problems;
+    bool quiet;
+    bool help;
+    bool version;
+} cli_arguments;
+
+extern const ksettle__flag_group cli_flags[];
+
+/* Every flag fits CLI_NO_COMMAND. */
+bool cli_flag_fits(const ksettle__flag *flag, cli_command command);
+
+/* "2/3", or "auto/3" to take the index from the end of `host_name`, as in "watcher-2". */
+bool cli_shard_parse(const char *text, const char *host_name, cli_shard *shard);
 
 #endif

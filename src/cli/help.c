@@ -1,13 +1,8 @@
 #include "cli/help.h"
 
-#include "cli/flags.h"
+#include "base/text.h"
 
 #include <string.h>
-
-enum {
-    WIDTH = 80,
-    HELP_COLUMN = 28,
-};
 
 /* In these, '@' stands for the program. */
 static const char overview[] =
@@ -85,46 +80,145 @@ static void put_text(ksettle__buffer *out, const char *text, const char *program
     }
 }
 
-static void put_flag(ksettle__buffer *out, const cli_flag *flag)
+static bool is_listed(const ksettle__flag_walk *walk, cli_command command)
 {
-    const size_t start = out->size;
-    ksettle__buffer_printf(out, *flag->letter ? "  -%s, " : "      %s", flag->letter);
-    ksettle__buffer_printf(out, "--%s%s%s", flag->name, *flag->value ? " " : "", flag->value);
-    size_t column = out->size - start;
-    if (column + 2 > HELP_COLUMN)
-        column = WIDTH;
-    for (const char *word = flag->help; *word; word += strspn(word, " ")) {
-        const size_t length = strcspn(word, " ");
-        if (column + 1 + length > WIDTH) {
-            ksettle__buffer_putc(out, '\n');
-            column = 0;
-        }
-        const size_t spaces = column < HELP_COLUMN ? HELP_COLUMN - column : 1;
-        ksettle__buffer_printf(out, "%*s%.*s", (int)spaces, "", (int)length, word);
-        column += spaces + length;
-        word += length;
-    }
-    ksettle__buffer_putc(out, '\n');
-}
-
-static void put_flags(ksettle__buffer *out, cli_command command)
-{
-    const cli_flag_group *titled = NULL;
-    for (cli_flag_walk walk = {0}; cli_flag_next(&walk);) {
-        if (walk.group->support != CLI_SUPPORTED || !cli_flag_fits(walk.flag, command))
-            continue;
-        if (titled != walk.group)
-            ksettle__buffer_printf(out, "\n%s:\n", walk.group->title);
-        titled = walk.group;
-        put_flag(out, walk.flag);
-    }
+    return walk->group->support == KSETTLE__FLAGS_LISTED && cli_flag_fits(walk->flag, command);
 }
 
 void cli_help(ksettle__buffer *out, const char *program, cli_command topic)
 {
-    const bool has_flags = topic <= CLI_WATCH;
-    put_text(out, has_flags ? introductions[topic] : overview, program);
-    if (has_flags)
-        put_flags(out, topic);
+    if (topic > CLI_WATCH) {
+        put_text(out, overview, program);
+    } else {
+        put_text(out, introductions[topic], program);
+        const ksettle__flag_group *titled = NULL;
+        for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
+            if (!is_listed(&walk, topic))
+                continue;
+            if (titled != walk.group)
+                ksettle__buffer_printf(out, "\n%s:\n", walk.group->title);
+            titled = walk.group;
+            ksettle__flag_put_help(out, walk.flag);
+        }
+    }
     put_text(out, closing, program);
+}
+
+/* What a completion tells the shell to do. */
+enum {
+    OFFER_FILES = 0,
+    NO_SPACE = 2,
+    NO_FILES = 4,
+};
+
+static const char *const common_kinds[] = {
+    "apiservice", "crd", "daemonset", "deployment", "hpa",     "ingress",     "job", "namespace",
+    "node",       "pod", "pvc",       "replicaset", "service", "statefulset", NULL};
+
+/* What the finished words amount to. */
+typedef struct typed_line {
+    cli_command command;
+    const ksettle__flag *pending; /* whose value comes next */
+    size_t targets;
+    bool in_program;
+} typed_line;
+
+/* The flag that a word names, if it has no value joined to it. */
+static const ksettle__flag *flag_alone(const char *word)
+{
+    if (word[1] == '-')
+        return ksettle__flag_named(cli_flags, word + 2, strlen(word + 2)).flag;
+    const ksettle__flag *flag = NULL;
+    for (word++; *word; word++) {
+        if (flag && ksettle__flag_needs_value(flag))
+            return NULL;
+        flag = ksettle__flag_lettered(cli_flags, *word).flag;
+    }
+    return flag;
+}
+
+static void read_word(typed_line *line, const char *word)
+{
+    if (line->pending) {
+        line->pending = NULL;
+    } else if (strcmp(word, "--") == 0) {
+        line->in_program = true;
+    } else if (word[0] == '-') {
+        const ksettle__flag *flag = flag_alone(word);
+        if (flag && ksettle__flag_needs_value(flag))
+            line->pending = flag;
+    } else if (line->command == CLI_NO_COMMAND) {
+        line->command = cli_command_find(word);
+    } else {
+        line->targets += !strchr(word, '/');
+    }
+}
+
+static int offer(ksettle__buffer *out, const char *const *words, const char *partial)
+{
+    bool unfinished = false;
+    size_t count = 0;
+    for (; words && *words; words++) {
+        if (!ksettle__text_starts_with(*words, partial) || strchr(partial, '='))
+            continue;
+        ksettle__buffer_printf(out, "%s\n", *words);
+        unfinished = strchr(*words, '=');
+        count++;
+    }
+    if (count == 1 && unfinished)
+        return NO_FILES | NO_SPACE;
+    return NO_FILES;
+}
+
+static int offer_value(ksettle__buffer *out, const ksettle__flag *flag, const char *partial)
+{
+    if (!flag)
+        return NO_FILES;
+    if (flag->type->path)
+        return OFFER_FILES;
+    return offer(out, flag->type->choices, partial);
+}
+
+static int offer_flags(ksettle__buffer *out, cli_command command, const char *partial)
+{
+    const char *name = partial + 1 + (partial[1] == '-');
+    for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
+        const ksettle__flag *flag = walk.flag;
+        if (!is_listed(&walk, command))
+            continue;
+        if (partial[1] != '-' && *flag->letter && ksettle__text_starts_with(flag->letter, name))
+            ksettle__buffer_printf(out, "-%s\t%s\n", flag->letter, flag->help);
+        if ((partial[1] == '-' || !*name) && ksettle__text_starts_with(flag->name, name))
+            ksettle__buffer_printf(out, "--%s\t%s\n", flag->name, flag->help);
+    }
+    return NO_FILES;
+}
+
+static int offer_word(ksettle__buffer *out, const typed_line *line, const char *partial)
+{
+    const char *equals = strchr(partial, '=');
+    if (line->in_program)
+        return OFFER_FILES;
+    if (line->pending)
+        return offer_value(out, line->pending, partial);
+    if (equals && ksettle__text_starts_with(partial, "--"))
+        return offer_value(
+            out, ksettle__flag_named(cli_flags, partial + 2, (size_t)(equals - partial) - 2).flag,
+            equals + 1);
+    if (partial[0] == '-')
+        return offer_flags(out, line->command, partial);
+    if (line->command == CLI_NO_COMMAND || line->command == CLI_HELP)
+        return offer(out, cli_command_names, partial);
+    if (line->command <= CLI_WATCH && line->targets == 0)
+        return offer(out, common_kinds, partial);
+    return NO_FILES;
+}
+
+void cli_complete(ksettle__buffer *out, char *const *words)
+{
+    typed_line line = {.command = CLI_NO_COMMAND};
+    for (; words[0] && words[1]; words++)
+        read_word(&line, *words);
+    const int directive = offer_word(out, &line, *words ? *words : "");
+    ksettle__buffer_printf(out, ":%d\n", directive);
 }

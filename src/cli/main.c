@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/complete.h"
 #include "cli/exit_code.h"
 #include "cli/help.h"
 #include "cli/output.h"

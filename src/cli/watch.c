@@ -61,7 +61,6 @@ static int start(watch *self, const cli_arguments *arguments)
     session->on_event = on_event;
     session->arg = self;
     sidecar_opts opts = arguments->sidecar;
-    opts.serve_logs = arguments->serve_logs;
     opts.client = session->clients.first;
     opts.on_notice = on_notice;
     opts.arg = &session->report;

@@ -100,6 +100,10 @@ static void on_event_lost(ksettle__recorder *recorder, const char *ns, const cha
 
 static void initialize(ksettle_controller *controller, ksettle_client *client)
 {
+    static const double seconds[] = {0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 15, 60, 300};
+    const ksettle_histogram no_durations = {.bounds = seconds,
+                                            .bound_count = KSETTLE__COUNT(seconds)};
+    controller->context.stats.queue_time = controller->context.stats.run_time = no_durations;
     static const ksettle__recorder_host recorder_host = {may_send_event, on_event_sent,
                                                          on_event_answered, on_event_lost};
     const ksettle_controller_opts *opts = &controller->context.opts;

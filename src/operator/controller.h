@@ -12,6 +12,7 @@
 #ifndef KSETTLE_CONTROLLER_CONTROLLER_H
 #define KSETTLE_CONTROLLER_CONTROLLER_H
 
+#include "base/metrics.h"
 #include "client/runtime/child.h"
 #include "operator/follower.h"
 #include "operator/recorder.h"
@@ -97,9 +98,6 @@ const ksettle__logger *ksettle__controller_logger(const ksettle_controller *cont
 /* `ns` and `name` may be NULL. */
 void ksettle__controller_log(const ksettle_controller *controller, const char *ns, const char *name,
                              ksettle_log_level level, const char *format, ...) KSETTLE_PRINTF(5, 6);
-
-/* figures.c */
-void ksettle__histogram_add(ksettle_histogram *histogram, uint64_t duration_us);
 
 /* gates.c */
 int ksettle__gates_start(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error);

@@ -95,7 +95,7 @@ static bool take_step(ksettle_controller *controller, uint64_t now_ms)
         key = ksettle__schedule_take(&controller->schedule, now_ms, &waited_ms);
     if (!key)
         return finish_stop(controller);
-    ksettle__histogram_add(&controller->context.stats.queue_time, waited_ms * 1000);
+    ksettle__histogram_observe(&controller->context.stats.queue_time, (double)waited_ms / 1000);
     ksettle__runs_start(controller, key);
     return true;
 }

@@ -50,21 +50,6 @@ int ksettle_controller_check(const ksettle_controller *controller, ksettle_error
     return cause->code;
 }
 
-uint32_t ksettle_histogram_bound_ms(size_t bucket)
-{
-    static const uint32_t bounds_ms[KSETTLE_HISTOGRAM_BUCKETS] = {
-        1, 5, 10, 25, 50, 100, 250, 1000, 5000, 15000, 60000, 300000};
-    return bucket < KSETTLE_HISTOGRAM_BUCKETS ? bounds_ms[bucket] : 0;
-}
-
-void ksettle__histogram_add(ksettle_histogram *histogram, uint64_t duration_us)
-{
-    histogram->count++;
-    histogram->sum_us += duration_us;
-    for (size_t i = 0; i < KSETTLE_HISTOGRAM_BUCKETS; i++)
-        histogram->buckets[i] += duration_us <= (uint64_t)ksettle_histogram_bound_ms(i) * 1000;
-}
-
 const ksettle_controller_stats *ksettle_controller_get_stats(ksettle_controller *controller)
 {
     ksettle_controller_stats *stats = &controller->context.stats;
@@ -76,8 +61,8 @@ const ksettle_controller_stats *ksettle_controller_get_stats(ksettle_controller 
     stats->keys_lagging = controller->schedule.lagging_count;
     stats->keys_added = controller->schedule.added;
     stats->runs_open = queue->running;
-    stats->queue_ms = stats->queue_time.sum_us / 1000;
-    stats->run_ms = stats->run_time.sum_us / 1000;
+    stats->queue_ms = (uint64_t)(stats->queue_time.sum * 1000);
+    stats->run_ms = (uint64_t)(stats->run_time.sum * 1000);
     stats->oldest_run_ms = 0;
     if (!ksettle__ring_empty(&controller->runs))
         stats->oldest_run_ms =

@@ -163,7 +163,7 @@ static void end(ksettle__open_run *open)
     stats->runs_failed += outcome != KSETTLE__SUCCEEDED;
     stats->retries += outcome == KSETTLE__FAILED;
     stats->requeues += outcome == KSETTLE__SUCCEEDED && run->requeue_ms != KSETTLE__NEVER;
-    ksettle__histogram_add(&stats->run_time, (uv_hrtime() - open->started_ns) / 1000);
+    ksettle__histogram_observe(&stats->run_time, (double)(uv_hrtime() - open->started_ns) / 1e9);
     ksettle__schedule_finish(&open->controller->schedule, open->key, outcome, run->requeue_ms,
                              ksettle__controller_now_ms(open->controller));
     detach(open);

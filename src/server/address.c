@@ -45,3 +45,15 @@ void ksettle__address_format(const ksettle__address *address, char out[KSETTLE__
         ksettle__text_format(out, KSETTLE__HOST_PORT_SIZE, "%s:%u", host,
                              ntohs(address->v4.sin_port));
 }
+
+static int read_flag(const ksettle__flag_type *type, const char *text, void *field)
+{
+    ksettle__address address;
+    if (!ksettle__address_parse(text, &address))
+        return KSETTLE_EINVAL;
+    return ksettle__flag_read_text(type, text, field);
+}
+
+const ksettle__flag_type ksettle__flag_address = {
+    .read = read_flag,
+    .expected = "an address and a port, such as 127.0.0.1:9440, [::1]:9440 or :9440"};

@@ -2,7 +2,8 @@
 #ifndef KSETTLE_SERVER_ADDRESS_H
 #define KSETTLE_SERVER_ADDRESS_H
 
-#include <stdbool.h>
+#include "base/flags.h"
+
 #include <uv.h>
 
 enum {
@@ -23,5 +24,8 @@ bool ksettle__address_parse(const char *text, ksettle__address *address);
 
 /* As it would be parsed, and with a host. */
 void ksettle__address_format(const ksettle__address *address, char out[KSETTLE__HOST_PORT_SIZE]);
+
+/* A flag whose value is an address. Its field is a const char *. */
+extern const ksettle__flag_type ksettle__flag_address;
 
 #endif

@@ -1,7 +1,7 @@
 #include "sidecar/metrics.h"
 
+#include "base/metrics.h"
 #include "base/text.h"
-#include "server/prometheus.h"
 #include "sidecar/record.h"
 
 #include <ksettle/object.h>
@@ -12,25 +12,28 @@ enum {
     GROUP_SIZE = 254,        /* a DNS name */
 };
 
-static void put_single(ksettle__buffer *out, const ksettle__metric *of, uint64_t value)
+static void put_single(ksettle__buffer *out, const ksettle__metric_family *of, uint64_t value)
 {
     ksettle__metric_put_head(out, of);
-    ksettle__metric_put_integer(out, of->name, NULL, (int64_t)value);
+    ksettle__metric_put(out, of->name, NULL, (double)value);
 }
 
-static void put_labelled(ksettle__buffer *out, const ksettle__metric *of, const char *label,
+static void put_labelled(ksettle__buffer *out, const ksettle__metric_family *of, const char *label,
                          const char *label_value, uint64_t value)
 {
-    ksettle__metric_put_integer(out, of->name, KSETTLE_LIST(label, label_value), (int64_t)value);
+    ksettle__metric_put(out, of->name, KSETTLE_LIST(label, label_value), (double)value);
 }
 
 static void put_gate(ksettle__buffer *out, const sidecar_context *context)
 {
-    static const ksettle__metric build = {"ksettle_build_info", "gauge", "The version of ksettle."};
-    static const ksettle__metric fresh = {"ksettle_fresh", "gauge", "1 while /readyz answers 200."};
-    static const ksettle__metric open = {"ksettle_gate_open", "gauge",
-                                         "1 while /gate answers 200."};
-    static const ksettle__metric objects = {"ksettle_objects", "gauge", "Objects in each state."};
+    static const ksettle__metric_family build = {"ksettle_build_info", KSETTLE_METRIC_GAUGE,
+                                                 "The version of ksettle."};
+    static const ksettle__metric_family fresh = {"ksettle_fresh", KSETTLE_METRIC_GAUGE,
+                                                 "1 while /readyz answers 200."};
+    static const ksettle__metric_family open = {"ksettle_gate_open", KSETTLE_METRIC_GAUGE,
+                                                "1 while /gate answers 200."};
+    static const ksettle__metric_family objects = {"ksettle_objects", KSETTLE_METRIC_GAUGE,
+                                                   "Objects in each state."};
     char why[SIDECAR_WHY_SIZE];
     ksettle__metric_put_head(out, &build);
     put_labelled(out, &build, "version", ksettle_version(), 1);
@@ -45,16 +48,18 @@ static void put_gate(ksettle__buffer *out, const sidecar_context *context)
 
 static void put_tally(ksettle__buffer *out, const sidecar_context *context)
 {
-    static const ksettle__metric runs = {"ksettle_hook_runs_total", "counter",
-                                         "Hooks that have ended."};
-    static const ksettle__metric waiting = {"ksettle_hooks_waiting", "gauge",
-                                            "Objects whose hook is waiting for its turn."};
-    static const ksettle__metric errors = {"ksettle_status_file_errors_total", "counter",
-                                           "Failed writes of the status file."};
-    static const ksettle__metric readers = {"ksettle_event_readers", "gauge",
-                                            "Clients of /events."};
-    static const ksettle__metric slow = {"ksettle_slow_readers_total", "counter",
-                                         "Clients that were dropped for reading too slowly."};
+    static const ksettle__metric_family runs = {"ksettle_hook_runs_total", KSETTLE_METRIC_COUNTER,
+                                                "Hooks that have ended."};
+    static const ksettle__metric_family waiting = {"ksettle_hooks_waiting", KSETTLE_METRIC_GAUGE,
+                                                   "Objects whose hook is waiting for its turn."};
+    static const ksettle__metric_family errors = {"ksettle_status_file_errors_total",
+                                                  KSETTLE_METRIC_COUNTER,
+                                                  "Failed writes of the status file."};
+    static const ksettle__metric_family readers = {"ksettle_event_readers", KSETTLE_METRIC_GAUGE,
+                                                   "Clients of /events."};
+    static const ksettle__metric_family slow = {
+        "ksettle_slow_readers_total", KSETTLE_METRIC_COUNTER,
+        "Clients that were dropped for reading too slowly."};
     static const char *const results[SIDECAR_HOOK_RESULTS] = {"ok", "failed", "timeout"};
     const sidecar_tally *tally = &context->tally;
     ksettle__metric_put_head(out, &runs);
@@ -70,17 +75,18 @@ static void put_tally(ksettle__buffer *out, const sidecar_context *context)
 
 static void put_informers(ksettle__buffer *out, const sidecar_context *context)
 {
-    static const ksettle__metric families[] = {
-        {"ksettle_informer_synced", "gauge", "1 once the first whole list has come."},
-        {"ksettle_informer_fresh", "gauge", "1 while the cache is following the server."},
-        {"ksettle_informer_objects", "gauge", "Objects in the cache."},
-        {"ksettle_informer_lists_total", "counter", "Lists."},
-        {"ksettle_informer_watches_total", "counter", "Watches."},
-        {"ksettle_informer_events_total", "counter", "Events received."},
-        {"ksettle_informer_errors_total", "counter", "Failed attempts."},
+    static const ksettle__metric_family families[] = {
+        {"ksettle_informer_synced", KSETTLE_METRIC_GAUGE, "1 once the first whole list has come."},
+        {"ksettle_informer_fresh", KSETTLE_METRIC_GAUGE,
+         "1 while the cache is following the server."},
+        {"ksettle_informer_objects", KSETTLE_METRIC_GAUGE, "Objects in the cache."},
+        {"ksettle_informer_lists_total", KSETTLE_METRIC_COUNTER, "Lists."},
+        {"ksettle_informer_watches_total", KSETTLE_METRIC_COUNTER, "Watches."},
+        {"ksettle_informer_events_total", KSETTLE_METRIC_COUNTER, "Events received."},
+        {"ksettle_informer_errors_total", KSETTLE_METRIC_COUNTER, "Failed attempts."},
     };
-    static const ksettle__metric silence = {
-        "ksettle_informer_silence_seconds", "gauge",
+    static const ksettle__metric_family silence = {
+        "ksettle_informer_silence_seconds", KSETTLE_METRIC_GAUGE,
         "Time since the server was last heard from, if it has been."};
     ksettle_informer *informer;
     const char *name;
@@ -102,15 +108,15 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
     for (size_t i = 0; (informer = ksettle_gate_informer_at(context->gate, i, &name)); i++) {
         const uint64_t contact_ms = ksettle_informer_last_contact_ms(informer);
         if (contact_ms)
-            ksettle__metric_put_real(out, silence.name, KSETTLE_LIST("informer", name),
-                                     (double)(uv_now(context->loop) - contact_ms) / 1000);
+            ksettle__metric_put(out, silence.name, KSETTLE_LIST("informer", name),
+                                (double)(uv_now(context->loop) - contact_ms) / 1000);
     }
 }
 
 static void put_rollouts(ksettle__buffer *out, const ksettle__vector *histograms)
 {
-    static const ksettle__metric rollouts = {
-        "ksettle_rollout_duration_seconds", "histogram",
+    static const ksettle__metric_family rollouts = {
+        "ksettle_rollout_duration_seconds", KSETTLE_METRIC_HISTOGRAM,
         "Time from a new object or generation until it was ready."};
     ksettle__metric_put_head(out, &rollouts);
     for (size_t i = 0; i < histograms->count; i++) {
@@ -126,14 +132,16 @@ enum {
     OBJECT_FIRST_COUNT,
 };
 
-static const ksettle__metric object_families[] = {
-    {"ksettle_object_state", "gauge", "1 for the state that the object is in."},
-    {"ksettle_object_unsettled_seconds", "gauge", "How long it has not been ready; 0 if it is."},
-    {"ksettle_object_desired_replicas", "gauge", "Pods that are asked for."},
-    {"ksettle_object_current_replicas", "gauge", "Pods that exist."},
-    {"ksettle_object_updated_replicas", "gauge", "Pods of the newest template."},
-    {"ksettle_object_ready_replicas", "gauge", "Pods that are ready."},
-    {"ksettle_object_available_replicas", "gauge", "Pods that have been ready for long enough."},
+static const ksettle__metric_family object_families[] = {
+    {"ksettle_object_state", KSETTLE_METRIC_GAUGE, "1 for the state that the object is in."},
+    {"ksettle_object_unsettled_seconds", KSETTLE_METRIC_GAUGE,
+     "How long it has not been ready; 0 if it is."},
+    {"ksettle_object_desired_replicas", KSETTLE_METRIC_GAUGE, "Pods that are asked for."},
+    {"ksettle_object_current_replicas", KSETTLE_METRIC_GAUGE, "Pods that exist."},
+    {"ksettle_object_updated_replicas", KSETTLE_METRIC_GAUGE, "Pods of the newest template."},
+    {"ksettle_object_ready_replicas", KSETTLE_METRIC_GAUGE, "Pods that are ready."},
+    {"ksettle_object_available_replicas", KSETTLE_METRIC_GAUGE,
+     "Pods that have been ready for long enough."},
 };
 
 static void put_object(ksettle__buffer *out, size_t index, const ksettle_item *item,
@@ -162,18 +170,18 @@ static void put_object(ksettle__buffer *out, size_t index, const ksettle_item *i
     if (index == OBJECT_STATE) {
         labels[count++] = "state";
         labels[count] = ksettle_state_name(state);
-        ksettle__metric_put_integer(out, name, labels, 1);
+        ksettle__metric_put(out, name, labels, 1);
     } else if (index == OBJECT_UNSETTLED) {
         const uint64_t since_ms = ksettle_item_unsettled_since_ms(item);
         if (state == KSETTLE_STATE_READY || !since_ms)
-            ksettle__metric_put_integer(out, name, labels, 0);
+            ksettle__metric_put(out, name, labels, 0);
         else
-            ksettle__metric_put_real(out, name, labels, (double)(now_ms - since_ms) / 1000);
+            ksettle__metric_put(out, name, labels, (double)(now_ms - since_ms) / 1000);
     } else {
         const ksettle_counts *counts = ksettle_object_counts(object);
         const int32_t values[] = {counts->desired, counts->current, counts->updated, counts->ready,
                                   counts->available};
-        ksettle__metric_put_integer(out, name, labels, values[index - OBJECT_FIRST_COUNT]);
+        ksettle__metric_put(out, name, labels, values[index - OBJECT_FIRST_COUNT]);
     }
 }
 

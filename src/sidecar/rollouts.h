@@ -2,12 +2,12 @@
 #ifndef KSETTLE_SIDECAR_ROLLOUTS_H
 #define KSETTLE_SIDECAR_ROLLOUTS_H
 
+#include "base/metrics.h"
 #include "base/vector.h"
-#include "server/prometheus.h"
 #include "sidecar/roster.h"
 
 typedef struct sidecar_histogram {
-    ksettle__histogram seconds;
+    ksettle_histogram seconds;
     char kind[];
 } sidecar_histogram;
 

@@ -1,7 +1,7 @@
 /* The command beside the real kubectl: its arguments, and its verdicts on generated workloads. */
 #include "base/macros.h"
 #include "base/random.h"
-#include "cli/flags.h"
+#include "cli/arguments.h"
 #include "support/cluster.h"
 #include "support/process.h"
 #include "support/records.h"
@@ -25,7 +25,7 @@ START_TEST(every_flag_of_kubectl_is_known)
     ck_assert_uint_ge(count_occurrences(flags, "\n"), 40);
     for (const char *line; (line = strsep(&flags, "\n"));) {
         const size_t length = strcspn(line, "=");
-        const cli_flag *flag = cli_flag_named(line, length).flag;
+        const ksettle__flag *flag = ksettle__flag_named(cli_flags, line, length).flag;
         ck_assert_msg(flag && cli_flag_fits(flag, CLI_WAIT), "unknown: %s", line);
         ck_assert_msg(!line[length + 1] || *flag->letter == line[length + 1], "letter: %s", line);
     }

@@ -390,8 +390,8 @@ START_TEST(a_change_overtakes_the_first_list_and_is_counted)
     const ksettle_controller_stats *stats = operator_stats();
     ck_assert_uint_eq(stats->keys_added, 5);
     ck_assert_uint_eq(stats->queue_time.count, 5);
-    ck_assert_uint_eq(stats->run_time.buckets[KSETTLE_HISTOGRAM_BUCKETS - 1], 5);
-    ck_assert_uint_gt(stats->run_time.sum_us, 0);
+    ck_assert_uint_eq(stats->run_time.buckets[stats->run_time.bound_count - 1], 5);
+    ck_assert(stats->run_time.sum > 0);
     ck_assert_str_eq(ksettle_controller_resource_at(tested.controller, 0), "configmaps");
     cluster_request("PATCH", "{\"metadata\":{\"finalizers\":null}}", SUBJECTS "/d");
     operator_end();

@@ -1,7 +1,7 @@
 /* Command lines, as words separated by NUL, and each word as a duration. */
 #include "base/duration.h"
 #include "cli/arguments.h"
-#include "cli/complete.h"
+#include "cli/help.h"
 
 #include <stdlib.h>
 #include <string.h>

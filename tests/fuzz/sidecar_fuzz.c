@@ -1,7 +1,7 @@
 /* Listening addresses, queries and the values of labels. Each line is a parameter. */
 #include "base/macros.h"
+#include "base/metrics.h"
 #include "server/address.h"
-#include "server/prometheus.h"
 #include "sidecar/query.h"
 
 #include <jansson.h>
@@ -29,7 +29,7 @@ static void check_address(const char *text)
 static void check_label(const char *text)
 {
     ksettle__buffer out = {0};
-    ksettle__metric_put_integer(&out, "m", KSETTLE_LIST("l", text), 0);
+    ksettle__metric_put(&out, "m", KSETTLE_LIST("l", text), 0);
     json_t *string = json_loadb(out.data + strlen("m{l="), out.size - strlen("m{l=} 0\n"),
                                 JSON_DECODE_ANY, NULL);
     if (!json_is_string(string))

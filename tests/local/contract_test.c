@@ -3,7 +3,7 @@
  * help, the manual and the completions must cover each flag.
  */
 #include "base/macros.h"
-#include "cli/flags.h"
+#include "cli/arguments.h"
 #include "support/process.h"
 #include "support/records.h"
 #include "support/scratch.h"
@@ -53,10 +53,10 @@ static bool has_word(const char *text, const char *word)
 }
 
 /* With CLI_NO_COMMAND, the flags of every command. */
-static void assert_covers(const char *text, cli_command command, cli_support up_to)
+static void assert_covers(const char *text, cli_command command, ksettle__flag_support up_to)
 {
-    for (cli_flag_walk walk = {0}; cli_flag_next(&walk);) {
-        const cli_flag *flag = walk.flag;
+    for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
+        const ksettle__flag *flag = walk.flag;
         if (walk.group->support > up_to || !cli_flag_fits(flag, command))
             continue;
         ck_assert_msg(has_word(text, textf("--%s", flag->name)), "no --%s in:\n%.600s", flag->name,
@@ -88,14 +88,14 @@ START_TEST(flags_are_pinned)
 {
     assert_parses((cli_command)_i, pinned[_i]);
     assert_parses((cli_command)_i, APART);
-    assert_covers(textf("%s " APART, pinned[_i]), (cli_command)_i, CLI_SUPPORTED);
+    assert_covers(textf("%s " APART, pinned[_i]), (cli_command)_i, KSETTLE__FLAGS_LISTED);
 }
 END_TEST
 
 START_TEST(the_help_covers_every_flag_in_80_columns)
 {
     const char *help = process_result(command_start("%s --help", cli_command_names[_i]));
-    assert_covers(help, (cli_command)_i, CLI_SUPPORTED);
+    assert_covers(help, (cli_command)_i, KSETTLE__FLAGS_LISTED);
     assert_contains(help, textf("Examples:\n  ksettle %s ", cli_command_names[_i]));
     ck_assert_str_eq(process_result(command_start("help %s", cli_command_names[_i])), help);
     ck_assert_str_eq(shell("awk 'length > 80' %s", scratch_write("help", help)), "");
@@ -118,10 +118,10 @@ START_TEST(the_manuals_cover_every_flag)
 {
     process *groff =
         process_start("groff -man -ww -Tascii -P-cbou '%s/docs/ksettle.1'", TEST_SOURCE_DIR);
-    assert_covers(process_result(groff), CLI_NO_COMMAND, CLI_SUPPORTED);
+    assert_covers(process_result(groff), CLI_NO_COMMAND, KSETTLE__FLAGS_LISTED);
     ck_assert_str_eq(process_stderr(groff), "");
     assert_covers(shell("cd '%s/docs' && cat gate-reference.md sidecar.md", TEST_SOURCE_DIR),
-                  CLI_NO_COMMAND, CLI_REFUSED);
+                  CLI_NO_COMMAND, KSETTLE__FLAGS_REFUSED);
 }
 END_TEST
 
@@ -146,7 +146,7 @@ static void assert_completes(process *terminal, const char *name)
     process_feed(terminal, textf("\025%s wai\t--on-pa\tpa\t--output=j\t--filename=rel\t", name));
     process_feed(terminal, "\001printf '<%s>' \n");
     process_expect(terminal, "<wait><--on-paused><pass><--output=json><--filename=release.yaml>");
-    assert_covers(process_stdout(terminal), CLI_WAIT, CLI_SUPPORTED);
+    assert_covers(process_stdout(terminal), CLI_WAIT, KSETTLE__FLAGS_LISTED);
     process_feed(terminal, "exit\n");
     assert_exit(terminal, 0);
 }

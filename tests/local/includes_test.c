@@ -33,6 +33,7 @@ static const struct {
     {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h"}},
     {"gate/", {"client/runtime/child.h"}},
 
+    {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
     {"operator/manager/",
      {"client/runtime/child.h", "server/", "client/net/lws_context.h", "operator/"}},

@@ -1,7 +1,7 @@
 #include "base/duration.h"
 #include "base/macros.h"
-#include "cli/complete.h"
-#include "cli/flags.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
 #include "cli/targets.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
@@ -305,10 +305,11 @@ END_TEST
 
 START_TEST(no_two_flags_share_a_name_or_a_letter)
 {
-    for (cli_flag_walk walk = {0}; cli_flag_next(&walk);) {
-        const cli_flag *flag = walk.flag;
-        ck_assert_ptr_eq(cli_flag_named(flag->name, strlen(flag->name)).flag, flag);
-        ck_assert_ptr_eq(cli_flag_lettered(*flag->letter).flag, *flag->letter ? flag : NULL);
+    for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
+        const ksettle__flag *flag = walk.flag;
+        ck_assert_ptr_eq(ksettle__flag_named(cli_flags, flag->name, strlen(flag->name)).flag, flag);
+        ck_assert_ptr_eq(ksettle__flag_lettered(cli_flags, *flag->letter).flag,
+                         *flag->letter ? flag : NULL);
     }
 }
 END_TEST

@@ -60,19 +60,26 @@ END_TEST
 static const char *const bad_flags[][2] = {
     {"--namspace=secret", "unknown flag --namspace; did you mean --namespace?"},
     {"-kubeconfig x", "unknown flag -kubeconfig; did you mean --kubeconfig?"},
-    {"--what", "unknown flag --what"},
-    {"--", "unknown flag --"},
+    {"-noop", "unknown flag -noop; --help lists them"},
+    {"--what", "unknown flag --what; --help lists them"},
+    {"--", "unexpected argument \"--\""},
     {"--leader-elect false", "unexpected argument \"false\""},
-    {"--leader-elect=no", "--leader-elect takes true or false"},
+    {"--leader-elect=no", "--leader-elect cannot be \"no\": it must be true or false"},
     {"--namespace", "--namespace needs a value"},
-    {"--namespace=", "--namespace needs a value"},
+    {"--namespace=", "--namespace is empty; is a variable unset?"},
+    {"--context=", "--context is empty; is a variable unset?"},
     {"--namespace --leader-elect", "--namespace needs a value"},
-    {"--namespace a,,b", "--namespace has an empty name"},
+    {"--namespace a,,b",
+     "--namespace cannot be \"a,,b\": it must be names with commas between them"},
+    {"-n a,", "--namespace cannot be \"a,\": it must be names with commas between them"},
     {"--image", "--image needs a value"},
-    {"--listen 8080", "--listen takes an address such as :8080 or 127.0.0.1:8080, not \"8080\""},
-    {"--grace-period soon", "--grace-period takes a duration such as 30s, not \"soon\""},
-    {"--log-level 3", "--log-level takes error, warning, info or debug, not \"3\""},
-    {"--log-format xml", "--log-format takes text or json, not \"xml\""},
+    {"--image --dry-run", "--image needs a value"},
+    {"--listen 8080", "--listen cannot be \"8080\": it must be an address and a port, such as "
+                      "127.0.0.1:9440, [::1]:9440 or :9440"},
+    {"--grace-period soon",
+     "--grace-period cannot be \"soon\": it must be a duration such as 90s, 5m or 1h30m"},
+    {"--log-level 3", "--log-level cannot be \"3\": it must be error, warning, info or debug"},
+    {"--log-format xml", "--log-format cannot be \"xml\": it must be text or json"},
 };
 
 START_TEST(a_bad_flag_is_named)
@@ -94,10 +101,19 @@ START_TEST(the_help_and_the_manual_have_every_flag)
     assert_contains(flags->help, "--image NAME ");
     const char *manual = file_text(TEST_SOURCE_DIR "/docs/manager.md");
     size_t count = 0;
-    for (const char *flag = strstr(flags->help, "\n  --kubeconfig"); flag;
-         flag = strstr(flag + 1, "\n  --"), count++)
-        assert_contains(manual, textf("`%.*s", (int)strcspn(flag + 3, " "), flag + 3));
+    for (const char *flag = strstr(flags->help, " --kubeconfig"); flag;
+         flag = strstr(flag + 1, " --"), count++)
+        assert_contains(manual, textf("`%.*s", (int)strcspn(flag + 1, " \n"), flag + 1));
     ck_assert_uint_eq(count, 11);
+    ksettle_flags_free(flags);
+}
+END_TEST
+
+START_TEST(an_own_flag_takes_an_empty_value_or_one_with_a_dash)
+{
+    ksettle_flags *flags;
+    ck_assert_int_eq(parse(_i ? "--image -x" : "--image=", &flags, NULL), 0);
+    ck_assert_str_eq(image, _i ? "-x" : "");
     ksettle_flags_free(flags);
 }
 END_TEST
@@ -288,6 +304,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, flags_are_read_in_both_forms);
     tcase_add_loop_test(tests, a_bad_flag_is_named, 0, KSETTLE__COUNT(bad_flags));
     tcase_add_test(tests, the_help_and_the_manual_have_every_flag);
+    tcase_add_loop_test(tests, an_own_flag_takes_an_empty_value_or_one_with_a_dash, 0, 2);
     tcase_add_test(tests, an_own_flag_replaces_a_usual_one);
     tcase_add_test(tests, a_log_record_is_one_line_whose_fields_cannot_be_forged);
     tcase_add_test(tests, metrics_are_exported_as_they_were_changed);

@@ -1,7 +1,7 @@
 /* Listening addresses and Prometheus's text, with no server. */
 #include "base/macros.h"
+#include "base/metrics.h"
 #include "server/address.h"
-#include "server/prometheus.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -48,8 +48,8 @@ START_TEST(labels_and_help_hold_any_bytes)
 {
     static const char text[] = "a\"} 1\n\\ \033[2J é \xff \xc2\x9b";
     ksettle__buffer out = {0};
-    ksettle__metric_put_head(&out, &(ksettle__metric){"m", "gauge", text});
-    ksettle__metric_put_integer(&out, "m", KSETTLE_LIST("name", text, "ci", "##[a"), -1);
+    ksettle__metric_put_head(&out, &(ksettle__metric_family){"m", KSETTLE_METRIC_GAUGE, text});
+    ksettle__metric_put(&out, "m", KSETTLE_LIST("name", text, "ci", "##[a"), -1);
     ck_assert_str_eq(out.data, "# HELP m a\"} 1\\n\\\\ ?[2J é ? ?\n# TYPE m gauge\n"
                                "m{name=\"a\\\"} 1\\n\\\\ ?[2J é ? ?\",ci=\"##\\\\[a\"} -1\n");
     ksettle__buffer_free(&out);
@@ -61,7 +61,7 @@ START_TEST(numbers_are_written_as_prometheus_reads_them)
     static const double values[] = {0, 12.345, 3600, NAN, INFINITY, -INFINITY};
     ksettle__buffer out = {0};
     for (size_t i = 0; i < KSETTLE__COUNT(values); i++)
-        ksettle__metric_put_real(&out, "m", NULL, values[i]);
+        ksettle__metric_put(&out, "m", NULL, values[i]);
     ck_assert_str_eq(out.data, "m 0\nm 12.345\nm 3600\nm NaN\nm +Inf\nm -Inf\n");
     ksettle__buffer_free(&out);
 }
@@ -69,7 +69,7 @@ END_TEST
 
 START_TEST(a_bucket_counts_all_up_to_its_bound)
 {
-    ksettle__histogram histogram = {.bounds = (const double[]){0.005, 1}, .bound_count = 2};
+    ksettle_histogram histogram = {.bounds = (const double[]){0.005, 1}, .bound_count = 2};
     ksettle__histogram_observe(&histogram, 0.005);
     ksettle__histogram_observe(&histogram, 0.5);
     ksettle__histogram_observe(&histogram, 2);

@@ -13,9 +13,7 @@
 #include "base/text.h"
 #include "client/runtime/child.h"
 #include "operator/halt.h"
-#include "operator/manager/builtin_metrics.h"
-#include "operator/manager/metrics.h"
-#include "server/prometheus.h"
+#include "operator/metrics.h"
 #include "server/server.h"
 
 #include <assert.h>
@@ -294,7 +292,7 @@ int ksettle_manager_check(const ksettle_manager *manager, ksettle_error **error)
 static ksettle__buffer metrics_of(const ksettle_manager *manager)
 {
     ksettle__buffer out = {0};
-    ksettle__builtin_metrics_put(&out, &manager->controllers, manager->election);
+    ksettle__operator_metrics_put(&out, &manager->controllers, manager->election);
     if (manager->opts.metrics)
         ksettle__metrics_put(&out, manager->opts.metrics);
     return out;

@@ -1,29 +1,26 @@
-/* The program's own metrics. */
-#include "operator/manager/metrics.h"
+#include "base/metrics.h"
 
+#include "base/ci_commands.h"
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/ring.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "base/vector.h"
-#include "server/prometheus.h"
 
+#include <assert.h>
+#include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <uv.h>
 
-enum {
-    MOST_LABELS = 16
-};
-
 typedef struct series {
     ksettle__ring link;
     const char **labels; /* their values, made plain */
     double value;
-    ksettle__histogram histogram[]; /* one, in a histogram's series */
+    ksettle_histogram histogram[]; /* one, in a histogram's series */
 } series;
 
 struct ksettle_metric {
@@ -32,7 +29,7 @@ struct ksettle_metric {
     char *name;
     char *help;
     const char **labels;
-    double bounds[KSETTLE__MOST_BUCKETS];
+    double bounds[KSETTLE_HISTOGRAM_BUCKETS];
     size_t bound_count;
     ksettle__table by_labels;
     ksettle__ring in_order; /* of first use */
@@ -128,78 +125,18 @@ static series *find_or_add(ksettle_metric *metric, const char *const *given)
         return slot->item;
     }
     const bool histogram = metric->type == KSETTLE_METRIC_HISTOGRAM;
-    series *made = calloc(1, sizeof *made + (histogram ? sizeof *made->histogram : 0));
+    series *made = calloc(1, sizeof *made + histogram * sizeof *made->histogram);
     if (!made || !ksettle__table_add(&metric->by_labels, hash, made)) {
         free(labels);
         free(made);
         return NULL;
     }
     made->labels = labels;
-    if (histogram) {
-        made->histogram->bounds = metric->bounds;
-        made->histogram->bound_count = metric->bound_count;
-    }
+    if (histogram)
+        made->histogram[0] =
+            (ksettle_histogram){.bounds = metric->bounds, .bound_count = metric->bound_count};
     ksettle__ring_append(&metric->in_order, &made->link);
     return made;
-}
-
-static bool is_identifier(const char *name)
-{
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-    return *name && !(*name >= '0' && *name <= '9') && name[strspn(name, allowed)] == '\0' &&
-           !ksettle__text_starts_with(name, "__");
-}
-
-/* These three give what is wrong, or NULL. */
-static const char *check_name(const ksettle_metric_opts *opts)
-{
-    if (!opts->name || !is_identifier(opts->name))
-        return "a name has letters, digits and underscores, and starts with a letter";
-    if (ksettle__text_starts_with(opts->name, "ksettle_") ||
-        ksettle__text_starts_with(opts->name, "process_"))
-        return "names that start with ksettle_ or process_ are the library's";
-    const char *end = strrchr(opts->name, '_');
-    if (ksettle__text_equal(end, "_total") != (opts->type == KSETTLE_METRIC_COUNTER))
-        return "the name of a counter, and of no other type, ends in _total";
-    if (ksettle__text_equal(end, "_sum") || ksettle__text_equal(end, "_count") ||
-        ksettle__text_equal(end, "_bucket"))
-        return "a name cannot end in _sum, _count or _bucket, as a histogram's series do";
-    return NULL;
-}
-
-static const char *check_labels(const char *const *labels)
-{
-    const size_t count = ksettle__list_count(labels);
-    if (count > MOST_LABELS)
-        return "it has more than 16 labels";
-    for (size_t i = 0; i < count; i++) {
-        if (!is_identifier(labels[i]))
-            return "a label's name has letters, digits and underscores, and starts with a letter";
-        if (strcmp(labels[i], "le") == 0 || strcmp(labels[i], "quantile") == 0)
-            return "the labels le and quantile are Prometheus's own";
-        for (size_t j = 0; j < i; j++)
-            if (strcmp(labels[i], labels[j]) == 0)
-                return "it has a label twice";
-    }
-    return NULL;
-}
-
-static const char *check_the_rest(const ksettle_metric_opts *opts)
-{
-    if (opts->type > KSETTLE_METRIC_HISTOGRAM)
-        return "its type is not known";
-    if (ksettle__text_empty(opts->help))
-        return "it needs a help text";
-    if (!opts->bounds != !opts->bound_count)
-        return "give both bounds and bound_count, or neither";
-    if (opts->bounds && opts->type != KSETTLE_METRIC_HISTOGRAM)
-        return "only a histogram has bounds";
-    if (opts->bound_count > KSETTLE__MOST_BUCKETS)
-        return "it has more than 16 bounds";
-    for (size_t i = 0; i < opts->bound_count; i++)
-        if (!isfinite(opts->bounds[i]) || (i > 0 && opts->bounds[i] <= opts->bounds[i - 1]))
-            return "its bounds must be finite and rising";
-    return NULL;
 }
 
 static ksettle_metric *new_metric(ksettle_metrics *owner, const ksettle_metric_opts *opts)
@@ -218,8 +155,7 @@ static ksettle_metric *new_metric(ksettle_metrics *owner, const ksettle_metric_o
     }
     memcpy(made->bounds, bounds, made->bound_count * sizeof *bounds);
     ksettle__ring_init(&made->in_order);
-    /* With no labels, the one series is there from the start, so that rate() sees its first rise.
-     */
+    /* Without labels, the one series starts at 0, so that rate() sees its first rise. */
     if (ksettle__text_copy(&made->name, opts->name) &&
         ksettle__text_copy(&made->help, opts->help) &&
         (made->labels = ksettle__list_copy(opts->labels)) &&
@@ -229,44 +165,48 @@ static ksettle_metric *new_metric(ksettle_metrics *owner, const ksettle_metric_o
     return NULL;
 }
 
-/* With the mutex held. */
-static int add_metric(ksettle_metrics *metrics, ksettle_metric *metric, ksettle_error **error)
+int ksettle__metrics_add(ksettle_metrics *metrics, const ksettle_metric_opts *opts,
+                         ksettle_metric **metric, ksettle_error **error)
 {
-    for (size_t i = 0; i < metrics->list.count; i++) {
-        const ksettle_metric *other = metrics->list.items[i];
-        if (strcmp(other->name, metric->name) == 0)
-            return KSETTLE__FAIL(error, KSETTLE_EINVAL, "metric \"%s\": it is defined already",
-                                 metric->name);
-    }
-    if (!ksettle__vector_push(&metrics->list, metric))
-        return KSETTLE__NOMEM(error);
-    return 0;
-}
-
-int ksettle_metrics_define(ksettle_metrics *metrics, const ksettle_metric_opts *given,
-                           ksettle_metric **metric, ksettle_error **error)
-{
-    *metric = NULL;
-    ksettle_metric_opts opts;
-    int rc = ksettle__options_read(&opts, sizeof opts, given, error);
-    if (rc != 0)
-        return rc;
-    const char *fault = "there is no ksettle_metrics to define it in";
-    if (!metrics || (fault = check_name(&opts)) || (fault = check_labels(opts.labels)) ||
-        (fault = check_the_rest(&opts)))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "metric \"%s\": %s", opts.name ? opts.name : "",
-                             fault);
-    ksettle_metric *made = new_metric(metrics, &opts);
+    assert(opts->bound_count <= KSETTLE_HISTOGRAM_BUCKETS &&
+           ksettle__list_count(opts->labels) <= KSETTLE__MAX_METRIC_LABELS);
+    ksettle_metric *made = new_metric(metrics, opts);
     if (!made)
         return KSETTLE__NOMEM(error);
+    int rc = 0;
     uv_mutex_lock(&metrics->mutex);
-    rc = add_metric(metrics, made, error);
+    for (size_t i = 0; rc == 0 && i < metrics->list.count; i++) {
+        const ksettle_metric *other = metrics->list.items[i];
+        if (strcmp(other->name, made->name) == 0)
+            rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "metric \"%s\": it is defined already",
+                               made->name);
+    }
+    if (rc == 0 && !ksettle__vector_push(&metrics->list, made))
+        rc = KSETTLE__NOMEM(error);
     uv_mutex_unlock(&metrics->mutex);
     if (rc != 0)
         free_metric(made);
     else
         *metric = made;
     return rc;
+}
+
+bool ksettle__metric_touch(ksettle_metric *metric, const char *const *labels)
+{
+    uv_mutex_lock(&metric->owner->mutex);
+    const bool exists = find_or_add(metric, labels);
+    uv_mutex_unlock(&metric->owner->mutex);
+    return exists;
+}
+
+void ksettle__histogram_observe(ksettle_histogram *histogram, double value)
+{
+    assert(histogram->bound_count <= KSETTLE_HISTOGRAM_BUCKETS);
+    histogram->count++;
+    histogram->sum += value;
+    for (size_t i = 0; i < histogram->bound_count; i++)
+        if (value <= histogram->bounds[i])
+            histogram->buckets[i]++;
 }
 
 static bool update(ksettle_metric *metric, const char *const *labels, double value, bool replace)
@@ -305,7 +245,9 @@ bool ksettle_metric_observe(ksettle_metric *metric, const char *const *labels, d
 
 bool ksettle_metric_remove(ksettle_metric *metric, const char *const *given)
 {
-    const char **labels = metric ? plain_labels(metric, given) : NULL;
+    if (!metric)
+        return false;
+    const char **labels = plain_labels(metric, given);
     if (!labels)
         return false;
     uv_mutex_lock(&metric->owner->mutex);
@@ -322,14 +264,148 @@ bool ksettle_metric_remove(ksettle_metric *metric, const char *const *given)
     return slot != NULL;
 }
 
-static void put_metric(ksettle__buffer *out, ksettle_metric *metric)
+/* Quotes are escaped in a label's value, and may not be in a HELP line. */
+static void put_escaped(ksettle__buffer *out, const char *text, bool in_quotes)
+{
+    const char *const end = text + strlen(text);
+    while (text < end) {
+        const char *const start = text;
+        while (*text >= ' ' && *text <= '~' && *text != '\\' && !(in_quotes && *text == '"'))
+            text++;
+        ksettle__buffer_append(out, start, (size_t)(text - start));
+        if (text == end)
+            return;
+
+        size_t length = 1;
+        if (*text == '\n') {
+            ksettle__buffer_puts(out, "\\n");
+        } else if (*text == '\\' || *text == '"') {
+            ksettle__buffer_printf(out, "\\%c", *text);
+        } else {
+            length = KSETTLE__MAX(ksettle__text_utf8_length(text, (size_t)(end - text)), 1U);
+            char character[sizeof "1234"] = "";
+            memcpy(character, text, length);
+            ksettle__text_make_plain(character);
+            ksettle__buffer_puts(out, character);
+        }
+        text += length;
+    }
+}
+
+/* A scrape may end in a CI job's log. The backslash that disarms a command is then escaped too. */
+static void put_label_value(ksettle__buffer *out, const char *value)
+{
+    if (!strchr(value, '#')) {
+        put_escaped(out, value, true);
+        return;
+    }
+    ksettle__buffer disarmed = {0};
+    ksettle__buffer_puts(&disarmed, value);
+    out->failed |= !ksettle__escape_ci_commands(&disarmed, 0, KSETTLE__SYNTAX_TEXT);
+    put_escaped(out, ksettle__buffer_text(&disarmed), true);
+    ksettle__buffer_free(&disarmed);
+}
+
+static void put_real(ksettle__buffer *out, double value)
+{
+    if (!isfinite(value)) {
+        if (isnan(value))
+            ksettle__buffer_puts(out, "NaN");
+        else
+            ksettle__buffer_puts(out, value > 0 ? "+Inf" : "-Inf");
+        return;
+    }
+    if (value > -1e15 && value < 1e15 && value == (double)(int64_t)value) {
+        ksettle__buffer_printf(out, "%" PRId64, (int64_t)value);
+        return;
+    }
+    /* The host's locale may have a decimal comma. */
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) {
+        out->failed = true;
+        return;
+    }
+    locale_t hosts = uselocale(plain);
+    ksettle__buffer_printf(out, "%.15g", value);
+    uselocale(hosts);
+    freelocale(plain);
+}
+
+/* `bound` is NULL, or that of a histogram's bucket. */
+static void put_series(ksettle__buffer *out, const char *name, const char *suffix,
+                       const char *const *labels, const double *bound, double value)
+{
+    ksettle__buffer_puts(out, name);
+    ksettle__buffer_puts(out, suffix);
+    char separator = '{';
+    for (; labels && labels[0]; labels += 2) {
+        ksettle__buffer_putc(out, separator);
+        ksettle__buffer_puts(out, labels[0]);
+        ksettle__buffer_puts(out, "=\"");
+        put_label_value(out, labels[1]);
+        ksettle__buffer_putc(out, '"');
+        separator = ',';
+    }
+    if (bound) {
+        ksettle__buffer_printf(out, "%cle=\"", separator);
+        put_real(out, *bound);
+        ksettle__buffer_putc(out, '"');
+        separator = ',';
+    }
+    if (separator == ',')
+        ksettle__buffer_putc(out, '}');
+    ksettle__buffer_putc(out, ' ');
+    put_real(out, value);
+    ksettle__buffer_putc(out, '\n');
+}
+
+void ksettle__metric_put_head(ksettle__buffer *out, const ksettle__metric_family *family)
 {
     static const char *const types[] = {"counter", "gauge", "histogram"};
+    ksettle__buffer_printf(out, "# HELP %s ", family->name);
+    put_escaped(out, family->help, false);
+    ksettle__buffer_printf(out, "\n# TYPE %s %s\n", family->name, types[family->type]);
+}
+
+void ksettle__metric_put(ksettle__buffer *out, const char *name, const char *const *labels,
+                         double value)
+{
+    put_series(out, name, "", labels, NULL, value);
+}
+
+void ksettle__metric_put_histogram(ksettle__buffer *out, const char *name,
+                                   const char *const *labels, const ksettle_histogram *histogram)
+{
+    for (size_t i = 0; i < histogram->bound_count; i++)
+        put_series(out, name, "_bucket", labels, &histogram->bounds[i],
+                   (double)histogram->buckets[i]);
+    put_series(out, name, "_bucket", labels, &(double){INFINITY}, (double)histogram->count);
+    put_series(out, name, "_sum", labels, NULL, histogram->sum);
+    put_series(out, name, "_count", labels, NULL, (double)histogram->count);
+}
+
+void ksettle__metric_put_single(ksettle__buffer *out, const char *name, ksettle_metric_type type,
+                                const char *help, double value)
+{
+    ksettle__metric_put_head(out, &(ksettle__metric_family){name, type, help});
+    ksettle__metric_put(out, name, NULL, value);
+}
+
+void ksettle__metric_put_build(ksettle__buffer *out)
+{
+    static const ksettle__metric_family build = {"ksettle_build_info", KSETTLE_METRIC_GAUGE,
+                                                 "The version of ksettle."};
+    ksettle__metric_put_head(out, &build);
+    ksettle__metric_put(out, build.name, KSETTLE_LIST("version", KSETTLE_VERSION), 1);
+}
+
+static void put_metric(ksettle__buffer *out, ksettle_metric *metric)
+{
     ksettle__metric_put_head(out,
-                             &(ksettle__metric){metric->name, types[metric->type], metric->help});
+                             &(ksettle__metric_family){metric->name, metric->type, metric->help});
     KSETTLE__RING_EACH (link, &metric->in_order) {
         const series *one = KSETTLE__CONTAINER(link, series, link);
-        const char *labels[2 * MOST_LABELS + 1] = {NULL};
+        const char *labels[2 * KSETTLE__MAX_METRIC_LABELS + 1] = {NULL};
         for (size_t i = 0; metric->labels[i]; i++) {
             labels[2 * i] = metric->labels[i];
             labels[2 * i + 1] = one->labels[i];
@@ -337,7 +413,7 @@ static void put_metric(ksettle__buffer *out, ksettle_metric *metric)
         if (metric->type == KSETTLE_METRIC_HISTOGRAM)
             ksettle__metric_put_histogram(out, metric->name, labels, one->histogram);
         else
-            ksettle__metric_put_real(out, metric->name, labels, one->value);
+            ksettle__metric_put(out, metric->name, labels, one->value);
     }
 }
 
