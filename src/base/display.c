@@ -1,5 +1,7 @@
 #include "base/display.h"
 
+#include "base/ci_commands.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -45,4 +47,14 @@ const char *ksettle__label(char out[KSETTLE__LABEL_SIZE], ksettle__label_form fo
     }
     ksettle__text_make_plain(out);
     return out;
+}
+
+void ksettle__put_record(ksettle__buffer *out, json_t *record)
+{
+    const size_t start = out->size;
+    /* In ASCII, so that no control character from the cluster reaches a terminal. */
+    if (!record || !ksettle__buffer_put_json(out, record, JSON_ENSURE_ASCII))
+        out->failed = true;
+    ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_JSON);
+    json_decref(record);
 }

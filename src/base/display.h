@@ -1,7 +1,10 @@
-/* How objects are shown to people: what each is called, and which come first. */
+/* How objects are shown to people: their labels, their order, and their records. */
 #ifndef KSETTLE_BASE_DISPLAY_H
 #define KSETTLE_BASE_DISPLAY_H
 
+#include "base/buffer.h"
+
+#include <jansson.h>
 #include <ksettle/object.h>
 
 enum {
@@ -29,5 +32,11 @@ typedef struct ksettle__label_parts {
 /* Writes one line of plain text, and returns `out`. */
 const char *ksettle__label(char out[KSETTLE__LABEL_SIZE], ksettle__label_form form,
                            const ksettle__label_parts *parts);
+
+/*
+ * Appends a record as one line of ASCII, without the line break, and releases it. NULL, for want
+ * of memory, makes the buffer fail.
+ */
+void ksettle__put_record(ksettle__buffer *out, json_t *record);
 
 #endif

@@ -1,10 +1,10 @@
 #include "cli/output.h"
 
 #include "base/ci_commands.h"
+#include "base/display.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/exit_code.h"
-#include "sidecar/record.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,7 +26,7 @@ bool cli_same_file(int fd, int other_fd)
 
 void cli_put_record(ksettle__buffer *out, json_t *record)
 {
-    sidecar_put_json(out, record);
+    ksettle__put_record(out, record);
     ksettle__buffer_putc(out, '\n');
 }
 

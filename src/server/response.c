@@ -1,8 +1,8 @@
-#include "server/response.h"
-
+/* The two responses that need no producer of their own: a line, and a finished body. */
 #include "base/ci_commands.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "server/server.h"
 
 #include <stdlib.h>
 

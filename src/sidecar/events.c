@@ -1,7 +1,8 @@
 #include "sidecar/events.h"
 
-#include "sidecar/record.h"
+#include "base/display.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,38 +13,33 @@ enum {
     STALE_SUMMARY_MS = 2000, /* the error may change with no event */
 };
 
-#define ALL_TOLD UINT64_MAX
+#define ALL_SENT UINT64_MAX
 
 /* In the log, this stands before each event's text. */
-typedef struct label {
-    uint64_t serial; /* of the entry that it is about, or ALL_TOLD */
+typedef struct log_header {
+    uint64_t serial; /* of the entry that it is about, or ALL_SENT */
     size_t size;
-} label;
+} log_header;
 
-typedef struct reader {
+typedef struct events_reader {
     ksettle__response base;
     ksettle__ring link;
     sidecar_events *events;
     sidecar_walk walk;
-    uint64_t told;  /* the serial of the last entry that it has had, and in the end ALL_TOLD */
-    uint64_t place; /* in the log, counting what has left it */
+    uint64_t sent;     /* the serial of the last entry that it was sent, and in the end ALL_SENT */
+    uint64_t position; /* in the log, counting the bytes dropped from its start */
     uint64_t heartbeat_ms;
 
     bool wants_summaries;
     bool said_fresh; /* in the last summary */
     bool said_ready;
     uint64_t summary_due_ms;
-} reader;
+} events_reader;
 
 void sidecar_events_init(sidecar_events *events, sidecar_context *context)
 {
     *events = (sidecar_events){.context = context};
     ksettle__ring_init(&events->readers);
-}
-
-void sidecar_events_free(sidecar_events *events)
-{
-    ksettle__buffer_free(&events->log);
 }
 
 static uint64_t log_end(const sidecar_events *events)
@@ -54,7 +50,7 @@ static uint64_t log_end(const sidecar_events *events)
 static void put_event(ksettle__buffer *out, json_t *record)
 {
     ksettle__buffer_puts(out, "data: ");
-    sidecar_put_json(out, record);
+    ksettle__put_record(out, record);
     ksettle__buffer_puts(out, "\n\n");
 }
 
@@ -70,34 +66,35 @@ static void put_gate_state(const sidecar_context *context, ksettle__buffer *out)
     put_event(out, json_pack("{ss}", "event", open ? "opened" : "closed"));
 }
 
-static void put_next_object(reader *self, ksettle__buffer *out)
+static void put_next_object(events_reader *self, ksettle__buffer *out)
 {
     sidecar_entry *entry = sidecar_walk_next(&self->walk);
     if (!entry) {
         sidecar_walk_end(&self->walk);
-        self->told = ALL_TOLD;
+        self->sent = ALL_SENT;
         put_gate_state(self->events->context, out);
         return;
     }
-    self->told = entry->serial;
+    self->sent = entry->serial;
     const bool exists = ksettle_item_object(entry->item);
     ksettle__buffer_puts(out, "data: ");
     sidecar_entry_put_record(entry, exists ? "added" : "missing", out);
     ksettle__buffer_puts(out, "\n\n");
 }
 
-static void put_next_change(reader *self, ksettle__buffer *out)
+static void put_next_change(events_reader *self, ksettle__buffer *out)
 {
-    const char *at = self->events->log.data + (self->place - self->events->log_start);
-    label next;
+    assert(self->position >= self->events->log_start);
+    const char *at = self->events->log.data + (self->position - self->events->log_start);
+    log_header next;
     memcpy(&next, at, sizeof next);
-    if (next.serial <= self->told)
+    if (next.serial <= self->sent)
         ksettle__buffer_append(out, at + sizeof next, next.size);
-    self->place += sizeof next + next.size;
+    self->position += sizeof next + next.size;
 }
 
 /* Sends a summary at once if the gate's answer has changed, and soon if its reason may have. */
-static void put_summary_if_due(reader *self, ksettle__buffer *out, uint64_t now_ms)
+static void put_summary_if_due(events_reader *self, ksettle__buffer *out, uint64_t now_ms)
 {
     sidecar_context *context = self->events->context;
     if (out->size > 0)
@@ -110,7 +107,9 @@ static void put_summary_if_due(reader *self, ksettle__buffer *out, uint64_t now_
     char why[SIDECAR_WHY_SIZE];
     self->said_fresh = fresh;
     self->said_ready = sidecar_is_ready(context, NULL, why);
-    self->summary_due_ms = now_ms + (fresh ? HEARTBEAT_MS : STALE_SUMMARY_MS);
+    self->summary_due_ms = now_ms + HEARTBEAT_MS;
+    if (!fresh)
+        self->summary_due_ms = now_ms + STALE_SUMMARY_MS;
     put_event(out, json_pack("{ss sb sb sb ss sI sb}", "event", "summary", "synced",
                              ksettle_gate_synced(context->gate), "fresh", fresh, "ready",
                              self->said_ready, "message", why, "staleSeconds",
@@ -120,12 +119,12 @@ static void put_summary_if_due(reader *self, ksettle__buffer *out, uint64_t now_
 
 static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
-    reader *self = (reader *)response;
+    events_reader *self = (events_reader *)response;
     const uint64_t now_ms = uv_now(self->events->context->loop);
-    while (self->place < log_end(self->events) || self->told != ALL_TOLD) {
+    while (self->position < log_end(self->events) || self->sent != ALL_SENT) {
         if (out->size >= KSETTLE__PIECE_SIZE || out->failed)
             return KSETTLE__RESPONSE_MORE;
-        if (self->place < log_end(self->events))
+        if (self->position < log_end(self->events))
             put_next_change(self, out);
         else
             put_next_object(self, out);
@@ -146,16 +145,16 @@ static ksettle__response_step produce(ksettle__response *response, ksettle__buff
 
 static void release(ksettle__response *response)
 {
-    reader *self = (reader *)response;
+    events_reader *self = (events_reader *)response;
     sidecar_walk_end(&self->walk);
     ksettle__ring_remove(&self->link);
-    if (--self->events->context->tally.event_readers == 0)
+    if (--self->events->context->event_readers == 0)
         ksettle__buffer_free(&self->events->log);
 }
 
 ksettle__response *sidecar_events_response(sidecar_events *events, bool summaries)
 {
-    reader *self = calloc(1, sizeof *self);
+    events_reader *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->base = (ksettle__response){.produce = produce,
@@ -167,11 +166,11 @@ ksettle__response *sidecar_events_response(sidecar_events *events, bool summarie
                                      .header_value = "no"};
     self->events = events;
     self->wants_summaries = summaries;
-    self->place = log_end(events);
+    self->position = log_end(events);
     sidecar_walk_begin(&self->walk, &events->context->roster);
-    self->walk.last_serial = ALL_TOLD;
+    self->walk.last_serial = ALL_SENT;
     ksettle__ring_append(&events->readers, &self->link);
-    events->context->tally.event_readers++;
+    events->context->event_readers++;
     return &self->base;
 }
 
@@ -188,11 +187,13 @@ static void put_missing(ksettle__buffer *out, const ksettle_item *item)
     put_event(out, record);
 }
 
-static void append(ksettle__buffer *log, const ksettle_event *event, uint64_t serial)
+static void append(ksettle__buffer *log, const ksettle_event *event, const sidecar_entry *entry)
 {
     const size_t start = log->size;
     const ksettle_item *item = ksettle_event_item(event);
-    label made = {.serial = serial};
+    log_header made = {.serial = ALL_SENT};
+    if (entry)
+        made.serial = entry->serial;
     ksettle__buffer_append(log, &made, sizeof made);
     put_event(log, ksettle_event_json(event));
     if (ksettle_event_get_type(event) == KSETTLE_EVENT_DELETED && ksettle_item_named(item))
@@ -203,25 +204,26 @@ static void append(ksettle__buffer *log, const ksettle_event *event, uint64_t se
     memcpy(log->data + start, &made, sizeof made);
 }
 
-void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,
-                         const sidecar_entry *entry)
+void sidecar_events_take_event(sidecar_events *events, const ksettle_event *event,
+                               const sidecar_entry *entry)
 {
     if (ksettle__ring_empty(&events->readers))
         return;
-    append(&events->log, event, entry ? entry->serial : ALL_TOLD);
+    append(&events->log, event, entry);
     const bool lost = events->log.failed;
     const uint64_t end = log_end(events);
     uint64_t needed_from = end;
     KSETTLE__RING_EACH (link, &events->readers) {
-        reader *each = KSETTLE__CONTAINER(link, reader, link);
-        if (lost || end - each->place > LONGEST_LAG) {
+        events_reader *each = KSETTLE__CONTAINER(link, events_reader, link);
+        if (lost || end - each->position > LONGEST_LAG) {
             ksettle__response_abandon(&each->base);
         } else {
-            needed_from = KSETTLE__MIN(needed_from, each->place);
+            needed_from = KSETTLE__MIN(needed_from, each->position);
             ksettle__response_wake(&each->base);
         }
     }
-    /* Only once half is spent, so that each byte is moved about once. */
+    /* Drop what all have read only once it is half of the log, so that each byte is moved about
+     * once. */
     const size_t spent = (size_t)(needed_from - events->log_start);
     if (events->log.size > 0 && spent >= events->log.size / 2) {
         ksettle__buffer_consume(&events->log, spent);

@@ -1,11 +1,10 @@
 /*
- * /events. Readers share one log of recent records, and each has only a place in it. A reader is
- * first told of every object, and meanwhile only of changes to those that it has been told of.
+ * /events. Readers share one log of recent records, which is freed with the last of them. A new
+ * reader is first sent every object, and meanwhile only changes to those that it has been sent.
  */
 #ifndef KSETTLE_SIDECAR_EVENTS_H
 #define KSETTLE_SIDECAR_EVENTS_H
 
-#include "server/response.h"
 #include "sidecar/context.h"
 
 typedef struct sidecar_events {
@@ -16,13 +15,12 @@ typedef struct sidecar_events {
 } sidecar_events;
 
 void sidecar_events_init(sidecar_events *events, sidecar_context *context);
-void sidecar_events_free(sidecar_events *events);
 
-/* With `summaries`, the reader is kept told what /gate would say. NULL without memory. */
+/* With `summaries`, the reader also gets what /gate would say. NULL without memory. */
 ksettle__response *sidecar_events_response(sidecar_events *events, bool summaries);
 
-/* `entry` is that of the event's item, or NULL. Drops the readers that cannot be told. */
-void sidecar_events_tell(sidecar_events *events, const ksettle_event *event,
-                         const sidecar_entry *entry);
+/* `entry` is that of the event's item, or NULL. Drops the readers that lag too far. */
+void sidecar_events_take_event(sidecar_events *events, const ksettle_event *event,
+                               const sidecar_entry *entry);
 
 #endif

@@ -1,38 +1,70 @@
+/*
+ * An object has a job for as long as its hook is waiting or running. A few jobs run at once, and
+ * the rest wait in order. An object that changes again meanwhile gets one more run, from the state
+ * that its last run was given to the newest.
+ *
+ * A run is a shell in a process group of its own. It ends once its handles have closed, which is
+ * on a later turn even if the shell could not start.
+ */
 #include "sidecar/hooks.h"
 
+#include "base/display.h"
+#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "sidecar/hook.h"
-#include "sidecar/record.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#define SHELL "/bin/sh"
+
+extern char **environ;
+
 enum {
-    LONG_QUEUE = 1000
+    LONG_QUEUE = 1000,
+    GRACE_MS = 300, /* between SIGTERM and SIGKILL */
+    VARIABLES = 5,
 };
 
-/* An object whose hook is waiting or running. */
-typedef struct job {
-    ksettle__ring link; /* while it waits */
-    sidecar_hooks *hooks;
-    sidecar_hook *run;
-    const char **names; /* see names_of() */
-    uint32_t hash;
-    ksettle_state told;
-    ksettle_state newest;
-    bool first;   /* the object has had no run yet */
-    char *record; /* of the newest state */
-} job;
-
+/* The strings that name an object. */
 enum {
     API_VERSION,
     KIND,
     NAMESPACE,
     NAME,
     NAMES,
+};
+
+typedef struct hook_run hook_run;
+
+typedef struct hook_job {
+    ksettle__ring link; /* while it waits */
+    sidecar_hooks *hooks;
+    hook_run *run; /* NULL while it waits */
+    const char **names;
+    uint32_t hash;
+    ksettle_state given; /* to the last run */
+    ksettle_state newest;
+    bool first;   /* the object has had no run yet */
+    char *record; /* of the newest state */
+} hook_job;
+
+struct hook_run {
+    hook_job *job;
+    sidecar_context *context;
+    uv_process_t process;
+    uv_pipe_t input;
+    uv_timer_t timer;
+    uv_write_t write;
+    unsigned handles;
+    char label[KSETTLE__LABEL_SIZE];
+    char *record;
+    bool timed_out;
+    bool stopping;
 };
 
 static uint32_t names_of(const ksettle_item *item, const char *names[NAMES + 1])
@@ -47,7 +79,7 @@ static uint32_t names_of(const ksettle_item *item, const char *names[NAMES + 1])
 
 static bool has_names(const void *item, const void *key)
 {
-    const job *candidate = item;
+    const hook_job *candidate = item;
     const char *const *names = key;
     for (size_t i = 0; i < NAMES; i++)
         if (strcmp(candidate->names[i], names[i]) != 0)
@@ -55,64 +87,234 @@ static bool has_names(const void *item, const void *key)
     return true;
 }
 
-static void free_job(job *self)
+static void free_job(hook_job *self)
 {
     free(self->names);
     free(self->record);
     free(self);
 }
 
-static void remove_job(job *self)
+static void remove_job(hook_job *self)
 {
+    assert(!self->run);
     ksettle__table *jobs = &self->hooks->jobs;
     ksettle__table_remove(jobs, ksettle__table_find(jobs, self->hash, has_names, self->names));
     free_job(self);
 }
 
-static void enqueue(job *self)
+static void enqueue(hook_job *self)
 {
     ksettle__ring_append(&self->hooks->waiting, &self->link);
-    self->hooks->context->tally.hooks_waiting++;
+    self->hooks->context->hooks_waiting++;
 }
 
-static bool is_due(const job *self)
+static bool is_due(const hook_job *self)
 {
-    return self->first || self->newest != self->told;
+    return self->first || self->newest != self->given;
 }
 
 static void start_waiting(sidecar_hooks *hooks);
 
-static void on_end(void *arg)
+static void on_closed(uv_handle_t *handle)
 {
-    job *self = arg;
-    sidecar_hooks *hooks = self->hooks;
-    self->run = NULL;
+    hook_run *run = handle->data;
+    if (--run->handles > 0)
+        return;
+    hook_job *job = run->job;
+    sidecar_hooks *hooks = job->hooks;
+    assert(job->run == run && hooks->running > 0);
+    free(run->record);
+    free(run);
+    job->run = NULL;
     hooks->running--;
-    if (is_due(self))
-        enqueue(self);
+    if (is_due(job))
+        enqueue(job);
     else
-        remove_job(self);
+        remove_job(job);
     start_waiting(hooks);
 }
 
-static bool start(job *self)
+static void close_handle(void *handle)
 {
-    sidecar_context *context = self->hooks->context;
-    self->run = sidecar_hook_start(context, &(sidecar_hook_opts){.kind = self->names[KIND],
-                                                                 .ns = self->names[NAMESPACE],
-                                                                 .name = self->names[NAME],
-                                                                 .state = self->newest,
-                                                                 .previous_state = self->told,
-                                                                 .record = self->record,
-                                                                 .on_end = on_end,
-                                                                 .arg = self});
-    self->told = self->newest;
-    self->first = false;
-    if (!self->run) {
-        context->tally.hook_runs[SIDECAR_HOOK_FAILED]++;
-        sidecar_notice(context, "cannot start the hook for %s: out of memory", self->names[NAME]);
+    if (!uv_is_closing(handle))
+        uv_close(handle, on_closed);
+}
+
+static void finish(hook_run *run, const char *result)
+{
+    ksettle_metric_add(run->context->hook_runs, KSETTLE_LIST(result), 1);
+    if (run->process.data)
+        close_handle(&run->process);
+    close_handle(&run->input);
+    close_handle(&run->timer);
+}
+
+static void on_ended(uv_process_t *process, int64_t code, int signal)
+{
+    hook_run *run = process->data;
+    const sidecar_context *context = run->context;
+    char limit[KSETTLE__DURATION_SIZE];
+    if (run->stopping)
+        uv_kill(-process->pid, SIGKILL); /* what the shell leaves behind */
+    else if (run->timed_out)
+        sidecar_notice(context, "the hook for %s was killed after %s", run->label,
+                       ksettle__duration_format(limit, context->opts.exec_timeout_ms));
+    else if (signal)
+        sidecar_notice(context, "the hook for %s ended on signal %d", run->label, signal);
+    else if (code)
+        sidecar_notice(context, "the hook for %s exited with %d", run->label, (int)code);
+    if (run->timed_out)
+        finish(run, "timeout");
+    else if (code || signal)
+        finish(run, "failed");
+    else
+        finish(run, "ok");
+}
+
+static void on_time_up(uv_timer_t *timer)
+{
+    hook_run *run = timer->data;
+    run->timed_out = true;
+    uv_kill(-run->process.pid, SIGKILL);
+}
+
+static bool is_among(const char *variable, char *const *own)
+{
+    for (size_t i = 0; i < VARIABLES; i++)
+        if (strncmp(variable, own[i], strcspn(own[i], "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+static void free_environment(char **variables)
+{
+    for (size_t i = 0; i < VARIABLES; i++)
+        free(variables[i]);
+    free(variables);
+}
+
+/* The hook's own variables, and then ours. NULL without memory. */
+static char **make_environment(const hook_job *job)
+{
+    const size_t inherited = ksettle__list_count((const char *const *)environ);
+    char **variables = calloc(VARIABLES + inherited + 1, sizeof *variables);
+    if (!variables)
+        return NULL;
+    variables[0] = ksettle__text_new("KSETTLE_KIND=%s", job->names[KIND]);
+    variables[1] = ksettle__text_new("KSETTLE_NAMESPACE=%s", job->names[NAMESPACE]);
+    variables[2] = ksettle__text_new("KSETTLE_NAME=%s", job->names[NAME]);
+    variables[3] = ksettle__text_new("KSETTLE_STATE=%s", ksettle_state_name(job->newest));
+    variables[4] = ksettle__text_new("KSETTLE_PREVIOUS_STATE=%s", ksettle_state_name(job->given));
+    size_t count = ksettle__list_count((const char *const *)variables);
+    if (count < VARIABLES) {
+        free_environment(variables);
+        return NULL;
     }
-    return self->run;
+    for (size_t i = 0; i < inherited; i++)
+        if (!is_among(environ[i], variables))
+            variables[count++] = environ[i];
+    return variables;
+}
+
+/* A real pipe: libuv would make a socket, which a command cannot open as /dev/stdin. */
+static int open_input(hook_run *run, uv_file *child_end)
+{
+    uv_file ends[2];
+    int rc = uv_pipe(ends, 0, UV_NONBLOCK_PIPE);
+    if (rc)
+        return rc;
+    *child_end = ends[0];
+    if ((rc = uv_pipe_open(&run->input, ends[1])))
+        close(ends[1]);
+    return rc;
+}
+
+/* libuv gives the child the default action of every signal, SIGPIPE included. */
+static int spawn(hook_run *run, uv_file input, char **environment, char *command)
+{
+    char name[] = "sh";
+    char flag[] = "-c";
+    char *words[] = {name, flag, command, NULL};
+    /* Standard output is kept for records. */
+    uv_stdio_container_t streams[] = {
+        {UV_INHERIT_FD, {.fd = input}},
+        {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
+        {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
+    };
+    const uv_process_options_t options = {.exit_cb = on_ended,
+                                          .file = SHELL,
+                                          .args = words,
+                                          .env = environment,
+                                          .flags = UV_PROCESS_DETACHED,
+                                          .stdio_count = KSETTLE__COUNT(streams),
+                                          .stdio = streams};
+    const int rc = uv_spawn(run->context->loop, &run->process, &options);
+    run->process.data = run;
+    run->handles++;
+    return rc;
+}
+
+/* A hook is free not to read its input. */
+static void on_written(uv_write_t *request, int status)
+{
+    (void)status;
+    close_handle(request->handle);
+}
+
+static void launch(hook_run *run, char **environment, char *command)
+{
+    const sidecar_context *context = run->context;
+    uv_pipe_init(context->loop, &run->input, false);
+    uv_timer_init(context->loop, &run->timer);
+    run->input.data = run->timer.data = run;
+    run->handles = 2;
+    uv_file input = -1;
+    int rc = open_input(run, &input);
+    if (!rc)
+        rc = spawn(run, input, environment, command);
+    if (input >= 0)
+        close(input);
+    if (rc) {
+        sidecar_notice(context, "cannot start the hook for %s: %s", run->label, uv_strerror(rc));
+        finish(run, "failed");
+        return;
+    }
+    const uv_buf_t record = uv_buf_init(run->record, (unsigned)strlen(run->record));
+    if (uv_write(&run->write, (uv_stream_t *)&run->input, &record, 1, on_written) != 0)
+        close_handle(&run->input);
+    uv_update_time(context->loop);
+    if (context->opts.exec_timeout_ms)
+        uv_timer_start(&run->timer, on_time_up, context->opts.exec_timeout_ms, 0);
+}
+
+/* False without memory. */
+static bool start_run(hook_job *job)
+{
+    assert(!job->run && job->record);
+    sidecar_context *context = job->hooks->context;
+    hook_run *run = malloc(sizeof *run);
+    char *record = ksettle__text_new("%s\n", job->record);
+    char **environment = make_environment(job);
+    char *command = strdup(context->opts.exec);
+    if (run && record && environment && command) {
+        const ksettle__label_parts parts = {
+            .kind = job->names[KIND], .name = job->names[NAME], .ns = job->names[NAMESPACE]};
+        *run = (hook_run){.job = job, .context = context, .record = record};
+        ksettle__label(run->label, KSETTLE__LABEL_PROSE, &parts);
+        job->run = run;
+        launch(run, environment, command);
+    } else {
+        free(run);
+        free(record);
+        ksettle_metric_add(context->hook_runs, KSETTLE_LIST("failed"), 1);
+        sidecar_notice(context, "cannot start the hook for %s: out of memory", job->names[NAME]);
+    }
+    if (environment)
+        free_environment(environment);
+    free(command);
+    job->given = job->newest;
+    job->first = false;
+    return job->run;
 }
 
 static void start_waiting(sidecar_hooks *hooks)
@@ -121,9 +323,9 @@ static void start_waiting(sidecar_hooks *hooks)
     ksettle__ring *link;
     while (context->gate && hooks->running < context->opts.exec_parallel &&
            (link = ksettle__ring_shift(&hooks->waiting))) {
-        job *next = KSETTLE__CONTAINER(link, job, link);
-        context->tally.hooks_waiting--;
-        if (is_due(next) && start(next))
+        hook_job *next = KSETTLE__CONTAINER(link, hook_job, link);
+        context->hooks_waiting--;
+        if (is_due(next) && start_run(next))
             hooks->running++;
         else
             remove_job(next);
@@ -132,18 +334,18 @@ static void start_waiting(sidecar_hooks *hooks)
         hooks->skipping = false;
 }
 
-static job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t hash,
-                    ksettle_state told, bool first)
+static hook_job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t hash,
+                         ksettle_state given, bool first)
 {
-    job *made = malloc(sizeof *made);
+    hook_job *made = malloc(sizeof *made);
     if (!made)
         return NULL;
-    *made = (job){.hooks = hooks,
-                  .names = ksettle__list_copy(names),
-                  .hash = hash,
-                  .told = told,
-                  .newest = told,
-                  .first = first};
+    *made = (hook_job){.hooks = hooks,
+                       .names = ksettle__list_copy(names),
+                       .hash = hash,
+                       .given = given,
+                       .newest = given,
+                       .first = first};
     if (!made->names || !ksettle__table_add(&hooks->jobs, hash, made)) {
         free_job(made);
         return NULL;
@@ -153,7 +355,7 @@ static job *add_job(sidecar_hooks *hooks, const char *const *names, uint32_t has
 }
 
 /* Objects that come and go faster than hooks end would otherwise fill the memory. */
-static void skip(job *self)
+static void skip(hook_job *self)
 {
     sidecar_hooks *hooks = self->hooks;
     if (!hooks->skipping)
@@ -161,18 +363,16 @@ static void skip(job *self)
                                        "before their first run get none");
     hooks->skipping = true;
     ksettle__ring_remove(&self->link);
-    hooks->context->tally.hooks_waiting--;
+    hooks->context->hooks_waiting--;
     remove_job(self);
 }
 
-bool sidecar_hooks_tell(sidecar_hooks *hooks, const ksettle_event *event)
+bool sidecar_hooks_take_event(sidecar_hooks *hooks, const ksettle_event *event)
 {
-    if (!hooks->context)
-        return true;
     const ksettle_item *item = ksettle_event_item(event);
     const ksettle_event_type type = ksettle_event_get_type(event);
     if (type == KSETTLE_EVENT_DELETED && !ksettle_item_object(item))
-        return true; /* a name that turned out to be another's, or another shard's */
+        return true; /* a target that proved to be a duplicate, or in another shard */
     const ksettle_state state = ksettle_item_state(item);
     const ksettle_state previous = ksettle_item_previous_state(item);
     const char *names[NAMES + 1];
@@ -181,19 +381,19 @@ bool sidecar_hooks_tell(sidecar_hooks *hooks, const ksettle_event *event)
     const bool first = type == KSETTLE_EVENT_ADDED && previous == KSETTLE_STATE_UNKNOWN;
     if (!slot && !first && state == previous)
         return true;
-    job *self = slot ? slot->item : add_job(hooks, names, hash, previous, first);
-    if (self && self->first && type == KSETTLE_EVENT_DELETED && !ksettle_item_named(item) &&
-        hooks->context->tally.hooks_waiting > LONG_QUEUE) {
+    hook_job *self = slot ? slot->item : add_job(hooks, names, hash, previous, first);
+    if (!self)
+        return false;
+    if (self->first && type == KSETTLE_EVENT_DELETED && !ksettle_item_named(item) &&
+        hooks->context->hooks_waiting > LONG_QUEUE) {
         skip(self);
         return true;
     }
     ksettle__buffer text = {0};
-    sidecar_put_json(&text, ksettle_event_json(event));
+    ksettle__put_record(&text, ksettle_event_json(event));
     char *record = ksettle__buffer_take(&text);
-    if (!self || !record) {
-        free(record);
+    if (!record)
         return false;
-    }
     free(self->record);
     self->record = record;
     self->newest = state;
@@ -203,9 +403,8 @@ bool sidecar_hooks_tell(sidecar_hooks *hooks, const ksettle_event *event)
 
 int sidecar_hooks_start(sidecar_hooks *hooks, sidecar_context *context, ksettle_error **error)
 {
-    if (access(SIDECAR_SHELL, X_OK) != 0)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "--exec needs " SIDECAR_SHELL ": %s",
-                             strerror(errno));
+    if (access(SHELL, X_OK) != 0)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "--exec needs " SHELL ": %s", strerror(errno));
     *hooks = (sidecar_hooks){.context = context};
     ksettle__ring_init(&hooks->waiting);
     return 0;
@@ -215,9 +414,13 @@ void sidecar_hooks_close(sidecar_hooks *hooks)
 {
     const ksettle__slot *slot;
     for (size_t cursor = 0; (slot = ksettle__table_next(&hooks->jobs, &cursor));) {
-        const job *each = slot->item;
-        if (each->run)
-            sidecar_hook_stop(each->run);
+        hook_run *run = ((hook_job *)slot->item)->run;
+        if (!run || !uv_is_active((uv_handle_t *)&run->process))
+            continue;
+        run->stopping = true;
+        uv_kill(-run->process.pid, SIGTERM);
+        uv_update_time(run->context->loop);
+        uv_timer_start(&run->timer, on_time_up, GRACE_MS, 0);
     }
 }
 

@@ -1,14 +1,11 @@
-/*
- * Decides when hooks run: a few at once, and one at a time for each object. An object that changes
- * again while it waits gets one run, from the state that its last run was told to the newest.
- */
+/* Runs the command of --exec when an object's state changes. */
 #ifndef KSETTLE_SIDECAR_HOOKS_H
 #define KSETTLE_SIDECAR_HOOKS_H
 
 #include "base/table.h"
 #include "sidecar/context.h"
 
-/* Zero is one that was never started. */
+/* One that is zero, as it was never started, can be closed and freed. */
 typedef struct sidecar_hooks {
     sidecar_context *context;
     ksettle__table jobs; /* by name, so that an object that is made anew keeps its turn */
@@ -21,7 +18,7 @@ typedef struct sidecar_hooks {
 int sidecar_hooks_start(sidecar_hooks *hooks, sidecar_context *context, ksettle_error **error);
 
 /* Takes an event about an item's object. False without memory. */
-bool sidecar_hooks_tell(sidecar_hooks *hooks, const ksettle_event *event);
+bool sidecar_hooks_take_event(sidecar_hooks *hooks, const ksettle_event *event);
 
 /* Stops the hooks that run, and forgets those that wait. Free it once the loop has stopped. */
 void sidecar_hooks_close(sidecar_hooks *hooks);

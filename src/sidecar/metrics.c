@@ -1,10 +1,8 @@
 #include "sidecar/metrics.h"
 
-#include "base/metrics.h"
 #include "base/text.h"
-#include "sidecar/record.h"
 
-#include <ksettle/object.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -12,65 +10,58 @@ enum {
     GROUP_SIZE = 254,        /* a DNS name */
 };
 
-static void put_single(ksettle__buffer *out, const ksettle__metric_family *of, uint64_t value)
+bool sidecar_time_rollout(sidecar_context *context, sidecar_entry *entry, ksettle_event_type type)
 {
-    ksettle__metric_put_head(out, of);
-    ksettle__metric_put(out, of->name, NULL, (double)value);
+    if (type != KSETTLE_EVENT_ADDED && type != KSETTLE_EVENT_MODIFIED) {
+        entry->rollout_since_ms = 0;
+        return true;
+    }
+    const char *const *labels = KSETTLE_LIST(ksettle_item_kind(entry->item));
+    const int64_t generation = ksettle_object_generation(ksettle_item_object(entry->item));
+    bool begins = generation != entry->generation;
+    entry->generation = generation;
+    if (type == KSETTLE_EVENT_ADDED) {
+        begins = ksettle_gate_synced(context->gate);
+        if (!ksettle__metric_touch(context->rollout_seconds, labels))
+            return false;
+    }
+
+    const uint64_t now_ms = uv_now(context->loop);
+    const uint64_t since_ms = entry->rollout_since_ms;
+    if (ksettle_item_state(entry->item) != KSETTLE_STATE_READY) {
+        if (begins && !since_ms)
+            entry->rollout_since_ms = now_ms;
+        return true;
+    }
+    entry->rollout_since_ms = 0;
+    return !since_ms || ksettle_metric_observe(context->rollout_seconds, labels,
+                                               (double)(now_ms - since_ms) / 1000);
 }
 
-static void put_labelled(ksettle__buffer *out, const ksettle__metric_family *of, const char *label,
-                         const char *label_value, uint64_t value)
+static void put_sidecar(ksettle__buffer *out, const sidecar_context *context)
 {
-    ksettle__metric_put(out, of->name, KSETTLE_LIST(label, label_value), (double)value);
-}
-
-static void put_gate(ksettle__buffer *out, const sidecar_context *context)
-{
-    static const ksettle__metric_family build = {"ksettle_build_info", KSETTLE_METRIC_GAUGE,
-                                                 "The version of ksettle."};
-    static const ksettle__metric_family fresh = {"ksettle_fresh", KSETTLE_METRIC_GAUGE,
-                                                 "1 while /readyz answers 200."};
-    static const ksettle__metric_family open = {"ksettle_gate_open", KSETTLE_METRIC_GAUGE,
-                                                "1 while /gate answers 200."};
     static const ksettle__metric_family objects = {"ksettle_objects", KSETTLE_METRIC_GAUGE,
                                                    "Objects in each state."};
     char why[SIDECAR_WHY_SIZE];
-    ksettle__metric_put_head(out, &build);
-    put_labelled(out, &build, "version", ksettle_version(), 1);
-    put_single(out, &fresh, ksettle_gate_fresh(context->gate));
-    put_single(out, &open, sidecar_is_ready(context, NULL, why));
+    ksettle__metric_put_build(out);
+    ksettle__metric_put_single(out, "ksettle_fresh", KSETTLE_METRIC_GAUGE,
+                               "1 while /readyz answers 200.", ksettle_gate_fresh(context->gate));
+    ksettle__metric_put_single(out, "ksettle_gate_open", KSETTLE_METRIC_GAUGE,
+                               "1 while /gate answers 200.", sidecar_is_ready(context, NULL, why));
     ksettle__metric_put_head(out, &objects);
-    for (ksettle_state state = KSETTLE_STATE_UNKNOWN; state <= KSETTLE_STATE_MISSING; state++) {
-        put_labelled(out, &objects, "state", ksettle_state_name(state),
-                     ksettle_gate_count_in(context->gate, state));
-    }
-}
-
-static void put_tally(ksettle__buffer *out, const sidecar_context *context)
-{
-    static const ksettle__metric_family runs = {"ksettle_hook_runs_total", KSETTLE_METRIC_COUNTER,
-                                                "Hooks that have ended."};
-    static const ksettle__metric_family waiting = {"ksettle_hooks_waiting", KSETTLE_METRIC_GAUGE,
-                                                   "Objects whose hook is waiting for its turn."};
-    static const ksettle__metric_family errors = {"ksettle_status_file_errors_total",
-                                                  KSETTLE_METRIC_COUNTER,
-                                                  "Failed writes of the status file."};
-    static const ksettle__metric_family readers = {"ksettle_event_readers", KSETTLE_METRIC_GAUGE,
-                                                   "Clients of /events."};
-    static const ksettle__metric_family slow = {
-        "ksettle_slow_readers_total", KSETTLE_METRIC_COUNTER,
-        "Clients that were dropped for reading too slowly."};
-    static const char *const results[SIDECAR_HOOK_RESULTS] = {"ok", "failed", "timeout"};
-    const sidecar_tally *tally = &context->tally;
-    ksettle__metric_put_head(out, &runs);
-    for (size_t i = 0; i < SIDECAR_HOOK_RESULTS; i++) {
-        put_labelled(out, &runs, "result", results[i], tally->hook_runs[i]);
-    }
-    put_single(out, &waiting, tally->hooks_waiting);
-    put_single(out, &errors, tally->status_file_errors);
-    put_single(out, &readers, tally->event_readers);
+    for (ksettle_state state = KSETTLE_STATE_UNKNOWN; state <= KSETTLE_STATE_MISSING; state++)
+        ksettle__metric_put(out, objects.name, KSETTLE_LIST("state", ksettle_state_name(state)),
+                            (double)ksettle_gate_count_in(context->gate, state));
+    ksettle__metric_put_single(out, "ksettle_hooks_waiting", KSETTLE_METRIC_GAUGE,
+                               "Objects whose hook is waiting for its turn.",
+                               (double)context->hooks_waiting);
+    ksettle__metric_put_single(out, "ksettle_event_readers", KSETTLE_METRIC_GAUGE,
+                               "Clients of /events.", (double)context->event_readers);
     if (context->server)
-        put_single(out, &slow, ksettle__server_slow_readers(context->server));
+        ksettle__metric_put_single(out, "ksettle_slow_readers_total", KSETTLE_METRIC_COUNTER,
+                                   "Clients that were dropped for reading too slowly.",
+                                   (double)ksettle__server_slow_readers(context->server));
+    ksettle__metrics_put(out, context->metrics);
 }
 
 static void put_informers(ksettle__buffer *out, const sidecar_context *context)
@@ -101,7 +92,8 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
                                                                stats->watches,
                                                                stats->events,
                                                                stats->errors};
-            put_labelled(out, &families[f], "informer", name, values[f]);
+            ksettle__metric_put(out, families[f].name, KSETTLE_LIST("informer", name),
+                                (double)values[f]);
         }
     }
     ksettle__metric_put_head(out, &silence);
@@ -110,19 +102,6 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
         if (contact_ms)
             ksettle__metric_put(out, silence.name, KSETTLE_LIST("informer", name),
                                 (double)(uv_now(context->loop) - contact_ms) / 1000);
-    }
-}
-
-static void put_rollouts(ksettle__buffer *out, const ksettle__vector *histograms)
-{
-    static const ksettle__metric_family rollouts = {
-        "ksettle_rollout_duration_seconds", KSETTLE_METRIC_HISTOGRAM,
-        "Time from a new object or generation until it was ready."};
-    ksettle__metric_put_head(out, &rollouts);
-    for (size_t i = 0; i < histograms->count; i++) {
-        const sidecar_histogram *histogram = histograms->items[i];
-        ksettle__metric_put_histogram(out, rollouts.name, KSETTLE_LIST("kind", histogram->kind),
-                                      &histogram->seconds);
     }
 }
 
@@ -158,7 +137,7 @@ static void put_object(ksettle__buffer *out, size_t index, const ksettle_item *i
     size_t count = 6;
     /* A custom kind may share its name with another kind, and its group always has a dot. */
     const char *api_version = ksettle_item_api_version(item);
-    const size_t group_length = sidecar_group_length(item);
+    const size_t group_length = strcspn(api_version, "/");
     char group[GROUP_SIZE];
     if (memchr(api_version, '.', group_length)) {
         ksettle__text_format(group, sizeof group, "%.*s", (int)group_length, api_version);
@@ -185,23 +164,29 @@ static void put_object(ksettle__buffer *out, size_t index, const ksettle_item *i
     }
 }
 
-static void begin_object_family(sidecar_metrics *metrics, ksettle__buffer *out)
+/* The series of objects are not kept in the registry, and are written a piece at a time. */
+typedef struct metrics_response {
+    ksettle__response base;
+    sidecar_context *context;
+    sidecar_walk walk; /* zero until the first piece */
+    size_t family;     /* in object_families */
+} metrics_response;
+
+static void begin_object_family(metrics_response *metrics, ksettle__buffer *out)
 {
     ksettle__metric_put_head(out, &object_families[metrics->family]);
     sidecar_walk_end(&metrics->walk);
     sidecar_walk_begin(&metrics->walk, &metrics->context->roster);
 }
 
-bool sidecar_metrics_put(sidecar_metrics *metrics, ksettle__buffer *out)
+static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
+    metrics_response *metrics = (metrics_response *)response;
     const sidecar_context *context = metrics->context;
-    if (!metrics->begun) {
-        metrics->begun = true;
+    if (!metrics->walk.roster) {
         uv_update_time(context->loop);
-        put_gate(out, context);
-        put_tally(out, context);
+        put_sidecar(out, context);
         put_informers(out, context);
-        put_rollouts(out, &context->rollouts.histograms);
         begin_object_family(metrics, out);
     }
     const uint64_t now_ms = uv_now(context->loop);
@@ -213,12 +198,26 @@ bool sidecar_metrics_put(sidecar_metrics *metrics, ksettle__buffer *out)
         else if (++metrics->family < KSETTLE__COUNT(object_families))
             begin_object_family(metrics, out);
         else
-            return true;
+            return KSETTLE__RESPONSE_DONE;
     }
-    return false;
+    return KSETTLE__RESPONSE_MORE;
 }
 
-void sidecar_metrics_end(sidecar_metrics *metrics)
+static void release(ksettle__response *response)
 {
-    sidecar_walk_end(&metrics->walk);
+    sidecar_walk_end(&((metrics_response *)response)->walk);
+}
+
+ksettle__response *sidecar_metrics_response(sidecar_context *context)
+{
+    metrics_response *self = calloc(1, sizeof *self);
+    if (!self)
+        return NULL;
+    self->base = (ksettle__response){.produce = produce,
+                                     .release = release,
+                                     .share = KSETTLE__SHARE_BULK,
+                                     .status = 200,
+                                     .content_type = KSETTLE__PROMETHEUS_TEXT};
+    self->context = context;
+    return &self->base;
 }

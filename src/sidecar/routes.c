@@ -1,75 +1,154 @@
 #include "sidecar/routes.h"
 
+#include "base/ci_commands.h"
 #include "base/text.h"
 #include "sidecar/logs.h"
 #include "sidecar/metrics.h"
-#include "sidecar/page.h"
+#include "sidecar/query.h"
 #include "sidecar/status.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct status_response {
+#define FOLDER "/page/"
+#define INDEX "index.html"
+
+/* Nothing runs or loads but these files, and no script can turn text into markup. */
+#define POLICY                                                                                     \
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; " \
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "                                \
+    "require-trusted-types-for 'script'; trusted-types worker"
+
+enum {
+    /* Each held request may walk all items, so the pause between rounds grows with that cost. */
+    SHORTEST_PAUSE_MS = 5,
+    VISITS_PER_PAUSE_MS = 5000,
+};
+
+/* A request for /gate that is held until the gate opens. */
+typedef struct waiter {
     ksettle__response base;
-    sidecar_status status;
-    char target[];
-} status_response;
+    ksettle__ring link;
+    sidecar_routes *routes;
+    uint64_t deadline_ms;
+    const char *target; /* NULL for all */
+    char storage[];
+} waiter;
 
-typedef struct metrics_response {
+static ksettle__response_step produce_gate(ksettle__response *response, ksettle__buffer *out)
+{
+    const waiter *self = (const waiter *)response;
+    const sidecar_context *context = self->routes->context;
+    const uint64_t now_ms = uv_now(context->loop);
+    char why[SIDECAR_WHY_SIZE];
+    const bool ready = sidecar_is_ready(context, self->target, why);
+    if (!ready && now_ms < self->deadline_ms) {
+        response->wait_ms = self->deadline_ms - now_ms;
+        return KSETTLE__RESPONSE_WAIT;
+    }
+    response->status = ready ? 200 : 503;
+    ksettle__buffer_printf(out, "%s\n", why);
+    ksettle__escape_ci_commands(out, 0, KSETTLE__SYNTAX_TEXT);
+    return KSETTLE__RESPONSE_DONE;
+}
+
+static void release_gate(ksettle__response *response)
+{
+    waiter *self = (waiter *)response;
+    ksettle__ring_remove(&self->link);
+    self->routes->waiter_count--;
+}
+
+static ksettle__response *respond_with_gate(sidecar_routes *routes, const sidecar_query *query)
+{
+    char why[SIDECAR_WHY_SIZE];
+    const bool ready = sidecar_is_ready(routes->context, query->target, why);
+    if (ready || query->timeout_ms == 0)
+        return ksettle__response_line(ready ? 200 : 503, "%s", why);
+
+    const size_t size = query->target ? strlen(query->target) + 1 : 0;
+    waiter *self = calloc(1, sizeof *self + size);
+    if (!self)
+        return NULL;
+    self->base = (ksettle__response){.produce = produce_gate,
+                                     .release = release_gate,
+                                     .share = KSETTLE__SHARE_HELD,
+                                     .content_type = KSETTLE__PLAIN_TEXT};
+    self->routes = routes;
+    self->deadline_ms = uv_now(routes->context->loop) + query->timeout_ms;
+    if (query->target)
+        self->target = memcpy(self->storage, query->target, size);
+    ksettle__ring_append(&routes->waiters, &self->link);
+    routes->waiter_count++;
+    return &self->base;
+}
+
+static void on_round(uv_timer_t *timer)
+{
+    sidecar_routes *routes = timer->data;
+    KSETTLE__RING_EACH (link, &routes->waiters)
+        ksettle__response_wake(&KSETTLE__CONTAINER(link, waiter, link)->base);
+}
+
+void sidecar_routes_wake(sidecar_routes *routes)
+{
+    if (routes->waiter_count == 0 || uv_is_active((uv_handle_t *)&routes->timer))
+        return;
+    const uint64_t visits =
+        (uint64_t)routes->waiter_count * ksettle_gate_count(routes->context->gate);
+    uv_timer_start(&routes->timer, on_round, SHORTEST_PAUSE_MS + visits / VISITS_PER_PAUSE_MS, 0);
+}
+
+/* The files of the page. */
+typedef struct page_file {
+    const char *name;
+    const unsigned char *bytes;
+    size_t size;
+} page_file;
+
+static const page_file files[] = {
+#include "sidecar_page.inc"
+};
+
+typedef struct file_response {
     ksettle__response base;
-    sidecar_metrics metrics;
-} metrics_response;
+    const page_file *file;
+} file_response;
 
-static ksettle__response_step produce_status(ksettle__response *response, ksettle__buffer *out)
+static ksettle__response_step produce_file(ksettle__response *response, ksettle__buffer *out)
 {
-    return sidecar_status_put(&((status_response *)response)->status, out) ? KSETTLE__RESPONSE_DONE
-                                                                           : KSETTLE__RESPONSE_MORE;
+    const page_file *file = ((const file_response *)response)->file;
+    ksettle__buffer_append(out, file->bytes, file->size);
+    return KSETTLE__RESPONSE_DONE;
 }
 
-static void release_status(ksettle__response *response)
+static const char *type_of(const char *name)
 {
-    sidecar_status_end(&((status_response *)response)->status);
+    if (strcmp(name, INDEX) == 0)
+        return "text/html; charset=utf-8";
+    if (strstr(name, ".css"))
+        return "text/css; charset=utf-8";
+    return "text/javascript; charset=utf-8";
 }
 
-static ksettle__response *respond_with_status(sidecar_context *context, const char *target)
+static ksettle__response *respond_with_file(const char *name)
 {
-    const size_t size = target ? strlen(target) + 1 : 0;
-    status_response *response = calloc(1, sizeof *response + size);
-    if (!response)
+    const page_file *file = NULL;
+    for (size_t i = 0; i < KSETTLE__COUNT(files); i++)
+        if (strcmp(files[i].name, name) == 0)
+            file = &files[i];
+    assert(file && file->size <= KSETTLE__PIECE_SIZE);
+    file_response *self = malloc(sizeof *self);
+    if (!self)
         return NULL;
-    response->base = (ksettle__response){.produce = produce_status,
-                                         .release = release_status,
-                                         .share = KSETTLE__SHARE_BULK,
-                                         .status = 200,
-                                         .content_type = "application/json"};
-    response->status.context = context;
-    response->status.target = target ? memcpy(response->target, target, size) : NULL;
-    return &response->base;
-}
-
-static ksettle__response_step produce_metrics(ksettle__response *response, ksettle__buffer *out)
-{
-    sidecar_metrics *metrics = &((metrics_response *)response)->metrics;
-    return sidecar_metrics_put(metrics, out) ? KSETTLE__RESPONSE_DONE : KSETTLE__RESPONSE_MORE;
-}
-
-static void release_metrics(ksettle__response *response)
-{
-    sidecar_metrics_end(&((metrics_response *)response)->metrics);
-}
-
-static ksettle__response *respond_with_metrics(sidecar_context *context)
-{
-    metrics_response *response = calloc(1, sizeof *response);
-    if (!response)
-        return NULL;
-    response->base = (ksettle__response){.produce = produce_metrics,
-                                         .release = release_metrics,
-                                         .share = KSETTLE__SHARE_BULK,
-                                         .status = 200,
-                                         .content_type = KSETTLE__PROMETHEUS_TEXT};
-    response->metrics.context = context;
-    return &response->base;
+    *self = (file_response){.base = {.produce = produce_file,
+                                     .status = 200,
+                                     .content_type = type_of(name),
+                                     .header_name = "Content-Security-Policy:",
+                                     .header_value = POLICY},
+                            .file = file};
+    return &self->base;
 }
 
 static ksettle__response *respond_with_freshness(const sidecar_context *context)
@@ -86,9 +165,11 @@ static ksettle__response *respond_to_query(sidecar_routes *routes,
 {
     sidecar_query query;
     ksettle_error *error = NULL;
-    if (sidecar_query_parse(request->parameters, is_gate, &query, &error) == 0)
-        return is_gate ? sidecar_waiters_response(&routes->waiters, &query)
-                       : respond_with_status(routes->context, query.target);
+    if (sidecar_query_parse(request->parameters, is_gate, &query, &error) == 0) {
+        if (is_gate)
+            return respond_with_gate(routes, &query);
+        return sidecar_status_response(routes->context, query.target);
+    }
     ksettle__response *refusal = ksettle__response_line(400, "%s", ksettle_error_message(error));
     ksettle_error_free(error);
     return refusal;
@@ -110,6 +191,8 @@ static ksettle__response *route(const ksettle__server_request *request, void *ar
         return respond_to_query(routes, request, true);
     if (strcmp(path, "/status") == 0)
         return respond_to_query(routes, request, false);
+    if (ksettle__text_starts_with(path, FOLDER))
+        return respond_with_file(path + strlen(FOLDER));
     /* A 200 from /readyz?target=deploy/web would be taken for that target's readiness. */
     if (has_parameter(request->parameters, "target="))
         return ksettle__response_line(400, "only /gate and /status take target=");
@@ -121,10 +204,19 @@ static ksettle__response *route(const ksettle__server_request *request, void *ar
         return sidecar_events_response(&routes->events,
                                        has_parameter(request->parameters, "summary=true"));
     if (strcmp(path, "/metrics") == 0)
-        return respond_with_metrics(routes->context);
+        return sidecar_metrics_response(routes->context);
     if (strcmp(path, "/logs") == 0)
         return sidecar_logs_response(routes->context, request->parameters);
-    return sidecar_page_response();
+    return respond_with_file(INDEX);
+}
+
+void sidecar_routes_init(sidecar_routes *routes, sidecar_context *context)
+{
+    *routes = (sidecar_routes){.context = context};
+    sidecar_events_init(&routes->events, context);
+    ksettle__ring_init(&routes->waiters);
+    uv_timer_init(context->loop, &routes->timer);
+    routes->timer.data = routes;
 }
 
 int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error)
@@ -135,9 +227,21 @@ int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error)
     int rc = ksettle__server_open(context->loop, context->opts.listen, &context->server, error);
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(paths); i++)
         rc = ksettle__server_add_route(context->server, paths[i], route, routes, error);
-    if (!rc)
-        rc = sidecar_page_add_files(context->server, error);
+    for (size_t i = 0; !rc && i < KSETTLE__COUNT(files); i++) {
+        char path[64];
+        ksettle__text_format(path, sizeof path, FOLDER "%s", files[i].name);
+        if (strcmp(files[i].name, INDEX) != 0)
+            rc = ksettle__server_add_route(context->server, path, route, routes, error);
+    }
     if (!rc)
         sidecar_notice(context, "listening on http://%s", ksettle__server_address(context->server));
     return rc;
+}
+
+void sidecar_routes_close(sidecar_routes *routes)
+{
+    ksettle__server_close(routes->context->server);
+    routes->context->server = NULL;
+    assert(routes->waiter_count == 0 && routes->context->event_readers == 0);
+    uv_close((uv_handle_t *)&routes->timer, NULL);
 }

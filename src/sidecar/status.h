@@ -1,25 +1,22 @@
-/* The document of /status and of the status file, made a piece at a time. */
+/* The status document: what /status answers, and what the status file holds. */
 #ifndef KSETTLE_SIDECAR_STATUS_H
 #define KSETTLE_SIDECAR_STATUS_H
 
 #include "sidecar/context.h"
 
-typedef struct sidecar_status {
-    sidecar_context *context;
-    const char *target; /* borrowed; NULL for all */
-    sidecar_walk walk;
-    bool ready; /* what the document says, once it has begun */
-    bool begun;
-    bool has_object;
-} sidecar_status;
+/* `target` is copied; NULL is all objects. NULL without memory. */
+ksettle__response *sidecar_status_response(sidecar_context *context, const char *target);
 
-/*
- * Start from a zero struct with `context` and `target`. Appends the next piece, which may be empty,
- * and returns true after the last. A sidecar that is closing is not fresh and has no objects.
- */
-bool sidecar_status_put(sidecar_status *status, ksettle__buffer *out);
+typedef struct sidecar_status_file sidecar_status_file;
 
-/* Whether or not the document was finished. */
-void sidecar_status_end(sidecar_status *status);
+/* Fails for a path that can never be written. */
+int sidecar_status_file_start(sidecar_context *context, sidecar_status_file **out,
+                              ksettle_error **error);
+
+void sidecar_status_file_take_event(sidecar_status_file *file, const ksettle_event *event);
+
+/* Close it once the context has no gate, and free it once the loop has stopped. */
+void sidecar_status_file_close(sidecar_status_file *file);
+void sidecar_status_file_free(sidecar_status_file *file);
 
 #endif

@@ -6,6 +6,8 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
+#include <stdlib.h>
+
 static const char *read_query(const char *const *parameters, bool takes_timeout)
 {
     sidecar_query query;
@@ -44,12 +46,13 @@ static void open_context(void)
                               json_pack("{ss ss s{ss ss}}", "apiVersion",
                                         i == 3 ? "serving.example.com/v1" : "v1", "kind", "Service",
                                         "metadata", "namespace", "shop", "name", names[i]));
-    context.loop = &stopped_clock;
-    const int rc = ksettle_gate_judge(KSETTLE_OPTS(ksettle_gate_opts, .manifests = manifests),
-                                      &context.gate, NULL);
+    ksettle_gate *gate;
+    const int rc =
+        ksettle_gate_judge(KSETTLE_OPTS(ksettle_gate_opts, .manifests = manifests), &gate, NULL);
     ck_assert_int_eq(rc, 0);
     json_decref(manifests);
-    sidecar_roster_init(&context.roster);
+    ck_assert_int_eq(sidecar_context_init(&context, &stopped_clock, gate, &(sidecar_opts){0}, NULL),
+                     0);
     ksettle_item *item = NULL;
     for (size_t i = 0; (item = ksettle_gate_next(context.gate, item)); i++)
         entries[i] = sidecar_roster_touch(&context.roster, item);
@@ -57,7 +60,7 @@ static void open_context(void)
 
 static void close_context(void)
 {
-    sidecar_roster_free(&context.roster);
+    sidecar_context_free(&context);
     ksettle_gate_close(context.gate);
 }
 
@@ -79,15 +82,23 @@ START_TEST(a_walk_outlives_its_entries_and_meets_none_twice)
 }
 END_TEST
 
+static void put_response(ksettle__buffer *out, ksettle__response *response)
+{
+    if (!response) {
+        out->failed = true;
+        return;
+    }
+    ck_assert_int_eq(response->produce(response, out), KSETTLE__RESPONSE_DONE);
+    response->release(response);
+    free(response);
+}
+
 static void put_documents(ksettle__buffer *out)
 {
-    sidecar_metrics metrics = {.context = &context};
-    sidecar_status status = {.context = &context};
     for (size_t i = 0; i < KSETTLE__COUNT(entries); i++)
         sidecar_roster_touch(&context.roster, entries[i]->item);
-    ck_assert(sidecar_metrics_put(&metrics, out) && sidecar_status_put(&status, out));
-    sidecar_metrics_end(&metrics);
-    sidecar_status_end(&status);
+    put_response(out, sidecar_metrics_response(&context));
+    put_response(out, sidecar_status_response(&context, NULL));
 }
 
 START_TEST(kinds_of_one_name_have_series_of_their_own)
@@ -114,7 +125,7 @@ START_TEST(without_memory_a_document_is_whole_or_has_failed)
         ksettle__buffer out = {0};
         put_documents(&out);
         failures += out.failed;
-        ck_assert_msg(out.failed || out.size == whole.size, "%s", strstr(out.data, "{\"fresh"));
+        ck_assert_msg(out.failed || out.size == whole.size, "allocation %zu", n);
         ksettle__buffer_free(&out);
     }
     ck_assert_uint_gt(failures, 50);
