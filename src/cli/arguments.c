@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/exit_code.h"
+#include "cli/output.h"
 
 #include <stdlib.h>
 #include <string.h>

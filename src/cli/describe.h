@@ -1,12 +1,22 @@
-/* The pieces from which tables, log lines and summaries are made. */
+/* Shows a gate's items as text: single lines, the table, and the frame that a wait redraws. */
 #ifndef KSETTLE_CLI_DESCRIBE_H
 #define KSETTLE_CLI_DESCRIBE_H
 
 #include "base/display.h"
-#include "cli/terminal.h"
+#include "cli/output.h"
 
 #include <ksettle/gate.h>
-#include <ksettle/object.h>
+
+/* `for (cli_problem_walk walk = {gate}; cli_problem_next(&walk);)` */
+typedef struct cli_problem_walk {
+    const ksettle_gate *gate;
+    bool worst_last;
+    size_t states_done;
+    const ksettle_item *item;
+} cli_problem_walk;
+
+/* Moves to the next item that is not ready, in the order of ksettle__worst_first. */
+bool cli_problem_next(cli_problem_walk *walk);
 
 /* "deployment/web", " -n shop" unless that is `home_ns`, and any " --context eu". Returns `out`. */
 const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, const char *home_ns);
@@ -14,13 +24,8 @@ const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, c
 /* "deployment.apps/web", as kubectl's -o name. */
 void cli_describe_name(cli_canvas *canvas, const ksettle_item *item);
 
-cli_style cli_state_style(ksettle_state state);
-
 /* On a live terminal, a sign of the state and a space. */
 void cli_describe_mark(cli_canvas *canvas, ksettle_state state);
-
-/* How many of the desired pods are surely both updated and available. */
-int32_t cli_counts_done(const ksettle_counts *counts);
 
 void cli_describe_bar(cli_canvas *canvas, const ksettle_counts *counts, size_t width);
 
@@ -39,5 +44,33 @@ void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const ch
 
 /* A line for each line of `text`, after `indent` spaces and `prefix`. */
 void cli_describe_lines(cli_canvas *canvas, const char *text, size_t indent, const char *prefix);
+
+/*
+ * Draws a row for each item, with its causes beneath, in at most `max_lines`, which may be
+ * SIZE_MAX. If that is too few, it shows the items in the worst states, and counts the rest on its
+ * last line.
+ */
+void cli_table_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns,
+                    size_t max_lines);
+
+/* Only the items that are not ready, worst first. */
+void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns);
+
+typedef struct cli_clock {
+    uint64_t elapsed_ms;
+    uint32_t timeout_ms; /* 0 is none */
+} cli_clock;
+
+/* "2 of 5 ready after 12s, 9m48s left", and why where the counts do not tell. */
+void cli_describe_progress(cli_canvas *canvas, const ksettle_gate *gate, cli_clock clock);
+
+/*
+ * Draws the table of a wait over its last frame. Between frames the cursor rests at the table's
+ * top, where it stays however the terminal wraps the lines after a resize.
+ */
+void cli_live_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns,
+                   cli_clock clock);
+
+void cli_live_erase(cli_canvas *canvas);
 
 #endif

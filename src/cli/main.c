@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/exit_code.h"
 #include "cli/help.h"
 #include "cli/output.h"
 #include "client/net/lws_context.h"
@@ -20,18 +19,24 @@ static void reserve_standard_streams(void)
     }
 }
 
-static const char *program_name(const char *path)
+/* Without a command the help is an error, and goes to standard error. */
+static int print_help(const char *path, const cli_arguments *arguments)
 {
     const char *slash = strrchr(path, '/');
-    return strcmp(slash ? slash + 1 : path, "kubectl-settle") == 0 ? "kubectl settle" : "ksettle";
-}
-
-static int print_help(const char *program, const cli_arguments *arguments)
-{
-    const bool asked = arguments->command != CLI_NO_COMMAND;
-    cli_output out = cli_output_open(asked ? STDOUT_FILENO : STDERR_FILENO);
+    const char *program = "ksettle";
+    if (slash)
+        path = slash + 1;
+    if (strcmp(path, "kubectl-settle") == 0)
+        program = "kubectl settle";
+    int fd = STDOUT_FILENO;
+    int code = CLI_EXIT_READY;
+    if (arguments->command == CLI_NO_COMMAND) {
+        fd = STDERR_FILENO;
+        code = CLI_EXIT_USAGE;
+    }
+    cli_output out = cli_output_open(fd);
     cli_help(&out.canvas.text, program, arguments->topic);
-    return cli_output_close(&out, asked ? CLI_EXIT_READY : CLI_EXIT_USAGE);
+    return cli_output_close(&out, code);
 }
 
 static int print_version(cli_format format)
@@ -51,7 +56,7 @@ static int print_completions(char *const *words)
     return cli_output_close(&out, CLI_EXIT_READY);
 }
 
-static int run(const char *program, const cli_arguments *arguments)
+static int run(const char *path, const cli_arguments *arguments)
 {
     switch (arguments->command) {
     case CLI_WAIT:
@@ -62,17 +67,19 @@ static int run(const char *program, const cli_arguments *arguments)
     case CLI_VERSION:
         return print_version(arguments->format);
     default:
-        return print_help(program, arguments);
+        return print_help(path, arguments);
     }
 }
 
-static int become(char *const *program, void (*on_sigpipe)(int))
+static int exec_program(char *const *program, void (*on_sigpipe)(int))
 {
     signal(SIGPIPE, on_sigpipe);
     execvp(program[0], program);
     const int failure = errno;
     cli_complain("cannot run %s: %s", program[0], strerror(failure));
-    return failure == ENOENT || failure == ENOTDIR ? CLI_EXIT_NOT_FOUND : CLI_EXIT_CANNOT_RUN;
+    if (failure == ENOENT || failure == ENOTDIR)
+        return CLI_EXIT_NOT_FOUND;
+    return CLI_EXIT_CANNOT_RUN;
 }
 
 int main(int argc, char **argv)
@@ -89,12 +96,12 @@ int main(int argc, char **argv)
     ksettle_error *error = NULL;
     int code = CLI_EXIT_USAGE;
     if (cli_arguments_parse(&arguments, argv + 1, &error) == 0)
-        code = run(program_name(argv[0]), &arguments);
+        code = run(argv[0], &arguments);
     else
         cli_complain("%s", ksettle_error_message(error));
     ksettle_error_free(error);
     cli_arguments_free(&arguments);
     if (code == CLI_EXIT_READY && arguments.command == CLI_WAIT && arguments.program)
-        return become(arguments.program, on_sigpipe);
+        return exec_program(arguments.program, on_sigpipe);
     return code;
 }

@@ -1,15 +1,19 @@
 #include "cli/report.h"
 
+#include "base/duration.h"
+#include "base/macros.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/describe.h"
-#include "cli/live.h"
 
 #include <string.h>
+
+#define GAP "lines were dropped here, as they were not read in time"
 
 enum {
     FRAME_MS = 100,
     HEARTBEAT_MS = 30 * 1000,
+    MESSAGE_SIZE = 2048,
     FLUSH_SIZE = 64 * 1024,
     LINE_INDENT = sizeof "2006-01-02T15:04:05Z" + 2,
 };
@@ -28,36 +32,50 @@ static cli_progress choose_progress(const cli_arguments *arguments, const cli_te
 void cli_report_open(cli_report *report, const cli_arguments *arguments, int out_fd, int err_fd)
 {
     *report = (cli_report){.arguments = arguments,
-                           .home_ns = arguments->client.ns ? arguments->client.ns : "default",
+                           .home_ns = "default",
                            .out = cli_output_open(out_fd),
                            .err = cli_output_open(err_fd)};
+    if (arguments->client.ns)
+        report->home_ns = arguments->client.ns;
     report->progress = choose_progress(arguments, &report->out.canvas.terminal);
+}
+
+bool cli_report_spool(cli_report *report)
+{
+    report->out.gap = report->err.gap = "note: " GAP "\n";
+    if (report->progress == CLI_PROGRESS_RECORDS)
+        report->out.gap = "{\"event\":\"notice\",\"message\":\"" GAP "\"}\n";
+
+    /* Two threads on one file would cut into each other's lines. */
+    report->out.spool = report->err.spool = cli_spool_start(report->err.fd);
+    if (!cli_same_file(report->out.fd, report->err.fd))
+        report->out.spool = cli_spool_start(report->out.fd);
+    return report->out.spool && report->err.spool;
 }
 
 int cli_report_close(cli_report *report, int code)
 {
-    cli_report_make_room(report);
+    cli_report_erase_frame(report);
     cli_output_flush(&report->err);
     ksettle__buffer_free(&report->err.canvas.text);
-    ksettle__table_free(&report->told_verdicts);
-    ksettle__table_free(&report->told_causes);
-    return cli_output_close(&report->out, code);
+    ksettle__table_free(&report->printed_verdicts);
+    ksettle__table_free(&report->printed_causes);
+    code = cli_output_close(&report->out, code);
+    if (report->out.spool != report->err.spool)
+        cli_spool_close(report->out.spool);
+    cli_spool_close(report->err.spool);
+    return code;
 }
 
-void cli_report_flush(cli_report *report)
-{
-    cli_output_flush(&report->out);
-}
-
-void cli_report_make_room(cli_report *report)
+void cli_report_erase_frame(cli_report *report)
 {
     if (report->drawn)
         cli_live_erase(&report->out.canvas);
     report->drawn = false;
-    cli_report_flush(report);
+    cli_output_flush(&report->out);
 }
 
-static void stamp(cli_canvas *canvas)
+static void print_time(cli_canvas *canvas)
 {
     char now[KSETTLE__TIMESTAMP_SIZE];
     ksettle__timestamp_format(now, ksettle__timestamp_now_us() / 1000000);
@@ -72,21 +90,24 @@ void cli_report_notice(cli_report *report, const char *format, ...)
     va_start(args, format);
     ksettle__text_vformat(message, sizeof message, format, args);
     va_end(args);
-    cli_report_make_room(report);
+    cli_report_erase_frame(report);
     if (report->progress == CLI_PROGRESS_LINES || report->arguments->command == CLI_WATCH)
-        stamp(canvas);
+        print_time(canvas);
     cli_print(canvas, CLI_YELLOW, "note:");
     cli_print(canvas, CLI_PLAIN, " %s", message);
     cli_end_line(canvas);
     cli_output_flush(&report->err);
 }
 
-void cli_report_obstacle(cli_report *report)
+void cli_report_flush(cli_report *report)
 {
-    const int obstacle = report->out.spool ? cli_spool_obstacle(report->out.spool) : 0;
-    if (obstacle && obstacle != report->obstacle)
-        cli_report_notice(report, "cannot write the output: %s; trying again", strerror(obstacle));
-    report->obstacle = obstacle;
+    cli_output_flush(&report->out);
+    if (!report->out.spool)
+        return;
+    const int failure = cli_spool_retry_error(report->out.spool);
+    if (failure && failure != report->retry_error)
+        cli_report_notice(report, "cannot write the output: %s; trying again", strerror(failure));
+    report->retry_error = failure;
 }
 
 static bool same_item(const void *item, const void *key)
@@ -99,44 +120,38 @@ static uint32_t hash_item(const ksettle_item *item)
     return ksettle__hash(&item, sizeof item, 0);
 }
 
-/* Remembers what the canvas holds from `start` as the item's last. Without memory all is news. */
-static bool is_news(ksettle__table *told, ksettle_item *item, const cli_canvas *canvas,
-                    size_t start)
+/* Whether the text from `start` differs from the item's last, which it then replaces. */
+static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_canvas *canvas,
+                        size_t start)
 {
     const uint32_t mark = ksettle__hash_text(ksettle__buffer_text(&canvas->text) + start, 0);
-    ksettle__slot *slot = ksettle__table_find(told, hash_item(item), same_item, item);
+    ksettle__slot *slot = ksettle__table_find(printed, hash_item(item), same_item, item);
     if (slot && slot->mark == mark)
         return false;
-    if (slot || (slot = ksettle__table_add(told, hash_item(item), item)))
+    if (slot || (slot = ksettle__table_add(printed, hash_item(item), item)))
         slot->mark = mark;
     return true;
 }
 
-static void forget(ksettle__table *told, const ksettle_item *item)
+static void forget(ksettle__table *printed, const ksettle_item *item)
 {
-    ksettle__slot *slot = ksettle__table_find(told, hash_item(item), same_item, item);
+    ksettle__slot *slot = ksettle__table_find(printed, hash_item(item), same_item, item);
     if (slot)
-        ksettle__table_remove(told, slot);
-}
-
-static void take_back(cli_canvas *canvas, size_t start)
-{
-    canvas->text.size = start;
-    canvas->text.data[start] = '\0';
+        ksettle__table_remove(printed, slot);
 }
 
 /*
  * Most events change nothing that a person would read, and a change of counts need not repeat the
- * causes. A wait keeps the story of a failure, and all logs, for its last lines.
+ * causes. A wait leaves the details of a failure, and all logs, to its last lines.
  */
-static void tell_change(cli_report *report, ksettle_item *item)
+static void print_change(cli_report *report, ksettle_item *item)
 {
     cli_canvas *canvas = &report->out.canvas;
     const bool verbose = report->arguments->verbosity > 0;
     const bool ends_wait = report->arguments->command == CLI_WAIT && !verbose &&
                            ksettle_item_state(item) == KSETTLE_STATE_FAILED;
     const size_t start = canvas->text.size;
-    stamp(canvas);
+    print_time(canvas);
     const size_t verdict_start = canvas->text.size;
     if (ends_wait) {
         char label[KSETTLE__LABEL_SIZE];
@@ -146,7 +161,7 @@ static void tell_change(cli_report *report, ksettle_item *item)
     } else {
         cli_describe_verdict(canvas, item, report->home_ns);
     }
-    const bool new_verdict = is_news(&report->told_verdicts, item, canvas, verdict_start);
+    const bool new_verdict = is_new_text(&report->printed_verdicts, item, canvas, verdict_start);
 
     const size_t causes_start = canvas->text.size;
     const ksettle_cause *cause;
@@ -155,105 +170,93 @@ static void tell_change(cli_report *report, ksettle_item *item)
     if (canvas->text.failed)
         return;
     const bool has_causes = canvas->text.size > causes_start;
-    const bool new_causes = is_news(&report->told_causes, item, canvas, causes_start) && has_causes;
-    if (!new_causes && !verbose)
-        take_back(canvas, new_verdict ? causes_start : start);
+    const bool new_causes =
+        is_new_text(&report->printed_causes, item, canvas, causes_start) && has_causes;
+    if (!new_causes && !verbose) { /* take back what has been said before */
+        canvas->text.size = causes_start;
+        if (!new_verdict)
+            canvas->text.size = start;
+        canvas->text.data[canvas->text.size] = '\0';
+    }
     if (canvas->text.size > start)
-        report->told_ms = report->elapsed_ms;
+        report->printed_ms = report->elapsed_ms;
 }
 
-static void tell_deletion(cli_report *report, const ksettle_item *item)
+static void print_deletion(cli_report *report, const ksettle_item *item)
 {
     cli_canvas *canvas = &report->out.canvas;
     char label[KSETTLE__LABEL_SIZE];
-    stamp(canvas);
+    print_time(canvas);
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
     cli_print(canvas, CLI_PLAIN, "deleted");
     cli_end_line(canvas);
-    forget(&report->told_verdicts, item);
-    forget(&report->told_causes, item);
+    forget(&report->printed_verdicts, item);
+    forget(&report->printed_causes, item);
 }
 
 /* Logs were asked for, so -q does not hide them; they stay out of the way of -o name. */
-static void tell_log(cli_report *report, const ksettle_event *event)
+static void print_log(cli_report *report, const ksettle_event *event)
 {
     if (report->arguments->format == CLI_JSON) {
         cli_output_record(&report->out, ksettle_event_json(event));
         return;
     }
-    cli_output *output = report->arguments->format == CLI_NAME ? &report->err : &report->out;
+    cli_output *output = &report->out;
+    if (report->arguments->format == CLI_NAME)
+        output = &report->err;
     cli_canvas *canvas = &output->canvas;
     const char *context = ksettle_item_context(ksettle_event_item(event));
     if (report->drawn)
-        cli_report_make_room(report);
+        cli_report_erase_frame(report);
     if (report->progress == CLI_PROGRESS_LINES)
-        stamp(canvas);
-    cli_print(canvas, CLI_DIM, "[%s%s%s/%s] ", context, *context ? " " : "",
-              ksettle_event_pod(event), ksettle_event_container(event));
+        print_time(canvas);
+    const char *pod = ksettle_event_pod(event);
+    if (*context)
+        cli_print(canvas, CLI_DIM, "[%s %s/%s] ", context, pod, ksettle_event_container(event));
+    else
+        cli_print(canvas, CLI_DIM, "[%s/%s] ", pod, ksettle_event_container(event));
     cli_print(canvas, CLI_PLAIN, "%s", ksettle_event_message(event));
     cli_end_line(canvas);
     if (output == &report->err)
         cli_output_flush(output);
 }
 
-static void tell_line(cli_report *report, const ksettle_event *event)
-{
-    switch (ksettle_event_get_type(event)) {
-    case KSETTLE_EVENT_ADDED:
-    case KSETTLE_EVENT_MODIFIED:
-    case KSETTLE_EVENT_MISSING:
-        tell_change(report, ksettle_event_item(event));
-        break;
-    case KSETTLE_EVENT_DELETED:
-        tell_deletion(report, ksettle_event_item(event));
-        break;
-    default:
-        break;
-    }
-}
-
-/* NULL if the event has nothing for standard error. */
-static const char *notice_of(const cli_report *report, const ksettle_event *event)
-{
-    if (report->arguments->quiet && report->arguments->command != CLI_WATCH)
-        return NULL;
-    switch (ksettle_event_get_type(event)) {
-    case KSETTLE_EVENT_NOTICE:
-    case KSETTLE_EVENT_STALE:
-        return ksettle_event_message(event);
-    case KSETTLE_EVENT_FRESH:
-        return "in contact with the cluster again";
-    case KSETTLE_EVENT_MISSING:
-        return report->arguments->command == CLI_WAIT && report->arguments->format == CLI_NAME
-                   ? ksettle_event_message(event)
-                   : NULL;
-    default:
-        return NULL;
-    }
-}
-
 void cli_report_event(cli_report *report, const ksettle_event *event)
 {
+    const cli_arguments *arguments = report->arguments;
+    const ksettle_event_type type = ksettle_event_get_type(event);
+    const bool lines = report->progress == CLI_PROGRESS_LINES;
     report->changed = true;
-    if (ksettle_event_get_type(event) == KSETTLE_EVENT_LOG)
-        tell_log(report, event);
+    if (type == KSETTLE_EVENT_LOG)
+        print_log(report, event);
     else if (report->progress == CLI_PROGRESS_RECORDS)
         cli_output_record(&report->out, ksettle_event_json(event));
-    else if (report->progress == CLI_PROGRESS_LINES)
-        tell_line(report, event);
-    const char *notice = notice_of(report, event);
-    if (notice)
-        cli_report_notice(report, "%s", notice);
+    else if (lines && type == KSETTLE_EVENT_DELETED)
+        print_deletion(report, ksettle_event_item(event));
+    else if (lines && (type == KSETTLE_EVENT_ADDED || type == KSETTLE_EVENT_MODIFIED ||
+                       type == KSETTLE_EVENT_MISSING))
+        print_change(report, ksettle_event_item(event));
+
+    if (!arguments->quiet || arguments->command == CLI_WATCH) {
+        /* With -o name, nothing else would say what a wait is waiting for. */
+        const bool unexplained = type == KSETTLE_EVENT_MISSING && arguments->command == CLI_WAIT &&
+                                 arguments->format == CLI_NAME;
+        if (type == KSETTLE_EVENT_NOTICE || type == KSETTLE_EVENT_STALE || unexplained)
+            cli_report_notice(report, "%s", ksettle_event_message(event));
+        else if (type == KSETTLE_EVENT_FRESH)
+            cli_report_notice(report, "in contact with the cluster again");
+    }
     if (report->out.canvas.text.size >= FLUSH_SIZE)
-        cli_report_flush(report);
+        cli_output_flush(&report->out);
 }
 
 uint32_t cli_report_tick_ms(const cli_report *report)
 {
     if (report->progress == CLI_PROGRESS_LIVE)
         return FRAME_MS;
-    const bool logged = report->progress == CLI_PROGRESS_LINES;
-    return logged && report->arguments->command == CLI_WAIT ? 1000 : 0;
+    if (report->progress == CLI_PROGRESS_LINES && report->arguments->command == CLI_WAIT)
+        return 1000;
+    return 0;
 }
 
 void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elapsed_ms)
@@ -263,7 +266,7 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
     report->elapsed_ms = elapsed_ms;
     if (report->progress == CLI_PROGRESS_LIVE) {
         report->changed |= cli_terminal_measure(&canvas->terminal, report->out.fd);
-        if (report->drawn && !report->changed && elapsed_ms / 1000 == report->told_ms / 1000)
+        if (report->drawn && !report->changed && elapsed_ms / 1000 == report->printed_ms / 1000)
             return;
         if (!cli_in_foreground(report->out.fd))
             return;
@@ -271,10 +274,201 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
         report->drawn = true;
         report->changed = false;
     } else {
-        if (elapsed_ms - report->told_ms < HEARTBEAT_MS)
+        if (elapsed_ms - report->printed_ms < HEARTBEAT_MS)
             return;
-        stamp(canvas);
+        print_time(canvas);
         cli_describe_progress(canvas, gate, clock);
     }
-    report->told_ms = elapsed_ms;
+    report->printed_ms = elapsed_ms;
+}
+
+/* The last lines of each command. */
+
+static void list_ready_names(cli_report *report, const ksettle_gate *gate)
+{
+    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
+        if (ksettle_item_state(item) == KSETTLE_STATE_READY)
+            cli_describe_name(&report->out.canvas, item);
+    }
+}
+
+/* The worst come last, as the end of a log is what a person sees first. */
+static void list_unfinished(cli_report *report, const cli_ending *ending)
+{
+    cli_canvas *canvas = &report->err.canvas;
+    const size_t unfinished = cli_ending_unfinished(ending);
+    if (unfinished == 0)
+        return;
+    cli_print(canvas, CLI_PLAIN, "Unfinished (%zu of %zu):", unfinished,
+              ksettle_gate_count(ending->gate));
+    cli_end_line(canvas);
+    for (cli_problem_walk walk = {.gate = ending->gate, .worst_last = true};
+         cli_problem_next(&walk);) {
+        if (!canvas->terminal.live)
+            cli_pad(canvas, 2);
+        cli_describe_mark(canvas, ksettle_item_state(walk.item));
+        cli_describe_verdict(canvas, walk.item, report->home_ns);
+        cli_describe_causes(canvas, walk.item, 4);
+    }
+}
+
+/* The gate's sentence may end with the verdict of one item, which has just been listed. */
+static void drop_listed_verdict(char *message, const ksettle_gate *gate)
+{
+    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
+        ksettle_verdict verdict;
+        ksettle_item_verdict(walk.item, &verdict);
+        ksettle__text_make_plain(verdict.message);
+        for (char *colon = message; (colon = strstr(colon, ": ")); colon++) {
+            if (strcmp(colon + strlen(": "), verdict.message) == 0) {
+                *colon = '\0';
+                return;
+            }
+        }
+    }
+}
+
+/* Standard output comes first, so that this is last where the two share a log. */
+static void print_failure(cli_report *report, const cli_ending *ending, bool listed)
+{
+    cli_report_erase_frame(report);
+    cli_output_flush(&report->err);
+    char message[MESSAGE_SIZE];
+    if (ending->signal) {
+        char why[MESSAGE_SIZE / 2];
+        ksettle_gate_is_open(ending->gate, NULL, why, sizeof why);
+        ksettle__text_format(message, sizeof message, "%s: %s", ending->message, why);
+    } else {
+        ksettle__text_format(message, sizeof message, "%s", ending->message);
+    }
+    if (listed)
+        drop_listed_verdict(message, ending->gate);
+    cli_complain("%s", message);
+
+    const char *rule = ksettle_gate_missing_rule(ending->gate);
+    if (*rule && !ending->signal) {
+        cli_complain("add this to the rules of a Role or ClusterRole that the user is bound to:");
+        cli_describe_lines(&report->err.canvas, rule, 0, "");
+    }
+}
+
+static void print_success(cli_report *report, const cli_ending *ending)
+{
+    cli_canvas *canvas = &report->out.canvas;
+    if (report->progress == CLI_PROGRESS_LIVE) {
+        canvas->limit = canvas->terminal.width;
+        cli_table_draw(canvas, ending->gate, report->home_ns,
+                       KSETTLE__MAX(canvas->terminal.height, 3U) - 2);
+        canvas->limit = 0;
+    }
+    char time[KSETTLE__DURATION_SIZE];
+    cli_print(canvas, CLI_GREEN, "%s", ending->message);
+    cli_print(canvas, CLI_DIM, " (%s)", ksettle__duration_format(time, ending->elapsed_ms));
+    cli_end_line(canvas);
+}
+
+static void print_wait_ending(cli_report *report, const cli_ending *ending)
+{
+    const cli_arguments *arguments = report->arguments;
+    const ksettle_gate *gate = ending->gate;
+    if (ending->code == CLI_EXIT_READY) {
+        if (arguments->format == CLI_NAME)
+            list_ready_names(report, gate);
+        else if (arguments->format == CLI_TEXT && !arguments->quiet)
+            print_success(report, ending);
+        return;
+    }
+
+    /* An error that came before anything was known needs no list of unknowns. */
+    const bool nothing_known =
+        ksettle_gate_outcome(gate) == KSETTLE_OUTCOME_ERROR && !ksettle_gate_synced(gate);
+    if (!nothing_known)
+        list_unfinished(report, ending);
+    print_failure(report, ending, !nothing_known);
+}
+
+static void list_item(cli_report *report, const ksettle_item *item)
+{
+    if (report->arguments->format == CLI_JSON)
+        cli_output_record(&report->out, ksettle_item_json(item));
+    else
+        cli_describe_name(&report->out.canvas, item);
+    cli_output_flush(&report->out);
+}
+
+/* "3 of 40 objects are not ready: 1 failed, 2 degraded" */
+static void print_total(cli_canvas *canvas, const cli_ending *ending)
+{
+    const size_t unfinished = cli_ending_unfinished(ending);
+    const size_t count = ksettle_gate_count(ending->gate);
+    const char *noun = count == 1 ? "object" : "objects";
+    const char *verb = unfinished == 1 ? "is" : "are";
+    cli_print(canvas, CLI_BOLD, "%zu of %zu %s %s not ready", unfinished, count, noun, verb);
+    const char *separator = ":";
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
+        const ksettle_state state = ksettle__worst_first[i];
+        const size_t in_state = ksettle_gate_count_in(ending->gate, state);
+        if (in_state == 0 || state == KSETTLE_STATE_READY)
+            continue;
+        cli_print(canvas, CLI_PLAIN, "%s %zu %s", separator, in_state, ksettle_state_name(state));
+        separator = ",";
+    }
+    cli_end_line(canvas);
+}
+
+static void list_problems(cli_report *report, const cli_ending *ending)
+{
+    const cli_arguments *arguments = report->arguments;
+    cli_canvas *canvas = &report->out.canvas;
+    if (arguments->format != CLI_TEXT) {
+        for (cli_problem_walk walk = {.gate = ending->gate}; cli_problem_next(&walk);)
+            list_item(report, walk.item);
+    } else if (arguments->quiet) {
+        return;
+    } else if (cli_ending_unfinished(ending) > 0) {
+        cli_table_draw_problems(canvas, ending->gate, report->home_ns);
+        print_total(canvas, ending);
+    } else if (ending->code == CLI_EXIT_READY) {
+        cli_print(canvas, CLI_GREEN, "%s", ending->message);
+        cli_end_line(canvas);
+    }
+}
+
+static void print_status_ending(cli_report *report, const cli_ending *ending)
+{
+    const cli_arguments *arguments = report->arguments;
+    const ksettle_gate *gate = ending->gate;
+    if (ending->outcome == KSETTLE_OUTCOME_ERROR) {
+        print_failure(report, ending, false);
+        return;
+    }
+    if (arguments->problems) {
+        list_problems(report, ending);
+    } else if (arguments->format == CLI_JSON) {
+        for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));)
+            list_item(report, item);
+    } else if (arguments->format == CLI_NAME) {
+        list_ready_names(report, gate);
+    } else if (!arguments->quiet) {
+        cli_table_draw(&report->out.canvas, gate, report->home_ns, SIZE_MAX);
+    }
+
+    const bool listed = arguments->format == CLI_TEXT;
+    const bool totalled = listed && arguments->problems && cli_ending_unfinished(ending) > 0;
+    if (ending->code != CLI_EXIT_READY && !arguments->quiet && !totalled)
+        print_failure(report, ending, listed);
+}
+
+void cli_report_ending(cli_report *report, const cli_ending *ending)
+{
+    const cli_arguments *arguments = report->arguments;
+    if (arguments->command == CLI_WAIT && arguments->format == CLI_JSON)
+        cli_output_record(&report->out, cli_ending_record(ending));
+    cli_report_erase_frame(report);
+    if (!ending->gate)
+        cli_complain("%s", ending->message);
+    else if (arguments->command == CLI_WAIT)
+        print_wait_ending(report, ending);
+    else
+        print_status_ending(report, ending);
 }

@@ -1,4 +1,4 @@
-/* Tells of a gate as the flags ask: progress on standard output, trouble on standard error. */
+/* Reports on a gate as the flags ask: progress on standard output, trouble on standard error. */
 #ifndef KSETTLE_CLI_REPORT_H
 #define KSETTLE_CLI_REPORT_H
 
@@ -20,38 +20,41 @@ typedef struct cli_report {
     cli_output err;
     cli_progress progress;
     uint64_t elapsed_ms; /* as of the last tick */
-    uint64_t told_ms;    /* when the last line or frame was written */
-    int obstacle;        /* to standard output, as last told */
+    uint64_t printed_ms; /* when the last line or frame was written */
+    int retry_error;     /* of the spool of standard output, as last reported */
     bool changed;        /* since the last frame */
     bool drawn;          /* a frame is on the screen */
 
     /* Of items, each marked with a hash of what was last written about it. */
-    ksettle__table told_verdicts;
-    ksettle__table told_causes;
+    ksettle__table printed_verdicts;
+    ksettle__table printed_causes;
 } cli_report;
 
 void cli_report_open(cli_report *report, const cli_arguments *arguments, int out_fd, int err_fd);
 
+/* From now on, threads write both streams: see spool.h. False if they cannot be started. */
+bool cli_report_spool(cli_report *report);
+
 /* Returns the exit code to use in place of `code`: see cli_output_close(). */
 int cli_report_close(cli_report *report, int code);
 
-/* Output is gathered until cli_report_flush(). */
+/* Output is gathered until the flush, which also says so once if the spool cannot write. */
 void cli_report_event(cli_report *report, const ksettle_event *event);
 void cli_report_flush(cli_report *report);
 
 /* A line on standard error, at once. */
 void cli_report_notice(cli_report *report, const char *format, ...) KSETTLE_PRINTF(2, 3);
 
-/* Says so, once, when the spool of standard output cannot write. */
-void cli_report_obstacle(cli_report *report);
-
 /* How often a tick is needed; 0 for never. */
 uint32_t cli_report_tick_ms(const cli_report *report);
 
-/* Redraws the table, or breaks a long silence. */
+/* Redraws the table, or prints the progress after a long silence. */
 void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elapsed_ms);
 
 /* Takes the live table off the screen and flushes, so that other output can follow. */
-void cli_report_make_room(cli_report *report);
+void cli_report_erase_frame(cli_report *report);
+
+/* Prints the last lines of a command. */
+void cli_report_ending(cli_report *report, const cli_ending *ending);
 
 #endif

@@ -16,7 +16,7 @@ cli_spool *cli_spool_start(int fd);
 int cli_spool_put(cli_spool *spool, const ksettle__buffer *lines, const char *gap);
 
 /* 0, or the errno of a write that is being retried, as on a full disk. Lines queue meanwhile. */
-int cli_spool_obstacle(cli_spool *spool);
+int cli_spool_retry_error(cli_spool *spool);
 
 /* Accepts NULL. Waits a moment for what is queued; a stalled thread ends with the process. */
 void cli_spool_close(cli_spool *spool);

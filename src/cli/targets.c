@@ -1,13 +1,279 @@
 #include "cli/targets.h"
 
+#include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
-#include "cli/exit_code.h"
+#include "cli/output.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#define STANDARD_INPUT "standard input"
 #define SPACE " \t\r\n"
+
+enum {
+    MAX_FILE_MIB = 256, /* ends an endless pipe; the parser has limits of its own */
+};
+
+/* A tree of the keys to keep. A key with no list beneath it is kept whole. */
+typedef struct kept_field {
+    const char *key;
+    const struct kept_field *within; /* the last has no key */
+} kept_field;
+
+static const kept_field container[] = {{"name", NULL}, {"image", NULL}, {0}};
+static const kept_field pod_spec[] = {
+    {"containers", container}, {"initContainers", container}, {0}};
+static const kept_field pod_template[] = {{"spec", pod_spec}, {0}};
+static const kept_field job_spec[] = {{"template", pod_template}, {0}};
+static const kept_field job_template[] = {{"spec", job_spec}, {0}};
+static const kept_field spec[] = {{"containers", container},
+                                  {"initContainers", container},
+                                  {"template", pod_template},
+                                  {"jobTemplate", job_template},
+                                  {0}};
+static const kept_field annotations[] = {{"ksettle/ignore", NULL}, {0}};
+static const kept_field metadata[] = {{"name", NULL},
+                                      {"namespace", NULL},
+                                      {"uid", NULL},
+                                      {"generation", NULL},
+                                      {"labels", NULL},
+                                      {"annotations", annotations},
+                                      {0}};
+static const kept_field manifest[] = {
+    {"apiVersion", NULL}, {"kind", NULL}, {"metadata", metadata}, {"spec", spec}, {0}};
+
+static json_t *keep(const json_t *value, const kept_field *fields)
+{
+    if (json_is_array(value)) {
+        json_t *kept = json_array();
+        bool complete = true;
+        for (size_t i = 0; complete && i < json_array_size(value); i++)
+            complete = ksettle__json_append(kept, keep(json_array_get(value, i), fields));
+        return ksettle__json_finish(kept, complete);
+    }
+    json_t *kept = json_object();
+    bool complete = true;
+    for (; complete && fields->key; fields++) {
+        json_t *part = json_object_get(value, fields->key);
+        if (!part)
+            continue;
+        if (fields->within)
+            part = keep(part, fields->within);
+        else
+            json_incref(part);
+        if (json_is_object(part) && json_object_size(part) == 0)
+            json_decref(part);
+        else
+            complete = ksettle__json_put(kept, fields->key, part);
+    }
+    return ksettle__json_finish(kept, complete);
+}
+
+json_t *cli_slim_manifest(const json_t *object)
+{
+    return keep(object, manifest);
+}
+
+static int unreadable(const char *name, int failure, ksettle_error **error)
+{
+    if (failure == ENOMEM)
+        return KSETTLE__NOMEM(error);
+    if (failure == EFBIG)
+        return CLI_USAGE(error, "%s is larger than %d MiB", name, MAX_FILE_MIB);
+    return CLI_USAGE(error, "cannot read %s: %s", name, strerror(failure));
+}
+
+static int add_object(json_t *object, void *arg, ksettle_error **error)
+{
+    cli_files *files = arg;
+    json_t *kept;
+    if (files->whole)
+        kept = json_incref(object);
+    else
+        kept = cli_slim_manifest(object);
+    if (!ksettle__json_append(files->objects, kept))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+static const char *name_of(const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return STANDARD_INPUT;
+    return path;
+}
+
+static int add_file(cli_files *files, const char *path, ksettle_error **error)
+{
+    const char *name = name_of(path);
+    const size_t limit = (size_t)MAX_FILE_MIB << 20;
+    ksettle__buffer data = {0};
+    int failure;
+    if (strcmp(path, "-") == 0)
+        failure = ksettle__file_read_fd(STDIN_FILENO, limit, &data);
+    else
+        failure = ksettle__file_read(path, limit, &data);
+    int rc;
+    if (failure)
+        rc = unreadable(name, failure, error);
+    else
+        rc = ksettle_manifest_each(ksettle__buffer_text(&data), data.size, name, add_object, files,
+                                   error);
+    ksettle__buffer_free(&data);
+    return rc;
+}
+
+static bool is_manifest_name(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0 ||
+                   strcasecmp(dot, ".json") == 0);
+}
+
+static int add_folder(cli_files *files, const char *path, ksettle_error **error);
+
+/* As in kubectl, a link to a folder is not followed, so that there are no cycles. */
+static int add_entry(cli_files *files, const char *path, const char *name, ksettle_error **error)
+{
+    struct stat info;
+    if (lstat(path, &info) != 0)
+        return unreadable(path, errno, error);
+    if (!S_ISDIR(info.st_mode) && is_manifest_name(name))
+        return add_file(files, path, error);
+    if (!S_ISDIR(info.st_mode))
+        return 0;
+    if (files->recursive)
+        return add_folder(files, path, error);
+    if (name[0] != '.' && !files->skipped_folder &&
+        !ksettle__text_copy(&files->skipped_folder, path))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+/* macOS leaves "._NAME" beside each file in an archive; a mounted ConfigMap has "..data". */
+static int is_content(const struct dirent *entry)
+{
+    const char *name = entry->d_name;
+    return name[0] != '.' || (name[1] != '\0' && name[1] != '.' && name[1] != '_');
+}
+
+static int add_folder(cli_files *files, const char *path, ksettle_error **error)
+{
+    struct dirent **entries;
+    const int count = scandir(path, &entries, is_content, alphasort);
+    if (count < 0)
+        return unreadable(path, errno, error);
+    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+    int rc = 0;
+    for (int i = 0; !rc && i < count; i++) {
+        char *child = ksettle__text_new("%s%s%s", path, separator, entries[i]->d_name);
+        if (child)
+            rc = add_entry(files, child, entries[i]->d_name, error);
+        else
+            rc = KSETTLE__NOMEM(error);
+        free(child);
+    }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
+    free(entries);
+    return rc;
+}
+
+static int add_path(cli_files *files, const char *path, ksettle_error **error)
+{
+    const size_t before = json_array_size(files->objects);
+    struct stat info;
+    const bool folder = strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    int rc;
+    if (folder)
+        rc = add_folder(files, path, error);
+    else
+        rc = add_file(files, path, error);
+    if (rc || json_array_size(files->objects) > before)
+        return rc;
+    if (folder && files->skipped_folder)
+        return CLI_USAGE(error, "%s holds no objects; -R reads the folders inside it", path);
+    return CLI_USAGE(error, "%s holds no objects", name_of(path));
+}
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static int add_pattern(cli_files *files, const char *pattern, ksettle_error **error)
+{
+    if (ksettle__text_starts_with(pattern, "http://") ||
+        ksettle__text_starts_with(pattern, "https://"))
+        return CLI_USAGE(error, "-f takes no URL: pipe `curl -fsSL URL` into -f -");
+    if (!*pattern)
+        return CLI_USAGE(error, "a path in -f is empty; is a variable unset?");
+    if (exists(pattern) || !strpbrk(pattern, "*?["))
+        return add_path(files, pattern, error);
+    glob_t found = {0};
+    int rc = 0;
+    if (glob(pattern, GLOB_NOCHECK, NULL, &found) != 0)
+        rc = KSETTLE__NOMEM(error);
+    for (size_t i = 0; !rc && i < found.gl_pathc; i++)
+        rc = add_path(files, found.gl_pathv[i], error);
+    globfree(&found);
+    return rc;
+}
+
+/*
+ * Reads a file, a folder, or standard input for "-"; or, as kubectl does, a pattern or a list of
+ * those with commas, unless a file has that very name. Fails if one holds no object at all.
+ */
+static int add_paths(cli_files *files, const char *paths, ksettle_error **error)
+{
+    if (!files->objects && !(files->objects = json_array()))
+        return KSETTLE__NOMEM(error);
+    if (exists(paths))
+        return add_pattern(files, paths, error);
+    for (;; paths++) {
+        const size_t length = strcspn(paths, ",");
+        char *pattern = strndup(paths, length);
+        if (!pattern)
+            return KSETTLE__NOMEM(error);
+        const int rc = add_pattern(files, pattern, error);
+        free(pattern);
+        paths += length;
+        if (rc || !*paths)
+            return rc;
+    }
+}
+
+bool cli_files_in_other_namespace(const cli_files *files, const char *ns, char *note,
+                                  size_t note_size)
+{
+    const json_t *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(files->objects); i++) {
+        const json_t *object = json_array_get(files->objects, i);
+        const char *own = ksettle__json_text_at(object, "metadata.namespace");
+        if (!*own || strcmp(own, ns) == 0)
+            continue;
+        if (count++ == 0)
+            first = object;
+    }
+    if (count == 0)
+        return false;
+    char others[64] = "";
+    if (count > 1)
+        ksettle__text_format(others, sizeof others, " (and to %zu more)", count - 1);
+    ksettle__text_format(
+        note, note_size, "-n %s does not apply to %s %s%s: its file puts it in the namespace %s",
+        ns, ksettle__json_text_at(first, "kind"), ksettle__json_text_at(first, "metadata.name"),
+        others, ksettle__json_text_at(first, "metadata.namespace"));
+    return true;
+}
 
 /* One argument may hold many words, as "$(kubectl apply -o name)" in quotes does. */
 static int split(cli_targets *targets, const cli_list *given, ksettle_error **error)
@@ -27,7 +293,7 @@ static int split(cli_targets *targets, const cli_list *given, ksettle_error **er
     return 0;
 }
 
-/* One that needs a kind. `of_files` leaves out those that also choose among the objects of -f. */
+/* A given flag that needs a kind, or NULL. With `of_files`, those that apply to -f do not count. */
 static const char *selecting_flag(const cli_arguments *arguments, bool of_files)
 {
     if (arguments->gate.field_selector)
@@ -38,15 +304,17 @@ static const char *selecting_flag(const cli_arguments *arguments, bool of_files)
         return NULL;
     if (arguments->gate.label_selector)
         return "--selector";
-    return arguments->all ? "--all" : NULL;
+    if (arguments->all)
+        return "--all";
+    return NULL;
 }
 
-/* These are mistakes that the gate could only name by its options, or would wait out. */
+/* The gate could not name the flags in these mistakes, or would wait until it timed out. */
 static int check_words(const cli_list *words, const cli_arguments *arguments, ksettle_error **error)
 {
     for (size_t i = 0; i < words->count; i++) {
         const char *word = words->items[i];
-        if (strcmp(word, "-") == 0 || (cli_is_manifest_name(word) && access(word, F_OK) == 0))
+        if (strcmp(word, "-") == 0 || (is_manifest_name(word) && access(word, F_OK) == 0))
             return CLI_USAGE(error, "\"%s\" is a file: put -f before it", word);
     }
     const bool files = arguments->files.count > 0;
@@ -81,7 +349,7 @@ int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksett
     if (!rc)
         rc = check_words(&targets->words, arguments, error);
     for (size_t i = 0; !rc && i < arguments->files.count; i++)
-        rc = cli_files_add(&targets->files, arguments->files.items[i], error);
+        rc = add_paths(&targets->files, arguments->files.items[i], error);
     return rc;
 }
 
@@ -89,6 +357,7 @@ void cli_targets_free(cli_targets *targets)
 {
     free(targets->words.items);
     free(targets->storage);
-    cli_files_free(&targets->files);
+    json_decref(targets->files.objects);
+    free(targets->files.skipped_folder);
     *targets = (cli_targets){0};
 }
