@@ -117,7 +117,7 @@ START_TEST(watches_that_end_at_once_bring_no_hot_loop)
     }
     for (size_t i = 0; i < CASES; i++)
         run_until(proxy_faults(faults[i]) >= 2);
-    run_for(3000);
+    run_for(3000); /* the time is the stimulus: the test measures a rate of requests */
 
     for (size_t i = 0; i < CASES; i++) {
         const size_t requests = proxy_count(faults[i], NULL);

@@ -99,9 +99,7 @@ START_TEST(silence_is_told_from_quiet)
         expect_noticed(path, since_ms);
 
     run_until(all_hold(&many, 0));
-    /* They do not get a connection each. A slow reply on a busy machine costs one more. */
-    ck_assert_uint_lt(server_connections(proxy_server(many.faults)),
-                      KSETTLE__COUNT(many.informers) / 2);
+    ck_assert_uint_le(server_connections(proxy_server(many.faults)), 3);
     ksettle_client_close(many.client);
     proxy_stop(many.faults);
 

@@ -46,19 +46,26 @@ START_TEST(a_freeze_delays_a_watch_and_a_cut_ends_it)
 {
     apply_deployment("early", 0, "web:1");
     proxy *faults = proxy_start(PROXY_HTTP);
-    process *watch =
-        curl(faults, textf("/apis/apps/v1/namespaces/%s/deployments?watch=1", cluster_namespace()));
+    proxy *unfrozen = proxy_start(PROXY_HTTP);
+    const char *path =
+        textf("/apis/apps/v1/namespaces/%s/deployments?watch=1", cluster_namespace());
+    process *watch = curl(faults, path);
+    process *control = curl(unfrozen, path);
     process_expect(watch, "early");
 
     proxy_freeze(faults, true);
     apply_deployment("delayed", 0, "web:1");
-    run_for(300);
+    apply_deployment("sentinel", 0, "web:1");
+    process_expect(control, "sentinel");
     assert_lacks(process_stdout(watch), "delayed");
     proxy_freeze(faults, false);
     process_expect(watch, "delayed");
 
     proxy_cut(faults);
     ck_assert_int_ne(process_wait(watch), 0);
+    proxy_cut(unfrozen);
+    process_wait(control);
+    proxy_stop(unfrozen);
     proxy_stop(faults);
     loop_close();
 }

@@ -91,7 +91,7 @@ static _Noreturn void watch(mailbox *box)
             box->kubeconfigs[i / 2], .json_only = i == 1 || i == 2,
             .transport = i % 2 ? KSETTLE_TRANSPORT_HTTP : KSETTLE_TRANSPORT_WEBSOCKET});
     while (!box->must_stop) {
-        run_for(50);
+        run_for(50); /* how often the mailbox is polled */
         if (box->wants_report)
             report_if_equal(box, seen);
     }
@@ -149,7 +149,7 @@ static void play_round(proxy *const *faults, ksettle__random *random, unsigned r
     for (int step = 0; step < STEPS_A_ROUND; step++) {
         disturb(faults[step % ROUTES], random);
         churn(random);
-        uv_sleep(ksettle__random_below(random, 150));
+        uv_sleep(ksettle__random_below(random, 150)); /* the stimulus: faults at random times */
     }
     if (round % ROUNDS_A_RESTART == 3)
         cluster_control("restart-apiserver");

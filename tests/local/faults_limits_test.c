@@ -113,7 +113,7 @@ static void consume_slowly(ksettle_informer *informer, const ksettle_object *bef
     (void)informer, (void)before;
     const size_t taken = ++*(size_t *)count;
     ck_assert_str_eq(ksettle_object_resource_version(after), textf("%zu", taken + 2));
-    uv_sleep(10);
+    uv_sleep(10); /* the stimulus: a consumer that is slower than the server */
 }
 
 START_TEST(a_slow_consumer_holds_the_server_back)

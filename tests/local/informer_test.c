@@ -42,7 +42,7 @@ typedef struct latecomer {
 } latecomer;
 
 /* Slow until the break is reported, so that it is noticed long before the last object. */
-static void cut_and_dawdle(ksettle_informer *informer, const ksettle_object *object, void *arg)
+static void cut_and_delay(ksettle_informer *informer, const ksettle_object *object, void *arg)
 {
     (void)informer, (void)object;
     latecomer *self = arg;
@@ -50,7 +50,7 @@ static void cut_and_dawdle(ksettle_informer *informer, const ksettle_object *obj
         server_cut(self->api);
     if (!self->first->stales) {
         self->told_before_stale++;
-        uv_sleep(3);
+        uv_sleep(3); /* the stimulus: a callback that uses up its turn */
     }
 }
 
@@ -65,7 +65,7 @@ START_TEST(a_break_is_reported_while_a_late_informer_catches_up)
     latecomer late = {api, first};
     ksettle_informer *informer;
     ksettle_informer_start(
-        first->client, INFORMER(.resource = "configmaps", .on_added = cut_and_dawdle, .arg = &late),
+        first->client, INFORMER(.resource = "configmaps", .on_added = cut_and_delay, .arg = &late),
         &informer, NULL);
     run_until(first->stales);
     ck_assert_uint_lt(late.told_before_stale, OBJECTS);

@@ -25,7 +25,7 @@
 #define SILENT "127.0.0.4"
 
 static atomic_bool connecting_is_slow;
-static atomic_bool slow_lookup_began;
+static atomic_long slow_lookup_thread;
 static atomic_bool slow_lookup_may_end;
 
 static struct addrinfo *find_address(const char *address, const char *service,
@@ -47,7 +47,7 @@ VISIBLE int getaddrinfo(const char *name, const char *service, const struct addr
                         struct addrinfo **found)
 {
     if (strcmp(name, "slow.test") == 0) {
-        slow_lookup_began = true;
+        slow_lookup_thread = syscall(SYS_gettid);
         while (!slow_lookup_may_end)
             usleep(1000);
     }
@@ -72,6 +72,7 @@ VISIBLE int connect(int fd, const struct sockaddr *address, socklen_t size)
         errno = ENETUNREACH;
         return -1;
     }
+    /* The delay is the stimulus: a time-out passes inside this call. */
     if (connecting_is_slow && ipv4->sin_addr.s_addr == htonl(INADDR_LOOPBACK))
         usleep(200 * 1000);
     return (int)syscall(SYS_connect, fd, address, size);
@@ -132,12 +133,15 @@ START_TEST(a_slow_lookup_does_not_hold_up_the_loop)
 {
     ksettle__net *net = net_open((ksettle__net_opts){.url = "http://slow.test"}, NULL);
     const exchange *waiting = exchange_start(net, (ksettle__transfer_opts){.websocket = _i});
-    run_until(slow_lookup_began);
+    run_until(slow_lookup_thread != 0);
     ksettle__transfer_cancel(waiting->transfer);
     ksettle__net_close(net);
-    run_for(50);
+    /* Closing takes a few turns, and none of them may wait for the lookup. */
+    for (int turn = 0; turn < 20; turn++)
+        uv_run(test_loop(), UV_RUN_NOWAIT);
     slow_lookup_may_end = true;
-    run_for(50);
+    const char *thread = textf("/proc/self/task/%ld", (long)slow_lookup_thread);
+    run_until(access(thread, F_OK) != 0);
     loop_close();
     ck_assert(!waiting->ended);
 }
@@ -158,7 +162,7 @@ START_TEST(abandoned_lookups_leave_nothing_once_they_end)
     ksettle__net *net = net_open((ksettle__net_opts){.url = "http://slow.test"}, NULL);
     const size_t threads = count_paths("/proc/self/task/*");
     const size_t descriptors = count_paths("/proc/self/fd/*");
-    while (!slow_lookup_began || count_paths("/proc/self/task/*") < threads + 3) {
+    while (!slow_lookup_thread || count_paths("/proc/self/task/*") < threads + 3) {
         assert_outcome(exchange_run(net, (ksettle__transfer_opts){.head_timeout_ms = 20}),
                        KSETTLE_ETIMEDOUT, "no reply");
     }

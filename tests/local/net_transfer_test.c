@@ -274,6 +274,31 @@ START_TEST(silence_times_out_and_drops_the_pool)
 }
 END_TEST
 
+START_TEST(a_second_time_out_spares_the_connection_that_followed_the_first)
+{
+    serve(fall_silent, NULL);
+    /* Each is paused, and so cannot time out, until its turn. */
+    exchange *silent[2];
+    for (size_t i = 0; i < 2; i++) {
+        silent[i] =
+            exchange_start(net, (ksettle__transfer_opts){.pausable = true, .idle_timeout_ms = 50});
+        ksettle__transfer_pause(silent[i]->transfer, true);
+    }
+    run_until(silent[0]->status && silent[1]->status);
+    ksettle__transfer_pause(silent[0]->transfer, false);
+    run_until(silent[0]->ended);
+    assert_greeted(exchange_run(net, (ksettle__transfer_opts){.target = "/hello"}));
+    ck_assert_uint_eq(server_connections(api), 3);
+
+    ksettle__transfer_pause(silent[1]->transfer, false);
+    run_until(silent[1]->ended);
+    ck_assert_int_eq(silent[1]->code, KSETTLE_ETIMEDOUT);
+    assert_greeted(exchange_run(net, (ksettle__transfer_opts){.target = "/hello"}));
+    ck_assert_uint_eq(server_connections(api), 3);
+    finish();
+}
+END_TEST
+
 START_TEST(pongs_keep_a_quiet_websocket_open)
 {
     serve(fall_silent, NULL);
@@ -294,6 +319,10 @@ enum {
 
 static void flood(peer *client, const http_request *request, void *arg)
 {
+    if (request_matches(request, "/silent")) {
+        fall_silent(client, request, NULL);
+        return;
+    }
     atomic_int *sent = arg;
     const char *piece = textf("%0*d", PIECE_SIZE, 7);
     (void)setsockopt(client->fd, SOL_SOCKET, SO_SNDBUF, &(int){PIECE_SIZE}, sizeof(int));
@@ -319,7 +348,10 @@ START_TEST(a_pause_holds_the_sender_back_and_stops_the_clock)
         net, (ksettle__transfer_opts){.websocket = _i, .pausable = true, .idle_timeout_ms = 2000});
     stream->after_callback = pause_at_first_data;
     run_until(stream->size > 0);
-    run_for(2200);
+    /* One that began later has the same time-out, and is not paused. */
+    assert_outcome(
+        exchange_run(net, (ksettle__transfer_opts){.target = "/silent", .idle_timeout_ms = 2000}),
+        KSETTLE_ETIMEDOUT, "silent for 2 s");
     ck_assert_str_eq(stream->message, "");
     ck_assert_uint_le(stream->size, PIECE_SIZE);
     ck_assert_int_lt(sent, PIECES / 2);
@@ -351,6 +383,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_request_can_be_withdrawn_once_connected);
     tcase_add_test(tests, bodies_are_sent_at_once_on_one_connection);
     tcase_add_loop_test(tests, silence_times_out_and_drops_the_pool, 0, CLIENT_COUNT);
+    tcase_add_test(tests, a_second_time_out_spares_the_connection_that_followed_the_first);
     tcase_add_test(tests, pongs_keep_a_quiet_websocket_open);
     tcase_add_loop_test(tests, a_pause_holds_the_sender_back_and_stops_the_clock, 0, CLIENT_COUNT);
 }

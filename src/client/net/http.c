@@ -173,7 +173,7 @@ static void fail(const http_request *request, CURLcode result)
                            request->sent ? ksettle__transfer_scheme_hint(transfer) : "");
     /* libcurl keeps a connection on which sending failed, with the peer's TLS alert unread. */
     if (result == CURLE_OPERATION_TIMEDOUT || result == CURLE_SEND_ERROR)
-        ksettle__net_drop_connections(transfer->net);
+        ksettle__transfer_drop_connections(transfer);
 }
 
 static void on_done(CURL *easy, CURLcode result)

@@ -119,6 +119,7 @@ int ksettle__net_set_tls(ksettle__net *net, const char *ca, const char *certific
 
 void ksettle__net_drop_connections(ksettle__net *net)
 {
+    net->drops++;
     ksettle__pools_retire(&net->pools);
     ksettle__net_wake(net);
 }

@@ -114,6 +114,13 @@ int ksettle__transfer_start(ksettle__net *net, const ksettle__transfer_opts *opt
 /* Stops or resumes reading from the socket. Data already read may still be delivered. */
 void ksettle__transfer_pause(ksettle__transfer *transfer, bool paused);
 
+/*
+ * The transfer has gone silent, so the open connections may be dead: drops them, unless that was
+ * done since it was last heard from. Transfers that shared a dead connection time out one by one,
+ * and must not each drop the new connection that the first one opened.
+ */
+void ksettle__transfer_drop_connections(ksettle__transfer *transfer);
+
 /* No callback follows, not even on_end. */
 void ksettle__transfer_cancel(ksettle__transfer *transfer);
 

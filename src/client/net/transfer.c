@@ -94,7 +94,7 @@ static uint32_t ping_after_ms(const ksettle__transfer *transfer)
 }
 
 /* Data does not move the timer, which would cost a heap operation for each part. */
-static void hear(ksettle__transfer *transfer)
+static void end_silence(ksettle__transfer *transfer)
 {
     transfer->heard_at = uv_now(transfer->net->loop);
     transfer->overdue = false;
@@ -106,7 +106,7 @@ static void hear(ksettle__transfer *transfer)
 /* Counts silence from now on, unless paused. */
 static void restart_silence(ksettle__transfer *transfer)
 {
-    hear(transfer);
+    end_silence(transfer);
     if (transfer->paused || !transfer->idle_timeout_ms)
         uv_timer_stop(&transfer->timer);
     else
@@ -129,7 +129,7 @@ static void time_out(ksettle__transfer *transfer)
     else
         ksettle__transfer_fail(transfer, KSETTLE_ETIMEDOUT, "no reply within %g s",
                                transfer->head_timeout_ms / 1000.0);
-    ksettle__net_drop_connections(transfer->net);
+    ksettle__transfer_drop_connections(transfer);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -160,6 +160,7 @@ void ksettle__transfer_head(ksettle__transfer *transfer, int status, const char 
     if (transfer->over)
         return;
     transfer->has_head = true;
+    transfer->drops_seen = transfer->net->drops;
     transfer->net->has_answered = true;
     restart_silence(transfer);
     const int64_t seconds = KSETTLE__MIN(KSETTLE__MAX(retry_after_s, 0), UINT32_MAX / 1000);
@@ -178,7 +179,8 @@ void ksettle__transfer_data(ksettle__transfer *transfer, const char *data, size_
 {
     if (transfer->over)
         return;
-    hear(transfer);
+    transfer->drops_seen = transfer->net->drops;
+    end_silence(transfer);
     transfer->handler->on_data(data, size, ends_message, transfer->arg);
 }
 
@@ -186,7 +188,8 @@ void ksettle__transfer_pong(ksettle__transfer *transfer)
 {
     if (transfer->over)
         return;
-    hear(transfer);
+    transfer->drops_seen = transfer->net->drops;
+    end_silence(transfer);
     if (transfer->handler->on_pong)
         transfer->handler->on_pong(transfer->arg);
 }
@@ -213,6 +216,7 @@ void ksettle__transfer_attend(ksettle__transfer *transfer)
     }
     if (!transfer->begun) {
         transfer->begun = true;
+        transfer->drops_seen = transfer->net->drops;
         transfer->tls_mark = ksettle__tls_mark(transfer->net->tls);
         if (transfer->head_timeout_ms)
             uv_timer_start(&transfer->timer, on_timer, transfer->head_timeout_ms, 0);
@@ -262,6 +266,7 @@ int ksettle__transfer_start(ksettle__net *net, const ksettle__transfer_opts *opt
         .transport = opts->websocket ? &ksettle__ws_transport : &ksettle__http_transport,
         .handler = opts->handler,
         .arg = opts->arg,
+        .drops_seen = net->drops,
         .head_timeout_ms = opts->head_timeout_ms,
         .idle_timeout_ms = opts->idle_timeout_ms,
     };
@@ -286,6 +291,12 @@ void ksettle__transfer_pause(ksettle__transfer *transfer, bool paused)
     if (transfer->has_head)
         restart_silence(transfer);
     ksettle__transfer_mark(transfer);
+}
+
+void ksettle__transfer_drop_connections(ksettle__transfer *transfer)
+{
+    if (transfer->drops_seen == transfer->net->drops)
+        ksettle__net_drop_connections(transfer->net);
 }
 
 void ksettle__transfer_cancel(ksettle__transfer *transfer)

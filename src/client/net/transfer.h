@@ -24,6 +24,7 @@ struct ksettle__net {
     bool has_answered;
 
     ksettle__ring pools;
+    uint64_t drops;                  /* how often the connections have been dropped */
     ksettle__ws_context *ws_context; /* NULL until a WebSocket is wanted */
     size_t websockets;
     bool websockets_unavailable;
@@ -79,6 +80,7 @@ struct ksettle__transfer {
     uint64_t heard_at; /* in the loop's time */
     bool pinged;       /* since then */
     bool overdue;
+    uint64_t drops_seen; /* the net's count when the peer was last heard, or at the start */
 };
 
 /* Makes the net look at its marked transfers and its pools on the next turn of the loop. */

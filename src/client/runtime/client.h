@@ -26,7 +26,6 @@ struct ksettle_client {
     size_t turns_taken;
     bool renewing;
     bool closing;
-    uint64_t connections_dropped_ms; /* when a silent watch last caused that */
 
     int64_t server_date_s; /* of the latest reply that had one; 0 before that */
     uint64_t server_date_at_ns;

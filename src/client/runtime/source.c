@@ -364,18 +364,6 @@ bool ksettle__source_is_fresh(ksettle__source *source)
     return false;
 }
 
-/* Watches that share a dead connection notice one by one, and should share the next one too. */
-static void drop_connections(ksettle__source *source)
-{
-    ksettle_client *client = source->client;
-    const ksettle__reflector *reflector = &source->mirror.reflector;
-    if (source->scope.shares_connection && reflector->opened &&
-        reflector->opened_ms < client->connections_dropped_ms)
-        return;
-    client->connections_dropped_ms = now_ms(source);
-    ksettle__net_drop_connections(client->net);
-}
-
 ksettle__step ksettle__source_step(ksettle__source *source)
 {
     for (;;) {
@@ -389,9 +377,9 @@ ksettle__step ksettle__source_step(ksettle__source *source)
         } else if (step.type == KSETTLE__STEP_READ) {
             send_read(source);
         } else if (step.type == KSETTLE__STEP_ABANDON) {
+            if (step.timed_out && source->call.transfer)
+                ksettle__transfer_drop_connections(source->call.transfer);
             cancel_attempt(source);
-            if (step.timed_out)
-                drop_connections(source);
         } else {
             if (step.type == KSETTLE__STEP_WAIT) {
                 source->waiting_bytes = 0;
