@@ -36,12 +36,12 @@ typedef struct ksettle_client_opts {
     const char *as_user;
     const char *as_uid;
     const char *const *as_groups;
+    bool insecure_skip_tls_verify;
+
+    /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */
+    const char *kuberc;
 
     const char *name; /* the User-Agent and the default field manager; default "ksettle" */
-    ksettle_log_cb on_log;
-    void *arg;
-
-    bool insecure_skip_tls_verify;
     ksettle_transport watch_transport;
     bool json_only;              /* never ask for protobuf */
     uint32_t request_timeout_ms; /* how long a request waits in silence; default 14 s */
@@ -49,11 +49,10 @@ typedef struct ksettle_client_opts {
     uint32_t writes_per_second; /* default: no limit */
     uint32_t write_burst;       /* default: one second's worth */
 
-    /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */
-    const char *kuberc;
-
-    /* As on_log, with fields apart from the text. Either or both may be set; `arg` serves both. */
+    /* Each message as one line, or with its fields apart from the text. Both may be set. */
+    ksettle_log_cb on_log;
     ksettle_log_record_cb on_log_record;
+    void *arg;
 } ksettle_client_opts;
 
 /*
@@ -104,9 +103,10 @@ typedef void (*ksettle_reply_cb)(ksettle_reply *reply, void *arg);
 
 typedef struct ksettle_request_opts {
     size_t size;
+    ksettle_verb verb;
 
     /* A create, update or apply takes whichever of these three is NULL from its body. */
-    const char *resource; /* see resource.h */
+    const char *resource; /* see "Resource names" below */
     const char *ns;       /* default: the client's; a list may take KSETTLE_ALL_NAMESPACES */
     const char *name;
 
@@ -115,18 +115,17 @@ typedef struct ksettle_request_opts {
     const char *const *params; /* of the query, unescaped: KSETTLE_LIST("labelSelector", "a=b") */
     const json_t *body;        /* copied; for a delete, DeleteOptions */
     const char *field_manager; /* default: the client's name */
+    bool force;                /* an apply takes fields over from other managers */
 
     /* A delete fails with KSETTLE_ECONFLICT unless the object has these. */
     const char *if_uid;
     const char *if_resource_version;
 
-    ksettle_reply_cb on_reply; /* may be NULL; a failure is then logged */
-    void *arg;
-
-    ksettle_verb verb;
-    bool force;          /* an apply takes fields over from other managers */
     uint32_t timeout_ms; /* of silence, in each attempt; default: the client's */
     bool immediate;      /* no retry but after a 401, and ahead of the limit on writes */
+
+    ksettle_reply_cb on_reply; /* may be NULL; a failure is then logged */
+    void *arg;
 } ksettle_request_opts;
 
 /*

@@ -89,9 +89,6 @@ KSETTLE_API int ksettle_error_http_status(const ksettle_error *error);
 /* The reason in the server's Status, such as "AlreadyExists", or "". */
 KSETTLE_API const char *ksettle_error_reason(const ksettle_error *error);
 
-/* How long the server asked its client to wait before trying again, or 0. */
-KSETTLE_API uint32_t ksettle_error_retry_after_ms(const ksettle_error *error);
-
 /* A copy for the caller to free. Never NULL: without memory it is a KSETTLE_ENOMEM error. */
 KSETTLE_API ksettle_error *ksettle_error_copy(const ksettle_error *error);
 
@@ -113,7 +110,7 @@ typedef void (*ksettle_log_cb)(ksettle_log_level level, const char *message, voi
 
 /*
  * The same message, with what it is about in fields of their own. Each is as plain as `message`,
- * and is "" where it does not apply. The struct is the library's, and grows at its end.
+ * and is "" where it does not apply.
  */
 typedef struct ksettle_log_record {
     ksettle_log_level level;

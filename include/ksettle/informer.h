@@ -19,10 +19,22 @@ typedef struct ksettle_informer ksettle_informer;
 /* Any callback may be NULL. */
 typedef struct ksettle_informer_opts {
     size_t size;
-    const char *resource;          /* see resource.h; one that is not served yet is waited for */
+    const char *resource;          /* see client.h; one that is not served yet is waited for */
     const char *const *namespaces; /* default: the client's; may hold KSETTLE_ALL_NAMESPACES */
     const char *label_selector;
     const char *field_selector;
+    ksettle_detail detail;
+
+    /* With a count, only objects for which ksettle_shard_of() gives `shard` are cached. */
+    uint32_t shard;
+    uint32_t shard_count;
+
+    /*
+     * Watches over the HTTP/2 connection that the client's requests use, unless the client
+     * insists on WebSocket. For many small watches: each saves a descriptor and a handshake, but
+     * takes 30 s to notice a silent server. At most 32 of their requests await an answer at once.
+     */
+    bool shares_connection;
 
     void (*on_added)(ksettle_informer *informer, const ksettle_object *object, void *arg);
 
@@ -52,13 +64,6 @@ typedef struct ksettle_informer_opts {
      */
     void (*on_error)(ksettle_informer *informer, const ksettle_error *error, void *arg);
 
-    void *arg;
-    ksettle_detail detail;
-
-    /* With a count, only objects for which ksettle_shard_of() gives `shard` are cached. */
-    uint32_t shard;
-    uint32_t shard_count;
-
     /* See ksettle_informer_confirm(). */
     void (*on_confirmed)(ksettle_informer *informer, void *arg);
 
@@ -68,12 +73,7 @@ typedef struct ksettle_informer_opts {
      */
     void (*on_gap)(ksettle_informer *informer, void *arg);
 
-    /*
-     * 1 watches over the HTTP/2 connection that the client's requests use, unless the client
-     * insists on WebSocket. For many small watches: each saves a descriptor and a handshake, but
-     * takes 30 s to notice a silent server. At most 32 of their requests await an answer at once.
-     */
-    uint32_t shares_connection;
+    void *arg;
 } ksettle_informer_opts;
 
 /*
@@ -132,7 +132,7 @@ KSETTLE_API void ksettle_informer_confirm(ksettle_informer *informer);
 /* Whether on_confirmed is still to come. */
 KSETTLE_API bool ksettle_informer_confirming(const ksettle_informer *informer);
 
-/* Totals since the informer's watches began. Owned by the informer, and grows at its end. */
+/* Totals since the informer's watches began. Owned by the informer. */
 typedef struct ksettle_informer_stats {
     uint64_t lists;
     uint64_t watches;

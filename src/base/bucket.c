@@ -10,5 +10,7 @@ uint64_t ksettle__bucket_take_ms(ksettle__bucket *bucket, uint64_t now_ms)
     const uint64_t now_us = now_ms * 1000;
     bucket->full_at_us = KSETTLE__MAX(bucket->full_at_us, now_us) + token_us;
     const uint64_t covered_us = now_us + token_us * bucket->burst;
-    return bucket->full_at_us > covered_us ? (bucket->full_at_us - covered_us + 999) / 1000 : 0;
+    if (bucket->full_at_us > covered_us)
+        return (bucket->full_at_us - covered_us + 999) / 1000;
+    return 0;
 }

@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/text.h"
+
 #include "base/macros.h"
 
 #include <stdio.h>
@@ -87,7 +89,7 @@ bool ksettle__buffer_printf(ksettle__buffer *buffer, const char *format, ...)
 
 const char *ksettle__buffer_text(const ksettle__buffer *buffer)
 {
-    return buffer->data ? buffer->data : "";
+    return ksettle__text_or(buffer->data, "");
 }
 
 void ksettle__buffer_consume(ksettle__buffer *buffer, size_t size)

@@ -58,7 +58,10 @@ bool ksettle__duration_read(const char *text, double *ms)
         total += number * unit_ms;
     } while (*cursor);
 
-    *ms = total > 0 && total < 1 ? 1 : total + 1e-3; /* 0.3 s is 299.99... */
+    if (total > 0 && total < 1)
+        *ms = 1;
+    else
+        *ms = total + 1e-3; /* 0.3 s is 299.99... */
     return true;
 }
 

@@ -23,8 +23,8 @@ static const char *place(char **cursor, const char *text)
 
 static ksettle_error *make(const ksettle_error *model, const char *message)
 {
-    const char *reason = model->reason ? model->reason : "";
-    const char *cause = model->cause ? model->cause : "";
+    const char *reason = ksettle__text_or(model->reason, "");
+    const char *cause = ksettle__text_or(model->cause, "");
     ksettle_error *error =
         malloc(sizeof *error + strlen(reason) + strlen(cause) + strlen(message) + 3);
     if (!error)
@@ -102,11 +102,6 @@ int ksettle_error_http_status(const ksettle_error *error)
 const char *ksettle_error_reason(const ksettle_error *error)
 {
     return error->reason;
-}
-
-uint32_t ksettle_error_retry_after_ms(const ksettle_error *error)
-{
-    return error->retry_after_ms;
 }
 
 ksettle_error *ksettle_error_copy(const ksettle_error *error)

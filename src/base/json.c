@@ -18,8 +18,7 @@ const json_t *ksettle__json_at(const json_t *object, const char *path)
 
 const char *ksettle__json_text_at(const json_t *object, const char *path)
 {
-    const char *text = json_string_value(ksettle__json_at(object, path));
-    return text ? text : "";
+    return ksettle__text_or(json_string_value(ksettle__json_at(object, path)), "");
 }
 
 bool ksettle__json_put(json_t *object, const char *key, json_t *value)

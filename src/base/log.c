@@ -9,14 +9,16 @@ enum {
 
 static const char *plain_field(char out[FIELD_SIZE], const char *text)
 {
-    ksettle__text_format(out, FIELD_SIZE, "%s", text ? text : "");
+    ksettle__text_format(out, FIELD_SIZE, "%s", ksettle__text_or(text, ""));
     ksettle__text_make_plain(out);
     return out;
 }
 
 static const char *after(const char *field, const char *separator)
 {
-    return *field ? separator : "";
+    if (!*field)
+        return "";
+    return separator;
 }
 
 void ksettle__vlog_about(const ksettle__logger *logger, const ksettle__log_fields *fields,

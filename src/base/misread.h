@@ -18,8 +18,7 @@ const char *ksettle__misread_take(void);
 /* Which sentences were logged, as a Bloom filter. Zero is none. */
 typedef uint64_t ksettle__misreads_logged;
 
-/* Whether the sentence is new, which it then no longer is. The same mistake is made in every run.
- */
+/* True only the first time for each sentence, as the same mistake is made in every run. */
 bool ksettle__misread_is_new(ksettle__misreads_logged *logged, const char *sentence);
 
 #endif

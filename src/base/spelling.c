@@ -8,8 +8,10 @@ const char *ksettle__spell_kind(char out[KSETTLE__SPELLING_SIZE], const char *ap
                                 const char *kind)
 {
     const char *slash = strchr(api_version, '/');
-    ksettle__text_format(out, KSETTLE__SPELLING_SIZE, "%s.%s.%.*s", kind,
-                         slash ? slash + 1 : api_version, slash ? (int)(slash - api_version) : 0,
-                         api_version);
+    if (slash)
+        ksettle__text_format(out, KSETTLE__SPELLING_SIZE, "%s.%s.%.*s", kind, slash + 1,
+                             (int)(slash - api_version), api_version);
+    else
+        ksettle__text_format(out, KSETTLE__SPELLING_SIZE, "%s.%s.", kind, api_version);
     return out;
 }

@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/macros.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +59,7 @@ static ksettle__slot *free_slot(const ksettle__table *table, uint32_t hash)
 static bool grow(ksettle__table *table)
 {
     ksettle__table larger = *table;
-    larger.capacity = table->capacity ? table->capacity * 2 : FIRST_CAPACITY;
+    larger.capacity = KSETTLE__MAX(table->capacity * 2, (size_t)FIRST_CAPACITY);
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;

@@ -54,8 +54,8 @@ char *ksettle__text_new(const char *format, ...)
 
 bool ksettle__text_copy(char **out, const char *text)
 {
-    *out = text ? strdup(text) : NULL;
-    return *out || !text;
+    *out = NULL;
+    return !text || (*out = strdup(text));
 }
 
 bool ksettle__text_empty(const char *text)
@@ -65,7 +65,7 @@ bool ksettle__text_empty(const char *text)
 
 bool ksettle__text_equal(const char *a, const char *b)
 {
-    return strcmp(a ? a : "", b ? b : "") == 0;
+    return strcmp(ksettle__text_or(a, ""), ksettle__text_or(b, "")) == 0;
 }
 
 bool ksettle__text_starts_with(const char *text, const char *prefix)
@@ -83,12 +83,8 @@ static size_t decode(const char *text, size_t size, uint32_t *point)
     *point = lead;
     if (lead < 0x80)
         return 1;
-    const size_t length = lead >= 0xF8   ? 0
-                          : lead >= 0xF0 ? 4
-                          : lead >= 0xE0 ? 3
-                          : lead >= 0xC0 ? 2
-                                         : 0;
-    if (length == 0 || length > size)
+    const size_t length = 2U + (lead >= 0xE0) + (lead >= 0xF0);
+    if (lead < 0xC0 || lead >= 0xF8 || length > size)
         return 0;
     *point &= 0xFFU >> (length + 1);
     for (size_t i = 1; i < length; i++) {
@@ -97,7 +93,9 @@ static size_t decode(const char *text, size_t size, uint32_t *point)
         *point = *point << 6 | ((unsigned char)text[i] & 0x3FU);
     }
     const bool surrogate = *point >= 0xD800 && *point <= 0xDFFF;
-    return *point < least[length] || *point > 0x10FFFF || surrogate ? 0 : length;
+    if (*point < least[length] || *point > 0x10FFFF || surrogate)
+        return 0;
+    return length;
 }
 
 size_t ksettle__text_utf8_length(const char *text, size_t size)
@@ -123,9 +121,9 @@ void ksettle__text_make_plain(char *text)
             memmove(out, in, length);
             out += length;
         } else {
-            *out++ = *in == '\n' || *in == '\r' || *in == '\t' ? ' ' : '?';
+            *out++ = strchr("\n\r\t", *in) ? ' ' : '?';
         }
-        in += length > 0 ? length : 1;
+        in += KSETTLE__MAX(length, (size_t)1);
     }
     *out = '\0';
 }
@@ -166,8 +164,10 @@ size_t ksettle__text_distance(const char *typed, const char *known)
         if (least > most)
             return SIZE_MAX;
     }
-    const size_t slips = table[rows % 3][columns];
-    return slips <= most ? slips : SIZE_MAX;
+    const size_t distance = table[rows % 3][columns];
+    if (distance <= most)
+        return distance;
+    return SIZE_MAX;
 }
 
 bool ksettle__text_to_real(const char *text, double *value)

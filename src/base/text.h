@@ -20,6 +20,12 @@ bool ksettle__text_copy(char **out, const char *text);
 bool ksettle__text_empty(const char *text);
 bool ksettle__text_equal(const char *a, const char *b);
 
+/* `text`, or `fallback` if that is NULL or "". */
+static inline const char *ksettle__text_or(const char *text, const char *fallback)
+{
+    return text && *text ? text : fallback;
+}
+
 bool ksettle__text_starts_with(const char *text, const char *prefix);
 
 /* The length of the valid UTF-8 character that starts `text`, or 0. */

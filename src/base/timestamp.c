@@ -17,7 +17,9 @@ static bool is_digit(char byte)
 /* The value of two digits, or -1. */
 static int pair(const char *text)
 {
-    return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + text[1] - '0' : -1;
+    if (is_digit(text[0]) && is_digit(text[1]))
+        return (text[0] - '0') * 10 + text[1] - '0';
+    return -1;
 }
 
 static bool within(int value, int least, int most)

@@ -9,7 +9,8 @@ bool ksettle__vector_reserve(ksettle__vector *vector, size_t count)
 {
     if (count <= vector->capacity)
         return true;
-    const size_t capacity = KSETTLE__MAX(count, vector->capacity ? vector->capacity * 2 : 4);
+    const size_t doubled = KSETTLE__MAX(vector->capacity * 2, (size_t)4);
+    const size_t capacity = KSETTLE__MAX(count, doubled);
     void **items = realloc(vector->items, capacity * sizeof *items);
     if (!items)
         return false;

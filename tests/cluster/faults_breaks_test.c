@@ -46,7 +46,7 @@ START_TEST(fresh_comes_after_what_was_missed)
 }
 END_TEST
 
-/* Each attempt gets a few bytes further than the last, and the full patience to itself. */
+/* Each attempt gets a few bytes further than the last, and has the full time-out to itself. */
 static void run_until_one_is_whole(proxy *faults, const observer *seen, const char *sign)
 {
     for (size_t attempts = 0; !strstr(seen->trace, sign); attempts = proxy_faults(faults)) {

@@ -1,4 +1,5 @@
 /* Which requests are sent again after a fault, and which never are. */
+#include "base/error.h"
 #include "base/macros.h"
 #include "support/cluster.h"
 #include "support/loop.h"
@@ -50,7 +51,7 @@ static void on_reply(ksettle_reply *reply, void *arg)
     const ksettle_error *error = ksettle_reply_error(reply);
     ck_assert(error || ksettle_reply_object(reply));
     if (error && ksettle_error_http_status(error) == 429)
-        ck_assert_uint_eq(ksettle_error_retry_after_ms(error), 1000);
+        ck_assert_uint_eq(error->retry_after_ms, 1000);
     *(result *)arg = (result){true, error ? ksettle_error_code(error) : KSETTLE_OK,
                               textf("%s", error ? ksettle_error_message(error) : "success")};
 }

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "client/kube/resource.h"
+#include "client/kube/catalog.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/scratch.h"

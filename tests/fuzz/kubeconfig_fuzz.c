@@ -1,6 +1,6 @@
 /* Kubeconfigs, as far as their headers. No file that one names is opened, and nothing is run. */
-#include "client/config/exec_credential.h"
-#include "client/config/headers.h"
+#include "client/config/credential.h"
+#include "client/config/plugin.h"
 
 #include <stdio.h>
 #include <stdlib.h>

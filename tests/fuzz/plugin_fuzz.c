@@ -1,6 +1,6 @@
 /* What a credential plugin prints. */
-#include "client/config/exec_credential.h"
-#include "client/config/headers.h"
+#include "client/config/credential.h"
+#include "client/config/plugin.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The input is a server's URL, a line break, and a NO_PROXY list. */
-#include "client/net/proxy.h"
+#include "client/net/url.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -78,7 +78,7 @@ START_TEST(long_text_is_cut_between_characters)
 }
 END_TEST
 
-START_TEST(slips_count_edits)
+START_TEST(the_distance_counts_edits)
 {
     ck_assert_uint_eq(ksettle__text_distance("Depolyment", "deployment"), 1);
     ck_assert_uint_eq(ksettle__text_distance("deplymnt", "deployment"), 2);
@@ -142,7 +142,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, buffer_remembers_a_failure);
     tcase_add_test(tests, errors_are_one_plain_line);
     tcase_add_test(tests, long_text_is_cut_between_characters);
-    tcase_add_test(tests, slips_count_edits);
+    tcase_add_test(tests, the_distance_counts_edits);
     tcase_add_test(tests, timestamps_round_trip);
     tcase_add_test(tests, backoff_doubles_up_to_its_cap);
     tcase_add_test(tests, bucket_allows_a_burst_and_then_its_rate);

@@ -1,4 +1,4 @@
-#include "client/runtime/clock.h"
+#include "client/runtime/dispatcher.h"
 #include "support/suite.h"
 
 enum {

@@ -333,7 +333,9 @@ START_TEST(an_event_that_was_lost_confirms_nothing)
         ksettle__mirror_confirm(&w->mirror);
         ksettle__mirror_step(&w->mirror, w->now);
         serve_read(w);
-        ksettle__inbox_free(&w->mirror.inbox); /* so that it has to grow */
+        ck_assert_uint_eq(w->mirror.inbox.count, 0);
+        free(w->mirror.inbox.arrivals);
+        w->mirror.inbox = (ksettle__inbox){0}; /* so that it has to grow */
         ksettle__buffer_clear(&w->text);
         ksettle__buffer_puts(&w->text, "{\"type\":\"ADDED\",\"object\":");
         print_object(w, 1, w->version);
@@ -358,10 +360,10 @@ static bool is_even(const ksettle_object *object, void *arg)
     return number(ksettle_object_name(object)) % 2 == 0;
 }
 
-START_TEST(what_a_sieve_refuses_is_not_missed)
+START_TEST(what_a_filter_refuses_is_not_missed)
 {
     world *w = world_new(1);
-    w->mirror.sieve.keeps = is_even;
+    w->mirror.filter.keeps = is_even;
     ksettle__mirror_relist(&w->mirror);
     tick(w);
     tick(w);
@@ -383,5 +385,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cache_that_is_stale_for_want_of_a_watch_is_listed_again);
     tcase_add_test(tests, a_server_that_went_back_is_listed_again);
     tcase_add_test(tests, an_event_that_was_lost_confirms_nothing);
-    tcase_add_test(tests, what_a_sieve_refuses_is_not_missed);
+    tcase_add_test(tests, what_a_filter_refuses_is_not_missed);
 }

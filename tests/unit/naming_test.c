@@ -120,9 +120,8 @@ START_TEST(names_and_parameters_stay_text_in_a_url)
     assert_message(
         REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = "po", .ns = KSETTLE_ALL_NAMESPACES),
         "GET /api/v1/pods ");
-    assert_message(
-        REQUEST(.verb = KSETTLE_DELETE, .resource = "no", .name = "n", .if_uid = "u"),
-        "DELETE /api/v1/nodes/n {\"preconditions\":{\"uid\":\"u\",\"resourceVersion\":null}}");
+    assert_message(REQUEST(.verb = KSETTLE_DELETE, .resource = "no", .name = "n", .if_uid = "u"),
+                   "DELETE /api/v1/nodes/n {\"preconditions\":{\"uid\":\"u\"}}");
 
     json_t *pod = json_pack("{s:s, s:s, s:{s:s}}", "apiVersion", "v1", "kind", "Pod", "metadata",
                             "name", "p");

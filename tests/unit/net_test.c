@@ -1,5 +1,5 @@
 #include "base/macros.h"
-#include "client/net/proxy.h"
+#include "client/net/url.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

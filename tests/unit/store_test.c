@@ -27,7 +27,7 @@ START_TEST(a_large_store_is_freed_in_parts_and_may_be_finished_after_any)
     for (int i = 0; i < OBJECTS; i++)
         put_named(&store, i);
     for (int part = 1; part <= _i; part++)
-        ck_assert_int_eq(ksettle__store_shed(&store), part <= 2);
+        ck_assert_int_eq(ksettle__store_free_some(&store), part <= 2);
     ksettle__store_free(&store);
 }
 END_TEST

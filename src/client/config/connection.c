@@ -1,3 +1,9 @@
+/*
+ * A credential falls due when its files have not been read for a minute, when a plugin's has
+ * expired, or when the server refuses it. A renewal then has up to three steps, each on a later
+ * turn of the loop: read the files on a thread, run the plugin, and call back. A step that brings
+ * nothing usable is not repeated until a pause is over, so a bad credential causes no hot loop.
+ */
 #include "client/config/connection.h"
 
 #include "base/backoff.h"
@@ -5,11 +11,10 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "base/work.h"
-#include "client/config/exec_credential.h"
+#include "client/config/credential.h"
 #include "client/config/plugin.h"
-#include "client/config/rotation.h"
-#include "client/config/validity.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -23,7 +28,7 @@ typedef struct file_state {
     ksettle__reading reading;
     uint32_t period_ms;
     uint64_t due_at_ms;
-    uint64_t hopeless_until_ms; /* a reading after a rejection has just brought nothing new */
+    uint64_t paused_until_ms; /* a reading after a rejection has just brought nothing new */
     bool in_flight;
     bool rejected;
 } file_state;
@@ -34,7 +39,8 @@ typedef struct plugin_state {
     int64_t expiry;         /* in Unix seconds; 0 before the first credential */
     ksettle_error *failure; /* of the last run, repeated until the pause is over */
     uint64_t paused_until_ms;
-    uint32_t vain_runs; /* in a row: it failed, or its credential was refused or already expired */
+    uint32_t
+        useless_runs; /* in a row: it failed, or its credential was refused or already expired */
     bool rejected;
 } plugin_state;
 
@@ -141,7 +147,9 @@ static bool plugin_due(const ksettle__connection *self)
 const ksettle__credential *ksettle__connection_credential(ksettle__connection *connection)
 {
     const bool due = !connection->just_renewed && (files_due(connection) || plugin_due(connection));
-    return due ? NULL : &connection->material.credential;
+    if (due)
+        return NULL;
+    return &connection->material.credential;
 }
 
 /* The callback may close the connection, which is freed on a later turn. */
@@ -161,7 +169,7 @@ static ksettle_error *describe(const ksettle__connection *self, const ksettle_er
     return ksettle__error_new(KSETTLE_EAUTH, "the credential plugin %s failed: %s%s%s%s%s",
                               (const char *)exec->words.items[0], cause->message,
                               *diagnostics ? ": " : "", diagnostics, exec->install_hint ? "; " : "",
-                              exec->install_hint ? exec->install_hint : "");
+                              ksettle__text_or(exec->install_hint, ""));
 }
 
 /* Takes `cause`, which is NULL after a good run. */
@@ -169,16 +177,18 @@ static void end_plugin_run(ksettle__connection *self, ksettle_error *cause, cons
 {
     plugin_state *plugin = &self->plugin;
     ksettle_error_free(plugin->failure);
-    plugin->failure = cause ? describe(self, cause, diagnostics) : NULL;
+    plugin->failure = NULL;
+    if (cause)
+        plugin->failure = describe(self, cause, diagnostics);
     ksettle_error_free(cause);
 
-    const bool vain = plugin->failure || plugin->rejected || plugin_expired(self);
-    if (!vain || now_ms(self) > plugin->paused_until_ms + MINUTE_MS)
-        plugin->vain_runs = 0;
+    const bool useless = plugin->failure || plugin->rejected || plugin_expired(self);
+    if (!useless || now_ms(self) > plugin->paused_until_ms + MINUTE_MS)
+        plugin->useless_runs = 0;
     plugin->paused_until_ms = now_ms(self);
-    if (vain)
+    if (useless)
         plugin->paused_until_ms +=
-            ksettle__backoff_ms(FIRST_PAUSE_MS, LONGEST_PAUSE_MS, plugin->vain_runs++);
+            ksettle__backoff_ms(FIRST_PAUSE_MS, LONGEST_PAUSE_MS, plugin->useless_runs++);
     plugin->rejected = false;
     end_renewal(self, plugin->failure);
 }
@@ -241,8 +251,10 @@ static void on_files_read(ksettle__work *work)
         end_renewal(self, ksettle__error_nomem());
         return;
     }
-    const bool in_vain = files->rejected && serial == self->material.credential.serial;
-    files->hopeless_until_ms = in_vain ? now_ms(self) + FIRST_PAUSE_MS : 0;
+    const bool unchanged = files->rejected && serial == self->material.credential.serial;
+    files->paused_until_ms = 0;
+    if (unchanged)
+        files->paused_until_ms = now_ms(self) + FIRST_PAUSE_MS;
     files->due_at_ms = now_ms(self) + files->period_ms;
     files->rejected = false;
     renew_plugin(self);
@@ -261,6 +273,7 @@ static void begin_renewal(uv_timer_t *timer)
 void ksettle__connection_renew(ksettle__connection *connection, ksettle__renewed_cb on_renewed,
                                void *arg)
 {
+    assert(!connection->closing && !connection->files.in_flight && !connection->plugin.running);
     connection->on_renewed = on_renewed;
     connection->arg = arg;
     /* Not 0: a caller that renews again from its callback would starve the loop. */
@@ -271,17 +284,12 @@ void ksettle__connection_flaw(const ksettle__connection *connection, uint64_t se
                               char out[KSETTLE__FLAW_SIZE])
 {
     const ksettle__material *material = &connection->material;
-    const char *token = material->parts[KSETTLE__PART_TOKEN];
-    const char *certificate = material->parts[KSETTLE__PART_CERTIFICATE];
     *out = '\0';
     if (serial != material->credential.serial)
         return;
-    if (token)
-        ksettle__validity_explain(ksettle__token_validity(token), "token", now_s, out);
-    if (certificate && !*out)
-        ksettle__validity_explain(ksettle__certificate_validity(certificate), "client certificate",
-                                  now_s, out);
-    if (!token && !certificate && !connection->settings.username)
+    if (material->parts[KSETTLE__PART_TOKEN] || material->parts[KSETTLE__PART_CERTIFICATE])
+        ksettle__material_explain(material, now_s, out);
+    else if (!connection->settings.username)
         ksettle__text_format(out, KSETTLE__FLAW_SIZE, "none was sent");
 }
 
@@ -293,6 +301,5 @@ bool ksettle__connection_reject(ksettle__connection *connection, uint64_t serial
     connection->files.rejected = ksettle__rotation_has_files(&connection->settings);
     connection->plugin.rejected = connection->settings.exec.api_version != NULL;
     return (connection->plugin.rejected && !plugin_paused(connection)) ||
-           (connection->files.rejected &&
-            now_ms(connection) >= connection->files.hopeless_until_ms);
+           (connection->files.rejected && now_ms(connection) >= connection->files.paused_until_ms);
 }

@@ -1,9 +1,10 @@
-#include "client/config/kuberc.h"
-
+/* The policy on credential plugins in kubectl's preferences. The rest of that file is not read. */
+#include "base/error.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "client/config/plugin.h"
-#include "client/config/section.h"
+#include "client/config/settings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -42,7 +43,9 @@ static const char *locate(ksettle__settings *settings, const char *command)
 {
     char found[PATH_MAX];
     const char *place = ksettle__plugin_find(command, found);
-    char *path = *place == '/' ? ksettle__settings_format(settings, "%s", place) : NULL;
+    if (*place != '/')
+        return NULL;
+    char *path = ksettle__settings_format(settings, "%s", place);
     if (path)
         clean_path(path);
     return path;
@@ -57,7 +60,7 @@ static const char *read_entry(const ksettle__section *entry)
         ksettle__section_fail(entry, "name", "name and command differ; keep only command");
     else if (!command && !name)
         ksettle__section_fail(entry, NULL, "an entry of " ALLOWLIST " needs a command");
-    return command ? command : name;
+    return ksettle__text_or(command, name);
 }
 
 static void apply_allowlist(const ksettle__section *preference)
@@ -103,7 +106,7 @@ static void apply_policy(const ksettle__section *preference)
 
 static bool has_text(const json_t *node, const char *key, const char *text)
 {
-    return ksettle__text_equal(json_string_value(json_object_get(node, key)), text);
+    return strcmp(ksettle__json_text_at(node, key), text) == 0;
 }
 
 /* The first Preference of a known version counts. False if there are documents, but no such one. */
@@ -157,28 +160,26 @@ void ksettle__kuberc_apply(ksettle__settings *settings, const char *option,
 {
     const char *feature = getenv("KUBECTL_KUBERC");
     const char *variable = getenv("KUBERC");
-    const char *home = getenv("HOME");
     if (feature && strcasecmp(feature, "false") == 0)
         return;
     if (ksettle__text_equal(variable, "off")) {
         if (!ksettle__text_empty(option))
-            ksettle__settings_fail(
-                settings,
-                ksettle__error_new(KSETTLE_ECONFIG, "--kuberc cannot be used with KUBERC=off"));
+            ksettle__settings_refuse(settings, "--kuberc cannot be used with KUBERC=off");
         return;
     }
-    const char *path = ksettle__text_empty(option) ? variable : option;
+    const char *path = ksettle__text_or(option, variable);
     const bool required = !ksettle__text_empty(path);
     if (!required)
-        path = ksettle__settings_format(settings, "%s/.kube/kuberc",
-                                        ksettle__text_empty(home) ? "." : home);
-    ksettle_error *error = path ? apply_file(settings, path, required, logger) : NULL;
+        path = ksettle__settings_home_file(settings, "kuberc");
+    if (!path)
+        return;
+    ksettle_error *error = apply_file(settings, path, required, logger);
     if (!error)
         return;
     if (error->code == KSETTLE_ENOMEM)
-        ksettle__settings_fail(settings, ksettle__error_nomem());
+        ksettle__settings_nomem(settings);
     else if (required)
-        ksettle__settings_fail(settings, ksettle__error_new(KSETTLE_ECONFIG, "%s", error->message));
+        ksettle__settings_refuse(settings, "%s", error->message);
     else
         ksettle__log(logger, KSETTLE_LOG_WARNING, "no policy on plugins applies: %s",
                      error->message);

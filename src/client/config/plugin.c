@@ -1,10 +1,12 @@
 #include "client/config/plugin.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "client/config/exec_credential.h"
+#include "base/timestamp.h"
 #include "object/yaml/encoding.h"
+#include "object/yaml/yaml.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -18,25 +20,147 @@ enum {
     DIAGNOSTICS_MAX = 1024,
     CHUNK_SIZE = 16 * 1024,
     PIPE_CHUNKS = OUTPUT_MAX / CHUNK_SIZE, /* no less than a pipe can hold */
-    PERSON_FACTOR = 5,
+    INTERACTIVE_FACTOR = 5,
     SLOW_MS = 3000,
 };
 
 extern char **environ;
 
+static bool set_text(json_t *object, const char *key, const char *text)
+{
+    return !text || ksettle__json_put(object, key, json_string_nocheck(text));
+}
+
+static bool set_flag(json_t *object, const char *key, bool set)
+{
+    return !set || ksettle__json_put(object, key, json_true());
+}
+
+static bool add_cluster(json_t *spec, const ksettle__settings *settings, const char *ca)
+{
+    const ksettle__endpoint *endpoint = &settings->endpoint;
+    json_t *config = settings->exec.cluster_config;
+    json_t *cluster = json_object();
+    ksettle__buffer encoded = {0};
+    const bool added = ksettle__json_put(spec, "cluster", cluster) &&
+                       (!ca || ksettle__encode_base64(ca, &encoded)) &&
+                       set_text(cluster, "server", endpoint->server) &&
+                       set_text(cluster, "tls-server-name", endpoint->tls_server_name) &&
+                       set_flag(cluster, "insecure-skip-tls-verify", endpoint->insecure) &&
+                       set_text(cluster, "certificate-authority-data", encoded.data) &&
+                       set_text(cluster, "proxy-url", endpoint->proxy_url) &&
+                       set_flag(cluster, "disable-compression", endpoint->disable_compression) &&
+                       !json_object_set(cluster, "config", config ? config : json_null());
+    ksettle__buffer_free(&encoded);
+    return added;
+}
+
+char *ksettle__exec_info(const ksettle__settings *settings, const char *ca, bool interactive)
+{
+    json_t *info = json_object();
+    json_t *spec = json_object();
+    ksettle__buffer variable = {0};
+    const bool made = set_text(info, "kind", "ExecCredential") &&
+                      set_text(info, "apiVersion", settings->exec.api_version) &&
+                      !json_object_set(info, "spec", spec) &&
+                      (!settings->exec.provide_cluster_info || add_cluster(spec, settings, ca)) &&
+                      ksettle__json_put(spec, "interactive", json_boolean(interactive)) &&
+                      ksettle__buffer_puts(&variable, "KUBERNETES_EXEC_INFO=") &&
+                      ksettle__buffer_put_json(&variable, info, 0);
+    json_decref(spec);
+    json_decref(info);
+    variable.failed |= !made;
+    return ksettle__buffer_take(&variable);
+}
+
+static ksettle__part_data data_of(const json_t *status, const char *key, const char *origin)
+{
+    const json_t *value = json_object_get(status, key);
+    const size_t size = json_string_length(value);
+    return (ksettle__part_data){size ? json_string_value(value) : NULL, size, origin};
+}
+
+static bool read_expiry(const json_t *status, int64_t *expiry)
+{
+    const json_t *value = json_object_get(status, "expirationTimestamp");
+    *expiry = KSETTLE__NEVER_EXPIRES;
+    /* The last is how Go writes a time that was never set, and kubectl reads it so. */
+    if (!value || json_is_null(value) ||
+        ksettle__text_equal(json_string_value(value), "0001-01-01T00:00:00Z"))
+        return true;
+    return json_is_string(value) &&
+           ksettle__timestamp_parse(json_string_value(value), json_string_length(value), expiry);
+}
+
+static int accept_reply(const ksettle__settings *settings, const json_t *reply,
+                        ksettle__material *material, int64_t *expiry, ksettle_error **error)
+{
+    const json_t *status = json_object_get(reply, "status");
+    const char *kind = json_string_value(json_object_get(reply, "kind"));
+    if (!json_is_object(status) || (kind && strcmp(kind, "ExecCredential") != 0))
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH,
+                             "its output is not an ExecCredential with a status");
+    const char *api_version = json_string_value(json_object_get(reply, "apiVersion"));
+    if (api_version && !ksettle__text_equal(api_version, settings->exec.api_version))
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH,
+                             "its output does not have the kubeconfig's apiVersion, %s",
+                             settings->exec.api_version);
+    if (!read_expiry(status, expiry))
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH,
+                             "its expirationTimestamp is not an RFC 3339 time");
+
+    const char *ca = material->parts[KSETTLE__PART_CA];
+    const ksettle__part_data found[KSETTLE__PART_COUNT] = {
+        [KSETTLE__PART_TOKEN] = data_of(status, "token", "its token"),
+        [KSETTLE__PART_CA] = {ca, strlen(ksettle__text_or(ca, "")), "the CA"},
+        [KSETTLE__PART_CERTIFICATE] =
+            data_of(status, "clientCertificateData", "its clientCertificateData"),
+        [KSETTLE__PART_KEY] = data_of(status, "clientKeyData", "its clientKeyData"),
+    };
+    if (!found[KSETTLE__PART_CERTIFICATE].data != !found[KSETTLE__PART_KEY].data)
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "it gave a certificate or a key, but not both");
+    if (!found[KSETTLE__PART_TOKEN].data && !found[KSETTLE__PART_KEY].data)
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "it gave neither a token nor a certificate");
+
+    ksettle_error *cause = NULL;
+    int rc = ksettle__material_set(material, settings, found, KSETTLE__PART_TOKEN,
+                                   KSETTLE__PART_KEY, &cause);
+    if (rc == KSETTLE_ENOMEM)
+        rc = KSETTLE__NOMEM(error);
+    else if (rc)
+        rc = KSETTLE__FAIL(error, KSETTLE_EAUTH, "%s", cause->message);
+    ksettle_error_free(cause);
+    return rc;
+}
+
+int ksettle__exec_accept(const ksettle__settings *settings, const char *output, size_t size,
+                         ksettle__material *material, int64_t *expiry, ksettle_error **error)
+{
+    ksettle__yaml *yaml;
+    int rc = ksettle__yaml_parse(output, size, "", &yaml, NULL);
+    if (rc == KSETTLE_ENOMEM)
+        return KSETTLE__NOMEM(error);
+    if (rc)
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "its output is not JSON");
+    rc = accept_reply(settings, json_array_get(ksettle__yaml_documents(yaml), 0), material, expiry,
+                      error);
+    ksettle__yaml_free(yaml);
+    return rc;
+}
+
 /* A real pipe: libuv would make a socket, which a script cannot open as /dev/stderr. */
-typedef struct stream {
+typedef struct plugin_pipe {
     uv_poll_t poll;
     int fd; /* -1 if there is none */
     ksettle__buffer bytes;
-} stream;
+} plugin_pipe;
 
 struct ksettle__plugin {
     ksettle__plugin_opts opts; /* on_exit is NULL once cancelled */
     uv_process_t process;
     uv_timer_t timer;
-    stream output;
-    stream diagnostics;
+    plugin_pipe output;
+    plugin_pipe diagnostics;
     unsigned handles;
     uint64_t limit_ms;
     uint64_t waited_ms;
@@ -54,7 +178,7 @@ static void on_handle_closed(uv_handle_t *handle)
     free(self);
 }
 
-static void close_stream(stream *pipe)
+static void close_pipe(plugin_pipe *pipe)
 {
     if (pipe->fd < 0)
         return;
@@ -65,15 +189,15 @@ static void close_stream(stream *pipe)
 
 static void close_handles(ksettle__plugin *self)
 {
-    close_stream(&self->output);
-    close_stream(&self->diagnostics);
+    close_pipe(&self->output);
+    close_pipe(&self->diagnostics);
     uv_close((uv_handle_t *)&self->timer, on_handle_closed);
     if (self->process.data)
         uv_close((uv_handle_t *)&self->process, on_handle_closed);
 }
 
 /* Reads once, and returns whether there may be more. */
-static bool read_stream(ksettle__plugin *self, stream *pipe)
+static bool read_pipe(ksettle__plugin *self, plugin_pipe *pipe)
 {
     if (pipe->fd < 0)
         return false;
@@ -82,7 +206,7 @@ static bool read_stream(ksettle__plugin *self, stream *pipe)
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
         return errno == EINTR;
     if (size <= 0) {
-        close_stream(pipe);
+        close_pipe(pipe);
         return false;
     }
     ksettle__buffer_append(&pipe->bytes, chunk, (size_t)size);
@@ -92,7 +216,7 @@ static bool read_stream(ksettle__plugin *self, stream *pipe)
             ksettle__buffer_consume(&pipe->bytes, pipe->bytes.size - DIAGNOSTICS_MAX);
     } else if (pipe->bytes.size > OUTPUT_MAX) {
         ksettle__text_format(self->failure, sizeof self->failure, "it printed more than 1 MiB");
-        close_stream(pipe);
+        close_pipe(pipe);
     }
     return true;
 }
@@ -101,7 +225,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 {
     (void)status, (void)events;
     ksettle__plugin *self = poll->data;
-    read_stream(self, KSETTLE__CONTAINER(poll, stream, poll));
+    read_pipe(self, KSETTLE__CONTAINER(poll, plugin_pipe, poll));
     if (*self->failure)
         uv_process_kill(&self->process, SIGKILL);
 }
@@ -110,9 +234,9 @@ static void on_readable(uv_poll_t *poll, int status, int events)
 static void on_process_exit(uv_process_t *process, int64_t status, int signal_number)
 {
     ksettle__plugin *self = process->data;
-    for (int i = 0; i <= PIPE_CHUNKS && read_stream(self, &self->output); i++)
+    for (int i = 0; i <= PIPE_CHUNKS && read_pipe(self, &self->output); i++)
         continue;
-    for (int i = 0; i <= PIPE_CHUNKS && read_stream(self, &self->diagnostics); i++)
+    for (int i = 0; i <= PIPE_CHUNKS && read_pipe(self, &self->diagnostics); i++)
         continue;
     if (!*self->failure && signal_number)
         ksettle__text_format(self->failure, sizeof self->failure, "it was ended by signal %d",
@@ -122,7 +246,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
                              (int)status);
     close_handles(self);
     ksettle__trim(&self->diagnostics.bytes);
-    const ksettle__plugin_result result = {*self->failure ? self->failure : NULL,
+    const ksettle__plugin_result result = {ksettle__text_or(self->failure, NULL),
                                            &self->output.bytes,
                                            ksettle__buffer_text(&self->diagnostics.bytes)};
     if (self->opts.on_exit)
@@ -147,7 +271,7 @@ static void on_tick(uv_timer_t *timer)
 }
 
 /* Gives the child's end in `child`. Returns a libuv code. */
-static int open_stream(ksettle__plugin *self, stream *pipe, uv_stdio_container_t *child)
+static int open_pipe(ksettle__plugin *self, plugin_pipe *pipe, uv_stdio_container_t *child)
 {
     uv_file ends[2];
     int rc = uv_pipe(ends, UV_NONBLOCK_PIPE, 0);
@@ -189,7 +313,9 @@ static bool make_environment(const ksettle__exec *exec, char *info, ksettle__vec
 /* kubectl searches its own PATH, where libuv would search the one that the plugin is given. */
 const char *ksettle__plugin_find(const char *command, char found[PATH_MAX])
 {
-    const char *folder = strchr(command, '/') ? NULL : getenv("PATH");
+    if (strchr(command, '/'))
+        return command;
+    const char *folder = getenv("PATH");
     for (size_t size; folder && *folder; folder += size + (folder[size] == ':')) {
         size = strcspn(folder, ":");
         ksettle__text_format(found, PATH_MAX, "%.*s/%s", (int)size, folder, command);
@@ -208,19 +334,20 @@ static int spawn(ksettle__plugin *self, bool interactive, char **env)
     if (interactive)
         stdio[0] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = STDIN_FILENO};
     const bool prompts = interactive && isatty(STDERR_FILENO);
-    int rc = open_stream(self, &self->output, &stdio[1]);
+    int rc = open_pipe(self, &self->output, &stdio[1]);
     if (prompts)
         stdio[2] = (uv_stdio_container_t){.flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO};
     else if (!rc)
-        rc = open_stream(self, &self->diagnostics, &stdio[2]);
+        rc = open_pipe(self, &self->diagnostics, &stdio[2]);
 
     if (!rc) {
         char path[PATH_MAX];
         char **words = (char **)self->opts.settings->exec.words.items;
         const char *file = self->opts.settings->exec.path;
+        if (!file)
+            file = ksettle__plugin_find(words[0], path);
         const uv_process_options_t options = {.exit_cb = on_process_exit,
-                                              .file = file ? file
-                                                           : ksettle__plugin_find(words[0], path),
+                                              .file = file,
                                               .args = words,
                                               .env = env,
                                               .stdio_count = KSETTLE__COUNT(stdio),
@@ -229,9 +356,10 @@ static int spawn(ksettle__plugin *self, bool interactive, char **env)
         self->process.data = self;
         self->handles++;
     }
-    for (size_t i = 1; i < (prompts ? 2U : 3U); i++)
-        if (stdio[i].flags == UV_INHERIT_FD)
-            close(stdio[i].data.fd);
+    if (stdio[1].flags == UV_INHERIT_FD)
+        close(stdio[1].data.fd);
+    if (stdio[2].flags == UV_INHERIT_FD && !prompts)
+        close(stdio[2].data.fd);
     return rc;
 }
 
@@ -247,21 +375,24 @@ int ksettle__plugin_start(uv_loop_t *loop, const ksettle__plugin_opts *opts,
     if (!self)
         return KSETTLE__NOMEM(error);
     *self = (ksettle__plugin){.opts = *opts, .output.fd = -1, .diagnostics.fd = -1, .handles = 1};
-    self->limit_ms = (uint64_t)opts->limit_ms * (interactive ? PERSON_FACTOR : 1);
+    self->limit_ms = opts->limit_ms;
+    if (interactive)
+        self->limit_ms *= INTERACTIVE_FACTOR;
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
 
     char *info = ksettle__exec_info(opts->settings, opts->ca, interactive);
     ksettle__vector env = {0};
-    const int rc = make_environment(exec, info, &env) ? spawn(self, interactive, (char **)env.items)
-                                                      : UV_ENOMEM;
+    int rc = UV_ENOMEM;
+    if (make_environment(exec, info, &env))
+        rc = spawn(self, interactive, (char **)env.items);
     ksettle__vector_free(&env);
     free(info);
     if (rc) {
         close_handles(self);
-        return rc == UV_ENOMEM
-                   ? KSETTLE__NOMEM(error)
-                   : KSETTLE__FAIL(error, KSETTLE_EAUTH, "it cannot be run: %s", uv_strerror(rc));
+        if (rc == UV_ENOMEM)
+            return KSETTLE__NOMEM(error);
+        return KSETTLE__FAIL(error, KSETTLE_EAUTH, "it cannot be run: %s", uv_strerror(rc));
     }
     const uint64_t tick_ms = KSETTLE__MIN(self->limit_ms, (uint64_t)SLOW_MS);
     uv_timer_start(&self->timer, on_tick, tick_ms, tick_ms);

@@ -1,11 +1,23 @@
-/* One run of a credential plugin, as a child process on the loop. */
+/* Credential plugins: the ExecCredential objects that they take and give, and one run of one. */
 #ifndef KSETTLE_CONFIG_PLUGIN_H
 #define KSETTLE_CONFIG_PLUGIN_H
 
 #include "base/buffer.h"
-#include "client/config/settings.h"
+#include "client/config/credential.h"
 
 #include <limits.h>
+
+#define KSETTLE__NEVER_EXPIRES INT64_MAX
+
+/* "KUBERNETES_EXEC_INFO=...", for free(). `ca` may be NULL. NULL without memory. */
+char *ksettle__exec_info(const ksettle__settings *settings, const char *ca, bool interactive);
+
+/*
+ * Puts what a plugin printed into `material`, and gives its expiry in Unix seconds. Fails with
+ * KSETTLE_EAUTH, quoting none of the output.
+ */
+int ksettle__exec_accept(const ksettle__settings *settings, const char *output, size_t size,
+                         ksettle__material *material, int64_t *expiry, ksettle_error **error);
 
 typedef struct ksettle__plugin ksettle__plugin;
 
@@ -25,7 +37,7 @@ typedef struct ksettle__plugin_opts {
     void *arg;
 } ksettle__plugin_opts;
 
-/* Calls back once, later, and then frees itself. Fails with KSETTLE_EAUTH and a phrase. */
+/* Starts a child process. Calls back once, later, and frees itself. Fails with KSETTLE_EAUTH. */
 int ksettle__plugin_start(uv_loop_t *loop, const ksettle__plugin_opts *opts,
                           ksettle__plugin **plugin, ksettle_error **error);
 

@@ -8,41 +8,19 @@
 #include <string.h>
 
 enum {
-    WATCH_PATIENCE_MS = 1000,
-    REPLAY_PATIENCE_MS = 3000,
-    MOST_RETRIES = 3,
+    WATCH_TIMEOUT_MS = 1000,
+    REPLAY_TIMEOUT_MS = 3000,
+    MAX_RETRIES = 3,
     LONGEST_PAUSE_MS = 4000,
-    MOST_DIGITS = 19, /* any such number fits in 64 bits */
+    MAX_DIGITS = 19, /* any such number fits in 64 bits */
 };
 
 uint64_t ksettle__revision_of(const char *version)
 {
     const size_t digits = strspn(version, "0123456789");
-    if (version[digits] != '\0' || digits > MOST_DIGITS)
+    if (version[digits] != '\0' || digits > MAX_DIGITS)
         return 0;
     return strtoull(version, NULL, 10);
-}
-
-static uint64_t fnv1a(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001B3U;
-    return hash;
-}
-
-/* Mixed once more, since fingerprints are added up and those of close versions are close. */
-uint64_t ksettle__fingerprint(const char *uid, const char *version)
-{
-    ksettle__random mixer = {fnv1a(fnv1a(0xCBF29CE484222325U, uid), version)};
-    return ksettle__random_next(&mixer);
-}
-
-uint64_t ksettle__fingerprint_of(const ksettle_object *object)
-{
-    if (!object)
-        return 0;
-    return ksettle__fingerprint(ksettle_object_uid(object),
-                                ksettle_object_resource_version(object));
 }
 
 static void end_page(ksettle__confirmation *confirmation)
@@ -102,7 +80,7 @@ ksettle__confirmation_need ksettle__confirmation_next(ksettle__confirmation *con
     }
     if (confirmation->state == KSETTLE__CONFIRMATION_AWAITING_WATCH) {
         confirmation->state = KSETTLE__CONFIRMATION_AWAITING_REPLAY;
-        confirmation->due_ms = now_ms + REPLAY_PATIENCE_MS;
+        confirmation->due_ms = now_ms + REPLAY_TIMEOUT_MS;
         return KSETTLE__NEED_REPLAY;
     }
     confirmation->state = KSETTLE__CONFIRMATION_NEEDS_LIST;
@@ -148,7 +126,7 @@ void ksettle__confirmation_page_ended(ksettle__confirmation *confirmation, uint6
         confirmation->due_ms = now_ms;
     } else {
         confirmation->state = KSETTLE__CONFIRMATION_AWAITING_WATCH;
-        confirmation->due_ms = now_ms + WATCH_PATIENCE_MS;
+        confirmation->due_ms = now_ms + WATCH_TIMEOUT_MS;
     }
 }
 
@@ -164,7 +142,7 @@ void ksettle__confirmation_page_failed(ksettle__confirmation *confirmation, uint
 {
     assert(confirmation->state == KSETTLE__CONFIRMATION_READING);
     end_page(confirmation);
-    if (!is_transient(error) || confirmation->failures == MOST_RETRIES) {
+    if (!is_transient(error) || confirmation->failures == MAX_RETRIES) {
         confirmation->state = KSETTLE__CONFIRMATION_NEEDS_LIST;
         return;
     }
@@ -179,9 +157,9 @@ void ksettle__confirmation_progress(ksettle__confirmation *confirmation, uint64_
     if (confirmation->revision == 0)
         return;
     if (confirmation->state == KSETTLE__CONFIRMATION_AWAITING_WATCH)
-        confirmation->due_ms = now_ms + WATCH_PATIENCE_MS;
+        confirmation->due_ms = now_ms + WATCH_TIMEOUT_MS;
     else if (confirmation->state == KSETTLE__CONFIRMATION_AWAITING_REPLAY)
-        confirmation->due_ms = now_ms + REPLAY_PATIENCE_MS;
+        confirmation->due_ms = now_ms + REPLAY_TIMEOUT_MS;
 }
 
 void ksettle__confirmation_list_began(ksettle__confirmation *confirmation)

@@ -52,10 +52,6 @@ typedef enum ksettle__confirmation_need {
 /* A resource version as a number; 0 if it is none, as an aggregated API's may not be. */
 uint64_t ksettle__revision_of(const char *version);
 
-/* A hash of one version of an object; 0 for a NULL object. */
-uint64_t ksettle__fingerprint(const char *uid, const char *version);
-uint64_t ksettle__fingerprint_of(const ksettle_object *object);
-
 void ksettle__confirmation_free(ksettle__confirmation *confirmation);
 
 /* What to do now, which it takes to be done. `watched` is the revision that the watch has given. */

@@ -3,17 +3,71 @@
 #include "base/error.h"
 #include "base/macros.h"
 
+#include <assert.h>
+#include <stdlib.h>
+
+static ksettle__arrival *inbox_at(const ksettle__inbox *inbox, size_t index)
+{
+    return &inbox->arrivals[(inbox->first + index) & (inbox->capacity - 1)];
+}
+
+static bool inbox_grow(ksettle__inbox *inbox)
+{
+    const size_t capacity = KSETTLE__MAX(inbox->capacity * 2, (size_t)4);
+    ksettle__arrival *arrivals = malloc(capacity * sizeof *arrivals);
+    if (!arrivals)
+        return false;
+    for (size_t i = 0; i < inbox->count; i++)
+        arrivals[i] = *inbox_at(inbox, i);
+    free(inbox->arrivals);
+    *inbox = (ksettle__inbox){.arrivals = arrivals, .capacity = capacity, .count = inbox->count};
+    return true;
+}
+
+/* Takes the reference, unless it returns false for lack of memory. */
+static bool inbox_push(ksettle__inbox *inbox, ksettle__arrival arrival)
+{
+    if (inbox->count == inbox->capacity && !inbox_grow(inbox))
+        return false;
+    *inbox_at(inbox, inbox->count++) = arrival;
+    return true;
+}
+
+/* NULL if it is empty. */
+static const ksettle__arrival *inbox_first(const ksettle__inbox *inbox)
+{
+    if (inbox->count == 0)
+        return NULL;
+    return inbox_at(inbox, 0);
+}
+
+/* Drops the first arrival and its reference. */
+static void inbox_pop(ksettle__inbox *inbox)
+{
+    ksettle_object_unref(inbox_at(inbox, 0)->object);
+    inbox->first++;
+    inbox->count--;
+}
+
+/* Leaves an empty inbox. */
+static void inbox_free(ksettle__inbox *inbox)
+{
+    while (inbox->count > 0)
+        inbox_pop(inbox);
+    free(inbox->arrivals);
+    *inbox = (ksettle__inbox){0};
+}
+
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts)
 {
     *mirror = (ksettle__mirror){
-        .sieve = opts->sieve, .shard = opts->shard, .shard_count = opts->shard_count};
+        .filter = opts->filter, .shard = opts->shard, .shard_count = opts->shard_count};
     ksettle__reflector_init(&mirror->reflector, &opts->reflector);
 }
 
 static void end_attempt(ksettle__mirror *mirror)
 {
-    if (mirror->reader)
-        ksettle__reader_free(mirror->reader);
+    ksettle__reader_free(mirror->reader);
     mirror->reader = NULL;
     mirror->input_failed = false;
     mirror->state = KSETTLE__MIRROR_IDLE;
@@ -25,7 +79,7 @@ void ksettle__mirror_free(ksettle__mirror *mirror)
     ksettle__confirmation_free(&mirror->confirmation);
     ksettle_object_unref(mirror->reported);
     ksettle_error_free(mirror->last_error);
-    ksettle__inbox_free(&mirror->inbox);
+    inbox_free(&mirror->inbox);
     ksettle__store_free(&mirror->store);
     ksettle__reflector_free(&mirror->reflector);
 }
@@ -35,7 +89,8 @@ static bool is_listing(const ksettle__mirror *mirror)
     return mirror->reflector.phase == KSETTLE__PHASE_LIST;
 }
 
-bool ksettle__mirror_covers(const ksettle__mirror *mirror, const char *ns, const char *name)
+/* Whether an object belongs to this mirror's shard. */
+static bool is_in_shard(const ksettle__mirror *mirror, const char *ns, const char *name)
 {
     return mirror->shard_count <= 1 ||
            ksettle_shard_of(ns, name, mirror->shard_count) == mirror->shard;
@@ -45,7 +100,7 @@ bool ksettle__mirror_covers(const ksettle__mirror *mirror, const char *ns, const
 static bool is_known(const ksettle__identity *identity, void *arg)
 {
     ksettle__mirror *mirror = arg;
-    return !ksettle__mirror_covers(mirror, identity->ns, identity->name) ||
+    return !is_in_shard(mirror, identity->ns, identity->name) ||
            ksettle__store_confirm(&mirror->store, identity);
 }
 
@@ -57,19 +112,18 @@ static bool on_object(ksettle__event_type type, const ksettle_object *object, vo
     bool ok = true;
     if (!is_listing(mirror)) {
         mirror->stats.events += wanted;
-        mirror->lost_track |= wanted && !*name;
-        wanted &= !mirror->lost_track;
+        mirror->nameless_event |= wanted && !*name;
+        wanted &= !mirror->nameless_event;
         ok =
             ksettle__reflector_advance(&mirror->reflector, ksettle_object_resource_version(object));
     }
-    wanted = ok && wanted && ksettle__mirror_covers(mirror, ksettle_object_namespace(object), name);
-    /* A list deletes what it does not show, and a watch must say so. */
+    wanted = ok && wanted && is_in_shard(mirror, ksettle_object_namespace(object), name);
+    /* What the filter refuses is left out of a list. From a watch, it counts as a deletion. */
     const bool refused =
-        wanted && mirror->sieve.keeps && !mirror->sieve.keeps(object, mirror->sieve.arg);
+        wanted && mirror->filter.keeps && !mirror->filter.keeps(object, mirror->filter.arg);
     if (wanted && !(refused && is_listing(mirror))) {
-        if (ksettle__inbox_push(
-                &mirror->inbox,
-                (ksettle__arrival){object, refused || type == KSETTLE__EVENT_DELETED}))
+        if (inbox_push(&mirror->inbox,
+                       (ksettle__arrival){object, refused || type == KSETTLE__EVENT_DELETED}))
             return true;
         ok = false;
     }
@@ -80,10 +134,11 @@ static bool on_object(ksettle__event_type type, const ksettle_object *object, vo
 const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t now_ms,
                                               bool can_upgrade)
 {
+    assert(mirror->state == KSETTLE__MIRROR_IDLE && mirror->inbox.count == 0);
     const ksettle__attempt *attempt =
         ksettle__reflector_begin(&mirror->reflector, now_ms, can_upgrade);
     mirror->state = KSETTLE__MIRROR_RECEIVING;
-    mirror->lost_track = false;
+    mirror->nameless_event = false;
     if (attempt->phase != KSETTLE__PHASE_LIST) {
         mirror->stats.watches++;
         mirror->gap_unreported = false;
@@ -99,20 +154,25 @@ const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t 
 int ksettle__mirror_opened(ksettle__mirror *mirror, uint64_t now_ms, ksettle__decoder *decoder,
                            bool protobuf, ksettle_error **error)
 {
+    assert(mirror->state == KSETTLE__MIRROR_RECEIVING && !mirror->reader);
     ksettle__reflector_opened(&mirror->reflector, now_ms);
     ksettle__confirmation_progress(&mirror->confirmation, now_ms);
     const bool may_skip = mirror->store.objects.count > 0 && mirror->stats.lists > 1;
-    mirror->reader = ksettle__reader_new(&(ksettle__reader_opts){
-        .decoder = decoder,
-        .shape = is_listing(mirror)                    ? KSETTLE__SHAPE_LIST
-                 : mirror->reflector.attempt.websocket ? KSETTLE__SHAPE_MESSAGES
-                                                       : KSETTLE__SHAPE_STREAM,
-        .protobuf = protobuf,
-        .is_known = may_skip || mirror->shard_count > 1 ? is_known : NULL,
-        .on_object = on_object,
-        .arg = mirror,
-    });
-    return mirror->reader ? 0 : KSETTLE__NOMEM(error);
+    ksettle__reader_opts opts = {.decoder = decoder,
+                                 .shape = KSETTLE__SHAPE_STREAM,
+                                 .protobuf = protobuf,
+                                 .on_object = on_object,
+                                 .arg = mirror};
+    if (is_listing(mirror))
+        opts.shape = KSETTLE__SHAPE_LIST;
+    else if (mirror->reflector.attempt.websocket)
+        opts.shape = KSETTLE__SHAPE_MESSAGES;
+    if (may_skip || mirror->shard_count > 1)
+        opts.is_known = is_known;
+    mirror->reader = ksettle__reader_new(&opts);
+    if (!mirror->reader)
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 void ksettle__mirror_heard(ksettle__mirror *mirror, uint64_t now_ms)
@@ -123,6 +183,7 @@ void ksettle__mirror_heard(ksettle__mirror *mirror, uint64_t now_ms)
 int ksettle__mirror_received(ksettle__mirror *mirror, uint64_t now_ms, const char *data,
                              size_t size, bool ends_message, ksettle_error **error)
 {
+    assert(mirror->state == KSETTLE__MIRROR_RECEIVING && mirror->reader);
     ksettle__reflector_heard(&mirror->reflector, now_ms, size);
     ksettle__confirmation_progress(&mirror->confirmation, now_ms);
     const int rc = ksettle__reader_feed(mirror->reader, data, size, ends_message, error);
@@ -146,7 +207,7 @@ static void fail(ksettle__mirror *mirror, uint64_t now_ms, ksettle_error *error)
         ksettle_error_free(error);
         return;
     }
-    if (mirror->lost_track || needs_list)
+    if (mirror->nameless_event || needs_list)
         ksettle__reflector_relist(&mirror->reflector, now_ms);
     ksettle_error_free(mirror->last_error);
     mirror->last_error = error;
@@ -154,17 +215,17 @@ static void fail(ksettle__mirror *mirror, uint64_t now_ms, ksettle_error *error)
     mirror->stats.errors++;
 }
 
-static ksettle_error *lost_track_error(void)
+static ksettle_error *nameless_event_error(void)
 {
     return ksettle__error_new(KSETTLE_EPROTO, "the watch gave an object with no name");
 }
 
 /* NULL if the reply was whole and in order. */
-static ksettle_error *conclude(ksettle__mirror *mirror, uint64_t now_ms)
+static ksettle_error *finish_reply(ksettle__mirror *mirror, uint64_t now_ms)
 {
     ksettle_error *error = NULL;
-    if (mirror->lost_track)
-        return lost_track_error();
+    if (mirror->nameless_event)
+        return nameless_event_error();
     if (ksettle__reader_finish(mirror->reader, &error))
         return error;
     if (is_listing(mirror))
@@ -178,8 +239,13 @@ static ksettle_error *conclude(ksettle__mirror *mirror, uint64_t now_ms)
 
 void ksettle__mirror_ended(ksettle__mirror *mirror, uint64_t now_ms, const ksettle_error *error)
 {
+    assert(mirror->state == KSETTLE__MIRROR_RECEIVING);
     const bool was_listing = is_listing(mirror);
-    ksettle_error *failure = error ? ksettle_error_copy(error) : conclude(mirror, now_ms);
+    ksettle_error *failure;
+    if (error)
+        failure = ksettle_error_copy(error);
+    else
+        failure = finish_reply(mirror, now_ms);
     if (failure) {
         fail(mirror, now_ms, failure);
         return;
@@ -224,13 +290,6 @@ static ksettle__step report_change(ksettle__mirror *mirror, ksettle__change chan
     return (ksettle__step){.type = KSETTLE__STEP_CHANGE, .change = change, .after_gap = after_gap};
 }
 
-static ksettle__change sweep(ksettle__mirror *mirror)
-{
-    const ksettle__change change = ksettle__store_sweep(&mirror->store);
-    mirror->digest -= ksettle__fingerprint_of(change.before);
-    return change;
-}
-
 static ksettle__step report_freshness(ksettle__mirror *mirror)
 {
     mirror->fresh = mirror->reflector.fresh;
@@ -246,23 +305,16 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
 {
     const ksettle__arrival *arrival;
     *change = (ksettle__change){0};
-    while (!change->before && !change->after && (arrival = ksettle__inbox_first(&mirror->inbox))) {
+    while (!change->before && !change->after && (arrival = inbox_first(&mirror->inbox))) {
         ksettle__put_result result = KSETTLE__PUT_DONE;
-        const ksettle_object *object = arrival->object;
-        if (arrival->deleted) {
-            /* The change holds the last state, which has another version than the cached one. */
-            mirror->digest -= ksettle__fingerprint_of(ksettle__store_get(
-                &mirror->store, ksettle_object_namespace(object), ksettle_object_name(object)));
-            *change = ksettle__store_delete(&mirror->store, object);
-        } else {
-            result = ksettle__store_put(&mirror->store, object, change);
-            mirror->digest +=
-                ksettle__fingerprint_of(change->after) - ksettle__fingerprint_of(change->before);
-        }
+        if (arrival->deleted)
+            *change = ksettle__store_delete(&mirror->store, arrival->object);
+        else
+            result = ksettle__store_put(&mirror->store, arrival->object, change);
         if (result == KSETTLE__PUT_NO_MEMORY)
             return false;
         if (result == KSETTLE__PUT_DONE)
-            ksettle__inbox_pop(&mirror->inbox);
+            inbox_pop(&mirror->inbox);
     }
     return true;
 }
@@ -271,7 +323,7 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
 static bool is_confirming(const ksettle__mirror *mirror)
 {
     return awaits_confirmation(mirror) && mirror->fresh && !is_listing(mirror) &&
-           !mirror->relist_wanted && !mirror->lost_track && !mirror->input_failed &&
+           !mirror->relist_wanted && !mirror->nameless_event && !mirror->input_failed &&
            (mirror->state == KSETTLE__MIRROR_IDLE || mirror->state == KSETTLE__MIRROR_RECEIVING);
 }
 
@@ -283,14 +335,16 @@ static uint64_t watched_revision(const ksettle__mirror *mirror)
 /* The store has every change up to this revision. A busy watch may never leave the inbox empty. */
 static uint64_t applied_revision(const ksettle__mirror *mirror)
 {
-    const ksettle__arrival *next = ksettle__inbox_first(&mirror->inbox);
+    const ksettle__arrival *next = inbox_first(&mirror->inbox);
     if (!next)
         return watched_revision(mirror);
     const uint64_t revision = ksettle__revision_of(ksettle_object_resource_version(next->object));
-    return revision > 0 ? revision - 1 : 0;
+    if (revision == 0)
+        return 0;
+    return revision - 1;
 }
 
-/* A watch whose events are waiting here is not at fault. */
+/* A watch is not behind while its events wait in the inbox, so its time-outs do not run then. */
 static bool confirmation_has_turn(const ksettle__mirror *mirror)
 {
     const ksettle__confirmation_state state = mirror->confirmation.state;
@@ -304,7 +358,7 @@ static bool confirmation_has_turn(const ksettle__mirror *mirror)
 static ksettle__step step_confirmation(ksettle__mirror *mirror, uint64_t now_ms)
 {
     ksettle__confirmation *confirmation = &mirror->confirmation;
-    if (ksettle__confirmation_meet(confirmation, applied_revision(mirror), mirror->digest))
+    if (ksettle__confirmation_meet(confirmation, applied_revision(mirror), mirror->store.digest))
         return simple(KSETTLE__STEP_CONFIRMED);
     if (!confirmation_has_turn(mirror))
         return wait_until(UINT64_MAX);
@@ -335,8 +389,8 @@ static ksettle__step time_out(ksettle__mirror *mirror, uint64_t now_ms)
 
 static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms)
 {
-    if (mirror->lost_track) {
-        fail(mirror, now_ms, lost_track_error());
+    if (mirror->nameless_event) {
+        fail(mirror, now_ms, nameless_event_error());
         return simple(KSETTLE__STEP_ABANDON);
     }
     if (mirror->relist_wanted && !is_listing(mirror)) {
@@ -344,8 +398,9 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
         return simple(KSETTLE__STEP_ABANDON);
     }
     const uint64_t deadline_ms = ksettle__reflector_deadline_ms(&mirror->reflector);
-    const uint64_t move_ms =
-        mirror->input_failed ? UINT64_MAX : ksettle__reflector_move_ms(&mirror->reflector);
+    uint64_t move_ms = UINT64_MAX;
+    if (!mirror->input_failed)
+        move_ms = ksettle__reflector_move_ms(&mirror->reflector);
     if (now_ms < KSETTLE__MIN(deadline_ms, move_ms))
         return wait_until(KSETTLE__MIN(deadline_ms, move_ms));
     if (now_ms < deadline_ms) {
@@ -359,16 +414,17 @@ static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_
 
 static ksettle__step step_while_idle(ksettle__mirror *mirror, uint64_t now_ms)
 {
-    /* A list is let finish first, or repeated wishes could keep any from finishing. */
+    /* The list under way finishes first, or repeated requests could keep any from finishing. */
     if (mirror->relist_wanted && mirror->reflector.continue_token.size == 0) {
         mirror->relist_wanted = false;
         ksettle__reflector_relist(&mirror->reflector, now_ms);
     }
-    return now_ms < mirror->reflector.due_ms ? wait_until(mirror->reflector.due_ms)
-                                             : simple(KSETTLE__STEP_BEGIN);
+    if (now_ms < mirror->reflector.due_ms)
+        return wait_until(mirror->reflector.due_ms);
+    return simple(KSETTLE__STEP_BEGIN);
 }
 
-bool ksettle__mirror_has_bad_news(const ksettle__mirror *mirror)
+bool ksettle__mirror_has_failure(const ksettle__mirror *mirror)
 {
     return (mirror->fresh && !mirror->reflector.fresh) ||
            (mirror->error_unreported && !mirror->emptying);
@@ -387,11 +443,11 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
         ksettle__reflector_age(&mirror->reflector, now_ms);
     }
 
-    /* Bad news goes ahead of the changes still waiting, and good news behind them. */
+    /* Staleness and errors are reported before the changes that wait, and freshness after them. */
     if (mirror->fresh && !mirror->reflector.fresh)
         return report_freshness(mirror);
     if (mirror->emptying && mirror->store.objects.count > 0)
-        return report_change(mirror, sweep(mirror));
+        return report_change(mirror, ksettle__store_sweep(&mirror->store));
     mirror->emptying = false;
     if (mirror->error_unreported) {
         mirror->error_unreported = false;
@@ -407,12 +463,12 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
     ksettle__change change;
     const bool had_arrivals = mirror->inbox.count > 0;
     if (!apply_arrivals(mirror, &change)) {
-        ksettle__inbox_free(&mirror->inbox);
+        inbox_free(&mirror->inbox);
         fail(mirror, now_ms, ksettle__error_nomem());
         return simple(KSETTLE__STEP_ABANDON);
     }
     if (!change.before && !change.after && mirror->state == KSETTLE__MIRROR_SWEEPING)
-        change = sweep(mirror);
+        change = ksettle__store_sweep(&mirror->store);
     if (change.before || change.after)
         return report_change(mirror, change);
 
@@ -429,12 +485,80 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
     if (had_arrivals && is_confirming(mirror))
         return ksettle__mirror_step(mirror, now_ms);
 
-    ksettle__step step = mirror->state == KSETTLE__MIRROR_RECEIVING
-                             ? step_while_receiving(mirror, now_ms)
-                             : step_while_idle(mirror, now_ms);
+    ksettle__step step;
+    if (mirror->state == KSETTLE__MIRROR_RECEIVING)
+        step = step_while_receiving(mirror, now_ms);
+    else
+        step = step_while_idle(mirror, now_ms);
     if (step.type == KSETTLE__STEP_WAIT) {
         step.wake_ms = KSETTLE__MIN(step.wake_ms, confirming.wake_ms);
         step.wake_ms = KSETTLE__MIN(step.wake_ms, ksettle__reflector_stale_ms(&mirror->reflector));
     }
     return step;
+}
+
+/* The rest takes in the pages of a confirmation's read. They leave the store as it is. */
+
+/* Only a filter needs to see more of an object than its identity, and only of a new version. */
+static bool read_identity(const ksettle__identity *identity, void *arg)
+{
+    ksettle__mirror *mirror = arg;
+    if (!is_in_shard(mirror, identity->ns, identity->name))
+        return true;
+    if (mirror->filter.keeps && !ksettle__store_confirm(&mirror->store, identity))
+        return false;
+    mirror->confirmation.digest += ksettle__fingerprint(identity->uid, identity->resource_version);
+    /* With no version, nothing shows that it is unchanged. */
+    mirror->confirmation.digest += !*identity->resource_version;
+    return true;
+}
+
+static bool read_object(ksettle__event_type type, const ksettle_object *object, void *arg)
+{
+    ksettle__mirror *mirror = arg;
+    (void)type;
+    if (mirror->filter.keeps(object, mirror->filter.arg))
+        mirror->confirmation.digest += ksettle__fingerprint_of(object);
+    ksettle_object_unref(object);
+    return true;
+}
+
+int ksettle__mirror_read_opened(ksettle__mirror *mirror, ksettle__decoder *decoder, bool protobuf,
+                                ksettle_error **error)
+{
+    assert(!mirror->confirmation.reader);
+    mirror->confirmation.reader = ksettle__reader_new(&(ksettle__reader_opts){
+        .decoder = decoder,
+        .shape = KSETTLE__SHAPE_LIST,
+        .protobuf = protobuf,
+        .is_known = read_identity,
+        .on_object = read_object,
+        .arg = mirror,
+    });
+    if (!mirror->confirmation.reader)
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+int ksettle__mirror_read_received(ksettle__mirror *mirror, const char *data, size_t size,
+                                  ksettle_error **error)
+{
+    return ksettle__reader_feed(mirror->confirmation.reader, data, size, false, error);
+}
+
+void ksettle__mirror_read_ended(ksettle__mirror *mirror, uint64_t now_ms,
+                                const ksettle_error *error)
+{
+    ksettle__reader *reader = mirror->confirmation.reader;
+    ksettle_error *malformed = NULL;
+    if (!error && ksettle__reader_finish(reader, &malformed))
+        error = malformed;
+    if (error)
+        ksettle__confirmation_page_failed(&mirror->confirmation, now_ms, error,
+                                          &mirror->reflector.random);
+    else
+        ksettle__confirmation_page_ended(&mirror->confirmation, now_ms,
+                                         ksettle__reader_list_version(reader),
+                                         ksettle__reader_continue_token(reader));
+    ksettle_error_free(malformed);
 }

@@ -1,14 +1,32 @@
 /*
  * An informer without its I/O: a reflector, a reader and a store. Bytes and the time go in, and
  * steps come out, one at a time, in the order in which they must be carried out.
+ *
+ *     IDLE -> RECEIVING -> IDLE                              a page or a watch, or a failure
+ *                       -> SWEEPING -> ANNOUNCING -> IDLE    the last page of a list
+ *
+ * Objects are decoded as their bytes arrive, but wait in an inbox. Each step moves one to the
+ * store, so that the user sees the cache as it was at the change that is being reported.
  */
 #ifndef KSETTLE_CORE_MIRROR_H
 #define KSETTLE_CORE_MIRROR_H
 
 #include "client/core/confirmation.h"
-#include "client/core/inbox.h"
 #include "client/core/reflector.h"
 #include "client/core/store.h"
+
+typedef struct ksettle__arrival {
+    const ksettle_object *object;
+    bool deleted;
+} ksettle__arrival;
+
+/* Objects that were decoded and are not yet in the store, oldest first. Zero is an empty inbox. */
+typedef struct ksettle__inbox {
+    ksettle__arrival *arrivals;
+    size_t capacity;
+    size_t first;
+    size_t count;
+} ksettle__inbox;
 
 typedef enum ksettle__step_type {
     KSETTLE__STEP_WAIT,      /* until `wake_ms`, or until there is input */
@@ -32,14 +50,14 @@ typedef struct ksettle__step {
 } ksettle__step;
 
 /* Objects that `keeps` refuses are taken not to exist. Zero keeps all. */
-typedef struct ksettle__sieve {
+typedef struct ksettle__object_filter {
     bool (*keeps)(const ksettle_object *object, void *arg);
     void *arg;
-} ksettle__sieve;
+} ksettle__object_filter;
 
 typedef struct ksettle__mirror_opts {
     ksettle__reflector_opts reflector;
-    ksettle__sieve sieve;
+    ksettle__object_filter filter;
     uint32_t shard;
     uint32_t shard_count;
 } ksettle__mirror_opts;
@@ -63,18 +81,17 @@ typedef struct ksettle__mirror {
     ksettle__mirror_state state;
     ksettle__reader *reader;
     ksettle__confirmation confirmation;
-    uint64_t digest; /* the sum of the fingerprints of the store's objects */
     ksettle__inbox inbox;
     const ksettle_object *reported; /* the `before` of the last step */
-    ksettle__sieve sieve;
+    ksettle__object_filter filter;
     uint32_t shard;
     uint32_t shard_count;
     bool error_unreported;
     bool gap_unreported; /* the next change is a later list's first */
     bool emptying;
     bool relist_wanted;
-    bool input_failed; /* the attempt is about to be ended, and may have lost an event */
-    bool lost_track;   /* a watch gave an object with no name */
+    bool input_failed;   /* the attempt is about to be ended, and may have lost an event */
+    bool nameless_event; /* a watch gave an object with no name */
 } ksettle__mirror;
 
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts);
@@ -83,7 +100,7 @@ void ksettle__mirror_free(ksettle__mirror *mirror);
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms);
 
 /* Whether the next step reports that it is stale, or an error, and so leaves the store as it is. */
-bool ksettle__mirror_has_bad_news(const ksettle__mirror *mirror);
+bool ksettle__mirror_has_failure(const ksettle__mirror *mirror);
 
 /* Only as the answer to KSETTLE__STEP_BEGIN. */
 const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t now_ms,
@@ -116,8 +133,5 @@ int ksettle__mirror_read_received(ksettle__mirror *mirror, const char *data, siz
                                   ksettle_error **error);
 void ksettle__mirror_read_ended(ksettle__mirror *mirror, uint64_t now_ms,
                                 const ksettle_error *error);
-
-/* Whether an object belongs to this mirror's shard. */
-bool ksettle__mirror_covers(const ksettle__mirror *mirror, const char *ns, const char *name);
 
 #endif

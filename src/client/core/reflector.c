@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -24,7 +25,7 @@ enum {
     /* With this much in its second, the server may not have come to the end of its backlog. */
     BUSY_EVENTS = 1000,
     BUSY_BYTES = 256 * 1024,
-    MOST_BUSY_CATCH_UPS = 5,
+    MAX_BUSY_CATCH_UPS = 5,
 
     /* In a second. From here on, two more handshakes cost less than the WebSocket does. */
     BUSY_LOAD = 256 * 1024,
@@ -33,10 +34,10 @@ enum {
 
     FIRST_BACKOFF_MS = 800,
     BACKLOG_MS = 1000, /* for reading what waited in a socket */
-    FORGIVE_MS = 2 * 60 * 1000,
+    BACKOFF_RESET_MS = 2 * 60 * 1000,
     LONGEST_RETRY_AFTER_MS = 5 * 60 * 1000,
-    MOST_REFUSED_UPGRADES = 3,
-    MOST_SHORT_WEBSOCKETS = 3,
+    MAX_REFUSED_UPGRADES = 3,
+    MAX_SHORT_WEBSOCKETS = 3,
     FIRST_FALLBACK_MS = 60 * 1000,
     LONGEST_FALLBACK_MS = 60 * 60 * 1000,
 };
@@ -62,33 +63,40 @@ static ksettle__attempt plan_list(const ksettle__reflector *reflector)
 {
     /* A dead server is noticed early, and a slow one is given longer each time. */
     const uint32_t first_ms = reflector->opts.request_timeout_ms;
-    const uint32_t patience_ms = ksettle__backoff_ms(
+    const uint32_t timeout_ms = ksettle__backoff_ms(
         first_ms, KSETTLE__MAX(first_ms, LONGEST_LIST_SILENCE_MS), reflector->list_timeouts);
     return (ksettle__attempt){
         .phase = KSETTLE__PHASE_LIST,
         .continue_token = ksettle__buffer_text(&reflector->continue_token),
         .page_size = reflector->unpaged ? 0 : KSETTLE__PAGE_SIZE,
-        .head_timeout_ms = patience_ms,
-        .idle_timeout_ms = patience_ms,
+        .head_timeout_ms = timeout_ms,
+        .idle_timeout_ms = timeout_ms,
     };
 }
 
 static ksettle__attempt plan_watch(ksettle__reflector *reflector, bool websocket)
 {
-    const bool lively = websocket || reflector->busy; /* silence on it is a fault */
-    const uint32_t least = lively ? WEBSOCKET_LEAST_SECONDS : HTTP_LEAST_SECONDS;
-    const uint32_t spread = lively ? WEBSOCKET_SPREAD_SECONDS : HTTP_SPREAD_SECONDS;
-    const uint32_t seconds = reflector->phase == KSETTLE__PHASE_CATCH_UP
-                                 ? CATCH_UP_SECONDS
-                                 : least + ksettle__random_below(&reflector->random, spread);
-    return (ksettle__attempt){
+    ksettle__attempt attempt = {
         .phase = reflector->phase,
         .version = ksettle__buffer_text(&reflector->version),
-        .timeout_seconds = seconds,
         .websocket = websocket,
         .head_timeout_ms = WATCH_HEAD_MS,
-        .idle_timeout_ms = lively ? KSETTLE__SILENCE_MS : seconds * 1000 + WATCH_GRACE_MS,
     };
+    const bool has_heartbeat = websocket || reflector->busy; /* pongs, or frequent events */
+    ksettle__random *random = &reflector->random;
+    if (reflector->phase == KSETTLE__PHASE_CATCH_UP)
+        attempt.timeout_seconds = CATCH_UP_SECONDS;
+    else if (has_heartbeat)
+        attempt.timeout_seconds =
+            WEBSOCKET_LEAST_SECONDS + ksettle__random_below(random, WEBSOCKET_SPREAD_SECONDS);
+    else
+        attempt.timeout_seconds =
+            HTTP_LEAST_SECONDS + ksettle__random_below(random, HTTP_SPREAD_SECONDS);
+    if (has_heartbeat)
+        attempt.idle_timeout_ms = KSETTLE__SILENCE_MS;
+    else
+        attempt.idle_timeout_ms = attempt.timeout_seconds * 1000 + WATCH_GRACE_MS;
+    return attempt;
 }
 
 static bool wants_websocket(const ksettle__reflector *reflector, uint64_t now_ms, bool can_upgrade)
@@ -136,28 +144,32 @@ void ksettle__reflector_held_up(ksettle__reflector *reflector, uint64_t from_ms,
 
 static uint64_t silence_ends_ms(const ksettle__reflector *reflector)
 {
-    return reflector->fresh ? reflector->last_contact_ms + reflector->trusted_silence_ms
-                            : UINT64_MAX;
+    if (!reflector->fresh)
+        return UINT64_MAX;
+    return reflector->last_contact_ms + reflector->trusted_silence_ms;
 }
 
-/* Contact that comes too late does not count: somebody may have been told already. */
+/* Contact that comes too late does not count: the cache may have been called stale already. */
 static void note_contact(ksettle__reflector *reflector, uint64_t now_ms, uint32_t trusted_ms)
 {
     if (now_ms >= silence_ends_ms(reflector))
         return;
-    const uint64_t sent_ms =
-        now_ms < reflector->backlog_until_ms ? reflector->backlog_from_ms : now_ms;
+    uint64_t sent_ms = now_ms;
+    if (now_ms < reflector->backlog_until_ms)
+        sent_ms = reflector->backlog_from_ms;
     reflector->last_contact_ms = KSETTLE__MAX(reflector->last_contact_ms, sent_ms);
     reflector->trusted_silence_ms = trusted_ms;
 }
 
 void ksettle__reflector_opened(ksettle__reflector *reflector, uint64_t now_ms)
 {
+    assert(!reflector->opened);
     reflector->opened = true;
     reflector->opened_ms = now_ms;
-    note_contact(reflector, now_ms,
-                 reflector->phase == KSETTLE__PHASE_LIST ? KSETTLE__SILENCE_MS
-                                                         : reflector->attempt.idle_timeout_ms);
+    if (reflector->phase == KSETTLE__PHASE_LIST)
+        note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
+    else
+        note_contact(reflector, now_ms, reflector->attempt.idle_timeout_ms);
     reflector->refused_upgrades = 0;
     if (reflector->trying_http)
         fall_back_to_http(reflector, now_ms);
@@ -176,6 +188,7 @@ void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, si
 
 bool ksettle__reflector_advance(ksettle__reflector *reflector, const char *version)
 {
+    assert(reflector->phase != KSETTLE__PHASE_LIST);
     reflector->events++;
     reflector->load += LOAD_OF_EVENT;
     return !*version || set_text(&reflector->version, version);
@@ -205,10 +218,11 @@ uint64_t ksettle__reflector_move_ms(const ksettle__reflector *reflector)
 
 void ksettle__reflector_move(ksettle__reflector *reflector)
 {
+    assert(reflector->phase == KSETTLE__PHASE_WATCH);
     reflector->busy = !reflector->busy;
 }
 
-/* A list shows the server as it was at the first page, however lively the later ones are. */
+/* A list shows the server as it was at the first page, however promptly the later ones come. */
 static uint64_t list_outdated_ms(const ksettle__reflector *reflector)
 {
     return reflector->list_began_ms + KSETTLE__SILENCE_MS + 1;
@@ -249,6 +263,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
                                   const char *version, const char *continue_token,
                                   ksettle_error **error)
 {
+    assert(reflector->phase == KSETTLE__PHASE_LIST);
     if (!*version)
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the list has no resourceVersion");
     if (*continue_token &&
@@ -278,6 +293,7 @@ static bool was_short(const ksettle__reflector *reflector, uint64_t now_ms)
 int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_ms,
                                    ksettle_error **error)
 {
+    assert(reflector->phase != KSETTLE__PHASE_LIST && reflector->opened);
     if (was_short(reflector, now_ms))
         return KSETTLE__FAIL(error, KSETTLE_ECONNECT, "the watch was closed as soon as it opened");
     note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
@@ -287,7 +303,7 @@ int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_m
         reflector->fallbacks = 0;
     const bool busy = reflector->events >= BUSY_EVENTS || reflector->bytes >= BUSY_BYTES;
     if (reflector->phase == KSETTLE__PHASE_CATCH_UP && busy &&
-        ++reflector->busy_catch_ups < MOST_BUSY_CATCH_UPS)
+        ++reflector->busy_catch_ups < MAX_BUSY_CATCH_UPS)
         return 0;
     reflector->busy_catch_ups = 0;
     reflector->phase = KSETTLE__PHASE_WATCH;
@@ -336,12 +352,12 @@ static void watch_failed(ksettle__reflector *reflector, uint64_t now_ms, const k
 {
     /* Some proxies accept an upgrade and then drop it. */
     if (reflector->opened && may_be_the_upgrade(reflector, error) && was_short(reflector, now_ms) &&
-        ++reflector->short_websockets >= MOST_SHORT_WEBSOCKETS)
+        ++reflector->short_websockets >= MAX_SHORT_WEBSOCKETS)
         fall_back_to_http(reflector, now_ms);
     /* Even a 401 or a Retry-After may be a proxy's, and only HTTP gives a refusal's body. */
     reflector->trying_http = reflector->attempt.websocket && !reflector->opened &&
                              reflector->opts.transport == KSETTLE_TRANSPORT_AUTO &&
-                             ++reflector->refused_upgrades % MOST_REFUSED_UPGRADES == 0;
+                             ++reflector->refused_upgrades % MAX_REFUSED_UPGRADES == 0;
     if (can_resume_watch(reflector, error))
         reflector->phase = KSETTLE__PHASE_CATCH_UP;
     else
@@ -368,10 +384,10 @@ static bool is_outage(const ksettle__reflector *reflector, const ksettle_error *
            error->http_status == 503;
 }
 
-/* The two are counted apart, so that the 410 that follows a restart is a first failure. */
+/* Outages are counted apart, so that the 410 that follows a restart is a first failure. */
 static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksettle_error *error)
 {
-    if (now_ms >= reflector->forgive_at_ms)
+    if (now_ms >= reflector->backoff_reset_ms)
         reflector->failures = reflector->outages = 0;
     uint32_t longest_ms = reflector->opts.max_backoff_ms;
     uint32_t *count = &reflector->failures;
@@ -381,7 +397,7 @@ static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksett
     }
     reflector->due_ms =
         now_ms + ksettle__retry_pause_ms(longest_ms, (*count)++, error, &reflector->random);
-    reflector->forgive_at_ms = reflector->due_ms + FORGIVE_MS;
+    reflector->backoff_reset_ms = reflector->due_ms + BACKOFF_RESET_MS;
 }
 
 bool ksettle__reflector_failed(ksettle__reflector *reflector, uint64_t now_ms,

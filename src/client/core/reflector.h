@@ -6,8 +6,8 @@
  *     any failure -> back off -> CATCH_UP -> WATCH
  *                             -> LIST   if the version cannot be resumed from
  *
- * A watch that has opened proves nothing yet: the changes missed during the break are still to
- * come, and may never. CATCH_UP is a watch of one second, whose orderly end comes after them.
+ * An open watch does not make the cache fresh: the changes missed during the break are still to
+ * come. So CATCH_UP is a watch of one second, which the server ends only after it has sent them.
  * It also follows a list, or a gap between two watches, that took long.
  *
  * A WebSocket has pings, but costs several times more for each byte than HTTP. So a watch moves to
@@ -75,11 +75,11 @@ typedef struct ksettle__reflector {
     uint64_t list_began_ms;
     ksettle__attempt attempt;
 
-    uint64_t forgive_at_ms;
-    uint32_t failures;       /* that the server answered with */
-    uint32_t outages;        /* attempts that did not reach it */
-    uint32_t list_timeouts;  /* in a row */
-    uint32_t busy_catch_ups; /* in a row */
+    uint64_t backoff_reset_ms; /* when the next two counts return to 0 */
+    uint32_t failures;         /* that the server answered with */
+    uint32_t outages;          /* attempts that did not reach it */
+    uint32_t list_timeouts;    /* in a row */
+    uint32_t busy_catch_ups;   /* in a row */
     bool unpaged;
 
     bool trying_http; /* an upgrade has just failed; HTTP shows whether the server has, too */

@@ -1,11 +1,126 @@
 #include "client/core/store.h"
 
+#include "base/random.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#define FNV_BASIS 0xCBF29CE484222325U
+
 enum {
-    SHED_AT_ONCE = 500
+    FREED_AT_ONCE = 500
 };
+
+/* Finds the objects of a store by keys that a function gives. It holds no references. */
+struct ksettle__index {
+    ksettle_index_fn name_keys;
+    void *arg;
+    const void *owner;
+    ksettle__table buckets;
+    bool failed; /* an allocation was refused, so it is incomplete */
+};
+
+typedef struct index_bucket {
+    ksettle__table objects;
+    char key[];
+} index_bucket;
+
+struct ksettle_index_keys {
+    ksettle__index *index;
+    const ksettle_object *object;
+    void (*take)(const ksettle_index_keys *keys, const char *key);
+};
+
+static bool has_key(const void *item, const void *key)
+{
+    return strcmp(((const index_bucket *)item)->key, key) == 0;
+}
+
+static bool is_object(const void *item, const void *object)
+{
+    return item == object;
+}
+
+static uint32_t hash_address(const ksettle_object *object)
+{
+    return ksettle__hash(&object, sizeof object, 0);
+}
+
+static ksettle__slot *find_bucket(const ksettle__index *index, const char *key)
+{
+    return ksettle__table_find(&index->buckets, ksettle__hash_text(key, 0), has_key, key);
+}
+
+/* NULL without memory. */
+static index_bucket *find_or_add_bucket(ksettle__index *index, const char *key)
+{
+    const ksettle__slot *slot = find_bucket(index, key);
+    if (slot)
+        return slot->item;
+    const size_t size = strlen(key) + 1;
+    index_bucket *made = calloc(1, sizeof *made + size);
+    if (!made || !ksettle__table_add(&index->buckets, ksettle__hash_text(key, 0), made)) {
+        free(made);
+        return NULL;
+    }
+    memcpy(made->key, key, size);
+    return made;
+}
+
+static void free_bucket(index_bucket *emptied)
+{
+    ksettle__table_free(&emptied->objects);
+    free(emptied);
+}
+
+static void insert_under(const ksettle_index_keys *keys, const char *key)
+{
+    index_bucket *under = find_or_add_bucket(keys->index, key);
+    const uint32_t hash = hash_address(keys->object);
+    if (!under || (!ksettle__table_find(&under->objects, hash, is_object, keys->object) &&
+                   !ksettle__table_add(&under->objects, hash, ksettle__table_item(keys->object))))
+        keys->index->failed = true;
+}
+
+static void erase_under(const ksettle_index_keys *keys, const char *key)
+{
+    ksettle__slot *slot = find_bucket(keys->index, key);
+    if (!slot)
+        return;
+    index_bucket *under = slot->item;
+    ksettle__slot *held =
+        ksettle__table_find(&under->objects, hash_address(keys->object), is_object, keys->object);
+    if (held)
+        ksettle__table_remove(&under->objects, held);
+    if (under->objects.count == 0) {
+        ksettle__table_remove(&keys->index->buckets, slot);
+        free_bucket(under);
+    }
+}
+
+void ksettle_index_add(ksettle_index_keys *keys, const char *key)
+{
+    if (key)
+        keys->take(keys, key);
+}
+
+static void index_insert(ksettle__index *index, const ksettle_object *object)
+{
+    index->name_keys(object, &(ksettle_index_keys){index, object, insert_under}, index->arg);
+}
+
+static void index_erase(ksettle__index *index, const ksettle_object *object)
+{
+    index->name_keys(object, &(ksettle_index_keys){index, object, erase_under}, index->arg);
+}
+
+const ksettle__table *ksettle__index_get(const ksettle__index *index, const char *key)
+{
+    const ksettle__slot *slot = find_bucket(index, key);
+    if (!slot)
+        return NULL;
+    return &((const index_bucket *)slot->item)->objects;
+}
 
 static ksettle__identity identity_of(const ksettle_object *object)
 {
@@ -48,13 +163,47 @@ static ksettle__slot *find(const ksettle__store *store, const ksettle__identity 
     return ksettle__table_find(&store->objects, hash_name(identity), has_name, identity);
 }
 
-static ksettle__change reindex(const ksettle__store *store, ksettle__change change)
+static uint64_t fnv1a(uint64_t hash, const char *text)
 {
+    for (; text && *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001B3U;
+    return hash;
+}
+
+/* Shards of different versions run side by side during an upgrade, so this can never change. */
+uint32_t ksettle_shard_of(const char *ns, const char *name, uint32_t shard_count)
+{
+    if (shard_count <= 1)
+        return 0;
+    const uint64_t hash = fnv1a(fnv1a(fnv1a(FNV_BASIS, ns), "/"), name);
+    /* The low bits of FNV depend on the low bits of the text alone. */
+    return (uint32_t)((hash ^ hash >> 32) % shard_count);
+}
+
+/* Mixed once more, since fingerprints are added up and those of close versions are close. */
+uint64_t ksettle__fingerprint(const char *uid, const char *version)
+{
+    ksettle__random mixer = {fnv1a(fnv1a(FNV_BASIS, uid), version)};
+    return ksettle__random_next(&mixer);
+}
+
+uint64_t ksettle__fingerprint_of(const ksettle_object *object)
+{
+    if (!object)
+        return 0;
+    return ksettle__fingerprint(ksettle_object_uid(object),
+                                ksettle_object_resource_version(object));
+}
+
+/* Brings the digest and the indexes up to date with a change. */
+static ksettle__change account_for(ksettle__store *store, ksettle__change change)
+{
+    store->digest += ksettle__fingerprint_of(change.after) - ksettle__fingerprint_of(change.before);
     for (size_t i = 0; i < store->indexes.count; i++) {
         if (change.before)
-            ksettle__index_erase(store->indexes.items[i], change.before);
+            index_erase(store->indexes.items[i], change.before);
         if (change.after)
-            ksettle__index_insert(store->indexes.items[i], change.after);
+            index_insert(store->indexes.items[i], change.after);
     }
     return change;
 }
@@ -63,20 +212,23 @@ static ksettle__change evict(ksettle__store *store, ksettle__slot *slot)
 {
     const ksettle__change change = {.before = slot->item};
     ksettle__table_remove(&store->objects, slot);
-    return reindex(store, change);
+    return account_for(store, change);
 }
 
 static void drop_index(ksettle__store *store, ksettle__index *index)
 {
     ksettle__vector_remove(&store->indexes, index);
-    ksettle__index_clear(index);
+    size_t cursor = 0;
+    for (ksettle__slot *slot; (slot = ksettle__table_next(&index->buckets, &cursor));)
+        free_bucket(slot->item);
+    ksettle__table_free(&index->buckets);
     free(index);
 }
 
-bool ksettle__store_shed(ksettle__store *store)
+bool ksettle__store_free_some(ksettle__store *store)
 {
-    for (size_t i = 0; i < SHED_AT_ONCE; i++) {
-        const ksettle__slot *slot = ksettle__table_next(&store->objects, &store->shed_cursor);
+    for (size_t i = 0; i < FREED_AT_ONCE; i++) {
+        const ksettle__slot *slot = ksettle__table_next(&store->objects, &store->free_cursor);
         if (!slot)
             return false;
         ksettle_object_unref(slot->item);
@@ -89,7 +241,7 @@ void ksettle__store_free(ksettle__store *store)
     while (store->indexes.count > 0)
         drop_index(store, store->indexes.items[0]);
     ksettle__vector_free(&store->indexes);
-    while (ksettle__store_shed(store))
+    while (ksettle__store_free_some(store))
         continue;
     ksettle__table_free(&store->objects);
     *store = (ksettle__store){0};
@@ -99,7 +251,9 @@ const ksettle_object *ksettle__store_get(const ksettle__store *store, const char
                                          const char *name)
 {
     const ksettle__slot *slot = find(store, &(ksettle__identity){.ns = ns, .name = name});
-    return slot ? slot->item : NULL;
+    if (!slot)
+        return NULL;
+    return slot->item;
 }
 
 ksettle__put_result ksettle__store_put(ksettle__store *store, const ksettle_object *object,
@@ -107,7 +261,9 @@ ksettle__put_result ksettle__store_put(ksettle__store *store, const ksettle_obje
 {
     const ksettle__identity identity = identity_of(object);
     ksettle__slot *slot = find(store, &identity);
-    const ksettle_object *before = slot ? slot->item : NULL;
+    const ksettle_object *before = NULL;
+    if (slot)
+        before = slot->item;
     *change = (ksettle__change){0};
     if (before && !has_uid(before, &identity)) {
         *change = evict(store, slot);
@@ -119,7 +275,7 @@ ksettle__put_result ksettle__store_put(ksettle__store *store, const ksettle_obje
     slot->mark = store->epoch;
     if (!before || !has_version(before, &identity)) {
         slot->item = ksettle__table_item(ksettle_object_ref(object));
-        *change = reindex(store, (ksettle__change){before, object});
+        *change = account_for(store, (ksettle__change){before, object});
     }
     return KSETTLE__PUT_DONE;
 }
@@ -193,8 +349,10 @@ const ksettle__index *ksettle__store_index(ksettle__store *store, ksettle_index_
     *index = empty;
     size_t cursor = 0;
     for (ksettle__slot *slot; (slot = ksettle__table_next(&store->objects, &cursor));)
-        ksettle__index_insert(index, slot->item);
-    return index->failed ? NULL : index;
+        index_insert(index, slot->item);
+    if (index->failed)
+        return NULL;
+    return index;
 }
 
 void ksettle__store_drop_indexes(ksettle__store *store, const void *owner)

@@ -8,17 +8,22 @@
 #ifndef KSETTLE_CORE_STORE_H
 #define KSETTLE_CORE_STORE_H
 
+#include "base/table.h"
 #include "base/vector.h"
-#include "client/core/index.h"
 #include "object/kinds/reader.h"
+
+#include <ksettle/informer.h>
+
+typedef struct ksettle__index ksettle__index;
 
 /* Zero is an empty store. */
 typedef struct ksettle__store {
     ksettle__table objects;
     ksettle__vector indexes;
-    uint32_t epoch; /* the mark of what the newest list has shown */
+    uint64_t digest; /* the sum of the fingerprints of the objects */
+    uint32_t epoch;  /* the mark of what the newest list has shown */
     size_t sweep_cursor;
-    size_t shed_cursor;
+    size_t free_cursor;
 } ksettle__store;
 
 /* An addition has no `before`, and a deletion no `after`; with neither, nothing changed. */
@@ -30,7 +35,7 @@ typedef struct ksettle__change {
 void ksettle__store_free(ksettle__store *store);
 
 /* Frees a large store in parts: true while there is more. Then it is only fit for _free(). */
-bool ksettle__store_shed(ksettle__store *store);
+bool ksettle__store_free_some(ksettle__store *store);
 
 const ksettle_object *ksettle__store_get(const ksettle__store *store, const char *ns,
                                          const char *name);
@@ -58,5 +63,12 @@ ksettle__change ksettle__store_sweep(ksettle__store *store);
 const ksettle__index *ksettle__store_index(ksettle__store *store, ksettle_index_fn name_keys,
                                            void *arg, const void *owner);
 void ksettle__store_drop_indexes(ksettle__store *store, const void *owner);
+
+/* The objects with this key, or NULL. */
+const ksettle__table *ksettle__index_get(const ksettle__index *index, const char *key);
+
+/* A hash of one version of an object; 0 for a NULL object. */
+uint64_t ksettle__fingerprint(const char *uid, const char *version);
+uint64_t ksettle__fingerprint_of(const ksettle_object *object);
 
 #endif

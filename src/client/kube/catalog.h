@@ -1,15 +1,35 @@
-/* The resources known of one cluster: the built-in ones, and those in its discovery documents. */
+/* Resources: what one is, how kubectl's spellings name it, and which ones a cluster serves. */
 #ifndef KSETTLE_KUBE_CATALOG_H
 #define KSETTLE_KUBE_CATALOG_H
 
 #include "base/buffer.h"
 #include "base/table.h"
 #include "base/vector.h"
-#include "client/kube/resource.h"
 
 #include <jansson.h>
+#include <ksettle/client.h>
 
-/* Zero is a catalog of the built-in resources. */
+struct ksettle_resource {
+    const char *name; /* plural.version.group */
+    const char *group;
+    const char *version;
+    const char *api_version;
+    const char *plural;
+    const char *kind;
+    const char *aliases; /* short names, and the singular if it is not the kind; space-separated */
+    bool namespaced;
+};
+
+/* Fails with KSETTLE_EINVAL unless `spelling` could name a resource. */
+int ksettle__resource_check_spelling(const char *spelling, ksettle_error **error);
+
+/* Whether a spelling that matches the resource names its version too. */
+bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling);
+
+/* The resources that every supported cluster serves, preferred first. NULL past the last. */
+const ksettle_resource *ksettle__builtin_at(size_t index);
+
+/* The built-in resources, and those in the discovery documents. Zero has the built-in ones. */
 typedef struct ksettle__catalog {
     ksettle__vector served;   /* preferred first */
     ksettle__table ever_seen; /* owns them, as users may hold one that is no longer served */

@@ -5,21 +5,80 @@
 #include "base/macros.h"
 #include "base/spelling.h"
 #include "base/text.h"
-#include "client/kube/url.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+int ksettle__url_check_segment(const char *what, const char *name, ksettle_error **error)
+{
+    if (ksettle__text_empty(name))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the %s is missing", what);
+    if (strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strpbrk(name, "/%"))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" is not a valid %s", name, what);
+    return 0;
+}
+
+static void append_escaped(ksettle__buffer *url, const char *text)
+{
+    static const char unreserved[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
+    while (*text) {
+        const size_t plain = strspn(text, unreserved);
+        ksettle__buffer_append(url, text, plain);
+        text += plain;
+        if (*text)
+            ksettle__buffer_printf(url, "%%%02X", (unsigned char)*text++);
+    }
+}
+
+/* Appends "/" and `name`, escaped, unless that is NULL or "". */
+static void append_segment(ksettle__buffer *url, const char *name)
+{
+    if (ksettle__text_empty(name))
+        return;
+    ksettle__buffer_putc(url, '/');
+    append_escaped(url, name);
+}
+
+void ksettle__url_collection(ksettle__buffer *url, const ksettle_resource *resource, const char *ns)
+{
+    ksettle__buffer_printf(url, "/%s/%s", *resource->group ? "apis" : "api", resource->api_version);
+    if (resource->namespaced && !ksettle__text_empty(ns) &&
+        strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0) {
+        append_segment(url, "namespaces");
+        append_segment(url, ns);
+    }
+    append_segment(url, resource->plural);
+}
+
+void ksettle__url_param(ksettle__buffer *url, const char *key, const char *value)
+{
+    if (ksettle__text_empty(value))
+        return;
+    ksettle__buffer_putc(url, strchr(ksettle__buffer_text(url), '?') ? '&' : '?');
+    append_escaped(url, key);
+    ksettle__buffer_putc(url, '=');
+    append_escaped(url, value);
+}
+
+void ksettle__url_param_number(ksettle__buffer *url, const char *key, uint32_t value)
+{
+    char digits[sizeof "4294967295"];
+    ksettle__text_format(digits, sizeof digits, "%" PRIu32, value);
+    ksettle__url_param(url, key, digits);
+}
+
 #define CONTENT(type) "Content-Type: application/" type
 
-typedef struct verb {
+typedef struct verb_traits {
     const char *method;
     const char *content_type;
     bool repeatable;
     bool sends_object; /* so the body can say what and where it is */
-} verb;
+} verb_traits;
 
-static const verb verbs[] = {
+static const verb_traits verbs[] = {
     [KSETTLE_GET] = {"GET", NULL, true, false},
     [KSETTLE_LIST_PAGE] = {"GET", NULL, true, false},
     [KSETTLE_CREATE] = {"POST", CONTENT("json"), false, true},
@@ -31,31 +90,26 @@ static const verb verbs[] = {
     [KSETTLE_DELETE] = {"DELETE", CONTENT("json"), false, false},
 };
 
-static const char *given_or_member(const char *given, const json_t *object, const char *key)
-{
-    return ksettle__text_empty(given) ? json_string_value(json_object_get(object, key)) : given;
-}
-
 static int take_resource(ksettle__message *message, const char *given, const json_t *object,
                          ksettle_error **error)
 {
     const char *api_version = json_string_value(json_object_get(object, "apiVersion"));
     const char *kind = json_string_value(json_object_get(object, "kind"));
     char spelling[KSETTLE__SPELLING_SIZE];
-    if (!given)
-        given = api_version && kind ? ksettle__spell_kind(spelling, api_version, kind) : "";
-    message->resource = strdup(given);
-    return message->resource ? ksettle__resource_check_spelling(message->resource, error)
-                             : KSETTLE__NOMEM(error);
+    if (!given && api_version && kind)
+        given = ksettle__spell_kind(spelling, api_version, kind);
+    if (!ksettle__text_copy(&message->resource, given))
+        return KSETTLE__NOMEM(error);
+    return ksettle__resource_check_spelling(given, error);
 }
 
 static int take_address(ksettle__message *message, const ksettle_request_opts *opts,
                         const char *default_ns, ksettle_error **error)
 {
     const json_t *object = verbs[opts->verb].sends_object ? opts->body : NULL;
-    const json_t *metadata = json_object_get(object, "metadata");
-    const char *ns = given_or_member(opts->ns, metadata, "namespace");
-    const char *name = given_or_member(opts->name, metadata, "name");
+    const char *ns =
+        ksettle__text_or(opts->ns, ksettle__json_text_at(object, "metadata.namespace"));
+    const char *name = ksettle__text_or(opts->name, ksettle__json_text_at(object, "metadata.name"));
     const bool is_collection =
         opts->verb == KSETTLE_LIST_PAGE || (opts->verb == KSETTLE_CREATE && !opts->subresource);
     if (ksettle__text_empty(ns))
@@ -72,10 +126,12 @@ static int take_address(ksettle__message *message, const ksettle_request_opts *o
     if (opts->verb != KSETTLE_LIST_PAGE && strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "only a list can be of all namespaces");
     if (!is_collection) {
-        ksettle__url_segment(&message->suffix, name);
-        ksettle__url_segment(&message->suffix, opts->subresource);
+        append_segment(&message->suffix, name);
+        append_segment(&message->suffix, opts->subresource);
     }
-    return ksettle__text_copy(&message->ns, ns) ? 0 : KSETTLE__NOMEM(error);
+    if (!ksettle__text_copy(&message->ns, ns))
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 static int take_path(ksettle__message *message, const char *path, ksettle_error **error)
@@ -104,30 +160,22 @@ static int take_query(ksettle__message *message, const ksettle_request_opts *opt
                            opts->field_manager ? opts->field_manager : default_manager);
     if (opts->verb == KSETTLE_APPLY && opts->force)
         ksettle__url_param(&message->suffix, "force", "true");
-    return message->suffix.failed ? KSETTLE__NOMEM(error) : 0;
+    if (!message->suffix.failed)
+        return 0;
+    return KSETTLE__NOMEM(error);
 }
 
-static int dump(ksettle__message *message, const json_t *body, ksettle_error **error)
-{
-    return ksettle__buffer_put_json(&message->body, body, 0) ? 0 : KSETTLE__NOMEM(error);
-}
-
-static int dump_with_preconditions(ksettle__message *message, const ksettle_request_opts *opts,
-                                   ksettle_error **error)
+/* DeleteOptions, with the preconditions that the request has. NULL without memory. */
+static json_t *delete_options(const ksettle_request_opts *opts)
 {
     json_t *options = opts->body ? json_deep_copy(opts->body) : json_object();
-    const bool failed =
-        json_object_set_new(options, "preconditions",
-                            json_pack("{s:s?, s:s?}", "uid", opts->if_uid, "resourceVersion",
-                                      opts->if_resource_version));
-    const json_t *set = json_object_get(options, "preconditions");
-    /* json_pack gives null for an optional string that it could not copy. */
-    const bool lost = json_is_string(json_object_get(set, "uid")) != (opts->if_uid != NULL) ||
-                      json_is_string(json_object_get(set, "resourceVersion")) !=
-                          (opts->if_resource_version != NULL);
-    const int rc = failed || lost ? KSETTLE__NOMEM(error) : dump(message, options, error);
-    json_decref(options);
-    return rc;
+    json_t *required = json_object();
+    const bool made =
+        ksettle__json_put(options, "preconditions", required) &&
+        (!opts->if_uid || ksettle__json_put(required, "uid", json_string(opts->if_uid))) &&
+        (!opts->if_resource_version ||
+         ksettle__json_put(required, "resourceVersion", json_string(opts->if_resource_version)));
+    return ksettle__json_finish(options, made);
 }
 
 static int take_body(ksettle__message *message, const ksettle_request_opts *opts,
@@ -137,18 +185,26 @@ static int take_body(ksettle__message *message, const ksettle_request_opts *opts
     if (conditional && opts->verb != KSETTLE_DELETE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "only a delete takes preconditions; a write has them in its body");
-    if (message->reads)
-        return opts->body ? KSETTLE__FAIL(error, KSETTLE_EINVAL, "a read takes no body") : 0;
-    if (!opts->body && opts->verb == KSETTLE_DELETE && !conditional)
+    if (message->reads && opts->body)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a read takes no body");
+    const bool bare_delete = opts->verb == KSETTLE_DELETE && !opts->body;
+    if (message->reads || (bare_delete && !conditional))
         return 0;
-    const bool wants_array = opts->verb == KSETTLE_JSON_PATCH;
-    if (opts->body ? json_typeof(opts->body) != (wants_array ? JSON_ARRAY : JSON_OBJECT)
-                   : !conditional)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the body must be a JSON %s",
-                             wants_array ? "array" : "object");
+    if (opts->verb == KSETTLE_JSON_PATCH && !json_is_array(opts->body))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the body must be a JSON array");
+    if (opts->verb != KSETTLE_JSON_PATCH && !bare_delete && !json_is_object(opts->body))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the body must be a JSON object");
+
     message->content_type = verbs[opts->verb].content_type;
-    return conditional ? dump_with_preconditions(message, opts, error)
-                       : dump(message, opts->body, error);
+    const json_t *body = opts->body;
+    json_t *options = NULL;
+    if (conditional)
+        body = options = delete_options(opts);
+    const bool written = body && ksettle__buffer_put_json(&message->body, body, 0);
+    json_decref(options);
+    if (!written)
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 int ksettle__message_init(ksettle__message *message, const ksettle_request_opts *opts,
@@ -162,10 +218,14 @@ int ksettle__message_init(ksettle__message *message, const ksettle_request_opts 
     message->reads = !verbs[opts->verb].content_type;
     /* Without a precondition, a second delete could take an object that was made meanwhile. */
     message->repeatable = verbs[opts->verb].repeatable || opts->if_uid || opts->if_resource_version;
-    int rc;
-    if ((rc = take_body(message, opts, error)) ||
-        (rc = opts->path ? take_path(message, opts->path, error)
-                         : take_address(message, opts, default_ns, error)))
+    int rc = take_body(message, opts, error);
+    if (rc)
+        return rc;
+    if (opts->path)
+        rc = take_path(message, opts->path, error);
+    else
+        rc = take_address(message, opts, default_ns, error);
+    if (rc)
         return rc;
     return take_query(message, opts, default_manager, error);
 }

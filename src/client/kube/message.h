@@ -1,11 +1,27 @@
-/* The HTTP message for a request's options, checked and copied before its resource is known. */
+/* What is sent to the Kubernetes API: paths, queries and whole messages. */
 #ifndef KSETTLE_KUBE_MESSAGE_H
 #define KSETTLE_KUBE_MESSAGE_H
 
 #include "base/buffer.h"
-#include "client/kube/resource.h"
+#include "client/kube/catalog.h"
 
 #include <ksettle/client.h>
+
+/* Fails with KSETTLE_EINVAL, naming `what`, if `name` cannot stand in a path as one segment. */
+int ksettle__url_check_segment(const char *what, const char *name, ksettle_error **error);
+
+/*
+ * Appends the path of a collection: of every namespace if `ns` is NULL, "" or "*". Here and below,
+ * a failure to allocate shows in the buffer.
+ */
+void ksettle__url_collection(ksettle__buffer *url, const ksettle_resource *resource,
+                             const char *ns);
+
+/* Appends a parameter, escaped, unless `value` is NULL or "". */
+void ksettle__url_param(ksettle__buffer *url, const char *key, const char *value);
+void ksettle__url_param_number(ksettle__buffer *url, const char *key, uint32_t value);
+
+/* The HTTP message for a request's options, checked and copied before its resource is known. */
 
 typedef struct ksettle__message {
     const char *method;

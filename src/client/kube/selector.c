@@ -13,26 +13,33 @@ enum {
     VALUE_SIZE = 63 + 1,
 };
 
-typedef struct parser {
+typedef struct selector_parser {
     const char *at;
-    const char *expected; /* set at the first mistake */
-    ksettle__lookup_fn lookup;
+    const char *expected;      /* set at the first mistake */
+    ksettle__lookup_fn lookup; /* NULL when only checking */
     const void *subject;
-} parser;
+} selector_parser;
 
-static bool mistake(parser *p, const char *expected)
+static bool mistake(selector_parser *p, const char *expected)
 {
     if (!p->expected)
         p->expected = expected;
     return false;
 }
 
-static void skip_blanks(parser *p)
+static const char *look_up(const selector_parser *p, const char *key)
+{
+    if (!p->lookup)
+        return NULL;
+    return p->lookup(p->subject, key);
+}
+
+static void skip_blanks(selector_parser *p)
 {
     p->at += strspn(p->at, " \t\r\n");
 }
 
-static bool take(parser *p, const char *token)
+static bool take(selector_parser *p, const char *token)
 {
     skip_blanks(p);
     if (p->expected || !ksettle__text_starts_with(p->at, token))
@@ -42,7 +49,7 @@ static bool take(parser *p, const char *token)
 }
 
 /* A word, perhaps empty, that begins and ends with a letter or a digit. */
-static bool take_word(parser *p, const char *punctuation, char *word, size_t size)
+static bool take_word(selector_parser *p, const char *punctuation, char *word, size_t size)
 {
     skip_blanks(p);
     size_t length = 0;
@@ -58,7 +65,7 @@ static bool take_word(parser *p, const char *punctuation, char *word, size_t siz
     return true;
 }
 
-static bool equals_value(parser *p, const char *actual)
+static bool equals_value(selector_parser *p, const char *actual)
 {
     char value[VALUE_SIZE];
     if (!take_word(p, "-_.", value, sizeof value))
@@ -66,7 +73,7 @@ static bool equals_value(parser *p, const char *actual)
     return actual && strcmp(actual, value) == 0;
 }
 
-static bool is_in_set(parser *p, const char *actual)
+static bool is_in_set(selector_parser *p, const char *actual)
 {
     if (!take(p, "("))
         return mistake(p, "\"(\"");
@@ -74,7 +81,9 @@ static bool is_in_set(parser *p, const char *actual)
     do {
         found |= equals_value(p, actual);
     } while (take(p, ","));
-    return take(p, ")") ? found : mistake(p, "\",\" or \")\"");
+    if (take(p, ")"))
+        return found;
+    return mistake(p, "\",\" or \")\"");
 }
 
 static bool read_integer(const char *text, long long *value)
@@ -85,23 +94,25 @@ static bool read_integer(const char *text, long long *value)
     return *text && !*end && errno == 0;
 }
 
-static bool is_beyond(parser *p, const char *actual, bool above)
+static bool is_beyond(selector_parser *p, const char *actual, bool above)
 {
     char text[VALUE_SIZE];
     long long bound;
     long long value;
     if (!take_word(p, "", text, sizeof text) || !read_integer(text, &bound))
         return mistake(p, "a whole number");
-    return actual && read_integer(actual, &value) && (above ? value > bound : value < bound);
+    if (!actual || !read_integer(actual, &value))
+        return false;
+    return above ? value > bound : value < bound;
 }
 
-static bool label_term(parser *p)
+static bool label_term(selector_parser *p)
 {
     char key[KEY_SIZE];
     const bool negated = take(p, "!");
     if (!take_word(p, "-_./", key, sizeof key) || !*key)
         return mistake(p, "a label key");
-    const char *actual = p->lookup ? p->lookup(p->subject, key) : NULL;
+    const char *actual = look_up(p, key);
     if (negated)
         return !actual;
     if (take(p, "==") || take(p, "="))
@@ -119,7 +130,7 @@ static bool label_term(parser *p)
     return actual != NULL;
 }
 
-static bool field_term(parser *p)
+static bool field_term(selector_parser *p)
 {
     char key[KEY_SIZE];
     if (!take_word(p, "-_.", key, sizeof key) || !*key)
@@ -128,17 +139,18 @@ static bool field_term(parser *p)
     if (!negated && !take(p, "==") && !take(p, "="))
         return mistake(p, "\"=\" or \"!=\"");
 
-    const char *actual = p->lookup ? p->lookup(p->subject, key) : NULL;
+    const char *actual = look_up(p, key);
     const char *unmatched = actual;
     for (; *p->at && *p->at != ','; p->at++) {
         if (*p->at == '\\' && p->at[1])
             p->at++;
-        unmatched = unmatched && *unmatched == *p->at ? unmatched + 1 : NULL;
+        if (unmatched && *unmatched++ != *p->at)
+            unmatched = NULL;
     }
     return !actual || (unmatched && !*unmatched) != negated;
 }
 
-static bool all_terms(parser *p, bool (*term)(parser *p))
+static bool all_terms(selector_parser *p, bool (*term)(selector_parser *p))
 {
     if (!p->at)
         return true;
@@ -154,10 +166,10 @@ static bool all_terms(parser *p, bool (*term)(parser *p))
     return all && !p->expected;
 }
 
-static int check(const char *what, const char *selector, bool (*term)(parser *p),
+static int check(const char *what, const char *selector, bool (*term)(selector_parser *p),
                  ksettle_error **error)
 {
-    parser p = {.at = selector};
+    selector_parser p = {.at = selector};
     all_terms(&p, term);
     if (!p.expected)
         return 0;
@@ -177,10 +189,12 @@ int ksettle__fields_check(const char *selector, ksettle_error **error)
 
 bool ksettle__labels_match(const char *selector, ksettle__lookup_fn lookup, const void *subject)
 {
-    return all_terms(&(parser){.at = selector, .lookup = lookup, .subject = subject}, label_term);
+    return all_terms(&(selector_parser){.at = selector, .lookup = lookup, .subject = subject},
+                     label_term);
 }
 
 bool ksettle__fields_match(const char *selector, ksettle__lookup_fn lookup, const void *subject)
 {
-    return all_terms(&(parser){.at = selector, .lookup = lookup, .subject = subject}, field_term);
+    return all_terms(&(selector_parser){.at = selector, .lookup = lookup, .subject = subject},
+                     field_term);
 }

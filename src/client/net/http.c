@@ -1,31 +1,271 @@
-/* The HTTP transport: one libcurl easy handle for each transfer. */
+/*
+ * The HTTP transport: one libcurl easy handle for each transfer, in a pool. A pool is a multi
+ * handle on the loop, with the connections that it keeps. libcurl cannot be told to forget its
+ * connections, so a pool is retired instead: it finishes its transfers and takes no more.
+ */
+
+/* For curl_multi_socket_all, which nothing replaces. */
+#define CURL_DISABLE_DEPRECATION
+
 #include "base/error.h"
 #include "base/text.h"
-#include "client/net/pool.h"
 #include "client/net/transfer.h"
 
+#include <assert.h>
+#include <curl/curl.h>
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <openssl/opensslv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-/* The kernel finds a dead peer in 5 + 3 * 3 s, without waking the process meanwhile. */
 enum {
+    IDLE_CONNECTIONS = 25, /* as client-go keeps */
+    MAX_WARNING_BYTES = 16 * 1024,
+
+    /* The kernel finds a dead peer in 5 + 3 * 3 s, without waking the process meanwhile. */
     KEEPALIVE_IDLE_S = 5,
     KEEPALIVE_INTERVAL_S = 3,
     KEEPALIVE_PROBES = 3,
 };
 
-enum {
-    MOST_WARNING_BYTES = 16 * 1024
-};
+typedef struct http_pool {
+    ksettle__ring link;
+    CURLM *multi;
+    uv_timer_t timer;
+    uv_idle_t at_once; /* a timer that restarts itself with no delay keeps libuv from polling */
+    ksettle__ring watchers;
+    size_t transfers;
+    bool multiplexed;
+    bool retired;
+    bool may_have_stalled;
+} http_pool;
+
+typedef struct socket_watcher {
+    uv_poll_t poll;
+    ksettle__ring link;
+    http_pool *pool;
+    curl_socket_t fd;
+    bool may_be_connecting;
+} socket_watcher;
+
+static void on_done(CURL *easy, CURLcode result);
+
+/* Around 7.88, when one address fails libcurl sets no timer for the next, and waits for ever. */
+static bool forgets_next_address(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->version_num < 0x080200;
+}
+
+static int close_socket(void *arg, curl_socket_t fd)
+{
+    http_pool *pool = arg;
+    pool->may_have_stalled = true;
+    return close(fd);
+}
+
+static void drive(http_pool *pool, curl_socket_t fd, int events)
+{
+    int count;
+    curl_multi_socket_action(pool->multi, fd, events, &count);
+    while (pool->may_have_stalled && forgets_next_address()) {
+        pool->may_have_stalled = false;
+        curl_multi_socket_all(pool->multi, &count);
+    }
+    for (const CURLMsg *message; (message = curl_multi_info_read(pool->multi, &count));) {
+        if (message->msg == CURLMSG_DONE)
+            on_done(message->easy_handle, message->data.result);
+    }
+}
+
+static void on_ready(uv_poll_t *poll, int status, int events)
+{
+    const socket_watcher *watcher = poll->data;
+    /* After an error, reading lets libcurl find the data that came before it, and the cause. */
+    if (status < 0)
+        events = UV_READABLE | UV_WRITABLE;
+    int ready = 0;
+    if (events & UV_READABLE)
+        ready |= CURL_CSELECT_IN;
+    if (events & UV_WRITABLE)
+        ready |= CURL_CSELECT_OUT;
+    drive(watcher->pool, watcher->fd, ready);
+}
+
+static void on_timer(uv_timer_t *timer)
+{
+    drive(timer->data, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void on_at_once(uv_idle_t *idle)
+{
+    uv_idle_stop(idle);
+    drive(idle->data, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static void free_owner(uv_handle_t *handle)
+{
+    free(handle->data);
+}
+
+static void close_watcher(socket_watcher *watcher)
+{
+    ksettle__ring_remove(&watcher->link);
+    uv_close((uv_handle_t *)&watcher->poll, free_owner);
+}
+
+static socket_watcher *new_watcher(http_pool *pool, curl_socket_t fd)
+{
+    socket_watcher *watcher = malloc(sizeof *watcher);
+    if (!watcher || uv_poll_init_socket(pool->timer.loop, &watcher->poll, fd)) {
+        free(watcher);
+        return NULL;
+    }
+    watcher->poll.data = watcher;
+    watcher->pool = pool;
+    watcher->fd = fd;
+    ksettle__ring_append(&pool->watchers, &watcher->link);
+    curl_multi_assign(pool->multi, fd, watcher);
+    return watcher;
+}
+
+static int on_socket_change(CURL *easy, curl_socket_t fd, int what, void *arg, void *assigned)
+{
+    http_pool *pool = arg;
+    socket_watcher *watcher = assigned;
+    if (what == CURL_POLL_REMOVE) {
+        /* A socket whose address has timed out is closed without close_socket. */
+        pool->may_have_stalled |= watcher && watcher->may_be_connecting;
+        if (watcher)
+            close_watcher(watcher);
+        return 0;
+    }
+    if (!watcher && !(watcher = new_watcher(pool, fd))) {
+        pool->retired = true;
+        on_done(easy, CURLE_OUT_OF_MEMORY);
+        return 0;
+    }
+    watcher->may_be_connecting = what == CURL_POLL_OUT;
+    int events = 0;
+    if (what & CURL_POLL_IN)
+        events |= UV_READABLE;
+    if (what & CURL_POLL_OUT)
+        events |= UV_WRITABLE;
+    uv_poll_start(&watcher->poll, events, on_ready);
+    return 0;
+}
+
+static int on_timeout_change(CURLM *multi, long timeout_ms, void *arg)
+{
+    (void)multi;
+    http_pool *pool = arg;
+    uv_timer_stop(&pool->timer);
+    uv_idle_stop(&pool->at_once);
+    if (timeout_ms == 0)
+        uv_idle_start(&pool->at_once, on_at_once);
+    else if (timeout_ms > 0)
+        uv_timer_start(&pool->timer, on_timer, (uint64_t)timeout_ms, 0);
+    return 0;
+}
+
+/*
+ * Older libcurl opens a pair of descriptors for curl_multi_wakeup that a child would inherit, and
+ * does not tell which. They get the lowest free numbers, as a pair opened just before it does,
+ * unless another thread opens a descriptor in between.
+ */
+static CURLM *new_multi(void)
+{
+    int next[2];
+    const bool known = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, next) == 0;
+    for (int i = 0; known && i < 2; i++)
+        close(next[i]);
+    CURLM *multi = curl_multi_init();
+    for (int i = 0; known && i < 2; i++)
+        (void)fcntl(next[i], F_SETFD, FD_CLOEXEC);
+    return multi;
+}
+
+static http_pool *new_pool(uv_loop_t *loop, bool multiplexed)
+{
+    http_pool *pool = calloc(1, sizeof *pool);
+    if (!pool || !(pool->multi = new_multi())) {
+        free(pool);
+        return NULL;
+    }
+    pool->multiplexed = multiplexed;
+    ksettle__ring_init(&pool->watchers);
+    uv_timer_init(loop, &pool->timer);
+    pool->timer.data = pool;
+    uv_idle_init(loop, &pool->at_once);
+    pool->at_once.data = pool;
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, on_socket_change);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timeout_change);
+    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool);
+    curl_multi_setopt(pool->multi, CURLMOPT_MAXCONNECTS, (long)IDLE_CONNECTIONS);
+#if LIBCURL_VERSION_NUM >= 0x081400
+    /* Without this, closing waits for DNS look-ups to finish. */
+    curl_multi_setopt(pool->multi, CURLMOPT_QUICK_EXIT, 1L);
+#endif
+    return pool;
+}
+
+static void on_at_once_closed(uv_handle_t *idle)
+{
+    http_pool *pool = idle->data;
+    uv_close((uv_handle_t *)&pool->timer, free_owner);
+}
+
+static void close_pool(http_pool *pool)
+{
+    ksettle__ring_remove(&pool->link);
+    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, NULL);
+    KSETTLE__RING_EACH (link, &pool->watchers)
+        close_watcher(KSETTLE__CONTAINER(link, socket_watcher, link));
+    curl_multi_cleanup(pool->multi);
+    uv_timer_stop(&pool->timer);
+    uv_close((uv_handle_t *)&pool->at_once, on_at_once_closed);
+}
+
+/*
+ * The pool that takes new transfers, made if need be; NULL without memory. HTTP/1.1 has a pool of
+ * its own, since one such reply makes libcurl stop multiplexing to that host.
+ */
+static http_pool *current_pool(ksettle__net *net, bool multiplexed)
+{
+    KSETTLE__RING_EACH (link, &net->pools) {
+        http_pool *pool = KSETTLE__CONTAINER(link, http_pool, link);
+        if (!pool->retired && pool->multiplexed == multiplexed)
+            return pool;
+    }
+    http_pool *pool = new_pool(net->loop, multiplexed);
+    if (pool)
+        ksettle__ring_append(&net->pools, &pool->link);
+    return pool;
+}
+
+void ksettle__http_retire_pools(ksettle__net *net)
+{
+    KSETTLE__RING_EACH (link, &net->pools)
+        KSETTLE__CONTAINER(link, http_pool, link)->retired = true;
+}
+
+void ksettle__http_sweep_pools(ksettle__net *net)
+{
+    KSETTLE__RING_EACH (link, &net->pools) {
+        http_pool *pool = KSETTLE__CONTAINER(link, http_pool, link);
+        if (pool->retired && pool->transfers == 0)
+            close_pool(pool);
+    }
+}
 
 typedef struct http_request {
     ksettle__transfer *transfer;
     CURL *easy;
-    ksettle__pool *pool; /* NULL until it begins */
+    http_pool *pool; /* NULL until it begins */
     struct curl_slist *headers;
     bool (*may_send)(void *arg);
     bool multiplexed;
@@ -47,15 +287,14 @@ static void start_curl(void)
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return;
     const char *library = curl_version_info(CURLVERSION_NOW)->ssl_version;
-    const char *openssl = library ? strstr(library, "OpenSSL/") : NULL;
+    const char *openssl = strstr(ksettle__text_or(library, ""), "OpenSSL/");
     curl_is_usable = openssl && (openssl == library || openssl[-1] != '(') &&
                      strtol(strchr(openssl, '/') + 1, NULL, 10) == OPENSSL_VERSION_MAJOR;
 }
 
 static int on_socket(void *arg, curl_socket_t fd, curlsocktype purpose)
 {
-    (void)arg;
-    (void)purpose;
+    (void)arg, (void)purpose;
     (void)fcntl(fd, F_SETFD, FD_CLOEXEC);
     (void)setsockopt(fd, IPPROTO_TCP, TCP_KEEPCNT, &(int){KEEPALIVE_PROBES}, sizeof(int));
     return CURL_SOCKOPT_OK;
@@ -70,27 +309,28 @@ static CURLcode on_tls_context(CURL *easy, void *context, void *arg)
     const bool is_proxy = ksettle__url_is(&net->proxy, "https") && !request->tunnel_is_next;
     request->tunnel_is_next = is_proxy && ksettle__url_is(&net->server, "https");
     const ksettle__tls_role role = is_proxy ? KSETTLE__TLS_PROXY : KSETTLE__TLS_SERVER;
-    return ksettle__tls_apply(net->tls, role, context) ? CURLE_OK : CURLE_OUT_OF_MEMORY;
+    if (!ksettle__tls_apply(net->tls, role, context))
+        return CURLE_OUT_OF_MEMORY;
+    return CURLE_OK;
 }
 
 /* Runs before each sending: libcurl tries again by itself when a reused connection breaks. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the signature is libcurl's */
 static int on_sending(void *arg, char *peer_ip, char *own_ip, int peer_port, int own_port)
 {
-    (void)peer_ip;
-    (void)own_ip;
-    (void)peer_port;
-    (void)own_port;
+    (void)peer_ip, (void)own_ip, (void)peer_port, (void)own_port;
     http_request *request = arg;
-    if (request->transfer->may_have_acted)
+    if (request->transfer->maybe_sent)
         ksettle__transfer_fail(request->transfer, KSETTLE_ECONNECT, "the connection broke");
     else if (!request->transfer->over && request->may_send &&
              !request->may_send(request->transfer->arg))
         ksettle__transfer_fail(request->transfer, KSETTLE_ECANCELED,
                                "the request was withdrawn before it was sent");
     request->sent = true;
-    request->transfer->may_have_acted |= !request->replayable && !request->transfer->over;
-    return request->transfer->over ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+    request->transfer->maybe_sent |= !request->replayable && !request->transfer->over;
+    if (request->transfer->over)
+        return CURL_PREREQFUNC_ABORT;
+    return CURL_PREREQFUNC_OK;
 }
 
 static void note_header(ksettle__transfer *transfer, const char *line, size_t size)
@@ -103,7 +343,7 @@ static void note_header(ksettle__transfer *transfer, const char *line, size_t si
         const time_t date_s = curl_getdate(text, NULL);
         transfer->date_s = KSETTLE__MAX(date_s, 0);
     } else if (size > warning && strncasecmp(line, "Warning:", warning) == 0 &&
-               transfer->warnings.size + size <= MOST_WARNING_BYTES) {
+               transfer->warnings.size + size <= MAX_WARNING_BYTES) {
         ksettle__buffer_append(&transfer->warnings, line + warning, size - warning);
         ksettle__buffer_putc(&transfer->warnings, ',');
     }
@@ -162,15 +402,14 @@ static ksettle_code classify(CURLcode result)
 static void fail(const http_request *request, CURLcode result)
 {
     ksettle__transfer *transfer = request->transfer;
-    const char *reason = request->reason[0] ? request->reason : curl_easy_strerror(result);
+    const char *reason = ksettle__text_or(request->reason, curl_easy_strerror(result));
     long system_error = 0;
     curl_easy_getinfo(request->easy, CURLINFO_OS_ERRNO, &system_error);
     if (result == CURLE_COULDNT_CONNECT && system_error)
         reason = uv_strerror(uv_translate_sys_error((int)system_error));
     else if (result == CURLE_UNSUPPORTED_PROTOCOL)
         reason = "the reply is not HTTP";
-    ksettle__transfer_fail(transfer, classify(result), "%s%s", reason,
-                           request->sent ? ksettle__transfer_scheme_hint(transfer) : "");
+    ksettle__transfer_break(transfer, classify(result), reason, request->sent);
     /* libcurl keeps a connection on which sending failed, with the peer's TLS alert unread. */
     if (result == CURLE_OPERATION_TIMEDOUT || result == CURLE_SEND_ERROR)
         ksettle__transfer_drop_connections(transfer);
@@ -285,16 +524,18 @@ static bool set_request(http_request *request, const ksettle__transfer_opts *opt
     if (!set || (!opts->body && !(opts->method && opts->method[0] == 'P')))
         return set;
     return SET(request, POSTFIELDSIZE_LARGE, (curl_off_t)(opts->body ? opts->body_size : 0)) &&
-           SET(request, COPYPOSTFIELDS, opts->body ? opts->body : "");
+           SET(request, COPYPOSTFIELDS, ksettle__text_or(opts->body, ""));
 }
 
 static void destroy(ksettle__transfer *transfer)
 {
     http_request *request = transfer->state;
-    if (request->pool)
-        ksettle__pool_remove(request->pool, request->easy);
+    if (request->pool) {
+        curl_multi_remove_handle(request->pool->multi, request->easy);
+        request->pool->transfers--;
+    }
     curl_easy_cleanup(request->easy);
-    ksettle__pools_sweep(&transfer->net->pools);
+    ksettle__http_sweep_pools(transfer->net);
     curl_slist_free_all(request->headers);
     free(request);
 }
@@ -326,14 +567,17 @@ static int create(ksettle__transfer *transfer, const ksettle__transfer_opts *opt
 static void advance(ksettle__transfer *transfer)
 {
     http_request *request = transfer->state;
-    ksettle__net *net = transfer->net;
+    assert(!transfer->over);
     if (!request->pool) {
-        ksettle__pool *pool =
-            ksettle__pools_current(&net->pools, net->loop, request->multiplexed, on_done);
-        if (pool && ksettle__pool_add(pool, request->easy))
-            request->pool = pool;
-        else
+        http_pool *pool = current_pool(transfer->net, request->multiplexed);
+        if (!pool || !SET(request, CLOSESOCKETFUNCTION, close_socket) ||
+            !SET(request, CLOSESOCKETDATA, pool) ||
+            curl_multi_add_handle(pool->multi, request->easy) != CURLM_OK) {
             fail(request, CURLE_OUT_OF_MEMORY);
+            return;
+        }
+        request->pool = pool;
+        pool->transfers++;
     } else if (request->held && !transfer->paused) {
         request->held = false;
         const CURLcode result = curl_easy_pause(request->easy, CURLPAUSE_CONT);

@@ -1,15 +1,175 @@
 #include "client/net/tls.h"
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
-#include "client/net/pem.h"
 #include "client/net/url.h"
 
+#include <ksettle/common.h>
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <openssl/x509.h>
 #include <openssl/x509v3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+/* What a client proves itself with. Zero is no identity. */
+typedef struct key_pair {
+    X509 *certificate;
+    STACK_OF(X509) * intermediates;
+    EVP_PKEY *key;
+} key_pair;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is OpenSSL's */
+static int no_passphrase(char *buffer, int size, int writing, void *arg)
+{
+    (void)buffer, (void)size, (void)writing, (void)arg;
+    return -1;
+}
+
+/* OpenSSL ignores text around the PEM blocks, a byte order mark and CRLF. */
+static BIO *open_text(const char *pem)
+{
+    ERR_clear_error();
+    return BIO_new_mem_buf(pem, -1);
+}
+
+/* Adds each certificate that can be read. Like Go, it passes over damaged ones. */
+static bool read_each(BIO *input, STACK_OF(X509) * certificates, bool *damaged)
+{
+    while (!BIO_eof(input)) {
+        X509 *certificate = PEM_read_bio_X509(input, NULL, no_passphrase, NULL);
+        if (!certificate) {
+            if (ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE)
+                break;
+            *damaged = true;
+        } else if (!sk_X509_push(certificates, certificate)) {
+            X509_free(certificate);
+            return false;
+        }
+    }
+    return true;
+}
+
+static int read_certificates(const char *pem, const char *what, bool all_needed,
+                             STACK_OF(X509) * *certificates, ksettle_error **error)
+{
+    BIO *input = open_text(pem);
+    *certificates = sk_X509_new_null();
+    bool damaged = false;
+    const bool read = input && *certificates && read_each(input, *certificates, &damaged);
+    BIO_free(input);
+    ERR_clear_error();
+    if (!read)
+        return KSETTLE__NOMEM(error);
+    if (sk_X509_num(*certificates) > 0 && !(damaged && all_needed))
+        return 0;
+    if (damaged)
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s holds a damaged certificate", what);
+    return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s holds no certificate in PEM form", what);
+}
+
+/* OpenSSL knows only the place that it was built for, and a static file runs on other systems. */
+static int add_system_roots(X509_STORE *roots, ksettle_error **error)
+{
+    static const char *const bundles[] = {
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Alpine, Arch */
+        "/etc/pki/tls/certs/ca-bundle.crt",                  /* Red Hat, Amazon Linux */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+    };
+    if (!X509_STORE_set_default_paths(roots))
+        return KSETTLE__NOMEM(error);
+    if (getenv(X509_get_default_cert_file_env()) || access(X509_get_default_cert_file(), F_OK) == 0)
+        return 0;
+    ERR_set_mark();
+    for (size_t i = 0; i < KSETTLE__COUNT(bundles); i++) {
+        if (X509_STORE_load_file(roots, bundles[i]))
+            break;
+    }
+    ERR_pop_to_mark();
+    return 0;
+}
+
+static int add_roots(X509_STORE *roots, const char *pem, ksettle_error **error)
+{
+    if (!pem)
+        return add_system_roots(roots, error);
+    STACK_OF(X509) *certificates = NULL;
+    int rc = read_certificates(pem, "the certificate authority", false, &certificates, error);
+    for (int i = 0; !rc && i < sk_X509_num(certificates); i++) {
+        if (!X509_STORE_add_cert(roots, sk_X509_value(certificates, i)))
+            rc = KSETTLE__NOMEM(error);
+    }
+    sk_X509_pop_free(certificates, X509_free);
+    return rc;
+}
+
+/* Trusts every certificate in `pem`, or the system's roots if it is NULL. */
+static int read_roots(const char *pem, X509_STORE **roots, ksettle_error **error)
+{
+    *roots = X509_STORE_new();
+    if (!*roots)
+        return KSETTLE__NOMEM(error);
+    const int rc = add_roots(*roots, pem, error);
+    if (rc) {
+        X509_STORE_free(*roots);
+        *roots = NULL;
+    }
+    return rc;
+}
+
+static void free_key_pair(key_pair *identity)
+{
+    X509_free(identity->certificate);
+    sk_X509_pop_free(identity->intermediates, X509_free);
+    EVP_PKEY_free(identity->key);
+    *identity = (key_pair){0};
+}
+
+static int read_key(const char *pem, key_pair *identity, ksettle_error **error)
+{
+    BIO *input = open_text(pem);
+    if (!input)
+        return KSETTLE__NOMEM(error);
+    identity->key = PEM_read_bio_PrivateKey(input, NULL, no_passphrase, NULL);
+    BIO_free(input);
+    const bool fits = identity->key && X509_check_private_key(identity->certificate, identity->key);
+    ERR_clear_error();
+    if (fits)
+        return 0;
+    if (identity->key)
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG,
+                             "the client key does not belong to the client certificate");
+    if (strstr(pem, "ENCRYPTED"))
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG,
+                             "the client key is encrypted; decrypt it with `openssl pkey`");
+    return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client key is not a private key in PEM form");
+}
+
+/* Both texts may be NULL. Fails with KSETTLE_ECONFIG, and never asks for a passphrase. */
+static int read_key_pair(const char *chain, const char *key, key_pair *identity,
+                         ksettle_error **error)
+{
+    *identity = (key_pair){0};
+    if (!chain && !key)
+        return 0;
+    if (!key)
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client certificate comes without a key");
+    if (!chain)
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client key comes without a certificate");
+    int rc =
+        read_certificates(chain, "the client certificate", true, &identity->intermediates, error);
+    if (!rc) {
+        identity->certificate = sk_X509_shift(identity->intermediates);
+        rc = read_key(key, identity, error);
+    }
+    if (rc)
+        free_key_pair(identity);
+    return rc;
+}
 
 typedef struct tls_peer {
     ksettle__tls *tls;
@@ -24,7 +184,7 @@ typedef struct tls_material {
     char *certificate;
     char *key;
     X509_STORE *roots; /* the system's are loaded when a handshake needs them */
-    ksettle__key_pair identity;
+    key_pair identity;
 } tls_material;
 
 struct ksettle__tls {
@@ -59,7 +219,7 @@ static bool expect_peer(X509_STORE_CTX *check, const tls_peer *peer)
 
 /*
  * OpenSSL takes the first root of the right name and never tries another, but a cluster's old and
- * new CAs share their name. The peer's own certificates, which may be many, get no such trial.
+ * new CAs share their name. The peer's own certificates, which may be many, are not verified here.
  */
 static int is_issuer(X509_STORE_CTX *check, X509 *certificate, X509 *candidate)
 {
@@ -80,7 +240,7 @@ static int check_chain(const tls_peer *peer, X509 *certificate, STACK_OF(X509) *
     /* To OpenSSL, no name means any name, and a leading dot any name under it. */
     if (peer->name[0] == '\0' || peer->name[0] == '.')
         return X509_V_ERR_HOSTNAME_MISMATCH;
-    if (!material->roots && ksettle__pem_read_roots(NULL, &material->roots, NULL))
+    if (!material->roots && read_roots(NULL, &material->roots, NULL))
         return X509_V_ERR_OUT_OF_MEM;
     X509_STORE_set_check_issued(material->roots, is_issuer);
 
@@ -120,13 +280,13 @@ static int on_verify(X509_STORE_CTX *offered, void *arg)
 static const char *last_reason(void)
 {
     const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-    return reason ? reason : "unknown reason";
+    return ksettle__text_or(reason, "unknown reason");
 }
 
 static int on_certificate_request(SSL *ssl, void *arg)
 {
     ksettle__tls *tls = arg;
-    const ksettle__key_pair *identity = &tls->material.identity;
+    const key_pair *identity = &tls->material.identity;
     if (!identity->certificate ||
         SSL_use_cert_and_key(ssl, identity->certificate, identity->key, identity->intermediates, 1))
         return 1;
@@ -212,7 +372,7 @@ static void free_material(tls_material *material)
     free(material->certificate);
     free(material->key);
     X509_STORE_free(material->roots);
-    ksettle__key_pair_free(&material->identity);
+    free_key_pair(&material->identity);
 }
 
 static int read_material(const char *ca, const char *certificate, const char *key,
@@ -222,14 +382,18 @@ static int read_material(const char *ca, const char *certificate, const char *ke
         !ksettle__text_copy(&material->certificate, certificate) ||
         !ksettle__text_copy(&material->key, key))
         return KSETTLE__NOMEM(error);
-    const int rc = ca ? ksettle__pem_read_roots(ca, &material->roots, error) : 0;
-    return rc ? rc : ksettle__pem_read_key_pair(certificate, key, &material->identity, error);
+    int rc;
+    if (ca && (rc = read_roots(ca, &material->roots, error)))
+        return rc;
+    return read_key_pair(certificate, key, &material->identity, error);
 }
 
 /* An empty text differs from none: an empty CA file must not stand for the system's roots. */
 static bool same_text(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    if (a && b)
+        return strcmp(a, b) == 0;
+    return a == b;
 }
 
 int ksettle__tls_set(ksettle__tls *tls, const char *ca, const char *certificate, const char *key,
@@ -282,7 +446,7 @@ ksettle__tls *ksettle__tls_new(const char *server_name, const char *proxy_name, 
         return NULL;
     tls->insecure = insecure;
     if (name_peer(tls, KSETTLE__TLS_SERVER, server_name) &&
-        name_peer(tls, KSETTLE__TLS_PROXY, proxy_name ? proxy_name : ""))
+        name_peer(tls, KSETTLE__TLS_PROXY, ksettle__text_or(proxy_name, "")))
         return tls;
     ksettle__tls_free(tls);
     return NULL;
@@ -306,5 +470,7 @@ uint64_t ksettle__tls_mark(const ksettle__tls *tls)
 
 const ksettle_error *ksettle__tls_failure_since(const ksettle__tls *tls, uint64_t mark)
 {
-    return tls->failures > mark ? tls->failure : NULL;
+    if (tls->failures > mark)
+        return tls->failure;
+    return NULL;
 }

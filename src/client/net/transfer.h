@@ -1,6 +1,9 @@
 /*
  * What the two transports share with the net that drives them.
  *
+ * A transfer is started, then begun, then has its head, and is at last over; it may skip to the
+ * end from anywhere. Its one timer counts the wait for the head, and after that any silence.
+ *
  * Neither library may be entered from its own callbacks. So starting, pausing, cancelling and
  * ending only mark a transfer, and the net acts on the marks from an idle handle.
  */
@@ -54,6 +57,15 @@ typedef struct ksettle__transport {
 extern const ksettle__transport ksettle__http_transport;
 extern const ksettle__transport ksettle__ws_transport;
 
+/* The pools take no more transfers. */
+void ksettle__http_retire_pools(ksettle__net *net);
+
+/* Closes the retired pools that are empty. Not from a callback of libcurl. */
+void ksettle__http_sweep_pools(ksettle__net *net);
+
+/* Call once on each turn of the loop, with no stream left, until it gives true and is freed. */
+bool ksettle__ws_context_close_step(ksettle__ws_context *context);
+
 struct ksettle__transfer {
     ksettle__net *net;
     const ksettle__transport *transport;
@@ -63,7 +75,7 @@ struct ksettle__transfer {
     ksettle__ring mark;
 
     bool begun;
-    bool may_have_acted; /* it has left, and is not replayable */
+    bool maybe_sent; /* it has left, and is not replayable */
     bool has_head;
     bool paused;
     bool over; /* ended or cancelled: nothing more is delivered */
@@ -77,17 +89,11 @@ struct ksettle__transfer {
     uv_timer_t timer;
     uint32_t head_timeout_ms;
     uint32_t idle_timeout_ms;
-    uint64_t heard_at; /* in the loop's time */
-    bool pinged;       /* since then */
-    bool overdue;
+    uint64_t heard_at;   /* in the loop's time */
+    bool pinged;         /* since then */
+    bool overdue;        /* its time is up, and the socket is read once more */
     uint64_t drops_seen; /* the net's count when the peer was last heard, or at the start */
 };
-
-/* Makes the net look at its marked transfers and its pools on the next turn of the loop. */
-void ksettle__net_wake(ksettle__net *net);
-
-/* For the net: acts on a transfer's mark. */
-void ksettle__transfer_attend(ksettle__transfer *transfer);
 
 /* The rest is for transports. Each does nothing once the transfer is over. */
 
@@ -107,7 +113,8 @@ void ksettle__transfer_finish(ksettle__transfer *transfer);
 void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, const char *format, ...)
     KSETTLE_PRINTF(3, 4);
 
-/* Words to end a reason with, if the port may have wanted TLS and got none; else "". */
-const char *ksettle__transfer_scheme_hint(const ksettle__transfer *transfer);
+/* The same for a broken connection. After a request was `sent`, the port may have wanted TLS. */
+void ksettle__transfer_break(ksettle__transfer *transfer, ksettle_code code, const char *reason,
+                             bool sent);
 
 #endif

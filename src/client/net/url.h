@@ -1,4 +1,4 @@
-/* The parts of a server's or a proxy's URL. */
+/* The URLs of a server and of the proxy that leads to it. */
 #ifndef KSETTLE_NET_URL_H
 #define KSETTLE_NET_URL_H
 
@@ -35,5 +35,16 @@ typedef struct ksettle__ip {
 
 /* False if `text` is not an IP address. */
 bool ksettle__ip_parse(const char *text, ksettle__ip *ip);
+
+/*
+ * Takes `configured` if it is not empty, and otherwise asks the environment, by the rules of Go's
+ * HTTP client and so of kubectl. For a direct connection `proxy` is left zero. Fails with
+ * KSETTLE_ECONFIG.
+ */
+int ksettle__proxy_choose(const ksettle__url *server, const char *configured, ksettle__url *proxy,
+                          ksettle_error **error);
+
+/* Whether a list in the form of NO_PROXY names this host and port. */
+bool ksettle__proxy_excludes(const char *list, const char *host, uint16_t port);
 
 #endif

@@ -6,6 +6,7 @@
 #include "client/runtime/client.h"
 #include "object/kinds/reader.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ enum {
     SWITCHING_PROTOCOLS = 101,
     UNAUTHORIZED = 401,
     /* libcurl opens a connection for each request that finds the others full, all at once. */
-    MOST_TURNS = 32,
+    MAX_TURNS = 32,
 };
 
 static void pass_turn(ksettle__call *call)
@@ -48,8 +49,9 @@ static bool is_success(int status)
 
 static bool is_accepted(const ksettle__call *call)
 {
-    return call->opts.transfer.websocket ? call->status == SWITCHING_PROTOCOLS
-                                         : is_success(call->status);
+    if (call->opts.transfer.websocket)
+        return call->status == SWITCHING_PROTOCOLS;
+    return is_success(call->status);
 }
 
 static ksettle_error *refusal_of(const ksettle__call *call)
@@ -66,9 +68,11 @@ static ksettle_error *refusal_of(const ksettle__call *call)
         now_ms = ksettle__timestamp_now_us() / 1000;
     char why[KSETTLE__FLAW_SIZE];
     ksettle__connection_flaw(call->client->connection, call->credential_serial, now_ms / 1000, why);
-    ksettle__error_prefix(&error, "%s refused the credential%s%s%s",
-                          ksettle_client_server(call->client), *why ? " (" : "", why,
-                          *why ? ")" : "");
+    const char *server = ksettle_client_server(call->client);
+    if (*why)
+        ksettle__error_prefix(&error, "%s refused the credential (%s)", server, why);
+    else
+        ksettle__error_prefix(&error, "%s refused the credential", server);
     return error;
 }
 
@@ -119,8 +123,10 @@ static void on_end(const ksettle_error *error, void *arg)
     call->transfer = NULL;
     if (call->status != 0 && !is_accepted(call))
         finish(call, refusal_of(call)); /* the status says more than a body cut short does */
+    else if (error)
+        finish(call, ksettle_error_copy(error));
     else
-        finish(call, error ? ksettle_error_copy(error) : NULL);
+        finish(call, NULL);
 }
 
 static bool may_send(void *arg)
@@ -180,8 +186,9 @@ static void on_renewed(const ksettle_error *error, void *arg)
 static void send_when_authorized(ksettle__call *call)
 {
     ksettle_client *client = call->client;
-    const ksettle__credential *credential =
-        client->renewing ? NULL : ksettle__connection_credential(client->connection);
+    const ksettle__credential *credential = NULL;
+    if (!client->renewing)
+        credential = ksettle__connection_credential(client->connection);
     call->status = 0;
     if (credential) {
         ksettle_error *error = NULL;
@@ -235,12 +242,14 @@ void ksettle__call_init(ksettle__call *call, ksettle_client *client,
 
 void ksettle__call_start(ksettle__call *call, const ksettle__call_opts *opts)
 {
+    assert(!call->transfer && !call->has_turn && !call->error);
+    assert(ksettle__ring_empty(&call->awaiting));
     const char *target = opts->transfer.target;
     ksettle__log(&call->client->logger, KSETTLE_LOG_DEBUG, "%s %s%s", opts->transfer.method, target,
                  opts->transfer.websocket ? " (WebSocket)" : "");
     call->opts = *opts;
     call->sent_again = false;
-    if (opts->paced && call->client->turns_taken == MOST_TURNS) {
+    if (opts->paced && call->client->turns_taken == MAX_TURNS) {
         ksettle__ring_append(&call->client->awaiting_turn, &call->awaiting);
         return;
     }

@@ -1,6 +1,10 @@
 /*
  * One exchange with the API server: waits for a credential, sends, and turns a refusal into an
  * error. If the credential is refused and a new one can be had, it is sent once more.
+ *
+ *     idle -> [awaits its turn] -> [awaits a credential] -> has a transfer -> ended -> idle
+ *
+ * The end is reported from a task, so that its owner is never inside the transport then.
  */
 #ifndef KSETTLE_RUNTIME_CALL_H
 #define KSETTLE_RUNTIME_CALL_H

@@ -19,13 +19,20 @@ static void free_client(ksettle_client *client)
     free(client);
 }
 
+static uint32_t or_default(uint32_t option, uint32_t fallback)
+{
+    if (option)
+        return option;
+    return fallback;
+}
+
 static int take_settings(ksettle_client *client, const ksettle_client_opts *opts,
                          ksettle_error **error)
 {
     if (opts->watch_transport > KSETTLE_TRANSPORT_HTTP)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a client option has a value that is not known");
-    if (!(client->name = strdup(ksettle__text_empty(opts->name) ? "ksettle" : opts->name)))
+    if (!(client->name = strdup(ksettle__text_or(opts->name, "ksettle"))))
         return KSETTLE__NOMEM(error);
     ksettle__text_make_plain(client->name);
     if (!(client->user_agent =
@@ -35,12 +42,11 @@ static int take_settings(ksettle_client *client, const ksettle_client_opts *opts
     client->logger = (ksettle__logger){opts->on_log, opts->arg, opts->on_log_record};
     client->random.state = uv_hrtime() ^ (uint64_t)uv_os_getpid() << 40 ^ (uintptr_t)client;
     client->writes.per_second = opts->writes_per_second;
-    client->writes.burst = opts->write_burst ? opts->write_burst : opts->writes_per_second;
+    client->writes.burst = or_default(opts->write_burst, opts->writes_per_second);
     client->watch_transport = opts->watch_transport;
     client->json_only = opts->json_only;
-    client->request_timeout_ms =
-        opts->request_timeout_ms ? opts->request_timeout_ms : KSETTLE__SILENCE_MS;
-    client->max_backoff_ms = opts->max_backoff_ms ? opts->max_backoff_ms : DEFAULT_MAX_BACKOFF_MS;
+    client->request_timeout_ms = or_default(opts->request_timeout_ms, KSETTLE__SILENCE_MS);
+    client->max_backoff_ms = or_default(opts->max_backoff_ms, DEFAULT_MAX_BACKOFF_MS);
     return 0;
 }
 

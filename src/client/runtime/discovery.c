@@ -1,9 +1,17 @@
-#include "client/runtime/discovery.h"
-
-#include "base/error.h"
-#include "base/text.h"
 #include "client/runtime/client.h"
-#include "client/runtime/request.h"
+
+/*
+ * Resolves resource names, asking the server about those that the catalog lacks.
+ *
+ * Lookups are answered in rounds. A round asks for the discovery documents, replaces the catalog,
+ * and answers the lookups that were queued when it began. One that starts during a round waits for
+ * the next, as the server may have answered before its resource was added.
+ */
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#include <assert.h>
 
 #define AGGREGATED(version)                                                                        \
     "application/json;g=apidiscovery.k8s.io;v=" version ";as=APIGroupDiscoveryList"
@@ -15,7 +23,9 @@ void ksettle__discovery_free(ksettle__discovery *discovery)
 
 const ksettle_resource *ksettle_resource_find(ksettle_client *client, const char *name)
 {
-    return name ? ksettle__catalog_find(&client->discovery.catalog, name) : NULL;
+    if (!name)
+        return NULL;
+    return ksettle__catalog_find(&client->discovery.catalog, name);
 }
 
 static void note_failure(ksettle__discovery *discovery, const ksettle_error *error)
@@ -29,7 +39,9 @@ static const ksettle_error *failure_of(const ksettle_reply *reply)
 {
     static const ksettle_error unreadable = {.code = KSETTLE_EPROTO,
                                              .message = "the reply is not a discovery document"};
-    return ksettle_reply_error(reply) ? ksettle_reply_error(reply) : &unreadable;
+    if (ksettle_reply_error(reply))
+        return ksettle_reply_error(reply);
+    return &unreadable;
 }
 
 /*
@@ -62,6 +74,7 @@ static void answer_next(ksettle__task *task)
 static void release_round(ksettle_client *client)
 {
     ksettle__discovery *discovery = &client->discovery;
+    assert(discovery->open_requests > 0);
     if (discovery->open_requests > 1) {
         discovery->open_requests--;
         return;
@@ -131,7 +144,7 @@ static void on_groups(ksettle_reply *reply, void *arg)
     ksettle_client *client = arg;
     ksettle__discovery *discovery = &client->discovery;
     json_t *document = ksettle_reply_json(reply);
-    const char *kind = json_string_value(json_object_get(document, "kind"));
+    const char *kind = ksettle__json_text_at(document, "kind");
     if (ksettle__text_equal(kind, "APIGroupList"))
         ask_each_version(client, json_object_get(document, "groups"));
     else if (!ksettle__text_equal(kind, "APIGroupDiscoveryList"))
@@ -176,6 +189,7 @@ void ksettle__lookup_init(ksettle__lookup *lookup, ksettle__lookup_cb on_done)
 
 void ksettle__lookup_start(ksettle_client *client, ksettle__lookup *lookup, const char *spelling)
 {
+    assert(ksettle__ring_empty(&lookup->link));
     lookup->spelling = spelling;
     ksettle__ring_append(&client->discovery.queued, &lookup->link);
     if (client->discovery.open_requests == 0)

@@ -1,8 +1,53 @@
 #include "client/runtime/dispatcher.h"
 
+#include <assert.h>
+#include <time.h>
+
 enum {
-    TURN_BUDGET_NS = 2 * 1000 * 1000
+    /* Less than this is a busy machine, or a wall clock that is being corrected. */
+    SLACK_MS = 1000,
+    TURN_BUDGET_NS = 2 * 1000 * 1000,
 };
+
+uint64_t ksettle__clock_set(ksettle__clock *clock, uint64_t monotonic_ms, uint64_t wall_ms)
+{
+    const uint64_t before_ms = clock->now_ms;
+    if (before_ms != 0) {
+        const uint64_t expected_ms = clock->wall_ms + monotonic_ms + clock->skipped_ms - before_ms;
+        if (wall_ms > expected_ms + SLACK_MS)
+            clock->skipped_ms += wall_ms - expected_ms;
+    }
+    clock->wall_ms = wall_ms;
+    clock->now_ms = monotonic_ms + clock->skipped_ms;
+    if (before_ms != 0 && clock->now_ms > before_ms + KSETTLE__CLOCK_TICK_MS + SLACK_MS) {
+        clock->held_from_ms = before_ms;
+        clock->held_until_ms = clock->now_ms;
+    }
+    return clock->now_ms;
+}
+
+uint64_t ksettle__clock_read(ksettle__clock *clock)
+{
+    struct timespec wall;
+    clock_gettime(CLOCK_REALTIME, &wall);
+    return ksettle__clock_set(clock, uv_hrtime() / 1000000,
+                              (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000);
+}
+
+uint64_t ksettle__clock_now(ksettle__clock *clock, const uv_loop_t *loop)
+{
+    if (clock->turn_ms == uv_now(loop))
+        return clock->now_ms;
+    clock->turn_ms = uv_now(loop);
+    return ksettle__clock_read(clock);
+}
+
+uint64_t ksettle__clock_to_loop(const ksettle__clock *clock, uint64_t time_ms)
+{
+    if (time_ms <= clock->skipped_ms)
+        return 1;
+    return time_ms - clock->skipped_ms;
+}
 
 static ksettle__task *task_of(ksettle__ring *link)
 {
@@ -33,7 +78,7 @@ static void on_idle(uv_idle_t *idle)
     ksettle__dispatcher *dispatcher = idle->data;
     run_for_a_while(&dispatcher->ready);
 
-    /* While closing, a cancelled request's callback may still touch a handle that was closed. */
+    /* While closing, the last callback of a request may still touch a handle that was closed. */
     if (ksettle__ring_empty(&dispatcher->ready) || !dispatcher->on_closed)
         run_for_a_while(&dispatcher->retired);
     if (!ksettle__ring_empty(&dispatcher->ready) || !ksettle__ring_empty(&dispatcher->retired))
@@ -54,7 +99,7 @@ static void arm_timer(ksettle__dispatcher *dispatcher)
     ksettle__clock_now(&dispatcher->clock, dispatcher->timer.loop);
     if (!ksettle__ring_empty(&dispatcher->timed))
         due_ms = KSETTLE__MIN(due_ms, task_of(dispatcher->timed.next)->due_ms);
-    uv_timer_start(&dispatcher->timer, on_timer, due_ms > now_ms ? due_ms - now_ms : 0, 0);
+    uv_timer_start(&dispatcher->timer, on_timer, KSETTLE__MAX(due_ms, now_ms) - now_ms, 0);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -83,6 +128,7 @@ void ksettle__dispatcher_init(ksettle__dispatcher *dispatcher, uv_loop_t *loop)
 
 void ksettle__dispatcher_close(ksettle__dispatcher *dispatcher, ksettle__dispatcher_fn on_closed)
 {
+    assert(!dispatcher->on_closed);
     dispatcher->on_closed = on_closed;
     uv_idle_start(&dispatcher->idle, on_idle);
 }
@@ -101,6 +147,7 @@ void ksettle__task_cancel(ksettle__task *task)
 
 void ksettle__task_post(ksettle__dispatcher *dispatcher, ksettle__task *task)
 {
+    assert(task->run);
     if (task->due_ms == 0 && !ksettle__ring_empty(&task->link))
         return;
     ksettle__task_cancel(task);

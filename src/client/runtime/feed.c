@@ -1,27 +1,362 @@
 #include "client/runtime/feed.h"
 
-#include "client/runtime/client.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "client/kube/message.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct ksettle__feed {
-    ksettle__ring link; /* in the client */
-    ksettle__task task; /* gives one piece of news each time that it runs */
-    ksettle__source source;
-    ksettle__ring subscribers;
-    ksettle__ring newcomers;     /* still being told of the present state */
-    ksettle__ring *next_to_tell; /* a callback may end that subscription too */
+#define JSON "application/json"
+#define PROTOBUF "application/vnd.kubernetes.protobuf"
+#define METADATA ";g=meta.k8s.io;v=v1;as=PartialObjectMetadata"
+
+enum {
+    /* Reading stops while this much waits for the callbacks. */
+    MAX_WAITING = 512,
+    MAX_WAITING_BYTES = 8 * 1024 * 1024,
+    /* A generous bound on what a watch adds to its target once its transport is chosen. */
+    WATCH_PARAMS_SIZE = 128,
 };
+
+static ksettle__feed *feed_of(ksettle__call *call)
+{
+    return KSETTLE__CONTAINER(call, ksettle__feed, call);
+}
+
+static uint64_t now_ms(ksettle__feed *feed)
+{
+    ksettle__clock *clock = &feed->client->dispatcher.clock;
+    ksettle__clock_now(clock, feed->client->loop);
+    if (feed->held_until_ms != clock->held_until_ms) {
+        feed->held_until_ms = clock->held_until_ms;
+        ksettle__reflector_held_up(&feed->mirror.reflector, clock->held_from_ms,
+                                   clock->held_until_ms);
+    }
+    return clock->now_ms;
+}
+
+static void set_paused(ksettle__feed *feed, bool paused)
+{
+    if (feed->paused != paused)
+        ksettle__call_pause(&feed->call, paused);
+    feed->paused = paused;
+}
+
+static void wake(ksettle__feed *feed)
+{
+    ksettle__task_post(&feed->client->dispatcher, &feed->task);
+}
+
+static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
+{
+    ksettle__feed *feed = feed_of(call);
+    feed->removal_suspected = false;
+    wake(feed); /* the deadline has changed */
+    return ksettle__mirror_opened(&feed->mirror, now_ms(feed), feed->decoder,
+                                  ksettle__text_starts_with(head->content_type, PROTOBUF), error);
+}
+
+static int on_data(ksettle__call *call, const char *data, size_t size, bool ends_message,
+                   ksettle_error **error)
+{
+    ksettle__feed *feed = feed_of(call);
+    const int rc =
+        ksettle__mirror_received(&feed->mirror, now_ms(feed), data, size, ends_message, error);
+    feed->waiting_bytes += size;
+    if (feed->mirror.inbox.count >= MAX_WAITING ||
+        (feed->waiting_bytes >= MAX_WAITING_BYTES && call->opts.transfer.pausable))
+        set_paused(feed, true);
+    wake(feed);
+    return rc;
+}
+
+static void on_pong(ksettle__call *call)
+{
+    ksettle__feed *feed = feed_of(call);
+    ksettle__mirror_heard(&feed->mirror, now_ms(feed));
+    wake(feed); /* it may have come too late */
+}
+
+/* Takes the error. */
+static void end_attempt(ksettle__feed *feed, ksettle_error *error)
+{
+    const ksettle_resource *resource = feed->scope.resource;
+    const bool listing = feed->mirror.reflector.phase == KSETTLE__PHASE_LIST;
+    if (error && error->code == KSETTLE_ENOTFOUND && listing)
+        feed->resource_gone = true;
+    /* The server's own words name the resource, unless it is one that cannot be listed. */
+    if (error && (!*error->reason || strcmp(error->reason, "MethodNotAllowed") == 0) &&
+        error->code != KSETTLE_ENOKIND)
+        ksettle__error_prefix(&error, "cannot %s %s", listing ? "list" : "watch", resource->plural);
+    ksettle__mirror_ended(&feed->mirror, now_ms(feed), error);
+    ksettle_error_free(error);
+    wake(feed);
+}
+
+static void on_call_end(ksettle__call *call, ksettle_error *error)
+{
+    end_attempt(feed_of(call), error);
+}
+
+static const char *accept_header(const ksettle__feed *feed, bool listing, bool metadata_will_do)
+{
+    const bool protobuf =
+        !feed->client->json_only && ksettle__decoder_takes_protobuf(feed->decoder);
+    enum {
+        WHOLE,
+        METADATA_LIST,
+        METADATA_EVENTS
+    } form = WHOLE;
+    static const char *const headers[][2] = {
+        [WHOLE] = {"Accept: " JSON, "Accept: " PROTOBUF "," JSON},
+        [METADATA_LIST] = {"Accept: " JSON METADATA "List," JSON,
+                           "Accept: " PROTOBUF METADATA "List," JSON METADATA "List," JSON},
+        [METADATA_EVENTS] = {"Accept: " JSON METADATA "," JSON,
+                             "Accept: " PROTOBUF METADATA "," JSON METADATA "," JSON},
+    };
+    if (feed->scope.detail == KSETTLE_DETAIL_METADATA || metadata_will_do)
+        form = listing ? METADATA_LIST : METADATA_EVENTS;
+    return headers[form][protobuf];
+}
+
+static void write_selection(const ksettle__feed_scope *scope, ksettle__buffer *target)
+{
+    ksettle__buffer_clear(target);
+    ksettle__url_collection(target, scope->resource, scope->ns);
+    ksettle__url_param(target, "labelSelector", scope->label_selector);
+    ksettle__url_param(target, "fieldSelector", scope->field_selector);
+}
+
+static void send_attempt(ksettle__feed *feed)
+{
+    const ksettle__attempt *attempt = &feed->mirror.reflector.attempt;
+    const bool listing = attempt->phase == KSETTLE__PHASE_LIST;
+    ksettle__buffer *target = &feed->target;
+    write_selection(&feed->scope, target);
+    if (listing) {
+        if (attempt->page_size > 0)
+            ksettle__url_param_number(target, "limit", attempt->page_size);
+        ksettle__url_param(target, "continue", attempt->continue_token);
+    } else {
+        ksettle__url_param(target, "watch", "true");
+        ksettle__url_param(target, "allowWatchBookmarks", "true");
+        ksettle__url_param(target, "resourceVersion", attempt->version);
+        ksettle__url_param_number(target, "timeoutSeconds", attempt->timeout_seconds);
+    }
+    if (target->failed) {
+        end_attempt(feed, ksettle__error_nomem());
+        return;
+    }
+    /* A page is small enough to take whole. */
+    const bool pausable = listing ? attempt->page_size == 0 : !feed->scope.shares_connection;
+    const ksettle__call_opts opts = {
+        .transfer.method = "GET",
+        .transfer.target = target->data,
+        .transfer.websocket = attempt->websocket,
+        .transfer.gzip = listing && feed->client->compress,
+        .transfer.pausable = pausable,
+        .transfer.replayable = true,
+        .transfer.head_timeout_ms = attempt->head_timeout_ms,
+        .transfer.idle_timeout_ms = attempt->idle_timeout_ms,
+        .accept = accept_header(feed, listing, false),
+        .paced = feed->scope.shares_connection,
+    };
+    ksettle__call_start(&feed->call, &opts);
+}
+
+static ksettle__feed *feed_of_read(ksettle__call *call)
+{
+    return KSETTLE__CONTAINER(call, ksettle__feed, read);
+}
+
+static int on_read_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
+{
+    ksettle__feed *feed = feed_of_read(call);
+    return ksettle__mirror_read_opened(&feed->mirror, feed->decoder,
+                                       ksettle__text_starts_with(head->content_type, PROTOBUF),
+                                       error);
+}
+
+static int on_read_data(ksettle__call *call, const char *data, size_t size, bool ends_message,
+                        ksettle_error **error)
+{
+    (void)ends_message;
+    return ksettle__mirror_read_received(&feed_of_read(call)->mirror, data, size, error);
+}
+
+static void on_read_end(ksettle__call *call, ksettle_error *error)
+{
+    ksettle__feed *feed = feed_of_read(call);
+    feed->reading = false;
+    ksettle__mirror_read_ended(&feed->mirror, now_ms(feed), error);
+    ksettle_error_free(error);
+    wake(feed);
+}
+
+static void send_read(ksettle__feed *feed)
+{
+    ksettle__buffer *target = &feed->read_target;
+    write_selection(&feed->scope, target);
+    ksettle__url_param_number(target, "limit", KSETTLE__PAGE_SIZE);
+    ksettle__url_param(target, "continue",
+                       ksettle__buffer_text(&feed->mirror.confirmation.continue_token));
+    if (target->failed) {
+        on_read_end(&feed->read, ksettle__error_nomem());
+        return;
+    }
+    const ksettle__call_opts opts = {
+        .transfer.method = "GET",
+        .transfer.target = target->data,
+        .transfer.gzip = feed->client->compress,
+        .transfer.replayable = true,
+        .transfer.head_timeout_ms = feed->client->request_timeout_ms,
+        .transfer.idle_timeout_ms = feed->client->request_timeout_ms,
+        .accept = accept_header(feed, true, !feed->scope.filter.keeps),
+        .paced = feed->scope.shares_connection,
+    };
+    assert(!feed->reading);
+    feed->reading = true;
+    ksettle__call_start(&feed->read, &opts);
+}
+
+static bool use_resource(ksettle__feed *feed, const ksettle_resource *resource)
+{
+    ksettle__decoder *decoder =
+        ksettle__decoder_new(resource->api_version, resource->kind, feed->scope.detail);
+    if (!decoder)
+        return false;
+    ksettle__decoder_release(feed->decoder);
+    feed->decoder = decoder;
+    feed->scope.resource = resource;
+    return true;
+}
+
+static bool is_served_in_another_version(const ksettle__feed *feed)
+{
+    const ksettle_resource *old = feed->scope.resource;
+    char spelling[512];
+    ksettle__text_format(spelling, sizeof spelling, "%s.%s", old->plural, old->group);
+    const ksettle_resource *other = ksettle_resource_find(feed->client, spelling);
+    return other && other->namespaced == old->namespaced;
+}
+
+/*
+ * A definition takes its objects with it. But a balancer may answer 404 while a server restarts,
+ * and that server's discovery is then incomplete for a moment. So both are asked once more.
+ */
+static void suspect_removal(ksettle__feed *feed)
+{
+    if (feed->removal_suspected)
+        ksettle__mirror_empty(&feed->mirror);
+    else
+        feed->resource_gone = false;
+    feed->removal_suspected = true;
+}
+
+/* A definition that was deleted may come back with another version. */
+static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+                         ksettle_error *error)
+{
+    ksettle__feed *feed = KSETTLE__CONTAINER(lookup, ksettle__feed, lookup);
+    const ksettle_resource *old = feed->scope.resource;
+    if (resource && resource->namespaced != old->namespaced)
+        error = ksettle__error_new(KSETTLE_ENOKIND, "the scope of %s has changed", old->name);
+    else if (resource && resource != old && !use_resource(feed, resource))
+        error = ksettle__error_nomem();
+    if (error) {
+        if (error->code == KSETTLE_ENOKIND && !is_served_in_another_version(feed))
+            suspect_removal(feed);
+        end_attempt(feed, error);
+        return;
+    }
+    feed->resource_gone = false;
+    send_attempt(feed);
+}
+
+/* Not as the user spelt it: a bare name could now be another group's. */
+static void look_up_again(ksettle__feed *feed)
+{
+    const ksettle_resource *gone = feed->scope.resource;
+    ksettle__buffer *spelling = &feed->target;
+    ksettle__buffer_clear(spelling);
+    if (feed->scope.keeps_version)
+        ksettle__buffer_puts(spelling, gone->name);
+    else
+        ksettle__buffer_printf(spelling, "%s.%s", gone->plural, gone->group);
+    if (spelling->failed)
+        end_attempt(feed, ksettle__error_nomem());
+    else
+        ksettle__lookup_start(feed->client, &feed->lookup, spelling->data);
+}
+
+static bool can_upgrade(ksettle__feed *feed)
+{
+    if (feed->mirror.reflector.phase == KSETTLE__PHASE_LIST ||
+        feed->mirror.reflector.opts.transport == KSETTLE_TRANSPORT_HTTP)
+        return false;
+    write_selection(&feed->scope, &feed->target);
+    ksettle__buffer_printf(&feed->target, "%*s", WATCH_PARAMS_SIZE, "");
+    return ksettle__net_can_upgrade(feed->client->net, ksettle__buffer_text(&feed->target));
+}
+
+static void begin_attempt(ksettle__feed *feed)
+{
+    ksettle__mirror_begin(&feed->mirror, now_ms(feed), can_upgrade(feed));
+    feed->paused = false;
+    if (feed->resource_gone)
+        look_up_again(feed);
+    else
+        send_attempt(feed);
+}
+
+static void cancel_attempt(ksettle__feed *feed)
+{
+    ksettle__call_cancel(&feed->call);
+    ksettle__lookup_cancel(&feed->lookup);
+}
+
+bool ksettle__feed_is_fresh(ksettle__feed *feed)
+{
+    const ksettle__reflector *reflector = &feed->mirror.reflector;
+    if (reflector->fresh && ksettle__clock_read(&feed->client->dispatcher.clock) <
+                                ksettle__reflector_stale_ms(reflector))
+        return true;
+    wake(feed);
+    return false;
+}
+
+/* The mirror's next step to report or to wait for; the others are carried out. */
+static ksettle__step next_step(ksettle__feed *feed)
+{
+    for (;;) {
+        const ksettle__step step = ksettle__mirror_step(&feed->mirror, now_ms(feed));
+        if (feed->reading && feed->mirror.confirmation.state != KSETTLE__CONFIRMATION_READING) {
+            ksettle__call_cancel(&feed->read);
+            feed->reading = false;
+        }
+        if (step.type == KSETTLE__STEP_BEGIN) {
+            begin_attempt(feed);
+        } else if (step.type == KSETTLE__STEP_READ) {
+            send_read(feed);
+        } else if (step.type == KSETTLE__STEP_ABANDON) {
+            if (step.timed_out && feed->call.transfer)
+                ksettle__transfer_drop_connections(feed->call.transfer);
+            cancel_attempt(feed);
+        } else {
+            if (step.type == KSETTLE__STEP_WAIT) {
+                feed->waiting_bytes = 0;
+                set_paused(feed, false);
+            }
+            return step;
+        }
+    }
+}
 
 static ksettle__subscription *subscription_of(ksettle__ring *link)
 {
     return KSETTLE__CONTAINER(link, ksettle__subscription, link);
-}
-
-static ksettle__dispatcher *dispatcher_of(const ksettle__feed *feed)
-{
-    return &feed->source.client->dispatcher;
 }
 
 static bool is_part_of_state(const ksettle__mirror *mirror, ksettle__step_type type)
@@ -36,15 +371,15 @@ static bool is_part_of_state(const ksettle__mirror *mirror, ksettle__step_type t
     }
 }
 
-/* Bad news goes first, except while a newcomer is told of the state that it would outdate. */
+/* A failure is reported first, unless the newcomer is already being told of the state. */
 static ksettle__subscription *next_newcomer(const ksettle__feed *feed)
 {
     if (ksettle__ring_empty(&feed->newcomers))
         return NULL;
     ksettle__subscription *first = subscription_of(feed->newcomers.next);
-    return first->replayed_states == 0 && ksettle__mirror_has_bad_news(&feed->source.mirror)
-               ? NULL
-               : first;
+    if (first->replayed_states == 0 && ksettle__mirror_has_failure(&feed->mirror))
+        return NULL;
+    return first;
 }
 
 /* The mirror takes no other step meanwhile, so the store holds still and no snapshot is needed. */
@@ -52,16 +387,16 @@ static void replay_one(ksettle__feed *feed, ksettle__subscription *newcomer)
 {
     static const ksettle__step_type states[] = {KSETTLE__STEP_ERROR, KSETTLE__STEP_FRESHNESS,
                                                 KSETTLE__STEP_SYNCED};
-    const ksettle__mirror *mirror = &feed->source.mirror;
+    const ksettle__mirror *mirror = &feed->mirror;
     const ksettle__slot *slot =
         ksettle__table_next(&mirror->store.objects, &newcomer->replay_cursor);
     if (slot) {
-        newcomer->on_news(
+        newcomer->on_step(
             newcomer, &(ksettle__step){.type = KSETTLE__STEP_CHANGE, .change.after = slot->item});
     } else if (newcomer->replayed_states < KSETTLE__COUNT(states)) {
         const ksettle__step step = {.type = states[newcomer->replayed_states++]};
         if (is_part_of_state(mirror, step.type))
-            newcomer->on_news(newcomer, &step);
+            newcomer->on_step(newcomer, &step);
     } else {
         ksettle__ring_remove(&newcomer->link);
         ksettle__ring_append(&feed->subscribers, &newcomer->link);
@@ -73,7 +408,7 @@ static void tell_all(ksettle__feed *feed, const ksettle__step *step)
     for (feed->next_to_tell = feed->subscribers.next; feed->next_to_tell != &feed->subscribers;) {
         ksettle__subscription *subscription = subscription_of(feed->next_to_tell);
         feed->next_to_tell = feed->next_to_tell->next;
-        subscription->on_news(subscription, step);
+        subscription->on_step(subscription, step);
     }
 }
 
@@ -83,54 +418,79 @@ static void advance(ksettle__task *task)
     ksettle__feed *feed = KSETTLE__CONTAINER(task, ksettle__feed, task);
     ksettle__subscription *newcomer = next_newcomer(feed);
     if (newcomer) {
-        ksettle__task_post(dispatcher_of(feed), task);
+        wake(feed);
         replay_one(feed, newcomer);
         return;
     }
-    const ksettle__step step = ksettle__source_step(&feed->source);
+    const ksettle__step step = next_step(feed);
     if (step.type != KSETTLE__STEP_WAIT) {
-        ksettle__task_post(dispatcher_of(feed), task);
+        wake(feed);
         tell_all(feed, &step);
     } else if (step.wake_ms != UINT64_MAX && ksettle__ring_empty(&task->link)) {
-        ksettle__task_post_at(dispatcher_of(feed), task,
-                              ksettle__clock_to_loop(&dispatcher_of(feed)->clock, step.wake_ms));
+        ksettle__task_post_at(
+            &feed->client->dispatcher, task,
+            ksettle__clock_to_loop(&feed->client->dispatcher.clock, step.wake_ms));
     }
 }
 
 static void destroy(ksettle__task *task)
 {
     ksettle__feed *feed = KSETTLE__CONTAINER(task, ksettle__feed, task);
-    if (ksettle__store_shed(&feed->source.mirror.store)) {
-        ksettle__task_retire(dispatcher_of(feed), task, destroy);
+    if (ksettle__store_free_some(&feed->mirror.store)) {
+        ksettle__task_retire(&feed->client->dispatcher, task, destroy);
         return;
     }
-    ksettle__source_free(&feed->source);
+    ksettle__mirror_free(&feed->mirror);
+    ksettle__decoder_release(feed->decoder);
+    ksettle__buffer_free(&feed->target);
+    ksettle__buffer_free(&feed->read_target);
+    free(feed->strings);
     free(feed);
 }
 
-static bool same_scope(const ksettle__scope *a, const ksettle__scope *b)
+static bool same_scope(const ksettle__feed_scope *a, const ksettle__feed_scope *b)
 {
     return a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
-           a->shard_count == b->shard_count && a->sieve.arg == b->sieve.arg &&
+           a->shard_count == b->shard_count && a->filter.arg == b->filter.arg &&
            a->shares_connection == b->shares_connection && strcmp(a->ns, b->ns) == 0 &&
            strcmp(a->label_selector, b->label_selector) == 0 &&
            strcmp(a->field_selector, b->field_selector) == 0;
 }
 
-static ksettle__feed *find_or_start(ksettle_client *client, const ksettle__scope *scope)
+/* Copies the scope, whose strings must not be NULL. NULL without memory. */
+static ksettle__feed *new_feed(ksettle_client *client, const ksettle__feed_scope *scope)
 {
-    KSETTLE__RING_EACH (link, &client->feeds) {
-        ksettle__feed *feed = KSETTLE__CONTAINER(link, ksettle__feed, link);
-        if (same_scope(&feed->source.scope, scope))
-            return feed;
-    }
-    ksettle__feed *feed = calloc(1, sizeof *feed);
+    static const ksettle__call_handler handler = {
+        .on_accepted = on_accepted, .on_data = on_data, .on_pong = on_pong, .on_end = on_call_end};
+    static const ksettle__call_handler read_handler = {
+        .on_accepted = on_read_accepted, .on_data = on_read_data, .on_end = on_read_end};
+    const ksettle__mirror_opts mirror_opts = {
+        .reflector.transport =
+            scope->shares_connection ? KSETTLE_TRANSPORT_HTTP : client->watch_transport,
+        .reflector.max_backoff_ms = client->max_backoff_ms,
+        .reflector.request_timeout_ms = client->request_timeout_ms,
+        .reflector.seed = ksettle__random_next(&client->random),
+        .filter = scope->filter,
+        .shard = scope->shard,
+        .shard_count = scope->shard_count,
+    };
+    ksettle__feed *feed = malloc(sizeof *feed);
     if (!feed)
         return NULL;
-    if (!ksettle__source_init(&feed->source, client, scope, &feed->task)) {
+    *feed = (ksettle__feed){.scope = *scope, .client = client};
+    ksettle__mirror_init(&feed->mirror, &mirror_opts);
+    feed->strings =
+        ksettle__list_copy(KSETTLE_LIST(scope->ns, scope->label_selector, scope->field_selector));
+    if (!feed->strings || !use_resource(feed, scope->resource)) {
         destroy(&feed->task);
         return NULL;
     }
+    feed->scope.ns = feed->strings[0];
+    feed->scope.label_selector = feed->strings[1];
+    feed->scope.field_selector = feed->strings[2];
+    ksettle__call_init(&feed->call, client, &handler);
+    ksettle__call_init(&feed->read, client, &read_handler);
+    ksettle__lookup_init(&feed->lookup, on_looked_up);
     ksettle__task_init(&feed->task, advance);
     ksettle__ring_init(&feed->subscribers);
     ksettle__ring_init(&feed->newcomers);
@@ -138,16 +498,26 @@ static ksettle__feed *find_or_start(ksettle_client *client, const ksettle__scope
     return feed;
 }
 
-bool ksettle__feed_subscribe(ksettle_client *client, const ksettle__scope *scope,
-                             ksettle__subscription *subscription, ksettle__news_fn on_news)
+static ksettle__feed *find_or_start(ksettle_client *client, const ksettle__feed_scope *scope)
+{
+    KSETTLE__RING_EACH (link, &client->feeds) {
+        ksettle__feed *feed = KSETTLE__CONTAINER(link, ksettle__feed, link);
+        if (same_scope(&feed->scope, scope))
+            return feed;
+    }
+    return new_feed(client, scope);
+}
+
+bool ksettle__feed_subscribe(ksettle_client *client, const ksettle__feed_scope *scope,
+                             ksettle__subscription *subscription, ksettle__step_cb on_step)
 {
     ksettle__feed *feed = find_or_start(client, scope);
     if (!feed)
         return false;
-    feed->source.scope.keeps_version |= scope->keeps_version;
-    *subscription = (ksettle__subscription){.feed = feed, .on_news = on_news};
+    feed->scope.keeps_version |= scope->keeps_version;
+    *subscription = (ksettle__subscription){.feed = feed, .on_step = on_step};
     ksettle__ring_append(&feed->newcomers, &subscription->link);
-    ksettle__task_post(dispatcher_of(feed), &feed->task);
+    wake(feed);
     return true;
 }
 
@@ -159,24 +529,20 @@ void ksettle__feed_unsubscribe(ksettle__subscription *subscription)
     ksettle__ring_remove(&subscription->link);
     if (ksettle__ring_empty(&feed->subscribers) && ksettle__ring_empty(&feed->newcomers)) {
         ksettle__ring_remove(&feed->link);
-        ksettle__source_stop(&feed->source);
-        ksettle__task_retire(dispatcher_of(feed), &feed->task, destroy);
+        cancel_attempt(feed);
+        ksettle__call_cancel(&feed->read);
+        ksettle__task_retire(&feed->client->dispatcher, &feed->task, destroy);
     }
-}
-
-ksettle__source *ksettle__feed_source(ksettle__feed *feed)
-{
-    return &feed->source;
 }
 
 uint64_t ksettle__feed_relist(ksettle__feed *feed)
 {
-    ksettle__task_post(dispatcher_of(feed), &feed->task);
-    return ksettle__mirror_relist(&feed->source.mirror);
+    wake(feed);
+    return ksettle__mirror_relist(&feed->mirror);
 }
 
 uint64_t ksettle__feed_confirm(ksettle__feed *feed)
 {
-    ksettle__task_post(dispatcher_of(feed), &feed->task);
-    return ksettle__mirror_confirm(&feed->source.mirror);
+    wake(feed);
+    return ksettle__mirror_confirm(&feed->mirror);
 }

@@ -1,15 +1,59 @@
-/* An informer's life and callbacks. Reading its cache is in cache.c. */
-#include "client/runtime/informer.h"
-
+/*
+ * An informer is one subscription for each of its namespaces, seen as a whole. It has none until
+ * its resource is resolved, which it retries without end. It is then fresh, synced or confirmed
+ * when all of its parts are.
+ */
 #include "base/error.h"
+#include "base/misread.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "client/kube/message.h"
 #include "client/kube/selector.h"
-#include "client/kube/url.h"
+#include "client/runtime/child.h"
 #include "client/runtime/client.h"
+#include "client/runtime/feed.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+typedef struct informer_part {
+    ksettle__subscription subscription;
+    ksettle_informer *informer;
+    uint64_t awaited_list;         /* the number of the list that on_synced waits for; 0 for none */
+    uint64_t awaited_confirmation; /* likewise, for on_confirmed */
+    bool fresh;
+} informer_part;
+
+struct ksettle_informer {
+    ksettle_client *client;
+    ksettle__child child;
+    ksettle_informer_opts opts; /* its strings are in the next two, and none is NULL */
+    ksettle__object_filter filter;
+    const char **strings;
+    const char **namespaces; /* no two alike; one "" for all */
+
+    ksettle__task task; /* resolves the resource */
+    ksettle__lookup lookup;
+    uint32_t failures;
+    ksettle_error *error; /* why it has no parts yet */
+    bool relist_wanted;   /* before it had any */
+
+    bool closed;
+    bool confirming;
+    bool synced;
+    bool fresh;
+    ksettle_informer_stats stats;
+    ksettle__misreads_logged misreads;
+    size_t part_count; /* 0 until the resource is resolved, and once it is closed */
+    informer_part parts[];
+};
+
+static ksettle__feed *feed_of(const ksettle_informer *informer, size_t part)
+{
+    assert(part < informer->part_count);
+    return informer->parts[part].subscription.feed;
+}
 
 static void report_error(ksettle_informer *informer, const ksettle_error *error)
 {
@@ -82,10 +126,10 @@ static void report_confirmed(ksettle_informer *informer)
         informer->opts.on_confirmed(informer, informer->opts.arg);
 }
 
-static void on_news(ksettle__subscription *subscription, const ksettle__step *step)
+static void on_step(ksettle__subscription *subscription, const ksettle__step *step)
 {
-    ksettle__part *part = KSETTLE__CONTAINER(subscription, ksettle__part, subscription);
-    const ksettle__mirror *mirror = &ksettle__feed_source(subscription->feed)->mirror;
+    informer_part *part = KSETTLE__CONTAINER(subscription, informer_part, subscription);
+    const ksettle__mirror *mirror = &subscription->feed->mirror;
     switch (step->type) {
     case KSETTLE__STEP_CHANGE:
         if (step->after_gap && part->informer->opts.on_gap)
@@ -119,34 +163,38 @@ static void on_news(ksettle__subscription *subscription, const ksettle__step *st
 static void unsubscribe(ksettle_informer *informer)
 {
     while (informer->part_count > 0) {
-        const size_t last = --informer->part_count;
-        ksettle__store_drop_indexes(&ksettle__informer_source(informer, last)->mirror.store,
-                                    informer);
+        const size_t last = informer->part_count - 1;
+        ksettle__store_drop_indexes(&feed_of(informer, last)->mirror.store, informer);
         ksettle__feed_unsubscribe(&informer->parts[last].subscription);
+        informer->part_count = last;
     }
 }
 
 static bool subscribe(ksettle_informer *informer, const ksettle_resource *resource)
 {
     const ksettle_informer_opts *opts = &informer->opts;
-    const size_t count = resource->namespaced ? ksettle__list_count(informer->namespaces) : 1;
-    for (size_t i = 0; i < count; i++) {
-        const ksettle__scope scope = {
+    assert(informer->part_count == 0 && !informer->closed);
+    const char *const *namespaces = informer->namespaces;
+    const char *const cluster_wide[] = {"", NULL};
+    if (!resource->namespaced)
+        namespaces = cluster_wide;
+    for (size_t i = 0; namespaces[i]; i++) {
+        const ksettle__feed_scope scope = {
             .resource = resource,
-            .ns = resource->namespaced ? informer->namespaces[i] : "",
+            .ns = namespaces[i],
             .label_selector = opts->label_selector,
             .field_selector = opts->field_selector,
-            .detail = opts->detail == KSETTLE_DETAIL_DEFAULT ? KSETTLE_DETAIL_STATUS : opts->detail,
-            .sieve = informer->sieve,
+            .detail = opts->detail,
+            .filter = informer->filter,
             .shard = opts->shard,
             .shard_count = opts->shard_count,
             .shares_connection = opts->shares_connection &&
                                  informer->client->watch_transport != KSETTLE_TRANSPORT_WEBSOCKET,
             .keeps_version = ksettle__resource_names_version(resource, opts->resource),
         };
-        ksettle__part *part = &informer->parts[i];
-        *part = (ksettle__part){.informer = informer, .awaited_list = 1};
-        if (!ksettle__feed_subscribe(informer->client, &scope, &part->subscription, on_news)) {
+        informer_part *part = &informer->parts[i];
+        *part = (informer_part){.informer = informer, .awaited_list = 1};
+        if (!ksettle__feed_subscribe(informer->client, &scope, &part->subscription, on_step)) {
             unsubscribe(informer);
             return false;
         }
@@ -209,7 +257,7 @@ static int check_options(const ksettle_informer_opts *opts, ksettle_error **erro
     return ksettle__fields_check(opts->field_selector, error);
 }
 
-static void fold_namespaces(const char **namespaces)
+static void drop_repeats(const char **namespaces)
 {
     size_t kept = 0;
     for (const char **ns = namespaces; *ns; ns++) {
@@ -218,10 +266,10 @@ static void fold_namespaces(const char **namespaces)
             kept = 1;
             break;
         }
-        size_t twin = 0;
-        while (twin < kept && strcmp(namespaces[twin], *ns) != 0)
-            twin++;
-        if (twin == kept)
+        size_t same = 0;
+        while (same < kept && strcmp(namespaces[same], *ns) != 0)
+            same++;
+        if (same == kept)
             namespaces[kept++] = *ns;
     }
     namespaces[kept] = NULL;
@@ -229,13 +277,13 @@ static void fold_namespaces(const char **namespaces)
 
 static bool copy_options(ksettle_informer *informer, const ksettle_informer_opts *opts)
 {
-    informer->strings = ksettle__list_copy(
-        KSETTLE_LIST(opts->resource, opts->label_selector ? opts->label_selector : "",
-                     opts->field_selector ? opts->field_selector : ""));
+    informer->strings =
+        ksettle__list_copy(KSETTLE_LIST(opts->resource, ksettle__text_or(opts->label_selector, ""),
+                                        ksettle__text_or(opts->field_selector, "")));
     informer->namespaces = ksettle__list_copy(opts->namespaces);
     if (!informer->strings || !informer->namespaces)
         return false;
-    fold_namespaces(informer->namespaces);
+    drop_repeats(informer->namespaces);
     informer->opts = *opts;
     informer->opts.namespaces = informer->namespaces;
     informer->opts.resource = informer->strings[0];
@@ -268,16 +316,19 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
     int rc = ksettle__options_read(&opts, sizeof opts, given, error);
     if (ksettle__list_count(opts.namespaces) == 0)
         opts.namespaces = own_namespace;
+    if (opts.detail == KSETTLE_DETAIL_DEFAULT)
+        opts.detail = KSETTLE_DETAIL_STATUS;
     if (rc || (rc = check_options(&opts, error)))
         return rc;
 
     ksettle_informer *informer =
-        calloc(1, sizeof *informer + ksettle__list_count(opts.namespaces) * sizeof(ksettle__part));
+        calloc(1, sizeof *informer + ksettle__list_count(opts.namespaces) * sizeof(informer_part));
     if (!informer)
         return KSETTLE__NOMEM(error);
-    rc = copy_options(informer, &opts)
-             ? ksettle__child_attach(client, &informer->child, close_with_client, error)
-             : KSETTLE__NOMEM(error);
+    if (copy_options(informer, &opts))
+        rc = ksettle__child_attach(client, &informer->child, close_with_client, error);
+    else
+        rc = KSETTLE__NOMEM(error);
     if (rc) {
         destroy(&informer->task);
         return rc;
@@ -294,7 +345,7 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
 void ksettle__informer_filter(ksettle_informer *informer,
                               bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
 {
-    informer->sieve = (ksettle__sieve){keeps, arg};
+    informer->filter = (ksettle__object_filter){keeps, arg};
 }
 
 void ksettle_informer_close(ksettle_informer *informer)
@@ -316,8 +367,7 @@ void ksettle_informer_confirm(ksettle_informer *informer)
         return;
     informer->confirming = true;
     for (size_t i = 0; i < informer->part_count; i++)
-        informer->parts[i].awaited_confirmation =
-            ksettle__feed_confirm(informer->parts[i].subscription.feed);
+        informer->parts[i].awaited_confirmation = ksettle__feed_confirm(feed_of(informer, i));
 }
 
 void ksettle_informer_relist(ksettle_informer *informer)
@@ -326,6 +376,237 @@ void ksettle_informer_relist(ksettle_informer *informer)
         return;
     informer->relist_wanted = informer->part_count == 0;
     for (size_t i = 0; i < informer->part_count; i++)
-        informer->parts[i].awaited_list =
-            ksettle__feed_relist(informer->parts[i].subscription.feed);
+        informer->parts[i].awaited_list = ksettle__feed_relist(feed_of(informer, i));
+}
+
+/* The rest reads an informer: its health and its objects. */
+
+static ksettle__mirror *mirror_of(const ksettle_informer *informer, size_t part)
+{
+    return &feed_of(informer, part)->mirror;
+}
+
+static size_t part_count(const ksettle_informer *informer)
+{
+    if (!informer)
+        return 0;
+    return informer->part_count;
+}
+
+const ksettle_resource *ksettle_informer_resource(const ksettle_informer *informer)
+{
+    if (part_count(informer) == 0)
+        return NULL;
+    return feed_of(informer, 0)->scope.resource;
+}
+
+bool ksettle_informer_synced(const ksettle_informer *informer)
+{
+    return informer && informer->synced;
+}
+
+bool ksettle_informer_fresh(const ksettle_informer *informer)
+{
+    bool fresh = informer && informer->fresh;
+    for (size_t i = 0; fresh && i < part_count(informer); i++)
+        fresh = ksettle__feed_is_fresh(feed_of(informer, i));
+    return fresh;
+}
+
+bool ksettle_informer_confirming(const ksettle_informer *informer)
+{
+    return informer && informer->confirming;
+}
+
+uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer)
+{
+    if (part_count(informer) == 0)
+        return 0;
+    uint64_t oldest_ms = UINT64_MAX;
+    for (size_t i = 0; i < part_count(informer); i++)
+        oldest_ms = KSETTLE__MIN(oldest_ms, mirror_of(informer, i)->reflector.last_contact_ms);
+    if (oldest_ms == 0)
+        return 0;
+    const ksettle_client *client = informer->client;
+    return KSETTLE__MIN(ksettle__clock_to_loop(&client->dispatcher.clock, oldest_ms),
+                        uv_now(client->loop));
+}
+
+const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer)
+{
+    if (!informer)
+        return NULL;
+    const ksettle_error *error = informer->error;
+    for (size_t i = 0; !error && i < part_count(informer); i++)
+        error = mirror_of(informer, i)->last_error;
+    return error;
+}
+
+const ksettle_informer_stats *ksettle_informer_get_stats(ksettle_informer *informer)
+{
+    static const ksettle_informer_stats none;
+    if (!informer)
+        return &none;
+    informer->stats = (ksettle_informer_stats){.errors = informer->failures};
+    for (size_t i = 0; i < part_count(informer); i++) {
+        const ksettle_informer_stats *part = &mirror_of(informer, i)->stats;
+        informer->stats.lists += part->lists;
+        informer->stats.watches += part->watches;
+        informer->stats.events += part->events;
+        informer->stats.errors += part->errors;
+    }
+    return &informer->stats;
+}
+
+const ksettle_object *ksettle_informer_get(const ksettle_informer *informer, const char *ns,
+                                           const char *name)
+{
+    if (!name || part_count(informer) == 0)
+        return NULL;
+    if (!feed_of(informer, 0)->scope.resource->namespaced)
+        ns = "";
+    else if (!ns)
+        ns = ksettle_client_namespace(informer->client);
+    const ksettle_object *object = NULL;
+    for (size_t i = 0; !object && i < informer->part_count; i++)
+        object = ksettle__store_get(&mirror_of(informer, i)->store, ns, name);
+    return object;
+}
+
+size_t ksettle_informer_count(const ksettle_informer *informer)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < part_count(informer); i++)
+        count += mirror_of(informer, i)->store.objects.count;
+    return count;
+}
+
+/* The cursor runs through the slots of each part in turn. */
+const ksettle_object *ksettle_informer_next(const ksettle_informer *informer, size_t *cursor)
+{
+    size_t passed = 0;
+    for (size_t i = 0; i < part_count(informer); i++) {
+        const ksettle__table *objects = &mirror_of(informer, i)->store.objects;
+        size_t within = *cursor - passed;
+        const ksettle__slot *slot = ksettle__table_next(objects, &within);
+        *cursor = passed + within;
+        if (slot)
+            return slot->item;
+        passed += objects->capacity;
+    }
+    return NULL;
+}
+
+static const char *label_of(const void *object, const char *key)
+{
+    return ksettle_object_label(object, key);
+}
+
+static void by_namespace(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
+{
+    (void)arg;
+    ksettle_index_add(keys, ksettle_object_namespace(object));
+}
+
+static void by_owner(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
+{
+    (void)arg;
+    const ksettle_owner *owner;
+    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
+        ksettle_index_add(keys, owner->uid);
+}
+
+static bool is_owned_by(const ksettle_object *object, const char *uid)
+{
+    const ksettle_owner *owner;
+    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++) {
+        if (strcmp(owner->uid, uid) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Narrows the search by the most selective index that the query allows. False without memory. */
+static bool find_candidates(ksettle_informer *informer, size_t part, const ksettle_query *query,
+                            const ksettle__table **candidates)
+{
+    ksettle__store *store = &mirror_of(informer, part)->store;
+    const ksettle__index *index;
+    const char *key;
+    if (query->index) {
+        index = ksettle__store_index(store, query->index, query->index_arg, informer);
+        key = query->index_key;
+    } else if (query->owner_uid) {
+        index = ksettle__store_index(store, by_owner, NULL, NULL);
+        key = query->owner_uid;
+    } else if (query->ns && !*feed_of(informer, part)->scope.ns) {
+        index = ksettle__store_index(store, by_namespace, NULL, NULL);
+        key = query->ns;
+    } else {
+        *candidates = &store->objects;
+        return true;
+    }
+    if (!index)
+        return false;
+    *candidates = ksettle__index_get(index, key);
+    return true;
+}
+
+static bool collect(const ksettle__table *candidates, const ksettle_query *query,
+                    ksettle__vector *found)
+{
+    size_t cursor = 0;
+    for (ksettle__slot *slot; candidates && (slot = ksettle__table_next(candidates, &cursor));) {
+        const ksettle_object *object = slot->item;
+        if ((!query->ns || strcmp(ksettle_object_namespace(object), query->ns) == 0) &&
+            (!query->owner_uid || is_owned_by(object, query->owner_uid)) &&
+            ksettle__labels_match(query->label_selector, label_of, object) &&
+            !ksettle__vector_push(found, slot->item))
+            return false;
+    }
+    return true;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    const ksettle_object *first = *(void *const *)a;
+    const ksettle_object *second = *(void *const *)b;
+    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
+    if (order != 0)
+        return order;
+    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
+}
+
+int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given,
+                          const ksettle_object ***objects, ksettle_error **error)
+{
+    ksettle_query query;
+    int rc;
+    *objects = NULL;
+    if ((rc = ksettle__options_read(&query, sizeof query, given, error)) ||
+        (rc = ksettle__labels_check(query.label_selector, error)))
+        return rc;
+    if (!informer)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no informer to search");
+    if (!query.index != !query.index_key)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an index and its key go together");
+    const ksettle_resource *resource = ksettle_informer_resource(informer);
+    if (ksettle__text_empty(query.ns) || strcmp(query.ns, KSETTLE_ALL_NAMESPACES) == 0 ||
+        (resource && !ksettle_resource_namespaced(resource)))
+        query.ns = NULL;
+
+    ksettle__vector found = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < part_count(informer); i++) {
+        const ksettle__table *candidates;
+        ok = find_candidates(informer, i, &query, &candidates) &&
+             collect(candidates, &query, &found);
+    }
+    if (!ok || !ksettle__vector_push(&found, NULL)) {
+        ksettle__vector_free(&found);
+        return KSETTLE__NOMEM(error);
+    }
+    qsort(found.items, found.count - 1, sizeof *found.items, compare_names);
+    *objects = (void *)found.items;
+    return 0;
 }

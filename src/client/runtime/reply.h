@@ -1,3 +1,4 @@
+/* A reply's contents, for requests and for the test host that stands in for the server. */
 #ifndef KSETTLE_RUNTIME_REPLY_H
 #define KSETTLE_RUNTIME_REPLY_H
 
@@ -13,9 +14,6 @@ struct ksettle_reply {
     ksettle__buffer warnings;     /* each ends in a NUL */
     const ksettle_object *object; /* made when first asked for */
 };
-
-/* Takes the texts from Warning headers that have commas between them. Bad ones are left out. */
-void ksettle__reply_set_warnings(ksettle_reply *reply, const char *headers);
 
 /* Leaves an empty reply. */
 void ksettle__reply_clear(ksettle_reply *reply);

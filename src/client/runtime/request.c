@@ -1,18 +1,24 @@
-#include "client/runtime/request.h"
-
+/*
+ * A single request, and its reply. A request is scheduled, looks its resource up if that is not
+ * known, and makes a call. A failure that is safe to retry schedules it again. Once it has ended,
+ * its task calls back and frees it; a cancel replaces that task with one that only frees it.
+ */
 #include "base/backoff.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "base/text.h"
 #include "client/kube/message.h"
 #include "client/runtime/call.h"
 #include "client/runtime/client.h"
 #include "client/runtime/reply.h"
+#include "object/codec/packed.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MOST_RETRIES = 5,
+    MAX_RETRIES = 5,
     FIRST_RETRY_MS = 100,
     LONGEST_RETRY_MS = 60000,
     LARGEST_REPLY_MIB = 128,
@@ -44,6 +50,94 @@ struct ksettle_request {
     void *arg;
 };
 
+void ksettle__reply_clear(ksettle_reply *reply)
+{
+    ksettle_error_free(reply->error);
+    ksettle__buffer_free(&reply->body);
+    ksettle__buffer_free(&reply->warnings);
+    ksettle_object_unref(reply->object);
+    *reply = (ksettle_reply){0};
+}
+
+/* Puts the string that opens at `at` into `text`, and gives its end; NULL if it has none. */
+static const char *unquote(const char *at, ksettle__buffer *text)
+{
+    ksettle__buffer_clear(text);
+    for (at++; *at && *at != '"'; at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        ksettle__buffer_putc(text, *at);
+    }
+    if (!*at)
+        return NULL;
+    return at + 1;
+}
+
+/*
+ * Takes the texts from Warning headers that have commas between them, and leaves bad ones out. Each
+ * is `CODE AGENT "TEXT"`, perhaps with a quoted date. The API server's code is 299.
+ */
+static void set_warnings(ksettle_reply *reply, const char *headers)
+{
+    ksettle__buffer text = {0};
+    ksettle__buffer_clear(&reply->warnings);
+    for (const char *at = headers; at && *at;) {
+        at += strspn(at, ", \t\r\n");
+        bool wanted = ksettle__text_starts_with(at, "299 ");
+        while (at && *(at += strcspn(at, ",\"")) == '"') {
+            at = unquote(at, &text);
+            if (wanted && at && text.size > 0 && !text.failed) {
+                ksettle__text_make_plain(text.data);
+                ksettle__buffer_append(&reply->warnings, text.data, strlen(text.data) + 1);
+            }
+            wanted = false;
+        }
+    }
+    ksettle__buffer_free(&text);
+}
+
+const char *ksettle_reply_warning_at(const ksettle_reply *reply, size_t index)
+{
+    const ksettle__buffer *all = &reply->warnings;
+    for (size_t at = 0; at < all->size; at += strlen(all->data + at) + 1) {
+        if (index-- == 0)
+            return all->data + at;
+    }
+    return NULL;
+}
+
+const ksettle_error *ksettle_reply_error(const ksettle_reply *reply)
+{
+    return reply->error;
+}
+
+int ksettle_reply_http_status(const ksettle_reply *reply)
+{
+    return reply->http_status;
+}
+
+const char *ksettle_reply_body(const ksettle_reply *reply, size_t *size)
+{
+    if (size)
+        *size = reply->body.size;
+    return ksettle__buffer_text(&reply->body);
+}
+
+json_t *ksettle_reply_json(const ksettle_reply *reply)
+{
+    if (reply->body.size == 0)
+        return NULL;
+    return ksettle__json_load(reply->body.data, reply->body.size);
+}
+
+const ksettle_object *ksettle_reply_object(ksettle_reply *reply)
+{
+    if (!reply->object && reply->body.size > 0 &&
+        ksettle_object_parse(reply->body.data, reply->body.size, &reply->object, NULL))
+        reply->object = NULL;
+    return reply->object;
+}
+
 static ksettle_request *request_of(ksettle__call *call)
 {
     return KSETTLE__CONTAINER(call, ksettle_request, call);
@@ -62,7 +156,7 @@ static void call_back(ksettle__task *task)
     ksettle_request *request = KSETTLE__CONTAINER(task, ksettle_request, task);
     const ksettle_error *error = request->reply.error;
     if (request->on_resolved)
-        request->on_resolved(error ? NULL : request->resource, error, request->arg);
+        request->on_resolved(request->resource, error, request->arg);
     else if (request->on_reply)
         request->on_reply(&request->reply, request->arg);
     else if (error && error->code != KSETTLE_ECANCELED)
@@ -82,9 +176,11 @@ static void stop(ksettle_request *request)
 /* Takes the error, which may be NULL. */
 static void end(ksettle_request *request, ksettle_error *error)
 {
+    assert(request->task.run != call_back);
     stop(request);
     if (error) {
         ksettle__buffer_free(&request->reply.body);
+        request->resource = NULL;
         request->reply.error = error;
         request->reply.http_status = error->http_status;
     }
@@ -107,7 +203,7 @@ static bool deserves_retry(const ksettle_request *request, const ksettle_error *
                            bool was_sent)
 {
     const bool harmless = !was_sent || request->message.reads;
-    if (request->immediate || request->retries >= MOST_RETRIES ||
+    if (request->immediate || request->retries >= MAX_RETRIES ||
         error->retry_after_ms > LONGEST_RETRY_MS)
         return false;
     switch (error->code) {
@@ -147,7 +243,7 @@ static bool may_send(ksettle__call *call)
 
 static void on_warnings(ksettle__call *call, const char *headers)
 {
-    ksettle__reply_set_warnings(&request_of(call)->reply, headers);
+    set_warnings(&request_of(call)->reply, headers);
 }
 
 static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
@@ -170,7 +266,9 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
     if (body->size + size > (size_t)LARGEST_REPLY_MIB << 20)
         return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "the reply is larger than %d MiB",
                              LARGEST_REPLY_MIB);
-    return ksettle__buffer_append(body, data, size) ? 0 : KSETTLE__NOMEM(error);
+    if (!ksettle__buffer_append(body, data, size))
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 /* A 404 about an object names it. One about a path is plain text, or has these fixed words. */
@@ -296,9 +394,12 @@ int ksettle_resource_resolve(ksettle_client *client, const char *name,
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = name,
                      .ns = KSETTLE_ALL_NAMESPACES, .immediate = true, .arg = arg);
-    ksettle_request *request = NULL;
-    const int rc = on_resolved ? ksettle_request_start(client, opts, &request, error)
-                               : KSETTLE__FAIL(error, KSETTLE_EINVAL, "a lookup needs a callback");
+    if (out)
+        *out = NULL;
+    if (!on_resolved)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a lookup needs a callback");
+    ksettle_request *request;
+    const int rc = ksettle_request_start(client, opts, &request, error);
     if (request)
         request->on_resolved = on_resolved;
     if (out)
