@@ -19,6 +19,11 @@ rules:
                 - spec.shards>1
                 - count(status.shardStatuses)>=spec.shards
                 - not: any(status.shardStatuses[*].replicas)!=spec.replicas
+    # The status stays as it was until the operator has begun to replace the pods. With either of
+    # these fields, it puts a tag or a digest of its own on the image.
+    podImage: spec.image
+    podImageUnless:
+      any: [count(spec.tag)>0, count(spec.sha)>0]
 
   # These have no status, unless a feature gate makes each workload that selects them report.
   - group: monitoring.coreos.com

@@ -31,6 +31,8 @@ rules:
         - not: status.pgDataImageInfo.image!=status.image
         - not: status.pgDataImageInfo.majorVersion!=spec.imageCatalogRef.major
     message: status.phaseReason
+    # The status stays as it was until the operator has begun to replace the pods.
+    podImage: spec.imageName
 
   - group: postgresql.cnpg.io
     kind: Backup

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "gate/cluster/log_streams.h"
+#include "gate/cluster/logs.h"
 #include "gate/engine/explain.h"
 #include "gate/engine/inventory.h"
 #include "gate/engine/targets.h"
@@ -229,11 +229,8 @@ static uint64_t run(ksettle_gate *gate, uint64_t now_ms)
 static uint64_t logs_busy_until_ms(ksettle_gate *gate)
 {
     uint64_t until_ms = 0;
-    EACH_CLUSTER (each, gate) {
-        if (each->cluster.log_reads.count)
-            return KSETTLE__NO_TIME;
-        until_ms = KSETTLE__MAX(until_ms, ksettle__log_streams_busy_until(&each->cluster));
-    }
+    EACH_CLUSTER (each, gate)
+        until_ms = KSETTLE__MAX(until_ms, ksettle__logs_busy_until(&each->cluster));
     return until_ms;
 }
 
@@ -311,7 +308,10 @@ static void on_timer(uv_timer_t *timer)
     EACH_CLUSTER (each, gate) {
         each->cluster.health_known = false; /* the process may have been stopped for a while */
         ksettle__cluster_work(&each->cluster);
-        ksettle__tracker_work(&each->tracker);
+        int64_t server_unix_ms;
+        if (!ksettle__client_server_time(each->cluster.client, &server_unix_ms))
+            server_unix_ms = 0;
+        ksettle__tracker_work(&each->tracker, uv_now(timer->loop), server_unix_ms);
     }
     advance(gate);
 }

@@ -1,12 +1,10 @@
 #include "gate/tracker.h"
 
+#include "gate/cluster/logs.h"
 #include "gate/engine/goals.h"
 #include "gate/engine/items.h"
-#include "gate/logs.h"
-#include "gate/needs.h"
 #include "gate/pods/examine.h"
-#include "gate/pods/lists.h"
-#include "gate/pods/owners.h"
+#include "rules/judge.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -17,14 +15,16 @@ enum {
     RECHECK_STEP_MS = 100, /* each recheck walks all that rest, so they come no closer than this */
     HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
     TURN_MS = 3000,
-    FEW_ITEMS = 8, /* more would not all get a watch of their own */
-    WORK_BUDGET_NS = 2 * 1000 * 1000,
+    FEW_ITEMS = 8,     /* more would not all get a watch of their own */
+    WORK_A_TURN = 400, /* items and their pods, which take about 2 ms */
+    IMAGE_SIZE = 600,
 };
 
 typedef struct ksettle__tracked_item {
     ksettle__ring link;
     ksettle_item *item;
-    ksettle__item_watches watches;
+    ksettle__pod_watch *watches[KSETTLE__EVIDENCE_TYPES];
+    char *selector;             /* the item's; NULL until it is needed */
     ksettle__pod_uptime uptime; /* if the item is a pod */
     uint64_t changed_ms;        /* when its item last did */
     uint64_t recheck_ms;
@@ -42,7 +42,7 @@ static void free_tracked(tracked *self)
 {
     ksettle__ring_remove(&self->link);
     self->item->tracked = NULL;
-    free(self->watches.selector);
+    free(self->selector);
     free(self);
 }
 
@@ -85,21 +85,37 @@ static void wake_queue(ksettle__tracker *tracker)
         make_due(tracker, tracked_of(link));
 }
 
-void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item)
+/* Gives up the item's watches. Returns whether that left one with no user. */
+static bool release_watches(tracked *self, uint64_t now_ms)
+{
+    bool made_room = false;
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++) {
+        if (self->watches[i]) {
+            ksettle__pod_watch_release(self->watches[i], now_ms);
+            made_room |= !self->watches[i]->users;
+            self->watches[i] = NULL;
+        }
+    }
+    free(self->selector);
+    self->selector = NULL;
+    return made_room;
+}
+
+void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item, uint64_t now_ms)
 {
     if (!item->tracked)
         return;
-    const bool made_room = ksettle__needs_detach(&item->tracked->watches);
+    const bool made_room = release_watches(item->tracked, now_ms);
     free_tracked(item->tracked);
     tracker->count--;
     if (made_room)
         wake_queue(tracker);
 }
 
-void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item)
+void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item, uint64_t now_ms)
 {
     if (!ksettle__item_needs_report(item)) {
-        ksettle__tracker_drop(tracker, item);
+        ksettle__tracker_drop(tracker, item, now_ms);
         return;
     }
     if (!item->tracked) {
@@ -113,123 +129,137 @@ void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item)
     }
     if (item == tracker->current)
         return;
-    item->tracked->changed_ms = ksettle__cluster_now(tracker->cluster);
+    item->tracked->changed_ms = now_ms;
     make_due(tracker, item->tracked);
     if (item->held || item->state == KSETTLE_STATE_READY) /* the end of a wait may turn on it */
         tracker->rest_until_ms = 0;
 }
 
-static void wake_named(ksettle__tracker *tracker, const char *ns, const char *name)
+void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
+                           const ksettle_object *object)
 {
-    const ksettle_item *item;
-    for (size_t cursor = 0; (item = ksettle__items_named(tracker->context, ns, name, &cursor));)
-        make_due(tracker, item->tracked);
-}
-
-/* The controller of an object, if some watch has it. */
-static const ksettle_object *find_controller(const ksettle__tracker *tracker,
-                                             const ksettle_object *object)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    const ksettle__evidence_type type =
-        owner ? ksettle__owned_workload_type(owner->kind) : KSETTLE__EVIDENCE_TYPES;
-    if (type == KSETTLE__EVIDENCE_TYPES)
-        return NULL;
-    const char *ns = ksettle_object_namespace(object);
-    const ksettle_object *found =
-        ksettle__pod_watches_find(tracker->cluster, type, ns, owner->name);
-    if (!found && type == KSETTLE__OWNED_REPLICA_SETS)
-        found = ksettle__pod_watches_find(tracker->cluster, KSETTLE__REPLICA_SETS, ns, owner->name);
-    return found;
-}
-
-/* `object` may be NULL. */
-static void wake_owners(ksettle__tracker *tracker, const ksettle_object *object)
-{
-    char deployment[KSETTLE__NAME_SIZE];
-    if (object && ksettle__deployment_of(object, deployment))
-        wake_named(tracker, ksettle_object_namespace(object), deployment);
-    for (int depth = 0; object && depth < KSETTLE__LONGEST_OWNER_CHAIN; depth++) {
-        const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-        if (owner)
-            wake_named(tracker, ksettle_object_namespace(object), owner->name);
-        object = find_controller(tracker, object);
+    ksettle__affected affected;
+    affected.name_count = 0;
+    affected.others = KSETTLE__AFFECTS_ALL_USERS;
+    if (object) {
+        const ksettle__lookup lookup = ksettle__pod_watches_lookup(tracker->cluster);
+        ksettle__find_affected(&watch->need, &watch->index, object, &lookup, &affected);
     }
-}
-
-/* With an object, only those whose selectors match it. */
-static void wake_users(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
-                       const ksettle_object *object)
-{
+    for (size_t i = 0; i < affected.name_count; i++) {
+        const char *ns = ksettle_object_namespace(object);
+        const ksettle_item *item;
+        for (size_t cursor = 0;
+             (item = ksettle__items_named(tracker->context, ns, affected.names[i], &cursor));)
+            make_due(tracker, item->tracked);
+    }
+    if (affected.others == KSETTLE__AFFECTS_NO_OTHERS)
+        return;
     KSETTLE__RING_EACH (link, &tracker->resting) {
         tracked *self = tracked_of(link);
-        if (self->watches.of[watch->filter.type] == watch &&
-            (!object || ksettle_object_problem(object) ||
-             ksettle__selects(self->watches.selector, object)))
+        if (self->watches[watch->need.filter.type] == watch &&
+            ksettle__affects_user(&affected, self->item->kind->role, self->selector))
             make_due(tracker, self);
     }
 }
 
-/* Whether no owner leads from a pod or a ReplicaSet to the workload that it may be left from. */
-static bool is_orphan(const ksettle__tracker *tracker, const ksettle__pod_watch *watch,
-                      const ksettle_object *object)
+/* What the item and its watches show by now. All but `pod_image` and the server's time. */
+static ksettle__evidence evidence_of(tracked *self, uint64_t now_ms)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    if (!owner)
-        return true;
-    if (watch->filter.type == KSETTLE__REPLICA_SETS) /* its pods are, once it is gone */
-        return !ksettle__pod_index_entry(&watch->index, ksettle_object_namespace(object),
-                                         ksettle_object_name(object));
-    const ksettle_object *set = find_controller(tracker, object);
-    return strcmp(owner->kind, "ReplicaSet") == 0 &&
-           (!set || !ksettle__is_controlled_by(object, set) ||
-            !ksettle_object_controlling_owner(set));
+    const ksettle_item *item = self->item;
+    const ksettle__target_kind *kind = item->kind;
+    const ksettle__engine *engine = kind->engine;
+    const ksettle__gate_settings *settings = &engine->settings;
+    ksettle__evidence evidence = {
+        .object = item->object,
+        .workload = kind->workload,
+        .role = kind->role,
+        .selector = self->selector,
+        .namespaced = kind->namespaced,
+        .is_parent = kind->is_parent,
+        .in_trouble = ksettle__item_is_unfinished(item) && !item->held,
+        .has_failed = item->state == KSETTLE_STATE_FAILED,
+        .is_finished_job = ksettle__item_is_finished_job(item),
+        /* A gate that is about to end says where the pods stand without waiting for a halt. */
+        .moving = settings->mode != KSETTLE_GATE_ONCE && !engine->ended &&
+                  now_ms < self->changed_ms + HALT_MS,
+        .checks_history = ksettle__may_be_history(item),
+        .watch_for_liveness = item->report && item->report->watch_for_liveness,
+        .finds_causes = settings->finds_causes,
+        .until_drained = settings->until_drained,
+        .until_serving = settings->until_serving,
+        .streams_logs = settings->streams_logs,
+        .keeps_last_logs = settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes,
+        .rule = {.min_ms = settings->min_uptime_ms, .now_ms = now_ms},
+        .pods_needed = ksettle__pods_needed(item),
+        .old_pods_count = !settings->until_ready && settings->until_available,
+        .own_uptime = &self->uptime,
+        .started_ms = engine->started_ms,
+        .listed_ms = engine->started_ms};
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
+        if (self->watches[i])
+            ksettle__pod_watch_give(self->watches[i], &evidence);
+    return evidence;
 }
 
-static void wake_for_event(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
-                           const ksettle_object *event)
-{
-    const char *ns = ksettle_object_namespace(event);
-    const char *name = ksettle_object_string(event, "involvedObject.name", "");
-    const ksettle__evidence_type pods =
-        watch->filter.type == KSETTLE__EVENTS ? KSETTLE__PODS : KSETTLE__OWNED_PODS;
-    wake_named(tracker, ns, name);
-    wake_owners(tracker, ksettle__pod_watches_find(tracker->cluster, pods, ns, name));
-    if (watch->filter.type != KSETTLE__CLAIM_EVENTS && ksettle__is_about_claim(event))
-        wake_users(tracker, watch, NULL); /* any of their pods may wait for that claim */
-}
+typedef enum attach_result {
+    ATTACHED,
+    NO_ROOM,
+    ATTACH_FAILED, /* which ends the gate */
+} attach_result;
 
-/* Webhooks and APIServices are few, and may rely on any Service. */
-static void wake_for_slice(ksettle__tracker *tracker, const ksettle_object *slice)
+/* Acquires the watches that the item needs by now. */
+static attach_result attach(ksettle__tracker *tracker, tracked *self, uint64_t now_ms)
 {
-    const char *service = ksettle_object_label(slice, KSETTLE__SERVICE_LABEL);
-    if (!service)
-        return;
-    wake_named(tracker, ksettle_object_namespace(slice), service);
-    KSETTLE__RING_EACH (link, &tracker->resting) {
-        const ksettle__role role = tracked_of(link)->item->kind->role;
-        if (role == KSETTLE__WEBHOOKS || role == KSETTLE__API_SERVICE)
-            make_due(tracker, tracked_of(link));
+    const ksettle_item *item = self->item;
+    const ksettle__target_kind *kind = item->kind;
+    if (!self->selector) {
+        if (kind->workload && kind->workload != KSETTLE__POD &&
+            kind->detail == KSETTLE_DETAIL_WHOLE)
+            self->selector = ksettle__workload_selector(item->object);
+        else
+            self->selector = strdup("");
+        if (!self->selector) {
+            tracker->engine->out_of_memory = true;
+            return ATTACH_FAILED;
+        }
     }
-}
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++) {
+        if (self->watches[i] && self->watches[i]->too_wide) {
+            ksettle__pod_watch_release(self->watches[i], now_ms);
+            self->watches[i] = NULL;
+        }
+    }
 
-void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
-                           const ksettle_object *object)
-{
-    const ksettle__evidence_type type = watch->filter.type;
-    if (object && type == KSETTLE__ENDPOINT_SLICES) {
-        wake_for_slice(tracker, object);
-    } else if (!object || type >= KSETTLE__CLAIM_PODS) {
-        wake_users(tracker, watch, NULL);
-    } else if (type == KSETTLE__EVENTS || type == KSETTLE__OWNED_EVENTS ||
-               type == KSETTLE__CLAIM_EVENTS) {
-        wake_for_event(tracker, watch, object);
-    } else {
-        wake_owners(tracker, object);
-        if (tracker->engine->settings.until_drained &&
-            (type == KSETTLE__DRAIN_PODS || type == KSETTLE__REPLICA_SETS) &&
-            is_orphan(tracker, watch, object))
-            wake_users(tracker, watch, object);
+    /* A watch that has answered for another item already may show that this one needs more. */
+    for (;;) {
+        const ksettle__evidence evidence = evidence_of(self, now_ms);
+        ksettle__need needs[KSETTLE__EVIDENCE_TYPES];
+        const size_t count = ksettle__list_needs(&evidence, needs);
+        size_t unmet = 0;
+        for (size_t i = 0; i < count; i++) {
+            ksettle__pod_watch **watch = &self->watches[needs[i].filter.type];
+            if (*watch && ksettle__need_covers(&(*watch)->need, &needs[i]))
+                continue;
+            if (*watch) /* as when a webhook is pointed at a Service in another namespace */
+                ksettle__pod_watch_release(*watch, now_ms);
+            *watch = NULL;
+            if (tracker->count > FEW_ITEMS)
+                needs[i].label_selector = "";
+            needs[unmet++] = needs[i];
+        }
+        if (!unmet)
+            return ATTACHED;
+        if (!ksettle__item_report_decides(item) &&
+            !ksettle__pod_watches_have_room(tracker->cluster, needs, unmet))
+            return NO_ROOM;
+        for (size_t i = 0; i < unmet; i++) {
+            ksettle__pod_watch *watch =
+                ksettle__pod_watch_acquire(tracker->cluster, &needs[i], now_ms);
+            if (!watch)
+                return ATTACH_FAILED;
+            assert(ksettle__need_covers(&watch->need, &needs[i]));
+            self->watches[needs[i].filter.type] = watch;
+        }
     }
 }
 
@@ -254,7 +284,7 @@ void ksettle__tracker_recheck(ksettle__tracker *tracker, uint64_t until_ms)
 }
 
 /* Those that have had their look give their watches up, and go to the back of the queue. */
-static void take_turns(ksettle__tracker *tracker)
+static void take_turns(ksettle__tracker *tracker, uint64_t now_ms)
 {
     tracker->next_turn_ms = KSETTLE__NO_TIME;
     if (ksettle__ring_empty(&tracker->queued))
@@ -263,35 +293,35 @@ static void take_turns(ksettle__tracker *tracker)
     KSETTLE__RING_EACH (link, &tracker->resting) {
         tracked *self = tracked_of(link);
         if (self->examined && !ksettle__item_report_decides(self->item)) {
-            ksettle__needs_detach(&self->watches);
+            release_watches(self, now_ms);
             self->examined = false;
             move(tracker, self, &tracker->queued);
         }
     }
-    tracker->next_turn_ms = ksettle__cluster_now(tracker->cluster) + TURN_MS;
+    tracker->next_turn_ms = now_ms + TURN_MS;
 }
 
-static void hand_over(ksettle__tracker *tracker, ksettle_item *item, ksettle__pod_report *report)
+static void hand_over(ksettle__tracker *tracker, ksettle_item *item, ksettle__pod_report *report,
+                      uint64_t now_ms)
 {
     if (!report) {
         tracker->engine->out_of_memory = true;
         return;
     }
     tracker->current = item;
-    ksettle__engine_see_report(tracker->engine, item, report,
-                               ksettle__cluster_now(tracker->cluster));
+    ksettle__engine_see_report(tracker->engine, item, report, now_ms);
     tracker->current = NULL;
 }
 
-static void enqueue(ksettle__tracker *tracker, tracked *self)
+static void enqueue(ksettle__tracker *tracker, tracked *self, uint64_t now_ms)
 {
     ksettle_item *item = self->item;
-    ksettle__needs_detach(&self->watches); /* or those in the queue could hold all the room */
+    release_watches(self, now_ms); /* or those in the queue could hold all the room */
     move(tracker, self, &tracker->queued);
     if (tracker->engine->settings.mode == KSETTLE_GATE_ONCE)
         return;
     if (tracker->next_turn_ms == KSETTLE__NO_TIME)
-        tracker->next_turn_ms = ksettle__cluster_now(tracker->cluster) + TURN_MS;
+        tracker->next_turn_ms = now_ms + TURN_MS;
     ksettle__engine_notice(tracker->engine,
                            "objects are unfinished in many namespaces, and pods may not be watched "
                            "across the cluster, so their causes are followed in turns");
@@ -300,83 +330,95 @@ static void enqueue(ksettle__tracker *tracker, tracked *self)
     ksettle__pod_report *report = ksettle__report_new(ksettle_object_generation(item->object));
     if (report)
         report->note = "it is waiting for its turn among many namespaces";
-    hand_over(tracker, item, report);
+    hand_over(tracker, item, report, now_ms);
 }
 
-static void examine(ksettle__tracker *tracker, tracked *self)
+static void follow_log(ksettle__log_source *source, void *arg)
+{
+    const ksettle__tracker *tracker = arg;
+    source->kind = tracker->current->kind;
+    ksettle__logs_follow(tracker->cluster, source);
+}
+
+/* Makes the report of an item that is due, if that can be done yet. Returns the pods looked at. */
+static size_t visit(ksettle__tracker *tracker, tracked *self, uint64_t now_ms,
+                    int64_t server_unix_ms)
 {
     ksettle_item *item = self->item;
-    const bool once = tracker->engine->settings.mode == KSETTLE_GATE_ONCE;
-    const uint64_t halt_ms = self->changed_ms + HALT_MS;
-    ksettle__evidence evidence = ksettle__needs_evidence(&self->watches, tracker->cluster, item);
-    evidence.own_uptime = &self->uptime;
-    /* A gate that is about to end says where the pods stand without waiting for a halt. */
-    evidence.moving = !once && !tracker->engine->ended && evidence.rule.now_ms < halt_ms;
-    bool unfinished;
-    ksettle__pod_report *report = ksettle__examine(&evidence, &unfinished);
-    if (unfinished) {
+    const ksettle__gate_settings *settings = &tracker->engine->settings;
+    assert(self->due && item->tracked == self);
+    move(tracker, self, &tracker->resting);
+    self->recheck_ms = KSETTLE__NO_TIME;
+    const attach_result attached = attach(tracker, self, now_ms);
+    if (attached == NO_ROOM)
+        enqueue(tracker, self, now_ms);
+    else if (attached == ATTACH_FAILED)
+        self->spent = true;
+    if (attached != ATTACHED)
+        return 0;
+
+    ksettle__evidence evidence = evidence_of(self, now_ms);
+    if (!ksettle__needs_met(&evidence))
+        return 0;
+    evidence.rule.server_unix_ms = server_unix_ms;
+    char image[IMAGE_SIZE] = "";
+    if (evidence.role == KSETTLE__OTHER_OWNER && evidence.rule.min_ms &&
+        !ksettle__rules_pod_image(settings->rules, item->object, image, sizeof image)) {
+        tracker->engine->out_of_memory = true;
+        return 0;
+    }
+    if (*image)
+        evidence.pod_image = image;
+    ksettle__effort effort;
+    ksettle__pod_report *report = ksettle__examine(&evidence, &effort);
+    if (effort.unfinished) {
         make_due(tracker, self);
-        return;
+        return WORK_A_TURN;
     }
+
     if (report) {
-        ksettle__follow_logs(tracker->cluster, item, &evidence);
-        ksettle__needs_qualify(&self->watches, item, report);
         self->examined = true;
-        self->recheck_ms = KSETTLE__MIN(
-            report->recheck_ms,
-            evidence.moving && ksettle__item_is_unfinished(item) ? halt_ms : KSETTLE__NO_TIME);
+        self->recheck_ms = report->recheck_ms;
+        if (evidence.moving && ksettle__item_is_unfinished(item))
+            self->recheck_ms = KSETTLE__MIN(self->recheck_ms, self->changed_ms + HALT_MS);
         recheck_by(tracker, self->recheck_ms);
+        tracker->current = item;
+        ksettle__choose_logs(&evidence, follow_log, tracker);
+        tracker->current = NULL;
+        const char *notice = ksettle__needs_notice(&evidence);
+        if (notice)
+            ksettle__engine_notice(tracker->engine, "%s", notice);
     }
-    hand_over(tracker, item, report);
+    hand_over(tracker, item, report, now_ms);
 
     /* The report may have let the item go, or shown that it needs more. */
     if (!item->tracked)
-        return;
-    if (!ksettle__needs_met(&self->watches, item)) {
+        return effort.pods;
+    evidence = evidence_of(self, now_ms);
+    if (!ksettle__needs_met(&evidence)) {
         make_due(tracker, self);
-    } else if (once && !ksettle__item_report_decides(item)) {
+    } else if (settings->mode == KSETTLE_GATE_ONCE && !ksettle__item_report_decides(item)) {
         self->spent = true;
-        if (ksettle__needs_detach(&self->watches))
+        if (release_watches(self, now_ms))
             wake_queue(tracker);
     }
+    return effort.pods;
 }
 
-static void visit(ksettle__tracker *tracker, tracked *self)
+void ksettle__tracker_work(ksettle__tracker *tracker, uint64_t now_ms, int64_t server_unix_ms)
 {
-    assert(self->due && self->item->tracked == self);
-    move(tracker, self, &tracker->resting);
-    self->recheck_ms = KSETTLE__NO_TIME;
-    switch (ksettle__needs_attach(&self->watches, tracker->cluster, self->item,
-                                  tracker->count <= FEW_ITEMS)) {
-    case KSETTLE__NO_ROOM:
-        enqueue(tracker, self);
-        break;
-    case KSETTLE__ATTACH_FAILED:
-        self->spent = true;
-        break;
-    case KSETTLE__ATTACHED:
-        if (ksettle__needs_met(&self->watches, self->item))
-            examine(tracker, self);
-        break;
-    }
-}
-
-void ksettle__tracker_work(ksettle__tracker *tracker)
-{
-    const uint64_t now_ms = ksettle__cluster_now(tracker->cluster);
     if (tracker->stopped)
         return;
     if (now_ms >= tracker->recheck_ms)
         ksettle__tracker_recheck(tracker, now_ms);
     if (now_ms >= tracker->next_turn_ms)
-        take_turns(tracker);
+        take_turns(tracker, now_ms);
     if (now_ms < tracker->rest_until_ms || ksettle__ring_empty(&tracker->due))
         return;
-    const uint64_t stop_ns = uv_hrtime() + WORK_BUDGET_NS;
     tracker->worked_ms = now_ms;
-    do {
-        visit(tracker, tracked_of(tracker->due.next));
-    } while (!tracker->stopped && !ksettle__ring_empty(&tracker->due) && uv_hrtime() < stop_ns);
+    size_t work = 0;
+    while (!tracker->stopped && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN)
+        work += 1 + visit(tracker, tracked_of(tracker->due.next), now_ms, server_unix_ms);
     /* Changes to pods come in bursts, but nothing is gained by a rest before the first report. */
     if (ksettle__ring_empty(&tracker->due) && tracker->engine->settings.mode != KSETTLE_GATE_ONCE &&
         !ksettle__cluster_get_health(tracker->cluster).pods_pending)

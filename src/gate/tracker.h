@@ -35,8 +35,8 @@ void ksettle__tracker_init(ksettle__tracker *tracker, const ksettle__context *co
 void ksettle__tracker_free(ksettle__tracker *tracker);
 
 /* An item has changed: starts to track it, makes it due, or lets it go. */
-void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item);
-void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item);
+void ksettle__tracker_review(ksettle__tracker *tracker, ksettle_item *item, uint64_t now_ms);
+void ksettle__tracker_drop(ksettle__tracker *tracker, ksettle_item *item, uint64_t now_ms);
 
 /* Makes due the items that one object of a watch bears on; with NULL, all that use the watch. */
 void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *watch,
@@ -45,8 +45,11 @@ void ksettle__tracker_wake(ksettle__tracker *tracker, const ksettle__pod_watch *
 /* Makes due, and at once, the items whose reports would change by `until_ms`. */
 void ksettle__tracker_recheck(ksettle__tracker *tracker, uint64_t until_ms);
 
-/* Does a bounded share of what is due; the second says when there is more. */
-void ksettle__tracker_work(ksettle__tracker *tracker);
+/*
+ * Does a bounded share of what is due; the second says when there is more. The API server's clock
+ * shows at least `server_unix_ms`, which is 0 if that is not known.
+ */
+void ksettle__tracker_work(ksettle__tracker *tracker, uint64_t now_ms, int64_t server_unix_ms);
 uint64_t ksettle__tracker_wake_ms(const ksettle__tracker *tracker);
 
 /* Whether some report is about to be made or changed. */

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "gate/cluster/helm_records.h"
-#include "gate/cluster/log_streams.h"
+#include "gate/cluster/logs.h"
 #include "gate/cluster/schemas.h"
 #include "gate/cluster/target_watches.h"
 #include "gate/engine/helm.h"
@@ -45,7 +45,8 @@ static int watch_names(ksettle__target_kind *kind, ksettle_error **error)
     int rc = 0;
     while (!rc && (link = ksettle__ring_shift(&kind->unwatched))) {
         ksettle__name *name = &KSETTLE__CONTAINER(link, ksettle__target, link)->id;
-        ksettle__pod_watches_recall(kind->watched->cluster, name->ns, name->name);
+        ksettle__pod_watches_recall(kind->watched->cluster, name->ns, name->name,
+                                    ksettle__cluster_now(kind->watched->cluster));
         if (!ksettle__vector_push(&names, name))
             rc = KSETTLE__NOMEM(error);
     }
@@ -172,7 +173,8 @@ static void on_seen(ksettle__watched_kind *watched, const ksettle_object *object
     const bool was_stranger = !item || item->set_aside;
     ksettle__engine_see(kind->engine, kind, object, ksettle__cluster_now(watched->cluster));
     if (was_stranger && (item = ksettle__items_find(kind, ns, name)) && !item->set_aside)
-        ksettle__pod_watches_recall(watched->cluster, ns, name);
+        ksettle__pod_watches_recall(watched->cluster, ns, name,
+                                    ksettle__cluster_now(watched->cluster));
 }
 
 static void on_deleted(ksettle__watched_kind *watched, const ksettle_object *last, bool selected)
@@ -209,10 +211,11 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
     ksettle__tracker_wake(&ksettle__wiring_of(watch->watch.cluster)->tracker, watch, object);
 }
 
-static bool is_item(ksettle__cluster *cluster, const char *ns, const char *name)
+static bool is_item(const ksettle__cluster *cluster, const char *ns, const char *name)
 {
-    return ksettle__items_named(ksettle__wiring_of(cluster)->context, ns, name, &(size_t){0}) !=
-           NULL;
+    const char *wiring = (const char *)cluster - offsetof(ksettle__wiring, cluster);
+    const ksettle__context *context = ((const ksettle__wiring *)(const void *)wiring)->context;
+    return ksettle__items_named(context, ns, name, &(size_t){0}) != NULL;
 }
 
 static void on_gap(ksettle__cluster *cluster)
@@ -249,12 +252,14 @@ static void on_failure(ksettle__cluster *cluster, ksettle_error *error)
 
 static void on_judged(ksettle_item *item)
 {
-    ksettle__tracker_review(&((ksettle__wiring *)item->kind->context->data)->tracker, item);
+    ksettle__wiring *wiring = item->kind->context->data;
+    ksettle__tracker_review(&wiring->tracker, item, ksettle__cluster_now(&wiring->cluster));
 }
 
 static void on_removed(ksettle_item *item)
 {
-    ksettle__tracker_drop(&((ksettle__wiring *)item->kind->context->data)->tracker, item);
+    ksettle__wiring *wiring = item->kind->context->data;
+    ksettle__tracker_drop(&wiring->tracker, item, ksettle__cluster_now(&wiring->cluster));
     if (item->target)
         ksettle__unwatch_name(&item->target->id);
     if (item->inventory)
@@ -297,10 +302,7 @@ void ksettle__wiring_init(ksettle__wiring *wiring, ksettle__context *context,
         .name = context->name,
         .mode = settings->mode,
         .until_deleted = settings->until_deleted,
-        .until_drained = settings->until_drained,
         .needs_reports = ksettle__settings_need_reports(settings),
-        .checks_uptime = settings->min_uptime_ms > 0,
-        .streams_logs = settings->streams_logs,
         .gains_items = engine->selects || engine->releases.count || settings->follows_children,
         .ns = context->selected_ns,
         .label_selector = engine->label_selector,

@@ -113,3 +113,21 @@ int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object
     judge_subject(clauses, &subject, verdict);
     return ksettle__subject_close(&subject, verdict);
 }
+
+bool ksettle__clauses_pod_image(const ksettle__clauses *clauses, const ksettle_object *object,
+                                char *image, size_t size)
+{
+    ksettle__subject subject;
+    ksettle_verdict exempt = {.state = KSETTLE_STATE_PROGRESSING};
+    if (!clauses->pod_image)
+        return true;
+    if (!ksettle__subject_open(&subject, object, clauses->detail, &exempt))
+        return false;
+    if (clauses->pod_image_unless)
+        run_test(clauses->pod_image_unless, &subject, &exempt);
+    const json_t *found = ksettle__path_select(clauses->pod_image, &subject.scope, NULL).first;
+    if (exempt.state != KSETTLE_STATE_READY && json_is_string(found))
+        ksettle__text_format(image, size, "%s", json_string_value(found));
+    ksettle__subject_close(&subject, &exempt);
+    return true;
+}

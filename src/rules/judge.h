@@ -17,4 +17,11 @@ int ksettle__expression_judge(const ksettle_expression *expression, const ksettl
 /* Whether a rule gave the object's verdict, once ksettle__rules_judge() has had the memory. */
 bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object);
 
+/*
+ * Writes the image that the object's rule says its pods must have. `image` is left alone if there
+ * is none. False without memory.
+ */
+bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object, char *image,
+                              size_t size);
+
 #endif

@@ -40,6 +40,8 @@ typedef struct ksettle__clauses {
     ksettle__test *tests[KSETTLE__CLAUSE_COUNT]; /* only `ready` is never NULL */
     const ksettle__path_step **message_paths;
     size_t message_path_count;
+    const ksettle__path_step *pod_image; /* these two may be NULL */
+    ksettle__test *pod_image_unless;
     ksettle_detail detail;
 } ksettle__clauses;
 
@@ -49,6 +51,10 @@ typedef struct ksettle__clauses {
  */
 int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
                            ksettle_verdict *verdict);
+
+/* As ksettle__rules_pod_image(). */
+bool ksettle__clauses_pod_image(const ksettle__clauses *clauses, const ksettle_object *object,
+                                char *image, size_t size);
 
 typedef struct ksettle__rule {
     ksettle_rule_opts opts; /* a rule from a file has no `judge`, and its clauses in `arg` */

@@ -179,10 +179,10 @@ static int read_clause(reader *in, node at, size_t clause)
     return 0;
 }
 
-static int read_message_path(reader *in, node at, const ksettle__path_step **path)
+static int read_path(reader *in, node at, const char *usage, const ksettle__path_step **path)
 {
     if (!text_of(at))
-        return REFUSE(in, at, "\"message\" takes a path such as status.message, or a list of them");
+        return REFUSE(in, at, "%s", usage);
     ksettle_error *cause = NULL;
     ksettle__syntax syntax;
     if (ksettle__syntax_start(&syntax, text_of(at), &in->list->region, &cause) &&
@@ -203,8 +203,29 @@ static int read_message(reader *in, node paths)
     if (!rc && !(clauses->message_paths = allocate(in, count * sizeof *clauses->message_paths)))
         return KSETTLE__NOMEM(in->error);
     for (size_t i = 0; !rc && i < count; i++)
-        rc = read_message_path(in, item(paths, i), &clauses->message_paths[i]);
+        rc = read_path(in, item(paths, i),
+                       "\"message\" takes a path such as status.message, or a list of them",
+                       &clauses->message_paths[i]);
     return rc;
+}
+
+static int read_pod_image(reader *in, node path, node unless)
+{
+    ksettle__clauses *clauses = in->clauses;
+    if (!path.value && unless.value)
+        return REFUSE(in, unless, "\"podImageUnless\" needs \"podImage\"");
+    if (!path.value)
+        return 0;
+    clauses->detail = KSETTLE_DETAIL_WHOLE;
+    int rc = count_parts(in, path, 2);
+    if (!rc)
+        rc = read_path(in, path, "\"podImage\" takes a path such as spec.image",
+                       &clauses->pod_image);
+    if (rc || !unless.value)
+        return rc;
+    if (!(clauses->pod_image_unless = allocate(in, sizeof *clauses->pod_image_unless)))
+        return KSETTLE__NOMEM(in->error);
+    return read_test(in, unless, 0, clauses->pod_image_unless);
 }
 
 static int check_name(reader *in, node at, const char *(*check)(const char *))
@@ -237,8 +258,8 @@ static int add_kinds(reader *in, node group, node kinds)
 static int read_rule(reader *in, node rule)
 {
     /* The clauses come first, in their order. */
-    static const char *const keys[] = {"failed", "paused", "degraded", "ready",
-                                       "group",  "kind",   "message",  NULL};
+    static const char *const keys[] = {"failed", "paused",  "degraded", "ready",          "group",
+                                       "kind",   "message", "podImage", "podImageUnless", NULL};
     static const char *const required[] = {"group", "kind", "ready"};
     int rc = check_keys(in, rule, keys, "group, kind, ready, degraded, paused, failed or message");
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(required); i++)
@@ -253,7 +274,8 @@ static int read_rule(reader *in, node rule)
     for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++)
         if ((rc = read_clause(in, member(rule, keys[i]), i)))
             return rc;
-    if ((rc = read_message(in, member(rule, "message"))))
+    if ((rc = read_message(in, member(rule, "message"))) ||
+        (rc = read_pod_image(in, member(rule, "podImage"), member(rule, "podImageUnless"))))
         return rc;
     return add_kinds(in, member(rule, "group"), member(rule, "kind"));
 }

@@ -186,6 +186,15 @@ bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object)
     return find_rule_for(rules, object, &rule) || rule;
 }
 
+bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object, char *image,
+                              size_t size)
+{
+    const ksettle_rule_opts *rule;
+    if (find_rule_for(rules, object, &rule))
+        return false;
+    return !rule || rule->judge || ksettle__clauses_pod_image(rule->arg, object, image, size);
+}
+
 static bool has_current_condition(const ksettle_object *object)
 {
     const ksettle_condition *condition;

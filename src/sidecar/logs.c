@@ -1,75 +1,55 @@
 #include "sidecar/logs.h"
 
 #include "base/ci_commands.h"
-#include "base/text.h"
+#include "client/runtime/pod_log.h"
 #include "sidecar/query.h"
 
-#include <ksettle/client.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MOST_READS = 4, /* clients have no credentials, so they may not keep the API server busy */
-    LINE_SIZE = 2000,
+    TAIL_LINES = 100,
+    MAX_BYTES = 256 * 1024,
     WAIT_MS = 60 * 1000, /* the request has its own time-out, and wakes the response */
 };
 
 typedef struct log_response {
     ksettle__response base;
     sidecar_context *context;
-    ksettle_request *request; /* NULL once the reply has come */
-    ksettle__buffer body;
+    ksettle__pod_log log;
 } log_response;
 
-/* A log may hold any bytes. */
-static void put_plain_lines(ksettle__buffer *out, const char *text, size_t size)
+static void on_end(ksettle__pod_log *log, const ksettle_error *error)
 {
-    for (const char *end = text + size; text < end;) {
-        const char *line_end = memchr(text, '\n', (size_t)(end - text));
-        if (!line_end)
-            line_end = end;
-        const size_t length = KSETTLE__MIN((size_t)(line_end - text), (size_t)LINE_SIZE);
-        char line[LINE_SIZE];
-        ksettle__text_format(line, sizeof line, "%.*s", (int)length, text);
-        ksettle__text_make_plain(line);
-        ksettle__buffer_printf(out, "%s\n", line);
-        text = line_end + 1;
-    }
-}
-
-static void on_reply(ksettle_reply *reply, void *arg)
-{
-    log_response *self = arg;
-    self->request = NULL;
-    size_t size;
-    const char *text = ksettle_reply_body(reply, &size);
+    log_response *self = KSETTLE__CONTAINER(log, log_response, log);
     self->base.status = 200;
-    if (ksettle_reply_error(reply)) {
-        text = ksettle_error_message(ksettle_reply_error(reply));
-        size = strlen(text);
+    if (error) {
+        const char *message = ksettle_error_message(error);
+        ksettle__log_lines_feed(&log->lines, message, strlen(message));
         self->base.status = 502;
     }
-    put_plain_lines(&self->body, text, size);
-    ksettle__escape_ci_commands(&self->body, 0, KSETTLE__SYNTAX_TEXT);
+    log->lines.tail.failed |= log->lines.unread.failed;
+    ksettle__log_lines_skip_to_end(&log->lines);
+    ksettle__escape_ci_commands(&log->lines.tail, 0, KSETTLE__SYNTAX_TEXT);
     ksettle__response_wake(&self->base);
 }
 
 static ksettle__response_step produce(ksettle__response *response, ksettle__buffer *out)
 {
-    const log_response *self = (const log_response *)response;
-    if (self->request)
+    const ksettle__pod_log *log = &((const log_response *)response)->log;
+    if (log->request)
         return KSETTLE__RESPONSE_WAIT;
-    ksettle__buffer_append(out, self->body.data, self->body.size);
-    out->failed |= self->body.failed;
+    ksettle__buffer_append(out, log->lines.tail.data, log->lines.tail.size);
+    out->failed |= log->lines.tail.failed;
     return KSETTLE__RESPONSE_DONE;
 }
 
 static void release(ksettle__response *response)
 {
     log_response *self = (log_response *)response;
-    ksettle_request_cancel(self->request);
     self->context->log_reads--;
-    ksettle__buffer_free(&self->body);
+    ksettle__pod_log_free(&self->log);
 }
 
 static const ksettle_cause *find_cause(const ksettle_gate *gate, const sidecar_log_query *query)
@@ -93,25 +73,27 @@ static ksettle__response *start_read(sidecar_context *context, const sidecar_log
                                      bool previous)
 {
     log_response *self = malloc(sizeof *self);
-    ksettle_request *request;
-    const ksettle_request_opts *opts =
-        KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = query->ns,
-                     .name = query->pod, .subresource = "log",
-                     .params = KSETTLE_LIST("container", query->container, "previous",
-                                            previous ? "true" : "false", "tailLines", "100",
-                                            "limitBytes", "262144"),
-                     .on_reply = on_reply, .arg = self, .immediate = true);
-    if (!self || ksettle_request_start(context->opts.client, opts, &request, NULL)) {
-        free(self);
+    if (!self)
         return NULL;
-    }
     *self = (log_response){.base = {.produce = produce,
                                     .release = release,
                                     .share = KSETTLE__SHARE_HELD,
                                     .content_type = KSETTLE__PLAIN_TEXT,
                                     .wait_ms = WAIT_MS},
                            .context = context,
-                           .request = request};
+                           .log = {.lines = {.line_size = KSETTLE__LOG_LINE_SIZE,
+                                             .tail_lines = TAIL_LINES,
+                                             .max_bytes = MAX_BYTES},
+                                   .on_end = on_end}};
+    const ksettle__log_query read = {.ns = query->ns,
+                                     .pod = query->pod,
+                                     .container = query->container,
+                                     .previous = previous,
+                                     .tail_only = true};
+    if (ksettle__pod_log_start(&self->log, context->opts.client, &read)) {
+        free(self);
+        return NULL;
+    }
     context->log_reads++;
     return &self->base;
 }

@@ -110,7 +110,7 @@ START_TEST(after_a_break_the_pods_are_counted_before_the_gate_is_fresh)
     gates_connect(proxy_kubeconfig(faults));
     gate_run *run = gate_start(DRAINED("deploy/web"), .mode = KSETTLE_GATE_WATCH);
     await_record(run, "'event':'opened'");
-    proxy_add(faults, (proxy_rule){"/pods?", PROXY_ANSWER, .status = 410});
+    proxy_add(faults, (proxy_rule){"/pods", PROXY_ANSWER, .status = 410});
     proxy_cut(faults);
     run_until(!ksettle_gate_fresh(run->gate));
     kubectl("run stray --image web --labels app=web");
@@ -122,6 +122,35 @@ START_TEST(after_a_break_the_pods_are_counted_before_the_gate_is_fresh)
     run_until(gate_said(run, "'event':'fresh'") > freshes);
     await_record(run, "is left: stray");
     assert_contains(strstr(run->records.data, "is left: stray"), "'event':'fresh'");
+    proxy_stop(faults);
+}
+
+/* Without its ReplicaSets, the Deployment's own pod could not be told from the stray one. */
+START_TEST(while_replica_sets_are_stale_the_gate_is_not_fresh_and_counts_nothing)
+{
+    apply_deployment("web", 1, "web");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    gates_connect(proxy_kubeconfig(faults));
+    gate_run *run = gate_start(DRAINED("deploy/web"), .mode = KSETTLE_GATE_WATCH);
+    await_record(run, "'event':'opened'");
+    proxy_add(faults, (proxy_rule){"/replicasets", PROXY_ANSWER, .status = 410});
+    const size_t pod_watches = proxy_count(faults, "/pods?*watch=");
+    proxy_cut(faults);
+    run_until(!ksettle_gate_fresh(run->gate) && proxy_count(faults, "/pods?*watch=") > pod_watches);
+    const size_t freshes = gate_said(run, "'event':'fresh'");
+    kubectl("run stray --image web --labels app=web");
+
+    /* Each try comes after a pause, in which the other watches have told all. */
+    const size_t tries = proxy_faults(faults);
+    run_until(proxy_faults(faults) >= tries + 2 &&
+              ksettle_informer_fresh(ksettle_gate_informer_at(run->gate, 0, NULL)));
+    ck_assert(!ksettle_gate_fresh(run->gate));
+    ck_assert_uint_eq(gate_said(run, "'event':'fresh'"), freshes);
+    proxy_clear(faults);
+    run_until(gate_said(run, "'event':'fresh'") > freshes);
+    assert_contains(run->records.data, "is left: stray");
+    assert_contains(strstr(run->records.data, "is left: stray"), "'event':'fresh'");
+    ck_assert_uint_eq(gate_said(run, "is left: web"), 0);
     proxy_stop(faults);
 }
 
@@ -146,6 +175,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_orphan_counts_until_it_is_gone);
     tcase_add_test(tests, the_pods_of_a_neighbour_with_the_same_labels_do_not_count);
     tcase_add_test(tests, after_a_break_the_pods_are_counted_before_the_gate_is_fresh);
+    tcase_add_test(tests, while_replica_sets_are_stale_the_gate_is_not_fresh_and_counts_nothing);
     tcase_add_test(tests, judging_once_waits_longer_for_pods_than_for_causes);
     tcase_add_test(tests, a_confirming_list_that_is_slow_is_not_made_again);
 }

@@ -101,6 +101,24 @@ START_TEST(an_owners_old_replica_set_does_not_count)
     undefine_widgets();
 }
 
+/* The watches of the namespace were made for Deployments, and have dropped the owner's pod. */
+START_TEST(an_owner_loses_no_pod_by_sharing_watches_with_workloads)
+{
+    define_widgets("Namespaced", "v1");
+    kubectl("create deployment web --image web");
+    make_owned("StatefulSet", "engine", apply_widget(READY), "crash");
+    wait_until(strstr(kubectl("get pods -o name"), "engine"));
+    kubectl("label deploy/web chosen=yes");
+    gate_run *run = gate_start(.targets = KSETTLE_LIST(textf("deploy,%s", widgets())),
+                               .label_selector = "chosen", .mode = KSETTLE_GATE_WATCH,
+                               .min_uptime_ms = 3600 * 1000);
+    await_record(run, "of pod web-");
+    kubectl("label %s chosen=yes", the_widget());
+    await_record(run, "CrashLoopBackOff");
+    ck_assert_uint_eq(gate_said(run, "'state':'ready'"), 0);
+    undefine_widgets();
+}
+
 /* The watches that it needs have all answered before it comes. */
 START_TEST(an_owner_that_comes_late_has_its_pods_looked_at)
 {
@@ -181,6 +199,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_kind_is_ready_by_existing_only_if_its_schema_has_no_status, 0, 3);
     tcase_add_loop_test(tests, any_owner_is_held_by_its_pods_and_gets_their_causes, 0, 3);
     tcase_add_test(tests, an_owners_old_replica_set_does_not_count);
+    tcase_add_test(tests, an_owner_loses_no_pod_by_sharing_watches_with_workloads);
     tcase_add_test(tests, an_owner_that_comes_late_has_its_pods_looked_at);
     tcase_add_test(tests, a_workload_that_is_no_longer_left_out_has_its_pods_looked_at);
     tcase_add_test(tests, a_claim_that_waits_for_a_consumer_blocks_only_once_it_has_one);

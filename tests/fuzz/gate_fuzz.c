@@ -37,7 +37,7 @@ static void judge(ksettle__engine *engine, const ksettle_object *object)
         .object = object, .workload = kind->workload, .selector = "", .finds_causes = true};
     for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
         evidence.indexes[i] = &index;
-    ksettle__engine_see_report(engine, item, ksettle__examine(&evidence, &(bool){false}), 1);
+    ksettle__engine_see_report(engine, item, ksettle__examine(&evidence, &(ksettle__effort){0}), 1);
     ksettle__pod_index_free(&index);
     ksettle__engine_set_coverage(engine, KSETTLE__COVERAGE_FULL, 1);
     ksettle__engine_decide(engine, 1);

@@ -30,8 +30,10 @@ static const struct {
     {"gate/sources/", {NULL}},
     {"gate/pods/", {"client/kube/selector.h"}},
     {"gate/engine/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
-    {"gate/cluster/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h"}},
-    {"gate/", {"client/runtime/child.h"}},
+    {"gate/cluster/",
+     {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h",
+      "client/runtime/pod_log.h"}},
+    {"gate/", {"client/runtime/child.h", "rules/judge.h"}},
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
@@ -42,7 +44,7 @@ static const struct {
     {"embed/", {"client/runtime/child.h"}},
 
     {"server/", {"client/net/lws_context.h"}},
-    {"sidecar/", {"server/"}},
+    {"sidecar/", {"server/", "client/runtime/pod_log.h"}},
     {"cli/", {"sidecar/", "server/address.h", "client/net/lws_context.h"}},
 };
 

@@ -63,10 +63,10 @@ static void diagnose(const ksettle_object *const *pods)
                                         .indexes[KSETTLE__PODS] = pods ? &index : NULL,
                                         .indexes[KSETTLE__REPLICA_SETS] = &sets,
                                         .indexes[KSETTLE__EVENTS] = &events,
-                                        .indexes[KSETTLE__DRAIN_PODS] =
+                                        .indexes[KSETTLE__ALL_PODS] =
                                             pods && engine.settings.until_drained ? &index : NULL,
                                         .finds_causes = true};
-    engine_report("web", ksettle__examine(&evidence, &(bool){false}));
+    engine_report("web", ksettle__examine(&evidence, &(ksettle__effort){0}));
     ksettle__pod_index_free(&sets);
     ksettle__pod_index_free(&index);
     ksettle__pod_index_free(&events);

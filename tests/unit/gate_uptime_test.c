@@ -54,7 +54,7 @@ static void examine(void)
                  server_time_unknown ? 0 : EPOCH_S * INT64_C(1000) + (int64_t)now_ms},
         .pods_needed = ksettle__pods_needed(item),
         .listed_ms = 1000};
-    ksettle__pod_report *report = ksettle__examine(&evidence, &(bool){false});
+    ksettle__pod_report *report = ksettle__examine(&evidence, &(ksettle__effort){0});
     recheck_ms = report->recheck_ms;
     engine_report("web", report);
 }

@@ -45,7 +45,7 @@ START_TEST(an_api_service_needs_a_ready_endpoint_of_its_own_service)
                                         .role = item->kind->role,
                                         .selector = "",
                                         .indexes[KSETTLE__ENDPOINT_SLICES] = &index};
-    engine_report(NAME, ksettle__examine(&evidence, &(bool){false}));
+    engine_report(NAME, ksettle__examine(&evidence, &(ksettle__effort){0}));
     ksettle__pod_index_free(&index);
 
     if (slices[_i].serves) {

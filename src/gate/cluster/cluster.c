@@ -1,8 +1,7 @@
 #include "gate/cluster/cluster.h"
 
 #include "gate/cluster/helm_records.h"
-#include "gate/cluster/log_reads.h"
-#include "gate/cluster/log_streams.h"
+#include "gate/cluster/logs.h"
 #include "gate/cluster/pod_watches.h"
 #include "gate/cluster/schemas.h"
 #include "gate/cluster/target_watches.h"
@@ -46,8 +45,7 @@ void ksettle__cluster_stop(ksettle__cluster *cluster)
     ksettle__cluster_stop_targets(cluster);
     for (size_t i = 0; i < cluster->pod_watches.count; i++)
         ksettle__watch_stop(cluster->pod_watches.items[i]);
-    ksettle__log_reads_cancel(cluster);
-    ksettle__log_streams_cancel(cluster);
+    ksettle__logs_stop(cluster);
 }
 
 void ksettle__cluster_free(ksettle__cluster *cluster)
@@ -59,7 +57,7 @@ void ksettle__cluster_free(ksettle__cluster *cluster)
     ksettle__vector_free(&cluster->schemas_wanted);
     ksettle__target_watches_free(cluster);
     ksettle__pod_watches_free(cluster);
-    ksettle__log_streams_free(cluster);
+    ksettle__logs_free(cluster);
     ksettle__kinds_free(cluster);
     ksettle_error_free(cluster->lookup_error);
     free(cluster->missing_rule);
@@ -73,8 +71,8 @@ void ksettle__cluster_work(ksettle__cluster *cluster)
     if (cluster->helm_due_ms)
         cluster->helm_due_ms = ksettle__helm_records_work(cluster);
     ksettle__schemas_work(cluster);
-    ksettle__pod_watches_keep_up(cluster);
-    ksettle__log_streams_read(cluster);
+    ksettle__pod_watches_keep_up(cluster, ksettle__cluster_now(cluster));
+    ksettle__logs_work(cluster, ksettle__cluster_now(cluster));
 }
 
 uint64_t ksettle__cluster_wake_ms(const ksettle__cluster *cluster)
@@ -119,15 +117,7 @@ ksettle__cluster_health ksettle__cluster_health_now(const ksettle__cluster *clus
     for (size_t i = 0; i < cluster->schemas_wanted.count; i++)
         health.pods_pending |=
             !((const ksettle__watched_kind *)cluster->schemas_wanted.items[i])->schema_tries;
-    for (size_t i = 0; i < cluster->pod_watches.count; i++) {
-        const ksettle__pod_watch *pods = cluster->pod_watches.items[i];
-        const ksettle__watch *watch = &pods->watch;
-        const bool stale = watch->informer && watch->synced && !ksettle__watch_usable(watch);
-        health.unconfirmed |= watch->unconfirmed;
-        health.pods_pending |=
-            pods->users && (pods->relist_ms || !(watch->loss ? watch->answered : watch->synced));
-        health.pods_stale |= pods->users && stale && (!watch->loss || !cluster->needs_reports);
-    }
+    ksettle__pod_watches_add_health(cluster, &health);
     return health;
 }
 
@@ -174,7 +164,7 @@ void ksettle__cluster_confirm(ksettle__cluster *cluster)
         ksettle__watch_confirm(watch_at(cluster, i));
     for (size_t i = 0; i < cluster->pod_watches.count; i++) {
         ksettle__pod_watch *pods = cluster->pod_watches.items[i];
-        if (pods->users && (!pods->watch.loss || ksettle__watch_usable(&pods->watch)))
+        if (pods->users && (pods->need.decides || ksettle__watch_usable(&pods->watch)))
             ksettle__watch_confirm(&pods->watch);
     }
 }

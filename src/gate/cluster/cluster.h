@@ -40,7 +40,7 @@ typedef struct ksettle__cluster_handler {
 
     /* One object of a pod watch changed; or, with NULL, any may have. */
     void (*on_pod_change)(const struct ksettle__pod_watch *watch, const ksettle_object *object);
-    bool (*is_item)(ksettle__cluster *cluster, const char *ns, const char *name);
+    bool (*is_item)(const ksettle__cluster *cluster, const char *ns, const char *name);
 
     /* A watch that the verdict rests on has skipped states. */
     void (*on_gap)(ksettle__cluster *cluster);
@@ -74,11 +74,8 @@ struct ksettle__cluster {
     const char *name; /* of its context, or "" */
     ksettle_gate_mode mode;
     bool until_deleted;
-    bool until_drained;
     bool needs_reports; /* readiness is read from pod watches, so those for causes matter less */
-    bool checks_uptime;
-    bool streams_logs;
-    bool gains_items; /* others may come than those known at the start */
+    bool gains_items;   /* others may come than those known at the start */
     bool synced; /* the gate has been fresh, so trouble now shows as staleness and not in notices */
     const char *ns; /* these three are for selected targets */
     const char *label_selector;

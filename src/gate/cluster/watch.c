@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/misread.h"
+#include "client/runtime/child.h"
 
 #include <assert.h>
 
@@ -114,6 +115,24 @@ void ksettle__watch_stop(ksettle__watch *watch)
 bool ksettle__watch_usable(const ksettle__watch *watch)
 {
     return watch->informer && watch->synced && ksettle_informer_fresh(watch->informer);
+}
+
+void ksettle__watch_filter(ksettle__watch *watch,
+                           bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
+{
+    ksettle__informer_filter(watch->informer, keeps, arg);
+}
+
+void ksettle__watch_relist(ksettle__watch *watch)
+{
+    watch->answered = !watch->informer;
+    watch->cluster->health_known = false;
+    ksettle_informer_relist(watch->informer);
+}
+
+uint64_t ksettle__watch_last_contact_ms(const ksettle__watch *watch)
+{
+    return ksettle_informer_last_contact_ms(watch->informer);
 }
 
 void ksettle__watch_confirm(ksettle__watch *watch)

@@ -40,6 +40,16 @@ void ksettle__watch_stop(ksettle__watch *watch);
 /* Whether its cache can be believed. */
 bool ksettle__watch_usable(const ksettle__watch *watch);
 
+/* Right after the start: what `keeps` refuses is taken not to exist, until it is listed again. */
+void ksettle__watch_filter(ksettle__watch *watch,
+                           bool (*keeps)(const ksettle_object *object, void *arg), void *arg);
+
+/* It counts as unanswered until that list is in. */
+void ksettle__watch_relist(ksettle__watch *watch);
+
+/* 0 if the server was never heard from. */
+uint64_t ksettle__watch_last_contact_ms(const ksettle__watch *watch);
+
 void ksettle__watch_confirm(ksettle__watch *watch);
 void ksettle__watch_handle_error(ksettle__watch *watch, const ksettle_error *error,
                                  ksettle__permission permission);

@@ -4,7 +4,6 @@
 #define KSETTLE_GATE_PODS_DIAGNOSIS_H
 
 #include "gate/pods/report.h"
-#include "gate/pods/revision.h"
 #include "gate/pods/symptoms.h"
 
 typedef struct ksettle__workload_state {

@@ -54,6 +54,16 @@ bool ksettle__event_is_warning(const ksettle_object *event)
     return strcmp(ksettle_object_string(event, "type", ""), "Normal") != 0;
 }
 
+const char *ksettle__event_subject(const ksettle_object *event)
+{
+    return ksettle_object_string(event, "involvedObject.name", "");
+}
+
+bool ksettle__event_is_about(const ksettle_object *event, const char *kind)
+{
+    return strcmp(ksettle_object_string(event, "involvedObject.kind", ""), kind) == 0;
+}
+
 /* The kubelet names a container as "spec.containers{NAME}". */
 static bool may_concern(const ksettle_object *event, const char *container)
 {

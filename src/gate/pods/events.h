@@ -4,6 +4,9 @@
 
 #include <ksettle/object.h>
 
+/* The reason with which the volume controller leaves a claim alone until a pod uses it. */
+#define KSETTLE__AWAITS_CONSUMER "WaitForFirstConsumer"
+
 /* When it last happened, and first, in Unix seconds by the clock of whoever reported it. */
 int64_t ksettle__event_time(const ksettle_object *event);
 int64_t ksettle__event_first_time(const ksettle_object *event);
@@ -12,6 +15,10 @@ int64_t ksettle__event_count(const ksettle_object *event);
 const char *ksettle__event_reason(const ksettle_object *event);
 const char *ksettle__event_text(const ksettle_object *event);
 bool ksettle__event_is_warning(const ksettle_object *event);
+
+/* The name of the object that it is about, and whether that is of some kind. */
+const char *ksettle__event_subject(const ksettle_object *event);
+bool ksettle__event_is_about(const ksettle_object *event, const char *kind);
 
 /* The latest of `events` with that reason and those words in it; or NULL. */
 const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,

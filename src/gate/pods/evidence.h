@@ -1,68 +1,92 @@
-/* What is known beneath one item, in the indexes of the watches that it uses. */
+/* All that a report on one item is made from: what is asked about it, and what the watches hold. */
 #ifndef KSETTLE_GATE_PODS_EVIDENCE_H
 #define KSETTLE_GATE_PODS_EVIDENCE_H
 
 #include "gate/pods/index.h"
 #include "gate/pods/workload.h"
 
+/* The kinds of watch beneath an item. */
 typedef enum ksettle__evidence_type {
-    KSETTLE__PODS, /* whole, but only those that can tell something */
-    KSETTLE__REPLICA_SETS,
+    KSETTLE__PODS,         /* whole, but only the items' own; see filter.h */
+    KSETTLE__ALL_PODS,     /* the status of each, to count those that must drain */
+    KSETTLE__PENDING_PODS, /* those that have a claim */
     KSETTLE__EVENTS,
-    KSETTLE__DRAIN_PODS, /* every pod, with little of each */
-
-    /* For other owners, whose pods have no names to be known by. */
-    KSETTLE__OWNED_PODS,
-    KSETTLE__OWNED_EVENTS,
-    KSETTLE__OWNED_REPLICA_SETS,
-    KSETTLE__OWNED_DEPLOYMENTS,
-    KSETTLE__OWNED_STATEFUL_SETS,
-    KSETTLE__OWNED_DAEMON_SETS,
-    KSETTLE__OWNED_JOBS,
-
-    KSETTLE__CLAIM_EVENTS, /* those that say that a claim waits for its first consumer */
-
-    /* No owner leads from these to the items that they bear on. */
-    KSETTLE__CLAIM_PODS, /* those that are pending, and have a claim */
     KSETTLE__ENDPOINT_SLICES,
-    KSETTLE__SET_STATES, /* ReplicaSets and Jobs with their status, for pods that have failed */
-    KSETTLE__JOB_STATES,
+
+    /* The rest are the controllers that may stand between an item and its pods. */
+    KSETTLE__REPLICA_SETS,
+    KSETTLE__DEPLOYMENTS,
+    KSETTLE__STATEFUL_SETS,
+    KSETTLE__DAEMON_SETS,
+    KSETTLE__JOBS,
     KSETTLE__EVIDENCE_TYPES,
 } ksettle__evidence_type;
 
-/* The workloads that may stand between another owner and its pods. */
-#define KSETTLE__FIRST_OWNED_WORKLOAD KSETTLE__OWNED_REPLICA_SETS
-#define KSETTLE__LAST_OWNED_WORKLOAD KSETTLE__OWNED_JOBS
+#define KSETTLE__FIRST_CONTROLLER KSETTLE__REPLICA_SETS
 
-enum {
-    KSETTLE__LONGEST_OWNER_CHAIN = 3 /* such as a ReplicaSet, a Deployment and a custom resource */
-};
+/* Why there is no index of some type. */
+typedef enum ksettle__missing {
+    KSETTLE__MISSING_UNWATCHED,
+    KSETTLE__MISSING_AWAITED, /* a list is on its way */
+    KSETTLE__MISSING_FAILING, /* the first list has failed, and is being tried again */
+    KSETTLE__MISSING_STALE,
+    KSETTLE__MISSING_DENIED, /* it is forbidden or not served, and will not come */
+} ksettle__missing;
 
 typedef struct ksettle__evidence {
+    /* The item. */
     const ksettle_object *object;
     ksettle__workload workload;
     ksettle__role role;
-    const char *selector;                                 /* of the workload; "" if unknown */
-    ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES]; /* NULL if unneeded or unreadable */
-    bool finds_causes;
-    bool checks_history;
-    bool moving; /* see ksettle__workload_state */
+    const char *selector;  /* of a workload's pods; "" if it is not known */
+    const char *pod_image; /* NULL, or the image that a rule says its pods must have */
+    bool namespaced;
+    bool is_parent;          /* its children are items of their own */
+    bool in_trouble;         /* it is unfinished, and not merely held */
+    bool has_failed;         /* which is its state */
+    bool is_finished_job;    /* it has run to its end */
+    bool moving;             /* it has changed lately, so pods that lag are no cause yet */
+    bool checks_history;     /* it has failed, and its controller may have replaced it */
+    bool watch_for_liveness; /* as its last report said */
 
-    ksettle__uptime_rule rule;
-    ksettle__pod_uptime *own_uptime; /* for an item that is a pod; kept from one call to the next */
-    int32_t pods_needed;             /* how many must have run long enough; 0 for all */
+    /* What the gate asks. No one of these depends on another. */
+    bool finds_causes;
+    bool until_drained;
+    bool until_serving;
+    bool streams_logs;
+    bool keeps_last_logs;      /* a log that could be lost before the gate ends is followed */
+    ksettle__uptime_rule rule; /* which also has the time */
+    int32_t pods_needed;       /* how many must have run long enough; 0 for all */
     bool old_pods_count;
+
+    /* What is known. An index is given only while it is complete and fresh. */
+    ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES];
+    ksettle__missing missing[KSETTLE__EVIDENCE_TYPES]; /* for each index that is NULL */
+    ksettle__pod_uptime *own_uptime; /* for an item that is a pod; kept from one call to the next */
+    uint64_t started_ms;             /* when the gate did */
     uint64_t listed_ms; /* when the pods were listed, since when only a watch has told of them */
 } ksettle__evidence;
 
-static inline ksettle__evidence_type ksettle__pods_type(ksettle__role role)
+static inline bool ksettle__is_missing(const ksettle__evidence *evidence,
+                                       ksettle__evidence_type type, ksettle__missing why)
 {
-    return role == KSETTLE__OTHER_OWNER ? KSETTLE__OWNED_PODS : KSETTLE__PODS;
+    return !evidence->indexes[type] && evidence->missing[type] == why;
 }
 
-static inline ksettle__evidence_type ksettle__events_type(ksettle__role role)
+/* Whether its watch has yet to be started, or to answer at all. */
+static inline bool ksettle__is_unanswered(const ksettle__evidence *evidence,
+                                          ksettle__evidence_type type)
 {
-    return role == KSETTLE__OTHER_OWNER ? KSETTLE__OWNED_EVENTS : KSETTLE__EVENTS;
+    return ksettle__is_missing(evidence, type, KSETTLE__MISSING_UNWATCHED) ||
+           ksettle__is_missing(evidence, type, KSETTLE__MISSING_AWAITED);
+}
+
+/* Whether it is missing for now. Nothing that rests on it can be concluded until it is back. */
+static inline bool ksettle__is_outstanding(const ksettle__evidence *evidence,
+                                           ksettle__evidence_type type)
+{
+    return !evidence->indexes[type] && evidence->missing[type] != KSETTLE__MISSING_UNWATCHED &&
+           evidence->missing[type] != KSETTLE__MISSING_DENIED;
 }
 
 #endif

@@ -2,94 +2,237 @@
 
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
-#include "gate/pods/drain.h"
-#include "gate/pods/history.h"
+#include "gate/pods/events.h"
 #include "gate/pods/hold.h"
-#include "gate/pods/lists.h"
 #include "gate/pods/owners.h"
 #include "gate/pods/services.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
-    /* A share keeps the work linear, as each call lists the pods again. */
+    MAX_EVENTS = 64, /* of one object; the rest say nothing that is still true */
+
+    /* Each call lists the pods again, so it takes a share of them to keep the work linear. */
     FEWEST_PODS_A_CALL = 128,
     MOST_CALLS = 32,
 };
 
-typedef struct lists {
+/* What is drawn from the indexes. A list ends in NULL, or is empty if its index is missing. */
+typedef struct item_lists {
     ksettle__vector sets;
     ksettle__vector pods;
-    ksettle__vector entries; /* one for each of `pods` */
-    ksettle__vector drain_pods;
+    ksettle__vector all_pods;
     ksettle__vector events;
-} lists;
+    ksettle__vector entries; /* one for each of `pods`, with no NULL */
+} item_lists;
 
-static bool refresh(const ksettle__evidence *evidence, ksettle__pod_entry *entry)
+/* NULL for a list whose index is missing. */
+static const ksettle_object *const *listed(const ksettle__vector *list)
+{
+    return list->count ? (const void *)list->items : NULL;
+}
+
+static void free_lists(item_lists *lists)
+{
+    ksettle__vector_free(&lists->sets);
+    ksettle__vector_free(&lists->pods);
+    ksettle__vector_free(&lists->all_pods);
+    ksettle__vector_free(&lists->events);
+    ksettle__vector_free(&lists->entries);
+}
+
+static bool list_sets_and_pods(const ksettle__evidence *evidence, item_lists *lists)
+{
+    if (evidence->workload == KSETTLE__DEPLOYMENT &&
+        !ksettle__list_controlled(evidence->indexes[KSETTLE__REPLICA_SETS], evidence->object,
+                                  &lists->sets))
+        return false;
+    return ksettle__list_pods(evidence, KSETTLE__PODS, &lists->pods);
+}
+
+/* The newest events about an object, and about the claims of a pod that is pending. */
+static bool list_events(const ksettle__evidence *evidence, const ksettle_object *object,
+                        ksettle__vector *found)
+{
+    const ksettle__pod_index *index = evidence->indexes[KSETTLE__EVENTS];
+    if (!index)
+        return true;
+    ksettle__keys claims = {.count = 0};
+    ksettle__add_claim_keys(object, &claims);
+    bool complete = ksettle__pod_group_list_newest(
+        ksettle__pod_index_group(index, ksettle_object_uid(object)), MAX_EVENTS, found);
+    for (size_t i = 0; complete && i < claims.count; i++)
+        complete = ksettle__pod_group_list_newest(ksettle__pod_index_group(index, claims.text[i]),
+                                                  MAX_EVENTS, found);
+    return complete && ksettle__vector_push(found, NULL);
+}
+
+/* Changes when that list does. */
+static uint32_t digest_events(const ksettle__evidence *evidence, const ksettle__pod_entry *pod)
+{
+    const ksettle__pod_index *index = evidence->indexes[KSETTLE__EVENTS];
+    const ksettle__pod_group *group =
+        ksettle__pod_index_group(index, ksettle_object_uid(pod->object));
+    uint32_t digest = 0;
+    if (group)
+        digest = group->digest;
+    /* The events of a claim are filed under the same key as the pods that wait for it. */
+    for (size_t i = pod->first_claim_key; i < pod->key_count; i++)
+        if ((group = ksettle__pod_index_group(index, pod->memberships[i].group->key)))
+            digest += group->digest;
+    return digest;
+}
+
+/* Finds the uptime and the causes of one pod, and keeps them in its entry. */
+static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *entry)
 {
     ksettle__vector events = {0};
     ksettle__report_free(entry->causes);
     entry->causes = NULL;
-    if (ksettle__list_events(evidence, entry->object, &events) &&
-        (entry->causes = ksettle__report_new(0))) {
-        entry->causes->node = ksettle_object_string(entry->object, "spec.nodeName", "");
-        ksettle__diagnose_pod(entry->object, ksettle__listed(&events), entry->causes);
-        if (evidence->rule.min_ms)
-            ksettle__uptime_update(&entry->uptime, entry->object, ksettle__listed(&events),
-                                   &evidence->rule);
+    entry->examined = list_events(evidence, entry->object, &events);
+    if (entry->examined && evidence->rule.min_ms)
+        ksettle__uptime_update(&entry->uptime, entry->object, listed(&events), &evidence->rule);
+    if (entry->examined && evidence->finds_causes) {
+        entry->causes = ksettle__report_new(0);
+        if (entry->causes) {
+            entry->causes->node = ksettle_object_string(entry->object, "spec.nodeName", "");
+            ksettle__diagnose_pod(entry->object, listed(&events), entry->causes);
+        }
+        entry->examined = entry->causes && !entry->causes->failed;
     }
     ksettle__vector_free(&events);
-    return entry->causes != NULL;
+    return entry->examined;
 }
 
 /* Brings what is kept of each pod up to date. False if that is not done yet, or without memory. */
-static bool refresh_pods(const ksettle__evidence *evidence, lists *found, bool *unfinished)
+static bool examine_pods(const ksettle__evidence *evidence, item_lists *lists, bool *unfinished)
 {
-    const ksettle__pod_index *index = evidence->indexes[ksettle__pods_type(evidence->role)];
-    size_t budget = KSETTLE__MAX(FEWEST_PODS_A_CALL, found->pods.count / MOST_CALLS);
-    for (size_t i = 0; i + 1 < found->pods.count; i++) {
-        const ksettle_object *pod = found->pods.items[i];
-        ksettle__pod_entry *entry = ksettle__pod_index_entry(index, ksettle_object_namespace(pod),
-                                                             ksettle_object_name(pod));
-        const uint32_t digest = ksettle__digest_events(evidence, entry);
-        if (!entry->causes || entry->causes->failed || entry->events_digest != digest) {
+    size_t budget = KSETTLE__MAX(FEWEST_PODS_A_CALL, lists->pods.count / MOST_CALLS);
+    for (size_t i = 0; i + 1 < lists->pods.count; i++) {
+        const ksettle_object *pod = lists->pods.items[i];
+        ksettle__pod_entry *entry =
+            ksettle__pod_index_entry(evidence->indexes[KSETTLE__PODS],
+                                     ksettle_object_namespace(pod), ksettle_object_name(pod));
+        assert(entry && entry->object == pod);
+        const uint32_t digest = digest_events(evidence, entry);
+        if (!entry->examined || entry->events_digest != digest) {
             *unfinished = budget-- == 0;
-            if (*unfinished || !refresh(evidence, entry))
+            if (*unfinished || !examine_pod(evidence, entry))
                 return false;
             entry->events_digest = digest;
         }
-        if (!ksettle__vector_push(&found->entries, entry))
+        if (!ksettle__vector_push(&lists->entries, entry))
             return false;
     }
     return true;
 }
 
-static ksettle__workload_state state_of(const ksettle__evidence *evidence, const lists *found)
+static ksettle__workload_state state_of(const ksettle__evidence *evidence, const item_lists *lists)
 {
     ksettle__workload_state state = {.object = evidence->object,
                                      .workload = evidence->workload,
-                                     .pods = ksettle__listed(&found->pods),
-                                     .events = ksettle__listed(&found->events),
+                                     .pods = listed(&lists->pods),
+                                     .events = listed(&lists->events),
                                      .moving = evidence->moving};
     if (state.pods)
         state.revision = ksettle__newest_revision(state.workload, state.object,
-                                                  ksettle__listed(&found->sets), state.pods);
+                                                  listed(&lists->sets), state.pods);
     return state;
 }
 
-/* The volume controller tells of a claim that it leaves alone until a pod uses it. */
-static bool is_unused_claim(const ksettle__evidence *evidence)
+/* Counts the pods that are terminating, old or surplus. */
+static void count_leftovers(const ksettle__evidence *evidence, const item_lists *lists,
+                            ksettle__pod_report *report)
+{
+    const ksettle_object *object = evidence->object;
+    const ksettle_object *const *pods = listed(&lists->all_pods);
+    if (!pods || ksettle__is_outstanding(evidence, KSETTLE__REPLICA_SETS))
+        return;
+    const ksettle__revision revision =
+        ksettle__newest_revision(evidence->workload, object, listed(&lists->sets), pods);
+    int64_t old_allowed =
+        ksettle_object_int(object, "spec.updateStrategy.rollingUpdate.partition", 0);
+    int64_t room = ksettle_object_counts(object)->desired;
+    if (evidence->workload == KSETTLE__DAEMON_SET)
+        room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
+    report->pods_counted = true;
+    for (; *pods; pods++) {
+        bool left = ksettle_object_deletion_time(*pods) != 0;
+        if (ksettle__pod_is_live(*pods)) {
+            const bool stray = evidence->workload != KSETTLE__DEPLOYMENT &&
+                               !ksettle__is_controlled_by(*pods, object);
+            left = stray || (!ksettle__pod_is_new(*pods, revision) && old_allowed-- <= 0) ||
+                   room-- <= 0;
+        }
+        if (left && !report->leftover_count++ &&
+            !ksettle__text_copy(&report->leftover, ksettle_object_name(*pods)))
+            report->failed = true;
+    }
+}
+
+static bool is_later(const ksettle_object *run, const ksettle_object *other)
+{
+    const int64_t lead = ksettle_object_creation_time(run) - ksettle_object_creation_time(other);
+    return lead > 0 ||
+           (lead == 0 && strcmp(ksettle_object_name(run), ksettle_object_name(other)) > 0);
+}
+
+static ksettle__history history_of_job(const ksettle__pod_index *jobs, const ksettle_object *job)
+{
+    if (!ksettle__is_replaceable_failure(job))
+        return KSETTLE__FAILURE_STANDS;
+    const ksettle_owner *owner = ksettle_object_controlling_owner(job);
+    char key[KSETTLE__KEY_SIZE];
+    const ksettle__pod_group *runs = ksettle__pod_index_group(
+        jobs, ksettle__name_key(key, ksettle_object_namespace(job), owner->kind, owner->name));
+    const ksettle_object *run;
+    for (ksettle__ring *cursor = NULL; (run = ksettle__pod_group_next(runs, &cursor));)
+        if (strcmp(ksettle_object_controlling_owner(run)->uid, owner->uid) == 0 &&
+            is_later(run, job))
+            return KSETTLE__EARLIER_RUN;
+    return KSETTLE__LATEST_RUN;
+}
+
+/* Whether a pod or a Job that has failed still matters, by what its controller has done since. */
+static ksettle__history history_of(const ksettle__evidence *evidence)
+{
+    const ksettle__evidence_type type = ksettle__history_type(evidence->object);
+    if (ksettle__is_outstanding(evidence, type))
+        return KSETTLE__NOT_YET_REPLACED;
+    const ksettle__pod_index *index = evidence->indexes[type];
+    if (!index)
+        return KSETTLE__FAILURE_STANDS;
+    if (evidence->workload == KSETTLE__JOB)
+        return history_of_job(index, evidence->object);
+
+    /* A controller that is not there has yet to be seen, or is about to take its pods with it. */
+    ksettle__owners owners;
+    ksettle__owners_in(evidence, evidence->object, &owners);
+    assert(owners.count > 0);
+    const ksettle_object *controller = owners.links[0].object;
+    if (!controller)
+        return KSETTLE__NOT_YET_REPLACED;
+    const ksettle_counts *counts = ksettle_object_counts(controller);
+    if (type == KSETTLE__REPLICA_SETS && counts->current >= counts->desired)
+        return KSETTLE__REPLACED;
+    if (ksettle__condition_true(controller, "Complete"))
+        return KSETTLE__REPLACED;
+    if (ksettle__job_has_failed(controller))
+        return history_of_job(index, controller);
+    return KSETTLE__NOT_YET_REPLACED;
+}
+
+/* Whether a claim is pending only because no pod uses it. */
+static bool is_unused_claim(const ksettle__evidence *evidence, const item_lists *lists)
 {
     const ksettle_object *claim = evidence->object;
-    const ksettle__pod_index *pods = evidence->indexes[KSETTLE__CLAIM_PODS];
+    const ksettle__pod_index *pods = evidence->indexes[KSETTLE__PENDING_PODS];
     const char *ns = ksettle_object_namespace(claim);
     char key[KSETTLE__KEY_SIZE];
-    return pods &&
-           ksettle__pod_index_group(evidence->indexes[KSETTLE__CLAIM_EVENTS],
-                                    ksettle_object_uid(claim)) &&
+    return pods && ksettle__latest_event(listed(&lists->events), KSETTLE__AWAITS_CONSUMER, "") &&
            !ksettle_object_annotation(claim, "volume.kubernetes.io/selected-node") &&
-           !ksettle__pod_index_group(pods,
-                                     ksettle__claim_key(key, ns, ksettle_object_name(claim))) &&
+           !ksettle__pod_index_group(pods, ksettle__object_key(key, claim)) &&
            !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
 }
 
@@ -101,29 +244,32 @@ static bool is_well(const ksettle__evidence *evidence, const ksettle__pod_entry 
            pod->uptime.proven_ms <= evidence->rule.now_ms;
 }
 
-static void fill(const ksettle__evidence *evidence, const lists *found, ksettle__pod_report *report)
+static void fill(const ksettle__evidence *evidence, const item_lists *lists,
+                 ksettle__pod_report *report)
 {
-    const ksettle_object *const *sets = ksettle__listed(&found->sets);
-    const ksettle_object *set = ksettle__current_replica_set(evidence->object, sets);
+    const ksettle_object *set =
+        ksettle__current_replica_set(evidence->object, listed(&lists->sets));
     if (set && !ksettle__text_copy(&report->replica_set, ksettle_object_name(set)))
         report->failed = true;
-    if (found->drain_pods.count)
-        ksettle__count_leftovers(evidence, sets, ksettle__listed(&found->drain_pods), report);
+    count_leftovers(evidence, lists, report);
     if (evidence->indexes[KSETTLE__ENDPOINT_SLICES])
         ksettle__check_services(evidence, report);
     else
         report->services_checked = !ksettle__services_namespace(evidence->role, evidence->object);
+
+    const ksettle__workload_state state = state_of(evidence, lists);
     if (evidence->checks_history) {
-        report->history = ksettle__history_of(evidence);
+        report->history = history_of(evidence);
         report->needs_confirmation = true;
+    } else if (evidence->rule.min_ms) {
+        ksettle__check_uptime(evidence, &state, &lists->entries, report);
     }
     if (!evidence->finds_causes)
         return;
 
-    const ksettle__workload_state state = state_of(evidence, found);
     report->hides_stages = evidence->moving;
-    for (size_t i = 0; i < found->entries.count; i++) {
-        const ksettle__pod_entry *entry = found->entries.items[i];
+    for (size_t i = 0; i < lists->entries.count; i++) {
+        const ksettle__pod_entry *entry = lists->entries.items[i];
         if (entry->causes->causes.count && !is_well(evidence, entry) &&
             ksettle__pod_explains(&state, entry->object))
             ksettle__report_merge(report, entry->causes);
@@ -131,54 +277,94 @@ static void fill(const ksettle__evidence *evidence, const lists *found, ksettle_
     report->node = ksettle_object_string(evidence->object, "spec.nodeName", "");
     ksettle__diagnose_workload(&state, report);
     report->node = NULL;
-    if (evidence->rule.min_ms && !evidence->checks_history)
-        ksettle__check_uptime(evidence, &state, &found->entries, report);
     if (evidence->role == KSETTLE__CLAIM)
-        report->needs_confirmation = report->unused_claim = is_unused_claim(evidence);
+        report->needs_confirmation = report->unused_claim = is_unused_claim(evidence, lists);
 }
 
-static void free_lists(lists *found)
+/* Whether it is not known just now which pods are the item's new ones. */
+static bool lacks_owners(const ksettle__evidence *evidence)
 {
-    ksettle__vector_free(&found->sets);
-    ksettle__vector_free(&found->pods);
-    ksettle__vector_free(&found->entries);
-    ksettle__vector_free(&found->drain_pods);
-    ksettle__vector_free(&found->events);
+    const ksettle_counts *counts = ksettle_object_counts(evidence->object);
+    if (evidence->workload == KSETTLE__DEPLOYMENT &&
+        (evidence->old_pods_count || counts->updated >= counts->current))
+        return false;
+    for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
+         type++)
+        if (ksettle__is_outstanding(evidence, type))
+            return true;
+    return false;
 }
 
-ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, bool *unfinished)
+/* Notes what could not be read, and takes back a conclusion that rests on it. */
+static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_report *report)
+{
+    if (ksettle__is_missing(evidence, KSETTLE__PODS, KSETTLE__MISSING_DENIED)) {
+        report->note = "there is no permission to read its pods";
+        report->hold = KSETTLE__HOLD_NONE;
+        report->needs_confirmation = false;
+        return;
+    }
+    if (ksettle__is_outstanding(evidence, KSETTLE__PODS)) {
+        if (evidence->missing[KSETTLE__PODS] != KSETTLE__MISSING_AWAITED)
+            report->note = "its pods cannot be read just now";
+        report->hold = KSETTLE__HOLD_UNCHECKED;
+        return;
+    }
+    if (ksettle__is_missing(evidence, KSETTLE__EVENTS, KSETTLE__MISSING_DENIED))
+        report->note = "there is no permission to read events";
+    if (report->hold != KSETTLE__HOLD_NONE)
+        return;
+    if (lacks_owners(evidence)) {
+        report->note = "the owners of its pods cannot be read just now";
+        report->hold = KSETTLE__HOLD_UNCHECKED;
+    } else if (report->watch_for_liveness && ksettle__is_unanswered(evidence, KSETTLE__EVENTS)) {
+        report->hold = KSETTLE__HOLD_UNCHECKED;
+    }
+}
+
+ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle__effort *effort)
 {
     const ksettle_object *object = evidence->object;
-    *unfinished = false;
-    /* Which pods are the new ones is not known before the controller has seen the spec. */
-    if (ksettle__workload_has_replicas(evidence->workload) &&
-        !ksettle__generation_observed(object) && !evidence->old_pods_count)
-        return ksettle__report_new(ksettle_object_generation(object));
+    assert(evidence->selector);
+    assert(!evidence->checks_history || ksettle__is_replaceable_failure(object));
+    *effort = (ksettle__effort){0};
+    ksettle__pod_report *report = ksettle__report_new(ksettle_object_generation(object));
+    if (!report)
+        return NULL;
 
-    lists found = {0};
-    ksettle__pod_report *report = NULL;
-    if (ksettle__list_sets(evidence, &found.sets) && ksettle__list_pods(evidence, &found.pods) &&
-        refresh_pods(evidence, &found, unfinished) &&
-        ksettle__list_events(evidence, object, &found.events) &&
-        ksettle__list_drain_pods(evidence, &found.drain_pods) &&
-        (report = ksettle__report_new(ksettle_object_generation(object))))
-        fill(evidence, &found, report);
-    free_lists(&found);
+    /* Which pods are the new ones is not known before the controller has seen the spec. */
+    if (!ksettle__workload_has_replicas(evidence->workload) ||
+        ksettle__generation_observed(object) || evidence->old_pods_count) {
+        item_lists lists = {0};
+        const bool complete = list_sets_and_pods(evidence, &lists) &&
+                              examine_pods(evidence, &lists, &effort->unfinished) &&
+                              list_events(evidence, object, &lists.events) &&
+                              ksettle__list_pods(evidence, KSETTLE__ALL_PODS, &lists.all_pods);
+        if (complete)
+            fill(evidence, &lists, report);
+        effort->pods = lists.pods.count + lists.all_pods.count;
+        free_lists(&lists);
+        if (!complete) {
+            ksettle__report_free(report);
+            return NULL;
+        }
+    }
+    allow_for_missing(evidence, report);
     return report;
 }
 
 bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found)
 {
-    lists all = {0};
-    bool complete =
-        ksettle__list_sets(evidence, &all.sets) && ksettle__list_pods(evidence, &all.pods);
-    const ksettle__workload_state state =
-        complete ? state_of(evidence, &all) : (ksettle__workload_state){0};
     if (evidence->workload == KSETTLE__POD)
-        complete &= ksettle__vector_push(found, ksettle__table_item(evidence->object));
-    for (size_t i = 0; complete && state.pods && state.pods[i]; i++)
-        if (ksettle__pod_is_new(state.pods[i], state.revision))
-            complete = ksettle__vector_push(found, all.pods.items[i]);
-    free_lists(&all);
-    return complete && ksettle__vector_push(found, NULL);
+        return ksettle__vector_push(found, ksettle__table_item(evidence->object));
+    item_lists lists = {0};
+    bool complete = list_sets_and_pods(evidence, &lists);
+    if (complete) {
+        const ksettle__workload_state state = state_of(evidence, &lists);
+        for (size_t i = 0; complete && state.pods && state.pods[i]; i++)
+            if (ksettle__pod_is_new(state.pods[i], state.revision))
+                complete = ksettle__vector_push(found, lists.pods.items[i]);
+    }
+    free_lists(&lists);
+    return complete;
 }

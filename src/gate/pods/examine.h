@@ -4,14 +4,18 @@
 
 #include "gate/pods/evidence.h"
 
-/*
- * What is found in a pod is kept in its index until it or its events change. One call looks at a
- * bounded number of changed pods: if there are more, it sets `unfinished` and returns NULL, and the
- * next call goes on. It also returns NULL without memory.
- */
-ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, bool *unfinished);
+typedef struct ksettle__effort {
+    size_t pods;     /* how many were listed, as a measure of the work done */
+    bool unfinished; /* more had changed than one call looks at; the next call goes on */
+} ksettle__effort;
 
-/* The pods of the newest revision, by name, and then NULL. False without memory. */
+/*
+ * NULL if it is unfinished, or without memory. What is found in a pod is kept in its index until it
+ * or its events change.
+ */
+ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle__effort *effort);
+
+/* Appends the pods of the newest revision, by name. False without memory. */
 bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found);
 
 #endif

@@ -1,40 +1,43 @@
 /*
  * Keeps out of a watch's cache what cannot bear on the gate's items, so that a busy namespace costs
- * no memory. The built-in controllers name what they make after its owner, so a name is enough to
- * tell. For other owners it follows the chain of controllers.
+ * no memory. It remembers whose objects it dropped, in case that owner becomes an item later.
  */
 #ifndef KSETTLE_GATE_PODS_FILTER_H
 #define KSETTLE_GATE_PODS_FILTER_H
 
-#include "gate/pods/evidence.h"
+#include "gate/pods/owners.h"
 
-typedef struct ksettle__filter {
-    /* Its owner sets these. */
+typedef struct ksettle__filter_opts {
     ksettle__evidence_type type;
-    bool narrow; /* the server sends one workload's pods only */
+    bool narrow;     /* the server sends one workload's pods only */
+    bool all_owners; /* names do not lead to the item, so what is in doubt is kept */
     bool drains;
     bool keeps_healthy;
     bool keeps_succeeded;
-    bool (*is_item)(const char *ns, const char *name, void *arg);
-    const ksettle_object *(*find)(ksettle__evidence_type type, const char *ns, const char *name,
-                                  void *arg);
-    void *arg;
+} ksettle__filter_opts;
 
-    /* The hashes of owners' names that were no item's, each with when it was first met. */
-    ksettle__table strangers;
-    bool forgetful; /* there were too many to remember */
-} ksettle__filter;
+/* Its owner sets the first two members. */
+typedef struct ksettle__pod_filter {
+    ksettle__filter_opts opts;
+    ksettle__lookup lookup;
+    ksettle__table unknown_owners; /* the hashes of the names of owners that were no items */
+    bool overflowed;               /* there were too many to remember */
+} ksettle__pod_filter;
 
 /*
  * A pod can come by its watch before its owner does by another. So what has an owner that was never
- * met is kept for a moment after `now_ms`, unless that is 0, as it should be during the first list.
+ * seen is kept for a moment after `now_ms`, unless that is 0, as it should be during a list.
  */
-bool ksettle__filter_keeps(ksettle__filter *filter, const ksettle_object *object, uint64_t now_ms);
+bool ksettle__filter_keeps(ksettle__pod_filter *filter, const ksettle_object *object,
+                           uint64_t now_ms);
 
-/* Whether something of an item of this name may have been filtered out. */
-bool ksettle__filter_missed(const ksettle__filter *filter, const char *ns, const char *name);
+/* Whether something of an item of this name may have been dropped. */
+bool ksettle__filter_missed(const ksettle__pod_filter *filter, const char *ns, const char *name);
 
-/* Forgets what was filtered out, as before a new list. Nothing is then left to free. */
-void ksettle__filter_reset(ksettle__filter *filter);
+/* Keeps what `opts` would too. Returns whether some of that may have been dropped already. */
+bool ksettle__filter_widen(ksettle__pod_filter *filter, const ksettle__filter_opts *opts);
+
+/* Forgets what was dropped, as before a new list. Nothing is then left to free. */
+void ksettle__filter_reset(ksettle__pod_filter *filter);
 
 #endif

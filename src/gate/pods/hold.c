@@ -66,20 +66,6 @@ static char *describe(const tally *state, uint32_t min_ms, bool doubted)
                              ksettle__duration_format(duration, min_ms));
 }
 
-/* These operators leave the status as it was until they have begun to replace the pods. */
-static const char *image_in_spec(const ksettle_object *owner)
-{
-    const char *api_version = ksettle_object_api_version(owner);
-    if (ksettle__text_starts_with(api_version, "postgresql.cnpg.io/"))
-        return ksettle_object_string(owner, "spec.imageName", NULL);
-    /* With a version, the Prometheus Operator may put a tag of its own on the image. */
-    if (ksettle__text_starts_with(api_version, "monitoring.coreos.com/") &&
-        !ksettle_object_string(owner, "spec.tag", NULL) &&
-        !ksettle_object_string(owner, "spec.sha", NULL))
-        return ksettle_object_string(owner, "spec.image", NULL);
-    return NULL;
-}
-
 /* The image that a pod has in place of `wanted`, or NULL. */
 static const char *outdated_image(const ksettle_object *pod, const char *wanted)
 {
@@ -117,7 +103,6 @@ static bool lacks_pods(const ksettle__evidence *evidence, const census *counted)
 void ksettle__check_uptime(const ksettle__evidence *evidence, const ksettle__workload_state *state,
                            const ksettle__vector *entries, ksettle__pod_report *report)
 {
-    const char *wanted_image = image_in_spec(evidence->object);
     census counted = {0};
     if (evidence->workload == KSETTLE__POD && ksettle__pod_is_live(evidence->object)) {
         ksettle__uptime_update(evidence->own_uptime, evidence->object, state->events,
@@ -128,7 +113,7 @@ void ksettle__check_uptime(const ksettle__evidence *evidence, const ksettle__wor
         const ksettle__pod_entry *entry = entries->items[i];
         if (!must_stay_up(evidence, state, entry->object))
             continue;
-        const char *image = outdated_image(entry->object, wanted_image);
+        const char *image = outdated_image(entry->object, evidence->pod_image);
         if (image) {
             report->hold = KSETTLE__HOLD_DOUBTED;
             report->hold_message = ksettle__text_new("pod %s still has the image %s",

@@ -1,13 +1,82 @@
 #include "gate/pods/index.h"
 
+#include "base/text.h"
 #include "gate/pods/events.h"
-#include "gate/pods/owners.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct ksettle__membership membership;
+
+const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
+                              const char *name)
+{
+    ksettle__text_format(out, KSETTLE__KEY_SIZE, "%s/%s/%s", ns, kind, name);
+    return out;
+}
+
+const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_object *object)
+{
+    return ksettle__name_key(out, ksettle_object_namespace(object), ksettle_object_kind(object),
+                             ksettle_object_name(object));
+}
+
+const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name)
+{
+    return ksettle__name_key(out, ns, "PersistentVolumeClaim", name);
+}
+
+void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys)
+{
+    const char *ns = ksettle_object_namespace(pod);
+    char path[96];
+    for (int i = 0; ksettle_object_pod_phase(pod) == KSETTLE_POD_PENDING; i++) {
+        snprintf(path, sizeof path, "spec.volumes.%d.name", i);
+        const char *volume = ksettle_object_string(pod, path, NULL);
+        if (!volume)
+            return;
+        snprintf(path, sizeof path, "spec.volumes.%d.persistentVolumeClaim.claimName", i);
+        const char *claim = ksettle_object_string(pod, path, NULL);
+        char own[KSETTLE__NAME_SIZE];
+        snprintf(path, sizeof path,
+                 "spec.volumes.%d.ephemeral.volumeClaimTemplate.spec.accessModes.0", i);
+        if (ksettle_object_string(pod, path, NULL)) {
+            ksettle__text_format(own, sizeof own, "%s-%s", ksettle_object_name(pod), volume);
+            claim = own;
+        }
+        if (claim && keys->count == KSETTLE__MAX_KEYS - 1) {
+            ksettle__claim_key(keys->text[keys->count++], ns, KSETTLE__ANY_CLAIM);
+            return;
+        }
+        if (claim)
+            ksettle__claim_key(keys->text[keys->count++], ns, claim);
+    }
+}
+
+static void add_owner_keys(const ksettle_object *object, ksettle__keys *keys)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    const char *ns = ksettle_object_namespace(object);
+    const char *kind = ksettle_object_kind(object);
+    const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
+    char deployment[KSETTLE__NAME_SIZE];
+    if (strcmp(kind, "Event") == 0) {
+        ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s",
+                             ksettle_object_string(object, "involvedObject.uid", ""));
+        if (ksettle__event_is_about(object, "PersistentVolumeClaim"))
+            ksettle__claim_key(keys->text[keys->count++], ns, ksettle__event_subject(object));
+    } else if (service && strcmp(kind, "EndpointSlice") == 0) {
+        ksettle__name_key(keys->text[keys->count++], ns, "Service", service);
+    } else if (owner) {
+        ksettle__name_key(keys->text[keys->count++], ns, owner->kind, owner->name);
+        if (ksettle__deployment_in_name(object, deployment))
+            ksettle__name_key(keys->text[keys->count++], ns, "Deployment", deployment);
+    } else {
+        ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s", ns);
+    }
+}
 
 static bool has_name(const void *item, const void *key)
 {
@@ -47,8 +116,11 @@ static ksettle__slot *find_group(const ksettle__pod_index *index, const char *ke
 static bool join_group(ksettle__pod_index *index, ksettle__pod_entry *entry, const char *key)
 {
     const ksettle__slot *slot = find_group(index, key);
-    ksettle__pod_group *group = slot ? slot->item : calloc(1, sizeof *group + strlen(key) + 1);
-    if (!slot) {
+    ksettle__pod_group *group;
+    if (slot) {
+        group = slot->item;
+    } else {
+        group = calloc(1, sizeof *group + strlen(key) + 1);
         if (!group || !ksettle__table_add(&index->groups, ksettle__hash_text(key, 0), group)) {
             free(group);
             return false;
@@ -75,7 +147,7 @@ static void free_entry(ksettle__pod_index *index, ksettle__pod_entry *entry)
         }
     }
     index->digest -= digest_of(entry->object);
-    index->unclaimed.count = 0;
+    index->orphans.count = 0;
     ksettle__report_free(entry->causes);
     ksettle_object_unref(entry->object);
     free(entry);
@@ -84,7 +156,8 @@ static void free_entry(ksettle__pod_index *index, ksettle__pod_entry *entry)
 bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *object)
 {
     ksettle__keys keys;
-    ksettle__owner_keys(object, &keys);
+    keys.count = 0;
+    add_owner_keys(object, &keys);
     const size_t owner_keys = keys.count;
     ksettle__add_claim_keys(object, &keys);
     ksettle__pod_entry *entry = calloc(1, sizeof *entry + keys.count * sizeof(membership));
@@ -95,7 +168,7 @@ bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *obj
     if (strcmp(ksettle_object_kind(object), "Event") == 0)
         entry->time = ksettle__event_time(object);
     index->digest += digest_of(object);
-    index->unclaimed.count = 0;
+    index->orphans.count = 0;
 
     bool complete = true;
     for (size_t i = 0; complete && i < keys.count; i++)
@@ -132,46 +205,38 @@ void ksettle__pod_index_free(ksettle__pod_index *index)
     assert(index->groups.count == 0 && index->digest == 0);
     ksettle__table_free(&index->entries);
     ksettle__table_free(&index->groups);
-    ksettle__vector_free(&index->unclaimed);
+    ksettle__vector_free(&index->orphans);
 }
 
 ksettle__pod_entry *ksettle__pod_index_entry(const ksettle__pod_index *index, const char *ns,
                                              const char *name)
 {
-    const ksettle__slot *slot = index ? find_entry(index, ns, name) : NULL;
+    if (!index)
+        return NULL;
+    const ksettle__slot *slot = find_entry(index, ns, name);
     return slot ? slot->item : NULL;
 }
 
 const ksettle__pod_group *ksettle__pod_index_group(const ksettle__pod_index *index, const char *key)
 {
-    const ksettle__slot *slot = index ? find_group(index, key) : NULL;
+    if (!index)
+        return NULL;
+    const ksettle__slot *slot = find_group(index, key);
     return slot ? slot->item : NULL;
 }
 
-const ksettle_object *ksettle__pod_index_owner(const ksettle__pod_index *sets,
-                                               const ksettle_object *pod)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    if (!owner)
-        return NULL;
-    const ksettle__pod_entry *set =
-        ksettle__pod_index_entry(sets, ksettle_object_namespace(pod), owner->name);
-    return set && strcmp(ksettle_object_uid(set->object), owner->uid) == 0 ? set->object : NULL;
-}
-
-static const ksettle_object *object_at(ksettle__ring *link)
-{
-    return KSETTLE__CONTAINER(link, membership, link)->entry->object;
-}
-
-bool ksettle__pod_group_list(const ksettle__pod_group *group, ksettle__vector *found)
+const ksettle_object *ksettle__pod_group_next(const ksettle__pod_group *group,
+                                              ksettle__ring **cursor)
 {
     if (!group)
-        return true;
-    KSETTLE__RING_EACH (link, &group->members)
-        if (!ksettle__vector_push(found, ksettle__table_item(object_at(link))))
-            return false;
-    return true;
+        return NULL;
+    if (*cursor)
+        *cursor = (*cursor)->next;
+    else
+        *cursor = group->members.next;
+    if (*cursor == &group->members)
+        return NULL;
+    return KSETTLE__CONTAINER(*cursor, membership, link)->entry->object;
 }
 
 /* Members mostly stand in order of time, so from the end the work is little more than a walk. */
@@ -203,37 +268,5 @@ bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most
         newest[high] = ksettle__table_item(later->object);
     }
     found->count += count;
-    return true;
-}
-
-static bool is_unclaimed(const ksettle__pod_group *group, const ksettle__pod_index *sets)
-{
-    const ksettle_object *pod = object_at(group->members.next);
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    if (!owner || strcmp(owner->uid, group->key) != 0 || strcmp(owner->kind, "ReplicaSet") != 0)
-        return false;
-    const ksettle_object *set = ksettle__pod_index_owner(sets, pod);
-    return !set || !ksettle_object_controlling_owner(set);
-}
-
-bool ksettle__pod_index_list_unclaimed(ksettle__pod_index *pods, const ksettle__pod_index *sets,
-                                       ksettle__vector *found)
-{
-    ksettle__vector *groups = &pods->unclaimed;
-    const uint32_t sets_digest = sets ? sets->digest : 0;
-    if (!groups->count || pods->unclaimed_sets_digest != sets_digest) {
-        groups->count = 0;
-        if (!ksettle__vector_reserve(groups, pods->groups.count + 1))
-            return false;
-        const ksettle__slot *slot;
-        for (size_t cursor = 0; (slot = ksettle__table_next(&pods->groups, &cursor));)
-            if (is_unclaimed(slot->item, sets))
-                ksettle__vector_push(groups, slot->item);
-        ksettle__vector_push(groups, NULL);
-        pods->unclaimed_sets_digest = sets_digest;
-    }
-    for (size_t i = 0; groups->items[i]; i++)
-        if (!ksettle__pod_group_list(groups->items[i], found))
-            return false;
     return true;
 }

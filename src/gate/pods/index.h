@@ -1,6 +1,12 @@
 /*
- * The pods, ReplicaSets or events of one watch, in groups by what they belong to. So the work for
- * one workload does not depend on how many others there are. Zero is an empty index.
+ * The objects of one watch, in groups by what they belong to. So the work for one workload does not
+ * depend on how many others there are. An object is in the group of each of its keys:
+ *
+ *   an event           the UID of what it is about, and the key of that if it is a claim
+ *   an EndpointSlice   the key of its Service
+ *   with a controller  the key of that, and of the Deployment that a pod's names point to
+ *   with none          its namespace
+ *   a pending pod      also the key of each of its claims
  */
 #ifndef KSETTLE_GATE_PODS_INDEX_H
 #define KSETTLE_GATE_PODS_INDEX_H
@@ -10,18 +16,46 @@
 #include "gate/pods/report.h"
 #include "gate/pods/uptime.h"
 
+enum {
+    KSETTLE__KEY_SIZE = 400,
+    KSETTLE__MAX_KEYS = 16,
+};
+
+#define KSETTLE__SERVICE_LABEL "kubernetes.io/service-name"
+
+/* Stands for the claims of a pod that has more than there is room for. */
+#define KSETTLE__ANY_CLAIM "*"
+
+typedef struct ksettle__keys {
+    char text[KSETTLE__MAX_KEYS][KSETTLE__KEY_SIZE];
+    size_t count;
+} ksettle__keys;
+
+/* A key has no UID, as a workload that replaces another of its name inherits its pods. */
+const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
+                              const char *name);
+const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_object *object);
+const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name);
+
+/* Adds the keys of a pod's claims, if it is pending. */
+void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
+
 typedef struct ksettle__pod_group {
     ksettle__ring members;
     uint32_t digest; /* changes whenever a member comes, goes or changes */
-    char key[];      /* see owners.h */
+    char key[];
 } ksettle__pod_group;
 
 typedef struct ksettle__pod_entry {
     const ksettle_object *object;
-    ksettle__pod_report *causes; /* NULL, or what was found in this version of a pod */
-    uint32_t events_digest;      /* and with which events */
-    ksettle__pod_uptime uptime;  /* likewise, but what it has seen outlasts the version */
-    int64_t time;                /* of an event */
+    int64_t time; /* of an event */
+
+    /* What was found in this version of a pod, with the events that had this digest. */
+    ksettle__pod_report *causes; /* or NULL */
+    ksettle__pod_uptime uptime;  /* what it has seen outlasts the version */
+    uint32_t events_digest;
+    bool examined;
+
     uint8_t first_claim_key;
     uint8_t key_count;
     struct ksettle__membership {
@@ -31,14 +65,15 @@ typedef struct ksettle__pod_entry {
     } memberships[];
 } ksettle__pod_entry;
 
+/* Zero is an empty index. */
 typedef struct ksettle__pod_index {
     ksettle__table entries; /* by namespace and name */
     ksettle__table groups;  /* by key */
     uint32_t digest;
 
-    /* The groups of pods that no Deployment claims, as last worked out; NULL ends them. */
-    ksettle__vector unclaimed;
-    uint32_t unclaimed_sets_digest;
+    /* Kept for owners.c: the groups of orphans and then NULL. Any change empties it. */
+    ksettle__vector orphans;
+    uint32_t orphans_sets_digest; /* of the ReplicaSets that it was worked out from */
 } ksettle__pod_index;
 
 /* Adds an object or replaces its last version, and keeps a reference. False without memory. */
@@ -52,19 +87,12 @@ ksettle__pod_entry *ksettle__pod_index_entry(const ksettle__pod_index *index, co
 const ksettle__pod_group *ksettle__pod_index_group(const ksettle__pod_index *index,
                                                    const char *key);
 
-/* The ReplicaSet in `sets` that controls a pod, or NULL. */
-const ksettle_object *ksettle__pod_index_owner(const ksettle__pod_index *sets,
-                                               const ksettle_object *pod);
+/* Each object of a group, which may be NULL, and then NULL. Start `cursor` at NULL. */
+const ksettle_object *ksettle__pod_group_next(const ksettle__pod_group *group,
+                                              ksettle__ring **cursor);
 
-/* These append objects to `found`, and return false without memory. `group` may be NULL. */
-bool ksettle__pod_group_list(const ksettle__pod_group *group, ksettle__vector *found);
-
-/* The `most` newest events, oldest first. */
+/* Appends the `most` newest events of a group, oldest first. False without memory. */
 bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,
                                     ksettle__vector *found);
-
-/* The pods whose ReplicaSet is not in `sets`, which may be NULL, or has no controller. */
-bool ksettle__pod_index_list_unclaimed(ksettle__pod_index *pods, const ksettle__pod_index *sets,
-                                       ksettle__vector *found);
 
 #endif

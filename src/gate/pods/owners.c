@@ -1,144 +1,234 @@
 #include "gate/pods/owners.h"
 
 #include "base/text.h"
-#include "client/kube/selector.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
+ksettle__evidence_type ksettle__controller_type(const char *kind)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    const char *dash =
-        owner && strcmp(owner->kind, "ReplicaSet") == 0 ? strrchr(owner->name, '-') : NULL;
-    if (!dash || !ksettle__text_equal(dash + 1, ksettle_object_label(pod, "pod-template-hash")))
-        return false;
-    ksettle__text_format(name, KSETTLE__NAME_SIZE, "%.*s", (int)(dash - owner->name), owner->name);
+    static const char *const kinds[KSETTLE__EVIDENCE_TYPES] = {
+        [KSETTLE__REPLICA_SETS] = "ReplicaSet",
+        [KSETTLE__DEPLOYMENTS] = "Deployment",
+        [KSETTLE__STATEFUL_SETS] = "StatefulSet",
+        [KSETTLE__DAEMON_SETS] = "DaemonSet",
+        [KSETTLE__JOBS] = "Job",
+    };
+    ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER;
+    while (type < KSETTLE__EVIDENCE_TYPES && strcmp(kinds[type], kind) != 0)
+        type++;
+    return type;
+}
+
+void ksettle__owners_of(const ksettle_object *object, const ksettle__lookup *lookup,
+                        ksettle__owners *owners)
+{
+    const char *ns = ksettle_object_namespace(object);
+    owners->count = 0;
+    owners->is_partial = false;
+    for (const ksettle_object *child = object; child && owners->count < KSETTLE__MAX_OWNERS;) {
+        const ksettle_owner *reference = ksettle_object_controlling_owner(child);
+        if (!reference)
+            break;
+        const ksettle__evidence_type type = ksettle__controller_type(reference->kind);
+        child = NULL;
+        if (type != KSETTLE__EVIDENCE_TYPES) {
+            child = lookup->find(type, ns, reference->name, lookup->arg);
+            if (child && strcmp(ksettle_object_uid(child), reference->uid) != 0)
+                child = NULL;
+            owners->is_partial = !child;
+        }
+        owners->links[owners->count++] =
+            (ksettle__owner_link){reference->kind, reference->name, reference->uid, child};
+    }
+
+    const bool ends_at_set = owners->count == 1 && strcmp(owners->links[0].kind, "ReplicaSet") == 0;
+    owners->is_orphan = owners->count == 0 || ends_at_set;
+    if (ends_at_set && ksettle__deployment_in_name(object, owners->deployment))
+        owners->links[owners->count++] =
+            (ksettle__owner_link){.kind = "Deployment", .name = owners->deployment};
+}
+
+static const ksettle_object *find_in_evidence(ksettle__evidence_type type, const char *ns,
+                                              const char *name, const void *arg)
+{
+    const ksettle__evidence *evidence = arg;
+    const ksettle__pod_entry *entry = ksettle__pod_index_entry(evidence->indexes[type], ns, name);
+    return entry ? entry->object : NULL;
+}
+
+void ksettle__owners_in(const ksettle__evidence *evidence, const ksettle_object *object,
+                        ksettle__owners *owners)
+{
+    ksettle__owners_of(object, &(ksettle__lookup){.find = find_in_evidence, .arg = evidence},
+                       owners);
+}
+
+/* Deployments, and the custom kinds like them, number their ReplicaSets and carry the newest
+ * number. */
+static bool is_old_set(const ksettle_object *set, const ksettle_object *owner)
+{
+    const char *key;
+    for (size_t i = 0; (key = ksettle_object_annotation_at(set, i)); i++) {
+        const char *newest = ksettle_object_annotation(owner, key);
+        if (newest && ksettle__text_equal(strchr(key, '/'), "/revision") &&
+            strcmp(newest, ksettle_object_annotation(set, key)) != 0)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the item is among a pod's owners. `by_name` takes in an earlier object of its name. */
+static bool is_owned(const ksettle__evidence *evidence, const ksettle__owners *owners, bool by_name)
+{
+    const ksettle_object *item = evidence->object;
+    const ksettle_object *set = NULL; /* the last owner, if that was a ReplicaSet */
+    for (size_t i = 0; i < owners->count; i++) {
+        const ksettle__owner_link *owner = &owners->links[i];
+        const bool is_item = strcmp(owner->name, ksettle_object_name(item)) == 0 &&
+                             strcmp(owner->kind, ksettle_object_kind(item)) == 0 &&
+                             (by_name || ksettle__text_equal(owner->uid, ksettle_object_uid(item)));
+        /* A workload's revisions are told apart later, but another owner's are not. */
+        if (set && evidence->role == KSETTLE__OTHER_OWNER &&
+            is_old_set(set, is_item ? item : owner->object))
+            return false;
+        if (is_item)
+            return true;
+        set = NULL;
+        if (strcmp(owner->kind, "ReplicaSet") == 0)
+            set = owner->object;
+    }
+    return false;
+}
+
+/* Whether an orphan is left from the item. Selectors often overlap, as a canary's does. */
+static bool is_left_from(const ksettle__evidence *evidence, const ksettle_object *pod,
+                         const ksettle__owners *owners)
+{
+    if (owners->count == 0)
+        return ksettle_object_problem(pod) || ksettle__selects(evidence->selector, pod);
+    /* Where ReplicaSets may not be read, one that is named after a Deployment is taken to exist. */
+    const bool set_is_gone = !owners->links[0].object &&
+                             (evidence->indexes[KSETTLE__REPLICA_SETS] || owners->count == 1);
+    return evidence->workload == KSETTLE__DEPLOYMENT &&
+           (set_is_gone || ksettle_object_deletion_time(pod)) &&
+           ksettle__selects(evidence->selector, pod);
+}
+
+static bool add_group(const ksettle__pod_group *group, ksettle__vector *found)
+{
+    const ksettle_object *member;
+    for (ksettle__ring *cursor = NULL; (member = ksettle__pod_group_next(group, &cursor));)
+        if (!ksettle__vector_push(found, ksettle__table_item(member)))
+            return false;
     return true;
 }
 
-const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
-                              const char *name)
+/* Adds the pods that are filed under the name of `owner`, or of any controller beneath it. */
+static bool add_descendants(const ksettle__evidence *evidence, const ksettle__pod_index *pods,
+                            const ksettle_object *owner, int depth, ksettle__vector *found)
 {
-    ksettle__text_format(out, KSETTLE__KEY_SIZE, "%s/%s/%s", ns, kind, name);
-    return out;
-}
-
-static void add_key(ksettle__keys *keys, const char *key)
-{
-    ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s", key);
-}
-
-const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name)
-{
-    return ksettle__name_key(out, ns, "PersistentVolumeClaim", name);
-}
-
-void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys)
-{
-    const char *ns = ksettle_object_namespace(pod);
-    char path[96];
-    for (int i = 0; ksettle_object_pod_phase(pod) == KSETTLE_POD_PENDING; i++) {
-        snprintf(path, sizeof path, "spec.volumes.%d.name", i);
-        const char *volume = ksettle_object_string(pod, path, NULL);
-        if (!volume)
-            return;
-        snprintf(path, sizeof path, "spec.volumes.%d.persistentVolumeClaim.claimName", i);
-        const char *claim = ksettle_object_string(pod, path, NULL);
-        char own[KSETTLE__NAME_SIZE];
-        snprintf(path, sizeof path,
-                 "spec.volumes.%d.ephemeral.volumeClaimTemplate.spec.accessModes.0", i);
-        if (ksettle_object_string(pod, path, NULL)) {
-            ksettle__text_format(own, sizeof own, "%s-%s", ksettle_object_name(pod), volume);
-            claim = own;
-        }
-        if (claim && keys->count == KSETTLE__MAX_KEYS - 1) {
-            ksettle__claim_key(keys->text[keys->count++], ns, KSETTLE__ANY_CLAIM);
-            return;
-        }
-        if (claim)
-            ksettle__claim_key(keys->text[keys->count++], ns, claim);
-    }
-}
-
-void ksettle__owner_keys(const ksettle_object *object, ksettle__keys *keys)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    const char *ns = ksettle_object_namespace(object);
-    const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
-    char deployment[KSETTLE__NAME_SIZE];
-    keys->count = 0;
-    if (strcmp(ksettle_object_kind(object), "Event") == 0) {
-        add_key(keys, ksettle_object_string(object, "involvedObject.uid", ""));
-        if (ksettle__is_about_claim(object))
-            ksettle__claim_key(keys->text[keys->count++], ns,
-                               ksettle_object_string(object, "involvedObject.name", ""));
-    } else if (service && strcmp(ksettle_object_kind(object), "EndpointSlice") == 0) {
-        ksettle__name_key(keys->text[keys->count++], ns, "Service", service);
-    } else if (!owner) {
-        add_key(keys, ns);
-    } else {
-        add_key(keys, owner->uid);
-        ksettle__name_key(keys->text[keys->count++], ns, owner->kind, owner->name);
-        if (ksettle__deployment_of(object, deployment))
-            ksettle__name_key(keys->text[keys->count++], ns, "Deployment", deployment);
-    }
-}
-
-bool ksettle__is_about_claim(const ksettle_object *event)
-{
-    return strcmp(ksettle_object_string(event, "involvedObject.kind", ""),
-                  "PersistentVolumeClaim") == 0;
-}
-
-bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    return owner && strcmp(owner->uid, ksettle_object_uid(workload)) == 0;
-}
-
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
-bool ksettle__selects(const char *selector, const ksettle_object *object)
-{
-    return selector && ksettle__labels_match(selector, label_of, object);
-}
-
-/* By name, as the workload may have replaced the object that the reference was made for. */
-static bool is_named_by(const ksettle_owner *owner, const ksettle_object *workload)
-{
-    return strcmp(owner->kind, ksettle_object_kind(workload)) == 0 &&
-           strcmp(owner->name, ksettle_object_name(workload)) == 0;
-}
-
-/* A set that was adopted may have any name, and selectors often overlap, as a canary's does. */
-static bool descends_from_set(const ksettle_object *pod, ksettle__parent parent,
-                              const ksettle_object *workload, const char *selector)
-{
-    const ksettle_owner *owner = parent.set ? ksettle_object_controlling_owner(parent.set) : NULL;
-    if (owner)
-        return is_named_by(owner, workload);
-    char maker[KSETTLE__NAME_SIZE];
-    const bool has_maker = ksettle__deployment_of(pod, maker);
-    if (has_maker && strcmp(maker, ksettle_object_name(workload)) == 0)
-        return true;
-    const bool unclaimed = parent.looked_for ? !parent.set : !has_maker;
-    return (unclaimed || ksettle_object_deletion_time(pod)) && ksettle__selects(selector, pod);
-}
-
-bool ksettle__descends(const ksettle_object *pod, ksettle__parent parent,
-                       const ksettle_object *workload, const char *selector)
-{
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    if (strcmp(ksettle_object_namespace(pod), ksettle_object_namespace(workload)) != 0)
+    char key[KSETTLE__KEY_SIZE];
+    ksettle__object_key(key, owner);
+    if (!add_group(ksettle__pod_index_group(pods, key), found))
         return false;
-    if (!owner)
-        return ksettle_object_problem(pod) || ksettle__selects(selector, pod);
-    if (strcmp(ksettle_object_kind(workload), "Deployment") != 0)
-        return is_named_by(owner, workload);
-    return strcmp(owner->kind, "ReplicaSet") == 0 &&
-           descends_from_set(pod, parent, workload, selector);
+    if (depth == KSETTLE__MAX_OWNERS)
+        return true;
+    for (size_t type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES; type++) {
+        const ksettle__pod_group *group = ksettle__pod_index_group(evidence->indexes[type], key);
+        const ksettle_object *child;
+        for (ksettle__ring *cursor = NULL; (child = ksettle__pod_group_next(group, &cursor));)
+            if (!add_descendants(evidence, pods, child, depth + 1, found))
+                return false;
+    }
+    return true;
+}
+
+/* Adds the pods with no controller, and for a Deployment those of ReplicaSets that have none. */
+static bool add_orphans(const ksettle__evidence *evidence, ksettle__pod_index *pods,
+                        ksettle__vector *found)
+{
+    const char *ns = ksettle_object_namespace(evidence->object);
+    if (!add_group(ksettle__pod_index_group(pods, ns), found))
+        return false;
+    if (evidence->workload != KSETTLE__DEPLOYMENT)
+        return true;
+
+    /* Finding those takes a walk over all groups, which the Deployments share. */
+    const ksettle__pod_index *sets = evidence->indexes[KSETTLE__REPLICA_SETS];
+    const uint32_t sets_digest = sets ? sets->digest : 0;
+    ksettle__vector *groups = &pods->orphans;
+    if (!groups->count || pods->orphans_sets_digest != sets_digest) {
+        groups->count = 0;
+        if (!ksettle__vector_reserve(groups, pods->groups.count + 1))
+            return false;
+        const ksettle__slot *slot;
+        for (size_t cursor = 0; (slot = ksettle__table_next(&pods->groups, &cursor));) {
+            const ksettle__pod_group *group = slot->item;
+            ksettle__owners owners;
+            ksettle__owners_in(evidence, ksettle__pod_group_next(group, &(ksettle__ring *){NULL}),
+                               &owners);
+            if (owners.is_orphan && owners.count > 0)
+                ksettle__vector_push(groups, slot->item);
+        }
+        ksettle__vector_push(groups, NULL);
+        pods->orphans_sets_digest = sets_digest;
+    }
+    for (size_t i = 0; groups->items[i]; i++)
+        if (!add_group(groups->items[i], found))
+            return false;
+    return true;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(ksettle_object_name(*(void *const *)a), ksettle_object_name(*(void *const *)b));
+}
+
+bool ksettle__list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                        ksettle__vector *found)
+{
+    ksettle__pod_index *pods = evidence->indexes[type];
+    const bool drains = type == KSETTLE__ALL_PODS;
+    if (!pods)
+        return true;
+    if (!add_descendants(evidence, pods, evidence->object, 1, found) ||
+        (drains && !add_orphans(evidence, pods, found)))
+        return false;
+    if (found->count)
+        qsort(found->items, found->count, sizeof *found->items, by_name);
+
+    /* The index goes by names, so some of those are not the item's, and some come twice. */
+    const char *ns = ksettle_object_namespace(evidence->object);
+    const bool inherits = drains || evidence->workload == KSETTLE__DEPLOYMENT;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        const ksettle_object *pod = found->items[i];
+        if ((kept && found->items[kept - 1] == pod) ||
+            strcmp(ksettle_object_namespace(pod), ns) != 0)
+            continue;
+        ksettle__owners owners;
+        ksettle__owners_in(evidence, pod, &owners);
+        if (is_owned(evidence, &owners, inherits) ||
+            (drains && owners.is_orphan && is_left_from(evidence, pod, &owners)))
+            found->items[kept++] = found->items[i];
+    }
+    found->count = kept;
+    return ksettle__vector_push(found, NULL);
+}
+
+bool ksettle__list_controlled(const ksettle__pod_index *index, const ksettle_object *object,
+                              ksettle__vector *found)
+{
+    if (!index)
+        return true;
+    char key[KSETTLE__KEY_SIZE];
+    const ksettle__pod_group *group =
+        ksettle__pod_index_group(index, ksettle__object_key(key, object));
+    const ksettle_object *member;
+    for (ksettle__ring *cursor = NULL; (member = ksettle__pod_group_next(group, &cursor));)
+        if (ksettle__is_controlled_by(member, object) &&
+            !ksettle__vector_push(found, ksettle__table_item(member)))
+            return false;
+    return ksettle__vector_push(found, NULL);
 }

@@ -1,65 +1,77 @@
-/* Finds the workload that owns a pod. */
+/*
+ * Whose a pod is. There is one answer, the chain of its controllers, and all else is read from it:
+ * what the filter keeps, which items a change bears on, and which pods an item has.
+ */
 #ifndef KSETTLE_GATE_PODS_OWNERS_H
 #define KSETTLE_GATE_PODS_OWNERS_H
 
-#include "gate/pods/workload.h"
+#include "gate/pods/evidence.h"
 
 enum {
-    KSETTLE__KEY_SIZE = 400,
-    KSETTLE__MAX_KEYS = 16,
+    KSETTLE__MAX_OWNERS = 3 /* such as a ReplicaSet, a Deployment and a custom resource */
 };
 
-#define KSETTLE__SERVICE_LABEL "kubernetes.io/service-name"
+/* What the gate knows in one cluster. */
+typedef struct ksettle__lookup {
+    /* The object of that name in any watch of the type, or NULL. */
+    const ksettle_object *(*find)(ksettle__evidence_type type, const char *ns, const char *name,
+                                  const void *arg);
 
-/* Stands for the claims of a pod that has more than there is room for. */
-#define KSETTLE__ANY_CLAIM "*"
+    /* Whether any item has that name. Only a filter asks. */
+    bool (*is_item)(const char *ns, const char *name, const void *arg);
+    const void *arg;
+} ksettle__lookup;
 
-/*
- * What an object is filed under:
- *
- *   an event          the UID of what it is about, and a claim's key if that is a claim
- *   an EndpointSlice  the name key of its Service
- *   with no owner     its namespace
- *   with a controller that one's UID and name key, and the name key of its Deployment
- *
- * A pod that is pending also has the key of each of its claims.
- */
-typedef struct ksettle__keys {
-    char text[KSETTLE__MAX_KEYS][KSETTLE__KEY_SIZE];
+typedef struct ksettle__owner_link {
+    const char *kind;
+    const char *name;
+    const char *uid;              /* NULL for a Deployment that is known only from a pod's names */
+    const ksettle_object *object; /* NULL unless a watch has it */
+} ksettle__owner_link;
+
+/* It borrows from the objects, and may point into itself. */
+typedef struct ksettle__owners {
+    ksettle__owner_link links[KSETTLE__MAX_OWNERS]; /* the nearest first */
     size_t count;
-} ksettle__keys;
-
-void ksettle__owner_keys(const ksettle_object *object, ksettle__keys *keys);
-void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
-const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name);
-
-/* A workload that replaces another of its name inherits that one's pods. Returns `out`. */
-const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
-                              const char *name);
-
-bool ksettle__is_about_claim(const ksettle_object *event);
-bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload);
+    bool is_partial; /* it stops at a workload that no watch has, which may have an owner too */
+    bool is_orphan; /* there is no controller, or only a ReplicaSet that is not known to have one */
+    char deployment[KSETTLE__NAME_SIZE];
+} ksettle__owners;
 
 /*
- * The name of the Deployment that made a pod, if one did. It is read from the name of the pod's
- * ReplicaSet, which may have been deleted while the pod is still terminating.
+ * Follows the controllers of any object by their UIDs. Where that stops at a pod's ReplicaSet,
+ * which may be unwatched or gone, the Deployment that it is named after ends the chain.
  */
-bool ksettle__deployment_of(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE]);
+void ksettle__owners_of(const ksettle_object *object, const ksettle__lookup *lookup,
+                        ksettle__owners *owners);
 
-/* A NULL selector matches nothing. */
-bool ksettle__selects(const char *selector, const ksettle_object *object);
+/* The same, by the indexes of one item. */
+void ksettle__owners_in(const ksettle__evidence *evidence, const ksettle_object *object,
+                        ksettle__owners *owners);
 
-/* What is known of the ReplicaSet that controls a pod. */
-typedef struct ksettle__parent {
-    const ksettle_object *set; /* or NULL */
-    bool looked_for;
-} ksettle__parent;
+/* The type that has the controllers of this kind, or KSETTLE__EVIDENCE_TYPES. */
+ksettle__evidence_type ksettle__controller_type(const char *kind);
+
+/* The type that tells what has become of a failed pod or Job. */
+static inline ksettle__evidence_type ksettle__history_type(const ksettle_object *failure)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(failure);
+    if (ksettle__controller_type(owner->kind) == KSETTLE__REPLICA_SETS)
+        return KSETTLE__REPLICA_SETS;
+    return KSETTLE__JOBS;
+}
 
 /*
- * Whether a pod is the workload's, or was. That takes in the pods of an earlier workload of its
- * name, and those that its selector matches and no other workload claims.
+ * These two end their list in NULL, or leave it empty if the index is missing. False without
+ * memory.
+ *
+ * The first gives the item's pods in KSETTLE__PODS or KSETTLE__ALL_PODS, by name. In the latter
+ * that takes in the pods of an earlier workload of its name, and the orphans that its selector
+ * matches.
  */
-bool ksettle__descends(const ksettle_object *pod, ksettle__parent parent,
-                       const ksettle_object *workload, const char *selector);
+bool ksettle__list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                        ksettle__vector *found);
+bool ksettle__list_controlled(const ksettle__pod_index *index, const ksettle_object *object,
+                              ksettle__vector *found);
 
 #endif

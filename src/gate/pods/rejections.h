@@ -3,7 +3,6 @@
 #define KSETTLE_GATE_PODS_REJECTIONS_H
 
 #include "gate/pods/report.h"
-#include "gate/pods/revision.h"
 
 /*
  * Sets the report's `rejection` and `admitted_at`, from which ksettle__report_recall() makes the

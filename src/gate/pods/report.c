@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,6 +198,14 @@ void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_repo
             !set_message(cause, before->message, false))
             report->failed = true;
     }
+}
+
+void ksettle__cause_set_log(ksettle__cause *cause, const char *lines)
+{
+    assert(!cause->log);
+    cause->log = strdup(lines);
+    if (cause->log)
+        cause->shown.log = cause->log;
 }
 
 bool ksettle__report_has_log(const ksettle__pod_report *report)

@@ -113,6 +113,9 @@ void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_repor
  */
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier);
 
+/* Copies the last lines of the cause's log. Without memory they are left out. */
+void ksettle__cause_set_log(ksettle__cause *cause, const char *lines);
+
 /* Whether some cause has a log that is worth reading. Accepts NULL. */
 bool ksettle__report_has_log(const ksettle__pod_report *report);
 

@@ -1,7 +1,6 @@
 #include "gate/pods/services.h"
 
 #include "base/text.h"
-#include "gate/pods/owners.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -74,17 +73,16 @@ static bool has_ready_endpoint(const ksettle_object *slice)
     return false;
 }
 
-static bool is_serving(const ksettle__pod_index *index, service wanted, ksettle__pod_report *report)
+static bool is_serving(const ksettle__pod_index *index, service wanted)
 {
     char key[KSETTLE__KEY_SIZE];
-    ksettle__vector slices = {0};
-    ksettle__name_key(key, wanted.ns, "Service", wanted.name);
-    report->failed |= !ksettle__pod_group_list(ksettle__pod_index_group(index, key), &slices);
-    bool serving = false;
-    for (size_t i = 0; !serving && i < slices.count; i++)
-        serving = has_ready_endpoint(slices.items[i]);
-    ksettle__vector_free(&slices);
-    return serving;
+    const ksettle__pod_group *slices =
+        ksettle__pod_index_group(index, ksettle__name_key(key, wanted.ns, "Service", wanted.name));
+    const ksettle_object *slice;
+    for (ksettle__ring *cursor = NULL; (slice = ksettle__pod_group_next(slices, &cursor));)
+        if (has_ready_endpoint(slice))
+            return true;
+    return false;
 }
 
 void ksettle__check_services(const ksettle__evidence *evidence, ksettle__pod_report *report)
@@ -92,7 +90,7 @@ void ksettle__check_services(const ksettle__evidence *evidence, ksettle__pod_rep
     service each;
     report->services_checked = true;
     for (size_t i = 0; service_at(evidence->role, evidence->object, i, &each); i++) {
-        if (each.name && !is_serving(evidence->indexes[KSETTLE__ENDPOINT_SLICES], each, report)) {
+        if (each.name && !is_serving(evidence->indexes[KSETTLE__ENDPOINT_SLICES], each)) {
             report->idle_service = ksettle__text_new("%s/%s", each.ns, each.name);
             report->failed |= !report->idle_service;
             return;

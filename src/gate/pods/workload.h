@@ -41,6 +41,9 @@ const char *ksettle__revision_number(ksettle__workload workload, const ksettle_o
 /* The spec.selector of a whole object as text, or "" if it has none. NULL without memory. */
 char *ksettle__workload_selector(const ksettle_object *object);
 
+/* A NULL selector matches nothing. */
+bool ksettle__selects(const char *selector, const ksettle_object *object);
+
 bool ksettle__condition_true(const ksettle_object *object, const char *type);
 
 bool ksettle__job_has_failed(const ksettle_object *job);
@@ -50,5 +53,26 @@ bool ksettle__is_replaceable_failure(const ksettle_object *object);
 
 /* Whether a pod is neither being deleted nor ended. An evicted pod is only a record. */
 bool ksettle__pod_is_live(const ksettle_object *pod);
+
+bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload);
+
+/* The Deployment that a pod's ReplicaSet is named after, if it is named as a Deployment's are. */
+bool ksettle__deployment_in_name(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE]);
+
+/* The label that marks the new pods. Its value is borrowed from the object that showed it. */
+typedef struct ksettle__revision {
+    const char *label; /* NULL if every pod is new */
+    const char *value; /* NULL if there is no telling */
+} ksettle__revision;
+
+/* Both lists end in NULL. `sets` are a Deployment's ReplicaSets, and may be NULL. */
+ksettle__revision ksettle__newest_revision(ksettle__workload workload, const ksettle_object *object,
+                                           const ksettle_object *const *sets,
+                                           const ksettle_object *const *pods);
+bool ksettle__pod_is_new(const ksettle_object *pod, ksettle__revision revision);
+
+/* NULL if it is not among `sets`. */
+const ksettle_object *ksettle__current_replica_set(const ksettle_object *deployment,
+                                                   const ksettle_object *const *sets);
 
 #endif

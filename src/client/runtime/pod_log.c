@@ -1,0 +1,82 @@
+#include "client/runtime/pod_log.h"
+
+#include "client/runtime/child.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+static void on_body(const char *data, size_t size, void *arg)
+{
+    ksettle__pod_log *log = arg;
+    if (ksettle__log_lines_full(&log->lines))
+        return;
+    ksettle__log_lines_feed(&log->lines, data, size);
+    log->on_data(log, size);
+}
+
+static void on_reply(ksettle_reply *reply, void *arg)
+{
+    ksettle__pod_log *log = arg;
+    const ksettle_error *error = ksettle_reply_error(reply);
+    size_t size;
+    const char *body = ksettle_reply_body(reply, &size); /* empty if it was followed */
+    if (!error && size)
+        ksettle__log_lines_feed(&log->lines, body, size);
+    log->request = NULL;
+    log->lines.ended = true;
+    log->on_end(log, error);
+}
+
+int ksettle__pod_log_start(ksettle__pod_log *log, ksettle_client *client,
+                           const ksettle__log_query *query)
+{
+    assert(!log->request && log->on_end && (log->on_data || !query->follows));
+    char start[24];
+    char limit[24];
+    const char *params[9] = {"container", query->container};
+    size_t count = 2;
+    if (query->previous) {
+        params[count++] = "previous";
+        params[count++] = "true";
+    }
+    if (query->tail_only) {
+        snprintf(start, sizeof start, "%zu", log->lines.tail_lines);
+        params[count++] = "tailLines";
+        params[count++] = start;
+    } else if (query->since_s) {
+        snprintf(start, sizeof start, "%" PRIu32, query->since_s);
+        params[count++] = "sinceSeconds";
+        params[count++] = start;
+    }
+    if (query->follows) {
+        params[count++] = "follow";
+        params[count] = "true";
+    } else {
+        snprintf(limit, sizeof limit, "%zu", log->lines.max_bytes);
+        params[count++] = "limitBytes";
+        params[count] = limit;
+    }
+
+    const ksettle_request_opts *opts =
+        KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = query->ns,
+                     .name = query->pod, .subresource = "log", .params = params,
+                     .on_reply = on_reply, .arg = log, .immediate = true);
+    const int rc = ksettle_request_start(client, opts, &log->request, NULL);
+    if (!rc && query->follows)
+        ksettle__request_stream(log->request, on_body, log);
+    return rc;
+}
+
+void ksettle__pod_log_stop(ksettle__pod_log *log)
+{
+    ksettle_request_cancel(log->request);
+    log->request = NULL;
+    log->lines.ended = true;
+}
+
+void ksettle__pod_log_free(ksettle__pod_log *log)
+{
+    ksettle__pod_log_stop(log);
+    ksettle__log_lines_free(&log->lines);
+}

@@ -1,0 +1,70 @@
+#include "gate/pods/logs.h"
+
+#include "base/text.h"
+#include "gate/pods/containers.h"
+#include "gate/pods/examine.h"
+
+#include <string.h>
+
+enum {
+    MAX_PODS_FOLLOWED = 100, /* of one item */
+    LOOK_BACK_S = 60,        /* before the wait began, as the release was applied before that */
+};
+
+bool ksettle__loses_its_pods(ksettle__workload workload, const ksettle_object *object)
+{
+    return workload == KSETTLE__JOB &&
+           (ksettle_object_int(object, "spec.activeDeadlineSeconds", 0) ||
+            strcmp(ksettle_object_string(object, "spec.template.spec.restartPolicy", ""),
+                   "OnFailure") == 0);
+}
+
+void ksettle__choose_logs(const ksettle__evidence *evidence,
+                          void (*follow)(ksettle__log_source *source, void *arg), void *arg)
+{
+    const ksettle_object *object = evidence->object;
+    if (!evidence->streams_logs &&
+        !(evidence->keeps_last_logs && ksettle__loses_its_pods(evidence->workload, object)))
+        return;
+    uint32_t since_s = 0;
+    if (evidence->workload != KSETTLE__JOB)
+        since_s = LOOK_BACK_S + (uint32_t)((evidence->rule.now_ms - evidence->started_ms) / 1000);
+
+    /* A log is no part of the verdict, so without memory it is left out. */
+    ksettle__vector pods = {0};
+    ksettle__list_new_pods(evidence, &pods);
+    for (size_t i = 0; i < pods.count && i < MAX_PODS_FOLLOWED; i++) {
+        const ksettle_object *pod = pods.items[i];
+        for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);) {
+            const bool runs = *ksettle__container_text(&each, "status.state.running.startedAt");
+            const int64_t restarts = ksettle__container_int(&each, "status.restartCount", 0);
+            if (!runs && !*ksettle__container_text(&each, "status.state.terminated.finishedAt") &&
+                !*ksettle__container_text(&each, "status.lastState.terminated.finishedAt"))
+                continue;
+            char run[2 * KSETTLE__NAME_SIZE];
+            ksettle__text_format(run, sizeof run, "%s/%s/%d", ksettle_object_uid(pod), each.name,
+                                 (int)restarts);
+            ksettle__log_source source = {.ns = ksettle_object_namespace(object),
+                                          .pod = ksettle_object_name(pod),
+                                          .container = each.name,
+                                          .run = run,
+                                          .item = ksettle_object_name(object),
+                                          .since_s = since_s,
+                                          .ends = evidence->is_finished_job || !runs,
+                                          .quiet = !evidence->streams_logs};
+            follow(&source, arg);
+        }
+    }
+    ksettle__vector_free(&pods);
+}
+
+void ksettle__report_add_lost_pod(ksettle__pod_report *report, const ksettle__log_source *source)
+{
+    if (ksettle__report_has_log(report))
+        return;
+    ksettle__symptom symptom = {
+        .reason = "Stopped", .pod = source->pod, .container = source->container, .has_log = true};
+    ksettle__text_format(symptom.message, sizeof symptom.message,
+                         "container %s had not finished when the Job failed", source->container);
+    ksettle__report_add(report, &symptom);
+}

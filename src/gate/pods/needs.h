@@ -1,0 +1,70 @@
+/* Which watches an item's report needs, what each asks the server for, and whom a change affects.
+ */
+#ifndef KSETTLE_GATE_PODS_NEEDS_H
+#define KSETTLE_GATE_PODS_NEEDS_H
+
+#include "gate/pods/filter.h"
+
+/* One watch that an item needs. */
+typedef struct ksettle__need {
+    ksettle__filter_opts filter; /* which has its type */
+    const char *resource;        /* such as "replicasets.v1.apps" */
+    const char *group;
+    const char *plural;
+    const char *ns;             /* may be KSETTLE_ALL_NAMESPACES */
+    const char *label_selector; /* "" for the whole namespace, which will always do */
+    const char *field_selector; /* or NULL */
+    ksettle_detail detail;
+
+    /* What goes unreported if it is denied: "" to say nothing, and NULL if that ends the gate. */
+    const char *loss;
+
+    /* Draining or serving rests on it, so the gate is not fresh unless this is. */
+    bool decides;
+} ksettle__need;
+
+/*
+ * Lists what the item needs by now, and returns how many. It may need more once those have
+ * answered. Strings are borrowed from the evidence.
+ */
+size_t ksettle__list_needs(const ksettle__evidence *evidence,
+                           ksettle__need needs[KSETTLE__EVIDENCE_TYPES]);
+
+/* Whether the watch for one need will do for another, once ksettle__filter_widen() has been called.
+ */
+bool ksettle__need_covers(const ksettle__need *have, const ksettle__need *want);
+
+/* Whether the watches have answered, so that a report would say what there is to say. */
+bool ksettle__needs_met(const ksettle__evidence *evidence);
+
+/* NULL, or a notice that pods are not followed for lack of a permission. */
+const char *ksettle__needs_notice(const ksettle__evidence *evidence);
+
+/* The items whose reports a change to one object may alter. It may point into itself. */
+typedef struct ksettle__affected {
+    const char
+        *names[1 + KSETTLE__MAX_OWNERS]; /* of items of any kind, in the object's namespace */
+    size_t name_count;
+
+    /* Which others, of those that use the watch. */
+    enum {
+        KSETTLE__AFFECTS_NO_OTHERS,
+        KSETTLE__AFFECTS_ALL_USERS,
+        KSETTLE__AFFECTS_SELECTORS,    /* those whose selectors match the object */
+        KSETTLE__AFFECTS_SERVICE_USERS /* webhooks and APIServices, which may rely on any Service */
+    } others;
+
+    const ksettle_object *object;
+    ksettle__owners owners;
+} ksettle__affected;
+
+/* `object` came by the watch for `need`, whose index already shows the change. */
+void ksettle__find_affected(const ksettle__need *need, const ksettle__pod_index *index,
+                            const ksettle_object *object, const ksettle__lookup *lookup,
+                            ksettle__affected *affected);
+
+/* Whether a user of the watch is among the `others`. */
+bool ksettle__affects_user(const ksettle__affected *affected, ksettle__role role,
+                           const char *selector);
+
+#endif
