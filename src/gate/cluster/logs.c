@@ -248,8 +248,8 @@ uint64_t ksettle__logs_busy_until(const ksettle__cluster *cluster)
 
 void ksettle__logs_stop(ksettle__cluster *cluster)
 {
-    while (cluster->log_reads.count)
-        free_cause_log(cluster->log_reads.items[0]);
+    for (size_t i = cluster->log_reads.count; i-- > 0;)
+        free_cause_log(cluster->log_reads.items[i]);
     for (size_t i = 0; i < cluster->log_streams.count; i++)
         stop_following(cluster->log_streams.items[i]);
 }

@@ -7,20 +7,20 @@
 
 /* One watch that an item needs. */
 typedef struct ksettle__need {
-    ksettle__filter_opts filter; /* which has its type */
-    const char *resource;        /* such as "replicasets.v1.apps" */
+    const char *resource; /* such as "replicasets.v1.apps" */
     const char *group;
     const char *plural;
     const char *ns;             /* may be KSETTLE_ALL_NAMESPACES */
     const char *label_selector; /* "" for the whole namespace, which will always do */
     const char *field_selector; /* or NULL */
     ksettle_detail detail;
-
-    /* What goes unreported if it is denied: "" to say nothing, and NULL if that ends the gate. */
-    const char *loss;
+    ksettle__filter_opts filter; /* which has its type */
 
     /* Draining or serving rests on it, so the gate is not fresh unless this is. */
     bool decides;
+
+    /* What goes unreported if it is denied: "" to say nothing, and NULL if that ends the gate. */
+    const char *loss;
 } ksettle__need;
 
 /*
