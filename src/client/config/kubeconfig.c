@@ -87,22 +87,6 @@ static ksettle__interaction read_interaction(const ksettle__section *exec, const
     return KSETTLE__INTERACT_IF_AVAILABLE;
 }
 
-static void read_exec_env(const ksettle__section *section)
-{
-    ksettle__settings *settings = section->settings;
-    ksettle__section item;
-    for (size_t cursor = 0; ksettle__section_next(section, "env", &cursor, &item);) {
-        const char *name = ksettle__section_text(&item, "name");
-        const char *value = ksettle__section_text(&item, "value");
-        if (!name)
-            ksettle__section_fail(&item, NULL, "an env entry needs a name");
-        else
-            ksettle__settings_push(
-                settings, &settings->exec.env,
-                ksettle__settings_format(settings, "%s=%s", name, ksettle__text_or(value, "")));
-    }
-}
-
 static void read_exec(const ksettle__section *section)
 {
     ksettle__settings *settings = section->settings;
@@ -129,7 +113,17 @@ static void read_exec(const ksettle__section *section)
     ksettle__settings_push(settings, &exec->words, program);
     ksettle__section_strings(section, "args", NULL, &exec->words);
     ksettle__settings_push(settings, &exec->words, NULL);
-    read_exec_env(section);
+
+    ksettle__section item;
+    for (size_t cursor = 0; ksettle__section_next(section, "env", &cursor, &item);) {
+        const char *name = ksettle__section_text(&item, "name");
+        const char *value = ksettle__text_or(ksettle__section_text(&item, "value"), "");
+        if (!name)
+            ksettle__section_fail(&item, NULL, "an env entry needs a name");
+        else
+            ksettle__settings_push(settings, &exec->env,
+                                   ksettle__settings_format(settings, "%s=%s", name, value));
+    }
 }
 
 static void read_token(const ksettle__section *section, const char *key)

@@ -11,24 +11,20 @@ static ksettle__arrival *inbox_at(const ksettle__inbox *inbox, size_t index)
     return &inbox->arrivals[(inbox->first + index) & (inbox->capacity - 1)];
 }
 
-static bool inbox_grow(ksettle__inbox *inbox)
-{
-    const size_t capacity = KSETTLE__MAX(inbox->capacity * 2, (size_t)4);
-    ksettle__arrival *arrivals = malloc(capacity * sizeof *arrivals);
-    if (!arrivals)
-        return false;
-    for (size_t i = 0; i < inbox->count; i++)
-        arrivals[i] = *inbox_at(inbox, i);
-    free(inbox->arrivals);
-    *inbox = (ksettle__inbox){.arrivals = arrivals, .capacity = capacity, .count = inbox->count};
-    return true;
-}
-
 /* Takes the reference, unless it returns false for lack of memory. */
 static bool inbox_push(ksettle__inbox *inbox, ksettle__arrival arrival)
 {
-    if (inbox->count == inbox->capacity && !inbox_grow(inbox))
-        return false;
+    if (inbox->count == inbox->capacity) {
+        const size_t capacity = KSETTLE__MAX(inbox->capacity * 2, (size_t)4);
+        ksettle__arrival *arrivals = malloc(capacity * sizeof *arrivals);
+        if (!arrivals)
+            return false;
+        for (size_t i = 0; i < inbox->count; i++)
+            arrivals[i] = *inbox_at(inbox, i);
+        free(inbox->arrivals);
+        *inbox =
+            (ksettle__inbox){.arrivals = arrivals, .capacity = capacity, .count = inbox->count};
+    }
     *inbox_at(inbox, inbox->count++) = arrival;
     return true;
 }
@@ -379,14 +375,6 @@ static ksettle__step step_confirmation(ksettle__mirror *mirror, uint64_t now_ms)
     return wait_until(ksettle__confirmation_wake_ms(confirmation));
 }
 
-static ksettle__step time_out(ksettle__mirror *mirror, uint64_t now_ms)
-{
-    fail(mirror, now_ms,
-         ksettle__error_new(KSETTLE_ETIMEDOUT, "the server was last heard from %u s ago",
-                            (unsigned)((now_ms - mirror->reflector.last_contact_ms) / 1000)));
-    return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
-}
-
 static ksettle__step step_while_receiving(ksettle__mirror *mirror, uint64_t now_ms)
 {
     if (mirror->nameless_event) {
@@ -438,8 +426,14 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
     if (now_ms >= stale_ms) {
         /* A list that is slow but alive goes on, with the cache stale. */
         if (mirror->state == KSETTLE__MIRROR_RECEIVING &&
-            stale_ms >= ksettle__reflector_deadline_ms(&mirror->reflector))
-            return time_out(mirror, now_ms);
+            stale_ms >= ksettle__reflector_deadline_ms(&mirror->reflector)) {
+            const unsigned silent_s =
+                (unsigned)((now_ms - mirror->reflector.last_contact_ms) / 1000);
+            fail(mirror, now_ms,
+                 ksettle__error_new(KSETTLE_ETIMEDOUT, "the server was last heard from %u s ago",
+                                    silent_s));
+            return (ksettle__step){.type = KSETTLE__STEP_ABANDON, .timed_out = true};
+        }
         ksettle__reflector_age(&mirror->reflector, now_ms);
     }
 

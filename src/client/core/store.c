@@ -104,22 +104,18 @@ void ksettle_index_add(ksettle_index_keys *keys, const char *key)
         keys->take(keys, key);
 }
 
-static void index_insert(ksettle__index *index, const ksettle_object *object)
-{
-    index->name_keys(object, &(ksettle_index_keys){index, object, insert_under}, index->arg);
-}
-
-static void index_erase(ksettle__index *index, const ksettle_object *object)
-{
-    index->name_keys(object, &(ksettle_index_keys){index, object, erase_under}, index->arg);
-}
-
 const ksettle__table *ksettle__index_get(const ksettle__index *index, const char *key)
 {
     const ksettle__slot *slot = find_bucket(index, key);
     if (!slot)
         return NULL;
     return &((const index_bucket *)slot->item)->objects;
+}
+
+static void for_each_key(ksettle__index *index, const ksettle_object *object,
+                         void (*take)(const ksettle_index_keys *keys, const char *key))
+{
+    index->name_keys(object, &(ksettle_index_keys){index, object, take}, index->arg);
 }
 
 static ksettle__identity identity_of(const ksettle_object *object)
@@ -201,9 +197,9 @@ static ksettle__change account_for(ksettle__store *store, ksettle__change change
     store->digest += ksettle__fingerprint_of(change.after) - ksettle__fingerprint_of(change.before);
     for (size_t i = 0; i < store->indexes.count; i++) {
         if (change.before)
-            index_erase(store->indexes.items[i], change.before);
+            for_each_key(store->indexes.items[i], change.before, erase_under);
         if (change.after)
-            index_insert(store->indexes.items[i], change.after);
+            for_each_key(store->indexes.items[i], change.after, insert_under);
     }
     return change;
 }
@@ -321,35 +317,28 @@ ksettle__change ksettle__store_sweep(ksettle__store *store)
     return (ksettle__change){0};
 }
 
-static ksettle__index *find_index(const ksettle__store *store, const ksettle__index *like)
-{
-    for (size_t i = 0; i < store->indexes.count; i++) {
-        ksettle__index *index = store->indexes.items[i];
-        if (index->name_keys == like->name_keys && index->arg == like->arg &&
-            index->owner == like->owner)
-            return index;
-    }
-    return NULL;
-}
-
 const ksettle__index *ksettle__store_index(ksettle__store *store, ksettle_index_fn name_keys,
                                            void *arg, const void *owner)
 {
-    const ksettle__index empty = {.name_keys = name_keys, .arg = arg, .owner = owner};
-    ksettle__index *index = find_index(store, &empty);
-    if (index && !index->failed)
-        return index;
-    if (index)
-        drop_index(store, index);
+    for (size_t i = 0; i < store->indexes.count; i++) {
+        ksettle__index *known = store->indexes.items[i];
+        if (known->name_keys != name_keys || known->arg != arg || known->owner != owner)
+            continue;
+        if (!known->failed)
+            return known;
+        drop_index(store, known);
+        break;
+    }
 
-    if (!(index = malloc(sizeof *index)) || !ksettle__vector_push(&store->indexes, index)) {
+    ksettle__index *index = malloc(sizeof *index);
+    if (!index || !ksettle__vector_push(&store->indexes, index)) {
         free(index);
         return NULL;
     }
-    *index = empty;
+    *index = (ksettle__index){.name_keys = name_keys, .arg = arg, .owner = owner};
     size_t cursor = 0;
     for (ksettle__slot *slot; (slot = ksettle__table_next(&store->objects, &cursor));)
-        index_insert(index, slot->item);
+        for_each_key(index, slot->item, insert_under);
     if (index->failed)
         return NULL;
     return index;

@@ -36,30 +36,25 @@ static BIO *open_text(const char *pem)
     return BIO_new_mem_buf(pem, -1);
 }
 
-/* Adds each certificate that can be read. Like Go, it passes over damaged ones. */
-static bool read_each(BIO *input, STACK_OF(X509) * certificates, bool *damaged)
-{
-    while (!BIO_eof(input)) {
-        X509 *certificate = PEM_read_bio_X509(input, NULL, no_passphrase, NULL);
-        if (!certificate) {
-            if (ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE)
-                break;
-            *damaged = true;
-        } else if (!sk_X509_push(certificates, certificate)) {
-            X509_free(certificate);
-            return false;
-        }
-    }
-    return true;
-}
-
+/* Like Go, it passes over damaged certificates, unless all are needed. */
 static int read_certificates(const char *pem, const char *what, bool all_needed,
                              STACK_OF(X509) * *certificates, ksettle_error **error)
 {
     BIO *input = open_text(pem);
     *certificates = sk_X509_new_null();
     bool damaged = false;
-    const bool read = input && *certificates && read_each(input, *certificates, &damaged);
+    bool read = input && *certificates;
+    while (read && !BIO_eof(input)) {
+        X509 *certificate = PEM_read_bio_X509(input, NULL, no_passphrase, NULL);
+        if (!certificate) {
+            if (ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE)
+                break;
+            damaged = true;
+        } else if (!sk_X509_push(*certificates, certificate)) {
+            X509_free(certificate);
+            read = false;
+        }
+    }
     BIO_free(input);
     ERR_clear_error();
     if (!read)
@@ -277,12 +272,6 @@ static int on_verify(X509_STORE_CTX *offered, void *arg)
     return result == X509_V_OK;
 }
 
-static const char *last_reason(void)
-{
-    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
-    return ksettle__text_or(reason, "unknown reason");
-}
-
 static int on_certificate_request(SSL *ssl, void *arg)
 {
     ksettle__tls *tls = arg;
@@ -290,8 +279,9 @@ static int on_certificate_request(SSL *ssl, void *arg)
     if (!identity->certificate ||
         SSL_use_cert_and_key(ssl, identity->certificate, identity->key, identity->intermediates, 1))
         return 1;
+    const char *reason = ERR_reason_error_string(ERR_peek_last_error());
     note_failure(tls, ksettle__error_new(KSETTLE_ETLS, "OpenSSL refuses the client certificate: %s",
-                                         last_reason()));
+                                         ksettle__text_or(reason, "unknown reason")));
     return 0;
 }
 

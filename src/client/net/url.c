@@ -61,27 +61,6 @@ static CURLUcode split(const char *text, url_parts *parts)
     return code;
 }
 
-static void free_parts(url_parts *parts)
-{
-    curl_free(parts->scheme);
-    curl_free(parts->host);
-    curl_free(parts->zone);
-    curl_free(parts->port);
-    curl_free(parts->path);
-    curl_free(parts->user);
-    curl_free(parts->password);
-}
-
-static void normalize(url_parts *parts)
-{
-    for (char *letter = parts->host; *letter; letter++) {
-        if (*letter >= 'A' && *letter <= 'Z')
-            *letter = (char)(*letter - 'A' + 'a');
-    }
-    for (size_t end = strlen(parts->path); end > 0 && parts->path[end - 1] == '/'; end--)
-        parts->path[end - 1] = '\0';
-}
-
 static bool assemble(const url_parts *parts, ksettle__url *url)
 {
     const char *colon = parts->port ? ":" : "";
@@ -118,7 +97,12 @@ static int read_parts(url_parts *parts, const char *what, ksettle__url *url, kse
         url->port = (uint16_t)strtoul(parts->port, NULL, 10);
     if (!url->port)
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s has the port 0", what);
-    normalize(parts);
+    for (char *letter = parts->host; *letter; letter++) {
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter = (char)(*letter - 'A' + 'a');
+    }
+    for (size_t end = strlen(parts->path); end > 0 && parts->path[end - 1] == '/'; end--)
+        parts->path[end - 1] = '\0';
     if (!assemble(parts, url))
         return KSETTLE__NOMEM(error);
     return 0;
@@ -140,7 +124,13 @@ int ksettle__url_parse(const char *text, const char *what, ksettle__url *url, ks
     else
         rc = KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s is not valid: %s", what,
                            curl_url_strerror(code));
-    free_parts(&parts);
+    curl_free(parts.scheme);
+    curl_free(parts.host);
+    curl_free(parts.zone);
+    curl_free(parts.port);
+    curl_free(parts.path);
+    curl_free(parts.user);
+    curl_free(parts.password);
     if (rc)
         ksettle__url_free(url);
     return rc;
@@ -286,24 +276,16 @@ static bool is_loopback(const char *host)
            in_network(host, "::1", IPV6_BITS);
 }
 
-/* The name of the first of two variables that has a value, or NULL. */
-static const char *first_set(const char *upper, const char *lower)
-{
-    if (!ksettle__text_empty(getenv(upper)))
-        return upper;
-    if (!ksettle__text_empty(getenv(lower)))
-        return lower;
-    return NULL;
-}
-
+/* The name of the variable that gives this server's proxy, if any does. */
 static const char *proxy_variable(const ksettle__url *server)
 {
     if (ksettle__url_is(server, "https"))
-        return first_set("HTTPS_PROXY", "https_proxy");
+        return ksettle__text_empty(getenv("HTTPS_PROXY")) ? "https_proxy" : "HTTPS_PROXY";
     /* Under CGI, a request's Proxy header arrives as HTTP_PROXY. */
-    if (!ksettle__text_empty(getenv("REQUEST_METHOD")))
-        return first_set("http_proxy", "http_proxy");
-    return first_set("HTTP_PROXY", "http_proxy");
+    const bool cgi = !ksettle__text_empty(getenv("REQUEST_METHOD"));
+    if (cgi || ksettle__text_empty(getenv("HTTP_PROXY")))
+        return "http_proxy";
+    return "HTTP_PROXY";
 }
 
 static int parse_proxy(const char *text, const char *what, ksettle__url *proxy,
@@ -325,10 +307,11 @@ int ksettle__proxy_choose(const ksettle__url *server, const char *configured, ks
         return parse_proxy(configured, "the proxy's URL", proxy, error);
 
     const char *variable = proxy_variable(server);
-    if (!variable || is_loopback(server->host))
+    const char *value = getenv(variable);
+    if (!value || !*value || is_loopback(server->host))
         return 0;
     const char *exceptions = ksettle__text_or(getenv("NO_PROXY"), getenv("no_proxy"));
     if (exceptions && ksettle__proxy_excludes(exceptions, server->host, server->port))
         return 0;
-    return parse_proxy(ksettle__text_or(getenv(variable), ""), variable, proxy, error);
+    return parse_proxy(value, variable, proxy, error);
 }

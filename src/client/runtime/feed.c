@@ -301,16 +301,6 @@ static bool can_upgrade(ksettle__feed *feed)
     return ksettle__net_can_upgrade(feed->client->net, ksettle__buffer_text(&feed->target));
 }
 
-static void begin_attempt(ksettle__feed *feed)
-{
-    ksettle__mirror_begin(&feed->mirror, now_ms(feed), can_upgrade(feed));
-    feed->paused = false;
-    if (feed->resource_gone)
-        look_up_again(feed);
-    else
-        send_attempt(feed);
-}
-
 static void cancel_attempt(ksettle__feed *feed)
 {
     ksettle__call_cancel(&feed->call);
@@ -337,7 +327,12 @@ static ksettle__step next_step(ksettle__feed *feed)
             feed->reading = false;
         }
         if (step.type == KSETTLE__STEP_BEGIN) {
-            begin_attempt(feed);
+            ksettle__mirror_begin(&feed->mirror, now_ms(feed), can_upgrade(feed));
+            feed->paused = false;
+            if (feed->resource_gone)
+                look_up_again(feed);
+            else
+                send_attempt(feed);
         } else if (step.type == KSETTLE__STEP_READ) {
             send_read(feed);
         } else if (step.type == KSETTLE__STEP_ABANDON) {
@@ -403,15 +398,6 @@ static void replay_one(ksettle__feed *feed, ksettle__subscription *newcomer)
     }
 }
 
-static void tell_all(ksettle__feed *feed, const ksettle__step *step)
-{
-    for (feed->next_to_tell = feed->subscribers.next; feed->next_to_tell != &feed->subscribers;) {
-        ksettle__subscription *subscription = subscription_of(feed->next_to_tell);
-        feed->next_to_tell = feed->next_to_tell->next;
-        subscription->on_step(subscription, step);
-    }
-}
-
 /* The task is posted before any callback, since one of them may retire it. */
 static void advance(ksettle__task *task)
 {
@@ -425,7 +411,12 @@ static void advance(ksettle__task *task)
     const ksettle__step step = next_step(feed);
     if (step.type != KSETTLE__STEP_WAIT) {
         wake(feed);
-        tell_all(feed, &step);
+        feed->next_to_tell = feed->subscribers.next;
+        while (feed->next_to_tell != &feed->subscribers) {
+            ksettle__subscription *subscription = subscription_of(feed->next_to_tell);
+            feed->next_to_tell = feed->next_to_tell->next;
+            subscription->on_step(subscription, &step);
+        }
     } else if (step.wake_ms != UINT64_MAX && ksettle__ring_empty(&task->link)) {
         ksettle__task_post_at(
             &feed->client->dispatcher, task,
@@ -498,21 +489,18 @@ static ksettle__feed *new_feed(ksettle_client *client, const ksettle__feed_scope
     return feed;
 }
 
-static ksettle__feed *find_or_start(ksettle_client *client, const ksettle__feed_scope *scope)
-{
-    KSETTLE__RING_EACH (link, &client->feeds) {
-        ksettle__feed *feed = KSETTLE__CONTAINER(link, ksettle__feed, link);
-        if (same_scope(&feed->scope, scope))
-            return feed;
-    }
-    return new_feed(client, scope);
-}
-
 bool ksettle__feed_subscribe(ksettle_client *client, const ksettle__feed_scope *scope,
                              ksettle__subscription *subscription, ksettle__step_cb on_step)
 {
-    ksettle__feed *feed = find_or_start(client, scope);
-    if (!feed)
+    ksettle__feed *feed = NULL;
+    KSETTLE__RING_EACH (link, &client->feeds) {
+        ksettle__feed *known = KSETTLE__CONTAINER(link, ksettle__feed, link);
+        if (same_scope(&known->scope, scope)) {
+            feed = known;
+            break;
+        }
+    }
+    if (!feed && !(feed = new_feed(client, scope)))
         return false;
     feed->scope.keeps_version |= scope->keeps_version;
     *subscription = (ksettle__subscription){.feed = feed, .on_step = on_step};
