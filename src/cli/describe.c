@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "gate/brief.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -144,7 +145,8 @@ static void describe_pods(cli_canvas *canvas, const ksettle_cause *cause)
         cli_print(canvas, CLI_DIM, ", %s", cause->pods[i]);
     if (cause->pod_count > named)
         cli_print(canvas, CLI_DIM, " and %zu more", cause->pod_count - named);
-    if (*cause->container && !ksettle__text_starts_with(cause->message, "container "))
+    /* Only the kubelet's report of a failed probe does not name its container. */
+    if (*cause->container && strcmp(cause->reason, "Unhealthy") == 0)
         cli_print(canvas, CLI_DIM, "; container %s", cause->container);
     cli_print(canvas, CLI_DIM, ")");
 }
@@ -178,16 +180,16 @@ void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t in
 
 void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    ksettle_item_verdict(item, verdict);
+    ksettle__item_brief_verdict(item, verdict);
     const ksettle_cause *cause = ksettle_item_cause_at(item, 0);
-    char opening[64];
-    if (!cause || !*cause->message)
+    if (!cause || !*cause->message || strcmp(verdict->reason, "ReplicaFailure") != 0)
         return;
-    snprintf(opening, sizeof opening, "%s", cause->message); /* the verdict may have cut the rest */
-    char *repeated = strstr(verdict->message, opening);
-    while (repeated && repeated > verdict->message && *repeated != ';')
-        repeated--;
-    if (repeated && repeated > verdict->message)
+
+    /* Both quote that condition, and the verdict may have room only for its start. */
+    char quote[64];
+    snprintf(quote, sizeof quote, "; %s", cause->message);
+    char *repeated = strstr(verdict->message, quote);
+    if (repeated)
         *repeated = '\0';
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/describe.h"
+#include "gate/brief.h"
 
 #include <string.h>
 
@@ -312,38 +313,23 @@ static void list_unfinished(cli_report *report, const cli_ending *ending)
     }
 }
 
-/* The gate's sentence may end with the verdict of one item, which has just been listed. */
-static void drop_listed_verdict(char *message, const ksettle_gate *gate)
-{
-    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
-        ksettle_verdict verdict;
-        ksettle_item_verdict(walk.item, &verdict);
-        ksettle__text_make_plain(verdict.message);
-        for (char *colon = message; (colon = strstr(colon, ": ")); colon++) {
-            if (strcmp(colon + strlen(": "), verdict.message) == 0) {
-                *colon = '\0';
-                return;
-            }
-        }
-    }
-}
-
-/* Standard output comes first, so that this is last where the two share a log. */
+/*
+ * Standard output comes first, so that this is last where the two share a log. `listed` says that
+ * each item's verdict has just been printed, and need not be repeated.
+ */
 static void print_failure(cli_report *report, const cli_ending *ending, bool listed)
 {
     cli_report_erase_frame(report);
     cli_output_flush(&report->err);
-    char message[MESSAGE_SIZE];
-    if (ending->signal) {
-        char why[MESSAGE_SIZE / 2];
-        ksettle_gate_is_open(ending->gate, NULL, why, sizeof why);
-        ksettle__text_format(message, sizeof message, "%s: %s", ending->message, why);
-    } else {
-        ksettle__text_format(message, sizeof message, "%s", ending->message);
-    }
+    char why[MESSAGE_SIZE];
     if (listed)
-        drop_listed_verdict(message, ending->gate);
-    cli_complain("%s", message);
+        ksettle__gate_brief_message(ending->gate, why, sizeof why);
+    else
+        ksettle_gate_is_open(ending->gate, NULL, why, sizeof why);
+    if (ending->signal)
+        cli_complain("%s: %s", ending->message, why);
+    else
+        cli_complain("%s", why);
 
     const char *rule = ksettle_gate_missing_rule(ending->gate);
     if (*rule && !ending->signal) {

@@ -1,6 +1,7 @@
 /* What a gate's user may ask of it. */
 #include "base/error.h"
 #include "base/text.h"
+#include "gate/brief.h"
 #include "gate/cluster/target_watches.h"
 #include "gate/engine/explain.h"
 #include "gate/gate.h"
@@ -125,7 +126,7 @@ static bool is_open_for(const ksettle_gate *gate, const char *target, char *why,
     if (!item)
         ksettle__text_format(why, size, "no object matches %s", target);
     else if (item->state != KSETTLE_STATE_READY)
-        ksettle__item_explain(item, why, size);
+        ksettle__item_explain(item, false, why, size);
     else if (item->timer == KSETTLE__TIMER_SETTLING)
         ksettle__text_format(why, size, "%s is ready, but not yet for long enough",
                              ksettle__item_label(item, label));
@@ -156,9 +157,20 @@ bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *wh
     else if (target && !blind)
         open = is_open_for(gate, target, text, sizeof text);
     else
-        ksettle__engine_explain(engine, text, sizeof text);
+        ksettle__engine_explain(engine, false, text, sizeof text);
     ksettle__text_make_plain(text);
     if (why && why_size)
         ksettle__text_format(why, why_size, "%s", text);
     return open;
+}
+
+void ksettle__gate_brief_message(const ksettle_gate *gate, char *out, size_t size)
+{
+    const ksettle__engine *engine = &gate->engine;
+    if (engine->ended)
+        ksettle__text_format(out, size, "%.*s", (int)engine->brief_length, engine->message);
+    else if (engine->coverage == KSETTLE__COVERAGE_NONE || has_lost_contact(gate))
+        ksettle_gate_is_open(gate, NULL, out, size);
+    else
+        ksettle__engine_explain(engine, true, out, size);
 }

@@ -219,7 +219,7 @@ static bool can_unshare(const char *flags, const char *what)
 {
     if (*shell("unshare %s echo yes 2>/dev/null || true", flags))
         return true;
-    printf("skipped: %s, for want of user namespaces\n", what);
+    report_skip("%s, for want of user namespaces", what);
     return false;
 }
 

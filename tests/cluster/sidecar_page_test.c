@@ -312,8 +312,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     if (!browser_available()) {
-        puts("skipped: the live page, for want of chromium (scripts/setup ci installs it)");
-        exit(77);
+        report_skip("the live page, for want of chromium (scripts/setup ci installs it)");
+        exit(EXIT_SKIPPED);
     }
     tcase_add_test(tests, it_says_what_is_broken_and_says_when_it_cannot);
     tcase_add_test(tests, a_view_can_be_shared_and_tells_what_it_lacks);

@@ -105,7 +105,7 @@ START_TEST(a_frozen_sidecar_is_stale_as_soon_as_it_thaws)
     process_signal(sidecar.child, SIGSTOP);
     wait_until(strstr(file_text(textf("/proc/%d/stat", process_id(sidecar.child))), ") T "));
     proxy_freeze(faults, true);
-    run_for(25000);
+    run_for(25000); /* the time itself makes the stopped process's caches stale */
 
     peer *asked[KSETTLE__COUNT(routes)];
     for (size_t i = 0; i < KSETTLE__COUNT(routes); i++)

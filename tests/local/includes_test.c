@@ -29,7 +29,8 @@ static const struct {
 
     {"gate/sources/", {NULL}},
     {"gate/pods/", {"client/kube/selector.h"}},
-    {"gate/engine/", {"gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
+    {"gate/engine/",
+     {"gate/brief.h", "gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
     {"gate/cluster/",
      {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h",
       "client/runtime/pod_log.h"}},
@@ -45,7 +46,7 @@ static const struct {
 
     {"server/", {"client/net/lws_context.h"}},
     {"sidecar/", {"server/", "client/runtime/pod_log.h"}},
-    {"cli/", {"sidecar/", "server/address.h", "client/net/lws_context.h"}},
+    {"cli/", {"sidecar/", "gate/brief.h", "server/address.h", "client/net/lws_context.h"}},
 };
 
 static bool may_include(const char *file, const char *header)

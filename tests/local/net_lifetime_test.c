@@ -287,7 +287,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_missing_plugin_warns_once_and_leaves_http);
 #else
     (void)a_missing_plugin_warns_once_and_leaves_http;
-    puts("skipped: a missing plugin, as this libwebsockets has libuv built in");
+    report_skip("a missing plugin, as this libwebsockets has libuv built in");
 #endif
     tcase_add_loop_test(tests, a_reset_just_after_connecting_leaves_no_handle, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, each_allocation_may_fail, 0, CLIENT_COUNT);

@@ -306,7 +306,7 @@ void add_tests(TCase *tests)
 #ifdef LWS_WITH_IPV6
     tcase_add_loop_test(tests, an_ipv6_address_is_checked, 0, CLIENT_COUNT);
 #else
-    puts("skipped: WebSockets over IPv6, which this libwebsockets lacks");
+    report_skip("WebSockets over IPv6, which this libwebsockets lacks");
     tcase_add_loop_test(tests, an_ipv6_address_is_checked, 0, OVER_WEBSOCKET);
 #endif
     tcase_add_loop_test(tests, a_client_chain_is_shown_and_rotated, 0, CLIENT_COUNT);

@@ -162,6 +162,17 @@ START_TEST(long_replies_come_whole_in_chunks)
 }
 END_TEST
 
+START_TEST(a_test_that_lacks_its_tool_is_not_a_pass)
+{
+    process *child =
+        process_start("env PATH=/nowhere XDG_CACHE_HOME=/nowhere "
+                      "KSETTLE_TEST_ONLY='the_alerts_fire*' '%s/local_sidecar_contract'",
+                      TEST_BINARY_DIR);
+    assert_exit(child, EXIT_SKIPPED);
+    assert_contains(process_stderr(child), "Skipped: the tests of the alert rules");
+}
+END_TEST
+
 START_TEST(the_alerts_fire_when_they_should)
 {
     const char *promtool = find_promtool("the tests of the alert rules");
@@ -217,6 +228,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_status_and_the_events_are_pinned);
     tcase_add_test(tests, metrics_are_pinned_and_documented);
     tcase_add_test(tests, long_replies_come_whole_in_chunks);
+    tcase_add_test(tests, a_test_that_lacks_its_tool_is_not_a_pass);
     tcase_add_test(tests, the_alerts_fire_when_they_should);
     tcase_add_test(tests, the_dashboard_and_the_alerts_name_only_metrics_that_exist);
     tcase_add_test(tests, the_dashboards_queries_are_promql);

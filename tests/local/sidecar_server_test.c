@@ -1,4 +1,4 @@
-/* Where the sidecar listens, and how it bears clients that are wrong, idle, slow or many. */
+/* Where the sidecar listens, and how it treats clients that are wrong, idle, slow or many. */
 #include "base/macros.h"
 #include "support/fleet.h"
 #include "support/loop.h"
@@ -49,7 +49,7 @@ START_TEST(it_binds_only_where_told)
     };
     const bool has_v6 = strstr(file_text("/proc/net/if_inet6"), " lo\n");
     if (!has_v6 && !cases[_i].first) {
-        puts("skipped: listening on IPv6, which loopback lacks here");
+        report_skip("listening on IPv6, which loopback lacks here");
         return;
     }
     const watcher sidecar =
@@ -168,7 +168,7 @@ START_TEST(a_reader_that_talks_or_leaves_costs_nothing)
     peer_write(talker, "hello", 5);
     wait_until(watcher_metric(sidecar, "ksettle_event_readers") <= 1);
     const long before = cpu_ticks(sidecar);
-    run_for(1000);
+    run_for(1000); /* the span over which CPU time is measured */
     ck_assert_int_lt(cpu_ticks(sidecar) - before, 10);
     stop(sidecar);
     read_rest(talker);

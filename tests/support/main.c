@@ -4,12 +4,28 @@
 #include "support/suite.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 /* Only a guard against a hang: tests wait for conditions, and must pass on a loaded machine. */
 enum {
     TEST_TIMEOUT_SECONDS = 400
 };
+
+/* Shared with the process of each test. */
+static bool *skipped;
+
+void report_skip(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    fputs("Skipped: ", stderr);
+    vfprintf(stderr, format, args);
+    fputc('\n', stderr);
+    va_end(args);
+    *skipped = true;
+}
 
 /* No test, nor any program that it starts, may find the user's own cluster or proxy. */
 static void isolate(void)
@@ -54,6 +70,13 @@ int main(int argc, char **argv)
     if (strncmp(name, "node_", strlen("node_")) == 0)
         node_enter(argv);
 
+    skipped =
+        mmap(NULL, sizeof *skipped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (skipped == MAP_FAILED) {
+        perror("mmap");
+        return EXIT_FAILURE;
+    }
+
     Suite *suite = suite_create(name);
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, TEST_TIMEOUT_SECONDS);
@@ -69,5 +92,7 @@ int main(int argc, char **argv)
     scratch_close();
     const bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (!passed)
+        return EXIT_FAILURE;
+    return *skipped ? EXIT_SKIPPED : EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include "support/process.h"
 #include "support/scratch.h"
+#include "support/suite.h"
 
 #include <spawn.h>
 #include <stdio.h>
@@ -10,10 +11,6 @@
 #include <unistd.h>
 
 #define CLUSTER_SCRIPT TEST_SOURCE_DIR "/scripts/cluster"
-
-enum {
-    EXIT_SKIPPED = 77
-};
 
 static const char *node_dir;
 static const char *run = "";

@@ -130,6 +130,6 @@ const char *find_promtool(const char *what)
     const char *path = shell("PATH=$PATH:$XDG_CACHE_HOME/ksettle/bin; command -v promtool || true");
     if (*path)
         return path;
-    printf("skipped: %s, for want of promtool (scripts/promtool gets it)\n", what);
+    report_skip("%s, for want of promtool (scripts/promtool gets it)", what);
     return NULL;
 }

@@ -48,7 +48,7 @@ const char *read_through(peer *client, const char *text);
 /* Reads until the connection ends, and frees it. */
 const char *read_rest(peer *client);
 
-/* The path of promtool; or NULL, after saying that `what` is skipped. */
+/* The path of promtool; or NULL, after reporting that `what` is skipped. */
 const char *find_promtool(const char *what);
 
 #endif

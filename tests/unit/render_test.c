@@ -70,8 +70,8 @@ END_TEST
 
 START_TEST(a_cause_from_the_cluster_stays_text)
 {
-    const ksettle_cause cause = {.reason = "Crash\033[2J",
-                                 .message = "one\r\n::error::two",
+    const ksettle_cause cause = {.reason = "Unhealthy",
+                                 .message = "one\033[2J\r\n::error::two",
                                  .container = "main",
                                  .pods = KSETTLE_LIST("a", "b", "c"),
                                  .pod_count = 7,
@@ -79,11 +79,19 @@ START_TEST(a_cause_from_the_cluster_stays_text)
     cli_canvas canvas = {0};
     cli_describe_cause(&canvas, &cause, 2);
     cli_describe_log(&canvas, &cause, 2);
+    cli_describe_cause(&canvas,
+                       &(ksettle_cause){.reason = "Crash\033[2J",
+                                        .message = "",
+                                        .container = "main",
+                                        .pods = KSETTLE_LIST("a"),
+                                        .pod_count = 1},
+                       0);
     ck_assert_str_eq(take(&canvas),
-                     "  Crash?[2J: one  ::error::two (pods a, b and 5 more; container main)\n"
+                     "  Unhealthy: one?[2J  ::error::two (pods a, b and 5 more; container main)\n"
                      "    | first?\n"
                      "    |\n"
-                     "    | ?]0;title?\n");
+                     "    | ?]0;title?\n"
+                     "Crash?[2J (pod a)\n");
 }
 END_TEST
 

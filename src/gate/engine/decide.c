@@ -6,6 +6,7 @@
 #include "gate/engine/timers.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum {
     OVERTIME_MS = 2000
@@ -61,14 +62,17 @@ static void end_explained(ksettle__engine *engine, ksettle_outcome outcome)
 {
     char why[KSETTLE__SENTENCE_SIZE];
     char duration[KSETTLE__DURATION_SIZE];
+    char lead[64] = "";
     engine->open = outcome == KSETTLE_OUTCOME_READY;
     assert(!engine->open || ksettle__engine_all_hold(engine));
-    ksettle__engine_explain(engine, why, sizeof why);
     if (outcome == KSETTLE_OUTCOME_TIMEOUT)
-        ksettle__engine_end(engine, outcome, "timed out after %s: %s",
-                            ksettle__duration_format(duration, engine->settings.timeout_ms), why);
-    else
-        ksettle__engine_end(engine, outcome, "%s", why);
+        ksettle__text_format(lead, sizeof lead, "timed out after %s: ",
+                             ksettle__duration_format(duration, engine->settings.timeout_ms));
+    ksettle__engine_explain(engine, true, why, sizeof why);
+    const size_t brief_length = strlen(lead) + strlen(why);
+    ksettle__engine_explain(engine, false, why, sizeof why);
+    ksettle__engine_end(engine, outcome, "%s%s", lead, why);
+    engine->brief_length = brief_length;
 }
 
 static void end_lost(ksettle__engine *engine, const ksettle_item *item)
@@ -77,12 +81,14 @@ static void end_lost(ksettle__engine *engine, const ksettle_item *item)
     ksettle_verdict verdict;
     ksettle_item_verdict(item, &verdict);
     ksettle__item_label(item, label);
-    if (item->superseded)
+    if (item->superseded) {
         ksettle__engine_end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s was superseded: %s", label,
                             verdict.message);
-    else
+        engine->brief_length = strlen(label) + strlen(" was superseded");
+    } else {
         ksettle__engine_end(engine, KSETTLE_OUTCOME_DELETED, "%s was deleted during the wait",
                             label);
+    }
 }
 
 static bool end_if_lost(ksettle__engine *engine)
@@ -108,8 +114,10 @@ static bool end_if_hopeless(ksettle__engine *engine)
         ksettle__engine_has_release(engine)) {
         ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
     } else if (failure) {
-        ksettle__item_explain(failure, why, sizeof why);
+        ksettle__item_explain(failure, false, why, sizeof why);
         ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
+        ksettle__item_explain(failure, true, why, sizeof why);
+        engine->brief_length = strlen(why);
     } else if (engine->failed_runs && engine->failed_runs == engine->count) {
         ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED,
                             "%s has failed, and only failed runs match",

@@ -134,6 +134,7 @@ void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const
     va_start(args, format);
     ksettle__text_vformat_plain(engine->message, sizeof engine->message, format, args);
     va_end(args);
+    engine->brief_length = strlen(engine->message);
     engine->ended = true;
     engine->outcome = outcome;
     engine->open = outcome == KSETTLE_OUTCOME_READY;

@@ -99,6 +99,7 @@ typedef struct ksettle__engine {
     ksettle_outcome outcome;
     ksettle_error *error; /* the cause of KSETTLE_OUTCOME_ERROR */
     char message[KSETTLE__SENTENCE_SIZE];
+    size_t brief_length; /* of the start of `message` that gate/brief.h gives */
 } ksettle__engine;
 
 static inline const ksettle__gate_settings *ksettle__settings_of(const ksettle_item *item)

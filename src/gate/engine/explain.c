@@ -150,16 +150,17 @@ static const ksettle_item *worst_item(const ksettle__engine *engine)
     return NULL;
 }
 
-void ksettle__item_explain(const ksettle_item *item, char *out, size_t size)
+void ksettle__item_explain(const ksettle_item *item, bool brief, char *out, size_t size)
 {
     char label[KSETTLE__LABEL_SIZE];
     ksettle_verdict verdict;
     ksettle_item_verdict(item, &verdict);
     const bool own_deadline = ksettle__failed_by_deadline(item, &verdict);
-    ksettle__text_format(
-        out, size, "%s %s %s%s: %s", ksettle__item_label(item, label),
-        verdict.state == KSETTLE_STATE_FAILED ? "has" : "is", ksettle_state_name(verdict.state),
-        own_deadline ? " by its own clock, spec.progressDeadlineSeconds" : "", verdict.message);
+    ksettle__text_format(out, size, "%s %s %s%s%s%s", ksettle__item_label(item, label),
+                         verdict.state == KSETTLE_STATE_FAILED ? "has" : "is",
+                         ksettle_state_name(verdict.state),
+                         own_deadline ? " by its own clock, spec.progressDeadlineSeconds" : "",
+                         brief ? "" : ": ", brief ? "" : verdict.message);
     ksettle__text_make_plain(out);
 }
 
@@ -196,18 +197,19 @@ static const ksettle__target_kind *absent_kind(const ksettle__engine *engine)
 }
 
 /* What is lacking comes first: a mistyped image matters more than the state of the old release. */
-static void explain_unready(const ksettle__engine *engine, size_t unready, char *out, size_t size)
+static void explain_unready(const ksettle__engine *engine, size_t unready, bool brief, char *out,
+                            size_t size)
 {
     char lead[KSETTLE__SENTENCE_SIZE] = "";
     char worst[KSETTLE__SENTENCE_SIZE];
     if (!ksettle__engine_lacks(engine, lead, sizeof lead) && unready > 1)
         ksettle__text_format(lead, sizeof lead, "%zu of %zu objects are not ready", unready,
                              engine->count);
-    ksettle__item_explain(worst_item(engine), worst, sizeof worst);
+    ksettle__item_explain(worst_item(engine), brief, worst, sizeof worst);
     ksettle__text_format(out, size, "%s%s%s", lead, *lead ? "; " : "", worst);
 }
 
-void ksettle__engine_explain(const ksettle__engine *engine, char *out, size_t size)
+void ksettle__engine_explain(const ksettle__engine *engine, bool brief, char *out, size_t size)
 {
     const size_t unready = engine->count - engine->in_state[KSETTLE_STATE_READY];
     const ksettle__target_kind *absent = absent_kind(engine);
@@ -220,7 +222,7 @@ void ksettle__engine_explain(const ksettle__engine *engine, char *out, size_t si
         ksettle__text_format(out, size, "%s%s%s", absent->absence,
                              *absent->context->name ? ", in context " : "", absent->context->name);
     } else if (unready) {
-        explain_unready(engine, unready, out, size);
+        explain_unready(engine, unready, brief, out, size);
     } else if (!ksettle__engine_lacks(engine, out, size)) {
         if (engine->confirmation == KSETTLE__UNCONFIRMED && engine->settings.stable_for_ms)
             ksettle__text_format(out, size, "ready, but not yet for %s",

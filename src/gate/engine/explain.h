@@ -22,8 +22,8 @@ const ksettle__inventory *ksettle__engine_worst_release(const ksettle__engine *e
 /* Says what the selectors or the release still lack, whatever the items' states; else false. */
 bool ksettle__engine_lacks(const ksettle__engine *engine, char *out, size_t size);
 
-/* Why the gate is open or closed, or one item is not ready, as a plain line. */
-void ksettle__engine_explain(const ksettle__engine *engine, char *out, size_t size);
-void ksettle__item_explain(const ksettle_item *item, char *out, size_t size);
+/* Why the gate is open or closed, or one item is not ready, as a plain line. See gate/brief.h. */
+void ksettle__engine_explain(const ksettle__engine *engine, bool brief, char *out, size_t size);
+void ksettle__item_explain(const ksettle_item *item, bool brief, char *out, size_t size);
 
 #endif

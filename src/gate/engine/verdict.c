@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/text.h"
+#include "gate/brief.h"
 #include "gate/engine/deletion.h"
 #include "gate/engine/pin.h"
 #include "rules/judge.h"
@@ -9,7 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void apply_causes(const ksettle_item *item, ksettle_verdict *verdict)
+static void apply_causes(const ksettle_item *item, bool brief, ksettle_verdict *verdict)
 {
     const ksettle__pod_report *report = ksettle__item_report(item);
     const bool undecided =
@@ -19,6 +20,10 @@ static void apply_causes(const ksettle_item *item, ksettle_verdict *verdict)
     const ksettle__cause *cause = report->causes.items[0];
     if (!cause->shown.harmful)
         return;
+    if (brief) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s", verdict->message);
+        return;
+    }
     ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s; %s%s%s%s",
                         verdict->message, cause->pods[0] ? "pod " : "",
                         cause->pods[0] ? cause->pods[0] : "", cause->pods[0] ? ": " : "",
@@ -65,7 +70,8 @@ static void judge_absent(const ksettle_item *item, ksettle_verdict *verdict)
                             item->gone ? "was deleted" : "does not exist");
 }
 
-static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdict *verdict)
+static ksettle__judgement judge_present(const ksettle_item *item, bool brief,
+                                        ksettle_verdict *verdict)
 {
     const ksettle__gate_settings *settings = ksettle__settings_of(item);
     ksettle__judgement judgement = {0};
@@ -74,7 +80,7 @@ static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdic
     else
         judgement = ksettle__judge_goals(item, verdict);
     if (!judgement.held && !judgement.too_long)
-        apply_causes(item, verdict);
+        apply_causes(item, brief, verdict);
     if (item->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
         char duration[KSETTLE__DURATION_SIZE];
         ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, verdict->reason, "degraded for %s: %s",
@@ -87,7 +93,7 @@ static ksettle__judgement judge_present(const ksettle_item *item, ksettle_verdic
     return judgement;
 }
 
-ksettle__judgement ksettle__item_judge(const ksettle_item *item, ksettle_verdict *verdict)
+static ksettle__judgement judge(const ksettle_item *item, bool brief, ksettle_verdict *verdict)
 {
     const ksettle_object *object = ksettle__item_subject(item);
     ksettle__judgement judgement = {0};
@@ -103,11 +109,21 @@ ksettle__judgement ksettle__item_judge(const ksettle_item *item, ksettle_verdict
     else if (item->awaiting || item->superseded)
         judgement.out_of_memory = !ksettle__judge_release(item, verdict);
     else
-        judgement = judge_present(item, verdict);
+        judgement = judge_present(item, brief, verdict);
     if (!judgement.out_of_memory)
         return judgement;
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "OutOfMemory", "out of memory");
     return (ksettle__judgement){.out_of_memory = true};
+}
+
+ksettle__judgement ksettle__item_judge(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    return judge(item, false, verdict);
+}
+
+void ksettle__item_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
+{
+    judge(item, true, verdict);
 }
 
 void ksettle_item_verdict(const ksettle_item *item, ksettle_verdict *verdict)
