@@ -7,8 +7,8 @@
 KSETTLE_BEGIN_DECLS
 
 /*
- * Your own Prometheus metrics. A manager serves them beside the library's (see manager.h); or take
- * their text, and serve that yourself. Any thread may make any of these calls.
+ * Your own Prometheus metrics. A manager serves them beside the library's; or take their text, and
+ * serve that yourself. Any thread may make any of these calls.
  */
 
 typedef struct ksettle_metrics ksettle_metrics;
@@ -34,11 +34,11 @@ typedef struct ksettle_metric_opts {
      */
     const char *name;
 
-    const char *help;          /* required */
+    const char *help; /* required */
+    ksettle_metric_type type;
     const char *const *labels; /* their names; at most 16 */
     const double *bounds;      /* of a histogram's buckets, rising; default: 0.005 to 10 seconds */
     uint32_t bound_count;      /* at most 16 */
-    ksettle_metric_type type;
 } ksettle_metric_opts;
 
 /* Fails with KSETTLE_EINVAL for a name that is bad or taken. The metric lives as `metrics` does. */
@@ -61,8 +61,7 @@ KSETTLE_API bool ksettle_metric_set(ksettle_metric *metric, const char *const *l
 KSETTLE_API bool ksettle_metric_observe(ksettle_metric *metric, const char *const *labels,
                                         double value);
 
-/* A series stays until it is removed, as when its object is deleted. Returns whether it was there.
- */
+/* A series stays until it is removed. Returns whether it was there. */
 KSETTLE_API bool ksettle_metric_remove(ksettle_metric *metric, const char *const *labels);
 
 /* All of them in Prometheus's text format, for free(). NULL without memory. */
@@ -238,9 +237,9 @@ typedef struct ksettle_flags {
     const char *context;
     const char *const *namespaces;
     const char *listen;
+    bool leader_elect;
     const char *lease_name;
     const char *lease_ns;
-    bool leader_elect;
     uint32_t grace_ms;
     ksettle_log_level log_level; /* default: KSETTLE_LOG_INFO */
     ksettle_log_format log_format;

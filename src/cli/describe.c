@@ -15,7 +15,7 @@
 #define BEGIN_FRAME "\033[?2026h"
 #define END_FRAME "\033[?2026l"
 
-/* A terminal may narrow before we hear of it. A wrapped line would spoil the way back up. */
+/* The terminal may narrow during a frame, and a wrapped line would misplace the cursor. */
 #define CLIP_LINES "\033[?7l"
 #define WRAP_LINES "\033[?7h"
 

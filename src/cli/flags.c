@@ -380,7 +380,7 @@ static const ksettle__flag refused_flags[] = {
 };
 
 static const ksettle__flag hidden_flags[] = {
-    {"v", "", "", &level, AT(verbosity), ANY, ""}, /* kubectl's long name for -v */
+    {"v", "v", "", &level, AT(verbosity), ANY, ""}, /* kubectl's long name for -v */
     {0},
 };
 /* clang-format on */

@@ -324,8 +324,10 @@ static void print_failure(cli_report *report, const cli_ending *ending, bool lis
     char why[MESSAGE_SIZE];
     if (listed)
         ksettle__gate_brief_message(ending->gate, why, sizeof why);
-    else
+    else if (ending->signal)
         ksettle_gate_is_open(ending->gate, NULL, why, sizeof why);
+    else
+        ksettle__text_format(why, sizeof why, "%s", ending->message);
     if (ending->signal)
         cli_complain("%s: %s", ending->message, why);
     else

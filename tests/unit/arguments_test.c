@@ -308,8 +308,11 @@ START_TEST(no_two_flags_share_a_name_or_a_letter)
     for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
         const ksettle__flag *flag = walk.flag;
         ck_assert_ptr_eq(ksettle__flag_named(cli_flags, flag->name, strlen(flag->name)).flag, flag);
-        ck_assert_ptr_eq(ksettle__flag_lettered(cli_flags, *flag->letter).flag,
-                         *flag->letter ? flag : NULL);
+        const ksettle__flag *lettered = ksettle__flag_lettered(cli_flags, *flag->letter).flag;
+        if (walk.group->support == KSETTLE__FLAGS_HIDDEN) /* another name for the same flag */
+            ck_assert(lettered->offset == flag->offset && lettered->type == flag->type);
+        else
+            ck_assert_ptr_eq(lettered, *flag->letter ? flag : NULL);
     }
 }
 END_TEST
