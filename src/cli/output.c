@@ -50,12 +50,11 @@ cli_output cli_output_open(int fd)
 {
     cli_output output = {.fd = fd};
     const char *name = getenv("TERM");
-    if (!isatty(fd) || ksettle__text_empty(name) || strcmp(name, "dumb") == 0 ||
-        !cli_in_foreground(fd))
+    if (!isatty(fd) || !name || !*name || strcmp(name, "dumb") == 0 || !cli_in_foreground(fd))
         return output;
     /* CI runners often give a job a terminal, whose every redraw would stay in the log. */
     const char *ci = getenv("CI");
-    if (!ksettle__text_empty(ci) && strcmp(ci, "false") != 0)
+    if (ci && *ci && strcmp(ci, "false") != 0)
         return output;
     cli_terminal *terminal = &output.canvas.terminal;
     terminal->live = true;
