@@ -22,6 +22,11 @@ typedef struct ksettle_election_opts {
     const char *ns;       /* default: the client's */
     const char *identity; /* no two candidates may share one; default: host name and random part */
 
+    /* Each must be less than the one before. */
+    uint32_t lease_ms; /* how long others wait for a silent leader; default 15 s */
+    uint32_t renew_ms; /* how long one renewal lets the leader act; default 10 s */
+    uint32_t retry_ms; /* the pause between requests; default 2 s */
+
     void (*on_elected)(ksettle_election *election, void *arg);
 
     /*
@@ -34,11 +39,6 @@ typedef struct ksettle_election_opts {
     void (*on_error)(ksettle_election *election, const ksettle_error *error, void *arg);
 
     void *arg;
-
-    /* Each must be less than the one before. */
-    uint32_t lease_ms; /* how long others wait for a silent leader; default 15 s */
-    uint32_t renew_ms; /* how long one renewal lets the leader act; default 10 s */
-    uint32_t retry_ms; /* the pause between requests; default 2 s */
 } ksettle_election_opts;
 
 /* `election` may be NULL. */
@@ -52,17 +52,13 @@ KSETTLE_API int ksettle_election_start(ksettle_client *client, const ksettle_ele
  */
 KSETTLE_API bool ksettle_election_leading(const ksettle_election *election);
 
-KSETTLE_API const char *ksettle_election_identity(const ksettle_election *election);
-
-/* The holder when the Lease was last seen, or "". Borrowed until control returns to the loop. */
-KSETTLE_API const char *ksettle_election_holder(const ksettle_election *election);
-
 typedef void (*ksettle_stopped_cb)(void *arg);
 
 /*
- * Stops the election's controllers as ksettle_controller_stop() does, releases the lease so that
- * another may lead at once, and calls back. on_lost is not called for the release. `on_stopped` may
- * be NULL. A second call does nothing. The handles must still be closed.
+ * Stops the election's controllers: they start no more runs, and open runs and unsent Events get
+ * `grace_ms` to finish before they are cut off. Then it releases the lease so that another may lead
+ * at once, and calls back. on_lost is not called for the release. `on_stopped` may be NULL. A
+ * second call does nothing. The handles must still be closed.
  *
  * While work may yet take effect, the lease is left to expire instead: that is, if a write or a
  * held run has just been cut off, or a write went unanswered.
@@ -307,16 +303,8 @@ KSETTLE_API void ksettle_run_gate(ksettle_run *run, const ksettle_gate_opts *opt
 KSETTLE_API bool ksettle_run_defer(ksettle_run *run, void (*dispose)(void *data), void *data);
 
 /*
- * Makes `owner` the controlling owner in the metadata of `object`, and gives the object the owner's
- * namespace if it has none. Fails with KSETTLE_ECONFLICT if it names another controller, and with
- * KSETTLE_EINVAL for another namespace, where the garbage collector would delete it.
- */
-KSETTLE_API int ksettle_set_owner(json_t *object, const ksettle_object *owner,
-                                  ksettle_error **error);
-
-/*
  * A controller calls `reconcile` for each object of one resource, and again when that object, or
- * one that it depends on, changes. A key is an object's namespace and name; see run.h for a run.
+ * one that it depends on, changes. A key is an object's namespace and name.
  *
  * - A key has one run at a time. Any number of changes before a run cause one run; any number
  *   during it cause exactly one more.
@@ -350,13 +338,22 @@ KSETTLE_API bool ksettle_filter_counts(const ksettle_object *before, const ksett
 
 typedef struct ksettle_controller_opts {
     size_t size;
-    const char *name;              /* required: the field manager, and the source of Events */
-    const char *resource;          /* required: see resource.h */
+    const char *name; /* required: the field manager, and the source of Events */
+
+    /* What it watches. */
+    const char *resource;          /* required: see ksettle_resource_find() */
     const char *const *owns;       /* resources whose changes run their controlling owner */
     const char *const *namespaces; /* of `resource` and `owns`; default: all */
+    ksettle_detail detail;         /* of those too; default: KSETTLE_DETAIL_WHOLE */
     const char *label_selector;    /* this and the next two apply to `resource` alone */
     const char *field_selector;
     ksettle_filter_fn filter;
+
+    /*
+     * A cache that has not synced by then is logged as an error, and is still tried. Default 2 min;
+     * may be KSETTLE_NEVER. See ksettle_controller_when_synced().
+     */
+    uint32_t sync_timeout_ms;
 
     /*
      * Runs start, and writes are sent, only while it leads. Caches are kept up meanwhile. Once
@@ -364,6 +361,26 @@ typedef struct ksettle_controller_opts {
      * The two may be closed in either order.
      */
     ksettle_election *election;
+
+    /* When keys run. */
+    uint32_t max_runs;       /* open at once; default 8 */
+    uint32_t run_timeout_ms; /* an open run then fails with KSETTLE_ETIMEDOUT; default 2 min */
+    uint32_t resync_ms;      /* how often to run keys that are at rest; default: never */
+    uint32_t cache_wait_ms;  /* the longest that a key waits for its writes; default 30 s */
+    bool run_while_stale;    /* once synced, start runs even on a stale cache */
+
+    /* Retries of failed runs. */
+    uint32_t retry_first_ms;     /* doubles with each failure in a row; default 5 ms */
+    uint32_t retry_max_ms;       /* default 1,000 s */
+    uint32_t retries_per_second; /* of all keys together; default 10 */
+    uint32_t retry_burst;        /* default 100 */
+
+    /*
+     * These mistakes fail the run, where by default they are logged as warnings: to write a field
+     * that the server does not know, to read a path of an object that is not whole, and to give a
+     * condition a status that Kubernetes does not have.
+     */
+    bool strict;
 
     /*
      * Required. `object` is the newest in the cache, or NULL if it is not there: it may have been
@@ -375,30 +392,6 @@ typedef struct ksettle_controller_opts {
     void (*on_run_ended)(ksettle_run *run, const ksettle_error *error, void *arg);
 
     void *arg;
-
-    ksettle_detail detail;       /* of `resource` and `owns`; default: KSETTLE_DETAIL_WHOLE */
-    uint32_t max_runs;           /* open at once; default 8 */
-    uint32_t run_timeout_ms;     /* an open run then fails with KSETTLE_ETIMEDOUT; default 2 min */
-    uint32_t resync_ms;          /* how often to run keys that are at rest; default: never */
-    uint32_t cache_wait_ms;      /* the longest that a key waits for its writes; default 30 s */
-    bool run_while_stale;        /* once synced, start runs even on a stale cache */
-    uint32_t retry_first_ms;     /* doubles with each failure in a row; default 5 ms */
-    uint32_t retry_max_ms;       /* default 1,000 s */
-    uint32_t retries_per_second; /* of all keys together; default 10 */
-    uint32_t retry_burst;        /* default 100 */
-
-    /*
-     * A cache that has not synced by then is logged as an error, and is still tried. Default 2 min;
-     * may be KSETTLE_NEVER. See ksettle_controller_when_synced().
-     */
-    uint32_t sync_timeout_ms;
-
-    /*
-     * These mistakes fail the run, where by default they are logged as warnings: to write a field
-     * that the server does not know, to read a path of an object that is not whole, and to give a
-     * condition a status that Kubernetes does not have.
-     */
-    bool strict;
 } ksettle_controller_opts;
 
 /* `controller` may be NULL. */
@@ -411,9 +404,12 @@ typedef struct ksettle_watch_opts {
     size_t size;
     const char *resource;
     const char *const *namespaces; /* default: the controller's */
+    ksettle_detail detail;         /* default: KSETTLE_DETAIL_WHOLE */
     const char *label_selector;
     const char *field_selector;
+
     ksettle_filter_fn filter;
+    bool owned; /* as if it were in `owns` */
 
     /*
      * Calls ksettle_controller_enqueue() for each key that depends on `object`. For a change it is
@@ -422,8 +418,6 @@ typedef struct ksettle_watch_opts {
     void (*map)(ksettle_controller *controller, const ksettle_object *object, void *arg);
 
     void *arg;
-    ksettle_detail detail; /* default: KSETTLE_DETAIL_WHOLE */
-    bool owned;            /* as if it were in `owns` */
 } ksettle_watch_opts;
 
 /* Watches one more resource. No run starts until that has synced too. */
@@ -432,18 +426,10 @@ KSETTLE_API int ksettle_controller_watch(ksettle_controller *controller,
 
 /*
  * The controller's informers, for queries and figures; never close one. The first is that of
- * `resource`, then come `owns` and the watches, in order. NULL if there is no such informer.
+ * `resource`, then come `owns` and the watches, in order. NULL past the last.
  */
-KSETTLE_API ksettle_informer *ksettle_controller_informer(const ksettle_controller *controller,
-                                                          const char *resource);
 KSETTLE_API ksettle_informer *ksettle_controller_informer_at(const ksettle_controller *controller,
                                                              size_t index);
-
-/* The resource of that informer, as the options spell it. NULL likewise. */
-KSETTLE_API const char *ksettle_controller_resource_at(const ksettle_controller *controller,
-                                                       size_t index);
-
-KSETTLE_API const char *ksettle_controller_name(const ksettle_controller *controller);
 
 /*
  * Runs a key as a change would; `ns` defaults to the client's. With no name, it runs every cached
@@ -469,12 +455,9 @@ KSETTLE_API int ksettle_trigger_fire(ksettle_trigger *trigger, const char *ns, c
 /* From any thread. What was fired still runs. Accepts NULL. */
 KSETTLE_API void ksettle_trigger_free(ksettle_trigger *trigger);
 
-/* Whether every cache has synced and is fresh, leading or not. Suits a readiness probe. */
-KSETTLE_API bool ksettle_controller_fresh(const ksettle_controller *controller);
-
 /*
- * The same as a code. The error names the first cache that is not fresh. It is that cache's last
- * failure, or KSETTLE_EBUSY if there was none.
+ * Fails unless every cache has synced and is fresh, leading or not; this suits a readiness probe.
+ * The error names the first cache that is not. It is that cache's last failure, or KSETTLE_EBUSY.
  */
 KSETTLE_API int ksettle_controller_check(const ksettle_controller *controller,
                                          ksettle_error **error);
@@ -501,49 +484,44 @@ typedef struct ksettle_histogram {
     double sum;
 } ksettle_histogram;
 
-/* Owned by the controller, filled in by each call, and grows at its end. */
+/* Owned by the controller, and filled in by each call. */
 typedef struct ksettle_controller_stats {
-    /* Now. */
-    uint64_t keys_ready;   /* waiting for their turn */
-    uint64_t keys_delayed; /* waiting for a retry or a requeue */
-    uint64_t keys_lagging; /* waiting for the caches to show their writes */
+    /* The queue now. */
+    uint64_t keys_ready;        /* waiting for their turn */
+    uint64_t keys_low_priority; /* those of `keys_ready` that give way to changes */
+    uint64_t keys_delayed;      /* waiting for a retry or a requeue */
+    uint64_t keys_lagging;      /* waiting for the caches to show their writes */
+
+    /* Its totals. */
+    uint64_t keys_added; /* by changes, lists, resyncs and calls; not while ready already */
+    uint64_t retries;    /* failed runs whose keys were queued again */
+    uint64_t requeues;   /* runs that succeeded, and asked for another */
+    uint64_t cache_waits_expired;
+    ksettle_histogram queue_time; /* between being ready and running */
+
+    /* Runs: the first two are of now, and the rest are totals. */
     uint64_t runs_open;
     uint64_t oldest_run_ms;
-
-    /* Totals. */
     uint64_t runs; /* that have ended */
     uint64_t runs_failed;
     uint64_t runs_timed_out;
-    uint64_t queue_ms; /* spent by keys between being ready and running */
-    uint64_t run_ms;
-    uint64_t writes; /* requests that runs started, less reads and Events */
-    uint64_t writes_skipped;
-    uint64_t event_writes;
-    uint64_t cache_waits_expired;
-    uint64_t keys_added;     /* by changes, lists, resyncs and calls; not while ready already */
-    uint64_t retries;        /* failed runs whose keys were queued again */
-    uint64_t requeues;       /* runs that succeeded, and asked for another */
-    uint64_t writes_failed;  /* of `writes` */
-    uint64_t write_warnings; /* from the server */
-    ksettle_histogram queue_time;
     ksettle_histogram run_time;
 
-    /* Now: those of `keys_ready` that give way to changes. */
-    uint64_t keys_low_priority;
+    /* Totals of writes. */
+    uint64_t writes;        /* requests that runs started, less reads and Events */
+    uint64_t writes_failed; /* of `writes` */
+    uint64_t writes_skipped;
+    uint64_t write_warnings; /* from the server */
+    uint64_t event_writes;
 } ksettle_controller_stats;
 
 KSETTLE_API const ksettle_controller_stats *
 ksettle_controller_get_stats(ksettle_controller *controller);
 
 /*
- * Starts no more runs, gives open runs and unsent Events `grace_ms` to finish, cuts off what is
- * left, and calls back. `on_stopped` may be NULL. A second call does nothing. The controller must
- * still be closed. To release a lease as well, call ksettle_election_stop() instead.
+ * Cuts off open runs at once. A run that is held must still be released. Accepts NULL. To let open
+ * runs finish first, use a manager or ksettle_election_stop().
  */
-KSETTLE_API void ksettle_controller_stop(ksettle_controller *controller, uint32_t grace_ms,
-                                         ksettle_stopped_cb on_stopped, void *arg);
-
-/* Cuts off open runs at once. A run that is held must still be released. Accepts NULL. */
 KSETTLE_API void ksettle_controller_close(ksettle_controller *controller);
 
 KSETTLE_END_DECLS

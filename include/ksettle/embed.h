@@ -11,7 +11,7 @@ KSETTLE_BEGIN_DECLS
  * and call ksettle_loop_step(), or block in a wait. Callbacks come from inside those calls, on the
  * calling thread, so never step or wait in a callback. A loop is for one thread at a time.
  *
- * Other threads may ask ksettle_election_leading(), read a view (view.h) and fire a trigger.
+ * Other threads may ask ksettle_election_leading(), read a view and fire a trigger.
  */
 
 typedef struct ksettle_loop ksettle_loop;

@@ -70,7 +70,7 @@ KSETTLE_API char *ksettle_metrics_text(ksettle_metrics *metrics);
 /*
  * A manager runs controllers as one program: it gives them an election, serves their probes and
  * metrics, and stops them gracefully. Each of those parts is optional, and so are the controllers.
- * It runs on your client and your loop; ksettle_main(), in main.h, brings those as well.
+ * It runs on your client and your loop; ksettle_main() brings those as well.
  */
 
 typedef struct ksettle_manager ksettle_manager;
@@ -100,6 +100,9 @@ typedef struct ksettle_manager_opts {
     ksettle_metrics *metrics; /* yours, to serve too; it must outlive the manager */
     ksettle_not_ready_fn not_ready;
 
+    uint32_t grace_ms; /* that a stop gives to open runs; default 10 s */
+    bool signals;      /* SIGTERM or SIGINT stops it, and a second one cuts that short */
+
     /*
      * Comes once, before a lease is released. End your own work here, and that of any thread which
      * uses the election.
@@ -114,8 +117,6 @@ typedef struct ksettle_manager_opts {
     void (*on_stopped)(ksettle_manager *manager, const ksettle_error *error, void *arg);
 
     void *arg;
-    uint32_t grace_ms; /* that a stop gives to open runs; default 10 s */
-    bool signals;      /* SIGTERM or SIGINT stops it, and a second one cuts that short */
 } ksettle_manager_opts;
 
 /* `opts` may be NULL. Fails as ksettle_election_start() does, or if it cannot listen. */

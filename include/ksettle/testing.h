@@ -66,7 +66,7 @@ KSETTLE_API int ksettle_test_fail_write(ksettle_test *test, const char *resource
 KSETTLE_API int ksettle_test_run(ksettle_test *test, const char *ns, const char *name,
                                  ksettle_error **error);
 
-/* The rest tell of the last run. What they give lives until the next, and grows at its end. */
+/* The rest tell of the last run. What they give lives until the next. */
 
 typedef struct ksettle_test_write {
     ksettle_verb verb;

@@ -13,35 +13,70 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
-bool ksettle__cache_init(ksettle__cache *cache, const ksettle__cache_source *source,
-                         const ksettle_watch_opts *opts, const ksettle__cache *primary)
+void ksettle__caches_remove_last(ksettle__vector *caches)
+{
+    ksettle__cache *cache = caches->items[--caches->count];
+    free(cache->strings);
+    free(cache->namespaces);
+    free(cache->newest);
+    free(cache);
+}
+
+void ksettle__caches_free(ksettle__vector *caches)
+{
+    while (caches->count > 0)
+        ksettle__caches_remove_last(caches);
+    ksettle__vector_free(caches);
+}
+
+void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__cache_source *source,
+                          const ksettle_watch_opts *opts)
 {
     static const char *const everywhere[] = {KSETTLE_ALL_NAMESPACES, NULL};
-    const char *const *namespaces = opts->namespaces;
-    if (ksettle__list_count(namespaces) == 0)
-        namespaces = primary ? primary->namespaces : everywhere;
+    const char *const *namespaces = everywhere;
+    if (ksettle__list_count(opts->namespaces) > 0)
+        namespaces = opts->namespaces;
+    else if (caches->count > 0)
+        namespaces = ((const ksettle__cache *)caches->items[0])->namespaces;
+
+    ksettle__cache *cache = calloc(1, size);
+    if (!cache || !ksettle__vector_push(caches, cache)) {
+        free(cache);
+        return NULL;
+    }
     *cache = (ksettle__cache){
         .source = source,
-        .detail = opts->detail ? opts->detail : KSETTLE_DETAIL_WHOLE,
         .strings = ksettle__list_copy(KSETTLE_LIST(or_empty(opts->resource),
                                                    or_empty(opts->label_selector),
                                                    or_empty(opts->field_selector))),
         .namespaces = ksettle__list_copy(namespaces),
+        .newest = calloc(ksettle__list_count(namespaces), sizeof *cache->newest),
+        .detail = opts->detail,
+        .owned = opts->owned,
+        .filter = opts->filter,
+        .map = opts->map,
+        .arg = opts->arg,
     };
-    if (!cache->strings || !cache->namespaces)
-        return false;
+    if (!cache->strings || !cache->namespaces || !cache->newest) {
+        ksettle__caches_remove_last(caches);
+        return NULL;
+    }
     cache->spelling = cache->strings[0];
     cache->label_selector = cache->strings[1];
     cache->field_selector = cache->strings[2];
-    cache->newest = calloc(ksettle__list_count(cache->namespaces), sizeof *cache->newest);
-    return cache->newest != NULL;
+    if (cache->detail == KSETTLE_DETAIL_DEFAULT)
+        cache->detail = KSETTLE_DETAIL_WHOLE;
+    return cache;
 }
 
-void ksettle__cache_free(ksettle__cache *cache)
+bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version, const char *kind)
 {
-    free(cache->strings);
-    free(cache->namespaces);
-    free(cache->newest);
+    if (strcmp(owner->kind, kind) != 0)
+        return false;
+    const char *slash = strchr(api_version, '/');
+    if (!slash)
+        return !strchr(owner->api_version, '/'); /* the core group */
+    return strncmp(owner->api_version, api_version, (size_t)(slash - api_version) + 1) == 0;
 }
 
 bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b)
@@ -90,13 +125,17 @@ bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *o
 uint64_t ksettle__version_number(const char *version)
 {
     const size_t digits = strspn(version, "0123456789");
-    return version[digits] == '\0' && digits < 20 ? strtoull(version, NULL, 10) : 0;
+    if (version[digits] != '\0' || digits >= 20)
+        return 0;
+    return strtoull(version, NULL, 10);
 }
 
 uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns)
 {
     const uint64_t *newest = newest_in(cache, ns);
-    return newest ? *newest : 0;
+    if (!newest)
+        return 0;
+    return *newest;
 }
 
 void ksettle__cache_note_change(ksettle__cache *cache, const ksettle_object *object)
@@ -170,7 +209,9 @@ static int compare_keys(const void *a, const void *b)
     const ksettle_object *first = *(void *const *)a;
     const ksettle_object *second = *(void *const *)b;
     const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
-    return order != 0 ? order : strcmp(ksettle_object_name(first), ksettle_object_name(second));
+    if (order != 0)
+        return order;
+    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
 }
 
 int ksettle__caches_find(const ksettle__vector *caches, const ksettle_resource *resource,

@@ -2,8 +2,8 @@
  * One watched resource, as the schedule and the runs see it. The objects come from an informer, or
  * from a test.
  */
-#ifndef KSETTLE_CONTROLLER_CACHE_H
-#define KSETTLE_CONTROLLER_CACHE_H
+#ifndef KSETTLE_OPERATOR_CACHE_H
+#define KSETTLE_OPERATOR_CACHE_H
 
 #include "base/vector.h"
 
@@ -21,24 +21,44 @@ typedef struct ksettle__cache_source {
                 const ksettle_object ***objects, ksettle_error **error);
 } ksettle__cache_source;
 
+/* A watch's options, and how far it has got. */
 struct ksettle__cache {
     const ksettle__cache_source *source;
-    ksettle_detail detail;
     const char **strings; /* owns the next three, which may be "" */
     const char *spelling;
     const char *label_selector;
     const char *field_selector;
     const char **namespaces;
     uint64_t *newest; /* the highest resource version reported in each of those */
+    ksettle_detail detail;
+
+    bool owned;
+    ksettle_filter_fn filter;
+    void (*map)(ksettle_controller *controller, const ksettle_object *object, void *arg);
+    void *arg;
 };
 
+/* What one write did. A run reports it, and the schedule waits for the caches to show it. */
+typedef struct ksettle__effect {
+    const ksettle_resource *resource; /* NULL if it is not known, and so not watched */
+    const char *ns;
+    const char *name;
+    const char *uid;
+    const char *version;          /* NULL if the object is gone */
+    const ksettle_object *object; /* as it now is, if the reply said */
+} ksettle__effect;
+
 /*
- * The namespaces default to those of `primary`, or to all if that is NULL. False without memory.
- * Free the cache either way.
+ * Adds a zeroed struct of `size` bytes that starts with a cache. The namespaces default to those of
+ * the first cache, or to all. NULL without memory.
  */
-bool ksettle__cache_init(ksettle__cache *cache, const ksettle__cache_source *source,
-                         const ksettle_watch_opts *opts, const ksettle__cache *primary);
-void ksettle__cache_free(ksettle__cache *cache);
+void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__cache_source *source,
+                          const ksettle_watch_opts *opts);
+void ksettle__caches_remove_last(ksettle__vector *caches);
+void ksettle__caches_free(ksettle__vector *caches);
+
+/* Whether an owner reference is to that kind, in any version of its group. */
+bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version, const char *kind);
 
 /* In any version. False for NULL. */
 bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b);

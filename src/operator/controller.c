@@ -1,59 +1,107 @@
-/* A controller's life: start, leadership, stop and close. */
+/*
+ * A controller's life, and its turns. Whatever may give it something to do wakes it. On each turn
+ * of the loop it then meets its deadlines and takes a bounded number of steps. A turn with no step
+ * to take sets the alarm for the next deadline, and the controller sleeps.
+ *
+ * The turns are an idle handle's and not tasks of the client, so that the changes which arrive
+ * together are all queued before a key is taken.
+ */
 #include "operator/controller.h"
 
+#include "base/duration.h"
 #include "base/error.h"
-#include "base/text.h"
-#include "operator/halt.h"
+#include "base/metrics.h"
+#include "client/runtime/client.h"
 
+#include <assert.h>
 #include <stdlib.h>
+
+enum {
+    TURN_STEPS = 128,
+    TURN_NS = 5 * 1000 * 1000
+};
+
+/* Leading and stopping */
+
+void ksettle__controller_cut_off(ksettle_controller *controller, const char *why)
+{
+    controller->term = 0;
+    controller->schedule.open = false;
+    ksettle__runs_cut_off(controller, why);
+    ksettle__events_cancel(controller);
+    ksettle__controller_wake(controller);
+}
 
 static void on_term(ksettle__follower *follower, uint64_t term)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(follower, ksettle_controller, follower);
-    controller->term = term;
-    controller->schedule.open = term != 0 && !controller->stopping;
-    ksettle__controller_wake(controller);
+    assert(controller->state < KSETTLE__CONTROLLER_STOPPED);
     if (term == 0) {
-        ksettle__runs_cut_off(controller, "the lease was lost");
+        ksettle__controller_cut_off(controller, "the lease was lost");
         return;
     }
-    ksettle__watch *watch;
+    controller->term = term;
+    controller->schedule.open = controller->state == KSETTLE__CONTROLLER_RUNNING;
+
+    /* The caches may not yet show what the last leader wrote. */
+    ksettle__controller_watch *watch;
     for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++) {
         watch->listing = true;
         ksettle_informer_relist(watch->informer);
     }
     ksettle__schedule_add(&controller->schedule, NULL, NULL, KSETTLE__LISTED,
                           ksettle__controller_now_ms(controller));
+    ksettle__controller_wake(controller);
 }
 
 static void begin_stop(ksettle__follower *follower, uint32_t grace_ms)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(follower, ksettle_controller, follower);
+    assert(controller->state != KSETTLE__CONTROLLER_CLOSED);
     const uint64_t deadline_ms = ksettle__controller_now_ms(controller) + grace_ms;
     controller->stop_deadline_ms = KSETTLE__MIN(controller->stop_deadline_ms, deadline_ms);
-    controller->stopping = true;
+    controller->state = KSETTLE__CONTROLLER_STOPPING;
     controller->schedule.open = false;
-    ksettle__recorder_hurry(&controller->recorder);
+    ksettle__events_flush(controller);
     ksettle__controller_wake(controller);
 }
 
-void ksettle_controller_stop(ksettle_controller *controller, uint32_t grace_ms,
-                             ksettle_stopped_cb on_stopped, void *arg)
+void ksettle__controller_stop(ksettle_controller *controller, uint32_t grace_ms,
+                              ksettle_stopped_cb on_stopped, void *arg)
 {
-    if (controller->stop_asked)
-        return;
-    controller->stop_asked = true;
+    assert(!controller->on_stopped);
     controller->on_stopped = on_stopped;
     controller->stopped_arg = arg;
     begin_stop(&controller->follower, grace_ms);
 }
 
-void ksettle__controller_halt(ksettle_controller *controller, const char *why)
+/* Syncing */
+
+/* The first watch that has not synced; with `or_stale`, that is not fresh. Or NULL. */
+static const ksettle__controller_watch *first_unready(const ksettle_controller *controller,
+                                                      bool or_stale)
 {
-    controller->term = 0;
-    ksettle__runs_cut_off(controller, why);
-    while (!controller->closed && ksettle__runs_step(controller))
-        continue;
+    const ksettle__controller_watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
+        if (!ksettle_informer_synced(watch->informer) ||
+            (or_stale && !ksettle_informer_fresh(watch->informer)))
+            break;
+    return watch;
+}
+
+int ksettle_controller_check(const ksettle_controller *controller, ksettle_error **error)
+{
+    const ksettle__controller_watch *watch = first_unready(controller, true);
+    if (!watch)
+        return 0;
+    const char *state = ksettle_informer_synced(watch->informer) ? "is stale" : "has not synced";
+    const ksettle_error *cause = ksettle_informer_last_error(watch->informer);
+    if (!cause)
+        return KSETTLE__FAIL(error, KSETTLE_EBUSY, "the cache of %s %s", watch->cache.spelling,
+                             state);
+    ksettle__error_give(error, ksettle__error_like(cause, "the cache of %s %s: %s",
+                                                   watch->cache.spelling, state, cause->message));
+    return cause->code;
 }
 
 void ksettle_controller_when_synced(ksettle_controller *controller, ksettle_synced_cb on_synced,
@@ -64,143 +112,247 @@ void ksettle_controller_when_synced(ksettle_controller *controller, ksettle_sync
     ksettle__controller_wake(controller);
 }
 
+static void decide_sync(ksettle_controller *controller, uint64_t now_ms)
+{
+    const ksettle__controller_watch *late = first_unready(controller, false);
+    if (late && now_ms < controller->sync_deadline_ms)
+        return;
+    controller->sync_decided = true;
+    controller->sync_deadline_ms = KSETTLE__NEVER;
+    if (!late)
+        return;
+    char limit[KSETTLE__DURATION_SIZE];
+    const char *cause = "its list is still under way";
+    if (ksettle_informer_last_error(late->informer))
+        cause = ksettle_informer_last_error(late->informer)->message;
+    controller->sync_error = ksettle__error_new(
+        KSETTLE_ETIMEDOUT, "the cache of %s did not sync in %s: %s", late->cache.spelling,
+        ksettle__duration_format(limit, controller->context.opts.sync_timeout_ms), cause);
+    if (!controller->on_synced)
+        ksettle__run_context_log(&controller->context, NULL, NULL, KSETTLE_LOG_ERROR, "%s",
+                                 controller->sync_error->message);
+}
+
+/* Turns */
+
+static bool may_start_runs(const ksettle_controller *controller)
+{
+    if (controller->state != KSETTLE__CONTROLLER_RUNNING ||
+        !ksettle__controller_may_act(controller))
+        return false;
+    const ksettle__controller_watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
+        if (watch->listing)
+            return false;
+    return controller->context.opts.run_while_stale || !first_unready(controller, true);
+}
+
+/* Acts on the deadlines that have passed, and returns the next. */
+static uint64_t meet_deadlines(ksettle_controller *controller, uint64_t now_ms)
+{
+    if (!controller->sync_decided)
+        decide_sync(controller, now_ms);
+    if (now_ms >= controller->stop_deadline_ms) {
+        controller->stop_deadline_ms = KSETTLE__NEVER;
+        ksettle__controller_cut_off(controller, "the controller was stopped");
+    }
+    const uint64_t timeout_ms = ksettle__runs_time_out(controller, now_ms);
+    const uint64_t schedule_ms = ksettle__schedule_advance(&controller->schedule, now_ms);
+    const uint64_t own_ms =
+        KSETTLE__MIN(controller->sync_deadline_ms, controller->stop_deadline_ms);
+    return KSETTLE__MIN(own_ms, KSETTLE__MIN(timeout_ms, schedule_ms));
+}
+
+/* False if there was nothing to do. A step calls the user at most once. */
+static bool take_step(ksettle_controller *controller, uint64_t now_ms)
+{
+    assert(controller->state != KSETTLE__CONTROLLER_CLOSED);
+    const ksettle_synced_cb on_synced = controller->on_synced;
+    if (on_synced && controller->sync_decided) {
+        controller->on_synced = NULL;
+        on_synced(controller, controller->sync_error, controller->synced_arg);
+        return true;
+    }
+    if (ksettle__runs_step(controller) || ksettle__events_step(controller))
+        return true;
+
+    if (may_start_runs(controller)) {
+        uint64_t waited_ms;
+        ksettle__key *key = ksettle__schedule_take(&controller->schedule, now_ms, &waited_ms);
+        if (!key)
+            return false;
+        ksettle__histogram_observe(&controller->context.stats.queue_time, (double)waited_ms / 1000);
+        ksettle__runs_start(controller, key);
+        return true;
+    }
+
+    if (controller->state != KSETTLE__CONTROLLER_STOPPING ||
+        !ksettle__ring_empty(&controller->runs) || ksettle__events_busy(controller))
+        return false;
+    controller->state = KSETTLE__CONTROLLER_STOPPED;
+    controller->term = 0;
+    ksettle__election_leave(&controller->follower);
+    if (controller->on_stopped)
+        controller->on_stopped(controller->stopped_arg);
+    return true;
+}
+
+static void on_idle(uv_idle_t *idle)
+{
+    ksettle_controller *controller = idle->data;
+    const uint64_t now_ms = ksettle__controller_now_ms(controller);
+    const uint64_t until_ns = uv_hrtime() + TURN_NS;
+    uint64_t next_ms = meet_deadlines(controller, now_ms);
+
+    int steps = 0;
+    while (take_step(controller, now_ms))
+        if (++steps == TURN_STEPS || controller->state == KSETTLE__CONTROLLER_CLOSED ||
+            uv_hrtime() >= until_ns)
+            return;
+    /* A step may have moved a deadline, so only a turn with none goes to sleep. */
+    if (steps > 0)
+        return;
+
+    const uint64_t event_ms = ksettle__events_next_ms(controller);
+    next_ms = KSETTLE__MIN(next_ms, event_ms);
+    if (may_start_runs(controller)) {
+        const uint64_t run_ms = ksettle__queue_next_ms(&controller->schedule.queue);
+        next_ms = KSETTLE__MIN(next_ms, run_ms);
+    }
+    uv_idle_stop(idle);
+    if (next_ms == KSETTLE__NEVER)
+        ksettle__task_cancel(&controller->alarm);
+    else
+        ksettle__task_post_at(&controller->client->dispatcher, &controller->alarm, next_ms);
+}
+
+static void on_alarm(ksettle__task *alarm)
+{
+    ksettle__controller_wake(KSETTLE__CONTAINER(alarm, ksettle_controller, alarm));
+}
+
+/* Figures */
+
 static void on_lag_expired(ksettle__schedule *schedule, const ksettle__key *key)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(schedule, ksettle_controller, schedule);
     controller->context.stats.cache_waits_expired++;
-    ksettle__controller_log(controller, key->work.ns, key->work.name, KSETTLE_LOG_WARNING,
-                            "the caches still do not show the last run's writes");
+    ksettle__run_context_log(&controller->context, key->work.ns, key->work.name,
+                             KSETTLE_LOG_WARNING,
+                             "the caches still do not show the last run's writes");
 }
 
-static bool may_send_event(const ksettle__recorder *recorder)
+const ksettle_controller_stats *ksettle_controller_get_stats(ksettle_controller *controller)
 {
-    const void *controller = (const char *)recorder - offsetof(ksettle_controller, recorder);
-    return ksettle__controller_may_act(controller);
-}
-
-static void on_event_sent(ksettle__recorder *recorder)
-{
-    ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
-    controller->context.stats.event_writes++;
-}
-
-static void on_event_answered(ksettle__recorder *recorder)
-{
-    ksettle_controller *controller = KSETTLE__CONTAINER(recorder, ksettle_controller, recorder);
-    ksettle__controller_wake(controller);
-}
-
-static void on_event_lost(ksettle__recorder *recorder, const char *ns, const char *name,
-                          const char *reason, const ksettle_error *error)
-{
-    ksettle__controller_log(KSETTLE__CONTAINER(recorder, ksettle_controller, recorder), ns, name,
-                            KSETTLE_LOG_WARNING, "cannot record the Event %s: %s", reason,
-                            error->message);
-}
-
-static void initialize(ksettle_controller *controller, ksettle_client *client)
-{
-    static const double seconds[] = {0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 15, 60, 300};
-    const ksettle_histogram no_durations = {.bounds = seconds,
-                                            .bound_count = KSETTLE__COUNT(seconds)};
-    controller->context.stats.queue_time = controller->context.stats.run_time = no_durations;
-    static const ksettle__recorder_host recorder_host = {may_send_event, on_event_sent,
-                                                         on_event_answered, on_event_lost};
-    const ksettle_controller_opts *opts = &controller->context.opts;
-    controller->client = client;
-    controller->context.default_ns = controller->default_ns;
-    controller->references = 2;
-    uv_idle_init(ksettle_client_loop(client), &controller->idle);
-    uv_timer_init(ksettle_client_loop(client), &controller->timer);
-    controller->idle.data = controller;
-    controller->timer.data = controller;
+    ksettle_controller_stats *stats = &controller->context.stats;
+    const ksettle__queue *queue = &controller->schedule.queue;
     const uint64_t now_ms = ksettle__controller_now_ms(controller);
-    ksettle__schedule_init(&controller->schedule, opts, now_ms);
-    controller->schedule.on_lag_expired = on_lag_expired;
-    controller->schedule.open = !opts->election;
-    ksettle__recorder_init(&controller->recorder, client, controller->context.name, &recorder_host);
-    ksettle__ring_init(&controller->runs);
-    ksettle__ring_init(&controller->awake);
-    ksettle__ring_init(&controller->triggers);
-    controller->sync_deadline_ms = KSETTLE__NEVER;
-    if (opts->sync_timeout_ms != KSETTLE_NEVER)
-        controller->sync_deadline_ms = now_ms + opts->sync_timeout_ms;
-    controller->stop_deadline_ms = KSETTLE__NEVER;
-    controller->follower = (ksettle__follower){.on_term = on_term, .stop = begin_stop};
-    controller->term = opts->election ? 0 : 1;
+    stats->keys_ready = ksettle__queue_count_due(queue, now_ms);
+    stats->keys_low_priority = queue->low_heap.count;
+    stats->keys_delayed = queue->heap.count + queue->low_heap.count - stats->keys_ready;
+    stats->keys_lagging = controller->schedule.lagging_count;
+    stats->keys_added = controller->schedule.added;
+    stats->runs_open = queue->running;
+    stats->oldest_run_ms = ksettle__runs_oldest_ms(controller);
+    return stats;
 }
+
+/* Starting and closing */
 
 static void close_child(ksettle__child *child)
 {
     ksettle_controller_close(KSETTLE__CONTAINER(child, ksettle_controller, child));
 }
 
-/* All that can fail before the controller has handles to close. */
-static int prepare(ksettle_controller *controller, ksettle_client *client,
-                   const ksettle_controller_opts *opts, ksettle_error **error)
+int ksettle_controller_start(ksettle_client *client, const ksettle_controller_opts *given,
+                             ksettle_controller **out, ksettle_error **error)
 {
-    const int rc =
-        ksettle__run_context_init(&controller->context, &ksettle__controller_run_host, opts, error);
-    if (rc != 0)
-        return rc;
-    const ksettle_election *election = controller->context.opts.election;
-    if (election && ksettle__election_client(election) != client)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the election belongs to another client");
-    if (!ksettle__text_copy(&controller->default_ns, ksettle_client_namespace(client)))
+    if (out)
+        *out = NULL;
+    ksettle_controller *controller = calloc(1, sizeof *controller);
+    if (!controller)
         return KSETTLE__NOMEM(error);
-    return ksettle__child_attach(client, &controller->child, close_child, error);
-}
-
-int ksettle_controller_start(ksettle_client *client, const ksettle_controller_opts *opts,
-                             ksettle_controller **controller, ksettle_error **error)
-{
-    if (controller)
-        *controller = NULL;
-    ksettle_controller *made = calloc(1, sizeof *made);
-    if (!made)
-        return KSETTLE__NOMEM(error);
-    int rc = prepare(made, client, opts, error);
+    ksettle__run_context *context = &controller->context;
+    const ksettle_controller_opts *opts = &context->opts;
+    int rc = ksettle__run_context_init(context, &ksettle__controller_run_host, given,
+                                       ksettle_client_namespace(client), error);
+    if (rc == 0 && opts->election && ksettle__election_client(opts->election) != client)
+        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "the election belongs to another client");
+    if (rc == 0)
+        rc = ksettle__child_attach(client, &controller->child, close_child, error);
     if (rc != 0) {
-        free(made->context.name);
-        free(made->default_ns);
-        free(made);
+        ksettle__run_context_unref(context);
         return rc;
     }
-    initialize(made, client);
+
+    static const double seconds[] = {0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 15, 60, 300};
+    context->stats.queue_time =
+        (ksettle_histogram){.bounds = seconds, .bound_count = KSETTLE__COUNT(seconds)};
+    context->stats.run_time = context->stats.queue_time;
+    context->logger = *ksettle__client_logger(client);
+    controller->client = client;
+    uv_idle_init(ksettle_client_loop(client), &controller->idle);
+    controller->idle.data = controller;
+    controller->on_idle = on_idle;
+    ksettle__task_init(&controller->alarm, on_alarm);
+
+    const uint64_t now_ms = ksettle__controller_now_ms(controller);
+    ksettle__schedule_init(&controller->schedule, opts, now_ms);
+    controller->schedule.on_lag_expired = on_lag_expired;
+    ksettle__ring_init(&controller->runs);
+    ksettle__ring_init(&controller->awake);
+    ksettle__ring_init(&controller->triggers);
+    ksettle__events_init(controller);
+    controller->follower = (ksettle__follower){.on_term = on_term, .stop = begin_stop};
+    controller->stop_deadline_ms = KSETTLE__NEVER;
+    controller->sync_deadline_ms = KSETTLE__NEVER;
+    if (opts->sync_timeout_ms != KSETTLE_NEVER)
+        controller->sync_deadline_ms = now_ms + opts->sync_timeout_ms;
+
     ksettle_watch_opts watch;
-    for (size_t i = 0; ksettle__run_context_watch(&made->context, i, &watch); i++) {
-        if ((rc = ksettle_controller_watch(made, &watch, error)) != 0) {
-            ksettle_controller_close(made);
+    for (size_t i = 0; ksettle__run_context_watch(context, i, &watch); i++) {
+        if ((rc = ksettle_controller_watch(controller, &watch, error)) != 0) {
+            ksettle_controller_close(controller);
             return rc;
         }
     }
-    if (made->context.opts.election)
-        ksettle__election_join(made->context.opts.election, &made->follower);
-    ksettle__controller_wake(made); /* to set the timer for the first sync */
-    if (controller)
-        *controller = made;
+    if (opts->election) {
+        ksettle__election_join(opts->election, &controller->follower);
+    } else {
+        controller->term = 1;
+        controller->schedule.open = true;
+    }
+    ksettle__controller_wake(controller); /* to set the alarm for the first sync */
+    if (out)
+        *out = controller;
     return 0;
 }
 
-static void on_handle_closed(uv_handle_t *handle)
+/* A run that is held keeps the context, which is all that it uses from now on. */
+static void on_closed(uv_handle_t *idle)
 {
-    ksettle__runs_discard(handle->data);
-    ksettle__controller_unref(handle->data);
+    ksettle_controller *controller = idle->data;
+    assert(controller->state == KSETTLE__CONTROLLER_CLOSED);
+    ksettle__runs_discard(controller);
+    ksettle__schedule_free(&controller->schedule);
+    ksettle__events_free(controller);
+    ksettle_error_free(controller->sync_error);
+    ksettle__run_context_unref(&controller->context);
 }
 
 void ksettle_controller_close(ksettle_controller *controller)
 {
-    if (!controller || controller->closed)
+    if (!controller || controller->state == KSETTLE__CONTROLLER_CLOSED)
         return;
-    controller->closed = true;
-    controller->recorder.closed = true;
+    controller->state = KSETTLE__CONTROLLER_CLOSED;
+    controller->context.logger = (ksettle__logger){0};
     ksettle__child_detach(&controller->child);
-    ksettle__runs_cut_off(controller, "the controller was closed");
+    ksettle__controller_cut_off(controller, "the controller was closed");
     ksettle__election_leave(&controller->follower);
     ksettle__triggers_close(controller);
-    const ksettle__watch *watch;
+    const ksettle__controller_watch *watch;
     for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
         ksettle_informer_close(watch->informer);
-    uv_close((uv_handle_t *)&controller->idle, on_handle_closed);
-    uv_close((uv_handle_t *)&controller->timer, on_handle_closed);
+    ksettle__task_cancel(&controller->alarm);
+    uv_close((uv_handle_t *)&controller->idle, on_closed);
 }

@@ -1,64 +1,63 @@
 /*
- * The controller's handle. It owns the clock, the informers and the requests, and joins two parts
- * that have none of those and do not know each other:
+ * A controller owns the clock, the informers and the requests. It joins two parts that have none of
+ * those and do not know each other:
  *
- *     informers -> watches.c -> schedule/ -> dispatch.c -> run/ -> runs.c -> the API server
- *                               which key                  what to
- *                               runs when                  write
+ *     informers -> watches.c -> schedule/ -> controller.c -> run/ -> runs.c -> the API server
+ *                               which key                    what to
+ *                               runs when                    write
  *
- * Closing only marks it and cuts off its work; nothing is freed before a later turn, so code that
- * has called the user need only check `closed`.
+ * Closing only marks it and cuts off its work. Nothing is freed before a later turn of the loop, so
+ * code that has called the user need only check the state.
  */
-#ifndef KSETTLE_CONTROLLER_CONTROLLER_H
-#define KSETTLE_CONTROLLER_CONTROLLER_H
+#ifndef KSETTLE_OPERATOR_CONTROLLER_H
+#define KSETTLE_OPERATOR_CONTROLLER_H
 
-#include "base/metrics.h"
 #include "client/runtime/child.h"
-#include "operator/follower.h"
-#include "operator/recorder.h"
+#include "client/runtime/dispatcher.h"
+#include "operator/election.h"
 #include "operator/run/run.h"
 #include "operator/schedule/schedule.h"
 
-typedef struct ksettle__watch {
-    ksettle__cache cache;
+/* A controller goes through these in order, but may close from any. */
+typedef enum ksettle__controller_state {
+    KSETTLE__CONTROLLER_RUNNING,
+    KSETTLE__CONTROLLER_STOPPING, /* starts no runs, and waits for open runs and unsent Events */
+    KSETTLE__CONTROLLER_STOPPED,
+    KSETTLE__CONTROLLER_CLOSED,
+} ksettle__controller_state;
+
+/* A cache that an informer fills. */
+typedef struct ksettle__controller_watch {
+    ksettle__cache cache; /* first, as the context frees it */
     ksettle_controller *controller;
     ksettle_informer *informer;
-    ksettle_filter_fn filter;
-    void (*map)(ksettle_controller *controller, const ksettle_object *object, void *arg);
-    void *arg;
-    bool owned;
     bool listing; /* for the first time, or again after an election */
-} ksettle__watch;
-
-/* A run, with what it takes to carry it out. */
-typedef struct ksettle__open_run {
-    ksettle_run run;
-    ksettle_controller *controller;
-    ksettle__key *key; /* NULL once the run has ended */
-    ksettle__ring link;
-    ksettle__ring awake_link;
-    ksettle__ring gates;
-    ksettle_request *request;
-    uint64_t started_ms;
-    uint64_t started_ns; /* the loop's clock would miss the time of the reconcile function */
-    char text[];
-} ksettle__open_run;
+} ksettle__controller_watch;
 
 struct ksettle_controller {
+    ksettle__run_context context; /* each of its caches is that of a watch */
     ksettle__child child;
     ksettle_client *client;
-    ksettle__run_context context; /* each of its caches is that of a watch */
-    char *default_ns;             /* for held runs, which may outlive the client */
-    size_t references;            /* from its two handles, its runs and its Events' requests */
+    ksettle__controller_state state;
 
-    uv_idle_t idle;
-    uv_timer_t timer;
+    uv_idle_t idle; /* active while there may be something to do */
+    uv_idle_cb on_idle;
+    ksettle__task alarm; /* wakes it at the next deadline */
+
     ksettle__schedule schedule;
-    ksettle__occasion occasion; /* of the keys that are enqueued now */
-    ksettle__recorder recorder;
-    ksettle__ring runs;  /* the open ones, oldest first */
-    ksettle__ring awake; /* those with a step to take */
+    ksettle__add_reason reason; /* of the keys that are enqueued now */
+    ksettle__ring runs;         /* the open ones, oldest first */
+    ksettle__ring awake;        /* those with a step to take */
     ksettle__ring triggers;
+
+    struct {
+        ksettle__queue queue;
+        ksettle__ring all; /* the one that was repeated longest ago first */
+        size_t unsent;     /* how many have a count that the server lacks */
+    } events;
+
+    ksettle__follower follower;
+    uint64_t term; /* 0 while it may not act; without an election, otherwise 1 */
 
     uint64_t sync_deadline_ms;
     bool sync_decided;
@@ -66,42 +65,50 @@ struct ksettle_controller {
     ksettle_synced_cb on_synced;
     void *synced_arg;
 
-    ksettle__follower follower;
-    uint64_t term; /* 0 while another leads; always 1 without an election */
-
-    bool stop_asked; /* by the user, rather than by the election */
-    bool stopping;
-    bool stopped;
     uint64_t stop_deadline_ms;
     ksettle_stopped_cb on_stopped;
     void *stopped_arg;
-    bool closed;
 };
 
-/* Each file calls only those above it, but that runs.c wakes dispatch.c. */
+static inline uint64_t ksettle__controller_now_ms(const ksettle_controller *controller)
+{
+    return uv_now(controller->idle.loop);
+}
 
-/* state.c */
-uint64_t ksettle__controller_now_ms(const ksettle_controller *controller);
-bool ksettle__controller_may_act(const ksettle_controller *controller);
-void ksettle__controller_unref(ksettle_controller *controller);
+/* There may be something to do on the next turn of the loop. */
+static inline void ksettle__controller_wake(ksettle_controller *controller)
+{
+    if (controller->state != KSETTLE__CONTROLLER_CLOSED)
+        uv_idle_start(&controller->idle, controller->on_idle);
+}
 
-/* NULL past the last. The first is the primary. */
-ksettle__watch *ksettle__controller_watch_at(const ksettle_controller *controller, size_t index);
+/* Whether it may send a write now. This reads the clock, as a term can run out at any time. */
+static inline bool ksettle__controller_may_act(const ksettle_controller *controller)
+{
+    if (controller->term == 0)
+        return false;
+    const ksettle_election *election = controller->follower.election;
+    return !election || ksettle__election_term(election) == controller->term;
+}
 
-/* The first watch that has not synced; with `or_stale`, that is not fresh. Or NULL. */
-const ksettle__watch *ksettle__controller_unready(const ksettle_controller *controller,
-                                                  bool or_stale);
+/* Each file calls only those that follow it here. */
 
-/* One that does nothing, once the controller has closed. */
-const ksettle__logger *ksettle__controller_logger(const ksettle_controller *controller);
+/*
+ * controller.c. Starts no more runs, gives open runs and unsent Events `grace_ms` to finish, cuts
+ * off what is left, and calls back. Call it once. `on_stopped` may be NULL.
+ */
+void ksettle__controller_stop(ksettle_controller *controller, uint32_t grace_ms,
+                              ksettle_stopped_cb on_stopped, void *arg);
 
-/* `ns` and `name` may be NULL. */
-void ksettle__controller_log(const ksettle_controller *controller, const char *ns, const char *name,
-                             ksettle_log_level level, const char *format, ...) KSETTLE_PRINTF(5, 6);
+/* It acts no more until it is next elected. Its open runs end, and the user hears of each, soon. */
+void ksettle__controller_cut_off(ksettle_controller *controller, const char *why);
 
-/* gates.c */
-int ksettle__gates_start(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error);
-void ksettle__gates_close(ksettle__open_run *open);
+/* trigger.c */
+void ksettle__triggers_close(ksettle_controller *controller);
+
+/* watches.c. NULL past the last. The first is that of the controller's own resource. */
+ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller *controller,
+                                                        size_t index);
 
 /* runs.c */
 extern const ksettle__run_host ksettle__controller_run_host;
@@ -112,15 +119,31 @@ bool ksettle__runs_step(ksettle_controller *controller);
 
 /* Cuts off those that have been open too long, and returns when the next will have been. */
 uint64_t ksettle__runs_time_out(ksettle_controller *controller, uint64_t now_ms);
-
-/* Also cancels the Events under way. */
 void ksettle__runs_cut_off(ksettle_controller *controller, const char *why);
+
+/* Ends them all without telling the user. */
 void ksettle__runs_discard(ksettle_controller *controller);
 
-/* dispatch.c: there may be something to do on the next turn. */
-void ksettle__controller_wake(ksettle_controller *controller);
+/* How long the oldest has been open, or 0. */
+uint64_t ksettle__runs_oldest_ms(const ksettle_controller *controller);
 
-/* trigger.c */
-void ksettle__triggers_close(ksettle_controller *controller);
+/* events.c */
+void ksettle__events_init(ksettle_controller *controller);
+void ksettle__events_free(ksettle_controller *controller);
+
+/* False without memory. */
+bool ksettle__events_add(ksettle_controller *controller, const ksettle_object *object,
+                         ksettle_severity severity, const char *reason, const char *message);
+
+/* The first does one thing that is due, if there is one. The second tells when there will be. */
+bool ksettle__events_step(ksettle_controller *controller);
+uint64_t ksettle__events_next_ms(const ksettle_controller *controller);
+
+/* For a stop. The first makes every unsent count due; the second tells whether to wait for any. */
+void ksettle__events_flush(ksettle_controller *controller);
+bool ksettle__events_busy(const ksettle_controller *controller);
+
+/* Cancels the requests under way. */
+void ksettle__events_cancel(ksettle_controller *controller);
 
 #endif

@@ -1,13 +1,19 @@
-/* Carries out what the lease's state machine asks, and tells controllers and the user. */
+/*
+ * Carries out what the lease's state machine asks, and tells followers and the user of each term.
+ *
+ * Every reply and every due time leads to step(). A stop goes on renewing until the last follower
+ * has left, so that open runs can finish, and only then resigns.
+ */
+#include "operator/election.h"
+
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "client/runtime/child.h"
-#include "operator/follower.h"
-#include "operator/lease_record.h"
+#include "client/runtime/client.h"
+#include "operator/lease.h"
 
+#include <assert.h>
 #include <inttypes.h>
-#include <ksettle/client.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -17,14 +23,14 @@ struct ksettle_election {
     ksettle_client *client;
     ksettle_election_opts opts;
     const char **strings; /* behind those in `opts` */
-    uv_timer_t timer;
+    ksettle__task task;
     ksettle__lease lease;
     _Atomic uint64_t lead_until_ms; /* a copy of the lease's, for other threads */
     json_t *record;                 /* as last read or written; NULL if there is none */
     ksettle_request *request;
     ksettle__ring followers;
     uint64_t told_term;
-    uint64_t strays_until_ms; /* an abandoned write may land until then */
+    uint64_t abandoned_until_ms; /* an abandoned write may land until then */
 
     bool stopping;
     uint32_t grace_ms;
@@ -51,17 +57,12 @@ static void publish_term(ksettle_election *election)
     atomic_store(&election->lead_until_ms, election->lease.lead_until_ms);
 }
 
-static void step(ksettle_election *election);
-
-static void on_timer(uv_timer_t *timer)
-{
-    step(timer->data);
-}
+static void step(ksettle__task *task);
 
 static void step_soon(ksettle_election *election)
 {
     if (!election->closed)
-        uv_timer_start(&election->timer, on_timer, 0, 0);
+        ksettle__task_post(&election->client->dispatcher, &election->task);
 }
 
 static void note_failure(ksettle_election *election, const ksettle_error *error)
@@ -79,57 +80,63 @@ static void note_failure(ksettle_election *election, const ksettle_error *error)
                      "lease %s/%s: %s", election->opts.ns, election->opts.name, error->message);
 }
 
-static void note_record(ksettle_election *election, json_t *record)
-{
-    json_decref(election->record);
-    election->record = json_incref(record);
-    if (election->lease.pending != KSETTLE__LEASE_READ) {
-        ksettle__lease_written(&election->lease, clock_ms());
-    } else {
-        const ksettle__lease_record seen =
-            ksettle__lease_record_of(record, election->opts.identity, election->opts.lease_ms);
-        ksettle__lease_read(&election->lease, record ? &seen : NULL, clock_ms());
-    }
-    publish_term(election);
-}
-
 static void on_reply(ksettle_reply *reply, void *arg)
 {
     static const ksettle_error unreadable = {
         .code = KSETTLE_EPROTO, .reason = "", .cause = "", .message = "cannot read the Lease"};
     ksettle_election *election = arg;
+    assert(!election->closed && election->lease.pending != KSETTLE__LEASE_WAIT);
     election->request = NULL;
+    const bool reading = election->lease.pending == KSETTLE__LEASE_READ;
     const ksettle_error *error = ksettle_reply_error(reply);
     json_t *record = ksettle_reply_json(reply);
-    const bool missing =
-        error && error->code == KSETTLE_ENOTFOUND && election->lease.pending == KSETTLE__LEASE_READ;
-    if (missing || json_object_get(record, "metadata"))
-        note_record(election, record);
-    else
-        note_failure(election, error ? error : &unreadable);
+    const bool missing = reading && error && error->code == KSETTLE_ENOTFOUND;
+
+    if (missing || json_object_get(record, "metadata")) {
+        json_decref(election->record);
+        election->record = json_incref(record);
+        if (!reading) {
+            ksettle__lease_written(&election->lease, clock_ms());
+        } else if (!record) {
+            ksettle__lease_read(&election->lease, NULL, clock_ms());
+        } else {
+            const ksettle__lease_record seen =
+                ksettle__lease_record_of(record, election->opts.identity, election->opts.lease_ms);
+            ksettle__lease_read(&election->lease, &seen, clock_ms());
+        }
+        publish_term(election);
+    } else if (error) {
+        note_failure(election, error);
+    } else {
+        note_failure(election, &unreadable);
+    }
     json_decref(record);
     if (!election->closed)
-        step(election);
+        step(&election->task);
 }
 
 static int start_request(ksettle_election *election, ksettle__lease_action action,
                          ksettle_error **error)
 {
+    assert(!election->request);
     const ksettle_election_opts *opts = &election->opts;
+    ksettle_verb verb = KSETTLE_GET;
     json_t *body = NULL;
-    if (action == KSETTLE__LEASE_CLAIM)
-        body = ksettle__lease_claimed(election->record, opts->name, opts->identity, opts->lease_ms);
-    else if (action == KSETTLE__LEASE_RELEASE)
-        body = ksettle__lease_claimed(election->record, opts->name, "", 1000);
-    if (!body && action != KSETTLE__LEASE_READ)
-        return KSETTLE__NOMEM(error);
-
-    const ksettle_verb write = election->record ? KSETTLE_UPDATE : KSETTLE_CREATE;
+    if (action != KSETTLE__LEASE_READ) {
+        verb = election->record ? KSETTLE_UPDATE : KSETTLE_CREATE;
+        if (action == KSETTLE__LEASE_CLAIM)
+            body = ksettle__lease_claimed(election->record, opts->name, opts->identity,
+                                          opts->lease_ms);
+        else
+            body = ksettle__lease_claimed(election->record, opts->name, "", 1000);
+        if (!body)
+            return KSETTLE__NOMEM(error);
+    }
     const int rc = ksettle_request_start(
         election->client,
-        KSETTLE_OPTS(ksettle_request_opts, .resource = "leases.v1.coordination.k8s.io",
-                     .ns = opts->ns, .name = opts->name, .body = body,
-                     .verb = body ? write : KSETTLE_GET, .on_reply = on_reply, .arg = election,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = verb,
+                     .resource = "leases.v1.coordination.k8s.io", .ns = opts->ns,
+                     .name = opts->name, .body = body, .on_reply = on_reply, .arg = election,
                      .timeout_ms = opts->renew_ms / 2, .immediate = true),
         &election->request, error);
     json_decref(body);
@@ -149,97 +156,111 @@ static void tell_followers(ksettle_election *election, uint64_t term)
 static void tell_of_terms(ksettle_election *election)
 {
     const ksettle_election_opts *opts = &election->opts;
+    const ksettle__logger *logger = ksettle__client_logger(election->client);
     while (!election->closed && !election->lease.resigning) {
         const uint64_t term = ksettle__election_term(election);
         if (term == election->told_term)
             return;
-        const bool lost = election->told_term != 0;
-        ksettle__log(ksettle__client_logger(election->client),
-                     lost ? KSETTLE_LOG_WARNING : KSETTLE_LOG_INFO, "lease %s/%s: %s by %s",
-                     opts->ns, opts->name, lost ? "lost" : "acquired", opts->identity);
-        tell_followers(election, lost ? 0 : term);
-        if (lost && opts->on_lost)
-            opts->on_lost(election, opts->arg);
-        else if (!lost && opts->on_elected)
-            opts->on_elected(election, opts->arg);
+        if (election->told_term != 0) {
+            ksettle__log(logger, KSETTLE_LOG_WARNING, "lease %s/%s: lost by %s", opts->ns,
+                         opts->name, opts->identity);
+            tell_followers(election, 0);
+            if (opts->on_lost)
+                opts->on_lost(election, opts->arg);
+        } else {
+            ksettle__log(logger, KSETTLE_LOG_INFO, "lease %s/%s: acquired by %s", opts->ns,
+                         opts->name, opts->identity);
+            tell_followers(election, term);
+            if (opts->on_elected)
+                opts->on_elected(election, opts->arg);
+        }
     }
 }
 
-static void act(ksettle_election *election)
+static void step(ksettle__task *task)
 {
+    ksettle_election *election = KSETTLE__CONTAINER(task, ksettle_election, task);
+    ksettle__lease *lease = &election->lease;
+    assert(!election->closed);
+    tell_of_terms(election);
+    if (election->closed)
+        return;
+
     if (election->stopping && ksettle__ring_empty(&election->followers)) {
-        ksettle__lease_resign(&election->lease, clock_ms() >= election->strays_until_ms);
+        ksettle__lease_resign(lease, clock_ms() >= election->abandoned_until_ms);
         publish_term(election);
     }
-    const ksettle__lease_action action = ksettle__lease_next(&election->lease, clock_ms());
+    const ksettle__lease_action action = ksettle__lease_next(lease, clock_ms());
     ksettle_error *error = NULL;
     if (action != KSETTLE__LEASE_WAIT && start_request(election, action, &error) != 0)
         note_failure(election, error);
     ksettle_error_free(error);
-}
-
-static void step(ksettle_election *election)
-{
-    tell_of_terms(election);
-    if (!election->closed)
-        act(election);
     if (election->closed)
         return;
-    if (election->lease.finished) {
+
+    if (lease->finished) {
         const ksettle_stopped_cb on_stopped = election->on_stopped;
         election->on_stopped = NULL;
         if (on_stopped)
             on_stopped(election->stopped_arg);
         return;
     }
-    /* If the term ran out during this step, that has yet to be told. */
     const uint64_t now_ms = clock_ms();
-    const bool untold = !election->lease.resigning &&
-                        ksettle__lease_term(&election->lease, now_ms) != election->told_term;
-    const uint64_t wake_ms = untold ? now_ms : ksettle__lease_wake_ms(&election->lease, now_ms);
-    if (wake_ms != UINT64_MAX)
-        uv_timer_start(&election->timer, on_timer, wake_ms > now_ms ? wake_ms - now_ms : 1, 0);
+    uint64_t wake_ms = ksettle__lease_wake_ms(lease, now_ms);
+    /* If the term ran out during this step, that has yet to be told. */
+    if (!lease->resigning && ksettle__lease_term(lease, now_ms) != election->told_term)
+        wake_ms = now_ms;
+    if (wake_ms == UINT64_MAX)
+        return;
+    const uint64_t delay_ms = KSETTLE__MAX(wake_ms, now_ms + 1) - now_ms;
+    ksettle__task_post_at(&election->client->dispatcher, task,
+                          uv_now(ksettle_client_loop(election->client)) + delay_ms);
 }
 
-static int read_options(ksettle_election_opts *opts, const ksettle_election_opts *given,
+/* Checks the options, fills in their defaults, and copies their strings. */
+static int read_options(ksettle_election *election, const ksettle_election_opts *given,
                         ksettle_error **error)
 {
+    ksettle_election_opts *opts = &election->opts;
     const int rc = ksettle__options_read(opts, sizeof *opts, given, error);
     if (rc != 0)
         return rc;
     if (ksettle__text_empty(opts->name))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an election needs the name of its Lease");
-    opts->lease_ms = opts->lease_ms ? opts->lease_ms : 15000;
-    opts->renew_ms = opts->renew_ms ? opts->renew_ms : 10000;
-    opts->retry_ms = opts->retry_ms ? opts->retry_ms : 2000;
+    if (opts->lease_ms == 0)
+        opts->lease_ms = 15000;
+    if (opts->renew_ms == 0)
+        opts->renew_ms = 10000;
+    if (opts->retry_ms == 0)
+        opts->retry_ms = 2000;
     if (opts->renew_ms >= opts->lease_ms || opts->retry_ms >= opts->renew_ms)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "lease_ms (%" PRIu32 ") must exceed renew_ms (%" PRIu32
                              "), and that must exceed retry_ms (%" PRIu32 ")",
                              opts->lease_ms, opts->renew_ms, opts->retry_ms);
-    return 0;
-}
 
-static bool copy_strings(ksettle_election *election)
-{
-    ksettle_election_opts *opts = &election->opts;
+    if (ksettle__text_empty(opts->ns))
+        opts->ns = ksettle_client_namespace(election->client);
     char host[UV_MAXHOSTNAMESIZE];
-    size_t size = sizeof host;
     char identity[sizeof host + 32];
-    ksettle__text_format(identity, sizeof identity, "%s_%016" PRIx64,
-                         uv_os_gethostname(host, &size) == 0 ? host : "unknown",
-                         ksettle__random_next(ksettle__client_random(election->client)));
-    ksettle__text_make_plain(identity);
-    election->strings = ksettle__list_copy(KSETTLE_LIST(
-        opts->name,
-        ksettle__text_empty(opts->ns) ? ksettle_client_namespace(election->client) : opts->ns,
-        ksettle__text_empty(opts->identity) ? identity : opts->identity));
-    if (!election->strings)
-        return false;
+    if (ksettle__text_empty(opts->identity)) {
+        size_t size = sizeof host;
+        if (uv_os_gethostname(host, &size) != 0)
+            ksettle__text_format(host, sizeof host, "unknown");
+        ksettle__text_format(identity, sizeof identity, "%s_%016" PRIx64, host,
+                             ksettle__random_next(ksettle__client_random(election->client)));
+        ksettle__text_make_plain(identity);
+        opts->identity = identity;
+    }
+    election->strings = ksettle__list_copy(KSETTLE_LIST(opts->name, opts->ns, opts->identity));
+    if (!election->strings) {
+        opts->identity = NULL;
+        return KSETTLE__NOMEM(error);
+    }
     opts->name = election->strings[0];
     opts->ns = election->strings[1];
     opts->identity = election->strings[2];
-    return true;
+    return 0;
 }
 
 static void close_child(ksettle__child *child)
@@ -256,9 +277,7 @@ int ksettle_election_start(ksettle_client *client, const ksettle_election_opts *
     if (!made)
         return KSETTLE__NOMEM(error);
     made->client = client;
-    int rc = read_options(&made->opts, opts, error);
-    if (rc == 0 && !copy_strings(made))
-        rc = KSETTLE__NOMEM(error);
+    int rc = read_options(made, opts, error);
     if (rc != 0 || (rc = ksettle__child_attach(client, &made->child, close_child, error))) {
         free(made->strings);
         free(made);
@@ -268,8 +287,7 @@ int ksettle_election_start(ksettle_client *client, const ksettle_election_opts *
     made->lease.retry_ms = made->opts.retry_ms;
     made->lease.random.state = ksettle__random_next(ksettle__client_random(client));
     ksettle__ring_init(&made->followers);
-    uv_timer_init(ksettle_client_loop(client), &made->timer);
-    made->timer.data = made;
+    ksettle__task_init(&made->task, step);
     step_soon(made);
     if (election)
         *election = made;
@@ -283,23 +301,15 @@ const ksettle_client *ksettle__election_client(const ksettle_election *election)
 
 uint64_t ksettle__election_term(const ksettle_election *election)
 {
-    return election->closed ? 0 : ksettle__lease_term(&election->lease, clock_ms());
+    if (election->closed)
+        return 0;
+    return ksettle__lease_term(&election->lease, clock_ms());
 }
 
 bool ksettle_election_leading(const ksettle_election *election)
 {
     const uint64_t until_ms = atomic_load(&election->lead_until_ms);
     return clock_ms() < until_ms;
-}
-
-const char *ksettle_election_identity(const ksettle_election *election)
-{
-    return election->opts.identity;
-}
-
-const char *ksettle_election_holder(const ksettle_election *election)
-{
-    return ksettle__lease_holder(election->record);
 }
 
 void ksettle__election_join(ksettle_election *election, ksettle__follower *follower)
@@ -323,11 +333,12 @@ void ksettle__election_leave(ksettle__follower *follower)
     follower->election = NULL;
 }
 
-void ksettle__election_note_stray_write(const ksettle__follower *follower)
+void ksettle__election_note_abandoned_write(const ksettle__follower *follower)
 {
     ksettle_election *election = follower->election;
     if (election)
-        election->strays_until_ms = clock_ms() + election->opts.lease_ms - election->opts.renew_ms;
+        election->abandoned_until_ms =
+            clock_ms() + election->opts.lease_ms - election->opts.renew_ms;
 }
 
 void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,
@@ -346,9 +357,9 @@ void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,
     step_soon(election);
 }
 
-static void on_timer_closed(uv_handle_t *timer)
+static void destroy(ksettle__task *task)
 {
-    ksettle_election *election = timer->data;
+    ksettle_election *election = KSETTLE__CONTAINER(task, ksettle_election, task);
     json_decref(election->record);
     free(election->strings);
     free(election);
@@ -365,5 +376,5 @@ void ksettle_election_close(ksettle_election *election)
     KSETTLE__RING_EACH (node, &election->followers)
         ksettle__election_leave(KSETTLE__CONTAINER(node, ksettle__follower, link));
     ksettle_request_cancel(election->request);
-    uv_close((uv_handle_t *)&election->timer, on_timer_closed);
+    ksettle__task_retire(&election->client->dispatcher, &election->task, destroy);
 }

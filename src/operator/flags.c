@@ -5,7 +5,7 @@
 #include "base/macros.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "operator/manager/log_print.h"
+#include "operator/log.h"
 #include "server/address.h"
 
 #include <ksettle/operator.h>

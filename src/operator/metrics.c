@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "operator/controller.h"
 
 #include <math.h>
 #include <string.h>
@@ -169,13 +170,17 @@ static const ksettle__metric_family cache_metrics[] = {
                       "Lists and watches that failed."},
 };
 
+static const char *resource_at(const ksettle_controller *controller, size_t index)
+{
+    return ksettle__controller_watch_at(controller, index)->cache.spelling;
+}
+
 static void put_controller(ksettle__buffer *out, const struct controller_metric *wanted,
                            ksettle_controller *controller)
 {
     const char *name = wanted->metric.name;
-    const char *const *labels =
-        KSETTLE_LIST("controller", ksettle_controller_name(controller), "resource",
-                     ksettle_controller_resource_at(controller, 0));
+    const char *const *labels = KSETTLE_LIST("controller", controller->context.name, "resource",
+                                             resource_at(controller, 0));
     const void *field = (const char *)ksettle_controller_get_stats(controller) + wanted->offset;
     const uint64_t *number = field;
     if (wanted->metric.type == KSETTLE_METRIC_HISTOGRAM)
@@ -190,10 +195,10 @@ static void put_controller(ksettle__buffer *out, const struct controller_metric 
 static void name_cache(const ksettle_controller *controller, size_t index,
                        char out[KSETTLE__SPELLING_SIZE])
 {
-    const char *resource = ksettle_controller_resource_at(controller, index);
+    const char *resource = resource_at(controller, index);
     size_t number = 1;
     for (size_t i = 0; i < index; i++)
-        number += strcmp(ksettle_controller_resource_at(controller, i), resource) == 0;
+        number += strcmp(resource_at(controller, i), resource) == 0;
     if (number == 1)
         ksettle__text_format(out, KSETTLE__SPELLING_SIZE, "%s", resource);
     else
@@ -217,9 +222,8 @@ static void put_caches(ksettle__buffer *out, size_t wanted, const ksettle_contro
         char cache[KSETTLE__SPELLING_SIZE];
         name_cache(controller, i, cache);
         ksettle__metric_put(out, cache_metrics[wanted].name,
-                            KSETTLE_LIST("controller", ksettle_controller_name(controller),
-                                         "resource", ksettle_controller_resource_at(controller, 0),
-                                         "cache", cache),
+                            KSETTLE_LIST("controller", controller->context.name, "resource",
+                                         resource_at(controller, 0), "cache", cache),
                             (double)values[wanted]);
     }
 }

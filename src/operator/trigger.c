@@ -90,14 +90,14 @@ int ksettle_trigger_new(ksettle_controller *controller, ksettle_trigger **trigge
                         ksettle_error **error)
 {
     *trigger = NULL;
-    if (controller->closed)
+    if (controller->state == KSETTLE__CONTROLLER_CLOSED)
         return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
     ksettle_trigger *made = calloc(1, sizeof *made);
     if (!made || uv_mutex_init(&made->mutex) != 0) {
         free(made);
         return KSETTLE__NOMEM(error);
     }
-    if (uv_async_init(controller->timer.loop, &made->async, on_fired) != 0) {
+    if (uv_async_init(controller->idle.loop, &made->async, on_fired) != 0) {
         destroy(made);
         return KSETTLE__NOMEM(error);
     }

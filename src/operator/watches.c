@@ -1,20 +1,80 @@
-/* From the changes that informers report to the keys that must run. */
+/* A controller's informers: from the changes that they report to the keys that must run. */
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "operator/controller.h"
-#include "operator/run/owner.h"
 
 #include <stdlib.h>
-#include <string.h>
+
+/* Filters */
+
+static bool always_passes(const ksettle_object *before, const ksettle_object *after)
+{
+    return !before || !after || ksettle_object_problem(before) || ksettle_object_problem(after) ||
+           ksettle_object_deletion_time(before) != ksettle_object_deletion_time(after);
+}
+
+bool ksettle_filter_generation(const ksettle_object *before, const ksettle_object *after, void *arg)
+{
+    (void)arg;
+    return always_passes(before, after) || ksettle_object_generation(after) == 0 ||
+           ksettle_object_generation(before) != ksettle_object_generation(after);
+}
+
+bool ksettle_filter_labels(const ksettle_object *before, const ksettle_object *after, void *arg)
+{
+    (void)arg;
+    if (always_passes(before, after))
+        return true;
+    for (size_t i = 0;; i++) {
+        const char *key = ksettle_object_label_at(before, i);
+        if (!ksettle__text_equal(key, ksettle_object_label_at(after, i)))
+            return true;
+        if (!key)
+            return false;
+        if (!ksettle__text_equal(ksettle_object_label(before, key),
+                                 ksettle_object_label(after, key)))
+            return true;
+    }
+}
+
+static bool counts_meet(const ksettle_object *object)
+{
+    const ksettle_counts *counts = ksettle_object_counts(object);
+    return counts->desired == counts->current;
+}
+
+bool ksettle_filter_counts(const ksettle_object *before, const ksettle_object *after, void *arg)
+{
+    (void)arg;
+    return always_passes(before, after) || counts_meet(before) != counts_meet(after);
+}
+
+/* Changes */
+
+ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller *controller,
+                                                        size_t index)
+{
+    if (index >= controller->context.caches.count)
+        return NULL;
+    return controller->context.caches.items[index];
+}
+
+ksettle_informer *ksettle_controller_informer_at(const ksettle_controller *controller, size_t index)
+{
+    const ksettle__controller_watch *watch = ksettle__controller_watch_at(controller, index);
+    if (!watch)
+        return NULL;
+    return watch->informer;
+}
 
 void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, const char *name)
 {
-    if (controller->closed)
+    if (controller->state == KSETTLE__CONTROLLER_CLOSED)
         return;
     if (ksettle__text_empty(ns) && !ksettle__text_empty(name))
-        ns = controller->default_ns;
-    ksettle__schedule_add(&controller->schedule, ns, name, controller->occasion,
+        ns = controller->context.default_ns;
+    ksettle__schedule_add(&controller->schedule, ns, name, controller->reason,
                           ksettle__controller_now_ms(controller));
     ksettle__controller_wake(controller);
 }
@@ -24,62 +84,67 @@ static void enqueue_owner(ksettle_controller *controller, const ksettle_object *
     const ksettle_informer *primary = ksettle__controller_watch_at(controller, 0)->informer;
     const ksettle_resource *resource = ksettle_informer_resource(primary);
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    if (!owner || !resource || strcmp(owner->kind, ksettle_resource_kind(resource)) != 0 ||
-        !ksettle__same_group(owner->api_version, ksettle_resource_api_version(resource)))
+    if (!owner || !resource ||
+        !ksettle__owner_has_kind(owner, ksettle_resource_api_version(resource),
+                                 ksettle_resource_kind(resource)))
         return;
+    const char *ns = "";
+    if (ksettle_resource_namespaced(resource))
+        ns = ksettle_object_namespace(object);
     /* An owner that is not cached is another controller's, is gone, or will be reported itself. */
-    const char *ns = ksettle_resource_namespaced(resource) ? ksettle_object_namespace(object) : "";
     if (ksettle_informer_get(primary, ns, owner->name))
         ksettle_controller_enqueue(controller, ns, owner->name);
 }
 
-static bool is_primary(const ksettle__watch *watch)
+static bool is_primary(const ksettle__controller_watch *watch)
 {
     return &watch->cache == watch->controller->schedule.primary;
 }
 
-static void enqueue_dependents(const ksettle__watch *watch, const ksettle_object *object)
+static void enqueue_dependents(const ksettle__controller_watch *watch, const ksettle_object *object)
 {
     ksettle_controller *controller = watch->controller;
-    if (!object || controller->closed)
+    if (!object || controller->state == KSETTLE__CONTROLLER_CLOSED)
         return;
     if (is_primary(watch))
         ksettle_controller_enqueue(controller, ksettle_object_namespace(object),
                                    ksettle_object_name(object));
-    if (watch->owned)
+    if (watch->cache.owned)
         enqueue_owner(controller, object);
-    if (watch->map)
-        watch->map(controller, object, watch->arg);
+    if (watch->cache.map)
+        watch->cache.map(controller, object, watch->cache.arg);
 }
 
-/* A first list holds little that is new, but an object may show that it changed while we were down.
- */
-static ksettle__occasion occasion_of(const ksettle__watch *watch, const ksettle_object *before,
-                                     const ksettle_object *after)
+/* Objects of the first list give way to changes, unless they show that work on them is due. */
+static ksettle__add_reason reason_for(const ksettle__controller_watch *watch,
+                                      const ksettle_object *before, const ksettle_object *after)
 {
     if (before || ksettle_informer_synced(watch->informer))
         return KSETTLE__CHANGED;
     const int64_t observed = ksettle_object_observed_generation(after);
     const bool unfinished = ksettle_object_deletion_time(after) != 0 ||
                             (observed > 0 && observed < ksettle_object_generation(after));
-    return is_primary(watch) && unfinished ? KSETTLE__CHANGED : KSETTLE__LISTED;
+    if (is_primary(watch) && unfinished)
+        return KSETTLE__CHANGED;
+    return KSETTLE__LISTED;
 }
 
 static void on_modified(ksettle_informer *informer, const ksettle_object *before,
                         const ksettle_object *after, void *arg)
 {
     (void)informer;
-    ksettle__watch *watch = arg;
+    ksettle__controller_watch *watch = arg;
     ksettle_controller *controller = watch->controller;
     ksettle__cache_note_change(&watch->cache, after ? after : before);
     if (ksettle__schedule_note_change(&controller->schedule))
         ksettle__controller_wake(controller);
-    if (controller->term == 0 || (watch->filter && !watch->filter(before, after, watch->arg)))
+    if (controller->term == 0 ||
+        (watch->cache.filter && !watch->cache.filter(before, after, watch->cache.arg)))
         return;
-    controller->occasion = occasion_of(watch, before, after);
+    controller->reason = reason_for(watch, before, after);
     enqueue_dependents(watch, before);
     enqueue_dependents(watch, after);
-    controller->occasion = KSETTLE__CHANGED;
+    controller->reason = KSETTLE__CHANGED;
 }
 
 static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)
@@ -89,9 +154,9 @@ static void on_added(ksettle_informer *informer, const ksettle_object *object, v
 
 static void on_deleted(ksettle_informer *informer, const ksettle_object *object, void *arg)
 {
-    const ksettle__watch *watch = arg;
+    const ksettle__controller_watch *watch = arg;
     on_modified(informer, object, NULL, arg);
-    if (!watch->controller->closed && is_primary(watch))
+    if (watch->controller->state != KSETTLE__CONTROLLER_CLOSED && is_primary(watch))
         ksettle__schedule_note_deletion(&watch->controller->schedule,
                                         ksettle_object_namespace(object),
                                         ksettle_object_name(object));
@@ -100,7 +165,7 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
 static void on_synced(ksettle_informer *informer, void *arg)
 {
     (void)informer;
-    ksettle__watch *watch = arg;
+    ksettle__controller_watch *watch = arg;
     watch->listing = false;
     ksettle__cache_note_list(&watch->cache);
     ksettle__controller_wake(watch->controller);
@@ -109,7 +174,7 @@ static void on_synced(ksettle_informer *informer, void *arg)
 static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 {
     (void)informer;
-    const ksettle__watch *watch = arg;
+    const ksettle__controller_watch *watch = arg;
     if (fresh)
         ksettle__controller_wake(watch->controller);
 }
@@ -117,17 +182,18 @@ static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     (void)informer;
-    const ksettle__watch *watch = arg;
+    const ksettle__controller_watch *watch = arg;
     const ksettle__log_fields fields = {.controller = watch->controller->context.name,
                                         .resource = watch->cache.spelling};
-    ksettle__log_about(ksettle__controller_logger(watch->controller), &fields, KSETTLE_LOG_WARNING,
-                       "%s", error->message);
+    ksettle__log_about(&watch->controller->context.logger, &fields, KSETTLE_LOG_WARNING, "%s",
+                       error->message);
 }
 
-/* A cache is the first member of its watch. */
+/* The informer as a cache */
+
 static ksettle_informer *informer_of(const ksettle__cache *cache)
 {
-    return ((const ksettle__watch *)cache)->informer;
+    return ((const ksettle__controller_watch *)cache)->informer;
 }
 
 static const ksettle_resource *cache_resource(const ksettle__cache *cache)
@@ -157,11 +223,27 @@ static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
     return ksettle_informer_find(informer_of(cache), query, objects, error);
 }
 
-static int start_informer(ksettle__watch *watch, ksettle_error **error)
+int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch_opts *given,
+                             ksettle_error **error)
 {
+    static const ksettle__cache_source source = {cache_resource, cache_synced, cache_get,
+                                                 cache_next, cache_find};
+    if (controller->state == KSETTLE__CONTROLLER_CLOSED)
+        return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
+    ksettle_watch_opts opts;
+    int rc = ksettle__options_read(&opts, sizeof opts, given, error);
+    if (rc != 0)
+        return rc;
+    ksettle__vector *caches = &controller->context.caches;
+    ksettle__controller_watch *watch = ksettle__caches_add(caches, sizeof *watch, &source, &opts);
+    if (!watch)
+        return KSETTLE__NOMEM(error);
+    watch->controller = controller;
+    watch->listing = true;
+
     const ksettle__cache *cache = &watch->cache;
-    return ksettle_informer_start(
-        watch->controller->client,
+    rc = ksettle_informer_start(
+        controller->client,
         KSETTLE_OPTS(ksettle_informer_opts, .resource = cache->spelling,
                      .namespaces = cache->namespaces, .label_selector = cache->label_selector,
                      .field_selector = cache->field_selector, .detail = cache->detail,
@@ -169,40 +251,9 @@ static int start_informer(ksettle__watch *watch, ksettle_error **error)
                      .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
                      .arg = watch),
         &watch->informer, error);
-}
-
-int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch_opts *opts,
-                             ksettle_error **error)
-{
-    static const ksettle__cache_source source = {cache_resource, cache_synced, cache_get,
-                                                 cache_next, cache_find};
-    if (controller->closed)
-        return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
-    ksettle_watch_opts options;
-    int rc = ksettle__options_read(&options, sizeof options, opts, error);
-    if (rc != 0)
-        return rc;
-    ksettle__vector *caches = &controller->context.caches;
-    ksettle__watch *watch = NULL;
-    if (!ksettle__vector_reserve(caches, caches->count + 1) || !(watch = malloc(sizeof *watch)))
-        return KSETTLE__NOMEM(error);
-    *watch = (ksettle__watch){.controller = controller,
-                              .filter = options.filter,
-                              .map = options.map,
-                              .arg = options.arg,
-                              .owned = options.owned,
-                              .listing = true};
-    const ksettle__cache *primary = controller->schedule.primary;
-    if (ksettle__cache_init(&watch->cache, &source, &options, primary))
-        rc = start_informer(watch, error);
+    if (rc == 0)
+        controller->schedule.primary = caches->items[0];
     else
-        rc = KSETTLE__NOMEM(error);
-    if (rc != 0) {
-        ksettle__cache_free(&watch->cache);
-        free(watch);
-        return rc;
-    }
-    caches->items[caches->count++] = &watch->cache;
-    controller->schedule.primary = caches->items[0];
-    return 0;
+        ksettle__caches_remove_last(caches);
+    return rc;
 }

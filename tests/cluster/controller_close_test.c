@@ -1,4 +1,5 @@
 /* One scenario that passes through every callback, and is closed inside each in turn. */
+#include "operator/controller.h"
 #include "support/operator.h"
 
 typedef enum place {
@@ -102,6 +103,21 @@ static void on_stopped(void *of_election)
     visit(of_election ? IN_ELECTION_STOPPED : IN_CONTROLLER_STOPPED);
 }
 
+/* Once a new informer shows the change, the closed controller would have heard of it too. */
+static void change_what_was_watched(void)
+{
+    ksettle_informer *informer;
+    ck_assert_int_eq(ksettle_informer_start(
+                         tested.client, KSETTLE_OPTS(ksettle_informer_opts, .resource = "secrets"),
+                         &informer, NULL),
+                     0);
+    run_until(ksettle_informer_synced(informer));
+    put_subject("a", "2");
+    cluster_request("POST", "{apiVersion: v1, kind: Secret, metadata: {name: sentinel}}",
+                    "/api/v1/~/secrets");
+    run_until(ksettle_informer_get(informer, NULL, "sentinel"));
+}
+
 START_TEST(closing_is_legal_in_every_callback)
 {
     closing_place = (place)(_i / 2);
@@ -126,11 +142,12 @@ START_TEST(closing_is_legal_in_every_callback)
                         "/apis/coordination.k8s.io/v1/~/leases/lock");
     run_until(closed || visited[IN_LOST]);
     if (!closed) {
-        ksettle_controller_stop(tested.controller, 0, on_stopped, NULL);
+        ksettle__controller_stop(tested.controller, 0, on_stopped, NULL);
         ksettle_election_stop(election, 0, on_stopped, election);
     }
     run_until(closed);
-    run_for(20);
+    if (tested.client)
+        change_what_was_watched();
     operator_end();
 }
 END_TEST

@@ -1,4 +1,5 @@
 /* When a controller runs a key. */
+#include "operator/controller.h"
 #include "support/operator.h"
 
 static struct {
@@ -112,10 +113,10 @@ START_TEST(open_runs_are_bounded)
         put_subject(textf("k%d", i), "1");
     operator_start(.reconcile = note_and_hold, .max_runs = 2);
     run_until(seen.runs == 2);
-    run_for(50);
+    operator_await_idle();
     ck_assert_uint_eq(operator_stats()->runs_open, 2);
     ck_assert_uint_eq(operator_stats()->keys_ready, 3);
-    ck_assert_uint_gt(operator_stats()->oldest_run_ms, 0);
+    run_until(operator_stats()->oldest_run_ms > 0);
     for (size_t done = 0; done < 5; done++) {
         run_until(seen.held_count > 0);
         release_one();
@@ -135,17 +136,16 @@ START_TEST(no_run_starts_on_an_unsynced_or_stale_cache)
     proxy_add(tested.proxy, refusal);
     operator_start(.reconcile = note, .owns = KSETTLE_LIST("secrets"), .run_while_stale = tolerant);
     run_until(cache_has("a", "1") && proxy_faults(tested.proxy) > 0);
-    run_for(50);
+    operator_await_idle();
     ck_assert_uint_eq(seen.runs, 0);
     proxy_clear(tested.proxy);
     run_until(seen.runs == 1);
 
     proxy_add(tested.proxy, refusal);
     proxy_cut(tested.proxy);
-    run_until(!ksettle_informer_fresh(ksettle_controller_informer(tested.controller, "secret")));
+    run_until(!ksettle_informer_fresh(ksettle_controller_informer_at(tested.controller, 1)));
     ksettle_controller_enqueue(tested.controller, cluster_namespace(), "a");
-    run_for(50);
-    run_until(!tolerant || seen.runs == 2);
+    operator_await_idle();
     ck_assert_uint_eq(seen.runs, 1 + tolerant);
     proxy_clear(tested.proxy);
     run_until(seen.runs == 2);
@@ -222,7 +222,8 @@ START_TEST(a_held_run_times_out_and_can_write_no_more)
     bool disposed = false;
     ck_assert(!ksettle_run_active(late) && ksettle_run_defer(late, set_flag, &disposed));
     ck_assert(!ksettle_run_apply_owned(late, secret_with("late", ""), NULL, NULL));
-    run_for(50);
+    operator_await_idle();
+    ck_assert_uint_eq(operator_stats()->writes, 0);
     ck_assert_uint_eq(count_writes(tested.proxy), 0);
     operator_end();
     ck_assert_str_eq(ksettle_run_name(late), "a");
@@ -276,7 +277,7 @@ START_TEST(a_watch_maps_the_old_version_and_the_new)
                                               .filter = ksettle_filter_labels, .arg = label),
                                  NULL),
         0);
-    ck_assert(!ksettle_controller_fresh(tested.controller));
+    ck_assert(!operator_fresh());
     operator_see(put_secret("s", "labels: {for: a}"));
     ck_assert_uint_eq(seen.runs, 3);
     operator_see(put_secret("s", "labels: {for: a}, annotations: {filtered: out}"));
@@ -335,13 +336,14 @@ END_TEST
 
 START_TEST(a_stop_waits_for_open_runs_until_its_deadline)
 {
-    const bool patient = _i;
+    const bool in_time = _i;
     put_subject("a", "1");
     operator_start(.reconcile = note_and_hold);
     run_until(seen.runs == 1);
-    ksettle_controller_stop(tested.controller, patient ? PATIENCE_MS : 30, set_flag, &seen.stopped);
+    ksettle__controller_stop(tested.controller, in_time ? PATIENCE_MS : 30, set_flag,
+                             &seen.stopped);
     put_subject("b", "1");
-    if (patient) {
+    if (in_time) {
         run_until(cache_has("b", "1"));
         ck_assert(!seen.stopped);
         ksettle_run_apply_owned(seen.held[0], secret_with("last", ""), NULL, NULL);
@@ -349,10 +351,10 @@ START_TEST(a_stop_waits_for_open_runs_until_its_deadline)
         release_one();
     }
     run_until(seen.stopped);
-    ck_assert_int_eq(tested.outcome, patient ? KSETTLE_OK : KSETTLE_ECANCELED);
-    ck_assert_uint_eq(count_writes(tested.proxy), patient ? 2 : 0);
+    ck_assert_int_eq(tested.outcome, in_time ? KSETTLE_OK : KSETTLE_ECANCELED);
+    ck_assert_uint_eq(count_writes(tested.proxy), in_time ? 2 : 0);
     ck_assert_uint_eq(seen.runs, 1);
-    if (!patient)
+    if (!in_time)
         release_one();
     operator_end();
 }

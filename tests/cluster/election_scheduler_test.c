@@ -10,6 +10,7 @@ enum {
 };
 
 static ksettle_election *election;
+static proxy *of_scheduler;
 
 static process *start_scheduler(void)
 {
@@ -22,7 +23,7 @@ static process *start_scheduler(void)
               "delayCacheUntilActive: true\n"
               "leaderElection: {leaderElect: true, resourceNamespace: %s, resourceName: lock,\n"
               "                 leaseDuration: %dms, renewDeadline: 5s, retryPeriod: 500ms}\n",
-              cluster_kubeconfig(), cluster_namespace(), LEASE_MS));
+              proxy_kubeconfig(of_scheduler), cluster_namespace(), LEASE_MS));
     return process_start("'%s' --config '%s' --secure-port=0", cluster_file("bin/kube-scheduler"),
                          config);
 }
@@ -43,23 +44,42 @@ static void stand(void)
                      0);
 }
 
+static void await_reads(proxy *of_candidate, size_t more)
+{
+    const size_t reads = proxy_count(of_candidate, "GET *leases");
+    run_until(proxy_count(of_candidate, "GET *leases") >= reads + more);
+}
+
+/*
+ * Time is the stimulus: a candidate that missed the renewals would find the lease expired. Its next
+ * read would then lead to a claim, and not to another read.
+ */
+static void watch_for_longer_than_a_lease(proxy *of_candidate)
+{
+    await_reads(of_candidate, 2);
+    const uint64_t expiry_ms = now_ms() + LEASE_MS;
+    run_until(now_ms() > expiry_ms);
+    await_reads(of_candidate, 2);
+}
+
 START_TEST(each_waits_for_the_other_and_takes_over)
 {
     operator_connect();
     stand();
     run_until(ksettle_election_leading(election));
+    of_scheduler = proxy_start(PROXY_HTTPS);
     process *scheduler = start_scheduler();
     run_until(has_said(scheduler, "attempting to acquire"));
-    run_for(LEASE_MS + 2000);
+    watch_for_longer_than_a_lease(of_scheduler);
     ck_assert(!has_said(scheduler, "successfully acquired"));
 
     ksettle_election_close(election);
     run_until(has_said(scheduler, "successfully acquired"));
     assert_field(LEASES, "lock", "spec.leaseTransitions", "1");
     stand();
-    run_for(LEASE_MS + 2000);
+    watch_for_longer_than_a_lease(tested.proxy);
     assert_field(LEASES, "lock", "spec.leaseTransitions", "1");
-    assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_holder(election));
+    ck_assert_str_ne(fetch_field(LEASES, "lock", "spec.holderIdentity"), "ours");
     ck_assert(!ksettle_election_leading(election));
 
     process_signal(scheduler, SIGKILL);
@@ -67,6 +87,7 @@ START_TEST(each_waits_for_the_other_and_takes_over)
     run_until(ksettle_election_leading(election));
     assert_field(LEASES, "lock", "spec.leaseTransitions", "2");
     operator_end();
+    proxy_stop(of_scheduler);
 }
 END_TEST
 

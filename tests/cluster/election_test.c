@@ -3,6 +3,7 @@
 #define LEASES "/apis/coordination.k8s.io/v1/~/leases"
 
 typedef struct candidate {
+    const char *identity;
     ksettle_election *election;
     unsigned elected;
     unsigned lost;
@@ -10,8 +11,8 @@ typedef struct candidate {
     bool stopped;
 } candidate;
 
-static candidate first;
-static candidate second;
+static candidate first = {"first"};
+static candidate second = {"second"};
 
 static void on_elected(ksettle_election *election, void *arg)
 {
@@ -45,32 +46,28 @@ static void stand(candidate *self, uint32_t renew_ms)
 {
     operator_connect();
     ck_assert_int_eq(
-        ksettle_election_start(
-            tested.client,
-            KSETTLE_OPTS(ksettle_election_opts, .name = "lock", .on_elected = on_elected,
-                         .on_lost = on_lost, .on_error = on_error, .arg = self, .retry_ms = 200,
-                         .renew_ms = renew_ms, .lease_ms = renew_ms + renew_ms / 3),
-            &self->election, NULL),
+        ksettle_election_start(tested.client,
+                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock",
+                                            .identity = self->identity, .on_elected = on_elected,
+                                            .on_lost = on_lost, .on_error = on_error, .arg = self,
+                                            .retry_ms = 200, .renew_ms = renew_ms,
+                                            .lease_ms = renew_ms + renew_ms / 3),
+                               &self->election, NULL),
         0);
-}
-
-static bool follows(const candidate *self, const candidate *leader)
-{
-    return strcmp(ksettle_election_holder(self->election),
-                  ksettle_election_identity(leader->election)) == 0;
 }
 
 START_TEST(a_stop_hands_the_lease_over)
 {
     stand(&first, LASTING_MS);
     run_until(first.elected);
+    const size_t reads = proxy_count(tested.proxy, "GET *leases");
     stand(&second, LASTING_MS);
-    run_until(follows(&second, &first));
+    run_until(proxy_count(tested.proxy, "GET *leases") >= reads + 2); /* so it has acted on one */
     ck_assert(!ksettle_election_leading(second.election));
     ksettle_election_stop(first.election, 0, on_stopped, &first);
     run_until(first.stopped && second.elected);
     ck_assert(!ksettle_election_leading(first.election) && first.lost == 0);
-    assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(second.election));
+    assert_field(LEASES, "lock", "spec.holderIdentity", second.identity);
     assert_field(LEASES, "lock", "spec.leaseTransitions", "1");
     assert_field(LEASES, "lock", "spec.leaseDurationSeconds", "4800");
     operator_end();
@@ -106,7 +103,7 @@ START_TEST(a_loss_cuts_off_runs_and_the_election_rejoins)
     ck_assert(!ksettle_run_active(held));
     put_subject("b", "1");
     run_until(ksettle_informer_count(ksettle_controller_informer_at(tested.controller, 0)) == 2);
-    run_for(50);
+    operator_await_idle();
     ck_assert_uint_eq(runs, 1);
 
     const size_t lists = proxy_count(tested.proxy, "GET *configmaps*limit=");
@@ -160,10 +157,10 @@ static void assert_the_write_never_comes(void)
 {
     run_until(tested.ended >= 1);
     ck_assert(!ksettle_run_active(held));
-    run_for(500);
-    assert_field("/api/v1/~/configmaps", "a", "metadata.name", "a");
+    operator_round_trip(); /* which leaves after any write that was due */
     ksettle_run_release(held);
     operator_end();
+    assert_field("/api/v1/~/configmaps", "a", "metadata.name", "a");
 }
 
 START_TEST(no_write_is_retried_after_a_pause_past_the_deadline)
@@ -173,7 +170,7 @@ START_TEST(no_write_is_retried_after_a_pause_past_the_deadline)
                                          .headers = "Retry-After: 1\r\n"});
     delete_the_subject();
     run_until(proxy_faults(tested.proxy) > 0);
-    run_for(200);
+    operator_round_trip(); /* the refusal has been read, and the retry waits for its time */
     wait_until(!ksettle_election_leading(first.election));
     proxy_clear(tested.proxy);
     assert_the_write_never_comes();
@@ -188,7 +185,7 @@ static void pause_before_polling(uv_prepare_t *handle)
     uv_close((uv_handle_t *)handle, NULL);
 }
 
-/* Whatever was sent gets time to land, before the loss of the lease can cancel it. */
+/* Time is the stimulus here: the loop is held up, so that it cannot cancel what it has sent. */
 static void pause_after_polling(uv_check_t *handle)
 {
     uv_sleep(500);
@@ -200,11 +197,14 @@ START_TEST(no_write_follows_a_handshake_that_ends_past_the_deadline)
     tested.proxy = proxy_start(PROXY_TCP);
     hold_a_run_for_a_brief_term();
     proxy_set_down(tested.proxy, true);
-    run_until(!ksettle_controller_fresh(tested.controller));
+    run_until(!operator_fresh());
+    const size_t connections = server_connections(proxy_server(tested.proxy));
     proxy_set_down(tested.proxy, false);
     proxy_freeze(tested.proxy, true);
     delete_the_subject();
-    run_for(200);
+    run_until(operator_stats()->writes == 1 &&
+              server_connections(proxy_server(tested.proxy)) > connections);
+    uv_run(test_loop(), UV_RUN_NOWAIT); /* the socket is connected, so this begins the handshake */
     uv_prepare_t before;
     uv_check_t after;
     uv_prepare_init(test_loop(), &before);
@@ -241,7 +241,7 @@ enum {
     WRITE_CLOSED,
     WRITE_TIMED_OUT,
     RUN_HELD,
-    STRAYS
+    WAYS_TO_ABANDON
 };
 
 START_TEST(a_lease_is_not_released_while_work_may_yet_land)
@@ -261,7 +261,7 @@ START_TEST(a_lease_is_not_released_while_work_may_yet_land)
     ksettle_election_stop(first.election, 0, on_stopped, &first);
     run_until(first.stopped);
     ck_assert(!ksettle_election_leading(first.election));
-    assert_field(LEASES, "lock", "spec.holderIdentity", ksettle_election_identity(first.election));
+    assert_field(LEASES, "lock", "spec.holderIdentity", first.identity);
     if (_i == RUN_HELD)
         ksettle_run_release(held);
     operator_end();
@@ -327,7 +327,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_write_is_retried_after_a_pause_past_the_deadline);
     tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
-    tcase_add_loop_test(tests, a_lease_is_not_released_while_work_may_yet_land, 0, STRAYS);
+    tcase_add_loop_test(tests, a_lease_is_not_released_while_work_may_yet_land, 0, WAYS_TO_ABANDON);
     tcase_add_test(tests, a_controller_of_a_closed_election_never_runs);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);

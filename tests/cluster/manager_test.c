@@ -87,16 +87,21 @@ START_TEST(a_stop_waits_for_open_runs_and_then_releases_the_lease)
     const bool elect = _i;
     put_subject("one", "a");
     start(.grace_ms = PATIENCE_MS,
-          .election = elect ? KSETTLE_OPTS(ksettle_election_opts, .name = NULL) : NULL);
+          .election = elect ? KSETTLE_OPTS(ksettle_election_opts, .retry_ms = 200) : NULL);
     ck_assert_int_eq(add(.resource = "secrets"), 0);
     ck_assert_int_eq(add(.resource = "configmaps"), 0);
     run_until(held && strcmp(readiness(), "ok") == 0);
 
     ksettle_manager_stop(manager);
     ck_assert_str_eq(readiness(), "stopping");
+    ksettle_controller *const draining = tested.controller;
     ck_assert_int_eq(add(.resource = "pods"), KSETTLE_ECANCELED);
+    tested.controller = draining;
     run_until(*story);
-    run_for(200);
+    operator_await_idle();
+    operator_round_trip();
+    const size_t renewals = proxy_count(tested.proxy, "PUT *leases");
+    run_until(!elect || proxy_count(tested.proxy, "PUT *leases") >= renewals + 2);
     ck_assert_str_eq(story, "stopping");
     ck_assert(ksettle_run_active(held));
     ck_assert_int_eq(*fetch_field(LEASES, "managed", "spec.holderIdentity") != '\0', elect);
@@ -185,6 +190,7 @@ START_TEST(a_held_run_hears_of_a_lost_lease_before_the_end)
     cluster_request("PATCH", "{\"spec\":{\"holderIdentity\":\"other\"}}", LEASES "/managed");
     run_until(strstr(story, "cut off") || strstr(story, "stopped"));
     assert_contains(story, "cut off: the lease was lost");
+    run_until(!tested.client || strstr(story, "stopped"));
     ksettle_run_release(held);
     operator_end();
     ck_assert((strstr(story, "stopped") != NULL) == !_i);

@@ -1,4 +1,5 @@
 /* Children, warnings, gates and the first sync, with the real server and its garbage collector. */
+#include "operator/controller.h"
 #include "support/held_run.h"
 
 #define SUBJECTS "/api/v1/~/configmaps"
@@ -228,7 +229,7 @@ START_TEST(a_gate_holds_its_run_and_ends_with_it)
     if (_i == GATE_OPENS)
         release_pods("web");
     if (_i == CONTROLLER_STOPS)
-        ksettle_controller_stop(tested.controller, 0, NULL, NULL);
+        ksettle__controller_stop(tested.controller, 0, NULL, NULL);
     if (_i != CLIENT_CLOSES) {
         static const ksettle_code codes[] = {KSETTLE_OK, KSETTLE_EREJECTED, KSETTLE_ECANCELED};
         run_until(tested.ended > 0);
@@ -300,7 +301,7 @@ START_TEST(a_held_run_hears_of_a_stop)
     put_subject("a", "1");
     open_plain_run(false);
     ksettle_run_on_cut_off(held, release_when_cut_off, &code);
-    ksettle_controller_stop(tested.controller, 1, NULL, NULL);
+    ksettle__controller_stop(tested.controller, 1, NULL, NULL);
     run_until(tested.ended > 0);
     ck_assert_int_eq(code, KSETTLE_ECANCELED);
     operator_end();
@@ -392,7 +393,6 @@ START_TEST(a_change_overtakes_the_first_list_and_is_counted)
     ck_assert_uint_eq(stats->queue_time.count, 5);
     ck_assert_uint_eq(stats->run_time.buckets[stats->run_time.bound_count - 1], 5);
     ck_assert(stats->run_time.sum > 0);
-    ck_assert_str_eq(ksettle_controller_resource_at(tested.controller, 0), "configmaps");
     cluster_request("PATCH", "{\"metadata\":{\"finalizers\":null}}", SUBJECTS "/d");
     operator_end();
 }

@@ -13,14 +13,19 @@ static void keep_one_key(ksettle_run *run, const ksettle_object *object, void *k
 START_TEST(two_controllers_share_an_object_in_peace)
 {
     static char keys[][4] = {"one", "two"};
+    ksettle_controller *controllers[2];
     put_subject("a", "1");
     for (int i = 0; i < 2; i++) {
         operator_start(.name = keys[i], .reconcile = keep_one_key, .arg = keys[i],
                        .owns = KSETTLE_LIST("secrets"));
+        controllers[i] = tested.controller;
         await_field(SECRETS, "child", "data", i ? "{\"one\":\"\",\"two\":\"\"}" : "{\"one\":\"\"}");
     }
     const char *version = fetch_field(SECRETS, "child", "metadata.resourceVersion");
-    run_for(500);
+    for (int i = 0; i < 2; i++) {
+        tested.controller = controllers[i];
+        operator_see(cluster_request("GET", NULL, SECRETS "/child"));
+    }
     assert_field(SECRETS, "child", "metadata.resourceVersion", version);
     ck_assert_uint_le(count_writes(tested.proxy), 3);
     operator_end();

@@ -344,7 +344,7 @@ START_TEST(a_key_waits_until_the_cache_shows_its_writes)
     ck_assert_msg(end_run(), "%s", tested.complaint);
     if (_i == 3)
         cluster_request("DELETE", NULL, SECRETS "/new");
-    run_for(100);
+    operator_await_idle();
     ck_assert_uint_eq(runs, 1);
     ck_assert_uint_eq(operator_stats()->keys_lagging, 1);
     proxy_clear(tested.proxy);

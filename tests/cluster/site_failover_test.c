@@ -47,6 +47,18 @@ static int64_t lease_time(const char *path)
     return seconds;
 }
 
+/* Until then, the standby must not write, and `renewed` receives the leader's last renewal. */
+static bool has_changed_hands(int64_t *renewed)
+{
+    const size_t writes = count_writes(standby.proxy);
+    const int64_t time = lease_time("spec.renewTime");
+    if (strcmp(fetch_field(LEASES, "site-operator", "spec.leaseTransitions"), "0") != 0)
+        return true;
+    ck_assert_uint_eq(writes, 0);
+    *renewed = time;
+    return false;
+}
+
 START_TEST(a_silenced_leader_is_replaced_and_never_writes_again)
 {
     const int silencer = _i ? SIGSTOP : SIGKILL;
@@ -54,10 +66,10 @@ START_TEST(a_silenced_leader_is_replaced_and_never_writes_again)
     process_signal(leader.process, silencer);
     const int64_t silenced = ksettle__timestamp_now_us() / 1000000;
     put_site("shop", "web:2", 0);
-    run_for(9000);
+    int64_t renewed = 0;
+    wait_until(has_changed_hands(&renewed));
     const size_t old_writes = count_writes(leader.proxy);
-    const int64_t renewed = lease_time("spec.renewTime");
-    ck_assert_uint_eq(count_writes(standby.proxy), 0);
+    ck_assert_int_gt(renewed, 0);
 
     process_expect(standby.process, "acquired");
     ck_assert_int_ge(lease_time("spec.acquireTime") - renewed, 15);

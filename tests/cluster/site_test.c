@@ -68,16 +68,27 @@ START_TEST(a_site_is_created_changed_repaired_and_finalized)
 }
 END_TEST
 
-static void assert_gate_waits_for_pods(process *gate, const char *generation)
+/* What the gate has printed, it has judged. */
+static bool shows_present_status(process *gate)
+{
+    const char *message = fetch_field(SITES, "shop", "status.conditions.0.message");
+    ck_assert_str_ne(message, "");
+    return strstr(process_stdout(gate), message) || strstr(process_stderr(gate), message);
+}
+
+static bool release_pods_until_done(process *gate)
+{
+    kubectl("annotate pods --all --overwrite simulator/released=true 2>&1 || true");
+    return !process_running(gate);
+}
+
+static void assert_gate_waits_for_pods(process *gate, const char *generation, const char *pods)
 {
     await_field(SITES, "shop", "status.observedGeneration", generation);
-    process_expect(gate, "progressing");
-    run_for(300);
+    await_field(SITES, "shop", "status.replicas", pods);
+    wait_until(shows_present_status(gate));
     ck_assert(process_running(gate));
-    while (process_running(gate)) {
-        kubectl("annotate pods --all --overwrite simulator/released=true 2>&1 || true");
-        run_for(100);
-    }
+    wait_until(release_pods_until_done(gate));
     assert_exit(gate, 0);
     assert_field(DEPLOYMENTS, "shop", "status.availableReplicas", "1");
     assert_field(DEPLOYMENTS, "shop", "status.replicas", "1");
@@ -90,9 +101,9 @@ START_TEST(the_gate_passes_only_when_the_deployment_is_available)
     process *gate = command_start("wait --min-uptime 0 site/shop");
     process_expect(gate, "shop");
     start();
-    assert_gate_waits_for_pods(gate, "1");
+    assert_gate_waits_for_pods(gate, "1", "1");
     put_site("shop", "held:2", 1);
-    assert_gate_waits_for_pods(command_start("wait --min-uptime 0 site/shop"), "2");
+    assert_gate_waits_for_pods(command_start("wait --min-uptime 0 site/shop"), "2", "2");
     stop();
     proxy_stop(watched);
 }

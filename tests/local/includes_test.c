@@ -38,9 +38,11 @@ static const struct {
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
-    {"operator/manager/",
-     {"client/runtime/child.h", "server/", "client/net/lws_context.h", "operator/"}},
-    {"operator/", {"client/runtime/child.h", "client/core/", "client/kube/selector.h"}},
+    {"operator/main.c", {"client/net/lws_context.h"}},
+    {"operator/manager.c", {"operator/", "client/runtime/client.h", "server/"}},
+    {"operator/run/", {"operator/cache.h"}},
+    {"operator/schedule/", {"operator/cache.h"}},
+    {"operator/", {"client/runtime/", "client/kube/selector.h"}},
 
     {"embed/", {"client/runtime/child.h"}},
 
@@ -134,7 +136,7 @@ static size_t file_at(const char *line)
 static const struct {
     const char *folder;
     size_t largest_circle;
-} circles[] = {{"gate", 2}, {"operator", 3}};
+} circles[] = {{"gate", 2}, {"operator", 0}};
 
 START_TEST(few_files_call_one_another_in_a_circle)
 {

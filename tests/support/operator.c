@@ -1,5 +1,7 @@
 #include "support/operator.h"
 
+#include "operator/controller.h"
+
 #include <stdlib.h>
 
 #define EXAMPLE TEST_SOURCE_DIR "/examples/site-operator"
@@ -48,11 +50,37 @@ const ksettle_controller_stats *operator_stats(void)
     return ksettle_controller_get_stats(tested.controller);
 }
 
+bool operator_fresh(void)
+{
+    return ksettle_controller_check(tested.controller, NULL) == 0;
+}
+
+void operator_await_idle(void)
+{
+    run_until(!uv_is_active((uv_handle_t *)&tested.controller->idle));
+}
+
+static void note_reply(ksettle_reply *reply, void *answered)
+{
+    (void)reply;
+    *(bool *)answered = true;
+}
+
+void operator_round_trip(void)
+{
+    bool answered = false;
+    ck_assert_int_eq(ksettle_request_start(tested.client,
+                                           KSETTLE_OPTS(ksettle_request_opts, .path = "/version",
+                                                        .on_reply = note_reply, .arg = &answered),
+                                           NULL, NULL),
+                     0);
+    run_until(answered);
+}
+
 static bool is_at_rest(void)
 {
     const ksettle_controller_stats *stats = operator_stats();
-    return ksettle_controller_fresh(tested.controller) &&
-           stats->keys_ready + stats->keys_lagging + stats->runs_open == 0;
+    return operator_fresh() && stats->keys_ready + stats->keys_lagging + stats->runs_open == 0;
 }
 
 void operator_settle(void)
@@ -62,11 +90,10 @@ void operator_settle(void)
 
 static bool is_cached(const ksettle_object *object)
 {
-    const ksettle_informer *informer =
-        ksettle_controller_informer(tested.controller, ksettle_object_kind(object));
     const ksettle_object *cached =
-        informer ? ksettle_informer_get(informer, cluster_namespace(), ksettle_object_name(object))
-                 : NULL;
+        ksettle__caches_get(&tested.controller->context.caches,
+                            ksettle_resource_find(tested.client, ksettle_object_kind(object)),
+                            cluster_namespace(), ksettle_object_name(object));
     return cached && strtoull(ksettle_object_resource_version(cached), NULL, 10) >=
                          strtoull(ksettle_object_resource_version(object), NULL, 10);
 }

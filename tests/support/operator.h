@@ -36,6 +36,14 @@ void operator_start_with(ksettle_controller_opts *opts);
 
 const ksettle_controller_stats *operator_stats(void);
 
+bool operator_fresh(void);
+
+/* Runs the loop until the controller has found nothing more to do: a run that may start, has. */
+void operator_await_idle(void);
+
+/* Sends a read through the tested client, and runs the loop until that is answered. */
+void operator_round_trip(void);
+
 /* Runs the loop until the controller is fresh and has no key ready, running or lagging. */
 void operator_settle(void);
 

@@ -62,27 +62,7 @@ START_TEST(each_filter_passes_its_own_changes)
 }
 END_TEST
 
-START_TEST(an_object_gets_one_controlling_owner)
-{
-    const ksettle_object *owner = deployment((version){1, 1, 1, ""});
-    json_t *child = json_pack("{s:{s:[{s:s}]}}", "metadata", "ownerReferences", "uid", "sharer");
-    const json_t *metadata = json_object_get(child, "metadata");
-    const json_t *owners = json_object_get(metadata, "ownerReferences");
-    for (int round = 0; round < 2; round++)
-        ck_assert_int_eq(ksettle_set_owner(child, owner, NULL), 0);
-    ck_assert_uint_eq(json_array_size(owners), 2);
-    ck_assert_str_eq(json_string_value(json_object_get(metadata, "namespace")), "shop");
-
-    json_object_set_new(json_array_get(owners, 1), "uid", json_string("rival"));
-    ck_assert_int_eq(ksettle_set_owner(child, owner, NULL), KSETTLE_ECONFLICT);
-    ck_assert_int_eq(ksettle_set_owner(NULL, owner, NULL), KSETTLE_EINVAL);
-    json_decref(child);
-    ksettle_object_unref(owner);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, each_filter_passes_its_own_changes);
-    tcase_add_test(tests, an_object_gets_one_controlling_owner);
 }

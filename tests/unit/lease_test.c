@@ -1,6 +1,5 @@
 /* Candidates and one stored record on a virtual clock, with slow and lossy requests. */
-#include "client/core/lease.h"
-#include "operator/lease_record.h"
+#include "operator/lease.h"
 #include "support/suite.h"
 
 enum {

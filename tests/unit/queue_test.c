@@ -1,6 +1,6 @@
 #include "base/macros.h"
 #include "base/random.h"
-#include "client/core/queue.h"
+#include "operator/schedule/queue.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 
@@ -12,7 +12,7 @@ enum {
 
 /* A key, and what a correct queue owes it. */
 typedef struct model {
-    ksettle__work work;
+    ksettle__queue_item work;
     uint64_t owed_by_ms; /* the earliest request since the last run began */
     char name[12];
     bool known;
@@ -38,7 +38,7 @@ static void begin(uint32_t max_running, size_t known)
     }
 }
 
-static ksettle__work *take(uint64_t now_ms)
+static ksettle__queue_item *take(uint64_t now_ms)
 {
     uint64_t waited_ms;
     return ksettle__queue_take(&queue, now_ms, &waited_ms);
@@ -47,7 +47,7 @@ static ksettle__work *take(uint64_t now_ms)
 START_TEST(changes_fold_into_one_run_and_one_more)
 {
     begin(4, 1);
-    ksettle__work *work = &keys[0].work;
+    ksettle__queue_item *work = &keys[0].work;
     for (int run = 0; run < 2; run++) {
         ksettle__queue_add(&queue, work, 10);
         ksettle__queue_add(&queue, work, 10);
@@ -56,7 +56,7 @@ START_TEST(changes_fold_into_one_run_and_one_more)
     ksettle__queue_finish(&queue, work, KSETTLE__SUCCEEDED, 11);
     ck_assert_ptr_eq(take(11), work);
     ksettle__queue_finish(&queue, work, KSETTLE__SUCCEEDED, 12);
-    ck_assert(ksettle__work_idle(work));
+    ck_assert(ksettle__queue_item_idle(work));
     ck_assert_uint_eq(ksettle__queue_next_ms(&queue), KSETTLE__NEVER);
     ksettle__queue_free(&queue);
 }
@@ -82,7 +82,7 @@ START_TEST(retries_back_off_until_a_success)
 {
     static const uint64_t delays[] = {5, 10, 20, 40, 80, 160, 320, 640, 1000, 1000};
     begin(1, 1);
-    ksettle__work *work = &keys[0].work;
+    ksettle__queue_item *work = &keys[0].work;
     uint64_t now_ms = 0;
     ksettle__queue_add(&queue, work, now_ms);
     for (size_t i = 0; i < KSETTLE__COUNT(delays); i++) {
@@ -94,7 +94,7 @@ START_TEST(retries_back_off_until_a_success)
     ck_assert_ptr_eq(take(now_ms), work);
     ksettle__queue_finish(&queue, work, KSETTLE__SUCCEEDED, now_ms);
     ck_assert_uint_eq(work->failures, 0);
-    ck_assert(ksettle__work_idle(work));
+    ck_assert(ksettle__queue_item_idle(work));
     ksettle__queue_free(&queue);
 }
 END_TEST
@@ -132,7 +132,7 @@ START_TEST(only_inserting_allocates)
         const size_t refused = allocations_failed();
         size_t known = 0;
         for (size_t i = 0; i < KEYS; i++) {
-            ksettle__work *work = ksettle__queue_find(&queue, keys[i].work.ns, keys[i].name);
+            ksettle__queue_item *work = ksettle__queue_find(&queue, keys[i].work.ns, keys[i].name);
             if (work)
                 ksettle__queue_add(&queue, work, known++);
         }
@@ -171,7 +171,7 @@ static void disturb(model *key, ksettle__random *random, uint64_t now_ms)
 /* Starts all that the queue will, and checks that this is all that it should, and no more. */
 static void drain(uint64_t now_ms)
 {
-    for (ksettle__work *work; (work = take(now_ms));) {
+    for (ksettle__queue_item *work; (work = take(now_ms));) {
         model *key = KSETTLE__CONTAINER(work, model, work);
         if (key->running || key->held || !(key->owed_by_ms <= now_ms || key->owed_a_retry))
             ck_abort_msg("%s ran when it should not, at %ju", key->name, (uintmax_t)now_ms);

@@ -5,7 +5,7 @@
 #include "support/suite.h"
 
 static ksettle__schedule schedule;
-static ksettle__cache cache;
+static ksettle__vector caches;
 static const ksettle_object *cached; /* the one object of the cache, or NULL */
 static size_t lags_expired;
 
@@ -36,14 +36,14 @@ static void count_expiry(ksettle__schedule *self, const ksettle__key *key)
 static void begin(uint32_t resync_ms)
 {
     static const ksettle__cache_source source = {.resource = config_maps, .get = get, .next = next};
-    ck_assert(ksettle__cache_init(&cache, &source,
-                                  KSETTLE_OPTS(ksettle_watch_opts, .resource = "cm"), NULL));
+    ck_assert(ksettle__caches_add(&caches, sizeof(ksettle__cache), &source,
+                                  KSETTLE_OPTS(ksettle_watch_opts, .resource = "cm")));
     ksettle__schedule_init(&schedule,
                            KSETTLE_OPTS(ksettle_controller_opts, .max_runs = 1,
                                         .resync_ms = resync_ms, .cache_wait_ms = 100,
                                         .retry_first_ms = 5000, .retry_max_ms = 5000),
                            0);
-    schedule.primary = &cache;
+    schedule.primary = caches.items[0];
     schedule.open = true;
     schedule.on_lag_expired = count_expiry;
 }
@@ -51,7 +51,7 @@ static void begin(uint32_t resync_ms)
 static void end(void)
 {
     ksettle__schedule_free(&schedule);
-    ksettle__cache_free(&cache);
+    ksettle__caches_free(&caches);
     ksettle_object_unref(cached);
 }
 
@@ -65,9 +65,9 @@ static void cache_version(const char *version)
     ksettle__schedule_note_change(&schedule);
 }
 
-static void add(const char *name, ksettle__occasion occasion, uint64_t now_ms)
+static void add(const char *name, ksettle__add_reason reason, uint64_t now_ms)
 {
-    ksettle__schedule_add(&schedule, "ns", name, occasion, now_ms);
+    ksettle__schedule_add(&schedule, "ns", name, reason, now_ms);
 }
 
 /* Runs the next key at once, and gives its name or "". */
@@ -137,9 +137,8 @@ START_TEST(a_key_lags_until_the_cache_shows_its_write_or_time_is_up)
     add("a", KSETTLE__CHANGED, 1);
     uint64_t waited_ms;
     ksettle__key *key = ksettle__schedule_take(&schedule, 1, &waited_ms);
-    void *items[] = {&cache};
-    const ksettle__effect effect = {config_maps(&cache), "ns", "a", "", "7", cached};
-    ksettle__lag_add(&key->lag, &(ksettle__vector){items, 1, 1}, &effect);
+    const ksettle__effect effect = {config_maps(schedule.primary), "ns", "a", "", "7", cached};
+    ksettle__key_await(key, &caches, &effect);
     ksettle__schedule_finish(&schedule, key, KSETTLE__SUCCEEDED, 0, 10);
     cache_version("6");
     assert_next("", 20);

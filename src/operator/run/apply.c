@@ -11,25 +11,125 @@
  * object is read, and the same choice is made again from what is really there.
  */
 #include "base/error.h"
+#include "base/json.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "operator/run/compare.h"
-#include "operator/run/owner.h"
 #include "operator/run/write.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-typedef enum mode {
+/* A child names its owner in this annotation too, as orphaning removes the owner reference. */
+#define CHILD_OF "ksettle/child-of"
+
+typedef enum apply_mode {
     APPLY,
     APPLY_OWNED,
     APPLY_CHILD,
     CREATE_CHILD,
-} mode;
+} apply_mode;
 
 enum {
-    ANNOTATION_SIZE = 40
+    ANNOTATION_SIZE = 40,
+    MARK_SIZE = 64 + 256 /* a kind and a name */
 };
+
+/* Owners */
+
+bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object)
+{
+    const ksettle_owner *found;
+    for (size_t i = 0; owner && (found = ksettle_object_owner_at(object, i)); i++)
+        if (strcmp(found->uid, ksettle_object_uid(owner)) == 0)
+            return true;
+    return false;
+}
+
+static const char *mark_of(const ksettle_object *owner, char mark[MARK_SIZE])
+{
+    ksettle__text_format(mark, MARK_SIZE, "%s/%s", ksettle_object_kind(owner),
+                         ksettle_object_name(owner));
+    return mark;
+}
+
+bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *object)
+{
+    char mark[MARK_SIZE];
+    return !ksettle_object_controlling_owner(object) &&
+           ksettle__text_equal(ksettle_object_annotation(object, CHILD_OF), mark_of(owner, mark));
+}
+
+/* Marks a body whose controlling owner that is, and leaves any other alone. False without memory.
+ */
+static bool mark_child(json_t *metadata, const ksettle_object *owner)
+{
+    const json_t *references = json_object_get(metadata, "ownerReferences");
+    for (size_t i = 0; owner && i < json_array_size(references); i++) {
+        const json_t *reference = json_array_get(references, i);
+        if (!json_is_true(json_object_get(reference, "controller")))
+            continue;
+        if (strcmp(ksettle__json_text_at(reference, "uid"), ksettle_object_uid(owner)) != 0)
+            break;
+        char mark[MARK_SIZE];
+        return ksettle__json_put_text(ksettle__member_object(metadata, "annotations"), CHILD_OF,
+                                      mark_of(owner, mark));
+    }
+    return true;
+}
+
+/* Makes `owner` the controlling owner. In another namespace, the garbage collector would delete it.
+ */
+static int set_owner(json_t *metadata, const ksettle_object *owner, ksettle_error **error)
+{
+    const char *owner_ns = ksettle_object_namespace(owner);
+    const char *ns = ksettle__json_text_at(metadata, "namespace");
+    if (!*ksettle_object_uid(owner))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an object with no UID cannot own another");
+    if (*owner_ns && *ns && strcmp(ns, owner_ns) != 0)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s %s/%s cannot own an object in namespace %s",
+                             ksettle_object_kind(owner), owner_ns, ksettle_object_name(owner), ns);
+    json_t *owners = ksettle__member_array(metadata, "ownerReferences");
+    for (size_t i = json_array_size(owners); i-- > 0;) {
+        const json_t *other = json_array_get(owners, i);
+        if (strcmp(ksettle__json_text_at(other, "uid"), ksettle_object_uid(owner)) == 0)
+            json_array_remove(owners, i);
+        else if (json_is_true(json_object_get(other, "controller")))
+            return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "the object is controlled by %s %s",
+                                 ksettle__json_text_at(other, "kind"),
+                                 ksettle__json_text_at(other, "name"));
+    }
+    json_t *reference =
+        json_pack("{s:s, s:s, s:s, s:s, s:b, s:b}", "apiVersion", ksettle_object_api_version(owner),
+                  "kind", ksettle_object_kind(owner), "name", ksettle_object_name(owner), "uid",
+                  ksettle_object_uid(owner), "controller", true, "blockOwnerDeletion", true);
+    if (!ksettle__json_append(owners, reference))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+/* An earlier object of the owner's name is no other owner: its dependents are as good as orphans.
+ */
+static int check_owner(const ksettle_object *owner, const ksettle_object *existing, apply_mode how,
+                       ksettle_error **error)
+{
+    const ksettle_owner *other = ksettle_object_controlling_owner(existing);
+    const char *kind = ksettle_object_kind(existing);
+    const char *name = ksettle_object_name(existing);
+    if (other && (strcmp(other->name, ksettle_object_name(owner)) != 0 ||
+                  !ksettle__owner_has_kind(other, ksettle_object_api_version(owner),
+                                           ksettle_object_kind(owner))))
+        return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s is controlled by %s %s", kind, name,
+                             other->kind, other->name);
+    if (how == APPLY_CHILD && existing && !other && !ksettle__was_child_of(owner, existing))
+        return KSETTLE__FAIL(error, KSETTLE_ECONFLICT,
+                             "%s %s exists already, and does not belong to %s %s", kind, name,
+                             ksettle_object_kind(owner), ksettle_object_name(owner));
+    return 0;
+}
+
+/* Adoption */
 
 /* Managers that share an object would fight over one annotation without end. */
 static const char *applied_annotation(const ksettle_run *run, char key[ANNOTATION_SIZE])
@@ -38,6 +138,102 @@ static const char *applied_annotation(const ksettle_run *run, char key[ANNOTATIO
                          ksettle__digest_texts(KSETTLE_LIST(run->context->name)));
     return key;
 }
+
+static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error)
+{
+    json_t *list = ksettle_reply_json(reply);
+    if (!list)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
+    const json_t *found = json_array_get(json_object_get(list, "items"), 0);
+    const bool alive = strcmp(ksettle__json_text_at(found, "metadata.uid"),
+                              ksettle_object_uid(run->object)) == 0 &&
+                       !*ksettle__json_text_at(found, "metadata.deletionTimestamp");
+    json_decref(list);
+    if (alive)
+        return 0;
+    return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s has been deleted, and adopts nothing",
+                         ksettle_object_kind(run->object), run->name);
+}
+
+/*
+ * What has lost its owner may have been orphaned by a deletion that the owner's cache has yet to
+ * show. Adopting it would have the garbage collector delete it after all. Adds and returns the read
+ * that rules this out, or returns NULL if there is to be no adoption.
+ */
+static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *orphan)
+{
+    static const ksettle__write_type type = {.check = check_alive};
+    if (!run->latest || ksettle_object_deletion_time(run->latest) != 0)
+        return NULL;
+    const char **params = ksettle__params_for_name(run->name);
+    if (!params) {
+        ksettle__run_seal(run, ksettle__error_nomem());
+        return NULL;
+    }
+    ksettle__write *check = ksettle__write_add_request(
+        run, &type,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
+                     .resource = ksettle__run_own_resource(run), .ns = run->ns, .params = params),
+        NULL);
+    free(params);
+
+    char key[ANNOTATION_SIZE];
+    if (check && !ksettle_object_annotation(orphan, applied_annotation(run, key)) &&
+        !ksettle__was_child_of(run->latest, orphan))
+        ksettle_run_log(run, KSETTLE_LOG_WARNING,
+                        "adopting %s %s, which this controller did not make",
+                        ksettle_object_kind(orphan), ksettle_object_name(orphan));
+    return check;
+}
+
+/* Conflicts */
+
+/*
+ * Makes an apply hold only for `existing`, or only if there is no object. The server ignores the
+ * resource version of an object that it creates, and etcd gives none the version 1.
+ */
+static int pin(json_t *body, const ksettle_object *existing, ksettle_error **error)
+{
+    json_t *metadata = json_object_get(body, "metadata");
+    json_object_del(metadata, "uid");
+    json_object_del(metadata, "resourceVersion");
+    bool pinned;
+    if (existing)
+        pinned = ksettle__json_put_text(metadata, "uid", ksettle_object_uid(existing));
+    else
+        pinned = ksettle__json_put_text(metadata, "resourceVersion", "1");
+    if (!pinned)
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+static int reconsider_apply(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
+                            ksettle_error **error)
+{
+    int rc = check_owner(run->object, found, APPLY_CHILD, error);
+    if (rc != 0 || (rc = pin(write->body, found, error)) != 0)
+        return rc;
+    if (!found || ksettle_object_controlling_owner(found))
+        return 0;
+    /* The write waits aside, as it is dropped if the orphan may not be taken back. */
+    ksettle__write_take(run, write);
+    ksettle__write *check = prepare_adoption(run, found);
+    if (check) {
+        ksettle__write_put_first(run, write);
+        ksettle__write_put_first(run, check);
+    }
+    return 0;
+}
+
+static int reconsider_create(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
+                             ksettle_error **error)
+{
+    if (found)
+        ksettle__write_skip(write, found);
+    return check_owner(run->object, found, CREATE_CHILD, error);
+}
+
+/* The write */
 
 static uint64_t digest_result(const ksettle__write *write, json_t *result)
 {
@@ -63,114 +259,35 @@ static bool would_change(ksettle_run *run, const ksettle_object *cached, json_t 
     return !same;
 }
 
-/* An earlier object of the owner's name is no rival: its dependents are as good as orphans. */
-static int check_owner(const ksettle_object *owner, const ksettle_object *existing, mode how,
-                       ksettle_error **error)
-{
-    const ksettle_owner *other = ksettle_object_controlling_owner(existing);
-    const char *kind = ksettle_object_kind(existing);
-    const char *name = ksettle_object_name(existing);
-    if (other && (strcmp(other->name, ksettle_object_name(owner)) != 0 ||
-                  strcmp(other->kind, ksettle_object_kind(owner)) != 0 ||
-                  !ksettle__same_group(other->api_version, ksettle_object_api_version(owner))))
-        return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s is controlled by %s %s", kind, name,
-                             other->kind, other->name);
-    if (how == APPLY_CHILD && existing && !other && !ksettle__was_child_of(owner, existing))
-        return KSETTLE__FAIL(error, KSETTLE_ECONFLICT,
-                             "%s %s exists already, and does not belong to %s %s", kind, name,
-                             ksettle_object_kind(owner), ksettle_object_name(owner));
-    return 0;
-}
-
-/*
- * Makes an apply hold only for `existing`, or only if there is no object. The server ignores the
- * resource version of an object that it creates, and etcd gives none the version 1.
- */
-static int pin(json_t *body, const ksettle_object *existing, ksettle_error **error)
-{
-    json_t *metadata = json_object_get(body, "metadata");
-    json_object_del(metadata, "uid");
-    json_object_del(metadata, "resourceVersion");
-    int failed;
-    if (existing)
-        failed = json_object_set_new(metadata, "uid", json_string(ksettle_object_uid(existing)));
-    else
-        failed = json_object_set_new(metadata, "resourceVersion", json_string("1"));
-    return failed ? KSETTLE__NOMEM(error) : 0;
-}
-
-/*
- * What has lost its owner may have been orphaned by a deletion that the owner's cache has yet to
- * show. Adopting it would have the garbage collector delete it after all. Returns the read that
- * rules this out, or NULL if there is to be no adoption.
- */
-static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *orphan)
-{
-    if (!run->latest || ksettle_object_deletion_time(run->latest) != 0)
-        return NULL;
-    char key[ANNOTATION_SIZE];
-    ksettle__write *check = ksettle__run_require_alive(run);
-    if (check && !ksettle_object_annotation(orphan, applied_annotation(run, key)) &&
-        !ksettle__was_child_of(run->latest, orphan))
-        ksettle_run_log(run, KSETTLE_LOG_WARNING,
-                        "adopting %s %s, which this controller did not make",
-                        ksettle_object_kind(orphan), ksettle_object_name(orphan));
-    return check;
-}
-
-static int reconsider_apply(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
-                            ksettle_error **error)
-{
-    int rc = check_owner(run->object, found, APPLY_CHILD, error);
-    if (rc != 0 || (rc = pin(write->body, found, error)) != 0)
-        return rc;
-    if (!found || ksettle_object_controlling_owner(found))
-        return 0;
-    /* The write waits aside, as it is dropped if the orphan may not be taken back. */
-    ksettle__ring_remove(&write->link);
-    ksettle__ring_append(&run->answered, &write->link);
-    ksettle__write *check = prepare_adoption(run, found);
-    if (check) {
-        ksettle__write_put_first(run, write);
-        ksettle__write_put_first(run, check);
-    }
-    return 0;
-}
-
-static int reconsider_create(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
-                             ksettle_error **error)
-{
-    if (found)
-        ksettle__write_skip(write, found);
-    return check_owner(run->object, found, CREATE_CHILD, error);
-}
-
 /* Adds the owner, the namespace and the annotations. */
 static int complete(const ksettle_run *run, json_t *body, const ksettle_resource *resource,
-                    mode how, ksettle_error **error)
+                    apply_mode how, ksettle_error **error)
 {
-    const bool namespaced = !resource || ksettle_resource_namespaced(resource);
-    if (how != APPLY && *run->ns && !namespaced)
-        return KSETTLE__FAIL(
-            error, KSETTLE_EINVAL, "%s %s/%s cannot own a %s, which has no namespace",
-            ksettle_object_kind(run->latest), run->ns, run->name, ksettle_resource_kind(resource));
-    const int rc = how == APPLY ? 0 : ksettle_set_owner(body, run->latest, error);
-    if (rc != 0)
-        return rc;
     json_t *metadata = json_object_get(body, "metadata");
+    const bool namespaced = !resource || ksettle_resource_namespaced(resource);
+    if (how != APPLY) {
+        if (*run->ns && !namespaced)
+            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                                 "%s %s/%s cannot own a %s, which has no namespace",
+                                 ksettle_object_kind(run->latest), run->ns, run->name,
+                                 ksettle_resource_kind(resource));
+        const int rc = set_owner(metadata, run->latest, error);
+        if (rc != 0)
+            return rc;
+    }
     if (!namespaced)
         json_object_del(metadata, "namespace");
-    else if (!*ksettle__metadata_text(body, "namespace") &&
-             json_object_set_new(metadata, "namespace", json_string(ksettle__run_default_ns(run))))
+    else if (!*ksettle__json_text_at(metadata, "namespace") &&
+             !ksettle__json_put_text(metadata, "namespace", ksettle__run_default_ns(run)))
         return KSETTLE__NOMEM(error);
-    if (!ksettle__mark_child(body, run->object))
+    if (!mark_child(metadata, run->object))
         return KSETTLE__NOMEM(error);
     if (how == CREATE_CHILD)
         return 0;
     char key[ANNOTATION_SIZE];
     json_t *fields = json_sprintf("%016" PRIx64, ksettle__digest_fields(body));
-    if (json_object_set_new(ksettle__member_object(metadata, "annotations"),
-                            applied_annotation(run, key), fields) != 0)
+    if (!ksettle__json_put(ksettle__member_object(metadata, "annotations"),
+                           applied_annotation(run, key), fields))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -182,18 +299,19 @@ static json_t *take_body(ksettle_run *run, json_t *object)
     if (!object)
         ksettle__run_seal(
             run, ksettle__error_new(KSETTLE_EINVAL, "the object to apply could not be built"));
-    else if (!*ksettle__member_text(object, "apiVersion") ||
-             !*ksettle__member_text(object, "kind") || !*ksettle__metadata_text(object, "name"))
+    else if (!*ksettle__json_text_at(object, "apiVersion") ||
+             !*ksettle__json_text_at(object, "kind") ||
+             !*ksettle__json_text_at(object, "metadata.name"))
         ksettle__run_seal(
             run, ksettle__error_new(KSETTLE_EINVAL,
                                     "the object to apply lacks an apiVersion, a kind or a name"));
-    else if (!run->sealed && !(body = json_deep_copy(object)))
+    else if (run->state < KSETTLE__RUN_SEALED && !(body = json_deep_copy(object)))
         ksettle__run_seal(run, ksettle__error_nomem());
     json_decref(object);
     return body;
 }
 
-static const ksettle__write_type *type_for(mode how, const json_t *body)
+static const ksettle__write_type *type_for(apply_mode how, const json_t *body)
 {
     static const ksettle__write_type apply = {.digest_result = digest_result};
     static const ksettle__write_type apply_child = {.digest_result = digest_result,
@@ -201,25 +319,27 @@ static const ksettle__write_type *type_for(mode how, const json_t *body)
     static const ksettle__write_type create_child = {.reconsider = reconsider_create};
     if (how == CREATE_CHILD)
         return &create_child;
-    const bool pinned_by_caller =
-        *ksettle__metadata_text(body, "uid") || *ksettle__metadata_text(body, "resourceVersion");
-    return how == APPLY_CHILD && !pinned_by_caller ? &apply_child : &apply;
+    const bool pinned_by_caller = *ksettle__json_text_at(body, "metadata.uid") ||
+                                  *ksettle__json_text_at(body, "metadata.resourceVersion");
+    if (how == APPLY_CHILD && !pinned_by_caller)
+        return &apply_child;
+    return &apply;
 }
 
 /* Takes over `body`, which is complete. */
 static ksettle__write *add_write(ksettle_run *run, json_t *body, const ksettle_resource *resource,
-                                 mode how)
+                                 apply_mode how)
 {
-    const char *api_version = ksettle__member_text(body, "apiVersion");
-    const char *kind = ksettle__member_text(body, "kind");
-    const char *ns = ksettle__metadata_text(body, "namespace");
-    const char *name = ksettle__metadata_text(body, "name");
+    const char *api_version = ksettle__json_text_at(body, "apiVersion");
+    const char *kind = ksettle__json_text_at(body, "kind");
+    const char *ns = ksettle__json_text_at(body, "metadata.namespace");
+    const char *name = ksettle__json_text_at(body, "metadata.name");
     const ksettle_object *cached = NULL;
     if (!ksettle__run_touches(run, resource, ns, name))
         cached = ksettle__caches_get(&run->context->caches, resource, ns, name);
 
-    ksettle_error *refusal = NULL;
-    const bool may_own = how != APPLY && check_owner(run->latest, cached, how, &refusal) == 0;
+    ksettle_error *conflict = NULL;
+    const bool may_own = how != APPLY && check_owner(run->latest, cached, how, &conflict) == 0;
     if (may_own && how != CREATE_CHILD && cached && !ksettle_object_controlling_owner(cached) &&
         !prepare_adoption(run, cached)) {
         json_decref(body);
@@ -234,16 +354,16 @@ static ksettle__write *add_write(ksettle_run *run, json_t *body, const ksettle_r
                      .name = name),
         body);
     if (!write) {
-        ksettle_error_free(refusal);
+        ksettle_error_free(conflict);
         return NULL;
     }
-    write->refusal = refusal;
+    write->error = conflict;
     write->memo.subject = ksettle__digest_texts(KSETTLE_LIST(api_version, kind, ns, name));
     write->memo.wanted = ksettle__digest(body);
     if (cached && (how == CREATE_CHILD || !would_change(run, cached, body, write->memo)))
         ksettle__write_skip(write, cached);
-    else if (!refusal && write->type->reconsider == reconsider_apply)
-        pin(body, cached, &write->refusal);
+    else if (!conflict && write->type->reconsider == reconsider_apply)
+        pin(body, cached, &write->error);
     return write;
 }
 
@@ -255,8 +375,8 @@ static bool is_being_collected(const ksettle_object *owner)
             ksettle_object_has_finalizer(owner, "orphan"));
 }
 
-static bool write_object(ksettle_run *run, json_t *object, mode how, ksettle_write_cb on_written,
-                         void *arg)
+static bool write_object(ksettle_run *run, json_t *object, apply_mode how,
+                         ksettle_write_cb on_written, void *arg)
 {
     if (how != APPLY && (!run->latest || is_being_collected(run->latest))) {
         json_decref(object);
@@ -266,7 +386,7 @@ static bool write_object(ksettle_run *run, json_t *object, mode how, ksettle_wri
     if (!body)
         return false;
     const ksettle_resource *resource = ksettle__run_resource_of(
-        run, ksettle__member_text(body, "apiVersion"), ksettle__member_text(body, "kind"));
+        run, ksettle__json_text_at(body, "apiVersion"), ksettle__json_text_at(body, "kind"));
     ksettle_error *error = NULL;
     if (complete(run, body, resource, how, &error) != 0) {
         json_decref(body);

@@ -1,5 +1,6 @@
 #include "operator/run/compare.h"
 
+#include "base/json.h"
 #include "base/random.h"
 
 #include <string.h>
@@ -30,7 +31,9 @@ static uint64_t digest_scalar(const json_t *value)
     if (json_is_integer(value))
         return mix('i', (uint64_t)json_integer_value(value));
     const double real = json_real_value(value);
-    return json_is_real(value) ? mix_bytes('r', &real, sizeof real) : mix('b', json_is_true(value));
+    if (json_is_real(value))
+        return mix_bytes('r', &real, sizeof real);
+    return mix('b', json_is_true(value));
 }
 
 static uint64_t digest_tree(json_t *value, bool with_values)
@@ -47,8 +50,10 @@ static uint64_t digest_tree(json_t *value, bool with_values)
             digest = mix(digest, digest_tree(member, with_values));
     } else if (!value || json_is_null(value)) {
         digest = 0;
+    } else if (with_values) {
+        digest = digest_scalar(value);
     } else {
-        digest = with_values ? digest_scalar(value) : 1;
+        digest = 1;
     }
     return digest;
 }
@@ -138,9 +143,13 @@ bool ksettle__contains_metadata(const json_t *live, const json_t *wanted)
     json_t *member;
     json_object_foreach (metadata, key, member) {
         json_t *found = json_object_get(json_object_get(live, "metadata"), key);
-        const bool contained = json_is_array(member)    ? contains_set(found, member)
-                               : json_is_object(member) ? contains_members(found, member, NULL)
-                                                        : contains(found, member);
+        bool contained;
+        if (json_is_array(member))
+            contained = contains_set(found, member);
+        else if (json_is_object(member))
+            contained = contains_members(found, member, NULL);
+        else
+            contained = contains(found, member);
         if (!contained)
             return false;
     }
@@ -168,13 +177,10 @@ json_t *ksettle__merge_patch(json_t *from, json_t *to)
     json_t *member;
     json_object_foreach (from, key, member)
         if (complete && !json_object_get(to, key))
-            complete = json_object_set_new(patch, key, json_null()) == 0;
+            complete = ksettle__json_put(patch, key, json_null());
     json_object_foreach (to, key, member)
         complete = complete && add_difference(patch, key, json_object_get(from, key), member);
-    if (complete)
-        return patch;
-    json_decref(patch);
-    return NULL;
+    return ksettle__json_finish(patch, complete);
 }
 
 bool ksettle__merge(json_t *object, json_t *patch)
@@ -188,7 +194,7 @@ bool ksettle__merge(json_t *object, json_t *patch)
             json_t *member = ksettle__member_object(object, key);
             if (!member || !ksettle__merge(member, value))
                 return false;
-        } else if (json_object_set_new(object, key, json_deep_copy(value)) != 0) {
+        } else if (!ksettle__json_put(object, key, json_deep_copy(value))) {
             return false;
         }
     }
@@ -201,7 +207,9 @@ static json_t *member_of_type(json_t *parent, const char *key, json_type type)
     if (member && json_typeof(member) == type)
         return member;
     member = type == JSON_OBJECT ? json_object() : json_array();
-    return json_object_set_new(parent, key, member) == 0 ? member : NULL;
+    if (!ksettle__json_put(parent, key, member))
+        return NULL;
+    return member;
 }
 
 json_t *ksettle__member_object(json_t *parent, const char *key)
@@ -212,15 +220,4 @@ json_t *ksettle__member_object(json_t *parent, const char *key)
 json_t *ksettle__member_array(json_t *parent, const char *key)
 {
     return member_of_type(parent, key, JSON_ARRAY);
-}
-
-const char *ksettle__member_text(const json_t *parent, const char *key)
-{
-    const char *text = json_string_value(json_object_get(parent, key));
-    return text ? text : "";
-}
-
-const char *ksettle__metadata_text(const json_t *object, const char *key)
-{
-    return ksettle__member_text(json_object_get(object, "metadata"), key);
 }

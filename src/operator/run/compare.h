@@ -1,6 +1,6 @@
 /* Comparing JSON, to tell whether a write would change anything. */
-#ifndef KSETTLE_CONTROLLER_RUN_COMPARE_H
-#define KSETTLE_CONTROLLER_RUN_COMPARE_H
+#ifndef KSETTLE_OPERATOR_RUN_COMPARE_H
+#define KSETTLE_OPERATOR_RUN_COMPARE_H
 
 #include <jansson.h>
 #include <ksettle/common.h>
@@ -34,9 +34,5 @@ bool ksettle__merge(json_t *object, json_t *patch);
 /* The member of that type, which is added or replaced if need be. NULL without memory or parent. */
 json_t *ksettle__member_object(json_t *parent, const char *key);
 json_t *ksettle__member_array(json_t *parent, const char *key);
-
-/* The member if it is a string, else "". */
-const char *ksettle__member_text(const json_t *parent, const char *key);
-const char *ksettle__metadata_text(const json_t *object, const char *key);
 
 #endif

@@ -1,10 +1,10 @@
 /* Deletes, patches, plain requests, Events and gates. */
 #include "base/error.h"
+#include "base/json.h"
 #include "base/options.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "operator/run/compare.h"
-#include "operator/run/owner.h"
 #include "operator/run/write.h"
 
 #include <string.h>
@@ -75,7 +75,7 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
                                        on_written, arg);
 }
 
-/* A write of this run that held only for the base version has left no one else's change behind. */
+/* Where this run has itself changed the base version, the patch holds for the result instead. */
 static int prepare_patch(ksettle_run *run, ksettle__write *write, ksettle_error **error)
 {
     const char *uid = ksettle_object_uid(write->base);
@@ -83,12 +83,12 @@ static int prepare_patch(ksettle_run *run, ksettle__write *write, ksettle_error 
     KSETTLE__RING_EACH (node, &run->answered) {
         const ksettle__write *earlier = KSETTLE__CONTAINER(node, ksettle__write, link);
         if (earlier->result && strcmp(ksettle_object_uid(earlier->result), uid) == 0 &&
-            strcmp(ksettle__metadata_text(earlier->body, "resourceVersion"), version) == 0)
+            strcmp(ksettle__json_text_at(earlier->body, "metadata.resourceVersion"), version) == 0)
             version = ksettle_object_resource_version(earlier->result);
     }
     json_t *metadata = ksettle__member_object(write->body, "metadata");
-    if (json_object_set_new(metadata, "uid", json_string(uid)) != 0 ||
-        json_object_set_new(metadata, "resourceVersion", json_string(version)) != 0)
+    if (!ksettle__json_put(metadata, "uid", json_string(uid)) ||
+        !ksettle__json_put(metadata, "resourceVersion", json_string(version)))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -110,7 +110,8 @@ bool ksettle_run_patch(ksettle_run *run, const ksettle_object *object, json_t *p
     ksettle__write *write = NULL;
     if (!json_is_object(patch))
         ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the patch could not be built"));
-    else if (!object || run->sealed || (!touches(run, object) && !would_change(object, patch)))
+    else if (!object || run->state >= KSETTLE__RUN_SEALED ||
+             (!touches(run, object) && !would_change(object, patch)))
         skip(run, object, on_written, arg);
     else
         write =
@@ -130,11 +131,15 @@ static int read_request(const ksettle_run *run, ksettle_request_opts *request, j
         return rc;
     if (request->on_reply)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's request cannot have on_reply");
-    const char *ns = ksettle__metadata_text(request->body, "namespace");
-    if (ksettle__text_empty(request->ns) && !request->path)
-        request->ns = *ns ? ns : ksettle__run_default_ns(run);
+    if (ksettle__text_empty(request->ns) && !request->path) {
+        request->ns = ksettle__json_text_at(request->body, "metadata.namespace");
+        if (!*request->ns)
+            request->ns = ksettle__run_default_ns(run);
+    }
     *body = json_deep_copy(request->body);
-    return request->body && !*body ? KSETTLE__NOMEM(error) : 0;
+    if (request->body && !*body)
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
@@ -153,9 +158,10 @@ void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
         ksettle__run_seal(run, error);
 }
 
+/* The body tells whether it is a warning, and the strings are the reason and the message. */
 static int record(ksettle_run *run, ksettle__write *write, ksettle_error **error)
 {
-    write->needless = true;
+    write->skipped = true;
     const ksettle_severity severity =
         json_is_true(write->body) ? KSETTLE_SEVERITY_WARNING : KSETTLE_SEVERITY_NORMAL;
     if (!run->context->host->record_event(run, severity, write->strings[0], write->strings[1]))
@@ -183,7 +189,7 @@ void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const
 
 static bool could_change_a_verdict(const ksettle__write *write)
 {
-    return write && !write->needless && !write->type->edits_own_object &&
+    return write && !write->skipped && !write->type->edits_own_object &&
            ksettle__write_changes(write);
 }
 

@@ -1,39 +1,26 @@
 /*
  * A run decides what to write. It does no I/O: its host, a controller or a test, asks it for one
- * request at a time, and brings the reply.
- *
- * A run starts open, and can only lose powers:
- *
- *     halted    a write has failed, so only the callbacks of writes may add more
- *     sealed    a call could not be carried out, so it takes no more writes
- *     cut off   sealed, and its holds and the write under way are no longer waited for
- *     ended     cut off, and its key has gone back to the schedule
- *
- * It is freed once it has ended, every hold is released and the last request is answered.
+ * request at a time, and brings the reply. It is freed once it has ended and every hold is
+ * released.
  */
-#ifndef KSETTLE_CONTROLLER_RUN_RUN_H
-#define KSETTLE_CONTROLLER_RUN_RUN_H
+#ifndef KSETTLE_OPERATOR_RUN_RUN_H
+#define KSETTLE_OPERATOR_RUN_RUN_H
 
 #include "base/log.h"
 #include "base/misread.h"
 #include "base/ring.h"
 #include "operator/cache.h"
-#include "operator/effect.h"
-#include "operator/run/memo.h"
 
-/* None of these may call the user. Only `logger` and `destroy` are called once a run has ended. */
+typedef struct ksettle__run_context ksettle__run_context;
+typedef struct ksettle__write ksettle__write;
+
+/* What the runs of one key remember of their writes. NULL is an empty set; free() frees one. */
+typedef struct ksettle__memos ksettle__memos;
+
+/* None of these may call the user, and none is called for a run that has ended. */
 typedef struct ksettle__run_host {
     /* NULL if the resource is not known without asking. */
     const ksettle_resource *(*find_resource)(const ksettle_run *run, const char *name);
-
-    /* Whether the controller is open, and leads. */
-    bool (*may_act)(const ksettle_run *run);
-
-    /* ksettle__run_next() may have something new to say. */
-    void (*wake)(ksettle_run *run);
-
-    /* `effect` is NULL for a write that succeeded, but whose reply cannot be read. */
-    void (*note_effect)(ksettle_run *run, const ksettle__effect *effect);
 
     /* False without memory. */
     bool (*record_event)(ksettle_run *run, ksettle_severity severity, const char *reason,
@@ -42,33 +29,60 @@ typedef struct ksettle__run_host {
     /* Raises `gates` until the gate has ended. */
     int (*start_gate)(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error);
 
-    const ksettle__logger *(*logger)(const ksettle_run *run);
-    void (*destroy)(ksettle_run *run);
+    /* Frees what holds the context, whose last reference has gone. */
+    void (*destroy)(ksettle__run_context *context);
+
+    /* The rest may be NULL. This one tells whether the controller is open, and leads. */
+    bool (*may_act)(const ksettle_run *run);
+
+    /* ksettle__run_next() may have something new to say. */
+    void (*wake)(ksettle_run *run);
+
+    /* `effect` is NULL for a write that succeeded, but whose reply cannot be read. */
+    void (*note_effect)(ksettle_run *run, const ksettle__effect *effect);
 } ksettle__run_host;
 
-/* What the runs of one controller share. It outlives them. */
-typedef struct ksettle__run_context {
+/* What the runs of one controller share. */
+struct ksettle__run_context {
     const ksettle__run_host *host;
+    size_t references;            /* the host's, and one for each run, which a hold may keep */
     ksettle_controller_opts opts; /* its strings are valid only during the start */
     char *name;
-    const char *default_ns;
+    char *default_ns;
+    ksettle__logger logger;
     ksettle__vector caches; /* the primary first */
     ksettle_controller_stats stats;
     ksettle__misreads_logged misreads;
-} ksettle__run_context;
+};
 
-/* Checks the options and fills in their defaults. On success, `name` is the caller's to free. */
+/* Checks the options and fills in their defaults. The host has a reference even if this fails. */
 int ksettle__run_context_init(ksettle__run_context *context, const ksettle__run_host *host,
-                              const ksettle_controller_opts *opts, ksettle_error **error);
+                              const ksettle_controller_opts *opts, const char *default_ns,
+                              ksettle_error **error);
+void ksettle__run_context_unref(ksettle__run_context *context);
 
 /* The options for the primary watch and then for each of `owns`. False past the last. */
 bool ksettle__run_context_watch(const ksettle__run_context *context, size_t index,
                                 ksettle_watch_opts *watch);
 
-typedef struct ksettle__write ksettle__write;
+/* `ns` and `name` may be NULL. */
+void ksettle__run_context_log(const ksettle__run_context *context, const char *ns, const char *name,
+                              ksettle_log_level level, const char *format, ...)
+    KSETTLE_PRINTF(5, 6);
+
+/* A run only moves down this list, and may skip states. Each forbids all that those before it do.
+ */
+typedef enum ksettle__run_state {
+    KSETTLE__RUN_OPEN,
+    KSETTLE__RUN_WRITE_FAILED, /* only the callbacks of writes may add more */
+    KSETTLE__RUN_SEALED,       /* a call could not be carried out, so it takes no more writes */
+    KSETTLE__RUN_CUT_OFF,      /* its holds and the write under way are no longer waited for */
+    KSETTLE__RUN_ENDED,        /* its key has gone back to the schedule */
+} ksettle__run_state;
 
 struct ksettle_run {
     ksettle__run_context *context;
+    ksettle__run_state state;
     const char *ns;
     const char *name;
     ksettle__memos **memos; /* the key's, until the run ends */
@@ -90,25 +104,21 @@ struct ksettle_run {
     uint64_t requeue_ms; /* UINT64_MAX for none */
     bool gave_up;
     bool answering;    /* in a write's callback */
-    bool write_failed; /* and there, until the error is ignored */
-    bool halted;
-    bool sealed;
-    bool cut_off;
-    bool ended;
+    bool error_stands; /* in that of a failed one, until the error is ignored */
 };
 
-/* The strings must last as long as the run. */
-void ksettle__run_init(ksettle_run *run, ksettle__run_context *context, const char *ns,
-                       const char *name, ksettle__memos **memos, uint32_t failures);
+/* A zeroed struct of `size` bytes that starts with a run. NULL without memory. */
+void *ksettle__run_new(ksettle__run_context *context, size_t size, const char *ns, const char *name,
+                       ksettle__memos **memos, uint32_t failures);
 
 /* Calls the reconcile function. */
 void ksettle__run_begin(ksettle_run *run);
 
 typedef enum ksettle__run_step {
-    KSETTLE__RUN_WAITS,   /* for a reply, a hold or a gate */
-    KSETTLE__RUN_WENT_ON, /* ask again */
-    KSETTLE__RUN_SENDS,
-    KSETTLE__RUN_IS_DONE,
+    KSETTLE__STEP_WAIT,  /* for a reply, a hold or a gate */
+    KSETTLE__STEP_AGAIN, /* ask again */
+    KSETTLE__STEP_SEND,
+    KSETTLE__STEP_DONE,
 } ksettle__run_step;
 
 /*
@@ -129,10 +139,10 @@ void ksettle__run_end(ksettle_run *run);
 /* Ends a run without telling the user. It may be freed. */
 void ksettle__run_discard(ksettle_run *run);
 
-/* In place of the answer, for a run that was cut off and whose request was cancelled. */
-void ksettle__run_drop_reply(ksettle_run *run);
-
-/* Each takes over `error`; a run keeps its first. Only the first lets waiting writes go out. */
+/*
+ * Each takes over `error`; a run keeps its first. Only the first lets waiting writes go out. With
+ * the last, the host must cancel the request under way, which gets no answer.
+ */
 void ksettle__run_note_error(ksettle_run *run, ksettle_error *error);
 void ksettle__run_seal(ksettle_run *run, ksettle_error *error);
 void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error);
@@ -141,8 +151,10 @@ void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error);
 bool ksettle__run_may_send(const ksettle_run *run);
 bool ksettle__run_takes_writes(const ksettle_run *run);
 
+void ksettle__run_wake(ksettle_run *run);
+
 /* A mistake in the program: it fails a strict run, and is otherwise logged once. */
-void ksettle__run_report_slip(ksettle_run *run, const char *sentence);
+void ksettle__run_report_mistake(ksettle_run *run, const char *sentence);
 
 /* After calling the user, which follows ksettle__misread_clear(). */
 void ksettle__run_report_misread(ksettle_run *run);

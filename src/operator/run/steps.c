@@ -1,16 +1,190 @@
-/* Takes a run from its reconcile function through its writes, one at a time. */
+/*
+ * Takes a run from its reconcile function through its writes, one at a time.
+ *
+ * A write waits in line, is prepared when its turn comes, and is then skipped, failed or sent.
+ * After a conflict, some go back to the head of the line, to read the object and be tried once
+ * more. Each reply tells what its write did: to the run's later writes, to its memos, and to the
+ * host.
+ */
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "operator/run/compare.h"
 #include "operator/run/write.h"
 
 #include <assert.h>
+#include <string.h>
+
+enum {
+    GATEWAY_TIMEOUT = 504
+};
+
+/* What a write did */
+
+/* The reply to a final write shows the object as it was just before it went. */
+static bool is_gone(const ksettle__write *write, const ksettle_object *object)
+{
+    if (ksettle_object_deletion_time(object) == 0)
+        return write->request.verb == KSETTLE_DELETE;
+    return !ksettle_object_finalizer_at(object, 0) &&
+           ksettle_object_int(object, "metadata.deletionGracePeriodSeconds", -1) == 0;
+}
+
+static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *write,
+                                 const ksettle_object *object)
+{
+    ksettle__effect effect = {
+        .ns = ksettle_object_namespace(object),
+        .name = ksettle_object_name(object),
+        .uid = ksettle_object_uid(object),
+    };
+    if (write->request.resource)
+        effect.resource = ksettle__run_find_resource(run, write->request.resource);
+    else
+        effect.resource = ksettle__run_resource_of(run, ksettle_object_api_version(object),
+                                                   ksettle_object_kind(object));
+    if (!is_gone(write, object))
+        effect.version = ksettle_object_resource_version(object);
+    if (!ksettle__text_equal(write->request.subresource, "scale"))
+        effect.object = object;
+    return effect;
+}
+
+/* Tells the host, and keeps `latest` up with the run's own object. NULL is an unknown effect. */
+static void take_effect(ksettle_run *run, const ksettle__effect *effect)
+{
+    if (run->context->host->note_effect)
+        run->context->host->note_effect(run, effect);
+    if (!effect || !run->latest ||
+        !ksettle__cache_holds(run->context->caches.items[0], effect->resource))
+        return;
+    bool same = strcmp(effect->ns, run->ns) == 0 && strcmp(effect->name, run->name) == 0;
+    if (*effect->uid)
+        same = strcmp(effect->uid, ksettle_object_uid(run->latest)) == 0;
+    const bool comparable = effect->object && strcmp(ksettle_object_api_version(effect->object),
+                                                     ksettle_object_api_version(run->latest)) == 0;
+    if (!same || (effect->version && !comparable))
+        return;
+    ksettle_object_unref(run->latest);
+    run->latest = NULL;
+    if (effect->version)
+        run->latest = ksettle_object_ref(effect->object);
+}
+
+/* For a delete that was answered with a Status, or a write that found its object missing. */
+static void note_absence(ksettle_run *run, const ksettle_request_opts *request,
+                         const ksettle_reply *reply)
+{
+    if (!request->resource || !request->ns || !request->name)
+        return;
+    json_t *status = ksettle_reply_json(reply);
+    const char *uid = request->if_uid;
+    if (!uid)
+        uid = ksettle__json_text_at(status, "details.uid");
+    const ksettle__effect effect = {
+        .resource = ksettle__run_find_resource(run, request->resource),
+        .ns = request->ns,
+        .name = request->name,
+        .uid = uid,
+    };
+    take_effect(run, &effect);
+    json_decref(status);
+}
+
+static void keep_memo(ksettle_run *run, const ksettle__write *write, const ksettle_object *object)
+{
+    json_t *result = ksettle_object_json(object);
+    if (!result)
+        return;
+    ksettle__memo memo = write->memo;
+    memo.found = write->type->digest_result(write, result);
+    ksettle__memo_keep(run->memos, memo);
+    json_decref(result);
+}
+
+/* Sets `found` to NULL for a reply that holds no stored object, such as a Status, list or log. */
+static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettle_error **error)
+{
+    const ksettle_object *object = ksettle_reply_object(reply);
+    *found = NULL;
+    if (object && *ksettle_object_name(object))
+        *found = object;
+    if (object || *ksettle_reply_body(reply, NULL) != '{')
+        return 0;
+    json_t *json = ksettle_reply_json(reply);
+    const bool unreadable = !json || *ksettle__json_text_at(json, "metadata.name");
+    json_decref(json);
+    if (unreadable)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
+    return 0;
+}
+
+/* Gives the object as it now is, or NULL. */
+static int note_success(ksettle_run *run, ksettle__write *write, ksettle_reply *reply,
+                        const ksettle_object **object, ksettle_error **error)
+{
+    if (write->type->check)
+        return write->type->check(run, reply, error);
+    const ksettle_request_opts *request = &write->request;
+    int rc = read_reply(reply, object, error);
+    if (rc == 0 && !*object && write->type->digest_result)
+        rc = KSETTLE__FAIL(error, KSETTLE_EPROTO, "the server's reply is not the object written");
+    if (!ksettle__write_changes(write)) {
+        if (request->subresource)
+            return 0; /* such as a log, which need be no object */
+        return rc;
+    }
+    if (rc != 0) {
+        take_effect(run, NULL);
+        return rc;
+    }
+    if (!*object) {
+        if (request->verb == KSETTLE_DELETE || ksettle_reply_error(reply))
+            note_absence(run, request, reply);
+        return 0;
+    }
+    const ksettle__effect effect = effect_on(run, write, *object);
+    if (effect.version && !*effect.version)
+        return 0; /* a review or a token, which is not stored */
+    take_effect(run, &effect);
+    if (effect.version) {
+        if (write->type->digest_result)
+            keep_memo(run, write, *object);
+        write->result = ksettle_object_ref(effect.object);
+    } else if (!write->type->digest_result) {
+        *object = NULL;
+    }
+    return 0;
+}
+
+static bool counts_as_write(const ksettle__write *write)
+{
+    return !write->looking_up && !ksettle__write_is_read(write);
+}
+
+/* Unless the server refused it, the write may have been carried out all the same. */
+static void note_failure(ksettle_run *run, const ksettle__write *write, int http_status)
+{
+    run->context->stats.writes_failed += counts_as_write(write);
+    if (write->type->digest_result && http_status / 100 != 4)
+        ksettle__memo_keep(run->memos,
+                           (ksettle__memo){.subject = write->memo.subject, .unsure = true});
+}
+
+bool ksettle__run_write_may_land(const ksettle_run *run, const ksettle_error *error)
+{
+    const bool unanswered =
+        error && (error->code == KSETTLE_ETIMEDOUT || error->code == KSETTLE_ECONNECT ||
+                  error->http_status == GATEWAY_TIMEOUT);
+    return unanswered && !run->sending->looking_up && ksettle__write_changes(run->sending);
+}
+
+/* Calling the user */
 
 void ksettle__run_begin(ksettle_run *run)
 {
+    assert(run->state == KSETTLE__RUN_OPEN && ksettle__ring_empty(&run->waiting));
     const ksettle_controller_opts *opts = &run->context->opts;
-    run->context->host->wake(run);
+    ksettle__run_wake(run);
     /* What could not be decoded would read as having no spec, finalizers or deletion time. */
     const char *problem = ksettle_object_problem(run->object);
     if (problem) {
@@ -42,15 +216,7 @@ static void move_all(ksettle__ring *to, ksettle__ring *from)
 
 void ksettle_run_ignore_error(ksettle_run *run)
 {
-    run->write_failed = false;
-}
-
-static ksettle_error *explained(const ksettle__write *write, const ksettle_error *error)
-{
-    if (write->type->stage != KSETTLE__STAGE_STATUS || error->code != KSETTLE_ENOTFOUND)
-        return ksettle_error_copy(error);
-    return ksettle__error_like(error, "%s: it is gone, or its kind has no status subresource",
-                               error->message);
+    run->error_stands = false;
 }
 
 /* What waited behind the write is set aside while its callback decides whether it has failed. */
@@ -61,17 +227,23 @@ static void fail(ksettle_run *run, const ksettle__write *write, const ksettle_er
     move_all(&behind, &run->waiting);
     const bool had_given_up = run->gave_up;
     run->gave_up = false;
-    run->write_failed = true;
+    run->error_stands = true;
     call_back(run, write, NULL, error);
-    if (run->write_failed) {
-        run->halted = true;
-        ksettle__run_note_error(run, explained(write, error));
-    } else if (!run->sealed) {
+    if (run->error_stands) {
+        run->state = KSETTLE__MAX(run->state, KSETTLE__RUN_WRITE_FAILED);
+        if (write->type->stage == KSETTLE__STAGE_STATUS && error->code == KSETTLE_ENOTFOUND)
+            ksettle__run_note_error(
+                run,
+                ksettle__error_like(error, "%s: it is gone, or its kind has no status subresource",
+                                    error->message));
+        else
+            ksettle__run_note_error(run, ksettle_error_copy(error));
+    } else if (run->state < KSETTLE__RUN_SEALED) {
         run->gave_up = run->gave_up || had_given_up;
         move_all(&behind, &run->waiting);
         move_all(&run->waiting, &behind);
     }
-    run->write_failed = false;
+    run->error_stands = false;
     ksettle__writes_free(&behind);
 }
 
@@ -82,8 +254,10 @@ static void finish(ksettle_run *run, const ksettle__write *write, const ksettle_
         fail(run, write, error);
     else
         call_back(run, write, object, NULL);
-    run->context->host->wake(run);
+    ksettle__run_wake(run);
 }
+
+/* Sending */
 
 static ksettle__write *first_in_line(ksettle_run *run)
 {
@@ -98,16 +272,10 @@ static ksettle__write *first_in_line(ksettle_run *run)
     return first;
 }
 
-static bool counts_as_write(const ksettle__write *write)
-{
-    return !write->looking && write->request.verb != KSETTLE_GET &&
-           write->request.verb != KSETTLE_LIST_PAGE;
-}
-
 static ksettle_request_opts request_of(const ksettle_run *run, const ksettle__write *write)
 {
     ksettle_request_opts request = write->request;
-    if (write->looking)
+    if (write->looking_up)
         return (ksettle_request_opts){.size = sizeof request,
                                       .verb = KSETTLE_LIST_PAGE,
                                       .resource = request.resource,
@@ -121,70 +289,68 @@ static ksettle_request_opts request_of(const ksettle_run *run, const ksettle__wr
 
 ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *request)
 {
-    assert(!run->ended && !run->answering);
+    assert(run->state != KSETTLE__RUN_ENDED && !run->answering);
     if (run->on_cut_off && run->holds > 0 && !ksettle__run_takes_writes(run)) {
         const ksettle_cut_off_cb on_cut_off = run->on_cut_off;
         run->on_cut_off = NULL;
-        run->context->host->wake(run);
+        ksettle__run_wake(run);
         on_cut_off(run, run->error, run->cut_off_arg);
-        return KSETTLE__RUN_WENT_ON;
+        return KSETTLE__STEP_AGAIN;
     }
     if (run->sending)
-        return KSETTLE__RUN_WAITS;
+        return KSETTLE__STEP_WAIT;
     ksettle__write *write = first_in_line(run);
-    if (!write && !run->cut_off && (run->holds > 0 || run->gates > 0))
-        return KSETTLE__RUN_WAITS;
+    if (!write && run->state < KSETTLE__RUN_CUT_OFF && (run->holds > 0 || run->gates > 0))
+        return KSETTLE__STEP_WAIT;
     if (!write) {
         if (!run->error)
             ksettle__memos_drop_unused(*run->memos);
-        return KSETTLE__RUN_IS_DONE;
+        return KSETTLE__STEP_DONE;
     }
 
-    ksettle__ring_remove(&write->link);
-    ksettle__ring_append(&run->answered, &write->link);
+    ksettle__write_take(run, write);
     if (write->type->prepare)
-        write->type->prepare(run, write, &write->refusal);
-    if (!write->refusal && !write->needless) {
+        write->type->prepare(run, write, &write->error);
+    if (!write->error && !write->skipped) {
         *request = request_of(run, write);
         run->sending = write;
         run->context->stats.writes += counts_as_write(write);
-        return KSETTLE__RUN_SENDS;
+        return KSETTLE__STEP_SEND;
     }
-    if (!write->refusal && write->type->stage != KSETTLE__STAGE_EVENT)
+    if (!write->error && write->type->stage != KSETTLE__STAGE_EVENT)
         run->context->stats.writes_skipped++;
-    finish(run, write, write->result, write->refusal);
-    return KSETTLE__RUN_WENT_ON;
+    finish(run, write, write->result, write->error);
+    return KSETTLE__STEP_AGAIN;
 }
 
 void ksettle__run_refuse(ksettle_run *run, ksettle_error *error)
 {
     ksettle__write *write = run->sending;
-    assert(write && !write->refusal);
+    assert(write && !write->error);
     run->sending = NULL;
     run->context->stats.writes -= counts_as_write(write);
-    write->refusal = error;
+    write->error = error;
     finish(run, write, NULL, error);
 }
 
-void ksettle__run_drop_reply(ksettle_run *run)
+void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error)
 {
-    static const ksettle_error unanswered = {.code = KSETTLE_ECANCELED};
-    const ksettle__write *write = run->sending;
-    assert(write && run->cut_off);
+    assert(run->state != KSETTLE__RUN_ENDED);
+    run->state = KSETTLE__RUN_CUT_OFF;
+    ksettle__run_seal(run, error);
+    if (run->sending && !run->sending->looking_up)
+        note_failure(run, run->sending, 0);
     run->sending = NULL;
-    if (write->looking)
-        return;
-    run->context->stats.writes_failed += counts_as_write(write);
-    ksettle__write_note_failure(run, write, &unanswered);
 }
+
+/* Replies */
 
 static void log_warnings(ksettle_run *run, const ksettle__write *write, const ksettle_reply *reply)
 {
     const char *warning;
     for (size_t i = 0; (warning = ksettle_reply_warning_at(reply, i)); i++) {
-        const ksettle_resource *resource =
-            run->context->host->find_resource(run, write->request.resource);
-        const char *what = ksettle__member_text(write->body, "kind");
+        const ksettle_resource *resource = ksettle__run_find_resource(run, write->request.resource);
+        const char *what = ksettle__json_text_at(write->body, "kind");
         if (resource)
             what = ksettle_resource_kind(resource);
         else if (write->request.path)
@@ -223,24 +389,24 @@ static void take_lookup(ksettle_run *run, ksettle__write *write, const ksettle_r
 {
     const ksettle_error *error = ksettle_reply_error(reply);
     const ksettle_object *found = NULL;
-    write->looking = false;
+    write->looking_up = false;
     ksettle__write_put_first(run, write);
     if (error)
-        write->refusal = ksettle__error_like(error, "cannot tell whose %s %s is: %s",
-                                             ksettle__member_text(write->body, "kind"),
-                                             ksettle__write_name(write), error->message);
-    else if (read_first_item(write, reply, &found, &write->refusal) == 0)
-        write->type->reconsider(run, write, found, &write->refusal);
+        write->error = ksettle__error_like(error, "cannot tell whose %s %s is: %s",
+                                           ksettle__json_text_at(write->body, "kind"),
+                                           ksettle__write_name(write), error->message);
+    else if (read_first_item(write, reply, &found, &write->error) == 0)
+        write->type->reconsider(run, write, found, &write->error);
     ksettle_object_unref(found);
 }
 
 /* False if the conflict is to stand. */
 static bool begin_lookup(ksettle_run *run, ksettle__write *write)
 {
-    if (!write->type->reconsider || write->lookup || run->sealed ||
+    if (!write->type->reconsider || write->lookup || run->state >= KSETTLE__RUN_SEALED ||
         !(write->lookup = ksettle__params_for_name(ksettle__write_name(write))))
         return false;
-    write->looking = true;
+    write->looking_up = true;
     ksettle__write_put_first(run, write);
     return true;
 }
@@ -248,11 +414,11 @@ static bool begin_lookup(ksettle_run *run, ksettle__write *write)
 void ksettle__run_answer(ksettle_run *run, ksettle_reply *reply)
 {
     ksettle__write *write = run->sending;
-    assert(write && !run->ended);
+    assert(write && run->state != KSETTLE__RUN_ENDED);
     run->sending = NULL;
-    run->context->host->wake(run);
-    if (write->looking) {
-        if (!run->sealed)
+    ksettle__run_wake(run);
+    if (write->looking_up) {
+        if (run->state < KSETTLE__RUN_SEALED)
             take_lookup(run, write, reply);
         return;
     }
@@ -266,9 +432,8 @@ void ksettle__run_answer(ksettle_run *run, ksettle_reply *reply)
     const ksettle_object *object = NULL;
     ksettle_error *unreadable = NULL;
     if (error) {
-        run->context->stats.writes_failed += counts_as_write(write);
-        ksettle__write_note_failure(run, write, error);
-    } else if (ksettle__write_note_effect(run, write, reply, &object, &unreadable) != 0) {
+        note_failure(run, write, error->http_status);
+    } else if (note_success(run, write, reply, &object, &unreadable) != 0) {
         ksettle__run_seal(run, unreadable);
         return;
     }

@@ -1,27 +1,29 @@
-/* Putting writes in line, and asking what they are aimed at. */
+/* Putting writes in line, asking which objects they are for, and the memos of past ones. */
 #include "operator/run/write.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
-#include "operator/run/compare.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body)
 {
-    const bool taken = ksettle__run_takes_writes(run);
-    ksettle__write *write = taken ? calloc(1, sizeof *write) : NULL;
+    if (!ksettle__run_takes_writes(run)) {
+        json_decref(body);
+        return NULL;
+    }
+    ksettle__write *write = calloc(1, sizeof *write);
     if (!write) {
         json_decref(body);
-        if (taken)
-            ksettle__run_seal(run, ksettle__error_nomem());
+        ksettle__run_seal(run, ksettle__error_nomem());
         return NULL;
     }
     write->type = type;
     write->body = body;
     ksettle__ring_append(&run->waiting, &write->link);
-    run->context->host->wake(run);
+    ksettle__run_wake(run);
     return write;
 }
 
@@ -33,9 +35,9 @@ static bool has_param(const char *const *params, const char *name)
     return false;
 }
 
-static bool is_read(ksettle_verb verb)
+bool ksettle__write_is_read(const ksettle__write *write)
 {
-    return verb == KSETTLE_GET || verb == KSETTLE_LIST_PAGE;
+    return write->request.verb == KSETTLE_GET || write->request.verb == KSETTLE_LIST_PAGE;
 }
 
 /* A copy of the request's parameters, and that for strict validation. NULL without memory. */
@@ -54,8 +56,8 @@ static const char **strict_params(const char *const *params)
     return copy;
 }
 
-int ksettle__write_aim(const ksettle_run *run, ksettle__write *write,
-                       const ksettle_request_opts *request, ksettle_error **error)
+int ksettle__write_set_request(const ksettle_run *run, ksettle__write *write,
+                               const ksettle_request_opts *request, ksettle_error **error)
 {
     ksettle_request_opts *copy = &write->request;
     *copy = *request;
@@ -66,7 +68,7 @@ int ksettle__write_aim(const ksettle_run *run, ksettle__write *write,
     const char *texts[KSETTLE__COUNT(fields) + 1] = {NULL};
     for (size_t i = 0; i < KSETTLE__COUNT(fields); i++)
         texts[i] = *fields[i] ? *fields[i] : "";
-    const bool strict = run->context->opts.strict && !is_read(request->verb) &&
+    const bool strict = run->context->opts.strict && !ksettle__write_is_read(write) &&
                         request->verb != KSETTLE_DELETE &&
                         !has_param(request->params, "fieldValidation");
     write->strings = ksettle__list_copy(texts);
@@ -88,7 +90,7 @@ ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__writ
 {
     ksettle__write *write = ksettle__write_add(run, type, body);
     ksettle_error *error = NULL;
-    if (!write || ksettle__write_aim(run, write, request, &error) == 0)
+    if (!write || ksettle__write_set_request(run, write, request, &error) == 0)
         return write;
     ksettle__run_seal(run, error);
     return NULL;
@@ -100,14 +102,14 @@ bool ksettle__write_set_callback(ksettle__write *write, ksettle_write_cb on_writ
         return false;
     write->on_written = on_written;
     write->arg = arg;
-    return !write->needless && !write->refusal;
+    return !write->skipped && !write->error;
 }
 
 void ksettle__write_skip(ksettle__write *write, const ksettle_object *result)
 {
     if (!write)
         return;
-    write->needless = true;
+    write->skipped = true;
     write->result = ksettle_object_ref(result);
 }
 
@@ -115,33 +117,41 @@ void ksettle__write_put_first(ksettle_run *run, ksettle__write *write)
 {
     ksettle__ring_remove(&write->link);
     ksettle__ring_append(run->waiting.next, &write->link); /* that is, just before the first */
-    run->context->host->wake(run);
+    ksettle__run_wake(run);
+}
+
+void ksettle__write_take(ksettle_run *run, ksettle__write *write)
+{
+    ksettle__ring_remove(&write->link);
+    ksettle__ring_append(&run->answered, &write->link);
 }
 
 const char *ksettle__write_name(const ksettle__write *write)
 {
-    return write->request.name ? write->request.name : ksettle__metadata_text(write->body, "name");
+    if (write->request.name)
+        return write->request.name;
+    return ksettle__json_text_at(write->body, "metadata.name");
 }
 
 bool ksettle__write_changes(const ksettle__write *write)
 {
-    return !is_read(write->request.verb) && !has_param(write->request.params, "dryRun");
+    return !ksettle__write_is_read(write) && !has_param(write->request.params, "dryRun");
 }
 
-static bool aims_at(const ksettle_run *run, const ksettle__write *write,
-                    const ksettle_resource *resource, const char *ns, const char *name)
+static bool writes_to(const ksettle_run *run, const ksettle__write *write,
+                      const ksettle_resource *resource, const char *ns, const char *name)
 {
     const ksettle_request_opts *request = &write->request;
-    if (write->needless || write->refusal || is_read(request->verb) ||
+    if (write->skipped || write->error || ksettle__write_is_read(write) ||
         strcmp(ksettle__write_name(write), name) != 0)
         return false;
     const ksettle_resource *its_resource;
     if (request->resource)
-        its_resource = run->context->host->find_resource(run, request->resource);
+        its_resource = ksettle__run_find_resource(run, request->resource);
     else
         its_resource =
-            ksettle__run_resource_of(run, ksettle__member_text(write->body, "apiVersion"),
-                                     ksettle__member_text(write->body, "kind"));
+            ksettle__run_resource_of(run, ksettle__json_text_at(write->body, "apiVersion"),
+                                     ksettle__json_text_at(write->body, "kind"));
     return ksettle__same_resource(its_resource, resource) &&
            (!ksettle_resource_namespaced(resource) || ksettle__text_equal(request->ns, ns));
 }
@@ -152,7 +162,7 @@ bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resour
     const ksettle__ring *lists[] = {&run->answered, &run->waiting};
     for (size_t i = 0; i < KSETTLE__COUNT(lists); i++)
         KSETTLE__RING_EACH (node, lists[i])
-            if (aims_at(run, KSETTLE__CONTAINER(node, ksettle__write, link), resource, ns, name))
+            if (writes_to(run, KSETTLE__CONTAINER(node, ksettle__write, link), resource, ns, name))
                 return true;
     return false;
 }
@@ -176,4 +186,57 @@ const char **ksettle__params_for_name(const char *name)
     char selector[300];
     ksettle__text_format(selector, sizeof selector, "metadata.name=%s", name);
     return ksettle__list_copy(KSETTLE_LIST("fieldSelector", selector));
+}
+
+/* Memos */
+
+struct ksettle__memos {
+    size_t count;
+    ksettle__memo items[];
+};
+
+static size_t count_of(const ksettle__memos *memos)
+{
+    return memos ? memos->count : 0;
+}
+
+ksettle__memo *ksettle__memo_find(ksettle__memos *memos, uint64_t subject)
+{
+    for (size_t i = 0; i < count_of(memos); i++) {
+        if (memos->items[i].subject == subject) {
+            memos->items[i].used = true;
+            return &memos->items[i];
+        }
+    }
+    return NULL;
+}
+
+void ksettle__memo_keep(ksettle__memos **memos, ksettle__memo memo)
+{
+    ksettle__memo *place = ksettle__memo_find(*memos, memo.subject);
+    if (!place) {
+        const size_t count = count_of(*memos);
+        ksettle__memos *grown = realloc(*memos, sizeof *grown + (count + 1) * sizeof memo);
+        if (!grown)
+            return;
+        *memos = grown;
+        grown->count = count + 1;
+        place = &grown->items[count];
+    }
+    *place = memo;
+    place->used = true;
+}
+
+void ksettle__memos_drop_unused(ksettle__memos *memos)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count_of(memos); i++) {
+        if (memos->items[i].used) {
+            memos->items[kept] = memos->items[i];
+            memos->items[kept++].used = false;
+        }
+    }
+    /* A run that wrote nothing at all says nothing of which writes have ceased. */
+    if (kept > 0)
+        memos->count = kept;
 }

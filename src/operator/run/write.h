@@ -1,6 +1,6 @@
 /* The writes that wait in a run. Only the files of this folder see them. */
-#ifndef KSETTLE_CONTROLLER_RUN_WRITE_H
-#define KSETTLE_CONTROLLER_RUN_WRITE_H
+#ifndef KSETTLE_OPERATOR_RUN_WRITE_H
+#define KSETTLE_OPERATOR_RUN_WRITE_H
 
 #include "operator/run/run.h"
 
@@ -15,7 +15,7 @@ typedef enum ksettle__stage {
 typedef struct ksettle__write_type {
     ksettle__stage stage;
 
-    /* When its turn comes. Sets the request and its body, or sets `needless`. */
+    /* When its turn comes. Sets the request and its body, or sets `skipped`. */
     int (*prepare)(ksettle_run *run, ksettle__write *write, ksettle_error **error);
 
     /* The digest for the write's memo, of the object that it left. */
@@ -26,14 +26,26 @@ typedef struct ksettle__write_type {
 
     /*
      * After a conflict, the object is read from the server, and the write is first in line again.
-     * This then fails it, makes it needless, or changes it. `found` may be NULL.
+     * This then fails it, skips it, or changes it. `found` may be NULL.
      */
     int (*reconsider)(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
                       ksettle_error **error);
 
+    /* For an edit of the status: makes it in `draft`. `live` is the status that the server has. */
+    bool (*edit_status)(json_t *draft, json_t *body, const json_t *live);
+
     bool absence_is_success;
     bool edits_own_object;
 } ksettle__write_type;
+
+/* A write that was made, and what it left. While both are the same, it need not be made again. */
+typedef struct ksettle__memo {
+    uint64_t subject;
+    uint64_t wanted;
+    uint64_t found;
+    bool unsure; /* it failed, yet may have been carried out; so no cache can be believed */
+    bool used;   /* by the present run */
+} ksettle__memo;
 
 struct ksettle__write {
     ksettle__ring link;
@@ -44,22 +56,28 @@ struct ksettle__write {
     json_t *body;
     ksettle__memo memo;
 
-    bool needless;
-    const ksettle_object *result; /* what it left; if it is needless, what it answers with */
+    bool skipped;
+    const ksettle_object *result; /* what it left; if it is skipped, what it answers with */
     const ksettle_object *base;   /* the version that a patch holds for */
-    ksettle_error *refusal;       /* it fails with this when its turn comes */
+    ksettle_error *error;         /* it fails with this when its turn comes */
 
     const char **lookup; /* the parameters of the read after a conflict, once there was one */
-    bool looking;
+    bool looking_up;
 
     ksettle_write_cb on_written;
     void *arg;
 };
 
+/* Each file calls only those above it here. steps.c, own_object.c and requests.c come last. */
+
 /* run.c */
 void ksettle__writes_free(ksettle__ring *writes);
 
-/* NULL if it is not known without asking. */
+/* The name of the controller's own resource. */
+const char *ksettle__run_own_resource(const ksettle_run *run);
+
+/* Both give NULL if it is not known without asking. */
+const ksettle_resource *ksettle__run_find_resource(const ksettle_run *run, const char *name);
 const ksettle_resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
                                                  const char *kind);
 
@@ -67,8 +85,8 @@ const ksettle_resource *ksettle__run_resource_of(const ksettle_run *run, const c
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body);
 
 /* Copies all but the body. */
-int ksettle__write_aim(const ksettle_run *run, ksettle__write *write,
-                       const ksettle_request_opts *request, ksettle_error **error);
+int ksettle__write_set_request(const ksettle_run *run, ksettle__write *write,
+                               const ksettle_request_opts *request, ksettle_error **error);
 
 /* The same as both, for a request that is known from the start. */
 ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__write_type *type,
@@ -78,10 +96,14 @@ ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__writ
 bool ksettle__write_set_callback(ksettle__write *write, ksettle_write_cb on_written, void *arg);
 void ksettle__write_skip(ksettle__write *write, const ksettle_object *result);
 
+/* The first makes it the next to be sent. The second takes it out of the line. */
 void ksettle__write_put_first(ksettle_run *run, ksettle__write *write);
+void ksettle__write_take(ksettle_run *run, ksettle__write *write);
 
 /* "" if it has none. */
 const char *ksettle__write_name(const ksettle__write *write);
+
+bool ksettle__write_is_read(const ksettle__write *write);
 
 /* False for a read or a dry run. */
 bool ksettle__write_changes(const ksettle__write *write);
@@ -93,13 +115,19 @@ bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resour
 /* Parameters that make a list of one name, for free(). A controller need not be allowed to get. */
 const char **ksettle__params_for_name(const char *name);
 
-/* own_object.c. Adds a read that fails the run if its object has gone, or is being deleted. */
-ksettle__write *ksettle__run_require_alive(ksettle_run *run);
+/* NULL if there is none. */
+ksettle__memo *ksettle__memo_find(ksettle__memos *memos, uint64_t subject);
 
-/* effect.c. Notes what a write did, and gives the object as it now is, or NULL. */
-int ksettle__write_note_effect(ksettle_run *run, ksettle__write *write, ksettle_reply *reply,
-                               const ksettle_object **object, ksettle_error **error);
-void ksettle__write_note_failure(ksettle_run *run, const ksettle__write *write,
-                                 const ksettle_error *error);
+/* Without memory the memo is not kept, which only costs a write. */
+void ksettle__memo_keep(ksettle__memos **memos, ksettle__memo memo);
+
+/* After a run that succeeded. */
+void ksettle__memos_drop_unused(ksettle__memos *memos);
+
+/* apply.c. Whether any owner reference of the object is to `owner`, which may be NULL. */
+bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object);
+
+/* Whether the object has no controller, and its annotation names it as the child of `owner`. */
+bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *object);
 
 #endif

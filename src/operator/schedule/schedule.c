@@ -8,6 +8,102 @@ enum {
     RECOVERY_MS = 500
 };
 
+/* The writes that a key waits for */
+
+typedef enum write_sign {
+    EXPECT_VERSION,  /* that version, or a later one */
+    EXPECT_UNLISTED, /* that version lies outside the cache's selectors */
+    EXPECT_GONE,
+} write_sign;
+
+typedef struct awaited_write {
+    const ksettle__cache *cache;
+    write_sign expect;
+    const char *name;
+    const char *version_or_uid; /* the UID is of what is gone, where "" stands for any */
+    char ns[];
+} awaited_write;
+
+static bool is_shown(const awaited_write *item)
+{
+    const ksettle_object *cached = item->cache->source->get(item->cache, item->ns, item->name);
+    if (item->expect == EXPECT_GONE)
+        return !cached || (*item->version_or_uid &&
+                           strcmp(ksettle_object_uid(cached), item->version_or_uid) != 0);
+    if (!cached && item->expect == EXPECT_UNLISTED)
+        return true;
+    const uint64_t written = ksettle__version_number(item->version_or_uid);
+    const char *version = ksettle_object_resource_version(cached);
+    if (written == 0)
+        return cached && strcmp(version, item->version_or_uid) == 0;
+    if (cached)
+        return ksettle__version_number(version) >= written;
+    /* A watch reports in order, so any later event shows that the object has come and gone. */
+    return ksettle__cache_newest(item->cache, item->ns) >= written;
+}
+
+static bool caches_show_writes(const ksettle__key *key)
+{
+    for (size_t i = 0; i < key->awaited.count; i++)
+        if (!is_shown(key->awaited.items[i]))
+            return false;
+    return !key->awaits_unknown;
+}
+
+static awaited_write *awaited_new(const ksettle__cache *cache, const ksettle__effect *effect)
+{
+    const char *ns = "";
+    if (ksettle_resource_namespaced(effect->resource))
+        ns = effect->ns;
+    const char *id = effect->version;
+    if (!id)
+        id = effect->uid;
+    const size_t sizes[] = {strlen(ns) + 1, strlen(effect->name) + 1, strlen(id) + 1};
+    awaited_write *item = malloc(sizeof *item + sizes[0] + sizes[1] + sizes[2]);
+    if (!item)
+        return NULL;
+    item->cache = cache;
+    memcpy(item->ns, ns, sizes[0]);
+    item->name = memcpy(item->ns + sizes[0], effect->name, sizes[1]);
+    item->version_or_uid = memcpy(item->ns + sizes[0] + sizes[1], id, sizes[2]);
+    if (!effect->version)
+        item->expect = EXPECT_GONE;
+    else if (effect->object && ksettle__cache_selects(cache, effect->object))
+        item->expect = EXPECT_VERSION;
+    else
+        item->expect = EXPECT_UNLISTED;
+    return item;
+}
+
+void ksettle__key_await(ksettle__key *key, const ksettle__vector *caches,
+                        const ksettle__effect *effect)
+{
+    assert(key->work.running);
+    if (!effect) {
+        key->awaits_unknown = true;
+        return;
+    }
+    for (size_t i = 0; i < caches->count; i++) {
+        if (!ksettle__cache_holds(caches->items[i], effect->resource))
+            continue;
+        awaited_write *item = awaited_new(caches->items[i], effect);
+        if (!item || !ksettle__vector_push(&key->awaited, item)) {
+            free(item);
+            key->awaits_unknown = true;
+        }
+    }
+}
+
+static void forget_writes(ksettle__key *key)
+{
+    for (size_t i = 0; i < key->awaited.count; i++)
+        free(key->awaited.items[i]);
+    ksettle__vector_free(&key->awaited);
+    key->awaits_unknown = false;
+}
+
+/* Keys */
+
 void ksettle__schedule_init(ksettle__schedule *schedule, const ksettle_controller_opts *opts,
                             uint64_t now_ms)
 {
@@ -18,13 +114,15 @@ void ksettle__schedule_init(ksettle__schedule *schedule, const ksettle_controlle
         .queue.retries = {.per_second = opts->retries_per_second, .burst = opts->retry_burst},
         .cache_wait_ms = opts->cache_wait_ms,
         .resync_ms = opts->resync_ms,
-        .next_resync_ms = opts->resync_ms ? now_ms + opts->resync_ms : KSETTLE__NEVER,
+        .next_resync_ms = KSETTLE__NEVER,
         .recovery_ms = KSETTLE__NEVER,
     };
+    if (opts->resync_ms > 0)
+        schedule->next_resync_ms = now_ms + opts->resync_ms;
     ksettle__ring_init(&schedule->lagging);
 }
 
-static ksettle__work *key_new(ksettle__schedule *schedule, const char *ns, const char *name)
+static ksettle__queue_item *key_new(ksettle__schedule *schedule, const char *ns, const char *name)
 {
     const size_t ns_size = strlen(ns) + 1;
     const size_t name_size = strlen(name) + 1;
@@ -42,7 +140,7 @@ static ksettle__work *key_new(ksettle__schedule *schedule, const char *ns, const
 
 static void key_free(ksettle__key *key)
 {
-    ksettle__lag_clear(&key->lag);
+    forget_writes(key);
     free(key->memos);
     free(key);
 }
@@ -58,7 +156,7 @@ void ksettle__schedule_free(ksettle__schedule *schedule)
 static void drop_if_unused(ksettle__schedule *schedule, ksettle__key *key)
 {
     const ksettle__cache *primary = schedule->primary;
-    if (!ksettle__work_idle(&key->work) ||
+    if (!ksettle__queue_item_idle(&key->work) ||
         primary->source->get(primary, key->work.ns, key->work.name))
         return;
     ksettle__queue_remove(&schedule->queue, &key->work);
@@ -66,17 +164,17 @@ static void drop_if_unused(ksettle__schedule *schedule, ksettle__key *key)
 }
 
 static void add_key(ksettle__schedule *schedule, const char *ns, const char *name,
-                    ksettle__occasion occasion, uint64_t now_ms)
+                    ksettle__add_reason reason, uint64_t now_ms)
 {
-    ksettle__work *work = ksettle__queue_find(&schedule->queue, ns, name);
-    if (work && occasion == KSETTLE__RESYNCED && (work->failures > 0 || work->running))
+    ksettle__queue_item *work = ksettle__queue_find(&schedule->queue, ns, name);
+    if (work && reason == KSETTLE__RESYNCED && (work->failures > 0 || work->running))
         return;
     if (!work && !(work = key_new(schedule, ns, name))) {
         schedule->recovery_ms = KSETTLE__MIN(schedule->recovery_ms, now_ms + RECOVERY_MS);
         return;
     }
     schedule->added += work->due_ms > now_ms;
-    if (occasion == KSETTLE__CHANGED)
+    if (reason == KSETTLE__CHANGED)
         ksettle__queue_add(&schedule->queue, work, now_ms);
     else
         ksettle__queue_add_low(&schedule->queue, work, now_ms);
@@ -90,14 +188,14 @@ static bool has_no_namespaces(const ksettle__schedule *schedule)
 }
 
 void ksettle__schedule_add(ksettle__schedule *schedule, const char *ns, const char *name,
-                           ksettle__occasion occasion, uint64_t now_ms)
+                           ksettle__add_reason reason, uint64_t now_ms)
 {
     if (!schedule->open)
         return;
     if (!ns || has_no_namespaces(schedule))
         ns = "";
     if (name && *name) {
-        add_key(schedule, ns, name, occasion, now_ms);
+        add_key(schedule, ns, name, reason, now_ms);
         return;
     }
     const ksettle__cache *primary = schedule->primary;
@@ -105,8 +203,8 @@ void ksettle__schedule_add(ksettle__schedule *schedule, const char *ns, const ch
     size_t cursor = 0;
     for (const ksettle_object *object; (object = primary->source->next(primary, &cursor));)
         if (anywhere || strcmp(ksettle_object_namespace(object), ns) == 0)
-            add_key(schedule, ksettle_object_namespace(object), ksettle_object_name(object),
-                    occasion, now_ms);
+            add_key(schedule, ksettle_object_namespace(object), ksettle_object_name(object), reason,
+                    now_ms);
 }
 
 bool ksettle__schedule_note_change(ksettle__schedule *schedule)
@@ -117,7 +215,7 @@ bool ksettle__schedule_note_change(ksettle__schedule *schedule)
 
 void ksettle__schedule_note_deletion(ksettle__schedule *schedule, const char *ns, const char *name)
 {
-    ksettle__work *work = ksettle__queue_find(&schedule->queue, ns, name);
+    ksettle__queue_item *work = ksettle__queue_find(&schedule->queue, ns, name);
     if (work)
         drop_if_unused(schedule, KSETTLE__CONTAINER(work, ksettle__key, work));
 }
@@ -125,11 +223,11 @@ void ksettle__schedule_note_deletion(ksettle__schedule *schedule, const char *ns
 static void end_lag(ksettle__schedule *schedule, ksettle__key *key)
 {
     assert(key->work.held && schedule->lagging_count > 0);
-    if (!ksettle__lag_is_over(&key->lag))
+    if (!caches_show_writes(key))
         schedule->on_lag_expired(schedule, key);
     schedule->lagging_count--;
     ksettle__ring_remove(&key->lag_link);
-    ksettle__lag_clear(&key->lag);
+    forget_writes(key);
     ksettle__queue_hold(&schedule->queue, &key->work, false);
     drop_if_unused(schedule, key);
 }
@@ -142,7 +240,7 @@ static uint64_t review_lags(ksettle__schedule *schedule, uint64_t now_ms)
     uint64_t next_ms = KSETTLE__NEVER;
     KSETTLE__RING_EACH (node, &schedule->lagging) {
         ksettle__key *key = KSETTLE__CONTAINER(node, ksettle__key, lag_link);
-        if (key->lag_deadline_ms <= now_ms || (changed && ksettle__lag_is_over(&key->lag))) {
+        if (key->lag_deadline_ms <= now_ms || (changed && caches_show_writes(key))) {
             end_lag(schedule, key);
             continue;
         }
@@ -171,7 +269,8 @@ uint64_t ksettle__schedule_advance(ksettle__schedule *schedule, uint64_t now_ms)
 ksettle__key *ksettle__schedule_take(ksettle__schedule *schedule, uint64_t now_ms,
                                      uint64_t *waited_ms)
 {
-    for (ksettle__work *work; (work = ksettle__queue_take(&schedule->queue, now_ms, waited_ms));) {
+    for (ksettle__queue_item *work;
+         (work = ksettle__queue_take(&schedule->queue, now_ms, waited_ms));) {
         ksettle__key *key = KSETTLE__CONTAINER(work, ksettle__key, work);
         if (!*work->ns || !has_no_namespaces(schedule))
             return key;
@@ -190,8 +289,8 @@ void ksettle__schedule_finish(ksettle__schedule *schedule, ksettle__key *key,
     assert(key->work.running && !key->work.held);
     if (outcome == KSETTLE__SUCCEEDED && requeue_ms != KSETTLE__NEVER)
         ksettle__queue_add(&schedule->queue, &key->work, now_ms + requeue_ms);
-    if (ksettle__lag_is_over(&key->lag)) {
-        ksettle__lag_clear(&key->lag);
+    if (caches_show_writes(key)) {
+        forget_writes(key);
     } else {
         key->lag_deadline_ms = now_ms + schedule->cache_wait_ms;
         ksettle__ring_append(&schedule->lagging, &key->lag_link);

@@ -1,20 +1,170 @@
-/* Setting a test up: its watches, its objects, and the writes that are to fail. */
-#include "operator/testing/test.h"
-
+/*
+ * A test is a second host of runs, beside the controller. Its caches are views of its stored
+ * objects, so they never lag. It drives one run to its end, answers each request at once, and
+ * records what the run did.
+ */
 #include "base/error.h"
+#include "base/json.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "client/kube/message.h"
 #include "client/kube/selector.h"
+#include "client/runtime/reply.h"
 #include "operator/run/compare.h"
+#include "operator/run/run.h"
+#include "operator/testing/store.h"
 
-#include <ksettle/object.h>
+#include <ksettle/testing.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    HTTP_OK = 200,
+    HTTP_NOT_FOUND = 404,
+};
+
+/* Something that the last run did. */
+typedef struct test_result {
+    union {
+        ksettle_test_write write;
+        ksettle_test_event event;
+        ksettle_log_record log;
+    } as;
+    const char **strings;
+    json_t *body;
+} test_result;
+
+/* What a key carries from one run to the next. */
+typedef struct test_key {
+    const char **strings; /* the namespace and the name */
+    ksettle__memos *memos;
+    uint32_t failures;
+} test_key;
+
+typedef struct planned_failure {
+    int http_status;
+    const char **strings; /* the resource, the subresource, and the name or "" */
+} planned_failure;
 
 typedef struct test_cache {
     ksettle__cache cache;
     const ksettle__objects *objects;
 } test_cache;
+
+struct ksettle_test {
+    ksettle__run_context context;
+    uv_loop_t *loop;
+    ksettle__objects objects;
+    ksettle__table keys;
+    ksettle__vector failures;
+
+    /* Of the last run. */
+    ksettle__vector writes;
+    ksettle__vector events;
+    ksettle__vector logs;
+    int64_t requeue_ms;
+    bool incomplete; /* there was no memory to record something */
+};
+
+/* Results */
+
+/* Each of these copies what it is given, and sets `incomplete` without memory. */
+static test_result *add_result(ksettle_test *test, ksettle__vector *results,
+                               const char *const *strings)
+{
+    test_result *added = calloc(1, sizeof *added);
+    const char **copy = ksettle__list_copy(strings);
+    if (added && copy && ksettle__vector_push(results, added)) {
+        added->strings = copy;
+        return added;
+    }
+    free(added);
+    free(copy);
+    test->incomplete = true;
+    return NULL;
+}
+
+static void record_write(ksettle_test *test, const ksettle_test_write *write)
+{
+    test_result *added =
+        add_result(test, &test->writes,
+                   KSETTLE_LIST(write->resource, write->subresource, write->ns, write->name));
+    if (!added)
+        return;
+    added->body = json_deep_copy(write->body);
+    test->incomplete = test->incomplete || (write->body && !added->body);
+    const char *const *texts = added->strings;
+    added->as.write = (ksettle_test_write){write->verb, write->http_status, texts[0],   texts[1],
+                                           texts[2],    texts[3],           added->body};
+}
+
+static bool record_event(ksettle_run *run, ksettle_severity severity, const char *reason,
+                         const char *message)
+{
+    ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, context);
+    test_result *added = add_result(test, &test->events, KSETTLE_LIST(reason, message));
+    if (added)
+        added->as.event = (ksettle_test_event){severity, added->strings[0], added->strings[1]};
+    return !test->incomplete;
+}
+
+static void record_log(const ksettle_log_record *record, void *test)
+{
+    test_result *added = add_result(test, &((ksettle_test *)test)->logs,
+                                    KSETTLE_LIST(record->message, record->controller,
+                                                 record->resource, record->ns, record->name));
+    if (!added)
+        return;
+    const char *const *texts = added->strings;
+    added->as.log =
+        (ksettle_log_record){record->level, texts[0], texts[1], texts[2], texts[3], texts[4]};
+}
+
+static void clear_results(ksettle_test *test)
+{
+    ksettle__vector *const all[] = {&test->writes, &test->events, &test->logs};
+    for (size_t i = 0; i < KSETTLE__COUNT(all); i++) {
+        for (size_t j = 0; j < all[i]->count; j++) {
+            test_result *item = all[i]->items[j];
+            free(item->strings);
+            json_decref(item->body);
+            free(item);
+        }
+        ksettle__vector_free(all[i]);
+    }
+    test->requeue_ms = -1;
+    test->incomplete = false;
+}
+
+/* A result starts with its public part. */
+static const void *result_at(const ksettle__vector *results, size_t index)
+{
+    if (index >= results->count)
+        return NULL;
+    return results->items[index];
+}
+
+const ksettle_test_write *ksettle_test_write_at(const ksettle_test *test, size_t index)
+{
+    return result_at(&test->writes, index);
+}
+
+const ksettle_test_event *ksettle_test_event_at(const ksettle_test *test, size_t index)
+{
+    return result_at(&test->events, index);
+}
+
+const ksettle_log_record *ksettle_test_log_at(const ksettle_test *test, size_t index)
+{
+    return result_at(&test->logs, index);
+}
+
+int64_t ksettle_test_requeue_ms(const ksettle_test *test)
+{
+    return test->requeue_ms;
+}
+
+/* Caches */
 
 static const ksettle__objects *objects_of(const ksettle__cache *cache)
 {
@@ -88,63 +238,34 @@ int ksettle_test_watch(ksettle_test *test, const ksettle_watch_opts *opts, ksett
         return rc;
     if (options.detail > KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the detail is not known");
-    test_cache *made = malloc(sizeof *made);
-    if (!made)
+    test_cache *added =
+        ksettle__caches_add(&test->context.caches, sizeof *added, &source, &options);
+    if (!added)
         return KSETTLE__NOMEM(error);
-    made->objects = &test->objects;
-    ksettle__vector *caches = &test->context.caches;
-    const ksettle__cache *primary = caches->count > 0 ? caches->items[0] : NULL;
-    if (ksettle__cache_init(&made->cache, &source, &options, primary) &&
-        ksettle__vector_push(caches, made))
-        return 0;
-    ksettle__cache_free(&made->cache);
-    free(made);
-    return KSETTLE__NOMEM(error);
+    added->objects = &test->objects;
+    return 0;
 }
 
-int ksettle__test_new(uv_loop_t *loop, const ksettle__run_host *host,
-                      const ksettle_controller_opts *opts, ksettle_test **test,
-                      ksettle_error **error)
-{
-    *test = NULL;
-    ksettle_test *made = calloc(1, sizeof *made);
-    if (!made)
-        return KSETTLE__NOMEM(error);
-    made->loop = loop;
-    made->references = 1;
-    made->requeue_ms = -1;
-    made->logger = (ksettle__logger){.on_record = ksettle__test_note_log, .arg = made};
-    int rc = ksettle__run_context_init(&made->context, host, opts, error);
-    made->context.default_ns = "default";
-    ksettle_watch_opts watch;
-    for (size_t i = 0; rc == 0 && ksettle__run_context_watch(&made->context, i, &watch); i++)
-        rc = ksettle_test_watch(made, &watch, error);
-    if (rc == 0)
-        *test = made;
-    else
-        ksettle_test_free(made);
-    return rc;
-}
+/* Setting up */
 
-static void failure_free(ksettle__planned_failure *failure)
+static void failure_free(planned_failure *failure)
 {
     if (failure)
         free(failure->strings);
     free(failure);
 }
 
-static void key_free(ksettle__test_key *key)
+static void key_free(test_key *key)
 {
     free(key->strings);
     free(key->memos);
     free(key);
 }
 
-void ksettle_test_free(ksettle_test *test)
+static void destroy(ksettle__run_context *context)
 {
-    if (!test || --test->references > 0)
-        return;
-    ksettle__test_clear_results(test);
+    ksettle_test *test = KSETTLE__CONTAINER(context, ksettle_test, context);
+    clear_results(test);
     for (size_t i = 0; i < test->failures.count; i++)
         failure_free(test->failures.items[i]);
     ksettle__vector_free(&test->failures);
@@ -152,14 +273,53 @@ void ksettle_test_free(ksettle_test *test)
     for (const ksettle__slot *slot; (slot = ksettle__table_next(&test->keys, &cursor));)
         key_free(slot->item);
     ksettle__table_free(&test->keys);
-    for (size_t i = 0; i < test->context.caches.count; i++) {
-        ksettle__cache_free(test->context.caches.items[i]);
-        free(test->context.caches.items[i]);
-    }
-    ksettle__vector_free(&test->context.caches);
     ksettle__objects_free(&test->objects);
-    free(test->context.name);
     free(test);
+}
+
+static const ksettle_resource *find_resource(const ksettle_run *run, const char *name)
+{
+    const ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, context);
+    return ksettle__objects_resource(&test->objects, name);
+}
+
+static int start_gate(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error)
+{
+    (void)run, (void)opts;
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a gate needs a cluster, and a test has none");
+}
+
+int ksettle_test_new(uv_loop_t *loop, const ksettle_controller_opts *opts, ksettle_test **out,
+                     ksettle_error **error)
+{
+    static const ksettle__run_host host = {
+        .find_resource = find_resource,
+        .record_event = record_event,
+        .start_gate = start_gate,
+        .destroy = destroy,
+    };
+    *out = NULL;
+    ksettle_test *test = calloc(1, sizeof *test);
+    if (!test)
+        return KSETTLE__NOMEM(error);
+    test->loop = loop;
+    test->requeue_ms = -1;
+    int rc = ksettle__run_context_init(&test->context, &host, opts, "default", error);
+    test->context.logger = (ksettle__logger){.on_record = record_log, .arg = test};
+    ksettle_watch_opts watch;
+    for (size_t i = 0; rc == 0 && ksettle__run_context_watch(&test->context, i, &watch); i++)
+        rc = ksettle_test_watch(test, &watch, error);
+    if (rc == 0)
+        *out = test;
+    else
+        ksettle_test_free(test);
+    return rc;
+}
+
+void ksettle_test_free(ksettle_test *test)
+{
+    if (test)
+        ksettle__run_context_unref(&test->context);
 }
 
 static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
@@ -168,11 +328,11 @@ static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
     int rc = ksettle__objects_resource_of(&test->objects, given, &resource, error);
     if (rc != 0)
         return rc;
-    const char *ns = ksettle__metadata_text(given, "namespace");
+    const char *ns = ksettle__json_text_at(given, "metadata.namespace");
     if (!*ns)
         ns = test->context.default_ns;
-    ksettle__stored *stored =
-        ksettle__objects_find(&test->objects, resource, ns, ksettle__metadata_text(given, "name"));
+    ksettle__stored *stored = ksettle__objects_find(&test->objects, resource, ns,
+                                                    ksettle__json_text_at(given, "metadata.name"));
     json_t *object = stored ? json_deep_copy(stored->json) : json_object();
     if (object && ksettle__merge(object, given))
         rc = ksettle__objects_store(&test->objects, resource, ns, object, &stored, error);
@@ -205,7 +365,9 @@ const ksettle_object *ksettle_test_get(const ksettle_test *test, const char *res
                                        const char *ns, const char *name)
 {
     const ksettle__stored *stored = find(test, resource, ns, name);
-    return stored ? stored->at[KSETTLE_DETAIL_WHOLE] : NULL;
+    if (!stored)
+        return NULL;
+    return stored->at[KSETTLE_DETAIL_WHOLE];
 }
 
 bool ksettle_test_remove(ksettle_test *test, const char *resource, const char *ns, const char *name)
@@ -228,7 +390,7 @@ int ksettle_test_fail_write(ksettle_test *test, const char *resource, const char
     ksettle__text_format(spelling, sizeof spelling, "%.*s", (int)length, resource);
     if (!ksettle__objects_resource(&test->objects, spelling))
         return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"", spelling);
-    ksettle__planned_failure *failure = malloc(sizeof *failure);
+    planned_failure *failure = malloc(sizeof *failure);
     if (failure) {
         failure->http_status = http_status;
         failure->strings =
@@ -240,14 +402,19 @@ int ksettle_test_fail_write(ksettle_test *test, const char *resource, const char
     return KSETTLE__NOMEM(error);
 }
 
-int ksettle__test_take_failure(ksettle_test *test, const ksettle_resource *resource,
-                               const char *subresource, const char *name)
+/* Running */
+
+/* The status of a failure that was planned for this write, which is then spent; or 0. */
+static int take_failure(ksettle_test *test, const ksettle_resource *resource,
+                        const char *subresource, const char *name)
 {
     for (size_t i = 0; i < test->failures.count; i++) {
-        ksettle__planned_failure *failure = test->failures.items[i];
-        const char *const *aim = failure->strings;
-        if (!ksettle__same_resource(ksettle__objects_resource(&test->objects, aim[0]), resource) ||
-            !ksettle__text_equal(aim[1], subresource) || (*aim[2] && strcmp(aim[2], name) != 0))
+        planned_failure *failure = test->failures.items[i];
+        const char *const *target = failure->strings;
+        if (!ksettle__same_resource(ksettle__objects_resource(&test->objects, target[0]),
+                                    resource) ||
+            !ksettle__text_equal(target[1], subresource) ||
+            (*target[2] && strcmp(target[2], name) != 0))
             continue;
         const int http_status = failure->http_status;
         ksettle__vector_remove(&test->failures, failure);
@@ -259,23 +426,163 @@ int ksettle__test_take_failure(ksettle_test *test, const ksettle_resource *resou
 
 static bool is_key(const void *item, const void *wanted)
 {
-    const char *const *a = ((const ksettle__test_key *)item)->strings;
+    const char *const *a = ((const test_key *)item)->strings;
     const char *const *b = wanted;
     return strcmp(a[0], b[0]) == 0 && strcmp(a[1], b[1]) == 0;
 }
 
-ksettle__test_key *ksettle__test_key_for(ksettle_test *test, const char *ns, const char *name)
+/* NULL without memory. */
+static test_key *key_for(ksettle_test *test, const char *ns, const char *name)
 {
     const char *const strings[] = {ns, name, NULL};
     const uint32_t hash = ksettle__hash_text(name, ksettle__hash_text(ns, 0));
     const ksettle__slot *slot = ksettle__table_find(&test->keys, hash, is_key, strings);
     if (slot)
         return slot->item;
-    ksettle__test_key *key = calloc(1, sizeof *key);
+    test_key *key = calloc(1, sizeof *key);
     if (!key)
         return NULL;
     if ((key->strings = ksettle__list_copy(strings)) && ksettle__table_add(&test->keys, hash, key))
         return key;
     key_free(key);
     return NULL;
+}
+
+/* Checks the request as the client would, and fills in its address. A path has no resource. */
+static int resolve(ksettle_test *test, ksettle_request_opts *request,
+                   const ksettle_resource **resource, ksettle_error **error)
+{
+    ksettle__message message;
+    int rc = ksettle__message_init(&message, request, test->context.default_ns, test->context.name,
+                                   error);
+    *resource = NULL;
+    if (rc == 0)
+        *resource = ksettle__objects_resource(&test->objects, message.resource);
+    ksettle__message_free(&message);
+    if (ksettle__text_empty(request->ns))
+        request->ns = test->context.default_ns;
+    if (!request->name)
+        request->name = ksettle__json_text_at(request->body, "metadata.name");
+    if (rc != 0 || *resource || request->path)
+        return rc;
+    if (*ksettle__json_text_at(request->body, "kind") && request->verb != KSETTLE_DELETE)
+        return ksettle__objects_resource_of(&test->objects, request->body, resource, error);
+    return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"",
+                         request->resource);
+}
+
+static void answer(ksettle_test *test, const ksettle_resource *resource,
+                   const ksettle_request_opts *request, ksettle_reply *reply)
+{
+    const bool reads = request->verb == KSETTLE_GET || request->verb == KSETTLE_LIST_PAGE;
+    int planned = 0;
+    if (!reads)
+        planned = take_failure(test, resource, request->subresource, request->name);
+    json_t *body = NULL;
+    if (planned != 0)
+        reply->error = ksettle__test_refusal(planned, "the test fails this write");
+    else if (!resource)
+        reply->error = ksettle__test_refusal(HTTP_NOT_FOUND, "a test serves no paths");
+    else if (ksettle__test_answer(&test->objects, resource, request, &body, &reply->error) == 0 &&
+             !ksettle__buffer_put_json(&reply->body, body, 0))
+        reply->error = ksettle__error_nomem();
+    json_decref(body);
+    reply->http_status = HTTP_OK;
+    if (reply->error)
+        reply->http_status = reply->error->http_status;
+    if (reads)
+        return;
+    ksettle_test_write write = {
+        .verb = request->verb,
+        .http_status = reply->http_status,
+        .resource = request->path,
+        .subresource = request->subresource ? request->subresource : "",
+        .ns = "",
+        .name = request->name,
+        .body = request->body,
+    };
+    if (resource)
+        write.resource = resource->plural;
+    if (resource && resource->namespaced)
+        write.ns = request->ns;
+    record_write(test, &write);
+}
+
+static void drive(ksettle_test *test, ksettle_run *run)
+{
+    ksettle_request_opts request;
+    ksettle__run_step step;
+    while ((step = ksettle__run_next(run, &request)) != KSETTLE__STEP_DONE) {
+        const ksettle_resource *resource;
+        ksettle_error *error = NULL;
+        if (step == KSETTLE__STEP_AGAIN)
+            continue;
+        if (step == KSETTLE__STEP_WAIT && test->loop && uv_loop_alive(test->loop)) {
+            uv_run(test->loop, UV_RUN_ONCE);
+        } else if (step == KSETTLE__STEP_WAIT) {
+            ksettle__run_cut_off(
+                run, ksettle__error_new(KSETTLE_ETIMEDOUT,
+                                        "the run is held, and the test's loop has nothing to do"));
+        } else if (resolve(test, &request, &resource, &error) != 0) {
+            ksettle__run_refuse(run, error);
+        } else {
+            ksettle_reply reply = {0};
+            answer(test, resource, &request, &reply);
+            ksettle__run_answer(run, &reply);
+            ksettle__reply_clear(&reply);
+        }
+    }
+}
+
+/* A real controller would wait for such a resource, and start no run. */
+static int check_watches(const ksettle_test *test, ksettle_error **error)
+{
+    for (size_t i = 0; i < test->context.caches.count; i++) {
+        const ksettle__cache *cache = test->context.caches.items[i];
+        if (!cache->source->resource(cache))
+            return KSETTLE__FAIL(error, KSETTLE_ENOKIND,
+                                 "the test knows no resource \"%s\": put its "
+                                 "CustomResourceDefinition, or one of its objects",
+                                 cache->spelling);
+    }
+    return 0;
+}
+
+int ksettle_test_run(ksettle_test *test, const char *ns, const char *name, ksettle_error **error)
+{
+    clear_results(test);
+    if (ksettle__text_empty(name))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run needs the name of its object");
+    int rc = check_watches(test, error);
+    if (rc != 0)
+        return rc;
+    const ksettle__cache *primary = test->context.caches.items[0];
+    if (!primary->source->resource(primary)->namespaced)
+        ns = "";
+    else if (ksettle__text_empty(ns))
+        ns = test->context.default_ns;
+    test_key *key = key_for(test, ns, name);
+    if (!key)
+        return KSETTLE__NOMEM(error);
+    ksettle_run *run =
+        ksettle__run_new(&test->context, sizeof *run, ns, name, &key->memos, key->failures);
+    if (!run)
+        return KSETTLE__NOMEM(error);
+    ksettle__run_begin(run);
+    drive(test, run);
+
+    if (test->incomplete)
+        ksettle__run_note_error(run, ksettle__error_nomem());
+    if (run->error) {
+        rc = run->error->code;
+        ksettle__error_give(error, ksettle_error_copy(run->error));
+    } else if (run->requeue_ms != UINT64_MAX) {
+        test->requeue_ms = (int64_t)run->requeue_ms;
+    }
+    if (run->error)
+        key->failures++;
+    else
+        key->failures = 0;
+    ksettle__run_end(run);
+    return rc;
 }

@@ -1,18 +1,21 @@
 /*
- * A manager goes through its phases in order, and only its timer moves it past the second, so that
- * the user is called from the loop and from nowhere else:
+ * A manager goes through its phases in order. Only its task moves it past the second, so the user
+ * is called from the loop and from nowhere else.
  *
  *   RUNNING     until a stop is asked for
  *   STOP_ASKED  no longer ready; on_stopping is due
- *   STOPPING    waits for the election, or else for each controller, unless it is cut short
+ *   DRAINING    waits for each controller to stop, while the lease is still renewed
+ *   RELEASING   waits for the election to release the lease
  *   ENDED       its parts are closed
+ *
+ * A stop that is cut short goes the same way, but cuts the runs off and releases no lease.
  */
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/options.h"
 #include "base/text.h"
-#include "client/runtime/child.h"
-#include "operator/halt.h"
+#include "client/runtime/client.h"
+#include "operator/controller.h"
 #include "operator/metrics.h"
 #include "server/server.h"
 
@@ -30,7 +33,8 @@ enum {
 typedef enum manager_phase {
     RUNNING,
     STOP_ASKED,
-    STOPPING,
+    DRAINING,
+    RELEASING,
     ENDED,
 } manager_phase;
 
@@ -39,18 +43,18 @@ static const int stop_signals[] = {SIGTERM, SIGINT};
 struct ksettle_manager {
     ksettle__child child;
     ksettle_client *client;
-    ksettle_manager_opts opts;           /* only the callbacks, the metrics and the grace */
-    ksettle_election_opts election_opts; /* only the callbacks */
+    ksettle_manager_opts opts; /* only the callbacks, the metrics and the grace */
     char *name;
     const char **namespaces;
 
     ksettle__vector controllers;
     ksettle_election *election;
+    ksettle__follower follower; /* joined only if a lost lease is to end the manager */
     ksettle__server *server;
     uv_signal_t signals[KSETTLE__COUNT(stop_signals)];
     size_t signal_count;
-    uv_timer_t timer;
-    size_t open_handles;
+    ksettle__task task;
+    size_t references; /* from the task and the signals */
 
     manager_phase phase;
     size_t parts_stopping;
@@ -60,10 +64,21 @@ struct ksettle_manager {
     ksettle_error *error; /* the first reason to stop that was a failure */
 };
 
-static void on_handle_closed(uv_handle_t *handle)
+void ksettle_manager_log(const ksettle_manager *manager, ksettle_log_level level,
+                         const char *format, ...)
 {
-    ksettle_manager *manager = handle->data;
-    if (--manager->open_handles > 0)
+    va_list args;
+    va_start(args, format);
+    ksettle__vlog_about(ksettle__client_logger(manager->client), &(ksettle__log_fields){0}, level,
+                        format, args);
+    va_end(args);
+}
+
+/* Closing */
+
+static void unref(ksettle_manager *manager)
+{
+    if (--manager->references > 0)
         return;
     ksettle_error_free(manager->error);
     free(manager->name);
@@ -71,10 +86,21 @@ static void on_handle_closed(uv_handle_t *handle)
     free(manager);
 }
 
+static void on_signal_closed(uv_handle_t *handle)
+{
+    unref(handle->data);
+}
+
+static void on_task_retired(ksettle__task *task)
+{
+    unref(KSETTLE__CONTAINER(task, ksettle_manager, task));
+}
+
 static void close_parts(ksettle_manager *manager)
 {
     manager->phase = ENDED;
-    uv_timer_stop(&manager->timer);
+    ksettle__task_cancel(&manager->task);
+    ksettle__election_leave(&manager->follower);
     for (size_t i = 0; i < manager->controllers.count; i++)
         ksettle_controller_close(manager->controllers.items[i]);
     ksettle__vector_free(&manager->controllers);
@@ -83,7 +109,7 @@ static void close_parts(ksettle_manager *manager)
     ksettle__server_close(manager->server);
     manager->server = NULL;
     while (manager->signal_count > 0)
-        uv_close((uv_handle_t *)&manager->signals[--manager->signal_count], on_handle_closed);
+        uv_close((uv_handle_t *)&manager->signals[--manager->signal_count], on_signal_closed);
 }
 
 void ksettle_manager_close(ksettle_manager *manager)
@@ -93,7 +119,7 @@ void ksettle_manager_close(ksettle_manager *manager)
     manager->closed = true;
     ksettle__child_detach(&manager->child);
     close_parts(manager);
-    uv_close((uv_handle_t *)&manager->timer, on_handle_closed);
+    ksettle__task_retire(&manager->client->dispatcher, &manager->task, on_task_retired);
 }
 
 /* The election and the controllers are newer children, so the client has closed them already. */
@@ -105,59 +131,48 @@ static void close_child(ksettle__child *child)
     ksettle_manager_close(manager);
 }
 
-void ksettle_manager_log(const ksettle_manager *manager, ksettle_log_level level,
-                         const char *format, ...)
-{
-    char message[MESSAGE_SIZE];
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat(message, sizeof message, format, args);
-    va_end(args);
-    ksettle__log(ksettle__client_logger(manager->client), level, "%s", message);
-}
-
-static void on_timer(uv_timer_t *timer);
+/* Stopping */
 
 static void on_part_stopped(void *arg)
 {
     ksettle_manager *manager = arg;
-    assert(manager->phase == STOPPING && manager->parts_stopping > 0);
+    assert((manager->phase == DRAINING || manager->phase == RELEASING) &&
+           manager->parts_stopping > 0);
     if (--manager->parts_stopping == 0)
-        uv_timer_start(&manager->timer, on_timer, 0, 0);
+        ksettle__task_post(&manager->client->dispatcher, &manager->task);
 }
 
-static void stop_parts(ksettle_manager *manager)
+static void advance_stop(ksettle__task *task)
 {
-    const uint32_t grace_ms = manager->opts.grace_ms;
-    if (manager->election) {
-        manager->parts_stopping = 1;
-        ksettle_election_stop(manager->election, grace_ms, on_part_stopped, manager);
-        return;
-    }
-    manager->parts_stopping = manager->controllers.count;
-    for (size_t i = 0; i < manager->controllers.count; i++)
-        ksettle_controller_stop(manager->controllers.items[i], grace_ms, on_part_stopped, manager);
-}
+    ksettle_manager *manager = KSETTLE__CONTAINER(task, ksettle_manager, task);
+    const ksettle__vector *controllers = &manager->controllers;
+    assert(manager->phase != RUNNING && manager->phase != ENDED);
 
-static void on_timer(uv_timer_t *timer)
-{
-    ksettle_manager *manager = timer->data;
-    assert(manager->phase == STOP_ASKED || manager->phase == STOPPING);
     if (manager->phase == STOP_ASKED) {
-        manager->phase = STOPPING;
+        manager->phase = DRAINING;
         if (manager->opts.on_stopping)
             manager->opts.on_stopping(manager, manager->opts.arg);
         if (manager->closed)
             return;
-        if (!manager->cut_short)
-            stop_parts(manager);
+        manager->parts_stopping = controllers->count;
+        for (size_t i = 0; i < controllers->count; i++)
+            ksettle__controller_stop(controllers->items[i], manager->opts.grace_ms, on_part_stopped,
+                                     manager);
+    }
+    if (manager->phase == DRAINING) {
+        for (size_t i = 0; manager->cut_short && i < controllers->count; i++)
+            ksettle__controller_cut_off(controllers->items[i], manager->error->message);
+        if (manager->parts_stopping > 0)
+            return;
+        manager->phase = RELEASING;
+        if (manager->election && !manager->cut_short) {
+            manager->parts_stopping = 1;
+            ksettle_election_stop(manager->election, 0, on_part_stopped, manager);
+        }
     }
     if (manager->parts_stopping > 0 && !manager->cut_short)
         return;
-    for (size_t i = 0; manager->cut_short && i < manager->controllers.count; i++)
-        ksettle__controller_halt(manager->controllers.items[i], manager->error->message);
-    if (manager->closed)
-        return;
+
     close_parts(manager);
     if (manager->opts.on_stopped)
         manager->opts.on_stopped(manager, manager->error, manager->opts.arg);
@@ -175,7 +190,7 @@ static void ask_to_stop(ksettle_manager *manager, ksettle_error *error)
     if (manager->phase == RUNNING)
         manager->phase = STOP_ASKED;
     if (manager->phase != ENDED)
-        uv_timer_start(&manager->timer, on_timer, 0, 0);
+        ksettle__task_post(&manager->client->dispatcher, &manager->task);
 }
 
 void ksettle_manager_stop(ksettle_manager *manager)
@@ -212,65 +227,20 @@ static void on_signal(uv_signal_t *handle, int number)
     ksettle_manager_stop(manager);
 }
 
-static int handle_signals(ksettle_manager *manager, ksettle_error **error)
-{
-    for (size_t i = 0; i < KSETTLE__COUNT(stop_signals); i++) {
-        uv_signal_t *handle = &manager->signals[i];
-        int rc = uv_signal_init(manager->timer.loop, handle);
-        if (rc == 0) {
-            handle->data = manager;
-            manager->signal_count++;
-            manager->open_handles++;
-            rc = uv_signal_start(handle, on_signal, stop_signals[i]);
-        }
-        if (rc != 0)
-            return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "cannot handle signals: %s",
-                                 uv_strerror(rc));
-    }
-    return 0;
-}
-
-static void on_elected(ksettle_election *election, void *arg)
-{
-    const ksettle_election_opts *user = &((const ksettle_manager *)arg)->election_opts;
-    if (user->on_elected)
-        user->on_elected(election, user->arg);
-}
-
-static void on_election_error(ksettle_election *election, const ksettle_error *error, void *arg)
-{
-    const ksettle_election_opts *user = &((const ksettle_manager *)arg)->election_opts;
-    user->on_error(election, error, user->arg);
-}
-
 /* The runs are cut off and the lease is not ours to release, so there is nothing to wait for. */
-static void on_lost(ksettle_election *election, void *arg)
+static void on_term(ksettle__follower *follower, uint64_t term)
 {
-    ksettle_manager *manager = arg;
-    if (manager->election_opts.on_lost)
-        manager->election_opts.on_lost(election, manager->election_opts.arg);
-    else
-        cut_short(manager, "the lease was lost");
+    if (term == 0)
+        cut_short(KSETTLE__CONTAINER(follower, ksettle_manager, follower), "the lease was lost");
 }
 
-static int start_election(ksettle_manager *manager, const ksettle_election_opts *given,
-                          ksettle_error **error)
+static void on_election_stopping(ksettle__follower *follower, uint32_t grace_ms)
 {
-    ksettle_election_opts opts;
-    const int rc = ksettle__options_read(&opts, sizeof opts, given, error);
-    if (rc != 0)
-        return rc;
-    manager->election_opts = opts;
-    opts.size = sizeof opts;
-    if (!opts.name)
-        opts.name = manager->name;
-    opts.on_elected = on_elected;
-    opts.on_lost = on_lost;
-    if (opts.on_error)
-        opts.on_error = on_election_error;
-    opts.arg = manager;
-    return ksettle_election_start(manager->client, &opts, &manager->election, error);
+    (void)grace_ms;
+    ksettle__election_leave(follower);
 }
+
+/* Probes and metrics */
 
 int ksettle_manager_check(const ksettle_manager *manager, ksettle_error **error)
 {
@@ -329,6 +299,8 @@ static ksettle__response *serve_metrics(const ksettle__server_request *request, 
     return ksettle__response_body(200, KSETTLE__PROMETHEUS_TEXT, &text);
 }
 
+/* Starting */
+
 static int start_server(ksettle_manager *manager, const char *address, ksettle_error **error)
 {
     static const struct {
@@ -340,7 +312,8 @@ static int start_server(ksettle_manager *manager, const char *address, ksettle_e
         {"/readyz", serve_readyz},
         {"/metrics", serve_metrics},
     };
-    int rc = ksettle__server_open(manager->timer.loop, address, &manager->server, error);
+    int rc = ksettle__server_open(ksettle_client_loop(manager->client), address, &manager->server,
+                                  error);
     for (size_t i = 0; rc == 0 && i < KSETTLE__COUNT(routes); i++)
         rc = ksettle__server_add_route(manager->server, routes[i].path, routes[i].serve, manager,
                                        error);
@@ -350,44 +323,72 @@ static int start_server(ksettle_manager *manager, const char *address, ksettle_e
     return rc;
 }
 
-static int start_parts(ksettle_manager *manager, ksettle_error **error)
+static int handle_signals(ksettle_manager *manager, ksettle_error **error)
 {
-    const ksettle_manager_opts *opts = &manager->opts;
+    for (size_t i = 0; i < KSETTLE__COUNT(stop_signals); i++) {
+        uv_signal_t *handle = &manager->signals[i];
+        int rc = uv_signal_init(ksettle_client_loop(manager->client), handle);
+        if (rc == 0) {
+            handle->data = manager;
+            manager->signal_count++;
+            manager->references++;
+            rc = uv_signal_start(handle, on_signal, stop_signals[i]);
+        }
+        if (rc != 0)
+            return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "cannot handle signals: %s",
+                                 uv_strerror(rc));
+    }
+    return 0;
+}
+
+static int start_election(ksettle_manager *manager, ksettle_error **error)
+{
+    ksettle_election_opts opts;
+    int rc = ksettle__options_read(&opts, sizeof opts, manager->opts.election, error);
+    if (rc != 0)
+        return rc;
+    if (!opts.name)
+        opts.name = manager->name;
+    if ((rc = ksettle_election_start(manager->client, &opts, &manager->election, error)))
+        return rc;
+    manager->follower = (ksettle__follower){.on_term = on_term, .stop = on_election_stopping};
+    if (!opts.on_lost)
+        ksettle__election_join(manager->election, &manager->follower);
+    return 0;
+}
+
+int ksettle_manager_start(ksettle_client *client, const ksettle_manager_opts *given,
+                          ksettle_manager **out, ksettle_error **error)
+{
+    *out = NULL;
+    ksettle_manager *manager = calloc(1, sizeof *manager);
+    if (!manager)
+        return KSETTLE__NOMEM(error);
+    ksettle_manager_opts *opts = &manager->opts;
+    int rc = ksettle__options_read(opts, sizeof *opts, given, error);
+    if (rc != 0 || (rc = ksettle__child_attach(client, &manager->child, close_child, error))) {
+        free(manager);
+        return rc;
+    }
+    manager->client = client;
+    manager->references = 1;
+    ksettle__task_init(&manager->task, advance_stop);
+    if (opts->grace_ms == 0)
+        opts->grace_ms = DEFAULT_GRACE_MS;
+
     if (!ksettle__text_copy(&manager->name, opts->name) ||
         (opts->namespaces && !(manager->namespaces = ksettle__list_copy(opts->namespaces))))
-        return KSETTLE__NOMEM(error);
-    int rc = 0;
-    if (opts->election)
-        rc = start_election(manager, opts->election, error);
+        rc = KSETTLE__NOMEM(error);
+    if (rc == 0 && opts->election)
+        rc = start_election(manager, error);
     if (rc == 0 && opts->signals)
         rc = handle_signals(manager, error);
     if (rc == 0 && opts->listen)
         rc = start_server(manager, opts->listen, error);
-    return rc;
-}
-
-int ksettle_manager_start(ksettle_client *client, const ksettle_manager_opts *opts,
-                          ksettle_manager **manager, ksettle_error **error)
-{
-    *manager = NULL;
-    ksettle_manager *made = calloc(1, sizeof *made);
-    if (!made)
-        return KSETTLE__NOMEM(error);
-    int rc = ksettle__options_read(&made->opts, sizeof made->opts, opts, error);
-    if (rc != 0 || (rc = ksettle__child_attach(client, &made->child, close_child, error))) {
-        free(made);
-        return rc;
-    }
-    made->client = client;
-    if (made->opts.grace_ms == 0)
-        made->opts.grace_ms = DEFAULT_GRACE_MS;
-    uv_timer_init(ksettle_client_loop(client), &made->timer);
-    made->timer.data = made;
-    made->open_handles = 1;
-    if ((rc = start_parts(made, error)))
-        ksettle_manager_close(made);
+    if (rc == 0)
+        *out = manager;
     else
-        *manager = made;
+        ksettle_manager_close(manager);
     return rc;
 }
 
@@ -396,12 +397,12 @@ static void on_synced(ksettle_controller *controller, const ksettle_error *error
     ksettle_manager *manager = arg;
     if (!error)
         ksettle_manager_log(manager, KSETTLE_LOG_INFO, "the caches for %s have synced",
-                            ksettle_controller_resource_at(controller, 0));
+                            controller->schedule.primary->spelling);
     else if (manager->phase == RUNNING)
         ask_to_stop(manager, ksettle_error_copy(error));
 }
 
-static int check_newcomer(const ksettle_manager *manager, const ksettle_controller_opts *opts,
+static int check_addition(const ksettle_manager *manager, const ksettle_controller_opts *opts,
                           ksettle_error **error)
 {
     if (manager->phase != RUNNING)
@@ -412,8 +413,8 @@ static int check_newcomer(const ksettle_manager *manager, const ksettle_controll
     /* These two are the labels that tell their metrics apart. */
     for (size_t i = 0; i < manager->controllers.count; i++) {
         const ksettle_controller *other = manager->controllers.items[i];
-        if (ksettle__text_equal(ksettle_controller_name(other), opts->name) &&
-            ksettle__text_equal(ksettle_controller_resource_at(other, 0), opts->resource))
+        if (ksettle__text_equal(other->context.name, opts->name) &&
+            ksettle__text_equal(other->schedule.primary->spelling, opts->resource))
             return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                                  "there is a controller %s for %s already: give each its own name",
                                  opts->name, opts->resource);
@@ -435,7 +436,7 @@ int ksettle_manager_add(ksettle_manager *manager, const ksettle_controller_opts 
         opts.name = manager->name;
     if (!opts.namespaces)
         opts.namespaces = manager->namespaces;
-    if ((rc = check_newcomer(manager, &opts, error)))
+    if ((rc = check_addition(manager, &opts, error)))
         return rc;
     opts.election = manager->election;
 
@@ -469,5 +470,7 @@ const ksettle_election *ksettle_manager_election(const ksettle_manager *manager)
 
 const char *ksettle_manager_address(const ksettle_manager *manager)
 {
-    return manager->server ? ksettle__server_address(manager->server) : NULL;
+    if (!manager->server)
+        return NULL;
+    return ksettle__server_address(manager->server);
 }

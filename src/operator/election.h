@@ -1,12 +1,12 @@
-/* What ties a controller to an election. */
-#ifndef KSETTLE_CONTROLLER_FOLLOWER_H
-#define KSETTLE_CONTROLLER_FOLLOWER_H
+/* What controllers and the manager need of an election. */
+#ifndef KSETTLE_OPERATOR_ELECTION_H
+#define KSETTLE_OPERATOR_ELECTION_H
 
 #include "base/ring.h"
 
 #include <ksettle/controller.h>
 
-/* Neither function may call the user. */
+/* Is told of each term's start and end, and of a stop. Neither function may call the user. */
 typedef struct ksettle__follower {
     ksettle__ring link;
     ksettle_election *election; /* NULL before joining, and once the election has closed */
@@ -21,7 +21,7 @@ void ksettle__election_join(ksettle_election *election, ksettle__follower *follo
 void ksettle__election_leave(ksettle__follower *follower);
 
 /* The follower gave up on work that may yet take effect. Harmless if it has left. */
-void ksettle__election_note_stray_write(const ksettle__follower *follower);
+void ksettle__election_note_abandoned_write(const ksettle__follower *follower);
 
 /* The number of the term that the clock shows now, or 0. */
 uint64_t ksettle__election_term(const ksettle_election *election);

@@ -6,11 +6,12 @@
  * duration from when they last saw it change, which is later. So terms never overlap while the
  * first is less than the second, whatever the delays.
  */
-#ifndef KSETTLE_CORE_LEASE_H
-#define KSETTLE_CORE_LEASE_H
+#ifndef KSETTLE_OPERATOR_LEASE_H
+#define KSETTLE_OPERATOR_LEASE_H
 
 #include "base/random.h"
 
+#include <jansson.h>
 #include <stdbool.h>
 
 typedef enum ksettle__lease_action {
@@ -67,5 +68,15 @@ uint64_t ksettle__lease_term(const ksettle__lease *lease, uint64_t now_ms);
 
 /* When the next action is due or the term ends, if no answer comes first; or UINT64_MAX. */
 uint64_t ksettle__lease_wake_ms(const ksettle__lease *lease, uint64_t now_ms);
+
+/* The Lease object, as client-go reads and writes it. `lease` may be NULL. */
+
+/* `default_ms` stands in for a duration that the record lacks. */
+ksettle__lease_record ksettle__lease_record_of(const json_t *lease, const char *identity,
+                                               uint32_t default_ms);
+
+/* What to write in place of `lease`. An empty identity releases it. NULL without memory. */
+json_t *ksettle__lease_claimed(const json_t *lease, const char *name, const char *identity,
+                               uint32_t duration_ms);
 
 #endif

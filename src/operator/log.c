@@ -1,4 +1,4 @@
-#include "operator/manager/log_print.h"
+#include "operator/log.h"
 
 #include "base/buffer.h"
 #include "base/ci_commands.h"

@@ -4,8 +4,8 @@
  *
  * Keys of low priority wait in a heap of their own. While others are due, they get one turn in ten.
  */
-#ifndef KSETTLE_CORE_QUEUE_H
-#define KSETTLE_CORE_QUEUE_H
+#ifndef KSETTLE_OPERATOR_SCHEDULE_QUEUE_H
+#define KSETTLE_OPERATOR_SCHEDULE_QUEUE_H
 
 #include "base/bucket.h"
 #include "base/table.h"
@@ -14,7 +14,7 @@
 #define KSETTLE__NEVER UINT64_MAX
 
 /* Part of the caller's record of a key. Set the first two fields; the rest are the queue's. */
-typedef struct ksettle__work {
+typedef struct ksettle__queue_item {
     const char *ns;
     const char *name;
     uint64_t due_ms; /* of the next run, or KSETTLE__NEVER */
@@ -24,7 +24,7 @@ typedef struct ksettle__work {
     bool running;
     bool held;
     bool low; /* the priority of the next run */
-} ksettle__work;
+} ksettle__queue_item;
 
 /* Set the first four fields and zero the rest. */
 typedef struct ksettle__queue {
@@ -48,31 +48,33 @@ typedef enum ksettle__outcome {
 } ksettle__outcome;
 
 /* NULL if the key is not known. */
-ksettle__work *ksettle__queue_find(const ksettle__queue *queue, const char *ns, const char *name);
+ksettle__queue_item *ksettle__queue_find(const ksettle__queue *queue, const char *ns,
+                                         const char *name);
 
 /* Makes a new key known, with no run due. False without memory. */
-bool ksettle__queue_insert(ksettle__queue *queue, ksettle__work *work);
+bool ksettle__queue_insert(ksettle__queue *queue, ksettle__queue_item *work);
 
 /* Forgets a key that is not running. */
-void ksettle__queue_remove(ksettle__queue *queue, ksettle__work *work);
+void ksettle__queue_remove(ksettle__queue *queue, ksettle__queue_item *work);
 
 /* Asks for a run at `due_ms`, or after the present one. The earliest request wins. */
-void ksettle__queue_add(ksettle__queue *queue, ksettle__work *work, uint64_t due_ms);
+void ksettle__queue_add(ksettle__queue *queue, ksettle__queue_item *work, uint64_t due_ms);
 
 /* Asks for a run now, at low priority, unless one is due already. Any other request raises it. */
-void ksettle__queue_add_low(ksettle__queue *queue, ksettle__work *work, uint64_t now_ms);
+void ksettle__queue_add_low(ksettle__queue *queue, ksettle__queue_item *work, uint64_t now_ms);
 
 /* Whether the key is not running, held or due. */
-bool ksettle__work_idle(const ksettle__work *work);
+bool ksettle__queue_item_idle(const ksettle__queue_item *work);
 
 /* Starts the run whose turn it is, and tells how long that has been due; or gives NULL. */
-ksettle__work *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms, uint64_t *waited_ms);
+ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
+                                         uint64_t *waited_ms);
 
-void ksettle__queue_finish(ksettle__queue *queue, ksettle__work *work, ksettle__outcome outcome,
-                           uint64_t now_ms);
+void ksettle__queue_finish(ksettle__queue *queue, ksettle__queue_item *work,
+                           ksettle__outcome outcome, uint64_t now_ms);
 
 /* A key that is held keeps its requests, but does not start and takes no other key's turn. */
-void ksettle__queue_hold(ksettle__queue *queue, ksettle__work *work, bool held);
+void ksettle__queue_hold(ksettle__queue *queue, ksettle__queue_item *work, bool held);
 
 /* When taking will next give a key, if nothing else happens; or KSETTLE__NEVER. */
 uint64_t ksettle__queue_next_ms(const ksettle__queue *queue);

@@ -1,6 +1,6 @@
-/* The objects of a test, and the resources that they are of. Zero is an empty set. */
-#ifndef KSETTLE_TESTING_OBJECTS_H
-#define KSETTLE_TESTING_OBJECTS_H
+/* The objects of a test, and the answers that its runs get from them. Zero is an empty set. */
+#ifndef KSETTLE_OPERATOR_TESTING_STORE_H
+#define KSETTLE_OPERATOR_TESTING_STORE_H
 
 #include "client/kube/catalog.h"
 
@@ -46,5 +46,12 @@ void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored)
 /* Each object of the resource in turn, then NULL. Start `cursor` at 0. */
 const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
                                              const ksettle_resource *resource, size_t *cursor);
+
+/* A failure with this HTTP status, as the real client would give it. Never NULL. */
+ksettle_error *ksettle__test_refusal(int http_status, const char *format, ...) KSETTLE_PRINTF(2, 3);
+
+/* `request` has its namespace and name filled in. `body` receives a new reference, on success. */
+int ksettle__test_answer(ksettle__objects *objects, const ksettle_resource *resource,
+                         const ksettle_request_opts *request, json_t **body, ksettle_error **error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "client/core/queue.h"
+#include "operator/schedule/queue.h"
 
 #include "base/backoff.h"
 #include "base/macros.h"
@@ -10,31 +10,33 @@ enum {
     TURNS_TO_GIVE_WAY = 9
 };
 
-static uint32_t hash_of(const ksettle__work *work)
+static uint32_t hash_of(const ksettle__queue_item *work)
 {
     return ksettle__hash_text(work->name, ksettle__hash_text(work->ns, 0));
 }
 
 static bool same_key(const void *item, const void *key)
 {
-    const ksettle__work *a = item;
-    const ksettle__work *b = key;
+    const ksettle__queue_item *a = item;
+    const ksettle__queue_item *b = key;
     return strcmp(a->name, b->name) == 0 && strcmp(a->ns, b->ns) == 0;
 }
 
-static bool comes_before(const ksettle__work *a, const ksettle__work *b)
+static bool comes_before(const ksettle__queue_item *a, const ksettle__queue_item *b)
 {
-    return a->due_ms != b->due_ms ? a->due_ms < b->due_ms : a->ticket < b->ticket;
+    if (a->due_ms != b->due_ms)
+        return a->due_ms < b->due_ms;
+    return a->ticket < b->ticket;
 }
 
-static void place(ksettle__vector *heap, ksettle__work *work, size_t position)
+static void place(ksettle__vector *heap, ksettle__queue_item *work, size_t position)
 {
     heap->items[position] = work;
     work->position = position;
 }
 
 /* Fills the hole at `hole` with `work`, moving it up or down to where it belongs. */
-static void sift(ksettle__vector *heap, ksettle__work *work, size_t hole)
+static void fill_hole(ksettle__vector *heap, ksettle__queue_item *work, size_t hole)
 {
     for (; hole > 0 && comes_before(work, heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
         place(heap, heap->items[(hole - 1) / 2], hole);
@@ -48,58 +50,63 @@ static void sift(ksettle__vector *heap, ksettle__work *work, size_t hole)
     place(heap, work, hole);
 }
 
-static bool belongs_in_heap(const ksettle__work *work)
+static bool belongs_in_heap(const ksettle__queue_item *work)
 {
     return work->due_ms != KSETTLE__NEVER && !work->running && !work->held;
 }
 
-static ksettle__vector *heap_of(ksettle__queue *queue, const ksettle__work *work)
+static ksettle__vector *heap_of(ksettle__queue *queue, const ksettle__queue_item *work)
 {
-    return work->low ? &queue->low_heap : &queue->heap;
+    if (work->low)
+        return &queue->low_heap;
+    return &queue->heap;
 }
 
 /* Every change to a key's state lies between these two. */
-static void unschedule(ksettle__queue *queue, const ksettle__work *work)
+static void unschedule(ksettle__queue *queue, const ksettle__queue_item *work)
 {
     if (!belongs_in_heap(work))
         return;
     ksettle__vector *heap = heap_of(queue, work);
     assert(heap->items[work->position] == work);
-    ksettle__work *last = heap->items[--heap->count];
+    ksettle__queue_item *last = heap->items[--heap->count];
     if (last != work)
-        sift(heap, last, work->position);
+        fill_hole(heap, last, work->position);
 }
 
-static void schedule(ksettle__queue *queue, ksettle__work *work)
+static void schedule(ksettle__queue *queue, ksettle__queue_item *work)
 {
     ksettle__vector *heap = heap_of(queue, work);
     if (belongs_in_heap(work))
-        sift(heap, work, heap->count++);
+        fill_hole(heap, work, heap->count++);
 }
 
-ksettle__work *ksettle__queue_find(const ksettle__queue *queue, const char *ns, const char *name)
+ksettle__queue_item *ksettle__queue_find(const ksettle__queue *queue, const char *ns,
+                                         const char *name)
 {
-    const ksettle__work key = {.ns = ns, .name = name};
+    const ksettle__queue_item key = {.ns = ns, .name = name};
     const ksettle__slot *slot = ksettle__table_find(&queue->keys, hash_of(&key), same_key, &key);
-    return slot ? slot->item : NULL;
+    if (!slot)
+        return NULL;
+    return slot->item;
 }
 
-bool ksettle__queue_insert(ksettle__queue *queue, ksettle__work *work)
+bool ksettle__queue_insert(ksettle__queue *queue, ksettle__queue_item *work)
 {
-    *work = (ksettle__work){.ns = work->ns, .name = work->name, .due_ms = KSETTLE__NEVER};
+    *work = (ksettle__queue_item){.ns = work->ns, .name = work->name, .due_ms = KSETTLE__NEVER};
     return ksettle__vector_reserve(&queue->heap, queue->keys.count + 1) &&
            ksettle__vector_reserve(&queue->low_heap, queue->keys.count + 1) &&
            ksettle__table_add(&queue->keys, hash_of(work), work);
 }
 
-void ksettle__queue_remove(ksettle__queue *queue, ksettle__work *work)
+void ksettle__queue_remove(ksettle__queue *queue, ksettle__queue_item *work)
 {
     unschedule(queue, work);
     ksettle__table_remove(&queue->keys,
                           ksettle__table_find(&queue->keys, hash_of(work), same_key, work));
 }
 
-static void reschedule(ksettle__queue *queue, ksettle__work *work, uint64_t due_ms, bool low)
+static void reschedule(ksettle__queue *queue, ksettle__queue_item *work, uint64_t due_ms, bool low)
 {
     unschedule(queue, work);
     work->due_ms = due_ms;
@@ -108,20 +115,20 @@ static void reschedule(ksettle__queue *queue, ksettle__work *work, uint64_t due_
     schedule(queue, work);
 }
 
-void ksettle__queue_add(ksettle__queue *queue, ksettle__work *work, uint64_t due_ms)
+void ksettle__queue_add(ksettle__queue *queue, ksettle__queue_item *work, uint64_t due_ms)
 {
     if (due_ms >= work->due_ms && !work->low)
         return;
     reschedule(queue, work, KSETTLE__MIN(due_ms, work->due_ms), false);
 }
 
-void ksettle__queue_add_low(ksettle__queue *queue, ksettle__work *work, uint64_t now_ms)
+void ksettle__queue_add_low(ksettle__queue *queue, ksettle__queue_item *work, uint64_t now_ms)
 {
     if (now_ms < work->due_ms)
         reschedule(queue, work, now_ms, true);
 }
 
-bool ksettle__work_idle(const ksettle__work *work)
+bool ksettle__queue_item_idle(const ksettle__queue_item *work)
 {
     return work->due_ms == KSETTLE__NEVER && !work->running && !work->held;
 }
@@ -130,11 +137,12 @@ static uint64_t first_due_ms(const ksettle__vector *heap)
 {
     if (heap->count == 0)
         return KSETTLE__NEVER;
-    const ksettle__work *first = heap->items[0];
+    const ksettle__queue_item *first = heap->items[0];
     return first->due_ms;
 }
 
-ksettle__work *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms, uint64_t *waited_ms)
+ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
+                                         uint64_t *waited_ms)
 {
     if (ksettle__queue_next_ms(queue) > now_ms)
         return NULL;
@@ -144,7 +152,7 @@ ksettle__work *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms, uint6
         heap = &queue->low_heap;
         queue->passed_over = 0;
     }
-    ksettle__work *work = heap->items[0];
+    ksettle__queue_item *work = heap->items[0];
     unschedule(queue, work);
     work->low = false;
     *waited_ms = now_ms - work->due_ms;
@@ -161,8 +169,8 @@ static uint64_t retry_delay_ms(ksettle__queue *queue, uint32_t failures, uint64_
     return KSETTLE__MAX(own, shared);
 }
 
-void ksettle__queue_finish(ksettle__queue *queue, ksettle__work *work, ksettle__outcome outcome,
-                           uint64_t now_ms)
+void ksettle__queue_finish(ksettle__queue *queue, ksettle__queue_item *work,
+                           ksettle__outcome outcome, uint64_t now_ms)
 {
     assert(work->running && queue->running > 0);
     if (outcome == KSETTLE__FAILED && work->due_ms > now_ms)
@@ -176,7 +184,7 @@ void ksettle__queue_finish(ksettle__queue *queue, ksettle__work *work, ksettle__
     schedule(queue, work);
 }
 
-void ksettle__queue_hold(ksettle__queue *queue, ksettle__work *work, bool held)
+void ksettle__queue_hold(ksettle__queue *queue, ksettle__queue_item *work, bool held)
 {
     unschedule(queue, work);
     work->held = held;
@@ -196,7 +204,7 @@ size_t ksettle__queue_count_due(const ksettle__queue *queue, uint64_t now_ms)
 {
     size_t count = queue->low_heap.count;
     for (size_t i = 0; i < queue->heap.count; i++) {
-        const ksettle__work *work = queue->heap.items[i];
+        const ksettle__queue_item *work = queue->heap.items[i];
         count += work->due_ms <= now_ms;
     }
     return count;

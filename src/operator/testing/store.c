@@ -1,0 +1,500 @@
+/*
+ * Stands in for the API server in a test. Of the server's ways it copies only those that the write
+ * logic depends on: versions, generations, preconditions and finalizers.
+ */
+#include "operator/testing/store.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/macros.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "object/kinds/decoder.h"
+#include "object/kinds/reader.h"
+#include "operator/cache.h"
+#include "operator/run/compare.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    NOT_FOUND = 404,
+    CONFLICT = 409,
+};
+
+typedef struct stored_key {
+    const ksettle_resource *resource;
+    const char *ns;
+    const char *name;
+} stored_key;
+
+static void stored_clear(ksettle__stored *stored)
+{
+    for (size_t i = 0; i <= KSETTLE_DETAIL_WHOLE; i++)
+        ksettle_object_unref(stored->at[i]);
+    json_decref(stored->json);
+    json_decref(stored->applied);
+}
+
+void ksettle__objects_free(ksettle__objects *objects)
+{
+    size_t cursor = 0;
+    for (ksettle__slot *slot; (slot = ksettle__table_next(&objects->stored, &cursor));) {
+        stored_clear(slot->item);
+        free(slot->item);
+    }
+    ksettle__table_free(&objects->stored);
+    ksettle__catalog_free(&objects->catalog);
+    json_decref(objects->discovery);
+}
+
+/* Resources */
+
+const ksettle_resource *ksettle__objects_resource(const ksettle__objects *objects, const char *name)
+{
+    if (!name)
+        return NULL;
+    return ksettle__catalog_find(&objects->catalog, name);
+}
+
+/* Takes over `api_version` and `entry`. False without memory. */
+static bool serve(ksettle__objects *objects, json_t *api_version, json_t *entry)
+{
+    if (!objects->discovery)
+        objects->discovery = json_array();
+    json_t *list = json_pack("{s:O, s:[O]}", "groupVersion", api_version, "resources", entry);
+    json_decref(api_version);
+    json_decref(entry);
+    return json_array_append_new(objects->discovery, list) == 0 &&
+           ksettle__catalog_replace(&objects->catalog, objects->discovery);
+}
+
+static bool serve_definition(ksettle__objects *objects, const json_t *definition)
+{
+    const json_t *spec = json_object_get(definition, "spec");
+    const json_t *names = json_object_get(spec, "names");
+    const json_t *versions = json_object_get(spec, "versions");
+    for (size_t i = 0; i < json_array_size(versions); i++) {
+        const char *version = ksettle__json_text_at(json_array_get(versions, i), "name");
+        json_t *entry =
+            json_pack("{s:s, s:s, s:O?, s:b}", "name", ksettle__json_text_at(names, "plural"),
+                      "kind", ksettle__json_text_at(names, "kind"), "shortNames",
+                      json_object_get(names, "shortNames"), "namespaced",
+                      strcmp(ksettle__json_text_at(spec, "scope"), "Cluster") != 0);
+        if (!serve(objects, json_sprintf("%s/%s", ksettle__json_text_at(spec, "group"), version),
+                   entry))
+            return false;
+    }
+    return true;
+}
+
+/* Site, Ingress, Policy and Gateway give sites, ingresses, policies and gateways. */
+static json_t *regular_plural(const char *kind)
+{
+    char stem[64];
+    ksettle__text_format(stem, sizeof stem, "%s", kind);
+    const size_t length = strlen(stem);
+    for (size_t i = 0; i < length; i++)
+        stem[i] = (char)tolower((unsigned char)stem[i]);
+    if (length > 1 && stem[length - 1] == 'y' && !strchr("aeiou", stem[length - 2]))
+        return json_sprintf("%.*sies", (int)length - 1, stem);
+    if (length > 0 && strchr("sx", stem[length - 1]))
+        return json_sprintf("%ses", stem);
+    return json_sprintf("%ss", stem);
+}
+
+int ksettle__objects_resource_of(ksettle__objects *objects, const json_t *object,
+                                 const ksettle_resource **resource, ksettle_error **error)
+{
+    const char *api_version = ksettle__json_text_at(object, "apiVersion");
+    const char *kind = ksettle__json_text_at(object, "kind");
+    char name[KSETTLE__SPELLING_SIZE];
+    ksettle__spell_kind(name, api_version, kind);
+    if ((*resource = ksettle__objects_resource(objects, name)))
+        return 0;
+    if (!serve(objects, json_string(api_version),
+               json_pack("{s:o, s:s, s:b}", "name", regular_plural(kind), "kind", kind,
+                         "namespaced", true)))
+        return KSETTLE__NOMEM(error);
+    if ((*resource = ksettle__objects_resource(objects, name)))
+        return 0;
+    return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "there is no kind %s in %s", kind, api_version);
+}
+
+/* Objects */
+
+static bool has_key(const void *item, const void *key)
+{
+    const ksettle__stored *stored = item;
+    const stored_key *wanted = key;
+    return ksettle__same_resource(stored->resource, wanted->resource) &&
+           strcmp(ksettle__json_text_at(stored->json, "metadata.namespace"), wanted->ns) == 0 &&
+           strcmp(ksettle__json_text_at(stored->json, "metadata.name"), wanted->name) == 0;
+}
+
+static uint32_t hash_of(const char *ns, const char *name)
+{
+    return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
+}
+
+static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle_resource *resource,
+                                const char *ns, const char *name)
+{
+    const stored_key wanted = {resource, resource->namespaced ? ns : "", name};
+    return ksettle__table_find(&objects->stored, hash_of(wanted.ns, name), has_key, &wanted);
+}
+
+ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
+                                       const ksettle_resource *resource, const char *ns,
+                                       const char *name)
+{
+    if (!resource || !name)
+        return NULL;
+    const ksettle__slot *slot = find_slot(objects, resource, ns, name);
+    if (!slot)
+        return NULL;
+    return slot->item;
+}
+
+/* The one thing that is not stored as sent, since a run that reads a Secret back needs its data. */
+static bool fold_string_data(json_t *secret)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(secret, "stringData"), key, value) {
+        json_t *encoded = ksettle_base64(json_string_value(value), json_string_length(value));
+        if (!ksettle__json_put(ksettle__member_object(secret, "data"), key, encoded))
+            return false;
+    }
+    json_object_del(secret, "stringData");
+    return true;
+}
+
+/* Sets what the server would, but for a new resource version. False without memory. */
+static bool fill_metadata(const ksettle__objects *objects, const ksettle_resource *resource,
+                          const char *ns, json_t *object, json_t *before)
+{
+    json_t *metadata = ksettle__member_object(object, "metadata");
+    json_t *old = json_object_get(before, "metadata");
+    json_object_del(metadata, "namespace");
+    json_object_del(metadata, "resourceVersion");
+    char now[KSETTLE__TIMESTAMP_SIZE];
+    char uid[40];
+    char version[24];
+    ksettle__timestamp_format(now, ksettle__timestamp_now_us() / 1000000);
+    ksettle__text_format(uid, sizeof uid, "00000000-0000-4000-8000-%012" PRIx64, objects->version);
+    ksettle__text_format(version, sizeof version, "%" PRIu64, objects->version);
+    const json_int_t generation = json_integer_value(json_object_get(old, "generation"));
+    if (json_equal(json_object_get(metadata, "generation"), json_object_get(old, "generation")))
+        json_object_del(metadata, "generation");
+    const bool spec_changed =
+        ksettle__digest_content(object, NULL) != ksettle__digest_content(before, NULL);
+    const char *const keys[] = {"uid", "creationTimestamp", "resourceVersion"};
+    const char *values[] = {uid, now, version};
+    for (size_t i = 0; old && i < KSETTLE__COUNT(keys); i++)
+        values[i] = ksettle__json_text_at(old, keys[i]);
+    json_t *defaults = json_pack("{s:s, s:s, s:s, s:I}", keys[0], values[0], keys[1], values[1],
+                                 keys[2], values[2], "generation", generation + spec_changed);
+    const bool filled = json_object_update_missing(metadata, defaults) == 0;
+    json_decref(defaults);
+    return filled &&
+           (!resource->namespaced || ksettle__json_put(metadata, "namespace", json_string(ns)));
+}
+
+static int decode(const ksettle_resource *resource, ksettle__span text, ksettle_detail detail,
+                  const ksettle_object **object, ksettle_error **error)
+{
+    ksettle__decoder *decoder = ksettle__decoder_new(resource->api_version, resource->kind, detail);
+    if (!decoder)
+        return KSETTLE__NOMEM(error);
+    ksettle__scan scan;
+    ksettle__document document;
+    ksettle__scratch scratch = {0};
+    ksettle__draft *draft;
+    int rc = ksettle__document_from_json(&document, &scan, text, error);
+    if (rc == 0)
+        rc = ksettle__decode_draft(decoder, &document, &scratch.arena, &draft, error);
+    if (rc == 0)
+        rc = ksettle__decode_record(decoder, &document, draft, &scratch, object, error);
+    ksettle__decoder_release(decoder);
+    ksettle__scratch_free(&scratch);
+    return rc;
+}
+
+static int decode_all(ksettle__stored *stored, ksettle_error **error)
+{
+    static const ksettle_detail details[] = {KSETTLE_DETAIL_METADATA, KSETTLE_DETAIL_STATUS,
+                                             KSETTLE_DETAIL_WHOLE};
+    ksettle__buffer text = {0};
+    int rc = 0;
+    if (!ksettle__buffer_put_json(&text, stored->json, 0))
+        rc = KSETTLE__NOMEM(error);
+    for (size_t i = 0; rc == 0 && i < KSETTLE__COUNT(details); i++)
+        rc = decode(stored->resource, (ksettle__span){text.data, text.size}, details[i],
+                    &stored->at[details[i]], error);
+    ksettle__buffer_free(&text);
+    return rc;
+}
+
+/* Takes over the contents of `made`, which replace those of `*stored`, or become a new one. */
+static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__stored **stored,
+                ksettle_error **error)
+{
+    if (*stored) {
+        made->applied = json_incref((*stored)->applied);
+        stored_clear(*stored);
+        **stored = *made;
+        return 0;
+    }
+    const uint32_t hash = hash_of(ksettle__json_text_at(made->json, "metadata.namespace"),
+                                  ksettle__json_text_at(made->json, "metadata.name"));
+    ksettle__stored *added = malloc(sizeof *added);
+    if (!added || !ksettle__table_add(&objects->stored, hash, added)) {
+        free(added);
+        stored_clear(made);
+        return KSETTLE__NOMEM(error);
+    }
+    *added = *made;
+    *stored = added;
+    return 0;
+}
+
+int ksettle__objects_store(ksettle__objects *objects, const ksettle_resource *resource,
+                           const char *ns, json_t *object, ksettle__stored **stored,
+                           ksettle_error **error)
+{
+    *stored = ksettle__objects_find(objects, resource, ns,
+                                    ksettle__json_text_at(object, "metadata.name"));
+    json_t *before = *stored ? (*stored)->json : NULL;
+    objects->version = KSETTLE__MAX(objects->version + 1, 2); /* as etcd begins */
+    if ((strcmp(resource->name, "secrets.v1.") == 0 && !fold_string_data(object)) ||
+        !fill_metadata(objects, resource, ns, object, before))
+        return KSETTLE__NOMEM(error);
+    if (json_equal(object, before))
+        return 0;
+    if (json_object_set_new(json_object_get(object, "metadata"), "resourceVersion",
+                            json_sprintf("%" PRIu64, objects->version)) != 0 ||
+        (strcmp(resource->kind, "CustomResourceDefinition") == 0 &&
+         !serve_definition(objects, object)))
+        return KSETTLE__NOMEM(error);
+    ksettle__stored made = {.resource = resource, .json = json_incref(object)};
+    const int rc = decode_all(&made, error);
+    if (rc == 0)
+        return keep(objects, &made, stored, error);
+    stored_clear(&made);
+    return rc;
+}
+
+void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored)
+{
+    ksettle__table_remove(&objects->stored,
+                          find_slot(objects, stored->resource,
+                                    ksettle__json_text_at(stored->json, "metadata.namespace"),
+                                    ksettle__json_text_at(stored->json, "metadata.name")));
+    stored_clear(stored);
+    free(stored);
+}
+
+const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
+                                             const ksettle_resource *resource, size_t *cursor)
+{
+    for (const ksettle__slot *slot; (slot = ksettle__table_next(&objects->stored, cursor));) {
+        const ksettle__stored *stored = slot->item;
+        if (ksettle__same_resource(stored->resource, resource))
+            return stored;
+    }
+    return NULL;
+}
+
+/* Requests */
+
+ksettle_error *ksettle__test_refusal(int http_status, const char *format, ...)
+{
+    char message[512];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
+    return ksettle__reply_to_error(http_status, 0, message, strlen(message));
+}
+
+static int refuse(int http_status, const ksettle_resource *resource, const char *name,
+                  const char *why, ksettle_error **error)
+{
+    *error = ksettle__test_refusal(http_status, "%s \"%s\" %s", resource->plural, name, why);
+    return (*error)->code;
+}
+
+static const char *param(const ksettle_request_opts *request, const char *name)
+{
+    for (const char *const *at = request->params; at && *at; at += 2)
+        if (strcmp(*at, name) == 0)
+            return at[1];
+    return NULL;
+}
+
+static json_t *list(const ksettle__objects *objects, const ksettle_resource *resource,
+                    const ksettle_request_opts *request)
+{
+    const bool anywhere = !resource->namespaced || strcmp(request->ns, KSETTLE_ALL_NAMESPACES) == 0;
+    json_t *items = json_array();
+    size_t cursor = 0;
+    const ksettle__stored *stored;
+    while ((stored = ksettle__objects_next(objects, resource, &cursor))) {
+        const ksettle_object *object = stored->at[KSETTLE_DETAIL_WHOLE];
+        if ((anywhere || strcmp(ksettle_object_namespace(object), request->ns) == 0) &&
+            ksettle__selectors_match(param(request, "labelSelector"),
+                                     param(request, "fieldSelector"), object) &&
+            json_array_append(items, stored->json) != 0) {
+            json_decref(items);
+            return NULL;
+        }
+    }
+    return json_pack("{s:s, s:s, s:o}", "apiVersion", "v1", "kind", "List", "items", items);
+}
+
+static bool differs(const char *wanted, const ksettle__stored *stored, const char *path)
+{
+    return !ksettle__text_empty(wanted) &&
+           strcmp(wanted, ksettle__json_text_at(stored->json, path)) != 0;
+}
+
+static int check_preconditions(const ksettle_resource *resource, const ksettle__stored *stored,
+                               const ksettle_request_opts *request, ksettle_error **error)
+{
+    const char *uid = request->if_uid;
+    const char *version = request->if_resource_version;
+    if (request->verb != KSETTLE_DELETE) {
+        uid = ksettle__json_text_at(request->body, "metadata.uid");
+        version = ksettle__json_text_at(request->body, "metadata.resourceVersion");
+    }
+    const bool creates = !request->subresource && request->verb == KSETTLE_CREATE;
+    const bool may_create = creates || (!request->subresource && request->verb == KSETTLE_APPLY);
+    if (stored && creates)
+        return refuse(CONFLICT, resource, request->name, "already exists", error);
+    if (stored && (differs(uid, stored, "metadata.uid") ||
+                   differs(version, stored, "metadata.resourceVersion")))
+        return refuse(CONFLICT, resource, request->name, "has been modified", error);
+    if (!stored && !may_create)
+        return refuse(NOT_FOUND, resource, request->name, "not found", error);
+    if (!stored && *uid)
+        return refuse(CONFLICT, resource, request->name, "has been deleted", error);
+    return 0;
+}
+
+/* Makes `object` have the same member as `from`, or lack it too. False without memory. */
+static bool take_member(json_t *object, const json_t *from, const char *key)
+{
+    const json_t *member = json_object_get(from, key);
+    if (member)
+        return ksettle__json_put(object, key, json_deep_copy(member));
+    json_object_del(object, key);
+    return true;
+}
+
+/* Changes a copy of the stored object, or an empty one. False without memory. */
+static bool edit(json_t *object, const ksettle__stored *stored, const ksettle_request_opts *request,
+                 json_t *body)
+{
+    if (request->verb == KSETTLE_UPDATE && request->subresource)
+        return take_member(object, body, "status");
+    if (request->subresource) {
+        json_t *status = json_object_get(body, "status");
+        return !status || ksettle__merge(ksettle__member_object(object, "status"), status);
+    }
+    if (request->verb == KSETTLE_UPDATE)
+        json_object_clear(object);
+    if (request->verb == KSETTLE_APPLY && stored && stored->applied) {
+        json_t *removals = ksettle__merge_patch(stored->applied, body);
+        const bool removed = removals && ksettle__merge(object, removals);
+        json_decref(removals);
+        if (!removed)
+            return false;
+    }
+    return ksettle__merge(object, body) && (!stored || take_member(object, stored->json, "status"));
+}
+
+static bool mark_deleted(json_t *object)
+{
+    char now[KSETTLE__TIMESTAMP_SIZE];
+    ksettle__timestamp_format(now, ksettle__timestamp_now_us() / 1000000);
+    json_t *marks =
+        json_pack("{s:s, s:i}", "deletionTimestamp", now, "deletionGracePeriodSeconds", 0);
+    const bool marked = json_object_update_missing(json_object_get(object, "metadata"), marks) == 0;
+    json_decref(marks);
+    return marked;
+}
+
+/* The object as the request leaves it. NULL without memory. */
+static json_t *result_of(const ksettle__objects *objects, const ksettle__stored *stored,
+                         const ksettle_request_opts *request, json_t *body)
+{
+    json_t *object = stored ? json_deep_copy(stored->json) : json_object();
+    bool complete = object != NULL;
+    if (complete && request->verb != KSETTLE_DELETE)
+        complete = edit(object, stored, request, body);
+    if (complete && (request->verb == KSETTLE_DELETE ||
+                     *ksettle__json_text_at(object, "metadata.deletionTimestamp")))
+        complete = mark_deleted(object);
+    const char *stem = ksettle__json_text_at(object, "metadata.generateName");
+    json_t *name;
+    if (*request->name)
+        name = json_string(request->name);
+    else
+        name = json_sprintf("%s%05" PRIu64, stem, objects->version);
+    return ksettle__json_finish(
+        object,
+        ksettle__json_put(ksettle__member_object(object, "metadata"), "name", name) && complete);
+}
+
+static int write_object(ksettle__objects *objects, const ksettle_resource *resource,
+                        ksettle__stored *stored, const ksettle_request_opts *request, json_t **body,
+                        ksettle_error **error)
+{
+    json_t *sent = json_deep_copy(request->body);
+    json_t *object = NULL;
+    int rc = 0;
+    if ((request->body && !sent) || !(object = result_of(objects, stored, request, sent))) {
+        rc = KSETTLE__NOMEM(error);
+    } else if (param(request, "dryRun")) {
+        *body = json_incref(object);
+    } else if ((rc = ksettle__objects_store(objects, resource, request->ns, object, &stored,
+                                            error)) == 0) {
+        *body = json_incref(stored->json);
+        if (request->verb == KSETTLE_APPLY && !request->subresource) {
+            json_decref(stored->applied);
+            stored->applied = json_incref(sent);
+        }
+        const ksettle_object *whole = stored->at[KSETTLE_DETAIL_WHOLE];
+        if (ksettle_object_deletion_time(whole) != 0 && !ksettle_object_finalizer_at(whole, 0))
+            ksettle__objects_remove(objects, stored);
+    }
+    json_decref(sent);
+    json_decref(object);
+    return rc;
+}
+
+int ksettle__test_answer(ksettle__objects *objects, const ksettle_resource *resource,
+                         const ksettle_request_opts *request, json_t **body, ksettle_error **error)
+{
+    if (request->verb == KSETTLE_LIST_PAGE) {
+        if (!(*body = list(objects, resource, request)))
+            return KSETTLE__NOMEM(error);
+        return 0;
+    }
+    ksettle__stored *stored = ksettle__objects_find(objects, resource, request->ns, request->name);
+    const int rc = check_preconditions(resource, stored, request, error);
+    if (rc != 0)
+        return rc;
+    const bool changes_nothing =
+        request->verb == KSETTLE_GET || request->verb == KSETTLE_JSON_PATCH ||
+        request->verb == KSETTLE_STRATEGIC_PATCH ||
+        (request->subresource && strcmp(request->subresource, "status") != 0);
+    if (!stored || !changes_nothing)
+        return write_object(objects, resource, stored, request, body, error);
+    *body = json_incref(stored->json);
+    return 0;
+}
