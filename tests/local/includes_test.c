@@ -28,7 +28,7 @@ static const struct {
     {"rules/", {"client/runtime/child.h", "object/yaml/"}},
 
     {"gate/sources/", {NULL}},
-    {"gate/pods/", {"client/kube/selector.h"}},
+    {"gate/pods/", {"client/kube/selector.h", "object/kinds/pod.h"}},
     {"gate/engine/",
      {"gate/brief.h", "gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
     {"gate/cluster/",

@@ -1,7 +1,7 @@
 /* What is said of one pod. Statuses and events are shaped as a real kubelet wrote them. */
 #include "base/macros.h"
 #include "gate/engine/deletion.h"
-#include "gate/pods/symptoms.h"
+#include "gate/pods/diagnosis.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 #include "support/suite.h"
@@ -60,6 +60,9 @@ static const example examples[] = {
      "OOMKilled! (log): container app keeps ending with exit code 137 (OOMKilled; its memory limit is 64Mi)"},
     {APP(""), STATUS("state: " RUN(137, "OOMKilled", "00:00", "00:04")), {0},
      "OOMKilled (log): container app ended with exit code 137 (OOMKilled; it has no memory limit of its own)"},
+
+    {APP(""), STATUS("state: " RUN(-1073741510, "Error", "00:00", "00:04")), {0},
+     "Crashed (log): container app ended with exit code -1073741510"},
 
     /* Kills. */
     {APP(PROBE("liveness", 3)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
@@ -194,8 +197,52 @@ START_TEST(what_will_not_go_names_what_holds_it)
 }
 END_TEST
 
+static const struct {
+    const char *state;
+    bool is_harmful;
+} states[] = {
+    {WAITS("ContainerCreating", ""), false},
+    {WAITS("SomeNewErrand", ""), false},
+    {WAITS("ErrImagePull", ""), true},
+    {WAITS("ImagePullBackOff", ""), true},
+    {WAITS("ErrImageNeverPull", ""), true},
+    {WAITS("InvalidImageName", ""), true},
+    {WAITS("ImageInspectError", ""), true},
+    {WAITS("RegistryUnavailable", ""), true},
+    {WAITS("SignatureValidationFailed", ""), true},
+    {WAITS("CreateContainerConfigError", ""), true},
+    {WAITS("CreateContainerError", ""), true},
+    {WAITS("RunContainerError", ""), true},
+    {WAITS("PreCreateHookError", ""), true},
+    {WAITS("PreStartHookError", ""), true},
+    {WAITS("PostStartHookError", ""), true},
+    {BACKS_OFF, true},
+    {"state: " RUN(1, "Error", "00:00", "00:04"), false},
+    {"restartCount: 1, state: " RUN(1, "Error", "00:00", "00:04"), true},
+};
+
+START_TEST(what_degrades_a_pod_harms_its_owner_and_nothing_else_does)
+{
+    const ksettle_object *pod = sketch(
+        "v1 Pod", textf("metadata: {name: a}, spec: {" APP("") "}, status: {" STATUS("%s") "}",
+                        states[_i].state));
+    ksettle_verdict verdict;
+    ksettle_judge(pod, &verdict);
+    ck_assert_int_eq(verdict.state == KSETTLE_STATE_DEGRADED, states[_i].is_harmful);
+
+    ksettle__pod_report *report = ksettle__report_new(0);
+    ksettle__diagnose_pod(pod, NULL, report);
+    ck_assert_uint_eq(report->causes.count, 1);
+    const bool is_harmful = ((const ksettle__cause *)report->causes.items[0])->shown.harmful;
+    ksettle__report_free(report);
+    ck_assert_int_eq(is_harmful, states[_i].is_harmful);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, what_degrades_a_pod_harms_its_owner_and_nothing_else_does, 0,
+                        KSETTLE__COUNT(states));
     tcase_add_loop_test(tests, a_pod_says_why_it_is_not_ready, 0, KSETTLE__COUNT(examples));
     tcase_add_test(tests, what_will_not_go_names_what_holds_it);
 }

@@ -2,7 +2,6 @@
  */
 #include "base/macros.h"
 #include "gate/pods/examine.h"
-#include "gate/pods/services.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"

@@ -2,29 +2,30 @@
 #include "gate/pods/diagnosis.h"
 
 #include "base/buffer.h"
+#include "base/macros.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "gate/pods/events.h"
-#include "gate/pods/rejections.h"
+#include "object/kinds/pod.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum {
+    REPLACEMENT_SECONDS = 10 /* a controller replaces a failed pod sooner than this */
+};
 
 static const char *node_of(const ksettle_object *pod)
 {
+    const char *node = ksettle__view_pod(pod).node;
+    if (*node)
+        return node;
     /* A DaemonSet names the node of a pod that is not yet bound in its affinity. */
-    const char *bound = ksettle_object_string(pod, "spec.nodeName", NULL);
-    return bound ? bound
-                 : ksettle_object_string(pod,
-                                         "spec.affinity.nodeAffinity."
-                                         "requiredDuringSchedulingIgnoredDuringExecution."
-                                         "nodeSelectorTerms.0.matchFields.0.values.0",
-                                         "(unknown)");
-}
-
-static bool lags(const ksettle_object *pod, ksettle__revision target)
-{
-    return ksettle_object_deletion_time(pod) || !ksettle__pod_is_new(pod, target) ||
-           !ksettle__condition_true(pod, "Ready");
+    return ksettle_object_string(pod,
+                                 "spec.affinity.nodeAffinity."
+                                 "requiredDuringSchedulingIgnoredDuringExecution."
+                                 "nodeSelectorTerms.0.matchFields.0.values.0",
+                                 "(unknown)");
 }
 
 static bool same_text(const void *item, const void *key)
@@ -32,35 +33,38 @@ static bool same_text(const void *item, const void *key)
     return strcmp(item, key) == 0;
 }
 
-/* Adds it to `seen`, as a node has two pods during a surge. */
-static bool is_new_node(ksettle__table *seen, const char *node, ksettle__pod_report *report)
+static void add(ksettle__pod_report *report, const char *reason, const char *message, bool harmful)
 {
-    const uint32_t hash = ksettle__hash_text(node, 0);
-    if (ksettle__table_find(seen, hash, same_text, node))
-        return false;
-    report->failed |= !ksettle__table_add(seen, hash, ksettle__table_item(node));
-    return true;
+    ksettle__symptom symptom = {.reason = reason, .harmful = harmful};
+    ksettle__text_format(symptom.message, sizeof symptom.message, "%s", message);
+    ksettle__report_add(report, &symptom);
 }
 
 static void name_lagging_nodes(const ksettle_object *const *pods, ksettle__revision target,
                                ksettle__pod_report *report)
 {
-    ksettle__buffer nodes = {0};
-    ksettle__table seen = {0};
-    size_t count = 0;
-    for (; *pods; pods++)
-        if (lags(*pods, target) && is_new_node(&seen, node_of(*pods), report) &&
-            count++ < KSETTLE__PODS_NAMED)
-            ksettle__buffer_printf(&nodes, "%s%s", nodes.size ? ", " : "", node_of(*pods));
-    if (count > KSETTLE__PODS_NAMED)
-        ksettle__buffer_printf(&nodes, " and %zu more", count - KSETTLE__PODS_NAMED);
-    ksettle__symptom symptom = {.reason = "LaggingNodes"};
-    ksettle__text_format(symptom.message, sizeof symptom.message, "not yet updated and ready on %s",
-                         ksettle__buffer_text(&nodes));
-    report->failed |= nodes.failed;
-    if (count)
-        ksettle__report_add(report, &symptom);
-    ksettle__buffer_free(&nodes);
+    ksettle__buffer message = {0};
+    ksettle__table seen = {0}; /* a node has two pods during a surge */
+    const char *lead = "not yet updated and ready on ";
+    for (; *pods; pods++) {
+        if (!ksettle_object_deletion_time(*pods) && ksettle__pod_is_new(*pods, target) &&
+            ksettle__condition_true(*pods, "Ready"))
+            continue;
+        const char *node = node_of(*pods);
+        const uint32_t hash = ksettle__hash_text(node, 0);
+        if (ksettle__table_find(&seen, hash, same_text, node))
+            continue;
+        report->failed |= !ksettle__table_add(&seen, hash, ksettle__table_item(node));
+        if (seen.count <= KSETTLE__PODS_NAMED)
+            ksettle__buffer_printf(&message, "%s%s", lead, node);
+        lead = ", ";
+    }
+    if (seen.count > KSETTLE__PODS_NAMED)
+        ksettle__buffer_printf(&message, " and %zu more", seen.count - KSETTLE__PODS_NAMED);
+    report->failed |= message.failed;
+    if (seen.count)
+        add(report, "LaggingNodes", ksettle__buffer_text(&message), false);
+    ksettle__buffer_free(&message);
     ksettle__table_free(&seen);
 }
 
@@ -78,23 +82,17 @@ static void name_blocking_pods(const ksettle_object *const *pods, ksettle__revis
                                                        "the rollout until it is ready or deleted"});
 }
 
-static void add(ksettle__pod_report *report, const char *reason, const char *message, bool harmful)
-{
-    ksettle__symptom symptom = {.reason = reason, .harmful = harmful};
-    ksettle__text_format(symptom.message, sizeof symptom.message, "%s", message);
-    ksettle__report_add(report, &symptom);
-}
-
 /* The refusal stands while a pod is lacking, and none has been made in or since its second. */
 static void diagnose_refusal(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
     const ksettle_object *const *pods = state->pods;
-    const ksettle_object *event = ksettle__latest_event(state->events, "FailedCreate", "");
+    const ksettle_object *event = ksettle__latest_event(state->events, "FailedCreate");
     if (!event)
         return;
     const int64_t refused_at = ksettle__event_time(event);
-    const bool is_job = state->workload == KSETTLE__JOB;
-    int64_t lacking = is_job ? 1 : ksettle_object_counts(state->object)->desired;
+    int64_t lacking = ksettle_object_counts(state->object)->desired;
+    if (state->workload == KSETTLE__JOB)
+        lacking = 1;
     for (size_t i = 0; pods && pods[i]; i++, lacking--)
         if (ksettle_object_creation_time(pods[i]) >= refused_at)
             return;
@@ -104,12 +102,85 @@ static void diagnose_refusal(const ksettle__workload_state *state, ksettle__pod_
 
 static void list_warnings(const ksettle_object *const *events, ksettle__pod_report *report)
 {
-    for (size_t i = 0; events && events[i]; i++) {
-        const char *reason = ksettle__event_reason(events[i]);
-        if (*reason && ksettle__event_is_warning(events[i]) &&
-            ksettle__latest_event(events, reason, "") == events[i])
-            add(report, reason, ksettle__event_text(events[i]), false);
+    for (size_t i = 0; events && events[i]; i++)
+        if (ksettle__is_latest_warning(events, events[i]))
+            add(report, ksettle__event_reason(events[i]), ksettle__event_text(events[i]), false);
+}
+
+/* Whether the kubelet turned it away, such as for OutOfcpu or NodeAffinity. */
+static bool is_rejected(const ksettle_object *pod)
+{
+    if (ksettle_object_pod_phase(pod) != KSETTLE_POD_FAILED)
+        return false;
+    const ksettle__pod_view view = ksettle__view_pod(pod);
+    return *view.reason && (!view.has_container_statuses ||
+                            ksettle__text_starts_with(view.message, "Pod was rejected"));
+}
+
+/* Whether it was admitted, or waits for something other than the kubelet. */
+static bool is_past_rejection(const ksettle_object *pod)
+{
+    const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
+    return (scheduled && strcmp(scheduled->status, "False") == 0) ||
+           ksettle__view_pod(pod).has_container_statuses;
+}
+
+/*
+ * A controller replaces a rejected pod at once, and the kubelet rejects the next. A ReplicaSet
+ * keeps them all, even those of long ago, so they count only while no later pod has got in. A
+ * StatefulSet or a DaemonSet deletes each, often within milliseconds. So this only notes the newest
+ * in the report, and ksettle__report_recall() makes the cause from that or from an earlier
+ * report's.
+ */
+static void find_rejection(const ksettle__workload_state *state, ksettle__pod_report *report)
+{
+    const ksettle_counts *counts = ksettle_object_counts(state->object);
+    if (counts->ready >= counts->desired && counts->updated >= counts->desired)
+        return;
+
+    const ksettle_object *rejected = NULL;
+    size_t rejected_count = 0;
+    int64_t admitted_at = -1; /* these two are when the newest such pod was made */
+    int64_t live_at = -1;
+    for (const ksettle_object *const *pods = state->pods; *pods; pods++) {
+        const int64_t made_at = ksettle_object_creation_time(*pods);
+        if (ksettle__pod_is_live(*pods)) {
+            live_at = KSETTLE__MAX(live_at, made_at);
+            if (made_at > admitted_at && is_past_rejection(*pods))
+                admitted_at = made_at;
+        } else if (is_rejected(*pods) && ksettle__pod_is_new(*pods, state->revision)) {
+            rejected_count++;
+            if (!rejected || made_at > ksettle_object_creation_time(rejected))
+                rejected = *pods;
+        }
     }
+
+    if (state->workload == KSETTLE__STATEFUL_SET || state->workload == KSETTLE__DAEMON_SET) {
+        report->admitted_at = admitted_at;
+    } else if (rejected) {
+        const int64_t rejected_at = ksettle_object_creation_time(rejected);
+        const bool is_replaced = live_at < rejected_at && counts->updated >= counts->desired;
+        if (is_replaced || admitted_at >= rejected_at ||
+            live_at >= rejected_at + REPLACEMENT_SECONDS)
+            return;
+    }
+    if (!rejected)
+        return;
+
+    ksettle__rejection *rejection = report->rejection = malloc(sizeof *rejection);
+    if (!rejection) {
+        report->failed = true;
+        return;
+    }
+    const ksettle__pod_view view = ksettle__view_pod(rejected);
+    rejection->made_at = ksettle_object_creation_time(rejected);
+    rejection->uid_hash = ksettle__hash_text(ksettle_object_uid(rejected), 0);
+    rejection->is_repeated = rejected_count > 1;
+    ksettle__text_format(rejection->pod, sizeof rejection->pod, "%s",
+                         ksettle_object_name(rejected));
+    ksettle__text_format(rejection->node, sizeof rejection->node, "%s", view.node);
+    ksettle__text_format(rejection->message, sizeof rejection->message, "%s on the node %s: %s",
+                         view.reason, view.node, view.message);
 }
 
 bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod)
@@ -125,7 +196,7 @@ void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__p
 {
     const ksettle__workload workload = state->workload;
     if (ksettle__workload_has_replicas(workload) && state->pods)
-        ksettle__find_rejection(state->object, workload, state->revision, state->pods, report);
+        find_rejection(state, report);
     if (workload == KSETTLE__POD)
         ksettle__diagnose_pod(state->object, state->events, report);
     else if (workload == KSETTLE__NO_WORKLOAD)

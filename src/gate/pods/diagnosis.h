@@ -1,10 +1,15 @@
-/* Finds the causes of an unfinished item. Lists end in NULL, and are NULL if they cannot be read.
- */
+/* Finds the causes of an unfinished item. Lists end in NULL, or are NULL if they are missing. */
 #ifndef KSETTLE_GATE_PODS_DIAGNOSIS_H
 #define KSETTLE_GATE_PODS_DIAGNOSIS_H
 
 #include "gate/pods/report.h"
-#include "gate/pods/symptoms.h"
+
+/*
+ * Adds a cause for any pod that is neither ready nor about to end or go. A Ready pod has one only
+ * if a container was restarted, fails its liveness probe, or is a Job's. `events` may be NULL.
+ */
+void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
+                           ksettle__pod_report *report);
 
 typedef struct ksettle__workload_state {
     const ksettle_object *object;

@@ -1,6 +1,7 @@
 #include "gate/pods/events.h"
 
 #include "base/macros.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 
 #include <string.h>
@@ -64,9 +65,13 @@ bool ksettle__event_is_about(const ksettle_object *event, const char *kind)
     return strcmp(ksettle_object_string(event, "involvedObject.kind", ""), kind) == 0;
 }
 
-/* The kubelet names a container as "spec.containers{NAME}". */
-static bool may_concern(const ksettle_object *event, const char *container)
+bool ksettle__event_matches(const ksettle_object *event, const char *container, const char *reason,
+                            const char *opening)
 {
+    if (strcmp(ksettle__event_reason(event), reason) != 0 ||
+        !ksettle__text_starts_with(ksettle__event_text(event), opening))
+        return false;
+    /* The kubelet names a container as "spec.containers{NAME}". */
     const char *brace = strchr(ksettle_object_string(event, "involvedObject.fieldPath", ""), '{');
     if (!container || !brace)
         return true;
@@ -76,21 +81,26 @@ static bool may_concern(const ksettle_object *event, const char *container)
 
 const ksettle_object *ksettle__latest_container_event(const ksettle_object *const *events,
                                                       const char *container, const char *reason,
-                                                      const char *words)
+                                                      const char *opening)
 {
     const ksettle_object *latest = NULL;
     for (; events && *events; events++)
-        if (strcmp(ksettle__event_reason(*events), reason) == 0 &&
-            strstr(ksettle__event_text(*events), words) && may_concern(*events, container) &&
+        if (ksettle__event_matches(*events, container, reason, opening) &&
             (!latest || ksettle__event_time(*events) >= ksettle__event_time(latest)))
             latest = *events;
     return latest;
 }
 
-const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
-                                            const char *words)
+const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason)
 {
-    return ksettle__latest_container_event(events, NULL, reason, words);
+    return ksettle__latest_container_event(events, NULL, reason, "");
+}
+
+bool ksettle__is_latest_warning(const ksettle_object *const *events, const ksettle_object *event)
+{
+    const char *reason = ksettle__event_reason(event);
+    return *reason && ksettle__event_is_warning(event) &&
+           ksettle__latest_event(events, reason) == event;
 }
 
 bool ksettle__events_are_throttled(const ksettle_object *const *events)

@@ -20,14 +20,19 @@ bool ksettle__event_is_warning(const ksettle_object *event);
 const char *ksettle__event_subject(const ksettle_object *event);
 bool ksettle__event_is_about(const ksettle_object *event, const char *kind);
 
-/* The latest of `events` with that reason and those words in it; or NULL. */
-const ksettle_object *ksettle__latest_event(const ksettle_object *const *events, const char *reason,
-                                            const char *words);
+/* Whether it has the reason, its text starts with `opening`, and it names no other container. */
+bool ksettle__event_matches(const ksettle_object *event, const char *container, const char *reason,
+                            const char *opening);
 
-/* The same, leaving out those that are about another container. */
+/* The latest of `events` that matches, or that has the reason; or NULL. */
 const ksettle_object *ksettle__latest_container_event(const ksettle_object *const *events,
                                                       const char *container, const char *reason,
-                                                      const char *words);
+                                                      const char *opening);
+const ksettle_object *ksettle__latest_event(const ksettle_object *const *events,
+                                            const char *reason);
+
+/* Whether it is a warning, and the latest of `events` with its reason. */
+bool ksettle__is_latest_warning(const ksettle_object *const *events, const ksettle_object *event);
 
 /* Whether the kubelet has sent so many warnings about a pod that it now drops most of them. */
 bool ksettle__events_are_throttled(const ksettle_object *const *events);

@@ -3,11 +3,10 @@
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
 #include "gate/pods/events.h"
-#include "gate/pods/hold.h"
 #include "gate/pods/owners.h"
-#include "gate/pods/services.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -95,10 +94,8 @@ static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *e
         ksettle__uptime_update(&entry->uptime, entry->object, listed(&events), &evidence->rule);
     if (entry->examined && evidence->finds_causes) {
         entry->causes = ksettle__report_new(0);
-        if (entry->causes) {
-            entry->causes->node = ksettle_object_string(entry->object, "spec.nodeName", "");
+        if (entry->causes)
             ksettle__diagnose_pod(entry->object, listed(&events), entry->causes);
-        }
         entry->examined = entry->causes && !entry->causes->failed;
     }
     ksettle__vector_free(&events);
@@ -171,6 +168,49 @@ static void count_leftovers(const ksettle__evidence *evidence, const item_lists 
     }
 }
 
+/* An endpoint that does not say counts as ready. */
+static bool has_ready_endpoint(const ksettle_object *slice)
+{
+    char path[80];
+    for (size_t i = 0;; i++) {
+        snprintf(path, sizeof path, "endpoints.%zu.addresses.0", i);
+        if (!ksettle_object_string(slice, path, NULL))
+            return false;
+        snprintf(path, sizeof path, "endpoints.%zu.conditions.ready", i);
+        if (ksettle_object_bool(slice, path, true))
+            return true;
+    }
+}
+
+static bool is_serving(const ksettle__pod_index *index, ksettle__service_name wanted)
+{
+    char key[KSETTLE__KEY_SIZE];
+    const ksettle__pod_group *slices =
+        ksettle__pod_index_group(index, ksettle__name_key(key, wanted.ns, "Service", wanted.name));
+    const ksettle_object *slice;
+    for (ksettle__ring *cursor = NULL; (slice = ksettle__pod_group_next(slices, &cursor));)
+        if (has_ready_endpoint(slice))
+            return true;
+    return false;
+}
+
+/* Notes the first Service that the item relies on and that has no ready endpoint. */
+static void check_services(const ksettle__evidence *evidence, ksettle__pod_report *report)
+{
+    const ksettle__pod_index *slices = evidence->indexes[KSETTLE__ENDPOINT_SLICES];
+    ksettle__service_name each;
+    for (size_t i = 0; ksettle__service_at(evidence->role, evidence->object, i, &each); i++) {
+        if (!each.name || is_serving(slices, each))
+            continue;
+        if (!slices)
+            return;
+        report->idle_service = ksettle__text_new("%s/%s", each.ns, each.name);
+        report->failed |= !report->idle_service;
+        break;
+    }
+    report->services_checked = true;
+}
+
 static bool is_later(const ksettle_object *run, const ksettle_object *other)
 {
     const int64_t lead = ksettle_object_creation_time(run) - ksettle_object_creation_time(other);
@@ -230,7 +270,7 @@ static bool is_unused_claim(const ksettle__evidence *evidence, const item_lists 
     const ksettle__pod_index *pods = evidence->indexes[KSETTLE__PENDING_PODS];
     const char *ns = ksettle_object_namespace(claim);
     char key[KSETTLE__KEY_SIZE];
-    return pods && ksettle__latest_event(listed(&lists->events), KSETTLE__AWAITS_CONSUMER, "") &&
+    return pods && ksettle__latest_event(listed(&lists->events), KSETTLE__AWAITS_CONSUMER) &&
            !ksettle_object_annotation(claim, "volume.kubernetes.io/selected-node") &&
            !ksettle__pod_index_group(pods, ksettle__object_key(key, claim)) &&
            !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
@@ -252,17 +292,14 @@ static void fill(const ksettle__evidence *evidence, const item_lists *lists,
     if (set && !ksettle__text_copy(&report->replica_set, ksettle_object_name(set)))
         report->failed = true;
     count_leftovers(evidence, lists, report);
-    if (evidence->indexes[KSETTLE__ENDPOINT_SLICES])
-        ksettle__check_services(evidence, report);
-    else
-        report->services_checked = !ksettle__services_namespace(evidence->role, evidence->object);
+    check_services(evidence, report);
 
     const ksettle__workload_state state = state_of(evidence, lists);
     if (evidence->checks_history) {
         report->history = history_of(evidence);
         report->needs_confirmation = true;
     } else if (evidence->rule.min_ms) {
-        ksettle__check_uptime(evidence, &state, &lists->entries, report);
+        ksettle__check_uptime(evidence, state.revision, &lists->entries, state.events, report);
     }
     if (!evidence->finds_causes)
         return;
@@ -274,9 +311,7 @@ static void fill(const ksettle__evidence *evidence, const item_lists *lists,
             ksettle__pod_explains(&state, entry->object))
             ksettle__report_merge(report, entry->causes);
     }
-    report->node = ksettle_object_string(evidence->object, "spec.nodeName", "");
     ksettle__diagnose_workload(&state, report);
-    report->node = NULL;
     if (evidence->role == KSETTLE__CLAIM)
         report->needs_confirmation = report->unused_claim = is_unused_claim(evidence, lists);
 }

@@ -1,8 +1,8 @@
 #include "gate/pods/logs.h"
 
 #include "base/text.h"
-#include "gate/pods/containers.h"
 #include "gate/pods/examine.h"
+#include "object/kinds/pod.h"
 
 #include <string.h>
 
@@ -36,14 +36,13 @@ void ksettle__choose_logs(const ksettle__evidence *evidence,
     for (size_t i = 0; i < pods.count && i < MAX_PODS_FOLLOWED; i++) {
         const ksettle_object *pod = pods.items[i];
         for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);) {
-            const bool runs = *ksettle__container_text(&each, "status.state.running.startedAt");
-            const int64_t restarts = ksettle__container_int(&each, "status.restartCount", 0);
-            if (!runs && !*ksettle__container_text(&each, "status.state.terminated.finishedAt") &&
-                !*ksettle__container_text(&each, "status.lastState.terminated.finishedAt"))
+            const ksettle__container_status *status = &each.status;
+            const bool runs = status->running_since != 0;
+            if (!runs && !status->ended.finished_at && !status->previous.finished_at)
                 continue;
             char run[2 * KSETTLE__NAME_SIZE];
             ksettle__text_format(run, sizeof run, "%s/%s/%d", ksettle_object_uid(pod), each.name,
-                                 (int)restarts);
+                                 (int)status->restarts);
             ksettle__log_source source = {.ns = ksettle_object_namespace(object),
                                           .pod = ksettle_object_name(pod),
                                           .container = each.name,

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "gate/pods/events.h"
-#include "gate/pods/services.h"
 
 #include <string.h>
 

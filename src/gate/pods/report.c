@@ -109,9 +109,11 @@ static bool add_pod(ksettle__cause *cause, const char *pod, const char *node)
 {
     if (!pod)
         return true;
+    if (!node)
+        node = "";
     const uint32_t index = cause->shown.pod_count;
     if (index < KSETTLE__PODS_LISTED &&
-        (!(cause->pods[index] = strdup(pod)) || !(cause->nodes[index] = strdup(node ? node : ""))))
+        (!(cause->pods[index] = strdup(pod)) || !(cause->nodes[index] = strdup(node))))
         return false;
     cause->shown.pod_count++;
     return true;
@@ -141,12 +143,15 @@ static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
 
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom)
 {
+    const char *container = symptom->container;
+    if (!container)
+        container = "";
     const ksettle__cause model = {
         .shown.reason = symptom->reason,
         .shown.message = symptom->message,
-        .shown.container = symptom->container ? symptom->container : "",
+        .shown.container = container,
         .shown.pods = &symptom->pod,
-        .shown.nodes = &report->node,
+        .shown.nodes = &symptom->node,
         .shown.previous_log = symptom->previous_log,
         .shown.exit_code = symptom->exit_code,
         .shown.harmful = symptom->harmful,
@@ -165,8 +170,11 @@ void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_repor
         add_like(report, of_pod->causes.items[i]);
 }
 
-static void add_rejection(ksettle__pod_report *report, const ksettle__rejection *earlier)
+static void add_rejection(ksettle__pod_report *report, const ksettle__pod_report *before)
 {
+    const ksettle__rejection *earlier = NULL;
+    if (before)
+        earlier = before->rejection;
     if (earlier && earlier->made_at > report->admitted_at) {
         ksettle__rejection *own = report->rejection;
         if (own)
@@ -190,7 +198,7 @@ void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_repo
 {
     if (earlier && earlier->generation != report->generation)
         earlier = NULL;
-    add_rejection(report, earlier ? earlier->rejection : NULL);
+    add_rejection(report, earlier);
     for (size_t i = 0; earlier && i < report->causes.count; i++) {
         ksettle__cause *cause = report->causes.items[i];
         const ksettle__cause *before = find(earlier, &cause->shown);
@@ -229,8 +237,10 @@ static bool causes_alike(const ksettle__cause *a, const ksettle__cause *b)
 bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_report *b)
 {
     static const ksettle__pod_report nothing;
-    a = a ? a : &nothing;
-    b = b ? b : &nothing;
+    if (!a)
+        a = &nothing;
+    if (!b)
+        b = &nothing;
     if (a->causes.count != b->causes.count || a->pods_counted != b->pods_counted ||
         a->leftover_count != b->leftover_count || !ksettle__text_equal(a->leftover, b->leftover) ||
         !ksettle__text_equal(a->idle_service, b->idle_service) ||

@@ -18,6 +18,7 @@ typedef struct ksettle__symptom {
     const char *reason;
     const char *container; /* or NULL */
     const char *pod;       /* or NULL */
+    const char *node;      /* of that pod, or NULL */
     char message[600];
     int32_t exit_code;
     bool harmful;
@@ -95,7 +96,6 @@ typedef struct ksettle__pod_report {
     bool hides_stages;
     bool failed;      /* memory ran out, and it is incomplete */
     const char *note; /* NULL, or why causes are not followed; a constant */
-    const char *node; /* of the pod whose symptoms are being added; borrowed */
 } ksettle__pod_report;
 
 /* NULL without memory. */

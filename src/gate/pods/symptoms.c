@@ -3,13 +3,12 @@
  * run. An event outlives its trouble, so each counts only in the step that it belongs to. Where no
  * trouble is found, the cause is the stage at which the pod stands.
  */
-#include "gate/pods/symptoms.h"
+#include "gate/pods/diagnosis.h"
 
 #include "base/macros.h"
 #include "base/text.h"
-#include "gate/pods/crashes.h"
 #include "gate/pods/events.h"
-#include "gate/pods/workload.h"
+#include "object/kinds/pod.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,6 +17,10 @@
 enum {
     PATH_SIZE = 64,
     MAX_GATES = 64,
+    MAX_HOOK_WORDS = 16,
+    EXIT_SIGKILL = 137,
+    EXIT_SIGTERM = 143,
+    SLACK_SECONDS = 2, /* times are whole seconds, and are taken at different moments */
 
     /* The kubelet retries a volume after half a second, and doubles that up to 122 s. */
     RETRY_SLACK_SECONDS = 10,
@@ -26,23 +29,11 @@ enum {
 
 typedef struct diagnosis {
     const ksettle_object *pod;
+    ksettle__pod_view view;
     const ksettle_object *const *events;
     ksettle__pod_report *report;
     bool is_explained; /* it has a cause */
 } diagnosis;
-
-static void add_symptom(diagnosis *self, ksettle__symptom *symptom)
-{
-    /* What a program wrote ends in a line break. */
-    for (size_t size = strlen(symptom->message);
-         size && strchr(" \r\n", symptom->message[size - 1]);)
-        symptom->message[--size] = '\0';
-    symptom->pod = ksettle_object_name(self->pod);
-    /* A pod that has failed is only a record. */
-    symptom->harmful &= ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED;
-    ksettle__report_add(self->report, symptom);
-    self->is_explained = true;
-}
 
 /* The members of `symptom` are all but its message and its pod. */
 KSETTLE_PRINTF(3, 4)
@@ -52,7 +43,16 @@ static void add(diagnosis *self, ksettle__symptom *symptom, const char *format, 
     va_start(args, format);
     ksettle__text_vformat(symptom->message, sizeof symptom->message, format, args);
     va_end(args);
-    add_symptom(self, symptom);
+    /* What a program wrote ends in a line break. */
+    for (size_t size = strlen(symptom->message);
+         size && strchr(" \r\n", symptom->message[size - 1]);)
+        symptom->message[--size] = '\0';
+    symptom->pod = ksettle_object_name(self->pod);
+    symptom->node = self->view.node;
+    /* A pod that has failed is only a record. */
+    symptom->harmful &= ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED;
+    ksettle__report_add(self->report, symptom);
+    self->is_explained = true;
 }
 
 #define TROUBLE(...) (&(ksettle__symptom){__VA_ARGS__})
@@ -66,35 +66,27 @@ static bool is_one_of(const char *word, const char *const *list)
     return false;
 }
 
-static bool is_running(const ksettle__container *container)
+/* What goes before words that may be empty. */
+static const char *colon_before(const char *words)
 {
-    return ksettle__container_time(container, "status.state.running.startedAt") != 0;
+    return *words ? ": " : "";
 }
 
-static bool has_running_container(const ksettle_object *pod)
+static const char *and_others(const char *second)
 {
-    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
-        if (is_running(&each))
-            return true;
-    return false;
-}
-
-static bool is_about_claim(const ksettle_object *event)
-{
-    return strcmp(ksettle_object_string(event, "involvedObject.kind", ""),
-                  "PersistentVolumeClaim") == 0;
+    return second ? " and others" : "";
 }
 
 static void diagnose_deletion(diagnosis *self)
 {
     const char *finalizer = ksettle_object_finalizer_at(self->pod, 0);
     const int64_t grace = ksettle_object_int(self->pod, "metadata.deletionGracePeriodSeconds", 0);
-    const ksettle_object *event = ksettle__latest_event(self->events, "FailedKillPod", "");
+    const ksettle_object *event = ksettle__latest_event(self->events, "FailedKillPod");
     if (event)
         add(self, TROUBLE(.reason = "FailedKillPod"), "%s", ksettle__event_text(event));
     if (finalizer)
         add(self, STAGE(.reason = "Terminating"), "being deleted, and held by the finalizer %s%s",
-            finalizer, ksettle_object_finalizer_at(self->pod, 1) ? " and others" : "");
+            finalizer, and_others(ksettle_object_finalizer_at(self->pod, 1)));
     else if (grace > 0)
         add(self, STAGE(.reason = "Terminating"),
             "being deleted, with a grace period of %" PRId64 "s", grace);
@@ -104,23 +96,21 @@ static void diagnose_scheduling(diagnosis *self, const ksettle_condition *schedu
 {
     const char *gate = ksettle_object_string(self->pod, "spec.schedulingGates.0.name", NULL);
     if (gate) {
-        const bool has_more = ksettle_object_string(self->pod, "spec.schedulingGates.1.name", NULL);
         add(self, TROUBLE(.reason = "SchedulingGated"), "held by the scheduling gate %s%s", gate,
-            has_more ? " and others" : "");
+            and_others(ksettle_object_string(self->pod, "spec.schedulingGates.1.name", NULL)));
         return;
     }
-    add(self, TROUBLE(.reason = *scheduled->reason ? scheduled->reason : "Unschedulable"), "%s",
-        scheduled->message);
+    const char *reason = scheduled->reason;
+    if (!*reason)
+        reason = "Unschedulable";
+    add(self, TROUBLE(.reason = reason), "%s", scheduled->message);
 
     /* The scheduler says only that a claim is unbound. */
-    for (const ksettle_object *const *event = self->events; event && *event; event++) {
-        const char *reason = ksettle__event_reason(*event);
-        if (is_about_claim(*event) && ksettle__event_is_warning(*event) && *reason &&
-            ksettle__latest_event(self->events, reason, "") == *event)
-            add(self, TROUBLE(.reason = reason), "claim %s: %s",
-                ksettle_object_string(*event, "involvedObject.name", ""),
-                ksettle__event_text(*event));
-    }
+    for (const ksettle_object *const *event = self->events; event && *event; event++)
+        if (ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
+            ksettle__is_latest_warning(self->events, *event))
+            add(self, TROUBLE(.reason = ksettle__event_reason(*event)), "claim %s: %s",
+                ksettle__event_subject(*event), ksettle__event_text(*event));
 }
 
 static bool is_being_set_up(const ksettle_object *pod)
@@ -128,21 +118,20 @@ static bool is_being_set_up(const ksettle_object *pod)
     ksettle__container first = {.pod = pod};
     return !ksettle__condition_true(pod, "PodReadyToStartContainers") &&
            ksettle__container_next(&first) &&
-           is_one_of(ksettle__container_text(&first, "status.state.waiting.reason"),
-                     KSETTLE_LIST("ContainerCreating", "PodInitializing"));
+           ksettle__container_waiting(&first.status) == KSETTLE__WAITING_FOR_CREATION;
 }
 
 /* The steps of setting up, in order. Once volumes and sandbox are there, images are pulled. */
-typedef enum step {
+typedef enum set_up_step {
     STEP_NONE,
     STEP_NETWORK,
     STEP_ATTACH,
     STEP_MOUNT,
     STEP_SANDBOX,
     STEP_CONTAINERS,
-} step;
+} set_up_step;
 
-static step step_of(const ksettle_object *event)
+static set_up_step step_of(const ksettle_object *event)
 {
     const char *reason = ksettle__event_reason(event);
     if (strcmp(reason, "NetworkNotReady") == 0)
@@ -165,13 +154,13 @@ static step step_of(const ksettle_object *event)
  */
 static bool has_healed(const ksettle_object *failure, const ksettle_object *const *events)
 {
-    const step failed = step_of(failure);
+    const set_up_step failed = step_of(failure);
     const int64_t failed_at = ksettle__event_time(failure);
     const int64_t lasted = failed_at - ksettle__event_first_time(failure);
     const int64_t retried_by =
         failed_at + KSETTLE__MIN(2 * lasted, LONGEST_RETRY_SECONDS) + RETRY_SLACK_SECONDS;
     for (; *events; events++) {
-        const step reached = step_of(*events);
+        const set_up_step reached = step_of(*events);
         const int64_t time = ksettle__event_time(*events);
         if (reached > KSETTLE__MAX(failed, STEP_MOUNT) && time >= failed_at)
             return true;
@@ -195,10 +184,12 @@ static void diagnose_set_up(diagnosis *self)
     const ksettle_object *latest[STEP_CONTAINERS] = {0};
     const ksettle_object *missing = NULL;
     for (const ksettle_object *const *event = self->events; event && *event; event++) {
-        const step failed = step_of(*event);
+        const set_up_step failed = step_of(*event);
         if (failed == STEP_NONE || failed == STEP_CONTAINERS || has_healed(*event, self->events))
             continue;
-        const ksettle_object **kept = lacks_source(*event) ? &missing : &latest[failed];
+        const ksettle_object **kept = &latest[failed];
+        if (lacks_source(*event))
+            kept = &missing;
         if (!*kept || ksettle__event_time(*event) >= ksettle__event_time(*kept))
             *kept = *event;
     }
@@ -216,8 +207,8 @@ static void diagnose_set_up(diagnosis *self)
 /* The kubelet swaps the registry's words for a bare back-off, and back; both are one cause. */
 static void diagnose_pull(diagnosis *self, const ksettle__container *container, bool backs_off)
 {
-    const char *image = ksettle__container_text(container, "status.image");
-    const char *message = ksettle__container_text(container, "status.state.waiting.message");
+    const char *image = container->status.image;
+    const char *message = container->status.waiting_message;
     ksettle__symptom *symptom = TROUBLE(.reason = "ImagePullBackOff", .container = container->name,
                                         .harmful = true, .sticky = true, .vague = backs_off);
     const ksettle_object *event =
@@ -236,42 +227,157 @@ static void diagnose_pull(diagnosis *self, const ksettle__container *container, 
 static void diagnose_probes(diagnosis *self, const ksettle__container *container)
 {
     const char *probe = "";
-    if (ksettle__container_flag(container, "status.ready"))
+    if (container->status.ready)
         probe = "Liveness probe";
-    else if (ksettle__container_flag(container, "status.started"))
+    else if (container->status.started)
         probe = "Readiness probe";
     const ksettle_object *event =
         ksettle__latest_container_event(self->events, container->name, "Unhealthy", probe);
     if (!event)
         return;
-    if (ksettle__event_time(event) >=
-            ksettle__container_time(container, "status.state.running.startedAt") ||
+    if (ksettle__event_time(event) >= container->status.running_since ||
         ksettle__events_are_throttled(self->events))
         add(self, TROUBLE(.reason = "Unhealthy", .container = container->name, .has_log = true),
             "%s", ksettle__event_text(event));
 }
 
+/* The codes of a program that was told to stop, and did or did not. */
+static bool looks_stopped(const ksettle__container_run *run)
+{
+    return run->exit_code == 0 || run->exit_code == EXIT_SIGTERM || run->exit_code == EXIT_SIGKILL;
+}
+
+/*
+ * A container that the kubelet kills for a probe or a hook ends like any other, often with exit
+ * code 0. Only an event tells the two apart. This says whether one happened in the run's last
+ * `seconds`, as far as can be told, since its repeats in later runs hide when.
+ */
+static bool came_before_end(const diagnosis *self, const ksettle_object *event,
+                            const ksettle__container_run *run, int64_t seconds)
+{
+    if (!event || ksettle__event_first_time(event) > run->finished_at + SLACK_SECONDS)
+        return false;
+    const int64_t from = KSETTLE__MAX(run->started_at, run->finished_at - seconds - SLACK_SECONDS);
+    return ksettle__event_time(event) >= from ||
+           (looks_stopped(run) && ksettle__events_are_throttled(self->events));
+}
+
+/* The probe's failure, if it came at the end of a run that was long enough for the probe to end. */
+static const ksettle_object *fatal_probe(const diagnosis *self, const ksettle__container *container,
+                                         const ksettle__container_run *run,
+                                         const ksettle__probe *probe, const char *opening)
+{
+    const ksettle_object *event =
+        ksettle__latest_container_event(self->events, container->name, "Unhealthy", opening);
+    const int64_t shortest_run =
+        probe->initial_delay + (int64_t)(probe->failure_threshold - 1) * probe->period;
+    if (run->finished_at - run->started_at + 1 < shortest_run ||
+        !came_before_end(self, event, run, KSETTLE__MAX(container->grace, probe->grace)))
+        return NULL;
+    return event;
+}
+
+/* The hook's output is only in the status, and only until the back-off begins. */
+static void describe_failed_hook(diagnosis *self, const ksettle__container *container,
+                                 ksettle__symptom *symptom)
+{
+    char command[sizeof symptom->message] = "";
+    const char *words = container->status.waiting_message;
+    symptom->reason = "PostStartHookError";
+    symptom->exit_code = 0;
+    symptom->sticky = true;
+    symptom->vague = ksettle__container_waiting(&container->status) != KSETTLE__POST_START_FAILED;
+    if (symptom->vague) {
+        size_t size = 0;
+        for (unsigned i = 0; i < MAX_HOOK_WORDS && size < sizeof command; i++)
+            size += (size_t)snprintf(command + size, sizeof command - size, "%s ",
+                                     ksettle__container_hook_word(container, i));
+        words = command + strspn(command, " ");
+    }
+    add(self, symptom, "container %s was killed, as its postStart hook failed%s%s", container->name,
+        colon_before(words), words);
+}
+
+/* Says how the container's last run ended, and what ended it; unless it has finished its work. */
+static void diagnose_crash(diagnosis *self, const ksettle__container *container)
+{
+    const ksettle__container_status *status = &container->status;
+    const bool is_failing = ksettle__container_is_failing(status);
+    const bool is_down = ksettle__run_exists(&status->ended);
+    const ksettle__container_run *run = is_down ? &status->ended : &status->previous;
+    if (!is_failing && (!ksettle__run_exists(run) ||
+                        (is_down && run->exit_code == 0 && container->is_meant_to_end)))
+        return;
+
+    /* One crash does no harm, and nor does a container that is running again. */
+    const bool repeats = ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED &&
+                         (is_failing || (is_down && status->restarts > 0));
+    const char *name = container->name;
+    const char *ends = "ended";
+    const char *is = "was";
+    ksettle__symptom symptom = {.reason = "Crashed",
+                                .container = name,
+                                .exit_code = run->exit_code,
+                                .harmful = repeats,
+                                .has_log = true,
+                                .previous_log = !is_down};
+    if (repeats) {
+        symptom.reason = "CrashLoopBackOff";
+        ends = "keeps ending";
+        is = "keeps being";
+    }
+
+    const ksettle_object *hook =
+        ksettle__latest_container_event(self->events, name, "FailedPostStartHook", "");
+    if (ksettle__container_waiting(status) == KSETTLE__POST_START_FAILED ||
+        came_before_end(self, hook, run, container->grace)) {
+        describe_failed_hook(self, container, &symptom);
+        return;
+    }
+    if (strcmp(run->reason, "OOMKilled") == 0) {
+        const char *limit = "it has no memory limit of its own";
+        if (*container->memory_limit)
+            limit = "its memory limit is ";
+        symptom.reason = "OOMKilled";
+        add(self, &symptom, "container %s %s with exit code %" PRId32 " (OOMKilled; %s%s)%s%s",
+            name, ends, run->exit_code, limit, container->memory_limit, colon_before(run->message),
+            run->message);
+        return;
+    }
+
+    const ksettle_object *probe =
+        fatal_probe(self, container, run, &container->liveness, "Liveness probe");
+    if (!probe)
+        probe = fatal_probe(self, container, run, &container->startup, "Startup probe");
+    if (probe && looks_stopped(run))
+        add(self, &symptom, "container %s %s killed: %s", name, is, ksettle__event_text(probe));
+    else if (probe)
+        add(self, &symptom, "container %s %s with exit code %" PRId32 ", after: %s", name, ends,
+            run->exit_code, ksettle__event_text(probe));
+    else if (run->exit_code)
+        add(self, &symptom, "container %s %s with exit code %" PRId32 "%s%s", name, ends,
+            run->exit_code, colon_before(run->message), run->message);
+    else
+        add(self, &symptom, "container %s %s with exit code 0, but is meant to run on%s%s", name,
+            ends, colon_before(run->message), run->message);
+}
+
 static void diagnose_container(diagnosis *self, const ksettle__container *container)
 {
-    const char *waiting = ksettle__container_text(container, "status.state.waiting.reason");
-    if (is_one_of(waiting, KSETTLE_LIST("ErrImagePull", "ImagePullBackOff"))) {
-        diagnose_pull(self, container, strcmp(waiting, "ImagePullBackOff") == 0);
-        return;
+    const ksettle__container_status *status = &container->status;
+    const ksettle__waiting waiting = ksettle__container_waiting(status);
+    if (waiting == KSETTLE__PULL_FAILED || waiting == KSETTLE__PULL_BACKS_OFF) {
+        diagnose_pull(self, container, waiting == KSETTLE__PULL_BACKS_OFF);
+    } else if (waiting == KSETTLE__START_FAILED || waiting == KSETTLE__WAITING_FOR_UNKNOWN) {
+        add(self,
+            TROUBLE(.reason = status->waiting_reason, .container = container->name,
+                    .harmful = ksettle__container_is_failing(status)),
+            "container %s cannot start: %s", container->name, status->waiting_message);
+    } else {
+        diagnose_crash(self, container);
+        if (status->running_since)
+            diagnose_probes(self, container);
     }
-    if (!is_one_of(waiting, KSETTLE_LIST("", "ContainerCreating", "PodInitializing",
-                                         "CrashLoopBackOff", "PostStartHookError"))) {
-        const bool is_error = strstr(waiting, "Err") || strstr(waiting, "Invalid") ||
-                              strcmp(waiting, "RegistryUnavailable") == 0;
-        add(self, TROUBLE(.reason = waiting, .container = container->name, .harmful = is_error),
-            "container %s cannot start: %s", container->name,
-            ksettle__container_text(container, "status.state.waiting.message"));
-        return;
-    }
-    ksettle__symptom crash = {.container = container->name};
-    if (ksettle__describe_crash(container, self->events, &crash))
-        add_symptom(self, &crash);
-    if (is_running(container))
-        diagnose_probes(self, container);
 }
 
 static void diagnose_readiness_gates(diagnosis *self)
@@ -286,94 +392,91 @@ static void diagnose_readiness_gates(diagnosis *self)
             continue;
         const ksettle_condition *condition = ksettle_object_condition(self->pod, gate);
         const char *words = "nothing has set its condition";
-        if (condition)
-            words = *condition->message ? condition->message : condition->reason;
+        if (condition && *condition->message)
+            words = condition->message;
+        else if (condition)
+            words = condition->reason;
         add(self, STAGE(.reason = "ReadinessGatesNotReady"), "the readiness gate %s is not met%s%s",
-            gate, *words ? ": " : "", words);
+            gate, colon_before(words), words);
         return;
     }
 }
 
-static void describe_creation(diagnosis *self, const ksettle__container *container)
+static void describe_unready_container(diagnosis *self, const ksettle__container *container)
 {
-    const ksettle_object *pulling =
-        ksettle__latest_container_event(self->events, container->name, "Pulling", "");
-    const ksettle_object *pulled =
-        ksettle__latest_container_event(self->events, container->name, "Pulled", "");
-    const bool has_hook =
-        *ksettle__container_text(container, "lifecycle.postStart.exec.command.0") ||
-        *ksettle__container_text(container, "lifecycle.postStart.httpGet.scheme") ||
-        ksettle__container_int(container, "lifecycle.postStart.sleep.seconds", 0);
-    ksettle__symptom *stage = STAGE(.reason = "ContainerCreating", .container = container->name);
-    if (pulling && !pulled)
-        add(self, stage, "container %s is waiting for its image %s", container->name,
-            ksettle__container_text(container, "status.image"));
+    const char *name = container->name;
+    if (container->status.running_since) {
+        ksettle__symptom *stage = STAGE(.reason = "NotReady", .container = name, .has_log = true);
+        if (container->init && container->is_meant_to_end) {
+            stage->reason = "Initializing";
+            add(self, stage, "init container %s is still running", name);
+        } else {
+            const char *probe = container->status.started ? "readiness" : "startup";
+            add(self, stage, "container %s is running, but has not passed its %s probe", name,
+                probe);
+        }
+        return;
+    }
+    ksettle__symptom *stage = STAGE(.reason = "ContainerCreating", .container = name);
+    if (ksettle__latest_container_event(self->events, name, "Pulling", "") &&
+        !ksettle__latest_container_event(self->events, name, "Pulled", ""))
+        add(self, stage, "container %s is waiting for its image %s", name, container->status.image);
+    else if (container->has_post_start_hook)
+        add(self, stage, "container %s has not started, or its postStart hook has not returned",
+            name);
     else
-        add(self, stage, "container %s has not started%s", container->name,
-            has_hook ? ", or its postStart hook has not returned" : "");
-}
-
-/* Init containers run in turn, so the first container that is not ready holds up the rest. */
-static void describe_containers(diagnosis *self)
-{
-    for (ksettle__container each = {.pod = self->pod}; ksettle__container_next(&each);) {
-        if (ksettle__container_flag(&each, "status.ready") ||
-            *ksettle__container_text(&each, "status.state.terminated.reason"))
-            continue;
-        if (!is_running(&each))
-            describe_creation(self, &each);
-        else if (each.init && ksettle__is_meant_to_end(&each))
-            add(self, STAGE(.reason = "Initializing", .container = each.name, .has_log = true),
-                "init container %s is still running", each.name);
-        else
-            add(self, STAGE(.reason = "NotReady", .container = each.name, .has_log = true),
-                "container %s is running, but has not passed its %s probe", each.name,
-                ksettle__container_flag(&each, "status.started") ? "readiness" : "startup");
-        return;
-    }
+        add(self, stage, "container %s has not started", name);
 }
 
 static void describe_stage(diagnosis *self)
 {
-    const char *node = ksettle_object_string(self->pod, "spec.nodeName", NULL);
-    if (ksettle_object_string(self->pod, "status.containerStatuses.0.name", NULL))
-        describe_containers(self);
-    else if (node)
-        add(self, STAGE(.reason = "Pending"), "the node %s has not taken it up", node);
-    else
-        add(self, STAGE(.reason = "Pending"), "the scheduler %s has not looked at it",
-            ksettle_object_string(self->pod, "spec.schedulerName", "default-scheduler"));
-    if (!self->is_explained)
-        diagnose_readiness_gates(self);
+    const ksettle__pod_view *view = &self->view;
+    if (!view->has_container_statuses) {
+        ksettle__symptom *stage = STAGE(.reason = "Pending");
+        if (*view->node)
+            add(self, stage, "the node %s has not taken it up", view->node);
+        else if (*view->scheduler)
+            add(self, stage, "the scheduler %s has not looked at it", view->scheduler);
+        else
+            add(self, stage, "the scheduler default-scheduler has not looked at it");
+        return;
+    }
+
+    /* Init containers run in turn, so the first container that is not ready holds up the rest. */
+    bool any_running = false;
+    for (ksettle__container each = {.pod = self->pod}; ksettle__container_next(&each);) {
+        if (!each.status.ready && !ksettle__run_exists(&each.status.ended)) {
+            describe_unready_container(self, &each);
+            return;
+        }
+        any_running |= each.status.running_since != 0;
+    }
+    diagnose_readiness_gates(self);
     /* With every container ended, the kubelet is about to end the pod. */
-    if (self->is_explained || !has_running_container(self->pod))
+    if (self->is_explained || !any_running)
         return;
 
     /* As when the node controller has lost touch with the kubelet. */
     const ksettle_condition *ready = ksettle_object_condition(self->pod, "Ready");
-    const char *words = ready ? ready->message : "";
-    add(self, STAGE(.reason = "NotReady"), "the pod is marked as not ready%s%s", *words ? ": " : "",
-        words);
+    const char *words = "";
+    if (ready)
+        words = ready->message;
+    add(self, STAGE(.reason = "NotReady"), "the pod is marked as not ready%s%s",
+        colon_before(words), words);
 }
 
 /* Warnings of any other kind may be beside the point, so they are shown with the stage. */
 static void list_other_warnings(diagnosis *self)
 {
-    static const char *const read_above[] = {"BackOff",
-                                             "ErrImageNeverPull",
-                                             "Failed",
-                                             "FailedPostStartHook",
-                                             "FailedScheduling",
-                                             "InspectFailed",
-                                             "Unhealthy",
-                                             "",
-                                             NULL};
+    const char *const *read_above =
+        KSETTLE_LIST("BackOff", "ErrImageNeverPull", "Failed", "FailedPostStartHook",
+                     "FailedScheduling", "InspectFailed", "Unhealthy");
     for (const ksettle_object *const *event = self->events; event && *event; event++) {
         const char *reason = ksettle__event_reason(*event);
-        const step failed = step_of(*event);
-        if (ksettle__event_is_warning(*event) && !is_about_claim(*event) &&
-            (failed == STEP_NONE || failed == STEP_CONTAINERS) && !is_one_of(reason, read_above) &&
-            ksettle__latest_event(self->events, reason, "") == *event)
+        const set_up_step failed = step_of(*event);
+        if ((failed == STEP_NONE || failed == STEP_CONTAINERS) && !is_one_of(reason, read_above) &&
+            !ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
+            ksettle__is_latest_warning(self->events, *event))
             add(self, STAGE(.reason = reason), "%s", ksettle__event_text(*event));
     }
 }
@@ -384,7 +487,7 @@ static void describe_job(diagnosis *self)
     if (!owner || strcmp(owner->kind, "Job") != 0)
         return;
     for (ksettle__container each = {.pod = self->pod}; ksettle__container_next(&each);)
-        if (!each.init && is_running(&each))
+        if (!each.init && each.status.running_since)
             add(self, STAGE(.reason = "Running", .container = each.name, .has_log = true),
                 "container %s has not finished", each.name);
 }
@@ -392,7 +495,8 @@ static void describe_job(diagnosis *self)
 void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
                            ksettle__pod_report *report)
 {
-    diagnosis self = {.pod = pod, .events = events, .report = report};
+    diagnosis self = {
+        .pod = pod, .view = ksettle__view_pod(pod), .events = events, .report = report};
     const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);
     const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
     if (ksettle_object_deletion_time(pod)) {
@@ -406,17 +510,18 @@ void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *cons
         return;
     }
 
-    const char *reason = ksettle_object_string(pod, "status.reason", "");
-    if (*reason)
-        add(&self, TROUBLE(.reason = reason), "%s",
-            ksettle_object_string(pod, "status.message", reason));
+    const char *reason = self.view.reason;
+    if (*reason && *self.view.message)
+        add(&self, TROUBLE(.reason = reason), "%s", self.view.message);
+    else if (*reason)
+        add(&self, TROUBLE(.reason = reason), "%s", reason);
     if (is_being_set_up(pod))
         diagnose_set_up(&self);
 
     /* In a pod that is not ready, the past of a container that is ready explains nothing. */
     const bool is_ready = ksettle__condition_true(pod, "Ready");
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
-        if (is_ready || !ksettle__container_flag(&each, "status.ready"))
+        if (is_ready || !each.status.ready)
             diagnose_container(&self, &each);
 
     if (phase == KSETTLE_POD_FAILED)

@@ -1,19 +1,31 @@
+/*
+ * Each container of a pod is proven, young or doubted. It is young until it has run for the minimum
+ * time. It is doubted while it is down, until it has outlasted a short run that ended, and while a
+ * failing liveness probe may yet kill it. A pod is as its worst container, and an item is held
+ * until enough of its pods are proven.
+ */
 #include "gate/pods/uptime.h"
 
+#include "base/duration.h"
 #include "base/macros.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "gate/pods/containers.h"
 #include "gate/pods/events.h"
+#include "gate/pods/evidence.h"
+#include "gate/pods/image.h"
+#include "object/kinds/pod.h"
 
 #include <assert.h>
-#include <ksettle/object.h>
 #include <string.h>
 
 /* In seconds, as the times in a pod's status are. */
 enum {
     LONGEST_RUN_TO_OUTLAST = 60,
     REPORTING_LAG = 2, /* from an exit, or a probe's result, until the kubelet has told of it */
+};
+
+enum {
+    LIST_GOOD_FOR_MS = 1000 /* after that, a watch that had died unnoticed could hide a crash */
 };
 
 /* How long one run must last, in seconds from its start. */
@@ -28,10 +40,9 @@ static uint32_t digest_runs(const ksettle_object *pod)
 {
     uint32_t digest = ksettle__hash_text(ksettle_object_uid(pod), 0);
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);) {
-        const int64_t restarts = ksettle__container_int(&each, "status.restartCount", 0);
-        digest = ksettle__hash(&restarts, sizeof restarts, digest);
-        digest = ksettle__hash_text(
-            ksettle__container_text(&each, "status.state.running.startedAt"), digest);
+        digest = ksettle__hash(&each.status.restarts, sizeof each.status.restarts, digest);
+        digest =
+            ksettle__hash(&each.status.running_since, sizeof each.status.running_since, digest);
     }
     return digest;
 }
@@ -43,14 +54,15 @@ static uint32_t digest_runs(const ksettle_object *pod)
  */
 static int64_t age_ms(const ksettle_object *pod, int64_t started, const ksettle__uptime_rule *rule)
 {
-    const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
-    const int64_t bound = KSETTLE__MAX(ksettle_object_creation_time(pod),
-                                       scheduled ? scheduled->last_transition_time : 0);
-    int64_t accepted = ksettle__time_at(pod, "status.startTime");
-    if (!accepted)
-        accepted = started;
     if (!rule->server_unix_ms || started <= 0)
         return 0;
+    const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
+    int64_t bound = ksettle_object_creation_time(pod);
+    if (scheduled)
+        bound = KSETTLE__MAX(bound, scheduled->last_transition_time);
+    int64_t accepted = ksettle__view_pod(pod).started_at;
+    if (!accepted)
+        accepted = started;
     const int64_t behind = KSETTLE__MAX(bound - accepted, 0);
     const int64_t latest_start = started + behind + 1; /* its fraction of a second is lost */
     return KSETTLE__MAX(rule->server_unix_ms - latest_start * 1000, 0);
@@ -58,11 +70,10 @@ static int64_t age_ms(const ksettle_object *pod, int64_t started, const ksettle_
 
 static void outlast_previous_run(const ksettle__container *container, requirement *needs)
 {
-    const int64_t from =
-        ksettle__container_time(container, "status.lastState.terminated.startedAt");
-    const int64_t to = ksettle__container_time(container, "status.lastState.terminated.finishedAt");
-    const int64_t lasted =
-        from > 0 && to > from ? to - from : 0; /* one that never began has 1970 */
+    const ksettle__container_run *run = &container->status.previous;
+    int64_t lasted = 0;
+    if (run->started_at > 0) /* one that never began has 1970 */
+        lasted = KSETTLE__MAX(run->finished_at - run->started_at, 0);
     /* One end of a long run, as when its node is rebooted, is no sign of a crash loop. */
     if (lasted > LONGEST_RUN_TO_OUTLAST) {
         needs->observed_for = LONGEST_RUN_TO_OUTLAST;
@@ -72,55 +83,41 @@ static void outlast_previous_run(const ksettle__container *container, requiremen
     needs->doubted_for = KSETTLE__MIN(lasted + 1 + REPORTING_LAG, LONGEST_RUN_TO_OUTLAST);
 }
 
-static bool is_liveness_failure(const ksettle_object *event, const ksettle__container *container)
-{
-    char suffix[80];
-    ksettle__text_format(suffix, sizeof suffix, "{%s}", container->name);
-    const char *path = ksettle_object_string(event, "involvedObject.fieldPath", "");
-    return strcmp(ksettle_object_string(event, "reason", ""), "Unhealthy") == 0 &&
-           ksettle__text_starts_with(ksettle__event_text(event), "Liveness") &&
-           (!*path || strstr(path, suffix));
-}
-
 /*
  * A container whose liveness probe fails stays Ready until the kubelet has killed it, grace period
  * and all. So a failure is doubted until the next probe has passed, or the kill would have shown.
  */
-static void outlast_liveness_failures(const ksettle__container *container, int64_t started,
+static void outlast_liveness_failures(const ksettle__container *container,
                                       const ksettle_object *const *events, int64_t window,
                                       requirement *needs)
 {
-    const int64_t period = ksettle__container_int(container, "livenessProbe.periodSeconds", 0);
-    if (period <= 0) /* the API server gives each probe one */
+    const ksettle__probe *probe = &container->liveness;
+    const int64_t started = container->status.running_since;
+    if (!probe->period)
         return;
-    const int64_t delay = ksettle__container_int(container, "livenessProbe.initialDelaySeconds", 0);
-    const int64_t threshold =
-        ksettle__container_int(container, "livenessProbe.failureThreshold", 3);
-    const int64_t result = period + REPORTING_LAG +
-                           ksettle__container_int(container, "livenessProbe.timeoutSeconds", 1);
-    const int64_t grace = ksettle__container_int(
-        container, "livenessProbe.terminationGracePeriodSeconds",
-        ksettle_object_int(container->pod, "spec.terminationGracePeriodSeconds", 30));
+    const int64_t result = (int64_t)probe->period + probe->timeout + REPORTING_LAG;
     window = KSETTLE__MAX(window, needs->observed_for);
-    if (delay + period <= window)
-        needs->observed_for = KSETTLE__MAX(needs->observed_for, delay + result);
+    if (probe->initial_delay + probe->period <= window)
+        needs->observed_for = KSETTLE__MAX(needs->observed_for, probe->initial_delay + result);
     window = KSETTLE__MAX(window, needs->observed_for);
-    needs->liveness_matters_for = window + threshold * result + grace;
+    needs->liveness_matters_for = window + probe->failure_threshold * result + probe->grace;
 
     int64_t first = INT64_MAX;
     int64_t last = 0;
     int64_t failures = 0;
     for (; events && *events; events++) {
-        if (ksettle__event_time(*events) < started || !is_liveness_failure(*events, container))
+        if (!ksettle__event_matches(*events, container->name, "Unhealthy", "Liveness") ||
+            ksettle__event_time(*events) < started)
             continue;
-        const int64_t began = ksettle__time_at(*events, "firstTimestamp");
-        first = KSETTLE__MIN(first, began ? began : ksettle__event_time(*events));
+        first = KSETTLE__MIN(first, ksettle__event_first_time(*events));
         last = KSETTLE__MAX(last, ksettle__event_time(*events));
-        failures += ksettle_object_int(*events, "count", 1);
+        failures += ksettle__event_count(*events);
     }
     if (!failures || first - started > window)
         return;
-    const int64_t over = last - started + result + (failures >= threshold ? grace : 0);
+    int64_t over = last - started + result;
+    if (failures >= probe->failure_threshold)
+        over += probe->grace;
     if (over > needs->doubted_for) {
         needs->doubt = KSETTLE__DOUBT_LIVENESS;
         needs->doubted_for = over;
@@ -130,42 +127,37 @@ static void outlast_liveness_failures(const ksettle__container *container, int64
 /* Whether its work is done: it is no sidecar and came first, or it ended well and stays ended. */
 static bool is_finished(const ksettle__container *container)
 {
-    if (container->init)
-        return strcmp(ksettle__container_text(container, "restartPolicy"), "Always") != 0;
-    return strcmp(ksettle_object_string(container->pod, "spec.restartPolicy", "Always"),
-                  "Always") != 0 &&
-           ksettle__container_int(container, "status.state.terminated.exitCode", -1) == 0;
-}
-
-static bool is_probed(const ksettle__container *container)
-{
-    return ksettle__container_int(container, "readinessProbe.periodSeconds", 0) > 0 ||
-           ksettle__container_int(container, "startupProbe.periodSeconds", 0) > 0;
+    const ksettle__container_run *run = &container->status.ended;
+    return container->is_meant_to_end &&
+           (container->init || (ksettle__run_exists(run) && run->exit_code == 0));
 }
 
 /* When a run that has lasted `age` by now will have lasted `needed`. */
 static uint64_t time_at_age(int64_t needed_ms, int64_t age, uint64_t now_ms)
 {
-    return needed_ms > age ? now_ms + (uint64_t)(needed_ms - age) : 0;
+    if (needed_ms <= age)
+        return 0;
+    return now_ms + (uint64_t)(needed_ms - age);
 }
 
 static void add_container(ksettle__pod_uptime *uptime, const ksettle__container *container,
                           const ksettle_object *const *events, const ksettle__uptime_rule *rule)
 {
-    const bool restarted = ksettle__container_int(container, "status.restartCount", 0) > 0;
-    if (is_finished(container) || (is_probed(container) && !restarted))
+    const bool restarted = container->status.restarts > 0;
+    const bool is_probed = container->readiness.period || container->startup.period;
+    if (is_finished(container) || (is_probed && !restarted))
         return;
     uptime->applies = true;
     uint64_t proven_ms = UINT64_MAX;
     uint64_t doubted_ms = UINT64_MAX;
     requirement needs = {.doubt = KSETTLE__DOUBT_NOT_RUNNING};
-    const int64_t started = ksettle__container_time(container, "status.state.running.startedAt");
+    const int64_t started = container->status.running_since;
     if (started) {
         const int64_t age = KSETTLE__MAX(age_ms(container->pod, started, rule),
                                          (int64_t)(rule->now_ms - uptime->seen_ms));
         if (restarted)
             outlast_previous_run(container, &needs);
-        outlast_liveness_failures(container, started, events,
+        outlast_liveness_failures(container, events,
                                   KSETTLE__MAX(rule->min_ms / 1000, needs.doubted_for), &needs);
         const int64_t needed = KSETTLE__MAX(needs.doubted_for, needs.observed_for) * 1000;
         proven_ms = time_at_age(KSETTLE__MAX(needed, rule->min_ms), age, rule->now_ms);
@@ -187,10 +179,146 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
 {
     assert(rule->min_ms > 0 && rule->now_ms >= uptime->seen_ms);
     const uint32_t digest = digest_runs(pod);
-    const bool same_runs = uptime->seen_ms && uptime->runs_digest == digest;
-    *uptime = (ksettle__pod_uptime){.runs_digest = digest,
-                                    .seen_ms = same_runs ? uptime->seen_ms : rule->now_ms};
+    uint64_t seen_ms = uptime->seen_ms;
+    if (!seen_ms || uptime->runs_digest != digest)
+        seen_ms = rule->now_ms;
+    *uptime = (ksettle__pod_uptime){.runs_digest = digest, .seen_ms = seen_ms};
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
         add_container(uptime, &each, events, rule);
     assert(uptime->doubted_ms <= uptime->proven_ms);
+}
+
+/* The pods that are in one state, and the first of them. */
+typedef struct pods_in_state {
+    int32_t count;
+    const ksettle_object *pod;
+    const ksettle__pod_uptime *uptime;
+} pods_in_state;
+
+typedef struct pod_counts {
+    pods_in_state proven;
+    pods_in_state young;
+    pods_in_state doubted;
+    int32_t ready;
+    bool applies;
+} pod_counts;
+
+static void count_pod(const ksettle__evidence *evidence, const ksettle_object *pod,
+                      const ksettle__pod_uptime *uptime, pod_counts *counted,
+                      ksettle__pod_report *report)
+{
+    const uint64_t now_ms = evidence->rule.now_ms;
+    const bool ready = ksettle__condition_true(pod, "Ready");
+    counted->ready += ready;
+    counted->applies |= uptime->applies;
+    report->watch_for_liveness |= uptime->watch_for_liveness;
+    pods_in_state *state = &counted->proven;
+    if (uptime->doubted_ms > now_ms) {
+        state = &counted->doubted;
+        report->recheck_ms = KSETTLE__MIN(report->recheck_ms, uptime->doubted_ms);
+    } else if (uptime->proven_ms > now_ms) {
+        state = &counted->young;
+        report->recheck_ms = KSETTLE__MIN(report->recheck_ms, uptime->proven_ms);
+    }
+    /* Where some pods are enough, one that is not ready is not among them. */
+    if (evidence->pods_needed && !ready && state != &counted->doubted)
+        return;
+    if (!state->count++)
+        *state = (pods_in_state){1, pod, uptime};
+}
+
+/* The image that a pod has in place of `wanted`, or NULL. */
+static const char *outdated_image(const ksettle_object *pod, const char *wanted)
+{
+    const char *found = NULL;
+    for (ksettle__container each = {.pod = pod}; wanted && ksettle__container_next(&each);) {
+        if (ksettle__image_matches(wanted, each.image))
+            return NULL;
+        if (!each.init && ksettle__image_same_repository(wanted, each.image))
+            found = each.image;
+    }
+    return found;
+}
+
+static bool must_stay_up(const ksettle__evidence *evidence, ksettle__revision revision,
+                         const ksettle_object *pod)
+{
+    if (!ksettle__pod_is_live(pod))
+        return false;
+    if (evidence->role == KSETTLE__OTHER_OWNER)
+        return ksettle__view_pod(pod).restarts_always;
+    return evidence->old_pods_count || ksettle__pod_is_new(pod, revision);
+}
+
+/* The workload's status comes by another watch, which may be ahead of that of its pods. */
+static bool lacks_pods(const ksettle__evidence *evidence, int32_t ready)
+{
+    const ksettle_counts *counts = ksettle_object_counts(evidence->object);
+    if (!ksettle__workload_has_replicas(evidence->workload))
+        return false;
+    if (evidence->pods_needed)
+        return ready < evidence->pods_needed;
+    return ready < KSETTLE__MIN(counts->updated, counts->ready);
+}
+
+/* Takes the message, which is NULL without memory. */
+static void set_hold(ksettle__pod_report *report, ksettle__hold hold, char *message)
+{
+    report->hold = hold;
+    report->hold_message = message;
+    report->failed |= !message;
+}
+
+void ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision revision,
+                           const ksettle__vector *entries, const ksettle_object *const *events,
+                           ksettle__pod_report *report)
+{
+    static const char *const doubts[] = {
+        [KSETTLE__DOUBT_NOT_RUNNING] = "is not running",
+        [KSETTLE__DOUBT_RESTARTED] = "was restarted, and has yet to outlast its previous run",
+        [KSETTLE__DOUBT_LIVENESS] = "has failed its liveness probe",
+    };
+    const ksettle__uptime_rule *rule = &evidence->rule;
+    assert(rule->min_ms > 0 && report->hold == KSETTLE__HOLD_UNCHECKED);
+    pod_counts counted = {0};
+    if (evidence->workload == KSETTLE__POD && ksettle__pod_is_live(evidence->object)) {
+        ksettle__uptime_update(evidence->own_uptime, evidence->object, events, rule);
+        count_pod(evidence, evidence->object, evidence->own_uptime, &counted, report);
+    }
+    for (size_t i = 0; i < entries->count; i++) {
+        const ksettle__pod_entry *entry = entries->items[i];
+        if (!must_stay_up(evidence, revision, entry->object))
+            continue;
+        const char *image = outdated_image(entry->object, evidence->pod_image);
+        if (image) {
+            set_hold(report, KSETTLE__HOLD_DOUBTED,
+                     ksettle__text_new("pod %s still has the image %s",
+                                       ksettle_object_name(entry->object), image));
+            return;
+        }
+        count_pod(evidence, entry->object, &entry->uptime, &counted, report);
+    }
+
+    const bool list_is_old = rule->now_ms - evidence->listed_ms > LIST_GOOD_FOR_MS;
+    report->needs_confirmation =
+        lacks_pods(evidence, counted.ready) ||
+        (list_is_old && (counted.applies || evidence->role == KSETTLE__OTHER_OWNER));
+    int32_t needed = counted.proven.count + counted.young.count + counted.doubted.count;
+    if (evidence->pods_needed)
+        needed = KSETTLE__MIN(needed, evidence->pods_needed);
+
+    char duration[KSETTLE__DURATION_SIZE];
+    if (counted.proven.count >= needed)
+        report->hold = KSETTLE__HOLD_NONE;
+    else if (counted.proven.count + counted.young.count >= needed)
+        set_hold(report, KSETTLE__HOLD_YOUNG,
+                 ksettle__text_new("container %s of pod %s has not yet run for %s",
+                                   counted.young.uptime->container,
+                                   ksettle_object_name(counted.young.pod),
+                                   ksettle__duration_format(duration, rule->min_ms)));
+    else
+        set_hold(report, KSETTLE__HOLD_DOUBTED,
+                 ksettle__text_new("container %s of pod %s %s", counted.doubted.uptime->container,
+                                   ksettle_object_name(counted.doubted.pod),
+                                   doubts[counted.doubted.uptime->doubt]));
 }

@@ -7,7 +7,9 @@
 #ifndef KSETTLE_GATE_PODS_UPTIME_H
 #define KSETTLE_GATE_PODS_UPTIME_H
 
-#include <ksettle/object.h>
+#include "gate/pods/report.h"
+
+struct ksettle__evidence;
 
 typedef struct ksettle__uptime_rule {
     uint32_t min_ms; /* 0 if there is no such rule */
@@ -39,5 +41,13 @@ typedef struct ksettle__pod_uptime {
 /* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
                             const ksettle_object *const *events, const ksettle__uptime_rule *rule);
+
+/*
+ * Sets the report's `hold`, and what goes with it. `entries` are the index's for the item's pods,
+ * with their uptimes up to date. `events` are those about the item itself, and may be NULL.
+ */
+void ksettle__check_uptime(const struct ksettle__evidence *evidence, ksettle__revision revision,
+                           const ksettle__vector *entries, const ksettle_object *const *events,
+                           ksettle__pod_report *report);
 
 #endif

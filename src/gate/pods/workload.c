@@ -1,10 +1,12 @@
 #include "gate/pods/workload.h"
 
 #include "base/buffer.h"
+#include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
 #include "client/kube/selector.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define TEMPLATE_HASH "pod-template-hash"
@@ -49,7 +51,53 @@ ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom)
     for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
         if (strcmp(known[i].group, group) == 0 && strcmp(known[i].kind, kind) == 0)
             return known[i].role;
-    return custom ? KSETTLE__OTHER_OWNER : KSETTLE__NO_ROLE;
+    if (custom)
+        return KSETTLE__OTHER_OWNER;
+    return KSETTLE__NO_ROLE;
+}
+
+static const char *webhook_text(const ksettle_object *object, size_t index, const char *field)
+{
+    char path[80];
+    snprintf(path, sizeof path, "webhooks.%zu.%s", index, field);
+    return ksettle_object_string(object, path, NULL);
+}
+
+bool ksettle__service_at(ksettle__role role, const ksettle_object *object, size_t index,
+                         ksettle__service_name *service)
+{
+    *service = (ksettle__service_name){0};
+    if (role == KSETTLE__WEBHOOKS) {
+        service->ns = webhook_text(object, index, "clientConfig.service.namespace");
+        if (service->ns)
+            service->name = webhook_text(object, index, "clientConfig.service.name");
+        return webhook_text(object, index, "name") != NULL;
+    }
+    if (index > 0)
+        return false;
+    if (role == KSETTLE__API_SERVICE) {
+        service->ns = ksettle_object_string(object, "spec.service.namespace", "default");
+        service->name = ksettle_object_string(object, "spec.service.name", NULL);
+    } else if (role == KSETTLE__SERVICE && ksettle_object_has(object, "spec.selector") &&
+               strcmp(ksettle_object_string(object, "spec.type", ""), "ExternalName") != 0) {
+        /* The API server leaves out a selector that is empty. */
+        service->ns = ksettle_object_namespace(object);
+        service->name = ksettle_object_name(object);
+    }
+    return true;
+}
+
+const char *ksettle__services_namespace(ksettle__role role, const ksettle_object *object)
+{
+    const char *ns = NULL;
+    ksettle__service_name each;
+    for (size_t i = 0; ksettle__service_at(role, object, i, &each); i++) {
+        if (each.name && ns && strcmp(ns, each.ns) != 0)
+            return KSETTLE_ALL_NAMESPACES;
+        if (each.name)
+            ns = each.ns;
+    }
+    return ns;
 }
 
 bool ksettle__workload_has_replicas(ksettle__workload workload)
@@ -71,9 +119,9 @@ bool ksettle__condition_true(const ksettle_object *object, const char *type)
 
 const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object)
 {
-    return ksettle_object_annotation(object, workload == KSETTLE__DAEMON_SET
-                                                 ? "deprecated.daemonset.template.generation"
-                                                 : "deployment.kubernetes.io/revision");
+    if (workload == KSETTLE__DAEMON_SET)
+        return ksettle_object_annotation(object, "deprecated.daemonset.template.generation");
+    return ksettle_object_annotation(object, "deployment.kubernetes.io/revision");
 }
 
 static const char *text_of(const json_t *value)
@@ -81,37 +129,45 @@ static const char *text_of(const json_t *value)
     return json_is_string(value) ? json_string_value(value) : "";
 }
 
+/* Writes one of a selector's matchExpressions, with a comma after it. */
 static void put_expression(ksettle__buffer *out, const json_t *expression)
 {
-    const char *test = text_of(json_object_get(expression, "operator"));
+    const char *test = ksettle__json_text_at(expression, "operator");
     const json_t *values = json_object_get(expression, "values");
-    const size_t count = json_array_size(values);
-    ksettle__buffer_printf(out, "%s%s%s", out->size ? "," : "",
-                           strcmp(test, "DoesNotExist") == 0 ? "!" : "",
-                           text_of(json_object_get(expression, "key")));
-    if (count)
-        ksettle__buffer_puts(out, strcmp(test, "In") == 0 ? " in (" : " notin (");
-    for (size_t i = 0; i < count; i++)
-        ksettle__buffer_printf(out, "%s%c", text_of(json_array_get(values, i)),
-                               i + 1 < count ? ',' : ')');
+    if (strcmp(test, "DoesNotExist") == 0)
+        ksettle__buffer_putc(out, '!');
+    ksettle__buffer_puts(out, ksettle__json_text_at(expression, "key"));
+    const char *lead = " notin (";
+    if (strcmp(test, "In") == 0)
+        lead = " in (";
+    for (size_t i = 0; i < json_array_size(values); i++) {
+        ksettle__buffer_printf(out, "%s%s", lead, text_of(json_array_get(values, i)));
+        lead = ",";
+    }
+    if (json_array_size(values))
+        ksettle__buffer_putc(out, ')');
+    ksettle__buffer_putc(out, ',');
 }
 
 char *ksettle__workload_selector(const ksettle_object *object)
 {
-    ksettle__buffer out = {0};
-    json_t *json = ksettle_object_json(object);
-    if (!json)
+    if (!ksettle_object_has(object, "spec.selector"))
+        return strdup("");
+    json_t *selector = ksettle_object_json_at(object, "spec.selector");
+    if (!selector)
         return NULL;
-    const json_t *selector = json_object_get(json_object_get(json, "spec"), "selector");
     const json_t *expressions = json_object_get(selector, "matchExpressions");
+    ksettle__buffer out = {0};
     const char *key;
     json_t *value;
     ksettle__buffer_puts(&out, "");
     json_object_foreach (json_object_get(selector, "matchLabels"), key, value)
-        ksettle__buffer_printf(&out, "%s%s=%s", out.size ? "," : "", key, text_of(value));
+        ksettle__buffer_printf(&out, "%s=%s,", key, text_of(value));
     for (size_t i = 0; i < json_array_size(expressions); i++)
         put_expression(&out, json_array_get(expressions, i));
-    json_decref(json);
+    json_decref(selector);
+    if (out.size)
+        out.data[--out.size] = '\0'; /* the last comma */
     char *text = ksettle__buffer_take(&out);
     /* Older servers stored values that no selector can spell. */
     if (text && ksettle__labels_check(text, NULL))
@@ -197,11 +253,14 @@ ksettle__revision ksettle__newest_revision(ksettle__workload workload, const kse
     ksettle__revision revision = {0};
     if (workload == KSETTLE__DEPLOYMENT) {
         const ksettle_object *set = ksettle__current_replica_set(object, sets);
-        revision = (ksettle__revision){TEMPLATE_HASH,
-                                       set ? ksettle_object_label(set, TEMPLATE_HASH) : NULL};
+        revision.label = TEMPLATE_HASH;
+        if (set)
+            revision.value = ksettle_object_label(set, TEMPLATE_HASH);
     } else if (workload == KSETTLE__STATEFUL_SET) {
         const ksettle_stateful_set_status *status = ksettle_object_stateful_set_status(object);
-        revision = (ksettle__revision){REVISION_HASH, status ? status->update_revision : NULL};
+        revision.label = REVISION_HASH;
+        if (status)
+            revision.value = status->update_revision;
     } else if (workload == KSETTLE__DAEMON_SET) {
         revision = (ksettle__revision){REVISION_HASH, daemon_set_hash(object, pods)};
     }

@@ -1,4 +1,4 @@
-/* The kinds that run pods, and what they have in common. */
+/* The kinds that run pods or rely on them, and what they have in common. */
 #ifndef KSETTLE_GATE_PODS_WORKLOAD_H
 #define KSETTLE_GATE_PODS_WORKLOAD_H
 
@@ -30,6 +30,19 @@ typedef enum ksettle__role {
 
 ksettle__workload ksettle__workload_of(const char *group, const char *kind);
 ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom);
+
+typedef struct ksettle__service_name {
+    const char *ns;
+    const char *name;
+} ksettle__service_name;
+
+/* Each Service that a whole object relies on; false past the last. Some have no `name`: skip those.
+ */
+bool ksettle__service_at(ksettle__role role, const ksettle_object *object, size_t index,
+                         ksettle__service_name *service);
+
+/* Their namespace, or KSETTLE_ALL_NAMESPACES if they lie in several. NULL if there are none. */
+const char *ksettle__services_namespace(ksettle__role role, const ksettle_object *object);
 
 /* Whether it keeps a number of pods running, and says which generation its status is for. */
 bool ksettle__workload_has_replicas(ksettle__workload workload);

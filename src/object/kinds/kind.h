@@ -97,6 +97,9 @@ const char *ksettle__kind_nearest(const char *name);
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind);
 bool ksettle__object_paused(const ksettle_object *object);
 
+/* The value at a path of a whole object, for the functions of packed.h; or NULL. */
+const char *ksettle__object_value(const ksettle_object *object, const char *path);
+
 /* The value of a draft's annotation, or NULL. */
 const char *ksettle__draft_annotation(const ksettle__draft *draft, const char *key);
 

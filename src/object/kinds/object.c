@@ -245,7 +245,7 @@ json_t *ksettle_object_json(const ksettle_object *object)
     return ksettle__packed_to_json(text_of(object, object->extra));
 }
 
-static const char *value_at(const ksettle_object *object, const char *path)
+const char *ksettle__object_value(const ksettle_object *object, const char *path)
 {
     if (!object || !path || object->has_problem)
         return NULL;
@@ -257,28 +257,28 @@ static const char *value_at(const ksettle_object *object, const char *path)
 
 json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
 {
-    const char *value = value_at(object, path);
+    const char *value = ksettle__object_value(object, path);
     return value ? ksettle__packed_to_json(value) : NULL;
 }
 
 bool ksettle_object_has(const ksettle_object *object, const char *path)
 {
-    const char *value = value_at(object, path);
+    const char *value = ksettle__object_value(object, path);
     return value && *value != 'n'; /* the tag of null */
 }
 
 int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64_t fallback)
 {
-    return ksettle__packed_int(value_at(object, path), fallback);
+    return ksettle__packed_int(ksettle__object_value(object, path), fallback);
 }
 
 bool ksettle_object_bool(const ksettle_object *object, const char *path, bool fallback)
 {
-    return ksettle__packed_bool(value_at(object, path), fallback);
+    return ksettle__packed_bool(ksettle__object_value(object, path), fallback);
 }
 
 const char *ksettle_object_string(const ksettle_object *object, const char *path,
                                   const char *fallback)
 {
-    return ksettle__packed_string(value_at(object, path), fallback);
+    return ksettle__packed_string(ksettle__object_value(object, path), fallback);
 }
