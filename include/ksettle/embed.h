@@ -67,8 +67,8 @@ KSETTLE_API void ksettle_loop_close(ksettle_loop *loop);
  * A view follows a set of objects, as a gate in KSETTLE_GATE_WATCH does, and keeps a copy of the
  * verdicts that any thread may read.
  *
- * It never passes old news for current. The view is not open, and every verdict is unknown, while a
- * cache is not fresh, once the loop has not run for five seconds, and after the client has closed.
+ * The view is not open, and every verdict is unknown, while a cache is not fresh, once the loop has
+ * not run for five seconds, and after the client has closed.
  */
 
 typedef struct ksettle_view ksettle_view;

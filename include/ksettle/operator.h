@@ -75,8 +75,7 @@ KSETTLE_API char *ksettle_metrics_text(ksettle_metrics *metrics);
 
 typedef struct ksettle_manager ksettle_manager;
 
-/* NULL if the program is ready as far as you know; else a line that says why not, which is copied.
- */
+/* NULL if the program is ready; else a line that says why not, which is copied. */
 typedef const char *(*ksettle_not_ready_fn)(void *arg);
 
 /* Any callback may be NULL. */

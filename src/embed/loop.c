@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "client/runtime/child.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <ksettle/embed.h>
 #include <poll.h>
@@ -46,6 +47,7 @@ static void set_alarm(const ksettle_loop *loop, int delay_ms)
 
 static void destroy(ksettle_loop *loop)
 {
+    assert(!loop->stepping && !loop->client);
     loop->stepping = true;
     if (loop->alarm.loop)
         uv_close((uv_handle_t *)&loop->alarm, NULL);

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "client/runtime/child.h"
 
+#include <assert.h>
 #include <ksettle/embed.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,11 +31,15 @@ enum {
     NAMESPACE,
     NAME,
     API_VERSION, /* "" until the kind has been found */
-    STATE,
     REASON,
     MESSAGE,
     WARNING,
 };
+
+typedef struct view_entry {
+    ksettle_state state;
+    const char **strings;
+} view_entry;
 
 struct ksettle_view {
     ksettle__child child;
@@ -48,7 +53,7 @@ struct ksettle_view {
 
     uv_mutex_t mutex; /* guards the rest */
     uv_cond_t changed;
-    ksettle__table entries; /* of lists of strings; a slot's mark is the state */
+    ksettle__table entries;
     uint64_t stamp_ms;
     bool fresh;
     bool open;
@@ -70,50 +75,50 @@ static uint32_t hash_of(const char *const *key)
                               ksettle__hash_text(key[NAMESPACE], ksettle__hash_text(key[KIND], 0)));
 }
 
-static bool has_key(const void *item, const void *wanted)
+static bool has_key(const view_entry *entry, const char *const *key)
 {
-    const char *const *entry = item;
-    const char *const *key = wanted;
-    return strcmp(entry[NAME], key[NAME]) == 0 && strcmp(entry[NAMESPACE], key[NAMESPACE]) == 0 &&
-           strcmp(entry[KIND], key[KIND]) == 0;
+    const char *const *own = entry->strings;
+    return strcmp(own[NAME], key[NAME]) == 0 && strcmp(own[NAMESPACE], key[NAMESPACE]) == 0 &&
+           strcmp(own[KIND], key[KIND]) == 0;
 }
 
-static size_t group_length(const char *const *entry)
+/* The same key, and the same API group if the entry's is known. */
+static bool is_of_same_item(const void *item, const void *strings)
 {
-    return strcspn(entry[API_VERSION], "/");
+    const view_entry *entry = item;
+    const char *const *wanted = strings;
+    const char *api_version = entry->strings[API_VERSION];
+    return has_key(entry, wanted) && (!*api_version || strncmp(api_version, wanted[API_VERSION],
+                                                               strcspn(api_version, "/") + 1) == 0);
 }
-
-static bool is_of_same_item(const void *item, const void *wanted)
-{
-    const char *const *entry = item;
-    const char *const *other = wanted;
-    return has_key(entry, other) &&
-           (!*entry[API_VERSION] ||
-            strncmp(entry[API_VERSION], other[API_VERSION], group_length(entry) + 1) == 0);
-}
-
-typedef struct key_in_state {
-    const char *const *key;
-    const char *state;
-} key_in_state;
 
 static bool has_key_and_state(const void *item, const void *key)
 {
-    const char *const *entry = item;
-    const key_in_state *wanted = key;
-    return strcmp(entry[STATE], wanted->state) == 0 && has_key(entry, wanted->key);
+    const view_entry *entry = item;
+    const view_entry *wanted = key;
+    return entry->state == wanted->state && has_key(entry, wanted->strings);
 }
 
-/* Of several entries with this key, the worst. */
-static const ksettle__slot *find(const ksettle_view *view, const char *const *key)
+/* Of the entries with this key, the worst; or NULL. */
+static const view_entry *find(const ksettle_view *view, const char *kind, const char *ns,
+                              const char *name)
 {
+    const char *key[] = {[KIND] = kind, [NAMESPACE] = ns, [NAME] = name};
     const uint32_t hash = hash_of(key);
-    const ksettle__slot *slot = NULL;
-    for (size_t i = 0; !slot && i < KSETTLE__STATE_COUNT; i++) {
-        const key_in_state wanted = {key, ksettle_state_name(ksettle__worst_first[i])};
-        slot = ksettle__table_find(&view->entries, hash, has_key_and_state, &wanted);
+    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
+        const view_entry wanted = {ksettle__worst_first[i], key};
+        const ksettle__slot *slot =
+            ksettle__table_find(&view->entries, hash, has_key_and_state, &wanted);
+        if (slot)
+            return slot->item;
     }
-    return slot;
+    return NULL;
+}
+
+static void entry_free(view_entry *entry)
+{
+    free(entry->strings);
+    free(entry);
 }
 
 /* With the mutex held. Without memory the entry is left out, and so reads as unknown. */
@@ -121,23 +126,21 @@ static void copy_item(ksettle_view *view, const ksettle_item *item, bool gone)
 {
     ksettle_verdict verdict;
     ksettle_item_verdict(item, &verdict);
-    const char *const *strings =
-        KSETTLE_LIST(ksettle_item_kind(item), ksettle_item_namespace(item), ksettle_item_name(item),
-                     ksettle_item_api_version(item), ksettle_state_name(verdict.state),
-                     verdict.reason, verdict.message, verdict.warning);
-    ksettle__slot *slot =
-        ksettle__table_find(&view->entries, hash_of(strings), is_of_same_item, strings);
+    const char *const *strings = KSETTLE_LIST(
+        ksettle_item_kind(item), ksettle_item_namespace(item), ksettle_item_name(item),
+        ksettle_item_api_version(item), verdict.reason, verdict.message, verdict.warning);
+    const uint32_t hash = hash_of(strings);
+    ksettle__slot *slot = ksettle__table_find(&view->entries, hash, is_of_same_item, strings);
     if (slot) {
-        free(slot->item);
+        entry_free(slot->item);
         ksettle__table_remove(&view->entries, slot);
     }
-    if (gone)
+    view_entry *entry;
+    if (gone || !(entry = malloc(sizeof *entry)))
         return;
-    const char **entry = ksettle__list_copy(strings);
-    if (entry && (slot = ksettle__table_add(&view->entries, hash_of(strings), entry)))
-        slot->mark = verdict.state;
-    else
-        free(entry);
+    *entry = (view_entry){verdict.state, ksettle__list_copy(strings)};
+    if (!entry->strings || !ksettle__table_add(&view->entries, hash, entry))
+        entry_free(entry);
 }
 
 /* With the mutex held. The sentence can take a walk over the items, so most events leave it. */
@@ -155,6 +158,7 @@ static void copy_gate(ksettle_view *view, bool explain)
 static void on_tick(uv_timer_t *timer)
 {
     ksettle_view *view = timer->data;
+    assert(view->gate);
     const uint64_t now_ms = clock_ms();
     uv_mutex_lock(&view->mutex);
     if (now_ms - view->ticked_ms < STALLED_AFTER_MS)
@@ -200,7 +204,7 @@ static void destroy(ksettle_view *view)
 {
     size_t cursor = 0;
     for (const ksettle__slot *slot; (slot = ksettle__table_next(&view->entries, &cursor));)
-        free(slot->item);
+        entry_free(slot->item);
     ksettle__table_free(&view->entries);
     uv_cond_destroy(&view->changed);
     uv_mutex_destroy(&view->mutex);
@@ -306,19 +310,19 @@ void ksettle_view_verdict(ksettle_view *view, const char *kind, const char *ns, 
     verdict->warning[0] = '\0';
     uv_mutex_lock(&view->mutex);
     const char *stale = staleness(view);
-    const ksettle__slot *slot = find(view, KSETTLE_LIST(kind, ns, name));
-    if (!slot)
-        slot = find(view, KSETTLE_LIST(kind, "", name));
+    const view_entry *entry = find(view, kind, ns, name);
+    if (!entry)
+        entry = find(view, kind, "", name);
     if (stale) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "Stale", "%s", stale);
-    } else if (!slot) {
+    } else if (!entry) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotWatched",
                             "%s %s is not among the gate's objects", kind, name);
     } else {
-        const char *const *entry = slot->item;
-        ksettle_verdict_set(verdict, (ksettle_state)slot->mark, entry[REASON], "%s",
-                            entry[MESSAGE]);
-        ksettle__text_format(verdict->warning, sizeof verdict->warning, "%s", entry[WARNING]);
+        ksettle_verdict_set(verdict, entry->state, entry->strings[REASON], "%s",
+                            entry->strings[MESSAGE]);
+        ksettle__text_format(verdict->warning, sizeof verdict->warning, "%s",
+                             entry->strings[WARNING]);
     }
     uv_mutex_unlock(&view->mutex);
 }

@@ -66,7 +66,7 @@ START_TEST(the_descriptor_follows_io_and_timers_and_then_rests)
     put_subject("one", "a");
     poll_until(ksettle_informer_get(informer, NULL, "one"));
 
-    /* With only the step that comes once a second, these would outlast the test's patience. */
+    /* With only the step that comes once a second, these would outlast the test's time-out. */
     int ticks = 200;
     uv_timer_t ticker = {.data = &ticks};
     uv_timer_init(ksettle_client_loop(client), &ticker);

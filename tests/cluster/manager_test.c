@@ -117,7 +117,8 @@ END_TEST
 START_TEST(a_second_signal_cuts_a_stop_short)
 {
     put_subject("one", "a");
-    start(.grace_ms = 10 * PATIENCE_MS, .signals = true);
+    start(.grace_ms = 10 * PATIENCE_MS, .signals = true,
+          .election = KSETTLE_OPTS(ksettle_election_opts, .identity = "ours"));
     ck_assert_int_eq(add(.resource = "configmaps"), 0);
     run_until(held);
     ksettle_run_on_cut_off(held, on_cut_off, NULL);
@@ -128,6 +129,7 @@ START_TEST(a_second_signal_cuts_a_stop_short)
     ck_assert_str_eq(story, "stopping, cut off: a second signal cut the stop short, "
                             "stopped: a second signal cut the stop short");
     ck_assert(!ksettle_run_active(held));
+    assert_field(LEASES, "managed", "spec.holderIdentity", "ours");
     ksettle_run_release(held);
     ksettle_manager_close(manager);
     operator_end();

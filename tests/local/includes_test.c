@@ -42,7 +42,10 @@ static const struct {
     {"operator/manager.c", {"operator/", "client/runtime/client.h", "server/"}},
     {"operator/run/", {"operator/cache.h"}},
     {"operator/schedule/", {"operator/cache.h"}},
-    {"operator/", {"client/runtime/", "client/kube/selector.h"}},
+    {"operator/controller.c", {"operator/", "client/runtime/client.h"}},
+    {"operator/election.c", {"operator/", "client/runtime/client.h"}},
+    {"operator/",
+     {"client/runtime/child.h", "client/runtime/dispatcher.h", "client/kube/selector.h"}},
 
     {"embed/", {"client/runtime/child.h"}},
 

@@ -61,8 +61,7 @@ bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *ob
            ksettle__text_equal(ksettle_object_annotation(object, CHILD_OF), mark_of(owner, mark));
 }
 
-/* Marks a body whose controlling owner that is, and leaves any other alone. False without memory.
- */
+/* Adds the annotation if `owner` is the controlling owner. False without memory. */
 static bool mark_child(json_t *metadata, const ksettle_object *owner)
 {
     const json_t *references = json_object_get(metadata, "ownerReferences");
@@ -79,8 +78,7 @@ static bool mark_child(json_t *metadata, const ksettle_object *owner)
     return true;
 }
 
-/* Makes `owner` the controlling owner. In another namespace, the garbage collector would delete it.
- */
+/* The garbage collector would delete a child whose owner is in another namespace. */
 static int set_owner(json_t *metadata, const ksettle_object *owner, ksettle_error **error)
 {
     const char *owner_ns = ksettle_object_namespace(owner);
@@ -109,8 +107,7 @@ static int set_owner(json_t *metadata, const ksettle_object *owner, ksettle_erro
     return 0;
 }
 
-/* An earlier object of the owner's name is no other owner: its dependents are as good as orphans.
- */
+/* Owners are compared by name, so that a new owner takes the children of a deleted namesake. */
 static int check_owner(const ksettle_object *owner, const ksettle_object *existing, apply_mode how,
                        ksettle_error **error)
 {
@@ -131,7 +128,7 @@ static int check_owner(const ksettle_object *owner, const ksettle_object *existi
 
 /* Adoption */
 
-/* Managers that share an object would fight over one annotation without end. */
+/* Each controller has its own, or two that share an object would overwrite it in turn. */
 static const char *applied_annotation(const ksettle_run *run, char key[ANNOTATION_SIZE])
 {
     ksettle__text_format(key, ANNOTATION_SIZE, "ksettle/applied-%016" PRIx64,

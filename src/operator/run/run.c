@@ -255,7 +255,7 @@ void ksettle__run_report_mistake(ksettle_run *run, const char *sentence)
         ksettle_run_log(run, KSETTLE_LOG_WARNING, "%s", sentence);
 }
 
-/* Nothing has been sent since the user was called, so a strict run acts on no wrong default. */
+/* This comes before any write is sent, so a strict run never writes a getter's fallback. */
 void ksettle__run_report_misread(ksettle_run *run)
 {
     const char *misread = ksettle__misread_take();

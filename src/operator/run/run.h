@@ -70,8 +70,7 @@ void ksettle__run_context_log(const ksettle__run_context *context, const char *n
                               ksettle_log_level level, const char *format, ...)
     KSETTLE_PRINTF(5, 6);
 
-/* A run only moves down this list, and may skip states. Each forbids all that those before it do.
- */
+/* A run only moves down this list, and may skip states. Each allows less than the last. */
 typedef enum ksettle__run_state {
     KSETTLE__RUN_OPEN,
     KSETTLE__RUN_WRITE_FAILED, /* only the callbacks of writes may add more */
@@ -91,7 +90,7 @@ struct ksettle_run {
     const ksettle_object *latest; /* that object after the run's own writes; NULL once gone */
 
     ksettle__ring waiting;  /* writes */
-    ksettle__ring answered; /* kept to tell which objects the caches no longer speak for */
+    ksettle__ring answered; /* kept to tell which cached objects are out of date */
     ksettle__write *sending;
 
     size_t holds;
@@ -104,7 +103,7 @@ struct ksettle_run {
     uint64_t requeue_ms; /* UINT64_MAX for none */
     bool gave_up;
     bool answering;    /* in a write's callback */
-    bool error_stands; /* in that of a failed one, until the error is ignored */
+    bool error_stands; /* in a failed write's callback, until the error is ignored */
 };
 
 /* A zeroed struct of `size` bytes that starts with a run. NULL without memory. */

@@ -20,7 +20,7 @@ enum {
 
 /* What a write did */
 
-/* The reply to a final write shows the object as it was just before it went. */
+/* The reply to a write that removes an object shows it as it last was. */
 static bool is_gone(const ksettle__write *write, const ksettle_object *object)
 {
     if (ksettle_object_deletion_time(object) == 0)

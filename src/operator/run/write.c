@@ -236,7 +236,7 @@ void ksettle__memos_drop_unused(ksettle__memos *memos)
             memos->items[kept++].used = false;
         }
     }
-    /* A run that wrote nothing at all says nothing of which writes have ceased. */
+    /* Keep them all after a run that used none, as it may only have returned early. */
     if (kept > 0)
         memos->count = kept;
 }

@@ -43,7 +43,7 @@ typedef struct ksettle__memo {
     uint64_t subject;
     uint64_t wanted;
     uint64_t found;
-    bool unsure; /* it failed, yet may have been carried out; so no cache can be believed */
+    bool unsure; /* it failed but may have been carried out, so the next is never skipped */
     bool used;   /* by the present run */
 } ksettle__memo;
 
@@ -108,7 +108,7 @@ bool ksettle__write_is_read(const ksettle__write *write);
 /* False for a read or a dry run. */
 bool ksettle__write_changes(const ksettle__write *write);
 
-/* Whether a write of the run, made or waiting, may leave the cached object of this name behind. */
+/* Whether a write of the run, made or waiting, may change the object of this name. */
 bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resource, const char *ns,
                           const char *name);
 

@@ -12,7 +12,7 @@
 #include "client/runtime/reply.h"
 #include "operator/run/compare.h"
 #include "operator/run/run.h"
-#include "operator/testing/store.h"
+#include "operator/testing/objects.h"
 
 #include <ksettle/testing.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * Stands in for the API server in a test. Of the server's ways it copies only those that the write
  * logic depends on: versions, generations, preconditions and finalizers.
  */
-#include "operator/testing/store.h"
+#include "operator/testing/objects.h"
 
 #include "base/error.h"
 #include "base/json.h"

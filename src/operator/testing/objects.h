@@ -1,6 +1,6 @@
 /* The objects of a test, and the answers that its runs get from them. Zero is an empty set. */
-#ifndef KSETTLE_OPERATOR_TESTING_STORE_H
-#define KSETTLE_OPERATOR_TESTING_STORE_H
+#ifndef KSETTLE_OPERATOR_TESTING_OBJECTS_H
+#define KSETTLE_OPERATOR_TESTING_OBJECTS_H
 
 #include "client/kube/catalog.h"
 
