@@ -446,16 +446,15 @@ static const ksettle_object *const *list(ksettle_run *run, const char *spelling,
     ksettle__vector found = {0};
     ksettle_error *error = NULL;
     const ksettle_object **objects = NULL;
-    if (ksettle__caches_find(&run->context->caches, resource, &query, &found, &error) == 0)
-        objects = calloc(found.count + 1, sizeof(const ksettle_object *));
+    if (ksettle__caches_find(&run->context->caches, resource, &query, &found, &error) == 0 &&
+        !(objects = calloc(found.count + 1, sizeof(const ksettle_object *))))
+        error = ksettle__error_nomem();
     for (size_t i = 0, count = 0; objects && i < found.count; i++)
         if (!owner || controls(owner, found.items[i]))
             objects[count++] = ksettle_object_ref(found.items[i]);
     ksettle__vector_free(&found);
-    if (error)
+    if (!objects)
         ksettle__run_seal(run, error);
-    else if (!objects)
-        ksettle__run_seal(run, ksettle__error_nomem());
     else if (ksettle_run_defer(run, free_list, objects))
         return objects;
     return no_objects;
