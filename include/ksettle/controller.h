@@ -123,8 +123,17 @@ KSETTLE_API const ksettle_object *const *ksettle_run_children(ksettle_run *run,
                                                               const char *resource);
 
 /*
- * ksettle_template_fill() with the run's object, for the first argument of a write. It takes over
- * `values`, which may be NULL. A mistake fails the run, and gives NULL.
+ * Makes an object, for the first argument of a write, from one YAML document with placeholders. The
+ * YAML is parsed first, so no value can change its structure, and a string stays a string.
+ *
+ *     $(name)          the member of `values`, a JSON object
+ *     $(.spec.image)   the value at that path of the run's object
+ *     $(name?)         either, if it may be absent or null: its member or item is then left out
+ *     $$(              stands for "$("
+ *
+ * A placeholder that is a whole value takes any JSON value. In a key or a longer text it takes a
+ * string, an integer or a boolean. The call takes over `values`, which may be NULL. A mistake fails
+ * the run, naming the line and the placeholder, and gives NULL.
  */
 KSETTLE_API json_t *ksettle_run_template(ksettle_run *run, const char *yaml, json_t *values);
 

@@ -88,10 +88,10 @@ typedef struct ksettle_gate_opts {
     const char *const *targets;
 
     /*
-     * More named targets: an array from ksettle_manifest_parse(). An object that is named twice is
-     * one item. Where one has a UID and a generation, as the output of `kubectl apply -o yaml` has,
-     * no older generation of that UID is judged. A version that is not served gives way to one that
-     * is.
+     * More named targets: an array of objects, as ksettle_manifest_each() reads them. An object
+     * that is named twice is one item. Where one has a UID and a generation, as the output of
+     * `kubectl apply -o yaml` has, no older generation of that UID is judged. A version that is not
+     * served gives way to one that is.
      */
     const json_t *manifests;
 

@@ -27,7 +27,8 @@ typedef enum ksettle_detail {
 /*
  * Decodes an object that names its apiVersion and kind, at KSETTLE_DETAIL_WHOLE. The caller owns
  * one reference. Fails with KSETTLE_EINVAL, ELIMIT or ENOMEM. A field of the wrong type is no
- * failure: see ksettle_object_problem().
+ * failure: the object then has only its name, namespace, UID and version, and ksettle_judge() gives
+ * the reason Undecodable. An informer hands over such objects too.
  */
 KSETTLE_API int ksettle_object_parse(const char *json, size_t size, const ksettle_object **object,
                                      ksettle_error **error);
@@ -35,15 +36,6 @@ KSETTLE_API int ksettle_object_parse(const char *json, size_t size, const ksettl
 /* Keeps an object past the callback that gave it, even past its client. Both accept NULL. */
 KSETTLE_API const ksettle_object *ksettle_object_ref(const ksettle_object *object);
 KSETTLE_API void ksettle_object_unref(const ksettle_object *object);
-
-/*
- * NULL, or why the object could not be decoded. Such an object has its name, namespace, UID and
- * version as far as they could be read, and nothing else. It is never judged ready.
- */
-KSETTLE_API const char *ksettle_object_problem(const ksettle_object *object);
-
-/* How much of this object was kept. KSETTLE_DETAIL_DEFAULT for NULL. */
-KSETTLE_API ksettle_detail ksettle_object_detail(const ksettle_object *object);
 
 /* These give "" for what is absent. */
 KSETTLE_API const char *ksettle_object_api_version(const ksettle_object *object);
@@ -75,10 +67,7 @@ typedef struct ksettle_owner {
     bool block_owner_deletion;
 } ksettle_owner;
 
-/* Each `_at` gives NULL past the last entry. Labels and annotations give their keys, sorted. */
-KSETTLE_API const char *ksettle_object_label_at(const ksettle_object *object, size_t index);
-KSETTLE_API const char *ksettle_object_annotation_at(const ksettle_object *object, size_t index);
-KSETTLE_API const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t index);
+/* NULL past the last. */
 KSETTLE_API const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object,
                                                          size_t index);
 
@@ -134,25 +123,7 @@ KSETTLE_API int ksettle_object_data(const ksettle_object *object, const char *ke
 KSETTLE_API json_t *ksettle_base64(const void *data, size_t size);
 
 /*
- * Makes a new object from one YAML document with placeholders. The YAML is parsed first, so no
- * value can change its structure, and a string stays a string whatever it holds.
- *
- *     $(name)          the member of `values`, a JSON object
- *     $(.spec.image)   the value at that path of `source`
- *     $(name?)         either, if it may be absent or null: its member or item is then left out
- *     $$(              stands for "$("
- *
- * A placeholder that is a whole value takes any JSON value. In a key or a longer text it takes a
- * string, an integer or a boolean. `values` and `source` may be NULL. Fails with KSETTLE_EINVAL,
- * naming the line and the placeholder.
- */
-KSETTLE_API int ksettle_template_fill(const char *yaml, const json_t *values,
-                                      const ksettle_object *source, json_t **object,
-                                      ksettle_error **error);
-
-/*
- * Typed status. The library owns these structs, and they grow at their end: use them through the
- * pointers that it gives, which live as long as the object. An absent number reads as 0 and an
+ * Typed status. These structs live as long as their object. An absent number reads as 0 and an
  * absent string as ""; KSETTLE_HAS tells the two apart. Lists of strings end in NULL.
  */
 
@@ -176,15 +147,6 @@ KSETTLE_API const ksettle_condition *ksettle_object_condition(const ksettle_obje
                                                               const char *type);
 KSETTLE_API const ksettle_condition *ksettle_object_condition_at(const ksettle_object *object,
                                                                  size_t index);
-
-/*
- * Whether status.observedGeneration is below the generation, or absent from a kind that always
- * reports it. False for metadata alone.
- */
-KSETTLE_API bool ksettle_object_status_is_behind(const ksettle_object *object);
-
-/* Whether a custom resource has no status, or {}. False for other kinds and for metadata alone. */
-KSETTLE_API bool ksettle_object_status_is_empty(const ksettle_object *object);
 
 /* One view of the counts of any kind. */
 typedef struct ksettle_counts {
@@ -269,7 +231,7 @@ typedef struct ksettle_crd_status {
     const char *const *stored_versions;
 } ksettle_crd_status;
 
-/* Each gives NULL for another kind, for metadata alone, and for an object with a problem. */
+/* Each gives NULL for another kind, for metadata alone, and for an undecodable object. */
 KSETTLE_API const ksettle_deployment_status *
 ksettle_object_deployment_status(const ksettle_object *object);
 KSETTLE_API const ksettle_replica_set_status *
@@ -291,12 +253,6 @@ typedef enum ksettle_pod_phase {
 } ksettle_pod_phase;
 
 KSETTLE_API ksettle_pod_phase ksettle_object_pod_phase(const ksettle_object *object);
-
-/*
- * The typed fields that are present, and the conditions, under their Kubernetes names. Works for
- * any kind. A new reference; NULL without memory.
- */
-KSETTLE_API json_t *ksettle_object_status_json(const ksettle_object *object);
 
 /* Verdicts: pure functions of one object. With no evidence, the answer is not ready. */
 
@@ -331,32 +287,21 @@ KSETTLE_API void ksettle_judge(const ksettle_object *object, ksettle_verdict *ve
  */
 KSETTLE_API void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdict);
 
-/* What those two need of a kind: METADATA where there is nothing to wait for, else STATUS. */
-KSETTLE_API ksettle_detail ksettle_judge_detail(const char *group, const char *kind);
-
 /* Sets the state, the reason and the message, and leaves the warning. */
 KSETTLE_API void ksettle_verdict_set(ksettle_verdict *verdict, ksettle_state state,
                                      const char *reason, const char *format, ...)
     KSETTLE_PRINTF(4, 5);
 
-/* Reads Kubernetes objects from files as people save them. */
-
-/*
- * Reads YAML or JSON with any number of documents. Lists are flattened and empty documents skipped.
- * `objects` receives a new JSON array, in which each object has an apiVersion, a kind and a
- * metadata.name. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming `file_name` and the line.
- *
- * docs/connecting.md, under "Files", gives the encodings, the types of values and the limits.
- */
-KSETTLE_API int ksettle_manifest_parse(const void *data, size_t size, const char *file_name,
-                                       json_t **objects, ksettle_error **error);
-
 /* `object` is borrowed; take a reference to keep it or a part. Anything but 0 ends the reading. */
 typedef int (*ksettle_manifest_fn)(json_t *object, void *arg, ksettle_error **error);
 
 /*
- * Reads the same, but holds only one object at a time, even of a list. It returns what `on_object`
- * does if that fails. The objects before an error have been handed over.
+ * Reads YAML or JSON with any number of documents, and hands over one object at a time. Each has an
+ * apiVersion, a kind and a metadata.name. Lists are flattened and empty documents skipped. Fails
+ * with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming `file_name` and the line, or as `on_object` does.
+ * The objects before an error have been handed over.
+ *
+ * docs/connecting.md, under "Files", gives the encodings, the types of values and the limits.
  */
 KSETTLE_API int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
                                       ksettle_manifest_fn on_object, void *arg,

@@ -1,49 +1,10 @@
-/* Verdicts of one's own: expressions, rule files and callbacks. docs/rules.md has their syntax. */
+/* Verdicts of one's own, from rule files and callbacks. docs/rules.md has the syntax. */
 #ifndef KSETTLE_RULES_H
 #define KSETTLE_RULES_H
 
 #include <ksettle/object.h>
 
 KSETTLE_BEGIN_DECLS
-
-/* A test of one object. It never changes. */
-typedef struct ksettle_expression ksettle_expression;
-
-/*
- * Parses `condition=TYPE[=STATUS]`, `jsonpath={PATH}[=VALUE]`, or a comparison such as
- * `status.updatedReplicas>=spec.replicas`. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, quoting the
- * text and saying where it goes wrong.
- */
-KSETTLE_API int ksettle_expression_parse(const char *text, ksettle_expression **expression,
-                                         ksettle_error **error);
-
-/* Accepts NULL. */
-KSETTLE_API void ksettle_expression_free(ksettle_expression *expression);
-
-/* The text that was parsed, which lives as long as the expression. */
-KSETTLE_API const char *ksettle_expression_text(const ksettle_expression *expression);
-
-/* How much of an object the expression needs: STATUS or WHOLE. */
-KSETTLE_API ksettle_detail ksettle_expression_detail(const ksettle_expression *expression);
-
-/*
- * Whether it waits for the value Failed or for the condition Failed, however that is spelt. Whoever
- * waits for it should not give up on an object because its verdict is failed.
- */
-KSETTLE_API bool ksettle_expression_awaits_failure(const ksettle_expression *expression);
-
-/*
- * Sets the whole verdict, whose message gives the values that were found. The state is
- *
- *   ready        if the expression holds, even of an object that is being deleted;
- *   progressing  if it does not, or if the status is older than the spec;
- *   missing      for NULL;
- *   unknown      if there is no telling: the object has a problem or too little detail, a path
- *                gives several values where one is needed, or memory ran out (OutOfMemory).
- *                Whoever needs an expression *not* to hold must not take this for a no.
- */
-KSETTLE_API void ksettle_expression_judge(const ksettle_expression *expression,
-                                          const ksettle_object *object, ksettle_verdict *verdict);
 
 /*
  * Rules by group and kind. The latest addition that covers a kind replaces all others for it. A set
@@ -57,19 +18,16 @@ typedef struct ksettle_rules ksettle_rules;
  */
 KSETTLE_API int ksettle_rules_new(ksettle_rules **rules, ksettle_error **error);
 
-/* Both accept NULL. */
-KSETTLE_API ksettle_rules *ksettle_rules_ref(ksettle_rules *rules);
+/* Accepts NULL. A gate holds a reference of its own. */
 KSETTLE_API void ksettle_rules_unref(ksettle_rules *rules);
 
 /*
- * Add the rules of a file, from disk or from memory. They fail with KSETTLE_EINVAL or
- * KSETTLE_ELIMIT, naming the file and the line, and then add nothing. Finish adding before the set
- * is used, as a new rule may need more detail than is being kept.
+ * Adds the rules of a file. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, naming the file and the
+ * line, and then adds nothing. Finish adding before the set is used, as a new rule may need more
+ * detail than is being kept.
  */
 KSETTLE_API int ksettle_rules_add_file(ksettle_rules *rules, const char *path,
                                        ksettle_error **error);
-KSETTLE_API int ksettle_rules_add_text(ksettle_rules *rules, const void *data, size_t size,
-                                       const char *file_name, ksettle_error **error);
 
 /*
  * Called from inside ksettle_rules_judge(), with a verdict of unknown to overwrite. It should be a
@@ -91,13 +49,16 @@ KSETTLE_API int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_r
 
 /*
  * Judges by the set's rule for the object's kind, or else as ksettle_judge() does. No rule is asked
- * about an object that is missing, has a problem or is being deleted. While the status is older
+ * about an object that is missing, undecodable or being deleted. While the status is older
  * than the spec, no callback is asked, and a file's rule can only find trouble or a pause, in the
- * conditions that name the present generation. Without memory, or with less detail than the rule
- * needs, the state is unknown.
+ * conditions that name the present generation. With less detail than the rule needs, the state is
+ * unknown.
+ *
+ * Returns 0, KSETTLE_ENOMEM, or KSETTLE_ELIMIT if a search went past its limit. The verdict is set
+ * even then: it is unknown, and says why.
  */
-KSETTLE_API void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                                     ksettle_verdict *verdict);
+KSETTLE_API int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                                    ksettle_verdict *verdict);
 
 /* What ksettle_rules_judge() needs of a kind. */
 KSETTLE_API ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group,

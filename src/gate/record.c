@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "gate/engine/engine.h"
 #include "gate/engine/verdict.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -119,7 +120,7 @@ static bool put_status(json_t *record, const ksettle_object *object)
 {
     return (!ksettle_object_has_counts(object) ||
             put(record, "counts", counts_json(ksettle_object_counts(object)))) &&
-           put(record, "status", ksettle_object_status_json(object));
+           put(record, "status", ksettle__object_status_json(object));
 }
 
 static json_t *item_json(const ksettle_item *item, const char *event)

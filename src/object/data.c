@@ -1,6 +1,7 @@
 /* The entries of Secrets and ConfigMaps. */
 #include "base/buffer.h"
 #include "base/error.h"
+#include "object/object.h"
 #include "object/yaml/encoding.h"
 
 #include <ksettle/object.h>
@@ -31,7 +32,7 @@ int ksettle_object_data(const ksettle_object *object, const char *key, char **da
     *data = NULL;
     if (!object)
         return KSETTLE__FAIL(error, KSETTLE_ENOTFOUND, "there is no object to read %s from", key);
-    if (ksettle_object_detail(object) != KSETTLE_DETAIL_WHOLE)
+    if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a %s that is not whole has no data", kind);
 
     json_t *entry;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/object.h"
 
 #include <ksettle/object.h>
 #include <stdlib.h>
@@ -102,7 +103,7 @@ static int read_text(const ksettle_object *object, const char *path, char text[T
                      ksettle_error **error)
 {
     text[0] = '\0';
-    if (object && ksettle_object_detail(object) != KSETTLE_DETAIL_WHOLE)
+    if (object && ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a %s that is not whole has no %s",
                              ksettle_object_kind(object), path);
     if (!ksettle_object_has(object, path))

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "object/object.h"
 #include "object/yaml/yaml.h"
 
 #include <ksettle/object.h>
@@ -44,7 +45,7 @@ static int read_placeholder(const filling *self, const char **cursor, char name[
 
     const bool is_path = *name == '.';
     const json_t *given = json_object_get(self->values, name);
-    if (is_path && self->source && ksettle_object_detail(self->source) != KSETTLE_DETAIL_WHOLE)
+    if (is_path && self->source && ksettle__object_detail(self->source) != KSETTLE_DETAIL_WHOLE)
         return REFUSE(self, "$(%s) needs a whole object", name);
     if (is_path ? !ksettle_object_has(self->source, name + 1) : !given || json_is_null(given))
         return optional ? 0 : REFUSE(self, "there is no value for $(%s)", name);
@@ -162,8 +163,8 @@ static int fill(filling *self, json_t *node, json_t **result)
     return rc;
 }
 
-int ksettle_template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
-                          json_t **object, ksettle_error **error)
+int ksettle__template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
+                           json_t **object, ksettle_error **error)
 {
     *object = NULL;
     if (!yaml || (values && !json_is_object(values)))

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "object/object.h"
 #include "operator/controller.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 static bool always_passes(const ksettle_object *before, const ksettle_object *after)
 {
-    return !before || !after || ksettle_object_problem(before) || ksettle_object_problem(after) ||
+    return !before || !after || ksettle__object_problem(before) || ksettle__object_problem(after) ||
            ksettle_object_deletion_time(before) != ksettle_object_deletion_time(after);
 }
 
@@ -27,8 +28,8 @@ bool ksettle_filter_labels(const ksettle_object *before, const ksettle_object *a
     if (always_passes(before, after))
         return true;
     for (size_t i = 0;; i++) {
-        const char *key = ksettle_object_label_at(before, i);
-        if (!ksettle__text_equal(key, ksettle_object_label_at(after, i)))
+        const char *key = ksettle__object_label_at(before, i);
+        if (!ksettle__text_equal(key, ksettle__object_label_at(after, i)))
             return true;
         if (!key)
             return false;

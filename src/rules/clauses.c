@@ -1,4 +1,5 @@
 /* Judging by a rule from a file. A test's outcome is ready, progressing or unknown. */
+#include "object/object.h"
 #include "rules/rule.h"
 
 #include "base/text.h"
@@ -108,7 +109,7 @@ int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object
     ksettle__subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
         return KSETTLE_ENOMEM;
-    if (ksettle_object_status_is_behind(object))
+    if (ksettle__object_status_is_behind(object))
         ksettle__subject_drop_old_status(&subject);
     judge_subject(clauses, &subject, verdict);
     return ksettle__subject_close(&subject, verdict);

@@ -1,31 +1,26 @@
 #include "rules/expression.h"
 
 #include "base/error.h"
-#include "rules/judge.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 
-struct ksettle_expression {
-    ksettle__region region;
-    ksettle__expression parsed;
-};
-
-int ksettle_expression_parse(const char *text, ksettle_expression **expression,
-                             ksettle_error **error)
+int ksettle__expression_parse(const char *text, ksettle__expression **expression,
+                              ksettle_error **error)
 {
     *expression = NULL;
-    ksettle_expression *made = calloc(1, sizeof *made);
+    ksettle__expression *made = calloc(1, sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);
-    int rc = ksettle__expression_parse(text ? text : "", &made->region, &made->parsed, error);
+    int rc = ksettle__expression_parse_into(text ? text : "", &made->region, made, error);
     if (rc)
-        ksettle_expression_free(made);
+        ksettle__expression_free(made);
     else
         *expression = made;
     return rc;
 }
 
-void ksettle_expression_free(ksettle_expression *expression)
+void ksettle__expression_free(ksettle__expression *expression)
 {
     if (!expression)
         return;
@@ -33,25 +28,15 @@ void ksettle_expression_free(ksettle_expression *expression)
     free(expression);
 }
 
-const char *ksettle_expression_text(const ksettle_expression *expression)
+const char *ksettle__expression_text(const ksettle__expression *expression)
 {
-    return expression->parsed.text;
+    return expression->text;
 }
 
 ksettle_detail ksettle__expression_detail(const ksettle__expression *expression)
 {
     return expression->form == KSETTLE__FORM_CONDITION ? KSETTLE_DETAIL_STATUS
                                                        : KSETTLE_DETAIL_WHOLE;
-}
-
-ksettle_detail ksettle_expression_detail(const ksettle_expression *expression)
-{
-    return ksettle__expression_detail(&expression->parsed);
-}
-
-bool ksettle_expression_awaits_failure(const ksettle_expression *expression)
-{
-    return ksettle__expression_awaits_failure(&expression->parsed);
 }
 
 static bool reads_status(const ksettle__expression *expression)
@@ -61,28 +46,22 @@ static bool reads_status(const ksettle__expression *expression)
            ksettle__path_may_reach_status(expression->right.path);
 }
 
-int ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+int ksettle__expression_judge(const ksettle__expression *expression, const ksettle_object *object,
                               ksettle_verdict *verdict)
 {
-    const ksettle__expression *parsed = &expression->parsed;
+
     ksettle_judge(object, verdict);
     verdict->warning[0] = '\0';
-    if (!object || ksettle_object_problem(object) ||
-        (reads_status(parsed) && ksettle__status_is_behind(object, verdict)))
+    if (!object || ksettle__object_problem(object) ||
+        (reads_status(expression) && ksettle__status_is_behind(object, verdict)))
         return 0;
 
     ksettle__subject subject;
-    ksettle_detail detail = ksettle__expression_detail(parsed);
+    ksettle_detail detail = ksettle__expression_detail(expression);
     if (ksettle__detail_is_lacking(object, detail, verdict))
         return 0;
     if (!ksettle__subject_open(&subject, object, detail, verdict))
         return KSETTLE_ENOMEM;
-    ksettle__expression_test(parsed, &subject, verdict);
+    ksettle__expression_test(expression, &subject, verdict);
     return ksettle__subject_close(&subject, verdict);
-}
-
-void ksettle_expression_judge(const ksettle_expression *expression, const ksettle_object *object,
-                              ksettle_verdict *verdict)
-{
-    (void)ksettle__expression_judge(expression, object, verdict);
 }

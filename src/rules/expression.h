@@ -2,9 +2,8 @@
 #ifndef KSETTLE_RULES_EXPRESSION_H
 #define KSETTLE_RULES_EXPRESSION_H
 
+#include "rules/judge.h"
 #include "rules/subject.h"
-
-#include <ksettle/rules.h>
 
 typedef enum ksettle__operand_type {
     KSETTLE__OPERAND_LITERAL,
@@ -29,7 +28,8 @@ typedef enum ksettle__form {
     KSETTLE__FORM_COMPARISON,
 } ksettle__form;
 
-typedef struct ksettle__expression {
+struct ksettle__expression {
+    ksettle__region region; /* holds the parts, unless they belong to a rule file */
     ksettle__form form;
     const char *text;
     const char *condition_type;
@@ -37,19 +37,14 @@ typedef struct ksettle__expression {
     ksettle__operand left; /* also a JSONPath's path */
     ksettle__operand right;
     unsigned accepted;
-} ksettle__expression;
+};
 
 /* The parts of `*expression`, which must be zero, are put in the region. */
-int ksettle__expression_parse(const char *text, ksettle__region *region,
-                              ksettle__expression *expression, ksettle_error **error);
-
-ksettle_detail ksettle__expression_detail(const ksettle__expression *expression);
-
-/* See ksettle_expression_awaits_failure(). */
-bool ksettle__expression_awaits_failure(const ksettle__expression *expression);
+int ksettle__expression_parse_into(const char *text, ksettle__region *region,
+                                   ksettle__expression *expression, ksettle_error **error);
 
 /*
- * Ready, progressing or unknown, as for ksettle_expression_judge(). Of generations, these look
+ * Ready, progressing or unknown, as for ksettle__expression_judge(). Of generations, these look
  * only at those of conditions.
  */
 void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,

@@ -164,8 +164,8 @@ static bool parse_comparison(ksettle__syntax *syntax, ksettle__expression *expre
     return parse_choices(syntax, &expression->right) && ksettle__syntax_finish(syntax);
 }
 
-int ksettle__expression_parse(const char *text, ksettle__region *region,
-                              ksettle__expression *expression, ksettle_error **error)
+int ksettle__expression_parse_into(const char *text, ksettle__region *region,
+                                   ksettle__expression *expression, ksettle_error **error)
 {
     ksettle__syntax syntax;
     if (!ksettle__syntax_start(&syntax, text, region, error) ||

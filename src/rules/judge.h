@@ -1,20 +1,58 @@
-/* Judging, for callers inside the library that must stop when no verdict can be reached. */
+/* What the gate needs beyond the public rules: expressions, and more of a set of rules. */
 #ifndef KSETTLE_RULES_JUDGE_H
 #define KSETTLE_RULES_JUDGE_H
 
 #include <ksettle/rules.h>
 
+/* A test of one object. It never changes. */
+typedef struct ksettle__expression ksettle__expression;
+
 /*
- * As ksettle_rules_judge() and ksettle_expression_judge(). These return 0, KSETTLE_ENOMEM, or
- * KSETTLE_ELIMIT if a search past its limit left it undecided. The verdict is then unknown, and
- * says why.
+ * Parses `condition=TYPE[=STATUS]`, `jsonpath={PATH}[=VALUE]`, or a comparison such as
+ * `status.updatedReplicas>=spec.replicas`. Fails with KSETTLE_EINVAL or KSETTLE_ELIMIT, quoting the
+ * text and saying where it goes wrong.
  */
-int ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                         ksettle_verdict *verdict);
-int ksettle__expression_judge(const ksettle_expression *expression, const ksettle_object *object,
+int ksettle__expression_parse(const char *text, ksettle__expression **expression,
+                              ksettle_error **error);
+
+/* Accepts NULL. */
+void ksettle__expression_free(ksettle__expression *expression);
+
+/* The text that was parsed, which lives as long as the expression. */
+const char *ksettle__expression_text(const ksettle__expression *expression);
+
+/* How much of an object the expression needs: STATUS or WHOLE. */
+ksettle_detail ksettle__expression_detail(const ksettle__expression *expression);
+
+/*
+ * Whether it waits for the value Failed or for the condition Failed, however that is spelt. Whoever
+ * waits for it should not give up on an object because its verdict is failed.
+ */
+bool ksettle__expression_awaits_failure(const ksettle__expression *expression);
+
+/*
+ * Sets the whole verdict, whose message gives the values that were found. The state is
+ *
+ *   ready        if the expression holds, even of an object that is being deleted;
+ *   progressing  if it does not, or if the status is older than the spec;
+ *   missing      for NULL;
+ *   unknown      if there is no telling: the object has a problem or too little detail, a path
+ *                gives several values where one is needed, or memory ran out (OutOfMemory).
+ *                Whoever needs an expression *not* to hold must not take this for a no.
+ *
+ * Returns as ksettle_rules_judge() does.
+ */
+int ksettle__expression_judge(const ksettle__expression *expression, const ksettle_object *object,
                               ksettle_verdict *verdict);
 
-/* Whether a rule gave the object's verdict, once ksettle__rules_judge() has had the memory. */
+/* Accepts NULL. */
+ksettle_rules *ksettle__rules_ref(ksettle_rules *rules);
+
+/* As ksettle_rules_add_file(), from memory. */
+int ksettle__rules_add_text(ksettle_rules *rules, const void *data, size_t size,
+                            const char *file_name, ksettle_error **error);
+
+/* Whether a rule gave the object's verdict, once ksettle_rules_judge() has had the memory. */
 bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object);
 
 /*

@@ -46,7 +46,7 @@ typedef struct ksettle__clauses {
 } ksettle__clauses;
 
 /*
- * Returns as ksettle__rules_judge() does. Where the status is behind, it changes the verdict only
+ * Returns as ksettle_rules_judge() does. Where the status is behind, it changes the verdict only
  * if a current condition shows trouble or a pause.
  */
 int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,

@@ -118,7 +118,7 @@ static int read_expression(reader *in, node at, ksettle__test *test)
 
     ksettle_error *cause = NULL;
     test->type = KSETTLE__TEST_EXPRESSION;
-    int rc = ksettle__expression_parse(text, &in->list->region, &test->expression, &cause);
+    int rc = ksettle__expression_parse_into(text, &in->list->region, &test->expression, &cause);
     in->clauses->detail =
         KSETTLE__MAX(in->clauses->detail, ksettle__expression_detail(&test->expression));
     return relay(in, at, rc, cause);

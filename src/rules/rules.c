@@ -1,3 +1,4 @@
+#include "object/object.h"
 #include "rules/rule.h"
 
 #include "base/error.h"
@@ -34,7 +35,7 @@ int ksettle_rules_new(ksettle_rules **rules, ksettle_error **error)
     return 0;
 }
 
-ksettle_rules *ksettle_rules_ref(ksettle_rules *rules)
+ksettle_rules *ksettle__rules_ref(ksettle_rules *rules)
 {
     if (rules)
         rules->references++;
@@ -74,8 +75,8 @@ static int refuse_size(const char *file_name, ksettle_error **error)
                          file_name, KSETTLE__RULES_MAX_BYTES);
 }
 
-int ksettle_rules_add_text(ksettle_rules *rules, const void *data, size_t size,
-                           const char *file_name, ksettle_error **error)
+int ksettle__rules_add_text(ksettle_rules *rules, const void *data, size_t size,
+                            const char *file_name, ksettle_error **error)
 {
     if (!file_name)
         file_name = "rules";
@@ -98,7 +99,7 @@ int ksettle_rules_add_file(ksettle_rules *rules, const char *path, ksettle_error
     else if (failure)
         rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot read %s: %s", path, strerror(failure));
     else
-        rc = ksettle_rules_add_text(rules, ksettle__buffer_text(&data), data.size, path, error);
+        rc = ksettle__rules_add_text(rules, ksettle__buffer_text(&data), data.size, path, error);
     ksettle__buffer_free(&data);
     return rc;
 }
@@ -166,7 +167,7 @@ ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group, con
         group = "";
     if (find_rule(rules, group, kind, &rule))
         return KSETTLE_DETAIL_WHOLE;
-    return rule ? rule->detail : ksettle_judge_detail(group, kind);
+    return rule ? rule->detail : ksettle__judge_detail(group, kind);
 }
 
 static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
@@ -204,11 +205,11 @@ static bool has_current_condition(const ksettle_object *object)
     return false;
 }
 
-int ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                         ksettle_verdict *verdict)
+int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
+                        ksettle_verdict *verdict)
 {
     ksettle_judge(object, verdict);
-    if (!object || ksettle_object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING)
+    if (!object || ksettle__object_problem(object) || verdict->state == KSETTLE_STATE_TERMINATING)
         return 0;
 
     const ksettle_rule_opts *rule;
@@ -234,10 +235,4 @@ int ksettle__rules_judge(ksettle_rules *rules, const ksettle_object *object,
                         "the rule for this kind gave no verdict");
     rule->judge(object, verdict, rule->arg);
     return 0;
-}
-
-void ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
-                         ksettle_verdict *verdict)
-{
-    (void)ksettle__rules_judge(rules, object, verdict);
 }

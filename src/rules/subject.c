@@ -1,5 +1,7 @@
 #include "rules/subject.h"
 
+#include "object/object.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -14,7 +16,7 @@ bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *ve
     /* The built-in verdict may know more, but it puts a deletion or trouble first. */
     if (!strcmp(verdict->reason, "NotObserved"))
         return true;
-    if (!ksettle_object_status_is_behind(object))
+    if (!ksettle__object_status_is_behind(object))
         return false;
     ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotObserved",
                         "its controller has not observed generation %" PRId64 " yet",
@@ -31,7 +33,7 @@ bool ksettle__condition_is_current(const ksettle_condition *condition, const kse
 bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
                                 ksettle_verdict *verdict)
 {
-    if (needed == KSETTLE_DETAIL_WHOLE && ksettle_object_detail(object) != KSETTLE_DETAIL_WHOLE) {
+    if (needed == KSETTLE_DETAIL_WHOLE && ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotWhole",
                             "the whole object is needed, and only a part was kept");
         return true;

@@ -1,5 +1,6 @@
 /* Expressions against the real `kubectl wait`, on one object in a real API server. */
 #include "base/macros.h"
+#include "rules/judge.h"
 #include "support/cluster.h"
 #include "support/process.h"
 #include "support/scratch.h"
@@ -106,12 +107,12 @@ static answer ask_kubectl(const char *text, const char *resource)
 
 static answer ask_ksettle(const char *text, const ksettle_object *object)
 {
-    ksettle_expression *expression;
-    if (ksettle_expression_parse(text, &expression, NULL))
+    ksettle__expression *expression;
+    if (ksettle__expression_parse(text, &expression, NULL))
         return ERROR;
     ksettle_verdict verdict;
-    ksettle_expression_judge(expression, object, &verdict);
-    ksettle_expression_free(expression);
+    ksettle__expression_judge(expression, object, &verdict);
+    ksettle__expression_free(expression);
     if (verdict.state == KSETTLE_STATE_UNKNOWN)
         return ERROR;
     return verdict.state == KSETTLE_STATE_READY ? MET : UNMET;

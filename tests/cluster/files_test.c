@@ -1,5 +1,6 @@
 /* kubectl is the reference for what a manifest and a kubeconfig mean. */
 #include "base/macros.h"
+#include "object/object.h"
 #include "support/cluster.h"
 #include "support/identity.h"
 #include "support/loop.h"
@@ -23,7 +24,7 @@ START_TEST(manifests_read_as_kubectl_reads_them)
     json_t *theirs = json_loads(
         kubectl_with_input(text, "patch --local --type=merge -p '{}' -o json -f -"), 0, NULL);
     json_t *ours;
-    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "-", &ours, NULL), 0);
+    ck_assert_int_eq(ksettle__manifest_parse(text, strlen(text), "-", &ours, NULL), 0);
     ck_assert_str_eq(scratch_keep(json_dumps(json_array_get(ours, 0), JSON_SORT_KEYS)),
                      scratch_keep(json_dumps(theirs, JSON_SORT_KEYS)));
     json_decref(ours);

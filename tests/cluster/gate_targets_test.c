@@ -1,4 +1,5 @@
 /* Names, selectors, manifests and shards, and the requests that they cost. */
+#include "object/object.h"
 #include "support/gate_run.h"
 #include "support/proxy.h"
 #include "support/scratch.h"
@@ -10,7 +11,7 @@
 static gate_run *start_on_manifests(const char *yaml, ksettle_gate_opts opts)
 {
     json_t *manifests;
-    ck_assert_int_eq(ksettle_manifest_parse(yaml, strlen(yaml), "test", &manifests, NULL), 0);
+    ck_assert_int_eq(ksettle__manifest_parse(yaml, strlen(yaml), "test", &manifests, NULL), 0);
     opts.size = sizeof opts;
     opts.manifests = manifests;
     gate_run *run = gate_start_with(&opts);

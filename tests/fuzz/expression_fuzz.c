@@ -1,3 +1,5 @@
+#include "rules/judge.h"
+
 #include <ksettle/rules.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,19 +19,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
 
     char *text = strndup((const char *)data, size);
-    ksettle_expression *expression;
+    ksettle__expression *expression;
     ksettle_error *error = NULL;
-    int rc = ksettle_expression_parse(text, &expression, &error);
+    int rc = ksettle__expression_parse(text, &expression, &error);
     free(text);
     if ((rc != 0) != (error != NULL))
         abort();
     if (!rc) {
         ksettle_verdict verdict;
-        ksettle_expression_judge(expression, object, &verdict);
+        ksettle__expression_judge(expression, object, &verdict);
         if (!*verdict.message)
             abort();
     }
-    ksettle_expression_free(expression);
+    ksettle__expression_free(expression);
     ksettle_error_free(error);
     return 0;
 }

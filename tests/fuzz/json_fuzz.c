@@ -1,5 +1,6 @@
 #include "fuzz/reader_fuzz.h"
 #include "object/codec/packed.h"
+#include "object/object.h"
 
 /* An object that jansson reads must read the same here. */
 static void compare_with_jansson(const char *text, size_t size)
@@ -18,7 +19,7 @@ static void compare_with_jansson(const char *text, size_t size)
     /* Jansson passes over a NUL after a number. */
     if (typed && !memchr(text, '\0', size) &&
         (rc ? rc != KSETTLE_ELIMIT
-            : !ksettle_object_problem(object) && !json_equal(whole, expected)))
+            : !ksettle__object_problem(object) && !json_equal(whole, expected)))
         abort();
     if (!rc)
         ksettle_object_string(object, "status.conditions.1.type", NULL);

@@ -1,5 +1,6 @@
 /* YAML and JSON documents. What is accepted must read the same once written out as JSON. */
 #include "base/text.h"
+#include "object/object.h"
 
 #include <ksettle/object.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@ static void check_round_trip(const json_t *object, size_t layout)
 {
     char *text = json_dumps(object, layout);
     json_t *again;
-    if (!text || ksettle_manifest_parse(text, strlen(text), "f", &again, NULL))
+    if (!text || ksettle__manifest_parse(text, strlen(text), "f", &again, NULL))
         abort();
     if (json_array_size(again) != 1 || !json_equal(object, json_array_get(again, 0)))
         abort();
@@ -23,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     json_t *objects;
     ksettle_error *error = NULL;
-    if (ksettle_manifest_parse(data, size, "f", &objects, &error)) {
+    if (ksettle__manifest_parse(data, size, "f", &objects, &error)) {
         if (!ksettle__text_starts_with(ksettle_error_message(error), "f:"))
             abort();
         ksettle_error_free(error);

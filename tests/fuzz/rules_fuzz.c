@@ -1,3 +1,5 @@
+#include "rules/judge.h"
+
 #include <ksettle/rules.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
 
     ksettle_error *error = NULL;
-    if (ksettle_rules_add_text(rules, data, size, "f.yaml", &error) &&
+    if (ksettle__rules_add_text(rules, data, size, "f.yaml", &error) &&
         !strstr(ksettle_error_message(error), "f.yaml:"))
         abort();
     ksettle_verdict verdict;

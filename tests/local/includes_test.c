@@ -7,7 +7,10 @@
 
 #include <stdio.h>
 
-/* What a folder may include besides itself, base and the public headers. The first match counts. */
+/*
+ * What a folder may include besides itself, base, object/object.h and the public headers. The first
+ * match counts.
+ */
 static const struct {
     const char *folder;
     const char *may_use[8]; /* the starts of paths, then NULL */
@@ -63,6 +66,8 @@ static bool may_include(const char *file, const char *header)
             if (ksettle__text_starts_with(header, *start))
                 return true;
         return !strchr(header, '/') || ksettle__text_starts_with(header, "base/") ||
+               (strcmp(header, "object/object.h") == 0 &&
+                !ksettle__text_starts_with(file, "base/")) ||
                ksettle__text_starts_with(header, layers[i].folder);
     }
     return false;

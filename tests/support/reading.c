@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/object.h"
 
 #include <inttypes.h>
 #include <ksettle/object.h>
@@ -79,12 +80,12 @@ static void describe_metadata(ksettle__buffer *out, const ksettle_object *object
         ksettle_object_namespace(object), ksettle_object_name(object), ksettle_object_uid(object),
         ksettle_object_resource_version(object), ksettle_object_generation(object),
         ksettle_object_creation_time(object), ksettle_object_deletion_time(object));
-    for (size_t i = 0; (text = ksettle_object_label_at(object, i)); i++)
+    for (size_t i = 0; (text = ksettle__object_label_at(object, i)); i++)
         ksettle__buffer_printf(out, "label %s=%s\n", text, ksettle_object_label(object, text));
-    for (size_t i = 0; (text = ksettle_object_annotation_at(object, i)); i++)
+    for (size_t i = 0; (text = ksettle__object_annotation_at(object, i)); i++)
         ksettle__buffer_printf(out, "annotation %s=%s\n", text,
                                ksettle_object_annotation(object, text));
-    for (size_t i = 0; (text = ksettle_object_finalizer_at(object, i)); i++)
+    for (size_t i = 0; (text = ksettle__object_finalizer_at(object, i)); i++)
         ksettle__buffer_printf(out, "finalizer %s\n", text);
     for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
         ksettle__buffer_printf(out, "owner %s %s %s %s %u %u\n", owner->api_version, owner->kind,
@@ -105,7 +106,7 @@ void describe_object(ksettle__buffer *out, const ksettle_object *object)
     if (ksettle_object_has_counts(object))
         ksettle__buffer_printf(out, "counts %d %d %d %d %d\n", counts->desired, counts->current,
                                counts->updated, counts->ready, counts->available);
-    json_t *status = ksettle_object_status_json(object);
+    json_t *status = ksettle__object_status_json(object);
     char *text = json_dumps(status, JSON_COMPACT | JSON_SORT_KEYS);
     if (!text)
         abort(); /* jansson refuses text that is not UTF-8 */

@@ -1,6 +1,7 @@
 #include "support/sketch.h"
 
 #include "base/vector.h"
+#include "object/object.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
@@ -18,8 +19,8 @@ const ksettle_object *sketch(const char *api_version_and_kind, const char *field
               strstr(fields, "metadata:") ? "" : "metadata: {name: a, generation: 2}, ", fields);
     ksettle_error *error = NULL;
     json_t *objects;
-    ck_assert_msg(!ksettle_manifest_parse(yaml, strlen(yaml), "sketch", &objects, &error), "%s: %s",
-                  yaml, ksettle_error_message(error));
+    ck_assert_msg(!ksettle__manifest_parse(yaml, strlen(yaml), "sketch", &objects, &error),
+                  "%s: %s", yaml, ksettle_error_message(error));
     const char *json = scratch_keep(json_dumps(json_array_get(objects, 0), 0));
     json_decref(objects);
 

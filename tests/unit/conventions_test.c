@@ -1,5 +1,7 @@
 /* The verdict on custom resources that have no rule. Objects are at generation 2. */
 #include "base/macros.h"
+#include "object/object.h"
+#include "rules/judge.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
 #include "support/suite.h"
@@ -259,14 +261,14 @@ START_TEST(unknown_tells_what_there_is_and_a_test_that_holds)
 
         assert_contains(said, "--for='");
         const char *test = strstr(said, "--for='") + strlen("--for='");
-        ksettle_expression *expression;
-        ck_assert_int_eq(ksettle_expression_parse(textf("%.*s", (int)strcspn(test, "'"), test),
-                                                  &expression, NULL),
+        ksettle__expression *expression;
+        ck_assert_int_eq(ksettle__expression_parse(textf("%.*s", (int)strcspn(test, "'"), test),
+                                                   &expression, NULL),
                          0);
         ksettle_verdict verdict;
-        ksettle_expression_judge(expression, object, &verdict);
+        ksettle__expression_judge(expression, object, &verdict);
         ck_assert_int_eq(verdict.state, KSETTLE_STATE_READY);
-        ksettle_expression_free(expression);
+        ksettle__expression_free(expression);
     }
     assert_contains(judged(custom("Widget", "", "phase: \"it's `odd`\"")), "'status.FIELD==VALUE'");
     assert_contains(judged(custom("Widget", "", "")), "--for=create");
@@ -275,10 +277,10 @@ END_TEST
 
 START_TEST(an_empty_status_is_told_from_one_that_says_nothing)
 {
-    ck_assert(ksettle_object_status_is_empty(sketch("example.com/v1 Widget", "")));
-    ck_assert(ksettle_object_status_is_empty(custom("Widget", "", "")));
-    ck_assert(!ksettle_object_status_is_empty(custom("Widget", "", "a: 1")));
-    ck_assert(!ksettle_object_status_is_empty(sketch("v1 ConfigMap", "")));
+    ck_assert(ksettle__object_status_is_empty(sketch("example.com/v1 Widget", "")));
+    ck_assert(ksettle__object_status_is_empty(custom("Widget", "", "")));
+    ck_assert(!ksettle__object_status_is_empty(custom("Widget", "", "a: 1")));
+    ck_assert(!ksettle__object_status_is_empty(sketch("v1 ConfigMap", "")));
 }
 END_TEST
 

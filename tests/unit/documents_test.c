@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 #include "base/macros.h"
+#include "object/object.h"
 #include "object/yaml/yaml.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
@@ -42,7 +43,7 @@ static const char *read_manifest(const void *data, size_t size)
 {
     json_t *objects;
     ksettle_error *error = NULL;
-    if (ksettle_manifest_parse(data, size, "f", &objects, &error))
+    if (ksettle__manifest_parse(data, size, "f", &objects, &error))
         return message_of(error);
     const char *names = "";
     for (size_t i = 0; i < json_array_size(objects); i++) {
@@ -224,7 +225,7 @@ START_TEST(limits_hold)
 
     json_t *objects;
     ck_assert_int_eq(
-        ksettle_manifest_parse("", (size_t)KSETTLE__YAML_MAX_BYTES + 1, "f", &objects, NULL),
+        ksettle__manifest_parse("", (size_t)KSETTLE__YAML_MAX_BYTES + 1, "f", &objects, NULL),
         KSETTLE_ELIMIT);
 }
 END_TEST
@@ -234,7 +235,7 @@ START_TEST(objects_share_nothing)
     const char *text = "[{apiVersion: v1, kind: Pod, metadata: &m {name: a}},"
                        " {apiVersion: v1, kind: Service, metadata: *m}]";
     json_t *objects;
-    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
+    ck_assert_int_eq(ksettle__manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
     json_object_clear(json_object_get(json_array_get(objects, 0), "metadata"));
     ck_assert_uint_eq(json_object_size(json_object_get(json_array_get(objects, 1), "metadata")), 1);
     json_decref(objects);
@@ -245,7 +246,7 @@ START_TEST(items_that_are_not_a_lists_stay_in_their_object)
 {
     const char *text = YAML("a") "items: [1, 2]\n";
     json_t *objects;
-    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
+    ck_assert_int_eq(ksettle__manifest_parse(text, strlen(text), "f", &objects, NULL), 0);
     ck_assert_uint_eq(json_array_size(json_object_get(json_array_get(objects, 0), "items")), 2);
     json_decref(objects);
 }
@@ -284,11 +285,11 @@ START_TEST(each_allocation_may_fail)
                                "- &a {metadata: {name: a}, x: [1.5, !!binary aGk=]}\n"
                                "- {<<: *a, 1: 2}\n";
     json_t *expected;
-    ck_assert_int_eq(ksettle_manifest_parse(text, strlen(text), "f", &expected, NULL), 0);
+    ck_assert_int_eq(ksettle__manifest_parse(text, strlen(text), "f", &expected, NULL), 0);
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         json_t *objects;
         ksettle_error *error = NULL;
-        const int rc = ksettle_manifest_parse(text, strlen(text), "f", &objects, &error);
+        const int rc = ksettle__manifest_parse(text, strlen(text), "f", &objects, &error);
         ck_assert(rc ? rc == KSETTLE_ENOMEM && error && !objects : json_equal(objects, expected));
         ksettle_error_free(error);
         json_decref(objects);

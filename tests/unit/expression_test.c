@@ -20,14 +20,14 @@ typedef struct row {
 
 static ksettle_verdict judge(const char *text, const ksettle_object *object)
 {
-    ksettle_expression *expression;
+    ksettle__expression *expression;
     ksettle_error *error = NULL;
-    ck_assert_msg(!ksettle_expression_parse(text, &expression, &error), "%s",
+    ck_assert_msg(!ksettle__expression_parse(text, &expression, &error), "%s",
                   ksettle_error_message(error));
-    ck_assert_str_eq(ksettle_expression_text(expression), text);
+    ck_assert_str_eq(ksettle__expression_text(expression), text);
     ksettle_verdict verdict;
-    ksettle_expression_judge(expression, object, &verdict);
-    ksettle_expression_free(expression);
+    ksettle__expression_judge(expression, object, &verdict);
+    ksettle__expression_free(expression);
     return verdict;
 }
 
@@ -211,10 +211,10 @@ END_TEST
 static void check_awaits_failure(const char *const *texts, bool expected)
 {
     for (; *texts; texts++) {
-        ksettle_expression *expression;
-        ck_assert_int_eq(ksettle_expression_parse(*texts, &expression, NULL), 0);
-        ck_assert_msg(ksettle_expression_awaits_failure(expression) == expected, "%s", *texts);
-        ksettle_expression_free(expression);
+        ksettle__expression *expression;
+        ck_assert_int_eq(ksettle__expression_parse(*texts, &expression, NULL), 0);
+        ck_assert_msg(ksettle__expression_awaits_failure(expression) == expected, "%s", *texts);
+        ksettle__expression_free(expression);
     }
 }
 
@@ -286,9 +286,9 @@ END_TEST
 
 static void check_refused(const char *text, int code, const char *message)
 {
-    ksettle_expression *expression;
+    ksettle__expression *expression;
     ksettle_error *error = NULL;
-    ck_assert_msg(ksettle_expression_parse(text, &expression, &error) == code, "%s", text);
+    ck_assert_msg(ksettle__expression_parse(text, &expression, &error) == code, "%s", text);
     assert_contains(ksettle_error_message(error), message);
     ksettle_error_free(error);
 }
@@ -359,11 +359,11 @@ START_TEST(only_paths_need_the_whole_object)
 {
     const char *texts[] = {"condition=Ready", "jsonpath={.a}", "status.a>1"};
     for (size_t i = 0; i < KSETTLE__COUNT(texts); i++) {
-        ksettle_expression *expression;
-        ck_assert_int_eq(ksettle_expression_parse(texts[i], &expression, NULL), 0);
-        ck_assert_int_eq(ksettle_expression_detail(expression),
+        ksettle__expression *expression;
+        ck_assert_int_eq(ksettle__expression_parse(texts[i], &expression, NULL), 0);
+        ck_assert_int_eq(ksettle__expression_detail(expression),
                          i ? KSETTLE_DETAIL_WHOLE : KSETTLE_DETAIL_STATUS);
-        ksettle_expression_free(expression);
+        ksettle__expression_free(expression);
     }
 }
 END_TEST
@@ -374,8 +374,8 @@ START_TEST(a_failed_allocation_is_an_error_or_unknown)
     const char *texts[] = {"count(spec.a[?(@.b=='c')]['b','d'])==0", "jsonpath={.spec.a[0].b}=d",
                            "spec.a[?(@.b==c)].b==.kind"};
     for (size_t n = 0; allocations_fail_nth(n); n++) {
-        ksettle_expression *expression;
-        int rc = ksettle_expression_parse(texts[_i], &expression, NULL);
+        ksettle__expression *expression;
+        int rc = ksettle__expression_parse(texts[_i], &expression, NULL);
         if (rc) {
             ck_assert_int_eq(rc, KSETTLE_ENOMEM);
             continue;
@@ -384,7 +384,7 @@ START_TEST(a_failed_allocation_is_an_error_or_unknown)
         rc = ksettle__expression_judge(expression, object, &verdict);
         ck_assert_int_eq(rc, allocations_failed() ? KSETTLE_ENOMEM : 0);
         ck_assert_int_eq(verdict.state, rc ? UNKNOWN : UNMET);
-        ksettle_expression_free(expression);
+        ksettle__expression_free(expression);
     }
 }
 END_TEST

@@ -1,5 +1,6 @@
 #include "base/macros.h"
 #include "object/codec/packed.h"
+#include "object/object.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"
@@ -35,7 +36,7 @@ static const ksettle_object *parse(const char *text)
 
 static void assert_status_json(const ksettle_object *object, const char *expected)
 {
-    json_t *json = ksettle_object_status_json(object);
+    json_t *json = ksettle__object_status_json(object);
     ck_assert_str_eq(scratch_keep(json_dumps(json, JSON_COMPACT)), requoted(expected));
     json_decref(json);
 }
@@ -46,12 +47,12 @@ START_TEST(metadata_is_kept)
     ck_assert_str_eq(ksettle_object_namespace(object), "shop");
     ck_assert_str_eq(ksettle_object_uid(object), "");
     ck_assert_int_eq(ksettle_object_creation_time(object), 1000000000);
-    ck_assert_str_eq(ksettle_object_label_at(object, 0), "a");
+    ck_assert_str_eq(ksettle__object_label_at(object, 0), "a");
     ck_assert_str_eq(ksettle_object_label(object, "z"), "w");
-    ck_assert_ptr_null(ksettle_object_label_at(object, 2));
+    ck_assert_ptr_null(ksettle__object_label_at(object, 2));
     ck_assert_str_eq(ksettle_object_annotation(object, "a.b"), "x\xEF\xBF\xBD");
-    ck_assert_ptr_null(ksettle_object_annotation_at(object, 1));
-    ck_assert_str_eq(ksettle_object_finalizer_at(object, 0), "f");
+    ck_assert_ptr_null(ksettle__object_annotation_at(object, 1));
+    ck_assert_str_eq(ksettle__object_finalizer_at(object, 0), "f");
     const ksettle_owner *owner = ksettle_object_owner_at(object, 0);
     ck_assert(owner->controller && !owner->block_owner_deletion && !*owner->uid);
     ck_assert_ptr_eq(ksettle_object_controlling_owner(object), owner);
@@ -152,7 +153,7 @@ START_TEST(a_problem_names_its_field_and_leaves_only_the_identity)
         const ksettle_object *object = parse(textf("{'apiVersion':'apps/v1','kind':'Deployment',%s,"
                                                    "'metadata':{'name':'a','labels':{'b':'c'}}}",
                                                    cases[i][0]));
-        ck_assert_pstr_eq(ksettle_object_problem(object), cases[i][1]);
+        ck_assert_pstr_eq(ksettle__object_problem(object), cases[i][1]);
         ck_assert_str_eq(ksettle_object_name(object), "a");
         ck_assert(!ksettle_object_label(object, "b") && !ksettle_object_json(object) &&
                   !ksettle_object_deployment_status(object) && !ksettle_object_has_counts(object));
@@ -187,12 +188,12 @@ START_TEST(each_failed_allocation_is_reported)
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         const ksettle_object *object;
         const int rc = ksettle_object_parse(text, strlen(text), &object, NULL);
-        json_t *status = rc ? NULL : ksettle_object_status_json(object);
+        json_t *status = rc ? NULL : ksettle__object_status_json(object);
         const bool noticed = rc == KSETTLE_ENOMEM || (!rc && !status);
         const bool failed = allocations_failed();
         json_t *whole = status ? ksettle_object_json(object) : NULL;
         ck_assert(noticed == failed && (whole || allocations_failed()));
-        ck_assert(rc || !ksettle_object_problem(object));
+        ck_assert(rc || !ksettle__object_problem(object));
         json_decref(status);
         json_decref(whole);
         ksettle_object_unref(object);

@@ -4,6 +4,7 @@
 #include "base/timestamp.h"
 #include "object/codec/packed.h"
 #include "object/kinds/record.h"
+#include "object/object.h"
 #include "support/reading.h"
 #include "support/suite.h"
 
@@ -253,7 +254,7 @@ static bool compare_one(const ksettle__field *fields, uint64_t seed)
     json_decref(loaded);
 
     const bool sound = suits(expected, &(ksettle__field)KSETTLE__MESSAGE("", 0, fields));
-    ck_assert_msg(sound == !ksettle_object_problem(object), "%.9000s", gen.text.data);
+    ck_assert_msg(sound == !ksettle__object_problem(object), "%.9000s", gen.text.data);
     assert_text(ksettle_object_name(object), json_object_get(expected, "metadata"), "name");
     assert_same_when_rewritten(object, expected);
     if (sound)

@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "object/codec/protobuf.h"
+#include "object/object.h"
 #include "support/allocations.h"
 #include "support/reading.h"
 #include "support/scratch.h"
@@ -165,8 +166,8 @@ START_TEST(an_undecodable_item_does_not_stop_the_rest)
     const sample it = sample_at(WHOLE_LIST);
     reading run = it.how;
     reading_run(&run, it.bytes.data, it.bytes.size);
-    assert_contains(ksettle_object_problem(run.objects.items[0]), "spec.replicas");
-    assert_contains(ksettle_object_problem(run.objects.items[1]), "metadata.name");
+    assert_contains(ksettle__object_problem(run.objects.items[0]), "spec.replicas");
+    assert_contains(ksettle__object_problem(run.objects.items[1]), "metadata.name");
     ck_assert_str_eq(ksettle_object_string(run.objects.items[2], "kind", ""), "Deployment");
     reading_free(&run);
     assert_contains(outcome((reading){.protobuf = true},

@@ -28,7 +28,7 @@ static void tear_down(void)
 static void add(const char *text)
 {
     ksettle_error *error = NULL;
-    ck_assert_msg(!ksettle_rules_add_text(rules, text, strlen(text), "r.yaml", &error), "%s",
+    ck_assert_msg(!ksettle__rules_add_text(rules, text, strlen(text), "r.yaml", &error), "%s",
                   ksettle_error_message(error));
 }
 
@@ -220,7 +220,7 @@ END_TEST
 static void check_refused(const char *text, int code, const char *message)
 {
     ksettle_error *error = NULL;
-    ck_assert_msg(ksettle_rules_add_text(rules, text, strlen(text), "r.yaml", &error) == code,
+    ck_assert_msg(ksettle__rules_add_text(rules, text, strlen(text), "r.yaml", &error) == code,
                   "%.200s", text);
     assert_contains(ksettle_error_message(error), message);
     ksettle_error_free(error);
@@ -290,7 +290,7 @@ START_TEST(the_searches_of_one_object_share_one_limit)
     add(textf(RULE "    ready: %s\n", test));
     const ksettle_object *widget =
         sketch(WIDGET, "spec: {a: {a: {a: 1}}, list: [1, 2, 3, 4, 5, 6, 7, 8, 9]}");
-    ck_assert_int_eq(ksettle__rules_judge(rules, widget, &verdict), _i ? KSETTLE_ELIMIT : 0);
+    ck_assert_int_eq(ksettle_rules_judge(rules, widget, &verdict), _i ? KSETTLE_ELIMIT : 0);
     ck_assert_str_eq(verdict.reason, _i ? "SearchTooLong" : "Ready");
 }
 END_TEST
@@ -322,13 +322,13 @@ START_TEST(a_failed_allocation_is_never_ready_and_is_retried)
         ksettle_rules *set;
         if (ksettle_rules_new(&set, NULL))
             continue;
-        const int rc = ksettle__rules_judge(set, scaled, &verdict);
+        const int rc = ksettle_rules_judge(set, scaled, &verdict);
         ck_assert_int_eq(rc, allocations_failed() ? KSETTLE_ENOMEM : 0);
         if (rc) {
             ck_assert_int_eq(verdict.state, KSETTLE_STATE_UNKNOWN);
             ksettle_rules_judge(set, scaled, &verdict);
         }
-        ksettle_rules_unref(ksettle_rules_ref(set));
+        ksettle_rules_unref(ksettle__rules_ref(set));
         ksettle_rules_unref(set);
         ck_assert_int_eq(verdict.state, KSETTLE_STATE_DEGRADED);
     }

@@ -1,6 +1,7 @@
 /* Reading values of objects, and making objects from templates. */
 #include "base/macros.h"
 #include "base/misread.h"
+#include "object/object.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -46,16 +47,16 @@ START_TEST(every_getter_takes_null)
         ck_assert_str_eq(texts[i](NULL), "");
     for (size_t i = 0; i < KSETTLE__COUNT(numbers); i++)
         ck_assert_int_eq(numbers[i](NULL), 0);
-    ck_assert(!ksettle_object_problem(NULL) && !ksettle_object_json(NULL));
+    ck_assert(!ksettle__object_problem(NULL) && !ksettle_object_json(NULL));
     ck_assert(!ksettle_object_label(NULL, "a") && !ksettle_object_annotation(NULL, "a"));
-    ck_assert(!ksettle_object_label_at(NULL, 0) && !ksettle_object_annotation_at(NULL, 0));
-    ck_assert(!ksettle_object_finalizer_at(NULL, 0) && !ksettle_object_has_finalizer(NULL, "a"));
+    ck_assert(!ksettle__object_label_at(NULL, 0) && !ksettle__object_annotation_at(NULL, 0));
+    ck_assert(!ksettle__object_finalizer_at(NULL, 0) && !ksettle_object_has_finalizer(NULL, "a"));
     ck_assert(!ksettle_object_owner_at(NULL, 0) && !ksettle_object_controlling_owner(NULL));
     ck_assert(!ksettle_object_condition_at(NULL, 0) && !ksettle_object_condition(NULL, "Ready"));
     ck_assert(!ksettle_object_has_counts(NULL) && ksettle_object_counts(NULL)->desired == 0);
     ck_assert(!ksettle_object_json_at(NULL, "spec") && !ksettle_object_has(NULL, "spec"));
     ck_assert_int_eq(ksettle_object_int(NULL, "spec.replicas", 7), 7);
-    ck_assert_int_eq(ksettle_object_detail(NULL), KSETTLE_DETAIL_DEFAULT);
+    ck_assert_int_eq(ksettle__object_detail(NULL), KSETTLE_DETAIL_DEFAULT);
     ck_assert_ptr_null(ksettle__misread_take());
 }
 END_TEST
@@ -68,7 +69,7 @@ START_TEST(lists_and_maps_are_found_by_path)
     ck_assert_str_eq(text_of(ksettle_object_json_at(object, "spec.hosts.1")), "{\"b\":1}");
     ck_assert_ptr_null(ksettle_object_json_at(object, "spec.hosts.2"));
     ck_assert(ksettle_object_has(object, "spec.hosts") && !ksettle_object_has(object, "spec.none"));
-    ck_assert_int_eq(ksettle_object_detail(object), KSETTLE_DETAIL_WHOLE);
+    ck_assert_int_eq(ksettle__object_detail(object), KSETTLE_DETAIL_WHOLE);
     ksettle_object_unref(object);
 }
 END_TEST
@@ -189,7 +190,7 @@ START_TEST(a_template_is_filled_or_refused)
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         json_t *object;
         ksettle_error *error = NULL;
-        const int rc = ksettle_template_fill(templates[_i].yaml, values, source, &object, &error);
+        const int rc = ksettle__template_fill(templates[_i].yaml, values, source, &object, &error);
         allocations_suspend(true);
         const char *result = rc == 0 ? text_of(object) : complaint(error);
         if (strcmp(result, "out of memory") != 0 || !allocations_failed())

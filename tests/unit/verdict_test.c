@@ -1,5 +1,6 @@
 #include "base/macros.h"
 #include "object/kinds/record.h"
+#include "object/object.h"
 #include "support/reading.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -306,7 +307,7 @@ START_TEST(metadata_is_enough_only_where_judge_detail_says_so)
             textf("%.*s", slash ? (int)(slash - it->api_version) : 0, it->api_version);
         const bool enough =
             strcmp(it->kind, "ConfigMap") == 0 || strcmp(it->kind, "Namespace") == 0;
-        ck_assert_int_eq(ksettle_judge_detail(group, it->kind),
+        ck_assert_int_eq(ksettle__judge_detail(group, it->kind),
                          enough ? KSETTLE_DETAIL_METADATA : KSETTLE_DETAIL_STATUS);
         assert_verdict(it, KSETTLE_DETAIL_METADATA, "", ksettle_judge,
                        enough ? "ready" : "unknown MetadataOnly");

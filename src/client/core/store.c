@@ -1,6 +1,7 @@
 #include "client/core/store.h"
 
 #include "base/random.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -283,7 +284,7 @@ ksettle__change ksettle__store_delete(ksettle__store *store, const ksettle_objec
     if (!slot)
         return (ksettle__change){0};
     ksettle__change change = evict(store, slot);
-    if (has_uid(change.before, &identity) && !ksettle_object_problem(last_state)) {
+    if (has_uid(change.before, &identity) && !ksettle__object_problem(last_state)) {
         ksettle_object_unref(change.before);
         change.before = ksettle_object_ref(last_state);
     }

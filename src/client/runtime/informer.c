@@ -12,6 +12,7 @@
 #include "client/runtime/child.h"
 #include "client/runtime/client.h"
 #include "client/runtime/feed.h"
+#include "object/object.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static void report_problem(ksettle_informer *informer, const ksettle_object *obj
     const char *ns = ksettle_object_namespace(object);
     ksettle_error *error = ksettle__error_new(
         KSETTLE_EOBJECT, "cannot decode %s %s%s%s: %s", ksettle_object_kind(object), ns,
-        *ns ? "/" : "", ksettle_object_name(object), ksettle_object_problem(object));
+        *ns ? "/" : "", ksettle_object_name(object), ksettle__object_problem(object));
     report_error(informer, error);
     ksettle_error_free(error);
 }
@@ -86,7 +87,7 @@ static void report_change(ksettle_informer *informer, const ksettle__change *cha
     const char *misread = ksettle__misread_take();
     if (misread && !informer->closed && ksettle__misread_is_new(&informer->misreads, misread))
         ksettle__log(&informer->client->logger, KSETTLE_LOG_WARNING, "%s", misread);
-    if (!informer->closed && ksettle_object_problem(change->after))
+    if (!informer->closed && ksettle__object_problem(change->after))
         report_problem(informer, change->after);
 }
 

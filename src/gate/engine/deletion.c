@@ -1,5 +1,7 @@
 #include "gate/engine/deletion.h"
 
+#include "object/object.h"
+
 #include <ksettle/object.h>
 #include <string.h>
 
@@ -24,10 +26,10 @@ void ksettle__judge_undeleted(const ksettle_object *object, ksettle_verdict *ver
     ksettle_verdict_set(verdict, KSETTLE_STATE_TERMINATING, "Terminating", "being deleted");
 
     const char *lead = ", and held by the finalizer ";
-    if (ksettle_object_finalizer_at(object, 1))
+    if (ksettle__object_finalizer_at(object, 1))
         lead = ", and held by the finalizers ";
     const char *finalizer;
-    for (size_t i = 0; (finalizer = ksettle_object_finalizer_at(object, i)); i++)
+    for (size_t i = 0; (finalizer = ksettle__object_finalizer_at(object, i)); i++)
         append(verdict, i ? ", " : lead, finalizer);
 
     for (const char *const *type = namespace_conditions; *type; type++) {

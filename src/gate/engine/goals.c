@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gate/engine/deadline.h"
 #include "gate/engine/engine.h"
+#include "object/object.h"
 #include "rules/judge.h"
 
 #include <inttypes.h>
@@ -92,7 +93,7 @@ static void apply_unused_claim(const ksettle_item *item, ksettle_verdict *verdic
 /* A rule that leaves it undecided is not overruled by the schema. */
 static bool lacks_status(const ksettle_item *item, const ksettle_verdict *own)
 {
-    return own->state == KSETTLE_STATE_UNKNOWN && ksettle_object_status_is_empty(item->object) &&
+    return own->state == KSETTLE_STATE_UNKNOWN && ksettle__object_status_is_empty(item->object) &&
            !ksettle__rules_cover(ksettle__settings_of(item)->rules, item->object);
 }
 
@@ -159,10 +160,10 @@ static void judge_removed_job(const ksettle_object *job, ksettle_verdict *verdic
                             "completed before it was removed");
 }
 
-/* Returns as ksettle__rules_judge() does. */
+/* Returns as ksettle_rules_judge() does. */
 static int judge_ready(const ksettle_item *item, ksettle_verdict *verdict)
 {
-    const int rc = ksettle__rules_judge(ksettle__settings_of(item)->rules, item->object, verdict);
+    const int rc = ksettle_rules_judge(ksettle__settings_of(item)->rules, item->object, verdict);
     if (rc)
         return rc;
     if (verdict->state == KSETTLE_STATE_TERMINATING && ksettle__item_is_finished_job(item))
@@ -328,7 +329,7 @@ bool ksettle__item_needs_report(const ksettle_item *item)
 {
     const ksettle__gate_settings *settings = ksettle__settings_of(item);
     const ksettle_object *object = ksettle__item_subject(item);
-    if (!object || item->set_aside || ksettle_object_problem(object) || item->awaiting ||
+    if (!object || item->set_aside || ksettle__object_problem(object) || item->awaiting ||
         item->superseded)
         return false;
     /* Which pods are the new ones is not known before the controller has seen the spec. */

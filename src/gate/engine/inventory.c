@@ -6,6 +6,7 @@
 #include "gate/engine/items.h"
 #include "gate/engine/manifests.h"
 #include "gate/sources/parent.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -176,7 +177,7 @@ void ksettle__inventory_see_parent(ksettle_item *parent)
     ksettle__children children = {.place = KSETTLE__CHILDREN_UNLISTED};
     ksettle_error *error = NULL;
     json_t *json = NULL;
-    if (!parent->gone && !ksettle_object_problem(parent->object)) {
+    if (!parent->gone && !ksettle__object_problem(parent->object)) {
         if ((json = ksettle_object_json(parent->object)))
             ksettle__parent_children(json, &children, &error);
         else

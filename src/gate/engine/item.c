@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "gate/engine/engine.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -56,7 +57,7 @@ bool ksettle__item_is_unfinished(const ksettle_item *item)
            (item->state == KSETTLE_STATE_UNKNOWN && item->kind->role == KSETTLE__OTHER_OWNER &&
             item->object &&
             (item->kind->status == KSETTLE__STATUS_POSSIBLE ||
-             !ksettle_object_status_is_empty(item->object)));
+             !ksettle__object_status_is_empty(item->object)));
 }
 
 const ksettle_object *ksettle__item_subject(const ksettle_item *item)

@@ -5,6 +5,7 @@
 #include "client/kube/catalog.h"
 #include "gate/engine/settings.h"
 #include "gate/sources/parent.h"
+#include "rules/judge.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static bool may_have_pod_template(const ksettle__target_kind *kind)
 static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vector *expressions)
 {
     for (size_t i = 0; i < expressions->count; i++)
-        detail = KSETTLE__MAX(detail, ksettle_expression_detail(expressions->items[i]));
+        detail = KSETTLE__MAX(detail, ksettle__expression_detail(expressions->items[i]));
     return detail;
 }
 

@@ -3,6 +3,7 @@
 #include "gate/engine/goals.h"
 #include "gate/engine/template.h"
 #include "gate/sources/parent.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -143,7 +144,7 @@ static void note_images(ksettle_item *item, const comparison *found)
 bool ksettle__check_release(ksettle_item *item)
 {
     const ksettle__gate_settings *settings = ksettle__settings_of(item);
-    if (ksettle_object_problem(item->object) || ksettle__item_behind_manifest(item))
+    if (ksettle__object_problem(item->object) || ksettle__item_behind_manifest(item))
         return true;
     comparison found;
     bool same;

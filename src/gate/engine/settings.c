@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "rules/judge.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,13 +16,13 @@ enum {
 
 static int add_expression(ksettle__vector *expressions, const char *text, ksettle_error **error)
 {
-    ksettle_expression *expression;
-    const int rc = ksettle_expression_parse(text, &expression, error);
+    ksettle__expression *expression;
+    const int rc = ksettle__expression_parse(text, &expression, error);
     if (rc)
         return rc;
     if (ksettle__vector_push(expressions, expression))
         return 0;
-    ksettle_expression_free(expression);
+    ksettle__expression_free(expression);
     return KSETTLE__NOMEM(error);
 }
 
@@ -67,7 +68,7 @@ static int read_goals(ksettle__gate_settings *settings, const ksettle_gate_opts 
                              "a wait for deletion cannot also wait for a state or a release");
     /* A Job has FailureTarget before it has Failed, which must not end a wait for the latter. */
     for (size_t i = 0; i < settings->until.count; i++)
-        settings->expects_failure |= ksettle_expression_awaits_failure(settings->until.items[i]);
+        settings->expects_failure |= ksettle__expression_awaits_failure(settings->until.items[i]);
     settings->until_ready |= goals == 0;
     settings->reads_status = settings->until_ready || settings->until_updated ||
                              settings->until_available || settings->until.count;
@@ -188,14 +189,14 @@ int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_
         (rc = read_min_available(settings, opts->min_available, error)))
         return rc;
     read_numbers(settings, opts);
-    settings->rules = ksettle_rules_ref(opts->rules);
+    settings->rules = ksettle__rules_ref(opts->rules);
     return settings->rules ? 0 : ksettle_rules_new(&settings->rules, error);
 }
 
 static void free_expressions(ksettle__vector *expressions)
 {
     for (size_t i = 0; i < expressions->count; i++)
-        ksettle_expression_free(expressions->items[i]);
+        ksettle__expression_free(expressions->items[i]);
     ksettle__vector_free(expressions);
 }
 

@@ -12,7 +12,7 @@ typedef struct ksettle__gate_settings {
     ksettle_gate_mode mode;
     ksettle_rules *rules;
     ksettle__release release;
-    ksettle__vector until;   /* of ksettle_expression */
+    ksettle__vector until;   /* of ksettle__expression */
     ksettle__vector fail_on; /* likewise */
 
     const char **exclude;         /* NULL, or as given */

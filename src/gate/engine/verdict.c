@@ -5,6 +5,7 @@
 #include "gate/brief.h"
 #include "gate/engine/deletion.h"
 #include "gate/engine/pin.h"
+#include "object/object.h"
 #include "rules/judge.h"
 
 #include <inttypes.h>
@@ -41,7 +42,7 @@ static void apply_fail_on(const ksettle_item *item, ksettle__judgement *judgemen
             judgement->out_of_memory = true;
             return;
         }
-        const char *text = ksettle_expression_text(expressions->items[i]);
+        const char *text = ksettle__expression_text(expressions->items[i]);
         if (test.state == KSETTLE_STATE_READY) {
             ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "FailOn", "fails on %s: %s", text,
                                 test.message);
@@ -100,7 +101,7 @@ static ksettle__judgement judge(const ksettle_item *item, bool brief, ksettle_ve
     verdict->warning[0] = '\0';
     if (!object)
         judge_absent(item, verdict);
-    else if (ksettle_object_problem(object))
+    else if (ksettle__object_problem(object))
         ksettle_judge(object, verdict);
     else if (ksettle__item_behind_manifest(item))
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "BehindManifest",

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "gate/pods/events.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -86,7 +87,7 @@ static bool keeps_pod(ksettle__pod_filter *filter, const ksettle_object *pod, ui
         return keeps_owned(filter, pod, now_ms);
     /* A ReplicaSet does not wait for its pods, so mostly only those in trouble tell anything. */
     if (ksettle_object_deletion_time(pod)) {
-        if (!opts->drains && !ksettle_object_finalizer_at(pod, 0))
+        if (!opts->drains && !ksettle__object_finalizer_at(pod, 0))
             return false;
     } else if (!opts->keeps_healthy && ksettle__condition_true(pod, "Ready")) {
         return false;

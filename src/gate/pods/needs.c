@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "gate/pods/events.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -231,7 +232,7 @@ bool ksettle__affects_user(const ksettle__affected *affected, ksettle__role role
     case KSETTLE__AFFECTS_ALL_USERS:
         return true;
     case KSETTLE__AFFECTS_SELECTORS:
-        return ksettle_object_problem(affected->object) ||
+        return ksettle__object_problem(affected->object) ||
                ksettle__selects(selector, affected->object);
     case KSETTLE__AFFECTS_SERVICE_USERS:
         return role == KSETTLE__WEBHOOKS || role == KSETTLE__API_SERVICE;

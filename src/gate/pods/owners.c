@@ -1,6 +1,7 @@
 #include "gate/pods/owners.h"
 
 #include "base/text.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,7 @@ void ksettle__owners_in(const ksettle__evidence *evidence, const ksettle_object 
 static bool is_old_set(const ksettle_object *set, const ksettle_object *owner)
 {
     const char *key;
-    for (size_t i = 0; (key = ksettle_object_annotation_at(set, i)); i++) {
+    for (size_t i = 0; (key = ksettle__object_annotation_at(set, i)); i++) {
         const char *newest = ksettle_object_annotation(owner, key);
         if (newest && ksettle__text_equal(strchr(key, '/'), "/revision") &&
             strcmp(newest, ksettle_object_annotation(set, key)) != 0)
@@ -106,7 +107,7 @@ static bool is_left_from(const ksettle__evidence *evidence, const ksettle_object
                          const ksettle__owners *owners)
 {
     if (owners->count == 0)
-        return ksettle_object_problem(pod) || ksettle__selects(evidence->selector, pod);
+        return ksettle__object_problem(pod) || ksettle__selects(evidence->selector, pod);
     /* Where ReplicaSets may not be read, one that is named after a Deployment is taken to exist. */
     const bool set_is_gone = !owners->links[0].object &&
                              (evidence->indexes[KSETTLE__REPLICA_SETS] || owners->count == 1);

@@ -4,6 +4,7 @@
  * trouble is found, the cause is the stage at which the pod stands.
  */
 #include "gate/pods/diagnosis.h"
+#include "object/object.h"
 
 #include "base/macros.h"
 #include "base/text.h"
@@ -79,14 +80,14 @@ static const char *and_others(const char *second)
 
 static void diagnose_deletion(diagnosis *self)
 {
-    const char *finalizer = ksettle_object_finalizer_at(self->pod, 0);
+    const char *finalizer = ksettle__object_finalizer_at(self->pod, 0);
     const int64_t grace = ksettle_object_int(self->pod, "metadata.deletionGracePeriodSeconds", 0);
     const ksettle_object *event = ksettle__latest_event(self->events, "FailedKillPod");
     if (event)
         add(self, TROUBLE(.reason = "FailedKillPod"), "%s", ksettle__event_text(event));
     if (finalizer)
         add(self, STAGE(.reason = "Terminating"), "being deleted, and held by the finalizer %s%s",
-            finalizer, and_others(ksettle_object_finalizer_at(self->pod, 1)));
+            finalizer, and_others(ksettle__object_finalizer_at(self->pod, 1)));
     else if (grace > 0)
         add(self, STAGE(.reason = "Terminating"),
             "being deleted, with a grace period of %" PRId64 "s", grace);

@@ -2,6 +2,7 @@
 #include "object/kinds/custom.h"
 
 #include "object/kinds/conditions.h"
+#include "object/object.h"
 
 #define AT(member) offsetof(ksettle__custom_body, member)
 
@@ -74,7 +75,7 @@ const ksettle__kind ksettle__custom = {
     .judge_behind = ksettle__conventions_judge_behind,
 };
 
-bool ksettle_object_status_is_empty(const ksettle_object *object)
+bool ksettle__object_status_is_empty(const ksettle_object *object)
 {
     const ksettle__custom_body *body = ksettle__object_body(object, &ksettle__custom);
     return body && !body->survey.has_fields;

@@ -1,3 +1,4 @@
+#include "object/object.h"
 #include "base/misread.h"
 #include "object/codec/packed.h"
 #include "object/kinds/record.h"
@@ -47,12 +48,12 @@ void ksettle_object_unref(const ksettle_object *object)
     free(writable(object));
 }
 
-const char *ksettle_object_problem(const ksettle_object *object)
+const char *ksettle__object_problem(const ksettle_object *object)
 {
     return or_empty(object)->has_problem ? text_of(object, object->extra) : NULL;
 }
 
-ksettle_detail ksettle_object_detail(const ksettle_object *object)
+ksettle_detail ksettle__object_detail(const ksettle_object *object)
 {
     if (!object)
         return KSETTLE_DETAIL_DEFAULT;
@@ -152,21 +153,21 @@ const char *ksettle_object_annotation(const ksettle_object *object, const char *
     return look_up(object, annotations_of(object), object->annotation_count, key);
 }
 
-const char *ksettle_object_label_at(const ksettle_object *object, size_t index)
+const char *ksettle__object_label_at(const ksettle_object *object, size_t index)
 {
     if (index >= or_empty(object)->label_count)
         return NULL;
     return text_of(object, labels_of(object)[2 * index]);
 }
 
-const char *ksettle_object_annotation_at(const ksettle_object *object, size_t index)
+const char *ksettle__object_annotation_at(const ksettle_object *object, size_t index)
 {
     if (index >= or_empty(object)->annotation_count)
         return NULL;
     return text_of(object, annotations_of(object)[2 * index]);
 }
 
-const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t index)
+const char *ksettle__object_finalizer_at(const ksettle_object *object, size_t index)
 {
     if (index >= or_empty(object)->finalizer_count)
         return NULL;
@@ -177,7 +178,7 @@ const char *ksettle_object_finalizer_at(const ksettle_object *object, size_t ind
 bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer)
 {
     const char *found;
-    for (size_t i = 0; (found = ksettle_object_finalizer_at(object, i)); i++)
+    for (size_t i = 0; (found = ksettle__object_finalizer_at(object, i)); i++)
         if (finalizer && strcmp(found, finalizer) == 0)
             return true;
     return false;

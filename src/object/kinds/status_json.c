@@ -2,6 +2,7 @@
 #include "base/timestamp.h"
 #include "object/kinds/conditions.h"
 #include "object/kinds/record.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -101,7 +102,7 @@ static json_t *conditions_json(const ksettle_object *object)
     return unless_failed(array, ok);
 }
 
-json_t *ksettle_object_status_json(const ksettle_object *object)
+json_t *ksettle__object_status_json(const ksettle_object *object)
 {
     if (!object)
         return NULL;

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "object/kinds/record.h"
 #include "object/kinds/rollout.h"
+#include "object/object.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,7 +34,7 @@ void ksettle_verdict_set(ksettle_verdict *verdict, ksettle_state state, const ch
     memcpy(verdict->message, message, strlen(message) + 1);
 }
 
-bool ksettle_object_status_is_behind(const ksettle_object *object)
+bool ksettle__object_status_is_behind(const ksettle_object *object)
 {
     if (!object)
         return false;
@@ -60,14 +61,14 @@ static bool judge_any_kind(const ksettle_object *object, ksettle_verdict *verdic
         ksettle_verdict_set(verdict, KSETTLE_STATE_MISSING, "NotFound", "it does not exist");
     else if (object->has_problem)
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "Undecodable",
-                            "it cannot be decoded: %s", ksettle_object_problem(object));
+                            "it cannot be decoded: %s", ksettle__object_problem(object));
     else if (object->deletion_time != 0)
         ksettle_verdict_set(verdict, KSETTLE_STATE_TERMINATING, "Terminating",
                             "it is being deleted");
     else if (!object->has_status && !object->decoder->kind->exists_is_ready)
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "MetadataOnly",
                             "only its metadata was read");
-    else if (ksettle_object_status_is_behind(object))
+    else if (ksettle__object_status_is_behind(object))
         judge_behind(object, verdict);
     return verdict->reason[0] != '\0';
 }
@@ -94,7 +95,7 @@ void ksettle_judge_updated(const ksettle_object *object, ksettle_verdict *verdic
         ksettle__judge_replicas(counts, counts->desired, verdict);
 }
 
-ksettle_detail ksettle_judge_detail(const char *group, const char *kind)
+ksettle_detail ksettle__judge_detail(const char *group, const char *kind)
 {
     const ksettle__span name = {group, group ? strlen(group) : 0};
     return ksettle__kind_find(name, "", kind ? kind : "", NULL)->exists_is_ready

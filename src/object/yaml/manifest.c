@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "object/object.h"
 #include "object/yaml/yaml.h"
 
 #include <ksettle/object.h>
@@ -185,8 +186,8 @@ static int append(json_t *object, void *array, ksettle_error **error)
     return json_array_append(array, object) ? KSETTLE__NOMEM(error) : 0;
 }
 
-int ksettle_manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
-                           ksettle_error **error)
+int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
+                            ksettle_error **error)
 {
     if (!objects)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
 
@@ -59,7 +60,7 @@ static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool addi
     json_t *list = json_array();
     bool complete = list != NULL;
     const char *kept;
-    for (size_t i = 0; complete && (kept = ksettle_object_finalizer_at(run->latest, i)); i++)
+    for (size_t i = 0; complete && (kept = ksettle__object_finalizer_at(run->latest, i)); i++)
         complete = strcmp(kept, changed) == 0 || ksettle__json_append(list, json_string(kept));
     if (complete && adding)
         complete = json_array_append(list, write->body) == 0;

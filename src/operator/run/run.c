@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/spelling.h"
 #include "base/text.h"
+#include "object/object.h"
 #include "operator/run/write.h"
 
 #include <assert.h>
@@ -481,7 +482,7 @@ json_t *ksettle_run_template(ksettle_run *run, const char *yaml, json_t *values)
 {
     json_t *object;
     ksettle_error *error = NULL;
-    if (ksettle_template_fill(yaml, values, run->object, &object, &error) != 0)
+    if (ksettle__template_fill(yaml, values, run->object, &object, &error) != 0)
         ksettle__run_seal(run, error);
     json_decref(values);
     return object;

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "object/object.h"
 #include "operator/run/write.h"
 
 #include <assert.h>
@@ -25,7 +26,7 @@ static bool is_gone(const ksettle__write *write, const ksettle_object *object)
 {
     if (ksettle_object_deletion_time(object) == 0)
         return write->request.verb == KSETTLE_DELETE;
-    return !ksettle_object_finalizer_at(object, 0) &&
+    return !ksettle__object_finalizer_at(object, 0) &&
            ksettle_object_int(object, "metadata.deletionGracePeriodSeconds", -1) == 0;
 }
 
@@ -186,7 +187,7 @@ void ksettle__run_begin(ksettle_run *run)
     const ksettle_controller_opts *opts = &run->context->opts;
     ksettle__run_wake(run);
     /* What could not be decoded would read as having no spec, finalizers or deletion time. */
-    const char *problem = ksettle_object_problem(run->object);
+    const char *problem = ksettle__object_problem(run->object);
     if (problem) {
         ksettle_run_give_up(run, "the object cannot be decoded: %s", problem);
         return;

@@ -12,6 +12,7 @@
 #include "base/timestamp.h"
 #include "object/kinds/decoder.h"
 #include "object/kinds/reader.h"
+#include "object/object.h"
 #include "operator/cache.h"
 #include "operator/run/compare.h"
 
@@ -469,7 +470,7 @@ static int write_object(ksettle__objects *objects, const ksettle_resource *resou
             stored->applied = json_incref(sent);
         }
         const ksettle_object *whole = stored->at[KSETTLE_DETAIL_WHOLE];
-        if (ksettle_object_deletion_time(whole) != 0 && !ksettle_object_finalizer_at(whole, 0))
+        if (ksettle_object_deletion_time(whole) != 0 && !ksettle__object_finalizer_at(whole, 0))
             ksettle__objects_remove(objects, stored);
     }
     json_decref(sent);

@@ -10,6 +10,7 @@
 #include "client/kube/message.h"
 #include "client/kube/selector.h"
 #include "client/runtime/reply.h"
+#include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/run.h"
 #include "operator/testing/objects.h"
@@ -345,7 +346,7 @@ static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
 int ksettle_test_put(ksettle_test *test, const char *yaml, ksettle_error **error)
 {
     json_t *objects = NULL;
-    int rc = ksettle_manifest_parse(yaml, yaml ? strlen(yaml) : 0, "objects", &objects, error);
+    int rc = ksettle__manifest_parse(yaml, yaml ? strlen(yaml) : 0, "objects", &objects, error);
     for (size_t i = 0; rc == 0 && i < json_array_size(objects); i++)
         rc = put_object(test, json_array_get(objects, i), error);
     json_decref(objects);

@@ -1,0 +1,47 @@
+/* What the library asks of an object beyond the public getters.  */
+#ifndef KSETTLE_OBJECT_OBJECT_H
+#define KSETTLE_OBJECT_OBJECT_H
+
+#include <ksettle/object.h>
+
+/*
+ * NULL, or why the object could not be decoded. Such an object has its name, namespace, UID and
+ * version as far as they could be read, and nothing else. It is never judged ready.
+ */
+const char *ksettle__object_problem(const ksettle_object *object);
+
+/* How much of this object was kept. KSETTLE_DETAIL_DEFAULT for NULL. */
+ksettle_detail ksettle__object_detail(const ksettle_object *object);
+
+/* The keys of labels and annotations, sorted, and the finalizers. NULL past the last. */
+const char *ksettle__object_label_at(const ksettle_object *object, size_t index);
+const char *ksettle__object_annotation_at(const ksettle_object *object, size_t index);
+const char *ksettle__object_finalizer_at(const ksettle_object *object, size_t index);
+
+/*
+ * Whether status.observedGeneration is below the generation, or absent from a kind that always
+ * reports it. False for metadata alone.
+ */
+bool ksettle__object_status_is_behind(const ksettle_object *object);
+
+/* Whether a custom resource has no status, or {}. False for other kinds and for metadata alone. */
+bool ksettle__object_status_is_empty(const ksettle_object *object);
+
+/*
+ * The typed fields that are present, and the conditions, under their Kubernetes names. Works for
+ * any kind. A new reference; NULL without memory.
+ */
+json_t *ksettle__object_status_json(const ksettle_object *object);
+
+/* What ksettle_judge() needs of a kind: METADATA if there is nothing to wait for, else STATUS. */
+ksettle_detail ksettle__judge_detail(const char *group, const char *kind);
+
+/* As ksettle_manifest_each(), but `objects` receives them all, in a new JSON array. */
+int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
+                            ksettle_error **error);
+
+/* See ksettle_run_template(). `values` and `source` may be NULL. Fails with KSETTLE_EINVAL. */
+int ksettle__template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
+                           json_t **object, ksettle_error **error);
+
+#endif
