@@ -85,8 +85,6 @@ imageGCHighThresholdPercent: 100
 maxPods: 500
 kubeAPIQPS: 500
 kubeAPIBurst: 1000
-eventRecordQPS: 1000
-eventBurst: 1000
 registryPullQPS: 0
 runtimeRequestTimeout: 10m
 END

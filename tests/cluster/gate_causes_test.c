@@ -77,7 +77,7 @@ START_TEST(refused_pods_are_reported)
         "PATCH",
         "{\"metadata\":{\"labels\":{\"pod-security.kubernetes.io/enforce\":\"restricted\"}}}",
         "/api/v1/namespaces/%s", cluster_namespace());
-    run_until(strstr(kubectl("run trial --image=web --dry-run=server 2>&1 | cat"), "violates"));
+    run_until(strstr(kubectl("run probe --image=web --dry-run=server 2>&1 | cat"), "violates"));
     apply_deployment("web", 1, "web");
     apply_stateful_set("web", 1, "web");
     apply_job("web", "web");

@@ -25,10 +25,10 @@ typedef struct tool {
     process *(*release_and_wait)(const release_copy *copy);
 } tool;
 
-typedef struct trial {
+typedef struct release_run {
     release_copy copy;
     process *wait;
-} trial;
+} release_run;
 
 static void apply_earlier(const release_copy *copy)
 {
@@ -81,7 +81,7 @@ static const tool tools[] = {
     {"helm", install_earlier_chart, start_helm},
 };
 
-static void report(const tool *used, const trial *ended)
+static void report(const tool *used, const release_run *ended)
 {
     const release *sample = ended->copy.release;
     const bool is_broken = sample->end != RELEASE_PASSES;
@@ -95,10 +95,10 @@ static void report(const tool *used, const trial *ended)
 }
 
 /* Gives the number of waits that still run. */
-static size_t collect(const tool *used, trial *trials)
+static size_t collect(const tool *used, release_run *runs)
 {
     size_t running = 0;
-    for (trial *self = trials; self < trials + release_count; self++) {
+    for (release_run *self = runs; self < runs + release_count; self++) {
         if (!self->wait)
             continue;
         release_tend(&self->copy);
@@ -116,18 +116,18 @@ static size_t collect(const tool *used, trial *trials)
 START_TEST(compare)
 {
     const tool *used = &tools[_i];
-    trial *trials = scratch_keep(calloc(release_count, sizeof *trials));
+    release_run *runs = scratch_keep(calloc(release_count, sizeof *runs));
     for (size_t i = 0; i < release_count; i++) {
-        trials[i].copy = release_prepare(&releases[i], used->name);
+        runs[i].copy = release_prepare(&releases[i], used->name);
         if (releases[i].earlier_pod) {
-            used->install_earlier(&trials[i].copy);
-            wait_until(release_has_ready_pod(&trials[i].copy));
+            used->install_earlier(&runs[i].copy);
+            wait_until(release_has_ready_pod(&runs[i].copy));
         }
-        trials[i].wait = used->release_and_wait(&trials[i].copy);
+        runs[i].wait = used->release_and_wait(&runs[i].copy);
         uv_sleep(START_INTERVAL_MS);
-        collect(used, trials);
+        collect(used, runs);
     }
-    while (collect(used, trials))
+    while (collect(used, runs))
         uv_sleep(START_INTERVAL_MS);
 }
 END_TEST

@@ -19,22 +19,20 @@ enum {
     EXIT_TIMED_OUT = 3,
     LIMIT_MS = 300 * 1000,
     LONGEST_TIMEOUT_SECONDS = 32,
-    MAX_REPEATS = 2,
 };
 
-typedef struct trial {
+typedef struct release_run {
     release_copy copy;
     process *gate;
     process *short_gate; /* see follow_stuck() */
     unsigned timeout_seconds;
-    unsigned repeats;
     bool is_over;
-} trial;
+} release_run;
 
 static size_t wrong_count;
 
 /* A kubelet on a loaded machine can take longer than the default hold to report a crash. */
-static void start(trial *self)
+static void start(release_run *self)
 {
     const release *sample = self->copy.release;
     const char *flags = "--min-uptime 2m --fail-after 2s";
@@ -42,12 +40,11 @@ static void start(trial *self)
         flags = "";
     else if (sample->kind == RELEASE_JOB)
         flags = "--fail-after never";
-    if (!self->repeats)
-        release_apply(&self->copy, false);
+    release_apply(&self->copy, false);
     self->gate = command_start("wait -n %s %s %s", self->copy.ns, release_target(sample), flags);
 }
 
-static void finish(trial *self, process *gate, const char *fault)
+static void finish(release_run *self, process *gate, const char *fault)
 {
     if (fault || getenv("KSETTLE_TEST_RELEASE"))
         fprintf(stderr, "=== %s: %s\n%s--- stderr:\n%s", self->copy.release->name,
@@ -83,7 +80,7 @@ static const char *fault_of(const release *sample, process *gate, int wanted_cod
  * release does not pass. Once it has found the cause, others time out, each later than the one
  * before.
  */
-static void follow_stuck(trial *self)
+static void follow_stuck(release_run *self)
 {
     const release *sample = self->copy.release;
     if (self->short_gate) {
@@ -103,7 +100,7 @@ static void follow_stuck(trial *self)
                                      release_target(sample), self->timeout_seconds);
 }
 
-static void advance(trial *self)
+static void advance(release_run *self)
 {
     static const int codes[] = {
         [RELEASE_PASSES] = 0, [RELEASE_FAILS] = EXIT_FAILED, [RELEASE_TIMES_OUT] = EXIT_TIMED_OUT};
@@ -113,14 +110,7 @@ static void advance(trial *self)
         if (!sample->earlier_pod || release_has_ready_pod(&self->copy))
             start(self);
     } else if (!process_running(self->gate)) {
-        const char *fault = fault_of(sample, self->gate, codes[sample->end]);
-        /* On a loaded machine the log, or the event behind a kill, may come too late for one gate.
-         */
-        if (fault && process_wait(self->gate) == EXIT_FAILED && sample->end == RELEASE_FAILS &&
-            self->repeats++ < MAX_REPEATS)
-            start(self);
-        else
-            finish(self, self->gate, fault);
+        finish(self, self->gate, fault_of(sample, self->gate, codes[sample->end]));
     } else if (sample->end == RELEASE_TIMES_OUT) {
         follow_stuck(self);
     }
@@ -129,12 +119,12 @@ static void advance(trial *self)
 START_TEST(each_release_ends_as_it_should)
 {
     const char *only = getenv("KSETTLE_TEST_RELEASE");
-    trial *trials = scratch_keep(calloc(release_count, sizeof *trials));
+    release_run *runs = scratch_keep(calloc(release_count, sizeof *runs));
     size_t count = 0;
     for (const release *sample = releases; sample < releases + release_count; sample++) {
         if (only && !strstr(sample->name, only))
             continue;
-        trial *self = &trials[count++];
+        release_run *self = &runs[count++];
         self->copy = release_prepare(sample, "gate");
         if (sample->earlier_pod)
             release_apply(&self->copy, true);
@@ -145,7 +135,7 @@ START_TEST(each_release_ends_as_it_should)
     const uint64_t since_ms = now_ms();
     for (size_t left = count; left; uv_sleep(250)) {
         const bool is_late = now_ms() - since_ms > LIMIT_MS;
-        for (trial *self = trials; self < trials + count; self++) {
+        for (release_run *self = runs; self < runs + count; self++) {
             if (self->is_over)
                 continue;
             ck_assert_msg(self->gate || !is_late, "%s did not start", self->copy.release->name);

@@ -78,6 +78,16 @@ static const example examples[] = {
     {APP(PROBE("startup", 3)), STATUS(RAN(1, "00:00", "05:00") BACKS_OFF),
      {FAILED_PROBE("Startup", "00:10", "00:20")},
      "CrashLoopBackOff! (previous log): container app keeps ending with exit code 1"},
+    /* The kubelet was slow to kill it; it has yet to record this run's failures; and too few came. */
+    {"terminationGracePeriodSeconds: 2, " APP(PROBE("startup", 2)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:20") ", count: 2"},
+     "CrashLoopBackOff! (previous log): container app keeps being killed: Startup probe failed: 503"},
+    {"terminationGracePeriodSeconds: 2, " APP(PROBE("startup", 2)), STATUS(RAN(0, "00:22", "00:43") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:20") ", count: 2"},
+     "CrashLoopBackOff! (previous log): container app keeps being killed: Startup probe failed: 503"},
+    {"terminationGracePeriodSeconds: 2, " APP(PROBE("startup", 2)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:10")},
+     "CrashLoopBackOff! (previous log): container app keeps ending with exit code 0, but is meant to run on"},
     /* The kubelet has stopped counting. */
     {APP(PROBE("liveness", 3)), STATUS(RAN(137, "09:00", "10:00") BACKS_OFF),
      {FAILED_PROBE("Liveness", "00:10", "05:00") ", count: 25"},

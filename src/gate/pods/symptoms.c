@@ -21,7 +21,8 @@ enum {
     MAX_HOOK_WORDS = 16,
     EXIT_SIGKILL = 137,
     EXIT_SIGTERM = 143,
-    SLACK_SECONDS = 2, /* times are whole seconds, and are taken at different moments */
+    KILL_LAG_SECONDS = 60, /* a busy kubelet is slow to act on a failure, and to record one */
+    SLACK_SECONDS = 2,     /* times are whole seconds, and are taken at different moments */
 
     /* The kubelet retries a volume after half a second, and doubles that up to 122 s. */
     RETRY_SLACK_SECONDS = 10,
@@ -250,17 +251,24 @@ static bool looks_stopped(const ksettle__container_run *run)
 
 /*
  * A container that the kubelet kills for a probe or a hook ends like any other, often with exit
- * code 0. Only an event tells the two apart. This says whether one happened in the run's last
- * `seconds`, as far as can be told, since its repeats in later runs hide when.
+ * code 0. Only an event tells the two apart. This says whether a failure, of which it takes
+ * `threshold` to kill, came within the grace period before the run's end. That cannot always be
+ * seen: repeats in later runs hide when it came, and the kubelet may be behind with its events.
  */
 static bool came_before_end(const diagnosis *self, const ksettle_object *event,
-                            const ksettle__container_run *run, int64_t seconds)
+                            const ksettle__container_run *run, int32_t grace, int32_t threshold)
 {
     if (!event || ksettle__event_first_time(event) > run->finished_at + SLACK_SECONDS)
         return false;
-    const int64_t from = KSETTLE__MAX(run->started_at, run->finished_at - seconds - SLACK_SECONDS);
-    return ksettle__event_time(event) >= from ||
-           (looks_stopped(run) && ksettle__events_are_throttled(self->events));
+    const int64_t failed_at = ksettle__event_time(event);
+    const int64_t stopped_from = run->finished_at - grace - SLACK_SECONDS;
+    if (failed_at >= KSETTLE__MAX(run->started_at, stopped_from))
+        return true;
+    if (!looks_stopped(run))
+        return false;
+    return ksettle__events_are_throttled(self->events) ||
+           (ksettle__event_count(event) >= threshold &&
+            failed_at >= stopped_from - KILL_LAG_SECONDS);
 }
 
 /* The probe's failure, if it came at the end of a run that was long enough for the probe to end. */
@@ -273,7 +281,8 @@ static const ksettle_object *fatal_probe(const diagnosis *self, const ksettle__c
     const int64_t shortest_run =
         probe->initial_delay + (int64_t)(probe->failure_threshold - 1) * probe->period;
     if (run->finished_at - run->started_at + 1 < shortest_run ||
-        !came_before_end(self, event, run, KSETTLE__MAX(container->grace, probe->grace)))
+        !came_before_end(self, event, run, KSETTLE__MAX(container->grace, probe->grace),
+                         probe->failure_threshold))
         return NULL;
     return event;
 }
@@ -331,7 +340,7 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
     const ksettle_object *hook =
         ksettle__latest_container_event(self->events, name, "FailedPostStartHook", "");
     if (ksettle__container_waiting(status) == KSETTLE__POST_START_FAILED ||
-        came_before_end(self, hook, run, container->grace)) {
+        came_before_end(self, hook, run, container->grace, 1)) {
         describe_failed_hook(self, container, &symptom);
         return;
     }
