@@ -5,9 +5,10 @@ import asyncio
 import ctypes
 import sys
 from collections.abc import Sequence
-from ctypes import POINTER, byref, c_bool, c_char_p, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 
 OUTCOME_PENDING, OUTCOME_READY = 0, 1
+WORDS = POINTER(c_char_p)
 
 lib = ctypes.CDLL("libksettle.so.2")
 lib.ksettle_loop_client.restype = c_void_p
@@ -17,9 +18,22 @@ lib.ksettle_gate_is_open.restype = c_bool
 
 
 class GateOpts(ctypes.Structure):
-    """The start of ksettle_gate_opts. The fields past `size` bytes take their defaults."""
+    """ksettle_gate_opts, field by field. The library refuses one of another size."""
 
-    _fields_ = [("size", c_size_t), ("targets", POINTER(c_char_p))]
+    _fields_ = [
+        ("size", c_size_t), ("mode", c_int),
+        ("targets", WORDS), ("manifests", c_void_p), ("helm_releases", WORDS), ("children", c_bool),
+        ("ns", c_char_p), ("label_selector", c_char_p), ("field_selector", c_char_p),
+        ("min_objects", c_uint32), ("exclude", WORDS), ("shard", c_uint32), ("shard_count", c_uint32),
+        ("contexts", c_void_p),
+        ("images", WORDS), ("revision", c_char_p), ("annotations", WORDS), ("commit", c_char_p),
+        ("match_images", c_bool), ("follow", c_bool),
+        ("until", WORDS), ("fail_on", WORDS), ("rules", c_void_p), ("min_available", c_char_p),
+        ("min_uptime_ms", c_uint32), ("stable_for_ms", c_uint32), ("on_paused", c_int),
+        ("fail_after_ms", c_uint32), ("ignore_progress_deadline", c_bool), ("timeout_ms", c_uint32),
+        ("no_causes", c_bool), ("logs", c_bool),
+        ("on_event", c_void_p), ("on_done", c_void_p), ("arg", c_void_p),
+    ]
 
 
 class GateError(Exception):
@@ -55,7 +69,7 @@ async def follow(loop: c_void_p, gate: c_void_p) -> None:
 async def wait_for_rollout(targets: Sequence[str]) -> None:
     loop, gate, error = c_void_p(), c_void_p(), c_void_p()
     words = (c_char_p * (len(targets) + 1))(*(target.encode() for target in targets))
-    opts = GateOpts(ctypes.sizeof(GateOpts), words)
+    opts = GateOpts(size=ctypes.sizeof(GateOpts), targets=words)
     check(lib.ksettle_loop_new(None, byref(loop), byref(error)), error)
     try:
         client = c_void_p(lib.ksettle_loop_client(loop))

@@ -80,6 +80,10 @@ typedef struct ksettle_gate_context {
 typedef struct ksettle_gate_opts {
     size_t size;
 
+    ksettle_gate_mode mode;
+
+    /* Which objects. */
+
     /*
      * kubectl's arguments, a word each. Either each is KIND/NAME; or the first is KIND[,KIND...]
      * and the rest are names. With no names, every object of those kinds that the selectors match;
@@ -95,12 +99,88 @@ typedef struct ksettle_gate_opts {
      */
     const json_t *manifests;
 
+    /*
+     * More targets: the objects of the newest revision of each of these Helm releases in `ns`, less
+     * its hooks. One that is absent or pending is waited for, and one that has failed fails the
+     * gate. A wait is superseded by a later revision, unless it follows. This takes permission to
+     * list and watch the Secrets or ConfigMaps that Helm keeps; nothing of their values is kept.
+     */
+    const char *const *helm_releases;
+
+    /*
+     * What a Flux Kustomization or HelmRelease, or an Argo CD Application, has applied is a target
+     * too, to any depth, for as long as the parent lists it. Children are never pinned, and those
+     * in another cluster are only named in a notice.
+     */
+    bool children;
+
     /* For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. */
     const char *ns;
 
     /* With kinds; or with manifests alone, whose own labels count. At least one must match. */
     const char *label_selector;
     const char *field_selector; /* only with kinds */
+
+    uint32_t min_objects; /* that the selectors must match, in all; default 1 */
+
+    /*
+     * Objects to leave out, each KIND, KIND/NAME or KIND/NAMESPACE/NAME. So is one whose manifest
+     * or live object has the annotation ksettle/ignore: "true", unless `targets` names it. Notices
+     * tell of them, and a gate that is left with nothing never opens.
+     */
+    const char *const *exclude;
+
+    /* With a count, only the objects of one shard (see ksettle_shard_of). It may have none. */
+    uint32_t shard;
+    uint32_t shard_count;
+
+    /*
+     * The same targets in each of these clusters, and not in that of the gate's own client. The
+     * list ends in NULL. Each must match enough and have the release, and all must be ready at one
+     * moment.
+     */
+    const ksettle_gate_context *const *contexts;
+
+    /* Which release. */
+
+    /*
+     * The release to wait for. An item that it concerns is neither judged nor pinned before its
+     * spec is that release. One that it does not concern must be ready too; but it is never pinned,
+     * and cannot fail a wait before the whole release has arrived. A selected object that its
+     * controller keeps as a record (a ReplicaSet scaled to 0, a Job or pod that has succeeded) need
+     * not have the release.
+     *
+     * An image concerns the items that have a container from its repository, and some item must
+     * have it. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any
+     * will do. Of several images from one repository, an item needs one.
+     *
+     * A revision that is a number concerns Deployments and DaemonSets, as in `kubectl rollout
+     * history`; a later one is superseded, unless the gate follows. "0" is no revision. Any other
+     * concerns StatefulSets, as their status.updateRevision. It must concern some target's kind.
+     *
+     * An annotation, KEY=VALUE, is looked for on the object and on its pod template. It concerns
+     * every item that has a pod template or has that key, and some item must have it.
+     */
+    const char *const *images;
+    const char *revision;
+    const char *const *annotations;
+
+    /*
+     * Likewise, 7 or more digits of the commit that each Flux Kustomization or HelmRelease and
+     * each Argo CD Application must have applied. It concerns a child only if that has a target's
+     * source.
+     */
+    const char *commit;
+
+    /*
+     * An item is not judged before its spec has each image of its manifest, as `images` compares
+     * them. Without this a difference is a notice.
+     */
+    bool match_images;
+
+    bool follow; /* a wait pins nothing, and outlasts a deletion */
+
+    /* What counts as ready, and as failed. */
 
     /*
      * What makes an item ready; all must hold. Each is "ready" (the default), "updated", "drained"
@@ -126,70 +206,6 @@ typedef struct ksettle_gate_opts {
     const char *min_available;
 
     /*
-     * The release to wait for. An item that it concerns is neither judged nor pinned before its
-     * spec is that release. One that it does not concern must be ready too; but it is never pinned,
-     * and cannot fail a wait before the whole release has arrived. A selected object that its
-     * controller keeps as a record (a ReplicaSet scaled to 0, a Job or pod that has succeeded) need
-     * not have the release.
-     *
-     * An image concerns the items that have a container from its repository, and some item must
-     * have it. "web:2" stands for any registry's and path's "web:2"; with no tag or digest, any
-     * will do. Of several images from one repository, an item needs one.
-     *
-     * A revision that is a number concerns Deployments and DaemonSets, as in `kubectl rollout
-     * history`; a later one is superseded, unless the gate follows. "0" is no revision. Any other
-     * concerns StatefulSets, as their status.updateRevision. It must concern some target's kind.
-     *
-     * An annotation, KEY=VALUE, is looked for on the object and on its pod template. It concerns
-     * every item that has a pod template or has that key, and some item must have it.
-     */
-    const char *const *images;
-    const char *revision;
-    const char *const *annotations;
-
-    /* Either may be NULL. No event follows on_done. */
-    void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
-    void (*on_done)(ksettle_gate *gate, ksettle_outcome outcome, void *arg);
-    void *arg;
-
-    ksettle_gate_mode mode;
-
-    /* Default: none. Not for KSETTLE_GATE_WATCH. Causes and logs may take 3 s more. */
-    uint32_t timeout_ms;
-
-    /*
-     * Everything must stay ready and fresh for this long. A wait then has the server confirm that
-     * its watches missed nothing, as it does whenever it has several. It must be less than a wait's
-     * time-out. Not for KSETTLE_GATE_ONCE.
-     */
-    uint32_t stable_for_ms;
-
-    /*
-     * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
-     * runs between crashes, until the spec changes or more pods are updated or available than
-     * before. Default 2 min; may be KSETTLE_NEVER. It is off if `until` waits for Failed.
-     */
-    uint32_t fail_after_ms;
-
-    uint32_t min_objects; /* that the selectors must match, in all; default 1 */
-    ksettle_on_paused on_paused;
-    bool follow; /* a wait pins nothing, and outlasts a deletion */
-
-    /*
-     * By default ProgressDeadlineExceeded fails a Deployment at once if it appears while the gate
-     * watches, or names the current ReplicaSet. Otherwise it may be left from an earlier rollout,
-     * and is doubted for 30 s. KSETTLE_GATE_ONCE believes it unless it names another ReplicaSet.
-     * With this flag it fails nothing.
-     */
-    bool ignore_progress_deadline;
-
-    bool no_causes; /* never read pods, events or logs for causes */
-
-    /* With a count, only the objects of one shard (see ksettle_shard_of). It may have none. */
-    uint32_t shard;
-    uint32_t shard_count;
-
-    /*
      * Before an item is "ready" or "available", each container of its new pods that has no
      * readiness or startup probe, or that was restarted, must have run this long. A restarted one
      * must also outlast its previous run, up to a minute, and a failing liveness probe holds it
@@ -199,51 +215,46 @@ typedef struct ksettle_gate_opts {
     uint32_t min_uptime_ms;
 
     /*
+     * Everything must stay ready and fresh for this long. A wait then has the server confirm that
+     * its watches missed nothing, as it does whenever it has several. It must be less than a wait's
+     * time-out. Not for KSETTLE_GATE_ONCE.
+     */
+    uint32_t stable_for_ms;
+
+    ksettle_on_paused on_paused;
+
+    /*
+     * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
+     * runs between crashes, until the spec changes or more pods are updated or available than
+     * before. Default 2 min; may be KSETTLE_NEVER. It is off if `until` waits for Failed.
+     */
+    uint32_t fail_after_ms;
+
+    /*
+     * By default ProgressDeadlineExceeded fails a Deployment at once if it appears while the gate
+     * watches, or names the current ReplicaSet. Otherwise it may be left from an earlier rollout,
+     * and is doubted for 30 s. KSETTLE_GATE_ONCE believes it unless it names another ReplicaSet.
+     * With this flag it fails nothing.
+     */
+    bool ignore_progress_deadline;
+
+    /* Default: none. Not for KSETTLE_GATE_WATCH. Causes and logs may take 3 s more. */
+    uint32_t timeout_ms;
+
+    /* What is told. */
+
+    bool no_causes; /* never read pods, events or logs for causes */
+
+    /*
      * A wait streams the logs of the new pods, as KSETTLE_EVENT_LOG: 16 containers at once, 1 MiB
      * of each, 16 MiB in all and 2,000 bytes of a line. A notice says what is left out.
      */
     bool logs;
 
-    /*
-     * More targets: the objects of the newest revision of each of these Helm releases in `ns`, less
-     * its hooks. One that is absent or pending is waited for, and one that has failed fails the
-     * gate. A wait is superseded by a later revision, unless it follows. This takes permission to
-     * list and watch the Secrets or ConfigMaps that Helm keeps; nothing of their values is kept.
-     */
-    const char *const *helm_releases;
-
-    /*
-     * Objects to leave out, each as for ksettle_item_matches(). So is one whose manifest or live
-     * object has the annotation ksettle/ignore: "true", unless `targets` names it. Notices tell of
-     * them, and a gate that is left with nothing never opens.
-     */
-    const char *const *exclude;
-
-    /*
-     * As `images`: 7 or more digits of the commit that each Flux Kustomization or HelmRelease and
-     * each Argo CD Application must have applied. It concerns a child only if that has a target's
-     * source.
-     */
-    const char *commit;
-
-    /*
-     * The same targets in each of these clusters, and not in that of the gate's own client. The
-     * list ends in NULL. Each must match enough and have the release, and all must be ready at one
-     * moment.
-     */
-    const ksettle_gate_context *const *contexts;
-
-    /*
-     * What such a parent has applied is a target too, to any depth, for as long as the parent lists
-     * it. Children are never pinned, and those in another cluster are only named in a notice.
-     */
-    bool children;
-
-    /*
-     * An item is not judged before its spec has each image of its manifest, as `images` compares
-     * them. Without this a difference is a notice.
-     */
-    bool match_images;
+    /* Either may be NULL. No event follows on_done. */
+    void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
+    void (*on_done)(ksettle_gate *gate, ksettle_outcome outcome, void *arg);
+    void *arg;
 } ksettle_gate_opts;
 
 /*
@@ -262,20 +273,16 @@ KSETTLE_API int ksettle_gate_start(ksettle_client *client, const ksettle_gate_op
 KSETTLE_API int ksettle_gate_judge(const ksettle_gate_opts *opts, ksettle_gate **gate,
                                    ksettle_error **error);
 
-/* Accepts NULL. Items get no last event, here or when the client closes: free their data first. */
+/* Accepts NULL. Items get no last event, here or when the client closes. */
 KSETTLE_API void ksettle_gate_close(ksettle_gate *gate);
 
-/*
- * Whether everything has been listed once, and whether every cache is following the server now.
- * Neither holds while a kind is not served.
- */
-KSETTLE_API bool ksettle_gate_synced(const ksettle_gate *gate);
+/* Whether every cache is following the server now. None does while its kind is not served. */
 KSETTLE_API bool ksettle_gate_fresh(const ksettle_gate *gate);
 
 /*
  * Whether the gate is open. `why`, which may be NULL, receives a sentence either way.
  *
- * A `target` other than NULL narrows the question to the items that ksettle_item_matches(), and
+ * A `target` other than NULL narrows the question to the items that it names, as in `exclude`, and
  * takes a walk over all items. There must be at least one.
  */
 KSETTLE_API bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *why,
@@ -302,26 +309,16 @@ KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
 KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
 
 /*
- * The informers that watch the targets, only to read their health; NULL past the last, and once the
- * gate has ended. `name`, which may be NULL, receives a description that is unique in the gate.
- * Both are borrowed until control returns to the loop.
- */
-KSETTLE_API ksettle_informer *ksettle_gate_informer_at(const ksettle_gate *gate, size_t index,
-                                                       const char **name);
-
-/*
  * Items, with named ones in the order given and selected ones in the order found. Pass NULL for the
  * first; NULL follows the last. A named item is there from the start, as KSETTLE_STATE_UNKNOWN
  * until it has been looked for. From its first event on, an item lives as long as its gate, unless
- * KSETTLE_EVENT_DELETED ends it. Before that, keep no pointer to it and give it no data: once its
+ * KSETTLE_EVENT_DELETED ends it. Before that, keep no pointer to it: once its
  * kind is found, it may prove to be named twice, or to belong to another shard. One that is left
  * out, or that a Helm release or a parent has ceased to list, also ends with that event.
  */
 KSETTLE_API ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item);
 
-/* How many items there are, and how many of them are in one state. */
 KSETTLE_API size_t ksettle_gate_count(const ksettle_gate *gate);
-KSETTLE_API size_t ksettle_gate_count_in(const ksettle_gate *gate, ksettle_state state);
 
 /* Later versions may add types: ignore those that you do not know. */
 typedef enum ksettle_event_type {
@@ -329,7 +326,7 @@ typedef enum ksettle_event_type {
     KSETTLE_EVENT_MODIFIED, /* its object, its verdict or its causes changed */
     KSETTLE_EVENT_DELETED,  /* unless ksettle_item_named(), the item ends with this callback */
     KSETTLE_EVENT_MISSING,  /* a named item was looked for, and does not exist yet */
-    KSETTLE_EVENT_SYNCED,   /* once, when ksettle_gate_synced() turns true */
+    KSETTLE_EVENT_SYNCED,   /* once, when everything has been listed */
     KSETTLE_EVENT_STALE,    /* after that, ksettle_gate_fresh() turned false */
     KSETTLE_EVENT_FRESH,    /* and true again */
 
@@ -354,10 +351,6 @@ KSETTLE_API ksettle_item *ksettle_event_item(const ksettle_event *event);
 
 /* One line with no control characters for MISSING, STALE, NOTICE and LOG; otherwise "". */
 KSETTLE_API const char *ksettle_event_message(const ksettle_event *event);
-
-/* Whose line it is, for LOG; otherwise "". */
-KSETTLE_API const char *ksettle_event_pod(const ksettle_event *event);
-KSETTLE_API const char *ksettle_event_container(const ksettle_event *event);
 
 /*
  * The event's record, in which "event" is its type in lower case: the item's record for the first
@@ -385,24 +378,12 @@ KSETTLE_API const ksettle_object *ksettle_item_object(const ksettle_item *item);
  */
 KSETTLE_API bool ksettle_item_named(const ksettle_item *item);
 
-/* Whether it is KIND, KIND/NAME or KIND/NAMESPACE/NAME, with the kind spelt as in resource.h. */
-KSETTLE_API bool ksettle_item_matches(const ksettle_item *item, const char *target);
-
 /*
  * The gate's verdict, which takes in its options and the item's causes: ready means that the item
  * meets `until`. The state is stored; the whole verdict is worked out on each call.
  */
 KSETTLE_API ksettle_state ksettle_item_state(const ksettle_item *item);
 KSETTLE_API void ksettle_item_verdict(const ksettle_item *item, ksettle_verdict *verdict);
-
-/* The state before the item's latest event, which may be the same; at first, unknown. */
-KSETTLE_API ksettle_state ksettle_item_previous_state(const ksettle_item *item);
-
-/*
- * When the gate last saw the item stop being ready, or first saw it unready, as uv_now() counts; 0
- * if it never has. It keeps its value once the item is ready, and so gives the length of a rollout.
- */
-KSETTLE_API uint64_t ksettle_item_unsettled_since_ms(const ksettle_item *item);
 
 /* One kind of trouble beneath an unfinished item. */
 typedef struct ksettle_cause {
@@ -421,19 +402,12 @@ typedef struct ksettle_cause {
 /* Harmful ones first; NULL past the last. Borrowed until control returns to the loop. */
 KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item, size_t index);
 
-/* Why the causes of an unfinished item are not being followed; otherwise "". It is a constant. */
-KSETTLE_API const char *ksettle_item_causes_note(const ksettle_item *item);
-
 /*
  * {"event":"object","context","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
  * "state","reason","message","warning","counts","status","causes","causesNote"}, less the keys that
  * do not apply. A new reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_item_json(const ksettle_item *item);
-
-/* A pointer that is the caller's to use and to free. NULL at first. */
-KSETTLE_API void *ksettle_item_data(const ksettle_item *item);
-KSETTLE_API void ksettle_item_set_data(ksettle_item *item, void *data);
 
 KSETTLE_END_DECLS
 

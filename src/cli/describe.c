@@ -3,7 +3,7 @@
 #include "base/duration.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "gate/brief.h"
+#include "gate/private.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -175,7 +175,7 @@ void cli_describe_causes(cli_canvas *canvas, const ksettle_item *item, size_t in
         cli_describe_cause(canvas, cause, indent);
         cli_describe_log(canvas, cause, indent);
     }
-    cli_describe_lines(canvas, ksettle_item_causes_note(item), indent, "");
+    cli_describe_lines(canvas, ksettle__item_causes_note(item), indent, "");
 }
 
 void cli_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict)
@@ -316,7 +316,7 @@ static void draw_worst(const table_layout *layout, size_t max_lines)
     const size_t end = canvas->lines + max_lines - 1;
     size_t hidden[KSETTLE__STATE_COUNT];
     for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
-        hidden[i] = ksettle_gate_count_in(layout->gate, ksettle__worst_first[i]);
+        hidden[i] = ksettle__gate_count_in(layout->gate, ksettle__worst_first[i]);
         if (hidden[i] > 0)
             hidden[i] -= draw_some(layout, ksettle__worst_first[i], end);
     }
@@ -362,7 +362,7 @@ void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const
 void cli_describe_progress(cli_canvas *canvas, const ksettle_gate *gate, cli_clock clock)
 {
     const size_t count = ksettle_gate_count(gate);
-    const size_t ready = ksettle_gate_count_in(gate, KSETTLE_STATE_READY);
+    const size_t ready = ksettle__gate_count_in(gate, KSETTLE_STATE_READY);
     const uint64_t elapsed_ms = clock.elapsed_ms / 1000 * 1000;
     char time[KSETTLE__DURATION_SIZE];
     cli_print(canvas, CLI_BOLD, "%zu of %zu ready", ready, count);

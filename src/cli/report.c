@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "cli/describe.h"
-#include "gate/brief.h"
+#include "gate/private.h"
 
 #include <string.h>
 
@@ -211,11 +211,11 @@ static void print_log(cli_report *report, const ksettle_event *event)
         cli_report_erase_frame(report);
     if (report->progress == CLI_PROGRESS_LINES)
         print_time(canvas);
-    const char *pod = ksettle_event_pod(event);
+    const char *pod = ksettle__event_pod(event);
     if (*context)
-        cli_print(canvas, CLI_DIM, "[%s %s/%s] ", context, pod, ksettle_event_container(event));
+        cli_print(canvas, CLI_DIM, "[%s %s/%s] ", context, pod, ksettle__event_container(event));
     else
-        cli_print(canvas, CLI_DIM, "[%s/%s] ", pod, ksettle_event_container(event));
+        cli_print(canvas, CLI_DIM, "[%s/%s] ", pod, ksettle__event_container(event));
     cli_print(canvas, CLI_PLAIN, "%s", ksettle_event_message(event));
     cli_end_line(canvas);
     if (output == &report->err)
@@ -369,7 +369,7 @@ static void print_wait_ending(cli_report *report, const cli_ending *ending)
 
     /* An error that came before anything was known needs no list of unknowns. */
     const bool nothing_known =
-        ksettle_gate_outcome(gate) == KSETTLE_OUTCOME_ERROR && !ksettle_gate_synced(gate);
+        ksettle_gate_outcome(gate) == KSETTLE_OUTCOME_ERROR && !ksettle__gate_synced(gate);
     if (!nothing_known)
         list_unfinished(report, ending);
     print_failure(report, ending, !nothing_known);
@@ -395,7 +395,7 @@ static void print_total(cli_canvas *canvas, const cli_ending *ending)
     const char *separator = ":";
     for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
         const ksettle_state state = ksettle__worst_first[i];
-        const size_t in_state = ksettle_gate_count_in(ending->gate, state);
+        const size_t in_state = ksettle__gate_count_in(ending->gate, state);
         if (in_state == 0 || state == KSETTLE_STATE_READY)
             continue;
         cli_print(canvas, CLI_PLAIN, "%s %zu %s", separator, in_state, ksettle_state_name(state));

@@ -1,4 +1,5 @@
 #include "cli/results.h"
+#include "gate/private.h"
 
 #include "base/ci_commands.h"
 #include "base/duration.h"
@@ -105,7 +106,7 @@ size_t cli_ending_unfinished(const cli_ending *ending)
     if (!ending->gate)
         return 0;
     return ksettle_gate_count(ending->gate) -
-           ksettle_gate_count_in(ending->gate, KSETTLE_STATE_READY);
+           ksettle__gate_count_in(ending->gate, KSETTLE_STATE_READY);
 }
 
 /* Text from the cluster, written so that it stays text in XML, HTML and Markdown. */
@@ -239,7 +240,7 @@ static bool needs_own_case(const cli_ending *ending)
     case KSETTLE_OUTCOME_READY:
         return false;
     case KSETTLE_OUTCOME_FAILED:
-        return ksettle_gate_count_in(ending->gate, KSETTLE_STATE_FAILED) == 0;
+        return ksettle__gate_count_in(ending->gate, KSETTLE_STATE_FAILED) == 0;
     case KSETTLE_OUTCOME_PENDING:
     case KSETTLE_OUTCOME_TIMEOUT:
         return cli_ending_unfinished(ending) == 0;

@@ -1,4 +1,5 @@
 #include "sidecar/context.h"
+#include "gate/private.h"
 
 #include "base/display.h"
 #include "base/error.h"
@@ -76,7 +77,7 @@ bool sidecar_is_ready(const sidecar_context *context, const char *target,
 
 uint64_t sidecar_stale_ms(sidecar_context *context)
 {
-    if (ksettle_gate_fresh(context->gate) || !ksettle_gate_synced(context->gate)) {
+    if (ksettle_gate_fresh(context->gate) || !ksettle__gate_synced(context->gate)) {
         context->fresh_until_ms = 0;
         return 0;
     }
@@ -85,7 +86,7 @@ uint64_t sidecar_stale_ms(sidecar_context *context)
     if (!context->fresh_until_ms) {
         context->fresh_until_ms = now_ms;
         ksettle_informer *informer;
-        for (size_t i = 0; (informer = ksettle_gate_informer_at(context->gate, i, NULL)); i++) {
+        for (size_t i = 0; (informer = ksettle__gate_informer_at(context->gate, i, NULL)); i++) {
             const uint64_t contact_ms = ksettle_informer_last_contact_ms(informer);
             if (contact_ms && !ksettle_informer_fresh(informer))
                 context->fresh_until_ms = KSETTLE__MIN(context->fresh_until_ms, contact_ms);
@@ -96,7 +97,7 @@ uint64_t sidecar_stale_ms(sidecar_context *context)
 
 sidecar_entry *sidecar_roster_touch(sidecar_roster *roster, ksettle_item *item)
 {
-    sidecar_entry *entry = ksettle_item_data(item);
+    sidecar_entry *entry = ksettle__item_data(item);
     if (entry) {
         free(entry->members);
         entry->members = NULL;
@@ -104,20 +105,20 @@ sidecar_entry *sidecar_roster_touch(sidecar_roster *roster, ksettle_item *item)
         entry->item = item;
         entry->serial = ++roster->last_serial;
         ksettle__ring_append(&roster->entries, &entry->link);
-        ksettle_item_set_data(item, entry);
+        ksettle__item_set_data(item, entry);
     }
     return entry;
 }
 
 void sidecar_roster_remove(sidecar_roster *roster, sidecar_entry *entry)
 {
-    assert(ksettle_item_data(entry->item) == entry);
+    assert(ksettle__item_data(entry->item) == entry);
     KSETTLE__RING_EACH (link, &roster->walks) {
         sidecar_walk *walk = KSETTLE__CONTAINER(link, sidecar_walk, link);
         if (walk->passed == &entry->link)
             walk->passed = entry->link.previous;
     }
-    ksettle_item_set_data(entry->item, NULL);
+    ksettle__item_set_data(entry->item, NULL);
     ksettle__ring_remove(&entry->link);
     free_entry(entry);
 }

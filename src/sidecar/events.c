@@ -1,4 +1,5 @@
 #include "sidecar/events.h"
+#include "gate/private.h"
 
 #include "base/display.h"
 
@@ -58,7 +59,7 @@ static void put_gate_state(const sidecar_context *context, ksettle__buffer *out)
 {
     char why[SIDECAR_WHY_SIZE];
     const bool open = sidecar_is_ready(context, NULL, why);
-    const bool synced = ksettle_gate_synced(context->gate);
+    const bool synced = ksettle__gate_synced(context->gate);
     if (synced)
         put_event(out, json_pack("{ss}", "event", "synced"));
     if (!ksettle_gate_fresh(context->gate))
@@ -111,7 +112,7 @@ static void put_summary_if_due(events_reader *self, ksettle__buffer *out, uint64
     if (!fresh)
         self->summary_due_ms = now_ms + STALE_SUMMARY_MS;
     put_event(out, json_pack("{ss sb sb sb ss sI sb}", "event", "summary", "synced",
-                             ksettle_gate_synced(context->gate), "fresh", fresh, "ready",
+                             ksettle__gate_synced(context->gate), "fresh", fresh, "ready",
                              self->said_ready, "message", why, "staleSeconds",
                              (json_int_t)(sidecar_stale_ms(context) / 1000), "logs",
                              context->opts.serve_logs));

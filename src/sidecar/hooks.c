@@ -7,6 +7,7 @@
  * on a later turn even if the shell could not start.
  */
 #include "sidecar/hooks.h"
+#include "gate/private.h"
 
 #include "base/display.h"
 #include "base/duration.h"
@@ -374,7 +375,7 @@ bool sidecar_hooks_take_event(sidecar_hooks *hooks, const ksettle_event *event)
     if (type == KSETTLE_EVENT_DELETED && !ksettle_item_object(item))
         return true; /* a target that proved to be a duplicate, or in another shard */
     const ksettle_state state = ksettle_item_state(item);
-    const ksettle_state previous = ksettle_item_previous_state(item);
+    const ksettle_state previous = ksettle__item_previous_state(item);
     const char *names[NAMES + 1];
     const uint32_t hash = names_of(item, names);
     const ksettle__slot *slot = ksettle__table_find(&hooks->jobs, hash, has_names, names);

@@ -1,4 +1,5 @@
 #include "sidecar/metrics.h"
+#include "gate/private.h"
 
 #include "base/text.h"
 
@@ -21,7 +22,7 @@ bool sidecar_time_rollout(sidecar_context *context, sidecar_entry *entry, ksettl
     bool begins = generation != entry->generation;
     entry->generation = generation;
     if (type == KSETTLE_EVENT_ADDED) {
-        begins = ksettle_gate_synced(context->gate);
+        begins = ksettle__gate_synced(context->gate);
         if (!ksettle__metric_touch(context->rollout_seconds, labels))
             return false;
     }
@@ -51,7 +52,7 @@ static void put_sidecar(ksettle__buffer *out, const sidecar_context *context)
     ksettle__metric_put_head(out, &objects);
     for (ksettle_state state = KSETTLE_STATE_UNKNOWN; state <= KSETTLE_STATE_MISSING; state++)
         ksettle__metric_put(out, objects.name, KSETTLE_LIST("state", ksettle_state_name(state)),
-                            (double)ksettle_gate_count_in(context->gate, state));
+                            (double)ksettle__gate_count_in(context->gate, state));
     ksettle__metric_put_single(out, "ksettle_hooks_waiting", KSETTLE_METRIC_GAUGE,
                                "Objects whose hook is waiting for its turn.",
                                (double)context->hooks_waiting);
@@ -83,7 +84,7 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
     const char *name;
     for (size_t f = 0; f < KSETTLE__COUNT(families); f++) {
         ksettle__metric_put_head(out, &families[f]);
-        for (size_t i = 0; (informer = ksettle_gate_informer_at(context->gate, i, &name)); i++) {
+        for (size_t i = 0; (informer = ksettle__gate_informer_at(context->gate, i, &name)); i++) {
             const ksettle_informer_stats *stats = ksettle_informer_get_stats(informer);
             const uint64_t values[KSETTLE__COUNT(families)] = {ksettle_informer_synced(informer),
                                                                ksettle_informer_fresh(informer),
@@ -97,7 +98,7 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
         }
     }
     ksettle__metric_put_head(out, &silence);
-    for (size_t i = 0; (informer = ksettle_gate_informer_at(context->gate, i, &name)); i++) {
+    for (size_t i = 0; (informer = ksettle__gate_informer_at(context->gate, i, &name)); i++) {
         const uint64_t contact_ms = ksettle_informer_last_contact_ms(informer);
         if (contact_ms)
             ksettle__metric_put(out, silence.name, KSETTLE_LIST("informer", name),
@@ -151,7 +152,7 @@ static void put_object(ksettle__buffer *out, size_t index, const ksettle_item *i
         labels[count] = ksettle_state_name(state);
         ksettle__metric_put(out, name, labels, 1);
     } else if (index == OBJECT_UNSETTLED) {
-        const uint64_t since_ms = ksettle_item_unsettled_since_ms(item);
+        const uint64_t since_ms = ksettle__item_unsettled_since_ms(item);
         if (state == KSETTLE_STATE_READY || !since_ms)
             ksettle__metric_put(out, name, labels, 0);
         else

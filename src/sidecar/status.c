@@ -1,4 +1,5 @@
 #include "sidecar/status.h"
+#include "gate/private.h"
 
 #include "base/display.h"
 #include "base/error.h"
@@ -64,7 +65,7 @@ static bool put_piece(status_document *status, ksettle__buffer *out)
             ksettle__buffer_puts(out, "]}\n");
             return true;
         }
-        if (status->target && !ksettle_item_matches(entry->item, status->target))
+        if (status->target && !ksettle__item_matches(entry->item, status->target))
             continue;
         if (status->has_object)
             ksettle__buffer_putc(out, ',');

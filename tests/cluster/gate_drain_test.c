@@ -1,4 +1,5 @@
 /* --for=drained, with old pods of every lineage. */
+#include "gate/private.h"
 #include "support/gate_run.h"
 #include "support/proxy.h"
 #include "support/scratch.h"
@@ -115,7 +116,7 @@ START_TEST(after_a_break_the_pods_are_counted_before_the_gate_is_fresh)
     run_until(!ksettle_gate_fresh(run->gate));
     kubectl("run stray --image web --labels app=web");
     run_until(proxy_faults(faults) &&
-              ksettle_informer_fresh(ksettle_gate_informer_at(run->gate, 0, NULL)));
+              ksettle_informer_fresh(ksettle__gate_informer_at(run->gate, 0, NULL)));
     const size_t freshes = gate_said(run, "'event':'fresh'");
     ck_assert(!ksettle_gate_fresh(run->gate));
     proxy_clear(faults);
@@ -143,7 +144,7 @@ START_TEST(while_replica_sets_are_stale_the_gate_is_not_fresh_and_counts_nothing
     /* Each try comes after a pause, in which the other watches have told all. */
     const size_t tries = proxy_faults(faults);
     run_until(proxy_faults(faults) >= tries + 2 &&
-              ksettle_informer_fresh(ksettle_gate_informer_at(run->gate, 0, NULL)));
+              ksettle_informer_fresh(ksettle__gate_informer_at(run->gate, 0, NULL)));
     ck_assert(!ksettle_gate_fresh(run->gate));
     ck_assert_uint_eq(gate_said(run, "'event':'fresh'"), freshes);
     proxy_clear(faults);

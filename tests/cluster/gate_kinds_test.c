@@ -1,5 +1,6 @@
 /* Kinds that are served in another version or not at all. */
 #include "base/macros.h"
+#include "gate/private.h"
 #include "support/gate_run.h"
 #include "support/process.h"
 #include "support/proxy.h"
@@ -132,7 +133,7 @@ START_TEST(a_new_definition_has_null_conditions)
     ck_assert_int_eq(
         ksettle_gate_judge(KSETTLE_OPTS(ksettle_gate_opts, .manifests = manifests), &saved, NULL),
         0);
-    ck_assert_uint_eq(ksettle_gate_count_in(saved, KSETTLE_STATE_PROGRESSING), 1);
+    ck_assert_uint_eq(ksettle__gate_count_in(saved, KSETTLE_STATE_PROGRESSING), 1);
     ksettle_gate_close(saved);
     await_end(gate_start(.manifests = manifests), KSETTLE_OUTCOME_READY, "");
     json_decref(manifests);

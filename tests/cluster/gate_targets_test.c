@@ -1,4 +1,5 @@
 /* Names, selectors, manifests and shards, and the requests that they cost. */
+#include "gate/private.h"
 #include "object/object.h"
 #include "support/gate_run.h"
 #include "support/proxy.h"
@@ -75,10 +76,10 @@ START_TEST(a_watch_across_namespaces_narrows_when_forbidden)
     gate_run *run = start_on_manifests(yaml.data, (ksettle_gate_opts){0});
     await_record(run, "synced");
     size_t informers = 0;
-    while (ksettle_gate_informer_at(run->gate, informers, NULL))
+    while (ksettle__gate_informer_at(run->gate, informers, NULL))
         informers++;
     ck_assert_uint_eq(informers, _i ? 9 : 1);
-    ck_assert_uint_eq(ksettle_gate_count_in(run->gate, KSETTLE_STATE_MISSING), 9);
+    ck_assert_uint_eq(ksettle__gate_count_in(run->gate, KSETTLE_STATE_MISSING), 9);
     ksettle__buffer_free(&yaml);
     proxy_stop(faults);
 }
@@ -181,7 +182,7 @@ START_TEST(causes_take_a_bounded_number_of_watches)
     proxy *faults = proxy_start(PROXY_HTTPS);
     gates_connect(proxy_kubeconfig(faults));
     gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy"));
-    run_until(ksettle_gate_count_in(run->gate, KSETTLE_STATE_DEGRADED) == 12);
+    run_until(ksettle__gate_count_in(run->gate, KSETTLE_STATE_DEGRADED) == 12);
     ck_assert_uint_le(proxy_count(faults, "/pods?*watch="), 5);
     ck_assert_uint_le(proxy_count(faults, "/events?*watch="), 1);
     proxy_stop(faults);

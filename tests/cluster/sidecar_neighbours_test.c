@@ -1,5 +1,6 @@
 /* Hooks, the status file, and being a container's first process. */
 #include "base/vector.h"
+#include "gate/private.h"
 #include "sidecar/sidecar.h"
 #include "support/allocations.h"
 #include "support/cluster.h"
@@ -293,7 +294,7 @@ static void starve_sidecars(ksettle_gate *gate, const ksettle_event *event, void
                     !sidecar_take_event(made, event);
         sidecar_close(made);
         allocations_suspend(true);
-        ksettle_item_set_data(ksettle_event_item(event), NULL);
+        ksettle__item_set_data(ksettle_event_item(event), NULL);
         ck_assert(ksettle__vector_push(&starved, made));
         allocations_suspend(false);
     }

@@ -32,12 +32,11 @@ static const struct {
 
     {"gate/sources/", {NULL}},
     {"gate/pods/", {"client/kube/selector.h", "object/kinds/pod.h"}},
+    {"gate/checks/", {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h"}},
     {"gate/engine/",
-     {"gate/brief.h", "gate/name.h", "gate/pods/", "gate/sources/", "client/kube/", "rules/"}},
-    {"gate/cluster/",
-     {"gate/name.h", "gate/pods/", "gate/sources/", "client/runtime/child.h",
-      "client/runtime/pod_log.h"}},
-    {"gate/", {"client/runtime/child.h", "rules/judge.h"}},
+     {"gate/io.h", "gate/private.h", "gate/checks/", "gate/pods/", "gate/sources/", "client/kube/",
+      "rules/judge.h"}},
+    {"gate/", {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h"}},
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
@@ -50,15 +49,17 @@ static const struct {
     {"operator/",
      {"client/runtime/child.h", "client/runtime/dispatcher.h", "client/kube/selector.h"}},
 
-    {"embed/", {"client/runtime/child.h"}},
+    {"embed/", {"gate/private.h", "client/runtime/child.h"}},
 
     {"server/", {"client/net/lws_context.h"}},
-    {"sidecar/", {"server/", "client/runtime/pod_log.h"}},
-    {"cli/", {"sidecar/", "gate/brief.h", "server/address.h", "client/net/lws_context.h"}},
+    {"sidecar/", {"gate/private.h", "server/", "client/runtime/pod_log.h"}},
+    {"cli/", {"sidecar/", "gate/private.h", "server/address.h", "client/net/lws_context.h"}},
 };
 
 static bool may_include(const char *file, const char *header)
 {
+    if (strcmp(header, "gate/engine/internal.h") == 0)
+        return ksettle__text_starts_with(file, "gate/engine/");
     for (size_t i = 0; i < KSETTLE__COUNT(layers); i++) {
         if (!ksettle__text_starts_with(file, layers[i].folder))
             continue;
@@ -78,9 +79,10 @@ START_TEST(the_rule_tells_up_from_down)
     ck_assert(may_include("client/core/store.c", "object/kinds/reader.h"));
     ck_assert(may_include("gate/gate.c", "gate/engine/engine.h"));
     ck_assert(!may_include("object/kinds/pod.c", "client/core/store.h"));
+    ck_assert(!may_include("gate/gate.c", "gate/engine/internal.h"));
     ck_assert(!may_include("gate/gate.c", "client/runtime/client.h"));
-    ck_assert(!may_include("gate/cluster/watch.c", "gate/engine/engine.h"));
-    ck_assert(!may_include("gate/engine/item.c", "gate/gate.h"));
+    ck_assert(!may_include("gate/checks/exists.c", "gate/engine/engine.h"));
+    ck_assert(!may_include("gate/engine/item.c", "gate/cluster.h"));
     ck_assert(!may_include("client/net/http.c", "../core/store.h"));
     ck_assert(!may_include("unlisted/a.c", "base/text.h"));
 }
@@ -111,7 +113,8 @@ static const char *symbols_of(const char *folder, const char *nm_options)
 
 START_TEST(the_gates_pure_parts_use_no_client_loop_or_clock)
 {
-    const char *used = symbols_of("gate/engine gate/pods gate/sources", "--undefined-only");
+    const char *used =
+        symbols_of("gate/engine gate/checks gate/pods gate/sources", "--undefined-only");
     assert_contains(used, " ksettle_object_name ");
     for (const char *const *start =
              KSETTLE_LIST(" uv_", " ksettle_client_", " ksettle_informer_", " ksettle_request_",
@@ -144,7 +147,7 @@ static size_t file_at(const char *line)
 static const struct {
     const char *folder;
     size_t largest_circle;
-} circles[] = {{"gate", 2}, {"operator", 0}};
+} circles[] = {{"gate", 0}, {"operator", 0}};
 
 START_TEST(few_files_call_one_another_in_a_circle)
 {

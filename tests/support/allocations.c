@@ -73,9 +73,11 @@ bool allocations_failed(void)
     return total > doomed;
 }
 
-void allocations_suspend(bool suspended)
+bool allocations_suspend(bool suspended)
 {
+    const bool was_suspended = is_suspended;
     is_suspended = suspended;
+    return was_suspended;
 }
 
 size_t allocations_count(void)

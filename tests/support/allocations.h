@@ -16,8 +16,8 @@ bool allocations_fail_nth(size_t n);
 /* Whether the armed allocation has been refused. */
 bool allocations_failed(void);
 
-/* While suspended, allocations are neither counted nor refused. */
-void allocations_suspend(bool suspended);
+/* While suspended, allocations are neither counted nor refused. Returns the old setting. */
+bool allocations_suspend(bool suspended);
 
 /* How many allocations the process has asked for. */
 size_t allocations_count(void);

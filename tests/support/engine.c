@@ -1,17 +1,27 @@
 #include "support/engine.h"
 
 #include "base/buffer.h"
+#include "base/display.h"
+#include "base/macros.h"
+#include "base/vector.h"
+#include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
 #include <stdlib.h>
 
-ksettle__engine engine;
+enum {
+    START_MS = 1000,
+    MAX_STEPS_AT_ONCE = 100 * 1000,
+};
 
-static uint64_t clock_ms;
-static ksettle__decision decision;
-static bool confirmation_requested;
+ksettle__engine *engine;
+
+static scripted_cluster *clusters[2];
+static uint64_t clock_ms = START_MS;
+static uint64_t wake_ms;
 static ksettle__buffer trace;
+static ksettle__buffer notices;
 static ksettle__vector objects;
 static json_t *documents;
 
@@ -69,16 +79,22 @@ const char *deployment_json(deployment model)
                  replicas - model.stale, current - model.unavailable, current - model.unavailable);
 }
 
-static void record(ksettle__engine *self, const ksettle_event *event)
+static void record(const ksettle_event *event, void *arg)
 {
-    (void)self;
+    const ksettle_item *item = ksettle_event_item(event);
+    (void)arg;
+    const bool was_suspended = allocations_suspend(true);
     json_t *json = ksettle_event_json(event);
-    ksettle__buffer_puts(&trace, json_string_value(json_object_get(json, "event")));
-    if (event->item)
-        ksettle__buffer_printf(&trace, " %s %s", ksettle_item_name(event->item),
-                               ksettle_state_name(ksettle_item_state(event->item)));
+    ksettle__buffer_printf(&trace, "%s",
+                           or_else(json_string_value(json_object_get(json, "event")), "?"));
+    if (item)
+        ksettle__buffer_printf(&trace, " %s %s", ksettle_item_name(item),
+                               ksettle_state_name(ksettle_item_state(item)));
     ksettle__buffer_putc(&trace, ';');
+    if (ksettle_event_get_type(event) >= KSETTLE_EVENT_NOTICE)
+        ksettle__buffer_printf(&notices, "%s\n", ksettle_event_message(event));
     json_decref(json);
+    allocations_suspend(was_suspended);
 }
 
 const char *engine_trace(void)
@@ -86,9 +102,14 @@ const char *engine_trace(void)
     return ksettle__buffer_text(&trace);
 }
 
-ksettle__decision engine_decision(void)
+const char *engine_notices(void)
 {
-    return decision;
+    return ksettle__buffer_text(&notices);
+}
+
+void engine_clear_trace(void)
+{
+    ksettle__buffer_clear(&trace);
 }
 
 uint64_t engine_now(void)
@@ -96,126 +117,181 @@ uint64_t engine_now(void)
     return clock_ms;
 }
 
-bool engine_take_confirmation_request(void)
+static void step(const ksettle__input *input)
 {
-    const bool requested = confirmation_requested;
-    confirmation_requested = false;
-    return requested;
+    wake_ms = ksettle__engine_step(engine, input, clock_ms);
+}
+
+scripted_cluster *engine_cluster(void)
+{
+    if (!clusters[0])
+        clusters[0] = scripted_new("", step, engine_now);
+    return clusters[0];
+}
+
+scripted_cluster *engine_other_cluster(void)
+{
+    scripted_base(engine_cluster())->name = "eu";
+    if (!clusters[1])
+        clusters[1] = scripted_new("us", step, engine_now);
+    return clusters[1];
 }
 
 /* The totals, and each stored state, must be what a recount gives. */
-static void decide(void)
+static void check_totals(void)
 {
-    decision = ksettle__engine_decide(&engine, clock_ms);
-    confirmation_requested |= decision.confirm;
+    const ksettle__engine_status status = ksettle__engine_get_status(engine);
     size_t in_state[KSETTLE__STATE_COUNT] = {0};
-    bool agrees = true;
-    for (const ksettle_item *item = NULL; (item = ksettle__engine_next(&engine, item));) {
+    if (status.outcome == KSETTLE_OUTCOME_ERROR)
+        return;
+    const bool was_suspended = allocations_suspend(true);
+    for (const ksettle_item *item = NULL; (item = ksettle__engine_next(engine, item));) {
         ksettle_verdict verdict;
         ksettle_item_verdict(item, &verdict);
-        agrees &= verdict.state == ksettle_item_state(item);
+        if (verdict.state != ksettle_item_state(item))
+            ck_abort_msg("%s is not as stored after %s", ksettle_item_name(item), engine_trace());
         in_state[verdict.state]++;
     }
-    if (!agrees || memcmp(in_state, engine.in_state, sizeof in_state) != 0 ||
-        decision.wake_ms <= clock_ms)
-        ck_abort_msg("the engine is inconsistent after %s", engine_trace());
+    allocations_suspend(was_suspended);
+    if (memcmp(in_state, status.in_state, sizeof in_state) != 0)
+        ck_abort_msg("the totals are wrong after %s", engine_trace());
+}
+
+void engine_settle(void)
+{
+    if (!engine)
+        return;
+    for (int steps = 0; steps < MAX_STEPS_AT_ONCE; steps++) {
+        if (scripted_deliver(clusters[0], NULL) ||
+            (clusters[1] && scripted_deliver(clusters[1], NULL)))
+            continue;
+        if (wake_ms > clock_ms) {
+            check_totals();
+            return;
+        }
+        step(&(ksettle__input){KSETTLE__INPUT_TIME});
+    }
+    ck_abort_msg("the engine does not come to rest after %s", engine_trace());
+}
+
+int engine_try_open(const ksettle_gate_opts *given, ksettle_error **error)
+{
+    ksettle_gate_opts opts = *given;
+    ksettle__cluster *bases[] = {scripted_base(engine_cluster()), NULL};
+    if (clusters[1])
+        bases[1] = scripted_base(clusters[1]);
+    if (!opts.min_uptime_ms)
+        opts.min_uptime_ms = KSETTLE_NEVER;
+    wake_ms = clock_ms;
+    const int rc = ksettle__engine_new(&opts, bases, clusters[1] ? 2 : 1, record, NULL, clock_ms,
+                                       &engine, error);
+    engine_settle();
+    return rc;
 }
 
 void engine_open_with(const ksettle_gate_opts *given)
 {
-    ksettle_gate_opts own = *given;
-    const ksettle_gate_opts *opts = &own;
-    if (!own.min_uptime_ms)
-        own.min_uptime_ms = KSETTLE_NEVER;
     ksettle_error *error = NULL;
-    ksettle__context *context;
-    engine = (ksettle__engine){.emit = record};
-    clock_ms = 1000;
-    if (ksettle__engine_init(&engine, opts, clock_ms, &error) ||
-        ksettle__engine_add_targets(&engine, opts, "", "shop", &context, &error))
+    if (engine_try_open(given, &error))
         ck_abort_msg("%s", ksettle_error_message(error));
-    for (size_t i = 0; i < engine.kinds.count; i++) {
-        ksettle__target_kind *kind = engine.kinds.items[i];
-        const char *api_version = strcmp(kind->name, "Job") == 0   ? "batch/v1"
-                                  : strcmp(kind->name, "Pod") == 0 ? "v1"
-                                                                   : "apps/v1";
-        ck_assert(ksettle__target_kind_describe(kind, api_version, kind->name));
-        ck_assert(ksettle__vector_push(&context->resolved_kinds, kind));
-        kind->resolved = kind->namespaced = true;
-        kind->detail = KSETTLE_DETAIL_WHOLE;
-    }
-    engine_coverage(opts->mode == KSETTLE_GATE_ONCE ? KSETTLE__COVERAGE_NONE
-                                                    : KSETTLE__COVERAGE_FULL);
 }
 
 void engine_close(void)
 {
-    if (engine.items.next)
-        ksettle__engine_free(&engine);
-    engine = (ksettle__engine){0};
+    ksettle__engine_free(engine);
+    engine = NULL;
+    for (size_t i = 0; i < KSETTLE__COUNT(clusters); i++) {
+        scripted_free(clusters[i]);
+        clusters[i] = NULL;
+    }
     for (size_t i = 0; i < objects.count; i++)
         ksettle_object_unref(objects.items[i]);
     ksettle__vector_free(&objects);
     ksettle__buffer_free(&trace);
+    ksettle__buffer_free(&notices);
     json_decref(documents);
     documents = NULL;
-}
-
-static ksettle__target_kind *kind_of(const ksettle_object *object)
-{
-    size_t i = 0;
-    while (strcmp(((ksettle__target_kind *)engine.kinds.items[i])->name,
-                  ksettle_object_kind(object)) != 0)
-        ck_assert_uint_lt(++i, engine.kinds.count);
-    return engine.kinds.items[i];
+    clock_ms = START_MS;
 }
 
 void engine_see(const char *json)
 {
-    const ksettle_object *object = test_object(json);
-    ksettle__engine_see(&engine, kind_of(object), object, clock_ms);
-    decide();
+    scripted_put(engine_cluster(), test_object(json));
+    engine_settle();
 }
 
 void engine_see_deleted(const char *json)
 {
-    const ksettle_object *object = test_object(json);
-    ksettle__engine_see_deleted(&engine, kind_of(object), object, clock_ms);
-    decide();
+    scripted_delete(engine_cluster(), test_object(json));
+    engine_settle();
 }
 
-void engine_coverage(ksettle__coverage coverage)
+void engine_set_fresh(bool fresh)
 {
-    ksettle__engine_set_coverage(&engine, coverage, clock_ms);
-    decide();
+    scripted_set_fresh(engine_cluster(), NULL, fresh);
+    engine_settle();
 }
 
-void engine_report(const char *name, ksettle__pod_report *report)
+static void pass_time(uint64_t duration_ms, bool stops_at_end)
 {
-    ksettle__engine_see_report(&engine, engine_item(name), report, clock_ms);
-    decide();
+    const uint64_t end_ms = clock_ms + duration_ms;
+    engine_settle();
+    while (!(stops_at_end && engine_ended())) {
+        clock_ms = KSETTLE__MIN(wake_ms, end_ms);
+        if (wake_ms > end_ms)
+            return;
+        engine_settle();
+    }
 }
 
 void engine_wait(uint64_t duration_ms)
 {
-    const uint64_t end_ms = clock_ms + duration_ms;
-    if (!duration_ms)
-        decide();
-    while (decision.wake_ms <= end_ms) {
-        clock_ms = decision.wake_ms;
-        decide();
-    }
-    clock_ms = end_ms;
+    pass_time(duration_ms, false);
+}
+
+void engine_wait_for_end(uint64_t duration_ms)
+{
+    pass_time(duration_ms, true);
+}
+
+const char *engine_message(void)
+{
+    return ksettle__engine_get_status(engine).message;
+}
+
+bool engine_ended(void)
+{
+    return *engine_message() != '\0';
+}
+
+bool engine_is_open(void)
+{
+    return ksettle__engine_is_open(engine, NULL, NULL, 0);
+}
+
+size_t engine_count(void)
+{
+    return ksettle__engine_get_status(engine).count;
+}
+
+static ksettle_item *find_item(const char *name)
+{
+    ksettle_item *item = NULL;
+    while ((item = ksettle__engine_next(engine, item)) &&
+           strcmp(ksettle_item_name(item), name) != 0)
+        continue;
+    return item;
+}
+
+bool engine_has_item(const char *name)
+{
+    return find_item(name) != NULL;
 }
 
 ksettle_item *engine_item(const char *name)
 {
-    ksettle_item *item = NULL;
-    while ((item = ksettle__engine_next(&engine, item)) &&
-           strcmp(ksettle_item_name(item), name) != 0)
-        continue;
-    ck_assert_msg(item, "no item %s", name);
-    return item;
+    ck_assert_msg(engine_has_item(name), "no item %s after %s", name, engine_trace());
+    return find_item(name);
 }
 
 const ksettle_verdict *engine_verdict(const char *name)

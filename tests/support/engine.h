@@ -2,36 +2,50 @@
 #ifndef TEST_SUPPORT_ENGINE_H
 #define TEST_SUPPORT_ENGINE_H
 
-#include "gate/engine/explain.h"
-#include "gate/engine/targets.h"
+#include "gate/engine/engine.h"
+#include "support/scripted_cluster.h"
 
 /* The engine of the latest engine_open(), and what it has emitted: "added web progressing;" ... */
-extern ksettle__engine engine;
+extern ksettle__engine *engine;
 const char *engine_trace(void);
-ksettle__decision engine_decision(void);
+const char *engine_notices(void); /* a line each */
+void engine_clear_trace(void);
+
+/* The clock starts at 1000. */
 uint64_t engine_now(void);
 
-/* Whether any decision has asked for a confirmation since the last call. */
-bool engine_take_confirmation_request(void);
+/* The cluster of the first context, and of the second. Fill them before or after the open. */
+scripted_cluster *engine_cluster(void);
+scripted_cluster *engine_other_cluster(void);
 
 /*
- * Kinds must be spelt as their `kind`. All is in the namespace "shop". A gate that judges once
- * starts unsynced, and others fresh. Uptime is checked only if it is asked for.
+ * Starts an engine on each cluster that was asked for, and lets it settle. Uptime is checked only
+ * if it is asked for. The second gives the error in place of failing the test.
  */
 #define engine_open(...) engine_open_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
 void engine_open_with(const ksettle_gate_opts *given);
+int engine_try_open(const ksettle_gate_opts *given, ksettle_error **error);
 void engine_close(void);
 
-/* Each of these is followed by a decision. */
+/* Delivers all that the clusters have to say, and takes the steps that are due. */
+void engine_settle(void);
+
+/* These change the first cluster, and settle. The last is about every watch. */
 void engine_see(const char *json);
 void engine_see_deleted(const char *json);
-void engine_coverage(ksettle__coverage coverage);
-void engine_report(const char *name, ksettle__pod_report *report);
+void engine_set_fresh(bool fresh);
 
-/* Lets time pass, deciding only at the moments that the engine asked for. */
+/* Lets time pass, stepping only when the engine asked. The second stops early at an outcome. */
 void engine_wait(uint64_t duration_ms);
+void engine_wait_for_end(uint64_t duration_ms);
+
+bool engine_ended(void);
+bool engine_is_open(void);
+const char *engine_message(void);
+size_t engine_count(void);
 
 ksettle_item *engine_item(const char *name);
+bool engine_has_item(const char *name);
 const ksettle_verdict *engine_verdict(const char *name);
 
 /* These live until engine_close(). */
@@ -58,9 +72,10 @@ typedef struct deployment {
 const char *deployment_json(deployment model);
 
 #define assert_outcome(wanted)                                                                     \
-    ck_assert_msg(engine.ended &&engine.outcome == (wanted), "%s, %s: %s",                         \
-                  engine.ended ? "ended" : "running", ksettle_outcome_name(engine.outcome),        \
-                  engine.message)
-#define assert_running() ck_assert_msg(!engine.ended, "ended: %s", engine.message)
+    ck_assert_msg(engine_ended() && ksettle__engine_get_status(engine).outcome == (wanted),        \
+                  "%s: \"%s\" after %s",                                                           \
+                  ksettle_outcome_name(ksettle__engine_get_status(engine).outcome),                \
+                  engine_message(), engine_trace())
+#define assert_running() ck_assert_msg(!engine_ended(), "ended: %s", engine_message())
 
 #endif

@@ -1,4 +1,5 @@
 /* When a gate passes, fails and times out. */
+#include "base/macros.h"
 #include "base/random.h"
 #include "support/engine.h"
 #include "support/scratch.h"
@@ -25,19 +26,22 @@ START_TEST(all_must_hold_at_one_moment)
     assert_running();
     engine_see(READY);
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_str_eq(engine_trace(), "added web ready;added api progressing;modified web "
+    ck_assert_str_eq(engine_trace(), "missing api missing;missing web missing;synced;"
+                                     "added web ready;added api progressing;modified web "
                                      "progressing;modified api ready;modified web ready;");
-    ck_assert_str_eq(engine.message, "all 2 objects are ready");
+    ck_assert_str_eq(engine_message(), "all 2 objects are ready");
 }
 
-START_TEST(passes_only_in_full_coverage)
+START_TEST(passes_only_on_fresh_watches_of_served_kinds)
 {
-    engine_open(WEB);
-    engine_coverage(_i ? KSETTLE__COVERAGE_PARTIAL : KSETTLE__COVERAGE_NONE);
     engine_see(READY);
+    engine_see("{'apiVersion':'v1','kind':'ConfigMap','metadata':{'name':'c','namespace':'shop'}}");
+    scripted_refuse(engine_cluster(), "configmaps", _i ? KSETTLE_ENOTFOUND : KSETTLE_ESERVER);
+    engine_open(.targets = KSETTLE_LIST("deploy,cm"));
     engine_wait(600000);
     assert_running();
-    engine_coverage(KSETTLE__COVERAGE_FULL);
+    scripted_refuse(engine_cluster(), "configmaps", 0);
+    engine_settle();
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
@@ -50,72 +54,75 @@ START_TEST(a_time_out_names_the_object_and_the_clock)
     assert_running();
     engine_wait(1);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(engine.message, "timed out after 1m30s: Deployment shop/web is progressing");
-    assert_contains(engine.message, "2 of 3");
+    assert_contains(engine_message(), "timed out after 1m30s: Deployment shop/web is progressing");
+    assert_contains(engine_message(), "2 of 3");
 }
 
 START_TEST(stability_restarts_after_any_break_and_ends_in_a_list)
 {
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
     engine_open(WEB, .stable_for_ms = 30000);
     engine_see(READY);
     engine_wait(29000);
     if (_i) {
-        engine_coverage(KSETTLE__COVERAGE_NONE);
-        engine_coverage(KSETTLE__COVERAGE_FULL);
+        engine_set_fresh(false);
+        engine_set_fresh(true);
     } else {
         engine_see(ROLLING);
         engine_see(READY);
     }
     engine_wait(29999);
-    ck_assert(!engine_decision().confirm);
+    ck_assert(!scripted_confirming(engine_cluster()));
     engine_wait(1);
-    ck_assert(engine_decision().confirm);
+    ck_assert(scripted_confirming(engine_cluster()));
     engine_wait(60000);
     assert_running();
-    ksettle__engine_confirm(&engine);
+    scripted_release_confirmations(engine_cluster());
     engine_wait(0);
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_list_confirms_only_the_hold_that_asked_for_it)
 {
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
     engine_open(WEB, .stable_for_ms = 1000);
     engine_see(READY);
     engine_wait(1000);
     engine_see(ROLLING);
     engine_see(READY);
-    ksettle__engine_confirm(&engine);
+    scripted_release_confirmations(engine_cluster());
     engine_wait(1000);
     assert_running();
-    ck_assert(engine_decision().confirm);
+    ck_assert(scripted_confirming(engine_cluster()));
 }
 
 /* A list that is slow turns its own cache stale, and would do so again after a new hold. */
 START_TEST(a_hold_that_is_over_outlasts_a_stale_cache_but_not_a_change)
 {
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
     engine_open(WEB, .stable_for_ms = 1000);
     engine_see(READY);
     engine_wait(1000);
-    engine_coverage(KSETTLE__COVERAGE_NONE);
-    ksettle__engine_confirm(&engine);
+    engine_set_fresh(false);
     engine_wait(60000);
     if (_i) {
         engine_see(ROLLING);
         engine_see(READY);
     }
+    scripted_release_confirmations(engine_cluster());
     assert_running();
-    engine_coverage(KSETTLE__COVERAGE_FULL);
-    ck_assert(engine.ended == !_i && engine.open == !_i);
+    engine_set_fresh(true);
+    ck_assert(engine_ended() == !_i && engine_is_open() == !_i);
 }
 
 START_TEST(a_selector_must_match_enough)
 {
     engine_open(ALL, .label_selector = "a=b", .min_objects = (uint32_t)_i * 2, .timeout_ms = 1000);
     if (_i)
-        engine_see(READY);
+        engine_see(DEPLOYMENT(.metadata = "'labels':{'a':'b'},"));
     engine_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(engine.message,
+    assert_contains(engine_message(),
                     _i ? "only 1 of the 2" : "no object matches a=b in the namespace shop");
 }
 
@@ -135,10 +142,10 @@ START_TEST(degraded_fails_only_when_it_lasts)
     engine_wait(119999);
     assert_running();
     engine_wait(1);
-    ck_assert(engine.ended == !_i);
+    ck_assert(engine_ended() == !_i);
     if (!_i) {
         assert_outcome(KSETTLE_OUTCOME_FAILED);
-        assert_contains(engine.message, "degraded for 2m");
+        assert_contains(engine_message(), "degraded for 2m");
     }
 }
 
@@ -160,11 +167,11 @@ START_TEST(stale_causes_fail_nothing)
 {
     engine_open(WEB);
     engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    engine.reports_stale = true;
+    scripted_set_fresh(engine_cluster(), "pods", false);
     engine_wait(600000);
     assert_running();
-    engine.reports_stale = false;
-    engine_wait(0);
+    scripted_set_fresh(engine_cluster(), "pods", true);
+    engine_wait(250);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
@@ -178,43 +185,50 @@ START_TEST(a_deadline_that_passes_during_the_wait_is_believed_unless_ignored)
         engine_see(READY);
     }
     assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
-    assert_contains(engine.message, _i ? "is ready" : "progressDeadlineSeconds");
+    assert_contains(engine_message(), _i ? "is ready" : "progressDeadlineSeconds");
 }
 
-static void find_replica_set(const char *name)
+#define REVISION_2 "'annotations':{'deployment.kubernetes.io/revision':'2'},"
+
+static const char *current_replica_set(const char *name)
 {
-    ksettle__pod_report *report = ksettle__report_new(1);
-    report->replica_set = strdup(name);
-    engine_report("web", report);
+    return textf("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
+                 "'name':'%s','namespace':'shop','uid':'%s','ownerReferences':"
+                 "[{'apiVersion':'apps/"
+                 "v1','kind':'Deployment','name':'web','uid':'u1','controller':true}]}}",
+                 name, name);
 }
 
 START_TEST(an_earlier_deadline_is_doubted_for_a_while)
 {
+    engine_see(current_replica_set("web-a"));
     engine_open(WEB);
-    engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
-    engine_see(DEPLOYMENT(.unavailable = 2, .status = PAST_DEADLINE));
-    find_replica_set("web");
+    engine_see(DEPLOYMENT(.unavailable = 1, .metadata = REVISION_2, .status = PAST_DEADLINE));
+    engine_see(DEPLOYMENT(.unavailable = 2, .metadata = REVISION_2, .status = PAST_DEADLINE));
     engine_wait(29999);
     assert_running();
     ck_assert_str_eq(engine_verdict("web")->reason, "ProgressDeadlineDoubted");
-    if (_i == 0)
+    if (_i == 0) {
         engine_wait(1);
-    else if (_i == 1)
-        find_replica_set("web-b");
-    else
+    } else if (_i == 1) {
+        scripted_delete(engine_cluster(), test_object(current_replica_set("web-a")));
+        engine_see(current_replica_set("web-b"));
+    } else {
         engine_see(READY);
+    }
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
 }
 
 START_TEST(judging_once_waits_for_findings_and_weighs_the_deadline_by_them)
 {
+    engine_see(DEPLOYMENT(.unavailable = 1, .metadata = REVISION_2, .status = PAST_DEADLINE));
+    engine_see(current_replica_set(_i ? "web-a" : "web-b"));
+    scripted_pause(engine_cluster(), "replicasets", true);
     engine_open(WEB, .mode = KSETTLE_GATE_ONCE);
-    engine.reports_pending = true;
-    engine_see(DEPLOYMENT(.unavailable = 1, .status = PAST_DEADLINE));
-    engine_coverage(KSETTLE__COVERAGE_FULL);
+    engine_wait(4999);
     assert_running();
-    engine.reports_pending = false;
-    find_replica_set(_i ? "web-a" : "web-b");
+    scripted_pause(engine_cluster(), "replicasets", false);
+    engine_settle();
     assert_outcome(_i ? KSETTLE_OUTCOME_PENDING : KSETTLE_OUTCOME_FAILED);
 }
 
@@ -240,7 +254,7 @@ START_TEST(a_minimum_counts_only_pods_that_are_surely_new)
 {
     engine_open(WEB, .min_available = minimums[_i].minimum);
     engine_see(deployment_json(minimums[_i].seen));
-    ck_assert(engine.open == minimums[_i].passes);
+    ck_assert(engine_is_open() == minimums[_i].passes);
 }
 
 static const struct {
@@ -261,7 +275,8 @@ START_TEST(a_dependency_needs_enough_pods_old_or_new)
     engine_open(WEB, .until = KSETTLE_LIST("available"), .min_available = dependencies[_i].minimum);
     engine_see(DEPLOYMENT(.image = "web:0", .unavailable = 3));
     engine_see(deployment_json(dependencies[_i].seen));
-    ck_assert(engine.ended == dependencies[_i].passes && engine.open == dependencies[_i].passes);
+    ck_assert(engine_ended() == dependencies[_i].passes &&
+              engine_is_open() == dependencies[_i].passes);
 }
 
 START_TEST(no_replicas_are_never_enough)
@@ -311,31 +326,33 @@ static const struct {
 
 START_TEST(every_goal_must_be_met)
 {
-    engine_open(WEB, .until = goals[_i].until, .fail_on = goals[_i].fail_on);
     engine_see(deployment_json(goals[_i].seen));
+    scripted_pause(engine_cluster(), "pods", true);
+    engine_open(WEB, .until = goals[_i].until, .fail_on = goals[_i].fail_on);
     ck_assert_msg(engine_verdict("web")->state == goals[_i].state, "%s",
                   engine_verdict("web")->message);
-    ck_assert(engine.open == (goals[_i].state == KSETTLE_STATE_READY));
+    ck_assert(engine_is_open() == (goals[_i].state == KSETTLE_STATE_READY));
 }
 
 START_TEST(a_watch_opens_and_closes_and_never_ends)
 {
-    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = 5000, .timeout_ms = 1);
+    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = 5000, .timeout_ms = 1,
+                .no_causes = true);
     engine_see(READY);
     engine_wait(5000);
-    engine_coverage(KSETTLE__COVERAGE_NONE);
-    engine_coverage(KSETTLE__COVERAGE_FULL);
+    engine_set_fresh(false);
+    engine_set_fresh(true);
     engine_wait(4999);
-    ck_assert(!ksettle__engine_is_open(&engine));
+    ck_assert(!engine_is_open());
     engine_wait(1);
     engine_see(DEPLOYMENT(.generation = 2, .image = "web:2", .stale = 1, .status = REFUSED));
     engine_wait(600000);
     engine_see_deleted(READY);
     assert_running();
-    ck_assert_uint_eq(engine.count, 0);
+    ck_assert_uint_eq(engine_count(), 0);
     ck_assert_str_eq(engine_trace(),
-                     "added web ready;stable web ready;opened;closed;stable web ready;opened;"
-                     "modified web degraded;closed;deleted web missing;");
+                     "synced;notice;added web ready;stable web ready;opened;stale;closed;fresh;"
+                     "stable web ready;opened;modified web degraded;closed;deleted web missing;");
 }
 
 /* The model is the time since which the set has been fresh, not empty, and wholly ready. */
@@ -349,14 +366,14 @@ START_TEST(a_watch_agrees_with_a_model)
     int states[NAMES] = {0}; /* absent, ready, unready */
     bool fresh = true;
     int64_t held_ms = -1;
-    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = STABLE_MS);
+    engine_open(ALL, .mode = KSETTLE_GATE_WATCH, .stable_for_ms = STABLE_MS, .no_causes = true);
     for (int step = 0; step < 300; step++) {
         const uint32_t which = ksettle__random_below(&random, NAMES);
         const uint32_t roll = ksettle__random_below(&random, 12);
         const char *json = DEPLOYMENT(.name = textf("d%u", which), .unavailable = roll == 2);
         if (roll == 0 || !fresh) {
             fresh = roll % 2;
-            engine_coverage(fresh ? KSETTLE__COVERAGE_FULL : KSETTLE__COVERAGE_NONE);
+            engine_set_fresh(fresh);
         } else {
             states[which] = roll == 1 ? 0 : roll == 2 ? 2 : 1;
             (roll == 1 ? engine_see_deleted : engine_see)(json);
@@ -365,7 +382,7 @@ START_TEST(a_watch_agrees_with_a_model)
         const uint32_t pause_ms = ksettle__random_below(&random, STABLE_MS);
         engine_wait(pause_ms);
         held_ms = holds ? KSETTLE__MAX(held_ms, 0) + pause_ms : -1;
-        ck_assert_msg(ksettle__engine_is_open(&engine) == (held_ms >= STABLE_MS), "step %d", step);
+        ck_assert_msg(engine_is_open() == (held_ms >= STABLE_MS), "step %d", step);
     }
 }
 
@@ -413,7 +430,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_test(tests, all_must_hold_at_one_moment);
-    tcase_add_loop_test(tests, passes_only_in_full_coverage, 0, 2);
+    tcase_add_loop_test(tests, passes_only_on_fresh_watches_of_served_kinds, 0, 2);
     tcase_add_test(tests, a_time_out_names_the_object_and_the_clock);
     tcase_add_loop_test(tests, stability_restarts_after_any_break_and_ends_in_a_list, 0, 2);
     tcase_add_test(tests, a_list_confirms_only_the_hold_that_asked_for_it);

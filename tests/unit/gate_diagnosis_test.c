@@ -1,5 +1,5 @@
 /* Causes and leftovers, from pods in states that a simulated node does not hold still in. */
-#include "gate/pods/examine.h"
+#include "base/macros.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -37,44 +37,50 @@ static const ksettle_object *pod(const char *name, const char *hash, const char 
                     textf("'spec':{'containers':[{'name':'main'}]},'status':{%s}", status));
 }
 
+/* Of the pod "a", whose UID is "p", or of "web". */
 static void warn(const char *uid, const char *members)
 {
-    the_event = test_object(textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e'},"
-                                  "'involvedObject':{'uid':'%s'},%s}",
-                                  uid, members));
+    the_event = test_object(textf("{'apiVersion':'v1','kind':'Event','type':'Warning',"
+                                  "'metadata':{'name':'e','namespace':'shop'},"
+                                  "'involvedObject':{'uid':'%s','name':'%s'},%s}",
+                                  uid, *uid == 'p' ? "a" : "web", members));
 }
 
+static const char *replica_set(const char *hash, const char *metadata)
+{
+    return textf("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{%s'name':'web-%s',"
+                 "'namespace':'shop','uid':'%s','labels':{'pod-template-hash':'%s'},"
+                 "'ownerReferences':[{'kind':'Deployment','name':'web','uid':'u1',"
+                 "'controller':true}]}}",
+                 metadata, hash, hash, hash);
+}
+
+/* Makes these the only pods, and lets the rollout stand still until its stages are named. */
 static void diagnose(const ksettle_object *const *pods)
 {
-    ksettle__pod_index sets = {0}, index = {0}, events = {0};
-    ksettle__pod_index_put(
-        &sets, test_object("{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION_2
-                           "'name':'web-new','namespace':'shop','uid':'new','labels':{"
-                           "'pod-template-hash':'new'},'ownerReferences':[{'kind':'Deployment',"
-                           "'name':'web','uid':'u1','controller':true}]}}"));
-    for (size_t i = 0; pods && pods[i]; i++)
-        ksettle__pod_index_put(&index, pods[i]);
+    static const ksettle_object *before[8];
+    for (size_t i = 0; before[i]; i++) {
+        scripted_delete(engine_cluster(), before[i]);
+        before[i] = NULL;
+    }
+    for (size_t i = 0; pods[i]; i++)
+        scripted_put(engine_cluster(), before[i] = pods[i]);
+    engine_wait(100);
     if (the_event)
-        ksettle__pod_index_put(&events, the_event);
-    const ksettle_item *item = engine_item("web");
-    const ksettle__evidence evidence = {.object = item->object,
-                                        .workload = item->kind->workload,
-                                        .selector = "",
-                                        .indexes[KSETTLE__PODS] = pods ? &index : NULL,
-                                        .indexes[KSETTLE__REPLICA_SETS] = &sets,
-                                        .indexes[KSETTLE__EVENTS] = &events,
-                                        .indexes[KSETTLE__ALL_PODS] =
-                                            pods && engine.settings.until_drained ? &index : NULL,
-                                        .finds_causes = true};
-    engine_report("web", ksettle__examine(&evidence, &(ksettle__effort){0}));
-    ksettle__pod_index_free(&sets);
-    ksettle__pod_index_free(&index);
-    ksettle__pod_index_free(&events);
+        scripted_put(engine_cluster(), the_event);
+    engine_wait(3100);
+}
+
+static void add_replica_sets(void)
+{
+    engine_see(replica_set("new", REVISION_2));
+    engine_see(replica_set("old", ""));
 }
 
 static void begin_rollout(void)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment/web"));
+    engine_clear_trace();
     engine_see(DEPLOYMENT(.metadata = REVISION_2, .stale = 2));
 }
 
@@ -197,20 +203,27 @@ START_TEST(a_rejection_outlasts_the_pod_that_a_stateful_set_deletes)
 
 START_TEST(old_terminating_and_surplus_pods_are_left_over)
 {
+    scripted_pause(engine_cluster(), "pods", true);
     engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"));
     engine_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
-    const ksettle_object *kept = pod("a", "new", "", HEALTHY);
+    ck_assert_str_eq(engine_verdict("web")->reason, "PodsNotCounted");
     const ksettle_object *const others[] = {pod("b", "old", "", HEALTHY),
                                             pod("b", "new", DOOMED, HEALTHY),
                                             pod("b", "new", "", HEALTHY)};
+    scripted_put(engine_cluster(), pod("a", "new", "", HEALTHY));
     for (size_t i = 0; i < KSETTLE__COUNT(others); i++) {
-        diagnose(OBJECTS(kept, others[i]));
+        scripted_put(engine_cluster(), others[i]);
+        scripted_pause(engine_cluster(), "pods", false);
+        engine_wait(100);
         ck_assert_str_eq(engine_verdict("web")->message, "1 old or terminating pod is left: b");
     }
-    diagnose(NULL);
-    ck_assert_str_eq(engine_verdict("web")->reason, "PodsNotCounted");
-    diagnose(OBJECTS(kept, pod("b", "old", "", "'phase':'Failed'")));
-    ck_assert(engine_decision().confirm);
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
+    scripted_put(engine_cluster(), pod("b", "old", "", "'phase':'Failed'"));
+    engine_wait(100);
+    assert_running();
+    scripted_release_confirmations(engine_cluster());
+    engine_settle();
+    assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
@@ -219,13 +232,16 @@ START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
                 .mode = KSETTLE_GATE_WATCH);
     engine_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
     diagnose(OBJECTS(pod("a", "new", "", HEALTHY)));
-    engine_coverage(KSETTLE__COVERAGE_NONE);
-    engine.reports_pending = true;
-    engine_coverage(KSETTLE__COVERAGE_FULL);
-    ck_assert(!engine.open);
-    engine.reports_pending = false;
-    engine_wait(0);
-    ck_assert(engine.open);
+    ck_assert(engine_is_open());
+    engine_clear_trace();
+    scripted_set_fresh(engine_cluster(), _i ? "pods" : "replicasets", false);
+    scripted_put(engine_cluster(), pod("b", "old", "", HEALTHY));
+    engine_wait(1000);
+    ck_assert(!ksettle__engine_fresh(engine));
+    engine_set_fresh(true);
+    engine_wait(1000);
+    ck_assert_str_eq(engine_trace(), "stale;closed;modified web progressing;fresh;");
+    ck_assert_str_eq(engine_verdict("web")->message, "1 old or terminating pod is left: b");
 }
 
 START_TEST(a_pod_that_has_ended_does_its_job_no_harm)
@@ -286,7 +302,7 @@ START_TEST(draining_warns_where_it_cannot_find_the_pods)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, engine_close);
+    tcase_add_checked_fixture(tests, add_replica_sets, engine_close);
     tcase_add_loop_test(tests, only_trouble_that_will_not_pass_by_itself_degrades, 0,
                         KSETTLE__COUNT(troubles));
     tcase_add_test(tests, live_pods_of_the_target_revision_are_grouped);
@@ -294,7 +310,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pod_after_pod_rejected_is_harmful_until_one_gets_in);
     tcase_add_test(tests, a_rejection_outlasts_the_pod_that_a_stateful_set_deletes);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
-    tcase_add_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change);
+    tcase_add_loop_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change, 0, 2);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
     tcase_add_loop_test(tests, a_refusal_is_over_once_a_pod_is_made_in_the_same_second, 0, 2);
     tcase_add_test(tests, a_node_with_two_pods_lags_once);

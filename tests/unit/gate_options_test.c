@@ -1,4 +1,6 @@
 /* Targets, options, and judging without a cluster. */
+#include "base/macros.h"
+#include "gate/private.h"
 #include "support/allocations.h"
 #include "support/engine.h"
 #include "support/scratch.h"
@@ -44,53 +46,56 @@ START_TEST(bad_options_are_refused_by_name)
         {{WEB, .revision = ""}, "revision"},
         {{WEB, .annotations = KSETTLE_LIST("commit")}, "KEY=VALUE"},
         {{WEB, .shard = 2, .shard_count = 2}, "shard 2"},
+        {{WEB, .revision = "abc"}, "no target can have the revision"},
+        {{WEB, .commit = "main"}, "hexadecimal"},
+        {{WEB, .exclude = KSETTLE_LIST("deploy/")}, "cannot exclude"},
+        {{WEB, .exclude = KSETTLE_LIST("deployments")}, "every target is left out"},
+        {{.targets = KSETTLE_LIST("deploy"), .label_selector = "a=(b"}, "a=(b"},
+        {{.manifests = test_json(textf("[%s]", DEPLOYMENT(0))), .label_selector = "a=b"},
+         "no object in the manifests"},
+        {{.helm_releases = KSETTLE_LIST("Shop")}, "Helm release"},
+        {{.helm_releases = KSETTLE_LIST("shop"), .until = KSETTLE_LIST("delete")}, "deletion"},
+        {{WEB, .match_images = true}, "manifests"},
+        {{WEB, .logs = true, .no_causes = true}, "logs"},
     };
     for (size_t i = 0; i < KSETTLE__COUNT(cases); i++) {
-        ksettle__engine own = {0};
         ksettle_error *error = NULL;
-        int rc = ksettle__engine_init(&own, &cases[i].opts, 0, &error);
-        if (!rc)
-            rc = ksettle__engine_add_targets(&own, &cases[i].opts, "", "shop",
-                                             &(ksettle__context *){NULL}, &error);
+        const int rc = engine_try_open(&cases[i].opts, &error);
         ck_assert_msg(rc == KSETTLE_EINVAL, "accepted: %s", cases[i].complaint);
         assert_contains(ksettle_error_message(error), cases[i].complaint);
         ksettle_error_free(error);
-        ksettle__engine_free(&own);
     }
 }
 
 START_TEST(names_apply_to_each_kind_once)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
-    ck_assert_uint_eq(engine.count, 4);
-    ck_assert_uint_eq(engine.kinds.count, 2);
+    ck_assert_uint_eq(engine_count(), 4);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), NULL), "deployments/shop jobs/shop");
 }
 
 START_TEST(no_more_is_read_than_is_needed)
 {
     const struct {
         ksettle_gate_opts opts;
-        const char *api_version;
-        const char *kind;
+        const char *plural;
         ksettle_detail detail;
     } cases[] = {
-        {{.images = KSETTLE_LIST("a:1")}, "v1", "Secret", KSETTLE_DETAIL_METADATA},
-        {{0}, "apiextensions.k8s.io/v1", "CustomResourceDefinition", KSETTLE_DETAIL_STATUS},
-        {{0}, "apps/v1", "Deployment", KSETTLE_DETAIL_WHOLE},
-        {{.mode = KSETTLE_GATE_WATCH}, "apps/v1", "Deployment", KSETTLE_DETAIL_STATUS},
-        {{.until = KSETTLE_LIST("delete")}, "apps/v1", "Deployment", KSETTLE_DETAIL_METADATA},
-        {{.until = KSETTLE_LIST("jsonpath={.data.a}")}, "v1", "Secret", KSETTLE_DETAIL_WHOLE},
+        {{.images = KSETTLE_LIST("a:1")}, "secrets", KSETTLE_DETAIL_METADATA},
+        {{0}, "customresourcedefinitions", KSETTLE_DETAIL_STATUS},
+        {{0}, "deployments", KSETTLE_DETAIL_WHOLE},
+        {{.mode = KSETTLE_GATE_WATCH}, "deployments", KSETTLE_DETAIL_STATUS},
+        {{.until = KSETTLE_LIST("delete")}, "deployments", KSETTLE_DETAIL_METADATA},
+        {{.until = KSETTLE_LIST("delete")}, "namespaces", KSETTLE_DETAIL_STATUS},
+        {{.until = KSETTLE_LIST("jsonpath={.data.a}")}, "secrets", KSETTLE_DETAIL_WHOLE},
     };
     for (size_t i = 0; i < KSETTLE__COUNT(cases); i++) {
-        ksettle__gate_settings settings = {0};
-        ksettle__target_kind *kind = calloc(1, sizeof *kind);
-        ck_assert_int_eq(ksettle__gate_settings_read(&settings, &cases[i].opts, NULL), 0);
-        ck_assert(ksettle__target_kind_describe(kind, cases[i].api_version, cases[i].kind));
-        kind->selected = true;
-        ck_assert_msg(ksettle__target_kind_detail(kind, &settings) == cases[i].detail, "case %zu",
-                      i);
-        ksettle__target_kind_free(kind);
-        ksettle__gate_settings_free(&settings);
+        ksettle_gate_opts opts = cases[i].opts;
+        opts.targets = KSETTLE_LIST(cases[i].plural);
+        scripted_pause(engine_cluster(), NULL, true);
+        engine_open_with(&opts);
+        ck_assert_msg(scripted_detail(engine_cluster(), NULL) == cases[i].detail, "case %zu", i);
+        engine_close();
     }
 }
 
@@ -107,7 +112,7 @@ START_TEST(saved_objects_give_records)
                            NULL),
         0);
     ck_assert_int_eq(ksettle_gate_outcome(gate), KSETTLE_OUTCOME_PENDING);
-    ck_assert_uint_eq(ksettle_gate_count_in(gate, KSETTLE_STATE_READY), 1);
+    ck_assert_uint_eq(ksettle__gate_count_in(gate, KSETTLE_STATE_READY), 1);
     char why[200];
     ck_assert(ksettle_gate_is_open(gate, "deployment/shop/api", NULL, 0));
     ck_assert(!ksettle_gate_is_open(gate, "deployment/other/api", NULL, 0));

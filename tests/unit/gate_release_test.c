@@ -1,4 +1,5 @@
 /* Which release a gate judges, and what it makes of deletions. */
+#include "base/macros.h"
 #include "gate/pods/image.h"
 #include "support/allocations.h"
 #include "support/engine.h"
@@ -28,11 +29,10 @@ START_TEST(without_memory_a_rollback_is_still_no_success)
         engine_open(WEB, .images = _i ? KSETTLE_LIST("web:1") : NULL);
         engine_see(ROLLING);
         const ksettle_object *rolled_back = test_object(DEPLOYMENT(.generation = 2, .image = "db"));
-        engine.emit = NULL;
+        scripted_put(engine_cluster(), rolled_back);
         allocations_suspend(false);
-        ksettle__engine_see(&engine, engine.kinds.items[0], rolled_back, 1000);
+        scripted_deliver(engine_cluster(), "deployments");
         allocations_suspend(true);
-        ksettle__engine_decide(&engine, 1000);
         assert_outcome(allocations_failed() ? KSETTLE_OUTCOME_ERROR : KSETTLE_OUTCOME_SUPERSEDED);
         engine_close();
     }
@@ -55,10 +55,10 @@ START_TEST(a_deletion_ends_the_wait_even_if_a_healthy_twin_follows)
     else
         engine_open(.targets = KSETTLE_LIST("Deployment"), .follow = _i == 2);
     engine_see(ROLLING);
-    engine_coverage(KSETTLE__COVERAGE_NONE);
+    engine_set_fresh(false);
     engine_see_deleted(ROLLING);
     engine_see(DEPLOYMENT(.uid = "u2"));
-    engine_coverage(KSETTLE__COVERAGE_FULL);
+    engine_set_fresh(true);
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_DELETED);
 }
 
@@ -87,14 +87,25 @@ START_TEST(what_a_controller_owns_may_come_and_go)
 
 START_TEST(an_object_made_anew_has_been_deleted)
 {
-    engine_open(BOTH, .until = KSETTLE_LIST("delete"));
     engine_see(ROLLING);
+    engine_see(DEPLOYMENT(.name = "api"));
+    engine_open(BOTH, .until = KSETTLE_LIST("delete"));
     engine_see_deleted(ROLLING);
     engine_see(DEPLOYMENT(.uid = "u2"));
     assert_running();
-    ksettle__engine_see_missing(&engine, engine_item("api"), 1000);
-    engine_wait(0);
+    engine_see_deleted(DEPLOYMENT(.name = "api"));
     assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(what_will_not_go_names_what_holds_it)
+{
+    engine_see("{'apiVersion':'v1','kind':'Namespace','metadata':{" DOOMED
+               "'name':'a','finalizers':['a/b','c/d']},'status':{'conditions':["
+               "{'type':'NamespaceDeletionContentFailure','status':'False','message':'fine'},"
+               "{'type':'NamespaceContentRemaining','status':'True','message':'1 pod remains'}]}}");
+    engine_open(.targets = KSETTLE_LIST("ns/a"), .until = KSETTLE_LIST("delete"));
+    ck_assert_str_eq(engine_verdict("a")->message,
+                     "being deleted, and held by the finalizers a/b, c/d; 1 pod remains");
 }
 
 static const char *job(const char *metadata, const char *condition)
@@ -116,7 +127,7 @@ START_TEST(a_removed_job_is_judged_by_its_last_state)
     engine_see_deleted(job(DOOMED, endings[_i % 3]));
     assert_outcome(outcomes[_i % 3]);
     ksettle_verdict verdict;
-    ksettle_item_verdict(ksettle__engine_next(&engine, NULL), &verdict);
+    ksettle_item_verdict(ksettle__engine_next(engine, NULL), &verdict);
     ck_assert_str_eq(verdict.reason, reasons[_i % 3]);
 }
 
@@ -142,7 +153,7 @@ START_TEST(no_generation_before_the_manifests_is_judged)
 {
     engine_open(.manifests = test_json(
                     textf("[%s,%s]", DEPLOYMENT(.generation = 1), DEPLOYMENT(.generation = 2))));
-    ck_assert_uint_eq(engine.count, 1);
+    ck_assert_uint_eq(engine_count(), 1);
     engine_see(DEPLOYMENT(.generation = 1));
     assert_running();
     engine_see(DEPLOYMENT(.generation = 2, .image = "web:2"));
@@ -172,7 +183,7 @@ START_TEST(a_release_that_nothing_has_neither_passes_nor_fails)
     engine_see(DEPLOYMENT(.generation = 2, .stale = _i));
     engine_wait(1000);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(engine.message, "no target has the image wbe:2");
+    assert_contains(engine_message(), "no target has the image wbe:2");
 }
 
 START_TEST(a_failure_within_the_release_does_not_wait_for_the_rest)
@@ -275,5 +286,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_revision_is_awaited_and_can_be_overtaken, 0, 3);
     tcase_add_loop_test(tests, an_annotation_is_awaited_and_then_pinned, 0, 2);
     tcase_add_test(tests, images_match_as_people_write_them);
+    tcase_add_test(tests, what_will_not_go_names_what_holds_it);
     tcase_add_test(tests, a_job_is_never_superseded);
 }

@@ -1,4 +1,5 @@
 /* What a gate does where a rule or an expression leaves an object undecided. */
+#include "base/macros.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -36,9 +37,9 @@ START_TEST(a_search_past_its_limit_ends_a_wait_at_once)
         engine_open(.targets = widget, .fail_on = long_search);
     engine_see(WIDGET);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    ck_assert_int_eq(ksettle_error_code(engine.error), KSETTLE_EINVAL);
-    assert_contains(engine.message, "Widget shop/w: ");
-    assert_contains(engine.message, "write out the path");
+    ck_assert_int_eq(ksettle_error_code(ksettle__engine_error(engine)), KSETTLE_EINVAL);
+    assert_contains(engine_message(), "Widget shop/w: ");
+    assert_contains(engine_message(), "write out the path");
 }
 END_TEST
 
@@ -57,15 +58,23 @@ START_TEST(a_kind_without_a_status_is_ready_unless_a_rule_is_undecided)
         open_with_rule(KSETTLE_GATE_WAIT, "spec.list[*]==1");
     else
         engine_open(.targets = widget);
-    engine_item("w")->kind->status = KSETTLE__STATUS_NONE;
+    scripted_answer(engine_cluster(), "/openapi/v3/apis/example.com/v1",
+                    test_json("{'components':{'schemas':{'w':{'properties':{'spec':{}},"
+                              "'x-kubernetes-group-version-kind':"
+                              "[{'group':'example.com','kind':'Widget'}]}}}}"));
     engine_see(WIDGET);
     ck_assert_str_eq(engine_verdict("w")->reason, _i ? "SeveralValues" : "NoStatus");
 }
 END_TEST
 
+static void serve_widgets(void)
+{
+    scripted_serve(engine_cluster(), "example.com/v1", "Widget", "widgets", true);
+}
+
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, engine_close);
+    tcase_add_checked_fixture(tests, serve_widgets, engine_close);
     tcase_add_loop_test(tests, a_search_past_its_limit_ends_a_wait_at_once, 0, 3);
     tcase_add_test(tests, a_watch_outlives_a_search_past_its_limit);
     tcase_add_loop_test(tests, a_kind_without_a_status_is_ready_unless_a_rule_is_undecided, 0, 2);

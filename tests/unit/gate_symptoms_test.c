@@ -1,6 +1,5 @@
 /* What is said of one pod. Statuses and events are shaped as a real kubelet wrote them. */
 #include "base/macros.h"
-#include "gate/engine/deletion.h"
 #include "gate/pods/diagnosis.h"
 #include "support/scratch.h"
 #include "support/sketch.h"
@@ -190,23 +189,6 @@ START_TEST(a_pod_says_why_it_is_not_ready)
 }
 END_TEST
 
-START_TEST(what_will_not_go_names_what_holds_it)
-{
-    ksettle_verdict verdict = {0};
-    ksettle__judge_undeleted(
-        sketch("v1 Namespace",
-               "metadata: {name: a, deletionTimestamp: " AT(
-                   "00:00") ", finalizers: [a/b, c/d]}, "
-                            "status: {" CONDITIONS(
-                                IS_WITH(NamespaceDeletionContentFailure, False, "message: fine")
-                                    IS_WITH(NamespaceContentRemaining, True,
-                                            "message: 1 configmap remains")) "}"),
-        &verdict);
-    ck_assert_str_eq(verdict.message,
-                     "being deleted, and held by the finalizers a/b, c/d; 1 configmap remains");
-}
-END_TEST
-
 static const struct {
     const char *state;
     bool is_harmful;
@@ -254,5 +236,4 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, what_degrades_a_pod_harms_its_owner_and_nothing_else_does, 0,
                         KSETTLE__COUNT(states));
     tcase_add_loop_test(tests, a_pod_says_why_it_is_not_ready, 0, KSETTLE__COUNT(examples));
-    tcase_add_test(tests, what_will_not_go_names_what_holds_it);
 }

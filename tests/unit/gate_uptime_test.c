@@ -1,8 +1,7 @@
 /* The hold on containers that have not run long enough, as traces on a virtual clock. */
+#include "base/macros.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "gate/engine/goals.h"
-#include "gate/pods/examine.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -10,10 +9,6 @@
 #define WEB .targets = KSETTLE_LIST("Deployment/web"), .min_uptime_ms = 10000
 #define PROBED "'readinessProbe':{'periodSeconds':10},"
 #define LIVE "'livenessProbe':{'periodSeconds':2,'timeoutSeconds':1,'failureThreshold':3},"
-
-enum {
-    EPOCH_S = 1800000000 /* the API server's clock when the engine's reads 0 */
-};
 
 /* Times are seconds on the engine's clock, which starts at 1. */
 typedef struct sample {
@@ -27,36 +22,13 @@ typedef struct sample {
     bool sidecar;
 } sample;
 
-static ksettle__pod_index pods;
-static ksettle__pod_index events;
-static uint64_t recheck_ms;
-static bool server_time_unknown;
 static int version;
 
 static const char *stamp(int seconds)
 {
     char text[KSETTLE__TIMESTAMP_SIZE];
-    ksettle__timestamp_format(text, EPOCH_S + seconds);
+    ksettle__timestamp_format(text, SCRIPTED_EPOCH_S + seconds);
     return textf("'%s'", text);
-}
-
-static void examine(void)
-{
-    const ksettle_item *item = engine_item("web");
-    const uint64_t now_ms = engine_now();
-    const ksettle__evidence evidence = {
-        .object = item->object,
-        .workload = item->kind->workload,
-        .selector = "",
-        .indexes = {[KSETTLE__PODS] = &pods, [KSETTLE__EVENTS] = &events},
-        .finds_causes = true,
-        .rule = {engine.settings.min_uptime_ms, now_ms,
-                 server_time_unknown ? 0 : EPOCH_S * INT64_C(1000) + (int64_t)now_ms},
-        .pods_needed = ksettle__pods_needed(item),
-        .listed_ms = 1000};
-    ksettle__pod_report *report = ksettle__examine(&evidence, &(ksettle__effort){0});
-    recheck_ms = report->recheck_ms;
-    engine_report("web", report);
 }
 
 #define show_pod(...) show_pod_like((sample){__VA_ARGS__})
@@ -69,59 +41,44 @@ static void show_pod_like(sample pod)
                             : textf("'running':{'startedAt':%s}", stamp(pod.started + pod.skew));
     const char *last = textf("'terminated':{'exitCode':0,'startedAt':%s,'finishedAt':%s}",
                              stamp(born + pod.skew), stamp(pod.started + pod.skew));
-    ck_assert(ksettle__pod_index_put(
-        &pods,
-        test_object(textf(
-            "{'apiVersion':'v1','kind':'Pod','metadata':{'name':'%s','namespace':'shop','uid':'%s',"
-            "'resourceVersion':'%d','creationTimestamp':%s,'labels':{'pod-template-hash':'h'},"
-            "'ownerReferences':[{'kind':'ReplicaSet','name':'web-h','uid':'h','controller':true}]},"
-            "'spec':{'%s':[{%s%s'name':'app'}]},'status':{'phase':'Running','startTime':%s,"
-            "'conditions':[{'type':'Ready','status':'%s'}],"
-            "'%s':[{'name':'app','restartCount':%d,'state':{%s},'lastState':{%s}}]}}",
-            name, name, ++version, stamp(born), pod.sidecar ? "initContainers" : "containers",
-            pod.spec ? pod.spec : "", pod.sidecar ? "'restartPolicy':'Always'," : "",
-            stamp(born + pod.skew), pod.down ? "False" : "True",
-            pod.sidecar ? "initContainerStatuses" : "containerStatuses", pod.restarts, state,
-            pod.restarts ? last : ""))));
-    examine();
+    engine_see(textf(
+        "{'apiVersion':'v1','kind':'Pod','metadata':{'name':'%s','namespace':'shop','uid':'%s',"
+        "'resourceVersion':'%d','creationTimestamp':%s,'labels':{'pod-template-hash':'h'},"
+        "'ownerReferences':[{'kind':'ReplicaSet','name':'web-h','uid':'h','controller':true}]},"
+        "'spec':{'%s':[{%s%s'name':'app'}]},'status':{'phase':'Running','startTime':%s,"
+        "'conditions':[{'type':'Ready','status':'%s'}],"
+        "'%s':[{'name':'app','restartCount':%d,'state':{%s},'lastState':{%s}}]}}",
+        name, name, ++version, stamp(born), pod.sidecar ? "initContainers" : "containers",
+        pod.spec ? pod.spec : "", pod.sidecar ? "'restartPolicy':'Always'," : "",
+        stamp(born + pod.skew), pod.down ? "False" : "True",
+        pod.sidecar ? "initContainerStatuses" : "containerStatuses", pod.restarts, state,
+        pod.restarts ? last : ""));
 }
 
 static void fail_liveness(int first, int last, int count)
 {
-    ck_assert(ksettle__pod_index_put(
-        &events,
-        test_object(textf(
-            "{'apiVersion':'v1','kind':'Event','metadata':{'name':'e','resourceVersion':'%d'},"
-            "'involvedObject':{'uid':'a','fieldPath':'spec.containers{app}'},'type':'Warning',"
-            "'reason':'Unhealthy','message':'Liveness probe failed: 500','count':%d,"
-            "'firstTimestamp':%s,'lastTimestamp':%s}",
-            ++version, count, stamp(first), stamp(last)))));
-    examine();
+    engine_see(textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e','namespace':'shop','"
+                     "resourceVersion':'%d'},"
+                     "'involvedObject':{'uid':'a','name':'a','kind':'Pod','fieldPath':'spec."
+                     "containers{app}'},'type':'Warning',"
+                     "'reason':'Unhealthy','message':'Liveness probe failed: 500','count':%d,"
+                     "'firstTimestamp':%s,'lastTimestamp':%s}",
+                     ++version, count, stamp(first), stamp(last)));
 }
 
-/* Lets time pass until `second`, or until the wait ends. The server confirms at once. */
+/* Lets time pass until `second`, or until the wait ends. */
 static void run_to(int second)
 {
-    while (!engine.ended) {
-        if (engine.confirmation == KSETTLE__CONFIRMING) {
-            ksettle__engine_confirm(&engine);
-            engine_wait(0);
-        } else if (engine_now() >= (uint64_t)second * 1000) {
-            return;
-        } else {
-            engine_wait(100);
-            if (!engine.ended && engine_now() >= recheck_ms)
-                examine();
-        }
-    }
+    engine_wait_for_end((uint64_t)second * 1000 - engine_now());
 }
 
-static void tear_down(void)
-{
-    ksettle__pod_index_free(&pods);
-    ksettle__pod_index_free(&events);
-    engine_close();
-}
+/* The gate looks at pods again at the next tenth of a second. */
+#define assert_passed_at(second)                                                                   \
+    do {                                                                                           \
+        assert_outcome(KSETTLE_OUTCOME_READY);                                                     \
+        ck_assert_uint_ge(engine_now(), (uint64_t)(second)*1000);                                  \
+        ck_assert_uint_le(engine_now(), (uint64_t)(second)*1000 + 100);                            \
+    } while (0)
 
 static const struct {
     sample pod;
@@ -145,132 +102,127 @@ static const struct {
 
 START_TEST(a_container_is_believed_once_it_has_run_long_enough)
 {
-    engine_open(WEB);
-    engine_see(DEPLOYMENT(.replicas = 1));
     show_pod_like(holds[_i].pod);
+    engine_see(DEPLOYMENT(.replicas = 1));
+    engine_open(WEB);
     run_to(100);
-    assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(engine_now(), (uint64_t)holds[_i].passes_at * 1000);
+    assert_passed_at(holds[_i].passes_at);
     ck_assert(ksettle__text_starts_with(
         engine_trace(), holds[_i].passes_at == 1 ? "added web ready;" : "added web progressing;"));
 }
 
 START_TEST(without_the_servers_clock_only_what_was_seen_counts)
 {
-    server_time_unknown = true;
-    engine_open(WEB);
+    scripted_hide_clock(engine_cluster());
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = -3600);
+    engine_open(WEB);
     run_to(6);
     show_pod(.started = -3600);
     run_to(100);
-    ck_assert_uint_eq(engine_now(), 11000);
+    assert_passed_at(11);
 }
 
 /* The Deployment's status may never show a container that is restarted at once. */
 START_TEST(a_container_that_keeps_ending_never_passes)
 {
-    engine_open(WEB, .timeout_ms = 30000 + (uint32_t)_i * 1000);
     engine_see(DEPLOYMENT(.replicas = 1));
-    for (int run = 0; !engine.ended; run++) {
-        show_pod(.started = 1 + run * 4, .restarts = run, .previous_run = run ? 4 : 0);
-        run_to(5 + run * 4);
-    }
+    show_pod(.started = 1);
+    engine_open(WEB, .timeout_ms = 30000 + (uint32_t)_i * 1000);
+    for (int run = 1; run_to(1 + run * 4), !engine_ended(); run++)
+        show_pod(.started = 1 + run * 4, .restarts = run, .previous_run = 4);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
-    assert_contains(engine.message, "container app of pod a was restarted");
+    assert_contains(engine_message(), "container app of pod a was restarted");
 }
 
 START_TEST(a_failing_liveness_probe_holds_until_it_passes_or_has_killed)
 {
-    engine_open(WEB);
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = 1, .spec = LIVE);
+    engine_open(WEB);
     run_to(9);
     fail_liveness(5, 9, _i ? 3 : 2);
     assert_contains(engine_verdict("web")->message, "has failed its liveness probe");
     run_to(100);
-    ck_assert_uint_eq(engine_now(), _i ? 44000 : 14000);
+    assert_passed_at(_i ? 44 : 14);
 }
 
 START_TEST(the_hold_alone_never_causes_a_time_out)
 {
-    engine_open(WEB, .timeout_ms = 5000, .stable_for_ms = _i == 1 ? 4000 : 0);
     engine_see(DEPLOYMENT(.replicas = 1));
-    if (_i < 2)
-        show_pod(.started = 1);
-    else
-        recheck_ms = UINT64_MAX;
+    show_pod(.started = 1);
+    scripted_pause(engine_cluster(), "pods", _i == 2);
+    engine_open(WEB, .timeout_ms = 5000, .stable_for_ms = _i == 1 ? 4000 : 0);
     run_to(100);
-    assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(engine_now(), 6000);
+    assert_passed_at(6);
     assert_contains(engine_trace(), "notice;");
 }
 
 START_TEST(one_restart_after_a_long_run_is_nothing_wrong)
 {
-    engine_open(WEB, .timeout_ms = 20000);
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = 1, .spec = PROBED, .restarts = 1, .previous_run = 5000);
+    engine_open(WEB, .timeout_ms = 20000);
     run_to(100);
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(engine_now(), 21000);
+    assert_passed_at(21);
 }
 
 START_TEST(a_crash_that_the_last_confirmation_brings_is_looked_at)
 {
-    engine_open(WEB, .timeout_ms = 5000);
-    engine.watch_count = 2;
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = 1);
+    engine_open(WEB, .timeout_ms = 5000);
+    scripted_pause(engine_cluster(), "pods", true);
+    show_pod(.started = 5, .restarts = 1, .previous_run = 4);
     engine_wait(5000);
-    engine.reports_pending = engine.reports_due = true;
-    ksettle__engine_confirm(&engine);
-    engine_wait(0);
     assert_running();
-    engine.reports_pending = engine.reports_due = false;
-    show_pod(.started = 6, .restarts = 1, .previous_run = 5);
+    scripted_pause(engine_cluster(), "pods", false);
+    run_to(100);
     assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
 }
 
 START_TEST(a_hold_that_time_ends_is_confirmed_and_a_stale_report_passes_nothing)
 {
-    engine_open(WEB);
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = 1);
-    engine_wait(10000);
-    examine();
-    ck_assert(engine_decision().confirm);
-    engine.reports_stale = true;
-    ksettle__engine_confirm(&engine);
-    engine_wait(0);
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
+    engine_open(WEB);
+    run_to(12);
+    ck_assert(scripted_confirming(engine_cluster()));
+    scripted_set_fresh(engine_cluster(), "pods", false);
+    scripted_release_confirmations(engine_cluster());
+    run_to(20);
     assert_running();
-    engine.reports_stale = false;
-    engine_wait(0);
-    assert_outcome(KSETTLE_OUTCOME_READY);
+    engine_set_fresh(true);
+    assert_passed_at(20);
 }
 
 START_TEST(pods_that_the_status_counts_are_looked_for_before_a_pass)
 {
-    engine_open(WEB);
     engine_see(DEPLOYMENT(.replicas = 2));
     show_pod(.started = -3600);
-    ck_assert(engine_decision().confirm);
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
+    engine_open(WEB);
+    ck_assert(scripted_confirming(engine_cluster()));
     if (_i)
         show_pod(.name = "b", .started = 1);
+    scripted_set_confirmations(engine_cluster(), CONFIRM_IN_ORDER);
+    scripted_release_confirmations(engine_cluster());
     run_to(100);
-    ck_assert_uint_eq(engine_now(), _i ? 11000 : 1000);
+    assert_passed_at(_i ? 11 : 1);
 }
 
 START_TEST(where_some_pods_are_enough_only_those_must_last)
 {
-    engine_open(WEB, .min_available = "2");
     engine_see(DEPLOYMENT(.replicas = 4, .unavailable = 1));
     show_pod(.name = "a", .started = 1);
     show_pod(.name = "b", .started = -4);
     show_pod(.name = "c", .down = true);
     show_pod(.name = "d", .started = -3600);
+    engine_open(WEB, .min_available = "2");
     run_to(100);
-    ck_assert_uint_eq(engine_now(), 7000);
+    assert_passed_at(7);
 }
 
 START_TEST(only_a_wait_for_readiness_is_held)
@@ -283,7 +235,7 @@ START_TEST(only_a_wait_for_readiness_is_held)
 
 void add_tests(TCase *tests)
 {
-    tcase_add_checked_fixture(tests, NULL, tear_down);
+    tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_loop_test(tests, a_container_is_believed_once_it_has_run_long_enough, 0,
                         KSETTLE__COUNT(holds));
     tcase_add_test(tests, without_the_servers_clock_only_what_was_seen_counts);

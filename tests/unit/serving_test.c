@@ -1,7 +1,6 @@
 /* An APIService under --for=serving. A real one is Available only once its endpoint has answered.
  */
 #include "base/macros.h"
-#include "gate/pods/examine.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -23,32 +22,23 @@ static const struct {
 
 START_TEST(an_api_service_needs_a_ready_endpoint_of_its_own_service)
 {
+    scripted_pause(engine_cluster(), "endpointslices", true);
     engine_open(.targets = KSETTLE_LIST("APIService/" NAME), .until = KSETTLE_LIST("serving"));
-    ck_assert(ksettle__target_kind_describe(engine.kinds.items[0], "apiregistration.k8s.io/v1",
-                                            "APIService"));
     engine_see("{'apiVersion':'apiregistration.k8s.io/v1','kind':'APIService',"
-               "'metadata':{'name':'" NAME "','namespace':'shop','uid':'u1'},"
+               "'metadata':{'name':'" NAME "','uid':'u1'},"
                "'spec':{'service':{'namespace':'metrics','name':'adapter'}},"
                "'status':{'conditions':[{'type':'Available','status':'True'}]}}");
     ck_assert_str_eq(engine_verdict(NAME)->reason, "EndpointsNotChecked");
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "endpointslices"),
+                     "endpointslices/metrics");
 
-    const ksettle_item *item = engine_item(NAME);
-    ck_assert_pstr_eq(ksettle__services_namespace(item->kind->role, item->object), "metrics");
-    ksettle__pod_index index = {0};
-    ksettle__pod_index_put(
-        &index, test_object(textf("{'apiVersion':'discovery.k8s.io/v1','kind':'EndpointSlice',"
-                                  "'metadata':{'name':'s','namespace':'%s',"
-                                  "'labels':{'kubernetes.io/service-name':'%s'}},'endpoints':[%s]}",
-                                  slices[_i].ns, slices[_i].service, slices[_i].endpoints)));
-    const ksettle__evidence evidence = {.object = item->object,
-                                        .role = item->kind->role,
-                                        .selector = "",
-                                        .indexes[KSETTLE__ENDPOINT_SLICES] = &index};
-    engine_report(NAME, ksettle__examine(&evidence, &(ksettle__effort){0}));
-    ksettle__pod_index_free(&index);
-
+    scripted_pause(engine_cluster(), "endpointslices", false);
+    engine_see(textf("{'apiVersion':'discovery.k8s.io/v1','kind':'EndpointSlice',"
+                     "'metadata':{'name':'s','namespace':'%s',"
+                     "'labels':{'kubernetes.io/service-name':'%s'}},'endpoints':[%s]}",
+                     slices[_i].ns, slices[_i].service, slices[_i].endpoints));
     if (slices[_i].serves) {
-        ck_assert_int_eq(engine_verdict(NAME)->state, KSETTLE_STATE_READY);
+        assert_outcome(KSETTLE_OUTCOME_READY);
     } else {
         assert_running();
         ck_assert_str_eq(engine_verdict(NAME)->message,

@@ -1,256 +1,270 @@
-/* Decides whether the gate is open or has ended. */
+/*
+ * Decides whether the gate is open or has ended. It reads only totals, so its work is constant.
+ *
+ * A wait goes from "not all ready" to "ready" once every item is ready on fresh watches, to
+ * "confirming" once that has lasted long enough, and ends once it is confirmed. Any break sends it
+ * back to the start.
+ *
+ * Why confirm: each watch lags by its own amount, so items that are ready here may never have been
+ * ready together. Say that all were ready at a time T. If each watch then delivers every change up
+ * to a read that began after T, and none is a break, each item really was ready at T.
+ */
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "gate/engine/explain.h"
-#include "gate/engine/timers.h"
+#include "gate/engine/internal.h"
 
 #include <assert.h>
 #include <string.h>
 
 enum {
-    OVERTIME_MS = 2000
+    OVERTIME_MS = 2000, /* what was ready in time may still be confirmed */
+    ONCE_CAUSES_MS = 5000,
 };
-
-const char *ksettle_outcome_name(ksettle_outcome outcome)
-{
-    static const char *const names[] = {"pending",    "ready",   "failed", "timeout",
-                                        "superseded", "deleted", "error"};
-    return (size_t)outcome < KSETTLE__COUNT(names) ? names[outcome] : "unknown";
-}
-
-void ksettle__engine_set_coverage(ksettle__engine *engine, ksettle__coverage coverage,
-                                  uint64_t now_ms)
-{
-    if (!ksettle__engine_keeps_hold(engine, coverage))
-        engine->held_since_ms = KSETTLE__NO_TIME;
-    if (engine->coverage == KSETTLE__COVERAGE_NONE && coverage != KSETTLE__COVERAGE_NONE &&
-        engine->held_since_ms == KSETTLE__NO_TIME)
-        ksettle__timers_restart_settling(engine, now_ms);
-    engine->coverage = coverage;
-}
-
-void ksettle__engine_see_gap(ksettle__engine *engine, uint64_t now_ms)
-{
-    engine->needs_confirmation = true;
-    engine->held_since_ms = KSETTLE__NO_TIME;
-    engine->confirmation = KSETTLE__UNCONFIRMED;
-    if (engine->coverage != KSETTLE__COVERAGE_NONE)
-        ksettle__timers_restart_settling(engine, now_ms);
-}
-
-void ksettle__engine_confirm(ksettle__engine *engine)
-{
-    if (engine->confirmation == KSETTLE__CONFIRMING)
-        engine->confirmation = KSETTLE__CONFIRMED;
-}
-
-/* Until the whole release is in, what it does not concern may yet be mended by it. */
-static const ksettle_item *first_failure(const ksettle__engine *engine)
-{
-    const bool arrived = ksettle__engine_has_release(engine);
-    if (!(arrived ? engine->in_state[KSETTLE_STATE_FAILED] : engine->failed_carriers))
-        return NULL;
-    const ksettle_item *item = NULL;
-    while ((item = ksettle__engine_next(engine, item)))
-        if (item->state == KSETTLE_STATE_FAILED && (arrived || item->carried))
-            break;
-    return item;
-}
 
 static void end_explained(ksettle__engine *engine, ksettle_outcome outcome)
 {
+    const bool open = outcome == KSETTLE_OUTCOME_READY;
     char why[KSETTLE__SENTENCE_SIZE];
-    char duration[KSETTLE__DURATION_SIZE];
-    char lead[64] = "";
-    engine->open = outcome == KSETTLE_OUTCOME_READY;
-    assert(!engine->open || ksettle__engine_all_hold(engine));
-    if (outcome == KSETTLE_OUTCOME_TIMEOUT)
-        ksettle__text_format(lead, sizeof lead, "timed out after %s: ",
-                             ksettle__duration_format(duration, engine->settings.timeout_ms));
-    ksettle__engine_explain(engine, true, why, sizeof why);
-    const size_t brief_length = strlen(lead) + strlen(why);
-    ksettle__engine_explain(engine, false, why, sizeof why);
-    ksettle__engine_end(engine, outcome, "%s%s", lead, why);
-    engine->brief_length = brief_length;
+    assert(!open || (ksettle__all_ready(engine) && engine->coverage == KSETTLE__COVERAGE_FULL));
+    engine->detail_size = ksettle__explain(engine, open, why);
+    ksettle__end(engine, outcome, "%s", why);
 }
 
-static void end_lost(ksettle__engine *engine, const ksettle_item *item)
+static void end_superseded(ksettle__engine *engine, const ksettle_item *item)
 {
     char label[KSETTLE__LABEL_SIZE];
-    ksettle_verdict verdict;
-    ksettle_item_verdict(item, &verdict);
-    ksettle__item_label(item, label);
-    if (item->superseded) {
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s was superseded: %s", label,
-                            verdict.message);
-        engine->brief_length = strlen(label) + strlen(" was superseded");
-    } else {
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_DELETED, "%s was deleted during the wait",
-                            label);
-    }
+    char detail[KSETTLE__SENTENCE_SIZE];
+    ksettle__text_format(detail, sizeof detail, ": %s", item->subject.release_why);
+    ksettle__text_make_plain(detail);
+    ksettle__end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s was superseded%s",
+                 ksettle__item_label(item, label), detail);
+    engine->detail_size = strlen(detail);
 }
 
 static bool end_if_lost(ksettle__engine *engine)
 {
-    const ksettle__inventory *release = ksettle__engine_worst_release(engine);
+    const ksettle__inventory *release = ksettle__worst_release(engine);
+    const ksettle_item *item = engine->lost;
+    char label[KSETTLE__LABEL_SIZE];
     if (release && release->state == KSETTLE__INVENTORY_SUPERSEDED)
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s", release->why);
+        ksettle__end(engine, KSETTLE_OUTCOME_SUPERSEDED, "%s", release->why);
     else if (release && release->state == KSETTLE__INVENTORY_DELETED)
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_DELETED, "%s", release->why);
-    else if (engine->lost)
-        end_lost(engine, engine->lost);
-    return engine->ended;
+        ksettle__end(engine, KSETTLE_OUTCOME_DELETED, "%s", release->why);
+    else if (item && item->subject.release == KSETTLE__RELEASE_SUPERSEDED)
+        end_superseded(engine, item);
+    else if (item)
+        ksettle__end(engine, KSETTLE_OUTCOME_DELETED, "%s was deleted during the wait",
+                     ksettle__item_label(item, label));
+    return engine->phase != KSETTLE__RUNNING;
+}
+
+/* Failures of other objects are ignored until the whole release is applied: it may fix them. */
+static const ksettle_item *first_failure(const ksettle__engine *engine)
+{
+    if (!engine->in_state[KSETTLE_STATE_FAILED])
+        return NULL;
+    const bool arrived = ksettle__has_release(engine);
+    if (!arrived && !engine->failed_in_release)
+        return NULL;
+    EACH_ITEM (item, engine)
+        if (item->state == KSETTLE_STATE_FAILED && (arrived || item->subject.matched))
+            return item;
+    return NULL;
 }
 
 static bool end_if_hopeless(ksettle__engine *engine)
 {
-    const ksettle__inventory *release = ksettle__engine_worst_release(engine);
-    const ksettle_item *failure = first_failure(engine);
-    char why[KSETTLE__SENTENCE_SIZE];
     if (end_if_lost(engine))
         return true;
-    if (release && release->state == KSETTLE__INVENTORY_FAILED &&
-        ksettle__engine_has_release(engine)) {
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
+    const ksettle__inventory *release = ksettle__worst_release(engine);
+    const ksettle_item *failure = first_failure(engine);
+    char why[KSETTLE__SENTENCE_SIZE];
+    if (release && release->state == KSETTLE__INVENTORY_FAILED && ksettle__has_release(engine)) {
+        ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
     } else if (failure) {
-        ksettle__item_explain(failure, false, why, sizeof why);
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
-        ksettle__item_explain(failure, true, why, sizeof why);
-        engine->brief_length = strlen(why);
-    } else if (engine->failed_runs && engine->failed_runs == engine->count) {
-        ksettle__engine_end(engine, KSETTLE_OUTCOME_FAILED,
-                            "%s has failed, and only failed runs match",
-                            ksettle__item_label(ksettle__engine_next(engine, NULL), why));
+        engine->detail_size = ksettle__item_explain(failure, why);
+        ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
+    } else if (engine->old_runs && engine->old_runs == engine->count) {
+        ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s has failed, and only failed runs match",
+                     ksettle__item_label(ksettle__engine_next(engine, NULL), why));
     }
-    return engine->ended;
+    return engine->phase != KSETTLE__RUNNING;
 }
 
-/* When all will have held for long enough, or KSETTLE__NO_TIME. */
-static uint64_t stable_at(ksettle__engine *engine, uint64_t now_ms)
+/* A deadline that finds a cluster out of reach says nothing about the targets. */
+static void blame_cluster(const ksettle__context *context)
 {
-    if (engine->held_since_ms == KSETTLE__NO_TIME || !ksettle__engine_all_hold(engine)) {
-        engine->confirmation = KSETTLE__UNCONFIRMED;
-        engine->held_since_ms = ksettle__engine_all_hold(engine) ? now_ms : KSETTLE__NO_TIME;
-    }
-    return engine->held_since_ms == KSETTLE__NO_TIME
-               ? KSETTLE__NO_TIME
-               : engine->held_since_ms + engine->settings.stable_for_ms;
+    const ksettle_error *error = ksettle__context_error(context);
+    if (error && !ksettle__error_is_absence(error))
+        ksettle__end_in_error(
+            context,
+            ksettle__error_like(error, "still failing at the deadline: %s", error->message));
+    else if (!error && !ksettle__context_had_contact(context))
+        ksettle__end_in_error(context, ksettle__error_new(KSETTLE_ETIMEDOUT,
+                                                          "no answer from %s by the deadline",
+                                                          context->cluster->server));
 }
 
-/* One watch tells its changes in order, so whatever it shows was once so. */
+static void time_out(ksettle__engine *engine)
+{
+    char duration[KSETTLE__DURATION_SIZE];
+    char why[KSETTLE__SENTENCE_SIZE];
+    if (end_if_lost(engine))
+        return;
+    EACH_CONTEXT (context, engine)
+        if (engine->coverage == KSETTLE__COVERAGE_NONE)
+            blame_cluster(context);
+    if (engine->phase != KSETTLE__RUNNING)
+        return;
+    engine->detail_size = ksettle__explain(engine, false, why);
+    ksettle__end(engine, KSETTLE_OUTCOME_TIMEOUT, "timed out after %s: %s",
+                 ksettle__duration_format(duration, engine->settings.timeout_ms), why);
+}
+
+/* With a single watch, the cache is always a state that the server really had. */
 static bool must_confirm(const ksettle__engine *engine)
 {
-    return engine->watch_count > 1 || engine->needs_confirmation ||
+    return engine->health.watch_count > 1 || engine->needs_confirmation ||
            engine->settings.stable_for_ms || ksettle__settings_need_reports(&engine->settings);
 }
 
-/* The hold alone never causes a time-out. */
-static void waive_uptime(ksettle__engine *engine, uint64_t now_ms)
+/* Returns whether the server has confirmed that the watches missed nothing. */
+static bool confirm(ksettle__engine *engine)
+{
+    if (engine->confirmation == KSETTLE__UNCONFIRMED) {
+        size_t asked = 0;
+        EACH_CONTEXT (context, engine)
+            asked += ksettle__watches_confirm(context);
+        engine->confirmation = asked ? KSETTLE__CONFIRMING : KSETTLE__CONFIRMED;
+    }
+    return engine->confirmation == KSETTLE__CONFIRMED;
+}
+
+/* Too little uptime alone never causes a time-out. */
+static void waive_uptime(ksettle__engine *engine)
 {
     char duration[KSETTLE__DURATION_SIZE];
-    engine->uptime_waived = true;
-    ksettle__engine_notice(engine,
-                           "the time is up, and nothing is wrong; but not every container has been "
-                           "seen to run for %s",
-                           ksettle__duration_format(duration, engine->settings.min_uptime_ms));
-    for (ksettle_item *item = NULL; engine->held && (item = ksettle__engine_next(engine, item));)
-        if (item->held)
-            ksettle__engine_rejudge(engine, item, now_ms);
+    engine->settings.uptime_waived = true;
+    ksettle__notice(engine,
+                    "the time is up, and nothing is wrong; but not every container has been "
+                    "seen to run for %s",
+                    ksettle__duration_format(duration, engine->settings.min_uptime_ms));
+    EACH_ITEM (item, engine)
+        if (item->too_soon)
+            ksettle__rejudge(item);
 }
 
-/* Returns whether to confirm now. */
-static bool decide_wait(ksettle__engine *engine, bool stable, uint64_t now_ms)
+static void decide_wait(ksettle__engine *engine, bool stable, bool late)
 {
-    const bool late = now_ms >= engine->deadline_ms;
     if (engine->coverage == KSETTLE__COVERAGE_NONE || end_if_hopeless(engine) || !stable)
-        return false;
-    if (engine->held)
+        return;
+    if (engine->too_soon)
         engine->confirmation = KSETTLE__UNCONFIRMED;
-    if (engine->held && late)
-        waive_uptime(engine, now_ms);
-    if (engine->held || !ksettle__engine_all_hold(engine))
-        return false;
-    if (must_confirm(engine) && engine->confirmation != KSETTLE__CONFIRMED) {
-        const bool asked = engine->confirmation == KSETTLE__CONFIRMING;
-        engine->confirmation = KSETTLE__CONFIRMING;
-        return !asked;
-    }
-    const bool unsure = engine->reports_pending || engine->reports_stale;
+    if (engine->too_soon && late)
+        waive_uptime(engine);
+    if (engine->too_soon || !ksettle__all_ready(engine) || engine->phase != KSETTLE__RUNNING)
+        return;
+    if (must_confirm(engine) && !confirm(engine))
+        return;
+    const ksettle__health *health = &engine->health;
+    const bool unsure = health->reports_pending || health->reports_stale;
     if (!unsure ||
-        (late && !engine->reports_due && !ksettle__settings_need_reports(&engine->settings)))
+        (late && !health->reports_due && !ksettle__settings_need_reports(&engine->settings)))
         end_explained(engine, KSETTLE_OUTCOME_READY);
-    return false;
 }
 
-static void decide_once(ksettle__engine *engine, bool stable, bool late)
+/* It waits for causes only while they keep coming. Returns when it will give up on them. */
+static uint64_t decide_once(ksettle__engine *engine, bool stable, bool late)
 {
-    if (engine->coverage == KSETTLE__COVERAGE_NONE || (engine->reports_pending && !late))
-        return;
-    if (!end_if_hopeless(engine))
-        end_explained(engine,
-                      stable && !engine->held ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
+    if (engine->coverage == KSETTLE__COVERAGE_NONE)
+        return KSETTLE__NO_TIME;
+    if (engine->health.reports_pending && !late) {
+        if (ksettle__settings_need_reports(&engine->settings))
+            return KSETTLE__NO_TIME;
+        uint64_t progress_ms = engine->listed_ms;
+        EACH_CONTEXT (context, engine)
+            progress_ms = KSETTLE__MAX(progress_ms, ksettle__tracker_progress_ms(context));
+        if (engine->now_ms < progress_ms + ONCE_CAUSES_MS)
+            return progress_ms + ONCE_CAUSES_MS;
+    }
+    if (end_if_hopeless(engine))
+        return KSETTLE__NO_TIME;
+    end_explained(engine,
+                  stable && !engine->too_soon ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
+    return KSETTLE__NO_TIME;
 }
 
 /* A report that is about to be made again opens nothing. */
 static void decide_watch(ksettle__engine *engine, bool stable)
 {
-    const bool open = stable && !engine->held;
-    if (engine->open == open || (open && engine->reports_pending))
+    const bool open = stable && !engine->too_soon;
+    if (engine->open == open || (open && engine->health.reports_pending))
         return;
     engine->open = open;
-    ksettle__engine_emit(engine, open ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED, NULL, NULL);
+    ksettle__emit(engine,
+                  &(ksettle_event){.type = open ? KSETTLE_EVENT_OPENED : KSETTLE_EVENT_CLOSED});
 }
 
-/* Acts on the timers that have run out, and returns when the next will. */
-static uint64_t run_timers(ksettle__engine *engine, uint64_t now_ms)
+/* When all will have been ready for long enough, or KSETTLE__NO_TIME. */
+static uint64_t stable_at(ksettle__engine *engine)
 {
+    if (engine->ready_since_ms == KSETTLE__NO_TIME || !ksettle__all_ready(engine)) {
+        engine->confirmation = KSETTLE__UNCONFIRMED;
+        engine->ready_since_ms = KSETTLE__NO_TIME;
+        if (!ksettle__all_ready(engine))
+            return KSETTLE__NO_TIME;
+        engine->ready_since_ms = engine->now_ms;
+    }
+    return engine->ready_since_ms + engine->settings.stable_for_ms;
+}
+
+/* Says once what the first lists lack, so that a mistake shows before the deadline. */
+static void notice_lack(ksettle__engine *engine)
+{
+    char lack[KSETTLE__SENTENCE_SIZE];
+    engine->listed_ms = engine->now_ms;
+    engine->listed = true;
+    if (engine->settings.mode != KSETTLE_GATE_ONCE && engine->coverage == KSETTLE__COVERAGE_FULL &&
+        !ksettle__worst_release(engine) && ksettle__explain_lack(engine, lack))
+        ksettle__notice(engine, "%s yet", lack);
+}
+
+uint64_t ksettle__decide(ksettle__engine *engine)
+{
+    const ksettle__gate_settings *settings = &engine->settings;
+    const uint64_t now_ms = engine->now_ms;
+    uint64_t wake_ms;
     ksettle_item *item;
-    while ((item = ksettle__timers_next(engine)) && item->due_ms <= now_ms) {
-        const ksettle__timer timer = item->timer;
-        ksettle__timers_stop(item);
-        if (timer == KSETTLE__TIMER_SETTLING) {
-            ksettle__timers_reset_degraded(item);
-            if (engine->settings.mode == KSETTLE_GATE_WATCH)
-                ksettle__engine_emit(engine, KSETTLE_EVENT_STABLE, item, NULL);
-            continue;
-        }
-        item->deadline_believed |= timer == KSETTLE__TIMER_DOUBT;
-        item->overdue |= timer == KSETTLE__TIMER_DEGRADED;
-        ksettle__engine_rejudge(engine, item, now_ms);
-    }
-    return item ? item->due_ms : KSETTLE__NO_TIME;
-}
+    if (!engine->listed && engine->coverage != KSETTLE__COVERAGE_NONE)
+        notice_lack(engine);
+    while ((item = ksettle__timers_take(engine, &wake_ms)))
+        ksettle__rejudge(item);
+    if (engine->out_of_memory)
+        ksettle__end_in_error(engine->contexts, ksettle__error_nomem());
+    if (engine->phase != KSETTLE__RUNNING)
+        return KSETTLE__NO_TIME;
 
-ksettle__decision ksettle__engine_decide(ksettle__engine *engine, uint64_t now_ms)
-{
-    ksettle__decision decision = {.wake_ms = KSETTLE__NO_TIME};
-    if (engine->ended)
-        return decision;
-    const uint64_t timer_ms = run_timers(engine, now_ms);
-    if (engine->out_of_memory) {
-        ksettle__engine_fail(engine->contexts.items[0], ksettle__error_nomem());
-        return decision;
-    }
-    const uint64_t stable_ms = stable_at(engine, now_ms);
+    const uint64_t stable_ms = stable_at(engine);
     const bool stable = now_ms >= stable_ms;
-    if (engine->settings.mode == KSETTLE_GATE_WAIT)
-        decision.confirm = decide_wait(engine, stable, now_ms);
-    else if (engine->settings.mode == KSETTLE_GATE_ONCE)
-        decide_once(engine, stable, now_ms >= engine->deadline_ms);
-    else
-        decide_watch(engine, stable);
-
-    /* What was ready in time may still be confirmed. */
-    uint64_t deadline_ms = engine->deadline_ms;
-    if (now_ms >= deadline_ms && stable && engine->settings.mode == KSETTLE_GATE_WAIT)
-        deadline_ms += OVERTIME_MS;
-    if (now_ms >= deadline_ms && !engine->ended && !end_if_lost(engine))
-        end_explained(engine, KSETTLE_OUTCOME_TIMEOUT);
-    if (engine->ended)
-        return (ksettle__decision){.wake_ms = KSETTLE__NO_TIME};
-    decision.wake_ms = KSETTLE__MIN(timer_ms, deadline_ms);
+    uint64_t deadline_ms = KSETTLE__NO_TIME;
+    if (settings->timeout_ms)
+        deadline_ms = engine->started_ms + settings->timeout_ms;
+    const bool late = now_ms >= deadline_ms;
     if (!stable)
-        decision.wake_ms = KSETTLE__MIN(decision.wake_ms, stable_ms);
-    return decision;
+        wake_ms = KSETTLE__MIN(wake_ms, stable_ms);
+
+    if (settings->mode == KSETTLE_GATE_WAIT) {
+        decide_wait(engine, stable, late);
+        if (late && stable)
+            deadline_ms += OVERTIME_MS;
+    } else if (settings->mode == KSETTLE_GATE_ONCE) {
+        const uint64_t give_up_ms = decide_once(engine, stable, late);
+        wake_ms = KSETTLE__MIN(wake_ms, give_up_ms);
+    } else {
+        decide_watch(engine, stable);
+    }
+    if (now_ms >= deadline_ms && engine->phase == KSETTLE__RUNNING)
+        time_out(engine);
+    return KSETTLE__MIN(wake_ms, deadline_ms);
 }

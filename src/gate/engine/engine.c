@@ -1,155 +1,318 @@
-/* The engine's own life, and what it emits: events, notices, needs and its end. */
-#include "gate/engine/engine.h"
-
+/*
+ * An engine's life, and its one step.
+ *
+ * A step takes the input into the items that it concerns, asks the clusters for whatever is now
+ * needed, looks at how the watches stand, and decides. Once a wait has ended badly it gathers the
+ * last causes for a moment, and then reads their logs; only then is it done.
+ */
 #include "base/error.h"
 #include "base/text.h"
+#include "gate/engine/internal.h"
 
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
-    MAX_NOTICES = 256 /* an error's text may differ each time */
+    GATHER_MS = 1000,
+    READ_MS = 2000,
 };
 
-int ksettle__engine_init(ksettle__engine *engine, const ksettle_gate_opts *opts, uint64_t now_ms,
-                         ksettle_error **error)
+static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
 {
-    ksettle__ring_init(&engine->items);
-    ksettle__ring_init(&engine->left_out);
-    ksettle__ring_init(&engine->kinds_to_wire);
-    ksettle__ring_init(&engine->inventories_to_read);
-    for (size_t i = 0; i < KSETTLE__TIMER_COUNT; i++)
-        ksettle__ring_init(&engine->timers[i]);
-    engine->started_ms = now_ms;
-    engine->held_since_ms = KSETTLE__NO_TIME;
-    const int rc = ksettle__gate_settings_read(&engine->settings, opts, error);
-    const uint32_t timeout_ms = engine->settings.timeout_ms;
-    engine->deadline_ms = timeout_ms ? now_ms + timeout_ms : KSETTLE__NO_TIME;
+    ksettle__ring *link;
+    int rc = 0;
+    while (!rc && (link = ksettle__ring_shift(&engine->changed_kinds))) {
+        ksettle__gate_kind *kind = KSETTLE__CONTAINER(link, ksettle__gate_kind, link);
+        ksettle__discovery_review(kind);
+        if (kind->resource)
+            rc = ksettle__watch_targets(kind, error);
+    }
     return rc;
+}
+
+static void do_timed_work(ksettle__engine *engine)
+{
+    EACH_CONTEXT (context, engine) {
+        context->health_known = false; /* the process may have been stopped for a while */
+        if (engine->phase == KSETTLE__RUNNING)
+            ksettle__discovery_work(context);
+        if (engine->phase == KSETTLE__RUNNING && engine->now_ms >= context->helm_due_ms)
+            ksettle__helm_work(context);
+        ksettle__logs_work(context);
+        ksettle__tracker_work(context, ksettle__observe_report);
+    }
+}
+
+/* Each phase returns when it must next be stepped. */
+static uint64_t run(ksettle__engine *engine)
+{
+    ksettle_error *error = NULL;
+    if (engine->sweep_due)
+        ksettle__inventory_sweep(engine);
+    if (engine->phase == KSETTLE__RUNNING && watch_changed_kinds(engine, &error))
+        ksettle__end_in_error(engine->contexts, error);
+    ksettle__health_update(engine);
+    if (engine->phase != KSETTLE__RUNNING)
+        return KSETTLE__NO_TIME;
+
+    uint64_t wake_ms = ksettle__decide(engine);
+    if (!ksettle__ring_empty(&engine->changed_kinds))
+        return engine->now_ms;
+    EACH_CONTEXT (context, engine) {
+        wake_ms = KSETTLE__MIN(wake_ms, context->discovery.due_ms);
+        wake_ms = KSETTLE__MIN(wake_ms, context->schemas.due_ms);
+        wake_ms = KSETTLE__MIN(wake_ms, context->helm_due_ms);
+    }
+    return wake_ms;
+}
+
+static void stop_watches(ksettle__context *context, bool evidence_too)
+{
+    ksettle__discovery_stop(context);
+    ksettle__helm_stop(context);
+    KSETTLE__RING_EACH (link, &context->watches) {
+        ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+        if (evidence_too || !watch->is_evidence)
+            ksettle__watch_stop(watch);
+    }
+}
+
+static void begin_ending(ksettle__engine *engine)
+{
+    const bool ended_badly =
+        engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT;
+    engine->phase = KSETTLE__READING;
+    engine->phase_ends_ms = engine->now_ms + READ_MS;
+    if (ended_badly && engine->settings.mode == KSETTLE_GATE_WAIT &&
+        engine->settings.finds_causes) {
+        engine->phase = KSETTLE__GATHERING;
+        engine->phase_ends_ms = engine->now_ms + GATHER_MS;
+    }
+    EACH_CONTEXT (context, engine) {
+        stop_watches(context, false);
+        ksettle__tracker_recheck(context, KSETTLE__NO_TIME);
+    }
+    ksettle__announce_all(engine);
+}
+
+static uint64_t logs_busy_until_ms(const ksettle__engine *engine)
+{
+    uint64_t until_ms = 0;
+    EACH_CONTEXT (context, engine)
+        until_ms = KSETTLE__MAX(until_ms, ksettle__logs_busy_until_ms(context));
+    return KSETTLE__MIN(until_ms, engine->phase_ends_ms);
+}
+
+static uint64_t gather(ksettle__engine *engine)
+{
+    ksettle__health_update(engine);
+    uint64_t until_ms = engine->phase_ends_ms;
+    if (!engine->health.reports_pending)
+        until_ms = logs_busy_until_ms(engine);
+    if (engine->now_ms < until_ms)
+        return until_ms;
+    engine->phase = KSETTLE__READING;
+    engine->phase_ends_ms = engine->now_ms + READ_MS;
+    EACH_CONTEXT (context, engine)
+        ksettle__logs_read_last(context);
+    return KSETTLE__NO_TIME;
+}
+
+static uint64_t finish(ksettle__engine *engine)
+{
+    const uint64_t until_ms = logs_busy_until_ms(engine);
+    if (engine->now_ms >= until_ms)
+        ksettle__engine_stop(engine);
+    return until_ms;
+}
+
+/* The user may stop the engine at any event on the way. */
+static uint64_t advance(ksettle__engine *engine)
+{
+    uint64_t wake_ms = KSETTLE__NO_TIME;
+    if (engine->phase == KSETTLE__RUNNING)
+        wake_ms = run(engine);
+    if (engine->phase == KSETTLE__ENDED)
+        begin_ending(engine);
+    if (engine->phase == KSETTLE__GATHERING)
+        wake_ms = gather(engine);
+    if (engine->phase == KSETTLE__READING)
+        wake_ms = finish(engine);
+    if (engine->phase == KSETTLE__DONE)
+        return KSETTLE__NO_TIME;
+    EACH_CONTEXT (context, engine) {
+        if (context->logs.due)
+            return engine->now_ms;
+        wake_ms = KSETTLE__MIN(wake_ms, ksettle__tracker_wake_ms(context));
+    }
+    return wake_ms;
+}
+
+uint64_t ksettle__engine_step(ksettle__engine *engine, const ksettle__input *input, uint64_t now_ms)
+{
+    assert(!engine->stepping && engine->phase != KSETTLE__DONE);
+    assert(now_ms >= engine->now_ms);
+    assert((input->type == KSETTLE__INPUT_TIME) == (input->channel == NULL));
+    engine->stepping = true;
+    engine->now_ms = now_ms;
+    ksettle__emit_early_notices(engine);
+
+    bool decides = true;
+    if (engine->phase != KSETTLE__DONE && input->channel)
+        decides = input->channel->take(input->channel, input);
+    else if (engine->phase != KSETTLE__DONE)
+        do_timed_work(engine);
+    if (decides || engine->phase == KSETTLE__ENDED)
+        engine->wake_ms = advance(engine);
+    engine->stepping = false;
+    return engine->wake_ms;
+}
+
+void ksettle__engine_stop(ksettle__engine *engine)
+{
+    engine->phase = KSETTLE__DONE;
+    EACH_CONTEXT (context, engine) {
+        stop_watches(context, true);
+        ksettle__logs_stop(context);
+    }
 }
 
 static void free_context(ksettle__context *context)
 {
-    ksettle__table_free(&context->kinds_by_spelling);
-    ksettle__vector_free(&context->resolved_kinds);
-    for (size_t i = 0; i < context->own_parents.count; i++)
-        json_decref(context->own_parents.items[i]);
-    ksettle__vector_free(&context->own_parents);
+    ksettle__tracker_free(context);
+    ksettle__logs_free(context);
+    KSETTLE__RING_EACH (link, &context->watches)
+        ksettle__watch_free(KSETTLE__CONTAINER(link, ksettle__gate_watch, link));
+    ksettle__helm_free(context);
+    ksettle__kinds_free(context);
+    for (size_t i = 0; i < context->sources.count; i++)
+        json_decref(context->sources.items[i]);
+    ksettle__vector_free(&context->sources);
+    ksettle__vector_free(&context->schemas.wanted);
+    ksettle_error_free(context->discovery.error);
+    free(context->missing_rule);
     free(context->name);
     free(context->ns);
     free(context->selected_ns);
-    free(context);
 }
 
 void ksettle__engine_free(ksettle__engine *engine)
 {
-    KSETTLE__RING_EACH (link, &engine->items)
-        ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
-    KSETTLE__RING_EACH (link, &engine->left_out)
-        ksettle__item_free(KSETTLE__CONTAINER(link, ksettle_item, link));
-    ksettle__table_free(&engine->index);
+    if (!engine)
+        return;
+    assert(!engine->stepping);
+    ksettle__engine_stop(engine);
+    engine->lost = NULL;
+    ksettle__ring *const rings[] = {&engine->items, &engine->left_out};
+    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++)
+        KSETTLE__RING_EACH (link, rings[i])
+            ksettle__item_remove(KSETTLE__CONTAINER(link, ksettle_item, link));
     for (size_t i = 0; i < engine->releases.count; i++)
         ksettle__inventory_free(engine->releases.items[i]);
+    EACH_CONTEXT (context, engine)
+        free_context(context);
+    ksettle__emit_early_notices(engine); /* which only frees them now */
     ksettle__vector_free(&engine->releases);
-    for (size_t i = 0; i < engine->contexts.count; i++)
-        free_context(engine->contexts.items[i]);
-    ksettle__vector_free(&engine->contexts);
-    for (size_t i = 0; i < engine->kinds.count; i++)
-        ksettle__target_kind_free(engine->kinds.items[i]);
-    ksettle__vector_free(&engine->kinds);
-    const ksettle__slot *slot;
-    for (size_t cursor = 0; (slot = ksettle__table_next(&engine->notices, &cursor));)
-        free(slot->item);
+    ksettle__vector_free(&engine->timers);
+    ksettle__table_free(&engine->index);
     ksettle__table_free(&engine->notices);
-    ksettle__vector_free(&engine->early_notices);
-    ksettle_error_free(engine->error);
-    free(engine->label_selector);
-    free(engine->field_selector);
     ksettle__gate_settings_free(&engine->settings);
+    ksettle_error_free(engine->error);
+    free(engine->exclusions);
+    free(engine->contexts);
+    free(engine);
 }
 
-void ksettle__engine_emit(ksettle__engine *engine, ksettle_event_type type, ksettle_item *item,
-                          const char *message)
+/* `cluster` is NULL where the manifests themselves are judged. */
+static int add_context(ksettle__engine *engine, const ksettle_gate_opts *opts,
+                       ksettle__cluster *cluster, ksettle_error **error)
 {
-    if (engine->emit)
-        engine->emit(engine, &(ksettle_event){.type = type, .item = item, .message = message});
+    ksettle__context *context = &engine->contexts[engine->context_count++];
+    context->engine = engine;
+    context->cluster = cluster;
+    context->discovery.due_ms = KSETTLE__NO_TIME;
+    ksettle__ring_init(&context->watches);
+    ksettle__tracker_init(context);
+    if (!ksettle__text_copy(&context->name, cluster ? cluster->name : ""))
+        return KSETTLE__NOMEM(error);
+    return ksettle__read_targets(context, opts, error);
 }
 
-static bool same_text(const void *item, const void *key)
+static int read_exclusions(ksettle__engine *engine, ksettle_error **error)
 {
-    return strcmp(item, key) == 0;
+    const size_t count = ksettle__list_count(engine->settings.exclude);
+    if (count && !(engine->exclusions = calloc(count, sizeof *engine->exclusions)))
+        return KSETTLE__NOMEM(error);
+    for (size_t i = 0; i < count; i++)
+        ksettle__pattern_read(&engine->exclusions[i], engine->settings.exclude[i]);
+    return 0;
 }
 
-void ksettle__engine_notice(ksettle__engine *engine, const char *format, ...)
+int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *clusters,
+                        size_t cluster_count, ksettle__emit_fn emit, void *arg, uint64_t now_ms,
+                        ksettle__engine **engine, ksettle_error **error)
 {
-    char line[KSETTLE__SENTENCE_SIZE];
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat_plain(line, sizeof line, format, args);
-    va_end(args);
-    const uint32_t hash = ksettle__hash_text(line, 0);
-    if (engine->notices.count == MAX_NOTICES ||
-        ksettle__table_find(&engine->notices, hash, same_text, line))
-        return;
-    char *copy = strdup(line);
-    if (!copy || !ksettle__table_add(&engine->notices, hash, copy)) {
-        free(copy);
-        engine->out_of_memory = true;
-        return;
+    const bool offline = clusters[0] == NULL;
+    assert(cluster_count == 1 || (cluster_count > 1 && !offline));
+    ksettle__engine *made = malloc(sizeof *made);
+    if (!made)
+        return KSETTLE__NOMEM(error);
+    *made = (ksettle__engine){.emit = emit,
+                              .arg = arg,
+                              .now_ms = now_ms,
+                              .trusted_ms = now_ms,
+                              .started_ms = now_ms,
+                              .ready_since_ms = KSETTLE__NO_TIME,
+                              .contexts = calloc(cluster_count, sizeof *made->contexts)};
+    ksettle__ring_init(&made->items);
+    ksettle__ring_init(&made->left_out);
+    ksettle__ring_init(&made->changed_kinds);
+
+    int rc = made->contexts ? 0 : KSETTLE__NOMEM(error);
+    if (!rc)
+        rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
+    if (!rc)
+        rc = read_exclusions(made, error);
+    for (size_t i = 0; !rc && i < cluster_count; i++)
+        rc = add_context(made, opts, clusters[i], error);
+    if (!rc && !offline)
+        rc = watch_changed_kinds(made, error);
+    if (rc)
+        ksettle__engine_free(made);
+    else
+        *engine = made;
+    return rc;
+}
+
+int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engine,
+                          ksettle_error **error)
+{
+    ksettle__cluster *const none = NULL;
+    ksettle_gate_opts own = *opts;
+    own.mode = KSETTLE_GATE_ONCE;
+    own.min_uptime_ms = KSETTLE_NEVER;
+    ksettle__engine *made;
+    const int rc = ksettle__engine_new(&own, &none, 1, NULL, NULL, 0, &made, error);
+    if (rc)
+        return rc;
+    made->coverage = KSETTLE__COVERAGE_FULL;
+    made->synced = made->fresh = true;
+    ksettle__decide(made);
+    ksettle__engine_stop(made);
+    if (made->out_of_memory) {
+        ksettle__engine_free(made);
+        return KSETTLE__NOMEM(error);
     }
-    if (!engine->emit)
-        engine->out_of_memory |= !ksettle__vector_push(&engine->early_notices, copy);
-    ksettle__engine_emit(engine, KSETTLE_EVENT_NOTICE, NULL, line);
+    *engine = made;
+    return 0;
 }
 
-void ksettle__engine_emit_early_notices(ksettle__engine *engine)
+ksettle__engine_status ksettle__engine_get_status(const ksettle__engine *engine)
 {
-    for (size_t i = 0; i < engine->early_notices.count; i++)
-        ksettle__engine_emit(engine, KSETTLE_EVENT_NOTICE, NULL, engine->early_notices.items[i]);
-    engine->early_notices.count = 0;
-}
-
-ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item)
-{
-    ksettle__ring *link = item ? item->link.next : engine->items.next;
-    return link == &engine->items ? NULL : KSETTLE__CONTAINER(link, ksettle_item, link);
-}
-
-void ksettle__engine_rewire(ksettle__target_kind *kind)
-{
-    if (ksettle__ring_empty(&kind->link))
-        ksettle__ring_append(&kind->engine->kinds_to_wire, &kind->link);
-}
-
-void ksettle__engine_reread(ksettle__inventory *inventory)
-{
-    if (ksettle__ring_empty(&inventory->link))
-        ksettle__ring_append(&inventory->context->engine->inventories_to_read, &inventory->link);
-}
-
-void ksettle__engine_end(ksettle__engine *engine, ksettle_outcome outcome, const char *format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat_plain(engine->message, sizeof engine->message, format, args);
-    va_end(args);
-    engine->brief_length = strlen(engine->message);
-    engine->ended = true;
-    engine->outcome = outcome;
-    engine->open = outcome == KSETTLE_OUTCOME_READY;
-}
-
-void ksettle__engine_fail(const ksettle__context *context, ksettle_error *error)
-{
-    ksettle__engine *engine = context->engine;
-    if (engine->ended) {
-        ksettle_error_free(error);
-        return;
-    }
-    assert(!engine->error);
-    if (*context->name && error->code != KSETTLE_ENOMEM)
-        ksettle__error_prefix(&error, "context %s", context->name);
-    engine->error = error;
-    ksettle__engine_end(engine, KSETTLE_OUTCOME_ERROR, "%s", error->message);
+    return (ksettle__engine_status){.done = engine->phase == KSETTLE__DONE,
+                                    .synced = engine->synced,
+                                    .outcome = engine->outcome,
+                                    .message = engine->message,
+                                    .count = engine->count,
+                                    .in_state = engine->in_state};
 }

@@ -1,251 +1,359 @@
-#include "gate/engine/targets.h"
-
+/*
+ * Which objects are items: naming and selecting them, leaving them out, and removing them.
+ * An item that is left out can still be found by name, but is in no order or total.
+ */
 #include "base/error.h"
 #include "base/json.h"
+#include "base/spelling.h"
 #include "base/text.h"
-#include "client/kube/selector.h"
-#include "gate/engine/helm.h"
-#include "gate/engine/items.h"
-#include "gate/engine/manifests.h"
+#include "gate/checks/template.h"
+#include "gate/engine/internal.h"
+#include "gate/sources/names.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-static int add_typed_kind(ksettle__context *context, const char *word, const char *start,
-                          size_t size, ksettle__target_kind **kind, ksettle_error **error)
+enum {
+    MAX_LEFT_OUT_NOTICES = 20
+};
+
+#define BY_ANNOTATION "by its annotation " KSETTLE__IGNORE_ANNOTATION
+
+static void free_target(ksettle__gate_target *target)
 {
-    if (!size)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the target \"%s\" lacks a kind", word);
-    char *spelling = strndup(start, size);
-    *kind = spelling ? ksettle__items_kind(context, spelling, "", NULL) : NULL;
-    free(spelling);
-    return *kind ? 0 : KSETTLE__NOMEM(error);
+    if (!target)
+        return;
+    free(target->ns);
+    free(target->name);
+    free(target->uid);
+    free(target->images);
+    free(target);
 }
 
-static int add_named(ksettle__target_kind *kind, const char *name, ksettle_error **error)
+void ksettle__inventory_free(ksettle__inventory *inventory)
 {
-    return ksettle__name_target(kind, kind->context->ns, name, NULL, KSETTLE__FROM_ARGUMENT, error);
-}
-
-static int refuse_mixture(const char *word, ksettle_error **error)
-{
-    return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                         "cannot read the target \"%s\": write each as KIND/NAME, or one list of "
-                         "kinds and then names",
-                         word);
-}
-
-static int add_pairs(ksettle__context *context, const char *const *words, ksettle_error **error)
-{
-    int rc = 0;
-    for (; !rc && *words; words++) {
-        const size_t size = strcspn(*words, "/,");
-        ksettle__target_kind *kind;
-        if ((*words)[size] != '/')
-            return refuse_mixture(*words, error);
-        if (!(rc = add_typed_kind(context, *words, *words, size, &kind, error)))
-            rc = add_named(kind, *words + size + 1, error);
+    if (!inventory)
+        return;
+    if (inventory->helm) {
+        inventory->helm->inventory = NULL;
+        inventory->context->helm_due_ms = 0;
+        inventory->context->health_known = false;
     }
-    return rc;
+    for (size_t i = 0; i < inventory->members.count; i++)
+        free(inventory->members.items[i]);
+    ksettle__vector_free(&inventory->members);
+    free(inventory);
 }
 
-/* The built-in members of kubectl's category. */
-static int add_all_kinds(ksettle__context *context, ksettle_error **error)
+/* The kind wants watches for its named items, and may have to be looked up for them. */
+static void want_watch(ksettle_item *item)
 {
-    static const char *const members[] = {"pods", "rc",  "svc",      "ds",   "deploy", "rs",
-                                          "sts",  "hpa", "cronjobs", "jobs", NULL};
-    for (const char *const *member = members; *member; member++) {
-        ksettle__target_kind *kind = ksettle__items_kind(context, *member, "", NULL);
-        if (!kind)
-            return KSETTLE__NOMEM(error);
-        ksettle__items_select_kind(kind);
+    ksettle__gate_kind *kind = item->subject.kind;
+    kind->named++;
+    ksettle__ring_append(&kind->unwatched, &item->subject.target->link);
+    ksettle__kind_changed(kind);
+}
+
+static void leave_watch(ksettle_item *item)
+{
+    ksettle__gate_target *target = item->subject.target;
+    assert(item->subject.kind->named > 0);
+    item->subject.kind->named--;
+    ksettle__ring_remove(&target->link);
+    if (target->watch && ksettle__ring_empty(&target->watch->targets))
+        ksettle__watch_free(&target->watch->watch);
+    target->watch = NULL;
+    ksettle__kind_changed(item->subject.kind);
+}
+
+static void emit_end(ksettle_item *item)
+{
+    ksettle__engine *engine = ksettle__engine_of(item);
+    item->stays = false;
+    if (item->subject.presence == KSETTLE__NOT_LISTED || item->told == KSETTLE__TOLD_NOTHING ||
+        item->left_out)
+        return;
+    engine->leaving = item;
+    ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_DELETED, .item = item});
+    engine->leaving = NULL;
+}
+
+/* Takes the item out of the totals, and forgets all but which object it is. */
+static void retire(ksettle_item *item)
+{
+    ksettle__subject *subject = &item->subject;
+    ksettle__item_tally(item, false);
+    ksettle__timers_stop(item);
+    ksettle__tracker_drop(item);
+    ksettle__engine_of(item)->sweep_due |= item->inventory != NULL;
+    ksettle__inventory_free(item->inventory);
+    ksettle__report_free(subject->report);
+    ksettle_object_unref(subject->pin);
+    free(subject->release_why);
+    *item = (ksettle_item){.link = item->link,
+                           .subject = {.kind = subject->kind,
+                                       .target = subject->target,
+                                       .object = subject->object,
+                                       .selected = subject->selected},
+                           .again_ms = KSETTLE__NO_TIME,
+                           .listed = item->listed};
+}
+
+/* `why` completes "is left out". */
+static void leave_out(ksettle_item *item, ksettle__left_out how, const char *why)
+{
+    ksettle__engine *engine = ksettle__engine_of(item);
+    const bool was_in = !item->left_out;
+    if (item == engine->lost || item->left_out >= how)
+        return;
+    if (was_in) {
+        emit_end(item);
+        retire(item);
+        ksettle__ring_remove(&item->link);
+        ksettle__ring_append(&engine->left_out, &item->link);
+        ksettle__context_of(item)->left_out_any = true;
+        engine->left_out_count++;
     }
-    return 0;
+    item->left_out = (uint8_t)how;
+    /* It needs no watch, and so no permission. */
+    if (how == KSETTLE__LEFT_OUT_FOR_GOOD && item->subject.target)
+        leave_watch(item);
+
+    char label[KSETTLE__LABEL_SIZE];
+    if (was_in && engine->left_out_count <= MAX_LEFT_OUT_NOTICES)
+        ksettle__notice(engine, "%s is left out, %s", ksettle__item_label(item, label), why);
+    else if (was_in)
+        ksettle__notice(engine, "more objects are left out, and are not named here");
 }
 
-static int add_kinds_and_names(ksettle__context *context, const char *const *words,
-                               ksettle_error **error)
+static bool says_to_ignore(const char *annotation)
 {
-    const bool selects = context->engine->selects;
-    for (const char *start = words[0];; start++) {
-        const size_t size = strcspn(start, ",");
-        const bool all = selects && size == 3 && strncasecmp(start, "all", 3) == 0;
-        ksettle__target_kind *kind = NULL;
-        int rc = all ? add_all_kinds(context, error)
-                     : add_typed_kind(context, words[0], start, size, &kind, error);
-        if (kind && selects)
-            ksettle__items_select_kind(kind);
-        for (size_t i = 1; !rc && kind && words[i]; i++)
-            rc = strchr(words[i], '/') ? refuse_mixture(words[i], error)
-                                       : add_named(kind, words[i], error);
-        start += size;
-        if (rc || !*start)
-            return rc;
+    return annotation && strcasecmp(annotation, "true") == 0;
+}
+
+static bool is_named_by_hand(const ksettle_item *item)
+{
+    return item->subject.target && item->subject.target->origin == KSETTLE__FROM_ARGUMENT;
+}
+
+bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object)
+{
+    ksettle__engine *engine = ksettle__engine_of(item);
+    if (!is_named_by_hand(item) &&
+        says_to_ignore(ksettle_object_annotation(object, KSETTLE__IGNORE_ANNOTATION))) {
+        leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, BY_ANNOTATION);
+    } else if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW) {
+        item->left_out = KSETTLE__NOT_LEFT_OUT;
+        item->stays = item->subject.target != NULL;
+        ksettle__ring_remove(&item->link);
+        ksettle__ring_append(&engine->items, &item->link);
+        engine->left_out_count--;
+        ksettle__item_tally(item, true);
     }
+    return item->left_out != KSETTLE__NOT_LEFT_OUT;
 }
 
-static const char *label_of(const void *manifest, const char *key)
+/* With a NULL name, whether the whole kind is. */
+static bool is_excluded(const ksettle__gate_kind *kind, const char *ns, const char *name)
 {
-    const json_t *labels = json_object_get(json_object_get(manifest, "metadata"), "labels");
-    return json_string_value(json_object_get(labels, key));
+    const ksettle__engine *engine = kind->context->engine;
+    for (size_t i = 0; engine->settings.exclude && engine->settings.exclude[i]; i++)
+        if (ksettle__pattern_matches(&engine->exclusions[i], kind, ns, name))
+            return true;
+    return false;
 }
 
-static bool is_chosen(const ksettle_gate_opts *opts, size_t index)
+static void apply_exclusions(ksettle_item *item)
 {
-    return ksettle__labels_match(opts->label_selector, label_of,
-                                 json_array_get(opts->manifests, index));
+    const ksettle__gate_target *target = item->subject.target;
+    if (target && target->ignored && !is_named_by_hand(item))
+        leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, BY_ANNOTATION);
+    else if (is_excluded(item->subject.kind, ksettle_item_namespace(item), ksettle_item_name(item)))
+        leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, "as it is excluded");
 }
 
-/* Manifests do not change, so there would be no use in waiting for one to match. */
-static int check_choice(const ksettle_gate_opts *opts, ksettle_error **error)
+void ksettle__targets_select(ksettle__gate_kind *kind)
 {
-    if (ksettle__text_empty(opts->label_selector) || !opts->manifests)
-        return 0;
-    const int rc = ksettle__labels_check(opts->label_selector, error);
-    for (size_t i = 0; !rc && i < json_array_size(opts->manifests); i++)
-        if (is_chosen(opts, i))
-            return 0;
-    return rc ? rc
-              : KSETTLE__FAIL(error, KSETTLE_EINVAL, "no object in the manifests matches \"%s\"",
-                              opts->label_selector);
+    kind->selected = !is_excluded(kind, "", NULL);
+    ksettle__kind_changed(kind);
+    if (kind->selected)
+        return;
+    kind->context->left_out_any = true;
+    ksettle__notice(kind->context->engine, "all of the kind %s are left out, as they are excluded",
+                    kind->name);
 }
 
-static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opts,
-                         ksettle_error **error)
+static ksettle_item *add_item(ksettle__subject subject)
 {
-    const json_t *manifests = opts->manifests;
-    int rc = check_choice(opts, error);
-    for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
-        const json_t *manifest = json_array_get(manifests, i);
-        ksettle__target_kind *kind;
-        if (is_chosen(opts, i) &&
-            !(rc = ksettle__manifest_kind(context, manifests, i, &kind, error)))
-            rc = ksettle__name_target(kind, ksettle__manifest_namespace(manifest, context->ns),
-                                      ksettle__manifest_name(manifest), manifest,
-                                      KSETTLE__FROM_MANIFEST, error);
-    }
-    return rc;
-}
-
-/* What is wrong with the way that the options combine, or NULL. */
-static const char *find_conflict(const ksettle_gate_opts *opts, size_t words, bool selects)
-{
-    const bool helm = ksettle__list_count(opts->helm_releases) > 0;
-    if (helm && ksettle__text_equal(opts->ns, KSETTLE_ALL_NAMESPACES))
-        return "a Helm release cannot be found across all namespaces";
-    if (helm && !selects && !opts->manifests && !ksettle__text_empty(opts->label_selector))
-        return "a label selector goes with kinds or manifests, and not with a Helm release";
-    if (!json_array_size(opts->manifests) && (helm ? opts->manifests != NULL : !words))
-        return opts->manifests ? "the manifests hold no objects" : "there are no targets";
-    if (selects && opts->manifests)
-        return "manifests can go with named targets, but not with whole kinds";
-    if (!selects && words && !ksettle__text_empty(opts->label_selector))
-        return "a label selector goes with kinds or manifests, and not with names";
-    if (!selects && !ksettle__text_empty(opts->field_selector))
-        return "a field selector goes with kinds, and not with names or manifests";
-    if (!selects && words && ksettle__text_equal(opts->ns, KSETTLE_ALL_NAMESPACES))
-        return "an object cannot be found by name across all namespaces";
-    return NULL;
-}
-
-/* NULL without memory. */
-static ksettle__context *add_context(ksettle__engine *engine, const char *name, const char *ns,
-                                     const char *selected_ns)
-{
-    ksettle__context *context = calloc(1, sizeof *context);
-    if (!context || !ksettle__vector_push(&engine->contexts, context)) {
-        free(context);
+    ksettle_item *item = malloc(sizeof *item);
+    if (!item)
+        return NULL;
+    *item = (ksettle_item){
+        .subject = subject, .again_ms = KSETTLE__NO_TIME, .stays = subject.target != NULL};
+    if (!ksettle__item_index(item)) {
+        free(item);
         return NULL;
     }
-    context->engine = engine;
-    const bool complete = ksettle__text_copy(&context->name, name) &&
-                          ksettle__text_copy(&context->ns, ns) &&
-                          ksettle__text_copy(&context->selected_ns, selected_ns);
-    return complete ? context : NULL;
-}
-
-int ksettle__engine_add_targets(ksettle__engine *engine, const ksettle_gate_opts *opts,
-                                const char *name, const char *ns, ksettle__context **out,
-                                ksettle_error **error)
-{
-    const size_t words = ksettle__list_count(opts->targets);
-    const bool pairs = words && strchr(opts->targets[0], '/');
-    engine->selects = words == 1 && !pairs;
-    const char *conflict = find_conflict(opts, words, engine->selects);
-    if (conflict)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
-    if (!ksettle__text_empty(opts->ns) && strcmp(opts->ns, KSETTLE_ALL_NAMESPACES) != 0)
-        ns = opts->ns;
-    /* The server lists nothing in a namespace that cannot exist, which would prove a deletion. */
-    if (ns[strspn(ns, "abcdefghijklmnopqrstuvwxyz0123456789-")] &&
-        strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "\"%s\" cannot be the namespace: give one name, of lower-case "
-                             "letters, digits and dashes",
-                             ns);
-    ksettle__context *context =
-        add_context(engine, name, ns, ksettle__text_empty(opts->ns) ? ns : opts->ns);
-    if (!context || (engine->selects && engine->contexts.count == 1 &&
-                     (!ksettle__text_copy(&engine->label_selector, opts->label_selector) ||
-                      !ksettle__text_copy(&engine->field_selector, opts->field_selector))))
-        return KSETTLE__NOMEM(error);
-
-    int rc = 0;
-    if (words)
-        rc = pairs ? add_pairs(context, opts->targets, error)
-                   : add_kinds_and_names(context, opts->targets, error);
-    if (!rc)
-        rc = add_manifests(context, opts, error);
-    for (size_t i = 0; !rc && opts->helm_releases && opts->helm_releases[i]; i++)
-        rc = ksettle__helm_add(context, opts->helm_releases[i], error);
-    if (!rc && ksettle__ring_empty(&engine->items) && !engine->selects && !engine->releases.count)
-        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                           "every target is left out, so there is nothing to judge");
-    *out = context;
-    return rc;
-}
-
-static int add_object(ksettle__engine *engine, ksettle__target_kind *kind, const json_t *manifest,
-                      ksettle_error **error)
-{
-    ksettle__buffer text = {0};
-    const ksettle_object *object;
-    const int rc = ksettle__buffer_put_json(&text, manifest, 0)
-                       ? ksettle_object_parse(text.data, text.size, &object, error)
-                       : KSETTLE__NOMEM(error);
-    ksettle__buffer_free(&text);
-    if (rc)
-        return rc;
-    const ksettle__gate_settings *settings = &engine->settings;
-    kind->detail = KSETTLE_DETAIL_WHOLE;
-    if (!settings->shard_count ||
-        ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),
-                         settings->shard_count) == settings->shard)
-        ksettle__engine_see(engine, kind, object, 0);
-    ksettle_object_unref(object);
-    return 0;
-}
-
-int ksettle__engine_add_objects(ksettle__engine *engine, const ksettle_gate_opts *opts,
-                                ksettle_error **error)
-{
-    const json_t *manifests = opts->manifests;
-    const bool needs_cluster = ksettle__list_count(opts->targets) ||
-                               ksettle__list_count(opts->helm_releases) || opts->children ||
-                               opts->match_images || (opts->contexts && *opts->contexts);
-    const char *conflict = needs_cluster ? "without a cluster, only manifests can be judged"
-                                         : find_conflict(opts, 0, false);
-    if (conflict)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", conflict);
-    ksettle__context *context = add_context(engine, "", "", "");
-    int rc = context ? check_choice(opts, error) : KSETTLE__NOMEM(error);
-    engine->selects = engine->offline = true;
-    for (size_t i = 0; !rc && i < json_array_size(manifests); i++) {
-        ksettle__target_kind *kind;
-        if (is_chosen(opts, i) &&
-            !(rc = ksettle__manifest_kind(context, manifests, i, &kind, error)))
-            rc = add_object(engine, kind, json_array_get(manifests, i), error);
+    ksettle_object_ref(subject.object);
+    ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
+    ksettle__item_tally(item, true);
+    if (subject.target) {
+        subject.target->item = item;
+        want_watch(item);
     }
-    return rc;
+    apply_exclusions(item);
+    return item;
+}
+
+ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_object *object)
+{
+    return add_item((ksettle__subject){.kind = kind, .object = object, .selected = true});
+}
+
+/* An object is named twice. The later generation counts, and else the later images. */
+static void name_again(ksettle_item *item, ksettle__gate_target *other)
+{
+    ksettle__gate_target *kept = item->subject.target;
+    if (!kept) {
+        item->listed = true;
+        return;
+    }
+    kept->origin = KSETTLE__MIN(kept->origin, other->origin);
+    if (kept->uid && (!other->uid || kept->generation >= other->generation))
+        return;
+    const ksettle__gate_target before = *kept;
+    if (other->images) {
+        kept->images = other->images;
+        other->images = before.images;
+    }
+    kept->uid = other->uid;
+    kept->generation = other->generation;
+    other->uid = before.uid;
+}
+
+/* Whether a target is one more item of its kind, and not another shard's or a second name. */
+static bool is_new_item(const ksettle__gate_kind *kind, ksettle__gate_target *target)
+{
+    const ksettle__gate_settings *settings = kind->settings;
+    ksettle_item *known = ksettle__item_find(kind, target->ns, target->name);
+    if (known && known != target->item) {
+        name_again(known, target);
+        return false;
+    }
+    if (!kind->resource || !settings->shard_count)
+        return true;
+    const char *ns = kind->namespaced ? target->ns : "";
+    return ksettle_shard_of(ns, target->name, settings->shard_count) == settings->shard;
+}
+
+int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *name,
+                        const json_t *manifest, ksettle__origin origin, ksettle_error **error)
+{
+    /* A pattern, a list or an unexpanded variable names nothing, and so would count as deleted. */
+    if (!*name || strpbrk(name, origin == KSETTLE__FROM_ARGUMENT ? "/*?,${" : "/"))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the name of a %s", name,
+                             kind->name);
+    if (strpbrk(ns, "*/%") || !ns[strspn(ns, ".")])
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "\"%s\" cannot be the namespace of %s %s", ns,
+                             kind->name, name);
+    if (kind->resource && !kind->namespaced)
+        ns = "";
+
+    ksettle__gate_target *target = calloc(1, sizeof *target);
+    if (!target)
+        return KSETTLE__NOMEM(error);
+    const json_t *annotations = ksettle__json_at(manifest, "metadata.annotations");
+    const char *uid = json_string_value(ksettle__json_at(manifest, "metadata.uid"));
+    target->origin = origin;
+    target->ignored =
+        says_to_ignore(json_string_value(json_object_get(annotations, KSETTLE__IGNORE_ANNOTATION)));
+    target->generation = json_integer_value(ksettle__json_at(manifest, "metadata.generation"));
+    bool complete = ksettle__text_copy(&target->ns, ns) &&
+                    ksettle__text_copy(&target->name, name) &&
+                    ksettle__text_copy(&target->uid, uid) &&
+                    ksettle__template_images(manifest, &target->images);
+    kind->has_images |= target->images != NULL;
+
+    if (complete && is_new_item(kind, target)) {
+        if (add_item((ksettle__subject){.kind = kind, .target = target}))
+            return 0;
+        complete = false;
+    }
+    free_target(target);
+    return complete ? 0 : KSETTLE__NOMEM(error);
+}
+
+int ksettle__manifest_kind(ksettle__context *context, const json_t *manifests, size_t index,
+                           const ksettle__spelling **spelling, ksettle_error **error)
+{
+    const json_t *manifest = json_array_get(manifests, index);
+    const char *api_version = ksettle__json_text_at(manifest, "apiVersion");
+    const char *kind = ksettle__json_text_at(manifest, "kind");
+    if (!*api_version || !*kind || !*ksettle__json_text_at(manifest, "metadata.name"))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "manifest %zu lacks an apiVersion, a kind or a metadata.name",
+                             index + 1);
+    char text[KSETTLE__SPELLING_SIZE];
+    ksettle__spell_kind(text, api_version, kind);
+    *spelling = ksettle__kinds_spell(context, text, api_version, kind);
+    return *spelling ? 0 : KSETTLE__NOMEM(error);
+}
+
+const char *ksettle__manifest_namespace(const json_t *manifest, const char *fallback)
+{
+    const char *ns = ksettle__json_text_at(manifest, "metadata.namespace");
+    return *ns ? ns : fallback;
+}
+
+void ksettle__item_remove(ksettle_item *item)
+{
+    ksettle__engine *engine = ksettle__engine_of(item);
+    assert(item != engine->lost);
+    if (item->subject.target && item->left_out != KSETTLE__LEFT_OUT_FOR_GOOD)
+        leave_watch(item);
+    if (item->left_out)
+        engine->left_out_count--;
+    else
+        retire(item);
+    ksettle__item_unindex(item);
+    ksettle__ring_remove(&item->link);
+    free_target(item->subject.target);
+    ksettle_object_unref(item->subject.object);
+    free(item);
+}
+
+void ksettle__item_drop(ksettle_item *item)
+{
+    emit_end(item);
+    ksettle__item_remove(item);
+}
+
+void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolved)
+{
+    assert(resolved->resource);
+    resolved->has_images |= kind->has_images;
+    for (size_t left = kind->named; left > 0; left--) {
+        ksettle__gate_target *target =
+            KSETTLE__CONTAINER(kind->unwatched.next, ksettle__gate_target, link);
+        ksettle_item *item = target->item;
+        if (!is_new_item(resolved, target)) {
+            ksettle__item_drop(item);
+            continue;
+        }
+        leave_watch(item);
+        ksettle__item_unindex(item);
+        item->subject.kind = resolved;
+        if (!resolved->namespaced)
+            target->ns[0] = '\0';
+        ksettle__item_index(item);
+        want_watch(item);
+        apply_exclusions(item);
+    }
+    if (kind->selected) {
+        kind->selected = false;
+        ksettle__kind_changed(kind);
+        ksettle__targets_select(resolved);
+    }
 }

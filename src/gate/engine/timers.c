@@ -1,57 +1,75 @@
-#include "gate/engine/timers.h"
+/*
+ * Says when each item must be judged again: because a check asked for that, or because a spell of
+ * being ready or degraded has lasted long enough. The items wait in a heap, the soonest first.
+ */
+#include "gate/engine/internal.h"
 
-#include "gate/engine/deadline.h"
+#include <assert.h>
 
 enum {
-    DOUBT_MS = 30 * 1000
+    STALE_RETRY_MS = 250
 };
 
-static ksettle_item *item_of(ksettle__ring *link)
+static uint64_t due_ms(const ksettle_item *item)
 {
-    return KSETTLE__CONTAINER(link, ksettle_item, timer_link);
+    if (item->spell == KSETTLE__NO_SPELL)
+        return item->again_ms;
+    return KSETTLE__MIN(item->again_ms, item->spell_ends_ms);
+}
+
+/* Places in the heap count from 1, so that the children of n are 2n and 2n + 1. */
+static ksettle_item *item_at(const ksettle__vector *heap, size_t place)
+{
+    return heap->items[place - 1];
+}
+
+static void put(ksettle__vector *heap, size_t place, ksettle_item *item)
+{
+    heap->items[place - 1] = item;
+    item->timer = (uint32_t)place;
+}
+
+/* Moves the item up or down from `place`, to where it belongs. */
+static void sort_in(ksettle__vector *heap, size_t place, ksettle_item *item)
+{
+    const uint64_t own_ms = due_ms(item);
+    for (; place > 1 && due_ms(item_at(heap, place / 2)) > own_ms; place /= 2)
+        put(heap, place, item_at(heap, place / 2));
+    for (size_t child; (child = 2 * place) <= heap->count; place = child) {
+        if (child < heap->count && due_ms(item_at(heap, child + 1)) < due_ms(item_at(heap, child)))
+            child++;
+        if (due_ms(item_at(heap, child)) >= own_ms)
+            break;
+        put(heap, place, item_at(heap, child));
+    }
+    put(heap, place, item);
+}
+
+static void schedule(ksettle_item *item)
+{
+    ksettle__engine *engine = ksettle__engine_of(item);
+    ksettle__vector *heap = &engine->timers;
+    const size_t place = item->timer;
+    assert(!place || item_at(heap, place) == item);
+
+    if (due_ms(item) == KSETTLE__NO_TIME) {
+        item->timer = 0;
+        if (place && place <= --heap->count)
+            sort_in(heap, place, heap->items[heap->count]);
+    } else if (place) {
+        sort_in(heap, place, item);
+    } else if (ksettle__vector_push(heap, item)) {
+        sort_in(heap, heap->count, item);
+    } else {
+        engine->out_of_memory = true;
+    }
 }
 
 void ksettle__timers_stop(ksettle_item *item)
 {
-    ksettle__ring_remove(&item->timer_link);
-    item->timer = KSETTLE__TIMER_NONE;
-}
-
-/* Items on one timer run for the same time, so a newcomer nearly always belongs at the end. */
-static void start(ksettle__engine *engine, ksettle_item *item, ksettle__timer timer,
-                  uint64_t due_ms)
-{
-    ksettle__ring *head = &engine->timers[timer];
-    ksettle__ring *successor = head;
-    ksettle__timers_stop(item);
-    while (successor->previous != head && item_of(successor->previous)->due_ms > due_ms)
-        successor = successor->previous;
-    ksettle__ring_append(successor, &item->timer_link);
-    item->timer = (uint8_t)timer;
-    item->due_ms = due_ms;
-}
-
-static int32_t progress_of(const ksettle_item *item)
-{
-    const ksettle_counts *counts = ksettle_object_counts(item->object);
-    const int64_t sum = (int64_t)counts->updated + counts->available;
-    return (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
-}
-
-/*
- * A crashing container runs for a while between crashes, so spells add up. Only coming further than
- * ever before starts the count anew, as the available pods of a crash loop come and go.
- */
-static void time_degraded(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms)
-{
-    if (progress_of(item) > item->degraded_progress) {
-        item->degraded_progress = progress_of(item);
-        item->degraded_ms = 0;
-    } else if (item->timer == KSETTLE__TIMER_DEGRADED) {
-        return;
-    }
-    start(engine, item, KSETTLE__TIMER_DEGRADED,
-          now_ms + engine->settings.fail_after_ms - item->degraded_ms);
+    item->spell = KSETTLE__NO_SPELL;
+    item->again_ms = KSETTLE__NO_TIME;
+    schedule(item);
 }
 
 void ksettle__timers_reset_degraded(ksettle_item *item)
@@ -59,71 +77,110 @@ void ksettle__timers_reset_degraded(ksettle_item *item)
     item->degraded_progress = -1;
 }
 
-static void pause_degraded(const ksettle__engine *engine, ksettle_item *item, uint64_t now_ms)
+static ksettle__spell spell_of(const ksettle_item *item)
 {
-    const uint64_t left_ms = item->due_ms > now_ms ? item->due_ms - now_ms : 0;
-    item->degraded_ms = engine->settings.fail_after_ms - (uint32_t)left_ms;
-}
-
-static ksettle__timer timer_for(const ksettle__gate_settings *settings, const ksettle_item *item)
-{
-    if (item->state == KSETTLE_STATE_READY) {
-        const bool unproven =
-            item->previous_state != KSETTLE_STATE_READY || item->timer == KSETTLE__TIMER_SETTLING;
-        return settings->stable_for_ms && unproven ? KSETTLE__TIMER_SETTLING : KSETTLE__TIMER_NONE;
-    }
-    if (settings->mode != KSETTLE_GATE_ONCE && ksettle__item_in_doubt(item))
-        return KSETTLE__TIMER_DOUBT;
+    const ksettle__gate_settings *settings = item->subject.kind->settings;
+    if (item->state == KSETTLE_STATE_READY && settings->stable_for_ms &&
+        (item->previous_state != KSETTLE_STATE_READY || item->spell == KSETTLE__SETTLING))
+        return KSETTLE__SETTLING;
     if (item->state == KSETTLE_STATE_DEGRADED && settings->fail_after_ms)
-        return KSETTLE__TIMER_DEGRADED;
-    return KSETTLE__TIMER_NONE;
+        return KSETTLE__DEGRADED;
+    return KSETTLE__NO_SPELL;
 }
 
-void ksettle__timers_set(ksettle__engine *engine, ksettle_item *item, uint64_t now_ms)
+/*
+ * A crashing container runs for a while between crashes, so degraded spells add up. Only coming
+ * further than ever before starts the count anew, as the available pods of a crash loop come and
+ * go.
+ */
+static void time_degraded(const ksettle__engine *engine, ksettle_item *item)
 {
-    const ksettle__timer timer = timer_for(&engine->settings, item);
-    if (item->state != KSETTLE_STATE_FAILED)
-        item->overdue = false;
-    if (item->timer == KSETTLE__TIMER_DEGRADED && timer != KSETTLE__TIMER_DEGRADED)
-        pause_degraded(engine, item, now_ms);
-    if (item->state != KSETTLE_STATE_PROGRESSING && item->state != KSETTLE_STATE_DEGRADED &&
-        timer != KSETTLE__TIMER_SETTLING)
-        ksettle__timers_reset_degraded(item);
-    if (timer == KSETTLE__TIMER_DEGRADED)
-        time_degraded(engine, item, now_ms);
-    else if (timer == item->timer)
+    const ksettle_counts *counts = ksettle_object_counts(item->subject.object);
+    const int64_t sum = (int64_t)counts->updated + counts->available;
+    const int32_t progress = (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
+    if (progress > item->degraded_progress) {
+        item->degraded_progress = progress;
+        item->degraded_ms = 0;
+    } else if (item->spell == KSETTLE__DEGRADED) {
         return;
-    else if (timer == KSETTLE__TIMER_SETTLING)
-        start(engine, item, timer, now_ms + engine->settings.stable_for_ms);
-    else if (timer == KSETTLE__TIMER_DOUBT)
-        start(engine, item, timer, now_ms + DOUBT_MS);
-    else
-        ksettle__timers_stop(item);
+    }
+    item->spell_ends_ms = engine->now_ms + engine->settings.fail_after_ms - item->degraded_ms;
 }
 
-void ksettle__timers_restart_settling(ksettle__engine *engine, uint64_t now_ms)
+void ksettle__timers_set(ksettle_item *item)
+{
+    const ksettle__engine *engine = ksettle__engine_of(item);
+    const ksettle__gate_settings *settings = &engine->settings;
+    const ksettle__spell spell = spell_of(item);
+    if (item->state != KSETTLE_STATE_FAILED)
+        item->subject.overdue = false;
+    if (item->spell == KSETTLE__DEGRADED && spell != KSETTLE__DEGRADED) {
+        const uint64_t left_ms =
+            item->spell_ends_ms - KSETTLE__MIN(item->spell_ends_ms, engine->now_ms);
+        item->degraded_ms =
+            settings->fail_after_ms - (uint32_t)KSETTLE__MIN(left_ms, settings->fail_after_ms);
+    }
+    if (item->state != KSETTLE_STATE_PROGRESSING && item->state != KSETTLE_STATE_DEGRADED &&
+        spell != KSETTLE__SETTLING)
+        ksettle__timers_reset_degraded(item);
+
+    if (spell == KSETTLE__DEGRADED)
+        time_degraded(engine, item);
+    else if (spell == KSETTLE__SETTLING && item->spell != spell)
+        item->spell_ends_ms = engine->now_ms + settings->stable_for_ms;
+    item->spell = (uint8_t)spell;
+    schedule(item);
+}
+
+void ksettle__timers_restart_settling(ksettle__engine *engine)
 {
     if (!engine->settings.stable_for_ms)
         return;
-    KSETTLE__RING_EACH (link, &engine->items) {
-        ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
-        if (item->state == KSETTLE_STATE_READY)
-            start(engine, item, KSETTLE__TIMER_SETTLING, now_ms + engine->settings.stable_for_ms);
+    EACH_ITEM (item, engine) {
+        if (item->state != KSETTLE_STATE_READY)
+            continue;
+        item->spell = KSETTLE__SETTLING;
+        item->spell_ends_ms = engine->now_ms + engine->settings.stable_for_ms;
+        schedule(item);
     }
 }
 
-ksettle_item *ksettle__timers_next(const ksettle__engine *engine)
+/* Returns whether the item must be judged again. */
+static bool end_spell(ksettle__engine *engine, ksettle_item *item)
 {
-    ksettle_item *next = NULL;
+    const ksettle__spell spell = item->spell;
+    /* What made it degraded may have healed unseen. */
+    if (spell == KSETTLE__DEGRADED && engine->health.reports_stale)
+        item->spell_ends_ms = engine->now_ms + STALE_RETRY_MS;
+    else
+        item->spell = KSETTLE__NO_SPELL;
+    schedule(item);
+
+    if (spell == KSETTLE__DEGRADED) {
+        item->subject.overdue = item->spell == KSETTLE__NO_SPELL;
+        return item->subject.overdue;
+    }
+    ksettle__timers_reset_degraded(item);
+    if (engine->settings.mode == KSETTLE_GATE_WATCH)
+        ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_STABLE, .item = item});
+    return false;
+}
+
+ksettle_item *ksettle__timers_take(ksettle__engine *engine, uint64_t *wake_ms)
+{
+    *wake_ms = KSETTLE__NO_TIME;
+    /* No timer runs on what may be out of date. */
     if (engine->coverage == KSETTLE__COVERAGE_NONE)
         return NULL;
-    for (size_t timer = KSETTLE__TIMER_SETTLING; timer < KSETTLE__TIMER_COUNT; timer++) {
-        const ksettle__ring *head = &engine->timers[timer];
-        if (ksettle__ring_empty(head) ||
-            (timer == KSETTLE__TIMER_DEGRADED && engine->reports_stale))
-            continue;
-        if (!next || item_of(head->next)->due_ms < next->due_ms)
-            next = item_of(head->next);
+    engine->trusted_ms = engine->now_ms;
+    while (engine->timers.count) {
+        ksettle_item *item = item_at(&engine->timers, 1);
+        if (due_ms(item) > engine->now_ms) {
+            *wake_ms = due_ms(item);
+            break;
+        }
+        if (item->again_ms <= engine->now_ms || end_spell(engine, item))
+            return item;
     }
-    return next;
+    return NULL;
 }

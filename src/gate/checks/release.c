@@ -1,0 +1,381 @@
+/*
+ * release: the object's spec is the one that was asked for, and still the one that was pinned.
+ *
+ * --image, --annotation, --revision and --commit each give a matcher. A matcher concerns some
+ * objects and not others. An object awaits the release until it meets all that concern it. A wait
+ * then pins it, and a later version that has another template, or meets fewer, supersedes it.
+ */
+#include "gate/checks/release.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "gate/checks/template.h"
+#include "gate/pods/image.h"
+#include "gate/sources/parent.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* One version of an object on its way through the matchers. */
+typedef struct comparison {
+    const ksettle__subject *subject;
+    json_t *json;           /* NULL unless the object is whole, and something needs it */
+    const json_t *template; /* or NULL */
+    uint32_t matched;
+    char awaited[600]; /* the first thing that it lacks, and what it has in its place; or "" */
+    bool overtaken;    /* its revision is a later one */
+    bool undecided;    /* its controller has yet to say which revision it is */
+    bool begun;
+} comparison;
+
+static void await(comparison *self, const char *noun, const char *wanted, const char *found)
+{
+    if (*self->awaited)
+        return;
+    if (ksettle__text_empty(found))
+        ksettle__text_format(self->awaited, sizeof self->awaited, "%s %s", noun, wanted);
+    else
+        ksettle__text_format(self->awaited, sizeof self->awaited, "%s %s; it has %s", noun, wanted,
+                             found);
+}
+
+/* The first of the template's images for which `test` holds, or NULL. */
+static const char *find_image(const json_t *template, const char *wanted,
+                              bool (*test)(const char *wanted, const char *image))
+{
+    const char *image;
+    for (size_t i = 0; (image = ksettle__template_image(template, i)); i++)
+        if (test(wanted, image))
+            return image;
+    return NULL;
+}
+
+static void match_images(comparison *self)
+{
+    const ksettle__gate_settings *settings = self->subject->kind->settings;
+    const ksettle__matcher *matchers = settings->matchers;
+    for (unsigned i = 0; i < settings->matcher_count; i++)
+        if (matchers[i].type == KSETTLE__MATCH_IMAGE &&
+            find_image(self->template, matchers[i].text, ksettle__image_matches))
+            self->matched |= UINT32_C(1) << i;
+
+    for (unsigned i = 0; i < settings->matcher_count; i++) {
+        if (matchers[i].type != KSETTLE__MATCH_IMAGE || (self->matched >> i & 1))
+            continue;
+        const char *found =
+            find_image(self->template, matchers[i].text, ksettle__image_same_repository);
+        /* A release may hold two tags of one repository, each for workloads of its own. */
+        for (unsigned other = 0; found && other < settings->matcher_count; other++)
+            if ((self->matched >> other & 1) &&
+                ksettle__image_same_repository(matchers[other].text, found))
+                found = NULL;
+        if (found)
+            await(self, "image", matchers[i].text, found);
+    }
+}
+
+static bool match_annotation(comparison *self, const char *text)
+{
+    const size_t key_size = strcspn(text, "=");
+    const char *wanted = text + key_size + 1;
+    char key[KSETTLE__ANNOTATION_KEY_SIZE] = "";
+    assert(text[key_size] && key_size < sizeof key);
+    memcpy(key, text, key_size);
+
+    const char *own = ksettle_object_annotation(self->subject->object, key);
+    const char *inner = json_string_value(
+        json_object_get(ksettle__json_at(self->template, "metadata.annotations"), key));
+    if ((own && strcmp(own, wanted) == 0) || (inner && strcmp(inner, wanted) == 0))
+        return true;
+    if (own || self->template)
+        await(self, "annotation", text, own ? own : inner);
+    return false;
+}
+
+static bool is_number(const char *text)
+{
+    return !text[strspn(text, "0123456789")];
+}
+
+bool ksettle__revision_concerns(const char *revision, ksettle__workload workload)
+{
+    if (is_number(revision))
+        return workload == KSETTLE__DEPLOYMENT || workload == KSETTLE__DAEMON_SET;
+    return workload == KSETTLE__STATEFUL_SET;
+}
+
+static bool match_revision(comparison *self, const char *wanted)
+{
+    const ksettle__gate_kind *kind = self->subject->kind;
+    const ksettle_object *object = self->subject->object;
+    const ksettle_stateful_set_status *set = ksettle_object_stateful_set_status(object);
+    const bool numbered = is_number(wanted);
+    if (!ksettle__revision_concerns(wanted, kind->workload) || (!numbered && !set))
+        return false;
+
+    const char *found =
+        set ? set->update_revision : ksettle__revision_number(kind->workload, object);
+    if (!found || !ksettle__generation_observed(object)) {
+        self->undecided = !*self->awaited;
+        await(self, "revision", wanted, NULL);
+        return false;
+    }
+    const bool later = numbered && strtoull(found, NULL, 10) > strtoull(wanted, NULL, 10);
+    if (strcmp(found, wanted) == 0 || (later && kind->settings->follows))
+        return true;
+    self->overtaken = later;
+    await(self, "revision", wanted, found);
+    return false;
+}
+
+static bool is_child(const ksettle__subject *subject)
+{
+    return subject->target && subject->target->origin == KSETTLE__FROM_PARENT && !subject->selected;
+}
+
+static bool has_source(const ksettle__vector *sources, const json_t *parent)
+{
+    for (size_t i = 0; i < sources->count; i++)
+        if (ksettle__parents_share_source(parent, sources->items[i]))
+            return true;
+    return false;
+}
+
+/* A commit concerns a child only if that follows the source of one of the gate's own parents. */
+static bool match_commit(comparison *self, const char *commit, const ksettle__vector *sources)
+{
+    if (!self->subject->kind->is_parent || !self->json || !ksettle__parent_has_commits(self->json))
+        return false;
+    if (is_child(self->subject) && !has_source(sources, self->json))
+        return false;
+    char applied[256];
+    const ksettle__commit_state state =
+        ksettle__parent_commit(self->json, commit, applied, sizeof applied);
+    self->begun = state == KSETTLE__COMMIT_TRIED;
+    if (state == KSETTLE__COMMIT_AWAITED)
+        await(self, "commit", commit, applied);
+    return state != KSETTLE__COMMIT_AWAITED;
+}
+
+static void match_all(comparison *self, const ksettle__vector *sources)
+{
+    const ksettle__gate_settings *settings = self->subject->kind->settings;
+    match_images(self);
+    for (unsigned i = 0; i < settings->matcher_count; i++) {
+        const ksettle__matcher *matcher = &settings->matchers[i];
+        bool met = false;
+        if (matcher->type == KSETTLE__MATCH_ANNOTATION)
+            met = match_annotation(self, matcher->text);
+        else if (matcher->type == KSETTLE__MATCH_REVISION)
+            met = match_revision(self, matcher->text);
+        else if (matcher->type == KSETTLE__MATCH_COMMIT)
+            met = match_commit(self, matcher->text, sources);
+        self->matched |= (uint32_t)met << i;
+    }
+}
+
+/* Without --match-images a difference is only a note, as scripts run `set image` after `apply`. */
+static void match_manifest(comparison *self, char *note, size_t note_size)
+{
+    ksettle__gate_target *target = self->subject->target;
+    const bool required = self->subject->kind->settings->matches_images;
+    if (!required && (*self->awaited || target->images_compared))
+        return;
+    target->images_compared = true;
+    for (size_t i = 0; target->images[i]; i++) {
+        const char *wanted = target->images[i];
+        if (find_image(self->template, wanted, ksettle__image_matches))
+            continue;
+        const char *found = find_image(self->template, wanted, ksettle__image_same_repository);
+        if (!found)
+            found = ksettle__template_image(self->template, i);
+        if (required)
+            await(self, "image", wanted, found);
+        else if (!self->matched)
+            ksettle__text_format(note, note_size, "has the image %s, where its manifest has %s",
+                                 found ? found : "(none)", wanted);
+        return;
+    }
+}
+
+/* False without memory. */
+static bool remember_source(const comparison *self, ksettle__vector *sources)
+{
+    const ksettle__subject *subject = self->subject;
+    json_t *json = self->json;
+    if (!subject->kind->is_parent || !json || is_child(subject) ||
+        !subject->kind->settings->follows_children)
+        return true;
+    if (!ksettle__parents_share_source(json, json) || has_source(sources, json))
+        return true;
+    json_t *source =
+        json_pack("{sOsOsOsO*}", "apiVersion", json_object_get(json, "apiVersion"), "kind",
+                  json_object_get(json, "kind"), "metadata", json_object_get(json, "metadata"),
+                  "spec", json_object_get(json, "spec"));
+    if (source && ksettle__vector_push(sources, source))
+        return true;
+    json_decref(source);
+    return false;
+}
+
+/*
+ * A Job's template can change only in where it runs, which queues set as they admit it. A custom
+ * resource's controller may write a template back in its own form when it first meets it.
+ */
+static bool compare_with_pin(const ksettle__subject *subject, bool *same)
+{
+    const ksettle__gate_kind *kind = subject->kind;
+    const ksettle_object *pin = subject->pin;
+    *same = true;
+    if (!pin || kind->detail != KSETTLE_DETAIL_WHOLE || kind->workload == KSETTLE__JOB ||
+        ksettle_object_generation(pin) == ksettle_object_generation(subject->object))
+        return true;
+    const bool unmet = kind->role == KSETTLE__OTHER_OWNER && !ksettle__generation_observed(pin);
+    return ksettle__same_template(pin, subject->object, unmet, same);
+}
+
+/* An old ReplicaSet, or a CronJob's last Job, is kept as a record and never gets a new release. */
+static bool is_kept_record(const ksettle__subject *subject)
+{
+    const ksettle_object *object = subject->object;
+    const ksettle__workload workload = subject->kind->workload;
+    if (subject->target || !ksettle_object_controlling_owner(object))
+        return false;
+    if (workload == KSETTLE__REPLICA_SET)
+        return ksettle_object_counts(object)->desired == 0;
+    return (workload == KSETTLE__JOB && ksettle__condition_true(object, "Complete")) ||
+           ksettle_object_pod_phase(object) == KSETTLE_POD_SUCCEEDED ||
+           ksettle__subject_may_be_replaced(subject);
+}
+
+/*
+ * A selected object that has a controller may be replaced at any time. What a named release does
+ * not concern may be applied just after the rest of it.
+ */
+static bool wants_pin(const ksettle__subject *subject)
+{
+    const ksettle__gate_settings *settings = subject->kind->settings;
+    return settings->pins && subject->seen_alive && !is_child(subject) &&
+           (subject->target || !ksettle_object_controlling_owner(subject->object)) &&
+           (subject->matched || !settings->matcher_count);
+}
+
+static void move_pin(ksettle__subject *subject, const ksettle_object *object)
+{
+    ksettle_object_ref(object);
+    ksettle_object_unref(subject->pin);
+    subject->pin = object;
+}
+
+/* Takes `why`. False if that is NULL where it is needed. */
+static bool set_state(ksettle__subject *subject, ksettle__release_state state, char *why)
+{
+    free(subject->release_why);
+    subject->release_why = why;
+    subject->release = (uint8_t)state;
+    return why || state == KSETTLE__RELEASE_CURRENT || state == KSETTLE__RELEASE_BEGUN;
+}
+
+static bool conclude(ksettle__subject *subject, const comparison *found, bool same_template)
+{
+    const bool lacks = *found->awaited != '\0';
+    const bool lost = lacks && !found->undecided;
+    subject->matched = found->matched;
+    if (found->overtaken || (lost && subject->pin))
+        return set_state(subject, KSETTLE__RELEASE_SUPERSEDED,
+                         ksettle__text_new("has moved on from %s", found->awaited));
+    if (!same_template)
+        return set_state(subject, KSETTLE__RELEASE_SUPERSEDED,
+                         strdup("its pod template was changed by a rollback or a newer rollout"));
+
+    const bool awaits = lacks && !is_kept_record(subject);
+    if (subject->pin || (!awaits && wants_pin(subject)))
+        move_pin(subject, subject->object);
+    if (awaits)
+        return set_state(subject, KSETTLE__RELEASE_AWAITED,
+                         ksettle__text_new("waiting for %s", found->awaited));
+    if (found->begun)
+        return set_state(subject, KSETTLE__RELEASE_BEGUN, NULL);
+    return set_state(subject, KSETTLE__RELEASE_CURRENT, NULL);
+}
+
+static bool is_behind_manifest(const ksettle__subject *subject)
+{
+    const ksettle__gate_target *target = subject->target;
+    return target && target->uid && strcmp(target->uid, ksettle_object_uid(subject->object)) == 0 &&
+           ksettle_object_generation(subject->object) < target->generation;
+}
+
+bool ksettle__release_update(ksettle__subject *subject, ksettle__vector *sources, char *note,
+                             size_t note_size)
+{
+    const ksettle__gate_settings *settings = subject->kind->settings;
+    const ksettle__gate_target *target = subject->target;
+    assert(subject->presence == KSETTLE__PRESENT);
+    *note = '\0';
+    if (subject->release == KSETTLE__RELEASE_SUPERSEDED ||
+        ksettle__object_problem(subject->object) || is_behind_manifest(subject))
+        return true;
+
+    const bool has_images = target && target->images && !settings->until_deleted &&
+                            (settings->matches_images || !target->images_compared);
+    comparison found = {.subject = subject};
+    bool complete = true;
+    if ((settings->matcher_count || has_images) && subject->kind->detail == KSETTLE_DETAIL_WHOLE) {
+        found.json = ksettle_object_json(subject->object);
+        found.template = ksettle__pod_template(found.json);
+        complete = found.json != NULL;
+    }
+    match_all(&found, sources);
+    if (has_images && found.json)
+        match_manifest(&found, note, note_size);
+
+    bool same_template;
+    complete = complete && remember_source(&found, sources) &&
+               compare_with_pin(subject, &same_template) &&
+               conclude(subject, &found, same_template);
+    json_decref(found.json);
+    if (!complete)
+        set_state(subject, KSETTLE__RELEASE_AWAITED, NULL);
+    return complete;
+}
+
+void ksettle__release_forget(ksettle__subject *subject)
+{
+    move_pin(subject, NULL);
+    subject->matched = 0;
+    if (subject->release != KSETTLE__RELEASE_SUPERSEDED)
+        set_state(subject, KSETTLE__RELEASE_CURRENT, NULL);
+}
+
+static bool applies(const ksettle__subject *subject)
+{
+    const ksettle__gate_settings *settings = subject->kind->settings;
+    return settings->matcher_count || settings->pins || subject->target ||
+           subject->release != KSETTLE__RELEASE_CURRENT;
+}
+
+static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
+{
+    ksettle_verdict *verdict = &judgement->verdict;
+    if (is_behind_manifest(subject))
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "BehindManifest",
+                            "generation %" PRId64 " is older than the manifest's %" PRId64,
+                            ksettle_object_generation(subject->object),
+                            subject->target->generation);
+    else if (subject->release == KSETTLE__RELEASE_CURRENT ||
+             subject->release == KSETTLE__RELEASE_BEGUN)
+        return;
+    else if (!subject->release_why)
+        judgement->error = KSETTLE_ENOMEM;
+    else if (subject->release == KSETTLE__RELEASE_AWAITED)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingRelease", "%s",
+                            subject->release_why);
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "Superseded", "%s",
+                            subject->release_why);
+}
+
+const ksettle__check ksettle__check_release = {applies, run};

@@ -1,0 +1,242 @@
+#include "gate/cluster.h"
+
+#include "base/misread.h"
+
+#include <assert.h>
+
+static ksettle__client_cluster *cluster_of(const ksettle__channel *channel)
+{
+    return KSETTLE__CONTAINER(channel->cluster, ksettle__client_cluster, base);
+}
+
+/* The step may free the channel. */
+static void deliver(ksettle__channel *channel, ksettle__input input)
+{
+    const ksettle__client_cluster *cluster = cluster_of(channel);
+    assert(channel->handle);
+    if (input.type == KSETTLE__INPUT_REPLY)
+        channel->handle = NULL;
+    input.channel = channel;
+    cluster->owner->on_input(&input, cluster->arg);
+    ksettle__misread_clear(); /* the gate reads paths of any object on purpose */
+}
+
+static const ksettle_resource *find_resource(ksettle__cluster *base, const char *spelling)
+{
+    ksettle_client *client = KSETTLE__CONTAINER(base, ksettle__client_cluster, base)->client;
+    return client ? ksettle_resource_find(client, spelling) : NULL;
+}
+
+static uint64_t now_ms(ksettle__cluster *base)
+{
+    return uv_now(
+        ksettle_client_loop(KSETTLE__CONTAINER(base, ksettle__client_cluster, base)->client));
+}
+
+static int64_t server_time_ms(ksettle__cluster *base)
+{
+    const ksettle_client *client = KSETTLE__CONTAINER(base, ksettle__client_cluster, base)->client;
+    int64_t unix_ms;
+    return client && ksettle__client_server_time(client, &unix_ms) ? unix_ms : 0;
+}
+
+static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+{
+    deliver(arg,
+            (ksettle__input){.type = KSETTLE__INPUT_REPLY, .resource = resource, .error = error});
+}
+
+static int look_up(ksettle__channel *channel, const char *spelling, ksettle_error **error)
+{
+    ksettle_request *request = NULL;
+    const int rc = ksettle_resource_resolve(cluster_of(channel)->client, spelling, on_resolved,
+                                            channel, &request, error);
+    channel->handle = request;
+    return rc;
+}
+
+static void on_reply(ksettle_reply *reply, void *arg)
+{
+    json_t *body = ksettle_reply_json(reply);
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_REPLY,
+                                  .body = body,
+                                  .error = ksettle_reply_error(reply)});
+    json_decref(body);
+}
+
+static int start_request(ksettle__channel *channel, const ksettle_request_opts *given,
+                         ksettle_error **error)
+{
+    ksettle_request_opts opts = *given;
+    ksettle_request *request = NULL;
+    opts.on_reply = on_reply;
+    opts.arg = channel;
+    const int rc = ksettle_request_start(cluster_of(channel)->client, &opts, &request, error);
+    channel->handle = request;
+    return rc;
+}
+
+static void cancel(ksettle__channel *channel)
+{
+    ksettle_request_cancel(channel->handle);
+}
+
+static void on_log_data(ksettle__pod_log *log, size_t size)
+{
+    deliver(&KSETTLE__CONTAINER(log, ksettle__log_channel, log)->channel,
+            (ksettle__input){.type = KSETTLE__INPUT_LOG, .size = size});
+}
+
+static void on_log_end(ksettle__pod_log *log, const ksettle_error *error)
+{
+    deliver(&KSETTLE__CONTAINER(log, ksettle__log_channel, log)->channel,
+            (ksettle__input){.type = KSETTLE__INPUT_REPLY, .error = error});
+}
+
+static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *query)
+{
+    reader->log.on_data = on_log_data;
+    reader->log.on_end = on_log_end;
+    if (ksettle__pod_log_start(&reader->log, cluster_of(&reader->channel)->client, query))
+        return false;
+    reader->channel.handle = reader->log.request;
+    return true;
+}
+
+static void on_modified(ksettle_informer *informer, const ksettle_object *before,
+                        const ksettle_object *after, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_CHANGE, .before = before, .after = after});
+}
+
+static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)
+{
+    on_modified(informer, NULL, object, arg);
+}
+
+static void on_deleted(ksettle_informer *informer, const ksettle_object *object, void *arg)
+{
+    on_modified(informer, object, NULL, arg);
+}
+
+static void on_synced(ksettle_informer *informer, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_LISTED});
+}
+
+static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = fresh ? KSETTLE__INPUT_FRESH : KSETTLE__INPUT_STALE});
+}
+
+static void on_confirmed(ksettle_informer *informer, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_CONFIRMED});
+}
+
+static void on_gap(ksettle_informer *informer, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_GAP});
+}
+
+static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
+{
+    (void)informer;
+    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_ERROR, .error = error});
+}
+
+static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
+                 ksettle__keep_fn keeps, ksettle_error **error)
+{
+    ksettle_informer_opts opts = *given;
+    ksettle_informer *informer = NULL;
+    opts.on_added = on_added;
+    opts.on_modified = on_modified;
+    opts.on_deleted = on_deleted;
+    opts.on_synced = on_synced;
+    opts.on_freshness = on_freshness;
+    opts.on_confirmed = on_confirmed;
+    opts.on_gap = on_gap;
+    opts.on_error = on_error;
+    opts.arg = channel;
+    const int rc = ksettle_informer_start(cluster_of(channel)->client, &opts, &informer, error);
+    if (!rc && keeps)
+        ksettle__informer_filter(informer, keeps, channel);
+    channel->handle = informer;
+    return rc;
+}
+
+static void unwatch(ksettle__channel *channel)
+{
+    ksettle_informer_close(channel->handle);
+}
+
+static void confirm(ksettle__channel *channel)
+{
+    ksettle_informer_confirm(channel->handle);
+}
+
+static void relist(ksettle__channel *channel)
+{
+    ksettle_informer_relist(channel->handle);
+}
+
+static ksettle__watch_health health(const ksettle__channel *channel)
+{
+    const ksettle_informer *informer = channel->handle;
+    return (ksettle__watch_health){.fresh = ksettle_informer_fresh(informer),
+                                   .last_contact_ms = ksettle_informer_last_contact_ms(informer),
+                                   .error = ksettle_informer_last_error(informer)};
+}
+
+static int list_cache(ksettle__channel *channel, const ksettle_object ***objects,
+                      ksettle_error **error)
+{
+    return ksettle_informer_find(channel->handle, NULL, objects, error);
+}
+
+static void on_client_closed(ksettle__child *child)
+{
+    const ksettle__client_cluster *cluster =
+        KSETTLE__CONTAINER(child, ksettle__client_cluster, child);
+    cluster->owner->on_client_closed(cluster->arg);
+}
+
+int ksettle__cluster_open(ksettle__client_cluster *cluster, ksettle_client *client,
+                          const char *name, const ksettle__cluster_owner *owner, void *arg,
+                          ksettle_error **error)
+{
+    static const ksettle__cluster_ops ops = {.find_resource = find_resource,
+                                             .now_ms = now_ms,
+                                             .server_time_ms = server_time_ms,
+                                             .look_up = look_up,
+                                             .request = start_request,
+                                             .read_log = read_log,
+                                             .cancel = cancel,
+                                             .watch = watch,
+                                             .unwatch = unwatch,
+                                             .confirm = confirm,
+                                             .relist = relist,
+                                             .health = health,
+                                             .list_cache = list_cache};
+    *cluster = (ksettle__client_cluster){.base = {.ops = &ops,
+                                                  .name = name,
+                                                  .ns = ksettle_client_namespace(client),
+                                                  .server = ksettle_client_server(client)},
+                                         .client = client,
+                                         .owner = owner,
+                                         .arg = arg};
+    ksettle__ring_init(&cluster->child.link);
+    return ksettle__child_attach(client, &cluster->child, on_client_closed, error);
+}
+
+void ksettle__cluster_close(ksettle__client_cluster *cluster)
+{
+    ksettle__child_detach(&cluster->child);
+    cluster->client = NULL;
+}

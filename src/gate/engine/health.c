@@ -1,0 +1,197 @@
+/*
+ * How a gate's watches stand. It takes a walk over them, so a context keeps its answer until
+ * something clears `health_known`.
+ */
+#include "base/error.h"
+#include "gate/engine/internal.h"
+
+static ksettle__gate_watch *watch_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+}
+
+static void add_target_watch(const ksettle__gate_watch *watch, ksettle__health *health)
+{
+    if (!watch->channel.handle || (!watch->synced && watch->kind && watch->kind->absence))
+        return;
+    health->watch_count++;
+    health->starting |= !watch->answered;
+    health->blind |= watch->answered && !ksettle__watch_usable(watch);
+    health->unconfirmed |= watch->unconfirmed;
+}
+
+/* As things stand this instant, by the clock. */
+static ksettle__health check_context(const ksettle__context *context)
+{
+    const size_t *kinds_in = context->kinds_in;
+    ksettle__health health = {
+        .starting = kinds_in[KSETTLE__KIND_UNKNOWN] > 0,
+        .blind = context->discovery.error &&
+                 kinds_in[KSETTLE__KIND_KNOWN]<context->kinds.count,
+                                               .partial = kinds_in[KSETTLE__KIND_NOT_SERVED]> 0};
+    KSETTLE__RING_EACH (link, &context->watches) {
+        if (watch_of(link)->is_evidence)
+            ksettle__pod_watch_add_health(watch_of(link), &health);
+        else
+            add_target_watch(watch_of(link), &health);
+    }
+    for (size_t i = 0; i < context->helm_releases.count; i++) {
+        const ksettle__helm_reader *helm = context->helm_releases.items[i];
+        if (helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING) {
+            health.starting = true;
+            health.blind |= helm->error != NULL;
+        }
+    }
+    /* A schema that has been asked for in vain is not waited for again. */
+    for (size_t i = 0; i < context->schemas.wanted.count; i++) {
+        const ksettle__gate_kind *kind = context->schemas.wanted.items[i];
+        health.reports_pending |= kind->schema_tries == 0;
+    }
+    return health;
+}
+
+static bool is_blind(const ksettle__engine *engine, const ksettle__health *health)
+{
+    return health->blind ||
+           (health->reports_stale && ksettle__settings_need_reports(&engine->settings));
+}
+
+bool ksettle__has_lost_contact(const ksettle__engine *engine)
+{
+    if (engine->phase != KSETTLE__RUNNING)
+        return false;
+    EACH_CONTEXT (context, engine) {
+        const ksettle__health health = check_context(context);
+        if (is_blind(engine, &health))
+            return true;
+    }
+    return false;
+}
+
+bool ksettle__engine_fresh(const ksettle__engine *engine)
+{
+    return engine->fresh && !ksettle__has_lost_contact(engine);
+}
+
+/* Prefers any other error to "kind not served". */
+static void prefer_error(const ksettle_error **error, const ksettle_error *other)
+{
+    if (other && (!*error || ksettle__error_is_absence(*error)))
+        *error = other;
+}
+
+const ksettle_error *ksettle__context_error(const ksettle__context *context)
+{
+    const ksettle_error *error = context->discovery.error;
+    KSETTLE__RING_EACH (link, &context->watches)
+        if (!watch_of(link)->is_optional)
+            prefer_error(&error, ksettle__watch_get_health(watch_of(link)).error);
+    for (size_t i = 0; i < context->helm_releases.count; i++)
+        prefer_error(&error,
+                     ((const ksettle__helm_reader *)context->helm_releases.items[i])->error);
+    return error;
+}
+
+const ksettle_error *ksettle__engine_error(const ksettle__engine *engine)
+{
+    const ksettle_error *error = engine->error;
+    EACH_CONTEXT (context, engine)
+        if (!error && engine->phase == KSETTLE__RUNNING)
+            error = ksettle__context_error(context);
+    return error;
+}
+
+const char *ksettle__engine_missing_rule(const ksettle__engine *engine)
+{
+    const ksettle_error *error = ksettle__engine_error(engine);
+    EACH_CONTEXT (context, engine)
+        if (error && error->code == KSETTLE_EFORBIDDEN && context->missing_rule)
+            return context->missing_rule;
+    return "";
+}
+
+bool ksettle__context_had_contact(const ksettle__context *context)
+{
+    KSETTLE__RING_EACH (link, &context->watches)
+        if (ksettle__watch_get_health(watch_of(link)).last_contact_ms)
+            return true;
+    return context->discovery.had_answer;
+}
+
+const ksettle__channel *ksettle__engine_watch_at(const ksettle__engine *engine, size_t index,
+                                                 const char **name)
+{
+    EACH_CONTEXT (context, engine) {
+        KSETTLE__RING_EACH (link, &context->watches) {
+            if (!watch_of(link)->kind || index-- > 0)
+                continue;
+            if (name)
+                *name = ((const ksettle__target_watch *)watch_of(link))->description;
+            return &watch_of(link)->channel;
+        }
+    }
+    return NULL;
+}
+
+static void set_coverage(ksettle__engine *engine, ksettle__coverage coverage)
+{
+    const bool was_blind = engine->coverage == KSETTLE__COVERAGE_NONE;
+    engine->coverage = coverage;
+    if (coverage == KSETTLE__COVERAGE_PARTIAL ||
+        (coverage == KSETTLE__COVERAGE_NONE && engine->confirmation == KSETTLE__UNCONFIRMED))
+        engine->ready_since_ms = KSETTLE__NO_TIME;
+    if (was_blind && coverage != KSETTLE__COVERAGE_NONE &&
+        engine->ready_since_ms == KSETTLE__NO_TIME)
+        ksettle__timers_restart_settling(engine);
+}
+
+static void set_fresh(ksettle__engine *engine, bool fresh)
+{
+    if (engine->fresh == fresh || (!engine->synced && engine->unannounced))
+        return;
+    ksettle_event event = {.type = engine->synced ? KSETTLE_EVENT_FRESH : KSETTLE_EVENT_SYNCED};
+    engine->fresh = fresh;
+    engine->synced = true;
+    if (!fresh) {
+        const ksettle_error *error = ksettle__engine_error(engine);
+        event.type = KSETTLE_EVENT_STALE;
+        event.message = error ? error->message : "contact with the cluster was lost";
+    }
+    ksettle__emit(engine, &event);
+}
+
+void ksettle__health_update(ksettle__engine *engine)
+{
+    ksettle__health all = {0};
+    EACH_CONTEXT (context, engine) {
+        if (!context->health_known)
+            context->health = check_context(context);
+        context->health_known = true;
+        const ksettle__health *own = &context->health;
+        const bool due = !ksettle__ring_empty(&context->tracker.due);
+        const bool queued = engine->settings.mode == KSETTLE_GATE_ONCE &&
+                            !ksettle__ring_empty(&context->tracker.queued);
+        all.watch_count += own->watch_count;
+        all.starting |= own->starting;
+        all.blind |= own->blind;
+        all.partial |= own->partial;
+        all.unconfirmed |= own->unconfirmed;
+        all.reports_due |= due;
+        all.reports_pending |= own->reports_pending || due || queued;
+        /* What pods did during a break has yet to be counted when their cache turns fresh. */
+        all.reports_stale |= own->reports_stale || (engine->health.reports_stale && due);
+    }
+    engine->health = all;
+    if (engine->phase != KSETTLE__RUNNING)
+        return;
+
+    const bool blind = is_blind(engine, &all);
+    if (blind || all.starting)
+        set_coverage(engine, KSETTLE__COVERAGE_NONE);
+    else
+        set_coverage(engine, all.partial ? KSETTLE__COVERAGE_PARTIAL : KSETTLE__COVERAGE_FULL);
+    if (engine->confirmation == KSETTLE__CONFIRMING && !all.unconfirmed)
+        engine->confirmation = KSETTLE__CONFIRMED;
+    /* A watch that is added later, as for a new child, is no loss of contact. */
+    set_fresh(engine, !blind && !all.partial && (engine->fresh || !all.starting));
+}

@@ -1,0 +1,264 @@
+/*
+ * The kinds of a context. One kind stands for one resource, however many ways it is spelt. Most
+ * are known without asking the server, and so are resolved before they have any item. Each other
+ * spelling has a kind of its own until it is looked up, so that its names can be shown as missing.
+ */
+#include "base/text.h"
+#include "client/kube/catalog.h"
+#include "gate/engine/internal.h"
+#include "gate/sources/parent.h"
+#include "rules/judge.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const ksettle__catalog built_in;
+
+static const ksettle_resource *find_resource(const ksettle__context *context, const char *spelling)
+{
+    if (!context->cluster)
+        return ksettle__catalog_find(&built_in, spelling);
+    return context->cluster->ops->find_resource(context->cluster, spelling);
+}
+
+static void free_names(ksettle__gate_kind *kind)
+{
+    free(kind->unversioned);
+    free(kind->api_version);
+    free(kind->group);
+    free(kind->name);
+}
+
+/* Sets the API version, the name, and what follows from them. False without memory. */
+static bool describe(ksettle__gate_kind *kind, const char *api_version, const char *name)
+{
+    const char *slash = strchr(api_version, '/');
+    const int group_size = slash ? (int)(slash - api_version) : 0;
+    const char *dot = *api_version ? "." : "";
+    ksettle__gate_kind copy = {
+        .unversioned = ksettle__text_new("%s%s%.*s", name, dot, group_size, api_version),
+        .api_version = strdup(api_version),
+        .group = strndup(api_version, (size_t)group_size),
+        .name = strdup(name),
+    };
+    if (!copy.unversioned || !copy.api_version || !copy.group || !copy.name) {
+        free_names(&copy);
+        return false;
+    }
+    free_names(kind);
+    kind->unversioned = copy.unversioned;
+    kind->api_version = copy.api_version;
+    kind->group = copy.group;
+    kind->name = copy.name;
+    kind->workload = ksettle__workload_of(kind->group, kind->name);
+    kind->is_parent = ksettle__is_parent(kind->api_version, kind->name);
+    kind->role = ksettle__role_of(kind->group, kind->name,
+                                  !ksettle__catalog_find(&built_in, kind->unversioned));
+    return true;
+}
+
+/* The kind that already stands for the resource, in whatever version, or NULL. */
+static ksettle__gate_kind *find_resolved(const ksettle__context *context,
+                                         const ksettle_resource *resource)
+{
+    for (size_t i = 0; i < context->resolved_kinds.count; i++) {
+        ksettle__gate_kind *kind = context->resolved_kinds.items[i];
+        if (strcmp(kind->plural, resource->plural) == 0 &&
+            strcmp(kind->group, resource->group) == 0)
+            return kind;
+    }
+    return NULL;
+}
+
+ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
+                                          const ksettle_resource *resource)
+{
+    assert(!kind->resource);
+    ksettle__gate_kind *resolved = find_resolved(kind->context, resource);
+    if (resolved)
+        return kind->spelling->kind = resolved;
+    if (!describe(kind, resource->api_version, resource->kind) ||
+        !ksettle__text_copy(&kind->plural, resource->plural) ||
+        !ksettle__vector_push(&kind->context->resolved_kinds, kind))
+        return NULL;
+    kind->resource = resource;
+    kind->namespaced = resource->namespaced;
+    kind->removable = false;
+    return kind;
+}
+
+static void free_kind(ksettle__gate_kind *kind)
+{
+    free_names(kind);
+    free(kind->plural);
+    free(kind->absence);
+    free(kind);
+}
+
+static ksettle__gate_kind *add_kind(ksettle__context *context, ksettle__spelling *spelling,
+                                    const char *api_version, const char *name)
+{
+    ksettle__gate_kind *kind = malloc(sizeof *kind);
+    if (!kind)
+        return NULL;
+    *kind = (ksettle__gate_kind){.settings = &context->engine->settings,
+                                 .context = context,
+                                 .spelling = spelling,
+                                 .number = context->engine->kind_count++,
+                                 .removable = name && strchr(api_version, '.')};
+    ksettle__ring_init(&kind->link);
+    ksettle__ring_init(&kind->unwatched);
+    if (!describe(kind, api_version, name ? name : spelling->text) ||
+        !ksettle__vector_push(&context->kinds, kind)) {
+        free_kind(kind);
+        return NULL;
+    }
+    context->kinds_in[KSETTLE__KIND_KNOWN]++;
+    return kind;
+}
+
+static bool has_text(const void *spelling, const void *text)
+{
+    return strcasecmp(((const ksettle__spelling *)spelling)->text, text) == 0;
+}
+
+static uint32_t hash_in_lower_case(const char *text)
+{
+    char lower[2 * KSETTLE__NAME_SIZE];
+    size_t size = 0;
+    for (; text[size] && size < sizeof lower; size++)
+        lower[size] = (char)tolower((unsigned char)text[size]);
+    return ksettle__hash(lower, size, 0);
+}
+
+const ksettle__spelling *ksettle__kinds_spell(ksettle__context *context, const char *text,
+                                              const char *api_version, const char *name)
+{
+    const uint32_t hash = hash_in_lower_case(text);
+    const ksettle__slot *slot = ksettle__table_find(&context->spellings, hash, has_text, text);
+    if (slot)
+        return slot->item;
+
+    ksettle__spelling *spelling = malloc(sizeof *spelling + strlen(text) + 1);
+    if (!spelling)
+        return NULL;
+    memcpy(spelling->text, text, strlen(text) + 1);
+    const ksettle_resource *resource = context->cluster ? find_resource(context, text) : NULL;
+    spelling->kind = resource ? find_resolved(context, resource) : NULL;
+    if (!spelling->kind) {
+        spelling->kind = add_kind(context, spelling, api_version, name);
+        if (spelling->kind && resource)
+            spelling->kind = ksettle__kind_resolve(spelling->kind, resource);
+    }
+    if (spelling->kind && ksettle__table_add(&context->spellings, hash, spelling))
+        return spelling;
+    context->engine->out_of_memory = true; /* so nothing reads a kind that points to it */
+    free(spelling);
+    return NULL;
+}
+
+void ksettle__kind_changed(ksettle__gate_kind *kind)
+{
+    if (ksettle__ring_empty(&kind->link))
+        ksettle__ring_append(&kind->context->engine->changed_kinds, &kind->link);
+}
+
+void ksettle__kinds_free(ksettle__context *context)
+{
+    const ksettle__slot *slot;
+    for (size_t cursor = 0; (slot = ksettle__table_next(&context->spellings, &cursor));)
+        free(slot->item);
+    ksettle__table_free(&context->spellings);
+    for (size_t i = 0; i < context->kinds.count; i++)
+        free_kind(context->kinds.items[i]);
+    ksettle__vector_free(&context->kinds);
+    ksettle__vector_free(&context->resolved_kinds);
+}
+
+/* Any custom resource may; the groups of Kubernetes itself have no dot, or end in .k8s.io. */
+static bool may_have_pod_template(const ksettle__gate_kind *kind)
+{
+    const char *suffix = strstr(kind->group, ".k8s.io");
+    if (strchr(kind->group, '.'))
+        return !suffix || strcmp(suffix, ".k8s.io") != 0;
+    return kind->workload || strcmp(kind->name, "CronJob") == 0 ||
+           strcmp(kind->name, "ReplicationController") == 0;
+}
+
+static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vector *expressions)
+{
+    for (size_t i = 0; i < expressions->count; i++)
+        detail = KSETTLE__MAX(detail, ksettle__expression_detail(expressions->items[i]));
+    return detail;
+}
+
+ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind)
+{
+    const ksettle__gate_settings *settings = kind->settings;
+    const bool named = !kind->selected || settings->follows_children;
+    ksettle_detail detail = KSETTLE_DETAIL_METADATA;
+    if (settings->reads_status)
+        detail = ksettle_rules_detail(settings->rules, kind->group, kind->name);
+    const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
+    if ((pinned || settings->matcher_count) && may_have_pod_template(kind))
+        return KSETTLE_DETAIL_WHOLE;
+    if (kind->has_images || (kind->is_parent && settings->follows_children))
+        return KSETTLE_DETAIL_WHOLE;
+    /* A workload's selector narrows the watch of its pods, and finds those that have no owner. */
+    if ((kind->workload && named && settings->finds_causes) ||
+        (ksettle__workload_has_replicas(kind->workload) && settings->until_drained))
+        return KSETTLE_DETAIL_WHOLE;
+    const bool pod_is_read = settings->min_uptime_ms || settings->streams_logs;
+    if ((pod_is_read && (kind->workload == KSETTLE__POD || kind->workload == KSETTLE__JOB)) ||
+        (settings->until_serving && kind->role >= KSETTLE__SERVICE))
+        return KSETTLE_DETAIL_WHOLE;
+    /* Its conditions say what is left in it. */
+    if (settings->until_deleted && !*kind->group && strcmp(kind->name, "Namespace") == 0)
+        detail = KSETTLE_DETAIL_STATUS;
+    return with_expressions(with_expressions(detail, &settings->until), &settings->fail_on);
+}
+
+void ksettle__pattern_read(ksettle__pattern *pattern, const char *text)
+{
+    ksettle__text_format(pattern->kind, sizeof pattern->kind, "%s", text);
+    char *first = strchr(pattern->kind, '/');
+    char *last = strrchr(pattern->kind, '/');
+    pattern->ns = pattern->name = NULL;
+    pattern->last_kind = NULL;
+    if (!first || !last)
+        return;
+    if (first != last)
+        pattern->ns = first + 1;
+    pattern->name = last + 1;
+    *first = *last = '\0';
+}
+
+/* "service" is the built-in kind, and no other of that name. */
+static bool is_spelt(const ksettle__gate_kind *kind, const char *spelling)
+{
+    const ksettle_resource *wanted = find_resource(kind->context, spelling);
+    if (wanted && *kind->api_version)
+        return strcmp(wanted->kind, kind->name) == 0 && strcmp(wanted->group, kind->group) == 0;
+    if (wanted && wanted == find_resource(kind->context, kind->unversioned))
+        return true;
+    return strcasecmp(spelling, kind->name) == 0 || strcasecmp(spelling, kind->unversioned) == 0 ||
+           strcasecmp(spelling, kind->spelling->text) == 0 ||
+           (kind->plural && strcasecmp(spelling, kind->plural) == 0);
+}
+
+bool ksettle__pattern_matches(ksettle__pattern *pattern, const ksettle__gate_kind *kind,
+                              const char *ns, const char *name)
+{
+    if ((pattern->name && (!name || strcmp(pattern->name, name) != 0)) ||
+        (pattern->ns && strcmp(pattern->ns, ns) != 0))
+        return false;
+    if (!kind->resource)
+        return is_spelt(kind, pattern->kind);
+    if (pattern->last_kind != kind)
+        pattern->last_matched = is_spelt(kind, pattern->kind);
+    pattern->last_kind = kind;
+    return pattern->last_matched;
+}

@@ -1,0 +1,335 @@
+/*
+ * A followed log waits for one of the open streams, is read until it ends or meets a limit, and
+ * then stays, so that it is not followed twice and its last lines can be shown. A log is no part of
+ * the verdict, so one that cannot be had, even for lack of memory, is left out.
+ */
+#include "gate/pods/logs.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "gate/engine/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_OPEN = 16,
+    MAX_RUNS = 1000,
+    MAX_RUN_MIB = 1,
+    MAX_TOTAL_MIB = 16,
+    LINES_A_TURN = 500,
+    FIRST_LINES_MS = 300, /* how long those already written may take to come */
+
+    MAX_LAST_LOGS = 5,
+    TAIL_LINES = 10,
+    CAUSE_LINE_SIZE = 500,
+    CAUSE_BYTES = 64 * 1024,
+};
+
+typedef struct followed_log {
+    ksettle__log_channel reader;
+    ksettle__context *context;
+    ksettle__log_source source;
+    const char **strings; /* those of `source` */
+    uint64_t started_ms;
+    bool waiting; /* for its turn */
+} followed_log;
+
+typedef struct cause_log {
+    ksettle__log_channel reader;
+    ksettle__context *context;
+    ksettle__cause *cause;
+} cause_log;
+
+static const ksettle__permission permission = {
+    .group = "", .resource = "pods/log", .verbs = "\"get\""};
+
+static void want_work(ksettle__context *context)
+{
+    context->logs.due = true;
+    context->engine->wake_ms = context->engine->now_ms;
+}
+
+static bool start(ksettle__log_channel *reader, ksettle__context *context,
+                  const ksettle__log_query *query)
+{
+    reader->channel.cluster = context->cluster;
+    return context->engine->phase != KSETTLE__DONE &&
+           context->cluster->ops->read_log(reader, query);
+}
+
+static void stop(ksettle__log_channel *reader)
+{
+    ksettle__cancel(&reader->channel);
+    reader->log.lines.ended = true;
+}
+
+static bool take_followed(ksettle__channel *channel, const ksettle__input *input)
+{
+    const followed_log *self = KSETTLE__CONTAINER(channel, followed_log, reader.channel);
+    const ksettle__log_source *source = &self->source;
+    want_work(self->context);
+    if (source->quiet)
+        return false;
+    self->context->logs.bytes += input->size;
+    if (input->error && input->error->code == KSETTLE_EFORBIDDEN)
+        ksettle__notice_denial(self->context, &permission, "no logs can be shown");
+    else if (input->error)
+        ksettle__context_notice(self->context, "cannot follow the log of %s/%s: %s", source->pod,
+                                source->container, input->error->message);
+    return false;
+}
+
+void ksettle__logs_follow(ksettle__context *context, const ksettle__log_source *source)
+{
+    ksettle__vector *logs = &context->logs.followed;
+    if (logs->count == MAX_RUNS) {
+        if (!source->quiet)
+            ksettle__context_notice(context, "the logs of only %d containers are shown", MAX_RUNS);
+        return;
+    }
+    for (size_t i = logs->count; i-- > 0;) {
+        followed_log *known = logs->items[i];
+        if (strcmp(known->source.run, source->run) == 0) {
+            known->source.ends |= source->ends;
+            return;
+        }
+    }
+    followed_log *self = malloc(sizeof *self);
+    const char **strings = ksettle__list_copy(
+        KSETTLE_LIST(source->ns, source->pod, source->container, source->run, source->item));
+    if (!self || !strings || !ksettle__vector_push(logs, self)) {
+        free(self);
+        free(strings);
+        return;
+    }
+    *self = (followed_log){.reader = {.channel.take = take_followed,
+                                      .log.lines = {.line_size = KSETTLE__LOG_LINE_SIZE,
+                                                    .tail_lines = TAIL_LINES,
+                                                    .max_bytes = (size_t)MAX_RUN_MIB << 20}},
+                           .context = context,
+                           .source = *source,
+                           .strings = strings,
+                           .waiting = true};
+    self->source.ns = strings[0];
+    self->source.pod = strings[1];
+    self->source.container = strings[2];
+    self->source.run = strings[3];
+    self->source.item = strings[4];
+    want_work(context);
+}
+
+/*
+ * The latest followed run that has brought any lines, or NULL. It is of the item in `like`, and of
+ * its pod and container if it has those. `tail` receives the run's last lines.
+ */
+static const ksettle__log_source *find_followed(const ksettle__context *context,
+                                                const ksettle__log_source *like, const char **tail)
+{
+    for (size_t i = context->logs.followed.count; i-- > 0;) {
+        const followed_log *self = context->logs.followed.items[i];
+        const ksettle__log_source *source = &self->source;
+        if (!self->reader.log.lines.tail.size || source->kind != like->kind ||
+            strcmp(source->item, like->item) != 0 || strcmp(source->ns, like->ns) != 0)
+            continue;
+        if (!like->pod || (strcmp(source->pod, like->pod) == 0 &&
+                           strcmp(source->container, like->container) == 0)) {
+            *tail = self->reader.log.lines.tail.data;
+            return source;
+        }
+    }
+    return NULL;
+}
+
+static void free_cause_log(cause_log *self)
+{
+    ksettle__vector_remove(&self->context->logs.of_causes, self);
+    stop(&self->reader);
+    ksettle__log_lines_free(&self->reader.log.lines);
+    free(self);
+}
+
+static bool take_cause_log(ksettle__channel *channel, const ksettle__input *input)
+{
+    cause_log *self = KSETTLE__CONTAINER(channel, cause_log, reader.channel);
+    const ksettle__context *context = self->context;
+    ksettle__log_lines *lines = &self->reader.log.lines;
+    ksettle__log_lines_skip_to_end(lines);
+    ksettle__cause_set_log(self->cause, ksettle__buffer_text(&lines->tail));
+    free_cause_log(self);
+    if (input->error && input->error->code == KSETTLE_EFORBIDDEN)
+        ksettle__notice_denial(context, &permission,
+                               "the last lines of a container's log cannot be shown");
+    return true;
+}
+
+/* No report is made after this, so the cause lasts. */
+static void read_cause_log(ksettle__context *context, const char *ns, ksettle__cause *cause)
+{
+    cause_log *self = malloc(sizeof *self);
+    if (!self)
+        return;
+    *self = (cause_log){.reader = {.channel.take = take_cause_log,
+                                   .log.lines = {.line_size = CAUSE_LINE_SIZE,
+                                                 .tail_lines = TAIL_LINES,
+                                                 .max_bytes = CAUSE_BYTES}},
+                        .context = context,
+                        .cause = cause};
+    const ksettle__log_query query = {.ns = ns,
+                                      .pod = cause->pods[0],
+                                      .container = cause->container,
+                                      .previous = cause->shown.previous_log,
+                                      .tail_only = true};
+    if (!ksettle__vector_push(&context->logs.of_causes, self) ||
+        !start(&self->reader, context, &query))
+        free_cause_log(self);
+}
+
+static size_t read_logs_of(ksettle__context *context, const ksettle_item *item, size_t most)
+{
+    const bool followed =
+        item->state == KSETTLE_STATE_FAILED &&
+        ksettle__loses_its_pods(item->subject.kind->workload, item->subject.object);
+    ksettle__log_source like = {.ns = ksettle_item_namespace(item),
+                                .item = ksettle_item_name(item),
+                                .kind = item->subject.kind};
+    const ksettle__log_source *last;
+    const char *tail;
+    if (followed && (last = find_followed(context, &like, &tail)))
+        ksettle__report_add_lost_pod(item->subject.report, last);
+
+    size_t count = 0;
+    for (size_t i = 0; count < most && i < item->subject.report->causes.count; i++) {
+        ksettle__cause *cause = item->subject.report->causes.items[i];
+        if (!cause->has_log || !cause->pods[0])
+            continue;
+        like.pod = cause->pods[0];
+        like.container = cause->container;
+        if (followed && find_followed(context, &like, &tail))
+            ksettle__cause_set_log(cause, tail);
+        else
+            read_cause_log(context, like.ns, cause);
+        count++;
+    }
+    return count;
+}
+
+void ksettle__logs_read_last(ksettle__context *context)
+{
+    size_t left = MAX_LAST_LOGS;
+    for (const ksettle_state *state = ksettle__worst_first; *state != KSETTLE_STATE_READY; state++)
+        EACH_ITEM (item, context->engine)
+            if (left && item->state == *state && ksettle__item_is_unfinished(item) &&
+                ksettle__context_of(item) == context && ksettle__subject_report(&item->subject))
+                left -= read_logs_of(context, item, left);
+}
+
+static void emit_line(const ksettle__context *context, const ksettle__log_source *source,
+                      const char *line)
+{
+    ksettle_item *item = ksettle__item_find(source->kind, source->ns, source->item);
+    if (item && !item->left_out)
+        ksettle__emit(context->engine, &(ksettle_event){.type = KSETTLE_EVENT_LOG,
+                                                        .item = item,
+                                                        .message = line,
+                                                        .pod = source->pod,
+                                                        .container = source->container});
+}
+
+static void stop_following(followed_log *self)
+{
+    self->waiting = false;
+    stop(&self->reader);
+}
+
+static void enforce_limits(followed_log *self)
+{
+    ksettle__context *context = self->context;
+    const ksettle__log_source *source = &self->source;
+    ksettle__log_lines *lines = &self->reader.log.lines;
+    if (ksettle__log_lines_full(lines)) {
+        stop_following(self);
+        if (lines->unread.size) {
+            context->logs.due = true;
+        } else if (lines->tail.size) {
+            ksettle__buffer_free(&lines->tail); /* those are not its last lines */
+            lines->tail_count = 0;
+            if (!source->quiet)
+                ksettle__context_notice(context, "the log of %s/%s is cut off after %d MiB",
+                                        source->pod, source->container, MAX_RUN_MIB);
+        }
+    } else if (context->logs.bytes >= (size_t)MAX_TOTAL_MIB << 20 && !source->quiet) {
+        stop_following(self);
+        ksettle__context_notice(context, "logs are cut off after %d MiB in all", MAX_TOTAL_MIB);
+    }
+}
+
+void ksettle__logs_work(ksettle__context *context)
+{
+    if (!context->logs.due)
+        return;
+    context->logs.due = false;
+    size_t budget = LINES_A_TURN;
+    size_t open = 0;
+    for (size_t i = 0; i < context->logs.followed.count; i++) {
+        followed_log *self = context->logs.followed.items[i];
+        const ksettle__log_source *source = &self->source;
+        char line[KSETTLE__LOG_LINE_SIZE];
+        for (; budget && ksettle__log_lines_next(&self->reader.log.lines, line); budget--)
+            if (!source->quiet)
+                emit_line(context, source, line);
+        enforce_limits(self);
+        if (self->waiting && open < MAX_OPEN) {
+            self->waiting = false;
+            self->started_ms = context->engine->now_ms;
+            start(&self->reader, context,
+                  &(ksettle__log_query){.ns = source->ns,
+                                        .pod = source->pod,
+                                        .container = source->container,
+                                        .follows = true,
+                                        .tail_only = source->quiet,
+                                        .since_s = source->since_s});
+        } else if (self->waiting && !source->quiet) {
+            ksettle__context_notice(context, "only %d logs are followed at once", MAX_OPEN);
+        }
+        open += self->reader.channel.handle != NULL;
+    }
+    if (!budget || context->logs.due)
+        want_work(context);
+}
+
+uint64_t ksettle__logs_busy_until_ms(const ksettle__context *context)
+{
+    if (context->logs.due || context->logs.of_causes.count)
+        return KSETTLE__NO_TIME;
+    uint64_t until_ms = 0;
+    for (size_t i = 0; i < context->logs.followed.count; i++) {
+        const followed_log *self = context->logs.followed.items[i];
+        if (self->reader.channel.handle && self->source.ends && !self->source.quiet)
+            return KSETTLE__NO_TIME;
+        if (self->reader.channel.handle && !self->reader.log.lines.bytes)
+            until_ms = KSETTLE__MAX(until_ms, self->started_ms + FIRST_LINES_MS);
+    }
+    return until_ms;
+}
+
+void ksettle__logs_stop(ksettle__context *context)
+{
+    for (size_t i = context->logs.of_causes.count; i-- > 0;)
+        free_cause_log(context->logs.of_causes.items[i]);
+    for (size_t i = 0; i < context->logs.followed.count; i++)
+        stop_following(context->logs.followed.items[i]);
+}
+
+void ksettle__logs_free(ksettle__context *context)
+{
+    ksettle__logs_stop(context);
+    for (size_t i = 0; i < context->logs.followed.count; i++) {
+        followed_log *self = context->logs.followed.items[i];
+        ksettle__log_lines_free(&self->reader.log.lines);
+        free(self->strings);
+        free(self);
+    }
+    ksettle__vector_free(&context->logs.followed);
+    ksettle__vector_free(&context->logs.of_causes);
+}
