@@ -36,7 +36,9 @@ static const struct {
     {"gate/engine/",
      {"gate/io.h", "gate/private.h", "gate/checks/", "gate/pods/", "gate/sources/", "client/kube/",
       "rules/judge.h"}},
-    {"gate/", {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h"}},
+    {"gate/",
+     {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h",
+      "rules/judge.h"}},
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
