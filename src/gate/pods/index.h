@@ -72,8 +72,8 @@ typedef struct ksettle__pod_index {
     uint32_t digest;
 
     /* Kept for owners.c: the groups of orphans and then NULL. Any change empties it. */
-    ksettle__vector orphans;
     uint32_t orphans_sets_digest; /* of the ReplicaSets that it was worked out from */
+    ksettle__vector orphans;
 } ksettle__pod_index;
 
 /* Adds an object or replaces its last version, and keeps a reference. False without memory. */
