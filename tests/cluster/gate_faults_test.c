@@ -67,7 +67,8 @@ START_TEST(one_unlisted_target_holds_back_the_rest)
     proxy_add(faults, (proxy_rule){"statefulsets", PROXY_STALL});
     gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy,sts"));
     await_record(run, "'state':'ready'");
-    run_for(200);
+    run_until(proxy_stalls(faults) > 0);
+    settle("deploy/web"); /* on the same client, so the first gate has had its turn */
     ck_assert(!run->done);
     proxy_clear(faults);
     await_end(run, KSETTLE_OUTCOME_READY, "");
@@ -154,7 +155,8 @@ START_TEST(closing_is_safe_in_each_callback)
             .fail_after_ms = 1, .on_event = close_on_event, .on_done = close_on_done, .arg = &self);
         ck_assert_int_eq(ksettle_gate_start(self.client, opts, NULL, NULL), 0);
         run_until(self.closed);
-        run_for(10);
+        if (!_i)
+            round_trip(self.client);
         cluster_client_close(_i ? NULL : self.client);
     }
     proxy_stop(faults);

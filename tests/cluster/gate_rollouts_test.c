@@ -38,7 +38,7 @@ static bool release_until_done(const gate_run *run)
 {
     if (!run->done) {
         release_pods("web");
-        run_for(100);
+        run_for(100); /* how often new pods are looked for */
     }
     return run->done;
 }

@@ -32,11 +32,11 @@ START_TEST(a_finished_rollout_costs_one_list)
     apply_deployment("web", 1, "web");
     settle("deploy/web");
     proxy *faults = proxy_start(PROXY_HTTPS);
-    gates_connect(proxy_kubeconfig(faults));
+    ksettle_client *client = gates_connect(proxy_kubeconfig(faults));
     await_end(gate_start(.targets = KSETTLE_LIST("deploy/web", "Deployment.apps/web")),
               KSETTLE_OUTCOME_READY, "web is ready");
-    run_for(200);
-    ck_assert_uint_eq(proxy_count(faults, NULL), 1);
+    round_trip(client);
+    ck_assert_uint_eq(proxy_count(faults, NULL) - proxy_count(faults, "/version"), 1);
     ck_assert_uint_eq(proxy_count(faults, "fieldSelector=metadata.name"), 1);
     proxy_stop(faults);
 }

@@ -111,6 +111,21 @@ void await_end_at(const gate_run *run, ksettle_outcome outcome, const char *text
                   text, latest_records(run));
 }
 
+static void on_round_trip(ksettle_reply *reply, void *arg)
+{
+    ck_assert_ptr_null(ksettle_reply_error(reply));
+    *(bool *)arg = true;
+}
+
+void round_trip(ksettle_client *client)
+{
+    bool replied = false;
+    const ksettle_request_opts *opts = KSETTLE_OPTS(ksettle_request_opts, .path = "/version",
+                                                    .on_reply = on_round_trip, .arg = &replied);
+    ck_assert_int_eq(ksettle_request_start(client, opts, NULL, NULL), 0);
+    run_until(replied);
+}
+
 void settle(const char *target)
 {
     await_end(gate_start(.targets = KSETTLE_LIST(target), .no_causes = true), KSETTLE_OUTCOME_READY,

@@ -34,6 +34,9 @@ void await_record_at(const gate_run *run, const char *text, const char *file, in
 void await_end_at(const gate_run *run, ksettle_outcome outcome, const char *text, const char *file,
                   int line);
 
+/* Sends a request and waits for its reply, by when the client has done what it had begun. */
+void round_trip(ksettle_client *client);
+
 /* Waits, with a gate of its own, until the target is ready. */
 void settle(const char *target);
 

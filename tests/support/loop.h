@@ -26,7 +26,7 @@ uv_loop_t *test_loop(void);
          !(condition) && (wait_turn(since_ms_, #condition, __FILE__, __LINE__), true);)            \
     continue
 
-/* Runs the loop for a while. Only for showing that something does not happen. */
+/* Runs the loop for a while. Only to poll, or where the time itself is what is tested. */
 void run_for(uint64_t duration_ms);
 
 /* Runs the loop until it stops, and asserts that no handle is left. A new one may follow. */
