@@ -89,7 +89,7 @@ bool ksettle__buffer_printf(ksettle__buffer *buffer, const char *format, ...)
 
 const char *ksettle__buffer_text(const ksettle__buffer *buffer)
 {
-    return ksettle__text_or(buffer->data, "");
+    return buffer->data ? buffer->data : "";
 }
 
 void ksettle__buffer_consume(ksettle__buffer *buffer, size_t size)
