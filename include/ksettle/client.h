@@ -1,4 +1,4 @@
-/* The client, single requests and resource names. */
+/* The client and single requests. */
 #ifndef KSETTLE_CLIENT_H
 #define KSETTLE_CLIENT_H
 
@@ -67,10 +67,9 @@ KSETTLE_API int ksettle_client_new(uv_loop_t *loop, const ksettle_client_opts *o
 
 /*
  * Closes the client and every handle made from it; none may be used once control returns to the
- * loop. A request or lookup that you have not cancelled still calls back, with KSETTLE_ECANCELED if
- * it was not done, so that its `arg` can be freed; nothing else does. In those callbacks only the
- * client may be used, and it refuses new work. Run the loop afterwards to free it all. Accepts
- * NULL.
+ * loop. A request that you have not cancelled still calls back, with KSETTLE_ECANCELED if it was
+ * not done, so that its `arg` can be freed; nothing else does. In those callbacks only the client
+ * may be used, and it refuses new work. Run the loop afterwards to free it all. Accepts NULL.
  */
 KSETTLE_API void ksettle_client_close(ksettle_client *client);
 
@@ -79,8 +78,12 @@ KSETTLE_API uv_loop_t *ksettle_client_loop(const ksettle_client *client);
 /* The namespace of the options, the context or the pod, else "default". */
 KSETTLE_API const char *ksettle_client_namespace(const ksettle_client *client);
 
-/* The server's URL, without any password. */
-KSETTLE_API const char *ksettle_client_server(const ksettle_client *client);
+/*
+ * Resource names. Wherever the API takes one, it takes kubectl's spellings in any letter case:
+ * plural, singular, kind or short name ("deployments", "Deployment", "deploy"), with a group
+ * ("widgets.example.com") or a version and a group ("Widget.v1.example.com"; "Pod.v1." for the core
+ * group). Built-in resources are known without asking; others are found through discovery.
+ */
 
 /* Single requests: get, list, create, update, patch, apply and delete, for any resource. */
 
@@ -106,7 +109,7 @@ typedef struct ksettle_request_opts {
     ksettle_verb verb;
 
     /* A create, update or apply takes whichever of these three is NULL from its body. */
-    const char *resource; /* see "Resource names" below */
+    const char *resource; /* see "Resource names" above */
     const char *ns;       /* default: the client's; a list may take KSETTLE_ALL_NAMESPACES */
     const char *name;
 
@@ -146,8 +149,8 @@ KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_requ
                                       ksettle_request **request, ksettle_error **error);
 
 /*
- * Ends a request or lookup. No callback comes, even if the reply was already in, so its `arg` may
- * be freed at once. A write that has left may be carried out all the same. Accepts NULL.
+ * Ends a request. No callback comes, even if the reply was already in, so its `arg` may be freed at
+ * once. A write that has left may be carried out all the same. Accepts NULL.
  */
 KSETTLE_API void ksettle_request_cancel(ksettle_request *request);
 
@@ -171,42 +174,6 @@ KSETTLE_API json_t *ksettle_reply_json(const ksettle_reply *reply);
 
 /* The body as a whole object, borrowed like the reply. NULL likewise, or if it is not an object. */
 KSETTLE_API const ksettle_object *ksettle_reply_object(ksettle_reply *reply);
-
-/*
- * Resource names. Wherever the API takes one, it takes kubectl's spellings in any letter case:
- * plural, singular, kind or short name ("deployments", "Deployment", "deploy"), with a group
- * ("widgets.example.com") or a version and a group ("Widget.v1.example.com"; "Pod.v1." for the core
- * group). Built-in resources are known without asking; others are found through discovery.
- */
-
-/* Lives until its client is closed. A client gives one pointer for one resource and version. */
-typedef struct ksettle_resource ksettle_resource;
-
-KSETTLE_API const char *ksettle_resource_group(const ksettle_resource *resource); /* "" for core */
-KSETTLE_API const char *ksettle_resource_api_version(const ksettle_resource *resource);
-KSETTLE_API const char *ksettle_resource_kind(const ksettle_resource *resource);
-KSETTLE_API const char *ksettle_resource_plural(const ksettle_resource *resource);
-KSETTLE_API bool ksettle_resource_namespaced(const ksettle_resource *resource);
-
-/* The spelling that means exactly this resource, such as "deployments.v1.apps". */
-KSETTLE_API const char *ksettle_resource_name(const ksettle_resource *resource);
-
-/* The resource if it is built in or was found before, else NULL. Never asks the server. */
-KSETTLE_API const ksettle_resource *ksettle_resource_find(ksettle_client *client, const char *name);
-
-/* One of `resource` and `error` is NULL. */
-typedef void (*ksettle_resource_cb)(const ksettle_resource *resource, const ksettle_error *error,
-                                    void *arg);
-
-/*
- * Finds a resource, asking the server if need be, and calls back once, unless cancelled. Lookups
- * made together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
- * message; it is not remembered, so asking again finds a resource that was added meanwhile.
- * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
- */
-KSETTLE_API int ksettle_resource_resolve(ksettle_client *client, const char *name,
-                                         ksettle_resource_cb on_resolved, void *arg,
-                                         ksettle_request **request, ksettle_error **error);
 
 KSETTLE_END_DECLS
 

@@ -350,7 +350,7 @@ typedef struct ksettle_controller_opts {
     const char *name; /* required: the field manager, and the source of Events */
 
     /* What it watches. */
-    const char *resource;          /* required: see ksettle_resource_find() */
+    const char *resource;          /* required: a resource name; see client.h */
     const char *const *owns;       /* resources whose changes run their controlling owner */
     const char *const *namespaces; /* of `resource` and `owns`; default: all */
     ksettle_detail detail;         /* of those too; default: KSETTLE_DETAIL_WHOLE */

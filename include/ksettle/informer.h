@@ -89,9 +89,6 @@ KSETTLE_API int ksettle_informer_start(ksettle_client *client, const ksettle_inf
 /* Accepts NULL. So do those below, but for ksettle_informer_find(): it is an empty, stale one. */
 KSETTLE_API void ksettle_informer_close(ksettle_informer *informer);
 
-/* NULL until the name is resolved. */
-KSETTLE_API const ksettle_resource *ksettle_informer_resource(const ksettle_informer *informer);
-
 /* Whether the first whole list has been reported. Once true, it stays so. */
 KSETTLE_API bool ksettle_informer_synced(const ksettle_informer *informer);
 
@@ -101,15 +98,6 @@ KSETTLE_API bool ksettle_informer_synced(const ksettle_informer *informer);
  * is false at once in a process that was stopped for too long, and on_freshness follows.
  */
 KSETTLE_API bool ksettle_informer_fresh(const ksettle_informer *informer);
-
-/* When the server was last heard from, as uv_now() counts; 0 if never. */
-KSETTLE_API uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer);
-
-/*
- * Why the cache is not fresh. NULL if it is, or if nothing has failed, as during a long list.
- * Borrowed until control returns to the loop.
- */
-KSETTLE_API const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer);
 
 /*
  * Lists again. The next on_synced shows the server as it was after this call, even if the watch had
@@ -128,9 +116,6 @@ KSETTLE_API void ksettle_informer_relist(ksettle_informer *informer);
  * resort: see on_gap. It can miss an object that both came and went while the watch was behind.
  */
 KSETTLE_API void ksettle_informer_confirm(ksettle_informer *informer);
-
-/* Whether on_confirmed is still to come. */
-KSETTLE_API bool ksettle_informer_confirming(const ksettle_informer *informer);
 
 /* Totals since the informer's watches began. Owned by the informer. */
 typedef struct ksettle_informer_stats {

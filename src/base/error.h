@@ -32,4 +32,7 @@ void ksettle__error_prefix(ksettle_error **error, const char *format, ...) KSETT
     (ksettle__error_give((out), ksettle__error_new((code), __VA_ARGS__)), (code))
 #define KSETTLE__NOMEM(out) (ksettle__error_give((out), ksettle__error_nomem()), KSETTLE_ENOMEM)
 
+/* Copies an option struct, or zeroes `out` if `given` is NULL. Fails if its size is wrong. */
+int ksettle__options_read(void *out, size_t size, const void *given, ksettle_error **error);
+
 #endif

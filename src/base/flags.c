@@ -1,8 +1,8 @@
 #include "base/flags.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 
 #include <assert.h>
 #include <string.h>

@@ -53,4 +53,12 @@ size_t ksettle__list_count(const char *const *list);
 /* A copy in one block, for free(). NULL without memory. */
 const char **ksettle__list_copy(const char *const *list);
 
+enum {
+    KSETTLE__SPELLING_SIZE = 512
+};
+
+/* Writes and returns "Kind.version.group", the resource name for an apiVersion and a kind. */
+const char *ksettle__spell_kind(char out[KSETTLE__SPELLING_SIZE], const char *api_version,
+                                const char *kind);
+
 #endif

@@ -1,8 +1,8 @@
 #include "cli/describe.h"
 
-#include "base/duration.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/private.h"
 
 #include <stdio.h>

@@ -1,9 +1,8 @@
 #include "cli/report.h"
 
-#include "base/duration.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "cli/describe.h"
 #include "gate/private.h"
 

@@ -2,10 +2,10 @@
 #include "gate/private.h"
 
 #include "base/ci_commands.h"
-#include "base/duration.h"
 #include "base/file.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "cli/describe.h"
 
 #include <assert.h>

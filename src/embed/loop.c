@@ -4,7 +4,6 @@
  */
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "client/runtime/child.h"
 
 #include <assert.h>

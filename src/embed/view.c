@@ -9,7 +9,6 @@
 #include "base/display.h"
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "client/runtime/child.h"

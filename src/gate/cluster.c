@@ -1,6 +1,7 @@
 #include "gate/cluster.h"
 
 #include "base/misread.h"
+#include "client/runtime/child.h"
 
 #include <assert.h>
 
@@ -21,10 +22,10 @@ static void deliver(ksettle__channel *channel, ksettle__input input)
     ksettle__misread_clear(); /* the gate reads paths of any object on purpose */
 }
 
-static const ksettle_resource *find_resource(ksettle__cluster *base, const char *spelling)
+static const ksettle__resource *find_resource(ksettle__cluster *base, const char *spelling)
 {
     ksettle_client *client = KSETTLE__CONTAINER(base, ksettle__client_cluster, base)->client;
-    return client ? ksettle_resource_find(client, spelling) : NULL;
+    return client ? ksettle__resource_find(client, spelling) : NULL;
 }
 
 static uint64_t now_ms(ksettle__cluster *base)
@@ -40,7 +41,7 @@ static int64_t server_time_ms(ksettle__cluster *base)
     return client && ksettle__client_server_time(client, &unix_ms) ? unix_ms : 0;
 }
 
-static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+static void on_resolved(const ksettle__resource *resource, const ksettle_error *error, void *arg)
 {
     deliver(arg,
             (ksettle__input){.type = KSETTLE__INPUT_REPLY, .resource = resource, .error = error});
@@ -49,8 +50,8 @@ static void on_resolved(const ksettle_resource *resource, const ksettle_error *e
 static int look_up(ksettle__channel *channel, const char *spelling, ksettle_error **error)
 {
     ksettle_request *request = NULL;
-    const int rc = ksettle_resource_resolve(cluster_of(channel)->client, spelling, on_resolved,
-                                            channel, &request, error);
+    const int rc = ksettle__resource_resolve(cluster_of(channel)->client, spelling, on_resolved,
+                                             channel, &request, error);
     channel->handle = request;
     return rc;
 }
@@ -190,8 +191,8 @@ static ksettle__watch_health health(const ksettle__channel *channel)
 {
     const ksettle_informer *informer = channel->handle;
     return (ksettle__watch_health){.fresh = ksettle_informer_fresh(informer),
-                                   .last_contact_ms = ksettle_informer_last_contact_ms(informer),
-                                   .error = ksettle_informer_last_error(informer)};
+                                   .last_contact_ms = ksettle__informer_last_contact_ms(informer),
+                                   .error = ksettle__informer_last_error(informer)};
 }
 
 static int list_cache(ksettle__channel *channel, const ksettle_object ***objects,
@@ -227,7 +228,7 @@ int ksettle__cluster_open(ksettle__client_cluster *cluster, ksettle_client *clie
     *cluster = (ksettle__client_cluster){.base = {.ops = &ops,
                                                   .name = name,
                                                   .ns = ksettle_client_namespace(client),
-                                                  .server = ksettle_client_server(client)},
+                                                  .server = ksettle__client_server(client)},
                                          .client = client,
                                          .owner = owner,
                                          .arg = arg};

@@ -1,7 +1,6 @@
 /* A gate's handle: an engine, a cluster for each context, and one timer. */
 #include "base/display.h"
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "gate/cluster.h"
 #include "gate/engine/engine.h"

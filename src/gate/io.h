@@ -6,6 +6,7 @@
 #ifndef KSETTLE_GATE_IO_H
 #define KSETTLE_GATE_IO_H
 
+#include "client/kube/catalog.h"
 #include "client/runtime/pod_log.h"
 
 #include <ksettle/informer.h>
@@ -53,11 +54,11 @@ typedef enum ksettle__input_type {
 struct ksettle__input {
     ksettle__input_type type;
     ksettle__channel *channel;
-    const ksettle_object *before;     /* NULL if the object was added */
-    const ksettle_object *after;      /* NULL if it was deleted */
-    const ksettle_resource *resource; /* from a look-up */
-    json_t *body;                     /* from a request; NULL if it is not JSON */
-    size_t size;                      /* by which a log has grown */
+    const ksettle_object *before;      /* NULL if the object was added */
+    const ksettle_object *after;       /* NULL if it was deleted */
+    const ksettle__resource *resource; /* from a look-up */
+    json_t *body;                      /* from a request; NULL if it is not JSON */
+    size_t size;                       /* by which a log has grown */
     const ksettle_error *error;
 };
 
@@ -73,7 +74,7 @@ typedef struct ksettle__watch_health {
 /* None of these steps the engine. Those that start something set the channel's handle. */
 typedef struct ksettle__cluster_ops {
     /* What is known without asking the server. The server's time is 0 until it has replied. */
-    const ksettle_resource *(*find_resource)(ksettle__cluster *cluster, const char *spelling);
+    const ksettle__resource *(*find_resource)(ksettle__cluster *cluster, const char *spelling);
     uint64_t (*now_ms)(ksettle__cluster *cluster); /* for a filter, which runs between steps */
     int64_t (*server_time_ms)(ksettle__cluster *cluster);
 

@@ -3,6 +3,7 @@
 #define KSETTLE_GATE_KIND_H
 
 #include "base/ring.h"
+#include "client/kube/catalog.h"
 #include "gate/io.h"
 #include "gate/pods/workload.h"
 #include "gate/settings.h"
@@ -29,7 +30,7 @@ typedef struct ksettle__gate_kind {
     const ksettle__gate_settings *settings;
 
     /* Until there is a resource these are guesses, and "" where there is none. */
-    const ksettle_resource *resource; /* lives only as long as the client */
+    const ksettle__resource *resource; /* lives only as long as the client */
     char *api_version;
     char *group;
     char *name;

@@ -1,8 +1,8 @@
 #include "gate/settings.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "client/kube/selector.h"
 #include "gate/pods/image.h"
 #include "gate/sources/parent.h"

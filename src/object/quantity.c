@@ -2,10 +2,10 @@
  * Kubernetes' quantities and Go's durations. A quantity is worked out on its decimal digits, since
  * a double would round 0.07 cores up to 71 millicores.
  */
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "object/object.h"
 
 #include <ksettle/object.h>

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "client/kube/selector.h"
 
 #include <stdlib.h>
@@ -79,13 +80,12 @@ bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version
     return strncmp(owner->api_version, api_version, (size_t)(slash - api_version) + 1) == 0;
 }
 
-bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b)
+bool ksettle__same_resource(const ksettle__resource *a, const ksettle__resource *b)
 {
-    return a && b && strcmp(ksettle_resource_plural(a), ksettle_resource_plural(b)) == 0 &&
-           strcmp(ksettle_resource_group(a), ksettle_resource_group(b)) == 0;
+    return a && b && strcmp(a->plural, b->plural) == 0 && strcmp(a->group, b->group) == 0;
 }
 
-bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle_resource *resource)
+bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle__resource *resource)
 {
     return ksettle__same_resource(cache->source->resource(cache), resource);
 }
@@ -152,12 +152,12 @@ void ksettle__cache_note_list(ksettle__cache *cache)
     memset(cache->newest, 0, ksettle__list_count(cache->namespaces) * sizeof *cache->newest);
 }
 
-bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle_resource *resource,
+bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle__resource *resource,
                            const char *ns)
 {
     if (!resource)
         return false;
-    if (!ksettle_resource_namespaced(resource) || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0)
+    if (!resource->namespaced || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0)
         ns = "";
     for (size_t i = 0; i < caches->count; i++) {
         const ksettle__cache *cache = caches->items[i];
@@ -169,7 +169,7 @@ bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle_resource
 }
 
 /* Whether a cache with more detail is about to show the object, or has seen it go. */
-static bool richer_cache_selects(const ksettle__vector *caches, const ksettle_resource *resource,
+static bool richer_cache_selects(const ksettle__vector *caches, const ksettle__resource *resource,
                                  const ksettle_object *object, ksettle_detail detail)
 {
     for (size_t i = 0; i < caches->count; i++) {
@@ -182,10 +182,10 @@ static bool richer_cache_selects(const ksettle__vector *caches, const ksettle_re
 }
 
 const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
-                                          const ksettle_resource *resource, const char *ns,
+                                          const ksettle__resource *resource, const char *ns,
                                           const char *name)
 {
-    if (resource && !ksettle_resource_namespaced(resource))
+    if (resource && !resource->namespaced)
         ns = "";
     const ksettle_object *best = NULL;
     ksettle_detail detail = KSETTLE_DETAIL_DEFAULT;
@@ -214,7 +214,7 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(ksettle_object_name(first), ksettle_object_name(second));
 }
 
-int ksettle__caches_find(const ksettle__vector *caches, const ksettle_resource *resource,
+int ksettle__caches_find(const ksettle__vector *caches, const ksettle__resource *resource,
                          const ksettle_query *query, ksettle__vector *found, ksettle_error **error)
 {
     for (size_t i = 0; i < caches->count; i++) {

@@ -6,6 +6,7 @@
 #define KSETTLE_OPERATOR_CACHE_H
 
 #include "base/vector.h"
+#include "client/kube/catalog.h"
 
 #include <ksettle/controller.h>
 
@@ -13,7 +14,7 @@ typedef struct ksettle__cache ksettle__cache;
 
 /* Each does what the informer's function of that name does. */
 typedef struct ksettle__cache_source {
-    const ksettle_resource *(*resource)(const ksettle__cache *cache);
+    const ksettle__resource *(*resource)(const ksettle__cache *cache);
     bool (*synced)(const ksettle__cache *cache);
     const ksettle_object *(*get)(const ksettle__cache *cache, const char *ns, const char *name);
     const ksettle_object *(*next)(const ksettle__cache *cache, size_t *cursor);
@@ -40,7 +41,7 @@ struct ksettle__cache {
 
 /* What one write did. A run reports it, and the schedule waits for the caches to show it. */
 typedef struct ksettle__effect {
-    const ksettle_resource *resource; /* NULL if it is not known, and so not watched */
+    const ksettle__resource *resource; /* NULL if it is not known, and so not watched */
     const char *ns;
     const char *name;
     const char *uid;
@@ -61,8 +62,8 @@ void ksettle__caches_free(ksettle__vector *caches);
 bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version, const char *kind);
 
 /* In any version. False for NULL. */
-bool ksettle__same_resource(const ksettle_resource *a, const ksettle_resource *b);
-bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle_resource *resource);
+bool ksettle__same_resource(const ksettle__resource *a, const ksettle__resource *b);
+bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle__resource *resource);
 
 /* Either selector may be NULL. A field that the object has no string for is taken to match. */
 bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object);
@@ -81,16 +82,16 @@ void ksettle__cache_note_list(ksettle__cache *cache);
 /* The rest take a vector of caches, and answer from those of `resource`, which may be NULL. */
 
 /* Whether they can tell that an object does not exist there. KSETTLE_ALL_NAMESPACES is any. */
-bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle_resource *resource,
+bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle__resource *resource,
                            const char *ns);
 
 /* The object with the most detail, or NULL. */
 const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
-                                          const ksettle_resource *resource, const char *ns,
+                                          const ksettle__resource *resource, const char *ns,
                                           const char *name);
 
 /* Fills the empty vector `found` with borrowed objects, sorted. Free it on failure too. */
-int ksettle__caches_find(const ksettle__vector *caches, const ksettle_resource *resource,
+int ksettle__caches_find(const ksettle__vector *caches, const ksettle__resource *resource,
                          const ksettle_query *query, ksettle__vector *found, ksettle_error **error);
 
 #endif

@@ -8,9 +8,9 @@
  */
 #include "operator/controller.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/metrics.h"
+#include "base/time.h"
 #include "client/runtime/client.h"
 
 #include <assert.h>
@@ -95,7 +95,7 @@ int ksettle_controller_check(const ksettle_controller *controller, ksettle_error
     if (!watch)
         return 0;
     const char *state = ksettle_informer_synced(watch->informer) ? "is stale" : "has not synced";
-    const ksettle_error *cause = ksettle_informer_last_error(watch->informer);
+    const ksettle_error *cause = ksettle__informer_last_error(watch->informer);
     if (!cause)
         return KSETTLE__FAIL(error, KSETTLE_EBUSY, "the cache of %s %s", watch->cache.spelling,
                              state);
@@ -123,8 +123,8 @@ static void decide_sync(ksettle_controller *controller, uint64_t now_ms)
         return;
     char limit[KSETTLE__DURATION_SIZE];
     const char *cause = "its list is still under way";
-    if (ksettle_informer_last_error(late->informer))
-        cause = ksettle_informer_last_error(late->informer)->message;
+    if (ksettle__informer_last_error(late->informer))
+        cause = ksettle__informer_last_error(late->informer)->message;
     controller->sync_error = ksettle__error_new(
         KSETTLE_ETIMEDOUT, "the cache of %s did not sync in %s: %s", late->cache.spelling,
         ksettle__duration_format(limit, controller->context.opts.sync_timeout_ms), cause);

@@ -7,7 +7,6 @@
 #include "operator/election.h"
 
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/runtime/client.h"
 #include "operator/lease.h"

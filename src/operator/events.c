@@ -7,7 +7,7 @@
 #include "base/backoff.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "operator/controller.h"
 #include "operator/run/compare.h"
 

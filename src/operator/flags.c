@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "operator/log.h"
 #include "server/address.h"

@@ -3,7 +3,7 @@
 #include "base/backoff.h"
 #include "base/json.h"
 #include "base/macros.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "operator/run/compare.h"
 
 #include <assert.h>

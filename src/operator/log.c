@@ -4,7 +4,7 @@
 #include "base/ci_commands.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 
 #include <ksettle/operator.h>
 #include <stdio.h>

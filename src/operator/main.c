@@ -1,6 +1,5 @@
 /* A whole program: the flags, the log and a client around one manager. */
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/net/lws_context.h"
 

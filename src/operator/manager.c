@@ -12,7 +12,6 @@
  */
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/runtime/client.h"
 #include "operator/controller.h"

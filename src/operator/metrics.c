@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
-#include "base/spelling.h"
 #include "base/text.h"
 #include "operator/controller.h"
 

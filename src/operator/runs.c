@@ -4,8 +4,8 @@
  */
 #include "base/error.h"
 #include "base/metrics.h"
-#include "base/options.h"
 #include "base/text.h"
+#include "client/runtime/child.h"
 #include "operator/controller.h"
 
 #include <assert.h>
@@ -130,9 +130,9 @@ static int start_gate(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_e
 
 /* The rest of what a run asks of its host */
 
-static const ksettle_resource *find_resource(const ksettle_run *run, const char *name)
+static const ksettle__resource *find_resource(const ksettle_run *run, const char *name)
 {
-    return ksettle_resource_find(((const open_run *)run)->controller->client, name);
+    return ksettle__resource_find(((const open_run *)run)->controller->client, name);
 }
 
 static bool may_act(const ksettle_run *run)

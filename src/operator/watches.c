@@ -1,7 +1,7 @@
 /* A controller's informers: from the changes that they report to the keys that must run. */
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
+#include "client/runtime/child.h"
 #include "object/object.h"
 #include "operator/controller.h"
 
@@ -83,14 +83,13 @@ void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, 
 static void enqueue_owner(ksettle_controller *controller, const ksettle_object *object)
 {
     const ksettle_informer *primary = ksettle__controller_watch_at(controller, 0)->informer;
-    const ksettle_resource *resource = ksettle_informer_resource(primary);
+    const ksettle__resource *resource = ksettle__informer_resource(primary);
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     if (!owner || !resource ||
-        !ksettle__owner_has_kind(owner, ksettle_resource_api_version(resource),
-                                 ksettle_resource_kind(resource)))
+        !ksettle__owner_has_kind(owner, resource->api_version, resource->kind))
         return;
     const char *ns = "";
-    if (ksettle_resource_namespaced(resource))
+    if (resource->namespaced)
         ns = ksettle_object_namespace(object);
     /* An owner that is not cached is another controller's, is gone, or will be reported itself. */
     if (ksettle_informer_get(primary, ns, owner->name))
@@ -197,9 +196,9 @@ static ksettle_informer *informer_of(const ksettle__cache *cache)
     return ((const ksettle__controller_watch *)cache)->informer;
 }
 
-static const ksettle_resource *cache_resource(const ksettle__cache *cache)
+static const ksettle__resource *cache_resource(const ksettle__cache *cache)
 {
-    return ksettle_informer_resource(informer_of(cache));
+    return ksettle__informer_resource(informer_of(cache));
 }
 
 static bool cache_synced(const ksettle__cache *cache)

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "rules/judge.h"
 

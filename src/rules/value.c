@@ -1,7 +1,7 @@
 #include "rules/value.h"
 
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 
 #include <inttypes.h>
 #include <string.h>

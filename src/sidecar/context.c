@@ -1,4 +1,5 @@
 #include "sidecar/context.h"
+#include "client/runtime/child.h"
 #include "gate/private.h"
 
 #include "base/display.h"
@@ -87,7 +88,7 @@ uint64_t sidecar_stale_ms(sidecar_context *context)
         context->fresh_until_ms = now_ms;
         ksettle_informer *informer;
         for (size_t i = 0; (informer = ksettle__gate_informer_at(context->gate, i, NULL)); i++) {
-            const uint64_t contact_ms = ksettle_informer_last_contact_ms(informer);
+            const uint64_t contact_ms = ksettle__informer_last_contact_ms(informer);
             if (contact_ms && !ksettle_informer_fresh(informer))
                 context->fresh_until_ms = KSETTLE__MIN(context->fresh_until_ms, contact_ms);
         }

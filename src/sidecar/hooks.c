@@ -10,9 +10,9 @@
 #include "gate/private.h"
 
 #include "base/display.h"
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 
 #include <assert.h>
 #include <errno.h>

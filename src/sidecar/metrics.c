@@ -1,4 +1,5 @@
 #include "sidecar/metrics.h"
+#include "client/runtime/child.h"
 #include "gate/private.h"
 
 #include "base/text.h"
@@ -99,7 +100,7 @@ static void put_informers(ksettle__buffer *out, const sidecar_context *context)
     }
     ksettle__metric_put_head(out, &silence);
     for (size_t i = 0; (informer = ksettle__gate_informer_at(context->gate, i, &name)); i++) {
-        const uint64_t contact_ms = ksettle_informer_last_contact_ms(informer);
+        const uint64_t contact_ms = ksettle__informer_last_contact_ms(informer);
         if (contact_ms)
             ksettle__metric_put(out, silence.name, KSETTLE_LIST("informer", name),
                                 (double)(uv_now(context->loop) - contact_ms) / 1000);

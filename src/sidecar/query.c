@@ -1,8 +1,8 @@
 #include "sidecar/query.h"
 
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 
 #include <string.h>
 

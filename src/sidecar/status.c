@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "base/work.h"
 
 #include <assert.h>

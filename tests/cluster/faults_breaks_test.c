@@ -1,5 +1,6 @@
 /* Connections break, and an informer neither loses a change nor hammers the server. */
 #include "base/macros.h"
+#include "client/runtime/child.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
@@ -26,22 +27,22 @@ START_TEST(fresh_comes_after_what_was_missed)
 
     proxy_set_down(faults, true);
     run_until(seen->stales && seen->errors);
-    ck_assert_int_eq(ksettle_error_code(ksettle_informer_last_error(seen->informer)),
+    ck_assert_int_eq(ksettle_error_code(ksettle__informer_last_error(seen->informer)),
                      KSETTLE_ECONNECT);
     ck_assert(ksettle_informer_synced(seen->informer));
-    const uint64_t contact_ms = ksettle_informer_last_contact_ms(seen->informer);
+    const uint64_t contact_ms = ksettle__informer_last_contact_ms(seen->informer);
     delete_config_map("gone");
     touch_config_map("new");
     const unsigned errors = seen->errors;
     run_until(seen->errors > errors);
-    ck_assert_uint_eq(ksettle_informer_last_contact_ms(seen->informer), contact_ms);
+    ck_assert_uint_eq(ksettle__informer_last_contact_ms(seen->informer), contact_ms);
 
     proxy_set_down(faults, false);
     run_until(strstr(seen->trace, "fresh"));
     ck_assert_msg(strstr(seen->trace, "stale -gone +new fresh") ||
                       strstr(seen->trace, "stale +new -gone fresh"),
                   "%s", seen->trace);
-    ck_assert_uint_gt(ksettle_informer_last_contact_ms(seen->informer), contact_ms);
+    ck_assert_uint_gt(ksettle__informer_last_contact_ms(seen->informer), contact_ms);
     end(seen, faults);
 }
 END_TEST

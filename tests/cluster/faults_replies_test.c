@@ -1,5 +1,6 @@
 /* An informer meets bad replies, and ends equal to the server. */
 #include "base/macros.h"
+#include "client/runtime/child.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
@@ -90,7 +91,7 @@ START_TEST(a_bad_reply_to_a_list_is_not_an_empty_list)
     proxy_add(faults, bad_reply(LIST, _i));
     ksettle_informer_relist(seen->informer);
     run_until(seen->errors && seen->stales);
-    const ksettle_error *why = ksettle_informer_last_error(seen->informer);
+    const ksettle_error *why = ksettle__informer_last_error(seen->informer);
     ck_assert_msg(ksettle_error_code(why) == bad_replies[_i].code, "%s",
                   ksettle_error_message(why));
     assert_lacks(ksettle_error_message(why), "\x1b");
@@ -99,7 +100,7 @@ START_TEST(a_bad_reply_to_a_list_is_not_an_empty_list)
     proxy_clear(faults);
     expect_to_follow();
     assert_lacks(seen->trace, "-a");
-    ck_assert_ptr_null(ksettle_informer_last_error(seen->informer));
+    ck_assert_ptr_null(ksettle__informer_last_error(seen->informer));
     ck_assert_uint_eq(proxy_count(faults, "/login"), 0);
     end();
 }

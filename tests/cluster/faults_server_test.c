@@ -1,4 +1,5 @@
 /* Faults that the real API server makes by itself. */
+#include "client/runtime/child.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
@@ -11,7 +12,7 @@ static const ksettle_transport transports[] = {KSETTLE_TRANSPORT_AUTO, KSETTLE_T
 
 static ksettle_code stale_code(const observer *seen)
 {
-    const ksettle_error *why = ksettle_informer_last_error(seen->informer);
+    const ksettle_error *why = ksettle__informer_last_error(seen->informer);
     return why && !observer_is_fresh(seen) ? ksettle_error_code(why) : KSETTLE_OK;
 }
 
@@ -121,7 +122,7 @@ START_TEST(permission_is_withdrawn_and_restored)
     cluster_account("reader", "[]");
     proxy_cut(faults); /* the server checks only when a watch begins */
     run_until(stale_code(seen) == KSETTLE_EFORBIDDEN);
-    assert_contains(ksettle_error_message(ksettle_informer_last_error(seen->informer)),
+    assert_contains(ksettle_error_message(ksettle__informer_last_error(seen->informer)),
                     "configmaps");
     ck_assert(observer_has(seen, "gone"));
     delete_config_map("gone");

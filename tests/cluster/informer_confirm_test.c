@@ -18,7 +18,7 @@ static void confirm(observer *seen)
     const unsigned before = seen->confirmations;
     seen->trace[0] = '\0';
     ksettle_informer_confirm(seen->informer);
-    ck_assert(ksettle_informer_confirming(seen->informer));
+    ck_assert(ksettle__informer_confirming(seen->informer));
     run_until(seen->confirmations > before);
 }
 
@@ -189,10 +189,10 @@ START_TEST(no_informer_is_an_empty_one)
     ksettle_informer_relist(NULL);
     ksettle_informer_confirm(NULL);
     ck_assert(!ksettle_informer_synced(NULL) && !ksettle_informer_fresh(NULL));
-    ck_assert(!ksettle_informer_resource(NULL) && !ksettle_informer_last_error(NULL));
+    ck_assert(!ksettle__informer_resource(NULL) && !ksettle__informer_last_error(NULL));
     ck_assert(!ksettle_informer_get(NULL, NULL, "a") && !ksettle_informer_next(NULL, &cursor));
-    ck_assert(ksettle_informer_count(NULL) == 0 && ksettle_informer_last_contact_ms(NULL) == 0);
-    ck_assert(ksettle_informer_get_stats(NULL)->lists == 0 && !ksettle_informer_confirming(NULL));
+    ck_assert(ksettle_informer_count(NULL) == 0 && ksettle__informer_last_contact_ms(NULL) == 0);
+    ck_assert(ksettle_informer_get_stats(NULL)->lists == 0 && !ksettle__informer_confirming(NULL));
 }
 END_TEST
 

@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 #include "base/text.h"
+#include "client/runtime/child.h"
 #include "support/allocations.h"
 #include "support/cluster.h"
 #include "support/loop.h"
@@ -70,7 +71,7 @@ static void on_synced(ksettle_informer *informer, void *arg)
 static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 {
     ck_assert(fresh == ksettle_informer_fresh(informer) &&
-              fresh == !ksettle_informer_last_error(informer));
+              fresh == !ksettle__informer_last_error(informer));
     note(arg, "", fresh ? "fresh" : "stale");
 }
 
@@ -164,7 +165,7 @@ START_TEST(changes_arrive_over_each_transport_and_at_each_detail)
     erase("a");
     expect(&heard, "+b ~a -b -a ");
     ck_assert_uint_eq(ksettle_informer_get_stats(heard.informer)->events, 4);
-    ck_assert_uint_gt(ksettle_informer_last_contact_ms(heard.informer), 0);
+    ck_assert_uint_gt(ksettle__informer_last_contact_ms(heard.informer), 0);
     cluster_client_close(client);
 
     ck_assert_str_eq(ksettle_object_kind(first), "ConfigMap");

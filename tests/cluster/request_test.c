@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "client/kube/catalog.h"
+#include "client/runtime/child.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/scratch.h"
@@ -150,7 +151,7 @@ END_TEST
 
 START_TEST(the_built_in_table_agrees_with_the_server)
 {
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     for (size_t i = 0; (resource = ksettle__builtin_at(i)); i++) {
         char path[128];
         ksettle__text_format(path, sizeof path, "/%s/%s", *resource->group ? "apis" : "api",
@@ -174,9 +175,9 @@ END_TEST
 
 START_TEST(other_resources_are_discovered)
 {
-    ck_assert_ptr_null(ksettle_resource_find(client, "csinodes"));
+    ck_assert_ptr_null(ksettle__resource_find(client, "csinodes"));
     ck_assert_int_eq(perform(REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = "CSINode"), NULL), 0);
-    ck_assert_str_eq(ksettle_resource_name(ksettle_resource_find(client, "csinodes")),
+    ck_assert_str_eq(ksettle__resource_find(client, "csinodes")->name,
                      "csinodes.v1.storage.k8s.io");
     ck_assert_int_eq(perform(REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = "nothings"), NULL),
                      KSETTLE_ENOKIND);
@@ -211,7 +212,7 @@ START_TEST(a_request_follows_its_resource_to_another_version)
 }
 END_TEST
 
-static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+static void on_resolved(const ksettle__resource *resource, const ksettle_error *error, void *arg)
 {
     answer *got = arg;
     got->calls++;
@@ -227,7 +228,7 @@ START_TEST(closing_at_any_turn_calls_each_request_back_once)
                               REQUEST(.verb = KSETTLE_LIST_PAGE, .resource = "csinodes",
                                       .on_reply = on_reply, .arg = &last),
                               NULL, NULL);
-        ksettle_resource_resolve(client, "flowschemas", on_resolved, &resolved, NULL, NULL);
+        ksettle__resource_resolve(client, "flowschemas", on_resolved, &resolved, NULL, NULL);
         for (int i = 0; i < turns && last.calls == 0; i++)
             uv_run(test_loop(), UV_RUN_ONCE);
         cluster_client_close(client);

@@ -1,5 +1,5 @@
 /* Two replicas of examples/site-operator with the default lease, each behind a proxy of its own. */
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "support/operator.h"
 
 #include <signal.h>

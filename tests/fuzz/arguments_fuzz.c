@@ -1,5 +1,5 @@
 /* Command lines, as words separated by NUL, and each word as a duration. */
-#include "base/duration.h"
+#include "base/time.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 

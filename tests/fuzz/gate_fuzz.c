@@ -17,7 +17,7 @@ static const ksettle_object *the_object;
 static ksettle__channel *watches[64];
 static size_t watch_count;
 
-static const ksettle_resource *find_resource(ksettle__cluster *cluster, const char *spelling)
+static const ksettle__resource *find_resource(ksettle__cluster *cluster, const char *spelling)
 {
     static const ksettle__catalog built_in;
     (void)cluster;

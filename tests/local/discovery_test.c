@@ -1,4 +1,5 @@
 /* Discovery as servers before 1.27 answer it, which the tested servers no longer do. */
+#include "client/runtime/child.h"
 #include "support/allocations.h"
 #include "support/loop.h"
 #include "support/server.h"
@@ -30,11 +31,11 @@ static void answer(peer *client, const http_request *request, void *arg)
 }
 
 typedef struct result {
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     int code;
 } result;
 
-static void on_resolved(const ksettle_resource *resource, const ksettle_error *error, void *arg)
+static void on_resolved(const ksettle__resource *resource, const ksettle_error *error, void *arg)
 {
     *(result *)arg = (result){resource, error ? ksettle_error_code(error) : 0};
 }
@@ -55,16 +56,16 @@ START_TEST(lookups_share_a_round_and_pass_over_a_broken_group)
     ksettle_client *client = client_of(old);
     result preferred = {0};
     result missing = {0};
-    ksettle_resource_resolve(client, "widget", on_resolved, &preferred, NULL, NULL);
+    ksettle__resource_resolve(client, "widget", on_resolved, &preferred, NULL, NULL);
     result unsure = {0};
-    ksettle_resource_resolve(client, "Gizmo.v1.broken.example.com", on_resolved, &unsure, NULL,
-                             NULL);
-    ksettle_resource_resolve(client, "gizmo", on_resolved, &missing, NULL, NULL);
+    ksettle__resource_resolve(client, "Gizmo.v1.broken.example.com", on_resolved, &unsure, NULL,
+                              NULL);
+    ksettle__resource_resolve(client, "gizmo", on_resolved, &missing, NULL, NULL);
     run_until(missing.code);
     ck_assert_int_eq(missing.code, KSETTLE_ENOKIND);
     ck_assert_int_eq(unsure.code, KSETTLE_ESERVER);
-    ck_assert_str_eq(ksettle_resource_api_version(preferred.resource), "example.com/v2");
-    ck_assert(ksettle_resource_namespaced(preferred.resource));
+    ck_assert_str_eq(preferred.resource->api_version, "example.com/v2");
+    ck_assert(preferred.resource->namespaced);
     ck_assert_uint_eq(server_count(old, "GET /apis HTTP"), 1);
     ksettle_client_close(client);
     loop_close();
@@ -79,14 +80,14 @@ START_TEST(a_lookup_is_cancelled_alone)
     result dropped = {0};
     result kept = {0};
     ksettle_request *request;
-    ksettle_resource_resolve(client, "widget", on_resolved, &dropped, &request, NULL);
-    ksettle_resource_resolve(client, "widget", on_resolved, &kept, NULL, NULL);
+    ksettle__resource_resolve(client, "widget", on_resolved, &dropped, &request, NULL);
+    ksettle__resource_resolve(client, "widget", on_resolved, &kept, NULL, NULL);
     uv_run(test_loop(), UV_RUN_NOWAIT);
     ksettle_request_cancel(request);
     ck_assert_int_eq(dropped.code, 0);
     run_until(kept.resource);
     ck_assert(dropped.code == 0 && !dropped.resource);
-    ck_assert_int_eq(ksettle_resource_resolve(client, "pods", NULL, NULL, NULL, NULL),
+    ck_assert_int_eq(ksettle__resource_resolve(client, "pods", NULL, NULL, NULL, NULL),
                      KSETTLE_EINVAL);
     ksettle_client_close(client);
     loop_close();
@@ -102,10 +103,10 @@ START_TEST(a_failed_allocation_never_gives_another_version)
         ksettle_client *client = client_of(old);
         allocations_suspend(false);
         result got = {0};
-        got.code = ksettle_resource_resolve(client, "widget", on_resolved, &got, NULL, NULL);
+        got.code = ksettle__resource_resolve(client, "widget", on_resolved, &got, NULL, NULL);
         run_until(got.code || got.resource);
         if (got.resource)
-            ck_assert_str_eq(ksettle_resource_api_version(got.resource), "example.com/v2");
+            ck_assert_str_eq(got.resource->api_version, "example.com/v2");
         else
             ck_assert(allocations_failed() && got.code != KSETTLE_ENOKIND);
         ksettle_client_close(client);

@@ -30,7 +30,7 @@ static const struct {
 
     {"rules/", {"client/runtime/child.h", "object/yaml/"}},
 
-    {"gate/sources/", {NULL}},
+    {"gate/sources/", {"client/kube/catalog.h"}},
     {"gate/pods/", {"client/kube/selector.h", "object/kinds/pod.h"}},
     {"gate/checks/", {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h"}},
     {"gate/engine/",
@@ -38,23 +38,25 @@ static const struct {
       "rules/judge.h"}},
     {"gate/",
      {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h",
-      "rules/judge.h"}},
+      "rules/judge.h", "client/kube/catalog.h"}},
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
     {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
     {"operator/main.c", {"client/net/lws_context.h"}},
     {"operator/manager.c", {"operator/", "client/runtime/client.h", "server/"}},
-    {"operator/run/", {"operator/cache.h"}},
-    {"operator/schedule/", {"operator/cache.h"}},
+    {"operator/run/", {"operator/cache.h", "client/kube/catalog.h"}},
+    {"operator/schedule/", {"operator/cache.h", "client/kube/catalog.h"}},
     {"operator/controller.c", {"operator/", "client/runtime/client.h"}},
     {"operator/election.c", {"operator/", "client/runtime/client.h"}},
     {"operator/",
-     {"client/runtime/child.h", "client/runtime/dispatcher.h", "client/kube/selector.h"}},
+     {"client/runtime/child.h", "client/runtime/dispatcher.h", "client/kube/selector.h",
+      "client/kube/catalog.h"}},
 
     {"embed/", {"gate/private.h", "client/runtime/child.h"}},
 
     {"server/", {"client/net/lws_context.h"}},
-    {"sidecar/", {"gate/private.h", "server/", "client/runtime/pod_log.h"}},
+    {"sidecar/",
+     {"gate/private.h", "server/", "client/runtime/pod_log.h", "client/runtime/child.h"}},
     {"cli/", {"sidecar/", "gate/private.h", "server/address.h", "client/net/lws_context.h"}},
 };
 
@@ -118,9 +120,10 @@ START_TEST(the_gates_pure_parts_use_no_client_loop_or_clock)
     const char *used =
         symbols_of("gate/engine gate/checks gate/pods gate/sources", "--undefined-only");
     assert_contains(used, " ksettle_object_name ");
-    for (const char *const *start =
-             KSETTLE_LIST(" uv_", " ksettle_client_", " ksettle_informer_", " ksettle_request_",
-                          " ksettle_resource_find", " ksettle__timestamp_now", " time ", " clock_");
+    for (const char *const *start = KSETTLE_LIST(
+             " uv_", " ksettle_client_", " ksettle_informer_", " ksettle_request_",
+             " ksettle__resource_find", " ksettle__resource_resolve", " ksettle__client_",
+             " ksettle__informer_", " ksettle__timestamp_now", " time ", " clock_");
          *start; start++)
         ck_assert_msg(!strstr(used, *start), "they use%s", *start);
 }

@@ -1,4 +1,5 @@
 /* Informers in orders of events, and on servers, that a real cluster cannot be made to give. */
+#include "client/runtime/child.h"
 #include "support/loop.h"
 #include "support/observer.h"
 #include "support/scratch.h"
@@ -59,8 +60,8 @@ START_TEST(a_break_is_reported_while_a_late_informer_catches_up)
     server *api = server_start(&(server_opts){.handler = serve_list, .arg = many_items()});
     observer *first = observer_start(&(observer_opts){server_kubeconfig(api)});
     run_until(server_count(api, "watch="));
-    const uint64_t listed_ms = ksettle_informer_last_contact_ms(first->informer);
-    run_until(ksettle_informer_last_contact_ms(first->informer) > listed_ms);
+    const uint64_t listed_ms = ksettle__informer_last_contact_ms(first->informer);
+    run_until(ksettle__informer_last_contact_ms(first->informer) > listed_ms);
 
     latecomer late = {api, first};
     ksettle_informer *informer;
@@ -99,7 +100,7 @@ static void serve_widgets(peer *client, const http_request *request, void *arg)
 
 static const char *followed(const observer *seen)
 {
-    return ksettle_resource_name(ksettle_informer_resource(seen->informer));
+    return ksettle__informer_resource(seen->informer)->name;
 }
 
 static void withdraw(server *api, const observer *seen, const char *const *left)
@@ -141,8 +142,7 @@ START_TEST(a_version_that_was_asked_for_is_waited_for)
 
     served = KSETTLE_LIST("ours.test", "v2", "ours.test", "v1");
     run_until(ksettle_informer_fresh(exact));
-    ck_assert_str_eq(ksettle_resource_api_version(ksettle_informer_resource(exact)),
-                     "ours.test/v1");
+    ck_assert_str_eq(ksettle__informer_resource(exact)->api_version, "ours.test/v1");
     observer_stop(seen);
     loop_close();
     server_stop(api);

@@ -1,6 +1,6 @@
 /* Credential plugins and rotating files. Nothing here connects to a server. */
 #include "base/macros.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "client/config/connection.h"
 #include "support/allocations.h"
 #include "support/identity.h"

@@ -1,5 +1,6 @@
 #include "support/observer.h"
 
+#include "client/runtime/child.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/scratch.h"
@@ -91,7 +92,7 @@ static void on_confirmed(ksettle_informer *informer, void *arg)
     observer *self = arg;
     self->confirmations++;
     trace(self, "", "confirmed");
-    require(self, !ksettle_informer_confirming(informer), "confirmed, but still confirming");
+    require(self, !ksettle__informer_confirming(informer), "confirmed, but still confirming");
 }
 
 static void on_gap(ksettle_informer *informer, void *arg)

@@ -1,5 +1,6 @@
 #include "support/operator.h"
 
+#include "client/runtime/child.h"
 #include "operator/controller.h"
 
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static bool is_cached(const ksettle_object *object)
 {
     const ksettle_object *cached =
         ksettle__caches_get(&tested.controller->context.caches,
-                            ksettle_resource_find(tested.client, ksettle_object_kind(object)),
+                            ksettle__resource_find(tested.client, ksettle_object_kind(object)),
                             cluster_namespace(), ksettle_object_name(object));
     return cached && strtoull(ksettle_object_resource_version(cached), NULL, 10) >=
                          strtoull(ksettle_object_resource_version(object), NULL, 10);

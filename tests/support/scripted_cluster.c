@@ -36,7 +36,7 @@ typedef struct queued {
 typedef struct scripted_watch {
     ksettle__channel *channel; /* NULL if the slot is free */
     ksettle__keep_fn keeps;
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     char ns[TEXT_SIZE];
     char labels[TEXT_SIZE];
     char fields[TEXT_SIZE];
@@ -80,7 +80,7 @@ struct scripted_cluster {
     int64_t epoch_ms;
     objects store;
     struct {
-        ksettle_resource resource;
+        ksettle__resource resource;
         bool served;
         bool discovered;
     } kinds[MAX_RULES];
@@ -133,7 +133,7 @@ static scripted_rule rules_for(const scripted_cluster *self, const char *plural,
     return all;
 }
 
-static bool is_spelt(const ksettle_resource *resource, const char *spelling)
+static bool is_spelt(const ksettle__resource *resource, const char *spelling)
 {
     const size_t size = strcspn(spelling, ".");
     const char *group = spelling[size] ? spelling + size + 1 : resource->group;
@@ -145,10 +145,10 @@ static bool is_spelt(const ksettle_resource *resource, const char *spelling)
     return false;
 }
 
-static const ksettle_resource *find(const scripted_cluster *self, const char *spelling, bool asks)
+static const ksettle__resource *find(const scripted_cluster *self, const char *spelling, bool asks)
 {
     static const ksettle__catalog built_in;
-    const ksettle_resource *resource = ksettle__catalog_find(&built_in, spelling);
+    const ksettle__resource *resource = ksettle__catalog_find(&built_in, spelling);
     for (size_t i = 0; !resource && i < self->kind_count; i++)
         if (self->kinds[i].served && (asks || self->kinds[i].discovered) &&
             is_spelt(&self->kinds[i].resource, spelling))
@@ -198,7 +198,7 @@ static const char *field_of(const void *object, const char *key)
     return ksettle_object_string(object, key, "");
 }
 
-static bool is_of(const ksettle_resource *resource, const char *ns, const ksettle_object *object)
+static bool is_of(const ksettle__resource *resource, const char *ns, const ksettle_object *object)
 {
     const char *api_version = ksettle_object_api_version(object);
     return strcmp(resource->kind, ksettle_object_kind(object)) == 0 &&
@@ -360,7 +360,7 @@ static bool deliver_watch(scripted_cluster *self, scripted_watch *watch)
 
 static json_t *list_json(scripted_cluster *self, const scripted_call *call)
 {
-    const ksettle_resource *resource = find(self, call->text, false);
+    const ksettle__resource *resource = find(self, call->text, false);
     rule_named(self, resource->plural)->reads++;
     json_t *items = json_array();
     for (size_t i = 0; i < self->store.count; i++) {
@@ -454,7 +454,7 @@ bool scripted_deliver(scripted_cluster *self, const char *which)
     return false;
 }
 
-static const ksettle_resource *find_resource(ksettle__cluster *cluster, const char *spelling)
+static const ksettle__resource *find_resource(ksettle__cluster *cluster, const char *spelling)
 {
     return find((scripted_cluster *)cluster, spelling, false);
 }
@@ -641,14 +641,14 @@ void scripted_serve(scripted_cluster *self, const char *api_version, const char 
     ck_assert_uint_lt(self->kind_count, MAX_RULES);
     self->kinds[self->kind_count].served = true;
     self->kinds[self->kind_count++].resource =
-        (ksettle_resource){.name = textf("%s.%s.%s", plural, version, group),
-                           .group = group,
-                           .version = version,
-                           .api_version = api_version,
-                           .plural = plural,
-                           .kind = kind,
-                           .aliases = "",
-                           .namespaced = namespaced};
+        (ksettle__resource){.name = textf("%s.%s.%s", plural, version, group),
+                            .group = group,
+                            .version = version,
+                            .api_version = api_version,
+                            .plural = plural,
+                            .kind = kind,
+                            .aliases = "",
+                            .namespaced = namespaced};
 }
 
 void scripted_remove_kind(scripted_cluster *self, const char *plural)

@@ -1,5 +1,5 @@
-#include "base/duration.h"
 #include "base/macros.h"
+#include "base/time.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/targets.h"

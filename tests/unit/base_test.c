@@ -1,12 +1,10 @@
 #include "base/backoff.h"
-#include "base/bucket.h"
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/options.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "support/allocations.h"
 #include "support/suite.h"
 

@@ -1,7 +1,7 @@
 /* The hold on containers that have not run long enough, as traces on a virtual clock. */
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"

@@ -25,7 +25,7 @@ static json_t *discovered(void)
 
 static const char *name_of(const ksettle__catalog *catalog, const char *spelling)
 {
-    const ksettle_resource *resource = ksettle__catalog_find(catalog, spelling);
+    const ksettle__resource *resource = ksettle__catalog_find(catalog, spelling);
     return resource ? resource->name : "";
 }
 
@@ -58,7 +58,7 @@ START_TEST(spellings_resolve_as_in_kubectl)
     assert_contains(ksettle_error_message(error), "did you mean \"widgets\"?");
     ksettle_error_free(error);
 
-    const ksettle_resource *widgets = ksettle__catalog_find(&catalog, "wg");
+    const ksettle__resource *widgets = ksettle__catalog_find(&catalog, "wg");
     ck_assert(ksettle__catalog_replace(&catalog, NULL));
     ck_assert_str_eq(name_of(&catalog, "wg"), "");
     ck_assert(ksettle__catalog_replace(&catalog, documents));

@@ -1,7 +1,7 @@
 /* Generated Deployments, with keys in any order or twice, escapes, nulls and wrong types. */
 #include "base/macros.h"
 #include "base/random.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "object/codec/packed.h"
 #include "object/kinds/record.h"
 #include "object/object.h"

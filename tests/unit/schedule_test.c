@@ -9,7 +9,7 @@ static ksettle__vector caches;
 static const ksettle_object *cached; /* the one object of the cache, or NULL */
 static size_t lags_expired;
 
-static const ksettle_resource *config_maps(const ksettle__cache *self)
+static const ksettle__resource *config_maps(const ksettle__cache *self)
 {
     static const ksettle__catalog built_in;
     return ksettle__catalog_find(&built_in, self->spelling);

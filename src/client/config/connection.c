@@ -9,7 +9,7 @@
 #include "base/backoff.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "base/work.h"
 #include "client/config/credential.h"
 #include "client/config/plugin.h"

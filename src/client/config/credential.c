@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "client/config/connection.h"
 #include "object/yaml/encoding.h"
 #include "object/yaml/yaml.h"

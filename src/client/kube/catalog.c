@@ -30,7 +30,7 @@
 #define STORAGE "storage.k8s.io"
 
 /* Knowing these spares most programs the round trip, and the parsing, of discovery. */
-static const ksettle_resource builtins[] = {
+static const ksettle__resource builtins[] = {
     CORE("configmaps", "ConfigMap", "cm", NAMESPACED),
     CORE("endpoints", "Endpoints", "ep", NAMESPACED),
     CORE("events", "Event", "ev", NAMESPACED),
@@ -83,7 +83,7 @@ static const ksettle_resource builtins[] = {
     GROUP(STORAGE, "v1", "csidrivers", "CSIDriver", "", CLUSTER),
 };
 
-const ksettle_resource *ksettle__builtin_at(size_t index)
+const ksettle__resource *ksettle__builtin_at(size_t index)
 {
     if (index < KSETTLE__COUNT(builtins))
         return &builtins[index];
@@ -113,7 +113,7 @@ static bool has_word(const char *words, const char *word, size_t size)
 }
 
 /* `qualifier` is "", ".GROUP" or ".VERSION.GROUP". */
-static bool is_qualified_by(const ksettle_resource *resource, const char *qualifier)
+static bool is_qualified_by(const ksettle__resource *resource, const char *qualifier)
 {
     if (!*qualifier++ || strcasecmp(qualifier, resource->group) == 0)
         return true;
@@ -128,7 +128,7 @@ static bool is_word(const char *known, const char *word, size_t size)
 }
 
 /* Whether the word before the first dot is the plural, the kind or (if allowed) an alias. */
-static bool is_spelt(const ksettle_resource *resource, const char *spelling, bool by_alias)
+static bool is_spelt(const ksettle__resource *resource, const char *spelling, bool by_alias)
 {
     const size_t size = strcspn(spelling, ".");
     return (is_word(resource->plural, spelling, size) || is_word(resource->kind, spelling, size) ||
@@ -136,7 +136,7 @@ static bool is_spelt(const ksettle_resource *resource, const char *spelling, boo
            is_qualified_by(resource, spelling + size);
 }
 
-bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling)
+bool ksettle__resource_names_version(const ksettle__resource *resource, const char *spelling)
 {
     const char *dot = strchr(spelling, '.');
     return dot && strcasecmp(dot + 1, resource->group) != 0;
@@ -154,7 +154,7 @@ static bool names_group(const char *spelling, const char *groups)
 }
 
 /* How many edits lie between the two; SIZE_MAX if too many. */
-static size_t typo_distance(const ksettle_resource *resource, const char *spelling)
+static size_t typo_distance(const ksettle__resource *resource, const char *spelling)
 {
     char typed[128] = "";
     char alias[64] = "";
@@ -168,36 +168,6 @@ static size_t typo_distance(const ksettle_resource *resource, const char *spelli
         return distance; /* any two letters are one edit from some two-letter name */
     const size_t from_alias = ksettle__text_distance(typed, alias);
     return KSETTLE__MIN(distance, from_alias);
-}
-
-const char *ksettle_resource_group(const ksettle_resource *resource)
-{
-    return resource->group;
-}
-
-const char *ksettle_resource_api_version(const ksettle_resource *resource)
-{
-    return resource->api_version;
-}
-
-const char *ksettle_resource_kind(const ksettle_resource *resource)
-{
-    return resource->kind;
-}
-
-const char *ksettle_resource_plural(const ksettle_resource *resource)
-{
-    return resource->plural;
-}
-
-bool ksettle_resource_namespaced(const ksettle_resource *resource)
-{
-    return resource->namespaced;
-}
-
-const char *ksettle_resource_name(const ksettle_resource *resource)
-{
-    return resource->name;
 }
 
 /* What ksettle__catalog_replace() has read so far. */
@@ -218,7 +188,7 @@ void ksettle__catalog_free(ksettle__catalog *catalog)
     ksettle__buffer_free(&catalog->broken);
 }
 
-static const ksettle_resource *find_builtin(const char *spelling)
+static const ksettle__resource *find_builtin(const char *spelling)
 {
     for (size_t i = 0; i < KSETTLE__COUNT(builtins); i++) {
         if (is_spelt(&builtins[i], spelling, true))
@@ -227,8 +197,8 @@ static const ksettle_resource *find_builtin(const char *spelling)
     return NULL;
 }
 
-static const ksettle_resource *find_served(const ksettle__catalog *catalog, const char *spelling,
-                                           bool by_alias)
+static const ksettle__resource *find_served(const ksettle__catalog *catalog, const char *spelling,
+                                            bool by_alias)
 {
     for (size_t i = 0; i < catalog->served.count; i++) {
         if (is_spelt(catalog->served.items[i], spelling, by_alias))
@@ -237,9 +207,10 @@ static const ksettle_resource *find_served(const ksettle__catalog *catalog, cons
     return NULL;
 }
 
-const ksettle_resource *ksettle__catalog_find(const ksettle__catalog *catalog, const char *spelling)
+const ksettle__resource *ksettle__catalog_find(const ksettle__catalog *catalog,
+                                               const char *spelling)
 {
-    const ksettle_resource *found = find_builtin(spelling);
+    const ksettle__resource *found = find_builtin(spelling);
     if (!found)
         found = find_served(catalog, spelling, false);
     if (!found)
@@ -247,8 +218,8 @@ const ksettle_resource *ksettle__catalog_find(const ksettle__catalog *catalog, c
     return found;
 }
 
-static void keep_nearer(const ksettle_resource *candidate, const char *spelling,
-                        const ksettle_resource **nearest, size_t *least)
+static void keep_nearer(const ksettle__resource *candidate, const char *spelling,
+                        const ksettle__resource **nearest, size_t *least)
 {
     const size_t distance = typo_distance(candidate, spelling);
     if (distance < *least) {
@@ -262,7 +233,7 @@ ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char
     if (names_group(spelling, ksettle__buffer_text(&catalog->broken)))
         return ksettle__error_new(KSETTLE_ESERVER,
                                   "the API that would serve \"%s\" is not answering", spelling);
-    const ksettle_resource *nearest = NULL;
+    const ksettle__resource *nearest = NULL;
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < KSETTLE__COUNT(builtins); i++)
         keep_nearer(&builtins[i], spelling, &nearest, &least);
@@ -279,8 +250,8 @@ ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char
 
 static bool same_resource(const void *item, const void *key)
 {
-    const ksettle_resource *a = item;
-    const ksettle_resource *b = key;
+    const ksettle__resource *a = item;
+    const ksettle__resource *b = key;
     return strcmp(a->name, b->name) == 0 && strcmp(a->kind, b->kind) == 0 &&
            strcmp(a->aliases, b->aliases) == 0 && a->namespaced == b->namespaced;
 }
@@ -291,8 +262,8 @@ static const char *next_string(const char *text)
 }
 
 /* One block: the struct, and then its strings in the order of its fields. It has a group. */
-static ksettle_resource *make_resource(const ksettle_resource *parts, const char *singular,
-                                       const json_t *short_names)
+static ksettle__resource *make_resource(const ksettle__resource *parts, const char *singular,
+                                        const json_t *short_names)
 {
     ksettle__buffer block = {0};
     ksettle__buffer_append(&block, parts, sizeof *parts);
@@ -306,7 +277,7 @@ static ksettle_resource *make_resource(const ksettle_resource *parts, const char
     }
     ksettle__buffer_puts(&block, singular);
 
-    ksettle_resource *resource = (void *)ksettle__buffer_take(&block);
+    ksettle__resource *resource = (void *)ksettle__buffer_take(&block);
     if (!resource)
         return NULL;
     resource->name = (const char *)(resource + 1);
@@ -320,7 +291,7 @@ static ksettle_resource *make_resource(const ksettle_resource *parts, const char
 }
 
 /* Takes `made`, and gives the catalog's one copy of it. */
-static ksettle_resource *intern(ksettle__catalog *catalog, ksettle_resource *made)
+static ksettle__resource *intern(ksettle__catalog *catalog, ksettle__resource *made)
 {
     const uint32_t hash = ksettle__hash_text(made->name, 0);
     const ksettle__slot *slot = ksettle__table_find(&catalog->ever_seen, hash, same_resource, made);
@@ -337,14 +308,14 @@ static bool is_name(const char *text)
     return ksettle__resource_check_spelling(text, NULL) == 0;
 }
 
-static void add_resource(catalog_update *update, const ksettle_resource *parts,
+static void add_resource(catalog_update *update, const ksettle__resource *parts,
                          const char *singular, const json_t *entry)
 {
     /* These go into URLs. The check also leaves out subresources, such as "pods/log". */
     if (!is_name(parts->group) || !is_name(parts->version) || !is_name(parts->plural) ||
         !is_name(parts->kind))
         return;
-    ksettle_resource *resource =
+    ksettle__resource *resource =
         make_resource(parts, singular, json_object_get(entry, "shortNames"));
     if (resource && find_builtin(resource->name)) {
         free(resource);
@@ -372,7 +343,7 @@ static void add_group(catalog_update *update, const json_t *group)
             add_broken(update, name);
         for (size_t i = 0; i < json_array_size(entries); i++) {
             const json_t *entry = json_array_get(entries, i);
-            const ksettle_resource parts = {
+            const ksettle__resource parts = {
                 .group = name,
                 .version = ksettle__json_text_at(version, "version"),
                 .plural = ksettle__json_text_at(entry, "resource"),
@@ -395,7 +366,7 @@ static void add_resource_list(catalog_update *update, const json_t *list)
     const json_t *entries = json_object_get(list, "resources");
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        const ksettle_resource parts = {
+        const ksettle__resource parts = {
             .group = group,
             .version = slash + 1,
             .plural = ksettle__json_text_at(entry, "name"),

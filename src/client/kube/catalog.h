@@ -9,25 +9,26 @@
 #include <jansson.h>
 #include <ksettle/client.h>
 
-struct ksettle_resource {
-    const char *name; /* plural.version.group */
-    const char *group;
+/* Lives until its client is closed. A client gives one pointer for one resource and version. */
+typedef struct ksettle__resource {
+    const char *name;  /* the spelling that means exactly this: "deployments.v1.apps" */
+    const char *group; /* "" for core */
     const char *version;
     const char *api_version;
     const char *plural;
     const char *kind;
     const char *aliases; /* short names, and the singular if it is not the kind; space-separated */
     bool namespaced;
-};
+} ksettle__resource;
 
 /* Fails with KSETTLE_EINVAL unless `spelling` could name a resource. */
 int ksettle__resource_check_spelling(const char *spelling, ksettle_error **error);
 
 /* Whether a spelling that matches the resource names its version too. */
-bool ksettle__resource_names_version(const ksettle_resource *resource, const char *spelling);
+bool ksettle__resource_names_version(const ksettle__resource *resource, const char *spelling);
 
 /* The resources that every supported cluster serves, preferred first. NULL past the last. */
-const ksettle_resource *ksettle__builtin_at(size_t index);
+const ksettle__resource *ksettle__builtin_at(size_t index);
 
 /* The built-in resources, and those in the discovery documents. Zero has the built-in ones. */
 typedef struct ksettle__catalog {
@@ -39,8 +40,8 @@ typedef struct ksettle__catalog {
 void ksettle__catalog_free(ksettle__catalog *catalog);
 
 /* NULL if none matches. */
-const ksettle_resource *ksettle__catalog_find(const ksettle__catalog *catalog,
-                                              const char *spelling);
+const ksettle__resource *ksettle__catalog_find(const ksettle__catalog *catalog,
+                                               const char *spelling);
 
 /*
  * KSETTLE_ENOKIND, with the nearest name if there is one. KSETTLE_ESERVER if the spelling names a

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/macros.h"
-#include "base/spelling.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -41,7 +40,8 @@ static void append_segment(ksettle__buffer *url, const char *name)
     append_escaped(url, name);
 }
 
-void ksettle__url_collection(ksettle__buffer *url, const ksettle_resource *resource, const char *ns)
+void ksettle__url_collection(ksettle__buffer *url, const ksettle__resource *resource,
+                             const char *ns)
 {
     ksettle__buffer_printf(url, "/%s/%s", *resource->group ? "apis" : "api", resource->api_version);
     if (resource->namespaced && !ksettle__text_empty(ns) &&
@@ -238,7 +238,7 @@ void ksettle__message_free(ksettle__message *message)
     ksettle__buffer_free(&message->body);
 }
 
-bool ksettle__message_target(const ksettle__message *message, const ksettle_resource *resource,
+bool ksettle__message_target(const ksettle__message *message, const ksettle__resource *resource,
                              ksettle__buffer *target)
 {
     ksettle__buffer_clear(target);

@@ -14,7 +14,7 @@ int ksettle__url_check_segment(const char *what, const char *name, ksettle_error
  * Appends the path of a collection: of every namespace if `ns` is NULL, "" or "*". Here and below,
  * a failure to allocate shows in the buffer.
  */
-void ksettle__url_collection(ksettle__buffer *url, const ksettle_resource *resource,
+void ksettle__url_collection(ksettle__buffer *url, const ksettle__resource *resource,
                              const char *ns);
 
 /* Appends a parameter, escaped, unless `value` is NULL or "". */
@@ -41,7 +41,7 @@ int ksettle__message_init(ksettle__message *message, const ksettle_request_opts 
 void ksettle__message_free(ksettle__message *message);
 
 /* Replaces `target` with the path and query. False without memory. */
-bool ksettle__message_target(const ksettle__message *message, const ksettle_resource *resource,
+bool ksettle__message_target(const ksettle__message *message, const ksettle__resource *resource,
                              ksettle__buffer *target);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "client/runtime/client.h"
 #include "object/kinds/reader.h"
 
@@ -68,7 +68,7 @@ static ksettle_error *refusal_of(const ksettle__call *call)
         now_ms = ksettle__timestamp_now_us() / 1000;
     char why[KSETTLE__FLAW_SIZE];
     ksettle__connection_flaw(call->client->connection, call->credential_serial, now_ms / 1000, why);
-    const char *server = ksettle_client_server(call->client);
+    const char *server = ksettle__client_server(call->client);
     if (*why)
         ksettle__error_prefix(&error, "%s refused the credential (%s)", server, why);
     else

@@ -1,14 +1,16 @@
-/* For handles that are built on a client and close with it. */
+/* What the gate and the operator need of a client, beyond the public API. */
 #ifndef KSETTLE_RUNTIME_CHILD_H
 #define KSETTLE_RUNTIME_CHILD_H
 
 #include "base/log.h"
 #include "base/random.h"
 #include "base/ring.h"
+#include "client/kube/catalog.h"
 
 #include <ksettle/client.h>
 #include <ksettle/informer.h>
 
+/* A handle that is built on a client, and closes with it. */
 typedef struct ksettle__child {
     ksettle__ring link;
     void (*close)(struct ksettle__child *child);
@@ -34,6 +36,26 @@ ksettle__random *ksettle__client_random(ksettle_client *client);
  */
 bool ksettle__client_server_time(const ksettle_client *client, int64_t *unix_ms);
 
+/* The server's URL, without any password. */
+const char *ksettle__client_server(const ksettle_client *client);
+
+/* The resource if it is built in or was found before, else NULL. Never asks the server. */
+const ksettle__resource *ksettle__resource_find(ksettle_client *client, const char *name);
+
+/* One of `resource` and `error` is NULL. */
+typedef void (*ksettle__resource_cb)(const ksettle__resource *resource, const ksettle_error *error,
+                                     void *arg);
+
+/*
+ * Finds a resource, asking the server if need be, and calls back once, unless cancelled. Lookups
+ * made together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
+ * message; it is not remembered, so asking again finds a resource that was added meanwhile.
+ * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
+ */
+int ksettle__resource_resolve(ksettle_client *client, const char *name,
+                              ksettle__resource_cb on_resolved, void *arg,
+                              ksettle_request **request, ksettle_error **error);
+
 /*
  * Right after ksettle_request_start(): the body of an accepted reply goes to `on_body` as it comes,
  * and is not kept. It may be silent for any time, and is not retried. `on_body` runs inside the
@@ -54,5 +76,22 @@ void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), 
  */
 void ksettle__informer_filter(ksettle_informer *informer,
                               bool (*keeps)(const ksettle_object *object, void *arg), void *arg);
+
+/* These accept NULL, as an empty and stale informer. */
+
+/* NULL until the name is resolved. */
+const ksettle__resource *ksettle__informer_resource(const ksettle_informer *informer);
+
+/* When the server was last heard from, as uv_now() counts; 0 if never. */
+uint64_t ksettle__informer_last_contact_ms(const ksettle_informer *informer);
+
+/*
+ * Why the cache is not fresh. NULL if it is, or if nothing has failed, as during a long list.
+ * Borrowed until control returns to the loop.
+ */
+const ksettle_error *ksettle__informer_last_error(const ksettle_informer *informer);
+
+/* Whether on_confirmed is still to come. */
+bool ksettle__informer_confirming(const ksettle_informer *informer);
 
 #endif

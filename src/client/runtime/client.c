@@ -1,7 +1,6 @@
 #include "client/runtime/client.h"
 
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/core/reflector.h"
 
@@ -148,7 +147,7 @@ const char *ksettle_client_namespace(const ksettle_client *client)
     return ksettle__connection_endpoint(client->connection)->ns;
 }
 
-const char *ksettle_client_server(const ksettle_client *client)
+const char *ksettle__client_server(const ksettle_client *client)
 {
     return ksettle__net_url(client->net);
 }

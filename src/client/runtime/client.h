@@ -2,7 +2,7 @@
 #ifndef KSETTLE_RUNTIME_CLIENT_H
 #define KSETTLE_RUNTIME_CLIENT_H
 
-#include "base/bucket.h"
+#include "base/backoff.h"
 #include "client/config/connection.h"
 #include "client/kube/catalog.h"
 #include "client/net/net.h"
@@ -12,7 +12,7 @@
 typedef struct ksettle__lookup ksettle__lookup;
 
 /* From a task. One of the two is NULL, and it takes `error`. */
-typedef void (*ksettle__lookup_cb)(ksettle__lookup *lookup, const ksettle_resource *resource,
+typedef void (*ksettle__lookup_cb)(ksettle__lookup *lookup, const ksettle__resource *resource,
                                    ksettle_error *error);
 
 /* Asks the server about a resource name. */

@@ -21,7 +21,7 @@ void ksettle__discovery_free(ksettle__discovery *discovery)
     ksettle__catalog_free(&discovery->catalog);
 }
 
-const ksettle_resource *ksettle_resource_find(ksettle_client *client, const char *name)
+const ksettle__resource *ksettle__resource_find(ksettle_client *client, const char *name)
 {
     if (!name)
         return NULL;
@@ -62,7 +62,7 @@ static void answer_next(ksettle__task *task)
     }
     ksettle__task_post(&client->dispatcher, task);
     ksettle__lookup *lookup = KSETTLE__CONTAINER(link, ksettle__lookup, link);
-    const ksettle_resource *found = ksettle__catalog_find(&discovery->catalog, lookup->spelling);
+    const ksettle__resource *found = ksettle__catalog_find(&discovery->catalog, lookup->spelling);
     if (discovery->error)
         lookup->on_done(lookup, NULL, ksettle_error_copy(discovery->error));
     else if (!found)

@@ -82,7 +82,7 @@ static void on_pong(ksettle__call *call)
 /* Takes the error. */
 static void end_attempt(ksettle__feed *feed, ksettle_error *error)
 {
-    const ksettle_resource *resource = feed->scope.resource;
+    const ksettle__resource *resource = feed->scope.resource;
     const bool listing = feed->mirror.reflector.phase == KSETTLE__PHASE_LIST;
     if (error && error->code == KSETTLE_ENOTFOUND && listing)
         feed->resource_gone = true;
@@ -221,7 +221,7 @@ static void send_read(ksettle__feed *feed)
     ksettle__call_start(&feed->read, &opts);
 }
 
-static bool use_resource(ksettle__feed *feed, const ksettle_resource *resource)
+static bool use_resource(ksettle__feed *feed, const ksettle__resource *resource)
 {
     ksettle__decoder *decoder =
         ksettle__decoder_new(resource->api_version, resource->kind, feed->scope.detail);
@@ -235,10 +235,10 @@ static bool use_resource(ksettle__feed *feed, const ksettle_resource *resource)
 
 static bool is_served_in_another_version(const ksettle__feed *feed)
 {
-    const ksettle_resource *old = feed->scope.resource;
+    const ksettle__resource *old = feed->scope.resource;
     char spelling[512];
     ksettle__text_format(spelling, sizeof spelling, "%s.%s", old->plural, old->group);
-    const ksettle_resource *other = ksettle_resource_find(feed->client, spelling);
+    const ksettle__resource *other = ksettle__resource_find(feed->client, spelling);
     return other && other->namespaced == old->namespaced;
 }
 
@@ -256,11 +256,11 @@ static void suspect_removal(ksettle__feed *feed)
 }
 
 /* A definition that was deleted may come back with another version. */
-static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resource,
                          ksettle_error *error)
 {
     ksettle__feed *feed = KSETTLE__CONTAINER(lookup, ksettle__feed, lookup);
-    const ksettle_resource *old = feed->scope.resource;
+    const ksettle__resource *old = feed->scope.resource;
     if (resource && resource->namespaced != old->namespaced)
         error = ksettle__error_new(KSETTLE_ENOKIND, "the scope of %s has changed", old->name);
     else if (resource && resource != old && !use_resource(feed, resource))
@@ -278,7 +278,7 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
 /* Not as the user spelt it: a bare name could now be another group's. */
 static void look_up_again(ksettle__feed *feed)
 {
-    const ksettle_resource *gone = feed->scope.resource;
+    const ksettle__resource *gone = feed->scope.resource;
     ksettle__buffer *spelling = &feed->target;
     ksettle__buffer_clear(spelling);
     if (feed->scope.keeps_version)

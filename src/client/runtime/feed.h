@@ -14,7 +14,7 @@
 
 /* Which objects are followed, and how much of them. */
 typedef struct ksettle__feed_scope {
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     const char *ns; /* "" for all */
     const char *label_selector;
     const char *field_selector;

@@ -5,7 +5,6 @@
  */
 #include "base/error.h"
 #include "base/misread.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/kube/message.h"
 #include "client/kube/selector.h"
@@ -171,7 +170,7 @@ static void unsubscribe(ksettle_informer *informer)
     }
 }
 
-static bool subscribe(ksettle_informer *informer, const ksettle_resource *resource)
+static bool subscribe(ksettle_informer *informer, const ksettle__resource *resource)
 {
     const ksettle_informer_opts *opts = &informer->opts;
     assert(informer->part_count == 0 && !informer->closed);
@@ -208,7 +207,7 @@ static bool subscribe(ksettle_informer *informer, const ksettle_resource *resour
     return true;
 }
 
-static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resource,
                          ksettle_error *error)
 {
     ksettle_informer *informer = KSETTLE__CONTAINER(lookup, ksettle_informer, lookup);
@@ -231,8 +230,8 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resour
 static void resolve(ksettle__task *task)
 {
     ksettle_informer *informer = KSETTLE__CONTAINER(task, ksettle_informer, task);
-    const ksettle_resource *known =
-        ksettle_resource_find(informer->client, informer->opts.resource);
+    const ksettle__resource *known =
+        ksettle__resource_find(informer->client, informer->opts.resource);
     if (known)
         on_looked_up(&informer->lookup, known, NULL);
     else
@@ -394,7 +393,7 @@ static size_t part_count(const ksettle_informer *informer)
     return informer->part_count;
 }
 
-const ksettle_resource *ksettle_informer_resource(const ksettle_informer *informer)
+const ksettle__resource *ksettle__informer_resource(const ksettle_informer *informer)
 {
     if (part_count(informer) == 0)
         return NULL;
@@ -414,12 +413,12 @@ bool ksettle_informer_fresh(const ksettle_informer *informer)
     return fresh;
 }
 
-bool ksettle_informer_confirming(const ksettle_informer *informer)
+bool ksettle__informer_confirming(const ksettle_informer *informer)
 {
     return informer && informer->confirming;
 }
 
-uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer)
+uint64_t ksettle__informer_last_contact_ms(const ksettle_informer *informer)
 {
     if (part_count(informer) == 0)
         return 0;
@@ -433,7 +432,7 @@ uint64_t ksettle_informer_last_contact_ms(const ksettle_informer *informer)
                         uv_now(client->loop));
 }
 
-const ksettle_error *ksettle_informer_last_error(const ksettle_informer *informer)
+const ksettle_error *ksettle__informer_last_error(const ksettle_informer *informer)
 {
     if (!informer)
         return NULL;
@@ -591,9 +590,9 @@ int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no informer to search");
     if (!query.index != !query.index_key)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an index and its key go together");
-    const ksettle_resource *resource = ksettle_informer_resource(informer);
+    const ksettle__resource *resource = ksettle__informer_resource(informer);
     if (ksettle__text_empty(query.ns) || strcmp(query.ns, KSETTLE_ALL_NAMESPACES) == 0 ||
-        (resource && !ksettle_resource_namespaced(resource)))
+        (resource && !resource->namespaced))
         query.ns = NULL;
 
     ksettle__vector found = {0};

@@ -5,7 +5,6 @@
  */
 #include "base/backoff.h"
 #include "base/error.h"
-#include "base/options.h"
 #include "base/text.h"
 #include "client/kube/message.h"
 #include "client/runtime/call.h"
@@ -41,12 +40,12 @@ struct ksettle_request {
     void (*on_body)(const char *data, size_t size, void *arg);
     void *on_body_arg;
 
-    const ksettle_resource *resource; /* of the last attempt; NULL for a path */
+    const ksettle__resource *resource; /* of the last attempt; NULL for a path */
     bool just_discovered;
     uint32_t retries;
     ksettle_reply reply;
     ksettle_reply_cb on_reply;
-    ksettle_resource_cb on_resolved; /* if set, the request ends once its resource is known */
+    ksettle__resource_cb on_resolved; /* if set, the request ends once its resource is known */
     void *arg;
 };
 
@@ -272,7 +271,7 @@ static int on_data(ksettle__call *call, const char *data, size_t size, bool ends
 }
 
 /* A 404 about an object names it. One about a path is plain text, or has these fixed words. */
-static bool may_have_moved(const ksettle_resource *resource, const ksettle_error *error)
+static bool may_have_moved(const ksettle__resource *resource, const ksettle_error *error)
 {
     static const ksettle__catalog built_in;
     return resource && error->code == KSETTLE_ENOTFOUND &&
@@ -294,7 +293,7 @@ static void on_call_end(ksettle__call *call, ksettle_error *error)
     }
 }
 
-static void send_to(ksettle_request *request, const ksettle_resource *resource)
+static void send_to(ksettle_request *request, const ksettle__resource *resource)
 {
     const ksettle__message *message = &request->message;
     request->resource = resource;
@@ -321,7 +320,7 @@ static void send_to(ksettle_request *request, const ksettle_resource *resource)
     ksettle__call_start(&request->call, &opts);
 }
 
-static void on_looked_up(ksettle__lookup *lookup, const ksettle_resource *resource,
+static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resource,
                          ksettle_error *error)
 {
     ksettle_request *request = KSETTLE__CONTAINER(lookup, ksettle_request, lookup);
@@ -336,7 +335,7 @@ static void attempt(ksettle__task *task)
 {
     ksettle_request *request = KSETTLE__CONTAINER(task, ksettle_request, task);
     const char *spelling = request->message.resource;
-    const ksettle_resource *resource = ksettle_resource_find(request->client, spelling);
+    const ksettle__resource *resource = ksettle__resource_find(request->client, spelling);
     if (spelling && !resource)
         ksettle__lookup_start(request->client, &request->lookup, spelling);
     else
@@ -387,9 +386,9 @@ int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *gi
     return 0;
 }
 
-int ksettle_resource_resolve(ksettle_client *client, const char *name,
-                             ksettle_resource_cb on_resolved, void *arg, ksettle_request **out,
-                             ksettle_error **error)
+int ksettle__resource_resolve(ksettle_client *client, const char *name,
+                              ksettle__resource_cb on_resolved, void *arg, ksettle_request **out,
+                              ksettle_error **error)
 {
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = name,

@@ -1,6 +1,6 @@
 /* Makes one verdict of the checks, the causes and --fail-on. */
 #include "rules/judge.h"
-#include "base/duration.h"
+#include "base/time.h"
 #include "gate/checks/check.h"
 
 #include <assert.h>

@@ -9,9 +9,9 @@
  * ready together. Say that all were ready at a time T. If each watch then delivers every change up
  * to a read that began after T, and none is a break, each item really was ready at T.
  */
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/engine/internal.h"
 
 #include <assert.h>

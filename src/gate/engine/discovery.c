@@ -99,7 +99,7 @@ void ksettle__kind_set_absence(ksettle__gate_kind *kind, const ksettle_error *er
             ksettle__observe_absence(item);
 }
 
-static void take_resource(ksettle__gate_kind *kind, const ksettle_resource *resource)
+static void take_resource(ksettle__gate_kind *kind, const ksettle__resource *resource)
 {
     ksettle__kind_set_absence(kind, NULL, false);
     if (*kind->api_version && strcmp(kind->api_version, resource->api_version) != 0)
@@ -145,7 +145,7 @@ static bool take_lookup(ksettle__channel *channel, const ksettle__input *input)
 {
     ksettle__gate_kind *kind = KSETTLE__CONTAINER(channel, ksettle__gate_kind, lookup);
     ksettle__context *context = kind->context;
-    const ksettle_resource *resource = input->resource;
+    const ksettle__resource *resource = input->resource;
     const bool absent = input->error && input->error->code == KSETTLE_ENOKIND;
     assert(!input->resource != !input->error);
     ksettle_error_free(context->discovery.error);

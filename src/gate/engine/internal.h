@@ -7,6 +7,7 @@
 
 #include "base/display.h"
 #include "base/table.h"
+#include "client/kube/catalog.h"
 #include "gate/checks/check.h"
 #include "gate/engine/engine.h"
 #include "gate/private.h"
@@ -330,7 +331,7 @@ const ksettle__spelling *ksettle__kinds_spell(ksettle__context *context, const c
 
 /* The kind that stands for a resource from now on, which may be another. NULL without memory. */
 ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
-                                          const ksettle_resource *resource);
+                                          const ksettle__resource *resource);
 
 /* Has the end of the step see to its look-up, its schema and its watches. */
 void ksettle__kind_changed(ksettle__gate_kind *kind);

@@ -17,7 +17,7 @@
 
 static const ksettle__catalog built_in;
 
-static const ksettle_resource *find_resource(const ksettle__context *context, const char *spelling)
+static const ksettle__resource *find_resource(const ksettle__context *context, const char *spelling)
 {
     if (!context->cluster)
         return ksettle__catalog_find(&built_in, spelling);
@@ -62,7 +62,7 @@ static bool describe(ksettle__gate_kind *kind, const char *api_version, const ch
 
 /* The kind that already stands for the resource, in whatever version, or NULL. */
 static ksettle__gate_kind *find_resolved(const ksettle__context *context,
-                                         const ksettle_resource *resource)
+                                         const ksettle__resource *resource)
 {
     for (size_t i = 0; i < context->resolved_kinds.count; i++) {
         ksettle__gate_kind *kind = context->resolved_kinds.items[i];
@@ -74,7 +74,7 @@ static ksettle__gate_kind *find_resolved(const ksettle__context *context,
 }
 
 ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
-                                          const ksettle_resource *resource)
+                                          const ksettle__resource *resource)
 {
     assert(!kind->resource);
     ksettle__gate_kind *resolved = find_resolved(kind->context, resource);
@@ -146,7 +146,7 @@ const ksettle__spelling *ksettle__kinds_spell(ksettle__context *context, const c
     if (!spelling)
         return NULL;
     memcpy(spelling->text, text, strlen(text) + 1);
-    const ksettle_resource *resource = context->cluster ? find_resource(context, text) : NULL;
+    const ksettle__resource *resource = context->cluster ? find_resource(context, text) : NULL;
     spelling->kind = resource ? find_resolved(context, resource) : NULL;
     if (!spelling->kind) {
         spelling->kind = add_kind(context, spelling, api_version, name);
@@ -239,7 +239,7 @@ void ksettle__pattern_read(ksettle__pattern *pattern, const char *text)
 /* "service" is the built-in kind, and no other of that name. */
 static bool is_spelt(const ksettle__gate_kind *kind, const char *spelling)
 {
-    const ksettle_resource *wanted = find_resource(kind->context, spelling);
+    const ksettle__resource *wanted = find_resource(kind->context, spelling);
     if (wanted && *kind->api_version)
         return strcmp(wanted->kind, kind->name) == 0 && strcmp(wanted->group, kind->group) == 0;
     if (wanted && wanted == find_resource(kind->context, kind->unversioned))

@@ -1,8 +1,8 @@
 /* What the items add up to: whether all is ready just now, and a sentence on why or why not. */
 #include "base/buffer.h"
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/engine/internal.h"
 
 #include <assert.h>

@@ -4,7 +4,6 @@
  */
 #include "base/error.h"
 #include "base/json.h"
-#include "base/spelling.h"
 #include "base/text.h"
 #include "gate/checks/template.h"
 #include "gate/engine/internal.h"

@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 
 #include <string.h>
 

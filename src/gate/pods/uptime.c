@@ -6,10 +6,10 @@
  */
 #include "gate/pods/uptime.h"
 
-#include "base/duration.h"
 #include "base/macros.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/pods/events.h"
 #include "gate/pods/evidence.h"
 #include "gate/pods/image.h"

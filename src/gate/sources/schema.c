@@ -1,33 +1,32 @@
 #include "gate/sources/schema.h"
 
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "gate/sources/names.h"
 
 #include <string.h>
 
-static bool describes(const json_t *schema, const ksettle_resource *resource)
+static bool describes(const json_t *schema, const ksettle__resource *resource)
 {
     const json_t *kinds = json_object_get(schema, "x-kubernetes-group-version-kind");
     for (size_t i = 0; i < json_array_size(kinds); i++) {
         const json_t *kind = json_array_get(kinds, i);
-        if (strcmp(ksettle__json_text_at(kind, "group"), ksettle_resource_group(resource)) == 0 &&
-            strcmp(ksettle__json_text_at(kind, "kind"), ksettle_resource_kind(resource)) == 0)
+        if (strcmp(ksettle__json_text_at(kind, "group"), resource->group) == 0 &&
+            strcmp(ksettle__json_text_at(kind, "kind"), resource->kind) == 0)
             return true;
     }
     return false;
 }
 
-static bool has_status_subresource(const json_t *document, const ksettle_resource *resource)
+static bool has_status_subresource(const json_t *document, const ksettle__resource *resource)
 {
     char path[3 * KSETTLE__SOURCE_NAME_SIZE];
-    ksettle__text_format(path, sizeof path, "/apis/%s/%s%s/{name}/status",
-                         ksettle_resource_api_version(resource),
-                         ksettle_resource_namespaced(resource) ? "namespaces/{namespace}/" : "",
-                         ksettle_resource_plural(resource));
+    ksettle__text_format(path, sizeof path, "/apis/%s/%s%s/{name}/status", resource->api_version,
+                         resource->namespaced ? "namespaces/{namespace}/" : "", resource->plural);
     return json_object_get(json_object_get(document, "paths"), path) != NULL;
 }
 
-ksettle__schema ksettle__schema_of(json_t *document, const ksettle_resource *resource)
+ksettle__schema ksettle__schema_of(json_t *document, const ksettle__resource *resource)
 {
     const char *name;
     json_t *schema;

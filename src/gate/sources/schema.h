@@ -2,6 +2,8 @@
 #ifndef KSETTLE_GATE_SOURCES_SCHEMA_H
 #define KSETTLE_GATE_SOURCES_SCHEMA_H
 
+#include "client/kube/catalog.h"
+
 #include <ksettle/client.h>
 
 typedef enum ksettle__schema {
@@ -11,6 +13,6 @@ typedef enum ksettle__schema {
 } ksettle__schema;
 
 /* `document` may be NULL. */
-ksettle__schema ksettle__schema_of(json_t *document, const ksettle_resource *resource);
+ksettle__schema ksettle__schema_of(json_t *document, const ksettle__resource *resource);
 
 #endif

@@ -1,4 +1,4 @@
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "object/codec/json.h"
 #include "object/codec/target.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "object/codec/packed.h"
 #include "object/kinds/conditions.h"
 

@@ -1,5 +1,5 @@
 /* Writes what a record kept back out, by the tables that read it. */
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "object/kinds/conditions.h"
 #include "object/kinds/record.h"
 #include "object/object.h"

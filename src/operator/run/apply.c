@@ -12,8 +12,8 @@
  */
 #include "base/error.h"
 #include "base/json.h"
-#include "base/spelling.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
 
@@ -257,17 +257,16 @@ static bool would_change(ksettle_run *run, const ksettle_object *cached, json_t 
 }
 
 /* Adds the owner, the namespace and the annotations. */
-static int complete(const ksettle_run *run, json_t *body, const ksettle_resource *resource,
+static int complete(const ksettle_run *run, json_t *body, const ksettle__resource *resource,
                     apply_mode how, ksettle_error **error)
 {
     json_t *metadata = json_object_get(body, "metadata");
-    const bool namespaced = !resource || ksettle_resource_namespaced(resource);
+    const bool namespaced = !resource || resource->namespaced;
     if (how != APPLY) {
         if (*run->ns && !namespaced)
-            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                                 "%s %s/%s cannot own a %s, which has no namespace",
-                                 ksettle_object_kind(run->latest), run->ns, run->name,
-                                 ksettle_resource_kind(resource));
+            return KSETTLE__FAIL(
+                error, KSETTLE_EINVAL, "%s %s/%s cannot own a %s, which has no namespace",
+                ksettle_object_kind(run->latest), run->ns, run->name, resource->kind);
         const int rc = set_owner(metadata, run->latest, error);
         if (rc != 0)
             return rc;
@@ -324,7 +323,7 @@ static const ksettle__write_type *type_for(apply_mode how, const json_t *body)
 }
 
 /* Takes over `body`, which is complete. */
-static ksettle__write *add_write(ksettle_run *run, json_t *body, const ksettle_resource *resource,
+static ksettle__write *add_write(ksettle_run *run, json_t *body, const ksettle__resource *resource,
                                  apply_mode how)
 {
     const char *api_version = ksettle__json_text_at(body, "apiVersion");
@@ -382,7 +381,7 @@ static bool write_object(ksettle_run *run, json_t *object, apply_mode how,
     json_t *body = take_body(run, object);
     if (!body)
         return false;
-    const ksettle_resource *resource = ksettle__run_resource_of(
+    const ksettle__resource *resource = ksettle__run_resource_of(
         run, ksettle__json_text_at(body, "apiVersion"), ksettle__json_text_at(body, "kind"));
     ksettle_error *error = NULL;
     if (complete(run, body, resource, how, &error) != 0) {

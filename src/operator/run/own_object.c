@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
 #include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"

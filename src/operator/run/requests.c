@@ -1,9 +1,8 @@
 /* Deletes, patches, plain requests, Events and gates. */
 #include "base/error.h"
 #include "base/json.h"
-#include "base/options.h"
-#include "base/spelling.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
 
@@ -11,7 +10,7 @@
 
 static bool touches(const ksettle_run *run, const ksettle_object *object)
 {
-    const ksettle_resource *resource = ksettle__run_resource_of(
+    const ksettle__resource *resource = ksettle__run_resource_of(
         run, ksettle_object_api_version(object), ksettle_object_kind(object));
     return ksettle__run_touches(run, resource, ksettle_object_namespace(object),
                                 ksettle_object_name(object));

@@ -1,8 +1,7 @@
 /* A run's context, its state, and the calls that write nothing: reads, holds and outcomes. */
 #include "base/error.h"
-#include "base/options.h"
-#include "base/spelling.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "object/object.h"
 #include "operator/run/write.h"
 
@@ -362,15 +361,15 @@ const char *ksettle__run_default_ns(const ksettle_run *run)
     return run->context->default_ns;
 }
 
-const ksettle_resource *ksettle__run_find_resource(const ksettle_run *run, const char *name)
+const ksettle__resource *ksettle__run_find_resource(const ksettle_run *run, const char *name)
 {
     assert(run->state != KSETTLE__RUN_ENDED);
     const ksettle__run_host *host = run->context->host;
     return host->find_resource(run, name);
 }
 
-const ksettle_resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
-                                                 const char *kind)
+const ksettle__resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
+                                                  const char *kind)
 {
     char name[KSETTLE__SPELLING_SIZE];
     return ksettle__run_find_resource(run, ksettle__spell_kind(name, api_version, kind));
@@ -379,7 +378,7 @@ const ksettle_resource *ksettle__run_resource_of(const ksettle_run *run, const c
 const char *ksettle__run_own_resource(const ksettle_run *run)
 {
     const ksettle__cache *primary = run->context->caches.items[0];
-    return ksettle_resource_name(primary->source->resource(primary));
+    return primary->source->resource(primary)->name;
 }
 
 static bool controls(const ksettle_object *owner, const ksettle_object *object)
@@ -389,11 +388,11 @@ static bool controls(const ksettle_object *owner, const ksettle_object *object)
 }
 
 /* NULL, and the run fails, unless the caches can tell what exists there. */
-static const ksettle_resource *watched(ksettle_run *run, const char *name, const char *ns)
+static const ksettle__resource *watched(ksettle_run *run, const char *name, const char *ns)
 {
     if (run->state >= KSETTLE__RUN_CUT_OFF)
         return NULL;
-    const ksettle_resource *resource = ksettle__run_find_resource(run, name);
+    const ksettle__resource *resource = ksettle__run_find_resource(run, name);
     if (ksettle__caches_cover(&run->context->caches, resource, ns))
         return resource;
     ksettle__run_seal(run,
@@ -435,11 +434,11 @@ static const ksettle_object *const no_objects[] = {NULL};
 static const ksettle_object *const *list(ksettle_run *run, const char *spelling, const char *ns,
                                          const char *label_selector, const ksettle_object *owner)
 {
-    const ksettle_resource *resource = watched(run, spelling, ns);
+    const ksettle__resource *resource = watched(run, spelling, ns);
     if (!resource)
         return no_objects;
     ksettle_query query = {.size = sizeof query, .label_selector = label_selector};
-    if (ksettle_resource_namespaced(resource) && strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0)
+    if (resource->namespaced && strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0)
         query.ns = ns;
     if (owner)
         query.owner_uid = ksettle_object_uid(owner);

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/misread.h"
 #include "base/ring.h"
+#include "client/kube/catalog.h"
 #include "operator/cache.h"
 
 typedef struct ksettle__run_context ksettle__run_context;
@@ -20,7 +21,7 @@ typedef struct ksettle__memos ksettle__memos;
 /* None of these may call the user, and none is called for a run that has ended. */
 typedef struct ksettle__run_host {
     /* NULL if the resource is not known without asking. */
-    const ksettle_resource *(*find_resource)(const ksettle_run *run, const char *name);
+    const ksettle__resource *(*find_resource)(const ksettle_run *run, const char *name);
 
     /* False without memory. */
     bool (*record_event)(ksettle_run *run, ksettle_severity severity, const char *reason,

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "object/object.h"
 #include "operator/run/write.h"
 
@@ -350,10 +351,11 @@ static void log_warnings(ksettle_run *run, const ksettle__write *write, const ks
 {
     const char *warning;
     for (size_t i = 0; (warning = ksettle_reply_warning_at(reply, i)); i++) {
-        const ksettle_resource *resource = ksettle__run_find_resource(run, write->request.resource);
+        const ksettle__resource *resource =
+            ksettle__run_find_resource(run, write->request.resource);
         const char *what = ksettle__json_text_at(write->body, "kind");
         if (resource)
-            what = ksettle_resource_kind(resource);
+            what = resource->kind;
         else if (write->request.path)
             what = write->request.path;
         run->context->stats.write_warnings++;

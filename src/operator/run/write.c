@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,13 +140,13 @@ bool ksettle__write_changes(const ksettle__write *write)
 }
 
 static bool writes_to(const ksettle_run *run, const ksettle__write *write,
-                      const ksettle_resource *resource, const char *ns, const char *name)
+                      const ksettle__resource *resource, const char *ns, const char *name)
 {
     const ksettle_request_opts *request = &write->request;
     if (write->skipped || write->error || ksettle__write_is_read(write) ||
         strcmp(ksettle__write_name(write), name) != 0)
         return false;
-    const ksettle_resource *its_resource;
+    const ksettle__resource *its_resource;
     if (request->resource)
         its_resource = ksettle__run_find_resource(run, request->resource);
     else
@@ -153,10 +154,10 @@ static bool writes_to(const ksettle_run *run, const ksettle__write *write,
             ksettle__run_resource_of(run, ksettle__json_text_at(write->body, "apiVersion"),
                                      ksettle__json_text_at(write->body, "kind"));
     return ksettle__same_resource(its_resource, resource) &&
-           (!ksettle_resource_namespaced(resource) || ksettle__text_equal(request->ns, ns));
+           (!resource->namespaced || ksettle__text_equal(request->ns, ns));
 }
 
-bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resource, const char *ns,
+bool ksettle__run_touches(const ksettle_run *run, const ksettle__resource *resource, const char *ns,
                           const char *name)
 {
     const ksettle__ring *lists[] = {&run->answered, &run->waiting};

@@ -2,6 +2,7 @@
 #ifndef KSETTLE_OPERATOR_RUN_WRITE_H
 #define KSETTLE_OPERATOR_RUN_WRITE_H
 
+#include "client/kube/catalog.h"
 #include "operator/run/run.h"
 
 /* Writes are sent in the order of these stages, and within one in the order of the calls. */
@@ -77,9 +78,9 @@ void ksettle__writes_free(ksettle__ring *writes);
 const char *ksettle__run_own_resource(const ksettle_run *run);
 
 /* Both give NULL if it is not known without asking. */
-const ksettle_resource *ksettle__run_find_resource(const ksettle_run *run, const char *name);
-const ksettle_resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
-                                                 const char *kind);
+const ksettle__resource *ksettle__run_find_resource(const ksettle_run *run, const char *name);
+const ksettle__resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
+                                                  const char *kind);
 
 /* write.c. Adds a write that takes over `body`. NULL if the run takes none, or has no memory. */
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body);
@@ -109,7 +110,7 @@ bool ksettle__write_is_read(const ksettle__write *write);
 bool ksettle__write_changes(const ksettle__write *write);
 
 /* Whether a write of the run, made or waiting, may change the object of this name. */
-bool ksettle__run_touches(const ksettle_run *run, const ksettle_resource *resource, const char *ns,
+bool ksettle__run_touches(const ksettle_run *run, const ksettle__resource *resource, const char *ns,
                           const char *name);
 
 /* Parameters that make a list of one name, for free(). A controller need not be allowed to get. */

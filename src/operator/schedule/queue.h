@@ -7,7 +7,7 @@
 #ifndef KSETTLE_OPERATOR_SCHEDULE_QUEUE_H
 #define KSETTLE_OPERATOR_SCHEDULE_QUEUE_H
 
-#include "base/bucket.h"
+#include "base/backoff.h"
 #include "base/table.h"
 #include "base/vector.h"
 

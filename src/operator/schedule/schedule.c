@@ -1,5 +1,7 @@
 #include "operator/schedule/schedule.h"
 
+#include "client/kube/catalog.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,7 +55,7 @@ static bool caches_show_writes(const ksettle__key *key)
 static awaited_write *awaited_new(const ksettle__cache *cache, const ksettle__effect *effect)
 {
     const char *ns = "";
-    if (ksettle_resource_namespaced(effect->resource))
+    if (effect->resource->namespaced)
         ns = effect->ns;
     const char *id = effect->version;
     if (!id)
@@ -183,8 +185,8 @@ static void add_key(ksettle__schedule *schedule, const char *ns, const char *nam
 /* One object must have one key, whatever namespace is given for a resource that has none. */
 static bool has_no_namespaces(const ksettle__schedule *schedule)
 {
-    const ksettle_resource *resource = schedule->primary->source->resource(schedule->primary);
-    return resource && !ksettle_resource_namespaced(resource);
+    const ksettle__resource *resource = schedule->primary->source->resource(schedule->primary);
+    return resource && !resource->namespaced;
 }
 
 void ksettle__schedule_add(ksettle__schedule *schedule, const char *ns, const char *name,

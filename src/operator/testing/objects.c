@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/macros.h"
-#include "base/spelling.h"
 #include "base/text.h"
-#include "base/timestamp.h"
+#include "base/time.h"
+#include "client/kube/catalog.h"
 #include "object/kinds/decoder.h"
 #include "object/kinds/reader.h"
 #include "object/object.h"
@@ -27,7 +27,7 @@ enum {
 };
 
 typedef struct stored_key {
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     const char *ns;
     const char *name;
 } stored_key;
@@ -54,7 +54,8 @@ void ksettle__objects_free(ksettle__objects *objects)
 
 /* Resources */
 
-const ksettle_resource *ksettle__objects_resource(const ksettle__objects *objects, const char *name)
+const ksettle__resource *ksettle__objects_resource(const ksettle__objects *objects,
+                                                   const char *name)
 {
     if (!name)
         return NULL;
@@ -108,7 +109,7 @@ static json_t *regular_plural(const char *kind)
 }
 
 int ksettle__objects_resource_of(ksettle__objects *objects, const json_t *object,
-                                 const ksettle_resource **resource, ksettle_error **error)
+                                 const ksettle__resource **resource, ksettle_error **error)
 {
     const char *api_version = ksettle__json_text_at(object, "apiVersion");
     const char *kind = ksettle__json_text_at(object, "kind");
@@ -141,7 +142,7 @@ static uint32_t hash_of(const char *ns, const char *name)
     return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
 }
 
-static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle_resource *resource,
+static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle__resource *resource,
                                 const char *ns, const char *name)
 {
     const stored_key wanted = {resource, resource->namespaced ? ns : "", name};
@@ -149,7 +150,7 @@ static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle_r
 }
 
 ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
-                                       const ksettle_resource *resource, const char *ns,
+                                       const ksettle__resource *resource, const char *ns,
                                        const char *name)
 {
     if (!resource || !name)
@@ -175,7 +176,7 @@ static bool fold_string_data(json_t *secret)
 }
 
 /* Sets what the server would, but for a new resource version. False without memory. */
-static bool fill_metadata(const ksettle__objects *objects, const ksettle_resource *resource,
+static bool fill_metadata(const ksettle__objects *objects, const ksettle__resource *resource,
                           const char *ns, json_t *object, json_t *before)
 {
     json_t *metadata = ksettle__member_object(object, "metadata");
@@ -205,7 +206,7 @@ static bool fill_metadata(const ksettle__objects *objects, const ksettle_resourc
            (!resource->namespaced || ksettle__json_put(metadata, "namespace", json_string(ns)));
 }
 
-static int decode(const ksettle_resource *resource, ksettle__span text, ksettle_detail detail,
+static int decode(const ksettle__resource *resource, ksettle__span text, ksettle_detail detail,
                   const ksettle_object **object, ksettle_error **error)
 {
     ksettle__decoder *decoder = ksettle__decoder_new(resource->api_version, resource->kind, detail);
@@ -263,7 +264,7 @@ static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__store
     return 0;
 }
 
-int ksettle__objects_store(ksettle__objects *objects, const ksettle_resource *resource,
+int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *resource,
                            const char *ns, json_t *object, ksettle__stored **stored,
                            ksettle_error **error)
 {
@@ -300,7 +301,7 @@ void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored)
 }
 
 const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
-                                             const ksettle_resource *resource, size_t *cursor)
+                                             const ksettle__resource *resource, size_t *cursor)
 {
     for (const ksettle__slot *slot; (slot = ksettle__table_next(&objects->stored, cursor));) {
         const ksettle__stored *stored = slot->item;
@@ -322,7 +323,7 @@ ksettle_error *ksettle__test_refusal(int http_status, const char *format, ...)
     return ksettle__reply_to_error(http_status, 0, message, strlen(message));
 }
 
-static int refuse(int http_status, const ksettle_resource *resource, const char *name,
+static int refuse(int http_status, const ksettle__resource *resource, const char *name,
                   const char *why, ksettle_error **error)
 {
     *error = ksettle__test_refusal(http_status, "%s \"%s\" %s", resource->plural, name, why);
@@ -337,7 +338,7 @@ static const char *param(const ksettle_request_opts *request, const char *name)
     return NULL;
 }
 
-static json_t *list(const ksettle__objects *objects, const ksettle_resource *resource,
+static json_t *list(const ksettle__objects *objects, const ksettle__resource *resource,
                     const ksettle_request_opts *request)
 {
     const bool anywhere = !resource->namespaced || strcmp(request->ns, KSETTLE_ALL_NAMESPACES) == 0;
@@ -363,7 +364,7 @@ static bool differs(const char *wanted, const ksettle__stored *stored, const cha
            strcmp(wanted, ksettle__json_text_at(stored->json, path)) != 0;
 }
 
-static int check_preconditions(const ksettle_resource *resource, const ksettle__stored *stored,
+static int check_preconditions(const ksettle__resource *resource, const ksettle__stored *stored,
                                const ksettle_request_opts *request, ksettle_error **error)
 {
     const char *uid = request->if_uid;
@@ -451,7 +452,7 @@ static json_t *result_of(const ksettle__objects *objects, const ksettle__stored 
         ksettle__json_put(ksettle__member_object(object, "metadata"), "name", name) && complete);
 }
 
-static int write_object(ksettle__objects *objects, const ksettle_resource *resource,
+static int write_object(ksettle__objects *objects, const ksettle__resource *resource,
                         ksettle__stored *stored, const ksettle_request_opts *request, json_t **body,
                         ksettle_error **error)
 {
@@ -478,7 +479,7 @@ static int write_object(ksettle__objects *objects, const ksettle_resource *resou
     return rc;
 }
 
-int ksettle__test_answer(ksettle__objects *objects, const ksettle_resource *resource,
+int ksettle__test_answer(ksettle__objects *objects, const ksettle__resource *resource,
                          const ksettle_request_opts *request, json_t **body, ksettle_error **error)
 {
     if (request->verb == KSETTLE_LIST_PAGE) {

@@ -5,8 +5,8 @@
  */
 #include "base/error.h"
 #include "base/json.h"
-#include "base/options.h"
 #include "base/text.h"
+#include "client/kube/catalog.h"
 #include "client/kube/message.h"
 #include "client/kube/selector.h"
 #include "client/runtime/reply.h"
@@ -172,7 +172,7 @@ static const ksettle__objects *objects_of(const ksettle__cache *cache)
     return ((const test_cache *)cache)->objects;
 }
 
-static const ksettle_resource *cache_resource(const ksettle__cache *cache)
+static const ksettle__resource *cache_resource(const ksettle__cache *cache)
 {
     return ksettle__objects_resource(objects_of(cache), cache->spelling);
 }
@@ -199,7 +199,7 @@ static const ksettle_object *cache_get(const ksettle__cache *cache, const char *
 
 static const ksettle_object *cache_next(const ksettle__cache *cache, size_t *cursor)
 {
-    const ksettle_resource *resource = cache_resource(cache);
+    const ksettle__resource *resource = cache_resource(cache);
     const ksettle__stored *stored;
     while ((stored = ksettle__objects_next(objects_of(cache), resource, cursor)))
         if (as_cached(cache, stored))
@@ -278,7 +278,7 @@ static void destroy(ksettle__run_context *context)
     free(test);
 }
 
-static const ksettle_resource *find_resource(const ksettle_run *run, const char *name)
+static const ksettle__resource *find_resource(const ksettle_run *run, const char *name)
 {
     const ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, context);
     return ksettle__objects_resource(&test->objects, name);
@@ -325,7 +325,7 @@ void ksettle_test_free(ksettle_test *test)
 
 static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
 {
-    const ksettle_resource *resource;
+    const ksettle__resource *resource;
     int rc = ksettle__objects_resource_of(&test->objects, given, &resource, error);
     if (rc != 0)
         return rc;
@@ -406,7 +406,7 @@ int ksettle_test_fail_write(ksettle_test *test, const char *resource, const char
 /* Running */
 
 /* The status of a failure that was planned for this write, which is then spent; or 0. */
-static int take_failure(ksettle_test *test, const ksettle_resource *resource,
+static int take_failure(ksettle_test *test, const ksettle__resource *resource,
                         const char *subresource, const char *name)
 {
     for (size_t i = 0; i < test->failures.count; i++) {
@@ -451,7 +451,7 @@ static test_key *key_for(ksettle_test *test, const char *ns, const char *name)
 
 /* Checks the request as the client would, and fills in its address. A path has no resource. */
 static int resolve(ksettle_test *test, ksettle_request_opts *request,
-                   const ksettle_resource **resource, ksettle_error **error)
+                   const ksettle__resource **resource, ksettle_error **error)
 {
     ksettle__message message;
     int rc = ksettle__message_init(&message, request, test->context.default_ns, test->context.name,
@@ -472,7 +472,7 @@ static int resolve(ksettle_test *test, ksettle_request_opts *request,
                          request->resource);
 }
 
-static void answer(ksettle_test *test, const ksettle_resource *resource,
+static void answer(ksettle_test *test, const ksettle__resource *resource,
                    const ksettle_request_opts *request, ksettle_reply *reply)
 {
     const bool reads = request->verb == KSETTLE_GET || request->verb == KSETTLE_LIST_PAGE;
@@ -514,7 +514,7 @@ static void drive(ksettle_test *test, ksettle_run *run)
     ksettle_request_opts request;
     ksettle__run_step step;
     while ((step = ksettle__run_next(run, &request)) != KSETTLE__STEP_DONE) {
-        const ksettle_resource *resource;
+        const ksettle__resource *resource;
         ksettle_error *error = NULL;
         if (step == KSETTLE__STEP_AGAIN)
             continue;
