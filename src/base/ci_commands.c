@@ -14,7 +14,7 @@ static bool is_letter(char byte)
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
-const char *ksettle__ci_scan(ksettle__ci_scanner *scanner, char byte, ksettle__syntax syntax)
+const char *ksettle__ci_scan(ksettle__ci_scanner *scanner, char byte, ksettle__ci_syntax syntax)
 {
     /* A runner may trim or ignore any character outside ASCII, such as a zero-width space. */
     if ((unsigned char)byte >= 0x80 || (!scanner->in_line && (byte == ' ' || byte == '\t')))
@@ -36,7 +36,7 @@ const char *ksettle__ci_scan(ksettle__ci_scanner *scanner, char byte, ksettle__s
     return NULL;
 }
 
-bool ksettle__escape_ci_commands(ksettle__buffer *buffer, size_t start, ksettle__syntax syntax)
+bool ksettle__escape_ci_commands(ksettle__buffer *buffer, size_t start, ksettle__ci_syntax syntax)
 {
     ksettle__ci_scanner scanner = {0};
     ksettle__buffer escaped = {0};

@@ -8,11 +8,11 @@
 #include "base/buffer.h"
 
 /* How the last character of such a mark is escaped. JSON and markup keep their value. */
-typedef enum ksettle__syntax {
+typedef enum ksettle__ci_syntax {
     KSETTLE__SYNTAX_TEXT,   /* ##vso\[ */
     KSETTLE__SYNTAX_JSON,   /* ##vso\u005b */
     KSETTLE__SYNTAX_MARKUP, /* ##vso&#91; */
-} ksettle__syntax;
+} ksettle__ci_syntax;
 
 /* Zero is the start of a line. */
 typedef struct ksettle__ci_scanner {
@@ -23,9 +23,9 @@ typedef struct ksettle__ci_scanner {
 } ksettle__ci_scanner;
 
 /* Takes the next byte. Gives what to write in its place if it would complete a mark, or NULL. */
-const char *ksettle__ci_scan(ksettle__ci_scanner *scanner, char byte, ksettle__syntax syntax);
+const char *ksettle__ci_scan(ksettle__ci_scanner *scanner, char byte, ksettle__ci_syntax syntax);
 
 /* Escapes the buffer from `start`, which counts as the start of a line. False if it has failed. */
-bool ksettle__escape_ci_commands(ksettle__buffer *buffer, size_t start, ksettle__syntax syntax);
+bool ksettle__escape_ci_commands(ksettle__buffer *buffer, size_t start, ksettle__ci_syntax syntax);
 
 #endif

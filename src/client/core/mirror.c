@@ -268,7 +268,7 @@ uint64_t ksettle__mirror_confirm(ksettle__mirror *mirror)
     return ++mirror->confirmation.requested;
 }
 
-static ksettle__step simple(ksettle__step_type type)
+static ksettle__step simple(ksettle__mirror_step_type type)
 {
     return (ksettle__step){.type = type};
 }

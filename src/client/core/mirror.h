@@ -28,7 +28,7 @@ typedef struct ksettle__inbox {
     size_t count;
 } ksettle__inbox;
 
-typedef enum ksettle__step_type {
+typedef enum ksettle__mirror_step_type {
     KSETTLE__STEP_WAIT,      /* until `wake_ms`, or until there is input */
     KSETTLE__STEP_BEGIN,     /* call ksettle__mirror_begin(), and send what it gives */
     KSETTLE__STEP_ABANDON,   /* cancel the attempt under way; `timed_out` says why */
@@ -38,11 +38,11 @@ typedef enum ksettle__step_type {
     KSETTLE__STEP_SYNCED,    /* report that the list numbered `synced_list` is whole */
     KSETTLE__STEP_FRESHNESS, /* report `fresh` */
     KSETTLE__STEP_ERROR,     /* report `last_error` */
-} ksettle__step_type;
+} ksettle__mirror_step_type;
 
 /* What it points to is borrowed until the next step. */
 typedef struct ksettle__step {
-    ksettle__step_type type;
+    ksettle__mirror_step_type type;
     ksettle__change change;
     uint64_t wake_ms; /* UINT64_MAX for never */
     bool timed_out;

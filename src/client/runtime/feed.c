@@ -354,7 +354,7 @@ static ksettle__subscription *subscription_of(ksettle__ring *link)
     return KSETTLE__CONTAINER(link, ksettle__subscription, link);
 }
 
-static bool is_part_of_state(const ksettle__mirror *mirror, ksettle__step_type type)
+static bool is_part_of_state(const ksettle__mirror *mirror, ksettle__mirror_step_type type)
 {
     switch (type) {
     case KSETTLE__STEP_ERROR:
@@ -380,8 +380,8 @@ static ksettle__subscription *next_newcomer(const ksettle__feed *feed)
 /* The mirror takes no other step meanwhile, so the store holds still and no snapshot is needed. */
 static void replay_one(ksettle__feed *feed, ksettle__subscription *newcomer)
 {
-    static const ksettle__step_type states[] = {KSETTLE__STEP_ERROR, KSETTLE__STEP_FRESHNESS,
-                                                KSETTLE__STEP_SYNCED};
+    static const ksettle__mirror_step_type states[] = {KSETTLE__STEP_ERROR, KSETTLE__STEP_FRESHNESS,
+                                                       KSETTLE__STEP_SYNCED};
     const ksettle__mirror *mirror = &feed->mirror;
     const ksettle__slot *slot =
         ksettle__table_next(&mirror->store.objects, &newcomer->replay_cursor);
