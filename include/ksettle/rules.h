@@ -49,10 +49,9 @@ KSETTLE_API int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_r
 
 /*
  * Judges by the set's rule for the object's kind, or else as ksettle_judge() does. No rule is asked
- * about an object that is missing, undecodable or being deleted. While the status is older
- * than the spec, no callback is asked, and a file's rule can only find trouble or a pause, in the
- * conditions that name the present generation. With less detail than the rule needs, the state is
- * unknown.
+ * about an object that is missing, undecodable or being deleted. While the status is older than the
+ * spec, no callback is asked, and a file's rule can only find trouble or a pause, in the conditions
+ * that name the present generation. With less detail than the rule needs, the state is unknown.
  *
  * Returns 0, KSETTLE_ENOMEM, or KSETTLE_ELIMIT if a search went past its limit. The verdict is set
  * even then: it is unknown, and says why.

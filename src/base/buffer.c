@@ -130,3 +130,12 @@ void ksettle__buffer_free(ksettle__buffer *buffer)
     free(buffer->data);
     *buffer = (ksettle__buffer){0};
 }
+
+void ksettle__buffer_trim(ksettle__buffer *buffer)
+{
+    static const char blanks[] = " \t\r\n";
+    if (buffer->size > 0)
+        ksettle__buffer_consume(buffer, strspn(buffer->data, blanks));
+    while (buffer->size > 0 && strchr(blanks, buffer->data[buffer->size - 1]))
+        buffer->data[--buffer->size] = '\0';
+}

@@ -30,6 +30,9 @@ const char *ksettle__buffer_text(const ksettle__buffer *buffer);
 /* Drops the first `size` bytes. */
 void ksettle__buffer_consume(ksettle__buffer *buffer, size_t size);
 
+/* Drops the white space at both ends. */
+void ksettle__buffer_trim(ksettle__buffer *buffer);
+
 /* Empties the buffer and forgets a failure, keeping its memory. */
 void ksettle__buffer_clear(ksettle__buffer *buffer);
 

@@ -5,6 +5,8 @@
 #include <ksettle/common.h>
 #include <stdarg.h>
 
+#define KSETTLE__BOM "\xEF\xBB\xBF"
+
 /* Like snprintf, but text that does not fit is cut between characters and ends in "...". */
 void ksettle__text_format(char *out, size_t size, const char *format, ...) KSETTLE_PRINTF(3, 4);
 void ksettle__text_vformat(char *out, size_t size, const char *format, va_list args)

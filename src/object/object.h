@@ -20,7 +20,7 @@ const char *ksettle__object_finalizer_at(const ksettle_object *object, size_t in
 
 /*
  * Whether status.observedGeneration is below the generation, or absent from a kind that always
- * reports it. False for metadata alone.
+ * reports it, or whether an autoscaler has no status yet. False for metadata alone.
  */
 bool ksettle__object_status_is_behind(const ksettle_object *object);
 

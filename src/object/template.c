@@ -1,6 +1,7 @@
 /* Fills a YAML template. Values go into the parsed tree, so they are never read as YAML. */
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "object/object.h"
 #include "object/yaml/yaml.h"
@@ -47,10 +48,21 @@ static int read_placeholder(const filling *self, const char **cursor, char name[
     const json_t *given = json_object_get(self->values, name);
     if (is_path && self->source && ksettle__object_detail(self->source) != KSETTLE_DETAIL_WHOLE)
         return REFUSE(self, "$(%s) needs a whole object", name);
-    if (is_path ? !ksettle_object_has(self->source, name + 1) : !given || json_is_null(given))
-        return optional ? 0 : REFUSE(self, "there is no value for $(%s)", name);
-    *value = is_path ? ksettle_object_json_at(self->source, name + 1) : json_deep_copy(given);
-    return *value ? 0 : KSETTLE__NOMEM(self->error);
+    bool has_value = given && !json_is_null(given);
+    if (is_path)
+        has_value = ksettle_object_has(self->source, name + 1);
+    if (!has_value && optional)
+        return 0;
+    if (!has_value)
+        return REFUSE(self, "there is no value for $(%s)", name);
+
+    if (is_path)
+        *value = ksettle_object_json_at(self->source, name + 1);
+    else
+        *value = json_deep_copy(given);
+    if (!*value)
+        return KSETTLE__NOMEM(self->error);
+    return 0;
 }
 
 static bool put_scalar(ksettle__buffer *out, const json_t *value)
@@ -89,7 +101,9 @@ static int fill_text(const filling *self, const char *text, ksettle__buffer *out
             ksettle__buffer_putc(out, *text++);
         }
     }
-    return out->failed ? KSETTLE__NOMEM(self->error) : 0;
+    if (out->failed)
+        return KSETTLE__NOMEM(self->error);
+    return 0;
 }
 
 static int fill_string(const filling *self, const char *text, json_t **result)
@@ -141,8 +155,10 @@ static int fill(filling *self, json_t *node, json_t **result)
         made = json_array();
     else
         made = json_copy(node);
-    int rc = made ? 0 : KSETTLE__NOMEM(self->error);
+    if (!made)
+        return KSETTLE__NOMEM(self->error);
 
+    int rc = 0;
     for (void *at = json_object_iter(node); rc == 0 && at; at = json_object_iter_next(node, at)) {
         self->node = node;
         self->key = json_object_iter_key(at);
@@ -156,10 +172,7 @@ static int fill(filling *self, json_t *node, json_t **result)
         if (item && json_array_append_new(made, item) != 0)
             rc = KSETTLE__NOMEM(self->error);
     }
-    if (rc == 0)
-        *result = made;
-    else
-        json_decref(made);
+    *result = ksettle__json_finish(made, rc == 0);
     return rc;
 }
 

@@ -1,19 +1,153 @@
+#include "base/macros.h"
+#include "base/text.h"
+#include "object/kinds/conditions.h"
+#include "object/object.h"
 #include "rules/expression.h"
 
-#include "base/text.h"
-
+#include <assert.h>
 #include <inttypes.h>
 #include <ksettle/object.h>
 #include <string.h>
 #include <strings.h>
 
+void ksettle__verdict_out_of_memory(ksettle_verdict *verdict)
+{
+    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "OutOfMemory", "out of memory");
+}
+
+bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+                           ksettle_detail needed, ksettle_verdict *verdict)
+{
+    assert(object && !ksettle__object_problem(object));
+    *subject = (ksettle__subject){.object = object};
+    if (needed != KSETTLE_DETAIL_WHOLE)
+        return true;
+    json_t *json = ksettle_object_json(object);
+    if (!json) {
+        ksettle__verdict_out_of_memory(verdict);
+        return false;
+    }
+    subject->scope = ksettle__search_scope_of(json, ksettle_object_generation(object));
+    return true;
+}
+
+int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict)
+{
+    json_decref(subject->scope.root);
+    if (subject->exhausted && verdict->state == KSETTLE_STATE_UNKNOWN)
+        return KSETTLE_ELIMIT;
+    return 0;
+}
+
+void ksettle__subject_drop_old_status(ksettle__subject *subject)
+{
+    subject->is_behind = true;
+    json_t *status = json_object_get(subject->scope.root, "status");
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (status, next, key, value) {
+        if (strcmp(key, "conditions") != 0 || !json_is_array(value))
+            json_object_del(status, key);
+    }
+    json_t *conditions = json_object_get(status, "conditions");
+    for (size_t i = 0; i < json_array_size(conditions); i++) {
+        const json_t *observed =
+            json_object_get(json_array_get(conditions, i), "observedGeneration");
+        if (ksettle__value_as_number(ksettle__value_of(observed)).integer <
+            subject->scope.generation)
+            json_array_set_new(conditions, i, json_null());
+    }
+}
+
+/*
+ * The API leaves out a count that is 0, but so it does a field that was mistyped or that belongs to
+ * another kind. Only counts that a kind is known to have are taken for 0.
+ */
+
+typedef struct counted_kind {
+    const char *api_prefix;
+    const char *kind;
+    bool has_replicas;
+    const char *counts[9];
+} counted_kind;
+
+static const counted_kind counted_kinds[] = {
+    {"apps/",
+     "Deployment",
+     true,
+     {"replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"}},
+    {"apps/",
+     "StatefulSet",
+     true,
+     {"replicas", "currentReplicas", "updatedReplicas", "readyReplicas", "availableReplicas"}},
+    {"apps/",
+     "ReplicaSet",
+     true,
+     {"replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas"}},
+    {"v1",
+     "ReplicationController",
+     true,
+     {"replicas", "fullyLabeledReplicas", "readyReplicas", "availableReplicas"}},
+    {"apps/",
+     "DaemonSet",
+     false,
+     {"desiredNumberScheduled", "currentNumberScheduled", "updatedNumberScheduled", "numberReady",
+      "numberAvailable", "numberUnavailable", "numberMisscheduled"}},
+    {"batch/", "Job", false, {"active", "ready", "succeeded", "failed", "terminating"}},
+    {"autoscaling/", "HorizontalPodAutoscaler", false, {NULL}},
+};
+
+/* Any other kind may or may not have these. With 0 they hardly pass unless 0 was asked for. */
+static const counted_kind other_kind = {
+    "",
+    "",
+    true,
+    {"replicas", "updatedReplicas", "upToDateReplicas", "readyReplicas", "availableReplicas"}};
+
+static const counted_kind *find_kind(const ksettle_object *object)
+{
+    for (size_t i = 0; i < KSETTLE__COUNT(counted_kinds); i++) {
+        const counted_kind *known = &counted_kinds[i];
+        if (!strcmp(ksettle_object_kind(object), known->kind) &&
+            ksettle__text_starts_with(ksettle_object_api_version(object), known->api_prefix))
+            return known;
+    }
+    return &other_kind;
+}
+
+static bool is_field(const ksettle__path_step *path, const char *section, const char *key)
+{
+    return ksettle__path_starts_at(path, section) && path->next && !path->next->next &&
+           ksettle__path_starts_at(path->next, key);
+}
+
+/* The value that an absent path stands for, which is mostly absent too. */
+static ksettle__value implied_value(const ksettle__path_step *path, const ksettle__subject *subject,
+                                    bool beside_a_field)
+{
+    const counted_kind *kind = find_kind(subject->object);
+    if (kind == &other_kind && !beside_a_field)
+        return ksettle__value_of(NULL);
+    if (kind->has_replicas && is_field(path, "spec", "replicas"))
+        return ksettle__value_integer(1);
+
+    bool has_status = json_object_size(json_object_get(subject->scope.root, "status")) > 0;
+    for (const char *const *count = kind->counts; has_status && *count; count++)
+        if (is_field(path, "status", *count))
+            return ksettle__value_integer(0);
+    return ksettle__value_of(NULL);
+}
+
+/* Testing an expression. */
+
 /* One side of a comparison, as found in an object. */
-typedef struct reading {
+typedef struct operand_value {
     const ksettle__operand *operand;
     ksettle__selection found;
     ksettle__value value;
     bool implied;
-} reading;
+} operand_value;
 
 enum {
     PHRASE_SIZE = 256,
@@ -22,8 +156,10 @@ enum {
 
 static void set_outcome(ksettle_verdict *verdict, bool holds, const char *message)
 {
-    ksettle_verdict_set(verdict, holds ? KSETTLE_STATE_READY : KSETTLE_STATE_PROGRESSING,
-                        holds ? "ExpressionMet" : "ExpressionNotMet", "%s", message);
+    if (holds)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "ExpressionMet", "%s", message);
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "ExpressionNotMet", "%s", message);
 }
 
 static const ksettle_condition *find_condition(const ksettle_object *object, const char *type)
@@ -35,53 +171,52 @@ static const ksettle_condition *find_condition(const ksettle_object *object, con
     return condition;
 }
 
-/* The types that there are show up a slip of the hand. */
-static void describe_absence(const ksettle_object *object, const char *type, char *out, size_t size)
-{
-    const ksettle_condition *condition;
-    ksettle__text_format(out, size, "there is no %s condition", type);
-    for (size_t i = 0; i < TYPES_NAMED && (condition = ksettle_object_condition_at(object, i));
-         i++) {
-        const size_t used = strlen(out);
-        ksettle__text_format(out + used, size - used, "%s%s", i ? ", " : "; it has ",
-                             condition->type);
-    }
-}
-
 static void test_condition(const ksettle__expression *expression, const ksettle_object *object,
                            ksettle_verdict *verdict)
 {
     const ksettle_condition *found = find_condition(object, expression->condition_type);
-    int64_t generation = ksettle_object_generation(object);
     char message[sizeof verdict->message];
-    bool holds = false;
-
     if (!found) {
-        describe_absence(object, expression->condition_type, message, sizeof message);
-    } else if (ksettle__condition_is_old(found, object)) {
-        ksettle__text_format(message, sizeof message,
-                             "the %s condition is for generation %" PRId64 ", not %" PRId64,
-                             found->type, found->observed_generation, generation);
-    } else {
-        holds = !strcasecmp(found->status, expression->wanted);
-        ksettle__text_format(message, sizeof message, "%s is %s%s%s%s%s%s%s", found->type,
-                             found->status, holds ? "" : ", not ", holds ? "" : expression->wanted,
-                             *found->reason ? ": " : "", found->reason, *found->message ? ": " : "",
-                             found->message);
+        ksettle__text_format(message, sizeof message, "there is no %s condition",
+                             expression->condition_type);
+        set_outcome(verdict, false, message);
+        /* Naming the types that it has helps to spot a typing mistake. */
+        const char *separator = "; it has ";
+        for (size_t i = 0; i < TYPES_NAMED && (found = ksettle_object_condition_at(object, i));
+             i++) {
+            ksettle__verdict_append(verdict, separator, found->type);
+            separator = ", ";
+        }
+        return;
     }
+    if (ksettle__condition_is_behind(object, found)) {
+        ksettle__text_format(
+            message, sizeof message, "the %s condition is for generation %" PRId64 ", not %" PRId64,
+            found->type, found->observed_generation, ksettle_object_generation(object));
+        set_outcome(verdict, false, message);
+        return;
+    }
+    const bool holds = !strcasecmp(found->status, expression->wanted);
+    ksettle__text_format(message, sizeof message, "%s is %s", found->type, found->status);
     set_outcome(verdict, holds, message);
+    if (!holds)
+        ksettle__verdict_append(verdict, ", not ", expression->wanted);
+    ksettle__verdict_append(verdict, ": ", found->reason);
+    ksettle__verdict_append(verdict, ": ", found->message);
 }
 
 static ksettle__value leading_integer(ksettle__value value)
 {
     if (value.type == KSETTLE__VALUE_TEXT)
         return ksettle__value_number(value.text, strspn(value.text, "0123456789"));
-    return value.type == KSETTLE__VALUE_INTEGER ? value : ksettle__value_of(NULL);
+    if (value.type != KSETTLE__VALUE_INTEGER)
+        return ksettle__value_of(NULL);
+    return value;
 }
 
 /* False, with a verdict of unknown, if the search came to no clear end. */
-static bool search(reading *side, ksettle__subject *subject, const ksettle__visitor *visitor,
-                   ksettle_verdict *verdict)
+static bool search(operand_value *side, ksettle__subject *subject,
+                   const ksettle__path_visitor *visitor, ksettle_verdict *verdict)
 {
     const ksettle__operand *operand = side->operand;
     side->found = ksettle__path_select(operand->path, &subject->scope, visitor);
@@ -98,10 +233,10 @@ static bool search(reading *side, ksettle__subject *subject, const ksettle__visi
 }
 
 /* False, with a verdict of unknown, if the operand does not come to one value or none. */
-static bool read_operand(const ksettle__operand *operand, ksettle__subject *subject, reading *side,
-                         ksettle_verdict *verdict)
+static bool read_operand(const ksettle__operand *operand, ksettle__subject *subject,
+                         operand_value *side, ksettle_verdict *verdict)
 {
-    *side = (reading){.operand = operand, .value = operand->literal};
+    *side = (operand_value){.operand = operand, .value = operand->literal};
     if (operand->type == KSETTLE__OPERAND_LITERAL)
         return true;
 
@@ -124,23 +259,27 @@ static bool read_operand(const ksettle__operand *operand, ksettle__subject *subj
 }
 
 /* Messages go to logs, which a Secret's data must not reach. */
-static bool is_secret(const reading *side, const ksettle__subject *subject)
+static bool is_secret(const operand_value *side, const ksettle__subject *subject)
 {
     return side->found.count && side->operand->type != KSETTLE__OPERAND_COUNT &&
            !strcmp(ksettle_object_kind(subject->object), "Secret");
 }
 
-static void describe(const reading *side, const ksettle__subject *subject, char out[PHRASE_SIZE])
+static void describe(const operand_value *side, const ksettle__subject *subject,
+                     char out[PHRASE_SIZE])
 {
     char value[100] = "set";
     if (!is_secret(side, subject))
         ksettle__value_describe(side->value, value, sizeof value);
     if (side->found.outdated && side->operand->type != KSETTLE__OPERAND_COUNT)
         ksettle__text_format(out, PHRASE_SIZE, "%s is older than the spec", side->operand->text);
+    else if (side->found.outdated)
+        ksettle__text_format(out, PHRASE_SIZE, "%s is %s without conditions older than the spec",
+                             side->operand->text, value);
+    else if (side->implied)
+        ksettle__text_format(out, PHRASE_SIZE, "%s is absent, so %s", side->operand->text, value);
     else
-        ksettle__text_format(out, PHRASE_SIZE, "%s is %s%s%s", side->operand->text,
-                             side->implied ? "absent, so " : "", value,
-                             side->found.outdated ? " without conditions older than the spec" : "");
+        ksettle__text_format(out, PHRASE_SIZE, "%s is %s", side->operand->text, value);
 }
 
 static size_t trim(const char **text)
@@ -179,7 +318,7 @@ static void set_incomparable(ksettle_verdict *verdict, const ksettle__expression
 static void test_jsonpath(const ksettle__expression *expression, ksettle__subject *subject,
                           ksettle_verdict *verdict)
 {
-    reading side;
+    operand_value side;
     if (!read_operand(&expression->left, subject, &side, verdict))
         return;
     const char *wanted = expression->wanted;
@@ -194,9 +333,10 @@ static void test_jsonpath(const ksettle__expression *expression, ksettle__subjec
         ksettle__text_format(message, sizeof message, "%s is set", side.operand->text);
     else if (differs)
         ksettle__text_format(message, sizeof message, "%s, not %s", fact, wanted);
+    else if (!holds && is_secret(&side, subject))
+        ksettle__text_format(message, sizeof message, "%s to another value", fact);
     else
-        ksettle__text_format(message, sizeof message, "%s%s", fact,
-                             !holds && is_secret(&side, subject) ? " to another value" : "");
+        ksettle__text_format(message, sizeof message, "%s", fact);
 
     if (wanted && side.value.type == KSETTLE__VALUE_COMPOUND)
         set_incomparable(verdict, expression, fact);
@@ -204,21 +344,21 @@ static void test_jsonpath(const ksettle__expression *expression, ksettle__subjec
         set_outcome(verdict, holds, message);
 }
 
-static void imply(reading *side, const reading *other, const ksettle__subject *subject)
+static void imply(operand_value *side, const operand_value *other, const ksettle__subject *subject)
 {
     if (side->operand->type != KSETTLE__OPERAND_PATH || side->found.count)
         return;
-    side->value = ksettle__implied_value(side->operand->path, subject, other->found.count > 0);
+    side->value = implied_value(side->operand->path, subject, other->found.count > 0);
     side->implied = side->value.type != KSETTLE__VALUE_ABSENT;
 }
 
-static bool counts_nothing(const reading *side)
+static bool counts_nothing(const operand_value *side)
 {
     return side->operand->type == KSETTLE__OPERAND_COUNT && !side->found.items;
 }
 
 /* A count that left out old conditions can only grow, so "at least" is still safe to say of it. */
-static bool has_evidence(const reading *left, const reading *right, unsigned accepted)
+static bool has_evidence(const operand_value *left, const operand_value *right, unsigned accepted)
 {
     bool at_least = left->operand->type == KSETTLE__OPERAND_COUNT &&
                     (accepted & ~(unsigned)KSETTLE__ORDER_SAME) == KSETTLE__ORDER_ABOVE;
@@ -228,14 +368,14 @@ static bool has_evidence(const reading *left, const reading *right, unsigned acc
 }
 
 /* What comparing one value with the right side gives. */
-typedef enum comparison {
+typedef enum match {
     DIFFERS,
     AGREES,
     INCOMPARABLE,
-    COMPARISON_COUNT
-} comparison;
+    MATCH_COUNT
+} match;
 
-static comparison compare(ksettle__value value, const reading *right, unsigned accepted)
+static match compare(ksettle__value value, const operand_value *right, unsigned accepted)
 {
     const unsigned order = ksettle__value_compare(value, right->value, accepted);
     if (value.type == KSETTLE__VALUE_COMPOUND || right->value.type == KSETTLE__VALUE_COMPOUND ||
@@ -250,18 +390,18 @@ static comparison compare(ksettle__value value, const reading *right, unsigned a
 }
 
 /* How the values of all() or any() compare, with the first value for each answer. */
-typedef struct tally {
-    const reading *right;
+typedef struct match_counts {
+    const operand_value *right;
     unsigned accepted;
-    size_t counts[COMPARISON_COUNT];
-    ksettle__value examples[COMPARISON_COUNT];
-} tally;
+    size_t counts[MATCH_COUNT];
+    ksettle__value examples[MATCH_COUNT];
+} match_counts;
 
 static void count_value(const json_t *json, void *arg)
 {
-    tally *sum = arg;
+    match_counts *sum = arg;
     const ksettle__value value = ksettle__value_of(json);
-    const comparison answer = compare(value, sum->right, sum->accepted);
+    const match answer = compare(value, sum->right, sum->accepted);
     if (!sum->counts[answer]++)
         sum->examples[answer] = value;
 }
@@ -269,15 +409,17 @@ static void count_value(const json_t *json, void *arg)
 static void test_each(const ksettle__expression *expression, ksettle__subject *subject,
                       ksettle_verdict *verdict)
 {
-    reading left = {.operand = &expression->left};
-    reading right;
-    tally sum = {.right = &right, .accepted = expression->accepted};
+    operand_value left = {.operand = &expression->left};
+    operand_value right;
+    match_counts sum = {.right = &right, .accepted = expression->accepted};
     if (!read_operand(&expression->right, subject, &right, verdict) ||
-        !search(&left, subject, &(ksettle__visitor){count_value, &sum}, verdict))
+        !search(&left, subject, &(ksettle__path_visitor){count_value, &sum}, verdict))
         return;
 
     const bool all = left.operand->type == KSETTLE__OPERAND_ALL;
-    const comparison decisive = all ? DIFFERS : AGREES;
+    match decisive = AGREES;
+    if (all)
+        decisive = DIFFERS;
     if (!sum.counts[decisive] && sum.counts[INCOMPARABLE]) {
         set_incomparable(verdict, expression, "a value is of another type");
         return;
@@ -306,24 +448,20 @@ static void test_each(const ksettle__expression *expression, ksettle__subject *s
 static void test_comparison(const ksettle__expression *expression, ksettle__subject *subject,
                             ksettle_verdict *verdict)
 {
-    reading left;
-    reading right;
+    operand_value left;
+    operand_value right;
     if (!read_operand(&expression->left, subject, &left, verdict) ||
         !read_operand(&expression->right, subject, &right, verdict))
         return;
     imply(&left, &right, subject);
     imply(&right, &left, subject);
 
-    char left_fact[PHRASE_SIZE];
-    char right_fact[PHRASE_SIZE] = "";
-    char facts[2 * PHRASE_SIZE];
-    describe(&left, subject, left_fact);
+    char facts[2 * PHRASE_SIZE + sizeof " and "];
+    describe(&left, subject, facts);
     if (right.operand->path)
-        describe(&right, subject, right_fact);
-    ksettle__text_format(facts, sizeof facts, "%s%s%s", left_fact, *right_fact ? " and " : "",
-                         right_fact);
+        describe(&right, subject, stpcpy(facts + strlen(facts), " and "));
 
-    const comparison answer = compare(left.value, &right, expression->accepted);
+    const match answer = compare(left.value, &right, expression->accepted);
     if (answer == INCOMPARABLE) {
         set_incomparable(verdict, expression, facts);
         return;
@@ -335,8 +473,7 @@ static void test_comparison(const ksettle__expression *expression, ksettle__subj
     set_outcome(verdict, holds, message);
 }
 
-/* What was dropped from the status may be there, so its absence proves nothing. Nor does a count.
- */
+/* Of a status that is behind, only current conditions are left, so an absence proves nothing. */
 static bool is_known(const ksettle__operand *operand, ksettle__subject *subject)
 {
     if (!ksettle__path_may_reach_status(operand->path))
@@ -351,7 +488,7 @@ static bool reads_only_what_is_current(const ksettle__expression *expression,
     if (expression->form != KSETTLE__FORM_CONDITION)
         return is_known(&expression->left, subject) && is_known(&expression->right, subject);
     const ksettle_condition *found = find_condition(subject->object, expression->condition_type);
-    return found && ksettle__condition_is_current(found, subject->object);
+    return found && ksettle__condition_is_current(subject->object, found);
 }
 
 void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,

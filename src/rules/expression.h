@@ -1,9 +1,31 @@
-/* What an expression is parsed into. */
+/* What an expression is parsed into, and how it is tested on an object. */
 #ifndef KSETTLE_RULES_EXPRESSION_H
 #define KSETTLE_RULES_EXPRESSION_H
 
 #include "rules/judge.h"
-#include "rules/subject.h"
+#include "rules/path.h"
+
+#include <ksettle/object.h>
+
+/* The object under test. Its JSON is parsed once, however many expressions are tested on it. */
+typedef struct ksettle__subject {
+    const ksettle_object *object;
+    ksettle__search_scope scope; /* its root is NULL unless the whole object is needed */
+    bool is_behind;
+    bool exhausted; /* a search of a test went past the limit */
+} ksettle__subject;
+
+/* The object must have the detail. False, with a verdict of unknown, without memory. */
+bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+                           ksettle_detail needed, ksettle_verdict *verdict);
+
+/* KSETTLE_ELIMIT if the limit on searches left the verdict unknown; else 0. */
+int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict);
+
+/* For a status that is behind: leaves only the conditions that are current. */
+void ksettle__subject_drop_old_status(ksettle__subject *subject);
+
+void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
 
 typedef enum ksettle__operand_type {
     KSETTLE__OPERAND_LITERAL,
@@ -29,7 +51,7 @@ typedef enum ksettle__form {
 } ksettle__form;
 
 struct ksettle__expression {
-    ksettle__region region; /* holds the parts, unless they belong to a rule file */
+    ksettle__arena arena; /* holds the parts, unless they belong to a rule file */
     ksettle__form form;
     const char *text;
     const char *condition_type;
@@ -39,8 +61,8 @@ struct ksettle__expression {
     unsigned accepted;
 };
 
-/* The parts of `*expression`, which must be zero, are put in the region. */
-int ksettle__expression_parse_into(const char *text, ksettle__region *region,
+/* The parts of `*expression`, which must be zero, are put in the arena. */
+int ksettle__expression_parse_into(const char *text, ksettle__arena *arena,
                                    ksettle__expression *expression, ksettle_error **error);
 
 /*
@@ -49,9 +71,5 @@ int ksettle__expression_parse_into(const char *text, ksettle__region *region,
  */
 void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
                               ksettle_verdict *verdict);
-
-/* The value that an absent path stands for, which is mostly absent too. */
-ksettle__value ksettle__implied_value(const ksettle__path_step *path,
-                                      const ksettle__subject *subject, bool beside_a_field);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the gate needs beyond the public rules: expressions, and more of a set of rules. */
+/* Judging, beyond the public calls. */
 #ifndef KSETTLE_RULES_JUDGE_H
 #define KSETTLE_RULES_JUDGE_H
 
@@ -61,5 +61,16 @@ bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object);
  */
 bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object, char *image,
                               size_t size);
+
+/* These two take the verdict of ksettle_judge(). If they give true, it then says why. */
+bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *verdict);
+bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
+                                ksettle_verdict *verdict);
+
+/* Judges a custom resource. False if the condition that would decide is behind the spec. */
+bool ksettle__conventions_judge(const ksettle_object *object, ksettle_verdict *verdict);
+
+/* May change the verdict on a custom resource whose status is behind, to anything but ready. */
+void ksettle__conventions_judge_behind(const ksettle_object *object, ksettle_verdict *verdict);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef KSETTLE_RULES_PATH_H
 #define KSETTLE_RULES_PATH_H
 
-#include "rules/syntax.h"
+#include "rules/parser.h"
 
-typedef enum ksettle__step_type {
+typedef enum ksettle__path_step_type {
     KSETTLE__STEP_SELF,     /* @, with which a filter's paths begin */
     KSETTLE__STEP_ROOT,     /* $, with which they may begin instead */
     KSETTLE__STEP_KEY,      /* .key and ['key'] */
@@ -15,7 +15,7 @@ typedef enum ksettle__step_type {
     KSETTLE__STEP_SLICE,    /* [start:end:stride] */
     KSETTLE__STEP_TYPE,     /* [Ready] */
     KSETTLE__STEP_FILTER,   /* [?(...)] */
-} ksettle__step_type;
+} ksettle__path_step_type;
 
 /* The limit on the searches of one object, in steps. */
 enum {
@@ -28,12 +28,12 @@ enum {
 /* A path is its first step. */
 typedef struct ksettle__path_step ksettle__path_step;
 
-typedef struct ksettle__filter {
+typedef struct ksettle__path_filter {
     const ksettle__path_step *left;
     unsigned accepted;               /* 0 asks only that `left` select something */
     const ksettle__path_step *right; /* NULL for `literal` */
     ksettle__value literal;
-} ksettle__filter;
+} ksettle__path_filter;
 
 typedef struct ksettle__slice {
     int64_t start; /* this and `end` count from the back if negative */
@@ -43,11 +43,11 @@ typedef struct ksettle__slice {
 } ksettle__slice;
 
 struct ksettle__path_step {
-    ksettle__step_type type;
+    ksettle__path_step_type type;
     union {
         const char *name;
         ksettle__slice slice;
-        ksettle__filter filter;
+        ksettle__path_filter filter;
         const ksettle__path_step *lookup; /* gives an index or a key */
     };
     const ksettle__path_step *also; /* the next member of a union such as [0,2] */
@@ -55,7 +55,7 @@ struct ksettle__path_step {
 };
 
 /* Reads a path from the root of an object. The leading `$` and dot are optional. */
-const ksettle__path_step *ksettle__path_parse(ksettle__syntax *syntax);
+const ksettle__path_step *ksettle__path_parse(ksettle__parser *parser);
 
 /* Whether the path's first step is this key. */
 bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key);
@@ -74,23 +74,24 @@ typedef struct ksettle__selection {
 } ksettle__selection;
 
 /* What is searched. All searches of one object draw on `steps_left`, which bounds their cost. */
-typedef struct ksettle__scope {
+typedef struct ksettle__search_scope {
     json_t *root;
     int64_t generation;
     size_t steps_left;
-} ksettle__scope;
+} ksettle__search_scope;
 
 /* Borrows `root`, which may be NULL. */
-ksettle__scope ksettle__scope_of(json_t *root, int64_t generation);
+ksettle__search_scope ksettle__search_scope_of(json_t *root, int64_t generation);
 
 /* Is given each value that a path selects; of a list, each item. */
-typedef struct ksettle__visitor {
+typedef struct ksettle__path_visitor {
     void (*visit)(const json_t *value, void *arg);
     void *arg;
-} ksettle__visitor;
+} ksettle__path_visitor;
 
 /* Selects no null. Never allocates. `visitor` may be NULL. */
-ksettle__selection ksettle__path_select(const ksettle__path_step *path, ksettle__scope *scope,
-                                        const ksettle__visitor *visitor);
+ksettle__selection ksettle__path_select(const ksettle__path_step *path,
+                                        ksettle__search_scope *scope,
+                                        const ksettle__path_visitor *visitor);
 
 #endif

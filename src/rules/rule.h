@@ -45,17 +45,6 @@ typedef struct ksettle__clauses {
     ksettle_detail detail;
 } ksettle__clauses;
 
-/*
- * Returns as ksettle_rules_judge() does. Where the status is behind, it changes the verdict only
- * if a current condition shows trouble or a pause.
- */
-int ksettle__clauses_judge(const ksettle__clauses *clauses, const ksettle_object *object,
-                           ksettle_verdict *verdict);
-
-/* As ksettle__rules_pod_image(). */
-bool ksettle__clauses_pod_image(const ksettle__clauses *clauses, const ksettle_object *object,
-                                char *image, size_t size);
-
 typedef struct ksettle__rule {
     ksettle_rule_opts opts; /* a rule from a file has no `judge`, and its clauses in `arg` */
     const struct ksettle__rule *earlier;
@@ -63,7 +52,7 @@ typedef struct ksettle__rule {
 
 /* One addition to a set. Zero is an empty one. */
 typedef struct ksettle__rule_list {
-    ksettle__region region;
+    ksettle__arena arena;
     const ksettle__rule *latest;
 } ksettle__rule_list;
 

@@ -1,54 +1,133 @@
-/* Version 1 of the rule file. What it accepts must be accepted, with the same meaning, for good. */
-#include "rules/rule.h"
-
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
 #include "object/yaml/yaml.h"
+#include "rules/rule.h"
 
 #include <string.h>
+#include <strings.h>
 
-typedef struct reader {
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz0123456789-"
+
+/* Lists of rules, and which kinds a rule covers. */
+
+const char *ksettle__rule_check_group(const char *group)
+{
+    const char *domain = group;
+    if (ksettle__text_starts_with(group, "*.") && group[2])
+        domain += 2;
+    if (!domain[strspn(domain, LOWER_CASE ".")] && *domain != '.')
+        return NULL;
+    return "a group in lower case and without a version, such as example.com or *.example.com";
+}
+
+const char *ksettle__rule_check_kind(const char *kind)
+{
+    const char *name = kind + (*kind == '*');
+    if (*kind && !name[strspn(name, LOWER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ")])
+        return NULL;
+    return "a kind such as Widget, *Template or *";
+}
+
+bool ksettle__rule_list_add(ksettle__rule_list *list, const ksettle_rule_opts *opts)
+{
+    ksettle__rule *rule = ksettle__arena_zeroed(&list->arena, sizeof *rule);
+    if (!rule)
+        return false;
+    rule->opts = *opts;
+    rule->opts.group = ksettle__arena_copy(&list->arena, opts->group, strlen(opts->group));
+    rule->opts.kind = ksettle__arena_copy(&list->arena, opts->kind, strlen(opts->kind));
+    if (!rule->opts.group || !rule->opts.kind)
+        return false;
+    rule->earlier = list->latest;
+    list->latest = rule;
+    return true;
+}
+
+bool ksettle__group_is_below(const char *group, const char *domain, size_t size)
+{
+    size_t group_size = strlen(group);
+    return group_size > size && group[group_size - size - 1] == '.' &&
+           !memcmp(group + group_size - size, domain, size);
+}
+
+static bool kind_matches(const char *pattern, const char *kind)
+{
+    if (*pattern != '*')
+        return strcasecmp(pattern, kind) == 0;
+    const size_t ending = strlen(pattern + 1);
+    return ending <= strlen(kind) && strcasecmp(pattern + 1, kind + strlen(kind) - ending) == 0;
+}
+
+static bool covers(const ksettle_rule_opts *rule, const char *group, const char *kind)
+{
+    if (!kind_matches(rule->kind, kind))
+        return false;
+    if (*rule->group == '*')
+        return ksettle__group_is_below(group, rule->group + 2, strlen(rule->group + 2));
+    return !strcmp(rule->group, group);
+}
+
+const ksettle_rule_opts *ksettle__rule_list_find(const ksettle__rule_list *list, const char *group,
+                                                 const char *kind)
+{
+    for (const ksettle__rule *rule = list->latest; rule; rule = rule->earlier)
+        if (covers(&rule->opts, group, kind))
+            return &rule->opts;
+    return NULL;
+}
+
+void ksettle__rule_list_free(ksettle__rule_list *list)
+{
+    ksettle__arena_free(&list->arena);
+    list->latest = NULL;
+}
+
+/* Version 1 of the rule file. What it accepts must be accepted, with the same meaning, for good. */
+
+typedef struct rule_reader {
     const ksettle__yaml *yaml;
     ksettle__rule_list *list;
     ksettle__clauses *clauses; /* of the rule being read */
     size_t parts;
     ksettle_error **error;
-} reader;
+} rule_reader;
 
 /* A value, with what it takes to find its line: true, false and null have none of their own. */
-typedef struct node {
+typedef struct entry {
     json_t *value;
     const json_t *map;
     const char *key;
-} node;
+} entry;
 
 #define REFUSE_AS(code, in, at, ...)                                                               \
     KSETTLE__YAML_FAIL((in)->error, (in)->yaml, (at).map, (at).key, code, __VA_ARGS__)
 #define REFUSE(in, at, ...) REFUSE_AS(KSETTLE_EINVAL, in, at, __VA_ARGS__)
 
-static node member(node map, const char *key)
+static entry member(entry map, const char *key)
 {
-    return (node){json_object_get(map.value, key), map.value, key};
+    return (entry){json_object_get(map.value, key), map.value, key};
 }
 
 /* Where one value or a list of them may stand, a lone value counts as a list of one. */
-static size_t item_count(node list)
+static size_t item_count(entry list)
 {
-    return json_is_array(list.value) ? json_array_size(list.value) : 1;
+    if (!json_is_array(list.value))
+        return 1;
+    return json_array_size(list.value);
 }
 
-static node item(node list, size_t index)
+static entry item(entry list, size_t index)
 {
     if (!json_is_array(list.value))
         return list;
     json_t *value = json_array_get(list.value, index);
     if (json_is_boolean(value) || json_is_null(value))
-        return (node){value, list.map, list.key};
-    return (node){value, value, NULL};
+        return (entry){value, list.map, list.key};
+    return (entry){value, value, NULL};
 }
 
-static int check_keys(reader *in, node map, const char *const *known, const char *in_words)
+static int check_keys(rule_reader *in, entry map, const char *const *known, const char *in_words)
 {
     const char *key;
     json_t *value;
@@ -56,9 +135,9 @@ static int check_keys(reader *in, node map, const char *const *known, const char
         const char *nearest = NULL;
         size_t fewest = SIZE_MAX;
         for (const char *const *name = known; *name; name++) {
-            size_t slips = ksettle__text_distance(key, *name);
-            if (slips < fewest) {
-                fewest = slips;
+            size_t edits = ksettle__text_distance(key, *name);
+            if (edits < fewest) {
+                fewest = edits;
                 nearest = *name;
             }
         }
@@ -74,7 +153,7 @@ static int check_keys(reader *in, node map, const char *const *known, const char
 }
 
 /* Aliases can make a small file stand for a huge one. */
-static int count_parts(reader *in, node at, size_t count)
+static int count_parts(rule_reader *in, entry at, size_t count)
 {
     if ((in->parts += count) > KSETTLE__RULES_MAX_PARTS)
         return REFUSE_AS(KSETTLE_ELIMIT, in, at, "more than %d tests, kinds and paths in one file",
@@ -82,20 +161,22 @@ static int count_parts(reader *in, node at, size_t count)
     return 0;
 }
 
-static void *allocate(reader *in, size_t size)
+static void *allocate(rule_reader *in, size_t size)
 {
-    return ksettle__region_alloc(&in->list->region, size);
+    return ksettle__arena_zeroed(&in->list->arena, size);
 }
 
 /* NULL unless it is text, without a NUL that would hide its end. */
-static const char *text_of(node at)
+static const char *text_of(entry at)
 {
     const char *text = json_string_value(at.value);
-    return text && strlen(text) == json_string_length(at.value) ? text : NULL;
+    if (!text || strlen(text) != json_string_length(at.value))
+        return NULL;
+    return text;
 }
 
 /* Passes on the failure of an expression or a path, with its file and line. Frees `cause`. */
-static int relay(reader *in, node at, int code, ksettle_error *cause)
+static int relay(rule_reader *in, entry at, int code, ksettle_error *cause)
 {
     if (code == KSETTLE_ENOMEM)
         ksettle__error_give(in->error, ksettle__error_nomem());
@@ -105,42 +186,46 @@ static int relay(reader *in, node at, int code, ksettle_error *cause)
     return code;
 }
 
-static int read_expression(reader *in, node at, ksettle__test *test)
+static int read_expression(rule_reader *in, entry at, ksettle__test *test)
 {
     /* A YAML block leaves a line break at the end. */
     const char *text = text_of(at);
     size_t size = strlen(text);
     while (size && strchr(" \n", text[size - 1]))
         size--;
-    if (size <= KSETTLE__SYNTAX_MAX_BYTES && text[size] &&
-        !(text = ksettle__region_text(&in->list->region, text, size)))
+    if (size <= KSETTLE__PARSER_MAX_BYTES && text[size] &&
+        !(text = ksettle__arena_copy(&in->list->arena, text, size)))
         return KSETTLE__NOMEM(in->error);
 
     ksettle_error *cause = NULL;
     test->type = KSETTLE__TEST_EXPRESSION;
-    int rc = ksettle__expression_parse_into(text, &in->list->region, &test->expression, &cause);
+    int rc = ksettle__expression_parse_into(text, &in->list->arena, &test->expression, &cause);
     in->clauses->detail =
         KSETTLE__MAX(in->clauses->detail, ksettle__expression_detail(&test->expression));
     return relay(in, at, rc, cause);
 }
 
-static int read_test(reader *in, node at, unsigned depth, ksettle__test *test);
+static int read_test(rule_reader *in, entry at, unsigned depth, ksettle__test *test);
 
-static int read_parts(reader *in, node parts, unsigned depth, ksettle__test *test)
+static int read_parts(rule_reader *in, entry parts, unsigned depth, ksettle__test *test)
 {
     bool negation = test->type == KSETTLE__TEST_NOT;
     if (!negation && !json_array_size(parts.value))
         return REFUSE(in, parts, "\"%s\" takes a list of one or more tests", parts.key);
-    test->part_count = negation ? 1 : item_count(parts);
+    test->part_count = 1;
+    if (!negation)
+        test->part_count = item_count(parts);
     int rc = count_parts(in, parts, test->part_count);
     if (!rc && !(test->parts = allocate(in, test->part_count * sizeof *test->parts)))
         return KSETTLE__NOMEM(in->error);
+    if (!rc && negation)
+        return read_test(in, parts, depth + 1, test->parts);
     for (size_t i = 0; !rc && i < test->part_count; i++)
-        rc = read_test(in, negation ? parts : item(parts, i), depth + 1, &test->parts[i]);
+        rc = read_test(in, item(parts, i), depth + 1, &test->parts[i]);
     return rc;
 }
 
-static int read_test(reader *in, node at, unsigned depth, ksettle__test *test)
+static int read_test(rule_reader *in, entry at, unsigned depth, ksettle__test *test)
 {
     if (text_of(at))
         return read_expression(in, at, test);
@@ -157,13 +242,16 @@ static int read_test(reader *in, node at, unsigned depth, ksettle__test *test)
                       "one of all, any and not");
 
     const char *key = json_object_iter_key(json_object_iter(at.value));
-    test->type = !strcmp(key, "all")   ? KSETTLE__TEST_ALL
-                 : !strcmp(key, "any") ? KSETTLE__TEST_ANY
-                                       : KSETTLE__TEST_NOT;
+    if (!strcmp(key, "all"))
+        test->type = KSETTLE__TEST_ALL;
+    else if (!strcmp(key, "any"))
+        test->type = KSETTLE__TEST_ANY;
+    else
+        test->type = KSETTLE__TEST_NOT;
     return read_parts(in, member(at, key), depth, test);
 }
 
-static int read_clause(reader *in, node at, size_t clause)
+static int read_clause(rule_reader *in, entry at, size_t clause)
 {
     if (!at.value)
         return 0;
@@ -179,19 +267,19 @@ static int read_clause(reader *in, node at, size_t clause)
     return 0;
 }
 
-static int read_path(reader *in, node at, const char *usage, const ksettle__path_step **path)
+static int read_path(rule_reader *in, entry at, const char *usage, const ksettle__path_step **path)
 {
     if (!text_of(at))
         return REFUSE(in, at, "%s", usage);
     ksettle_error *cause = NULL;
-    ksettle__syntax syntax;
-    if (ksettle__syntax_start(&syntax, text_of(at), &in->list->region, &cause) &&
-        (*path = ksettle__path_parse(&syntax)))
-        ksettle__syntax_finish(&syntax);
-    return relay(in, at, syntax.code, cause);
+    ksettle__parser parser;
+    if (ksettle__parser_start(&parser, text_of(at), &in->list->arena, &cause) &&
+        (*path = ksettle__path_parse(&parser)))
+        ksettle__parser_finish(&parser);
+    return relay(in, at, parser.code, cause);
 }
 
-static int read_message(reader *in, node paths)
+static int read_message(rule_reader *in, entry paths)
 {
     size_t count = item_count(paths);
     if (!paths.value || !count)
@@ -209,7 +297,7 @@ static int read_message(reader *in, node paths)
     return rc;
 }
 
-static int read_pod_image(reader *in, node path, node unless)
+static int read_pod_image(rule_reader *in, entry path, entry unless)
 {
     ksettle__clauses *clauses = in->clauses;
     if (!path.value && unless.value)
@@ -228,14 +316,18 @@ static int read_pod_image(reader *in, node path, node unless)
     return read_test(in, unless, 0, clauses->pod_image_unless);
 }
 
-static int check_name(reader *in, node at, const char *(*check)(const char *))
+static int check_name(rule_reader *in, entry at, const char *(*check)(const char *))
 {
     const char *name = text_of(at);
-    const char *expected = check(name && strlen(name) <= KSETTLE__RULES_MAX_NAME ? name : "?");
-    return expected ? REFUSE(in, at, "expected %s", expected) : 0;
+    if (!name || strlen(name) > KSETTLE__RULES_MAX_NAME)
+        name = "?"; /* which no check accepts */
+    const char *expected = check(name);
+    if (expected)
+        return REFUSE(in, at, "expected %s", expected);
+    return 0;
 }
 
-static int add_kinds(reader *in, node group, node kinds)
+static int add_kinds(rule_reader *in, entry group, entry kinds)
 {
     if (!item_count(kinds))
         return REFUSE(in, kinds, "the list of kinds is empty");
@@ -255,7 +347,7 @@ static int add_kinds(reader *in, node group, node kinds)
     return 0;
 }
 
-static int read_rule(reader *in, node rule)
+static int read_rule(rule_reader *in, entry rule)
 {
     /* The clauses come first, in their order. */
     static const char *const keys[] = {"failed", "paused",  "degraded", "ready",          "group",
@@ -280,10 +372,10 @@ static int read_rule(reader *in, node rule)
     return add_kinds(in, member(rule, "group"), member(rule, "kind"));
 }
 
-static int read_document(reader *in, node document)
+static int read_document(rule_reader *in, entry document)
 {
     /* The version comes first, as a later one explains any key that is unknown. */
-    node version = member(document, "version");
+    entry version = member(document, "version");
     ksettle__value number = ksettle__value_of(version.value);
     if (version.value &&
         ksettle__value_order(number, ksettle__value_integer(1), false) != KSETTLE__ORDER_SAME)
@@ -297,7 +389,7 @@ static int read_document(reader *in, node document)
     if (!version.value)
         return REFUSE(in, document, "a rule file needs \"version: 1\"");
 
-    node rules = member(document, "rules");
+    entry rules = member(document, "rules");
     if (!json_is_array(rules.value))
         return REFUSE(in, rules, "expected \"rules\" with a list of rules");
     for (size_t i = 0; !rc && i < item_count(rules); i++)
@@ -313,9 +405,9 @@ int ksettle__rule_file_parse(const void *data, size_t size, const char *file_nam
     if (rc)
         return rc;
 
-    reader in = {.yaml = yaml, .list = list, .error = error};
+    rule_reader in = {.yaml = yaml, .list = list, .error = error};
     json_t *all = ksettle__yaml_documents(yaml);
-    node documents = {all, all, NULL};
+    entry documents = {all, all, NULL};
     if (!item_count(documents))
         rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s:1: the rule file is empty", file_name);
     for (size_t i = 0; !rc && i < item_count(documents); i++)

@@ -1,15 +1,133 @@
-#include "object/object.h"
-#include "rules/rule.h"
-
 #include "base/error.h"
 #include "base/file.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "base/vector.h"
+#include "object/kinds/conditions.h"
+#include "object/object.h"
 #include "rules/judge.h"
+#include "rules/rule.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Judging by a rule from a file. A test's outcome is ready, progressing or unknown. */
+
+static void run_test(const ksettle__test *test, ksettle__subject *subject,
+                     ksettle_verdict *outcome);
+
+/*
+ * One part with the `decisive` state settles the matter, and explains it. Failing that, an unknown
+ * part makes the whole unknown; else the first part explains.
+ */
+static void run_parts(const ksettle__test *test, ksettle_state decisive, ksettle__subject *subject,
+                      ksettle_verdict *outcome)
+{
+    run_test(&test->parts[0], subject, outcome);
+    for (size_t i = 1; i < test->part_count && outcome->state != decisive; i++) {
+        ksettle_verdict part = {0};
+        run_test(&test->parts[i], subject, &part);
+        if (part.state == decisive || part.state == KSETTLE_STATE_UNKNOWN)
+            *outcome = part;
+    }
+}
+
+static void run_test(const ksettle__test *test, ksettle__subject *subject, ksettle_verdict *outcome)
+{
+    switch (test->type) {
+    case KSETTLE__TEST_ALWAYS:
+        ksettle_verdict_set(outcome, KSETTLE_STATE_READY, "Exists", "it exists");
+        break;
+    case KSETTLE__TEST_EXPRESSION:
+        ksettle__expression_test(&test->expression, subject, outcome);
+        break;
+    case KSETTLE__TEST_ALL:
+        run_parts(test, KSETTLE_STATE_PROGRESSING, subject, outcome);
+        break;
+    case KSETTLE__TEST_ANY:
+        run_parts(test, KSETTLE_STATE_READY, subject, outcome);
+        break;
+    case KSETTLE__TEST_NOT:
+        run_test(&test->parts[0], subject, outcome);
+        if (outcome->state == KSETTLE_STATE_READY)
+            outcome->state = KSETTLE_STATE_PROGRESSING;
+        else if (outcome->state == KSETTLE_STATE_PROGRESSING)
+            outcome->state = KSETTLE_STATE_READY;
+        break;
+    }
+}
+
+static const char *own_message(const ksettle__clauses *clauses, ksettle__subject *subject)
+{
+    for (size_t i = 0; i < clauses->message_path_count; i++) {
+        json_t *found =
+            ksettle__path_select(clauses->message_paths[i], &subject->scope, NULL).first;
+        if (!ksettle__text_empty(json_string_value(found)))
+            return json_string_value(found);
+    }
+    return "";
+}
+
+static void conclude(ksettle_verdict *verdict, ksettle_state state, const char *reason,
+                     const char *finding, const char *words)
+{
+    if (!*words || state == KSETTLE_STATE_READY || strstr(finding, words))
+        ksettle_verdict_set(verdict, state, reason, "%s", finding);
+    else
+        ksettle_verdict_set(verdict, state, reason, "%s (%s)", words, finding);
+}
+
+static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *subject,
+                          ksettle_verdict *verdict)
+{
+    static const struct {
+        ksettle_state state;
+        const char *reason;
+    } endings[KSETTLE__CLAUSE_COUNT] = {
+        [KSETTLE__CLAUSE_FAILED] = {KSETTLE_STATE_FAILED, "Failed"},
+        [KSETTLE__CLAUSE_PAUSED] = {KSETTLE_STATE_PAUSED, "Paused"},
+        [KSETTLE__CLAUSE_DEGRADED] = {KSETTLE_STATE_DEGRADED, "Degraded"},
+        [KSETTLE__CLAUSE_READY] = {KSETTLE_STATE_READY, "Ready"},
+    };
+    ksettle_verdict outcome = {0};
+    for (size_t i = 0; i < KSETTLE__CLAUSE_COUNT; i++) {
+        if (!clauses->tests[i])
+            continue;
+        if (subject->is_behind && i == KSETTLE__CLAUSE_READY)
+            return;
+        run_test(clauses->tests[i], subject, &outcome);
+        if (outcome.state == KSETTLE_STATE_UNKNOWN && !subject->is_behind) {
+            *verdict = outcome;
+            return;
+        }
+        if (outcome.state == KSETTLE_STATE_READY) {
+            conclude(verdict, endings[i].state, endings[i].reason, outcome.message,
+                     own_message(clauses, subject));
+            return;
+        }
+    }
+    conclude(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", outcome.message,
+             own_message(clauses, subject));
+}
+
+/*
+ * Returns as ksettle_rules_judge() does. Where the status is behind, it changes the verdict only
+ * if a current condition shows trouble or a pause.
+ */
+static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *object,
+                         ksettle_verdict *verdict)
+{
+    ksettle__subject subject;
+    if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
+        return KSETTLE_ENOMEM;
+    if (ksettle__object_status_is_behind(object))
+        ksettle__subject_drop_old_status(&subject);
+    judge_subject(clauses, &subject, verdict);
+    return ksettle__subject_close(&subject, verdict);
+}
+
+/* Sets of rules. */
 
 /* The files in rules/. DOMAIN.yaml holds the rules for that group and the groups below it. */
 static const struct shipped_file {
@@ -56,7 +174,7 @@ void ksettle_rules_unref(ksettle_rules *rules)
 }
 
 /* Takes over the list's contents, whatever comes of it. */
-static int adopt(ksettle_rules *rules, ksettle__rule_list *list, ksettle_error **error)
+static int add_list(ksettle_rules *rules, ksettle__rule_list *list, ksettle_error **error)
 {
     ksettle__rule_list *kept = malloc(sizeof *kept);
     if (!kept || !ksettle__vector_push(&rules->added, kept)) {
@@ -83,7 +201,9 @@ int ksettle__rules_add_text(ksettle_rules *rules, const void *data, size_t size,
         return refuse_size(file_name, error);
     ksettle__rule_list list = {0};
     int rc = ksettle__rule_file_parse(data, size, file_name, &list, error);
-    return rc ? rc : adopt(rules, &list, error);
+    if (rc)
+        return rc;
+    return add_list(rules, &list, error);
 }
 
 int ksettle_rules_add_file(ksettle_rules *rules, const char *path, ksettle_error **error)
@@ -125,7 +245,7 @@ int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *op
                              rule.kind, rule.group, expected);
     ksettle__rule_list list = {0};
     if (ksettle__rule_list_add(&list, &rule))
-        return adopt(rules, &list, error);
+        return add_list(rules, &list, error);
     ksettle__rule_list_free(&list);
     return KSETTLE__NOMEM(error);
 }
@@ -162,11 +282,13 @@ static int find_rule(ksettle_rules *rules, const char *group, const char *kind,
 ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group, const char *kind)
 {
     const ksettle_rule_opts *rule;
-    if (!group)
-        group = "";
+    group = ksettle__text_or(group, "");
+    kind = ksettle__text_or(kind, "");
     if (find_rule(rules, group, kind, &rule))
         return KSETTLE_DETAIL_WHOLE;
-    return rule ? rule->detail : ksettle__judge_detail(group, kind);
+    if (rule)
+        return rule->detail;
+    return ksettle__judge_detail(group, kind);
 }
 
 static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
@@ -174,9 +296,9 @@ static int find_rule_for(ksettle_rules *rules, const ksettle_object *object,
 {
     const char *api_version = ksettle_object_api_version(object);
     const char *slash = strchr(api_version, '/');
-    char group[KSETTLE__RULES_MAX_NAME + 1];
-    ksettle__text_format(group, sizeof group, "%.*s", slash ? (int)(slash - api_version) : 0,
-                         api_version);
+    char group[KSETTLE__RULES_MAX_NAME + 1] = "";
+    if (slash)
+        ksettle__text_format(group, sizeof group, "%.*s", (int)(slash - api_version), api_version);
     return find_rule(rules, group, ksettle_object_kind(object), rule);
 }
 
@@ -192,14 +314,29 @@ bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object
     const ksettle_rule_opts *rule;
     if (find_rule_for(rules, object, &rule))
         return false;
-    return !rule || rule->judge || ksettle__clauses_pod_image(rule->arg, object, image, size);
+    if (!rule || rule->judge)
+        return true;
+    const ksettle__clauses *clauses = rule->arg;
+    ksettle__subject subject;
+    ksettle_verdict exempt = {.state = KSETTLE_STATE_PROGRESSING};
+    if (!clauses->pod_image)
+        return true;
+    if (!ksettle__subject_open(&subject, object, clauses->detail, &exempt))
+        return false;
+    if (clauses->pod_image_unless)
+        run_test(clauses->pod_image_unless, &subject, &exempt);
+    const json_t *found = ksettle__path_select(clauses->pod_image, &subject.scope, NULL).first;
+    if (exempt.state != KSETTLE_STATE_READY && json_is_string(found))
+        ksettle__text_format(image, size, "%s", json_string_value(found));
+    ksettle__subject_close(&subject, &exempt);
+    return true;
 }
 
 static bool has_current_condition(const ksettle_object *object)
 {
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++)
-        if (ksettle__condition_is_current(condition, object))
+        if (ksettle__condition_is_current(object, condition))
             return true;
     return false;
 }
@@ -223,13 +360,13 @@ int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
         if (rule->judge || !has_current_condition(object) ||
             ksettle__detail_is_lacking(object, rule->detail, verdict))
             return 0;
-        return ksettle__clauses_judge(rule->arg, object, verdict);
+        return judge_clauses(rule->arg, object, verdict);
     }
     if (ksettle__detail_is_lacking(object, rule->detail, verdict))
         return 0;
     *verdict = (ksettle_verdict){0};
     if (!rule->judge)
-        return ksettle__clauses_judge(rule->arg, object, verdict);
+        return judge_clauses(rule->arg, object, verdict);
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
                         "the rule for this kind gave no verdict");
     rule->judge(object, verdict, rule->arg);

@@ -7,11 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define ORDER(left, right)                                                                         \
-    ((left) < (right)   ? KSETTLE__ORDER_BELOW                                                     \
-     : (left) > (right) ? KSETTLE__ORDER_ABOVE                                                     \
-                        : KSETTLE__ORDER_SAME)
-
 enum {
     MAX_DIGITS = 18
 };
@@ -61,7 +56,9 @@ ksettle__value ksettle__value_number(const char *text, size_t size)
     }
     if (!digits)
         return absent;
-    ksettle__value whole = ksettle__value_integer(negative ? -mantissa : mantissa);
+    if (negative)
+        mantissa = -mantissa;
+    const ksettle__value whole = ksettle__value_integer(mantissa);
     if (!in_fraction)
         return whole;
     return (ksettle__value){.type = KSETTLE__VALUE_REAL, .real = whole.real / scale};
@@ -76,13 +73,24 @@ ksettle__value ksettle__value_as_number(ksettle__value value)
 {
     if (value.type == KSETTLE__VALUE_TEXT)
         return ksettle__value_number(value.text, strlen(value.text));
-    return is_number(value) ? value : absent;
+    if (!is_number(value))
+        return absent;
+    return value;
 }
 
 bool ksettle__operator_ranks(unsigned accepted)
 {
     return accepted != KSETTLE__ORDER_SAME && accepted != KSETTLE__ORDER_DIFFERENT &&
            accepted != KSETTLE__ORDER_CONTAINS;
+}
+
+static unsigned order_of(bool is_below, bool is_above)
+{
+    if (is_below)
+        return KSETTLE__ORDER_BELOW;
+    if (is_above)
+        return KSETTLE__ORDER_ABOVE;
+    return KSETTLE__ORDER_SAME;
 }
 
 static unsigned order_numbers(ksettle__value left, ksettle__value right)
@@ -92,8 +100,8 @@ static unsigned order_numbers(ksettle__value left, ksettle__value right)
     if (!is_number(left) || !is_number(right))
         return KSETTLE__ORDER_UNLIKE;
     if (left.type == KSETTLE__VALUE_INTEGER && right.type == KSETTLE__VALUE_INTEGER)
-        return ORDER(left.integer, right.integer);
-    return ORDER(left.real, right.real);
+        return order_of(right.integer > left.integer, left.integer > right.integer);
+    return order_of(right.real > left.real, left.real > right.real);
 }
 
 static bool read_time(ksettle__value value, int64_t *seconds)
@@ -108,14 +116,15 @@ unsigned ksettle__value_order(ksettle__value left, ksettle__value right, bool ra
     int64_t left_time;
     int64_t right_time;
     if (ranking && read_time(left, &left_time) && read_time(right, &right_time))
-        return ORDER(left_time, right_time);
+        return order_of(right_time > left_time, left_time > right_time);
     if (ranking || !left.text || !right.text)
         return order_numbers(left, right);
 
     /* A condition says "True" and an annotation "true" where a field says true. */
     bool loose = left.type == KSETTLE__VALUE_BOOLEAN || right.type == KSETTLE__VALUE_BOOLEAN;
-    int difference = loose ? strcasecmp(left.text, right.text) : strcmp(left.text, right.text);
-    return difference ? KSETTLE__ORDER_UNLIKE : KSETTLE__ORDER_SAME;
+    if (!strcmp(left.text, right.text) || (loose && !strcasecmp(left.text, right.text)))
+        return KSETTLE__ORDER_SAME;
+    return KSETTLE__ORDER_UNLIKE;
 }
 
 unsigned ksettle__value_compare(ksettle__value left, ksettle__value right, unsigned accepted)

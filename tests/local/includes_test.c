@@ -19,16 +19,16 @@ static const struct {
 
     {"object/codec/", {NULL}},
     {"object/kinds/", {"object/codec/"}},
-    {"object/yaml/", {NULL}},
+    {"object/yaml/", {"object/base64.h"}},
     {"object/", {NULL}},
 
     {"client/kube/", {NULL}},
     {"client/core/", {"client/kube/", "object/codec/", "object/kinds/"}},
-    {"client/config/", {"object/yaml/"}},
+    {"client/config/", {"object/base64.h", "object/yaml/"}},
     {"client/net/", {NULL}},
     {"client/", {"object/"}},
 
-    {"rules/", {"client/runtime/child.h", "object/yaml/"}},
+    {"rules/", {"object/"}},
 
     {"gate/sources/", {"client/kube/catalog.h"}},
     {"gate/pods/", {"client/kube/selector.h", "object/kinds/pod.h"}},

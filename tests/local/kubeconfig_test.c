@@ -160,7 +160,7 @@ static const struct {
     {SERVER, "username: a, password: b", "|Authorization: Basic YTpi"},
     {SERVER, "token: inline, tokenFile: token", "Bearer file"},
     {SERVER, "token: inline, tokenFile: none", "Bearer inline"},
-    {SERVER, "tokenFile: wide", "Bearer w"},
+    {SERVER, "tokenFile: wide", "wide is not text in UTF-8"},
     {SERVER, "as: u, as-uid: '1', as-groups: [g, h], as-user-extra: {\"a/b\\n:\": [v, w]}",
      "|Impersonate-User: u|Impersonate-Uid: 1|Impersonate-Group: g|Impersonate-Group: h"
      "|Impersonate-Extra-a%2Fb%0A%3A: v|Impersonate-Extra-a%2Fb%0A%3A: w"},

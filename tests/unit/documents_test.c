@@ -69,7 +69,7 @@ static const example values[] = {
      "[9223372036854775807,-9223372036854775808,1.8446744073709552e19]"},
     {"[!!str 1, !!int '2', !!binary aGk=, !own 3]", "[\"1\",2,\"hi\",\"3\"]"},
     {"{on: 1, 0x10: 2, 'on': 3, a: 4, a: 5}", "{\"true\":1,\"16\":2,\"on\":3,\"a\":5}"},
-    {"a: |\r\n  x\r\n  ---\r\nb: >\r\r\n  x\r\r\n  y\r", "{\"a\":\"x\\n---\\n\",\"b\":\"x y\\n\"}"},
+    {"a: |\r\n  x\r\n  ---\r\nb: >\r\n  x\r  y\r", "{\"a\":\"x\\n---\\n\",\"b\":\"x y\\n\"}"},
     {"- &a {x: 1, z: 1}\n- {x: 0, <<: [*a, {x: 2}], z: 3}\n- {'<<': 4}",
      "[{\"x\":1,\"z\":1},{\"x\":1,\"z\":3},{\"<<\":4}]"},
     {"\t{\n\t\"a\"\n\t:\t\"\\ud83d\\ude00 \\ud83d \\/ \\\\ud83d\"\n}",
@@ -124,20 +124,73 @@ static const char *const two_pods[] = {
     "{apiVersion: v1, kind: Pod, metadata: {name: a}} # \"\n---\n" YAML("'b'"),
 };
 
-START_TEST(files_read_alike_in_every_encoding)
+static const char *read_manifest_in(const char *encoding, const char *text)
+{
+    char *in = scratch_keep(strdup(text));
+    char bytes[2048];
+    char *out = bytes;
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    ck_assert(!iconv(converter, &in, &(size_t){strlen(in)}, &out, &(size_t){sizeof bytes}));
+    iconv_close(converter);
+    return read_manifest(bytes, (size_t)(out - bytes));
+}
+
+static const char *const line_ends[] = {"\n", "\r\n", "\r", "\r\r\n"};
+
+static const char *with_line_ends(const char *text, const char *line_end)
+{
+    ksettle__buffer out = {0};
+    for (; *text; text++) {
+        if (*text == '\n')
+            ksettle__buffer_puts(&out, line_end);
+        else
+            ksettle__buffer_putc(&out, *text);
+    }
+    return scratch_keep(ksettle__buffer_take(&out));
+}
+
+START_TEST(files_read_alike_with_any_line_ends_and_byte_order_mark)
 {
     for (size_t row = 0; row < KSETTLE__COUNT(two_pods); row++) {
-        static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE"};
-        for (size_t i = 0; i < 2 * KSETTLE__COUNT(encodings); i++) {
-            char *in = scratch_keep(strdup(textf("%s%s", i % 2 ? BOM : "", two_pods[row])));
-            char bytes[2048];
-            char *out = bytes;
-            iconv_t converter = iconv_open(encodings[i / 2], "UTF-8");
-            ck_assert(!iconv(converter, &in, &(size_t){strlen(in)}, &out, &(size_t){sizeof bytes}));
-            iconv_close(converter);
-            ck_assert_str_eq(read_manifest(bytes, (size_t)(out - bytes)), "v1/Pod/a v1/Pod/b ");
+        const char *text = with_line_ends(two_pods[row], line_ends[_i]);
+        ck_assert_str_eq(read_manifest_in("UTF-8", text), "v1/Pod/a v1/Pod/b ");
+        ck_assert_str_eq(read_manifest_in("UTF-8", textf(BOM "%s", text)), "v1/Pod/a v1/Pod/b ");
+    }
+}
+END_TEST
+
+START_TEST(utf16_is_read_by_its_byte_order_mark)
+{
+    for (size_t row = 0; row < KSETTLE__COUNT(two_pods); row++) {
+        /* Only UTF-8 may be several files joined, or JSON values with nothing between them. */
+        const bool is_joined = strstr(two_pods[row], BOM) || strstr(two_pods[row], "}}{");
+        const char *text = textf(BOM "%s", with_line_ends(two_pods[row], line_ends[_i]));
+        for (const char *const *name = KSETTLE_LIST("UTF-16LE", "UTF-16BE"); *name; name++) {
+            if (is_joined)
+                assert_contains(read_manifest_in(*name, text), "save it as UTF-8");
+            else
+                ck_assert_str_eq(read_manifest_in(*name, text), "v1/Pod/a v1/Pod/b ");
         }
     }
+}
+END_TEST
+
+START_TEST(other_encodings_are_refused_by_name)
+{
+    for (const char *const *name = KSETTLE_LIST("UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32");
+         *name; name++) {
+        assert_contains(read_manifest_in(*name, YAML("a")), "not UTF-8");
+        assert_contains(read_manifest_in(*name, "# a\n" JSON("a")), "save it as UTF-8");
+    }
+}
+END_TEST
+
+START_TEST(errors_give_the_line_with_any_line_ends)
+{
+    const char *text = with_line_ends("# a\n" YAML("a") "---\ndata:\n\tkey: 1\n", line_ends[_i]);
+    assert_contains(read_manifest_in("UTF-8", text), "f:8: not valid YAML or JSON");
+    assert_contains(read_manifest_in("UTF-8", text), "indent with spaces");
+    assert_contains(read_manifest_in("UTF-16", text), "f:8: not valid YAML or JSON");
 }
 END_TEST
 
@@ -153,6 +206,7 @@ static const example refusals[] = {
     {"a: 1\n{{- if .Values.hunter2 }}\nb: 1\n", "; is this a template"},
     {"a: &a [*a]", "f:1: an alias to no anchor"},
     {YAML("a") "key: hunter2\xE9\n", "f:5: not UTF-8"},
+    {"[\"\xC3\xA9\",\n\"hunter2\xE9\",\n1]", "f:2: not UTF-8"},
     {YAML("a") "\nkey: \x1B[0mhunter2\n", "f:6: not valid YAML or JSON: control characters"},
     {"[\"\xC3\xA9\xC3\xA9\xC3\xA9\",\n\"\x1B\",\n\n\"hunter2\"]",
      "f:2: not valid YAML or JSON: control"},
@@ -190,7 +244,7 @@ END_TEST
 START_TEST(odd_inputs_are_told_apart)
 {
     ck_assert_str_eq(read_manifest(NULL, 0), "");
-    assert_contains(read_manifest("\xFF\xFE#\0\n\0a", 7), "f:2: not valid UTF-16LE");
+    assert_contains(read_manifest("\xFF\xFE#\0\n\0a", 7), "f: not UTF-8 or UTF-16 text");
     assert_contains(read_manifest("a: 1\n\0", 6), "f:2: not UTF-8");
     const char *named = "{apiVersion: x/v1, kind: AllowList, metadata: {name: a}, items: [1]}";
     ck_assert_str_eq(read_manifest(named, strlen(named)), "x/v1/AllowList/a ");
@@ -323,7 +377,13 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, json_keys_may_be_long);
     tcase_add_test(tests, json_is_read_whole_across_pieces);
     tcase_add_test(tests, json_agrees_with_jansson);
-    tcase_add_test(tests, files_read_alike_in_every_encoding);
+    tcase_add_loop_test(tests, files_read_alike_with_any_line_ends_and_byte_order_mark, 0,
+                        KSETTLE__COUNT(line_ends));
+    tcase_add_loop_test(tests, utf16_is_read_by_its_byte_order_mark, 0, KSETTLE__COUNT(line_ends));
+    tcase_add_test(tests, other_encodings_are_refused_by_name);
+    /* The last of them is two line breaks. */
+    tcase_add_loop_test(tests, errors_give_the_line_with_any_line_ends, 0,
+                        KSETTLE__COUNT(line_ends) - 1);
     tcase_add_test(tests, errors_give_the_line_and_no_value);
     tcase_add_test(tests, odd_inputs_are_told_apart);
     tcase_add_test(tests, limits_hold);

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "client/config/connection.h"
-#include "object/yaml/encoding.h"
+#include "object/base64.h"
 #include "object/yaml/yaml.h"
 
 #include <errno.h>
@@ -112,18 +112,21 @@ static int decode_part(const ksettle__part_data *found, ksettle__part part, char
 {
     if (!found->data)
         return 0;
-    ksettle__buffer decoded = {0};
-    int rc = ksettle__decode_text(found->data, found->size, "", &decoded, NULL);
-    if (!rc && part == KSETTLE__PART_TOKEN)
-        ksettle__trim(&decoded);
-    if (rc && rc != KSETTLE_ENOMEM)
-        rc = KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s is not %stext", found->origin,
-                           part == KSETTLE__PART_TOKEN ? "" : "PEM ");
-    else if (!rc && decoded.size == 0)
+    if (memchr(found->data, '\0', found->size))
+        return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s is not %stext in UTF-8", found->origin,
+                             part == KSETTLE__PART_TOKEN ? "" : "PEM ");
+    ksettle__buffer copy = {0};
+    ksettle__buffer_append(&copy, found->data, found->size);
+    if (ksettle__text_starts_with(ksettle__buffer_text(&copy), KSETTLE__BOM))
+        ksettle__buffer_consume(&copy, strlen(KSETTLE__BOM));
+    if (part == KSETTLE__PART_TOKEN)
+        ksettle__buffer_trim(&copy);
+    int rc = 0;
+    if (!copy.failed && copy.size == 0)
         rc = KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s is empty", found->origin);
-    else if (rc || !(*text = ksettle__buffer_take(&decoded)))
+    else if (!(*text = ksettle__buffer_take(&copy)))
         rc = KSETTLE__NOMEM(error);
-    ksettle__buffer_free(&decoded);
+    ksettle__buffer_free(&copy);
     return rc;
 }
 

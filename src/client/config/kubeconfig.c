@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "client/config/settings.h"
-#include "object/yaml/encoding.h"
+#include "object/base64.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "object/yaml/encoding.h"
+#include "object/base64.h"
 #include "object/yaml/yaml.h"
 
 #include <errno.h>
@@ -245,7 +245,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal_nu
         ksettle__text_format(self->failure, sizeof self->failure, "it exited with code %d",
                              (int)status);
     close_handles(self);
-    ksettle__trim(&self->diagnostics.bytes);
+    ksettle__buffer_trim(&self->diagnostics.bytes);
     const ksettle__plugin_result result = {ksettle__text_or(self->failure, NULL),
                                            &self->output.bytes,
                                            ksettle__buffer_text(&self->diagnostics.bytes)};

@@ -26,8 +26,9 @@ typedef struct list_header {
 
 static bool add_block(ksettle__arena *arena, size_t least)
 {
-    const size_t usual = arena->newest ? arena->newest->size * 2 : BLOCK_SIZE;
-    const size_t size = KSETTLE__MAX(least, usual);
+    size_t size = KSETTLE__MAX(least, (size_t)BLOCK_SIZE);
+    if (arena->newest)
+        size = KSETTLE__MAX(size, arena->newest->size * 2);
     block *added = malloc(sizeof *added + size);
     if (!added) {
         arena->failed = true;
@@ -50,6 +51,24 @@ void *ksettle__arena_take(ksettle__arena *arena, size_t size)
     return taken;
 }
 
+void *ksettle__arena_zeroed(ksettle__arena *arena, size_t size)
+{
+    void *taken = ksettle__arena_take(arena, size);
+    if (taken)
+        memset(taken, 0, size);
+    return taken;
+}
+
+char *ksettle__arena_copy(ksettle__arena *arena, const char *data, size_t size)
+{
+    char *text = ksettle__arena_take(arena, size + 1);
+    if (!text)
+        return NULL;
+    memcpy(text, data, size);
+    text[size] = '\0';
+    return text;
+}
+
 static bool is_plain_ascii(const char *data, size_t size)
 {
     /* Only NUL and bytes past 127 have the top bit set in themselves or in their predecessor. */
@@ -66,49 +85,50 @@ static bool is_plain_ascii(const char *data, size_t size)
     return (bits & ones << 7) == 0;
 }
 
-static char *copy_mended(char *out, const char *data, size_t size)
+const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size)
 {
+    if (is_plain_ascii(data, size))
+        return ksettle__arena_copy(arena, data, size);
+    char *text = ksettle__arena_take(arena, size * 3 + 1);
+    if (!text)
+        return NULL;
+    char *out = text;
     for (size_t i = 0; i < size;) {
-        const size_t length = data[i] ? ksettle__text_utf8_length(data + i, size - i) : 0;
-        if (length > 0)
+        const size_t length = ksettle__text_utf8_length(data + i, size - i);
+        if (length > 0 && data[i] != '\0')
             out = (char *)memcpy(out, data + i, length) + length;
         else
             out = stpcpy(out, "\xEF\xBF\xBD");
         i += KSETTLE__MAX(length, 1U);
     }
-    return out;
-}
-
-const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size)
-{
-    const bool plain = is_plain_ascii(data, size);
-    char *text = ksettle__arena_take(arena, (plain ? size : size * 3) + 1);
-    if (!text)
-        return NULL;
-    char *end = plain ? (char *)memcpy(text, data, size) + size : copy_mended(text, data, size);
-    *end = '\0';
+    *out = '\0';
     return text;
 }
 
 size_t ksettle__arena_count(const void *list)
 {
-    return list ? ((const list_header *)list - 1)->count : 0;
+    if (!list)
+        return 0;
+    return ((const list_header *)list - 1)->count;
 }
 
 void *ksettle__arena_append(ksettle__arena *arena, void **list, size_t item_size)
 {
-    list_header *header = *list ? (list_header *)*list - 1 : NULL;
-    const uint32_t count = header ? header->count : 0;
-    if (!header || count + 1 == header->capacity) {
-        const uint32_t capacity = header ? header->capacity * 2 : FIRST_LIST_CAPACITY;
-        if (!(header = ksettle__arena_take(arena, sizeof *header + capacity * item_size)))
+    list_header old = {0};
+    if (*list)
+        old = ((list_header *)*list)[-1];
+    const uint32_t count = old.count;
+    if (count + 1 >= old.capacity) {
+        const uint32_t capacity = KSETTLE__MAX(old.capacity * 2, (uint32_t)FIRST_LIST_CAPACITY);
+        list_header *header = ksettle__arena_take(arena, sizeof *header + capacity * item_size);
+        if (!header)
             return NULL;
         header->capacity = capacity;
         if (*list)
             memcpy(header + 1, *list, count * item_size);
         *list = header + 1;
     }
-    header->count = count + 1;
+    ((list_header *)*list)[-1].count = count + 1;
     return memset((char *)*list + count * item_size, 0, 2 * item_size);
 }
 

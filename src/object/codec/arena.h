@@ -1,6 +1,6 @@
 /*
- * Scratch memory that is given back all at once. Zero is an empty arena. A failed allocation sets
- * `failed`, so that a run of them needs one check.
+ * Memory for many small things, given back all at once. Zero is an empty arena. A failed allocation
+ * sets `failed`, so that a run of them needs one check.
  */
 #ifndef KSETTLE_CODEC_ARENA_H
 #define KSETTLE_CODEC_ARENA_H
@@ -13,10 +13,14 @@ typedef struct ksettle__arena {
     bool failed;
 } ksettle__arena;
 
-/* Aligned for pointers and 64-bit numbers, and not zeroed. NULL without memory. */
+/* Aligned for pointers and 64-bit numbers. NULL without memory. */
 void *ksettle__arena_take(ksettle__arena *arena, size_t size);
+void *ksettle__arena_zeroed(ksettle__arena *arena, size_t size);
 
-/* A string of these bytes, with U+FFFD for each NUL and each byte that is not UTF-8. */
+/* A copy of these bytes, with a NUL after them. NULL without memory. */
+char *ksettle__arena_copy(ksettle__arena *arena, const char *data, size_t size);
+
+/* The same, with U+FFFD for each NUL and each byte that is not UTF-8. */
 const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size);
 
 /*

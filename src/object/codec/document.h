@@ -4,7 +4,7 @@
 
 #include "object/codec/scan.h"
 
-#include <ksettle/common.h>
+#include <string.h>
 
 typedef struct ksettle__span {
     const char *data;
@@ -16,13 +16,6 @@ typedef struct ksettle__document {
     const ksettle__scan *scan; /* of JSON, a finished scan; NULL for protobuf */
     const char *scanned;       /* where that scan started, which may be before `bytes` */
 } ksettle__document;
-
-/* Scans text that must be one JSON object or array. Fails with KSETTLE_EPROTO or ELIMIT. */
-int ksettle__document_from_json(ksettle__document *document, ksettle__scan *scan,
-                                ksettle__span text, ksettle_error **error);
-
-/* The error for a scan in any state but DONE. */
-int ksettle__scan_fail(ksettle__scan_state state, ksettle_error **error);
 
 static inline bool ksettle__json_is_space(char byte)
 {
@@ -36,8 +29,16 @@ static inline void ksettle__span_advance(ksettle__span *span, size_t count)
 }
 
 /* Drops JSON's white space from the front. False if nothing is left. */
-bool ksettle__span_skip_space(ksettle__span *span);
+static inline bool ksettle__span_skip_space(ksettle__span *span)
+{
+    while (span->size > 0 && ksettle__json_is_space(*span->data))
+        ksettle__span_advance(span, 1);
+    return span->size > 0;
+}
 
-bool ksettle__span_is(ksettle__span span, const char *text);
+static inline bool ksettle__span_is(ksettle__span span, const char *text)
+{
+    return span.size == strlen(text) && (span.size == 0 || memcmp(span.data, text, span.size) == 0);
+}
 
 #endif

@@ -71,25 +71,6 @@ int ksettle__framer_finish(ksettle__framer *framer, ksettle__document *outline,
 
 void ksettle__framer_free(ksettle__framer *framer);
 
-/* For the framings themselves. Each step takes at least one byte from the front of `chunk`. */
-int ksettle__framer_step_json(ksettle__framer *framer, ksettle__span *chunk, ksettle_error **error);
-int ksettle__framer_step_json_list(ksettle__framer *framer, ksettle__span *chunk,
-                                   ksettle_error **error);
-int ksettle__framer_step_protobuf(ksettle__framer *framer, ksettle__span *chunk,
-                                  ksettle_error **error);
-int ksettle__framer_step_protobuf_list(ksettle__framer *framer, ksettle__span *chunk,
-                                       ksettle_error **error);
-
-/* Appends within the limit on a document's size. */
-int ksettle__framer_store(ksettle__buffer *buffer, ksettle__span bytes, ksettle_error **error);
-
-/*
- * Moves `size` bytes from `chunk` to what is pending. If they are the last, `whole` receives it
- * all, until `pending` is recycled; otherwise its data is NULL.
- */
-int ksettle__framer_gather(ksettle__framer *framer, ksettle__span *chunk, size_t size, bool last,
-                           ksettle__span *whole, ksettle_error **error);
-
 /* Whether the name of a kind ends in "List". */
 bool ksettle__kind_is_list(ksettle__span kind);
 

@@ -1,5 +1,8 @@
 #include "object/codec/json.h"
 
+#include "base/error.h"
+
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -11,7 +14,45 @@ enum {
     REPLACEMENT_CHARACTER = 0xFFFD,
 };
 
-static ksettle__span give_up(ksettle__json *json)
+int ksettle__scan_fail(ksettle__scan_state state, ksettle_error **error)
+{
+    switch (state) {
+    case KSETTLE__SCAN_TOO_LARGE:
+        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "an object is larger than %d MiB",
+                             KSETTLE__MAX_DOCUMENT_SIZE >> 20);
+    case KSETTLE__SCAN_TOO_DEEP:
+        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "an object is nested more than %d levels deep",
+                             KSETTLE__MAX_DEPTH);
+    case KSETTLE__SCAN_BAD_BRACKET:
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "invalid JSON: brackets do not match");
+    case KSETTLE__SCAN_BAD_ESCAPE:
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "invalid JSON: a backslash starts no escape");
+    case KSETTLE__SCAN_BAD_CONTROL:
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
+                             "invalid JSON: a control character in a string");
+    default:
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "invalid JSON: it is cut short");
+    }
+}
+
+int ksettle__document_from_json(ksettle__document *document, ksettle__scan *scan,
+                                ksettle__span text, ksettle_error **error)
+{
+    *document = (ksettle__document){.bytes = text, .scan = scan};
+    if (!ksettle__span_skip_space(&text) || (*text.data != '{' && *text.data != '['))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "not a JSON object");
+    ksettle__scan_start(scan);
+    document->bytes = (ksettle__span){text.data, ksettle__scan_feed(scan, text.data, text.size)};
+    document->scanned = text.data;
+    if (scan->state != KSETTLE__SCAN_DONE)
+        return ksettle__scan_fail(scan->state, error);
+    ksettle__span_advance(&text, document->bytes.size);
+    if (ksettle__span_skip_space(&text))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "invalid JSON: text follows the object");
+    return 0;
+}
+
+static ksettle__span set_malformed(ksettle__json *json)
 {
     json->malformed = true;
     json->at = json->end;
@@ -28,7 +69,10 @@ static bool pass(ksettle__json *json, char token)
 
 bool ksettle__json_enter(ksettle__json *json)
 {
-    return !pass(json, *json->at++ == '{' ? '}' : ']');
+    assert(json->at < json->end && (*json->at == '{' || *json->at == '['));
+    if (*json->at++ == '{')
+        return !pass(json, '}');
+    return !pass(json, ']');
 }
 
 bool ksettle__json_next(ksettle__json *json, char closer)
@@ -36,7 +80,7 @@ bool ksettle__json_next(ksettle__json *json, char closer)
     if (pass(json, ','))
         return true;
     if (!pass(json, closer))
-        give_up(json);
+        set_malformed(json);
     return false;
 }
 
@@ -52,7 +96,7 @@ static bool is_escaped(const char *quote)
 ksettle__span ksettle__json_string(ksettle__json *json)
 {
     if (!pass(json, '"'))
-        return give_up(json);
+        return set_malformed(json);
     const char *const start = json->at;
     const char *quote;
     while ((quote = memchr(json->at, '"', (size_t)(json->end - json->at)))) {
@@ -60,13 +104,15 @@ ksettle__span ksettle__json_string(ksettle__json *json)
         if (!is_escaped(quote))
             return (ksettle__span){start, (size_t)(quote - start)};
     }
-    return give_up(json);
+    return set_malformed(json);
 }
 
 ksettle__span ksettle__json_key(ksettle__json *json)
 {
     const ksettle__span key = ksettle__json_string(json);
-    return pass(json, ':') ? key : give_up(json);
+    if (!pass(json, ':'))
+        return set_malformed(json);
+    return key;
 }
 
 static bool pass_word(ksettle__json *json, const char *word)
@@ -107,7 +153,7 @@ ksettle__span ksettle__json_scalar(ksettle__json *json)
     if (pass_word(json, "null") || pass_word(json, "true") || pass_word(json, "false") ||
         pass_number(json))
         return (ksettle__span){start, (size_t)(json->at - start)};
-    return give_up(json);
+    return set_malformed(json);
 }
 
 static void skip_container(ksettle__json *json)
@@ -149,7 +195,7 @@ static uint32_t code_unit(const char *escape)
 {
     uint32_t unit = 0;
     for (int i = 2; i < UNICODE_ESCAPE_SIZE; i++)
-        unit = unit << 4 | (((uint8_t)escape[i] & 0xFU) + (escape[i] > '9' ? 9 : 0));
+        unit = unit << 4 | (((uint8_t)escape[i] & 0xFU) + 9U * (escape[i] > '9'));
     return unit;
 }
 
@@ -162,9 +208,11 @@ static uint32_t take_code_point(ksettle__span *raw)
 {
     const uint32_t unit = code_unit(raw->data);
     ksettle__span_advance(raw, UNICODE_ESCAPE_SIZE);
-    if (!is_among(unit, HIGH_SURROGATES))
-        return is_among(unit, LOW_SURROGATES) ? REPLACEMENT_CHARACTER : unit;
-    const uint32_t low = starts_unicode_escape(*raw) ? code_unit(raw->data) : 0;
+    if (!is_among(unit, HIGH_SURROGATES) && !is_among(unit, LOW_SURROGATES))
+        return unit;
+    if (is_among(unit, LOW_SURROGATES) || !starts_unicode_escape(*raw))
+        return REPLACEMENT_CHARACTER;
+    const uint32_t low = code_unit(raw->data);
     if (!is_among(low, LOW_SURROGATES))
         return REPLACEMENT_CHARACTER;
     ksettle__span_advance(raw, UNICODE_ESCAPE_SIZE);
@@ -193,7 +241,9 @@ static char *put_escape(char *out, ksettle__span *raw, const char *nul)
         return out;
     }
     const char *letter = strchr(letters, raw->data[1]);
-    *out = *(letter ? &"\b\f\n\r\t"[letter - letters] : &raw->data[1]);
+    *out = raw->data[1];
+    if (letter)
+        *out = "\b\f\n\r\t"[letter - letters];
     ksettle__span_advance(raw, 2);
     return out + 1;
 }
@@ -202,7 +252,9 @@ char *ksettle__json_unescape(char *out, ksettle__span raw, const char *nul)
 {
     for (;;) {
         const char *escape = memchr(raw.data, '\\', raw.size);
-        const size_t plain = escape ? (size_t)(escape - raw.data) : raw.size;
+        size_t plain = raw.size;
+        if (escape)
+            plain = (size_t)(escape - raw.data);
         out = (char *)memcpy(out, raw.data, plain) + plain;
         ksettle__span_advance(&raw, plain);
         if (raw.size < 2)
@@ -223,11 +275,12 @@ bool ksettle__json_means(ksettle__span raw, const char *name)
 bool ksettle__json_integer(ksettle__span text, int64_t *value)
 {
     const bool negative = text.size > 0 && *text.data == '-';
+    const int sign = negative ? -1 : 1;
     int64_t sum = 0;
     for (size_t i = negative; i < text.size; i++) {
         const int digit = text.data[i] - '0';
         if (digit < 0 || digit > 9 || __builtin_mul_overflow(sum, 10, &sum) ||
-            __builtin_add_overflow(sum, negative ? -digit : digit, &sum))
+            __builtin_add_overflow(sum, sign * digit, &sum))
             return false;
     }
     *value = sum;

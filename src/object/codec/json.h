@@ -10,6 +10,13 @@
 
 #include "object/codec/document.h"
 
+/* Scans text that must be one JSON object or array. Fails with KSETTLE_EPROTO or ELIMIT. */
+int ksettle__document_from_json(ksettle__document *document, ksettle__scan *scan,
+                                ksettle__span text, ksettle_error **error);
+
+/* The error for a scan in any state but DONE. */
+int ksettle__scan_fail(ksettle__scan_state state, ksettle_error **error);
+
 typedef struct ksettle__json {
     const char *at;
     const char *end;

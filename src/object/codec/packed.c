@@ -1,6 +1,7 @@
 #include "object/codec/packed.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "object/codec/json.h"
 
@@ -16,13 +17,13 @@ enum {
     LARGEST_LOAD = 1024 * 1024 * 1024,
 };
 
-typedef enum place {
+typedef enum level {
     AT_ROOT,
     IN_METADATA,
     ELSEWHERE
-} place;
+} level;
 
-static void pack_value(ksettle__json *json, ksettle__buffer *out, place where);
+static void pack_value(ksettle__json *json, ksettle__buffer *out, level where);
 
 static void pack_text(ksettle__buffer *out, const char *tag, ksettle__span raw, const char *nul)
 {
@@ -50,14 +51,14 @@ static void close_container(ksettle__buffer *out, size_t contents)
         memcpy(out->data + contents - sizeof size, &size, sizeof size);
 }
 
-static bool is_left_out(ksettle__span key, place where)
+static bool is_left_out(ksettle__span key, level where)
 {
     if (where == AT_ROOT)
         return ksettle__json_means(key, "apiVersion") || ksettle__json_means(key, "kind");
     return where == IN_METADATA && ksettle__json_means(key, "managedFields");
 }
 
-static void pack_members(ksettle__json *json, ksettle__buffer *out, place where)
+static void pack_members(ksettle__json *json, ksettle__buffer *out, level where)
 {
     for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, '}')) {
         const ksettle__span key = ksettle__json_key(json);
@@ -71,21 +72,17 @@ static void pack_members(ksettle__json *json, ksettle__buffer *out, place where)
     }
 }
 
-static void pack_items(ksettle__json *json, ksettle__buffer *out)
-{
-    for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, ']'))
-        pack_value(json, out, ELSEWHERE);
-}
-
-static void pack_value(ksettle__json *json, ksettle__buffer *out, place where)
+static void pack_value(ksettle__json *json, ksettle__buffer *out, level where)
 {
     const char first = ksettle__json_peek(json);
     if (first == '{' || first == '[') {
         const size_t contents = open_container(out, first);
-        if (first == '{')
+        if (first == '{') {
             pack_members(json, out, where);
-        else
-            pack_items(json, out);
+        } else {
+            for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, ']'))
+                pack_value(json, out, ELSEWHERE);
+        }
         close_container(out, contents);
     } else if (first == '"') {
         pack_text(out, "\"", ksettle__json_string(json), NUL_STAND_IN);
@@ -129,8 +126,10 @@ static const char *past_text(const char *text)
 
 static const char *past_value(const char *value)
 {
+    if (*value == '"' || *value == '#')
+        return past_text(value);
     if (*value != '{' && *value != '[')
-        return *value == '"' || *value == '#' ? past_text(value) : value + 1;
+        return value + 1;
     uint32_t size;
     memcpy(&size, value + 1, sizeof size);
     return value + CONTAINER_HEAD + size;
@@ -141,7 +140,7 @@ static ksettle__span first_step(const char *path)
 {
     size_t size = 0;
     while (path[size] && path[size] != '.')
-        size += path[size] == '\\' && path[size + 1] ? 2 : 1;
+        size += 1U + (path[size] == '\\' && path[size + 1]);
     return (ksettle__span){path, size};
 }
 
@@ -186,7 +185,10 @@ const char *ksettle__packed_find(const char *value, const char *path)
 {
     while (value && (*value == '{' || *value == '[')) {
         const ksettle__span step = first_step(path);
-        value = *value == '{' ? find_member(value, step) : find_item(value, step);
+        if (*value == '{')
+            value = find_member(value, step);
+        else
+            value = find_item(value, step);
         if (!path[step.size])
             return value;
         path += step.size + 1;
@@ -202,17 +204,23 @@ static bool read_integer(const char *text, int64_t *number)
 int64_t ksettle__packed_int(const char *value, int64_t fallback)
 {
     int64_t number;
-    return value && *value == '#' && read_integer(value + 1, &number) ? number : fallback;
+    if (value && *value == '#' && read_integer(value + 1, &number))
+        return number;
+    return fallback;
 }
 
 bool ksettle__packed_bool(const char *value, bool fallback)
 {
-    return value && (*value == 't' || *value == 'f') ? *value == 't' : fallback;
+    if (value && (*value == 't' || *value == 'f'))
+        return *value == 't';
+    return fallback;
 }
 
 const char *ksettle__packed_string(const char *value, const char *fallback)
 {
-    return value && *value == '"' && !strchr(value, *NUL_STAND_IN) ? value + 1 : fallback;
+    if (value && *value == '"' && !strchr(value, *NUL_STAND_IN))
+        return value + 1;
+    return fallback;
 }
 
 static json_t *string_to_json(const char *text)
@@ -238,33 +246,41 @@ static json_t *number_to_json(const char *text)
     double real;
     if (!ksettle__text_to_real(text, &real))
         return NULL;
-    return isfinite(real) ? json_real(real) : json_null();
+    if (!isfinite(real))
+        return json_null();
+    return json_real(real);
 }
 
-static json_t *container_to_json(const char *container)
+static json_t *object_to_json(const char *object)
 {
-    const bool is_object = *container == '{';
-    const char *const end = past_value(container);
-    json_t *json = is_object ? json_object() : json_array();
-    for (const char *at = container + CONTAINER_HEAD; json && at < end;) {
-        const char *value = is_object ? past_text(at) : at;
-        json_t *member = ksettle__packed_to_json(value);
-        if (is_object ? json_object_set_new_nocheck(json, at, member)
-                      : json_array_append_new(json, member)) {
-            json_decref(json);
-            return NULL;
-        }
-        at = past_value(value);
+    const char *const end = past_value(object);
+    json_t *json = json_object();
+    bool ok = json;
+    for (const char *key = object + CONTAINER_HEAD; ok && key < end;) {
+        const char *value = past_text(key);
+        ok = json_object_set_new_nocheck(json, key, ksettle__packed_to_json(value)) == 0;
+        key = past_value(value);
     }
-    return json;
+    return ksettle__json_finish(json, ok);
+}
+
+static json_t *array_to_json(const char *array)
+{
+    const char *const end = past_value(array);
+    json_t *json = json_array();
+    bool ok = json;
+    for (const char *item = array + CONTAINER_HEAD; ok && item < end; item = past_value(item))
+        ok = ksettle__json_append(json, ksettle__packed_to_json(item));
+    return ksettle__json_finish(json, ok);
 }
 
 json_t *ksettle__packed_to_json(const char *value)
 {
     switch (*value) {
     case '{':
+        return object_to_json(value);
     case '[':
-        return container_to_json(value);
+        return array_to_json(value);
     case '"':
         return string_to_json(value + 1);
     case '#':
@@ -293,8 +309,9 @@ json_t *ksettle__json_load(const char *data, size_t size)
     ksettle__buffer packed = {0};
     pack_value(&json, &packed, ELSEWHERE);
     ksettle__json_peek(&json);
-    const bool whole = !packed.failed && !json.malformed && json.at == json.end;
-    json_t *loaded = whole ? ksettle__packed_to_json(packed.data) : NULL;
+    json_t *loaded = NULL;
+    if (!packed.failed && !json.malformed && json.at == json.end)
+        loaded = ksettle__packed_to_json(packed.data);
     ksettle__buffer_free(&packed);
     return loaded;
 }

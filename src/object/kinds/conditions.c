@@ -1,5 +1,6 @@
 #include "object/kinds/conditions.h"
 
+#include "base/macros.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -48,6 +49,11 @@ const ksettle__field ksettle__custom_condition[] = {
     {0},
 };
 
+const ksettle__field ksettle__conditions_only[] = {
+    KSETTLE__CONDITIONS(0, ksettle__custom_condition),
+    {0},
+};
+
 const ksettle_condition *ksettle__condition_with(const ksettle_object *object, const char *type,
                                                  const char *status)
 {
@@ -65,11 +71,65 @@ bool ksettle__condition_is_behind(const ksettle_object *object, const ksettle_co
            condition->observed_generation < ksettle_object_generation(object);
 }
 
+bool ksettle__condition_is_current(const ksettle_object *object, const ksettle_condition *condition)
+{
+    return condition->observed_generation > 0 &&
+           condition->observed_generation >= ksettle_object_generation(object);
+}
+
+const char *ksettle_state_name(ksettle_state state)
+{
+    static const char *const names[] = {
+        [KSETTLE_STATE_UNKNOWN] = "unknown",         [KSETTLE_STATE_READY] = "ready",
+        [KSETTLE_STATE_PROGRESSING] = "progressing", [KSETTLE_STATE_DEGRADED] = "degraded",
+        [KSETTLE_STATE_FAILED] = "failed",           [KSETTLE_STATE_PAUSED] = "paused",
+        [KSETTLE_STATE_TERMINATING] = "terminating", [KSETTLE_STATE_MISSING] = "missing",
+    };
+    if ((size_t)state >= KSETTLE__COUNT(names))
+        state = KSETTLE_STATE_UNKNOWN;
+    return names[state];
+}
+
+void ksettle_verdict_set(ksettle_verdict *verdict, ksettle_state state, const char *reason,
+                         const char *format, ...)
+{
+    /* The arguments may be the verdict's own text. */
+    char new_reason[sizeof verdict->reason];
+    char message[sizeof verdict->message];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
+    ksettle__text_format(new_reason, sizeof new_reason, "%s", ksettle__text_or(reason, ""));
+    verdict->state = state;
+    memcpy(verdict->reason, new_reason, strlen(new_reason) + 1);
+    memcpy(verdict->message, message, strlen(message) + 1);
+}
+
+void ksettle__verdict_append(ksettle_verdict *verdict, const char *before, const char *text)
+{
+    if (*text)
+        ksettle_verdict_set(verdict, verdict->state, verdict->reason, "%s%s%s", verdict->message,
+                            before, text);
+}
+
+void ksettle__verdict_warn(ksettle_verdict *verdict, const char *before, const char *text)
+{
+    char joined[sizeof verdict->warning];
+    if (!*verdict->warning)
+        before = "";
+    ksettle__text_format(joined, sizeof joined, "%s%s%s", verdict->warning, before, text);
+    memcpy(verdict->warning, joined, strlen(joined) + 1);
+}
+
 void ksettle__verdict_quote(ksettle_verdict *verdict, ksettle_state state, const char *reason,
                             const char *lead, const char *cause, const char *words)
 {
-    ksettle_verdict_set(verdict, state, reason, "%s%s%s%s%s%s", lead, *cause ? " (" : "", cause,
-                        *cause ? ")" : "", *words ? ": " : "", words);
+    if (*cause)
+        ksettle_verdict_set(verdict, state, reason, "%s (%s)", lead, cause);
+    else
+        ksettle_verdict_set(verdict, state, reason, "%s", lead);
+    ksettle__verdict_append(verdict, ": ", words);
 }
 
 void ksettle__verdict_cite(ksettle_verdict *verdict, ksettle_state state, const char *reason,
@@ -77,7 +137,7 @@ void ksettle__verdict_cite(ksettle_verdict *verdict, ksettle_state state, const 
 {
     char lead[128];
     ksettle__text_format(lead, sizeof lead, "%s is %s", condition->type,
-                         *condition->status ? condition->status : "without a status");
+                         ksettle__text_or(condition->status, "without a status"));
     ksettle__verdict_quote(verdict, state, reason, lead, condition->reason, condition->message);
 }
 
@@ -87,4 +147,18 @@ void ksettle__verdict_behind(ksettle_verdict *verdict, const ksettle_object *obj
     ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "OldCondition",
                         "%s tells of generation %" PRId64 ", not yet of %" PRId64, condition->type,
                         condition->observed_generation, ksettle_object_generation(object));
+}
+
+void ksettle__judge_by_condition(const ksettle_object *object, const char *type,
+                                 const char *ready_reason, const char *unready_reason,
+                                 ksettle_verdict *verdict)
+{
+    const ksettle_condition *condition = ksettle_object_condition(object, type);
+    if (!condition)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, unready_reason,
+                            "it has no %s condition yet", type);
+    else if (strcmp(condition->status, "True") == 0)
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_READY, ready_reason, condition);
+    else
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, unready_reason, condition);
 }

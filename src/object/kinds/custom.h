@@ -1,8 +1,42 @@
-/* Custom resources: custom.c reads them, and conventions.c judges them. */
+/*
+ * What is kept of a custom resource, for rules/conventions.c to judge. A record does not keep a
+ * free-form status, so the fields by which operators commonly report are summarized when decoding.
+ */
 #ifndef KSETTLE_KINDS_CUSTOM_H
 #define KSETTLE_KINDS_CUSTOM_H
 
-#include "object/kinds/survey.h"
+#include "object/kinds/kind.h"
+
+/* What a field shows, from the best to the worst. */
+typedef enum ksettle__health {
+    KSETTLE__HEALTH_NONE,
+    KSETTLE__HEALTH_APPLIED, /* ready, unless there are replicas to wait for */
+    KSETTLE__HEALTH_READY,
+    KSETTLE__HEALTH_UNCLEAR, /* a phase in a word that is not known */
+    KSETTLE__HEALTH_PROGRESSING,
+    KSETTLE__HEALTH_PAUSED,
+    KSETTLE__HEALTH_DEGRADED,
+    KSETTLE__HEALTH_FAILED,
+} ksettle__health;
+
+/* The worst health that several fields show, and a sentence that cites it. */
+typedef struct ksettle__finding {
+    const char *text;
+    ksettle__health health;
+} ksettle__finding;
+
+/* An absent string is NULL in a draft, and "" in a record. */
+typedef struct ksettle__status_summary {
+    ksettle__finding whole; /* of the fields that speak for the object, such as `phase` */
+    ksettle__finding parts; /* of the others; never better than PROGRESSING, unless NONE */
+    const char *message;    /* status.message */
+    const char *contents;   /* the fields by name, and the values of those that hold a state */
+    const char *test;       /* an expression that holds now and may mean ready, fit for a shell */
+    bool has_fields;
+} ksettle__status_summary;
+
+/* Whether a shell and an expression both take the text as it is, inside their quotes. */
+bool ksettle__is_plain_name(const char *text);
 
 typedef struct ksettle__custom_body {
     ksettle__body body;
@@ -12,16 +46,8 @@ typedef struct ksettle__custom_body {
     int32_t available_replicas;
     int32_t wanted_replicas; /* the spec's, or else the status's */
     bool suspend;
-    ksettle__survey survey;
+    ksettle__status_summary summary;
     ksettle__span status; /* not kept */
 } ksettle__custom_body;
-
-/* A kind's `judge` and `judge_behind`. */
-void ksettle__conventions_judge(const ksettle_object *object, ksettle_verdict *verdict);
-void ksettle__conventions_judge_behind(const ksettle_object *object, ksettle_verdict *verdict);
-
-/* Unknown, with what the status holds and how to wait for it. */
-void ksettle__conventions_advise(const ksettle_object *object, const ksettle__survey *survey,
-                                 ksettle_verdict *verdict);
 
 #endif

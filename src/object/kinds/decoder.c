@@ -1,18 +1,102 @@
-#include "object/kinds/decoder.h"
-
+/* Decoding: the fields of a document go into a draft, and the draft becomes a record. */
 #include "base/error.h"
 #include "base/text.h"
+#include "object/codec/json.h"
 #include "object/codec/packed.h"
-#include "object/kinds/metadata.h"
+#include "object/kinds/record.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define IN_OWNER(member) offsetof(ksettle_owner, member)
+
+static const ksettle__field owner_fields[] = {
+    KSETTLE__FIELD("apiVersion", 5, TEXT, IN_OWNER(api_version)),
+    KSETTLE__FIELD("kind", 1, TEXT, IN_OWNER(kind)),
+    KSETTLE__FIELD("name", 3, TEXT, IN_OWNER(name)),
+    KSETTLE__FIELD("uid", 4, TEXT, IN_OWNER(uid)),
+    KSETTLE__FIELD("controller", 6, BOOL, IN_OWNER(controller)),
+    KSETTLE__FIELD("blockOwnerDeletion", 7, BOOL, IN_OWNER(block_owner_deletion)),
+    {0},
+};
+
+static const ksettle__field unkept_annotations[] = {
+    KSETTLE__FIELD("kubectl.kubernetes.io/last-applied-configuration", 0, TEXT, 0),
+    {0},
+};
+
+static const ksettle__field metadata_fields[] = {
+    KSETTLE__FIELD("name", 1, TEXT, KSETTLE__DRAFT(name)),
+    KSETTLE__FIELD("namespace", 3, TEXT, KSETTLE__DRAFT(ns)),
+    KSETTLE__FIELD("uid", 5, TEXT, KSETTLE__DRAFT(uid)),
+    KSETTLE__FIELD("resourceVersion", 6, TEXT, KSETTLE__DRAFT(resource_version)),
+    KSETTLE__FIELD("generation", 7, INT64, KSETTLE__DRAFT(generation)),
+    KSETTLE__FIELD("creationTimestamp", 8, TIME, KSETTLE__DRAFT(creation_time)),
+    KSETTLE__FIELD("deletionTimestamp", 9, TIME, KSETTLE__DRAFT(deletion_time)),
+    KSETTLE__FIELD("labels", 11, MAP, KSETTLE__DRAFT(labels)),
+    KSETTLE__FIELD("annotations", 12, MAP, KSETTLE__DRAFT(annotations),
+                   .fields = unkept_annotations),
+    KSETTLE__LIST_OF("ownerReferences", 13, KSETTLE__DRAFT(owners), ksettle_owner, owner_fields),
+    KSETTLE__FIELD("finalizers", 14, TEXTS, KSETTLE__DRAFT(finalizers)),
+    {0},
+};
+
+static int compare_pairs(const void *left, const void *right)
+{
+    const ksettle__pair *a = left;
+    const ksettle__pair *b = right;
+    const int order = strcmp(a->key, b->key);
+    if (order)
+        return order;
+    return (int)a->position - (int)b->position;
+}
+
+/* Leaves the last value of each key, in key order. False if one of those is not a string. */
+static bool sort_pairs(ksettle__pair *pairs, size_t *kept)
+{
+    const size_t count = ksettle__arena_count(pairs);
+    bool in_order = true; /* as the server sends them */
+    for (size_t i = 1; in_order && i < count; i++)
+        in_order = strcmp(pairs[i - 1].key, pairs[i].key) < 0;
+    if (!in_order)
+        qsort(pairs, count, sizeof *pairs, compare_pairs);
+    for (size_t i = 0; i < count; i++) {
+        if (!in_order && i + 1 < count && strcmp(pairs[i].key, pairs[i + 1].key) == 0)
+            continue;
+        if (pairs[i].mistyped)
+            return false;
+        if (pairs[i].value)
+            pairs[(*kept)++] = pairs[i];
+    }
+    return true;
+}
+
+/* Sorts the labels and annotations. May set the draft's problem. */
+static void finish_metadata(ksettle__draft *draft)
+{
+    if (!sort_pairs(draft->labels, &draft->label_count))
+        draft->problem = "metadata.labels is not a map of strings";
+    else if (!sort_pairs(draft->annotations, &draft->annotation_count))
+        draft->problem = "metadata.annotations is not a map of strings";
+    /* 0 means absent to callers, and an object that is being deleted must not look alive. */
+    if (KSETTLE_HAS(draft, deletion_time) && draft->deletion_time == 0)
+        draft->deletion_time = 1;
+}
+
+const char *ksettle__draft_annotation(const ksettle__draft *draft, const char *key)
+{
+    for (size_t i = 0; i < draft->annotation_count; i++) {
+        if (strcmp(draft->annotations[i].key, key) == 0)
+            return draft->annotations[i].value;
+    }
+    return NULL;
+}
 
 static void list_fields(ksettle__decoder *decoder)
 {
     const ksettle__kind *kind = decoder->kind;
     ksettle__field *field = decoder->fields;
-    *field++ = (ksettle__field)KSETTLE__MESSAGE("metadata", 1, ksettle__metadata_fields);
+    *field++ = (ksettle__field)KSETTLE__MESSAGE("metadata", 1, metadata_fields);
     if (decoder->detail == KSETTLE_DETAIL_METADATA)
         return;
     if (kind->spec)
@@ -34,12 +118,19 @@ ksettle__decoder *ksettle__decoder_new(const char *api_version, const char *kind
     char *kind_name = stpcpy(decoder->api_version, api_version) + 1;
     decoder->kind_name = memcpy(kind_name, kind, strlen(kind) + 1);
     decoder->references = 1;
-    decoder->detail = detail == KSETTLE_DETAIL_DEFAULT ? KSETTLE_DETAIL_STATUS : detail;
+    if (detail == KSETTLE_DETAIL_DEFAULT)
+        detail = KSETTLE_DETAIL_STATUS;
+    decoder->detail = detail;
 
     const char *slash = strchr(api_version, '/');
-    const ksettle__span group = {api_version, slash ? (size_t)(slash - api_version) : 0};
+    const char *version = api_version;
+    ksettle__span group = {api_version, 0};
+    if (slash) {
+        version = slash + 1;
+        group.size = (size_t)(slash - api_version);
+    }
     bool has_numbers;
-    decoder->kind = ksettle__kind_find(group, slash ? slash + 1 : api_version, kind, &has_numbers);
+    decoder->kind = ksettle__kind_find(group, version, kind, &has_numbers);
     decoder->takes_protobuf =
         detail == KSETTLE_DETAIL_METADATA || (has_numbers && detail != KSETTLE_DETAIL_WHOLE);
     list_fields(decoder);
@@ -59,21 +150,11 @@ bool ksettle__decoder_takes_protobuf(const ksettle__decoder *decoder)
     return decoder->takes_protobuf;
 }
 
-void ksettle__scratch_reset(ksettle__scratch *scratch)
-{
-    ksettle__arena_reset(&scratch->arena);
-    ksettle__buffer_recycle(&scratch->packed);
-}
-
-void ksettle__scratch_free(ksettle__scratch *scratch)
-{
-    ksettle__arena_free(&scratch->arena);
-    ksettle__buffer_free(&scratch->packed);
-}
-
 int32_t ksettle__draft_replicas(const ksettle__draft *draft)
 {
-    return KSETTLE_HAS(draft, replicas) ? draft->replicas : 1;
+    if (!KSETTLE_HAS(draft, replicas))
+        return 1;
+    return draft->replicas;
 }
 
 void ksettle__draft_count(ksettle__draft *draft, ksettle_counts counts)
@@ -83,7 +164,7 @@ void ksettle__draft_count(ksettle__draft *draft, ksettle_counts counts)
     draft->counts_show_rollout = true;
 }
 
-static void mend(const char **text, ksettle__arena *arena)
+static void make_utf8(const char **text, ksettle__arena *arena)
 {
     if (*text)
         *text = ksettle__arena_text(arena, *text, strlen(*text));
@@ -94,16 +175,16 @@ static void finish(const ksettle__decoder *decoder, const ksettle__document *doc
 {
     if (document->scan && !ksettle__scan_is_utf8(document->scan, document->scanned)) {
         draft->problem = "a string is not valid UTF-8";
-        mend(&draft->ns, arena);
-        mend(&draft->name, arena);
-        mend(&draft->uid, arena);
-        mend(&draft->resource_version, arena);
+        make_utf8(&draft->ns, arena);
+        make_utf8(&draft->name, arena);
+        make_utf8(&draft->uid, arena);
+        make_utf8(&draft->resource_version, arena);
     } else if (flaw) {
         draft->problem = ksettle__flaw_text(flaw, arena);
     } else {
-        ksettle__metadata_finish(draft);
+        finish_metadata(draft);
         if (!draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA && decoder->kind->finish)
-            decoder->kind->finish(draft, arena);
+            decoder->kind->finish(draft);
     }
 }
 
@@ -114,17 +195,20 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the reply is not JSON, which was asked for");
     if (!(*draft = ksettle__arena_take(arena, sizeof **draft)))
         return KSETTLE__NOMEM(error);
-    **draft = (ksettle__draft){.api_version = decoder->api_version, .kind = decoder->kind_name};
+    **draft = (ksettle__draft){
+        .arena = arena, .api_version = decoder->api_version, .kind = decoder->kind_name};
     const ksettle__flaw *flaw;
     const int rc = ksettle__project(document, decoder->fields, *draft, arena, &flaw, error);
     if (rc)
         return rc;
     finish(decoder, document, flaw, *draft, arena);
-    return arena->failed ? KSETTLE__NOMEM(error) : 0;
+    if (arena->failed)
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *document,
-                           ksettle__draft *draft, ksettle__scratch *scratch,
+                           ksettle__draft *draft, ksettle__buffer *packed,
                            const ksettle_object **object, ksettle_error **error)
 {
     ksettle__contents contents = {0};
@@ -136,7 +220,7 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
                                          .resource_version = draft->resource_version};
         *draft = identity;
     } else if (decoder->detail == KSETTLE_DETAIL_WHOLE) {
-        ksettle__buffer *packed = &scratch->packed;
+
         const int rc =
             ksettle__pack(document, decoder->api_version, decoder->kind_name, packed, error);
         if (rc)
@@ -145,50 +229,72 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
     }
     contents.status = !draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA;
     *object = ksettle__record_new(decoder, draft, contents);
-    return *object ? 0 : KSETTLE__NOMEM(error);
+    if (!*object)
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
-static int decoder_for(const ksettle__document *document, ksettle__arena *arena,
-                       ksettle__decoder **decoder, ksettle_error **error)
+static int decode_document(const char *api_version, const char *kind, ksettle_detail detail,
+                           const ksettle__document *document, ksettle__arena *arena,
+                           const ksettle_object **object, ksettle_error **error)
 {
-    struct type {
+    ksettle__decoder *decoder = ksettle__decoder_new(api_version, kind, detail);
+    if (!decoder)
+        return KSETTLE__NOMEM(error);
+    ksettle__buffer packed = {0};
+    ksettle__draft *draft;
+    int rc = ksettle__decode_draft(decoder, document, arena, &draft, error);
+    if (!rc)
+        rc = ksettle__decode_record(decoder, document, draft, &packed, object, error);
+    ksettle__buffer_free(&packed);
+    ksettle__decoder_release(decoder);
+    return rc;
+}
+
+int ksettle__decode_json(const char *api_version, const char *kind, ksettle_detail detail,
+                         const char *json, size_t size, const ksettle_object **object,
+                         ksettle_error **error)
+{
+    ksettle__scan scan;
+    ksettle__document document;
+    ksettle__arena arena = {0};
+    int rc = ksettle__document_from_json(&document, &scan, (ksettle__span){json, size}, error);
+    if (!rc)
+        rc = decode_document(api_version, kind, detail, &document, &arena, object, error);
+    ksettle__arena_free(&arena);
+    return rc;
+}
+
+/* Decodes an object as the kind that it names. */
+static int parse(ksettle__span json, ksettle__arena *arena, const ksettle_object **object,
+                 ksettle_error **error)
+{
+    struct type_meta {
         uint64_t present;
         const char *api_version;
         const char *kind;
     } type = {0};
     static const ksettle__field fields[] = {
-        KSETTLE__FIELD("apiVersion", 0, TEXT, offsetof(struct type, api_version)),
-        KSETTLE__FIELD("kind", 0, TEXT, offsetof(struct type, kind)),
+        KSETTLE__FIELD("apiVersion", 0, TEXT, offsetof(struct type_meta, api_version)),
+        KSETTLE__FIELD("kind", 0, TEXT, offsetof(struct type_meta, kind)),
         {0},
     };
-    const ksettle__flaw *flaw;
-    const int rc = ksettle__project(document, fields, &type, arena, &flaw, error);
-    if (rc)
-        return rc;
-    if (ksettle__text_empty(type.api_version) || ksettle__text_empty(type.kind))
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the object does not name its %s",
-                             ksettle__text_empty(type.kind) ? "kind" : "apiVersion");
-    mend(&type.api_version, arena);
-    mend(&type.kind, arena);
-    if (!arena->failed)
-        *decoder = ksettle__decoder_new(type.api_version, type.kind, KSETTLE_DETAIL_WHOLE);
-    return *decoder ? 0 : KSETTLE__NOMEM(error);
-}
-
-static int parse(ksettle__span json, const ksettle_object **object, ksettle_error **error)
-{
     ksettle__scan scan;
     ksettle__document document;
-    ksettle__scratch scratch = {0};
-    ksettle__decoder *decoder = NULL;
-    ksettle__draft *draft;
+    const ksettle__flaw *flaw;
     int rc = ksettle__document_from_json(&document, &scan, json, error);
-    if (!rc && !(rc = decoder_for(&document, &scratch.arena, &decoder, error)) &&
-        !(rc = ksettle__decode_draft(decoder, &document, &scratch.arena, &draft, error)))
-        rc = ksettle__decode_record(decoder, &document, draft, &scratch, object, error);
-    ksettle__decoder_release(decoder);
-    ksettle__scratch_free(&scratch);
-    return rc;
+    if (rc || (rc = ksettle__project(&document, fields, &type, arena, &flaw, error)))
+        return rc;
+    if (ksettle__text_empty(type.kind))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the object does not name its kind");
+    if (ksettle__text_empty(type.api_version))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the object does not name its apiVersion");
+    make_utf8(&type.api_version, arena);
+    make_utf8(&type.kind, arena);
+    if (arena->failed)
+        return KSETTLE__NOMEM(error);
+    return decode_document(type.api_version, type.kind, KSETTLE_DETAIL_WHOLE, &document, arena,
+                           object, error);
 }
 
 int ksettle_object_parse(const char *json, size_t size, const ksettle_object **object,
@@ -196,7 +302,11 @@ int ksettle_object_parse(const char *json, size_t size, const ksettle_object **o
 {
     *object = NULL;
     ksettle_error *cause = NULL;
-    int rc = parse((ksettle__span){json, json ? size : 0}, object, &cause);
+    ksettle__arena arena = {0};
+    if (!json)
+        size = 0;
+    int rc = parse((ksettle__span){json, size}, &arena, object, &cause);
+    ksettle__arena_free(&arena);
     if (rc == KSETTLE_EPROTO && ksettle_error_code(cause) == rc) {
         /* The text is the caller's, not a server's. */
         rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s", ksettle_error_message(cause));

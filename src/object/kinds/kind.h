@@ -1,6 +1,6 @@
 /*
- * What a kind's file provides. To add a kind, write such a file (persistent_volume.c is a short
- * one), declare its ksettle__kind at the end of this header, and add a line to kinds.c.
+ * How a kind is read and judged. To add a kind, write its tables and its ksettle__kind in the
+ * file for its topic (storage.c has short ones), declare it here, and add a line to kinds.c.
  */
 #ifndef KSETTLE_KINDS_KIND_H
 #define KSETTLE_KINDS_KIND_H
@@ -42,8 +42,10 @@ typedef struct ksettle__draft {
     ksettle_counts counts;
     bool has_counts;
     bool counts_show_rollout; /* ksettle_judge_updated() may believe them */
+    bool awaits_first_status; /* for a kind that need not report a generation */
     const char *problem;
 
+    ksettle__arena *arena;
     const char *api_version;
     const char *kind;
     const char *ns;
@@ -77,21 +79,15 @@ typedef struct ksettle__kind {
     uint16_t text_lists[3];
 
     /* May be NULL. Derives what the tables cannot. Absent strings are NULL here, and "" later. */
-    void (*finish)(ksettle__draft *draft, ksettle__arena *arena);
+    void (*finish)(ksettle__draft *draft);
 
-    /* Called once the rules for every kind have passed. */
+    /* Called once the rules for every kind have passed. NULL for custom resources: see rules/. */
     void (*judge)(const ksettle_object *object, ksettle_verdict *verdict);
-
-    /* May be NULL. May change the verdict on a status that is behind, to anything but ready. */
-    void (*judge_behind)(const ksettle_object *object, ksettle_verdict *verdict);
 } ksettle__kind;
 
 /* Never NULL. `*protobuf`, if asked for, is whether the field numbers hold for that version. */
 const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version, const char *name,
                                         bool *protobuf);
-
-/* The listed kind whose name is a typing slip away, or NULL. */
-const char *ksettle__kind_nearest(const char *name);
 
 /* The object's body, if it is of that kind and has a status; else NULL. */
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind);
@@ -125,14 +121,16 @@ extern const ksettle__kind ksettle__node;
 extern const ksettle__kind ksettle__persistent_volume;
 extern const ksettle__kind ksettle__persistent_volume_claim;
 extern const ksettle__kind ksettle__plain;
-extern const ksettle__kind ksettle__plain_with_conditions;
 extern const ksettle__kind ksettle__pod;
 extern const ksettle__kind ksettle__replica_set;
 extern const ksettle__kind ksettle__resource_claim;
 extern const ksettle__kind ksettle__service;
 extern const ksettle__kind ksettle__stateful_set;
 extern const ksettle__kind ksettle__storage_version;
-extern const ksettle__kind ksettle__unlisted;
 extern const ksettle__kind ksettle__volume_attachment;
+
+/* Ready if `to_update` are updated, the number is right and all are available; else progressing. */
+void ksettle__judge_replicas(const ksettle_counts *counts, int32_t to_update,
+                             ksettle_verdict *verdict);
 
 #endif

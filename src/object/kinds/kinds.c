@@ -1,6 +1,9 @@
+/* Which kind has which tables and verdict. */
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/kinds/conditions.h"
 #include "object/kinds/kind.h"
+#include "object/object.h"
 
 #include <string.h>
 
@@ -10,6 +13,37 @@
 #define NETWORKING "networking.k8s.io"
 #define RBAC "rbac.authorization.k8s.io"
 #define STORAGE "storage.k8s.io"
+
+/* Built-in kinds with nothing to wait for. */
+
+static void judge_plain(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    (void)object;
+    ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Exists", "it exists");
+}
+
+const ksettle__kind ksettle__plain = {.exists_is_ready = true, .judge = judge_plain};
+
+static const ksettle__kind plain_with_conditions = {
+    .status = ksettle__conditions_only,
+    .json_only = true,
+    .exists_is_ready = true,
+    .judge = judge_plain,
+};
+
+/*
+ * A kind that is not listed, in a group that cannot hold custom resources. It is most likely
+ * misspelt, and by the rule for those a "deployment" would be ready in the middle of a rollout.
+ */
+
+static void judge_unlisted(const ksettle_object *object, ksettle_verdict *verdict);
+
+static const ksettle__kind unlisted = {
+    .status = ksettle__conditions_only,
+    .json_only = true,
+    .lenient = true,
+    .judge = judge_unlisted,
+};
 
 /* The first match wins. Without a version, the field numbers are those of v1 and its betas. */
 static const struct {
@@ -51,7 +85,7 @@ static const struct {
     {"", NULL, "Endpoints", &ksettle__plain},
     {"", NULL, "Event", &ksettle__plain},
     {"", NULL, "LimitRange", &ksettle__plain},
-    {"", NULL, "Namespace", &ksettle__plain_with_conditions},
+    {"", NULL, "Namespace", &plain_with_conditions},
     {"", NULL, "PodTemplate", &ksettle__plain},
     {"", NULL, "ResourceQuota", &ksettle__plain},
     {"", NULL, "Secret", &ksettle__plain},
@@ -75,11 +109,11 @@ static const struct {
     {ADMISSION, NULL, "MutatingAdmissionPolicy", &ksettle__plain},
     {ADMISSION, NULL, "MutatingAdmissionPolicyBinding", &ksettle__plain},
     {ADMISSION, NULL, "MutatingWebhookConfiguration", &ksettle__plain},
-    {ADMISSION, NULL, "ValidatingAdmissionPolicy", &ksettle__plain_with_conditions},
+    {ADMISSION, NULL, "ValidatingAdmissionPolicy", &plain_with_conditions},
     {ADMISSION, NULL, "ValidatingAdmissionPolicyBinding", &ksettle__plain},
     {ADMISSION, NULL, "ValidatingWebhookConfiguration", &ksettle__plain},
-    {FLOW_CONTROL, NULL, "FlowSchema", &ksettle__plain_with_conditions},
-    {FLOW_CONTROL, NULL, "PriorityLevelConfiguration", &ksettle__plain_with_conditions},
+    {FLOW_CONTROL, NULL, "FlowSchema", &plain_with_conditions},
+    {FLOW_CONTROL, NULL, "PriorityLevelConfiguration", &plain_with_conditions},
     {NETWORKING, NULL, "IPAddress", &ksettle__plain},
     {NETWORKING, NULL, "IngressClass", &ksettle__plain},
     {NETWORKING, NULL, "NetworkPolicy", &ksettle__plain},
@@ -98,8 +132,9 @@ const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version
                                         bool *protobuf)
 {
     /* The group of a custom resource always has a dot. */
-    const bool may_be_custom = group.size > 0 && memchr(group.data, '.', group.size);
-    const ksettle__kind *kind = may_be_custom ? &ksettle__custom : &ksettle__unlisted;
+    const ksettle__kind *kind = &unlisted;
+    if (group.size > 0 && memchr(group.data, '.', group.size))
+        kind = &ksettle__custom;
     bool numbers_hold = false;
     for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
         if (strcmp(kinds[i].name, name) == 0 && ksettle__span_is(group, kinds[i].group) &&
@@ -114,16 +149,29 @@ const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version
     return kind;
 }
 
-const char *ksettle__kind_nearest(const char *name)
+ksettle_detail ksettle__judge_detail(const char *group, const char *kind)
 {
-    const char *nearest = NULL;
+    const ksettle__span span = {group, strlen(group)};
+    if (ksettle__kind_find(span, "", kind, NULL)->exists_is_ready)
+        return KSETTLE_DETAIL_METADATA;
+    return KSETTLE_DETAIL_STATUS;
+}
+
+static void judge_unlisted(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const char *kind = ksettle_object_kind(object);
+    const char *nearest = kind;
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
-        const size_t slips = ksettle__text_distance(name, kinds[i].name);
-        if (slips < fewest) {
-            fewest = slips;
+        const size_t edits = ksettle__text_distance(kind, kinds[i].name);
+        if (edits < fewest) {
+            fewest = edits;
             nearest = kinds[i].name;
         }
     }
-    return nearest;
+    ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "UnknownKind",
+                        "no kind \"%s\" is known in %s", kind, ksettle_object_api_version(object));
+    if (strcmp(nearest, kind) != 0)
+        ksettle_verdict_set(verdict, verdict->state, verdict->reason, "%s; did you mean %s?",
+                            verdict->message, nearest);
 }

@@ -1,8 +1,13 @@
+/* An object's getters. record.h has its layout. */
 #include "object/object.h"
+#include "base/json.h"
 #include "base/misread.h"
+#include "base/time.h"
 #include "object/codec/packed.h"
+#include "object/kinds/conditions.h"
 #include "object/kinds/record.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,7 +25,9 @@ static ksettle_object *writable(const ksettle_object *object)
 static const ksettle_object *or_empty(const ksettle_object *object)
 {
     static const ksettle_object empty;
-    return object ? object : &empty;
+    if (!object)
+        return &empty;
+    return object;
 }
 
 static const void *part_at(const ksettle_object *object, size_t offset)
@@ -30,7 +37,9 @@ static const void *part_at(const ksettle_object *object, size_t offset)
 
 static const char *text_of(const ksettle_object *object, ksettle__text_ref ref)
 {
-    return ref % 2 ? object->decoder->pool->text + ref / 2 : part_at(object, ref / 2);
+    if (ref % 2)
+        return object->decoder->pool->text + ref / 2;
+    return part_at(object, ref / 2);
 }
 
 const ksettle_object *ksettle_object_ref(const ksettle_object *object)
@@ -42,7 +51,10 @@ const ksettle_object *ksettle_object_ref(const ksettle_object *object)
 
 void ksettle_object_unref(const ksettle_object *object)
 {
-    if (!object || --writable(object)->references > 0)
+    if (!object)
+        return;
+    assert(object->references > 0);
+    if (--writable(object)->references > 0)
         return;
     ksettle__decoder_release(object->decoder);
     free(writable(object));
@@ -50,7 +62,9 @@ void ksettle_object_unref(const ksettle_object *object)
 
 const char *ksettle__object_problem(const ksettle_object *object)
 {
-    return or_empty(object)->has_problem ? text_of(object, object->extra) : NULL;
+    if (!or_empty(object)->has_problem)
+        return NULL;
+    return text_of(object, object->extra);
 }
 
 ksettle_detail ksettle__object_detail(const ksettle_object *object)
@@ -59,37 +73,51 @@ ksettle_detail ksettle__object_detail(const ksettle_object *object)
         return KSETTLE_DETAIL_DEFAULT;
     if (object->is_whole)
         return KSETTLE_DETAIL_WHOLE;
-    return object->has_status ? KSETTLE_DETAIL_STATUS : KSETTLE_DETAIL_METADATA;
+    if (object->has_status)
+        return KSETTLE_DETAIL_STATUS;
+    return KSETTLE_DETAIL_METADATA;
 }
 
 const char *ksettle_object_api_version(const ksettle_object *object)
 {
-    return object ? object->decoder->api_version : "";
+    if (!object)
+        return "";
+    return object->decoder->api_version;
 }
 
 const char *ksettle_object_kind(const ksettle_object *object)
 {
-    return object ? object->decoder->kind_name : "";
+    if (!object)
+        return "";
+    return object->decoder->kind_name;
 }
 
 const char *ksettle_object_namespace(const ksettle_object *object)
 {
-    return object ? text_of(object, object->ns) : "";
+    if (!object)
+        return "";
+    return text_of(object, object->ns);
 }
 
 const char *ksettle_object_name(const ksettle_object *object)
 {
-    return object ? text_of(object, object->name) : "";
+    if (!object)
+        return "";
+    return text_of(object, object->name);
 }
 
 const char *ksettle_object_uid(const ksettle_object *object)
 {
-    return object ? text_of(object, object->uid) : "";
+    if (!object)
+        return "";
+    return text_of(object, object->uid);
 }
 
 const char *ksettle_object_resource_version(const ksettle_object *object)
 {
-    return object ? text_of(object, object->resource_version) : "";
+    if (!object)
+        return "";
+    return text_of(object, object->resource_version);
 }
 
 int64_t ksettle_object_generation(const ksettle_object *object)
@@ -100,7 +128,21 @@ int64_t ksettle_object_generation(const ksettle_object *object)
 int64_t ksettle_object_observed_generation(const ksettle_object *object)
 {
     const ksettle__body *body = ksettle__record_body(or_empty(object));
-    return body ? body->observed_generation : 0;
+    if (!body)
+        return 0;
+    return body->observed_generation;
+}
+
+bool ksettle__object_status_is_behind(const ksettle_object *object)
+{
+    if (!object)
+        return false;
+    if (object->awaits_first_status)
+        return true;
+    const ksettle__body *body = ksettle__record_body(object);
+    if (body && KSETTLE_HAS(body, observed_generation))
+        return body->observed_generation < object->generation;
+    return body && object->decoder->kind->always_observed;
 }
 
 int64_t ksettle_object_creation_time(const ksettle_object *object)
@@ -231,7 +273,9 @@ bool ksettle_object_has_counts(const ksettle_object *object)
 
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind)
 {
-    return object && object->decoder->kind == kind ? ksettle__record_body(object) : NULL;
+    if (!object || object->decoder->kind != kind)
+        return NULL;
+    return ksettle__record_body(object);
 }
 
 bool ksettle__object_paused(const ksettle_object *object)
@@ -259,7 +303,9 @@ const char *ksettle__object_value(const ksettle_object *object, const char *path
 json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
 {
     const char *value = ksettle__object_value(object, path);
-    return value ? ksettle__packed_to_json(value) : NULL;
+    if (!value)
+        return NULL;
+    return ksettle__packed_to_json(value);
 }
 
 bool ksettle_object_has(const ksettle_object *object, const char *path)
@@ -282,4 +328,96 @@ const char *ksettle_object_string(const ksettle_object *object, const char *path
                                   const char *fallback)
 {
     return ksettle__packed_string(ksettle__object_value(object, path), fallback);
+}
+
+/* Writes what a record kept back out, by the tables that read it. */
+
+static json_t *time_json(int64_t seconds)
+{
+    char text[KSETTLE__TIMESTAMP_SIZE];
+    ksettle__timestamp_format(text, seconds);
+    return json_string(text);
+}
+
+static json_t *value_json(const ksettle__field *field, const void *value)
+{
+    switch (field->type) {
+    case KSETTLE__FIELD_BOOL:
+        return json_boolean(*(const bool *)value);
+    case KSETTLE__FIELD_INT64:
+        return json_integer(*(const int64_t *)value);
+    case KSETTLE__FIELD_TIME:
+        return time_json(*(const int64_t *)value);
+    case KSETTLE__FIELD_TEXT:
+        return json_string(*(const char *const *)value);
+    case KSETTLE__FIELD_TEXTS:
+        return ksettle__json_new_texts(*(const char *const *const *)value);
+    default:
+        return json_integer(*(const int32_t *)value);
+    }
+}
+
+/* The presence bits cover only what was kept. */
+static bool put_fields(json_t *json, const ksettle__field *fields, const ksettle__body *body)
+{
+    bool ok = json;
+    for (const ksettle__field *field = fields; ok && field->name; field++) {
+        if (field->type == KSETTLE__FIELD_MESSAGE) {
+            json_t *inner = json_object();
+            ok = put_fields(inner, field->fields, body) &&
+                 (json_object_size(inner) == 0 ||
+                  ksettle__json_put(json, field->name, json_incref(inner)));
+            json_decref(inner);
+        } else if (field->offset < KSETTLE__BODY_SIZE &&
+                   body->present & KSETTLE__PRESENCE_BIT(field->offset)) {
+            ok = ksettle__json_put(json, field->name,
+                                   value_json(field, (const char *)body + field->offset));
+        }
+    }
+    return ok;
+}
+
+/* Conditions have no presence bits. Where a time has several names, it gets the first. */
+static json_t *condition_json(const ksettle__field *fields, const ksettle_condition *condition)
+{
+    json_t *json = json_object();
+    bool ok = json;
+    for (const ksettle__field *field = fields; ok && field->name; field++) {
+        const void *value = (const char *)condition + field->offset;
+        bool is_set;
+        if (field->type == KSETTLE__FIELD_TEXT)
+            is_set = **(const char *const *)value != '\0';
+        else
+            is_set = *(const int64_t *)value != 0;
+        if (is_set && (field == fields || field->offset != field[-1].offset))
+            ok = ksettle__json_put(json, field->name, value_json(field, value));
+    }
+    return ksettle__json_finish(json, ok);
+}
+
+static json_t *conditions_json(const ksettle_object *object)
+{
+    const ksettle__field *fields = ksettle__usual_condition;
+    for (const ksettle__field *field = object->decoder->kind->status; field->name; field++) {
+        if (strcmp(field->name, "conditions") == 0)
+            fields = field->fields;
+    }
+    json_t *array = json_array();
+    bool ok = array;
+    const ksettle_condition *condition;
+    for (size_t i = 0; ok && (condition = ksettle_object_condition_at(object, i)); i++)
+        ok = ksettle__json_append(array, condition_json(fields, condition));
+    return ksettle__json_finish(array, ok);
+}
+
+json_t *ksettle__object_status_json(const ksettle_object *object)
+{
+    if (!object)
+        return NULL;
+    const ksettle__body *body = ksettle__record_body(object);
+    json_t *json = json_object();
+    const bool ok = json && (!body || put_fields(json, object->decoder->kind->status, body)) &&
+                    (!object->condition_count ||
+                     ksettle__json_put(json, "conditions", conditions_json(object)));
+    return ksettle__json_finish(json, ok);
 }

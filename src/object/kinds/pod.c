@@ -228,9 +228,8 @@ static const char *first_outdated(const container_status *list, const container_
     return NULL;
 }
 
-static void finish(ksettle__draft *draft, ksettle__arena *arena)
+static void finish(ksettle__draft *draft)
 {
-    (void)arena;
     pod_body *body = (void *)draft;
     const bool failed = ksettle__text_equal(body->phase, "Failed");
     if (!find_blamed(body->init_containers, failed, &body->blamed))

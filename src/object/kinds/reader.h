@@ -18,6 +18,11 @@ void ksettle__decoder_release(ksettle__decoder *decoder);
 /* Whether protobuf gives the same records as JSON would. */
 bool ksettle__decoder_takes_protobuf(const ksettle__decoder *decoder);
 
+/* Decodes one object from JSON, as that kind. Fails with KSETTLE_EPROTO, ELIMIT or ENOMEM. */
+int ksettle__decode_json(const char *api_version, const char *kind, ksettle_detail detail,
+                         const char *json, size_t size, const ksettle_object **object,
+                         ksettle_error **error);
+
 typedef enum ksettle__shape {
     KSETTLE__SHAPE_LIST,     /* one page of a list */
     KSETTLE__SHAPE_STREAM,   /* the body of an HTTP watch */

@@ -1,15 +1,83 @@
-/* Makes a record in two walks over a draft's strings: one to measure, and one to move them. */
 #include "object/kinds/record.h"
 
 #include "base/macros.h"
 #include "base/table.h"
+#include "base/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    RECORDS_BEFORE_POOL = 32
+    LONGEST_SHARED_TEXT = 200,
+    MOST_PROBES = 8,
+    RECORDS_BEFORE_POOL = 32,
 };
+
+/* The pool of shared strings. */
+
+static ksettle__pool *pool_new(void)
+{
+    /* The text is left untouched, so that pages which are never used cost nothing. */
+    ksettle__pool *pool = malloc(sizeof *pool);
+    if (pool) {
+        memset(pool, 0, offsetof(ksettle__pool, text));
+        pool->used = 1;
+    }
+    return pool;
+}
+
+static bool seen_in_another(ksettle__pool *pool, uint32_t hash, uint32_t owner)
+{
+    uint32_t *sighting = &pool->sightings[hash % KSETTLE__POOL_SIGHTINGS];
+    const uint32_t earlier = *sighting;
+    *sighting = (hash & 0xFFFF0000U) | (owner & 0xFFFFU);
+    return earlier >> 16 == hash >> 16 && earlier != *sighting;
+}
+
+/* musl's strcmp() and memcmp() take a byte at a time; with a fixed size, the compiler does not. */
+static bool holds_at(const ksettle__pool *pool, size_t offset, const char *text, size_t size)
+{
+    const char *held = pool->text + offset;
+    if (size >= pool->used - offset)
+        return false;
+    size_t i = 0;
+    while (i + sizeof(uint64_t) <= size && memcmp(held + i, text + i, sizeof(uint64_t)) == 0)
+        i += sizeof(uint64_t);
+    return strcmp(held + i, text + i) == 0;
+}
+
+/*
+ * The shared copy of `text`, or NULL. A string gets in when a second object has it, so that the
+ * versions of one object cannot fill the pool. `owner` is a hash of the object's name.
+ */
+static const char *pool_share(ksettle__pool *pool, const char *text, size_t size, uint32_t owner)
+{
+    if (size > LONGEST_SHARED_TEXT)
+        return NULL;
+    const uint32_t hash = ksettle__hash(text, size, 0);
+    for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
+        uint16_t *slot = &pool->slots[(hash + probe) % KSETTLE__POOL_SLOTS];
+        if (*slot == 0) {
+            if (size >= sizeof pool->text - pool->used || !seen_in_another(pool, hash, owner))
+                return NULL;
+            *slot = (uint16_t)pool->used;
+            pool->used += (uint32_t)size + 1;
+            return memcpy(pool->text + *slot, text, size + 1);
+        }
+        if (holds_at(pool, *slot, text, size))
+            return pool->text + *slot;
+    }
+    return NULL;
+}
+
+/* `pool` may be NULL. */
+static bool pool_holds(const ksettle__pool *pool, const char *text)
+{
+    return pool && (uintptr_t)text - (uintptr_t)pool->text < sizeof pool->text;
+}
+
+/* Makes a record in two walks over a draft's strings: one to measure, and one to move them. */
 
 typedef struct builder {
     ksettle__draft *draft;
@@ -31,12 +99,14 @@ static const void *place(builder *build, const void *data, size_t size)
 {
     const size_t offset = build->size;
     build->size += size;
-    return build->record && size > 0 ? memcpy(build->record + offset, data, size) : data;
+    if (!build->record || size == 0)
+        return data;
+    return memcpy(build->record + offset, data, size);
 }
 
 static void visit_unique(builder *build, const char **text)
 {
-    const char *value = *text ? *text : "";
+    const char *value = ksettle__text_or(*text, "");
     *text = place(build, value, strlen(value) + 1);
 }
 
@@ -46,16 +116,19 @@ static void visit(builder *build, const char **text)
         *text = build->draft->name;
         return;
     }
-    if (ksettle__pool_holds(build->pool, *text))
+    if (pool_holds(build->pool, *text))
         return;
-    const char *value = *text ? *text : "";
+    const char *value = ksettle__text_or(*text, "");
     const size_t size = strlen(value);
     const char *shared = NULL;
     if (!build->record && *value == *build->name && strcmp(value, build->name) == 0)
         shared = build->name;
     else if (!build->record && build->pool)
-        shared = ksettle__pool_share(build->pool, value, size, build->owner);
-    *text = shared ? shared : place(build, value, size + 1);
+        shared = pool_share(build->pool, value, size, build->owner);
+    if (shared)
+        *text = shared;
+    else
+        *text = place(build, value, size + 1);
 }
 
 static void visit_pairs(builder *build, ksettle__pair *pairs, size_t count)
@@ -115,8 +188,9 @@ static void visit_status(builder *build)
         const char **list = *(const char ***)member;
         visit_list(build, list);
         build->size = aligned(build->size);
-        const void *copy =
-            list ? place(build, list, (ksettle__arena_count(list) + 1) * sizeof *list) : empty;
+        const void *copy = empty;
+        if (list)
+            copy = place(build, list, (ksettle__arena_count(list) + 1) * sizeof *list);
         if (build->record)
             memcpy(member, &copy, sizeof copy);
     }
@@ -141,7 +215,7 @@ static const char *walk(builder *build, const ksettle_object *head, ksettle__spa
 
 static ksettle__text_ref ref_of(const builder *build, const char *text)
 {
-    if (ksettle__pool_holds(build->pool, text))
+    if (pool_holds(build->pool, text))
         return (ksettle__text_ref)(text - build->pool->text) * 2 + 1;
     return (ksettle__text_ref)(text - build->record) * 2;
 }
@@ -193,12 +267,12 @@ static ksettle_object head_of(ksettle__decoder *decoder, const ksettle__draft *d
         .label_count = (uint16_t)draft->label_count,
         .annotation_count = (uint16_t)draft->annotation_count,
         .finalizer_count = (uint16_t)ksettle__arena_count(draft->finalizers),
-        .body_size = contents.status ? (uint8_t)aligned(decoder->kind->kept_size) : 0,
         .has_status = contents.status,
         .has_problem = draft->problem != NULL,
         .is_whole = contents.packed.size > 0,
         .has_counts = draft->has_counts,
         .counts_show_rollout = draft->counts_show_rollout,
+        .awaits_first_status = draft->awaits_first_status,
         .paused = draft->paused != 0,
     };
 }
@@ -207,25 +281,31 @@ const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__dr
                                           ksettle__contents contents)
 {
     if (!decoder->pool && decoder->records_made++ >= RECORDS_BEFORE_POOL &&
-        !(decoder->pool = ksettle__pool_new()))
+        !(decoder->pool = pool_new()))
         return NULL;
     ksettle_object head = head_of(decoder, draft, contents);
     draft->present &= KSETTLE__PRESENCE_BIT(decoder->kind->kept_size) - 1;
-    const ksettle__span extra = draft->problem
-                                    ? (ksettle__span){draft->problem, strlen(draft->problem) + 1}
-                                    : contents.packed;
+    ksettle__span extra = contents.packed;
+    if (draft->problem)
+        extra = (ksettle__span){draft->problem, strlen(draft->problem) + 1};
+    const uint32_t ns_hash = ksettle__hash_text(ksettle__text_or(draft->ns, ""), 0);
     builder build = {
         .draft = draft,
-        .kind = contents.status ? decoder->kind : NULL,
         .pool = decoder->pool,
-        .owner = ksettle__hash_text(draft->name ? draft->name : "",
-                                    draft->ns ? ksettle__hash_text(draft->ns, 0) : 0),
+        .owner = ksettle__hash_text(ksettle__text_or(draft->name, ""), ns_hash),
     };
+    if (contents.status) {
+        assert(decoder->kind->kept_size <= KSETTLE__BODY_SIZE);
+        build.kind = decoder->kind;
+        head.body_size = (uint8_t)aligned(decoder->kind->kept_size);
+    }
+
     walk(&build, &head, extra);
     if (!(build.record = malloc(build.size)))
         return NULL;
     const char *placed = walk(&build, &head, extra);
-    head.extra = extra.size > 0 ? ref_of(&build, placed) : 0;
+    if (extra.size > 0)
+        head.extra = ref_of(&build, placed);
     place_fixed_parts(&build, &head);
     decoder->references++;
     return (const void *)build.record;

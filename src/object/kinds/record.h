@@ -8,9 +8,26 @@
 #ifndef KSETTLE_KINDS_RECORD_H
 #define KSETTLE_KINDS_RECORD_H
 
+#include "base/buffer.h"
 #include "object/kinds/kind.h"
-#include "object/kinds/pool.h"
 #include "object/kinds/reader.h"
+
+enum {
+    KSETTLE__POOL_TEXT_SIZE = UINT16_MAX,
+    KSETTLE__POOL_SLOTS = 4096,
+    KSETTLE__POOL_SIGHTINGS = 2048,
+};
+
+/*
+ * Strings that many objects share. The pool has a fixed size and never forgets, so records need no
+ * counts for what they borrow, and churn cannot make it grow. What it refuses stays in the record.
+ */
+typedef struct ksettle__pool {
+    uint32_t used;
+    uint32_t sightings[KSETTLE__POOL_SIGHTINGS]; /* half a string's hash, and half its object's */
+    uint16_t slots[KSETTLE__POOL_SLOTS];         /* offsets in `text`; 0 is free */
+    char text[KSETTLE__POOL_TEXT_SIZE];
+} ksettle__pool;
 
 /* Its owner and each of its objects hold a reference. */
 struct ksettle__decoder {
@@ -51,6 +68,7 @@ struct ksettle_object {
     bool is_whole : 1;
     bool has_counts : 1;
     bool counts_show_rollout : 1;
+    bool awaits_first_status : 1;
     bool paused : 1;
 };
 
@@ -83,7 +101,20 @@ static inline size_t ksettle__record_refs_offset(const ksettle_object *object)
 /* NULL if the record keeps none. */
 static inline const ksettle__body *ksettle__record_body(const ksettle_object *object)
 {
-    return object->body_size > 0 ? (const void *)(object + 1) : NULL;
+    if (object->body_size == 0)
+        return NULL;
+    return (const void *)(object + 1);
 }
+
+/* From a document to a draft, and from the draft to a record. */
+
+/* The draft lies in the arena, and may have a problem. Fails with KSETTLE_EPROTO or ENOMEM. */
+int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__document *document,
+                          ksettle__arena *arena, ksettle__draft **draft, ksettle_error **error);
+
+/* Spoils the draft, and uses `packed` as scratch space. Fails with KSETTLE_EPROTO or ENOMEM. */
+int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *document,
+                           ksettle__draft *draft, ksettle__buffer *packed,
+                           const ksettle_object **object, ksettle_error **error);
 
 #endif

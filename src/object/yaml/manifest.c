@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "base/text.h"
 #include "object/object.h"
 #include "object/yaml/yaml.h"
@@ -17,12 +18,6 @@ typedef struct collector {
 
 static int collect(const collector *self, json_t *node, const json_t *list);
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 static bool is_absent(const json_t *value)
 {
     return !value || json_is_null(value);
@@ -38,13 +33,13 @@ static bool is_helm_notice(const json_t *node)
 /* The length of the kind of the items of a `KindList`, or -1 if `node` is not a list. */
 static int item_kind_length(const json_t *node)
 {
-    const char *kind = text_of(node, "kind");
+    const char *kind = ksettle__json_text_at(node, "kind");
     const size_t length = strnlen(kind, 256);
     const size_t suffix = strlen("List");
     if (length < suffix || strcmp(kind + length - suffix, "List") != 0)
         return -1;
     /* A custom kind may end in "List" too, but then it has a name. */
-    if (length > suffix && *text_of(json_object_get(node, "metadata"), "name"))
+    if (length > suffix && *ksettle__json_text_at(node, "metadata.name"))
         return -1;
     return (int)(length - suffix);
 }
@@ -68,9 +63,9 @@ static int check_name(const collector *self, const json_t *node, const char *kin
     int rc;
     if ((rc = check_text(self, metadata, "name")) || (rc = check_text(self, metadata, "namespace")))
         return rc;
-    if (*text_of(metadata, "name"))
+    if (*ksettle__json_text_at(metadata, "name"))
         return 0;
-    if (*text_of(metadata, "generateName"))
+    if (*ksettle__json_text_at(metadata, "generateName"))
         return REFUSE(self, metadata, "generateName",
                       "this %s has a generateName, so only the server knows its name; "
                       "use the output of `kubectl create -o yaml`",
@@ -87,20 +82,22 @@ static bool inherit_type(json_t *item, const json_t *list)
     const int length = item_kind_length(list);
     if (length <= 0)
         return true;
-    if (!*text_of(item, "kind") &&
-        json_object_set_new(item, "kind", json_stringn(text_of(list, "kind"), (size_t)length)))
+    if (!*ksettle__json_text_at(item, "kind") &&
+        json_object_set_new(item, "kind",
+                            json_stringn(ksettle__json_text_at(list, "kind"), (size_t)length)))
         return false;
-    return *text_of(item, "apiVersion") ||
-           !json_object_set_new(item, "apiVersion", json_string(text_of(list, "apiVersion")));
+    return *ksettle__json_text_at(item, "apiVersion") ||
+           !json_object_set_new(item, "apiVersion",
+                                json_string(ksettle__json_text_at(list, "apiVersion")));
 }
 
 /* `object` is `node` with its type filled in; only `node` has lines. */
 static int check_object(const collector *self, const json_t *node, const json_t *object)
 {
-    const char *kind = text_of(object, "kind");
+    const char *kind = ksettle__json_text_at(object, "kind");
     if (!*kind)
         return REFUSE(self, node, NULL, "not a Kubernetes object: it has no kind");
-    if (!*text_of(object, "apiVersion"))
+    if (!*ksettle__json_text_at(object, "apiVersion"))
         return REFUSE(self, node, NULL, "this %s has no apiVersion", kind);
     return check_name(self, node, kind);
 }
@@ -108,10 +105,16 @@ static int check_object(const collector *self, const json_t *node, const json_t 
 static int add_object(const collector *self, json_t *node, const json_t *list)
 {
     /* The caller may change an object, so none may share a value with another. */
-    json_t *object =
-        ksettle__yaml_has_aliases(self->yaml) ? json_deep_copy(node) : json_incref(node);
-    int rc = object && inherit_type(object, list) ? check_object(self, node, object)
-                                                  : KSETTLE__NOMEM(self->error);
+    json_t *object;
+    if (ksettle__yaml_has_aliases(self->yaml))
+        object = json_deep_copy(node);
+    else
+        object = json_incref(node);
+    if (!object || !inherit_type(object, list)) {
+        json_decref(object);
+        return KSETTLE__NOMEM(self->error);
+    }
+    int rc = check_object(self, node, object);
     if (!rc)
         rc = self->on_object(object, self->arg, self->error);
     json_decref(object);
@@ -177,13 +180,15 @@ int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a manifest needs data and a place for objects");
     collector self = {.on_object = on_object, .arg = arg, .error = error};
-    return ksettle__yaml_each(data, size, file_name ? file_name : "manifest",
+    return ksettle__yaml_each(data, size, ksettle__text_or(file_name, "manifest"),
                               &(ksettle__yaml_visitor){is_list, visit, &self}, error);
 }
 
 static int append(json_t *object, void *array, ksettle_error **error)
 {
-    return json_array_append(array, object) ? KSETTLE__NOMEM(error) : 0;
+    if (json_array_append(array, object))
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
@@ -192,14 +197,11 @@ int ksettle__manifest_parse(const void *data, size_t size, const char *file_name
     if (!objects)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a manifest needs data and a place for objects");
-    *objects = NULL;
     json_t *array = json_array();
+    *objects = NULL;
     if (!array)
         return KSETTLE__NOMEM(error);
     const int rc = ksettle_manifest_each(data, size, file_name, append, array, error);
-    if (rc)
-        json_decref(array);
-    else
-        *objects = array;
+    *objects = ksettle__json_finish(array, rc == 0);
     return rc;
 }

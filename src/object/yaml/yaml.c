@@ -2,11 +2,550 @@
 
 #include "base/error.h"
 #include "base/macros.h"
+#include "base/table.h"
 #include "base/text.h"
-#include "object/yaml/composer.h"
-#include "object/yaml/encoding.h"
+#include "object/base64.h"
+#include "object/yaml/splitter.h"
 
+#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <yaml.h>
+
+#define DIGITS "0123456789"
+
+enum {
+    NUMBER_SIZE = 128,
+    BYTES_PER_WEIGHT = 256,
+};
+
+/* The types of unquoted scalars, by the YAML 1.1 rules that kubectl applies. */
+
+static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+static const char *const truths[] = {"y",  "Y",  "yes",  "Yes",  "YES",  "on",
+                                     "On", "ON", "true", "True", "TRUE", NULL};
+static const char *const falsehoods[] = {"n",   "N",   "no",    "No",    "NO",    "off",
+                                         "Off", "OFF", "false", "False", "FALSE", NULL};
+
+static bool is_one_of(const char *text, const char *const *words)
+{
+    for (; *words; words++)
+        if (**words == *text && strcmp(*words, text) == 0)
+            return true;
+    return false;
+}
+
+/* Copies what may be a number, without the underscores that group its digits. */
+static bool copy_number(const char *text, char out[NUMBER_SIZE])
+{
+    if (!strchr("+-." DIGITS, *text))
+        return false;
+    size_t size = 0;
+    for (; *text && size < NUMBER_SIZE - 1; text++)
+        if (*text != '_')
+            out[size++] = *text;
+    out[size] = '\0';
+    return *text == '\0';
+}
+
+static const char *skip_sign(const char *text)
+{
+    return text + (*text == '+' || *text == '-');
+}
+
+static bool parse_integer(const char *text, json_int_t *value)
+{
+    const char *digits = skip_sign(text);
+    int base = 10;
+    if (digits[0] == '0')
+        base = 8;
+    if (base == 8 && digits[1] && strchr("xXoObB", digits[1])) {
+        if (strchr("xX", digits[1]))
+            base = 16;
+        else if (strchr("bB", digits[1]))
+            base = 2;
+        digits += 2;
+    }
+    if (!*digits || digits[strspn(digits, DIGITS "abcdefABCDEF")])
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoll(digits, &end, base);
+    if (*text == '-')
+        *value = -*value;
+    return errno == 0 && *end == '\0';
+}
+
+static bool looks_real(const char *text)
+{
+    text = skip_sign(text);
+    const size_t whole = strspn(text, DIGITS);
+    text += whole;
+    size_t fraction = 0;
+    if (*text == '.')
+        fraction = strspn(++text, DIGITS);
+    text += fraction;
+    if (*text == 'e' || *text == 'E') {
+        const char *exponent = skip_sign(text + 1);
+        if (*exponent)
+            text = exponent + strspn(exponent, DIGITS);
+    }
+    return whole + fraction > 0 && *text == '\0';
+}
+
+/* Null, a boolean, a number or a string. `.inf` and `.nan` stay strings. NULL without memory. */
+static json_t *resolve_scalar(const char *text)
+{
+    if (is_one_of(text, nulls))
+        return json_null();
+    if (is_one_of(text, truths))
+        return json_true();
+    if (is_one_of(text, falsehoods))
+        return json_false();
+
+    char number[NUMBER_SIZE] = "";
+    json_int_t integer;
+    if (!copy_number(text, number))
+        return json_string_nocheck(text);
+    if (parse_integer(number, &integer))
+        return json_integer(integer);
+    if (!looks_real(number))
+        return json_string_nocheck(text);
+    double real;
+    if (!ksettle__text_to_real(number, &real))
+        return NULL;
+    if (!isfinite(real))
+        return json_string_nocheck(text);
+    if (real >= -0x1p63 && real < 0x1p63 && real == (double)(json_int_t)real)
+        return json_integer((json_int_t)real);
+    return json_real(real);
+}
+
+/* Composing: JSON values from libyaml's events, with a note of where each one stood. */
+
+struct ksettle__yaml {
+    char *file_name;
+    json_t *documents;
+    size_t aliased; /* how many values the aliases have stood for */
+    size_t most_aliased;
+
+    /* The items are the addresses of values and of members' keys, and the marks their lines. */
+    ksettle__table places;
+};
+
+/* Set in the mark of a key that its mapping gave more than once. */
+#define PLACE_REPEATED (UINT32_C(1) << 31)
+
+/* Takes the items of a document's `items`, or of one that is a sequence, and leaves that empty. */
+typedef struct item_sink {
+    const ksettle__yaml_visitor *visitor; /* NULL drops them */
+    const json_t *list;                   /* for the visitor */
+
+    /* Results: how many sequences lost items so, and the last of them, to be released. */
+    size_t emptied_count;
+    json_t *emptied;
+} item_sink;
+
+typedef struct subtree {
+    json_t *value;
+    size_t weight; /* how many values it is, with its aliases written out */
+    size_t height;
+} subtree;
+
+typedef struct anchor {
+    subtree node;
+    char name[];
+} anchor;
+
+typedef struct composer {
+    ksettle__yaml *yaml;
+    const ksettle__yaml_piece *piece;
+    ksettle_error **error;
+    yaml_parser_t parser;
+    ksettle__json_input json;
+    ksettle__table anchors;
+    size_t depth;
+    item_sink *sink;
+    bool in_items; /* the value of the root's key "items" */
+} composer;
+
+static int compose(composer *self, const yaml_event_t *event, subtree *out);
+
+static bool same_address(const void *item, const void *key)
+{
+    return item == key;
+}
+
+static uint32_t hash_address(const void *address)
+{
+    return ksettle__hash(&address, sizeof address, 0);
+}
+
+/* The mark of a value or a key, or 0. */
+static uint32_t place_of(const ksettle__yaml *yaml, const void *address)
+{
+    const ksettle__slot *slot =
+        ksettle__table_find(&yaml->places, hash_address(address), same_address, address);
+    if (!slot)
+        return 0;
+    return slot->mark;
+}
+
+static int set_place(composer *self, void *address, uint32_t mark)
+{
+    ksettle__table *places = &self->yaml->places;
+    const uint32_t hash = hash_address(address);
+    ksettle__slot *slot = ksettle__table_find(places, hash, same_address, address);
+    if (!slot && !(slot = ksettle__table_add(places, hash, address)))
+        return KSETTLE__NOMEM(self->error);
+    slot->mark = mark;
+    return 0;
+}
+
+static uint32_t line_of(const composer *self, const yaml_event_t *event)
+{
+    return (uint32_t)(self->piece->line + event->start_mark.line);
+}
+
+static int refuse(const composer *self, const yaml_event_t *event, const char *cause)
+{
+    return KSETTLE__FAIL(self->error, KSETTLE_EINVAL, "%s:%u: %s", self->yaml->file_name,
+                         line_of(self, event), cause);
+}
+
+static int refuse_depth(const composer *self, const yaml_event_t *event)
+{
+    return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT, "%s:%u: nested deeper than %d levels",
+                         self->yaml->file_name, line_of(self, event), KSETTLE__YAML_MAX_DEPTH);
+}
+
+static int next_event(composer *self, yaml_event_t *event)
+{
+    if (yaml_parser_parse(&self->parser, event))
+        return 0;
+    if (self->json.rewritten.failed)
+        return KSETTLE__NOMEM(self->error);
+    ksettle_error *error = ksettle__piece_error(&self->parser, self->piece, self->yaml->file_name);
+    const int rc = error->code == KSETTLE_ENOMEM ? KSETTLE_ENOMEM : KSETTLE_EINVAL;
+    ksettle__error_give(self->error, error);
+    return rc;
+}
+
+static bool has_name(const void *item, const void *name)
+{
+    return strcmp(((const anchor *)item)->name, name) == 0;
+}
+
+static anchor *find_anchor(const composer *self, const char *name)
+{
+    const ksettle__slot *slot =
+        ksettle__table_find(&self->anchors, ksettle__hash_text(name, 0), has_name, name);
+    if (!slot)
+        return NULL;
+    return slot->item;
+}
+
+/* Only a finished value gets its anchor, so that none can contain itself. */
+static int set_anchor(composer *self, const char *name, const subtree *target)
+{
+    anchor *found = find_anchor(self, name);
+    if (!found) {
+        const size_t size = strlen(name) + 1;
+        found = calloc(1, sizeof *found + size);
+        if (!found || !ksettle__table_add(&self->anchors, ksettle__hash_text(name, 0), found)) {
+            free(found);
+            return KSETTLE__NOMEM(self->error);
+        }
+        memcpy(found->name, name, size);
+    }
+    json_decref(found->node.value);
+    found->node = *target;
+    json_incref(target->value);
+    return 0;
+}
+
+static int compose_alias(composer *self, const yaml_event_t *event, subtree *out)
+{
+    const anchor *found = find_anchor(self, (const char *)event->data.alias.anchor);
+    if (!found)
+        return refuse(self, event,
+                      "an alias to no anchor; a value that starts with * needs quotes");
+    if (self->depth + found->node.height > KSETTLE__YAML_MAX_DEPTH)
+        return refuse_depth(self, event);
+    self->yaml->aliased += found->node.weight;
+    if (self->yaml->aliased > self->yaml->most_aliased)
+        return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT,
+                             "%s:%u: aliases expand to more than %zu values", self->yaml->file_name,
+                             line_of(self, event), self->yaml->most_aliased);
+    *out = found->node;
+    json_incref(out->value);
+    return 0;
+}
+
+static int compose_binary(composer *self, const yaml_event_t *event, subtree *out)
+{
+    ksettle__buffer bytes = {0};
+    bool valid = ksettle__decode_base64((const char *)event->data.scalar.value, &bytes);
+    for (size_t i = 0, length; valid && i < bytes.size; i += length)
+        valid = (length = ksettle__text_utf8_length(bytes.data + i, bytes.size - i)) > 0;
+    if (valid)
+        out->value = json_stringn_nocheck(ksettle__buffer_text(&bytes), bytes.size);
+    const bool malformed = !valid && !bytes.failed;
+    ksettle__buffer_free(&bytes);
+    if (malformed)
+        return refuse(self, event, "a !!binary value must be UTF-8 text in base64");
+    return 0;
+}
+
+static int compose_scalar(composer *self, const yaml_event_t *event, subtree *out)
+{
+    const char *text = (const char *)event->data.scalar.value;
+    const char *tag = (const char *)event->data.scalar.tag;
+    out->weight += event->data.scalar.length / BYTES_PER_WEIGHT;
+    if (ksettle__text_equal(tag, "tag:yaml.org,2002:binary"))
+        return compose_binary(self, event, out);
+
+    const bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if ((!tag && is_plain) || (tag && is_one_of(tag, KSETTLE_LIST(YAML_INT_TAG, YAML_FLOAT_TAG,
+                                                                  YAML_BOOL_TAG, YAML_NULL_TAG))))
+        out->value = resolve_scalar(text);
+    else
+        out->value = json_stringn_nocheck(text, event->data.scalar.length);
+    return 0;
+}
+
+/* Composes a part of `parent`. The caller releases `child`, also after a failure. */
+static int compose_child(composer *self, const yaml_event_t *event, subtree *parent, subtree *child)
+{
+    self->depth++;
+    const int rc = compose(self, event, child);
+    self->depth--;
+    parent->weight += child->weight;
+    parent->height = KSETTLE__MAX(parent->height, child->height + 1);
+    return rc;
+}
+
+static int add_item(composer *self, const yaml_event_t *event, subtree *sequence)
+{
+    subtree item;
+    int rc = compose_child(self, event, sequence, &item);
+    if (!rc && json_array_append(sequence->value, item.value))
+        rc = KSETTLE__NOMEM(self->error);
+    json_decref(item.value);
+    return rc;
+}
+
+/* The item's lines are noted apart, so that they go with it. */
+static int pass_item(composer *self, const yaml_event_t *event, subtree *sequence)
+{
+    item_sink *sink = self->sink;
+    if (sink->emptied != sequence->value) {
+        json_decref(sink->emptied);
+        sink->emptied = json_incref(sequence->value);
+        sink->emptied_count++;
+    }
+    const ksettle__table places = self->yaml->places;
+    self->yaml->places = (ksettle__table){0};
+    subtree item;
+    int rc = compose_child(self, event, sequence, &item);
+    if (!rc && sink->visitor)
+        rc = sink->visitor->visit(self->yaml, item.value, sink->list, sink->visitor->arg);
+    json_decref(item.value);
+    ksettle__table_free(&self->yaml->places);
+    self->yaml->places = places;
+    return rc;
+}
+
+static int set_member(composer *self, json_t *object, const char *key, json_t *value, uint32_t mark)
+{
+    if (json_object_set_nocheck(object, key, value))
+        return KSETTLE__NOMEM(self->error);
+    return set_place(self, json_object_iter_at(object, key), mark);
+}
+
+static int merge_mapping(composer *self, const yaml_event_t *event, json_t *object, json_t *source)
+{
+    if (!json_is_object(source))
+        return refuse(self, event, "<< needs a mapping, or a list of mappings");
+    int rc = 0;
+    for (void *at = json_object_iter(source); at && !rc; at = json_object_iter_next(source, at))
+        rc = set_member(self, object, json_object_iter_key(at), json_object_iter_value(at),
+                        place_of(self->yaml, at));
+    return rc;
+}
+
+/* As in kubectl, a merge replaces the keys before it, and of several the first counts. */
+static int merge(composer *self, const yaml_event_t *event, json_t *object, json_t *sources)
+{
+    if (!json_is_array(sources))
+        return merge_mapping(self, event, object, sources);
+    int rc = 0;
+    for (size_t i = json_array_size(sources); !rc && i-- > 0;)
+        rc = merge_mapping(self, event, object, json_array_get(sources, i));
+    return rc;
+}
+
+static int store_member(composer *self, const yaml_event_t *event, json_t *object,
+                        const json_t *key, json_t *value)
+{
+    const bool scalar = event->type == YAML_SCALAR_EVENT;
+    const char *name = NULL;
+    char number[sizeof "-9223372036854775808"];
+    if (json_is_string(key)) {
+        name = json_string_value(key);
+        if (strlen(name) != json_string_length(key))
+            return refuse(self, event, "a key cannot hold a NUL character");
+    } else if (json_is_boolean(key)) {
+        name = json_is_true(key) ? "true" : "false";
+    } else if (json_is_integer(key)) {
+        ksettle__text_format(number, sizeof number, "%" JSON_INTEGER_FORMAT,
+                             json_integer_value(key));
+        name = number;
+    } else if (scalar) {
+        name = (const char *)event->data.scalar.value;
+    }
+    if (!name)
+        return refuse(self, event, "a key must be text; is this a template, not yet rendered?");
+    const bool plain = scalar && event->data.scalar.plain_implicit;
+    if (plain && ksettle__text_starts_with(name, KSETTLE__NO_BREAK_SPACE))
+        return refuse(self, event, "indented with no-break spaces; use plain ones");
+    if (plain && ksettle__text_starts_with(name, KSETTLE__BOM))
+        return refuse(self, event, "a byte order mark where files were joined; save it as UTF-8");
+    if (plain && strcmp(name, "<<") == 0)
+        return merge(self, event, object, value);
+
+    uint32_t mark = line_of(self, event);
+    if (json_object_get(object, name))
+        mark |= PLACE_REPEATED;
+    return set_member(self, object, name, value, mark);
+}
+
+static int add_member(composer *self, const yaml_event_t *key_event, subtree *mapping)
+{
+    subtree key;
+    subtree value = {0};
+    yaml_event_t event;
+    int rc = compose_child(self, key_event, mapping, &key);
+    if (!rc && !(rc = next_event(self, &event))) {
+        self->in_items =
+            self->depth == 0 && ksettle__text_equal(json_string_value(key.value), "items");
+        rc = compose_child(self, &event, mapping, &value);
+        self->in_items = false;
+        yaml_event_delete(&event);
+    }
+    if (!rc)
+        rc = store_member(self, key_event, mapping->value, key.value, value.value);
+    json_decref(key.value);
+    json_decref(value.value);
+    return rc;
+}
+
+static int compose_collection(composer *self, const yaml_event_t *start, subtree *out)
+{
+    if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
+        return refuse_depth(self, start);
+    const bool mapping = start->type == YAML_MAPPING_START_EVENT;
+    /* An anchor's value has to be kept whole. */
+    const bool passes = !mapping && self->sink && !start->data.sequence_start.anchor &&
+                        (self->depth == 0 || self->in_items);
+    self->in_items = false;
+    out->height = 1;
+    out->value = mapping ? json_object() : json_array();
+    if (!out->value)
+        return KSETTLE__NOMEM(self->error);
+    int rc = 0;
+    yaml_event_t event;
+    for (bool ended = false; !rc && !ended && !(rc = next_event(self, &event));) {
+        ended = event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT;
+        if (!ended && passes)
+            rc = pass_item(self, &event, out);
+        else if (!ended && mapping)
+            rc = add_member(self, &event, out);
+        else if (!ended)
+            rc = add_item(self, &event, out);
+        yaml_event_delete(&event);
+    }
+    return rc;
+}
+
+static const char *anchor_of(const yaml_event_t *event)
+{
+    if (event->type == YAML_SCALAR_EVENT)
+        return (const char *)event->data.scalar.anchor;
+    if (event->type == YAML_MAPPING_START_EVENT)
+        return (const char *)event->data.mapping_start.anchor;
+    return (const char *)event->data.sequence_start.anchor;
+}
+
+/* The caller releases `out`, also after a failure. */
+static int compose(composer *self, const yaml_event_t *event, subtree *out)
+{
+    *out = (subtree){.weight = 1};
+    if (event->type == YAML_ALIAS_EVENT)
+        return compose_alias(self, event, out);
+    int rc;
+    if (event->type == YAML_SCALAR_EVENT)
+        rc = compose_scalar(self, event, out);
+    else
+        rc = compose_collection(self, event, out);
+    if (!rc && !out->value)
+        rc = KSETTLE__NOMEM(self->error);
+    if (!rc && !json_is_boolean(out->value) && !json_is_null(out->value))
+        rc = set_place(self, out->value, line_of(self, event));
+    if (!rc && anchor_of(event))
+        rc = set_anchor(self, anchor_of(event), out);
+    return rc;
+}
+
+static int add_document(composer *self)
+{
+    yaml_event_t event;
+    int rc = next_event(self, &event);
+    if (rc)
+        return rc;
+    subtree root;
+    rc = compose(self, &event, &root);
+    if (!rc && !json_is_null(root.value) && json_array_append(self->yaml->documents, root.value))
+        rc = KSETTLE__NOMEM(self->error);
+    json_decref(root.value);
+    yaml_event_delete(&event);
+    return rc;
+}
+
+/* Adds the piece's documents that are not empty to `yaml`. `sink` may be NULL. */
+static int compose_piece(ksettle__yaml *yaml, const ksettle__yaml_piece *piece, item_sink *sink,
+                         ksettle_error **error)
+{
+    composer self = {.sink = sink, .yaml = yaml, .piece = piece, .error = error};
+    if (!yaml_parser_initialize(&self.parser))
+        return KSETTLE__NOMEM(error);
+    self.json = (ksettle__json_input){.at = piece->text, .end = piece->text + piece->size};
+    if (piece->json)
+        yaml_parser_set_input(&self.parser, ksettle__json_input_read, &self.json);
+    else
+        yaml_parser_set_input_string(&self.parser, (const unsigned char *)piece->text, piece->size);
+    int rc = 0;
+    yaml_event_t event;
+    for (bool ended = false; !rc && !ended && !(rc = next_event(&self, &event));) {
+        ended = event.type == YAML_STREAM_END_EVENT;
+        if (event.type == YAML_DOCUMENT_START_EVENT)
+            rc = add_document(&self);
+        yaml_event_delete(&event);
+    }
+
+    const ksettle__slot *slot;
+    for (size_t cursor = 0; (slot = ksettle__table_next(&self.anchors, &cursor));) {
+        json_decref(((anchor *)slot->item)->node.value);
+        free(slot->item);
+    }
+    ksettle__table_free(&self.anchors);
+    yaml_parser_delete(&self.parser);
+    ksettle__buffer_free(&self.json.rewritten);
+    return rc;
+}
+
+/* Reading an input, piece by piece. */
 
 static void forget_documents(ksettle__yaml *yaml)
 {
@@ -14,22 +553,14 @@ static void forget_documents(ksettle__yaml *yaml)
     ksettle__table_free(&yaml->places);
 }
 
-static int visit_documents(const ksettle__yaml *yaml, const ksettle__yaml_visitor *visitor)
-{
-    int rc = 0;
-    for (size_t i = 0; !rc && i < json_array_size(yaml->documents); i++)
-        rc = visitor->visit(yaml, json_array_get(yaml->documents, i), NULL, visitor->arg);
-    return rc;
-}
-
 /* A list is read twice, first without keeping its items, since kubectl prints its kind last. */
-static int stream(ksettle__yaml *yaml, const ksettle__document *document,
+static int stream(ksettle__yaml *yaml, const ksettle__yaml_piece *piece,
                   const ksettle__yaml_visitor *visitor, ksettle_error **error)
 {
     const size_t aliased = yaml->aliased;
-    ksettle__item_sink first = {0};
-    ksettle__item_sink second = {.visitor = visitor};
-    int rc = ksettle__compose(yaml, document, &first, error);
+    item_sink first = {0};
+    item_sink second = {.visitor = visitor};
+    int rc = compose_piece(yaml, piece, &first, error);
     const json_t *root = json_array_get(yaml->documents, 0);
     if (json_is_object(root))
         second.list = root;
@@ -41,30 +572,15 @@ static int stream(ksettle__yaml *yaml, const ksettle__document *document,
         yaml->aliased = aliased;
     if (!rc && first.emptied && !is_list) {
         forget_documents(yaml);
-        rc = ksettle__compose(yaml, document, NULL, error);
+        rc = compose_piece(yaml, piece, NULL, error);
     }
-    if (!rc)
-        rc = visit_documents(yaml, visitor);
+    for (size_t i = 0; !rc && i < json_array_size(yaml->documents); i++)
+        rc = visitor->visit(yaml, json_array_get(yaml->documents, i), NULL, visitor->arg);
     if (!rc && is_list)
-        rc = ksettle__compose(yaml, document, &second, error);
+        rc = compose_piece(yaml, piece, &second, error);
     json_decref(first.emptied);
     json_decref(second.emptied);
     forget_documents(yaml);
-    return rc;
-}
-
-static int compose_all(ksettle__yaml *yaml, const char *text, const ksettle__yaml_visitor *visitor,
-                       ksettle_error **error)
-{
-    ksettle__splitter splitter = {.rest = text, .line = 1};
-    ksettle__document document;
-    int rc = 0;
-    while (!rc && ksettle__splitter_next(&splitter, &document)) {
-        if (visitor)
-            rc = stream(yaml, &document, visitor, error);
-        else
-            rc = ksettle__compose(yaml, &document, NULL, error);
-    }
     return rc;
 }
 
@@ -83,10 +599,21 @@ static int read_input(const void *data, size_t size, const char *file_name,
         return KSETTLE__NOMEM(error);
     self->most_aliased =
         KSETTLE__MIN(KSETTLE__YAML_BASE_ALIASED + size / 4, (size_t)KSETTLE__YAML_MAX_ALIASED);
+
+    /* The splitter needs a NUL after the input. */
     ksettle__buffer text = {0};
-    int rc = ksettle__decode_text(data, size, file_name, &text, error);
-    if (!rc)
-        rc = compose_all(self, ksettle__buffer_text(&text), visitor, error);
+    if (size > 0 && !ksettle__buffer_append(&text, data, size))
+        return KSETTLE__NOMEM(error);
+    const char *start = ksettle__buffer_text(&text);
+    ksettle__splitter splitter = {.rest = start, .end = start + size, .line = 1};
+    ksettle__yaml_piece piece;
+    int rc = 0;
+    while (!rc && ksettle__splitter_next(&splitter, &piece)) {
+        if (visitor)
+            rc = stream(self, &piece, visitor, error);
+        else
+            rc = compose_piece(self, &piece, NULL, error);
+    }
     ksettle__buffer_free(&text);
     return rc;
 }
@@ -133,24 +660,23 @@ bool ksettle__yaml_has_aliases(const ksettle__yaml *yaml)
 
 static uint32_t member_place(const ksettle__yaml *yaml, const json_t *node, const char *key)
 {
+    if (!key)
+        return 0;
     /* jansson only reads the object, but is declared without const. */
-    const union {
-        const json_t *given;
-        json_t *object;
-    } view = {node};
-    const void *member = key ? json_object_iter_at(view.object, key) : NULL;
-    return member ? ksettle__composer_place(yaml, member) : 0;
+    return place_of(yaml, json_object_iter_at(ksettle__table_item(node), key));
 }
 
 bool ksettle__yaml_repeated(const ksettle__yaml *yaml, const json_t *node, const char *key)
 {
-    return member_place(yaml, node, key) & KSETTLE__PLACE_REPEATED;
+    return member_place(yaml, node, key) & PLACE_REPEATED;
 }
 
 size_t ksettle__yaml_line(const ksettle__yaml *yaml, const json_t *node, const char *key)
 {
-    const uint32_t place = member_place(yaml, node, key);
-    return (place ? place : ksettle__composer_place(yaml, node)) & ~KSETTLE__PLACE_REPEATED;
+    uint32_t place = member_place(yaml, node, key);
+    if (!place)
+        place = place_of(yaml, node);
+    return place & ~PLACE_REPEATED;
 }
 
 ksettle_error *ksettle__yaml_error(const ksettle__yaml *yaml, const json_t *node, const char *key,
@@ -162,6 +688,7 @@ ksettle_error *ksettle__yaml_error(const ksettle__yaml *yaml, const json_t *node
     ksettle__text_vformat(cause, sizeof cause, format, args);
     va_end(args);
     const size_t line = ksettle__yaml_line(yaml, node, key);
-    return line ? ksettle__error_new(code, "%s:%zu: %s", yaml->file_name, line, cause)
-                : ksettle__error_new(code, "%s: %s", yaml->file_name, cause);
+    if (!line)
+        return ksettle__error_new(code, "%s: %s", yaml->file_name, cause);
+    return ksettle__error_new(code, "%s:%zu: %s", yaml->file_name, line, cause);
 }

@@ -1,6 +1,6 @@
 /* Reads YAML and JSON documents as people save them, and as Kubernetes understands them. */
-#ifndef KSETTLE_CONFIG_YAML_H
-#define KSETTLE_CONFIG_YAML_H
+#ifndef KSETTLE_YAML_YAML_H
+#define KSETTLE_YAML_YAML_H
 
 #include "base/error.h"
 
@@ -20,9 +20,9 @@ enum {
 typedef struct ksettle__yaml ksettle__yaml;
 
 /*
- * Takes UTF-8 or UTF-16 with any number of documents. Aliases and merge keys are resolved, keys
- * become strings, and of a repeated key the last counts. Fails with KSETTLE_EINVAL or
- * KSETTLE_ELIMIT, as "FILE:LINE: cause", and quotes no value.
+ * Takes UTF-8, or UTF-16 with a byte order mark, with any number of documents. Aliases and merge
+ * keys are resolved, keys become strings, and of a repeated key the last counts. Fails with
+ * KSETTLE_EINVAL or KSETTLE_ELIMIT, as "FILE:LINE: cause", and quotes no value.
  */
 int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ksettle__yaml **yaml,
                         ksettle_error **error);

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "client/kube/catalog.h"
-#include "object/kinds/decoder.h"
 #include "object/kinds/reader.h"
 #include "object/object.h"
 #include "operator/cache.h"
@@ -206,26 +205,6 @@ static bool fill_metadata(const ksettle__objects *objects, const ksettle__resour
            (!resource->namespaced || ksettle__json_put(metadata, "namespace", json_string(ns)));
 }
 
-static int decode(const ksettle__resource *resource, ksettle__span text, ksettle_detail detail,
-                  const ksettle_object **object, ksettle_error **error)
-{
-    ksettle__decoder *decoder = ksettle__decoder_new(resource->api_version, resource->kind, detail);
-    if (!decoder)
-        return KSETTLE__NOMEM(error);
-    ksettle__scan scan;
-    ksettle__document document;
-    ksettle__scratch scratch = {0};
-    ksettle__draft *draft;
-    int rc = ksettle__document_from_json(&document, &scan, text, error);
-    if (rc == 0)
-        rc = ksettle__decode_draft(decoder, &document, &scratch.arena, &draft, error);
-    if (rc == 0)
-        rc = ksettle__decode_record(decoder, &document, draft, &scratch, object, error);
-    ksettle__decoder_release(decoder);
-    ksettle__scratch_free(&scratch);
-    return rc;
-}
-
 static int decode_all(ksettle__stored *stored, ksettle_error **error)
 {
     static const ksettle_detail details[] = {KSETTLE_DETAIL_METADATA, KSETTLE_DETAIL_STATUS,
@@ -235,8 +214,8 @@ static int decode_all(ksettle__stored *stored, ksettle_error **error)
     if (!ksettle__buffer_put_json(&text, stored->json, 0))
         rc = KSETTLE__NOMEM(error);
     for (size_t i = 0; rc == 0 && i < KSETTLE__COUNT(details); i++)
-        rc = decode(stored->resource, (ksettle__span){text.data, text.size}, details[i],
-                    &stored->at[details[i]], error);
+        rc = ksettle__decode_json(stored->resource->api_version, stored->resource->kind, details[i],
+                                  text.data, text.size, &stored->at[details[i]], error);
     ksettle__buffer_free(&text);
     return rc;
 }

@@ -1,0 +1,477 @@
+#include "rules/path.h"
+
+#include "base/error.h"
+#include "base/macros.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Parsing. */
+
+static bool parse_steps(ksettle__parser *parser, ksettle__path_step *last);
+
+static ksettle__path_step *new_step(ksettle__parser *parser)
+{
+    return ksettle__parser_alloc(parser, sizeof(ksettle__path_step));
+}
+
+static bool at_one_of(const ksettle__parser *parser, const char *characters)
+{
+    return *parser->at && strchr(characters, *parser->at);
+}
+
+static const ksettle__path_step *parse_relative_path(ksettle__parser *parser)
+{
+    ksettle__parser_skip_spaces(parser);
+    const bool from_root = ksettle__parser_accept(parser, "$");
+    if (!from_root && !ksettle__parser_accept(parser, "@") && *parser->at != '.') {
+        ksettle__parser_expected(parser, "a path that starts with '@'");
+        return NULL;
+    }
+    if (parser->filter_depth == KSETTLE__PARSER_MAX_FILTER_DEPTH) {
+        parser->code = KSETTLE__FAIL(parser->error, KSETTLE_ELIMIT,
+                                     "an expression nests filters more than %d deep",
+                                     KSETTLE__PARSER_MAX_FILTER_DEPTH);
+        return NULL;
+    }
+    ksettle__path_step *first = new_step(parser);
+    if (!first)
+        return NULL;
+    first->type = KSETTLE__STEP_SELF;
+    if (from_root)
+        first->type = KSETTLE__STEP_ROOT;
+    parser->filter_depth++;
+    const bool parsed = parse_steps(parser, first);
+    parser->filter_depth--;
+    if (!parsed)
+        return NULL;
+    return first;
+}
+
+static bool parse_filter_test(ksettle__parser *parser, ksettle__path_filter *filter)
+{
+    if (!(filter->left = parse_relative_path(parser)))
+        return false;
+    if (!(filter->accepted = ksettle__parser_operator(parser)))
+        return true;
+    if (filter->accepted == KSETTLE__ORDER_CONTAINS && !at_one_of(parser, "@.$"))
+        return ksettle__parser_phrase(parser, &filter->literal);
+    if (!at_one_of(parser, "@.$"))
+        return ksettle__parser_literal(parser, &filter->literal);
+    filter->right = parse_relative_path(parser);
+    return filter->right != NULL;
+}
+
+static bool accept_integer(ksettle__parser *parser, int64_t *integer)
+{
+    size_t size = strspn(parser->at, "-0123456789");
+    ksettle__value number = ksettle__value_number(parser->at, size);
+    if (number.type != KSETTLE__VALUE_INTEGER)
+        return false;
+    *integer = number.integer;
+    parser->at += size;
+    return true;
+}
+
+static bool parse_slice(ksettle__parser *parser, ksettle__path_step *step)
+{
+    ksettle__slice *slice = &step->slice;
+    bool has_start = accept_integer(parser, &slice->start);
+    if (!ksettle__parser_accept(parser, ":")) {
+        step->type = KSETTLE__STEP_INDEX;
+        return has_start || ksettle__parser_expected(parser, "an index");
+    }
+    step->type = KSETTLE__STEP_SLICE;
+    slice->has_end = accept_integer(parser, &slice->end);
+    slice->stride = 1;
+    if (ksettle__parser_accept(parser, ":"))
+        accept_integer(parser, &slice->stride);
+    return slice->stride > 0 || ksettle__parser_expected(parser, "a step above 0");
+}
+
+/* What stands between brackets, or between the commas of a union. */
+static bool parse_selector(ksettle__parser *parser, ksettle__path_step *step)
+{
+    ksettle__parser_skip_spaces(parser);
+    if (ksettle__parser_accept(parser, "?")) {
+        step->type = KSETTLE__STEP_FILTER;
+        return ksettle__parser_require(parser, '(') && parse_filter_test(parser, &step->filter) &&
+               ksettle__parser_require(parser, ')');
+    }
+    if (at_one_of(parser, "$")) {
+        step->type = KSETTLE__STEP_LOOKUP;
+        step->lookup = parse_relative_path(parser);
+        return step->lookup != NULL;
+    }
+    if (at_one_of(parser, "-:0123456789"))
+        return parse_slice(parser, step);
+    if (ksettle__parser_accept(parser, "*")) {
+        step->type = KSETTLE__STEP_CHILDREN;
+        return true;
+    }
+    if (ksettle__parser_at_quote(parser)) {
+        step->type = KSETTLE__STEP_KEY;
+        step->name = ksettle__parser_quoted(parser);
+    } else {
+        step->type = KSETTLE__STEP_TYPE;
+        step->name = ksettle__parser_key(parser);
+    }
+    return step->name != NULL;
+}
+
+static bool parse_brackets(ksettle__parser *parser, ksettle__path_step *step)
+{
+    while (parse_selector(parser, step)) {
+        ksettle__parser_skip_spaces(parser);
+        if (!ksettle__parser_accept(parser, ","))
+            return ksettle__parser_require(parser, ']');
+        ksettle__path_step *member = new_step(parser);
+        if (!member)
+            break;
+        step->also = member;
+        step = member;
+    }
+    return false;
+}
+
+static bool parse_step(ksettle__parser *parser, ksettle__path_step *step)
+{
+    if (ksettle__parser_accept(parser, "..")) {
+        step->type = KSETTLE__STEP_DESCEND;
+        return true;
+    }
+    ksettle__parser_accept(parser, ".");
+    if (ksettle__parser_accept(parser, "["))
+        return parse_brackets(parser, step);
+    if (ksettle__parser_accept(parser, "*")) {
+        step->type = KSETTLE__STEP_CHILDREN;
+        return true;
+    }
+    step->type = KSETTLE__STEP_KEY;
+    step->name = ksettle__parser_key(parser);
+    return step->name != NULL;
+}
+
+static bool parse_steps(ksettle__parser *parser, ksettle__path_step *last)
+{
+    while (last->type == KSETTLE__STEP_DESCEND || at_one_of(parser, ".[")) {
+        ksettle__path_step *step = new_step(parser);
+        if (!step || !parse_step(parser, step))
+            return false;
+        last->next = step;
+        last = step;
+    }
+    return true;
+}
+
+const ksettle__path_step *ksettle__path_parse(ksettle__parser *parser)
+{
+    ksettle__parser_skip_spaces(parser);
+    ksettle__parser_accept(parser, "$");
+    ksettle__path_step *first = new_step(parser);
+    if (!first || !parse_step(parser, first) || !parse_steps(parser, first))
+        return NULL;
+    return first;
+}
+
+bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key)
+{
+    return path->type == KSETTLE__STEP_KEY && !path->also && !strcmp(path->name, key);
+}
+
+/* Whether a filter or a look-up on the way may reach the status, through `$`. */
+static bool refers_to_status(const ksettle__path_step *path)
+{
+    if (!path)
+        return false;
+    if (path->type == KSETTLE__STEP_ROOT)
+        return ksettle__path_may_reach_status(path->next);
+    if (path->type == KSETTLE__STEP_LOOKUP && refers_to_status(path->lookup))
+        return true;
+    if (path->type == KSETTLE__STEP_FILTER &&
+        (refers_to_status(path->filter.left) || refers_to_status(path->filter.right)))
+        return true;
+    return refers_to_status(path->also) || refers_to_status(path->next);
+}
+
+bool ksettle__path_may_reach_status(const ksettle__path_step *path)
+{
+    return path && (path->type != KSETTLE__STEP_KEY || path->also ||
+                    ksettle__path_starts_at(path, "status") || refers_to_status(path->next));
+}
+
+/* Searching. follow() takes a path from one position, and adds what it reaches to `found`. */
+
+typedef struct path_search {
+    const ksettle__search_scope *scope;
+    const ksettle__path_visitor *visitor;
+    const ksettle__selection *result; /* as against those of the paths inside a filter */
+    size_t visits;
+    size_t max_visits;
+    unsigned descents; /* how many `..` are under way */
+    bool outdated;
+    bool ambiguous;
+} path_search;
+
+/* A value, and whether it is a list of conditions. */
+typedef struct position {
+    json_t *json;
+    bool has_conditions;
+} position;
+
+static void follow(path_search *state, const ksettle__path_step *path, position at,
+                   ksettle__selection *found);
+
+static position member(const char *key, json_t *json)
+{
+    return (position){json, !strcmp(key, "conditions")};
+}
+
+static bool is_outdated(const path_search *state, const json_t *condition)
+{
+    ksettle__value observed = ksettle__value_as_number(
+        ksettle__value_of(json_object_get(condition, "observedGeneration")));
+    return observed.type == KSETTLE__VALUE_INTEGER && observed.integer < state->scope->generation;
+}
+
+static void follow_item(path_search *state, const ksettle__path_step *path, position list,
+                        size_t index, ksettle__selection *found)
+{
+    json_t *item = json_array_get(list.json, index);
+    if (!list.has_conditions || !is_outdated(state, item)) {
+        follow(state, path, (position){item, false}, found);
+        return;
+    }
+    /* A search with `..` passes through conditions that it wants nothing from. */
+    ksettle__selection ignored = {0};
+    follow(state, path, (position){item, false}, &ignored);
+    if (ignored.count)
+        state->outdated = true;
+}
+
+static void follow_children(path_search *state, const ksettle__path_step *path, position at,
+                            ksettle__selection *found)
+{
+    const char *key;
+    json_t *child;
+    json_object_foreach (at.json, key, child)
+        follow(state, path, member(key, child), found);
+    for (size_t i = 0; i < json_array_size(at.json); i++)
+        follow_item(state, path, at, i, found);
+}
+
+/* `..` looks everywhere, so what it does not find is no gap. */
+static void note_gap(const path_search *state, ksettle__selection *found)
+{
+    if (!state->descents)
+        found->has_gap = true;
+}
+
+/* As in kubectl, a slice that reaches outside the list is not cut to fit. */
+static void follow_slice(path_search *state, const ksettle__path_step *step,
+                         const ksettle__path_step *rest, position list, ksettle__selection *found)
+{
+    const ksettle__slice *slice = &step->slice;
+    int64_t size = (int64_t)json_array_size(list.json);
+    int64_t start = slice->start;
+    if (start < 0)
+        start += size;
+    int64_t end = size;
+    int64_t stride = slice->stride;
+    if (step->type == KSETTLE__STEP_INDEX) {
+        end = start + 1;
+        stride = 1;
+    } else if (slice->has_end) {
+        end = slice->end;
+        if (end < 0)
+            end += size;
+    }
+    if (start < 0 || end > size) {
+        note_gap(state, found);
+        return;
+    }
+    for (int64_t i = start; i < end; i += stride)
+        follow_item(state, rest, list, (size_t)i, found);
+}
+
+static ksettle__value only_value(path_search *state, const ksettle__path_step *path, json_t *item)
+{
+    ksettle__selection found = {0};
+    follow(state, path, (position){item, false}, &found);
+    if (found.count > 1)
+        state->ambiguous = true;
+    return ksettle__value_of(found.first);
+}
+
+static unsigned order_in_filter(ksettle__value left, ksettle__value right, unsigned accepted)
+{
+    if (left.type != KSETTLE__VALUE_TEXT || right.type != KSETTLE__VALUE_TEXT ||
+        accepted == KSETTLE__ORDER_CONTAINS)
+        return ksettle__value_compare(left, right, accepted);
+    /* kubectl's filters rank any text, by its bytes. */
+    return ksettle__value_order(ksettle__value_integer(strcmp(left.text, right.text)),
+                                ksettle__value_integer(0), true);
+}
+
+static bool passes(path_search *state, const ksettle__path_step *step, json_t *item)
+{
+    if (step->type == KSETTLE__STEP_TYPE) {
+        const char *type = json_string_value(json_object_get(item, "type"));
+        state->visits++;
+        return type && !strcasecmp(type, step->name);
+    }
+    const ksettle__path_filter *filter = &step->filter;
+    if (!filter->accepted) {
+        ksettle__selection found = {0};
+        follow(state, filter->left, (position){item, false}, &found);
+        return found.count > 0;
+    }
+    ksettle__value left = only_value(state, filter->left, item);
+    ksettle__value right = filter->literal;
+    if (filter->right)
+        right = only_value(state, filter->right, item);
+    return (order_in_filter(left, right, filter->accepted) & filter->accepted) != 0;
+}
+
+static void follow_matches(path_search *state, const ksettle__path_step *step,
+                           const ksettle__path_step *rest, position list, ksettle__selection *found)
+{
+    bool matched = false;
+    for (size_t i = 0; i < json_array_size(list.json) && state->visits <= state->max_visits; i++) {
+        if (!passes(state, step, json_array_get(list.json, i)))
+            continue;
+        matched = true;
+        follow_item(state, rest, list, i, found);
+    }
+    if (!matched && step->type == KSETTLE__STEP_TYPE)
+        note_gap(state, found);
+}
+
+static void follow_lookup(path_search *state, const ksettle__path_step *step,
+                          const ksettle__path_step *rest, position at, ksettle__selection *found)
+{
+    const ksettle__value key = only_value(state, step->lookup, at.json);
+    if (key.type == KSETTLE__VALUE_TEXT)
+        follow(state, rest, member(key.text, json_object_get(at.json, key.text)), found);
+    else if (key.type == KSETTLE__VALUE_INTEGER && key.integer >= 0 &&
+             key.integer < (int64_t)json_array_size(at.json))
+        follow_item(state, rest, at, (size_t)key.integer, found);
+    else
+        note_gap(state, found);
+}
+
+static void take_step(path_search *state, const ksettle__path_step *step,
+                      const ksettle__path_step *rest, position at, ksettle__selection *found)
+{
+    switch (step->type) {
+    case KSETTLE__STEP_SELF:
+        follow(state, rest, at, found);
+        break;
+    case KSETTLE__STEP_ROOT:
+        follow(state, rest, (position){state->scope->root, false}, found);
+        break;
+    case KSETTLE__STEP_LOOKUP:
+        follow_lookup(state, step, rest, at, found);
+        break;
+    case KSETTLE__STEP_KEY:
+        follow(state, rest, member(step->name, json_object_get(at.json, step->name)), found);
+        break;
+    case KSETTLE__STEP_CHILDREN:
+        follow_children(state, rest, at, found);
+        break;
+    case KSETTLE__STEP_DESCEND:
+        state->descents++;
+        follow(state, rest, at, found);
+        follow_children(state, step, at, found);
+        state->descents--;
+        break;
+    case KSETTLE__STEP_INDEX:
+    case KSETTLE__STEP_SLICE:
+        follow_slice(state, step, rest, at, found);
+        break;
+    case KSETTLE__STEP_TYPE:
+    case KSETTLE__STEP_FILTER:
+        follow_matches(state, step, rest, at, found);
+        break;
+    }
+}
+
+static void collect_item(const path_search *state, const json_t *item, ksettle__selection *found)
+{
+    found->items++;
+    if (state->visitor && found == state->result)
+        state->visitor->visit(item, state->visitor->arg);
+}
+
+static void collect(path_search *state, position at, ksettle__selection *found)
+{
+    if (!found->count++)
+        found->first = at.json;
+    if (!json_is_array(at.json))
+        collect_item(state, at.json, found);
+    for (size_t i = 0; i < json_array_size(at.json); i++, state->visits++) {
+        if (at.has_conditions && is_outdated(state, json_array_get(at.json, i)))
+            state->outdated = true;
+        else
+            collect_item(state, json_array_get(at.json, i), found);
+    }
+}
+
+static void follow(path_search *state, const ksettle__path_step *path, position at,
+                   ksettle__selection *found)
+{
+    if (++state->visits > state->max_visits)
+        return;
+    if (!at.json || json_is_null(at.json)) {
+        note_gap(state, found);
+        return;
+    }
+    if (!path)
+        collect(state, at, found);
+    for (const ksettle__path_step *step = path; step && state->visits <= state->max_visits;
+         step = step->also)
+        take_step(state, step, path->next, at, found);
+}
+
+static size_t count_values(json_t *json)
+{
+    size_t count = 1;
+    const char *key;
+    json_t *child;
+    json_object_foreach (json, key, child)
+        count += count_values(child);
+    for (size_t i = 0; i < json_array_size(json); i++)
+        count += count_values(json_array_get(json, i));
+    return count;
+}
+
+/*
+ * Each `..` or union multiplies the work, and the loop's other watches wait meanwhile. A limit that
+ * follows the object's size keeps the cost of a fleet in step with the cost of reading it.
+ */
+ksettle__search_scope ksettle__search_scope_of(json_t *root, int64_t generation)
+{
+    const size_t steps = KSETTLE__STEPS_AT_LEAST + KSETTLE__STEPS_A_VALUE * count_values(root);
+    return (ksettle__search_scope){root, generation,
+                                   KSETTLE__MIN(steps, (size_t)KSETTLE__STEPS_AT_MOST)};
+}
+
+ksettle__selection ksettle__path_select(const ksettle__path_step *path,
+                                        ksettle__search_scope *scope,
+                                        const ksettle__path_visitor *visitor)
+{
+    ksettle__selection found = {0};
+    path_search state = {.scope = scope,
+                         .visitor = visitor,
+                         .result = &found,
+                         .max_visits = scope->steps_left + KSETTLE__STEPS_FREE};
+    follow(&state, path, (position){scope->root, false}, &found);
+    found.outdated = state.outdated;
+    found.ambiguous = state.ambiguous;
+    found.exhausted = state.visits > state.max_visits;
+    if (found.exhausted)
+        scope->steps_left = 0;
+    else
+        scope->steps_left = KSETTLE__MIN(scope->steps_left, state.max_visits - state.visits);
+    return found;
+}
