@@ -289,12 +289,12 @@ static void report_finding(context *ctx, const ksettle__finding *finding)
         ksettle_state state;
         const char *reason;
     } endings[] = {
-        [KSETTLE__HEALTH_APPLIED] = {KSETTLE_STATE_READY, "Ready"},
-        [KSETTLE__HEALTH_READY] = {KSETTLE_STATE_READY, "Ready"},
-        [KSETTLE__HEALTH_PROGRESSING] = {KSETTLE_STATE_PROGRESSING, "NotReady"},
-        [KSETTLE__HEALTH_PAUSED] = {KSETTLE_STATE_PAUSED, "Paused"},
-        [KSETTLE__HEALTH_DEGRADED] = {KSETTLE_STATE_DEGRADED, "Degraded"},
-        [KSETTLE__HEALTH_FAILED] = {KSETTLE_STATE_FAILED, "Failed"},
+        [KSETTLE__REPORTED_APPLIED] = {KSETTLE_STATE_READY, "Ready"},
+        [KSETTLE__REPORTED_READY] = {KSETTLE_STATE_READY, "Ready"},
+        [KSETTLE__REPORTED_PROGRESSING] = {KSETTLE_STATE_PROGRESSING, "NotReady"},
+        [KSETTLE__REPORTED_PAUSED] = {KSETTLE_STATE_PAUSED, "Paused"},
+        [KSETTLE__REPORTED_DEGRADED] = {KSETTLE_STATE_DEGRADED, "Degraded"},
+        [KSETTLE__REPORTED_FAILED] = {KSETTLE_STATE_FAILED, "Failed"},
     };
     const ksettle_state state = endings[finding->health].state;
     ksettle_verdict_set(ctx->verdict, state, endings[finding->health].reason, "%s", finding->text);
@@ -304,37 +304,37 @@ static void report_finding(context *ctx, const ksettle__finding *finding)
 }
 
 /* The worst that a lesser condition shows. */
-static ksettle__health health_of(const context *ctx, const ksettle_condition *condition)
+static ksettle__reported_health health_of(const context *ctx, const ksettle_condition *condition)
 {
     const ksettle__keyword type = keyword_of_type(ctx, condition);
     if (strcmp(condition->type, "Progressing") == 0)
-        return KSETTLE__HEALTH_NONE;
+        return KSETTLE__REPORTED_NONE;
     if (!is_true(condition)) {
         if (ksettle__meaning_is_bad(type.meaning) || type.meaning == KSETTLE__MEANS_PAUSED)
-            return KSETTLE__HEALTH_NONE;
+            return KSETTLE__REPORTED_NONE;
         if (ksettle__meaning_is_bad(meaning_of_reason(ctx, condition)))
-            return KSETTLE__HEALTH_DEGRADED;
+            return KSETTLE__REPORTED_DEGRADED;
         /* Running is False again once a run has ended, and Active whenever there is no work. */
         if (ksettle__meaning_is_good(type.meaning) && type.meaning != KSETTLE__MEANS_RUNNING)
-            return KSETTLE__HEALTH_PROGRESSING;
-        return KSETTLE__HEALTH_NONE;
+            return KSETTLE__REPORTED_PROGRESSING;
+        return KSETTLE__REPORTED_NONE;
     }
     if (ksettle__meaning_is_bad(type.meaning))
-        return KSETTLE__HEALTH_DEGRADED;
+        return KSETTLE__REPORTED_DEGRADED;
     if (type.meaning == KSETTLE__MEANS_PROGRESSING || type.meaning == KSETTLE__MEANS_PAUSED)
-        return KSETTLE__HEALTH_PROGRESSING;
+        return KSETTLE__REPORTED_PROGRESSING;
     /* Crossplane says this of any pass without an error, even before it has written Ready. */
     if (!type.is_whole || (strcmp(condition->type, "Synced") == 0 &&
                            strcmp(condition->reason, "ReconcileSuccess") == 0))
-        return KSETTLE__HEALTH_NONE;
+        return KSETTLE__REPORTED_NONE;
     if (type.meaning == KSETTLE__MEANS_DONE &&
         ksettle__meaning_is_bad(meaning_of_reason(ctx, condition)))
-        return KSETTLE__HEALTH_DEGRADED;
+        return KSETTLE__REPORTED_DEGRADED;
     if (type.meaning == KSETTLE__MEANS_READY || type.meaning == KSETTLE__MEANS_DONE)
-        return KSETTLE__HEALTH_READY;
+        return KSETTLE__REPORTED_READY;
     if (type.meaning == KSETTLE__MEANS_APPLIED && !ksettle__kind_runs_once(&ctx->kind))
-        return KSETTLE__HEALTH_APPLIED;
-    return KSETTLE__HEALTH_NONE;
+        return KSETTLE__REPORTED_APPLIED;
+    return KSETTLE__REPORTED_NONE;
 }
 
 static bool has_all_replicas(const ksettle__custom_body *body)
@@ -408,40 +408,41 @@ static void judge_lesser_evidence(context *ctx)
 {
     const ksettle__status_summary *summary = &ctx->body->summary;
     const ksettle_condition *worst = NULL;
-    ksettle__health health = KSETTLE__HEALTH_NONE;
+    ksettle__reported_health health = KSETTLE__REPORTED_NONE;
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(ctx->object, i)); i++) {
-        ksettle__health next = health_of(ctx, condition);
+        ksettle__reported_health next = health_of(ctx, condition);
         if (next && ksettle__condition_is_behind(ctx->object, condition))
-            next = KSETTLE__HEALTH_PROGRESSING;
+            next = KSETTLE__REPORTED_PROGRESSING;
         if (next > health) {
             health = next;
             worst = condition;
         }
     }
-    if (health == KSETTLE__HEALTH_DEGRADED && cite(ctx, worst, KSETTLE_STATE_DEGRADED, "Degraded"))
+    if (health == KSETTLE__REPORTED_DEGRADED &&
+        cite(ctx, worst, KSETTLE_STATE_DEGRADED, "Degraded"))
         return;
     if (cite(ctx, outdated_conditions(ctx->object), KSETTLE_STATE_PROGRESSING, "NotReady"))
         return;
-    if (summary->parts.health < KSETTLE__HEALTH_PAUSED &&
-        (judge_rollout(ctx) || (health == KSETTLE__HEALTH_PROGRESSING &&
+    if (summary->parts.health < KSETTLE__REPORTED_PAUSED &&
+        (judge_rollout(ctx) || (health == KSETTLE__REPORTED_PROGRESSING &&
                                 cite(ctx, worst, KSETTLE_STATE_PROGRESSING, "NotReady"))))
         return;
     if (summary->parts.health) {
         /* A part that is paused does not make the whole wait for a person. */
         ksettle__finding part = summary->parts;
-        if (part.health == KSETTLE__HEALTH_PAUSED)
-            part.health = KSETTLE__HEALTH_PROGRESSING;
+        if (part.health == KSETTLE__REPORTED_PAUSED)
+            part.health = KSETTLE__REPORTED_PROGRESSING;
         report_finding(ctx, &part);
         return;
     }
 
     /* That a workload's spec was applied does not show that its pods run. */
-    ksettle__health enough = KSETTLE__HEALTH_APPLIED;
+    ksettle__reported_health enough = KSETTLE__REPORTED_APPLIED;
     if (ctx->body->wanted_replicas > 0)
-        enough = KSETTLE__HEALTH_READY;
+        enough = KSETTLE__REPORTED_READY;
     const bool is_clear =
-        summary->whole.health <= KSETTLE__HEALTH_READY && !omits_ready_count(ctx->body);
+        summary->whole.health <= KSETTLE__REPORTED_READY && !omits_ready_count(ctx->body);
     if (is_clear && summary->whole.health >= enough)
         report_finding(ctx, &summary->whole);
     else if (is_clear && health >= enough)
@@ -454,19 +455,19 @@ static void judge_lesser_evidence(context *ctx)
         advise(ctx->object, summary, ctx->verdict);
 }
 
-static ksettle__health health_of_state(ksettle_state state)
+static ksettle__reported_health health_of_state(ksettle_state state)
 {
     switch (state) {
     case KSETTLE_STATE_FAILED:
-        return KSETTLE__HEALTH_FAILED;
+        return KSETTLE__REPORTED_FAILED;
     case KSETTLE_STATE_DEGRADED:
-        return KSETTLE__HEALTH_DEGRADED;
+        return KSETTLE__REPORTED_DEGRADED;
     case KSETTLE_STATE_PAUSED:
-        return KSETTLE__HEALTH_PAUSED;
+        return KSETTLE__REPORTED_PAUSED;
     case KSETTLE_STATE_PROGRESSING:
-        return KSETTLE__HEALTH_PROGRESSING;
+        return KSETTLE__REPORTED_PROGRESSING;
     default:
-        return KSETTLE__HEALTH_UNCLEAR;
+        return KSETTLE__REPORTED_UNCLEAR;
     }
 }
 
@@ -489,9 +490,9 @@ bool ksettle__conventions_judge(const ksettle_object *object, ksettle_verdict *v
 
     /* A failed phase that is being retried is not final. One beside old conditions is old too. */
     ksettle__finding phase = ctx.body->summary.whole;
-    if (phase.health == KSETTLE__HEALTH_FAILED &&
+    if (phase.health == KSETTLE__REPORTED_FAILED &&
         ksettle__condition_with(object, "Reconciling", "True"))
-        phase.health = KSETTLE__HEALTH_DEGRADED;
+        phase.health = KSETTLE__REPORTED_DEGRADED;
     const bool is_old = outdated_conditions(object) && verdict->state == KSETTLE_STATE_PROGRESSING;
     if (phase.health > health_of_state(verdict->state) && !is_old)
         report_finding(&ctx, &phase);

@@ -15,11 +15,11 @@ void ksettle__verdict_out_of_memory(ksettle_verdict *verdict)
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "OutOfMemory", "out of memory");
 }
 
-bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+bool ksettle__subject_open(ksettle__test_subject *subject, const ksettle_object *object,
                            ksettle_detail needed, ksettle_verdict *verdict)
 {
     assert(object && !ksettle__object_problem(object));
-    *subject = (ksettle__subject){.object = object};
+    *subject = (ksettle__test_subject){.object = object};
     if (needed != KSETTLE_DETAIL_WHOLE)
         return true;
     json_t *json = ksettle_object_json(object);
@@ -31,7 +31,7 @@ bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *obje
     return true;
 }
 
-int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict)
+int ksettle__subject_close(ksettle__test_subject *subject, const ksettle_verdict *verdict)
 {
     json_decref(subject->scope.root);
     if (subject->exhausted && verdict->state == KSETTLE_STATE_UNKNOWN)
@@ -39,7 +39,7 @@ int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *ver
     return 0;
 }
 
-void ksettle__subject_drop_old_status(ksettle__subject *subject)
+void ksettle__subject_drop_old_status(ksettle__test_subject *subject)
 {
     subject->is_behind = true;
     json_t *status = json_object_get(subject->scope.root, "status");
@@ -123,8 +123,8 @@ static bool is_field(const ksettle__path_step *path, const char *section, const 
 }
 
 /* The value that an absent path stands for, which is mostly absent too. */
-static ksettle__value implied_value(const ksettle__path_step *path, const ksettle__subject *subject,
-                                    bool beside_a_field)
+static ksettle__value implied_value(const ksettle__path_step *path,
+                                    const ksettle__test_subject *subject, bool beside_a_field)
 {
     const counted_kind *kind = find_kind(subject->object);
     if (kind == &other_kind && !beside_a_field)
@@ -215,7 +215,7 @@ static ksettle__value leading_integer(ksettle__value value)
 }
 
 /* False, with a verdict of unknown, if the search came to no clear end. */
-static bool search(operand_value *side, ksettle__subject *subject,
+static bool search(operand_value *side, ksettle__test_subject *subject,
                    const ksettle__path_visitor *visitor, ksettle_verdict *verdict)
 {
     const ksettle__operand *operand = side->operand;
@@ -233,7 +233,7 @@ static bool search(operand_value *side, ksettle__subject *subject,
 }
 
 /* False, with a verdict of unknown, if the operand does not come to one value or none. */
-static bool read_operand(const ksettle__operand *operand, ksettle__subject *subject,
+static bool read_operand(const ksettle__operand *operand, ksettle__test_subject *subject,
                          operand_value *side, ksettle_verdict *verdict)
 {
     *side = (operand_value){.operand = operand, .value = operand->literal};
@@ -259,13 +259,13 @@ static bool read_operand(const ksettle__operand *operand, ksettle__subject *subj
 }
 
 /* Messages go to logs, which a Secret's data must not reach. */
-static bool is_secret(const operand_value *side, const ksettle__subject *subject)
+static bool is_secret(const operand_value *side, const ksettle__test_subject *subject)
 {
     return side->found.count && side->operand->type != KSETTLE__OPERAND_COUNT &&
            !strcmp(ksettle_object_kind(subject->object), "Secret");
 }
 
-static void describe(const operand_value *side, const ksettle__subject *subject,
+static void describe(const operand_value *side, const ksettle__test_subject *subject,
                      char out[PHRASE_SIZE])
 {
     char value[100] = "set";
@@ -315,7 +315,7 @@ static void set_incomparable(ksettle_verdict *verdict, const ksettle__expression
                         expression->text, facts);
 }
 
-static void test_jsonpath(const ksettle__expression *expression, ksettle__subject *subject,
+static void test_jsonpath(const ksettle__expression *expression, ksettle__test_subject *subject,
                           ksettle_verdict *verdict)
 {
     operand_value side;
@@ -344,7 +344,8 @@ static void test_jsonpath(const ksettle__expression *expression, ksettle__subjec
         set_outcome(verdict, holds, message);
 }
 
-static void imply(operand_value *side, const operand_value *other, const ksettle__subject *subject)
+static void imply(operand_value *side, const operand_value *other,
+                  const ksettle__test_subject *subject)
 {
     if (side->operand->type != KSETTLE__OPERAND_PATH || side->found.count)
         return;
@@ -406,7 +407,7 @@ static void count_value(const json_t *json, void *arg)
         sum->examples[answer] = value;
 }
 
-static void test_each(const ksettle__expression *expression, ksettle__subject *subject,
+static void test_each(const ksettle__expression *expression, ksettle__test_subject *subject,
                       ksettle_verdict *verdict)
 {
     operand_value left = {.operand = &expression->left};
@@ -445,7 +446,7 @@ static void test_each(const ksettle__expression *expression, ksettle__subject *s
     set_outcome(verdict, holds, message);
 }
 
-static void test_comparison(const ksettle__expression *expression, ksettle__subject *subject,
+static void test_comparison(const ksettle__expression *expression, ksettle__test_subject *subject,
                             ksettle_verdict *verdict)
 {
     operand_value left;
@@ -474,7 +475,7 @@ static void test_comparison(const ksettle__expression *expression, ksettle__subj
 }
 
 /* Of a status that is behind, only current conditions are left, so an absence proves nothing. */
-static bool is_known(const ksettle__operand *operand, ksettle__subject *subject)
+static bool is_known(const ksettle__operand *operand, ksettle__test_subject *subject)
 {
     if (!ksettle__path_may_reach_status(operand->path))
         return true;
@@ -483,7 +484,7 @@ static bool is_known(const ksettle__operand *operand, ksettle__subject *subject)
 }
 
 static bool reads_only_what_is_current(const ksettle__expression *expression,
-                                       ksettle__subject *subject)
+                                       ksettle__test_subject *subject)
 {
     if (expression->form != KSETTLE__FORM_CONDITION)
         return is_known(&expression->left, subject) && is_known(&expression->right, subject);
@@ -491,7 +492,7 @@ static bool reads_only_what_is_current(const ksettle__expression *expression,
     return found && ksettle__condition_is_current(subject->object, found);
 }
 
-void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
+void ksettle__expression_test(const ksettle__expression *expression, ksettle__test_subject *subject,
                               ksettle_verdict *verdict)
 {
     if (subject->is_behind && !reads_only_what_is_current(expression, subject)) {

@@ -241,7 +241,7 @@ int ksettle__expression_judge(const ksettle__expression *expression, const ksett
         (reads_status(expression) && ksettle__status_is_behind(object, verdict)))
         return 0;
 
-    ksettle__subject subject;
+    ksettle__test_subject subject;
     ksettle_detail detail = ksettle__expression_detail(expression);
     if (ksettle__detail_is_lacking(object, detail, verdict))
         return 0;

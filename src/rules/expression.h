@@ -8,22 +8,22 @@
 #include <ksettle/object.h>
 
 /* The object under test. Its JSON is parsed once, however many expressions are tested on it. */
-typedef struct ksettle__subject {
+typedef struct ksettle__test_subject {
     const ksettle_object *object;
     ksettle__search_scope scope; /* its root is NULL unless the whole object is needed */
     bool is_behind;
     bool exhausted; /* a search of a test went past the limit */
-} ksettle__subject;
+} ksettle__test_subject;
 
 /* The object must have the detail. False, with a verdict of unknown, without memory. */
-bool ksettle__subject_open(ksettle__subject *subject, const ksettle_object *object,
+bool ksettle__subject_open(ksettle__test_subject *subject, const ksettle_object *object,
                            ksettle_detail needed, ksettle_verdict *verdict);
 
 /* KSETTLE_ELIMIT if the limit on searches left the verdict unknown; else 0. */
-int ksettle__subject_close(ksettle__subject *subject, const ksettle_verdict *verdict);
+int ksettle__subject_close(ksettle__test_subject *subject, const ksettle_verdict *verdict);
 
 /* For a status that is behind: leaves only the conditions that are current. */
-void ksettle__subject_drop_old_status(ksettle__subject *subject);
+void ksettle__subject_drop_old_status(ksettle__test_subject *subject);
 
 void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
 
@@ -69,7 +69,7 @@ int ksettle__expression_parse_into(const char *text, ksettle__arena *arena,
  * Ready, progressing or unknown, as for ksettle__expression_judge(). Of generations, these look
  * only at those of conditions.
  */
-void ksettle__expression_test(const ksettle__expression *expression, ksettle__subject *subject,
+void ksettle__expression_test(const ksettle__expression *expression, ksettle__test_subject *subject,
                               ksettle_verdict *verdict);
 
 #endif

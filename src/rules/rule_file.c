@@ -4,6 +4,7 @@
 #include "object/yaml/yaml.h"
 #include "rules/rule.h"
 
+#include <assert.h>
 #include <string.h>
 #include <strings.h>
 
@@ -34,6 +35,7 @@ bool ksettle__rule_list_add(ksettle__rule_list *list, const ksettle_rule_opts *o
     ksettle__rule *rule = ksettle__arena_zeroed(&list->arena, sizeof *rule);
     if (!rule)
         return false;
+    assert(opts->group && opts->kind);
     rule->opts = *opts;
     rule->opts.group = ksettle__arena_copy(&list->arena, opts->group, strlen(opts->group));
     rule->opts.kind = ksettle__arena_copy(&list->arena, opts->kind, strlen(opts->kind));

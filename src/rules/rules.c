@@ -14,15 +14,15 @@
 
 /* Judging by a rule from a file. A test's outcome is ready, progressing or unknown. */
 
-static void run_test(const ksettle__test *test, ksettle__subject *subject,
+static void run_test(const ksettle__test *test, ksettle__test_subject *subject,
                      ksettle_verdict *outcome);
 
 /*
  * One part with the `decisive` state settles the matter, and explains it. Failing that, an unknown
  * part makes the whole unknown; else the first part explains.
  */
-static void run_parts(const ksettle__test *test, ksettle_state decisive, ksettle__subject *subject,
-                      ksettle_verdict *outcome)
+static void run_parts(const ksettle__test *test, ksettle_state decisive,
+                      ksettle__test_subject *subject, ksettle_verdict *outcome)
 {
     run_test(&test->parts[0], subject, outcome);
     for (size_t i = 1; i < test->part_count && outcome->state != decisive; i++) {
@@ -33,7 +33,8 @@ static void run_parts(const ksettle__test *test, ksettle_state decisive, ksettle
     }
 }
 
-static void run_test(const ksettle__test *test, ksettle__subject *subject, ksettle_verdict *outcome)
+static void run_test(const ksettle__test *test, ksettle__test_subject *subject,
+                     ksettle_verdict *outcome)
 {
     switch (test->type) {
     case KSETTLE__TEST_ALWAYS:
@@ -58,7 +59,7 @@ static void run_test(const ksettle__test *test, ksettle__subject *subject, ksett
     }
 }
 
-static const char *own_message(const ksettle__clauses *clauses, ksettle__subject *subject)
+static const char *own_message(const ksettle__clauses *clauses, ksettle__test_subject *subject)
 {
     for (size_t i = 0; i < clauses->message_path_count; i++) {
         json_t *found =
@@ -78,7 +79,7 @@ static void conclude(ksettle_verdict *verdict, ksettle_state state, const char *
         ksettle_verdict_set(verdict, state, reason, "%s (%s)", words, finding);
 }
 
-static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *subject,
+static void judge_subject(const ksettle__clauses *clauses, ksettle__test_subject *subject,
                           ksettle_verdict *verdict)
 {
     static const struct {
@@ -118,7 +119,7 @@ static void judge_subject(const ksettle__clauses *clauses, ksettle__subject *sub
 static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *object,
                          ksettle_verdict *verdict)
 {
-    ksettle__subject subject;
+    ksettle__test_subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
         return KSETTLE_ENOMEM;
     if (ksettle__object_status_is_behind(object))
@@ -317,7 +318,7 @@ bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object
     if (!rule || rule->judge)
         return true;
     const ksettle__clauses *clauses = rule->arg;
-    ksettle__subject subject;
+    ksettle__test_subject subject;
     ksettle_verdict exempt = {.state = KSETTLE_STATE_PROGRESSING};
     if (!clauses->pod_image)
         return true;

@@ -475,10 +475,11 @@ static bool read_message(ksettle__span message, const ksettle__field *fields, co
     return true;
 }
 
-int ksettle__project_value(const ksettle__document *document, const ksettle__field *field, void *to,
-                           ksettle__arena *arena, const ksettle__flaw **flaw, ksettle_error **error)
+int ksettle__project_value(const ksettle__document *document, const ksettle__field *field,
+                           void *target, ksettle__arena *arena, const ksettle__flaw **flaw,
+                           ksettle_error **error)
 {
-    const destination root = {.base = to, .arena = arena, .has_presence = true};
+    const destination root = {.base = target, .arena = arena, .has_presence = true};
     const char *complaint = NULL;
     if (document->scan) {
         ksettle__json json = ksettle__json_open(document);
@@ -495,11 +496,11 @@ int ksettle__project_value(const ksettle__document *document, const ksettle__fie
     return 0;
 }
 
-int ksettle__project(const ksettle__document *document, const ksettle__field *fields, void *to,
+int ksettle__project(const ksettle__document *document, const ksettle__field *fields, void *target,
                      ksettle__arena *arena, const ksettle__flaw **flaw, ksettle_error **error)
 {
     const ksettle__field root = KSETTLE__MESSAGE("", 0, fields);
-    return ksettle__project_value(document, &root, to, arena, flaw, error);
+    return ksettle__project_value(document, &root, target, arena, flaw, error);
 }
 
 const char *ksettle__flaw_text(const ksettle__flaw *flaw, ksettle__arena *arena)

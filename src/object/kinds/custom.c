@@ -83,7 +83,7 @@ static const char *path_of(walker *walk, const status_key *at)
     return keep(walk, "%s.%.*s", parent, (int)at->key.size, at->key.data);
 }
 
-static void note(ksettle__finding *finding, ksettle__health health, const char *text)
+static void note(ksettle__finding *finding, ksettle__reported_health health, const char *text)
 {
     if (health > finding->health)
         *finding = (ksettle__finding){text, health};
@@ -118,7 +118,8 @@ static void suggest(walker *walk, const status_key *at, const char *value)
         walk->summary->test = keep(walk, "%s==\"%s\"", path, value);
 }
 
-static ksettle__health health_of(const walker *walk, ksettle__keyword keyword, const char *phase)
+static ksettle__reported_health health_of(const walker *walk, ksettle__keyword keyword,
+                                          const char *phase)
 {
     const bool runs_once = ksettle__kind_runs_once(&walk->kind);
     ksettle__words words;
@@ -127,40 +128,40 @@ static ksettle__health health_of(const walker *walk, ksettle__keyword keyword, c
         /* A service's "Error" is retried, but its plain "Failed" seldom is. */
         ksettle__words_split(&words, phase, strlen(phase));
         if (runs_once || (words.count == 1 && ksettle__words_end_in(&words, "failed")))
-            return KSETTLE__HEALTH_FAILED;
-        return KSETTLE__HEALTH_DEGRADED;
+            return KSETTLE__REPORTED_FAILED;
+        return KSETTLE__REPORTED_DEGRADED;
     case KSETTLE__MEANS_DEGRADED:
-        return KSETTLE__HEALTH_DEGRADED;
+        return KSETTLE__REPORTED_DEGRADED;
     case KSETTLE__MEANS_PAUSED:
-        return KSETTLE__HEALTH_PAUSED;
+        return KSETTLE__REPORTED_PAUSED;
     case KSETTLE__MEANS_PROGRESSING:
-        return KSETTLE__HEALTH_PROGRESSING;
+        return KSETTLE__REPORTED_PROGRESSING;
     case KSETTLE__MEANS_DONE:
     case KSETTLE__MEANS_READY:
     case KSETTLE__MEANS_RUNNING:
         if (keyword.is_whole)
-            return KSETTLE__HEALTH_READY;
+            return KSETTLE__REPORTED_READY;
         break;
     case KSETTLE__MEANS_APPLIED:
         if (keyword.is_whole && !runs_once)
-            return KSETTLE__HEALTH_APPLIED;
+            return KSETTLE__REPORTED_APPLIED;
         break;
     case KSETTLE__MEANS_STEP:
     case KSETTLE__MEANS_UNKNOWN:
         break;
     }
-    return KSETTLE__HEALTH_UNCLEAR;
+    return KSETTLE__REPORTED_UNCLEAR;
 }
 
 static void read_phase(walker *walk, const status_key *at, const char *phase)
 {
     const ksettle__keyword keyword = ksettle__keyword_of(phase, &walk->kind);
-    const ksettle__health health = health_of(walk, keyword, phase);
-    if (health < KSETTLE__HEALTH_PROGRESSING && (walk->has_ready || !at->is_whole))
+    const ksettle__reported_health health = health_of(walk, keyword, phase);
+    if (health < KSETTLE__REPORTED_PROGRESSING && (walk->has_ready || !at->is_whole))
         return;
     const char *text = keep(walk, "%s is \"%s\"", path_of(walk, at), phase);
     if (!at->is_whole) {
-        note(&walk->summary->parts, KSETTLE__MIN(health, KSETTLE__HEALTH_DEGRADED), text);
+        note(&walk->summary->parts, KSETTLE__MIN(health, KSETTLE__REPORTED_DEGRADED), text);
         return;
     }
     note(&walk->summary->whole, health, text);
@@ -168,7 +169,7 @@ static void read_phase(walker *walk, const status_key *at, const char *phase)
         walk->running = text;
         walk->runs_once |= ksettle__words_name_an_action(&at->words);
     }
-    if (health == KSETTLE__HEALTH_UNCLEAR)
+    if (health == KSETTLE__REPORTED_UNCLEAR)
         suggest(walk, at, phase);
 }
 
@@ -183,7 +184,7 @@ static void read_flag(walker *walk, const status_key *at, bool value)
 {
     if (at->parent) {
         if (!value && ksettle__span_is(at->key, "ready"))
-            note(&walk->summary->parts, KSETTLE__HEALTH_PROGRESSING,
+            note(&walk->summary->parts, KSETTLE__REPORTED_PROGRESSING,
                  keep(walk, "%s is false", path_of(walk, at)));
         return;
     }
@@ -195,13 +196,13 @@ static void read_flag(walker *walk, const status_key *at, bool value)
         keyword.meaning == KSETTLE__MEANS_READY || keyword.meaning == KSETTLE__MEANS_DONE;
     const bool says_ready = keyword.meaning == KSETTLE__MEANS_READY && keyword.is_whole;
     if (says_ready && value)
-        note(&walk->summary->whole, KSETTLE__HEALTH_READY, text);
+        note(&walk->summary->whole, KSETTLE__REPORTED_READY, text);
     else if (says_ready)
-        note(&walk->summary->whole, KSETTLE__HEALTH_PROGRESSING, text);
+        note(&walk->summary->whole, KSETTLE__REPORTED_PROGRESSING, text);
     else if ((!value && is_goal) || (value && keyword.meaning == KSETTLE__MEANS_PROGRESSING))
-        note(&walk->summary->parts, KSETTLE__HEALTH_PROGRESSING, text);
+        note(&walk->summary->parts, KSETTLE__REPORTED_PROGRESSING, text);
     else if (value && ksettle__meaning_is_bad(keyword.meaning))
-        note(&walk->summary->parts, KSETTLE__HEALTH_DEGRADED, text);
+        note(&walk->summary->parts, KSETTLE__REPORTED_DEGRADED, text);
     else if (value && !walk->summary->test)
         suggest(walk, at, "true");
 }
@@ -223,7 +224,7 @@ static void read_string(walker *walk, const status_key *at)
     else if (is_flag)
         read_flag(walk, at, is_true);
     else if (names_an_error(at))
-        note(&walk->summary->parts, KSETTLE__HEALTH_DEGRADED,
+        note(&walk->summary->parts, KSETTLE__REPORTED_DEGRADED,
              keep(walk, "%s is \"%s\"", path_of(walk, at), value));
     else if (at->parent)
         return;
@@ -258,13 +259,13 @@ static void read_number(walker *walk, const status_key *at, int64_t value)
             if (!ready->key.size || value < ready->value)
                 *ready = (replica_count){value, at->key};
         } else if (value > 0 && is_count(at, counted_nouns[i], "unavailable unready")) {
-            note(&walk->summary->parts, KSETTLE__HEALTH_PROGRESSING,
+            note(&walk->summary->parts, KSETTLE__REPORTED_PROGRESSING,
                  keep(walk, "%s is %" PRId64, path_of(walk, at), value));
         }
     }
     if (value < walk->draft->generation &&
         is_count(at, "generation", "applied evaluated last observed processed reconciled synced"))
-        note(&walk->summary->parts, KSETTLE__HEALTH_PROGRESSING,
+        note(&walk->summary->parts, KSETTLE__REPORTED_PROGRESSING,
              keep(walk, "%s is %" PRId64 ", not yet %" PRId64, path_of(walk, at), value,
                   walk->draft->generation));
 }
@@ -308,25 +309,25 @@ typedef struct attachment_status {
 static void read_attachment(walker *walk, const status_key *at, const ksettle_condition *conditions)
 {
     ksettle__finding found = {keep(walk, "an entry of %s is not accepted yet", path_of(walk, at)),
-                              KSETTLE__HEALTH_PROGRESSING};
+                              KSETTLE__REPORTED_PROGRESSING};
     for (size_t i = 0; i < ksettle__arena_count(conditions); i++) {
         const ksettle_condition *it = &conditions[i];
         if (!it->type ||
             !ksettle__word_is_in(it->type, "Accepted Attached Programmed ResolvedRefs") ||
             (it->observed_generation && it->observed_generation < walk->draft->generation))
             continue;
-        ksettle__health health = KSETTLE__HEALTH_PROGRESSING;
+        ksettle__reported_health health = KSETTLE__REPORTED_PROGRESSING;
         if (ksettle__text_equal(it->status, "False") && !ksettle__text_equal(it->reason, "Pending"))
-            health = KSETTLE__HEALTH_DEGRADED;
+            health = KSETTLE__REPORTED_DEGRADED;
         if (!ksettle__text_equal(it->status, "True"))
             note(&walk->summary->parts, health,
                  keep(walk, "%s is not True in %s: %s", it->type, path_of(walk, at),
                       ksettle__text_or(it->message, "")));
         else if (strcmp(it->type, "Accepted") == 0)
             found = (ksettle__finding){keep(walk, "each of %s accepts it", path_of(walk, at)),
-                                       KSETTLE__HEALTH_APPLIED};
+                                       KSETTLE__REPORTED_APPLIED};
     }
-    if (found.health == KSETTLE__HEALTH_APPLIED)
+    if (found.health == KSETTLE__REPORTED_APPLIED)
         note(&walk->summary->whole, found.health, found.text);
     else
         note(&walk->summary->parts, found.health, found.text);
@@ -371,7 +372,7 @@ static void read_part_conditions(walker *walk, const status_key *at)
         ksettle__words_split(&type, it->type, strlen(it->type));
         if (ksettle__words_end_in(&type, "accepted available healthy programmed ready") &&
             !ksettle__words_include(&type, "not update upgrade"))
-            note(&walk->summary->parts, KSETTLE__HEALTH_PROGRESSING,
+            note(&walk->summary->parts, KSETTLE__REPORTED_PROGRESSING,
                  keep(walk, "%s is False in %s", it->type, path_of(walk, at)));
     }
 }
@@ -395,7 +396,7 @@ static void read_list(walker *walk, const status_key *at)
     const bool lasts = !ksettle__kind_runs_once(&walk->kind);
     ksettle__json ahead = walk->json;
     if (!at->parent && ksettle__span_is(at->key, "errors") && ksettle__json_enter(&ahead))
-        note(&walk->summary->parts, KSETTLE__HEALTH_DEGRADED, "status.errors is not empty");
+        note(&walk->summary->parts, KSETTLE__REPORTED_DEGRADED, "status.errors is not empty");
     if (at->parent && lasts && ksettle__span_is(at->key, "conditions"))
         read_part_conditions(walk, at);
     else if (!at->parent && ksettle__word_is_in(at->words.word[0], "ancestors parents"))
@@ -468,12 +469,12 @@ static void compare_fields(walker *walk)
 {
     ksettle__finding *parts = &walk->summary->parts;
     if (walk->running && walk->runs_once)
-        note(parts, KSETTLE__HEALTH_PROGRESSING, walk->running);
+        note(parts, KSETTLE__REPORTED_PROGRESSING, walk->running);
     for (size_t i = 0; i < KSETTLE__COUNT(counted_nouns); i++) {
         const replica_count *ready = &walk->least_ready[i];
         const replica_count *wanted = &walk->most_wanted[i];
         if (ready->key.size && wanted->key.size && ready->value < wanted->value)
-            note(parts, KSETTLE__HEALTH_PROGRESSING,
+            note(parts, KSETTLE__REPORTED_PROGRESSING,
                  keep(walk, "status.%.*s is %" PRId64 ", and status.%.*s is %" PRId64,
                       (int)ready->key.size, ready->key.data, ready->value, (int)wanted->key.size,
                       wanted->key.data, wanted->value));
@@ -481,7 +482,7 @@ static void compare_fields(walker *walk)
     const ksettle__span *revisions = walk->revisions;
     if (revisions[0].size && revisions[1].size &&
         !ksettle__span_is(revisions[0], revisions[1].data))
-        note(parts, KSETTLE__HEALTH_PROGRESSING,
+        note(parts, KSETTLE__REPORTED_PROGRESSING,
              "status.currentRevision is not yet updateRevision");
 }
 
@@ -509,7 +510,7 @@ static void summarize_status(const ksettle__document *status, const ksettle__dra
     if (walk.has_ready) {
         const ksettle__status_summary all = *summary;
         *summary = (ksettle__status_summary){.has_fields = true};
-        if (all.whole.health >= KSETTLE__HEALTH_PROGRESSING) {
+        if (all.whole.health >= KSETTLE__REPORTED_PROGRESSING) {
             summary->whole = all.whole;
             summary->message = all.message;
         }

@@ -8,21 +8,21 @@
 #include "object/kinds/kind.h"
 
 /* What a field shows, from the best to the worst. */
-typedef enum ksettle__health {
-    KSETTLE__HEALTH_NONE,
-    KSETTLE__HEALTH_APPLIED, /* ready, unless there are replicas to wait for */
-    KSETTLE__HEALTH_READY,
-    KSETTLE__HEALTH_UNCLEAR, /* a phase in a word that is not known */
-    KSETTLE__HEALTH_PROGRESSING,
-    KSETTLE__HEALTH_PAUSED,
-    KSETTLE__HEALTH_DEGRADED,
-    KSETTLE__HEALTH_FAILED,
-} ksettle__health;
+typedef enum ksettle__reported_health {
+    KSETTLE__REPORTED_NONE,
+    KSETTLE__REPORTED_APPLIED, /* ready, unless there are replicas to wait for */
+    KSETTLE__REPORTED_READY,
+    KSETTLE__REPORTED_UNCLEAR, /* a phase in a word that is not known */
+    KSETTLE__REPORTED_PROGRESSING,
+    KSETTLE__REPORTED_PAUSED,
+    KSETTLE__REPORTED_DEGRADED,
+    KSETTLE__REPORTED_FAILED,
+} ksettle__reported_health;
 
 /* The worst health that several fields show, and a sentence that cites it. */
 typedef struct ksettle__finding {
     const char *text;
-    ksettle__health health;
+    ksettle__reported_health health;
 } ksettle__finding;
 
 /* An absent string is NULL in a draft, and "" in a record. */

@@ -121,7 +121,7 @@ static ksettle_error *to_error(int http_status, uint32_t retry_after_ms, const f
     };
     if (said->causes)
         model.cause = said->causes->reason;
-    if (!ksettle__text_empty(said->message))
+    if (said->message && *said->message)
         return without_quoted_object(&model, said->message);
     return ksettle__error_like(&model, "the server answered %d%s%s%s", http_status, phrase,
                                *excerpt ? ": " : "", excerpt);
