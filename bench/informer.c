@@ -195,10 +195,10 @@ int main(int argc, char **argv)
     if (!(bench.delays_us = calloc(bench.events + 1, sizeof *bench.delays_us)))
         die("out of memory");
 
-    const ksettle_informer_opts *opts =
-        KSETTLE_OPTS(ksettle_informer_opts, .resource = "deployments",
-                     .namespaces = KSETTLE_LIST(KSETTLE_ALL_NAMESPACES), .on_added = on_added,
-                     .on_modified = on_modified, .on_synced = on_synced, .on_error = on_error);
+    const ksettle_informer_opts *opts = KSETTLE_OPTS(
+        ksettle_informer_opts, .resource = "deployments", .detail = KSETTLE_DETAIL_STATUS,
+        .namespaces = KSETTLE_LIST(KSETTLE_ALL_NAMESPACES), .on_added = on_added,
+        .on_modified = on_modified, .on_synced = on_synced, .on_error = on_error);
     uv_loop_t *loop = uv_default_loop();
     ksettle_error *error = NULL;
     uv_timer_init(loop, &bench.timer);

@@ -23,8 +23,8 @@
  * - Option structs begin with their size (see KSETTLE_OPTS). Zero is the default of every field.
  *   Strings and lists are copied.
  * - Text from the cluster is valid UTF-8, but may hold control characters: escape it for its place.
- * - The library never exits, and prints only through operator.h. No input makes it abort; without
- *   NDEBUG, it asserts its own invariants.
+ * - The library never exits, and prints only a log that has no callback. No input makes it
+ *   abort; without NDEBUG, it asserts its own invariants.
  *
  * Start with client.h, which also sends single requests. Then gate.h waits for a release,
  * informer.h keeps a cache and controller.h reconciles. operator.h is the rest of an operator's

@@ -49,7 +49,10 @@ typedef struct ksettle_client_opts {
     uint32_t writes_per_second; /* default: no limit */
     uint32_t write_burst;       /* default: one second's worth */
 
-    /* Each message as one line, or with its fields apart from the text. Both may be set. */
+    /*
+     * Each message as one line, or with its fields apart from the text. Both may be set. With
+     * neither, warnings and errors go to standard error.
+     */
     ksettle_log_cb on_log;
     ksettle_log_record_cb on_log_record;
     void *arg;

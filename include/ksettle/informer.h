@@ -2,9 +2,9 @@
  * An informer keeps a cache of one resource equal to the server, and reports each change.
  *
  * It retries every failure until it is closed. Informers of one client with the same resource,
- * namespace, selectors, detail and shard share one watch and one cache; one that starts late is
- * first told of every object in it. The cache changes only between callbacks, and holds a change by
- * the time that change is reported.
+ * namespace, selectors, detail, paths and shard share one watch and one cache; one that starts late
+ * is first told of every object in it. The cache changes only between callbacks, and holds a change
+ * by the time that change is reported.
  */
 #ifndef KSETTLE_INFORMER_H
 #define KSETTLE_INFORMER_H
@@ -23,7 +23,14 @@ typedef struct ksettle_informer_opts {
     const char *const *namespaces; /* default: the client's; may hold KSETTLE_ALL_NAMESPACES */
     const char *label_selector;
     const char *field_selector;
-    ksettle_detail detail;
+    ksettle_detail detail; /* default: KSETTLE_DETAIL_WHOLE */
+
+    /*
+     * Of the JSON, keeps only these paths, at most 64: KSETTLE_LIST("spec.containers[*].image").
+     * They are written as for ksettle_object_string(), and [*] is every item or member. The objects
+     * also have all of KSETTLE_DETAIL_STATUS, but are not whole. Not with less `detail`.
+     */
+    const char *const *paths;
 
     /* With a count, only objects for which ksettle_shard_of() gives `shard` are cached. */
     uint32_t shard;

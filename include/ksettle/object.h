@@ -18,7 +18,7 @@ typedef struct ksettle_object ksettle_object;
 
 /* How much of an object is kept. managedFields never is. */
 typedef enum ksettle_detail {
-    KSETTLE_DETAIL_DEFAULT,  /* STATUS, unless the option's comment says otherwise */
+    KSETTLE_DETAIL_DEFAULT,  /* WHOLE, unless the option's comment says otherwise */
     KSETTLE_DETAIL_METADATA, /* the server sends nothing but metadata */
     KSETTLE_DETAIL_STATUS,   /* also counts, conditions, typed status and what a verdict needs */
     KSETTLE_DETAIL_WHOLE,    /* also the object's JSON */
@@ -80,12 +80,14 @@ KSETTLE_API bool ksettle_object_has_finalizer(const ksettle_object *object, cons
 KSETTLE_API json_t *ksettle_object_json(const ksettle_object *object);
 
 /*
- * One value of a whole object, found without parsing the rest. `path` is keys and array indexes
- * joined by dots, as in "spec.containers.0.image"; a backslash protects a dot in a key. `fallback`
- * is returned where the value is absent, null or of another type.
+ * One value of a whole object, found without parsing the rest. `path` is keys and indexes, as in
+ * kubectl's JSONPath: "spec.containers[0].image", or "metadata.labels['example.com/app']" for a key
+ * that has dots. It may start with a dot, and an index may also be written ".0". `fallback` is
+ * returned where the value is absent or null.
  *
- * An object that is not whole has no paths, and gives `fallback` too. That is a mistake in the
- * program, so in a callback of an informer or a controller it is logged, with the path.
+ * A malformed path, a value of another type and a path that the cache did not keep are mistakes in
+ * the program. They give `fallback` too; but in a callback of a run they fail it before anything
+ * more is written, and in one of an informer, a filter or a map they are logged.
  */
 KSETTLE_API int64_t ksettle_object_int(const ksettle_object *object, const char *path,
                                        int64_t fallback);
@@ -101,7 +103,7 @@ KSETTLE_API json_t *ksettle_object_json_at(const ksettle_object *object, const c
 
 /*
  * These leave the result as it was, and succeed, where the value is absent or null. They fail with
- * KSETTLE_EINVAL, naming the path, if it is malformed or too large, or if the object is not whole.
+ * KSETTLE_EINVAL, naming the path, if it is malformed or too large, or is not kept.
  *
  * A quantity, such as "512Mi", "100m" or 2, is multiplied by `scale` and rounded away from zero: 1
  * gives bytes, and 1000 millicores. A duration is Go's, such as "1h30m", or a number of seconds.
@@ -114,7 +116,7 @@ KSETTLE_API int ksettle_object_duration(const ksettle_object *object, const char
 /*
  * One entry of a Secret or a ConfigMap, decoded, with a NUL after it; for free(). `size` may be
  * NULL. Fails with KSETTLE_ENOTFOUND if there is no such entry or object, and with KSETTLE_EINVAL
- * if the object is not whole. No error quotes the data.
+ * if the data was not kept. No error quotes the data.
  */
 KSETTLE_API int ksettle_object_data(const ksettle_object *object, const char *key, char **data,
                                     size_t *size, ksettle_error **error);
@@ -253,6 +255,34 @@ typedef enum ksettle_pod_phase {
 } ksettle_pod_phase;
 
 KSETTLE_API ksettle_pod_phase ksettle_object_pod_phase(const ksettle_object *object);
+
+/* Where a pod runs. The strings live as long as the object, and are "" until they are known. */
+typedef struct ksettle_pod {
+    const char *node;
+    const char *host_ip;
+    const char *ips[2]; /* one for each family of addresses, the primary first */
+} ksettle_pod;
+
+typedef struct ksettle_container {
+    const char *name;
+    const char *id; /* of its latest run, as in "containerd://4f2a..."; "" before the first */
+    bool init;
+} ksettle_container;
+
+/* What the next two read, for a cache's `paths`: KSETTLE_LIST(KSETTLE_POD_PATHS). */
+#define KSETTLE_POD_PATHS                                                                          \
+    "spec.nodeName", "status.hostIP", "status.podIPs", "spec.initContainers[*].name",              \
+        "spec.containers[*].name", "status.initContainerStatuses[*].name",                         \
+        "status.initContainerStatuses[*].containerID", "status.containerStatuses[*].name",         \
+        "status.containerStatuses[*].containerID"
+
+/*
+ * Both are false for another kind, and the second past the last container; init containers come
+ * first. A pod that lacks those paths is a mistake, as for ksettle_object_string().
+ */
+KSETTLE_API bool ksettle_object_pod(const ksettle_object *object, ksettle_pod *pod);
+KSETTLE_API bool ksettle_object_container_at(const ksettle_object *object, size_t index,
+                                             ksettle_container *container);
 
 /* Verdicts: pure functions of one object. With no evidence, the answer is not ready. */
 

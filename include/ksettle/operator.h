@@ -165,8 +165,6 @@ KSETTLE_API void ksettle_manager_close(ksettle_manager *manager);
  *
  *     return ksettle_main(argc, argv, KSETTLE_OPTS(ksettle_main_opts, .name = "sites",
  *         .controllers = KSETTLE_OPTS_LIST(ksettle_controller_opts, sites)));
- *
- * ksettle_main() and ksettle_log_print() are the only calls of the library that print.
  */
 
 /* A flag of your own. Give either `value` or `on`; what it points to is the default. */

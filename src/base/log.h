@@ -30,4 +30,10 @@ void ksettle__vlog_about(const ksettle__logger *logger, const ksettle__log_field
                          ksettle_log_level level, const char *format, va_list args)
     KSETTLE_PRINTF(4, 0);
 
+/* For a program that gave no callback: prints warnings and errors. */
+void ksettle__log_warnings(const ksettle_log_record *record, void *arg);
+
+/* By level, and then NULL. */
+extern const char *const ksettle__log_level_names[];
+
 #endif

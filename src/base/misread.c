@@ -6,17 +6,15 @@
 /* Not all zero: mold 1.10 can put a lone .tbss on an unmapped page, and the program cannot load. */
 static _Thread_local struct {
     bool taken;
-    char sentence[256];
+    char sentence[320];
 } note = {.taken = true};
 
-void ksettle__misread_note(const char *kind, const char *path)
+void ksettle__misread_note(const char *path, const char *kind, const char *why)
 {
     if (!note.taken)
         return;
     note.taken = false;
-    ksettle__text_format(note.sentence, sizeof note.sentence,
-                         "a %s that is not whole has no %s: watch it with KSETTLE_DETAIL_WHOLE",
-                         kind, path);
+    ksettle__text_format(note.sentence, sizeof note.sentence, KSETTLE__MISREAD, path, kind, why);
 }
 
 void ksettle__misread_clear(void)

@@ -1,13 +1,17 @@
 /*
- * A path getter has no way to report that its object is not whole, and knows no client. So it
- * leaves a note for its thread, and whoever calls the user looks for one afterwards.
+ * A path getter has no way to report a bad path, a wrong type or a value that was not kept, and
+ * knows no client. So it leaves a note for its thread, and whoever calls the user looks for one
+ * afterwards.
  */
 #ifndef KSETTLE_BASE_MISREAD_H
 #define KSETTLE_BASE_MISREAD_H
 
 #include <ksettle/common.h>
 
-void ksettle__misread_note(const char *kind, const char *path);
+/* For a path, a kind and a reason. */
+#define KSETTLE__MISREAD "cannot read %s of %s: %s"
+
+void ksettle__misread_note(const char *path, const char *kind, const char *why);
 
 /* Before the user is called. */
 void ksettle__misread_clear(void);

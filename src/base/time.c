@@ -104,6 +104,13 @@ void ksettle__timestamp_format_us(char out[KSETTLE__TIMESTAMP_SIZE], int64_t uni
                              ".%06dZ", (int)fraction);
 }
 
+uint64_t ksettle__uptime_ms(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
 int64_t ksettle__timestamp_now_us(void)
 {
     struct timespec now;

@@ -18,6 +18,10 @@ void ksettle__timestamp_format_us(char out[KSETTLE__TIMESTAMP_SIZE], int64_t uni
 /* The wall clock. */
 int64_t ksettle__timestamp_now_us(void);
 
+/* Monotonic, for any thread. Unlike a loop's clock, it goes on in a turn and while a machine
+ * sleeps. */
+uint64_t ksettle__uptime_ms(void);
+
 #define KSETTLE__DURATION_MAX_MS (49U * 24 * 60 * 60 * 1000)
 
 enum {

@@ -11,13 +11,13 @@
 #include "base/macros.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "client/runtime/child.h"
 
 #include <assert.h>
 #include <ksettle/embed.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     TICK_MS = 1000,
@@ -59,14 +59,6 @@ struct ksettle_view {
     bool ended;
     char why[512];
 };
-
-/* This clock also counts the time that the machine sleeps. */
-static uint64_t clock_ms(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static uint32_t hash_of(const char *const *key)
 {
@@ -158,7 +150,7 @@ static void on_tick(uv_timer_t *timer)
 {
     ksettle_view *view = timer->data;
     assert(view->gate);
-    const uint64_t now_ms = clock_ms();
+    const uint64_t now_ms = ksettle__uptime_ms();
     uv_mutex_lock(&view->mutex);
     if (now_ms - view->ticked_ms < STALLED_AFTER_MS)
         view->stamp_ms = now_ms;
@@ -271,7 +263,7 @@ int ksettle_view_new(ksettle_client *client, const ksettle_gate_opts *given, kse
         destroy(made);
         return rc;
     }
-    made->stamp_ms = made->ticked_ms = clock_ms();
+    made->stamp_ms = made->ticked_ms = ksettle__uptime_ms();
     copy_gate(made, true);
     uv_timer_init(ksettle_client_loop(client), &made->timer);
     made->timer.data = made;
@@ -283,7 +275,7 @@ int ksettle_view_new(ksettle_client *client, const ksettle_gate_opts *given, kse
 /* With the mutex held: why the copy cannot be trusted, or NULL. */
 static const char *staleness(const ksettle_view *view)
 {
-    if (!view->ended && clock_ms() - view->stamp_ms >= STALLED_AFTER_MS)
+    if (!view->ended && ksettle__uptime_ms() - view->stamp_ms >= STALLED_AFTER_MS)
         return "the client's loop is not being run";
     if (view->ended || !view->fresh)
         return view->why;
@@ -328,11 +320,11 @@ void ksettle_view_verdict(ksettle_view *view, const char *kind, const char *ns, 
 
 bool ksettle_view_wait(ksettle_view *view, uint32_t timeout_ms)
 {
-    const uint64_t deadline_ms = clock_ms() + timeout_ms;
+    const uint64_t deadline_ms = ksettle__uptime_ms() + timeout_ms;
     bool open;
     uv_mutex_lock(&view->mutex);
     while (!(open = view->open && !staleness(view)) && !view->ended) {
-        const uint64_t now_ms = clock_ms();
+        const uint64_t now_ms = ksettle__uptime_ms();
         if (timeout_ms == KSETTLE_NEVER)
             uv_cond_wait(&view->changed, &view->mutex);
         else if (now_ms < deadline_ms)

@@ -10,8 +10,15 @@
  */
 const char *ksettle__object_problem(const ksettle_object *object);
 
-/* How much of this object was kept. KSETTLE_DETAIL_DEFAULT for NULL. */
+/* How much of this object was kept: not WHOLE if only some paths were. DEFAULT for NULL. */
 ksettle_detail ksettle__object_detail(const ksettle_object *object);
+
+/* Fails with KSETTLE_EINVAL if the path is bad or was not kept. What is absent is no failure. */
+int ksettle__object_check_path(const ksettle_object *object, const char *path,
+                               ksettle_error **error);
+
+/* The string at a path, or NULL. Unlike the public getter, it takes nothing for a mistake. */
+const char *ksettle__object_text(const ksettle_object *object, const char *path);
 
 /* The keys of labels and annotations, sorted, and the finalizers. NULL past the last. */
 const char *ksettle__object_label_at(const ksettle_object *object, size_t index);

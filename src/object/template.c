@@ -26,41 +26,62 @@ typedef struct filling {
     KSETTLE__YAML_FAIL((self)->error, (self)->yaml, (self)->node, (self)->key, KSETTLE_EINVAL,     \
                        __VA_ARGS__)
 
-/*
- * Reads the placeholder at `*cursor` and moves past it. `value` receives a copy of its value, or
- * NULL for an optional one that is absent.
- */
-static int read_placeholder(const filling *self, const char **cursor, char name[NAME_SIZE],
-                            json_t **value)
+typedef struct placeholder {
+    char name[NAME_SIZE];
+    bool as_text;
+    bool spreads;
+    json_t *value; /* a copy; NULL if it is optional and absent */
+} placeholder;
+
+static bool strip_suffix(char *name, const char *suffix)
+{
+    const size_t length = strlen(name);
+    if (length < strlen(suffix) || strcmp(name + length - strlen(suffix), suffix) != 0)
+        return false;
+    name[length - strlen(suffix)] = '\0';
+    return true;
+}
+
+/* Reads the placeholder at `*cursor`, and moves past it. */
+static int read_placeholder(const filling *self, const char **cursor, placeholder *read)
 {
     const char *start = *cursor + strlen("$(");
-    size_t size = strcspn(start, ")");
-    *value = NULL;
+    const size_t size = strcspn(start, ")");
+    *read = (placeholder){0};
     if (start[size] != ')' || size >= NAME_SIZE)
         return REFUSE(self, "a placeholder has no end; write $$( for the text $(");
     *cursor = start + size + 1;
-    const bool optional = size > 0 && start[size - 1] == '?';
-    size -= optional;
-    memcpy(name, start, size);
-    name[size] = '\0';
+    char *name = memcpy(read->name, start, size);
+    const bool optional = strip_suffix(name, "?");
+    read->spreads = strip_suffix(name, "...");
+    read->as_text = strip_suffix(name, "|text");
 
     const bool is_path = *name == '.';
+    ksettle_error *mistake = NULL;
+    int rc = 0;
+    if (is_path)
+        rc = ksettle__object_check_path(self->source, name, &mistake);
+    if (rc != 0 && mistake->code == KSETTLE_ENOMEM)
+        rc = KSETTLE__NOMEM(self->error);
+    else if (rc != 0)
+        rc = REFUSE(self, "%s", mistake->message);
+    ksettle_error_free(mistake);
+    if (rc != 0)
+        return rc;
     const json_t *given = json_object_get(self->values, name);
-    if (is_path && self->source && ksettle__object_detail(self->source) != KSETTLE_DETAIL_WHOLE)
-        return REFUSE(self, "$(%s) needs a whole object", name);
     bool has_value = given && !json_is_null(given);
     if (is_path)
-        has_value = ksettle_object_has(self->source, name + 1);
+        has_value = ksettle_object_has(self->source, name);
     if (!has_value && optional)
         return 0;
     if (!has_value)
         return REFUSE(self, "there is no value for $(%s)", name);
 
     if (is_path)
-        *value = ksettle_object_json_at(self->source, name + 1);
+        read->value = ksettle_object_json_at(self->source, name);
     else
-        *value = json_deep_copy(given);
-    if (!*value)
+        read->value = json_deep_copy(given);
+    if (!read->value)
         return KSETTLE__NOMEM(self->error);
     return 0;
 }
@@ -71,6 +92,9 @@ static bool put_scalar(ksettle__buffer *out, const json_t *value)
         ksettle__buffer_append(out, json_string_value(value), json_string_length(value));
     else if (json_is_integer(value))
         ksettle__buffer_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        out->failed |=
+            !ksettle__buffer_put_json(out, value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     else if (json_is_boolean(value))
         ksettle__buffer_puts(out, json_is_true(value) ? "true" : "false");
     else
@@ -86,17 +110,19 @@ static int fill_text(const filling *self, const char *text, ksettle__buffer *out
             ksettle__buffer_puts(out, "$(");
             text += strlen("$$(");
         } else if (ksettle__text_starts_with(text, "$(")) {
-            char name[NAME_SIZE];
-            json_t *value;
-            const int rc = read_placeholder(self, &text, name, &value);
+            placeholder read;
+            const int rc = read_placeholder(self, &text, &read);
             if (rc != 0)
                 return rc;
-            *absent = *absent || !value;
-            const bool fits = !value || put_scalar(out, value);
-            json_decref(value);
+            *absent = *absent || !read.value;
+            const bool fits = !read.value || put_scalar(out, read.value);
+            json_decref(read.value);
+            if (read.spreads)
+                return REFUSE(self, "$(%s...) must be a whole item of a list, or a whole key",
+                              read.name);
             if (!fits)
-                return REFUSE(self, "$(%s) is in a text, so must be a string, integer or boolean",
-                              name);
+                return REFUSE(self, "$(%s) is in a text, so must be a string, number or boolean",
+                              read.name);
         } else {
             ksettle__buffer_putc(out, *text++);
         }
@@ -106,12 +132,49 @@ static int fill_text(const filling *self, const char *text, ksettle__buffer *out
     return 0;
 }
 
+static bool is_one_placeholder(const char *text)
+{
+    return text && ksettle__text_starts_with(text, "$(") && strcspn(text, ")") + 1 == strlen(text);
+}
+
+static bool is_spread(const char *text)
+{
+    return is_one_placeholder(text) && (strstr(text, "...)") || strstr(text, "...?)"));
+}
+
+/* Adds the members or items of the placeholder's value. A key that is there already stays. */
+static int spread(const filling *self, const char *text, json_t *made)
+{
+    placeholder read;
+    int rc = read_placeholder(self, &text, &read);
+    if (!read.value)
+        return rc;
+    if (json_is_array(made) && !json_is_array(read.value))
+        rc = REFUSE(self, "$(%s...) is an item of a list, so must be a list", read.name);
+    else if (json_is_object(made) && !json_is_object(read.value))
+        rc = REFUSE(self, "$(%s...) is a key of a map, so must be a map", read.name);
+    else if (json_is_array(made) && json_array_extend(made, read.value) != 0)
+        rc = KSETTLE__NOMEM(self->error);
+    const char *key;
+    json_t *value;
+    json_object_foreach (read.value, key, value)
+        if (rc == 0 && !json_object_get(made, key) && json_object_set(made, key, value) != 0)
+            rc = KSETTLE__NOMEM(self->error);
+    json_decref(read.value);
+    return rc;
+}
+
 static int fill_string(const filling *self, const char *text, json_t **result)
 {
-    const char *end = strchr(text, ')');
-    if (ksettle__text_starts_with(text, "$(") && end && !end[1]) {
-        char name[NAME_SIZE];
-        return read_placeholder(self, &text, name, result);
+    if (is_one_placeholder(text)) {
+        placeholder read;
+        const char *cursor = text;
+        const int rc = read_placeholder(self, &cursor, &read);
+        if (rc != 0 || (!read.as_text && !read.spreads)) {
+            *result = read.value;
+            return rc;
+        }
+        json_decref(read.value);
     }
     ksettle__buffer out = {0};
     bool absent = false;
@@ -159,17 +222,33 @@ static int fill(filling *self, json_t *node, json_t **result)
         return KSETTLE__NOMEM(self->error);
 
     int rc = 0;
-    for (void *at = json_object_iter(node); rc == 0 && at; at = json_object_iter_next(node, at)) {
+    const char *key;
+    json_t *member;
+    json_object_foreach (node, key, member) {
         self->node = node;
-        self->key = json_object_iter_key(at);
-        rc = fill_member(self, made, self->key, json_object_iter_value(at));
+        self->key = key;
+        if (rc == 0 && !is_spread(key))
+            rc = fill_member(self, made, key, member);
+    }
+    /* Maps are merged in last, so that the template's own keys win. */
+    json_object_foreach (node, key, member) {
+        self->node = node;
+        self->key = key;
+        if (rc == 0 && is_spread(key) && !json_is_null(member))
+            rc = REFUSE(self, "the key %s takes no value", key);
+        else if (rc == 0 && is_spread(key))
+            rc = spread(self, key, made);
     }
     for (size_t i = 0; rc == 0 && i < json_array_size(node); i++) {
         json_t *item = json_array_get(node, i);
+        json_t *filled = NULL;
         self->node = item;
         self->key = NULL;
-        rc = fill(self, item, &item);
-        if (item && json_array_append_new(made, item) != 0)
+        if (is_spread(json_string_value(item)))
+            rc = spread(self, json_string_value(item), made);
+        else
+            rc = fill(self, item, &filled);
+        if (filled && json_array_append_new(made, filled) != 0)
             rc = KSETTLE__NOMEM(self->error);
     }
     *result = ksettle__json_finish(made, rc == 0);

@@ -106,11 +106,9 @@ static int read_text(const ksettle_object *object, const char *path, char text[T
                      ksettle_error **error)
 {
     text[0] = '\0';
-    if (object && ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a %s that is not whole has no %s",
-                             ksettle_object_kind(object), path);
-    if (!ksettle_object_has(object, path))
-        return 0;
+    const int rc = ksettle__object_check_path(object, path, error);
+    if (rc != 0 || !ksettle_object_has(object, path))
+        return rc;
     json_t *value = ksettle_object_json_at(object, path);
     if (!value)
         return KSETTLE__NOMEM(error);
@@ -173,15 +171,20 @@ int ksettle_object_duration(const ksettle_object *object, const char *path, int6
 
 /* The entries of Secrets and ConfigMaps. */
 
-/* Sets `entry` to a new reference, or NULL if there is none. False without memory. */
-static bool find_entry(const ksettle_object *object, const char *map_name, const char *key,
-                       json_t **entry)
+/* Sets `entry` to a new reference, or NULL if there is none. */
+static int find_entry(const ksettle_object *object, const char *map_name, const char *key,
+                      json_t **entry, ksettle_error **error)
 {
+    *entry = NULL;
+    const int rc = ksettle__object_check_path(object, map_name, error);
+    if (rc != 0 || !ksettle_object_has(object, map_name))
+        return rc;
     json_t *map = ksettle_object_json_at(object, map_name);
-    const bool loaded = map || !ksettle_object_has(object, map_name);
+    if (!map)
+        return KSETTLE__NOMEM(error);
     *entry = json_incref(json_object_get(map, key));
     json_decref(map);
-    return loaded;
+    return 0;
 }
 
 int ksettle_object_data(const ksettle_object *object, const char *key, char **data, size_t *size,
@@ -192,18 +195,18 @@ int ksettle_object_data(const ksettle_object *object, const char *key, char **da
     *data = NULL;
     if (!object)
         return KSETTLE__FAIL(error, KSETTLE_ENOTFOUND, "there is no object to read %s from", key);
-    if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a %s that is not whole has no data", kind);
+    if (ksettle__object_problem(object))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s %s cannot be decoded", kind, name);
 
     json_t *entry;
     bool encoded = strcmp(kind, "Secret") == 0;
-    bool loaded = find_entry(object, "data", key, &entry);
-    if (loaded && !entry) {
+    int rc = find_entry(object, "data", key, &entry, error);
+    if (rc == 0 && !entry && !encoded) {
         encoded = true;
-        loaded = find_entry(object, "binaryData", key, &entry);
+        rc = find_entry(object, "binaryData", key, &entry, error);
     }
-    if (!loaded)
-        return KSETTLE__NOMEM(error);
+    if (rc != 0)
+        return rc;
     if (!entry)
         return KSETTLE__FAIL(error, KSETTLE_ENOTFOUND, "%s %s has no entry %s", kind, name, key);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "client/kube/catalog.h"
 #include "client/kube/selector.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,7 +108,7 @@ static const char *label_of(const void *object, const char *key)
 
 static const char *field_of(const void *object, const char *path)
 {
-    return ksettle_object_string(object, path, NULL);
+    return ksettle__object_text(object, path);
 }
 
 bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object)

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "client/runtime/client.h"
 #include "operator/lease.h"
 
@@ -15,7 +16,6 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 struct ksettle_election {
     ksettle__child child;
@@ -39,17 +39,6 @@ struct ksettle_election {
     bool closed;
 };
 
-/* The loop's clock is stale within a turn, and stands still while the machine sleeps. */
-static uint64_t clock_ms(void)
-{
-#ifdef CLOCK_BOOTTIME
-    struct timespec now;
-    if (clock_gettime(CLOCK_BOOTTIME, &now) == 0)
-        return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-#endif
-    return uv_hrtime() / 1000000;
-}
-
 /* Follows each call that can begin, extend or end a term. */
 static void publish_term(ksettle_election *election)
 {
@@ -69,7 +58,7 @@ static void note_failure(ksettle_election *election, const ksettle_error *error)
     const bool conflict = election->lease.pending != KSETTLE__LEASE_READ &&
                           (error->code == KSETTLE_ECONFLICT ||
                            (error->code == KSETTLE_ENOTFOUND && election->record));
-    ksettle__lease_failed(&election->lease, conflict, clock_ms());
+    ksettle__lease_failed(&election->lease, conflict, ksettle__uptime_ms());
     if (conflict)
         return;
     if (election->opts.on_error)
@@ -95,13 +84,13 @@ static void on_reply(ksettle_reply *reply, void *arg)
         json_decref(election->record);
         election->record = json_incref(record);
         if (!reading) {
-            ksettle__lease_written(&election->lease, clock_ms());
+            ksettle__lease_written(&election->lease, ksettle__uptime_ms());
         } else if (!record) {
-            ksettle__lease_read(&election->lease, NULL, clock_ms());
+            ksettle__lease_read(&election->lease, NULL, ksettle__uptime_ms());
         } else {
             const ksettle__lease_record seen =
                 ksettle__lease_record_of(record, election->opts.identity, election->opts.lease_ms);
-            ksettle__lease_read(&election->lease, &seen, clock_ms());
+            ksettle__lease_read(&election->lease, &seen, ksettle__uptime_ms());
         }
         publish_term(election);
     } else if (error) {
@@ -186,10 +175,10 @@ static void step(ksettle__task *task)
         return;
 
     if (election->stopping && ksettle__ring_empty(&election->followers)) {
-        ksettle__lease_resign(lease, clock_ms() >= election->abandoned_until_ms);
+        ksettle__lease_resign(lease, ksettle__uptime_ms() >= election->abandoned_until_ms);
         publish_term(election);
     }
-    const ksettle__lease_action action = ksettle__lease_next(lease, clock_ms());
+    const ksettle__lease_action action = ksettle__lease_next(lease, ksettle__uptime_ms());
     ksettle_error *error = NULL;
     if (action != KSETTLE__LEASE_WAIT && start_request(election, action, &error) != 0)
         note_failure(election, error);
@@ -204,7 +193,7 @@ static void step(ksettle__task *task)
             on_stopped(election->stopped_arg);
         return;
     }
-    const uint64_t now_ms = clock_ms();
+    const uint64_t now_ms = ksettle__uptime_ms();
     uint64_t wake_ms = ksettle__lease_wake_ms(lease, now_ms);
     /* If the term ran out during this step, that has yet to be told. */
     if (!lease->resigning && ksettle__lease_term(lease, now_ms) != election->told_term)
@@ -302,13 +291,13 @@ uint64_t ksettle__election_term(const ksettle_election *election)
 {
     if (election->closed)
         return 0;
-    return ksettle__lease_term(&election->lease, clock_ms());
+    return ksettle__lease_term(&election->lease, ksettle__uptime_ms());
 }
 
 bool ksettle_election_leading(const ksettle_election *election)
 {
     const uint64_t until_ms = atomic_load(&election->lead_until_ms);
-    return clock_ms() < until_ms;
+    return ksettle__uptime_ms() < until_ms;
 }
 
 void ksettle__election_join(ksettle_election *election, ksettle__follower *follower)
@@ -337,7 +326,7 @@ void ksettle__election_note_abandoned_write(const ksettle__follower *follower)
     ksettle_election *election = follower->election;
     if (election)
         election->abandoned_until_ms =
-            clock_ms() + election->opts.lease_ms - election->opts.renew_ms;
+            ksettle__uptime_ms() + election->opts.lease_ms - election->opts.renew_ms;
 }
 
 void ksettle_election_stop(ksettle_election *election, uint32_t grace_ms,

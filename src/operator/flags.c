@@ -2,9 +2,9 @@
 #include "base/flags.h"
 
 #include "base/error.h"
+#include "base/log.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "operator/log.h"
 #include "server/address.h"
 
 #include <ksettle/operator.h>

@@ -57,9 +57,9 @@ static void crowd_start(crowd *many)
     many->faults = proxy_start(PROXY_TCP);
     many->client = cluster_client(proxy_kubeconfig(many->faults));
     for (size_t i = 0; i < KSETTLE__COUNT(many->informers); i++) {
-        const ksettle_informer_opts *opts =
-            KSETTLE_OPTS(ksettle_informer_opts, .resource = "secrets",
-                         .label_selector = textf("!label%zu", i), .shares_connection = true);
+        const ksettle_informer_opts *opts = KSETTLE_OPTS(
+            ksettle_informer_opts, .detail = KSETTLE_DETAIL_STATUS, .resource = "secrets",
+            .label_selector = textf("!label%zu", i), .shares_connection = true);
         ck_assert(!ksettle_informer_start(many->client, opts, &many->informers[i], NULL));
     }
     run_until(all_hold(many, 0));

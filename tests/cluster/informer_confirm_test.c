@@ -164,9 +164,9 @@ START_TEST(informers_that_share_a_connection_do_not_all_ask_at_once)
     ksettle_client *client = cluster_client(proxy_kubeconfig(faults));
     ksettle_informer *informers[INFORMERS];
     for (int i = 0; i < INFORMERS; i++) {
-        const ksettle_informer_opts *opts =
-            KSETTLE_OPTS(ksettle_informer_opts, .resource = "configmaps",
-                         .label_selector = textf("n=%d", i), .shares_connection = true);
+        const ksettle_informer_opts *opts = KSETTLE_OPTS(
+            ksettle_informer_opts, .detail = KSETTLE_DETAIL_STATUS, .resource = "configmaps",
+            .label_selector = textf("n=%d", i), .shares_connection = true);
         ck_assert_int_eq(ksettle_informer_start(client, opts, &informers[i], NULL), 0);
     }
     run_until(client->turns_taken == AT_ONCE && !ksettle__ring_empty(&client->awaiting_turn));

@@ -339,26 +339,38 @@ START_TEST(a_cache_that_does_not_sync_is_named)
 }
 END_TEST
 
-static void read_value(ksettle_informer *informer, const ksettle_object *object, void *arg)
+static void read_value(ksettle_informer *informer, const ksettle_object *object, void *expected)
 {
-    (void)informer, (void)arg;
-    ck_assert_str_eq(ksettle_object_string(object, "data.value", "fallback"), "fallback");
+    (void)informer;
+    ck_assert_str_eq(ksettle_object_string(object, "data.value", "fallback"), expected);
 }
 
-START_TEST(an_informer_logs_a_path_that_it_did_not_keep_once)
+/* These differ only in what they keep, so none may be given another's cache. */
+START_TEST(an_informer_keeps_all_unless_asked_and_logs_a_path_that_it_did_not_keep_once)
 {
-    ksettle_informer *informer;
+    static char kept[] = "1";
+    static char lost[] = "fallback";
+    ksettle_informer_opts *all[] = {
+        KSETTLE_OPTS(ksettle_informer_opts, .arg = lost, .paths = KSETTLE_LIST("data.other")),
+        KSETTLE_OPTS(ksettle_informer_opts, .arg = kept, .paths = KSETTLE_LIST("data.value")),
+        KSETTLE_OPTS(ksettle_informer_opts, .arg = kept),
+        KSETTLE_OPTS(ksettle_informer_opts, .arg = lost, .detail = KSETTLE_DETAIL_STATUS),
+    };
     put_subject("a", "1");
     put_subject("b", "1");
     connect_with_a_log();
-    ck_assert_int_eq(ksettle_informer_start(tested.client,
-                                            KSETTLE_OPTS(ksettle_informer_opts, .resource = "cm",
-                                                         .on_added = read_value),
-                                            &informer, NULL),
-                     0);
-    run_until(ksettle_informer_synced(informer));
-    ck_assert_uint_eq(count_occurrences(logged, "ConfigMap that is not whole has no data.value"),
-                      1);
+    for (size_t i = 0; i < KSETTLE__COUNT(all); i++) {
+        ksettle_informer *informer;
+        all[i]->resource = "cm";
+        all[i]->field_selector = "metadata.name!=kube-root-ca.crt";
+        all[i]->on_added = read_value;
+        ck_assert_int_eq(ksettle_informer_start(tested.client, all[i], &informer, NULL), 0);
+        run_until(ksettle_informer_synced(informer));
+        ck_assert_uint_eq(ksettle_informer_count(informer), 2);
+    }
+    ck_assert_uint_eq(count_occurrences(logged, "cannot read data.value of ConfigMap"), 2);
+    all[0]->paths = KSETTLE_LIST("data[");
+    ck_assert_int_eq(ksettle_informer_start(tested.client, all[0], NULL, NULL), KSETTLE_EINVAL);
     operator_end();
 }
 END_TEST
@@ -412,6 +424,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_gate_must_judge_what_the_run_wrote);
     tcase_add_test(tests, a_held_run_hears_of_a_stop);
     tcase_add_loop_test(tests, a_cache_that_does_not_sync_is_named, 0, 2);
-    tcase_add_test(tests, an_informer_logs_a_path_that_it_did_not_keep_once);
+    tcase_add_test(tests,
+                   an_informer_keeps_all_unless_asked_and_logs_a_path_that_it_did_not_keep_once);
     tcase_add_test(tests, a_change_overtakes_the_first_list_and_is_counted);
 }

@@ -8,7 +8,9 @@
 
 #include <stdatomic.h>
 
-#define INFORMER(...) KSETTLE_OPTS(ksettle_informer_opts, __VA_ARGS__)
+/* With an observer's detail, so that it shares that cache. */
+#define INFORMER(...)                                                                              \
+    KSETTLE_OPTS(ksettle_informer_opts, .detail = KSETTLE_DETAIL_STATUS, __VA_ARGS__)
 
 enum {
     OBJECTS = 1000

@@ -122,9 +122,9 @@ observer *observer_start(const observer_opts *opts)
                      .max_backoff_ms = opts->max_backoff_ms ? opts->max_backoff_ms : 200);
     const ksettle_informer_opts *informer = KSETTLE_OPTS(
         ksettle_informer_opts, .resource = opts->resource ? opts->resource : "configmaps",
-        .on_added = on_added, .on_modified = on_modified, .on_deleted = on_deleted,
-        .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
-        .on_confirmed = on_confirmed, .on_gap = on_gap,
+        .detail = KSETTLE_DETAIL_STATUS, .on_added = on_added, .on_modified = on_modified,
+        .on_deleted = on_deleted, .on_synced = on_synced, .on_freshness = on_freshness,
+        .on_error = on_error, .on_confirmed = on_confirmed, .on_gap = on_gap,
         .shares_connection = opts->shares_connection, .arg = self);
     if (ksettle_client_new(test_loop(), client, &self->client, &self->error) ||
         ksettle_informer_start(self->client, informer, &self->informer, &self->error))

@@ -63,7 +63,8 @@ END_TEST
 START_TEST(a_path_that_was_not_kept_is_reported)
 {
     static const char *const misread =
-        "a ConfigMap that is not whole has no data.text: watch it with KSETTLE_DETAIL_WHOLE";
+        "cannot read data.text of ConfigMap: the cache did not keep it: watch the resource whole, "
+        "or name it in `paths`";
     begin(.strict = _i);
     watch(.resource = "cm", .detail = KSETTLE_DETAIL_METADATA);
     put(MAP("name: source", "data: {text: real}"));

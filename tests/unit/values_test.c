@@ -1,6 +1,7 @@
 /* Reading values of objects, and making objects from templates. */
 #include "base/macros.h"
 #include "base/misread.h"
+#include "object/kinds/reader.h"
 #include "object/object.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
@@ -172,6 +173,18 @@ static const struct {
     {"a: $(no?)\nb:\n- $(.spec.no?)\n- --x=$(no?)\n- $(n?)\n$(no?): 1", "{\"b\":[3]}"},
     {"a: $$(HOME) $5 $$", "{\"a\":\"$(HOME) $5 $$\"}"},
     {"\xEF\xBB\xBF---\r\na: $(n)\r\n", "{\"a\":3}"},
+    {"{a: $(n|text), b: $(on|text), c: $(no|text?), d: $(half|text)}",
+     "{\"a\":\"3\",\"b\":\"true\",\"d\":\"0.5\"}"},
+    {"{$(.spec.env...), a: 1, $(no...?)}", "{\"a\":1,\"k\":\"v\"}"},
+    {"$(.spec.env...):\nk: ours", "{\"k\":\"ours\"}"},
+    {"a: [0, $(list...), $(no...?), 2]", "{\"a\":[0,1,2]}"},
+    {"a: $(.spec['env'].k)", "{\"a\":\"v\"}"},
+    {"a: $(.spec.env[0]?)", "template:1: cannot read .spec.env[0] of Thing"},
+    {"a: $(list|text)", "template:1: $(list) is in a text"},
+    {"a: $(list...)", "template:1: $(list...) must be a whole item"},
+    {"a: [$(.spec.env...)]", "template:1: $(.spec.env...) is an item of a list"},
+    {"$(list...):", "template:1: $(list...) is a key of a map"},
+    {"$(.spec.env...): 1", "template:1: the key $(.spec.env...) takes no value"},
     {"a: 1\nb:\n  c: $(wrod)", "template:3: there is no value for $(wrod)"},
     {"a:\n- 1\n- $(.spec.no)", "template:3: there is no value for $(.spec.no)"},
     {"a: x$(list)", "template:1: $(list) is in a text"},
@@ -184,8 +197,8 @@ static const struct {
 START_TEST(a_template_is_filled_or_refused)
 {
     const ksettle_object *source = object_with("Thing", "\"spec\":{\"env\":{\"k\":\"v\"}}");
-    json_t *values = json_pack("{s:s, s:s, s:i, s:[i], s:b}", "evil", "x\nkind: Secret $(n)",
-                               "word", "true", "n", 3, "list", 1, "on", true);
+    json_t *values = json_pack("{s:s, s:s, s:i, s:[i], s:b, s:f}", "evil", "x\nkind: Secret $(n)",
+                               "word", "true", "n", 3, "list", 1, "on", true, "half", 0.5);
     const char *expected = templates[_i].result;
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         json_t *object;
@@ -202,6 +215,122 @@ START_TEST(a_template_is_filled_or_refused)
 }
 END_TEST
 
+static const struct {
+    const char *path;
+    const char *value; /* or NULL for the fallback */
+    const char *mistake;
+} paths[] = {
+    {"spec.ports[1].name", "b"},
+    {".spec.ports.1.name", "b"},
+    {"$.spec['ports'][0][\"name\"]", "a"},
+    {"spec.labels['x.io/app']", "web"},
+    {"spec.labels.x\\.io/app", "web"},
+    {"spec.ports[2].name"},
+    {"spec.none.deeper[0]"},
+    {"spec.labels.x.io/app", NULL, "write a key that has dots as"},
+    {"spec.count", NULL, "it is not a string"},
+    {"spec.count.deeper", NULL, "not the map or the list"},
+    {"spec.ports.name", NULL, "not the map or the list"},
+    {"spec.labels[0]", NULL, "not the map or the list"},
+    {"absent..x", NULL, "a path is keys and indexes"},
+    {"{.spec.count}", NULL, "a path is keys and indexes"},
+    {"spec.ports[*].name", NULL, "a path is keys and indexes"},
+    {"spec.ports[0", NULL, "a path is keys and indexes"},
+    {"spec.ports[0]name", NULL, "a path is keys and indexes"},
+    {"spec['ports", NULL, "a path is keys and indexes"},
+    {"", NULL, "a path is keys and indexes"},
+};
+
+START_TEST(a_path_is_followed_or_noted_as_a_mistake)
+{
+    const ksettle_object *object = object_with(
+        "Thing",
+        "\"spec\":{\"ports\":[{\"name\":\"a\"},{\"name\":\"b\"}],\"count\":1,\"none\":null,"
+        "\"labels\":{\"x.io/app\":\"web\"}}");
+    ck_assert_pstr_eq(ksettle_object_string(object, paths[_i].path, NULL), paths[_i].value);
+    const char *noted = ksettle__misread_take();
+    if (paths[_i].mistake)
+        assert_contains(noted, paths[_i].mistake);
+    else
+        ck_assert_pstr_eq(noted, NULL);
+    ksettle_object_unref(object);
+}
+END_TEST
+
+START_TEST(a_value_of_another_type_is_a_mistake)
+{
+    const ksettle_object *object =
+        object_with("Thing", "\"a\":\"3\",\"b\":1.5,\"c\":0,\"d\":false");
+    ck_assert(ksettle_object_int(object, "c", 7) == 0 && !ksettle_object_bool(object, "d", true));
+    ck_assert_ptr_null(ksettle__misread_take());
+    for (const char *const *path = KSETTLE_LIST("a", "b"); *path; path++) {
+        ck_assert_int_eq(ksettle_object_int(object, *path, 7), 7);
+        assert_contains(ksettle__misread_take(), "it is not an integer");
+    }
+    ck_assert(ksettle_object_bool(object, "c", true));
+    ck_assert_str_eq(ksettle__misread_take(), "cannot read c of Thing: it is not a boolean");
+    ksettle_object_unref(object);
+}
+END_TEST
+
+static const ksettle_object *pod_keeping(const char *const *kept)
+{
+    static const char json[] =
+        "{\"metadata\":{\"name\":\"a\"},\"spec\":{\"nodeName\":\"n1\",\"initContainers\":[{"
+        "\"name\":"
+        "\"i\"}],\"containers\":[{\"name\":\"z\",\"image\":\"one\"},{\"name\":\"b\",\"image\":"
+        "\"two\"}]},\"status\":{\"phase\":\"Running\",\"hostIP\":\"10.0.0.1\",\"podIPs\":[{\"ip\":"
+        "\"10.1.0.2\"},{\"ip\":\"fd00::2\"}],\"containerStatuses\":[{\"name\":\"b\","
+        "\"containerID\":"
+        "\"c://b\"},{\"name\":\"z\",\"containerID\":\"c://z\"}]}}";
+    const ksettle_object *pod;
+    ksettle__decoder *decoder = ksettle__decoder_new("v1", "Pod", KSETTLE_DETAIL_WHOLE);
+    ck_assert(ksettle__decoder_keep(decoder, kept, NULL));
+    ck_assert_int_eq(ksettle__decode_with(decoder, json, strlen(json), &pod, NULL), 0);
+    ksettle__decoder_release(decoder);
+    return pod;
+}
+
+START_TEST(only_the_named_paths_are_kept)
+{
+    const ksettle_object *pod =
+        pod_keeping(KSETTLE_LIST("spec.containers[1].image", "status.podIPs", "spec.absent"));
+    ck_assert_str_eq(ksettle_object_string(pod, "spec.containers.1.image", ""), "two");
+    ck_assert_str_eq(ksettle_object_string(pod, ".status['podIPs'][1].ip", ""), "fd00::2");
+    ck_assert(!ksettle_object_has(pod, "spec.absent.deeper") && !ksettle_object_json(pod));
+    ck_assert_int_eq(ksettle_object_pod_phase(pod), KSETTLE_POD_RUNNING);
+    ck_assert_ptr_null(ksettle__misread_take());
+    for (const char *const *path =
+             KSETTLE_LIST("spec.containers[0].image", "spec.nodeName", "status.hostIP", "spec");
+         *path; path++) {
+        ck_assert(!ksettle_object_has(pod, *path));
+        assert_contains(ksettle__misread_take(), "the cache did not keep it");
+    }
+    ck_assert_ptr_null(ksettle__object_text(pod, "spec.containers[0].image"));
+    ck_assert_ptr_null(ksettle__object_text(pod, "spec.nodeName"));
+    ksettle_pod view;
+    ck_assert(!ksettle_object_pod(pod, &view));
+    assert_contains(ksettle__misread_take(), "cannot read spec.nodeName of Pod");
+    ksettle_object_unref(pod);
+}
+END_TEST
+
+START_TEST(a_pod_tells_where_it_runs)
+{
+    const ksettle_object *pod = pod_keeping(_i ? KSETTLE_LIST(KSETTLE_POD_PATHS) : NULL);
+    ksettle_pod view;
+    ck_assert(ksettle_object_pod(pod, &view));
+    const char *seen = textf("%s %s %s %s", view.node, view.host_ip, view.ips[0], view.ips[1]);
+    ksettle_container container;
+    for (size_t i = 0; ksettle_object_container_at(pod, i, &container); i++)
+        seen = textf("%s, %s=%s %d", seen, container.name, container.id, container.init);
+    ck_assert_str_eq(seen, "n1 10.0.0.1 10.1.0.2 fd00::2, i= 1, z=c://z 0, b=c://b 0");
+    ck_assert(!ksettle_object_pod(NULL, &view) && !*view.node && !*view.ips[0]);
+    ck_assert_ptr_null(ksettle__misread_take());
+    ksettle_object_unref(pod);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_getter_takes_null);
@@ -210,4 +339,8 @@ void add_tests(TCase *tests)
                         KSETTLE__COUNT(amounts));
     tcase_add_test(tests, data_is_decoded);
     tcase_add_loop_test(tests, a_template_is_filled_or_refused, 0, KSETTLE__COUNT(templates));
+    tcase_add_loop_test(tests, a_path_is_followed_or_noted_as_a_mistake, 0, KSETTLE__COUNT(paths));
+    tcase_add_test(tests, a_value_of_another_type_is_a_mistake);
+    tcase_add_test(tests, only_the_named_paths_are_kept);
+    tcase_add_loop_test(tests, a_pod_tells_where_it_runs, 0, 2);
 }

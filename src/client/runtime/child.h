@@ -77,6 +77,12 @@ void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), 
 void ksettle__informer_filter(ksettle_informer *informer,
                               bool (*keeps)(const ksettle_object *object, void *arg), void *arg);
 
+/*
+ * Right after ksettle_informer_start(): only what an object of the resource `owner` controls is
+ * kept whole; see ksettle__decoder_keep(). The name must last until the informer is closed.
+ */
+void ksettle__informer_keep_owned(ksettle_informer *informer, const char *owner);
+
 /* These accept NULL, as an empty and stale informer. */
 
 /* NULL until the name is resolved. */

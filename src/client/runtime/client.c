@@ -39,6 +39,8 @@ static int take_settings(ksettle_client *client, const ksettle_client_opts *opts
         return KSETTLE__NOMEM(error);
 
     client->logger = (ksettle__logger){opts->on_log, opts->arg, opts->on_log_record};
+    if (!opts->on_log && !opts->on_log_record)
+        client->logger.on_record = ksettle__log_warnings;
     client->random.state = uv_hrtime() ^ (uint64_t)uv_os_getpid() << 40 ^ (uintptr_t)client;
     client->writes.per_second = opts->writes_per_second;
     client->writes.burst = or_default(opts->write_burst, opts->writes_per_second);

@@ -225,8 +225,10 @@ static bool use_resource(ksettle__feed *feed, const ksettle__resource *resource)
 {
     ksettle__decoder *decoder =
         ksettle__decoder_new(resource->api_version, resource->kind, feed->scope.detail);
-    if (!decoder)
+    if (!decoder || !ksettle__decoder_keep(decoder, feed->paths, feed->scope.owner_kind)) {
+        ksettle__decoder_release(decoder);
         return false;
+    }
     ksettle__decoder_release(feed->decoder);
     feed->decoder = decoder;
     feed->scope.resource = resource;
@@ -436,12 +438,18 @@ static void destroy(ksettle__task *task)
     ksettle__buffer_free(&feed->target);
     ksettle__buffer_free(&feed->read_target);
     free(feed->strings);
+    free(feed->paths);
     free(feed);
 }
 
 static bool same_scope(const ksettle__feed_scope *a, const ksettle__feed_scope *b)
 {
-    return a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
+    const size_t path_count = ksettle__list_count(a->paths);
+    bool same_paths = path_count == ksettle__list_count(b->paths);
+    for (size_t i = 0; same_paths && i < path_count; i++)
+        same_paths = strcmp(a->paths[i], b->paths[i]) == 0;
+    return same_paths && ksettle__text_equal(a->owner_kind, b->owner_kind) &&
+           a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
            a->shard_count == b->shard_count && a->filter.arg == b->filter.arg &&
            a->shares_connection == b->shares_connection && strcmp(a->ns, b->ns) == 0 &&
            strcmp(a->label_selector, b->label_selector) == 0 &&
@@ -472,7 +480,8 @@ static ksettle__feed *new_feed(ksettle_client *client, const ksettle__feed_scope
     ksettle__mirror_init(&feed->mirror, &mirror_opts);
     feed->strings =
         ksettle__list_copy(KSETTLE_LIST(scope->ns, scope->label_selector, scope->field_selector));
-    if (!feed->strings || !use_resource(feed, scope->resource)) {
+    feed->scope.paths = feed->paths = ksettle__list_copy(scope->paths);
+    if (!feed->strings || !feed->paths || !use_resource(feed, scope->resource)) {
         destroy(&feed->task);
         return NULL;
     }

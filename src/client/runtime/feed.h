@@ -20,6 +20,8 @@ typedef struct ksettle__feed_scope {
     const char *field_selector;
     ksettle__object_filter filter;
     ksettle_detail detail;
+    const char *const *paths; /* this and the next are for ksettle__decoder_keep() */
+    const char *owner_kind;
     uint32_t shard;
     uint32_t shard_count;
     bool shares_connection;
@@ -37,7 +39,8 @@ typedef struct ksettle__feed {
     ksettle__ring newcomers;     /* still being told of the present state */
     ksettle__ring *next_to_tell; /* a callback may end that subscription too */
 
-    const char **strings; /* holds those of the scope */
+    const char **strings; /* these two hold those of the scope */
+    const char **paths;
     ksettle__decoder *decoder;
     ksettle__call call;
     ksettle__lookup lookup;

@@ -28,10 +28,13 @@ typedef struct informer_part {
 struct ksettle_informer {
     ksettle_client *client;
     ksettle__child child;
-    ksettle_informer_opts opts; /* its strings are in the next two, and none is NULL */
-    ksettle__object_filter filter;
+    ksettle_informer_opts opts; /* its strings are in the next three, and none is NULL */
     const char **strings;
+    const char **paths;
     const char **namespaces; /* no two alike; one "" for all */
+    ksettle__object_filter filter;
+    const char *owner; /* the name of a resource, which is resolved first; may be NULL */
+    const char *owner_kind;
 
     ksettle__task task; /* resolves the resource */
     ksettle__lookup lookup;
@@ -185,6 +188,8 @@ static bool subscribe(ksettle_informer *informer, const ksettle__resource *resou
             .label_selector = opts->label_selector,
             .field_selector = opts->field_selector,
             .detail = opts->detail,
+            .paths = informer->paths,
+            .owner_kind = informer->owner_kind,
             .filter = informer->filter,
             .shard = opts->shard,
             .shard_count = opts->shard_count,
@@ -212,8 +217,12 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resou
 {
     ksettle_informer *informer = KSETTLE__CONTAINER(lookup, ksettle_informer, lookup);
     ksettle_client *client = informer->client;
-    if (resource && !subscribe(informer, resource))
+    if (resource && informer->owner && !informer->owner_kind) {
+        informer->owner_kind = resource->kind;
+        ksettle__task_post(&client->dispatcher, &informer->task);
+    } else if (resource && !subscribe(informer, resource)) {
         error = ksettle__error_nomem();
+    }
     ksettle_error_free(informer->error);
     informer->error = error;
     if (!error)
@@ -230,20 +239,21 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resou
 static void resolve(ksettle__task *task)
 {
     ksettle_informer *informer = KSETTLE__CONTAINER(task, ksettle_informer, task);
-    const ksettle__resource *known =
-        ksettle__resource_find(informer->client, informer->opts.resource);
+    const char *name = informer->opts.resource;
+    if (informer->owner && !informer->owner_kind)
+        name = informer->owner;
+    const ksettle__resource *known = ksettle__resource_find(informer->client, name);
     if (known)
         on_looked_up(&informer->lookup, known, NULL);
     else
-        ksettle__lookup_start(informer->client, &informer->lookup, informer->opts.resource);
+        ksettle__lookup_start(informer->client, &informer->lookup, name);
 }
 
 static int check_options(const ksettle_informer_opts *opts, ksettle_error **error)
 {
-    int rc;
-    if (opts->detail > KSETTLE_DETAIL_WHOLE)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "an informer option has a value that is not known");
+    int rc = ksettle__detail_check(opts->detail, opts->paths, error);
+    if (rc)
+        return rc;
     if (opts->shard > 0 && opts->shard >= opts->shard_count)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "the shard must be less than the count of shards");
@@ -281,10 +291,12 @@ static bool copy_options(ksettle_informer *informer, const ksettle_informer_opts
         ksettle__list_copy(KSETTLE_LIST(opts->resource, ksettle__text_or(opts->label_selector, ""),
                                         ksettle__text_or(opts->field_selector, "")));
     informer->namespaces = ksettle__list_copy(opts->namespaces);
-    if (!informer->strings || !informer->namespaces)
+    informer->paths = ksettle__list_copy(opts->paths);
+    if (!informer->strings || !informer->namespaces || !informer->paths)
         return false;
     drop_repeats(informer->namespaces);
     informer->opts = *opts;
+    informer->opts.paths = informer->paths;
     informer->opts.namespaces = informer->namespaces;
     informer->opts.resource = informer->strings[0];
     informer->opts.label_selector = informer->strings[1];
@@ -297,6 +309,7 @@ static void destroy(ksettle__task *task)
     ksettle_informer *informer = KSETTLE__CONTAINER(task, ksettle_informer, task);
     ksettle_error_free(informer->error);
     free(informer->strings);
+    free(informer->paths);
     free(informer->namespaces);
     free(informer);
 }
@@ -317,7 +330,7 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
     if (ksettle__list_count(opts.namespaces) == 0)
         opts.namespaces = own_namespace;
     if (opts.detail == KSETTLE_DETAIL_DEFAULT)
-        opts.detail = KSETTLE_DETAIL_STATUS;
+        opts.detail = KSETTLE_DETAIL_WHOLE;
     if (rc || (rc = check_options(&opts, error)))
         return rc;
 
@@ -346,6 +359,11 @@ void ksettle__informer_filter(ksettle_informer *informer,
                               bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
 {
     informer->filter = (ksettle__object_filter){keeps, arg};
+}
+
+void ksettle__informer_keep_owned(ksettle_informer *informer, const char *owner)
+{
+    informer->owner = owner;
 }
 
 void ksettle_informer_close(ksettle_informer *informer)

@@ -135,45 +135,105 @@ static const char *past_value(const char *value)
     return value + CONTAINER_HEAD + size;
 }
 
-/* The first step of a path: up to a dot that no backslash protects. */
-static ksettle__span first_step(const char *path)
+/* Paths */
+
+typedef enum step_form {
+    STEP_MALFORMED,
+    STEP_NAME,  /* .key, or an index as .0 */
+    STEP_KEY,   /* ['key'] */
+    STEP_INDEX, /* [0] */
+    STEP_ANY,   /* [*] */
+} step_form;
+
+typedef struct field_step {
+    step_form form;
+    ksettle__span text; /* with its backslashes */
+} field_step;
+
+/* Up to the first of `ends` that no backslash protects. */
+static ksettle__span text_until(const char *text, const char *ends)
 {
     size_t size = 0;
-    while (path[size] && path[size] != '.')
-        size += 1U + (path[size] == '\\' && path[size + 1]);
-    return (ksettle__span){path, size};
+    while (text[size] && !strchr(ends, text[size]))
+        size += 1U + (text[size] == '\\' && text[size + 1]);
+    return (ksettle__span){text, size};
 }
 
-static bool step_names(ksettle__span step, const char *key)
+/* Moves past one step, or to the end of a path that is malformed. */
+static field_step take_step(const char **path)
 {
-    for (size_t i = 0; i < step.size; i++, key++) {
-        i += step.data[i] == '\\' && i + 1 < step.size;
-        if (step.data[i] != *key)
-            return false;
+    const char *at = *path;
+    at += at[0] == '$' && at[1] == '.';
+    at += at[0] == '.';
+    field_step step;
+    char closer[3] = "]";
+    if (at[0] != '[') {
+        step = (field_step){STEP_NAME, text_until(at, ".[]{}*")};
+        closer[0] = '\0';
+    } else if (at[1] == '\'' || at[1] == '"') {
+        step = (field_step){STEP_KEY, text_until(at + 2, (char[]){at[1], '\0'})};
+        closer[0] = at[1];
+        closer[1] = ']';
+    } else if (at[1] == '*') {
+        step = (field_step){STEP_ANY, {at + 1, 1}};
+    } else {
+        step = (field_step){STEP_INDEX, {at + 1, strspn(at + 1, "0123456789")}};
     }
-    return *key == '\0';
+    at = step.text.data + step.text.size;
+    if (step.text.size > 0 && ksettle__text_starts_with(at, closer) &&
+        strchr(".[", at[strlen(closer)])) {
+        *path = at + strlen(closer);
+        return step;
+    }
+    *path = "";
+    return (field_step){STEP_MALFORMED, {"", 0}};
 }
 
-static const char *find_member(const char *object, ksettle__span step)
+static char take_character(ksettle__span *text)
+{
+    if (text->size > 1 && *text->data == '\\')
+        ksettle__span_advance(text, 1);
+    ksettle__span_advance(text, 1);
+    return text->data[-1];
+}
+
+/* What is left of `key` after the step's text, or NULL if it does not start so. */
+static const char *after_step(field_step step, const char *key)
+{
+    while (step.text.size > 0)
+        if (take_character(&step.text) != *key++)
+            return NULL;
+    return key;
+}
+
+static bool step_names(field_step step, const char *key)
+{
+    const char *rest = after_step(step, key);
+    return step.form == STEP_ANY || (rest && !*rest);
+}
+
+/* `rest` is the path after this step, which may be the rest of a key that has dots. */
+static const char *find_member(const char *object, field_step step, const char *rest,
+                               const char **mistake)
 {
     const char *const end = past_value(object);
     const char *last = NULL;
     for (const char *key = object + CONTAINER_HEAD; key < end;) {
         const char *value = past_text(key);
-        if (step_names(step, key))
+        const char *tail = after_step(step, key);
+        if (tail && !*tail)
             last = value;
+        else if (tail && *tail == '.' && strcmp(tail, rest) == 0)
+            *mistake = "write a key that has dots as ['a.b']";
         key = past_value(value);
     }
     return last;
 }
 
-static const char *find_item(const char *array, ksettle__span step)
+static const char *find_item(const char *array, int64_t index)
 {
     const char *const end = past_value(array);
-    int64_t index;
-    if (!ksettle__json_integer(step, &index))
-        return NULL;
-    for (const char *item = array + CONTAINER_HEAD; item < end && index >= 0; index--) {
+    for (const char *item = array + CONTAINER_HEAD; item < end; index--) {
         if (index == 0)
             return item;
         item = past_value(item);
@@ -181,20 +241,130 @@ static const char *find_item(const char *array, ksettle__span step)
     return NULL;
 }
 
+const char *ksettle__packed_follow(const char *value, const char *path, const char **mistake)
+{
+    *mistake = NULL;
+    do {
+        const field_step step = take_step(&path);
+        int64_t index;
+        if (step.form == STEP_MALFORMED || step.form == STEP_ANY)
+            *mistake = "a path is keys and indexes, as in spec.ports[0].name or data['tls.crt']";
+        else if (!value || *value == 'n')
+            value = NULL;
+        else if (*value == '{' && step.form != STEP_INDEX)
+            value = find_member(value, step, path, mistake);
+        else if (*value == '[' && step.form != STEP_KEY && ksettle__json_integer(step.text, &index))
+            value = find_item(value, index);
+        else
+            *mistake = "a value on the way is not the map or the list that the path takes it for";
+        if (*mistake)
+            return NULL;
+    } while (*path);
+    return value;
+}
+
 const char *ksettle__packed_find(const char *value, const char *path)
 {
-    while (value && (*value == '{' || *value == '[')) {
-        const ksettle__span step = first_step(path);
-        if (*value == '{')
-            value = find_member(value, step);
-        else
-            value = find_item(value, step);
-        if (!path[step.size])
-            return value;
-        path += step.size + 1;
-    }
-    return NULL;
+    const char *mistake;
+    return ksettle__packed_follow(value, path, &mistake);
 }
+
+int ksettle__paths_check(const char *const *paths, ksettle_error **error)
+{
+    if (ksettle__list_count(paths) > KSETTLE__MAX_KEPT_PATHS)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a cache keeps at most %d paths",
+                             KSETTLE__MAX_KEPT_PATHS);
+    for (; paths && *paths; paths++) {
+        const char *rest = *paths;
+        do {
+            if (take_step(&rest).form == STEP_MALFORMED)
+                return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                                     "\"%s\" is not a path, such as spec.containers[*].name",
+                                     *paths);
+        } while (*rest);
+    }
+    return 0;
+}
+
+static bool leads_to(const char *kept, const char *path)
+{
+    while (*kept) {
+        field_step a = take_step(&kept);
+        field_step b = take_step(&path);
+        if (a.form == STEP_ANY && b.form != STEP_MALFORMED)
+            continue;
+        while (a.text.size > 0 && b.text.size > 0)
+            if (take_character(&a.text) != take_character(&b.text))
+                return false;
+        if (a.text.size != b.text.size)
+            return false;
+    }
+    return true;
+}
+
+bool ksettle__paths_cover(const char *const *paths, const char *path)
+{
+    for (; *paths; paths++)
+        if (leads_to(*paths, path))
+            return true;
+    return false;
+}
+
+/*
+ * Copies to `out`, which is not after `value`, what the paths lead to. Returns the end of the copy.
+ * An item that is left out becomes null, so that the others keep their indexes.
+ */
+static char *prune(char *out, const char *value, const char *const *paths, size_t count)
+{
+    const char tag = *value;
+    const char *const end = past_value(value);
+    bool keeps_all = tag != '{' && tag != '[';
+    for (size_t i = 0; i < count; i++)
+        keeps_all = keeps_all || !*paths[i];
+    if (keeps_all)
+        return (char *)memmove(out, value, (size_t)(end - value)) + (end - value);
+
+    char *const head = out;
+    out += CONTAINER_HEAD;
+    size_t index = 0;
+    for (const char *at = value + CONTAINER_HEAD; at < end; index++) {
+        char number[24];
+        const char *key = at;
+        if (tag == '{') {
+            at = past_text(at);
+        } else {
+            ksettle__text_format(number, sizeof number, "%zu", index);
+            key = number;
+        }
+        const char *inner[KSETTLE__MAX_KEPT_PATHS];
+        size_t inner_count = 0;
+        for (size_t i = 0; i < count; i++) {
+            const char *rest = paths[i];
+            if (step_names(take_step(&rest), key))
+                inner[inner_count++] = rest;
+        }
+        const char *member = at;
+        at = past_value(at);
+        if (inner_count > 0 && tag == '{')
+            out = (char *)memmove(out, key, (size_t)(member - key)) + (member - key);
+        if (inner_count > 0)
+            out = prune(out, member, inner, inner_count);
+        else if (tag == '[')
+            *out++ = 'n';
+    }
+    const uint32_t size = (uint32_t)(out - head - CONTAINER_HEAD);
+    *head = tag;
+    memcpy(head + 1, &size, sizeof size);
+    return out;
+}
+
+void ksettle__packed_prune(ksettle__buffer *packed, const char *const *paths)
+{
+    const char *end = prune(packed->data, packed->data, paths, ksettle__list_count(paths));
+    packed->size = (size_t)(end - packed->data);
+}
+
+/* Values */
 
 static bool read_integer(const char *text, int64_t *number)
 {

@@ -21,8 +21,25 @@
 int ksettle__pack(const ksettle__document *document, const char *api_version, const char *kind,
                   ksettle__buffer *out, ksettle_error **error);
 
-/* The value at a path as ksettle_object_int() takes it, or NULL. */
+/*
+ * The value at a path as ksettle_object_int() takes it, or NULL; so is `value` allowed to be. The
+ * second also tells why the path cannot be right, or sets `mistake` to NULL.
+ */
 const char *ksettle__packed_find(const char *value, const char *path);
+const char *ksettle__packed_follow(const char *value, const char *path, const char **mistake);
+
+enum {
+    KSETTLE__MAX_KEPT_PATHS = 64
+};
+
+/* The paths that a cache keeps, in which [*] is every member or item. The first accepts NULL. */
+int ksettle__paths_check(const char *const *paths, ksettle_error **error);
+
+/* Whether they keep all of the value at `path`. */
+bool ksettle__paths_cover(const char *const *paths, const char *path);
+
+/* Drops all that they do not lead to. They have been checked. */
+void ksettle__packed_prune(ksettle__buffer *packed, const char *const *paths);
 
 /* These give `fallback` for NULL, for another type, and for a string with a NUL in it. */
 int64_t ksettle__packed_int(const char *value, int64_t fallback);

@@ -137,10 +137,27 @@ ksettle__decoder *ksettle__decoder_new(const char *api_version, const char *kind
     return decoder;
 }
 
+int ksettle__detail_check(ksettle_detail detail, const char *const *paths, ksettle_error **error)
+{
+    if (detail > KSETTLE_DETAIL_WHOLE)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the detail has a value that is not known");
+    if (ksettle__list_count(paths) > 0 && detail != KSETTLE_DETAIL_WHOLE)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "paths cannot be kept with less detail");
+    return ksettle__paths_check(paths, error);
+}
+
+bool ksettle__decoder_keep(ksettle__decoder *decoder, const char *const *paths,
+                           const char *owner_kind)
+{
+    decoder->owner_kind = owner_kind;
+    return ksettle__list_count(paths) == 0 || (decoder->paths = ksettle__list_copy(paths));
+}
+
 void ksettle__decoder_release(ksettle__decoder *decoder)
 {
     if (!decoder || --decoder->references > 0)
         return;
+    free(decoder->paths);
     free(decoder->pool);
     free(decoder);
 }
@@ -207,6 +224,22 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
     return 0;
 }
 
+static bool keeps_json(const ksettle__decoder *decoder, const ksettle__draft *draft)
+{
+    if (decoder->detail != KSETTLE_DETAIL_WHOLE)
+        return false;
+    if (!decoder->owner_kind)
+        return true;
+    for (size_t i = 0; i < ksettle__arena_count(draft->owners); i++)
+        if (draft->owners[i].controller &&
+            ksettle__text_equal(draft->owners[i].kind, decoder->owner_kind))
+            return true;
+    for (size_t i = 0; i < draft->annotation_count; i++)
+        if (ksettle__text_starts_with(draft->annotations[i].key, "ksettle/"))
+            return true;
+    return false;
+}
+
 int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *document,
                            ksettle__draft *draft, ksettle__buffer *packed,
                            const ksettle_object **object, ksettle_error **error)
@@ -219,12 +252,13 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
                                          .uid = draft->uid,
                                          .resource_version = draft->resource_version};
         *draft = identity;
-    } else if (decoder->detail == KSETTLE_DETAIL_WHOLE) {
-
+    } else if (keeps_json(decoder, draft)) {
         const int rc =
             ksettle__pack(document, decoder->api_version, decoder->kind_name, packed, error);
         if (rc)
             return rc;
+        if (decoder->paths)
+            ksettle__packed_prune(packed, decoder->paths);
         contents.packed = (ksettle__span){packed->data, packed->size};
     }
     contents.status = !draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA;
@@ -234,11 +268,10 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
     return 0;
 }
 
-static int decode_document(const char *api_version, const char *kind, ksettle_detail detail,
-                           const ksettle__document *document, ksettle__arena *arena,
-                           const ksettle_object **object, ksettle_error **error)
+static int decode_document(ksettle__decoder *decoder, const ksettle__document *document,
+                           ksettle__arena *arena, const ksettle_object **object,
+                           ksettle_error **error)
 {
-    ksettle__decoder *decoder = ksettle__decoder_new(api_version, kind, detail);
     if (!decoder)
         return KSETTLE__NOMEM(error);
     ksettle__buffer packed = {0};
@@ -247,7 +280,19 @@ static int decode_document(const char *api_version, const char *kind, ksettle_de
     if (!rc)
         rc = ksettle__decode_record(decoder, document, draft, &packed, object, error);
     ksettle__buffer_free(&packed);
-    ksettle__decoder_release(decoder);
+    return rc;
+}
+
+int ksettle__decode_with(ksettle__decoder *decoder, const char *json, size_t size,
+                         const ksettle_object **object, ksettle_error **error)
+{
+    ksettle__scan scan;
+    ksettle__document document;
+    ksettle__arena arena = {0};
+    int rc = ksettle__document_from_json(&document, &scan, (ksettle__span){json, size}, error);
+    if (!rc)
+        rc = decode_document(decoder, &document, &arena, object, error);
+    ksettle__arena_free(&arena);
     return rc;
 }
 
@@ -255,13 +300,9 @@ int ksettle__decode_json(const char *api_version, const char *kind, ksettle_deta
                          const char *json, size_t size, const ksettle_object **object,
                          ksettle_error **error)
 {
-    ksettle__scan scan;
-    ksettle__document document;
-    ksettle__arena arena = {0};
-    int rc = ksettle__document_from_json(&document, &scan, (ksettle__span){json, size}, error);
-    if (!rc)
-        rc = decode_document(api_version, kind, detail, &document, &arena, object, error);
-    ksettle__arena_free(&arena);
+    ksettle__decoder *decoder = ksettle__decoder_new(api_version, kind, detail);
+    const int rc = ksettle__decode_with(decoder, json, size, object, error);
+    ksettle__decoder_release(decoder);
     return rc;
 }
 
@@ -293,8 +334,11 @@ static int parse(ksettle__span json, ksettle__arena *arena, const ksettle_object
     make_utf8(&type.kind, arena);
     if (arena->failed)
         return KSETTLE__NOMEM(error);
-    return decode_document(type.api_version, type.kind, KSETTLE_DETAIL_WHOLE, &document, arena,
-                           object, error);
+    ksettle__decoder *decoder =
+        ksettle__decoder_new(type.api_version, type.kind, KSETTLE_DETAIL_WHOLE);
+    rc = decode_document(decoder, &document, arena, object, error);
+    ksettle__decoder_release(decoder);
+    return rc;
 }
 
 int ksettle_object_parse(const char *json, size_t size, const ksettle_object **object,

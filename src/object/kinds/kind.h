@@ -96,6 +96,9 @@ bool ksettle__object_paused(const ksettle_object *object);
 /* The value at a path of a whole object, for the functions of packed.h; or NULL. */
 const char *ksettle__object_value(const ksettle_object *object, const char *path);
 
+/* Whether all of these paths were kept. If not, that is noted as a getter's mistake. */
+bool ksettle__object_requires(const ksettle_object *object, const char *const *paths);
+
 /* The value of a draft's annotation, or NULL. */
 const char *ksettle__draft_annotation(const ksettle__draft *draft, const char *key);
 

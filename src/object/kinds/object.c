@@ -1,5 +1,6 @@
 /* An object's getters. record.h has its layout. */
 #include "object/object.h"
+#include "base/error.h"
 #include "base/json.h"
 #include "base/misread.h"
 #include "base/time.h"
@@ -71,7 +72,7 @@ ksettle_detail ksettle__object_detail(const ksettle_object *object)
 {
     if (!object)
         return KSETTLE_DETAIL_DEFAULT;
-    if (object->is_whole)
+    if (object->is_whole && !object->decoder->paths)
         return KSETTLE_DETAIL_WHOLE;
     if (object->has_status)
         return KSETTLE_DETAIL_STATUS;
@@ -285,24 +286,84 @@ bool ksettle__object_paused(const ksettle_object *object)
 
 json_t *ksettle_object_json(const ksettle_object *object)
 {
-    if (!or_empty(object)->is_whole)
+    if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
         return NULL;
     return ksettle__packed_to_json(text_of(object, object->extra));
 }
 
 const char *ksettle__object_value(const ksettle_object *object, const char *path)
 {
+    if (!or_empty(object)->is_whole)
+        return NULL;
+    return ksettle__packed_find(text_of(object, object->extra), path);
+}
+
+const char *ksettle__object_text(const ksettle_object *object, const char *path)
+{
+    return ksettle__packed_string(ksettle__object_value(object, path), NULL);
+}
+
+static const char not_kept[] =
+    "the cache did not keep it: watch the resource whole, or name it in `paths`";
+
+static bool is_kept(const ksettle_object *object, const char *path)
+{
+    const char *const *paths = object->decoder->paths;
+    return object->is_whole && (!paths || ksettle__paths_cover(paths, path));
+}
+
+bool ksettle__object_requires(const ksettle_object *object, const char *const *paths)
+{
+    while (*paths && is_kept(object, *paths))
+        paths++;
+    if (*paths)
+        ksettle__misread_note(*paths, object->decoder->kind_name, not_kept);
+    return !*paths;
+}
+
+/* Gives the value, or NULL; and why that is no answer, or NULL. */
+static const char *follow(const ksettle_object *object, const char *path, const char **mistake)
+{
+    const char *value = NULL;
+    *mistake = NULL;
     if (!object || !path || object->has_problem)
         return NULL;
     if (object->is_whole)
-        return ksettle__packed_find(text_of(object, object->extra), path);
-    ksettle__misread_note(object->decoder->kind_name, path);
+        value = ksettle__packed_follow(text_of(object, object->extra), path, mistake);
+    if (*mistake || is_kept(object, path))
+        return value;
+    *mistake = not_kept;
     return NULL;
+}
+
+int ksettle__object_check_path(const ksettle_object *object, const char *path,
+                               ksettle_error **error)
+{
+    const char *mistake;
+    follow(object, path, &mistake);
+    if (!mistake)
+        return 0;
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL, KSETTLE__MISREAD, path, object->decoder->kind_name,
+                         mistake);
+}
+
+static const char *read_value(const ksettle_object *object, const char *path)
+{
+    const char *mistake;
+    const char *value = follow(object, path, &mistake);
+    if (mistake)
+        ksettle__misread_note(path, object->decoder->kind_name, mistake);
+    return value;
+}
+
+static bool is_set(const char *value)
+{
+    return value && *value != 'n'; /* the tag of null */
 }
 
 json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
 {
-    const char *value = ksettle__object_value(object, path);
+    const char *value = read_value(object, path);
     if (!value)
         return NULL;
     return ksettle__packed_to_json(value);
@@ -310,24 +371,35 @@ json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
 
 bool ksettle_object_has(const ksettle_object *object, const char *path)
 {
-    const char *value = ksettle__object_value(object, path);
-    return value && *value != 'n'; /* the tag of null */
+    return is_set(read_value(object, path));
 }
+
+/* In these three, a value of another type is told by its giving whichever fallback it is offered.
+ */
 
 int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64_t fallback)
 {
-    return ksettle__packed_int(ksettle__object_value(object, path), fallback);
+    const char *value = read_value(object, path);
+    if (is_set(value) && ksettle__packed_int(value, 0) != ksettle__packed_int(value, 1))
+        ksettle__misread_note(path, object->decoder->kind_name, "it is not an integer");
+    return ksettle__packed_int(value, fallback);
 }
 
 bool ksettle_object_bool(const ksettle_object *object, const char *path, bool fallback)
 {
-    return ksettle__packed_bool(ksettle__object_value(object, path), fallback);
+    const char *value = read_value(object, path);
+    if (is_set(value) && ksettle__packed_bool(value, false) != ksettle__packed_bool(value, true))
+        ksettle__misread_note(path, object->decoder->kind_name, "it is not a boolean");
+    return ksettle__packed_bool(value, fallback);
 }
 
 const char *ksettle_object_string(const ksettle_object *object, const char *path,
                                   const char *fallback)
 {
-    return ksettle__packed_string(ksettle__object_value(object, path), fallback);
+    const char *value = read_value(object, path);
+    if (is_set(value) && !ksettle__packed_string(value, NULL))
+        ksettle__misread_note(path, object->decoder->kind_name, "it is not a string, or has a NUL");
+    return ksettle__packed_string(value, fallback);
 }
 
 /* Writes what a record kept back out, by the tables that read it. */
@@ -384,12 +456,12 @@ static json_t *condition_json(const ksettle__field *fields, const ksettle_condit
     bool ok = json;
     for (const ksettle__field *field = fields; ok && field->name; field++) {
         const void *value = (const char *)condition + field->offset;
-        bool is_set;
+        bool has_value;
         if (field->type == KSETTLE__FIELD_TEXT)
-            is_set = **(const char *const *)value != '\0';
+            has_value = **(const char *const *)value != '\0';
         else
-            is_set = *(const int64_t *)value != 0;
-        if (is_set && (field == fields || field->offset != field[-1].offset))
+            has_value = *(const int64_t *)value != 0;
+        if (has_value && (field == fields || field->offset != field[-1].offset))
             ok = ksettle__json_put(json, field->name, value_json(field, value));
     }
     return ksettle__json_finish(json, ok);

@@ -367,6 +367,7 @@ static const ksettle__field run_view[] = {
 };
 
 static const ksettle__field container_status_view[] = {
+    VIEWED("containerID", TEXT, container_status, id),
     VIEWED("ready", BOOL, container_status, ready),
     VIEWED("state.running.startedAt", TIME, container_status, running_since),
     VIEWED_PART("state.terminated", container_status, ended, run_view),
@@ -523,4 +524,38 @@ const char *ksettle__container_hook_word(const ksettle__container *container, un
 {
     const char *command = ksettle__packed_find(container->spec, "lifecycle.postStart.exec.command");
     return ksettle__packed_string(item_at(command, index), "");
+}
+
+/* The public part of the view. */
+
+static bool can_be_viewed(const ksettle_object *object)
+{
+    return ksettle__object_body(object, &ksettle__pod) &&
+           ksettle__object_requires(object, KSETTLE_LIST(KSETTLE_POD_PATHS));
+}
+
+bool ksettle_object_pod(const ksettle_object *object, ksettle_pod *pod)
+{
+    const bool is_pod = can_be_viewed(object);
+    if (!is_pod)
+        object = NULL;
+    const char *status = ksettle__object_value(object, "status");
+    *pod = (ksettle_pod){
+        .node = ksettle__view_pod(object).node,
+        .host_ip = text_at(status, "hostIP"),
+        .ips = {text_at(status, "podIPs[0].ip"), text_at(status, "podIPs[1].ip")},
+    };
+    return is_pod;
+}
+
+bool ksettle_object_container_at(const ksettle_object *object, size_t index,
+                                 ksettle_container *container)
+{
+    ksettle__container view = {.pod = object};
+    bool found = can_be_viewed(object);
+    for (size_t i = 0; found && i <= index; i++)
+        found = ksettle__container_next(&view);
+    if (found)
+        *container = (ksettle_container){view.name, view.status.id, view.init};
+    return found;
 }

@@ -52,6 +52,7 @@ typedef struct ksettle__container_status {
     const char *name;
     const char *image;
     const char *image_id;
+    const char *id;
     const char *waiting_reason;
     const char *waiting_message;
     int64_t running_since;

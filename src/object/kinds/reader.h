@@ -12,6 +12,17 @@ typedef struct ksettle__reader ksettle__reader;
 ksettle__decoder *ksettle__decoder_new(const char *api_version, const char *kind,
                                        ksettle_detail detail);
 
+/* Fails with KSETTLE_EINVAL unless a user's detail and paths are good, and go together. */
+int ksettle__detail_check(ksettle_detail detail, const char *const *paths, ksettle_error **error);
+
+/*
+ * Narrows a new decoder of whole objects; either argument may be NULL. It keeps only the JSON that
+ * checked `paths` lead to. With `owner_kind`, which is borrowed, it keeps none of an object unless
+ * that kind controls it or one of the library's controllers wrote it. False without memory.
+ */
+bool ksettle__decoder_keep(ksettle__decoder *decoder, const char *const *paths,
+                           const char *owner_kind);
+
 /* Its objects stay valid. Accepts NULL. */
 void ksettle__decoder_release(ksettle__decoder *decoder);
 
@@ -22,6 +33,10 @@ bool ksettle__decoder_takes_protobuf(const ksettle__decoder *decoder);
 int ksettle__decode_json(const char *api_version, const char *kind, ksettle_detail detail,
                          const char *json, size_t size, const ksettle_object **object,
                          ksettle_error **error);
+
+/* The same with a decoder of your own. */
+int ksettle__decode_with(ksettle__decoder *decoder, const char *json, size_t size,
+                         const ksettle_object **object, ksettle_error **error);
 
 typedef enum ksettle__shape {
     KSETTLE__SHAPE_LIST,     /* one page of a list */

@@ -34,6 +34,8 @@ struct ksettle__decoder {
     size_t references;
     const ksettle__kind *kind;
     ksettle_detail detail;
+    const char **paths; /* see ksettle__decoder_keep() */
+    const char *owner_kind;
     bool takes_protobuf;
     size_t records_made;
     ksettle__pool *pool; /* NULL until there are enough records to repay it */
