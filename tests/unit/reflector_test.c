@@ -141,6 +141,24 @@ START_TEST(pauses_double_and_are_forgiven_after_two_minutes)
 }
 END_TEST
 
+START_TEST(a_connection_that_is_cut_now_and_then_is_resumed_as_soon_each_time)
+{
+    start_synced(KSETTLE_TRANSPORT_AUTO);
+    for (int cuts = 0; cuts < 10; cuts++) {
+        open_next(KSETTLE__PHASE_WATCH);
+        pass(100000);
+        fail_with(KSETTLE_ECONNECT);
+        ck_assert_uint_le(reflector.due_ms, now + 800);
+        open_next(KSETTLE__PHASE_CATCH_UP);
+        end_on_time();
+    }
+    open_next(KSETTLE__PHASE_WATCH);
+    pass(2000);
+    fail_with(KSETTLE_ECONNECT);
+    ck_assert_uint_eq(reflector.failures, 2);
+}
+END_TEST
+
 START_TEST(a_server_that_returns_is_followed_again_within_twelve_seconds)
 {
     uint64_t soonest_ms = UINT64_MAX;
@@ -354,6 +372,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, after_a_break_only_an_orderly_end_makes_it_fresh);
     tcase_add_loop_test(tests, a_version_that_cannot_be_resumed_is_listed_again, 0, 4);
     tcase_add_test(tests, pauses_double_and_are_forgiven_after_two_minutes);
+    tcase_add_test(tests, a_connection_that_is_cut_now_and_then_is_resumed_as_soon_each_time);
     tcase_add_test(tests, a_server_that_returns_is_followed_again_within_twelve_seconds);
     tcase_add_test(tests, what_waited_in_the_socket_is_no_recent_contact);
     tcase_add_test(tests, contact_that_comes_too_late_does_not_mend_a_silence);

@@ -35,6 +35,7 @@ enum {
     FIRST_BACKOFF_MS = 800,
     BACKLOG_MS = 1000, /* for reading what waited in a socket */
     BACKOFF_RESET_MS = 2 * 60 * 1000,
+    HEALTHY_MS = 20000, /* a cache that stays fresh this long resets the back-off too */
     LONGEST_RETRY_AFTER_MS = 5 * 60 * 1000,
     MAX_REFUSED_UPGRADES = 3,
     MAX_SHORT_WEBSOCKETS = 3,
@@ -222,6 +223,13 @@ void ksettle__reflector_move(ksettle__reflector *reflector)
     reflector->busy = !reflector->busy;
 }
 
+static void turn_fresh(ksettle__reflector *reflector, uint64_t now_ms)
+{
+    reflector->fresh = true;
+    reflector->phase = KSETTLE__PHASE_WATCH;
+    reflector->backoff_reset_ms = KSETTLE__MIN(reflector->backoff_reset_ms, now_ms + HEALTHY_MS);
+}
+
 /* A list shows the server as it was at the first page, however promptly the later ones come. */
 static uint64_t list_outdated_ms(const ksettle__reflector *reflector)
 {
@@ -277,8 +285,12 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
     if (*continue_token)
         return 0;
 
-    reflector->fresh = now_ms < list_outdated_ms(reflector);
-    reflector->phase = reflector->fresh ? KSETTLE__PHASE_WATCH : KSETTLE__PHASE_CATCH_UP;
+    if (now_ms < list_outdated_ms(reflector)) {
+        turn_fresh(reflector, now_ms);
+    } else {
+        reflector->fresh = false;
+        reflector->phase = KSETTLE__PHASE_CATCH_UP;
+    }
     reflector->due_ms = now_ms + WATCH_AFTER_LIST_MS;
     reflector->list_timeouts = 0;
     reflector->unpaged = false;
@@ -306,8 +318,7 @@ int ksettle__reflector_watch_ended(ksettle__reflector *reflector, uint64_t now_m
         ++reflector->busy_catch_ups < MAX_BUSY_CATCH_UPS)
         return 0;
     reflector->busy_catch_ups = 0;
-    reflector->phase = KSETTLE__PHASE_WATCH;
-    reflector->fresh = true;
+    turn_fresh(reflector, now_ms);
     return 0;
 }
 
