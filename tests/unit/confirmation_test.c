@@ -23,6 +23,7 @@ typedef enum fault {
     STOPPED_REPLICA, /* no watch delivers anything, though all answer pings */
     UNANSWERED,      /* no new watch opens */
     FAULTS,
+    NO_ETCD, /* as STOPPED_REPLICA, and no list is answered either */
 } fault;
 
 typedef struct event {
@@ -114,11 +115,22 @@ static void send_text(world *w)
         ksettle__mirror_received(&w->mirror, w->now, w->text.data, w->text.size, true, NULL), 0);
 }
 
+static void fail_attempt(world *w, int code)
+{
+    ksettle_error *error = ksettle__error_new(code, "no answer");
+    ksettle__mirror_ended(&w->mirror, w->now, error);
+    ksettle_error_free(error);
+}
+
 static void serve_attempt(world *w)
 {
     const ksettle__attempt *attempt = ksettle__mirror_begin(&w->mirror, w->now, true);
     if (w->fault == UNANSWERED && attempt->phase != KSETTLE__PHASE_LIST)
         return;
+    if (w->fault == NO_ETCD && attempt->phase == KSETTLE__PHASE_LIST) {
+        fail_attempt(w, KSETTLE_ESERVER);
+        return;
+    }
     ck_assert_int_eq(ksettle__mirror_opened(&w->mirror, w->now, w->decoder, false, NULL), 0);
     w->watching = attempt->phase != KSETTLE__PHASE_LIST;
     if (w->watching || !*attempt->continue_token)
@@ -135,6 +147,8 @@ static void serve_attempt(world *w)
 static void serve_read(world *w)
 {
     ksettle__mirror *mirror = &w->mirror;
+    if (w->fault == NO_ETCD)
+        return;
     if (w->reads_fail && chance(w, 30)) {
         ksettle__mirror_read_ended(mirror, w->now, &(ksettle_error){.code = KSETTLE_EBUSY});
         return;
@@ -148,7 +162,7 @@ static void serve_read(world *w)
 static void serve_events(world *w)
 {
     ksettle__mirror_heard(&w->mirror, w->now);
-    if (w->silenced || w->fault == STOPPED_REPLICA)
+    if (w->silenced || w->fault == STOPPED_REPLICA || w->fault == NO_ETCD)
         return;
     const uint64_t lag_ms = w->fault == LAGGING ? 2500 : 0;
     while (w->sent < w->version && w->history[w->sent + 1].at_ms + lag_ms <= w->now) {
@@ -208,7 +222,7 @@ static void tick(world *w)
             w->watching = w->silenced = false;
         else if (step.type == KSETTLE__STEP_CHANGE)
             see(w, &step);
-        else if (step.type == KSETTLE__STEP_CONFIRMED)
+        else if (step.type == KSETTLE__STEP_CONFIRMED && !w->mirror.bounds_lag)
             check_confirmed(w);
         else if (step.type == KSETTLE__STEP_FRESHNESS)
             ck_assert_msg(w->mirror.fresh || w->may_go_stale,
@@ -281,13 +295,6 @@ START_TEST(a_confirmation_ends_and_holds_whatever_the_watch_does)
 }
 END_TEST
 
-static void fail_attempt(world *w, int code)
-{
-    ksettle_error *error = ksettle__error_new(code, "no answer");
-    ksettle__mirror_ended(&w->mirror, w->now, error);
-    ksettle_error_free(error);
-}
-
 START_TEST(a_cache_that_is_stale_for_want_of_a_watch_is_listed_again)
 {
     world *w = world_new(1);
@@ -310,6 +317,40 @@ START_TEST(a_cache_that_is_stale_for_want_of_a_watch_is_listed_again)
     }
     ck_assert(w->gaps == 1 && w->mirror.stats.lists == 2);
     world_free(w);
+}
+END_TEST
+
+static void pass(world *w, uint64_t duration_ms)
+{
+    for (const uint64_t until_ms = w->now + duration_ms; w->now < until_ms;)
+        tick(w);
+}
+
+START_TEST(a_bounded_cache_is_stale_or_right_within_45_seconds)
+{
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        world *w = world_new(seed);
+        w->mirror.bounds_lag = true;
+        pass(w, 100000 + seed * 1000);
+        ck_assert_uint_le(w->mirror.confirmation.requested, 4);
+        ck_assert(w->mirror.stats.lists == 1 && w->mirror.stats.watches == 1);
+
+        w->fault = seed % 2 ? NO_ETCD : STOPPED_REPLICA;
+        w->may_go_stale = w->fault == NO_ETCD;
+        change(w);
+        ck_assert(!ksettle__mirror_is_fresh(&w->mirror, w->now + 45000));
+        pass(w, 45000);
+        if (w->fault == NO_ETCD) {
+            ck_assert(!w->mirror.fresh);
+            assert_contains(ksettle_error_message(w->mirror.last_error), "etcd");
+            w->fault = HEALTHY;
+            pass(w, 5000);
+        }
+        ck_assert(w->mirror.fresh);
+        for (int name = 0; name < NAMES; name++)
+            ck_assert_int_eq(w->seen[name], state_at(w, name, w->version));
+        world_free(w);
+    }
 }
 END_TEST
 
@@ -383,6 +424,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_confirmation_ends_and_holds_whatever_the_watch_does, 0, FAULTS);
     tcase_add_test(tests, a_cache_that_is_stale_for_want_of_a_watch_is_listed_again);
+    tcase_add_test(tests, a_bounded_cache_is_stale_or_right_within_45_seconds);
     tcase_add_test(tests, a_server_that_went_back_is_listed_again);
     tcase_add_test(tests, an_event_that_was_lost_confirms_nothing);
     tcase_add_test(tests, what_a_filter_refuses_is_not_missed);

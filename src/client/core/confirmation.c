@@ -74,6 +74,7 @@ ksettle__confirmation_need ksettle__confirmation_next(ksettle__confirmation *con
         if (confirmation->continue_token.size == 0) {
             confirmation->covered = confirmation->requested;
             confirmation->least_revision = watched;
+            confirmation->began_ms = now_ms;
         }
         confirmation->state = KSETTLE__CONFIRMATION_READING;
         return KSETTLE__NEED_PAGE;

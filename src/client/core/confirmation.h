@@ -33,6 +33,7 @@ typedef struct ksettle__confirmation {
     uint64_t covered; /* by the read under way */
     uint64_t confirmed;
 
+    uint64_t began_ms;       /* when the read under way, or the last, was first asked for */
     uint64_t least_revision; /* what the watch had reached when the read began */
     uint64_t revision;       /* of the read; 0 until its first page, or if it is no number */
     uint64_t digest;         /* the sum of the fingerprints of what it has shown */

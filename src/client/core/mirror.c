@@ -6,6 +6,11 @@
 #include <assert.h>
 #include <stdlib.h>
 
+enum {
+    CONFIRM_EVERY_MS = 30000,
+    LONGEST_LAG_MS = CONFIRM_EVERY_MS + KSETTLE__SILENCE_MS,
+};
+
 static ksettle__arrival *inbox_at(const ksettle__inbox *inbox, size_t index)
 {
     return &inbox->arrivals[(inbox->first + index) & (inbox->capacity - 1)];
@@ -193,6 +198,15 @@ static bool awaits_confirmation(const ksettle__mirror *mirror)
 }
 
 /* Takes the error. */
+static void note_error(ksettle__mirror *mirror, ksettle_error *error)
+{
+    ksettle_error_free(mirror->last_error);
+    mirror->last_error = error;
+    mirror->error_unreported = true;
+    mirror->stats.errors++;
+}
+
+/* Takes the error. */
 static void fail(ksettle__mirror *mirror, uint64_t now_ms, ksettle_error *error)
 {
     /* Where watches go unanswered, only a list can make the cache fresh for a confirmation. */
@@ -205,10 +219,7 @@ static void fail(ksettle__mirror *mirror, uint64_t now_ms, ksettle_error *error)
     }
     if (mirror->nameless_event || needs_list)
         ksettle__reflector_relist(&mirror->reflector, now_ms);
-    ksettle_error_free(mirror->last_error);
-    mirror->last_error = error;
-    mirror->error_unreported = true;
-    mirror->stats.errors++;
+    note_error(mirror, error);
 }
 
 static ksettle_error *nameless_event_error(void)
@@ -247,8 +258,10 @@ void ksettle__mirror_ended(ksettle__mirror *mirror, uint64_t now_ms, const ksett
         return;
     }
     end_attempt(mirror);
-    if (was_listing && !is_listing(mirror))
+    if (was_listing && !is_listing(mirror)) {
         mirror->state = KSETTLE__MIRROR_SWEEPING;
+        mirror->proven_ms = mirror->reflector.list_began_ms;
+    }
 }
 
 void ksettle__mirror_empty(ksettle__mirror *mirror)
@@ -286,9 +299,45 @@ static ksettle__step report_change(ksettle__mirror *mirror, ksettle__change chan
     return (ksettle__step){.type = KSETTLE__STEP_CHANGE, .change = change, .after_gap = after_gap};
 }
 
+/* What the next report of freshness would say. */
+static bool is_fresh(const ksettle__mirror *mirror)
+{
+    return mirror->reflector.fresh && !mirror->lagging;
+}
+
+bool ksettle__mirror_is_fresh(const ksettle__mirror *mirror, uint64_t now_ms)
+{
+    return is_fresh(mirror) && now_ms < ksettle__reflector_stale_ms(&mirror->reflector) &&
+           (!mirror->bounds_lag || now_ms < mirror->proven_ms + LONGEST_LAG_MS);
+}
+
+/* Asks for a confirmation if one is due, and returns when to be called again. */
+static uint64_t bound_lag(ksettle__mirror *mirror, uint64_t now_ms)
+{
+    if (!mirror->bounds_lag)
+        return UINT64_MAX;
+    const uint64_t due_ms = mirror->proven_ms + CONFIRM_EVERY_MS;
+    const uint64_t overdue_ms = mirror->proven_ms + LONGEST_LAG_MS;
+    mirror->lagging = now_ms >= overdue_ms;
+    if (!mirror->reflector.fresh)
+        return UINT64_MAX;
+    if (now_ms < due_ms)
+        return due_ms;
+    if (!awaits_confirmation(mirror))
+        ksettle__mirror_confirm(mirror);
+    if (!mirror->lagging)
+        return overdue_ms;
+    if (!mirror->last_error)
+        note_error(mirror, ksettle__error_new(KSETTLE_ETIMEDOUT,
+                                              "the server has not confirmed for %d s that the "
+                                              "watch is up to date; it may have lost etcd",
+                                              LONGEST_LAG_MS / 1000));
+    return UINT64_MAX;
+}
+
 static ksettle__step report_freshness(ksettle__mirror *mirror)
 {
-    mirror->fresh = mirror->reflector.fresh;
+    mirror->fresh = is_fresh(mirror);
     if (mirror->fresh) {
         ksettle_error_free(mirror->last_error);
         mirror->last_error = NULL;
@@ -318,7 +367,8 @@ static bool apply_arrivals(ksettle__mirror *mirror, ksettle__change *change)
 /* Whether a confirmation is wanted, and the cache is in a state that it can be given for. */
 static bool is_confirming(const ksettle__mirror *mirror)
 {
-    return awaits_confirmation(mirror) && mirror->fresh && !is_listing(mirror) &&
+    const bool follows = mirror->fresh || (mirror->lagging && mirror->reflector.fresh);
+    return awaits_confirmation(mirror) && follows && !is_listing(mirror) &&
            !mirror->relist_wanted && !mirror->nameless_event && !mirror->input_failed &&
            (mirror->state == KSETTLE__MIRROR_IDLE || mirror->state == KSETTLE__MIRROR_RECEIVING);
 }
@@ -354,8 +404,10 @@ static bool confirmation_has_turn(const ksettle__mirror *mirror)
 static ksettle__step step_confirmation(ksettle__mirror *mirror, uint64_t now_ms)
 {
     ksettle__confirmation *confirmation = &mirror->confirmation;
-    if (ksettle__confirmation_meet(confirmation, applied_revision(mirror), mirror->store.digest))
+    if (ksettle__confirmation_meet(confirmation, applied_revision(mirror), mirror->store.digest)) {
+        mirror->proven_ms = KSETTLE__MAX(mirror->proven_ms, confirmation->began_ms);
         return simple(KSETTLE__STEP_CONFIRMED);
+    }
     if (!confirmation_has_turn(mirror))
         return wait_until(UINT64_MAX);
     switch (ksettle__confirmation_next(confirmation, now_ms, watched_revision(mirror))) {
@@ -414,8 +466,7 @@ static ksettle__step step_while_idle(ksettle__mirror *mirror, uint64_t now_ms)
 
 bool ksettle__mirror_has_failure(const ksettle__mirror *mirror)
 {
-    return (mirror->fresh && !mirror->reflector.fresh) ||
-           (mirror->error_unreported && !mirror->emptying);
+    return (mirror->fresh && !is_fresh(mirror)) || (mirror->error_unreported && !mirror->emptying);
 }
 
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
@@ -437,8 +488,10 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
         ksettle__reflector_age(&mirror->reflector, now_ms);
     }
 
+    const uint64_t bound_ms = bound_lag(mirror, now_ms);
+
     /* Staleness and errors are reported before the changes that wait, and freshness after them. */
-    if (mirror->fresh && !mirror->reflector.fresh)
+    if (mirror->fresh && !is_fresh(mirror))
         return report_freshness(mirror);
     if (mirror->emptying && mirror->store.objects.count > 0)
         return report_change(mirror, ksettle__store_sweep(&mirror->store));
@@ -468,7 +521,7 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
 
     if (mirror->state == KSETTLE__MIRROR_SWEEPING)
         mirror->state = KSETTLE__MIRROR_ANNOUNCING;
-    if (mirror->fresh != mirror->reflector.fresh)
+    if (mirror->fresh != is_fresh(mirror))
         return report_freshness(mirror);
     if (mirror->state == KSETTLE__MIRROR_ANNOUNCING) {
         mirror->state = KSETTLE__MIRROR_IDLE;
@@ -486,6 +539,7 @@ ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms)
         step = step_while_idle(mirror, now_ms);
     if (step.type == KSETTLE__STEP_WAIT) {
         step.wake_ms = KSETTLE__MIN(step.wake_ms, confirming.wake_ms);
+        step.wake_ms = KSETTLE__MIN(step.wake_ms, bound_ms);
         step.wake_ms = KSETTLE__MIN(step.wake_ms, ksettle__reflector_stale_ms(&mirror->reflector));
     }
     return step;

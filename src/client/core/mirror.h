@@ -7,6 +7,10 @@
  *
  * Objects are decoded as their bytes arrive, but wait in an inbox. Each step moves one to the
  * store, so that the user sees the cache as it was at the change that is being reported.
+ *
+ * An API server that has lost etcd still answers pings, and its watches just deliver nothing. So a
+ * mirror with `bounds_lag` confirms itself every 30 s, and is stale once the last list or
+ * confirmation is 44 s old.
  */
 #ifndef KSETTLE_CORE_MIRROR_H
 #define KSETTLE_CORE_MIRROR_H
@@ -77,6 +81,10 @@ typedef struct ksettle__mirror {
     ksettle_error *last_error; /* NULL while fresh */
     ksettle_informer_stats stats;
 
+    bool bounds_lag;    /* its user may set this at any time */
+    bool lagging;       /* past that bound */
+    uint64_t proven_ms; /* the store has every change that was made before this */
+
     ksettle__reflector reflector;
     ksettle__mirror_state state;
     ksettle__reader *reader;
@@ -98,6 +106,9 @@ void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *o
 void ksettle__mirror_free(ksettle__mirror *mirror);
 
 ksettle__step ksettle__mirror_step(ksettle__mirror *mirror, uint64_t now_ms);
+
+/* Whether the cache is fresh by the clock, however long ago the last step was. */
+bool ksettle__mirror_is_fresh(const ksettle__mirror *mirror, uint64_t now_ms);
 
 /* Whether the next step reports that it is stale, or an error, and so leaves the store as it is. */
 bool ksettle__mirror_has_failure(const ksettle__mirror *mirror);

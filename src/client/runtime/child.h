@@ -83,12 +83,16 @@ void ksettle__informer_filter(ksettle_informer *informer,
  */
 void ksettle__informer_keep_owned(ksettle_informer *informer, const char *owner);
 
+/* Right after ksettle_informer_start(): the cache is stale once it may be 45 s behind etcd. */
+void ksettle__informer_bound_lag(ksettle_informer *informer);
+
 /* These accept NULL, as an empty and stale informer. */
 
 /* NULL until the name is resolved. */
 const ksettle__resource *ksettle__informer_resource(const ksettle_informer *informer);
 
-/* When the server was last heard from, as uv_now() counts; 0 if never. */
+/* When the server was last heard from, as uv_now() counts; 0 if never. Past the bound on lag, it is
+ * when the cache was last proven. */
 uint64_t ksettle__informer_last_contact_ms(const ksettle_informer *informer);
 
 /*

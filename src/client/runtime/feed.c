@@ -311,9 +311,8 @@ static void cancel_attempt(ksettle__feed *feed)
 
 bool ksettle__feed_is_fresh(ksettle__feed *feed)
 {
-    const ksettle__reflector *reflector = &feed->mirror.reflector;
-    if (reflector->fresh && ksettle__clock_read(&feed->client->dispatcher.clock) <
-                                ksettle__reflector_stale_ms(reflector))
+    if (ksettle__mirror_is_fresh(&feed->mirror,
+                                 ksettle__clock_read(&feed->client->dispatcher.clock)))
         return true;
     wake(feed);
     return false;

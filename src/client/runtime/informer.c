@@ -44,6 +44,7 @@ struct ksettle_informer {
 
     bool closed;
     bool confirming;
+    bool bounds_lag;
     bool synced;
     bool fresh;
     ksettle_informer_stats stats;
@@ -203,6 +204,7 @@ static bool subscribe(ksettle_informer *informer, const ksettle__resource *resou
             unsubscribe(informer);
             return false;
         }
+        part->subscription.feed->mirror.bounds_lag |= informer->bounds_lag;
         informer->part_count++;
     }
     if (informer->relist_wanted)
@@ -379,6 +381,12 @@ void ksettle_informer_close(ksettle_informer *informer)
     ksettle__task_retire(&informer->client->dispatcher, &informer->task, destroy);
 }
 
+void ksettle__informer_bound_lag(ksettle_informer *informer)
+{
+    assert(informer->part_count == 0);
+    informer->bounds_lag = true;
+}
+
 void ksettle_informer_confirm(ksettle_informer *informer)
 {
     if (!informer || informer->closed)
@@ -441,8 +449,12 @@ uint64_t ksettle__informer_last_contact_ms(const ksettle_informer *informer)
     if (part_count(informer) == 0)
         return 0;
     uint64_t oldest_ms = UINT64_MAX;
-    for (size_t i = 0; i < part_count(informer); i++)
-        oldest_ms = KSETTLE__MIN(oldest_ms, mirror_of(informer, i)->reflector.last_contact_ms);
+    for (size_t i = 0; i < part_count(informer); i++) {
+        const ksettle__mirror *mirror = mirror_of(informer, i);
+        oldest_ms = KSETTLE__MIN(oldest_ms, mirror->reflector.last_contact_ms);
+        if (mirror->lagging && mirror->reflector.fresh)
+            oldest_ms = KSETTLE__MIN(oldest_ms, mirror->proven_ms);
+    }
     if (oldest_ms == 0)
         return 0;
     const ksettle_client *client = informer->client;
