@@ -1,7 +1,7 @@
 /*
  * An object has a job for as long as its hook is waiting or running. A few jobs run at once, and
  * the rest wait in order. An object that changes again meanwhile gets one more run, from the state
- * that its last run was given to the newest.
+ * that its last run was given to the newest. A failure on the way gets a run of its own first.
  *
  * A run is a shell in a process group of its own. It ends once its handles have closed, which is
  * on a later turn even if the shell could not start.
@@ -50,8 +50,9 @@ typedef struct hook_job {
     uint32_t hash;
     ksettle_state given; /* to the last run */
     ksettle_state newest;
-    bool first;   /* the object has had no run yet */
-    char *record; /* of the newest state */
+    bool first;    /* the object has had no run yet */
+    char *record;  /* of the newest state */
+    char *failure; /* NULL, or the record of a failure that ended before its run */
 } hook_job;
 
 struct hook_run {
@@ -92,6 +93,7 @@ static void free_job(hook_job *self)
 {
     free(self->names);
     free(self->record);
+    free(self->failure);
     free(self);
 }
 
@@ -111,7 +113,7 @@ static void enqueue(hook_job *self)
 
 static bool is_due(const hook_job *self)
 {
-    return self->first || self->newest != self->given;
+    return self->first || self->failure || self->newest != self->given;
 }
 
 static void start_waiting(sidecar_hooks *hooks);
@@ -195,7 +197,7 @@ static void free_environment(char **variables)
 }
 
 /* The hook's own variables, and then ours. NULL without memory. */
-static char **make_environment(const hook_job *job)
+static char **make_environment(const hook_job *job, ksettle_state state)
 {
     const size_t inherited = ksettle__list_count((const char *const *)environ);
     char **variables = calloc(VARIABLES + inherited + 1, sizeof *variables);
@@ -204,7 +206,7 @@ static char **make_environment(const hook_job *job)
     variables[0] = ksettle__text_new("KSETTLE_KIND=%s", job->names[KIND]);
     variables[1] = ksettle__text_new("KSETTLE_NAMESPACE=%s", job->names[NAMESPACE]);
     variables[2] = ksettle__text_new("KSETTLE_NAME=%s", job->names[NAME]);
-    variables[3] = ksettle__text_new("KSETTLE_STATE=%s", ksettle_state_name(job->newest));
+    variables[3] = ksettle__text_new("KSETTLE_STATE=%s", ksettle_state_name(state));
     variables[4] = ksettle__text_new("KSETTLE_PREVIOUS_STATE=%s", ksettle_state_name(job->given));
     size_t count = ksettle__list_count((const char *const *)variables);
     if (count < VARIABLES) {
@@ -293,9 +295,15 @@ static bool start_run(hook_job *job)
 {
     assert(!job->run && job->record);
     sidecar_context *context = job->hooks->context;
+    ksettle_state state = job->newest;
+    const char *text = job->record;
+    if (job->failure) {
+        state = KSETTLE_STATE_FAILED;
+        text = job->failure;
+    }
     hook_run *run = malloc(sizeof *run);
-    char *record = ksettle__text_new("%s\n", job->record);
-    char **environment = make_environment(job);
+    char *record = ksettle__text_new("%s\n", text);
+    char **environment = make_environment(job, state);
     char *command = strdup(context->opts.exec);
     if (run && record && environment && command) {
         const ksettle__label_parts parts = {
@@ -313,7 +321,9 @@ static bool start_run(hook_job *job)
     if (environment)
         free_environment(environment);
     free(command);
-    job->given = job->newest;
+    free(job->failure);
+    job->failure = NULL;
+    job->given = state;
     job->first = false;
     return job->run;
 }
@@ -395,7 +405,16 @@ bool sidecar_hooks_take_event(sidecar_hooks *hooks, const ksettle_event *event)
     char *record = ksettle__buffer_take(&text);
     if (!record)
         return false;
-    free(self->record);
+    char *outdated = self->record;
+    if (state == KSETTLE_STATE_FAILED) {
+        free(self->failure);
+        self->failure = NULL;
+    } else if (self->newest == KSETTLE_STATE_FAILED && self->given != KSETTLE_STATE_FAILED) {
+        assert(!self->failure);
+        self->failure = outdated;
+        outdated = NULL;
+    }
+    free(outdated);
     self->record = record;
     self->newest = state;
     start_waiting(hooks);

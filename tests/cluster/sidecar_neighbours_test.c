@@ -133,6 +133,24 @@ START_TEST(hooks_that_fall_behind_skip_to_the_newest_state)
 }
 END_TEST
 
+START_TEST(a_failure_is_heard_though_its_object_goes_while_a_hook_runs)
+{
+    enter_scratch();
+    put("a", "no");
+    const watcher watch =
+        watcher_start("cm/a " READY_IF_SAID " --fail-on='jsonpath={.data.ready}=never' --exec '" LOG
+                      "; cat >$KSETTLE_STATE; " AWAIT_GO "'");
+    await_file("log", "a unknown progressing\n");
+    put("a", "never");
+    erase("a");
+    await_status(watch, "a", "\"state\":\"missing\"");
+    scratch_write("go", "");
+    await_file("log", "a unknown progressing\na progressing failed\na failed missing\n");
+    assert_contains(file_text("failed"), "\"state\":\"failed\"");
+    watcher_stop(watch);
+}
+END_TEST
+
 START_TEST(one_object_never_has_two_hooks_nor_one_for_no_change)
 {
     enter_scratch();
@@ -328,6 +346,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_hook_is_told_of_each_change_of_state);
     tcase_add_test(tests, an_object_first_seen_as_unknown_gets_its_run);
     tcase_add_test(tests, hooks_that_fall_behind_skip_to_the_newest_state);
+    tcase_add_test(tests, a_failure_is_heard_though_its_object_goes_while_a_hook_runs);
     tcase_add_test(tests, one_object_never_has_two_hooks_nor_one_for_no_change);
     tcase_add_test(tests, a_hook_past_its_time_is_killed_with_its_children);
     tcase_add_test(tests, a_stop_waits_for_no_hook_and_no_reader);
