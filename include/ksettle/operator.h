@@ -96,6 +96,12 @@ typedef struct ksettle_manager_opts {
      */
     const char *listen;
 
+    /*
+     * Requests are answered if their Host is an address, has no dot, or is under localhost, svc or
+     * cluster.local. These are more names, such as "*.example.com,shop.internal".
+     */
+    const char *allowed_hosts;
+
     ksettle_metrics *metrics; /* yours, to serve too; it must outlive the manager */
     ksettle_not_ready_fn not_ready;
 
@@ -235,6 +241,7 @@ typedef struct ksettle_flags {
     const char *context;
     const char *const *namespaces;
     const char *listen;
+    const char *allowed_hosts;
     bool leader_elect;
     const char *lease_name;
     const char *lease_ns;

@@ -3,6 +3,7 @@ kind: Kustomization
 namespace: ksettle
 resources:
   - namespace.yaml
+  - networkpolicy.yaml
   - rbac.yaml
   - service.yaml
   - statefulset.yaml

@@ -278,6 +278,8 @@ static const ksettle__flag sidecar_flags[] = {
     {"listen", "", "ADDR:PORT", &ksettle__flag_address, AT(sidecar.listen), WATCH,
      "serve /livez, /readyz, /gate, /status, /events, /metrics and a live page; "
      ":PORT is every address, and port 0 is any free one"},
+    {"allowed-hosts", "", "NAME[,NAME...]", &ksettle__flag_text, AT(sidecar.allowed_hosts), WATCH,
+     "also answer requests for these host names, in which * stands for anything"},
     {"serve-logs", "", "", &ksettle__flag_switch, AT(sidecar.serve_logs), WATCH,
      "let the page and /logs show the last lines of failing containers"},
     {"status-file", "", "PATH", &file, AT(sidecar.status_file), WATCH,

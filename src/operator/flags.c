@@ -70,6 +70,8 @@ static const ksettle__flag usual_flags[] = {
      "the namespaces to watch; default: all"},
     {"listen", "", "ADDR:PORT", &ksettle__flag_address, AT(flags.listen), 0,
      "serve /livez, /readyz and /metrics, as on :8080"},
+    {"allowed-hosts", "", "NAME[,NAME...]", &ksettle__flag_text, AT(flags.allowed_hosts), 0,
+     "also answer requests for these host names"},
     {"leader-elect", "", "", &ksettle__flag_switch, AT(flags.leader_elect), 0,
      "act only while holding a Lease"},
     {"leader-elect-resource-name", "", "NAME", &ksettle__flag_text, AT(flags.lease_name), 0,

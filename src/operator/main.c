@@ -85,6 +85,7 @@ static int start(uv_loop_t *loop, const ksettle_main_opts *opts, ksettle_manager
         .namespaces = flags->namespaces,
         .election = flags->leader_elect ? &election : NULL,
         .listen = flags->listen,
+        .allowed_hosts = flags->allowed_hosts,
         .metrics = program.metrics,
         .not_ready = opts->not_ready,
         .grace_ms = flags->grace_ms,

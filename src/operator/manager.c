@@ -300,7 +300,8 @@ static ksettle__response *serve_metrics(const ksettle__server_request *request, 
 
 /* Starting */
 
-static int start_server(ksettle_manager *manager, const char *address, ksettle_error **error)
+static int start_server(ksettle_manager *manager, const ksettle_manager_opts *opts,
+                        ksettle_error **error)
 {
     static const struct {
         const char *path;
@@ -311,8 +312,8 @@ static int start_server(ksettle_manager *manager, const char *address, ksettle_e
         {"/readyz", serve_readyz},
         {"/metrics", serve_metrics},
     };
-    int rc = ksettle__server_open(ksettle_client_loop(manager->client), address, &manager->server,
-                                  error);
+    int rc = ksettle__server_open(ksettle_client_loop(manager->client), opts->listen,
+                                  opts->allowed_hosts, &manager->server, error);
     for (size_t i = 0; rc == 0 && i < KSETTLE__COUNT(routes); i++)
         rc = ksettle__server_add_route(manager->server, routes[i].path, routes[i].serve, manager,
                                        error);
@@ -383,7 +384,7 @@ int ksettle_manager_start(ksettle_client *client, const ksettle_manager_opts *gi
     if (rc == 0 && opts->signals)
         rc = handle_signals(manager, error);
     if (rc == 0 && opts->listen)
-        rc = start_server(manager, opts->listen, error);
+        rc = start_server(manager, opts, error);
     if (rc == 0)
         *out = manager;
     else

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +46,44 @@ void ksettle__address_format(const ksettle__address *address, char out[KSETTLE__
     else
         ksettle__text_format(out, KSETTLE__HOST_PORT_SIZE, "%s:%u", host,
                              ntohs(address->v4.sin_port));
+}
+
+static void copy_in_lower_case(char out[KSETTLE__HOST_HEADER_SIZE], const char *text, size_t length)
+{
+    ksettle__text_format(out, KSETTLE__HOST_HEADER_SIZE, "%.*s", (int)length, text);
+    for (; *out; out++)
+        *out = (char)tolower((unsigned char)*out);
+}
+
+static bool matches_any(const char *name, const char *patterns)
+{
+    while (*patterns) {
+        char pattern[KSETTLE__HOST_HEADER_SIZE];
+        const size_t length = strcspn(patterns, ",");
+        copy_in_lower_case(pattern, patterns, length);
+        if (fnmatch(pattern, name, 0) == 0)
+            return true;
+        patterns += length + strspn(patterns + length, ",");
+    }
+    return false;
+}
+
+bool ksettle__host_is_allowed(const char *header, const char *allowed)
+{
+    char name[KSETTLE__HOST_HEADER_SIZE];
+    struct in6_addr address;
+    if (*header == '[') {
+        copy_in_lower_case(name, header + 1, strcspn(header + 1, "]"));
+        return uv_inet_pton(AF_INET6, name, &address) == 0;
+    }
+    size_t length = strcspn(header, ":");
+    const bool has_dot = memchr(header, '.', length);
+    if (has_dot && header[length - 1] == '.')
+        length--;
+    copy_in_lower_case(name, header, length);
+    return !has_dot || uv_inet_pton(AF_INET, name, &address) == 0 ||
+           matches_any(name, "localhost,*.localhost,*.svc,*.cluster.local") ||
+           matches_any(name, allowed);
 }
 
 static int read_flag(const ksettle__flag_type *type, const char *text, void *field)

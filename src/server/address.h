@@ -1,4 +1,4 @@
-/* Where to listen. */
+/* Where to listen, and which names to answer to. */
 #ifndef KSETTLE_SERVER_ADDRESS_H
 #define KSETTLE_SERVER_ADDRESS_H
 
@@ -7,7 +7,8 @@
 #include <uv.h>
 
 enum {
-    KSETTLE__HOST_PORT_SIZE = INET6_ADDRSTRLEN + sizeof "[]:65535"
+    KSETTLE__HOST_PORT_SIZE = INET6_ADDRSTRLEN + sizeof "[]:65535",
+    KSETTLE__HOST_HEADER_SIZE = 254 + sizeof ":65535",
 };
 
 typedef struct ksettle__address {
@@ -24,6 +25,14 @@ bool ksettle__address_parse(const char *text, ksettle__address *address);
 
 /* As it would be parsed, and with a host. */
 void ksettle__address_format(const ksettle__address *address, char out[KSETTLE__HOST_PORT_SIZE]);
+
+/*
+ * Whether to answer a request with this Host header. A web page can point a name of its own at any
+ * address, and would then read the replies. So only addresses, names without a dot, those under
+ * localhost, svc and cluster.local, and those that match `allowed` are answered. That is a list of
+ * shell patterns with commas between them.
+ */
+bool ksettle__host_is_allowed(const char *header, const char *allowed);
 
 /* A flag whose value is an address. Its field is a const char *. */
 extern const ksettle__flag_type ksettle__flag_address;

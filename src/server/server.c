@@ -64,6 +64,8 @@ struct ksettle__server {
     ksettle__buffer piece;
     ksettle__buffer packet;
     char unwanted[4096];
+
+    char allowed_hosts[];
 };
 
 struct ksettle__server_connection {
@@ -140,6 +142,10 @@ static ksettle__response *respond_not_found(const ksettle__server *server)
 static ksettle__response *route_request(const ksettle__server *server, struct lws *wsi,
                                         const char *path)
 {
+    char host[KSETTLE__HOST_HEADER_SIZE] = "";
+    if (lws_hdr_copy(wsi, host, sizeof host, WSI_TOKEN_HOST) < 0 ||
+        !ksettle__host_is_allowed(host, server->allowed_hosts))
+        return ksettle__response_line(403, "the host \"%s\" is not among --allowed-hosts", host);
     if (!has_header(wsi, WSI_TOKEN_HEAD_URI) && !has_header(wsi, WSI_TOKEN_GET_URI)) {
         ksettle__response *response = ksettle__response_line(405, "only GET and HEAD are allowed");
         if (response) {
@@ -607,13 +613,17 @@ static size_t find_capacity(void)
     return KSETTLE__MAX(most, MIN_CONNECTIONS);
 }
 
-int ksettle__server_open(uv_loop_t *loop, const char *address, ksettle__server **out,
-                         ksettle_error **error)
+int ksettle__server_open(uv_loop_t *loop, const char *address, const char *allowed_hosts,
+                         ksettle__server **out, ksettle_error **error)
 {
     *out = NULL;
-    ksettle__server *server = calloc(1, sizeof *server);
+    if (!allowed_hosts)
+        allowed_hosts = "";
+    const size_t size = strlen(allowed_hosts) + 1;
+    ksettle__server *server = calloc(1, sizeof *server + size);
     if (!server)
         return KSETTLE__NOMEM(error);
+    memcpy(server->allowed_hosts, allowed_hosts, size);
     server->capacity = find_capacity();
     ksettle__ring_init(&server->idle);
     ksettle__ring_init(&server->busy);

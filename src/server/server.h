@@ -76,11 +76,12 @@ void ksettle__response_abandon(ksettle__response *response);
 typedef struct ksettle__server ksettle__server;
 
 /*
- * Listens on `address`; see address.h. The server keeps the loop alive until it is closed. After a
- * failure there is nothing to close, but the loop needs a few turns to let go of its handles.
+ * Listens on `address`, and also answers to `allowed_hosts`, which is copied; see address.h. The
+ * server keeps the loop alive until it is closed. After a failure there is nothing to close, but
+ * the loop needs a few turns to let go of its handles.
  */
-int ksettle__server_open(uv_loop_t *loop, const char *address, ksettle__server **out,
-                         ksettle_error **error);
+int ksettle__server_open(uv_loop_t *loop, const char *address, const char *allowed_hosts,
+                         ksettle__server **out, ksettle_error **error);
 
 /* With the port that was chosen, such as "127.0.0.1:41234". */
 const char *ksettle__server_address(const ksettle__server *server);

@@ -224,7 +224,8 @@ int sidecar_routes_serve(sidecar_routes *routes, ksettle_error **error)
     static const char *const paths[] = {"/",       "/livez",  "/readyz",  "/gate",
                                         "/status", "/events", "/metrics", "/logs"};
     sidecar_context *context = routes->context;
-    int rc = ksettle__server_open(context->loop, context->opts.listen, &context->server, error);
+    int rc = ksettle__server_open(context->loop, context->opts.listen, context->opts.allowed_hosts,
+                                  &context->server, error);
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(paths); i++)
         rc = ksettle__server_add_route(context->server, paths[i], route, routes, error);
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(files); i++) {

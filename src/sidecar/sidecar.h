@@ -8,7 +8,8 @@ typedef struct sidecar sidecar;
 
 /* Strings are borrowed for as long as the loop runs. A NULL leaves that part out. */
 typedef struct sidecar_opts {
-    const char *listen; /* see server/address.h */
+    const char *listen; /* see server/address.h, as for the next */
+    const char *allowed_hosts;
     const char *status_file;
     const char *exec;
     uint32_t exec_timeout_ms; /* 0 is none */

@@ -33,8 +33,9 @@ static const char *const pinned[] = {
     [CLI_WAIT] = EVERYWHERE "--timeout 2 --fail-after never --stable-for 1 --follow -o name "
                             "--local=false -w --watch --logs " RESULTS,
     [CLI_STATUS] = EVERYWHERE "--timeout 1 --local -o name --problems " RESULTS,
-    [CLI_WATCH] = EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
-                             "--exec-timeout 1 --exec-parallel 1 --serve-logs=false",
+    [CLI_WATCH] =
+        EVERYWHERE "--stable-for 1 --shard 0/2 --listen :1 --status-file a --exec a "
+                   "--exec-timeout 1 --exec-parallel 1 --serve-logs=false --allowed-hosts a",
 };
 
 static bool is_word_character(char c)

@@ -220,6 +220,9 @@ START_TEST(the_watchers_shards_cover_everything_once_and_find_causes)
     apply_database(1, "absent:1");
     await(*pod_field("app=db", "metadata.name"));
     install("watcher");
+    /* This node enforces no policy, so it shows only that the policy selects the shards. */
+    assert_contains(kubectl("get networkpolicy -o jsonpath='{.items[0].spec.podSelector}'"),
+                    "{\"app.kubernetes.io/name\":\"ksettle\"}");
 
     const char *all = "";
     for (int i = 0; i < 3; i++) {

@@ -104,7 +104,7 @@ START_TEST(the_help_and_the_manual_have_every_flag)
     for (const char *flag = strstr(flags->help, " --kubeconfig"); flag;
          flag = strstr(flag + 1, " --"), count++)
         assert_contains(manual, textf("`%.*s", (int)strcspn(flag + 1, " \n"), flag + 1));
-    ck_assert_uint_eq(count, 11);
+    ck_assert_uint_eq(count, 12);
     ksettle_flags_free(flags);
 }
 END_TEST
