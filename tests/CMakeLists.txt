@@ -39,6 +39,8 @@ add_subdirectory(guide)
 add_subdirectory(vectors)
 add_dependencies(cluster_demo ksettle_command node-simulator)
 add_subdirectory(package)
+add_test(NAME local_static_sources COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/static/sources)
+set_tests_properties(local_static_sources PROPERTIES LABELS local SKIP_RETURN_CODE 77 TIMEOUT 600)
 
 # For bench/gates.
 add_executable(node_compare EXCLUDE_FROM_ALL node/compare.c)

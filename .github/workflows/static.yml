@@ -1,6 +1,7 @@
 name: Static
 
-# Builds the static files, tests them, and leaves the files of a release in the artifact "release".
+# Builds the static files and tests them. For a tag, which needs the pinned libraries, it leaves the
+# files of a release in the artifact "release".
 on: workflow_call
 
 permissions:
@@ -11,7 +12,7 @@ jobs:
     runs-on: ubuntu-24.04
     container:
       image: debian:12
-      options: --init
+      options: --init --cap-add SYS_ADMIN # one test makes a network namespace
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
@@ -25,7 +26,9 @@ jobs:
       - run: tests/static/run
       - run: tests/static/run --arch arm64
       - run: scripts/release "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" build-release amd64=build-static arm64=build-static-arm64
+        if: github.ref_type == 'tag'
       - uses: actions/upload-artifact@v4
+        if: github.ref_type == 'tag'
         with:
           name: release
           path: build-release

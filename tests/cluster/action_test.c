@@ -24,7 +24,10 @@ static void pretend_to_be_a_runner(void)
 /* The archives hold a script that runs the command, which is large under the sanitizers. */
 static void make_release(const char *folder)
 {
-    scratch_write("built/NOTICES.txt", "Notices\n");
+    scratch_write(
+        "built/NOTICES.txt",
+        shell("awk '/^[^#]/ { print \"========\", $1, $3 }' '%s/scripts/lib/static/pins.txt'",
+              TEST_SOURCE_DIR));
     scratch_write("built/ksettle", "#!/bin/sh\nexec '" TEST_BINARY_DIR "/ksettle' \"$@\"\n");
     shell("cd '%s' && '%s/scripts/release' \"$GITHUB_SERVER_URL/owner/ksettle\" %s amd64=built "
           "arm64=built",
@@ -81,6 +84,13 @@ START_TEST(a_release_is_repeatable_and_its_parts_agree)
     const char *urls = shell("%s && jq -r '.components[].purl' ksettle.cdx.json", cd);
     assert_contains(urls, "/openssl@3.");
     assert_contains(urls, "/curl@8.");
+
+    shell("sed -i 's/openssl .*/openssl 9/' '%s'", scratch_path("built/NOTICES.txt"));
+    process *unpinned =
+        process_start("'%s/scripts/release' file:///home '%s' amd64='%s'", TEST_SOURCE_DIR,
+                      scratch_path("unpinned"), scratch_path("built"));
+    assert_exit(unpinned, 1);
+    assert_contains(process_stderr(unpinned), "was not built with openssl 3.");
 }
 END_TEST
 

@@ -2,20 +2,26 @@
 # Builds the libraries for `machine` into `prefix`, each with only what ksettle uses. A function
 # build_PACKAGE runs in the unpacked source.
 
-compiler=${prefix:?}/bin/cc
+# The first builds the libraries. The second builds programs, and links getaddrinfo.c into them.
+library_compiler=${prefix:?}/bin/musl-cc
+compiler=$prefix/bin/cc
 # A section for each function lets the linker drop what is never called.
 common_flags="-fPIE -ffunction-sections -fdata-sections -fstack-protector-strong -fno-asynchronous-unwind-tables"
 
 # gcc, with musl's headers, start files and libraries in place of glibc's.
-write_compiler() {
+write_compilers() {
     local gcc=${machine:?}-linux-gnu-gcc
     mkdir -p "$prefix/bin"
-    cat >"$compiler" <<END
+    cat >"$library_compiler" <<END
 #!/bin/sh
 exec $gcc -nostdinc -isystem "$prefix/include" -isystem "$("$gcc" -print-file-name=include)" \\
     -B "$prefix/lib" -L "$prefix/lib" -static-pie "\$@"
 END
-    chmod +x "$compiler"
+    cat >"$compiler" <<END
+#!/bin/sh
+exec "$library_compiler" "\$@" -Wl,--wrap=getaddrinfo,--wrap=freeaddrinfo -lgetaddrinfo -lcares
+END
+    chmod +x "$library_compiler" "$compiler"
 }
 
 # configure_cross CMAKE_OPTION...: finds nothing but what is in the prefix.
@@ -51,6 +57,7 @@ build_openssl() {
     ./Configure "linux-$machine" --prefix="$prefix" --libdir=lib --openssldir=/etc/ssl \
         CC="$compiler" AR="$machine-linux-gnu-ar" RANLIB="$machine-linux-gnu-ranlib" \
         -Os $common_flags no-{shared,module,dso,engine,legacy,autoload-config,async,tests} \
+        no-{apps,docs,quic,thread-pool,default-thread-pool,argon2,slh-dsa} \
         no-{ssl3,tls1,tls1_1,dtls,comp,psk,srp,srtp,nextprotoneg,ssl-trace,ui-console,filenames} \
         no-{cmp,cms,ct,ocsp,rfc3779,ts,dh,dsa,ec2m,gost,sm2,sm3,sm4,cmac,ocb,scrypt,siphash,siv} \
         no-{aria,bf,blake2,camellia,cast,des,idea,md4,mdc2,rc2,rc4,rmd160,seed,whirlpool}
@@ -85,6 +92,10 @@ build_zlib() {
     make --jobs "$(nproc)" install
 }
 
+build_c-ares() {
+    install_with_cmake -DCARES_STATIC=ON -DCARES_{SHARED,BUILD_TOOLS,THREADS}=OFF
+}
+
 build_curl() {
     install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DCURL_ZLIB=ON \
         -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DCMAKE_UNITY_BUILD=ON \
@@ -109,14 +120,13 @@ build_libwebsockets() {
 
 # Builds each library whose pin or recipe has changed, and those after it, which may use it.
 build_libraries() {
-    local package key=$common_flags work=$prefix/work
-    write_compiler
+    local package key=$common_flags work=$prefix/work compiler=$library_compiler
     mkdir -p "$prefix/built" "$prefix/notices"
     for package in $(pinned_packages); do
-        key=$({ echo "$key" && pin_of "$package" && declare -f "build_$package"; } | sha256sum)
+        fetch_package "$package"
+        key=$({ echo "$key" && echo "${fetched[$package]:?}" && declare -f "build_$package"; } | sha256sum)
         [[ ! -e $prefix/built/$package || $(<"$prefix/built/$package") != "$key" ]] || continue
         step "Building $package for $machine"
-        fetch_package "$package"
         rm -rf "$work" "$prefix/built/$package"
         mkdir "$work"
         # In the background, as a tested command would run without errexit.
@@ -124,7 +134,7 @@ build_libraries() {
             cd "$work" || exit
             unpack "$package"
             "build_$package"
-            find . -maxdepth 1 -type f -iregex '\./\(copying\|copyright\|licen[cs]e\)\(\.txt\|-extra\)?' |
+            find . -maxdepth 1 -type f -iregex '\./\(copying\|copyright\|licen[cs]e\)\(\.txt\|\.md\|-extra\)?' |
                 sort | xargs cat >"$prefix/notices/$package"
         ) &>"$work.log" &
         wait $! || { tail -n 30 "$work.log" >&2 && die "cannot build $package; see $work.log"; }
@@ -133,12 +143,26 @@ build_libraries() {
     rm -rf "$work"
 }
 
+build_getaddrinfo() {
+    local source=${root:?}/scripts/lib/static/getaddrinfo.c library=$prefix/lib/libgetaddrinfo.a
+    # shellcheck disable=SC2086 # a list of flags
+    "$library_compiler" -std=c11 -D_GNU_SOURCE -DCARES_NO_DEPRECATED -Wall -Wextra -O2 $common_flags \
+        -c -o "$prefix/lib/getaddrinfo.o" "$source"
+    "$machine-linux-gnu-ar" rcsD "$library" "$prefix/lib/getaddrinfo.o"
+}
+
+build_toolchain() {
+    write_compilers
+    build_libraries
+    build_getaddrinfo
+}
+
 print_notices() {
     local package
     echo "The ksettle command is linked with these libraries."
     for package in $(pinned_packages); do
         [[ -s $prefix/notices/$package ]] || die "the source of $package has no licence file"
-        printf '\n======== %s\n\n' "$(pin_of "$package" | cut -d' ' -f1,3)"
+        printf '\n======== %s\n\n' "$(cut -d' ' -f1,3 <<<"${fetched[$package]}")"
         cat "$prefix/notices/$package"
     done
 }
