@@ -4,6 +4,7 @@
 default_kubernetes_version=1.34.3
 etcd_release=v3.6.5
 helm_version=4.2
+kubernetes_url=${KSETTLE_KUBERNETES_URL:-https://dl.k8s.io/release}
 kubernetes_programs=(kube-apiserver kube-controller-manager kube-scheduler kubectl)
 control_plane_programs=(etcd etcdctl "${kubernetes_programs[@]}")
 
@@ -57,7 +58,7 @@ release_architecture() {
 install_from_releases() (
     local architecture kubernetes etcd archive program
     architecture=$(release_architecture) || exit
-    kubernetes=${KSETTLE_KUBERNETES_URL:-https://dl.k8s.io/release}/v$1/bin/linux/$architecture
+    kubernetes=$kubernetes_url/v$1/bin/linux/$architecture
     etcd=${KSETTLE_ETCD_URL:-https://github.com/etcd-io/etcd/releases/download}/$etcd_release
     archive=etcd-$etcd_release-linux-$architecture
 
@@ -115,6 +116,10 @@ find_helm() {
 # find_programs [VERSION]: prints a search path that holds every program.
 find_programs() {
     local version=${1:-$default_kubernetes_version} prefix
+    if [[ $version =~ ^[0-9]+\.[0-9]+$ ]]; then
+        version=$(get "$kubernetes_url/stable-$1.txt") || die "cannot find the newest patch of $1"
+        version=${version#v}
+    fi
     [[ $version =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] ||
         die "'$version' is not a Kubernetes version such as $default_kubernetes_version"
     if [[ -z $1 && -n ${KSETTLE_CONTROL_PLANE:-} ]]; then

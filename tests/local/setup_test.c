@@ -63,6 +63,9 @@ START_TEST(downloads_once)
     const size_t requests = server_count(mirror, NULL);
     ck_assert_str_eq(process_result(fetch()), bin);
     ck_assert_uint_eq(server_count(mirror, NULL), requests);
+
+    scratch_write("mirror/stable-1.2.txt", "v1.2.3");
+    ck_assert_str_eq(shell("'%s/scripts/cluster' fetch --kubernetes 1.2", TEST_SOURCE_DIR), bin);
     server_stop(mirror);
 }
 END_TEST
