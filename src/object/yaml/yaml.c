@@ -7,6 +7,7 @@
 #include "object/base64.h"
 #include "object/yaml/splitter.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -122,7 +123,10 @@ static json_t *resolve_scalar(const char *text)
     return json_real(real);
 }
 
-/* Composing: JSON values from libyaml's events, with a note of where each one stood. */
+/*
+ * Composing: JSON values from libyaml's events, with a note of where each one stood. It does not
+ * recurse, as the deepest input would overflow a thread's stack.
+ */
 
 struct ksettle__yaml {
     char *file_name;
@@ -158,6 +162,17 @@ typedef struct anchor {
     char name[];
 } anchor;
 
+/* A mapping or a sequence whose end has not come yet. */
+typedef struct collection {
+    struct collection *parent;
+    yaml_event_t start;
+    subtree tree;
+    json_t *key; /* of the value that comes next in a mapping, or NULL */
+    yaml_event_t key_event;
+    bool passes; /* its items go to the sink, and their lines are noted apart from these: */
+    ksettle__table outer_places;
+} collection;
+
 typedef struct composer {
     ksettle__yaml *yaml;
     const ksettle__yaml_piece *piece;
@@ -165,12 +180,10 @@ typedef struct composer {
     yaml_parser_t parser;
     ksettle__json_input json;
     ksettle__table anchors;
+    collection *open; /* the innermost */
     size_t depth;
     item_sink *sink;
-    bool in_items; /* the value of the root's key "items" */
 } composer;
-
-static int compose(composer *self, const yaml_event_t *event, subtree *out);
 
 static bool same_address(const void *item, const void *key)
 {
@@ -315,48 +328,6 @@ static int compose_scalar(composer *self, const yaml_event_t *event, subtree *ou
     return 0;
 }
 
-/* Composes a part of `parent`. The caller releases `child`, also after a failure. */
-static int compose_child(composer *self, const yaml_event_t *event, subtree *parent, subtree *child)
-{
-    self->depth++;
-    const int rc = compose(self, event, child);
-    self->depth--;
-    parent->weight += child->weight;
-    parent->height = KSETTLE__MAX(parent->height, child->height + 1);
-    return rc;
-}
-
-static int add_item(composer *self, const yaml_event_t *event, subtree *sequence)
-{
-    subtree item;
-    int rc = compose_child(self, event, sequence, &item);
-    if (!rc && json_array_append(sequence->value, item.value))
-        rc = KSETTLE__NOMEM(self->error);
-    json_decref(item.value);
-    return rc;
-}
-
-/* The item's lines are noted apart, so that they go with it. */
-static int pass_item(composer *self, const yaml_event_t *event, subtree *sequence)
-{
-    item_sink *sink = self->sink;
-    if (sink->emptied != sequence->value) {
-        json_decref(sink->emptied);
-        sink->emptied = json_incref(sequence->value);
-        sink->emptied_count++;
-    }
-    const ksettle__table places = self->yaml->places;
-    self->yaml->places = (ksettle__table){0};
-    subtree item;
-    int rc = compose_child(self, event, sequence, &item);
-    if (!rc && sink->visitor)
-        rc = sink->visitor->visit(self->yaml, item.value, sink->list, sink->visitor->arg);
-    json_decref(item.value);
-    ksettle__table_free(&self->yaml->places);
-    self->yaml->places = places;
-    return rc;
-}
-
 static int set_member(composer *self, json_t *object, const char *key, json_t *value, uint32_t mark)
 {
     if (json_object_set_nocheck(object, key, value))
@@ -421,54 +392,6 @@ static int store_member(composer *self, const yaml_event_t *event, json_t *objec
     return set_member(self, object, name, value, mark);
 }
 
-static int add_member(composer *self, const yaml_event_t *key_event, subtree *mapping)
-{
-    subtree key;
-    subtree value = {0};
-    yaml_event_t event;
-    int rc = compose_child(self, key_event, mapping, &key);
-    if (!rc && !(rc = next_event(self, &event))) {
-        self->in_items =
-            self->depth == 0 && ksettle__text_equal(json_string_value(key.value), "items");
-        rc = compose_child(self, &event, mapping, &value);
-        self->in_items = false;
-        yaml_event_delete(&event);
-    }
-    if (!rc)
-        rc = store_member(self, key_event, mapping->value, key.value, value.value);
-    json_decref(key.value);
-    json_decref(value.value);
-    return rc;
-}
-
-static int compose_collection(composer *self, const yaml_event_t *start, subtree *out)
-{
-    if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
-        return refuse_depth(self, start);
-    const bool mapping = start->type == YAML_MAPPING_START_EVENT;
-    /* An anchor's value has to be kept whole. */
-    const bool passes = !mapping && self->sink && !start->data.sequence_start.anchor &&
-                        (self->depth == 0 || self->in_items);
-    self->in_items = false;
-    out->height = 1;
-    out->value = mapping ? json_object() : json_array();
-    if (!out->value)
-        return KSETTLE__NOMEM(self->error);
-    int rc = 0;
-    yaml_event_t event;
-    for (bool ended = false; !rc && !ended && !(rc = next_event(self, &event));) {
-        ended = event.type == YAML_MAPPING_END_EVENT || event.type == YAML_SEQUENCE_END_EVENT;
-        if (!ended && passes)
-            rc = pass_item(self, &event, out);
-        else if (!ended && mapping)
-            rc = add_member(self, &event, out);
-        else if (!ended)
-            rc = add_item(self, &event, out);
-        yaml_event_delete(&event);
-    }
-    return rc;
-}
-
 static const char *anchor_of(const yaml_event_t *event)
 {
     if (event->type == YAML_SCALAR_EVENT)
@@ -478,38 +401,138 @@ static const char *anchor_of(const yaml_event_t *event)
     return (const char *)event->data.sequence_start.anchor;
 }
 
-/* The caller releases `out`, also after a failure. */
-static int compose(composer *self, const yaml_event_t *event, subtree *out)
+/* Leaves an empty event in its place. */
+static yaml_event_t take_event(yaml_event_t *event)
 {
-    *out = (subtree){.weight = 1};
-    if (event->type == YAML_ALIAS_EVENT)
-        return compose_alias(self, event, out);
-    int rc;
-    if (event->type == YAML_SCALAR_EVENT)
-        rc = compose_scalar(self, event, out);
-    else
-        rc = compose_collection(self, event, out);
-    if (!rc && !out->value)
-        rc = KSETTLE__NOMEM(self->error);
-    if (!rc && !json_is_boolean(out->value) && !json_is_null(out->value))
-        rc = set_place(self, out->value, line_of(self, event));
-    if (!rc && anchor_of(event))
-        rc = set_anchor(self, anchor_of(event), out);
+    const yaml_event_t taken = *event;
+    *event = (yaml_event_t){0};
+    return taken;
+}
+
+static int open_collection(composer *self, yaml_event_t *start)
+{
+    if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
+        return refuse_depth(self, start);
+    collection *opened = malloc(sizeof *opened);
+    if (!opened)
+        return KSETTLE__NOMEM(self->error);
+    const bool is_sequence = start->type == YAML_SEQUENCE_START_EVENT;
+    const bool has_items =
+        self->depth == 0 ||
+        (self->depth == 1 && ksettle__text_equal(json_string_value(self->open->key), "items"));
+    /* An anchor's value has to be kept whole. */
+    const bool passes = self->sink && is_sequence && has_items && !anchor_of(start);
+    *opened = (collection){.parent = self->open,
+                           .start = take_event(start),
+                           .tree = {is_sequence ? json_array() : json_object(), 1, 1},
+                           .passes = passes};
+    if (passes) {
+        opened->outer_places = self->yaml->places;
+        self->yaml->places = (ksettle__table){0};
+    }
+    self->open = opened;
+    self->depth++;
+    if (!opened->tree.value)
+        return KSETTLE__NOMEM(self->error);
+    return 0;
+}
+
+/* Gives the innermost collection's value, and replaces `event` with the one that began it. */
+static subtree close_collection(composer *self, yaml_event_t *event)
+{
+    collection *closed = self->open;
+    assert(closed);
+    const subtree tree = closed->tree;
+    yaml_event_delete(event);
+    *event = closed->start;
+    if (closed->passes) {
+        ksettle__table_free(&self->yaml->places);
+        self->yaml->places = closed->outer_places;
+    }
+    self->open = closed->parent;
+    self->depth--;
+    json_decref(closed->key);
+    yaml_event_delete(&closed->key_event);
+    free(closed);
+    return tree;
+}
+
+static int pass_item(composer *self, json_t *sequence, json_t *item)
+{
+    item_sink *sink = self->sink;
+    if (sink->emptied != sequence) {
+        json_decref(sink->emptied);
+        sink->emptied = json_incref(sequence);
+        sink->emptied_count++;
+    }
+    int rc = 0;
+    if (sink->visitor)
+        rc = sink->visitor->visit(self->yaml, item, sink->list, sink->visitor->arg);
+    ksettle__table_free(&self->yaml->places);
     return rc;
 }
 
-static int add_document(composer *self)
+/* Puts a finished value into the innermost collection, or among the documents. */
+static int add_value(composer *self, yaml_event_t *event, const subtree *child)
 {
-    yaml_event_t event;
-    int rc = next_event(self, &event);
-    if (rc)
-        return rc;
-    subtree root;
-    rc = compose(self, &event, &root);
-    if (!rc && !json_is_null(root.value) && json_array_append(self->yaml->documents, root.value))
+    collection *parent = self->open;
+    if (!parent) {
+        if (!json_is_null(child->value) && json_array_append(self->yaml->documents, child->value))
+            return KSETTLE__NOMEM(self->error);
+        return 0;
+    }
+    subtree *tree = &parent->tree;
+    tree->weight += child->weight;
+    tree->height = KSETTLE__MAX(tree->height, child->height + 1);
+    int rc = 0;
+    if (parent->passes) {
+        rc = pass_item(self, tree->value, child->value);
+    } else if (json_is_array(tree->value)) {
+        if (json_array_append(tree->value, child->value))
+            rc = KSETTLE__NOMEM(self->error);
+    } else if (!parent->key) {
+        parent->key = json_incref(child->value);
+        parent->key_event = take_event(event);
+    } else {
+        rc = store_member(self, &parent->key_event, tree->value, parent->key, child->value);
+        json_decref(parent->key);
+        parent->key = NULL;
+        yaml_event_delete(&parent->key_event);
+    }
+    return rc;
+}
+
+static int compose(composer *self, yaml_event_t *event)
+{
+    subtree node = {.weight = 1};
+    int rc = 0;
+    switch (event->type) {
+    case YAML_MAPPING_START_EVENT:
+    case YAML_SEQUENCE_START_EVENT:
+        return open_collection(self, event);
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        node = close_collection(self, event);
+        break;
+    case YAML_SCALAR_EVENT:
+        rc = compose_scalar(self, event, &node);
+        break;
+    case YAML_ALIAS_EVENT:
+        rc = compose_alias(self, event, &node);
+        break;
+    default:
+        return 0;
+    }
+    const bool is_new = event->type != YAML_ALIAS_EVENT;
+    if (!rc && !node.value)
         rc = KSETTLE__NOMEM(self->error);
-    json_decref(root.value);
-    yaml_event_delete(&event);
+    if (!rc && is_new && !json_is_boolean(node.value) && !json_is_null(node.value))
+        rc = set_place(self, node.value, line_of(self, event));
+    if (!rc && is_new && anchor_of(event))
+        rc = set_anchor(self, anchor_of(event), &node);
+    if (!rc)
+        rc = add_value(self, event, &node);
+    json_decref(node.value);
     return rc;
 }
 
@@ -526,14 +549,16 @@ static int compose_piece(ksettle__yaml *yaml, const ksettle__yaml_piece *piece, 
     else
         yaml_parser_set_input_string(&self.parser, (const unsigned char *)piece->text, piece->size);
     int rc = 0;
-    yaml_event_t event;
+    yaml_event_t event = {0};
     for (bool ended = false; !rc && !ended && !(rc = next_event(&self, &event));) {
         ended = event.type == YAML_STREAM_END_EVENT;
-        if (event.type == YAML_DOCUMENT_START_EVENT)
-            rc = add_document(&self);
+        rc = compose(&self, &event);
         yaml_event_delete(&event);
     }
 
+    while (self.open)
+        json_decref(close_collection(&self, &event).value);
+    yaml_event_delete(&event);
     const ksettle__slot *slot;
     for (size_t cursor = 0; (slot = ksettle__table_next(&self.anchors, &cursor));) {
         json_decref(((anchor *)slot->item)->node.value);
