@@ -68,6 +68,8 @@ static bool judge(const ksettle_object *object, ksettle_verdict *verdict)
         set_not_observed(object, verdict);
         if (kind == &ksettle__custom)
             ksettle__conventions_judge_behind(object, verdict);
+        else if (kind->judge_behind)
+            kind->judge_behind(object, verdict);
         return false;
     }
     if (kind == &ksettle__custom)

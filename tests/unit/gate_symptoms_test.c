@@ -22,6 +22,11 @@
     ", startedAt: " AT(from) ", finishedAt: " AT(to) "}}, "
 #define RAN(code, from, to) "restartCount: 1, lastState: " RUN(code, "Error", from, to)
 #define BACKS_OFF WAITS("CrashLoopBackOff", "")
+#define WITH_THE_OTHERS                                                                            \
+    WAITS("RestartingAllContainers", "")                                                           \
+    "lastState: {terminated: {exitCode: 137, reason: RestartingAllContainers}}"
+#define IMAGE_VOLUME(image)                                                                        \
+    "volumes: [{name: a, emptyDir: {}}, {name: b, image: {reference: '" image "'}}], "
 #define CREATING STATUS(WAITS("ContainerCreating", ""))
 #define READY CONDITIONS(IS(Ready, True))
 
@@ -63,6 +68,21 @@ static const example examples[] = {
     {APP(""), STATUS("state: " RUN(-1073741510, "Error", "00:00", "00:04")), {0},
      "Crashed (log): container app ended with exit code -1073741510"},
 
+    {APP("restartPolicy: Never"), STATUS("state: " RUN(1, "Error", "00:00", "00:04")), {0},
+     "Crashed! (log): container app ended with exit code 1"},
+    {"restartPolicy: Never, " APP("restartPolicy: Always"), STATUS("state: " RUN(0, "Completed", "00:00", "00:04")), {0},
+     "Crashed (log): container app ended with exit code 0, but is meant to run on"},
+    {APP(""), STATUS("restartCount: 1, " WITH_THE_OTHERS), {0},
+     "RestartingAllContainers: container app was restarted with all the others, by a rule in restartPolicyRules"},
+    {APP(""), STATUS("restartCount: 2, " WITH_THE_OTHERS), {0},
+     "RestartingAllContainers!: container app keeps being restarted with all the others, by a rule in restartPolicyRules"},
+
+    /* Pulls. */
+    {IMAGE_VOLUME("web:2-data") APP(""), STATUS(WAITS("ErrImagePull", "library/web:2-data: not found")), {0},
+     "ImagePullBackOff!: container app cannot pull its image volume web:2-data: library/web:2-data: not found"},
+    {IMAGE_VOLUME("web") APP(""), STATUS(WAITS("ErrImagePull", "library/web:2: not found")), {0},
+     "ImagePullBackOff!: container app cannot pull web:2: library/web:2: not found"},
+
     /* Kills. */
     {APP(PROBE("liveness", 3)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
      {FAILED_PROBE("Liveness", "00:10", "00:30")},
@@ -87,6 +107,9 @@ static const example examples[] = {
     {"terminationGracePeriodSeconds: 2, " APP(PROBE("startup", 2)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
      {FAILED_PROBE("Startup", "00:10", "00:10")},
      "CrashLoopBackOff! (previous log): container app keeps ending with exit code 0, but is meant to run on"},
+    {"terminationGracePeriodSeconds: 2, " APP(PROBE("startup", 2)), STATUS(RAN(0, "00:00", "00:31") BACKS_OFF),
+     {FAILED_PROBE("Startup", "00:10", "00:10") ", series: {count: 2, lastObservedTime: " AT("00:20") "}"},
+     "CrashLoopBackOff! (previous log): container app keeps being killed: Startup probe failed: 503"},
     /* The kubelet has stopped counting. */
     {APP(PROBE("liveness", 3)), STATUS(RAN(137, "09:00", "10:00") BACKS_OFF),
      {FAILED_PROBE("Liveness", "00:10", "05:00") ", count: 25"},

@@ -37,6 +37,14 @@
 #define RUNS(image) "'containers':[{'name':'b','image':'other'},{'name':'a','image':'" image "'}]"
 #define RUNNING(image, more)                                                                       \
     WITH(READY) ",'containerStatuses':[{'name':'a','started':true,'image':'" image "'" more "}]"
+#define AT(generation, type, status, reason)                                                       \
+    "{'type':'" #type "','status':'" #status "','reason':'" #reason                                \
+    "','observedGeneration':" #generation "}"
+#define MIGRATION "storagemigration.k8s.io/v1", "StorageVersionMigration"
+#define POD_GROUP "scheduling.k8s.io/v1beta1", "PodGroup"
+#define RESTARTED(count)                                                                           \
+    "'containerStatuses':[{'name':'a','restartCount':" #count                                      \
+    ",'state':{'waiting':{'reason':'RestartingAllContainers'}}}]"
 #define CSR "certificates.k8s.io/v1", "CertificateSigningRequest"
 
 /* The object is at generation 2. `verdict` is how "STATE REASON: MESSAGE [WARNING]" starts. */
@@ -101,6 +109,10 @@ static const example examples[] = {
     {"autoscaling/v1", "HorizontalPodAutoscaler", "'maxReplicas':1", STEADY, "progressing Scaling: scaling from 2 to 1"},
     {AUTOSCALER, "'minReplicas':1", WITH(IS(ScalingActive, False, ScalingDisabled)), "ready"},
     {AUTOSCALER, "", STEADY ",'observedGeneration':1", "progressing NotObserved"},
+    {AUTOSCALER, "", STEADY ",'observedGeneration':1," WITH(AT(2, AbleToScale, False, FailedGetScale)), "degraded UnableToScale"},
+    {AUTOSCALER, "", STEADY ",'observedGeneration':1," WITH(AT(1, AbleToScale, False, FailedGetScale)), "progressing NotObserved"},
+    {AUTOSCALER, "", STEADY ",'observedGeneration':1," WITH(AT(2, AbleToScale, True, SucceededGetScale)), "progressing NotObserved"},
+    {AUTOSCALER, "", WITH(AT(1, AbleToScale, False, FailedGetScale)), "progressing OldCondition"},
     {AUTOSCALER, "", "'currentReplicas':1,'desiredReplicas':2", "progressing Scaling"},
     {AUTOSCALER, "", STEADY "," WITH(IS(AbleToScale, True, FailedGetScale)), "degraded UnableToScale"},
     {AUTOSCALER, "", STEADY "," WITH(IS(AbleToScale, False, BackoffBoth)), "progressing ScalingDelayed"},
@@ -126,7 +138,25 @@ static const example examples[] = {
     {JOB, "", WITH(IS(Suspended, True, )), "paused Suspended"},
     {JOB, "'suspend':false", WITH(IS(Suspended, True, )), "progressing"},
 
+    {MIGRATION, "", WITH(IS(Running, True, )), "progressing NotReady: it has no Succeeded condition"},
+    {MIGRATION, "", WITH(IS(Running, False, ) "," IS(Succeeded, True, )), "ready Succeeded"},
+    {MIGRATION, "", WITH(IS(Failed, True, )), "failed MigrationFailed"},
+    {POD_GROUP, "", WITH(IS(PodGroupInitiallyScheduled, False, Unschedulable)), "progressing NotReady: PodGroupInitiallyScheduled is False (Unschedulable)"},
+    {POD_GROUP, "", WITH(IS(PodGroupInitiallyScheduled, True, )), "ready Scheduled"},
+    {POD_GROUP, "", WITH(IS(PodGroupScheduled, True, )), "ready Scheduled"},
+    {POD_GROUP, "", WITH(IS(PodGroupInitiallyScheduled, True, ) "," IS(DisruptionTarget, True, )), "degraded Disrupted"},
+    {"scheduling.k8s.io/v1alpha3", "CompositePodGroup", "", WITH(IS(CompositePodGroupInitiallyScheduled, True, )), "ready Scheduled"},
+    {"scheduling.k8s.io/v1beta1", "Workload", "", "", "ready Exists"},
+    {"lifecycle.k8s.io/v1alpha1", "Eviction", "", WITH(IS(Failed, True, )), "failed EvictionFailed"},
+    {"lifecycle.k8s.io/v1alpha1", "EvictionRequest", "", SEEN WITH(IS(TargetEvicted, True, )), "ready Evicted"},
+    {"lifecycle.k8s.io/v1alpha1", "EvictionRequest", "", "'observedGeneration':1," WITH(IS(TargetEvicted, True, )), "progressing NotObserved"},
+    {"resource.k8s.io/v1alpha3", "ResourcePoolStatusRequest", "", WITH(IS(Complete, True, )), "ready Complete"},
+
     {POD, "", "", "progressing NotReady"},
+    {POD, "", WITH(READY "," IS(AllContainersRestarting, True, )), "progressing RestartingAllContainers"},
+    {POD, "", RESTARTED(1) "," WITH(IS(AllContainersRestarting, True, )), "progressing RestartingAllContainers"},
+    {POD, "", RESTARTED(2) "," WITH(IS(AllContainersRestarting, True, )), "degraded CrashLoopBackOff"},
+    {POD, "", "'containerStatuses':[{'name':'a','restartCount':1,'state':{'terminated':{'exitCode':137,'reason':'RestartingAllContainers'}}}]", "progressing NotReady"},
     {POD, "", WITH(READY), "ready Ready"},
     {POD, "", WITH(OLD(Ready)), "progressing OldCondition"},
     {POD, "", WITH(READY "," IS(PodResizeInProgress, True, )), "progressing Resizing"},
@@ -305,8 +335,8 @@ START_TEST(metadata_is_enough_only_where_judge_detail_says_so)
         const char *slash = strchr(it->api_version, '/');
         const char *group =
             textf("%.*s", slash ? (int)(slash - it->api_version) : 0, it->api_version);
-        const bool enough =
-            strcmp(it->kind, "ConfigMap") == 0 || strcmp(it->kind, "Namespace") == 0;
+        const bool enough = strcmp(it->kind, "ConfigMap") == 0 ||
+                            strcmp(it->kind, "Namespace") == 0 || strcmp(it->kind, "Workload") == 0;
         ck_assert_int_eq(ksettle__judge_detail(group, it->kind),
                          enough ? KSETTLE_DETAIL_METADATA : KSETTLE_DETAIL_STATUS);
         assert_verdict(it, KSETTLE_DETAIL_METADATA, "", ksettle_judge,

@@ -18,6 +18,7 @@
 enum {
     PATH_SIZE = 64,
     MAX_GATES = 64,
+    MAX_VOLUMES = 256,
     MAX_HOOK_WORDS = 16,
     EXIT_SIGKILL = 137,
     EXIT_SIGTERM = 143,
@@ -206,10 +207,28 @@ static void diagnose_set_up(diagnosis *self)
                 ksettle__event_text(latest[i]));
 }
 
+/* A failed pull of an image volume is reported as the container's. Only the message tells. */
+static const char *image_in_message(const diagnosis *self, const ksettle__container_status *status)
+{
+    const char *image = status->image;
+    bool is_named = strstr(status->waiting_message, image);
+    for (int i = 0; i < MAX_VOLUMES; i++) {
+        char path[PATH_SIZE];
+        snprintf(path, sizeof path, "spec.volumes.%d.image.reference", i);
+        const char *reference = ksettle_object_string(self->pod, path, NULL);
+        if (reference && strstr(status->waiting_message, reference) &&
+            (!is_named || strlen(reference) > strlen(image))) {
+            image = reference;
+            is_named = true;
+        }
+    }
+    return image;
+}
+
 /* The kubelet swaps the registry's words for a bare back-off, and back; both are one cause. */
 static void diagnose_pull(diagnosis *self, const ksettle__container *container, bool backs_off)
 {
-    const char *image = container->status.image;
+    const char *image = image_in_message(self, &container->status);
     const char *message = container->status.waiting_message;
     ksettle__symptom *symptom = TROUBLE(.reason = "ImagePullBackOff", .container = container->name,
                                         .harmful = true, .sticky = true, .vague = backs_off);
@@ -221,6 +240,9 @@ static void diagnose_pull(diagnosis *self, const ksettle__container *container, 
     }
     if (ksettle__text_starts_with(message, "Failed to pull"))
         add(self, symptom, "container %s: %s", container->name, message);
+    else if (image != container->status.image)
+        add(self, symptom, "container %s cannot pull its image volume %s: %s", container->name,
+            image, message);
     else
         add(self, symptom, "container %s cannot pull %s: %s", container->name, image, message);
 }
@@ -328,7 +350,7 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
     ksettle__symptom symptom = {.reason = "Crashed",
                                 .container = name,
                                 .exit_code = run->exit_code,
-                                .harmful = repeats,
+                                .harmful = repeats || (is_down && container->stays_down),
                                 .has_log = true,
                                 .previous_log = !is_down};
     if (repeats) {
@@ -337,6 +359,12 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
         is = "keeps being";
     }
 
+    if (ksettle__run_was_restarted(run)) {
+        add(self, TROUBLE(.reason = run->reason, .container = name, .harmful = is_failing),
+            "container %s %s restarted with all the others, by a rule in restartPolicyRules", name,
+            is);
+        return;
+    }
     const ksettle_object *hook =
         ksettle__latest_container_event(self->events, name, "FailedPostStartHook", "");
     if (ksettle__container_waiting(status) == KSETTLE__POST_START_FAILED ||

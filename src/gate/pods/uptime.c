@@ -245,9 +245,12 @@ static bool must_stay_up(const ksettle__evidence *evidence, ksettle__revision re
 {
     if (!ksettle__pod_is_live(pod))
         return false;
-    if (evidence->role == KSETTLE__OTHER_OWNER)
-        return ksettle__view_pod(pod).restarts_always;
-    return evidence->old_pods_count || ksettle__pod_is_new(pod, revision);
+    if (evidence->role != KSETTLE__OTHER_OWNER)
+        return evidence->old_pods_count || ksettle__pod_is_new(pod, revision);
+    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
+        if (!each.init && !each.is_meant_to_end)
+            return true;
+    return false;
 }
 
 /* The workload's status comes by another watch, which may be ahead of that of its pods. */

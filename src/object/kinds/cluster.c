@@ -1,7 +1,9 @@
 /* The kinds that describe the cluster itself, and what it grants. */
+#include "base/macros.h"
 #include "base/text.h"
 #include "object/kinds/conditions.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Node. */
@@ -35,16 +37,54 @@ static void judge_node(const ksettle_object *object, ksettle_verdict *verdict)
 
 const ksettle__kind ksettle__node = {.spec = node_spec, .status = node_status, .judge = judge_node};
 
-/* ComponentStatus and StorageVersion, which tell of the control plane by one condition. */
+/* Kinds that their conditions alone decide. */
 
-static void judge_component(const ksettle_object *object, ksettle_verdict *verdict)
-{
-    ksettle__judge_by_condition(object, "Healthy", "Ready", "NotReady", verdict);
-}
+/* For a kind, the first that is True counts. While none is, the last that it has is cited. */
+static const struct {
+    const char *kind;
+    const char *type;
+    ksettle_state state;
+    const char *reason;
+} deciding[] = {
+    {"ComponentStatus", "Healthy", KSETTLE_STATE_READY, "Ready"},
+    {"CompositePodGroup", "DisruptionTarget", KSETTLE_STATE_DEGRADED, "Disrupted"},
+    {"CompositePodGroup", "CompositePodGroupInitiallyScheduled", KSETTLE_STATE_READY, "Scheduled"},
+    {"Eviction", "Failed", KSETTLE_STATE_FAILED, "EvictionFailed"},
+    {"Eviction", "TargetEvicted", KSETTLE_STATE_READY, "Evicted"},
+    {"EvictionRequest", "Failed", KSETTLE_STATE_FAILED, "EvictionFailed"},
+    {"EvictionRequest", "TargetEvicted", KSETTLE_STATE_READY, "Evicted"},
+    {"PodGroup", "DisruptionTarget", KSETTLE_STATE_DEGRADED, "Disrupted"},
+    {"PodGroup", "PodGroupScheduled", KSETTLE_STATE_READY, "Scheduled"}, /* in 1.36 */
+    {"PodGroup", "PodGroupInitiallyScheduled", KSETTLE_STATE_READY, "Scheduled"},
+    {"ResourcePoolStatusRequest", "Failed", KSETTLE_STATE_FAILED, "RequestFailed"},
+    {"ResourcePoolStatusRequest", "Complete", KSETTLE_STATE_READY, "Complete"},
+    {"StorageVersion", "AllEncodingVersionsEqual", KSETTLE_STATE_READY, "Ready"},
+    {"StorageVersionMigration", "Failed", KSETTLE_STATE_FAILED, "MigrationFailed"},
+    {"StorageVersionMigration", "Succeeded", KSETTLE_STATE_READY, "Succeeded"},
+};
 
-static void judge_storage_version(const ksettle_object *object, ksettle_verdict *verdict)
+static void judge_by_conditions(const ksettle_object *object, ksettle_verdict *verdict)
 {
-    ksettle__judge_by_condition(object, "AllEncodingVersionsEqual", "Ready", "NotReady", verdict);
+    const ksettle_condition *unmet = NULL;
+    const char *awaited = NULL;
+    for (size_t i = 0; i < KSETTLE__COUNT(deciding); i++) {
+        if (strcmp(deciding[i].kind, ksettle_object_kind(object)) != 0)
+            continue;
+        awaited = deciding[i].type;
+        const ksettle_condition *condition = ksettle_object_condition(object, awaited);
+        if (condition && strcmp(condition->status, "True") == 0) {
+            ksettle__verdict_cite(verdict, deciding[i].state, deciding[i].reason, condition);
+            return;
+        }
+        if (condition)
+            unmet = condition;
+    }
+    assert(awaited);
+    if (unmet)
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, "NotReady", unmet);
+    else
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "NotReady",
+                            "it has no %s condition yet", awaited);
 }
 
 /* Its conditions stand at the top of the object. */
@@ -52,13 +92,20 @@ const ksettle__kind ksettle__component_status = {
     .status = ksettle__conditions_only,
     .in_place_of_status = &ksettle__conditions_only[0],
     .json_only = true,
-    .judge = judge_component,
+    .judge = judge_by_conditions,
 };
 
-const ksettle__kind ksettle__storage_version = {
-    .status = ksettle__conditions_only,
+static const ksettle__field observed_conditions[] = {
+    KSETTLE__FIELD("observedGeneration", 0, INT64, KSETTLE__DRAFT(observed_generation)),
+    KSETTLE__CONDITIONS(0, ksettle__custom_condition),
+    {0},
+};
+
+const ksettle__kind ksettle__by_conditions = {
+    .status = observed_conditions,
     .json_only = true,
-    .judge = judge_storage_version,
+    .kept_size = sizeof(ksettle__body),
+    .judge = judge_by_conditions,
 };
 
 /* CustomResourceDefinition. */

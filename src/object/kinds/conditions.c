@@ -13,7 +13,11 @@
         KSETTLE__FIELD("reason", reason_number, TEXT, AT(reason)),                                 \
         KSETTLE__FIELD("message", message_number, TEXT, AT(message))
 
-const ksettle__field ksettle__usual_condition[] = {COMMON_FIELDS(3, 4, 5), {0}};
+const ksettle__field ksettle__usual_condition[] = {
+    COMMON_FIELDS(3, 4, 5),
+    KSETTLE__FIELD("observedGeneration", 6, INT64, AT(observed_generation)),
+    {0},
+};
 
 const ksettle__field ksettle__meta_condition[] = {
     COMMON_FIELDS(4, 5, 6),

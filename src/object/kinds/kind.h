@@ -83,6 +83,9 @@ typedef struct ksettle__kind {
 
     /* Called once the rules for every kind have passed. NULL for custom resources: see rules/. */
     void (*judge)(const ksettle_object *object, ksettle_verdict *verdict);
+
+    /* May be NULL. While the status is behind, it may replace the verdict with current trouble. */
+    void (*judge_behind)(const ksettle_object *object, ksettle_verdict *verdict);
 } ksettle__kind;
 
 /* Never NULL. `*protobuf`, if asked for, is whether the field numbers hold for that version. */
@@ -111,6 +114,7 @@ void ksettle__draft_count(ksettle__draft *draft, ksettle_counts counts);
 extern const ksettle__kind ksettle__api_service;
 extern const ksettle__kind ksettle__autoscaler_v1;
 extern const ksettle__kind ksettle__autoscaler_v2;
+extern const ksettle__kind ksettle__by_conditions;
 extern const ksettle__kind ksettle__certificate_request;
 extern const ksettle__kind ksettle__component_status;
 extern const ksettle__kind ksettle__crd;
@@ -129,7 +133,6 @@ extern const ksettle__kind ksettle__replica_set;
 extern const ksettle__kind ksettle__resource_claim;
 extern const ksettle__kind ksettle__service;
 extern const ksettle__kind ksettle__stateful_set;
-extern const ksettle__kind ksettle__storage_version;
 extern const ksettle__kind ksettle__volume_attachment;
 
 /* Ready if `to_update` are updated, the number is right and all are available; else progressing. */

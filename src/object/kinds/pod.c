@@ -64,6 +64,7 @@ static const ksettle__field waiting_fields[] = {
 
 static const ksettle__field terminated_fields[] = {
     KSETTLE__FIELD("exitCode", 1, INT32, IN_STATUS(ended.exit_code)),
+    KSETTLE__FIELD("reason", 3, TEXT, IN_STATUS(ended.reason)),
     {0},
 };
 
@@ -127,6 +128,7 @@ static ksettle__waiting waiting_for(const char *reason)
     } reasons[] = {
         {"ContainerCreating", KSETTLE__WAITING_FOR_CREATION},
         {"PodInitializing", KSETTLE__WAITING_FOR_CREATION},
+        {"RestartingAllContainers", KSETTLE__WAITING_FOR_RESTART},
         {"ErrImagePull", KSETTLE__PULL_FAILED},
         {"ImagePullBackOff", KSETTLE__PULL_BACKS_OFF},
         {"ErrImageNeverPull", KSETTLE__START_FAILED},
@@ -155,11 +157,21 @@ ksettle__waiting ksettle__container_waiting(const container_status *status)
     return waiting_for(status->waiting_reason);
 }
 
+bool ksettle__run_was_restarted(const ksettle__container_run *run)
+{
+    return waiting_for(run->reason) == KSETTLE__WAITING_FOR_RESTART;
+}
+
 bool ksettle__container_is_failing(const container_status *status)
 {
+    const ksettle__waiting waiting = ksettle__container_waiting(status);
+    /* Restarts of all containers have no back-off, and the present one has been counted. */
+    if (waiting == KSETTLE__WAITING_FOR_RESTART)
+        return status->restarts > 1;
     /* Between two back-offs, a crash loop shows as a container that has just exited again. */
-    return ksettle__container_waiting(status) >= KSETTLE__PULL_FAILED ||
-           (status->ended.exit_code != 0 && status->restarts > 0);
+    return waiting >= KSETTLE__PULL_FAILED ||
+           (status->ended.exit_code != 0 && status->restarts > 0 &&
+            !ksettle__run_was_restarted(&status->ended));
 }
 
 /* Finds the first container that is failing, or with `any_exit` that has failed once. */
@@ -312,6 +324,8 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const pod_body *body = ksettle__object_body(object, &ksettle__pod);
     const ksettle_condition *ready = ksettle__condition_with(object, "Ready", "True");
+    const ksettle_condition *restarting =
+        ksettle__condition_with(object, "AllContainersRestarting", "True");
     const ksettle_pod_phase phase = ksettle_object_pod_phase(object);
     const bool failed = phase == KSETTLE_POD_FAILED;
     if (failed && !*body->reason && !*body->message && body->blamed.is_down)
@@ -321,7 +335,10 @@ static void judge(const ksettle_object *object, ksettle_verdict *verdict)
                                body->reason, body->message);
     else if (phase == KSETTLE_POD_SUCCEEDED)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Succeeded", "the pod has succeeded");
-    else if (!ready)
+    else if (restarting && !body->blamed.is_failing)
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, "RestartingAllContainers",
+                              restarting);
+    else if (!ready || restarting)
         judge_unready(object, body, verdict);
     else if (ksettle__condition_is_behind(object, ready))
         ksettle__verdict_behind(verdict, object, ready);
@@ -439,18 +456,11 @@ static void read_fields(const char *parent, const ksettle__field *fields, void *
     }
 }
 
-static bool restarts_always(const char *pod_spec)
-{
-    const char *policy = text_at(pod_spec, "restartPolicy");
-    return !*policy || strcmp(policy, "Always") == 0;
-}
-
 ksettle__pod_view ksettle__view_pod(const ksettle_object *pod)
 {
     const char *spec = ksettle__object_value(pod, "spec");
     const char *status = ksettle__object_value(pod, "status");
     ksettle__pod_view view = {.grace = DEFAULT_GRACE,
-                              .restarts_always = restarts_always(spec),
                               .has_container_statuses =
                                   *text_at(status, "containerStatuses.0.name") != '\0'};
     read_fields(spec, pod_spec_view, &view);
@@ -509,10 +519,12 @@ bool ksettle__container_next(ksettle__container *container)
                                       .index = index};
     read_fields(spec, container_view, container);
     const char *own_policy = text_at(spec, "restartPolicy");
+    const char *pod_policy = ksettle__text_or(text_at(pod_spec, "restartPolicy"), "Always");
+    const bool pod_runs_on = !init && strcmp(pod_policy, "Always") == 0;
+    container->is_meant_to_end = !pod_runs_on;
     if (*own_policy)
         container->is_meant_to_end = strcmp(own_policy, "Always") != 0;
-    else
-        container->is_meant_to_end = init || !restarts_always(pod_spec);
+    container->stays_down = pod_runs_on && strcmp(own_policy, "Never") == 0;
 
     const char *status = find_status(container);
     read_fields(status, container_fields, &container->status);

@@ -14,7 +14,6 @@ typedef struct ksettle__pod_view {
     const char *message;
     int64_t started_at; /* when the kubelet took it on */
     int32_t grace;
-    bool restarts_always;
     bool has_container_statuses;
 } ksettle__pod_view;
 
@@ -24,6 +23,7 @@ ksettle__pod_view ksettle__view_pod(const ksettle_object *pod);
 typedef enum ksettle__waiting {
     KSETTLE__NOT_WAITING,
     KSETTLE__WAITING_FOR_CREATION,
+    KSETTLE__WAITING_FOR_RESTART, /* of all the pod's containers together */
     KSETTLE__WAITING_FOR_UNKNOWN, /* a reason that is not in the table, and may be harmless */
 
     /* The rest are failures. */
@@ -47,6 +47,9 @@ static inline bool ksettle__run_exists(const ksettle__container_run *run)
 {
     return *run->reason || run->exit_code || run->finished_at;
 }
+
+/* Whether the kubelet ended it to restart all containers. Its exit code is then made up. */
+bool ksettle__run_was_restarted(const ksettle__container_run *run);
 
 typedef struct ksettle__container_status {
     const char *name;
@@ -89,6 +92,7 @@ typedef struct ksettle__container {
     int32_t grace; /* the pod's */
     bool init;
     bool is_meant_to_end; /* else it is restarted after exit code 0, as after a crash */
+    bool stays_down;      /* its own policy is Never, in a pod that is meant to run on */
     bool has_post_start_hook;
     ksettle__container_status status;
 

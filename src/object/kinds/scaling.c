@@ -74,7 +74,8 @@ static const ksettle__field v2_fields[] = {
     {0},
 };
 
-/* With no generation, only new bounds show that a status is older than the spec. */
+/* Before 1.37 it has no generation, and only new bounds show that a status is older than the spec.
+ */
 static int32_t desired_replicas(const autoscaler *body)
 {
     const int32_t desired = body->status.desired_replicas;
@@ -137,13 +138,24 @@ static bool awaits_metrics(const ksettle_condition *inactive)
            strstr(inactive->message, "no pods returned by selector");
 }
 
+/* A controller that cannot read its target says so without moving observedGeneration. */
+static void judge_target(const ksettle_object *object, ksettle_verdict *verdict)
+{
+    const ksettle_condition *able = ksettle_object_condition(object, "AbleToScale");
+    if (able && ksettle__condition_is_current(object, able) &&
+        ksettle__text_starts_with(able->reason, "Failed"))
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_DEGRADED, "UnableToScale", able);
+}
+
 static void judge_autoscaler(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const ksettle_counts *counts = ksettle_object_counts(object);
     const ksettle_condition *able = ksettle_object_condition(object, "AbleToScale");
     const ksettle_condition *inactive = ksettle__condition_with(object, "ScalingActive", "False");
     const ksettle_condition *limited = ksettle__condition_with(object, "ScalingLimited", "True");
-    if (able && ksettle__text_starts_with(able->reason, "Failed"))
+    if (able && ksettle__condition_is_behind(object, able))
+        ksettle__verdict_behind(verdict, object, able);
+    else if (able && ksettle__text_starts_with(able->reason, "Failed"))
         ksettle__verdict_cite(verdict, KSETTLE_STATE_DEGRADED, "UnableToScale", able);
     else if (inactive && awaits_metrics(inactive))
         ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingMetrics", inactive);
@@ -168,6 +180,7 @@ const ksettle__kind ksettle__autoscaler_v1 = {
     .kept_size = sizeof(ksettle_autoscaler_status),
     .finish = finish_v1,
     .judge = judge_autoscaler,
+    .judge_behind = judge_target,
 };
 
 const ksettle__kind ksettle__autoscaler_v2 = {
@@ -176,6 +189,7 @@ const ksettle__kind ksettle__autoscaler_v2 = {
     .kept_size = sizeof(ksettle_autoscaler_status),
     .finish = finish_v2,
     .judge = judge_autoscaler,
+    .judge_behind = judge_target,
 };
 
 const ksettle_autoscaler_status *ksettle_object_autoscaler_status(const ksettle_object *object)
