@@ -33,9 +33,11 @@ typedef struct ksettle_client_opts {
     const char *client_certificate;
     const char *client_key;
     const char *tls_server_name;
+    const char *proxy_url;
     const char *as_user;
     const char *as_uid;
     const char *const *as_groups;
+    const char *const *as_user_extra; /* each is KEY=VALUE */
     bool insecure_skip_tls_verify;
 
     /* kubectl's preferences, for their policy on plugins. Default: $KUBERC, then ~/.kube/kuberc. */

@@ -66,16 +66,14 @@ void ksettle__file_occupy(int fd)
     close(spare);
 }
 
-bool ksettle__file_can_open(void)
+bool ksettle__file_can_open(unsigned count)
 {
-    const int fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (count == 0)
+        return true;
+    const int fd = open("/", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return errno != EMFILE && errno != ENFILE;
+    const bool can = ksettle__file_can_open(count - 1);
     close(fd);
-    return true;
-}
-
-bool ksettle__file_has_urandom(void)
-{
-    return access("/dev/urandom", R_OK) == 0;
+    return can;
 }

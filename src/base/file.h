@@ -18,10 +18,12 @@ int ksettle__file_write_fd(int fd, ksettle__buffer *bytes);
 /* If `fd` is closed, opens /dev/null in its place, for a second close() that cannot be stopped. */
 void ksettle__file_occupy(int fd);
 
-/* False if the process, or the system, has no file descriptor left. */
-bool ksettle__file_can_open(void);
+enum {
+    /* libuv aborts if they run out while it makes the process's first loop. */
+    KSETTLE__FILES_OF_LOOP = 8
+};
 
-/* Whether /dev/urandom can be read. Without it, libwebsockets 4.1 crashes as it starts. */
-bool ksettle__file_has_urandom(void);
+/* False if the process, or the system, has fewer than `count` file descriptors left. */
+bool ksettle__file_can_open(unsigned count);
 
 #endif

@@ -126,6 +126,7 @@ static void complete_options(cli_arguments *arguments)
     ksettle_gate_opts *gate = &arguments->gate;
     arguments->client.context = arguments->context.value;
     arguments->client.as_groups = arguments->as_groups.items;
+    arguments->client.as_user_extra = arguments->as_user_extra.items;
     gate->helm_releases = arguments->helm_releases.items;
     gate->exclude = arguments->exclude.items;
     gate->until = arguments->until.items;
@@ -211,4 +212,5 @@ void cli_arguments_free(cli_arguments *arguments)
     free(arguments->images.items);
     free(arguments->annotations.items);
     free(arguments->as_groups.items);
+    free(arguments->as_user_extra.items);
 }

@@ -4,6 +4,7 @@
  */
 #include "cli/commands.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "cli/report.h"
@@ -202,7 +203,9 @@ static void on_flush(uv_prepare_t *prepare)
 static int open_loop(cli_session *session)
 {
     uv_loop_t *loop = &session->loop;
-    const int rc = uv_loop_init(loop);
+    int rc = UV_EMFILE;
+    if (ksettle__file_can_open(KSETTLE__FILES_OF_LOOP))
+        rc = uv_loop_init(loop);
     if (rc)
         return KSETTLE__FAIL(&session->error, KSETTLE_ENOMEM, "cannot make a loop: %s",
                              uv_strerror(rc));

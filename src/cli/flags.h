@@ -62,6 +62,7 @@ typedef struct cli_arguments {
     cli_list images;
     cli_list annotations;
     cli_list as_groups;
+    cli_list as_user_extra;
     cli_list contexts; /* each may have commas */
     cli_last context;
     const char *result_paths[CLI_RESULT_KINDS];

@@ -200,7 +200,13 @@ static void put_item(ksettle__buffer *out, const ksettle_item *item)
         put_attribute(out, "classname", ns);
     else
         put_attribute(out, "classname", "cluster");
-    put_attribute(out, "name", cli_label(label, item, ns));
+    ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
+                                  .name = ksettle_item_name(item),
+                                  .context = ksettle_item_context(item)};
+    /* Groups with a dot may share a kind, as Istio and the Gateway API do. */
+    if (strchr(ksettle_item_api_version(item), '.'))
+        parts.api_version = ksettle_item_api_version(item);
+    put_attribute(out, "name", ksettle__label(label, KSETTLE__LABEL_KUBECTL, &parts));
 
     ksettle_verdict verdict;
     ksettle_item_verdict(item, &verdict);

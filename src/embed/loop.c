@@ -3,6 +3,7 @@
  * a timerfd is polled with the rest, and set after each step to when libuv next wants to run.
  */
 #include "base/error.h"
+#include "base/file.h"
 #include "base/macros.h"
 #include "client/runtime/child.h"
 
@@ -114,7 +115,9 @@ int ksettle_loop_new(const ksettle_client_opts *opts, ksettle_loop **loop, ksett
     ksettle_loop *made = calloc(1, sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);
-    int rc = uv_loop_init(&made->uv);
+    int rc = UV_EMFILE;
+    if (ksettle__file_can_open(KSETTLE__FILES_OF_LOOP))
+        rc = uv_loop_init(&made->uv);
     if (rc != 0) {
         free(made);
         return fail_to_make(rc, error);

@@ -1,5 +1,6 @@
 /* A whole program: the flags, the log and a client around one manager. */
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "client/net/lws_context.h"
 
@@ -135,7 +136,7 @@ int ksettle_main(int argc, char *const *argv, const ksettle_main_opts *given)
     int rc = ksettle__options_read(&opts, sizeof opts, given, &error);
     if (rc == 0 && ksettle__text_empty(opts.name))
         rc = KSETTLE__FAIL(&error, KSETTLE_EINVAL, "ksettle_main() needs a name");
-    if (rc == 0 && !uv_default_loop())
+    if (rc == 0 && !(ksettle__file_can_open(KSETTLE__FILES_OF_LOOP) && uv_default_loop()))
         rc = KSETTLE__FAIL(&error, KSETTLE_ELIMIT, "cannot make an event loop");
 
     if (rc != 0) {

@@ -592,14 +592,16 @@ static int start(ksettle__server *server, const char *address, ksettle_error **e
         .fd_limit_per_thread = MAX_CONNECTIONS + 8, /* and a few of its own */
         .max_http_header_data = REQUEST_HEAD_SIZE,
     };
-    const int rc = listen_at(server, address);
-    if (rc)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot listen on %s: %s", address,
-                             uv_strerror(rc));
-    if (!ksettle__lws_context_open(&server->context, server->listener.loop, &info))
+    int rc = listen_at(server, address);
+    if (rc == 0)
+        rc = ksettle__lws_context_open(&server->context, server->listener.loop, &info);
+    if (rc == UV_ENOSYS)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "cannot start libwebsockets; a server needs /dev/urandom and its "
                              "libuv plugin (on Debian, the package libwebsockets-evlib-uv)");
+    if (rc)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot listen on %s: %s", address,
+                             uv_strerror(rc));
     return 0;
 }
 

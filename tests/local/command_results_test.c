@@ -73,6 +73,17 @@ START_TEST(the_files_tell_each_object_beside_the_usual_output)
 }
 END_TEST
 
+START_TEST(kinds_of_one_name_are_cases_of_their_own)
+{
+    const char *rest = "/v1\nkind: Gateway\nmetadata: {name: x, namespace: shop}\n"
+                       "status: {conditions: [{type: Ready, status: 'False'}]}\n";
+    judge(textf("apiVersion: a.example.com%s---\napiVersion: b.example.com%s", rest, rest), FILES,
+          3);
+    ck_assert_str_eq(junit("concat(//testcase[1]/@name, \" \", //testcase[2]/@name)"),
+                     "gateway.a.example.com/x gateway.b.example.com/x");
+}
+END_TEST
+
 START_TEST(an_error_before_the_gate_is_written_too)
 {
     judge("kind: [", FILES, 2);
@@ -264,6 +275,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_files_tell_each_object_beside_the_usual_output);
+    tcase_add_test(tests, kinds_of_one_name_are_cases_of_their_own);
     tcase_add_test(tests, an_error_before_the_gate_is_written_too);
     tcase_add_test(tests, a_signal_while_input_is_awaited_is_written_too);
     tcase_add_test(tests, a_file_that_cannot_be_written_is_exit_2);

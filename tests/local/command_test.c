@@ -10,6 +10,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static const char *deployment(const char *name, int available)
@@ -256,6 +258,36 @@ START_TEST(a_server_that_cannot_be_used_is_exit_4)
 }
 END_TEST
 
+/* As a real server does, it gives no versions and no UIDs, and refuses a watch. */
+static void list_components(peer *client, const http_request *request, void *arg)
+{
+    atomic_int *lists = arg;
+    if (!request_matches(request, "GET /api/v1/componentstatuses") ||
+        request_matches(request, "watch=")) {
+        peer_reply(client, 405, NULL, "");
+        return;
+    }
+    char body[256];
+    snprintf(body, sizeof body,
+             "{\"kind\":\"ComponentStatusList\",\"metadata\":{},\"items\":[{\"metadata\":{\"name\":"
+             "\"etcd-0\"},\"conditions\":[{\"type\":\"Healthy\",\"status\":\"%s\"}]}]}",
+             ++*lists > 2 ? "True" : "False");
+    peer_reply(client, 200, NULL, body);
+}
+
+START_TEST(component_statuses_are_polled)
+{
+    atomic_int lists = 0;
+    server *api = server_start(&(server_opts){.handler = list_components, .arg = &lists});
+    process *status = command_start("status componentstatuses -s %s", server_url(api));
+    assert_exit(status, 3);
+    assert_contains(process_stdout(status), "Healthy is False");
+    assert_exit(command_start("wait cs/etcd-0 --stable-for 10ms -s %s", server_url(api)), 0);
+    ck_assert_uint_eq(server_count(api, "watch="), 0);
+    server_stop(api);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, saved_objects_are_judged);
@@ -271,4 +303,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, lost_output_spoils_success_and_hides_no_failure);
     tcase_add_test(tests, a_bad_kubeconfig_is_one_line);
     tcase_add_test(tests, a_server_that_cannot_be_used_is_exit_4);
+    tcase_add_test(tests, component_statuses_are_polled);
 }

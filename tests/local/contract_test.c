@@ -21,7 +21,7 @@
     "--certificate-authority a --client-certificate a --client-key a --tls-server-name a "         \
     "--insecure-skip-tls-verify --as a --as-group a --as-uid a --request-timeout 1 "               \
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
-    "--kuberc a "                                                                                  \
+    "--kuberc a --proxy-url a --as-user-extra a=b "                                                \
     "--min-uptime 0 "                                                                              \
     "--helm a --children --commit a "                                                              \
     "--exclude a --match-images "                                                                  \

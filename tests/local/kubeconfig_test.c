@@ -288,6 +288,14 @@ START_TEST(options_override_as_in_kubectl)
     kubeconfig_from(SERVER ", insecure-skip-tls-verify: true", "tokenFile: none");
     ck_assert_str_eq(LOAD(.certificate_authority = me.certificate, .token = "t"),
                      "https://a.test default ca|Authorization: Bearer t");
+
+    kubeconfig_from(SERVER ", proxy-url: 'http://p.test'",
+                    "as: u, as-user-extra: {a: [v, w], b: [x]}");
+    ck_assert_str_eq(
+        LOAD(.proxy_url = "http://q.test", .as_user_extra = KSETTLE_LIST("a=1=2", "a=3")),
+        "https://a.test default proxy=http://q.test|Impersonate-User: u"
+        "|Impersonate-Extra-b: x|Impersonate-Extra-a: 1=2|Impersonate-Extra-a: 3");
+    assert_contains(LOAD(.as_user_extra = KSETTLE_LIST("a")), "takes KEY=VALUE");
 }
 END_TEST
 

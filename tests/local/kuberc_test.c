@@ -9,25 +9,18 @@
 #include <ksettle.h>
 #include <stdlib.h>
 
-#define PREFERENCE "apiVersion: kubectl.config.k8s.io/v1beta1\nkind: Preference\n"
+#define VERSION(version) "apiVersion: kubectl.config.k8s.io/" version "\nkind: Preference\n"
+#define PREFERENCE VERSION("v1beta1")
 #define DENY PREFERENCE "credentialPluginPolicy: DenyAll\n"
 #define ALLOW(entries)                                                                             \
     PREFERENCE "credentialPluginPolicy: Allowlist\ncredentialPluginAllowlist: [" entries "]\n"
 
 static server *scripted;
-static const char *logged = "";
 
 static void answer(peer *asker, const http_request *request, void *arg)
 {
     (void)request, (void)arg;
     peer_reply(asker, 200, NULL, "{}");
-}
-
-static void on_log(ksettle_log_level level, const char *message, void *arg)
-{
-    (void)arg;
-    if (level == KSETTLE_LOG_WARNING)
-        logged = textf("%s%s\n", logged, message);
 }
 
 static void on_reply(ksettle_reply *reply, void *arg)
@@ -47,10 +40,10 @@ static const char *try_plugin(const char *command, const char *kuberc)
     ksettle_client *client;
     ksettle_error *error = NULL;
     const char *result = NULL;
-    if (ksettle_client_new(test_loop(),
-                           KSETTLE_OPTS(ksettle_client_opts, .kubeconfig = kubeconfig,
-                                        .kuberc = kuberc, .on_log = on_log),
-                           &client, &error)) {
+    if (ksettle_client_new(
+            test_loop(),
+            KSETTLE_OPTS(ksettle_client_opts, .kubeconfig = kubeconfig, .kuberc = kuberc), &client,
+            &error)) {
         ck_assert_int_eq(ksettle_error_code(error), KSETTLE_ECONFIG);
         result = textf("%s", ksettle_error_message(error));
         ksettle_error_free(error);
@@ -78,6 +71,13 @@ START_TEST(the_policy_decides)
         {"plugin", PREFERENCE "credentialPluginPolicy: denyall\n", "must be AllowAll, DenyAll or"},
         {"plugin", PREFERENCE "credentialPluginAllowlist: []\n", "needs `credentialPluginPolicy:"},
         {"plugin", "kind: Preference\n", "not a kuberc"},
+        {"plugin", VERSION("v1"), "ran"},
+        {"plugin", VERSION("v1") "credentialPluginPolicy: DenyAll\n", "is DenyAll"},
+        {"plugin", VERSION("v1alpha1") "credentialPluginPolicy: DenyAll\n", "is DenyAll"},
+        {"plugin", VERSION("v2"), "not a kuberc"},
+        {"plugin", VERSION("v1alpha1") "---\n" DENY, "is DenyAll"},
+        {"plugin", ALLOW("{command: plugin}") "---\n" ALLOW("{command: sh}"), "is not in"},
+        {"plugin", PREFERENCE "credentialsPluginPolicy: DenyAll\n", "kuberc:3: unknown key"},
         {"plugin", ALLOW("{command: other}, {command: plugin}"), "ran"},
         {"plugin", ALLOW("{name: plugin}"), "ran"},
         {"./nowhere/..//plugin", ALLOW("{command: plugin}"), "ran"},
@@ -100,10 +100,10 @@ START_TEST(the_file_is_found_as_kubectl_finds_it)
     const char *lenient = scratch_write("lenient", PREFERENCE);
     ck_assert_str_eq(try_plugin("plugin", NULL), "ran");
     assert_contains(try_plugin("plugin", "absent"), "cannot read the kuberc absent");
-    ck_assert_str_eq(logged, "");
     scratch_write(".kube/kuberc", "{");
-    ck_assert_str_eq(try_plugin("plugin", NULL), "ran");
-    assert_contains(logged, "no policy on plugins applies: ");
+    assert_contains(try_plugin("plugin", NULL), ".kube/kuberc:");
+    scratch_write(".kube/kuberc", "kind: Preferences\n");
+    assert_contains(try_plugin("plugin", NULL), "not a kuberc");
 
     scratch_write(".kube/kuberc", DENY);
     assert_contains(try_plugin("plugin", NULL), ".kube/kuberc:3: ");

@@ -222,6 +222,10 @@ START_TEST(an_http_proxy_carries_both_clients)
     ck_assert_uint_eq(server_count(api, "Proxy-Authorization"), 0);
     net_finish(net);
 
+    net = open_through(textf("me@home:hunter2@127.0.0.1:%d", server_port(proxy)), "localhost", ca);
+    assert_greeted(exchange_get(net, _i));
+    net_finish(net);
+
     net = open_through(NULL, NULL, ca);
     assert_outcome(exchange_get(net, _i), KSETTLE_ETLS, "hostname mismatch");
     net_finish(net);

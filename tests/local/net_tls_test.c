@@ -68,6 +68,11 @@ START_TEST(only_the_configured_authority_is_trusted)
     ck_assert_uint_eq(server_count(api, NULL), 0);
     assert_greeted(get_once(opts, NULL, _i));
     unsetenv("SSL_CERT_FILE");
+    scratch_write("roots/README", "no certificate");
+    scratch_write("roots/corp.pem", file_text(crt("ca")));
+    setenv("SSL_CERT_DIR", textf("%s::%s", scratch_path("absent"), scratch_path("roots")), true);
+    assert_greeted(get_once(opts, NULL, _i));
+    unsetenv("SSL_CERT_DIR");
 
     const char *bundle = scratch_path("bundle");
     shell("(printf '\\357\\273\\277'; cat '%s'; echo a remark; cat '%s') | sed 's/$/\\r/' >'%s'",

@@ -136,6 +136,7 @@ START_TEST(flags_reach_the_client)
         parsed("watch --kubeconfig a --context b --cluster c --user d -s e --token f "
                "--certificate-authority g --client-certificate h --client-key i --as j --as-uid k "
                "--as-group l --as-group m --tls-server-name n --insecure-skip-tls-verify "
+               "--proxy-url o --as-user-extra p=q,r "
                "--request-timeout 5s --watch-transport http --shard 1/3 -n ''");
     const ksettle_client_opts *client = &arguments.client;
     ck_assert_str_eq(textf("%s%s%s%s%s%s%s%s%s%s%s%s%s%s", client->kubeconfig, client->context,
@@ -144,6 +145,7 @@ START_TEST(flags_reach_the_client)
                            client->client_key, client->as_user, client->as_uid,
                            client->as_groups[0], client->as_groups[1], client->tls_server_name),
                      "abcdefghijklmn");
+    ck_assert_str_eq(textf("%s %s", client->proxy_url, client->as_user_extra[0]), "o p=q,r");
     ck_assert(client->insecure_skip_tls_verify);
     ck_assert_ptr_null(client->ns);
     ck_assert_uint_eq(client->request_timeout_ms, 5000);

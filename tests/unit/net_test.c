@@ -11,6 +11,7 @@ static const struct {
 } urls[] = {
     {"https://api.test", "https://api.test", "api.test", "api.test", "api.test", "", 443},
     {"HTTP://Api.Test:81/", "http://api.test:81", "api.test", "api.test", "api.test:81", "", 81},
+    {"https://u@a:p@b@h/x@y@z", "https://h/x@y@z", "h", "h", "h", "/x@y@z", 443},
     {"https://u:p@h/k8s/c%2F1//?q#f", "https://h/k8s/c%2F1", "h", "h", "h", "/k8s/c%2F1", 443},
     {"https://[FD00::1]:6443", "https://[fd00::1]:6443", "fd00::1", "fd00::1", "[fd00::1]:6443", "",
      6443},

@@ -505,9 +505,38 @@ static void override_cluster(ksettle__settings *settings, const ksettle_client_o
     }
     override_text(settings, &endpoint->server, opts->server);
     override_text(settings, &endpoint->tls_server_name, opts->tls_server_name);
+    override_text(settings, &endpoint->proxy_url, opts->proxy_url);
     override_text(settings, &endpoint->ns, opts->ns);
     override_file(settings, KSETTLE__PART_CA, "--certificate-authority",
                   opts->certificate_authority);
+}
+
+/* As in kubectl, the values that are given for a key replace the file's for that key alone. */
+static void override_extras(ksettle__settings *settings, const char *const *pairs)
+{
+    ksettle__vector *extras = &settings->as_extras;
+    size_t from_file = extras->count;
+    for (; pairs && *pairs; pairs++) {
+        char *key = ksettle__settings_format(settings, "%s", *pairs);
+        if (!key)
+            return;
+        char *equals = strchr(key, '=');
+        if (!equals || equals == key) {
+            ksettle__settings_refuse(settings, "--as-user-extra takes KEY=VALUE");
+            return;
+        }
+        *equals = '\0';
+        for (size_t end = from_file; end >= 2; end -= 2) {
+            if (!ksettle__text_equal(extras->items[end - 2], key))
+                continue;
+            memmove(extras->items + end - 2, extras->items + end,
+                    (extras->count - end) * sizeof *extras->items);
+            extras->count -= 2;
+            from_file -= 2;
+        }
+        ksettle__settings_push(settings, extras, key);
+        ksettle__settings_push(settings, extras, equals + 1);
+    }
 }
 
 static void override_user(ksettle__settings *settings, const ksettle_client_opts *opts)
@@ -526,6 +555,7 @@ static void override_user(ksettle__settings *settings, const ksettle_client_opts
         ksettle__settings_push(settings, &settings->as_groups,
                                ksettle__settings_format(settings, "%s", opts->as_groups[i]));
     }
+    override_extras(settings, opts->as_user_extra);
 }
 
 static bool has_static_credential(const ksettle__settings *settings)
@@ -606,7 +636,7 @@ int ksettle__settings_load(ksettle__settings *settings, const ksettle_client_opt
     if (!settings->error)
         finish(settings, logger);
     if (!settings->error && settings->exec.api_version)
-        ksettle__kuberc_apply(settings, opts->kuberc, logger);
+        ksettle__kuberc_apply(settings, opts->kuberc);
     if (!settings->error)
         return 0;
     const int rc = settings->error->code;

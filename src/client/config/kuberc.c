@@ -1,4 +1,7 @@
-/* The policy on credential plugins in kubectl's preferences. The rest of that file is not read. */
+/*
+ * The policy on credential plugins in kubectl's preferences. The rest of that file is not read.
+ * Where kubectl would warn of a mistake and run the plugin, this refuses to run it.
+ */
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -10,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define GROUP "kubectl.config.k8s.io/"
 #define POLICY "credentialPluginPolicy"
@@ -69,6 +73,7 @@ static void apply_allowlist(const ksettle__section *preference)
     const char *command = settings->exec.words.items[0];
     const char *path = locate(settings, command);
     size_t count = 0;
+    settings->exec.path = NULL;
     ksettle__section entry;
     for (size_t cursor = 0; ksettle__section_next(preference, ALLOWLIST, &cursor, &entry);
          count++) {
@@ -90,6 +95,12 @@ static void apply_allowlist(const ksettle__section *preference)
 
 static void apply_policy(const ksettle__section *preference)
 {
+    for (void *at = json_object_iter(preference->node); at;
+         at = json_object_iter_next(preference->node, at)) {
+        const char *key = json_object_iter_key(at);
+        if (strcmp(key, POLICY) != 0 && ksettle__text_distance(key, POLICY) != SIZE_MAX)
+            ksettle__section_fail(preference, key, "unknown key %s; did you mean " POLICY "?", key);
+    }
     const char *policy = ksettle__section_text(preference, POLICY);
     const json_t *allowlist = json_object_get(preference->node, ALLOWLIST);
     if (ksettle__text_equal(policy, "Allowlist"))
@@ -104,59 +115,47 @@ static void apply_policy(const ksettle__section *preference)
         ksettle__section_fail(preference, ALLOWLIST, ALLOWLIST " needs `" POLICY ": Allowlist`");
 }
 
-static bool has_text(const json_t *node, const char *key, const char *text)
-{
-    return strcmp(ksettle__json_text_at(node, key), text) == 0;
-}
-
-/* The first Preference of a known version counts. False if there are documents, but no such one. */
-static bool apply_first(ksettle__settings *settings, const ksettle__yaml *yaml, const char *path,
-                        const ksettle__logger *logger)
+/* Which document a kubectl takes depends on its version, so each must allow the plugin. */
+static void apply_documents(ksettle__settings *settings, const ksettle__yaml *yaml,
+                            const char *path)
 {
     const json_t *documents = ksettle__yaml_documents(yaml);
+    bool is_kuberc = json_array_size(documents) == 0;
     for (size_t i = 0; i < json_array_size(documents); i++) {
         json_t *node = json_array_get(documents, i);
-        if (!has_text(node, "kind", "Preference"))
-            continue;
-        if (has_text(node, "apiVersion", GROUP "v1beta1")) {
-            apply_policy(&(ksettle__section){settings, yaml, path, node});
-            return true;
-        }
-        if (has_text(node, "apiVersion", GROUP "v1alpha1")) {
-            if (json_object_get(node, POLICY))
-                ksettle__log(logger, KSETTLE_LOG_WARNING,
-                             "%s: " POLICY " is ignored, as it needs the version v1beta1", path);
-            return true;
-        }
+        const char *version = ksettle__json_text_at(node, "apiVersion");
+        is_kuberc |= strcmp(ksettle__json_text_at(node, "kind"), "Preference") == 0 &&
+                     ksettle__text_starts_with(version, GROUP "v1");
+        apply_policy(&(ksettle__section){settings, yaml, path, node});
     }
-    return json_array_size(documents) == 0;
+    if (!is_kuberc)
+        ksettle__settings_refuse(settings, "%s: not a kuberc: expected a Preference of " GROUP "v1",
+                                 path);
 }
 
-/* Gives why the file cannot be used, or NULL. */
-static ksettle_error *apply_file(ksettle__settings *settings, const char *path, bool required,
-                                 const ksettle__logger *logger)
+static void apply_file(ksettle__settings *settings, const char *path)
 {
     ksettle__buffer bytes = {0};
     ksettle__yaml *yaml = NULL;
     ksettle_error *error = NULL;
     const int failure = ksettle__file_read(path, LARGEST_FILE, &bytes);
     if (failure == ENOMEM)
-        error = ksettle__error_nomem();
-    else if (failure && (required || (failure != ENOENT && failure != ENOTDIR)))
-        error = ksettle__error_new(KSETTLE_ECONFIG, "cannot read the kuberc %s: %s", path,
-                                   strerror(failure));
-    else if (!failure && !ksettle__yaml_parse(bytes.data, bytes.size, path, &yaml, &error) &&
-             !apply_first(settings, yaml, path, logger))
-        error = ksettle__error_new(
-            KSETTLE_ECONFIG, "%s: not a kuberc: expected a Preference of " GROUP "v1beta1", path);
+        ksettle__settings_nomem(settings);
+    else if (failure)
+        ksettle__settings_refuse(settings, "cannot read the kuberc %s: %s", path,
+                                 strerror(failure));
+    else if (ksettle__yaml_parse(bytes.data, bytes.size, path, &yaml, &error) == 0)
+        apply_documents(settings, yaml, path);
+    else if (error->code == KSETTLE_ENOMEM)
+        ksettle__settings_nomem(settings);
+    else
+        ksettle__settings_refuse(settings, "%s", error->message);
+    ksettle_error_free(error);
     ksettle__yaml_free(yaml);
     ksettle__buffer_free(&bytes);
-    return error;
 }
 
-/* As in kubectl, a file that was named must be usable, and the default one only gets a warning. */
-void ksettle__kuberc_apply(ksettle__settings *settings, const char *option,
-                           const ksettle__logger *logger)
+void ksettle__kuberc_apply(ksettle__settings *settings, const char *option)
 {
     const char *feature = getenv("KUBECTL_KUBERC");
     const char *variable = getenv("KUBERC");
@@ -168,20 +167,10 @@ void ksettle__kuberc_apply(ksettle__settings *settings, const char *option,
         return;
     }
     const char *path = ksettle__text_or(option, variable);
-    const bool required = !ksettle__text_empty(path);
-    if (!required)
+    if (ksettle__text_empty(path)) {
         path = ksettle__settings_home_file(settings, "kuberc");
-    if (!path)
-        return;
-    ksettle_error *error = apply_file(settings, path, required, logger);
-    if (!error)
-        return;
-    if (error->code == KSETTLE_ENOMEM)
-        ksettle__settings_nomem(settings);
-    else if (required)
-        ksettle__settings_refuse(settings, "%s", error->message);
-    else
-        ksettle__log(logger, KSETTLE_LOG_WARNING, "no policy on plugins applies: %s",
-                     error->message);
-    ksettle_error_free(error);
+        if (!path || access(path, F_OK) != 0)
+            return;
+    }
+    apply_file(settings, path);
 }

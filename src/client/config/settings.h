@@ -130,7 +130,6 @@ bool ksettle__section_next(const ksettle__section *section, const char *key, siz
  * Fails the settings, which must have a plugin, unless that may run. An allowlist also fixes which
  * file is run. `option` is the path that --kuberc gives, or NULL.
  */
-void ksettle__kuberc_apply(ksettle__settings *settings, const char *option,
-                           const ksettle__logger *logger);
+void ksettle__kuberc_apply(ksettle__settings *settings, const char *option);
 
 #endif

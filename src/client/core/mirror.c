@@ -145,7 +145,8 @@ const ksettle__attempt *ksettle__mirror_begin(ksettle__mirror *mirror, uint64_t 
         mirror->gap_unreported = false;
     } else if (!*attempt->continue_token) {
         mirror->stats.lists++;
-        mirror->gap_unreported = mirror->synced_list > 0;
+        /* Without versions each list is all changes, so a gap would void every confirmation. */
+        mirror->gap_unreported = mirror->synced_list > 0 && !mirror->reflector.opts.polls;
         ksettle__confirmation_list_began(&mirror->confirmation);
         ksettle__store_begin_list(&mirror->store);
     }

@@ -11,6 +11,7 @@ enum {
     LONGEST_LIST_SILENCE_MS = 64000, /* the server itself gives up after a minute */
     /* Long enough for a gate that the lists have satisfied to end before any watch is opened. */
     WATCH_AFTER_LIST_MS = 30,
+    POLL_MS = 2000,
     WATCH_HEAD_MS = 10000,
     WATCH_GRACE_MS = 5000,
     SHORTEST_WATCH_MS = 800,
@@ -116,6 +117,8 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
     reflector->events = 0;
     reflector->bytes = 0;
     reflector->load = 0;
+    if (reflector->opts.polls)
+        reflector->phase = KSETTLE__PHASE_LIST;
     if (reflector->phase != KSETTLE__PHASE_LIST) {
         reflector->attempt = plan_watch(reflector, wants_websocket(reflector, now_ms, can_upgrade));
         return &reflector->attempt;
@@ -272,7 +275,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
                                   ksettle_error **error)
 {
     assert(reflector->phase == KSETTLE__PHASE_LIST);
-    if (!*version)
+    if (!*version && !reflector->opts.polls)
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the list has no resourceVersion");
     if (*continue_token &&
         strcmp(continue_token, ksettle__buffer_text(&reflector->continue_token)) == 0)
@@ -292,6 +295,8 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
         reflector->phase = KSETTLE__PHASE_CATCH_UP;
     }
     reflector->due_ms = now_ms + WATCH_AFTER_LIST_MS;
+    if (reflector->opts.polls)
+        reflector->due_ms = now_ms + POLL_MS;
     reflector->list_timeouts = 0;
     reflector->unpaged = false;
     return 0;

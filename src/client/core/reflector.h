@@ -52,6 +52,7 @@ typedef struct ksettle__reflector_opts {
     uint32_t max_backoff_ms;
     uint32_t request_timeout_ms;
     uint64_t seed;
+    bool polls; /* the kind has no versions and no watch, so it is listed again and again */
 } ksettle__reflector_opts;
 
 typedef struct ksettle__reflector {

@@ -31,6 +31,7 @@
 
 /* Knowing these spares most programs the round trip, and the parsing, of discovery. */
 static const ksettle__resource builtins[] = {
+    CORE("componentstatuses", "ComponentStatus", "cs", CLUSTER),
     CORE("configmaps", "ConfigMap", "cm", NAMESPACED),
     CORE("endpoints", "Endpoints", "ep", NAMESPACED),
     CORE("events", "Event", "ev", NAMESPACED),

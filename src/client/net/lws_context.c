@@ -5,9 +5,11 @@
 #include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
 enum {
     NEVER_S = 24 * 3600, /* connections keep their own time */
+    DESCRIPTORS = 4,     /* /dev/urandom, a pipe, and one with which to load its plugin */
     TURNS_TO_CLOSE = 3,  /* its sockets close on one turn, and its timers on the next */
 };
 
@@ -65,13 +67,16 @@ static void tame_handle_after(uv_handle_t *handle, void *arg)
         (void)fcntl(walk->fd, F_SETFD, FD_CLOEXEC);
 }
 
-bool ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
-                               const struct lws_context_creation_info *info)
+int ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
+                              const struct lws_context_creation_info *info)
 {
     assert(!context->lws);
     *context = (ksettle__lws_context){.wake_fd = -1};
-    if (!ksettle__file_has_urandom())
-        return false;
+    /* libwebsockets crashes if it lacks either. */
+    if (access("/dev/urandom", R_OK) != 0)
+        return UV_ENOSYS;
+    if (!ksettle__file_can_open(DESCRIPTORS))
+        return UV_EMFILE;
 
     void *loops[] = {loop};
     struct lws_context_creation_info full = *info;
@@ -93,10 +98,12 @@ bool ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
     uv_walk(loop, count_handle, &walk.to_skip);
     create_quietly(context, &full);
     if (!context->lws)
-        return false;
+        return UV_ENOSYS;
     uv_walk(loop, tame_handle_after, &walk); /* the walk goes from old to new */
     context->wake_fd = walk.fd;
-    return context->vhost != NULL;
+    if (!context->vhost)
+        return UV_ENOSYS;
+    return 0;
 }
 
 /* On a foreign loop, the first lws_context_destroy() closes its handles and a later one frees it.

@@ -20,10 +20,11 @@ typedef struct ksettle__lws_context {
 /*
  * `info` has what is particular to the caller; the loop, the proxies and the time-outs are set
  * here, and lws_context_user() gives the loop. The context alone does not keep the loop alive.
- * False if libwebsockets cannot run here. Close the context either way.
+ * Gives UV_EMFILE, having done nothing, if too few descriptors are free, and UV_ENOSYS if
+ * libwebsockets cannot run here. Close the context after that too.
  */
-bool ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
-                               const struct lws_context_creation_info *info);
+int ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
+                              const struct lws_context_creation_info *info);
 
 /* Call once on each turn of the loop, with no connection left, until it gives true. */
 bool ksettle__lws_context_close_step(ksettle__lws_context *context);

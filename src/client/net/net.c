@@ -49,10 +49,9 @@ void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, cons
     va_end(args);
     /* Neither library says so when it could not open a socket, nor does a failed name look-up. */
     transfer->lacks_descriptor = code == KSETTLE_ECONNECT && !transfer->has_head &&
-                                 !transfer->maybe_sent && !ksettle__file_can_open();
+                                 !transfer->maybe_sent && !ksettle__file_can_open(1);
     if (transfer->lacks_descriptor)
-        transfer->error = ksettle__error_new(
-            code, "this process has too many open files to make a connection; raise `ulimit -n`");
+        transfer->error = ksettle__error_new(code, KSETTLE__TOO_MANY_FILES);
     else
         transfer->error = ksettle__error_new(code, "%s", reason);
     ksettle__transfer_finish(transfer);

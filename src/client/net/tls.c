@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "client/net/url.h"
 
+#include <dirent.h>
 #include <ksettle/common.h>
+#include <limits.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
@@ -66,6 +68,24 @@ static int read_certificates(const char *pem, const char *what, bool all_needed,
     return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s holds no certificate in PEM form", what);
 }
 
+/* OpenSSL looks only for files that are named by a hash. Go reads every file, and so does this. */
+static void add_folders(X509_STORE *roots, const char *folders)
+{
+    char path[PATH_MAX];
+    while (*(folders += strspn(folders, ":"))) {
+        const int size = (int)strcspn(folders, ":");
+        ksettle__text_format(path, sizeof path, "%.*s", size, folders);
+        DIR *folder = opendir(path);
+        for (const struct dirent *file; folder && (file = readdir(folder));) {
+            ksettle__text_format(path, sizeof path, "%.*s/%s", size, folders, file->d_name);
+            X509_STORE_load_file(roots, path);
+        }
+        if (folder)
+            closedir(folder);
+        folders += size;
+    }
+}
+
 /* OpenSSL knows only the place that it was built for, and a static file runs on other systems. */
 static int add_system_roots(X509_STORE *roots, ksettle_error **error)
 {
@@ -77,13 +97,12 @@ static int add_system_roots(X509_STORE *roots, ksettle_error **error)
     };
     if (!X509_STORE_set_default_paths(roots))
         return KSETTLE__NOMEM(error);
-    if (getenv(X509_get_default_cert_file_env()) || access(X509_get_default_cert_file(), F_OK) == 0)
-        return 0;
     ERR_set_mark();
-    for (size_t i = 0; i < KSETTLE__COUNT(bundles); i++) {
-        if (X509_STORE_load_file(roots, bundles[i]))
-            break;
-    }
+    add_folders(roots, ksettle__text_or(getenv(X509_get_default_cert_dir_env()), ""));
+    bool has_bundle =
+        getenv(X509_get_default_cert_file_env()) || access(X509_get_default_cert_file(), F_OK) == 0;
+    for (size_t i = 0; !has_bundle && i < KSETTLE__COUNT(bundles); i++)
+        has_bundle = X509_STORE_load_file(roots, bundles[i]);
     ERR_pop_to_mark();
     return 0;
 }

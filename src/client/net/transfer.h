@@ -16,6 +16,9 @@
 #include "client/net/tls.h"
 #include "client/net/url.h"
 
+#define KSETTLE__TOO_MANY_FILES                                                                    \
+    "this process has too many open files to make a connection; raise `ulimit -n`"
+
 typedef struct ksettle__ws_context ksettle__ws_context;
 
 struct ksettle__net {

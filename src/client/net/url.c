@@ -1,5 +1,6 @@
 #include "client/net/url.h"
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
@@ -32,6 +33,25 @@ static uint16_t default_port(const char *scheme)
     return 0;
 }
 
+/* Go ends a login at its last "@", and libcurl at the first. So the others are escaped. */
+static CURLUcode set_url(CURLU *handle, const char *text)
+{
+    const char *authority = strstr(text, "://") + strlen("://");
+    const char *end = authority + strcspn(authority, "/?#");
+    ksettle__buffer escaped = {0};
+    for (const char *at = text; *at; at++) {
+        if (*at == '@' && at + 1 + strcspn(at + 1, "@") < end)
+            ksettle__buffer_puts(&escaped, "%40");
+        else
+            ksettle__buffer_putc(&escaped, *at);
+    }
+    CURLUcode code = CURLUE_OUT_OF_MEMORY;
+    if (!escaped.failed)
+        code = curl_url_set(handle, CURLUPART_URL, escaped.data, CURLU_NON_SUPPORT_SCHEME);
+    ksettle__buffer_free(&escaped);
+    return code;
+}
+
 static CURLUcode split(const char *text, url_parts *parts)
 {
     const struct {
@@ -51,7 +71,7 @@ static CURLUcode split(const char *text, url_parts *parts)
     CURLU *handle = curl_url();
     if (!handle)
         return CURLUE_OUT_OF_MEMORY;
-    CURLUcode code = curl_url_set(handle, CURLUPART_URL, text, CURLU_NON_SUPPORT_SCHEME);
+    CURLUcode code = set_url(handle, text);
     for (size_t i = 0; code == CURLUE_OK && i < KSETTLE__COUNT(wanted); i++) {
         code = curl_url_get(handle, wanted[i].part, wanted[i].value, wanted[i].flags);
         if (code == wanted[i].absent)

@@ -82,7 +82,7 @@ static void free_context(ksettle__ws_context *context)
     free(context);
 }
 
-/* Sets `net->ws_context`. Fails with KSETTLE_ENOMEM, or KSETTLE_ECONFIG if lws cannot run here. */
+/* Sets `net->ws_context`. KSETTLE_ELIMIT: no descriptors now. KSETTLE_ECONFIG: lws cannot run. */
 static int open_context(ksettle__net *net, lws_callback_function *on_event)
 {
     ksettle__ws_context *context = calloc(1, sizeof *context);
@@ -108,8 +108,13 @@ static int open_context(ksettle__net *net, lws_callback_function *on_event)
         .pt_serv_buf_size = SEND_BUFFER_SIZE,
         .max_http_header_data = REPLY_HEAD_SIZE,
     };
+    const int rc = ksettle__lws_context_open(&context->base, net->loop, &info);
+    if (rc == UV_EMFILE) {
+        free_context(context);
+        return KSETTLE_ELIMIT;
+    }
     net->ws_context = context;
-    if (!ksettle__lws_context_open(&context->base, net->loop, &info))
+    if (rc)
         return KSETTLE_ECONFIG;
     return 0;
 }
@@ -526,6 +531,8 @@ static int create(ksettle__transfer *transfer, const ksettle__transfer_opts *opt
     const int rc = prepare(net, opts->target);
     if (rc == KSETTLE_ENOMEM)
         return KSETTLE__NOMEM(error);
+    if (rc == KSETTLE_ELIMIT)
+        return KSETTLE__FAIL(error, KSETTLE_ECONNECT, KSETTLE__TOO_MANY_FILES);
     if (rc)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "no WebSocket can be opened for this request");
     ws_stream *stream = calloc(1, sizeof *stream);
