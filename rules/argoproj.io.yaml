@@ -4,15 +4,22 @@ rules:
   # Argo Rollouts.
   - group: argoproj.io
     kind: Rollout
-    # Aborted, or past its progress deadline.
+    # Aborted, or past its progress deadline. A retry clears status.abort before the phase follows.
     failed:
       all:
         - status.phase==Degraded
         - not: condition=InvalidSpec
-    # The phase is also Paused during a pause that ends by itself.
+        - any:
+            - status.abort==true
+            - count(status.abortedAt)==0
+    # The phase is also Paused during a pause that ends by itself, and just after a promotion.
     paused:
       all:
         - status.phase==Paused
+        - any:
+            - spec.paused==true
+            - count(status.pauseConditions)>0
+            - not: status.controllerPause==true
         - any:
             - spec.paused==true
             - count(status.pauseConditions[?(@.reason=="InconclusiveAnalysisRun")])>0
@@ -53,6 +60,28 @@ rules:
   # Argo CD. The status names no generation, but it does name the source that it was compared with.
   - group: argoproj.io
     kind: Application
+    # The sync of what it last compared has failed, and has no retry left.
+    failed:
+      all:
+        - status.operationState.phase in (Failed, Error)
+        - count(.operation)==0
+        - any:
+            - status.operationState.syncResult.revisions==status.sync.revisions
+            - all:
+                - count(status.sync.revisions)==0
+                - status.operationState.syncResult.revision==status.sync.revision
+        - not:
+            any:
+              - status.operationState.syncResult.source!=status.sync.comparedTo.source
+              - status.operationState.syncResult.sources!=status.sync.comparedTo.sources
+        - &compared
+          not:
+            any:
+              - status.sync.comparedTo.destination!=spec.destination
+              - status.sync.comparedTo.sources!=spec.sources
+              - all:
+                  - status.sync.comparedTo.source!=spec.source
+                  - count(spec.sources)==0
     paused:
       all:
         - status.health.status==Suspended
@@ -61,10 +90,14 @@ rules:
       any:
         - status.health.status==Degraded
         - any(status.conditions[*].type) contains Error
-        # Such as a hook that failed after all was applied.
+        # It stays Running through its retries.
+        - all:
+            - status.operationState.retryCount>0
+            - status.operationState.phase==Running
+        # It failed before it had a result.
         - all:
             - status.operationState.phase in (Failed, Error)
-            - not: status.operationState.syncResult.revision!=status.sync.revision
+            - count(status.operationState.syncResult)==0
             - count(.operation)==0
     ready:
       all:
@@ -72,11 +105,7 @@ rules:
         - status.health.status==Healthy
         - count(.operation)==0
         - not: status.operationState.phase in (Running, Terminating)
-        - not: status.sync.comparedTo.source.targetRevision!=spec.source.targetRevision
-        - not: status.sync.comparedTo.source.path!=spec.source.path
-        - not: status.sync.comparedTo.source.helm.values!=spec.source.helm.values
-        - not: status.sync.comparedTo.sources[0].targetRevision!=spec.sources[0].targetRevision
-        - not: status.sync.comparedTo.sources[-1].targetRevision!=spec.sources[-1].targetRevision
+        - *compared
     message:
       - status.conditions[?(@.type contains Error)].message
       - status.health.message

@@ -3,26 +3,43 @@ version: 1
 rules:
   - group: "*.toolkit.fluxcd.io"
     kind: "*"
-    failed: condition=Stalled
+    failed: &stalled
+      all:
+        - condition=Stalled
+        # `flux reconcile` asks for another try with this annotation.
+        - &handled
+          any:
+            - status.lastHandledReconcileAt==metadata.annotations['reconcile.fluxcd.io/requestedAt']
+            - count(metadata.annotations['reconcile.fluxcd.io/requestedAt'])==0
     paused: spec.suspend==true
     # Ready is False on the way, too, with these reasons, or while a source is being fetched.
     degraded: &degraded
       all:
         - condition=Ready=False
-        - not: status.conditions[Ready].reason in (DependencyNotReady, SourceNotReady, NoSourceArtifact, Progressing)
-        - any:
-            - status.conditions[Ready].reason!=ArtifactFailed
-            - not: status.conditions[Ready].message contains "artifact not found"
-    ready: &reconciled
+        - not: status.conditions[Ready].reason in (DependencyNotReady, NoSourceArtifact, Progressing, HealthCheckCanceled)
+        - not:
+            all:
+              - status.conditions[Ready].reason in (ArtifactFailed, SourceNotReady)
+              - any:
+                  - status.conditions[Ready].message contains "artifact not found"
+                  - status.conditions[Ready].message contains "does not have an artifact"
+                  - status.conditions[Ready].message contains "no artifact available"
+                  - status.conditions[Ready].message contains "has not been reconciled"
+    ready:
       all:
-        - condition=Ready
-        - not: condition=Reconciling
-        - not: status.conditions[Ready].reason==Progressing
+        - &reconciled
+          all:
+            - condition=Ready
+            - not: condition=Reconciling
+            - not: status.conditions[Ready].reason==Progressing
+        - *handled
+    observesOnSuccess: true
+    message: status.conditions[?(@.status=="False")].message
 
   # One of type oci only holds an address, and gets no status.
   - group: source.toolkit.fluxcd.io
     kind: HelmRepository
-    failed: condition=Stalled
+    failed: *stalled
     paused:
       all:
         - spec.suspend==true
@@ -30,7 +47,7 @@ rules:
     degraded: *degraded
     ready:
       any:
-        - *reconciled
+        - all: [*reconciled, *handled]
         - spec.type==oci
 
   # These lost their status in v1beta3.

@@ -60,6 +60,7 @@ rules:
   - group: postgresql.cnpg.io
     kind: [Database, DatabaseRole, Publication, Subscription]
     degraded: status.applied==false
+    observesOnSuccess: true
     ready: status.applied==true
     message: status.message
 

@@ -43,6 +43,18 @@ jobs:
       - uses: actions/checkout@v4
       - run: scripts/portability
 
+  gitops:
+    runs-on: ubuntu-24.04 # which has conda and Go
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/cache@v4
+        with:
+          path: .cache
+          key: gitops-${{ hashFiles('scripts/lib/controllers.sh', 'scripts/lib/binaries.sh') }}
+      - run: sudo env "PATH=$PATH" "XDG_CACHE_HOME=$PWD/.cache" scripts/test gitops
+      - run: sudo chown -R "$USER" .cache
+
   static:
     uses: ./.github/workflows/static.yml
 

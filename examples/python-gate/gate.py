@@ -33,6 +33,7 @@ class GateOpts(ctypes.Structure):
         ("fail_after_ms", c_uint32), ("ignore_progress_deadline", c_bool), ("timeout_ms", c_uint32),
         ("no_causes", c_bool), ("logs", c_bool),
         ("on_event", c_void_p), ("on_done", c_void_p), ("arg", c_void_p),
+        ("no_children", c_bool), ("git", c_char_p),
     ]
 
 

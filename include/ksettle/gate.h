@@ -108,9 +108,10 @@ typedef struct ksettle_gate_opts {
     const char *const *helm_releases;
 
     /*
-     * What a Flux Kustomization or HelmRelease, or an Argo CD Application, has applied is a target
-     * too, to any depth, for as long as the parent lists it. Children are never pinned, and those
-     * in another cluster are only named in a notice.
+     * What a Flux Kustomization or HelmRelease, or an Argo CD Application or ApplicationSet, has
+     * applied is a target too, to any depth, for as long as the parent lists it; so are Flux's
+     * sources. Children are never pinned. Those in another cluster are only named in a notice, and
+     * are an error unless their parent waits for their health.
      */
     bool children;
 
@@ -166,9 +167,9 @@ typedef struct ksettle_gate_opts {
     const char *const *annotations;
 
     /*
-     * Likewise, 7 or more digits of the commit that each Flux Kustomization or HelmRelease and
-     * each Argo CD Application must have applied. It concerns a child only if that has a target's
-     * source.
+     * Likewise, 7 or more digits of the commit that each Flux or Argo CD target must have applied,
+     * as must each child that follows the same branch. It implies `children`, unless `no_children`
+     * is set or the gate has a shard. A later commit supersedes a wait only if it changes a spec.
      */
     const char *commit;
 
@@ -255,6 +256,14 @@ typedef struct ksettle_gate_opts {
     void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
     void (*on_done)(ksettle_gate *gate, ksettle_outcome outcome, void *arg);
     void *arg;
+
+    bool no_children; /* see `commit` */
+
+    /*
+     * A checkout in which to run `git`, to learn whether an applied commit descends from `commit`.
+     * Without it, a commit that a controller skipped is never met.
+     */
+    const char *git;
 } ksettle_gate_opts;
 
 /*

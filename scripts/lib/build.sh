@@ -40,6 +40,7 @@ start_cluster() {
 
 # remove_cluster [DIR]: the default is the newest.
 remove_cluster() {
+    "$root/scripts/controllers" stop "${1:-$cluster}" 2>/dev/null || true
     "$root/scripts/cluster" stop "${1:-$cluster}" 2>/dev/null || true
     rm -rf "${1:-$cluster}"
 }

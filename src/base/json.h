@@ -13,6 +13,13 @@ const json_t *ksettle__json_at(const json_t *object, const char *path);
 /* The string there, or "". */
 const char *ksettle__json_text_at(const json_t *object, const char *path);
 
+/* Whether the two differ only in members that are absent, null, false, 0 or empty. Either may be
+ * NULL. */
+bool ksettle__json_alike(const json_t *a, const json_t *b);
+
+/* The same for equal values, whatever the order of their keys. Accepts NULL. */
+uint32_t ksettle__json_hash(const json_t *json);
+
 /*
  * Builders, made to be joined with &&. Each is false without memory, or if the container or the
  * value is NULL. They take the value even then. Keys must be valid UTF-8.

@@ -32,7 +32,7 @@ static const char *const introductions[] = {
                  "  @ wait deploy/web sts/db --timeout 5m\n"
                  "  kubectl apply -f release/ && @ wait -f release/\n"
                  "  @ wait --helm shop -n shop --junit report.xml\n"
-                 "  @ wait kustomization/apps --children --commit \"$GIT_SHA\"\n"
+                 "  @ wait kustomization/apps --commit \"$GIT_SHA\"\n"
                  "  @ wait deploy/web --image web:1.4.2 --stable-for 30s\n"
                  "  @ wait ds/agent --min-available 95%\n"
                  "  @ wait pod -l app=old --for=delete\n"

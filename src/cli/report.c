@@ -182,13 +182,14 @@ static void print_change(cli_report *report, ksettle_item *item)
         report->printed_ms = report->elapsed_ms;
 }
 
-static void print_deletion(cli_report *report, const ksettle_item *item)
+static void print_deletion(cli_report *report, const ksettle_event *event)
 {
+    const ksettle_item *item = ksettle_event_item(event);
     cli_canvas *canvas = &report->out.canvas;
     char label[KSETTLE__LABEL_SIZE];
     print_time(canvas);
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
-    cli_print(canvas, CLI_PLAIN, "deleted");
+    cli_print(canvas, CLI_PLAIN, "%s", ksettle__text_or(ksettle_event_message(event), "deleted"));
     cli_end_line(canvas);
     forget(&report->printed_verdicts, item);
     forget(&report->printed_causes, item);
@@ -232,7 +233,7 @@ void cli_report_event(cli_report *report, const ksettle_event *event)
     else if (report->progress == CLI_PROGRESS_RECORDS)
         cli_output_record(&report->out, ksettle_event_json(event));
     else if (lines && type == KSETTLE_EVENT_DELETED)
-        print_deletion(report, ksettle_event_item(event));
+        print_deletion(report, event);
     else if (lines && (type == KSETTLE_EVENT_ADDED || type == KSETTLE_EVENT_MODIFIED ||
                        type == KSETTLE_EVENT_MISSING))
         print_change(report, ksettle_event_item(event));

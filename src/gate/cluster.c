@@ -1,9 +1,12 @@
 #include "gate/cluster.h"
 
+#include "base/error.h"
 #include "base/misread.h"
+#include "base/text.h"
 #include "client/runtime/child.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 static ksettle__client_cluster *cluster_of(const ksettle__channel *channel)
 {
@@ -80,6 +83,50 @@ static int start_request(ksettle__channel *channel, const ksettle_request_opts *
 static void cancel(ksettle__channel *channel)
 {
     ksettle_request_cancel(channel->handle);
+}
+
+static void free_process(uv_handle_t *process)
+{
+    free(process);
+}
+
+static void on_git_exit(uv_process_t *process, int64_t status, int signal)
+{
+    ksettle__channel *channel = process->data;
+    uv_close((uv_handle_t *)process, free_process);
+    if (channel)
+        deliver(channel, (ksettle__input){.type = KSETTLE__INPUT_REPLY,
+                                          .exit_status = signal ? -1 : (int)status});
+}
+
+static int ask_git(ksettle__channel *channel, const char *checkout, const char *ancestor,
+                   const char *descendant, ksettle_error **error)
+{
+    char texts[5][72] = {"git", "merge-base", "--is-ancestor"};
+    char *words[] = {texts[0], texts[1], texts[2], texts[3], texts[4], NULL};
+    ksettle__text_format(texts[3], sizeof texts[3], "%s", ancestor);
+    ksettle__text_format(texts[4], sizeof texts[4], "%s", descendant);
+    const uv_process_options_t options = {
+        .exit_cb = on_git_exit, .file = "git", .args = words, .cwd = checkout};
+    uv_process_t *process = malloc(sizeof *process);
+    if (!process)
+        return KSETTLE__NOMEM(error);
+    const int rc = uv_spawn(ksettle_client_loop(cluster_of(channel)->client), process, &options);
+    if (rc) {
+        uv_close((uv_handle_t *)process, free_process);
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot run git in %s: %s", checkout,
+                             uv_strerror(rc));
+    }
+    process->data = channel;
+    channel->handle = process;
+    return 0;
+}
+
+static void cancel_git(ksettle__channel *channel)
+{
+    uv_process_t *process = channel->handle;
+    process->data = NULL;
+    uv_process_kill(process, SIGKILL);
 }
 
 static void on_log_data(ksettle__pod_log *log, size_t size)
@@ -219,6 +266,8 @@ int ksettle__cluster_open(ksettle__client_cluster *cluster, ksettle_client *clie
                                              .request = start_request,
                                              .read_log = read_log,
                                              .cancel = cancel,
+                                             .ask_git = ask_git,
+                                             .cancel_git = cancel_git,
                                              .watch = watch,
                                              .unwatch = unwatch,
                                              .confirm = confirm,

@@ -59,6 +59,7 @@ struct ksettle__input {
     const ksettle__resource *resource; /* from a look-up */
     json_t *body;                      /* from a request; NULL if it is not JSON */
     size_t size;                       /* by which a log has grown */
+    int exit_status;                   /* of Git */
     const ksettle_error *error;
 };
 
@@ -95,6 +96,11 @@ typedef struct ksettle__cluster_ops {
     /* What a watch holds, by namespace and name, and then NULL. The array is for free(). */
     int (*list_cache)(ksettle__channel *channel, const ksettle_object ***objects,
                       ksettle_error **error);
+
+    /* Runs `git merge-base --is-ancestor` in a checkout, on two hashes. */
+    int (*ask_git)(ksettle__channel *channel, const char *checkout, const char *ancestor,
+                   const char *descendant, ksettle_error **error);
+    void (*cancel_git)(ksettle__channel *channel);
 } ksettle__cluster_ops;
 
 struct ksettle__cluster {

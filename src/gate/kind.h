@@ -39,7 +39,8 @@ typedef struct ksettle__gate_kind {
     ksettle__workload workload;
     ksettle__role role;
     bool namespaced;
-    bool is_parent; /* it lists what it has applied */
+    bool is_parent;                             /* it lists what it has applied */
+    const struct ksettle__link_kind *link_kind; /* or NULL */
 
     ksettle_detail detail; /* with which it is watched; DEFAULT until it is */
     ksettle__kind_schema schema;

@@ -54,6 +54,13 @@ static int read_release(ksettle__gate_settings *settings, const ksettle_gate_opt
         rc = add_matcher(settings, KSETTLE__MATCH_ANNOTATION, opts->annotations[i], error);
     if (!rc && opts->commit)
         rc = add_matcher(settings, KSETTLE__MATCH_COMMIT, opts->commit, error);
+    if (!rc && opts->commit)
+        settings->commit = settings->matchers[settings->matcher_count - 1].text;
+    if (!rc && opts->git && (!opts->commit || !*opts->git))
+        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                           "a Git checkout needs a path, and a commit to look for");
+    if (!rc && !ksettle__text_copy(&settings->git, opts->git))
+        rc = KSETTLE__NOMEM(error);
     /* To kubectl, revision 0 is the latest. */
     if (!rc && opts->revision && strcmp(opts->revision, "0") != 0)
         rc = add_matcher(settings, KSETTLE__MATCH_REVISION, opts->revision, error);
@@ -206,7 +213,10 @@ static int read_scope(ksettle__gate_settings *settings, const ksettle_gate_opts 
         return KSETTLE__FAIL(
             error, KSETTLE_EINVAL,
             "images can only be matched with those of manifests that are to exist");
-    settings->follows_children = opts->children;
+    if (opts->children && opts->no_children)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "children cannot be both followed and not");
+    settings->follows_children = opts->children || (opts->commit && !opts->no_children &&
+                                                    !settings->offline && opts->shard_count <= 1);
     settings->matches_images = opts->match_images;
 
     for (size_t i = 0; opts->exclude && opts->exclude[i]; i++) {
@@ -297,6 +307,7 @@ void ksettle__gate_settings_free(ksettle__gate_settings *settings)
     free_expressions(&settings->fail_on);
     for (unsigned i = 0; i < settings->matcher_count; i++)
         free(settings->matchers[i].text);
+    free(settings->git);
     free(settings->label_selector);
     free(settings->field_selector);
     free(settings->exclude);

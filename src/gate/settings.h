@@ -40,6 +40,8 @@ typedef struct ksettle__gate_settings {
     /* Which release. */
     ksettle__matcher matchers[KSETTLE__MAX_MATCHERS];
     unsigned matcher_count;
+    const char *commit; /* that of a matcher, or NULL */
+    char *git;          /* a checkout, or NULL */
     bool matches_images;
     bool follows;
     bool pins;

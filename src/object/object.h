@@ -47,6 +47,12 @@ ksettle_detail ksettle__judge_detail(const char *group, const char *kind);
 int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
                             ksettle_error **error);
 
+/*
+ * Reads a manifest as Helm did when it installed it: where a --- is missing the last object counts.
+ * Those with a generateName are skipped. There is no error, as one might quote a secret.
+ */
+int ksettle__manifest_each_installed(const char *text, ksettle_manifest_fn on_object, void *arg);
+
 /* See ksettle_run_template(). `values` and `source` may be NULL. Fails with KSETTLE_EINVAL. */
 int ksettle__template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
                            json_t **object, ksettle_error **error);

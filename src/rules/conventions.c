@@ -380,6 +380,9 @@ static void advise(const ksettle_object *object, const ksettle__status_summary *
     char test[sizeof verdict->warning];
     ksettle__text_format(test, sizeof test, "%s", summary->test);
     const ksettle_condition *condition;
+    /* No condition that a run has before its end says that it is ready. */
+    const bool may_be_a_run =
+        ksettle_object_condition(object, "Created") && ksettle_object_condition(object, "Running");
     const char *separator = "the conditions ";
     if (*summary->contents)
         separator = ", and the conditions ";
@@ -389,7 +392,7 @@ static void advise(const ksettle_object *object, const ksettle__status_summary *
         ksettle__text_format(named, sizeof named, "%s=%s", condition->type, condition->status);
         ksettle__verdict_append(verdict, separator, named);
         separator = ", ";
-        if (!*summary->test && strcmp(condition->status, "True") == 0 &&
+        if (!*summary->test && strcmp(condition->status, "True") == 0 && !may_be_a_run &&
             ksettle__is_plain_name(condition->type))
             ksettle__text_format(test, sizeof test, "condition=%s", condition->type);
     }

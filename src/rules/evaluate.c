@@ -1,3 +1,4 @@
+#include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
 #include "object/kinds/conditions.h"
@@ -265,6 +266,26 @@ static bool is_secret(const operand_value *side, const ksettle__test_subject *su
            !strcmp(ksettle_object_kind(subject->object), "Secret");
 }
 
+/* The path inside count(), all() or any(). */
+static const char *inner_path(const ksettle__operand *operand, char out[PHRASE_SIZE])
+{
+    const char *path = strchr(operand->text, '(') + 1;
+    path += *path == '.' && path[1] != '.';
+    ksettle__text_format(out, PHRASE_SIZE, "%.*s", (int)strlen(path) - 1, path);
+    return out;
+}
+
+static void describe_count(const operand_value *side, char out[PHRASE_SIZE])
+{
+    char path[PHRASE_SIZE];
+    inner_path(side->operand, path);
+    if (side->found.items > 1)
+        ksettle__text_format(out, PHRASE_SIZE, "%s has %zu items", path, side->found.items);
+    else
+        ksettle__text_format(out, PHRASE_SIZE, "%s is %s", path,
+                             side->found.items ? "set" : "absent");
+}
+
 static void describe(const operand_value *side, const ksettle__test_subject *subject,
                      char out[PHRASE_SIZE])
 {
@@ -276,6 +297,8 @@ static void describe(const operand_value *side, const ksettle__test_subject *sub
     else if (side->found.outdated)
         ksettle__text_format(out, PHRASE_SIZE, "%s is %s without conditions older than the spec",
                              side->operand->text, value);
+    else if (subject->is_for_rule && side->operand->type == KSETTLE__OPERAND_COUNT)
+        describe_count(side, out);
     else if (side->implied)
         ksettle__text_format(out, PHRASE_SIZE, "%s is absent, so %s", side->operand->text, value);
     else
@@ -440,10 +463,32 @@ static void test_each(const ksettle__expression *expression, ksettle__test_subje
         remark = "; a value is absent";
     }
     char message[sizeof verdict->message];
-    ksettle__text_format(message, sizeof message, "%s %s: true of %zu of %zu values%s%s",
-                         expression->text, holds ? "holds" : "does not hold", sum.counts[AGREES],
-                         left.found.items, remark, example);
+    char path[PHRASE_SIZE];
+    if (subject->is_for_rule && *example)
+        ksettle__text_format(message, sizeof message, "one of %s is %s",
+                             inner_path(left.operand, path), example);
+    else if (subject->is_for_rule && !left.found.items)
+        ksettle__text_format(message, sizeof message, "%s is absent",
+                             inner_path(left.operand, path));
+    else
+        ksettle__text_format(message, sizeof message, "%s %s: true of %zu of %zu values%s%s",
+                             expression->text, holds ? "holds" : "does not hold",
+                             sum.counts[AGREES], left.found.items, remark, example);
     set_outcome(verdict, holds, message);
+}
+
+/* Controllers copy a spec with its empty fields left out, so those make no difference. */
+static match compare_compounds(const operand_value *left, const operand_value *right,
+                               unsigned accepted, char facts[PHRASE_SIZE])
+{
+    if (left->value.type == KSETTLE__VALUE_ABSENT || right->value.type == KSETTLE__VALUE_ABSENT)
+        return DIFFERS;
+    if (left->value.type != right->value.type)
+        return INCOMPARABLE;
+    const bool alike = ksettle__json_alike(left->found.first, right->found.first);
+    ksettle__text_format(facts, PHRASE_SIZE, "%s %s %s", left->operand->text,
+                         alike ? "is the same as" : "differs from", right->operand->text);
+    return accepted & (alike ? KSETTLE__ORDER_SAME : KSETTLE__ORDER_UNLIKE) ? AGREES : DIFFERS;
 }
 
 static void test_comparison(const ksettle__expression *expression, ksettle__test_subject *subject,
@@ -462,7 +507,11 @@ static void test_comparison(const ksettle__expression *expression, ksettle__test
     if (right.operand->path)
         describe(&right, subject, stpcpy(facts + strlen(facts), " and "));
 
-    const match answer = compare(left.value, &right, expression->accepted);
+    match answer = compare(left.value, &right, expression->accepted);
+    if ((left.value.type == KSETTLE__VALUE_COMPOUND ||
+         right.value.type == KSETTLE__VALUE_COMPOUND) &&
+        right.operand->path && !ksettle__operator_ranks(expression->accepted))
+        answer = compare_compounds(&left, &right, expression->accepted, facts);
     if (answer == INCOMPARABLE) {
         set_incomparable(verdict, expression, facts);
         return;
@@ -471,7 +520,7 @@ static void test_comparison(const ksettle__expression *expression, ksettle__test
     char message[sizeof verdict->message];
     ksettle__text_format(message, sizeof message, "%s %s: %s", expression->text,
                          holds ? "holds" : "does not hold", facts);
-    set_outcome(verdict, holds, message);
+    set_outcome(verdict, holds, subject->is_for_rule ? facts : message);
 }
 
 /* Of a status that is behind, only current conditions are left, so an absence proves nothing. */

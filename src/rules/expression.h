@@ -12,7 +12,8 @@ typedef struct ksettle__test_subject {
     const ksettle_object *object;
     ksettle__search_scope scope; /* its root is NULL unless the whole object is needed */
     bool is_behind;
-    bool exhausted; /* a search of a test went past the limit */
+    bool is_for_rule; /* the reader has not seen the expression, so messages give only the facts */
+    bool exhausted;   /* a search of a test went past the limit */
 } ksettle__test_subject;
 
 /* The object must have the detail. False, with a verdict of unknown, without memory. */

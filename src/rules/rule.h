@@ -42,6 +42,7 @@ typedef struct ksettle__clauses {
     size_t message_path_count;
     const ksettle__path_step *pod_image; /* these two may be NULL */
     ksettle__test *pod_image_unless;
+    bool observes_on_success; /* so `degraded` reads even a status that is behind */
     ksettle_detail detail;
 } ksettle__clauses;
 

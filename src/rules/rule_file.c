@@ -352,8 +352,9 @@ static int add_kinds(rule_reader *in, entry group, entry kinds)
 static int read_rule(rule_reader *in, entry rule)
 {
     /* The clauses come first, in their order. */
-    static const char *const keys[] = {"failed", "paused",  "degraded", "ready",          "group",
-                                       "kind",   "message", "podImage", "podImageUnless", NULL};
+    static const char *const keys[] = {
+        "failed",   "paused",         "degraded",          "ready", "group", "kind", "message",
+        "podImage", "podImageUnless", "observesOnSuccess", NULL};
     static const char *const required[] = {"group", "kind", "ready"};
     int rc = check_keys(in, rule, keys, "group, kind, ready, degraded, paused, failed or message");
     for (size_t i = 0; !rc && i < KSETTLE__COUNT(required); i++)
@@ -371,6 +372,10 @@ static int read_rule(rule_reader *in, entry rule)
     if ((rc = read_message(in, member(rule, "message"))) ||
         (rc = read_pod_image(in, member(rule, "podImage"), member(rule, "podImageUnless"))))
         return rc;
+    const entry observes = member(rule, "observesOnSuccess");
+    if (observes.value && !json_is_boolean(observes.value))
+        return REFUSE(in, observes, "\"observesOnSuccess\" takes true or false");
+    in->clauses->observes_on_success = json_is_true(observes.value);
     return add_kinds(in, member(rule, "group"), member(rule, "kind"));
 }
 

@@ -114,7 +114,7 @@ static void judge_subject(const ksettle__clauses *clauses, ksettle__test_subject
 
 /*
  * Returns as ksettle_rules_judge() does. Where the status is behind, it changes the verdict only
- * if a current condition shows trouble or a pause.
+ * if the spec or a current condition shows trouble or a pause.
  */
 static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *object,
                          ksettle_verdict *verdict)
@@ -122,8 +122,17 @@ static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *
     ksettle__test_subject subject;
     if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
         return KSETTLE_ENOMEM;
-    if (ksettle__object_status_is_behind(object))
+    subject.is_for_rule = true;
+    if (ksettle__object_status_is_behind(object)) {
+        const ksettle__test *degraded = clauses->tests[KSETTLE__CLAUSE_DEGRADED];
+        ksettle_verdict outcome = {.state = KSETTLE_STATE_PROGRESSING};
+        if (clauses->observes_on_success && degraded)
+            run_test(degraded, &subject, &outcome);
+        if (outcome.state == KSETTLE_STATE_READY)
+            conclude(verdict, KSETTLE_STATE_DEGRADED, "Degraded", outcome.message,
+                     own_message(clauses, &subject));
         ksettle__subject_drop_old_status(&subject);
+    }
     judge_subject(clauses, &subject, verdict);
     return ksettle__subject_close(&subject, verdict);
 }
@@ -333,13 +342,14 @@ bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object
     return true;
 }
 
-static bool has_current_condition(const ksettle_object *object)
+/* Whether a rule from a file has anything to go by in a status that is behind. */
+static bool may_show_trouble(const ksettle__clauses *clauses, const ksettle_object *object)
 {
     const ksettle_condition *condition;
     for (size_t i = 0; (condition = ksettle_object_condition_at(object, i)); i++)
         if (ksettle__condition_is_current(object, condition))
             return true;
-    return false;
+    return clauses->observes_on_success;
 }
 
 int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
@@ -358,7 +368,7 @@ int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
         return 0;
     /* Flux moves status.observedGeneration only on success, but its conditions name what failed. */
     if (ksettle__status_is_behind(object, verdict)) {
-        if (rule->judge || !has_current_condition(object) ||
+        if (rule->judge || !may_show_trouble(rule->arg, object) ||
             ksettle__detail_is_lacking(object, rule->detail, verdict))
             return 0;
         return judge_clauses(rule->arg, object, verdict);

@@ -5,9 +5,19 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
+#include <stdio.h>
+
 #define NEW "0123abcdef0123abcdef0123abcdef0123abcdef"
 #define OLD "fedcba9876fedcba9876fedcba9876fedcba9876"
 #define SOURCE "sourceRef: {kind: GitRepository, name: fleet}"
+
+static void flux_fetched(const char *commit)
+{
+    const gitops_kind kind = {"source.toolkit.fluxcd.io", "v1", "GitRepository", "gitrepositories"};
+    gitops_apply(&kind, "fleet", "url: 'https://git.example/fleet'");
+    gitops_set_status(&kind, "fleet",
+                      textf(FLUX_READY "artifact: {revision: 'main@sha1:%s'}", commit));
+}
 
 static const char *deployment_entry(const char *name)
 {
@@ -22,6 +32,7 @@ static const char *kustomization_entry(const char *name)
 
 static void flux_applied(const char *name, const char *commit, const char *entries)
 {
+    flux_fetched(commit);
     gitops_apply(&flux_kustomization, name, SOURCE);
     gitops_set_status(&flux_kustomization, name,
                       textf(FLUX_READY "lastAppliedRevision: 'main@sha1:%s',"
@@ -39,7 +50,7 @@ START_TEST(children_are_judged_to_any_depth_with_causes)
 
     process *gate = command_start("wait kustomization/root --children --fail-after 1s");
     assert_exit(gate, 1);
-    assert_contains(process_stderr(gate), "Unfinished (1 of 3):\n  deployment/web failed");
+    assert_contains(process_stderr(gate), "Unfinished (1 of 4):\n  deployment/web failed");
     assert_contains(process_stderr(gate), "ImagePull");
     assert_exit(command_start("status kustomization/root --children"), 3);
     assert_exit(command_start("status kustomizations --children"), 3);
@@ -58,12 +69,13 @@ START_TEST(the_set_follows_the_parent)
     process_expect(gate, "deployment/new progressing: 0 of 1");
     cluster_request("DELETE", NULL, "/apis/apps/v1/~/deployments/old");
     release_pods("new");
-    assert_contains(process_result(gate), "all 2 objects are ready");
+    assert_contains(process_result(gate), "all 3 objects are ready");
 }
 END_TEST
 
 START_TEST(a_parent_with_no_list_or_a_damaged_one_never_passes)
 {
+    flux_fetched(NEW);
     gitops_apply(&flux_kustomization, "apps", SOURCE);
     gitops_set_status(&flux_kustomization, "apps", FLUX_READY);
     assert_exit(command_start("status kustomization/apps --children"), 3);
@@ -77,7 +89,7 @@ END_TEST
 
 START_TEST(children_in_another_cluster_are_only_named)
 {
-    gitops_apply(&flux_kustomization, "apps", "kubeConfig: {secretRef: {name: prod}}");
+    gitops_apply(&flux_kustomization, "apps", "wait: true, kubeConfig: {secretRef: {name: prod}}");
     gitops_set_status(&flux_kustomization, "apps",
                       textf(FLUX_READY "inventory: {entries: [%s]}", deployment_entry("far")));
     process *gate = command_start("wait kustomization/apps --children");
@@ -93,7 +105,7 @@ START_TEST(a_commit_is_awaited_in_each_parent_of_one_source)
     process *gate = command_start("wait kustomization/root --children --commit %.7s", NEW);
     process_expect(gate, "fedcba9");
     flux_applied("root", NEW, kustomization_entry("apps"));
-    assert_exit(command_start("status kustomization/root --commit " NEW), 0);
+    assert_exit(command_start("status kustomization/root --no-children --commit " NEW), 0);
     assert_exit(command_start("status kustomization/root --children --commit " NEW), 3);
     ck_assert(process_running(gate));
     flux_applied("apps", NEW, "");
@@ -112,11 +124,31 @@ START_TEST(only_the_awaited_commit_can_fail_a_wait)
                           " lastAppliedRevision: " OLD ", lastAttemptedRevision: ";
     gitops_apply(&flux_kustomization, "apps", SOURCE);
     gitops_set_status(&flux_kustomization, "apps", textf("%s%s", stalled, OLD));
-    process *gate = command_start("wait kustomization/apps --commit " NEW);
+    process *gate = command_start("wait kustomization/apps --no-children --commit " NEW);
     process_expect(gate, "fedcba9");
-    assert_exit(command_start("status kustomization/apps --commit " NEW), 3);
+    assert_exit(command_start("status kustomization/apps --no-children --commit " NEW), 3);
     gitops_set_status(&flux_kustomization, "apps", textf("%s%s", stalled, NEW));
     assert_exit(gate, 1);
+}
+END_TEST
+
+#define ASK_GIT "status kustomization/apps --commit %s --git %s"
+
+START_TEST(git_says_whether_a_later_commit_descends_from_ours)
+{
+    const char *script =
+        "cd \"$0\" && git init -q && for i in 1 2 3; do git -c user.name=a -c user.email=a@b"
+        " commit -q --allow-empty -m $i && git rev-parse HEAD; done";
+    char commits[3][41];
+    const char *output = process_result(process_start("sh -c '%s' %s", script, scratch_dir()));
+    ck_assert_int_eq(sscanf(output, "%40s %40s %40s", commits[0], commits[1], commits[2]), 3);
+    flux_applied("apps", commits[1], "");
+    assert_exit(command_start(ASK_GIT, commits[0], scratch_dir()), 0);
+    assert_exit(command_start(ASK_GIT, commits[2], scratch_dir()), 3);
+    assert_exit(command_start(ASK_GIT, commits[0], scratch_path("absent")), 2);
+    process *gate = command_start(ASK_GIT, NEW, scratch_dir());
+    assert_exit(gate, 3);
+    assert_contains(process_stderr(gate), "Git cannot tell");
 }
 END_TEST
 
@@ -143,7 +175,7 @@ START_TEST(an_application_passes_once_its_commit_is_synced_and_its_children_are_
     argo_compared("OutOfSync", NEW, OLD);
     assert_exit(command_start("status application/shop --commit " NEW), 3);
     argo_compared("Synced", NEW, NEW);
-    assert_exit(command_start("status application/shop --commit " NEW), 0);
+    assert_exit(command_start("status application/shop --no-children --commit " NEW), 0);
     process_expect(gate, "deployment/web progressing: 0 of 1");
     release_pods("web");
     assert_contains(process_result(gate), "all 2 objects are ready");
@@ -157,6 +189,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_parent_with_no_list_or_a_damaged_one_never_passes);
     tcase_add_test(tests, children_in_another_cluster_are_only_named);
     tcase_add_test(tests, a_commit_is_awaited_in_each_parent_of_one_source);
+    tcase_add_test(tests, git_says_whether_a_later_commit_descends_from_ours);
     tcase_add_test(tests, only_the_awaited_commit_can_fail_a_wait);
     tcase_add_test(tests,
                    an_application_passes_once_its_commit_is_synced_and_its_children_are_ready);

@@ -1,9 +1,11 @@
 /* The input is tried as a Helm release, as a Helm record, and as a GitOps object. */
+#include "base/text.h"
 #include "gate/sources/helm.h"
 #include "gate/sources/parent.h"
 #include "support/helm_record.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -27,6 +29,47 @@ static void read_record(const json_t *record)
     check(rc, release.objects);
 }
 
+static ksettle__found find_nothing(ksettle__chain *chain, const ksettle__object_name *name)
+{
+    (void)chain;
+    (void)name;
+    return (ksettle__found){0};
+}
+
+/* Only a hash may reach Git. */
+static bool descends(ksettle__chain *chain, const char *hash)
+{
+    (void)chain;
+    if (!ksettle__is_commit(hash))
+        abort();
+    return *hash == 'a';
+}
+
+static void read_link(const uint8_t *data, size_t size)
+{
+    const ksettle_object *object;
+    char group[KSETTLE__SOURCE_NAME_SIZE];
+    if (ksettle_object_parse((const char *)data, size, &object, NULL))
+        return;
+    const char *api_version = ksettle_object_api_version(object);
+    ksettle__text_format(group, sizeof group, "%.*s", (int)strcspn(api_version, "/"), api_version);
+    ksettle__link link = {.kind = ksettle__link_kind_of(group, ksettle_object_kind(object)),
+                          .is_target = true};
+    ksettle__chain chain = {.commit = "0123abc", .find = find_nothing, .descends = descends};
+    if (link.kind) {
+        ksettle__children children;
+        const int rc = ksettle__link_read(&link, object, &children, NULL);
+        check(rc, children.objects);
+        check(rc, children.sources);
+    }
+    if (link.json)
+        ksettle__link_assess(&link, &chain);
+    json_decref(link.json);
+    json_decref(chain.branches);
+    json_decref(chain.later);
+    ksettle_object_unref(object);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     json_t *record = helm_record_new("Secret", data, size, 0);
@@ -35,16 +78,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     json_t *object = json_loadb((const char *)data, size, 0, NULL);
     read_record(object);
-    if (ksettle__is_parent(ksettle__json_text_at(object, "apiVersion"),
-                           ksettle__json_text_at(object, "kind"))) {
-        ksettle__children children;
-        char applied[16];
-        const int rc = ksettle__parent_children(object, &children, NULL);
-        check(rc, children.objects);
-        ksettle__parent_commit(object, "0123abc", applied, sizeof applied);
-        if (ksettle__parents_share_source(object, object) && !ksettle__parent_has_commits(object))
-            abort();
-    }
+    read_link(data, size);
     json_decref(object);
     return 0;
 }

@@ -23,7 +23,7 @@
     "--watch-transport auto --watch-transport websocket --watch-transport http "                   \
     "--kuberc a --proxy-url a --as-user-extra a=b "                                                \
     "--min-uptime 0 "                                                                              \
-    "--helm a --children --commit a "                                                              \
+    "--helm a --children --no-children --git a --commit a "                                        \
     "--exclude a --match-images "                                                                  \
     "-h=false --help=false --version=false "
 

@@ -59,6 +59,7 @@ typedef struct scripted_call {
     bool follows;
     size_t sent;
     bool is_lookup;
+    bool is_git;
     char text[TEXT_SIZE]; /* the spelling, the path or the resource */
     char ns[TEXT_SIZE];
     char fields[TEXT_SIZE];
@@ -75,6 +76,7 @@ typedef struct scripted_rule {
 
 struct scripted_cluster {
     ksettle__cluster base;
+    char descendant[TEXT_SIZE];
     scripted_step_fn step;
     uint64_t (*now)(void);
     int64_t epoch_ms;
@@ -405,7 +407,9 @@ static void deliver_call(scripted_cluster *self, scripted_call *slot)
     slot->channel = NULL;
     call.channel->handle = NULL;
     const bool was_suspended = allocations_suspend(true);
-    if (!code && call.is_lookup) {
+    if (call.is_git) {
+        input.exit_status = strcmp(call.fields, self->descendant) != 0;
+    } else if (!code && call.is_lookup) {
         for (size_t i = 0; i < self->kind_count; i++)
             self->kinds[i].discovered = true;
         input.resource = find(self, call.text, true);
@@ -414,7 +418,8 @@ static void deliver_call(scripted_cluster *self, scripted_call *slot)
         input.body = json_deep_copy(rule_named(self, textf("%s", call.text))->answer);
         code = input.body ? KSETTLE_OK : KSETTLE_ENOTFOUND;
     } else if (!code && !call.reader) {
-        input.body = list_json(self, &call);
+        const json_t *answer = rule_named(self, textf("%s", plural_of(self, &call)))->answer;
+        input.body = answer ? json_deep_copy(answer) : list_json(self, &call);
     }
     allocations_suspend(was_suspended);
     ksettle_error *error = code ? new_error(code, call.text) : NULL;
@@ -513,6 +518,23 @@ static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *que
     return true;
 }
 
+static int ask_git(ksettle__channel *channel, const char *checkout, const char *ancestor,
+                   const char *descendant, ksettle_error **error)
+{
+    (void)checkout;
+    (void)ancestor;
+    (void)error;
+    scripted_call *call = add_call(channel, "/git");
+    call->is_git = true;
+    copy(call->fields, descendant);
+    return 0;
+}
+
+void scripted_set_descendant(scripted_cluster *self, const char *hash)
+{
+    copy(self->descendant, hash);
+}
+
 static void cancel(ksettle__channel *channel)
 {
     ((scripted_call *)channel->handle)->channel = NULL;
@@ -603,6 +625,8 @@ scripted_cluster *scripted_new(const char *context, scripted_step_fn step, uint6
                                              .look_up = look_up,
                                              .request = request,
                                              .cancel = cancel,
+                                             .ask_git = ask_git,
+                                             .cancel_git = cancel,
                                              .watch = watch,
                                              .unwatch = unwatch,
                                              .confirm = confirm,

@@ -35,7 +35,10 @@ void scripted_hide_clock(scripted_cluster *self);
 /* Sets the whole log of a pod's containers, which may only grow. */
 void scripted_write_log(scripted_cluster *self, const char *pod, const char *text);
 
-/* What a GET of that path gives. */
+/* The one commit that Git says descends from any other. */
+void scripted_set_descendant(scripted_cluster *self, const char *hash);
+
+/* What a GET of that path gives; or, for a plural, a list. */
 void scripted_answer(scripted_cluster *self, const char *path, const json_t *body);
 
 /* Watches, now and later, and requests fail with this code; 0 ends that. Also "apis" and "log". */

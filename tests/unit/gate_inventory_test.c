@@ -16,7 +16,6 @@
 #define ENTRY(name, group_and_kind) "{'id':'shop_" name "_" group_and_kind "','v':'v1'}"
 #define WEB_ENTRY ENTRY("web", "apps_Deployment")
 #define KUSTOMIZATION(name) ENTRY(name, "kustomize.toolkit.fluxcd.io_Kustomization")
-#define COMMIT "0123456789abcdef0123456789abcdef01234567"
 
 /* A record of the release "shop" whose one object is that Deployment, or which is damaged. */
 static const char *record(const char *kind, int revision, const char *status, const char *name)
@@ -114,7 +113,7 @@ static const char *kustomization(const char *name, const char *metadata, const c
 {
     return textf("{'apiVersion':'kustomize.toolkit.fluxcd.io/v1','kind':'Kustomization',"
                  "'metadata':{%s'name':'%s','namespace':'shop','uid':'%s','generation':1},"
-                 "'spec':{'sourceRef':{'kind':'GitRepository','name':'git'}},'status':{%s}}",
+                 "'status':{%s}}",
                  metadata, name, name, status);
 }
 
@@ -180,21 +179,6 @@ START_TEST(children_in_another_cluster_are_named)
     assert_contains(engine_notices(),
                     "are in the cluster prod, and are not looked for: Service s0");
     assert_contains(engine_notices(), "Service s4 and 2 more\n");
-}
-
-START_TEST(a_commit_concerns_the_children_that_share_a_source)
-{
-    const char *applied = "'lastAppliedRevision':'main@sha1:" COMMIT "',";
-    engine_see(kustomization("root", "", textf("%s%s", applied, listing(KUSTOMIZATION("apps")))));
-    engine_see(kustomization("apps", "", listing("")));
-    engine_open(ROOT, .commit = "0123456");
-    ck_assert_str_eq(engine_verdict("apps")->message, "waiting for commit 0123456");
-    engine_see(
-        kustomization("apps", "", textf("'lastAttemptedRevision':'" COMMIT "',%s", listing(""))));
-    ck_assert_str_eq(engine_verdict("apps")->message,
-                     "it has begun on the commit, and has not applied it");
-    engine_see(kustomization("apps", "", textf("%s%s", applied, listing(""))));
-    assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_helm_releases_record_is_asked_for_until_it_can_be_read)
@@ -310,7 +294,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, children_are_followed_to_any_depth_while_they_are_listed);
     tcase_add_loop_test(tests, a_list_that_cannot_be_read_ends_a_wait, 0, 2);
     tcase_add_test(tests, children_in_another_cluster_are_named);
-    tcase_add_test(tests, a_commit_concerns_the_children_that_share_a_source);
     tcase_add_loop_test(tests, a_helm_releases_record_is_asked_for_until_it_can_be_read, 0, 2);
     tcase_add_loop_test(tests, children_return_with_a_parent_that_was_left_out, 0, 2);
     tcase_add_test(tests, a_selected_child_that_is_deleted_is_missing);

@@ -68,7 +68,7 @@ START_TEST(a_version_1_file_keeps_its_meaning)
         IS_WITH(Synced, False, "reason: Refused, message: disk full")) "}";
     ck_assert_str_eq(state_of(WIDGET, trouble), "degraded");
     ck_assert_str_eq(verdict.reason, "Degraded");
-    assert_contains(verdict.message, "disk full (status.conditions[Synced].reason!=");
+    assert_contains(verdict.message, "disk full (status.conditions[Synced].reason is");
 }
 END_TEST
 

@@ -21,6 +21,9 @@ START_TEST(argo_rollouts)
     progressing(STEPS("{pause: {duration: 1m}}, {pause: {}}")
                     PHASE(Paused) ", currentStepIndex: 1}");
     paused(STEPS("{pause: {duration: 1m}}, {pause: {}}") PHASE(Paused) ", currentStepIndex: 2}");
+    progressing(PHASE(Degraded) ", abort: false, abortedAt: '2027-01-01T00:00:00Z'}");
+    progressing("spec: {strategy: {blueGreen: {autoPromotionEnabled: false}}}, " PHASE(
+        Paused) ", controllerPause: true}");
     paused("spec: {paused: true}, " PHASE(Paused) "}");
     paused("spec: {strategy: {blueGreen: {autoPromotionEnabled: false}}}, " PHASE(Paused) "}");
     paused(PHASE(Paused) ", pauseConditions: [{reason: InconclusiveAnalysisRun}]}");
@@ -53,7 +56,15 @@ START_TEST(argo_cd)
     progressing("operation: {sync: {}}, " APP(Synced, Healthy, OPERATION(Failed, b)));
     progressing("spec: {source: {targetRevision: v2}}, " APP(Synced, Healthy, ""));
     degraded(APP(Synced, Degraded, ""));
-    degraded_saying("why", APP(Synced, Healthy, OPERATION(Failed, b)));
+    shipped_check(__LINE__, KSETTLE_STATE_FAILED, APP(Synced, Healthy, OPERATION(Failed, b)),
+                  "why");
+    degraded(APP(OutOfSync, Healthy, "operationState: {phase: Running, retryCount: 2}"));
+    progressing("spec: {source: {targetRevision: v1, kustomize: {images: [a]}}}, " APP(
+        Synced, Healthy, ""));
+    ready("spec: {source: {targetRevision: v1, directory: {recurse: false}}}, " APP(Synced, Healthy,
+                                                                                    ""));
+    ready("status: {sync: {status: Synced, revisions: [a, b]}, health: {status: Healthy},"
+          " operationState: {phase: Failed, syncResult: {revision: '', revisions: [a, c]}}}");
     degraded_saying("why",
                     APP(Unknown, Healthy, "conditions: [{type: ComparisonError, message: why}]"));
     paused(APP(Synced, Suspended, ""));
@@ -268,8 +279,49 @@ START_TEST(kruise_kubevirt_and_kserve)
 }
 END_TEST
 
+START_TEST(policies_and_training)
+{
+#define POD(generation, more) "{observedGeneration: " #generation ", " more "}"
+    ABOUT("templates.gatekeeper.sh/v1", "ConstraintTemplate");
+    progressing("");
+    progressing("status: {created: true, byPod: [" POD(2, "") ", " POD(1, "") "]}");
+    progressing("status: {byPod: [" POD(1, "errors: [{message: old}]") "]}");
+    degraded_saying("why", "status: {byPod: [" POD(2, "errors: [{message: why}]") "]}");
+    ready("status: {created: true, byPod: [" POD(2, "") "]}");
+
+    ABOUT("constraints.gatekeeper.sh/v1beta1", "K8sRequiredLabels");
+    progressing("status: {byPod: [" POD(2, "enforced: true") ", " POD(2, "") "]}");
+    ready("status: {totalViolations: 3, byPod: [" POD(2, "enforced: true") "]}");
+
+    ABOUT("kubeflow.org/v1", "PyTorchJob", "MPIJob");
+    progressing("status: {" CONDITIONS(IS(Running, True)) "}");
+    failed("status: {" CONDITIONS(IS(Failed, True)) "}");
+    ready("status: {" CONDITIONS(IS(Succeeded, True)) "}");
+
+    ABOUT("trainer.kubeflow.org/v1alpha1", "TrainJob");
+    paused("status: {" CONDITIONS(IS(Suspended, True)) "}");
+    ready("status: {" CONDITIONS(IS(Complete, True)) "}");
+}
+END_TEST
+
+START_TEST(trouble_or_a_pause_shows_through_a_status_that_is_behind)
+{
+    ABOUT("postgresql.cnpg.io/v1", "Database");
+    degraded_saying("why", "status: {observedGeneration: 1, applied: false, message: why}");
+    progressing("status: {observedGeneration: 1, applied: true}");
+
+    ABOUT("helm.toolkit.fluxcd.io/v2", "HelmRelease");
+    paused("spec: {suspend: true}, status: {observedGeneration: -1}");
+    degraded_saying("no such version",
+                    "status: {observedGeneration: 1, conditions: [{type: Ready, status: 'False',"
+                    " observedGeneration: 2, reason: SourceNotReady, message: no such version}]}");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, policies_and_training);
+    tcase_add_test(tests, trouble_or_a_pause_shows_through_a_status_that_is_behind);
     tcase_add_checked_fixture(tests, shipped_set_up, shipped_tear_down);
     tcase_add_test(tests, argo_rollouts);
     tcase_add_test(tests, argo_cd);

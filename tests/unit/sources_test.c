@@ -58,6 +58,20 @@ START_TEST(a_helm_record_gives_names_and_nothing_else)
 }
 END_TEST
 
+START_TEST(a_helm_record_is_read_as_helm_installed_it)
+{
+    const char *text = "{\"name\":\"shop\",\"manifest\":\""
+                       "apiVersion: batch/v1\\nkind: Job\\nmetadata: {generateName: run-}\\n---\\n"
+                       "apiVersion: v1\\nkind: Pod\\nmetadata: {name: lost}\\n"
+                       "apiVersion: v1\\nkind: Service\\nmetadata: {name: web}\"}";
+    json_t *record = helm_record_new("Secret", text, strlen(text), 0);
+    ksettle__helm_release read;
+    ck_assert_int_eq(ksettle__helm_read(record, &read, NULL), 0);
+    ck_assert_str_eq(listed(read.objects), "v1,Service,,web ");
+    json_decref(record);
+}
+END_TEST
+
 /* Releases the record. */
 static void assert_refused(json_t *record, int code, const char *cause)
 {
@@ -137,18 +151,34 @@ START_TEST(labels_give_the_revision_and_the_status)
 }
 END_TEST
 
-START_TEST(a_parent_is_known_by_its_group_and_kind)
+START_TEST(a_link_is_known_by_its_group_and_kind)
 {
-    ck_assert(ksettle__is_parent("helm.toolkit.fluxcd.io/v2beta2", "HelmRelease"));
-    ck_assert(!ksettle__is_parent("kustomize.config.k8s.io/v1beta1", "Kustomization"));
-    ck_assert(!ksettle__is_parent("argoproj.io/v1alpha1", "Rollout"));
-    ck_assert(!ksettle__is_parent("argoproj.io.example/v1", "Application"));
+    ck_assert(ksettle__link_kind_of("helm.toolkit.fluxcd.io", "HelmRelease"));
+    ck_assert(!ksettle__link_kind_of("kustomize.config.k8s.io", "Kustomization"));
+    ck_assert(!ksettle__link_kind_of("argoproj.io", "Workflow"));
 }
 END_TEST
 
-static json_t *parent_of(const char *kind, const char *fields)
+static const ksettle_object *parent_of(const char *kind, const char *fields)
 {
-    return ksettle_object_json(sketch(kind, textf(METADATA "%s", fields)));
+    return sketch(kind, textf(METADATA "%s", fields));
+}
+
+static const ksettle__link_kind *kind_of(const ksettle_object *parent)
+{
+    const char *api_version = ksettle_object_api_version(parent);
+    return ksettle__link_kind_of(textf("%.*s", (int)strcspn(api_version, "/"), api_version),
+                                 ksettle_object_kind(parent));
+}
+
+static int read_children(const ksettle__link_kind *kind, const ksettle_object *parent,
+                         ksettle__children *children, ksettle_error **error)
+{
+    ksettle__link link = {.kind = kind};
+    const int rc = ksettle__link_read(&link, parent, children, error);
+    json_decref(link.json);
+    json_decref(children->sources);
+    return rc;
 }
 
 static const struct {
@@ -200,15 +230,14 @@ static const struct {
 
 START_TEST(a_parent_says_where_its_children_are)
 {
-    json_t *parent = parent_of(families[_i].kind, families[_i].fields);
+    const ksettle_object *parent = parent_of(families[_i].kind, families[_i].fields);
     ksettle__children children;
-    ck_assert_int_eq(ksettle__parent_children(parent, &children, NULL), 0);
+    ck_assert_int_eq(read_children(kind_of(parent), parent, &children, NULL), 0);
     ck_assert_int_eq(children.place, families[_i].place);
     const char *found = textf("%s%s", listed(children.objects), children.cluster);
     if (children.place == KSETTLE__CHILDREN_IN_HELM)
         found = textf("%s/%s.%u", children.helm.ns, children.helm.name, children.helm.revision);
     ck_assert_str_eq(found, families[_i].found);
-    json_decref(parent);
 }
 END_TEST
 
@@ -229,128 +258,39 @@ static const struct {
 
 START_TEST(a_damaged_inventory_is_named)
 {
-    json_t *parent = parent_of(damaged[_i].kind, damaged[_i].fields);
+    const ksettle_object *parent = parent_of(damaged[_i].kind, damaged[_i].fields);
     ksettle__children children;
     ksettle_error *error = NULL;
-    ck_assert_int_eq(ksettle__parent_children(parent, &children, &error), KSETTLE_EPROTO);
+    ck_assert_int_eq(read_children(kind_of(parent), parent, &children, &error), KSETTLE_EPROTO);
     ck_assert_ptr_null(children.objects);
     assert_contains(ksettle_error_message(error), "/shop -n gitops");
     assert_contains(ksettle_error_message(error), damaged[_i].cause);
     ksettle_error_free(error);
-    json_decref(parent);
 }
 END_TEST
 
 START_TEST(an_inventory_has_a_limit)
 {
-    json_t *parent =
-        parent_of(KUSTOMIZATION, "status: {inventory: {entries: [{id: a_b__C, v: v1}]}}");
-    json_t *entries = json_object_get(ksettle__json_at(parent, "status.inventory"), "entries");
-    while (json_array_size(entries) <= KSETTLE__SOURCE_MAX_OBJECTS)
-        json_array_append(entries, json_array_get(entries, 0));
-    ksettle__children children;
-    ck_assert_int_eq(ksettle__parent_children(parent, &children, NULL), KSETTLE_ELIMIT);
-    json_decref(parent);
+    const ksettle__object_name name = {.version = "v1", .kind = "Pod", .name = "web"};
+    json_t *names = json_array();
+    while (json_array_size(names) < KSETTLE__SOURCE_MAX_OBJECTS)
+        json_array_append(names, json_null());
+    ck_assert_int_eq(ksettle__names_add(names, &name, NULL), KSETTLE_ELIMIT);
+    json_decref(names);
 }
 END_TEST
 
-#define SYNC(state, hash) "sync: {status: " state ", revision: " hash "}, "
-#define OPERATION(phase, hash)                                                                     \
-    "operationState: {phase: " phase ", syncResult: {revision: " hash "}}"
-
-static const struct {
-    const char *kind;
-    const char *status;
-    ksettle__commit_state state;
-    const char *applied;
-} commits[] = {
-    {KUSTOMIZATION, "lastAppliedRevision: 'main@sha1:" NEW "'", KSETTLE__COMMIT_APPLIED,
-     "main@sha1:" NEW},
-    {KUSTOMIZATION, "lastAppliedRevision: main/" NEW, KSETTLE__COMMIT_APPLIED, "main/" NEW},
-    {KUSTOMIZATION, "lastAppliedRevision: '" NEW "@sha1:" OLD "'", KSETTLE__COMMIT_AWAITED,
-     NEW "@sha1:" OLD},
-    {KUSTOMIZATION, "lastAppliedRevision: 'v1@sha256:" OLD "', lastAppliedOriginRevision: " NEW,
-     KSETTLE__COMMIT_APPLIED, NEW},
-    {KUSTOMIZATION, "lastAppliedRevision: " OLD ", lastAttemptedRevision: " NEW,
-     KSETTLE__COMMIT_TRIED, OLD},
-    {KUSTOMIZATION, "", KSETTLE__COMMIT_AWAITED, ""},
-    {HELM_RELEASE, "history: [{status: deployed, chartVersion: 1.0.0+0123abcdef01.2}]",
-     KSETTLE__COMMIT_APPLIED, "1.0.0+0123abcdef01.2"},
-    {HELM_RELEASE, "history: [{status: deployed, chartVersion: 1.0.0+0}]", KSETTLE__COMMIT_AWAITED,
-     "1.0.0+0"},
-    {HELM_RELEASE,
-     "lastAttemptedRevision: 1.0.0+0123abcdef01,"
-     " history: [{status: failed, chartVersion: 1.0.0+0123abcdef01}]",
-     KSETTLE__COMMIT_TRIED, ""},
-    {APPLICATION, SYNC("Synced", NEW) OPERATION("Succeeded", OLD), KSETTLE__COMMIT_APPLIED, NEW},
-    {APPLICATION, SYNC("OutOfSync", NEW) OPERATION("Succeeded", OLD), KSETTLE__COMMIT_AWAITED, OLD},
-    {APPLICATION, SYNC("OutOfSync", NEW) OPERATION("Succeeded", NEW), KSETTLE__COMMIT_APPLIED, NEW},
-    {APPLICATION, SYNC("Synced", OLD) OPERATION("Succeeded", NEW), KSETTLE__COMMIT_AWAITED, OLD},
-    {APPLICATION, SYNC("Synced", NEW) OPERATION("Running", NEW), KSETTLE__COMMIT_TRIED, NEW},
-    {APPLICATION, SYNC("OutOfSync", NEW) OPERATION("Failed", NEW), KSETTLE__COMMIT_TRIED, ""},
-    {APPLICATION, "sync: {status: Synced, revisions: [1.2.3, " NEW "]}", KSETTLE__COMMIT_APPLIED,
-     "1.2.3, " NEW},
-};
-
-START_TEST(a_parent_says_whether_it_has_applied_a_commit)
+START_TEST(a_revision_gives_its_hash)
 {
-    json_t *parent = parent_of(commits[_i].kind, textf("status: {%s}", commits[_i].status));
-    char applied[128];
-    ck_assert_int_eq(ksettle__parent_commit(parent, NEW, applied, sizeof applied),
-                     commits[_i].state);
-    ck_assert_str_eq(applied, commits[_i].applied);
-    ck_assert_int_eq(ksettle__parent_commit(parent, "0123ABC", applied, 2), commits[_i].state);
-    ck_assert_int_eq(ksettle__parent_commit(parent, "123abcd", applied, sizeof applied),
-                     KSETTLE__COMMIT_AWAITED);
-    json_decref(parent);
-}
-END_TEST
-
-static json_t *with_spec(const char *kind, const char *spec)
-{
-    return parent_of(kind, textf("spec: {%s}", spec));
-}
-
-/* These two release their arguments. */
-static bool share_source(json_t *parent, json_t *other)
-{
-    const bool shared = ksettle__parents_share_source(parent, other);
-    json_decref(parent);
-    json_decref(other);
-    return shared;
-}
-
-static bool has_commits(json_t *parent)
-{
-    const bool has = ksettle__parent_has_commits(parent);
-    json_decref(parent);
-    return has;
-}
-
-#define GIT(more) "sourceRef: {kind: GitRepository, name: fleet" more "}"
-#define CHART(strategy) "chart: {spec: {reconcileStrategy: " strategy ", " GIT("") "}}"
-
-START_TEST(only_parents_with_one_source_share_commits)
-{
-    ck_assert(share_source(with_spec(KUSTOMIZATION, GIT("")),
-                           with_spec(KUSTOMIZATION, GIT(", namespace: gitops"))));
-    ck_assert(!share_source(with_spec(KUSTOMIZATION, GIT("")),
-                            with_spec(KUSTOMIZATION, GIT(", namespace: other"))));
-    ck_assert(!share_source(with_spec(KUSTOMIZATION, ""), with_spec(KUSTOMIZATION, "")));
-    ck_assert(share_source(with_spec(KUSTOMIZATION, GIT("")),
-                           with_spec(HELM_RELEASE, CHART("Revision"))));
-    ck_assert(!share_source(with_spec(KUSTOMIZATION, GIT("")),
-                            with_spec(HELM_RELEASE, CHART("ChartVersion"))));
-    ck_assert(share_source(with_spec(APPLICATION, "source: {repoURL: a.git, targetRevision: HEAD}"),
-                           with_spec(APPLICATION, "sources: [{chart: c}, {repoURL: a}]")));
-    ck_assert(!share_source(with_spec(APPLICATION, "source: {repoURL: a, targetRevision: v1}"),
-                            with_spec(APPLICATION, "source: {repoURL: a}")));
-
-    ck_assert(has_commits(with_spec(KUSTOMIZATION, "")));
-    ck_assert(has_commits(with_spec(HELM_RELEASE, CHART("Revision"))));
-    ck_assert(!has_commits(with_spec(HELM_RELEASE, CHART("ChartVersion"))));
-    ck_assert(has_commits(with_spec(APPLICATION, "sources: [{chart: c}, {repoURL: a}]")));
-    ck_assert(!has_commits(with_spec(APPLICATION, "source: {chart: c}")));
+    static const char *const revisions[][2] = {
+        {"main@sha1:" NEW, NEW}, {"main/" NEW, NEW},
+        {NEW "@sha1:" OLD, OLD}, {"1.0.0+0123ABCDEF01.2", "0123abcdef01"},
+        {"1.0.0+0", ""},         {"--output=0123abc", ""},
+        {NEW NEW, ""},
+    };
+    char hash[KSETTLE__HASH_SIZE];
+    for (size_t i = 0; i < KSETTLE__COUNT(revisions); i++)
+        ck_assert_str_eq(ksettle__revision_hash(revisions[i][0], hash), revisions[i][1]);
 }
 END_TEST
 
@@ -366,12 +306,13 @@ END_TEST
 START_TEST(any_allocation_may_fail)
 {
     json_t *record = secret_of(release);
-    json_t *parent = parent_of(families[0].kind, families[0].fields);
+    const ksettle_object *parent = parent_of(families[0].kind, families[0].fields);
+    const ksettle__link_kind *kind = kind_of(parent);
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         ksettle__helm_release read;
         ksettle__children children;
         const int helm_rc = ksettle__helm_read(record, &read, NULL);
-        const int flux_rc = ksettle__parent_children(parent, &children, NULL);
+        const int flux_rc = read_children(kind, parent, &children, NULL);
         allocations_suspend(true);
         ck_assert(helm_rc == KSETTLE_ENOMEM || json_array_size(read.objects) == 2);
         ck_assert(flux_rc == KSETTLE_ENOMEM || json_array_size(children.objects) == 3);
@@ -380,7 +321,6 @@ START_TEST(any_allocation_may_fail)
         json_decref(children.objects);
     }
     json_decref(record);
-    json_decref(parent);
 }
 END_TEST
 
@@ -390,13 +330,12 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_damaged_helm_record_is_named_and_not_quoted);
     tcase_add_test(tests, a_helm_record_is_read_up_to_its_limit);
     tcase_add_test(tests, labels_give_the_revision_and_the_status);
-    tcase_add_test(tests, a_parent_is_known_by_its_group_and_kind);
+    tcase_add_test(tests, a_link_is_known_by_its_group_and_kind);
     tcase_add_loop_test(tests, a_parent_says_where_its_children_are, 0, KSETTLE__COUNT(families));
     tcase_add_loop_test(tests, a_damaged_inventory_is_named, 0, KSETTLE__COUNT(damaged));
     tcase_add_test(tests, an_inventory_has_a_limit);
-    tcase_add_loop_test(tests, a_parent_says_whether_it_has_applied_a_commit, 0,
-                        KSETTLE__COUNT(commits));
-    tcase_add_test(tests, only_parents_with_one_source_share_commits);
+    tcase_add_test(tests, a_revision_gives_its_hash);
+    tcase_add_test(tests, a_helm_record_is_read_as_helm_installed_it);
     tcase_add_test(tests, a_commit_has_seven_digits_or_more);
     tcase_add_test(tests, any_allocation_may_fail);
 }

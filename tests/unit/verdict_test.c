@@ -182,6 +182,7 @@ static const example examples[] = {
     {POD, "", WITH("{'type':'PodScheduled','status':'False','message':'0/3 nodes'}"), "progressing Unschedulable: not scheduled: 0/3 nodes"},
 
     {"v1", "PersistentVolumeClaim", "", "'phase':'Bound'", "ready"},
+    {"v1", "PersistentVolumeClaim", "", "'phase':'Bound','conditions':[{'type':'Resizing','status':'True'}]", "progressing"},
     {"v1", "PersistentVolumeClaim", "", "'phase':'Lost'", "failed"},
     {"v1", "PersistentVolumeClaim", "", "'phase':'Bound\\u0000'", "progressing"},
     {"v1", "PersistentVolume", "", "'phase':'Available'", "ready"},

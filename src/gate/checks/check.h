@@ -15,6 +15,7 @@
 typedef enum ksettle__check_id {
     KSETTLE__CHECK_EXISTS,
     KSETTLE__CHECK_RELEASE,
+    KSETTLE__CHECK_CURRENT,
     KSETTLE__CHECK_DELETED,
     KSETTLE__CHECK_ROLLED_OUT,
     KSETTLE__CHECK_OBSERVED,
@@ -60,7 +61,6 @@ typedef enum ksettle__presence {
 typedef enum ksettle__release_state {
     KSETTLE__RELEASE_CURRENT, /* its spec is the release, or the release does not concern it */
     KSETTLE__RELEASE_AWAITED,
-    KSETTLE__RELEASE_BEGUN, /* a parent has begun on the commit: it may fail, but must not pass */
     KSETTLE__RELEASE_SUPERSEDED,
 } ksettle__release_state;
 
@@ -71,16 +71,18 @@ typedef struct ksettle__subject {
     const ksettle_object *object; /* kept once it is gone */
     const ksettle_object *pin;    /* the latest version known to be the pinned release */
     ksettle__pod_report *report;
-    char *release_why;        /* while the release is awaited or superseded */
-    const char *children_why; /* of a parent: why its children are not known, or "" */
-    uint64_t doubt_until_ms;  /* its ProgressDeadlineExceeded may be an earlier rollout's */
-    uint32_t matched;         /* a bit for each release matcher that it meets */
-    uint8_t presence;         /* a ksettle__presence */
-    uint8_t release;          /* a ksettle__release_state */
-    bool selected;            /* the selectors match it, whether or not it is named too */
-    bool seen_alive;          /* this object was seen before its deletion began */
-    bool old_failure;         /* it is a run of a CronJob that had failed before the wait */
-    bool overdue;             /* it has been degraded for too long */
+    char *release_why;          /* while the release is awaited or superseded */
+    const char *children_why;   /* of a parent: why its children are not known, or "" */
+    struct ksettle__link *link; /* if it is a link of the chain, and is there */
+    uint64_t doubt_until_ms;    /* its ProgressDeadlineExceeded may be an earlier rollout's */
+    uint32_t matched;           /* a bit for each release matcher that it meets */
+    uint8_t presence;           /* a ksettle__presence */
+    uint8_t release;            /* a ksettle__release_state */
+    uint8_t above;              /* a ksettle__link_state: that of the worst link above it */
+    bool selected;              /* the selectors match it, whether or not it is named too */
+    bool seen_alive;            /* this object was seen before its deletion began */
+    bool old_failure;           /* it is a run of a CronJob that had failed before the wait */
+    bool overdue;               /* it has been degraded for too long */
 } ksettle__subject;
 
 /* What a failed pod or Job counts as. */
@@ -111,6 +113,7 @@ typedef struct ksettle__check {
 
 extern const ksettle__check ksettle__check_exists;
 extern const ksettle__check ksettle__check_release;
+extern const ksettle__check ksettle__check_current;
 extern const ksettle__check ksettle__check_deleted;
 extern const ksettle__check ksettle__check_rolled_out;
 extern const ksettle__check ksettle__check_observed;
@@ -122,6 +125,11 @@ extern const ksettle__check ksettle__check_stays_up;
 /* Runs the checks, and then weighs the causes and --fail-on (judge.c). */
 void ksettle__judge_subject(const ksettle__subject *subject, uint64_t now_ms,
                             ksettle__judgement *judgement);
+
+/* The first says in a link's own words why it is not ready. The second discounts trouble that may
+ * be an earlier release's (applied.c). */
+void ksettle__explain_link(const ksettle__subject *subject, ksettle__judgement *judgement);
+void ksettle__weigh_chain(const ksettle__subject *subject, ksettle__judgement *judgement);
 
 /* Questions that several checks ask (subject.c). */
 

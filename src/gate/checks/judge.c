@@ -9,6 +9,7 @@
 static const ksettle__check *const checks[KSETTLE__CHECK_COUNT] = {
     [KSETTLE__CHECK_EXISTS] = &ksettle__check_exists,
     [KSETTLE__CHECK_RELEASE] = &ksettle__check_release,
+    [KSETTLE__CHECK_CURRENT] = &ksettle__check_current,
     [KSETTLE__CHECK_DELETED] = &ksettle__check_deleted,
     [KSETTLE__CHECK_ROLLED_OUT] = &ksettle__check_rolled_out,
     [KSETTLE__CHECK_OBSERVED] = &ksettle__check_observed,
@@ -24,8 +25,9 @@ static void weigh_causes(const ksettle__subject *subject, ksettle__judgement *ju
     const ksettle__pod_report *report = ksettle__subject_report(subject);
     ksettle_verdict *verdict = &judgement->verdict;
     const ksettle_cause *cause = NULL;
-    if (report && report->causes.count &&
-        (verdict->state == KSETTLE_STATE_PROGRESSING || verdict->state == KSETTLE_STATE_UNKNOWN))
+    if (report && report->causes.count && judgement->unmet != KSETTLE__CHECK_CURRENT &&
+        (verdict->state == KSETTLE_STATE_PROGRESSING || verdict->state == KSETTLE_STATE_UNKNOWN ||
+         (verdict->state == KSETTLE_STATE_PAUSED && subject->link)))
         cause = &((const ksettle__cause *)report->causes.items[0])->shown;
     if (cause && cause->harmful)
         ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s", verdict->message);
@@ -80,9 +82,12 @@ static void weigh_fail_on(const ksettle__subject *subject, ksettle__judgement *j
 static void weigh_trouble(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     ksettle_verdict *verdict = &judgement->verdict;
+    ksettle__explain_link(subject, judgement);
     if (!judgement->too_soon && !judgement->error)
         weigh_causes(subject, judgement);
-    weigh_fail_on(subject, judgement);
+    if (judgement->unmet != KSETTLE__CHECK_CURRENT)
+        weigh_fail_on(subject, judgement);
+    ksettle__weigh_chain(subject, judgement);
     judgement->too_soon &= verdict->state == KSETTLE_STATE_PROGRESSING;
     if (judgement->error == KSETTLE_ELIMIT && verdict->state != KSETTLE_STATE_UNKNOWN)
         judgement->error = 0;

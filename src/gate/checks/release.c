@@ -11,7 +11,6 @@
 #include "base/text.h"
 #include "gate/checks/template.h"
 #include "gate/pods/image.h"
-#include "gate/sources/parent.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -27,7 +26,6 @@ typedef struct comparison {
     char awaited[600]; /* the first thing that it lacks, and what it has in its place; or "" */
     bool overtaken;    /* its revision is a later one */
     bool undecided;    /* its controller has yet to say which revision it is */
-    bool begun;
 } comparison;
 
 static void await(comparison *self, const char *noun, const char *wanted, const char *found)
@@ -135,31 +133,7 @@ static bool is_child(const ksettle__subject *subject)
     return subject->target && subject->target->origin == KSETTLE__FROM_PARENT && !subject->selected;
 }
 
-static bool has_source(const ksettle__vector *sources, const json_t *parent)
-{
-    for (size_t i = 0; i < sources->count; i++)
-        if (ksettle__parents_share_source(parent, sources->items[i]))
-            return true;
-    return false;
-}
-
-/* A commit concerns a child only if that follows the source of one of the gate's own parents. */
-static bool match_commit(comparison *self, const char *commit, const ksettle__vector *sources)
-{
-    if (!self->subject->kind->is_parent || !self->json || !ksettle__parent_has_commits(self->json))
-        return false;
-    if (is_child(self->subject) && !has_source(sources, self->json))
-        return false;
-    char applied[256];
-    const ksettle__commit_state state =
-        ksettle__parent_commit(self->json, commit, applied, sizeof applied);
-    self->begun = state == KSETTLE__COMMIT_TRIED;
-    if (state == KSETTLE__COMMIT_AWAITED)
-        await(self, "commit", commit, applied);
-    return state != KSETTLE__COMMIT_AWAITED;
-}
-
-static void match_all(comparison *self, const ksettle__vector *sources)
+static void match_all(comparison *self)
 {
     const ksettle__gate_settings *settings = self->subject->kind->settings;
     match_images(self);
@@ -171,7 +145,7 @@ static void match_all(comparison *self, const ksettle__vector *sources)
         else if (matcher->type == KSETTLE__MATCH_REVISION)
             met = match_revision(self, matcher->text);
         else if (matcher->type == KSETTLE__MATCH_COMMIT)
-            met = match_commit(self, matcher->text, sources);
+            met = self->subject->matched >> i & 1; /* see engine/links.c */
         self->matched |= (uint32_t)met << i;
     }
 }
@@ -198,26 +172,6 @@ static void match_manifest(comparison *self, char *note, size_t note_size)
                                  found ? found : "(none)", wanted);
         return;
     }
-}
-
-/* False without memory. */
-static bool remember_source(const comparison *self, ksettle__vector *sources)
-{
-    const ksettle__subject *subject = self->subject;
-    json_t *json = self->json;
-    if (!subject->kind->is_parent || !json || is_child(subject) ||
-        !subject->kind->settings->follows_children)
-        return true;
-    if (!ksettle__parents_share_source(json, json) || has_source(sources, json))
-        return true;
-    json_t *source =
-        json_pack("{sOsOsOsO*}", "apiVersion", json_object_get(json, "apiVersion"), "kind",
-                  json_object_get(json, "kind"), "metadata", json_object_get(json, "metadata"),
-                  "spec", json_object_get(json, "spec"));
-    if (source && ksettle__vector_push(sources, source))
-        return true;
-    json_decref(source);
-    return false;
 }
 
 /*
@@ -275,7 +229,7 @@ static bool set_state(ksettle__subject *subject, ksettle__release_state state, c
     free(subject->release_why);
     subject->release_why = why;
     subject->release = (uint8_t)state;
-    return why || state == KSETTLE__RELEASE_CURRENT || state == KSETTLE__RELEASE_BEGUN;
+    return why || state == KSETTLE__RELEASE_CURRENT;
 }
 
 static bool conclude(ksettle__subject *subject, const comparison *found, bool same_template)
@@ -296,8 +250,6 @@ static bool conclude(ksettle__subject *subject, const comparison *found, bool sa
     if (awaits)
         return set_state(subject, KSETTLE__RELEASE_AWAITED,
                          ksettle__text_new("waiting for %s", found->awaited));
-    if (found->begun)
-        return set_state(subject, KSETTLE__RELEASE_BEGUN, NULL);
     return set_state(subject, KSETTLE__RELEASE_CURRENT, NULL);
 }
 
@@ -308,8 +260,7 @@ static bool is_behind_manifest(const ksettle__subject *subject)
            ksettle_object_generation(subject->object) < target->generation;
 }
 
-bool ksettle__release_update(ksettle__subject *subject, ksettle__vector *sources, char *note,
-                             size_t note_size)
+bool ksettle__release_update(ksettle__subject *subject, char *note, size_t note_size)
 {
     const ksettle__gate_settings *settings = subject->kind->settings;
     const ksettle__gate_target *target = subject->target;
@@ -328,13 +279,12 @@ bool ksettle__release_update(ksettle__subject *subject, ksettle__vector *sources
         found.template = ksettle__pod_template(found.json);
         complete = found.json != NULL;
     }
-    match_all(&found, sources);
+    match_all(&found);
     if (has_images && found.json)
         match_manifest(&found, note, note_size);
 
     bool same_template;
-    complete = complete && remember_source(&found, sources) &&
-               compare_with_pin(subject, &same_template) &&
+    complete = complete && compare_with_pin(subject, &same_template) &&
                conclude(subject, &found, same_template);
     json_decref(found.json);
     if (!complete)
@@ -365,8 +315,7 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
                             "generation %" PRId64 " is older than the manifest's %" PRId64,
                             ksettle_object_generation(subject->object),
                             subject->target->generation);
-    else if (subject->release == KSETTLE__RELEASE_CURRENT ||
-             subject->release == KSETTLE__RELEASE_BEGUN)
+    else if (subject->release == KSETTLE__RELEASE_CURRENT)
         return;
     else if (!subject->release_why)
         judgement->error = KSETTLE_ENOMEM;

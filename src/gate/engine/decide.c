@@ -60,7 +60,7 @@ static bool end_if_lost(ksettle__engine *engine)
 }
 
 /* Failures of other objects are ignored until the whole release is applied: it may fix them. */
-static const ksettle_item *first_failure(const ksettle__engine *engine)
+static ksettle_item *first_failure(const ksettle__engine *engine)
 {
     if (!engine->in_state[KSETTLE_STATE_FAILED])
         return NULL;
@@ -75,14 +75,15 @@ static const ksettle_item *first_failure(const ksettle__engine *engine)
 
 static bool end_if_hopeless(ksettle__engine *engine)
 {
+    ksettle__chain_end_if_hopeless(engine);
     if (end_if_lost(engine))
         return true;
     const ksettle__inventory *release = ksettle__worst_release(engine);
-    const ksettle_item *failure = first_failure(engine);
+    ksettle_item *failure = first_failure(engine);
     char why[KSETTLE__SENTENCE_SIZE];
     if (release && release->state == KSETTLE__INVENTORY_FAILED && ksettle__has_release(engine)) {
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
-    } else if (failure) {
+    } else if (failure && ksettle__chain_confirms_failure(failure)) {
         engine->detail_size = ksettle__item_explain(failure, why);
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
     } else if (engine->old_runs && engine->old_runs == engine->count) {
@@ -225,6 +226,7 @@ static void notice_lack(ksettle__engine *engine)
     char lack[KSETTLE__SENTENCE_SIZE];
     engine->listed_ms = engine->now_ms;
     engine->listed = true;
+    engine->chain_due |= engine->settings.commit != NULL;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && engine->coverage == KSETTLE__COVERAGE_FULL &&
         !ksettle__worst_release(engine) && ksettle__explain_lack(engine, lack))
         ksettle__notice(engine, "%s yet", lack);

@@ -38,6 +38,7 @@ static void do_timed_work(ksettle__engine *engine)
             ksettle__discovery_work(context);
         if (engine->phase == KSETTLE__RUNNING && engine->now_ms >= context->helm_due_ms)
             ksettle__helm_work(context);
+        ksettle__links_retry(context);
         ksettle__logs_work(context);
         ksettle__tracker_work(context, ksettle__observe_report);
     }
@@ -49,6 +50,8 @@ static uint64_t run(ksettle__engine *engine)
     ksettle_error *error = NULL;
     if (engine->sweep_due)
         ksettle__inventory_sweep(engine);
+    if (engine->chain_due)
+        ksettle__chain_work(engine);
     if (engine->phase == KSETTLE__RUNNING && watch_changed_kinds(engine, &error))
         ksettle__end_in_error(engine->contexts, error);
     ksettle__health_update(engine);
@@ -56,12 +59,13 @@ static uint64_t run(ksettle__engine *engine)
         return KSETTLE__NO_TIME;
 
     uint64_t wake_ms = ksettle__decide(engine);
-    if (!ksettle__ring_empty(&engine->changed_kinds))
+    if (!ksettle__ring_empty(&engine->changed_kinds) || engine->chain_due)
         return engine->now_ms;
     EACH_CONTEXT (context, engine) {
         wake_ms = KSETTLE__MIN(wake_ms, context->discovery.due_ms);
         wake_ms = KSETTLE__MIN(wake_ms, context->schemas.due_ms);
         wake_ms = KSETTLE__MIN(wake_ms, context->helm_due_ms);
+        wake_ms = KSETTLE__MIN(wake_ms, context->questions.retry_ms);
     }
     return wake_ms;
 }
@@ -70,6 +74,7 @@ static void stop_watches(ksettle__context *context, bool evidence_too)
 {
     ksettle__discovery_stop(context);
     ksettle__helm_stop(context);
+    ksettle__links_stop(context);
     KSETTLE__RING_EACH (link, &context->watches) {
         ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
         if (evidence_too || !watch->is_evidence)
@@ -185,9 +190,7 @@ static void free_context(ksettle__context *context)
         ksettle__watch_free(KSETTLE__CONTAINER(link, ksettle__gate_watch, link));
     ksettle__helm_free(context);
     ksettle__kinds_free(context);
-    for (size_t i = 0; i < context->sources.count; i++)
-        json_decref(context->sources.items[i]);
-    ksettle__vector_free(&context->sources);
+    ksettle__links_free(context);
     ksettle__vector_free(&context->schemas.wanted);
     ksettle_error_free(context->discovery.error);
     free(context->missing_rule);
@@ -233,6 +236,7 @@ static int add_context(ksettle__engine *engine, const ksettle_gate_opts *opts,
     context->discovery.due_ms = KSETTLE__NO_TIME;
     ksettle__ring_init(&context->watches);
     ksettle__tracker_init(context);
+    ksettle__links_init(context);
     if (!ksettle__text_copy(&context->name, cluster ? cluster->name : ""))
         return KSETTLE__NOMEM(error);
     return ksettle__read_targets(context, opts, error);

@@ -41,7 +41,11 @@ static ksettle__health check_context(const ksettle__context *context)
             health.starting = true;
             health.blind |= helm->error != NULL;
         }
+        health.starting |= helm->inventory && helm->is_optional && helm->has_failed &&
+                           !helm->record_read && !helm->failures;
     }
+    if (context->engine->settings.mode == KSETTLE_GATE_ONCE)
+        health.starting |= context->questions.request.handle || context->questions.git.handle;
     /* A schema that has been asked for in vain is not waited for again. */
     for (size_t i = 0; i < context->schemas.wanted.count; i++) {
         const ksettle__gate_kind *kind = context->schemas.wanted.items[i];

@@ -4,6 +4,7 @@
  * A release that is a target has its records watched as metadata. It is awaited while it is absent
  * or pending, and its newest record is read whole once it is deployed or has failed. A wait pins
  * the first revision that it sees. A HelmRelease says itself which record to read.
+ * If it also lists its objects, the record is optional: the gate goes on without it.
  */
 #include "gate/sources/helm.h"
 
@@ -52,6 +53,11 @@ static void settle(const reader *helm)
         ksettle__inventory_set(inventory, KSETTLE__INVENTORY_FAILED,
                                "%s has failed, at revision %u", label_of(helm, label),
                                helm->revision);
+    else if (helm->was_rolled_back)
+        ksettle__inventory_set(
+            inventory, KSETTLE__INVENTORY_FAILED,
+            "%s failed to upgrade, and Flux has rolled back; that is revision %u",
+            label_of(helm, label), helm->revision);
 }
 
 /* Where the release to wait for is named, as by an image, the objects that have it are pinned. */
@@ -244,9 +250,16 @@ static void fail_read(reader *helm, const ksettle_error *error)
                                                 helm->in_config_maps ? "configmaps" : "secrets",
                                             .ns = helm->ns,
                                             .verbs = "\"list\", \"watch\""};
+    pause_reading(helm);
+    if (helm->is_optional && error->code == KSETTLE_EFORBIDDEN) {
+        ksettle__notice_denial(helm->context, &permission,
+                               "what Helm adds is not shown until it has finished");
+        helm->retry_ms = KSETTLE__NO_TIME;
+    }
+    if (helm->is_optional)
+        return;
     ksettle_error_free(helm->error);
     helm->error = ksettle_error_copy(error);
-    pause_reading(helm);
     ksettle__handle_error(helm->context, error, NULL, &permission);
 }
 
@@ -266,21 +279,35 @@ static void read_record(reader *helm, json_t *record)
         ksettle__helm_read(record, &release, &error);
 
     end_read(helm);
+    if (error && helm->is_optional) {
+        pause_reading(helm);
+        helm->retry_ms = KSETTLE__NO_TIME;
+        ksettle_error_free(error);
+        return;
+    }
     if (error)
         ksettle__inventory_fail(inventory, error);
     else
         ksettle__inventory_list(inventory, release.objects, *release.ns ? release.ns : helm->ns);
     helm->record_read = inventory->state == KSETTLE__INVENTORY_LISTED;
-    if (helm->record_read)
-        settle(helm);
-    if (inventory->parent)
+    helm->was_rolled_back = release.is_rollback && release.is_from_flux;
+    if (inventory->parent) {
         ksettle__rejudge(inventory->parent);
+    } else if (helm->record_read) {
+        char label[KSETTLE__LABEL_SIZE];
+        if (release.is_rollback && !release.is_from_flux)
+            ksettle__notice(helm->context->engine, "revision %u of %s is a rollback",
+                            helm->revision, label_of(helm, label));
+        settle(helm);
+    }
     json_decref(release.objects);
     ksettle_error_free(error);
 }
 
 static bool is_reading(const reader *helm)
 {
+    if (helm->inventory && helm->is_optional)
+        return helm->revision && !helm->record_read;
     return helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING;
 }
 
@@ -294,8 +321,8 @@ static bool take_reply(ksettle__channel *channel, const ksettle__input *input)
         return true;
     if (input->error)
         fail_read(helm, input->error);
-    else if (!record && helm->failures < MAX_EMPTY_READS)
-        pause_reading(helm); /* it has just been removed, and the watch or the parent will tell */
+    else if (!record && (helm->is_optional || helm->failures < MAX_EMPTY_READS))
+        pause_reading(helm); /* it is yet to be made, or has just been removed */
     else
         read_record(helm, record);
     return true;

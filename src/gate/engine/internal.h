@@ -11,6 +11,7 @@
 #include "gate/checks/check.h"
 #include "gate/engine/engine.h"
 #include "gate/private.h"
+#include "gate/sources/parent.h"
 
 enum {
     KSETTLE__SENTENCE_SIZE = 1400
@@ -87,7 +88,18 @@ typedef struct ksettle__context {
 
     ksettle__vector helm_releases;
     uint64_t helm_due_ms;
-    ksettle__vector sources; /* see checks/release.h */
+
+    ksettle__chain chain;
+    char moved_on[600];                   /* what a later commit has done to the release; or "" */
+    const ksettle_item *troubled;         /* the child that was degraded last, or NULL */
+    char trouble[KSETTLE__SENTENCE_SIZE]; /* and how */
+    struct {
+        ksettle__channel request;
+        ksettle__channel git;
+        char asked[96];
+        json_t *answers;
+        uint64_t retry_ms;
+    } questions;
 
     struct {
         ksettle__vector all;
@@ -148,7 +160,9 @@ struct ksettle__engine {
 
     /* Work for the end of the step. */
     ksettle__ring changed_kinds;
-    bool sweep_due; /* an inventory may have ceased to lead to some item */
+    bool sweep_due;       /* an inventory may have ceased to lead to some item */
+    bool chain_due;       /* a link may have changed */
+    bool histories_dated; /* see chain.c */
 
     /* Totals of the items. */
     size_t count;
@@ -217,6 +231,21 @@ typedef enum ksettle__told {
     KSETTLE__TOLD_WARNING, /* also its verdict's warning, which is not repeated */
 } ksettle__told;
 
+/* How an item's spec has changed while the gate waited for a commit. */
+typedef struct ksettle__spec_history {
+    uint32_t first; /* these are hashes; 0 until it is seen */
+    uint32_t latest;
+    uint8_t first_seen; /* the state of the links above it then */
+    uint8_t change;
+} ksettle__spec_history;
+
+enum {
+    KSETTLE__SPEC_UNCHANGED,
+    KSETTLE__SPEC_RELEASED,
+    KSETTLE__SPEC_MOVED_ON,
+    KSETTLE__SPEC_TAKEN_BACK,
+};
+
 /* A gate may hold 100,000 of these, so they store only what cannot be worked out. */
 struct ksettle_item {
     ksettle__ring link;
@@ -245,6 +274,13 @@ struct ksettle_item {
     bool stays;   /* it outlives its object */
     bool listed;  /* it has no target, but some inventory has named it */
     bool reached; /* during a sweep */
+
+    ksettle__spec_history history;
+    uint32_t link_hash; /* these two are used while the chain is worked out */
+    uint8_t next_above;
+    bool only_explains;      /* it is a child that the gate can do without */
+    bool is_input;           /* some link reads it */
+    bool failure_confirming; /* the watches have been asked to confirm, since it failed */
 };
 
 struct ksettle_event {
@@ -335,6 +371,9 @@ ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
 
 /* Has the end of the step see to its look-up, its schema and its watches. */
 void ksettle__kind_changed(ksettle__gate_kind *kind);
+
+/* Whether its items are links of the chain, under these settings. */
+bool ksettle__kind_is_linked(const ksettle__gate_kind *kind);
 
 /* The least that the settings need of its objects. */
 ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind);
@@ -529,6 +568,9 @@ void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolve
 /* Leaves the item out or takes it back, as its annotation comes and goes. True if it is out. */
 bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object);
 
+/* Leaves out the children that a forbidden watch covers, if their parent's word will do. */
+bool ksettle__targets_take_on_trust(ksettle__target_watch *watch);
+
 /* The first emits KSETTLE_EVENT_DELETED if the user has heard of it; the second emits nothing. */
 void ksettle__item_drop(ksettle_item *item);
 void ksettle__item_remove(ksettle_item *item);
@@ -544,10 +586,13 @@ typedef enum ksettle__inventory_state {
     KSETTLE__INVENTORY_DELETED,
 } ksettle__inventory_state;
 
+struct ksettle__member;
+
 typedef struct ksettle__inventory {
     ksettle__context *context;
     ksettle_item *parent; /* NULL for a Helm release that is a target */
     ksettle__vector members;
+    ksettle__vector sources; /* of a parent: members too, but not its children */
     ksettle__inventory_state state;
     char why[600];                     /* "" once it is listed */
     struct ksettle__helm_reader *helm; /* NULL unless it is a Helm record */
@@ -575,6 +620,10 @@ typedef struct ksettle__helm_reader {
     uint32_t record_identity;
     bool record_read;
     bool has_failed;
+    bool was_rolled_back; /* by Flux, which does that only to a failed upgrade */
+
+    /* For a parent. */
+    bool is_optional; /* the inventory is listed without it */
 } ksettle__helm_reader;
 
 /* Added to the engine's releases if it has no parent. NULL without memory. */
@@ -594,14 +643,37 @@ void ksettle__inventory_list(ksettle__inventory *inventory, const json_t *manife
 /* It cannot be read. That ends the gate, unless the gate never ends. */
 void ksettle__inventory_fail(ksettle__inventory *inventory, const ksettle_error *error);
 
-/* Reads the list of an item that is a parent, or empties it if the item has no object. */
-void ksettle__inventory_see_parent(ksettle_item *parent);
+/* Takes what a link lists, or the error in that, if the gate follows its children. */
+void ksettle__inventory_see_parent(ksettle_item *parent, const ksettle__children *children,
+                                   const ksettle_error *error);
+
+/* NULL if the member has no item, or is left out. */
+ksettle_item *ksettle__member_item(const struct ksettle__member *member);
+
+/* If a later commit has been seen, then it has done this to the item, and the release is over. */
+void ksettle__inventory_moved_on(const ksettle_item *item, const char *done);
 
 /* Drops the items that no inventory leads to, and names those that one does. */
 void ksettle__inventory_sweep(ksettle__engine *engine);
 
 /* In targets.c, which frees it with its parent. Accepts NULL. */
 void ksettle__inventory_free(ksettle__inventory *inventory);
+
+/* links.c: the items that are links of the chain from a commit to a workload. */
+
+void ksettle__links_init(ksettle__context *context);
+void ksettle__links_retry(ksettle__context *context); /* the questions that had no answer */
+void ksettle__links_stop(ksettle__context *context);
+void ksettle__links_free(ksettle__context *context);
+
+/* Whether it is an item for any other reason than that a parent lists it. */
+bool ksettle__item_is_own_target(const ksettle_item *item);
+
+/* For these the item is out of the totals. The first takes in any item's new object, or its loss.
+ */
+void ksettle__link_see(ksettle_item *item);
+void ksettle__link_update(ksettle_item *item);
+void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdict);
 
 /* observe.c: takes what is seen into an item, judges it and tells the user. */
 
@@ -617,6 +689,9 @@ void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report);
 
 /* Judges an item again, as time has passed or something about it has been learnt. */
 void ksettle__rejudge(ksettle_item *item);
+
+/* The same, but the user is told even if its state stays as it was. */
+void ksettle__observe_change(ksettle_item *item);
 
 /* Emits KSETTLE_EVENT_ADDED for the items that were still waiting for it. */
 void ksettle__announce_all(ksettle__engine *engine);
@@ -690,6 +765,19 @@ bool ksettle__explain_lack(const ksettle__engine *engine, char out[KSETTLE__SENT
  */
 size_t ksettle__explain(const ksettle__engine *engine, bool open, char out[KSETTLE__SENTENCE_SIZE]);
 size_t ksettle__item_explain(const ksettle_item *item, char out[KSETTLE__SENTENCE_SIZE]);
+
+/* chain.c: how far the release has come down the chain. */
+
+void ksettle__chain_work(ksettle__engine *engine);
+
+/* Ends the gate if a later commit has superseded it, or no target can ever have the commit. */
+void ksettle__chain_end_if_hopeless(ksettle__engine *engine);
+
+/*
+ * Whether a failed item may end the wait. Its watch may lag behind its parent's, and show the
+ * failure that the release has just mended, so the watches must first confirm.
+ */
+bool ksettle__chain_confirms_failure(ksettle_item *item);
 
 /* decide.c: opens, closes or ends the gate. Returns when to decide again. */
 

@@ -8,7 +8,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "gate/engine/internal.h"
-#include "gate/sources/parent.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -19,7 +18,7 @@ enum {
 };
 
 /* By name, as its item may come and go. */
-typedef struct member {
+typedef struct ksettle__member {
     const ksettle__spelling *spelling;
     const char *name; /* follows the namespace */
     char ns[];
@@ -91,8 +90,15 @@ static ksettle__origin origin_of(const ksettle__inventory *inventory)
     return inventory->parent ? KSETTLE__FROM_PARENT : KSETTLE__FROM_HELM;
 }
 
-static int add_member(ksettle__inventory *inventory, const json_t *manifests, size_t index,
-                      const char *default_ns, ksettle_error **error)
+ksettle_item *ksettle__member_item(const member *each)
+{
+    ksettle_item *item = ksettle__item_find(each->spelling->kind, each->ns, each->name);
+    return item && !item->left_out ? item : NULL;
+}
+
+static int add_member(ksettle__inventory *inventory, ksettle__vector *members,
+                      const json_t *manifests, size_t index, const char *default_ns,
+                      ksettle_error **error)
 {
     const json_t *manifest = json_array_get(manifests, index);
     const char *ns = ksettle__manifest_namespace(manifest, default_ns);
@@ -103,7 +109,7 @@ static int add_member(ksettle__inventory *inventory, const json_t *manifests, si
         (rc = ksettle__target_add(spelling->kind, ns, name, manifest, origin_of(inventory), error)))
         return rc;
     member *added = malloc(sizeof *added + strlen(ns) + strlen(name) + 2);
-    if (!added || !ksettle__vector_push(&inventory->members, added)) {
+    if (!added || !ksettle__vector_push(members, added)) {
         free(added);
         return KSETTLE__NOMEM(error);
     }
@@ -118,22 +124,22 @@ static bool is_same_member(const member *a, const member *b)
     return a->spelling == b->spelling && strcmp(a->name, b->name) == 0 && strcmp(a->ns, b->ns) == 0;
 }
 
-void ksettle__inventory_list(ksettle__inventory *inventory, const json_t *manifests, const char *ns)
+static void replace_members(ksettle__inventory *inventory, ksettle__vector *members,
+                            const json_t *manifests, const char *ns)
 {
     ksettle__engine *engine = inventory->context->engine;
-    ksettle__vector before = inventory->members;
+    ksettle__vector before = *members;
     const size_t count = engine->count;
     ksettle_error *error = NULL;
-    inventory->members = (ksettle__vector){0};
-    inventory->state = KSETTLE__INVENTORY_LISTED;
-    inventory->why[0] = '\0';
+    *members = (ksettle__vector){0};
+    engine->chain_due |= inventory->parent != NULL;
     for (size_t i = 0; !error && i < json_array_size(manifests); i++)
-        add_member(inventory, manifests, i, ns, &error);
+        add_member(inventory, members, manifests, i, ns, &error);
     if (engine->count > count)
         engine->ready_since_ms = KSETTLE__NO_TIME;
     for (size_t i = 0; i < before.count; i++) {
-        engine->sweep_due |= i >= inventory->members.count ||
-                             !is_same_member(before.items[i], inventory->members.items[i]);
+        engine->sweep_due |=
+            i >= members->count || !is_same_member(before.items[i], members->items[i]);
         free(before.items[i]);
     }
     ksettle__vector_free(&before);
@@ -150,18 +156,41 @@ void ksettle__inventory_list(ksettle__inventory *inventory, const json_t *manife
     ksettle_error_free(error);
 }
 
-static void follow_helm(ksettle__inventory *inventory, const ksettle__children *children)
+void ksettle__inventory_list(ksettle__inventory *inventory, const json_t *manifests, const char *ns)
 {
-    const ksettle__helm_reader *helm = inventory->helm;
-    if (helm && helm->revision == children->helm.revision &&
+    inventory->state = KSETTLE__INVENTORY_LISTED;
+    inventory->why[0] = '\0';
+    replace_members(inventory, &inventory->members, manifests, ns);
+}
+
+/* Returns whether the members are, or will have to be, those of Helm's record. */
+static bool follow_helm(ksettle__inventory *inventory, const ksettle__children *children)
+{
+    ksettle__context *context = inventory->context;
+    ksettle__helm_reader *helm = inventory->helm;
+    const bool is_optional = children->place != KSETTLE__CHILDREN_IN_HELM;
+    if (!helm && !children->helm.revision)
+        return false;
+    if (helm && helm->revision == children->helm.revision && helm->is_optional == is_optional &&
+        helm->has_failed == children->helm.has_failed &&
         strcmp(helm->name, children->helm.name) == 0 && strcmp(helm->ns, children->helm.ns) == 0)
-        return;
-    if (ksettle__inventory_use_helm(inventory, children->helm.ns, children->helm.name))
-        inventory->helm->revision = children->helm.revision;
-    else
-        inventory->context->engine->out_of_memory = true;
-    ksettle__inventory_set(inventory, KSETTLE__INVENTORY_READING,
-                           "its Helm record has not been read");
+        return helm->revision && (!is_optional || helm->record_read);
+    if (!ksettle__inventory_use_helm(inventory, children->helm.ns, children->helm.name)) {
+        context->engine->out_of_memory = true;
+        return false;
+    }
+    helm = inventory->helm;
+    helm->revision = children->helm.revision;
+    helm->has_failed = children->helm.has_failed;
+    helm->is_optional = is_optional;
+    helm->record_read = false;
+    helm->requested = 0;
+    context->helm_due_ms = 0;
+    context->health_known = false;
+    if (!is_optional)
+        ksettle__inventory_set(inventory, KSETTLE__INVENTORY_READING,
+                               "its Helm record has not been read");
+    return !is_optional;
 }
 
 static void notice_remote(const ksettle_item *parent, const ksettle__children *children)
@@ -183,30 +212,49 @@ static void notice_remote(const ksettle_item *parent, const ksettle__children *c
     ksettle__buffer_free(&names);
 }
 
+/* Nothing would check children that are out of reach of a parent that does not wait for them. */
+static void refuse_remote(ksettle__inventory *inventory, const ksettle__children *children)
+{
+    char label[KSETTLE__LABEL_SIZE];
+    ksettle_error *error = ksettle__error_new(
+        KSETTLE_EPROTO,
+        "the children of %s are in %s, and it does not wait for their health; make it wait, "
+        "exclude it, or do not follow children",
+        ksettle__item_label(inventory->parent, label), children->cluster);
+    ksettle__inventory_fail(inventory, error);
+    ksettle_error_free(error);
+}
+
 static void take_children(ksettle__inventory *inventory, const ksettle__children *children)
 {
-    if (children->place == KSETTLE__CHILDREN_IN_HELM) {
-        follow_helm(inventory, children);
-        return;
+    const char *ns = ksettle_item_namespace(inventory->parent);
+    if (!follow_helm(inventory, children)) {
+        const bool is_local = children->place == KSETTLE__CHILDREN_LISTED;
+        ksettle__inventory_list(inventory, is_local ? children->objects : NULL, ns);
+        if (children->place == KSETTLE__CHILDREN_UNLISTED)
+            ksettle__text_format(inventory->why, sizeof inventory->why,
+                                 "it has not listed what it applied");
     }
-    if (inventory->helm) {
-        inventory->helm->revision = 0;
-        inventory->context->helm_due_ms = 0;
-        inventory->context->health_known = false;
+    for (size_t i = 0; children->only_explain && i < inventory->members.count; i++) {
+        ksettle_item *child = ksettle__member_item(inventory->members.items[i]);
+        if (child)
+            child->only_explains = true;
     }
-    const json_t *local = children->place == KSETTLE__CHILDREN_LISTED ? children->objects : NULL;
-    ksettle__inventory_list(inventory, local, ksettle_item_namespace(inventory->parent));
-    if (children->place == KSETTLE__CHILDREN_UNLISTED)
-        ksettle__inventory_set(inventory, KSETTLE__INVENTORY_AWAITED,
-                               "it has not listed what it applied");
+    replace_members(inventory, &inventory->sources, children->sources, ns);
+    if (children->place == KSETTLE__CHILDREN_REMOTE && children->unchecked)
+        refuse_remote(inventory, children);
     else if (children->place == KSETTLE__CHILDREN_REMOTE)
         notice_remote(inventory->parent, children);
 }
 
-void ksettle__inventory_see_parent(ksettle_item *parent)
+void ksettle__inventory_see_parent(ksettle_item *parent, const ksettle__children *children,
+                                   const ksettle_error *error)
 {
     ksettle__subject *subject = &parent->subject;
-    if (!subject->kind->settings->follows_children || !subject->kind->is_parent)
+    const bool is_followed = subject->kind->link_kind->role == KSETTLE__DELIVERS
+                                 ? json_array_size(children->objects) > 0
+                                 : subject->kind->settings->follows_children;
+    if (!parent->inventory && !is_followed)
         return;
     if (!parent->inventory)
         parent->inventory = ksettle__inventory_new(ksettle__context_of(parent), parent);
@@ -215,23 +263,29 @@ void ksettle__inventory_see_parent(ksettle_item *parent)
         return;
     }
     subject->children_why = parent->inventory->why;
-
-    ksettle__children children = {.place = KSETTLE__CHILDREN_UNLISTED};
-    ksettle_error *error = NULL;
-    json_t *json = NULL;
-    if (subject->presence == KSETTLE__PRESENT && !ksettle__object_problem(subject->object)) {
-        if ((json = ksettle_object_json(subject->object)))
-            ksettle__parent_children(json, &children, &error);
-        else
-            error = ksettle__error_nomem();
-    }
     if (error)
         ksettle__inventory_fail(parent->inventory, error);
     else
-        take_children(parent->inventory, &children);
-    ksettle_error_free(error);
-    json_decref(children.objects);
-    json_decref(json);
+        take_children(parent->inventory, children);
+}
+
+void ksettle__inventory_moved_on(const ksettle_item *item, const char *done)
+{
+    ksettle__context *context = ksettle__context_of(item);
+    char label[KSETTLE__LABEL_SIZE];
+    if (context->chain.later && !*context->moved_on)
+        ksettle__text_format(context->moved_on, sizeof context->moved_on,
+                             "a later commit has %s %s", done, ksettle__item_label(item, label));
+}
+
+/* What was there before the release may be pruned by it, and hooks come and go. */
+static void drop(ksettle_item *item)
+{
+    const ksettle__workload workload = item->subject.kind->workload;
+    if (item->history.first && item->history.first_seen != KSETTLE__LINK_BEHIND &&
+        workload != KSETTLE__JOB && workload != KSETTLE__POD)
+        ksettle__inventory_moved_on(item, "removed");
+    ksettle__item_drop(item);
 }
 
 /* Queues the item's own inventory, if it has one. False without memory. */
@@ -243,10 +297,11 @@ static bool reach(ksettle_item *item, ksettle__vector *queue)
     return !item->inventory || ksettle__vector_push(queue, item->inventory);
 }
 
-static bool reach_members(const ksettle__inventory *inventory, ksettle__vector *queue)
+static bool reach_members(const ksettle__inventory *inventory, const ksettle__vector *members,
+                          ksettle__vector *queue)
 {
-    for (size_t i = 0; i < inventory->members.count; i++) {
-        const member *each = inventory->members.items[i];
+    for (size_t i = 0; i < members->count; i++) {
+        const member *each = members->items[i];
         ksettle__gate_kind *kind = each->spelling->kind;
         /* One that was selected has no item once it is deleted, or ceases to match. */
         if (!ksettle__item_find(kind, each->ns, each->name) &&
@@ -277,8 +332,11 @@ void ksettle__inventory_sweep(ksettle__engine *engine)
                 complete &= reach(item, &queue);
         }
     }
-    for (size_t i = 0; complete && i < queue.count; i++)
-        complete = reach_members(queue.items[i], &queue);
+    for (size_t i = 0; complete && i < queue.count; i++) {
+        const ksettle__inventory *each = queue.items[i];
+        complete = reach_members(each, &each->members, &queue) &&
+                   reach_members(each, &each->sources, &queue);
+    }
     ksettle__vector_free(&queue);
     engine->out_of_memory |= !complete;
 
@@ -286,7 +344,7 @@ void ksettle__inventory_sweep(ksettle__engine *engine)
         KSETTLE__RING_EACH (link, rings[i]) {
             ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
             if (!item->reached)
-                ksettle__item_drop(item);
+                drop(item);
         }
     }
     engine->sweep_due = false;

@@ -96,7 +96,7 @@ void ksettle__item_tally(const ksettle_item *item, bool up)
     count(&engine->in_state[item->state], up);
     if (subject->selected && !item->excuse)
         count(&context->selected, up);
-    if (subject->release == KSETTLE__RELEASE_AWAITED || subject->release == KSETTLE__RELEASE_BEGUN)
+    if (subject->release == KSETTLE__RELEASE_AWAITED)
         count(&engine->awaiting_release, up);
     if (subject->matched && item->state == KSETTLE_STATE_FAILED)
         count(&engine->failed_in_release, up);
@@ -138,6 +138,8 @@ bool ksettle__item_is_unfinished(const ksettle_item *item)
     case KSETTLE_STATE_DEGRADED:
     case KSETTLE_STATE_FAILED:
         return true;
+    case KSETTLE_STATE_PAUSED: /* a canary's pods run while it waits */
+        return subject->link && subject->link->kind->role == KSETTLE__DELIVERS;
     case KSETTLE_STATE_UNKNOWN:
         return subject->kind->role == KSETTLE__OTHER_OWNER && subject->object &&
                (subject->kind->schema == KSETTLE__KIND_HAS_STATUS ||

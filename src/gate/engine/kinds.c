@@ -54,7 +54,8 @@ static bool describe(ksettle__gate_kind *kind, const char *api_version, const ch
     kind->group = copy.group;
     kind->name = copy.name;
     kind->workload = ksettle__workload_of(kind->group, kind->name);
-    kind->is_parent = ksettle__is_parent(kind->api_version, kind->name);
+    kind->link_kind = ksettle__link_kind_of(kind->group, kind->name);
+    kind->is_parent = kind->link_kind && kind->link_kind->role != KSETTLE__DELIVERS;
     kind->role = ksettle__role_of(kind->group, kind->name,
                                   !ksettle__catalog_find(&built_in, kind->unversioned));
     return true;
@@ -195,6 +196,14 @@ static ksettle_detail with_expressions(ksettle_detail detail, const ksettle__vec
     return detail;
 }
 
+bool ksettle__kind_is_linked(const ksettle__gate_kind *kind)
+{
+    const ksettle__gate_settings *settings = kind->settings;
+    return kind->link_kind && !settings->offline &&
+           (settings->follows_children || settings->commit ||
+            (kind->link_kind->always && settings->until_ready && !settings->shard_count));
+}
+
 ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind)
 {
     const ksettle__gate_settings *settings = kind->settings;
@@ -205,7 +214,7 @@ ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind)
     const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
     if ((pinned || settings->matcher_count) && may_have_pod_template(kind))
         return KSETTLE_DETAIL_WHOLE;
-    if (kind->has_images || (kind->is_parent && settings->follows_children))
+    if (kind->has_images || ksettle__kind_is_linked(kind))
         return KSETTLE_DETAIL_WHOLE;
     /* A workload's selector narrows the watch of its pods, and finds those that have no owner. */
     if ((kind->workload && named && settings->finds_causes) ||

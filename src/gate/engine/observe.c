@@ -72,6 +72,7 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
     if (subject->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(item);
 
+    ksettle__link_see_verdict(item, &judgement->verdict);
     ksettle__timers_set(item);
     ksettle__item_tally(item, true);
     ksettle__tracker_review(item);
@@ -161,7 +162,7 @@ static void compare_with_release(ksettle_item *item)
     ksettle__context *context = ksettle__context_of(item);
     char label[KSETTLE__LABEL_SIZE];
     char note[KSETTLE__SENTENCE_SIZE];
-    if (!ksettle__release_update(&item->subject, &context->sources, note, sizeof note))
+    if (!ksettle__release_update(&item->subject, note, sizeof note))
         context->engine->out_of_memory = true;
     if (*note)
         ksettle__notice(context->engine, "%s %s", ksettle__item_label(item, label), note);
@@ -203,8 +204,8 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
         subject->old_failure =
             ksettle__subject_may_be_replaced(subject) &&
             (kind->workload != KSETTLE__JOB || context->resolved_kinds.count > 1);
+    ksettle__link_see(item);
     compare_with_release(item);
-    ksettle__inventory_see_parent(item);
 
     ksettle__judgement judgement;
     judge(item, &judgement);
@@ -244,7 +245,7 @@ void ksettle__observe_deletion(const ksettle__gate_kind *kind, const ksettle_obj
     const uint64_t ready_since_ms = engine->ready_since_ms;
     ksettle__judgement judgement;
     engine->sweep_due |= !item->stays && item->listed;
-    ksettle__inventory_see_parent(item);
+    ksettle__link_see(item);
     judge(item, &judgement);
     engine->leaving = item;
     emit(item, KSETTLE_EVENT_DELETED, NULL);
@@ -302,6 +303,11 @@ static void rejudge(ksettle_item *item, bool shows_change)
 void ksettle__rejudge(ksettle_item *item)
 {
     rejudge(item, false);
+}
+
+void ksettle__observe_change(ksettle_item *item)
+{
+    rejudge(item, true);
 }
 
 void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report)

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "gate/checks/template.h"
 #include "gate/engine/internal.h"
-#include "gate/sources/names.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -42,7 +41,10 @@ void ksettle__inventory_free(ksettle__inventory *inventory)
     }
     for (size_t i = 0; i < inventory->members.count; i++)
         free(inventory->members.items[i]);
+    for (size_t i = 0; i < inventory->sources.count; i++)
+        free(inventory->sources.items[i]);
     ksettle__vector_free(&inventory->members);
+    ksettle__vector_free(&inventory->sources);
     free(inventory);
 }
 
@@ -75,7 +77,9 @@ static void emit_end(ksettle_item *item)
         item->left_out)
         return;
     engine->leaving = item;
-    ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_DELETED, .item = item});
+    ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_DELETED,
+                                           .item = item,
+                                           .message = "is no longer a target"});
     engine->leaving = NULL;
 }
 
@@ -87,6 +91,10 @@ static void retire(ksettle_item *item)
     ksettle__timers_stop(item);
     ksettle__tracker_drop(item);
     ksettle__engine_of(item)->sweep_due |= item->inventory != NULL;
+    ksettle__engine_of(item)->chain_due |= item->inventory || item->is_input;
+    if (ksettle__context_of(item)->troubled == item)
+        ksettle__context_of(item)->troubled = NULL;
+    ksettle__link_free(subject->link);
     ksettle__inventory_free(item->inventory);
     ksettle__report_free(subject->report);
     ksettle_object_unref(subject->pin);
@@ -97,7 +105,8 @@ static void retire(ksettle_item *item)
                                        .object = subject->object,
                                        .selected = subject->selected},
                            .again_ms = KSETTLE__NO_TIME,
-                           .listed = item->listed};
+                           .listed = item->listed,
+                           .is_input = item->is_input};
 }
 
 /* `why` completes "is left out". */
@@ -137,18 +146,48 @@ static bool is_named_by_hand(const ksettle_item *item)
     return item->subject.target && item->subject.target->origin == KSETTLE__FROM_ARGUMENT;
 }
 
+static bool is_child(const ksettle_item *item)
+{
+    return item->subject.target && item->subject.target->origin == KSETTLE__FROM_PARENT;
+}
+
+/* The view role reads no Secrets, Roles or definitions. None of those has a rollout to wait for. */
+bool ksettle__targets_take_on_trust(ksettle__target_watch *watch)
+{
+    const ksettle__gate_kind *kind = watch->kind;
+    const bool only_exists =
+        kind->detail == KSETTLE_DETAIL_METADATA || strcmp(kind->group, "apiextensions.k8s.io") == 0;
+    size_t count = 0;
+    KSETTLE__RING_EACH (link, &watch->targets) {
+        const ksettle_item *item = KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item;
+        if (!is_child(item) || !(only_exists || item->only_explains))
+            return false;
+        count++;
+    }
+    if (!count)
+        return false;
+    /* The last to leave frees the watch. */
+    while (count--)
+        leave_out(KSETTLE__CONTAINER(watch->targets.next, ksettle__gate_target, link)->item,
+                  KSETTLE__LEFT_OUT_FOR_GOOD, "as it may not be read; its parent's word is taken");
+    return true;
+}
+
 bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object)
 {
     ksettle__engine *engine = ksettle__engine_of(item);
     if (!is_named_by_hand(item) &&
         says_to_ignore(ksettle_object_annotation(object, KSETTLE__IGNORE_ANNOTATION))) {
         leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, BY_ANNOTATION);
+    } else if (is_child(item) && ksettle__parent_ignores(object)) {
+        leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, "as it tells its parent to ignore it");
     } else if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW) {
         item->left_out = KSETTLE__NOT_LEFT_OUT;
         item->stays = item->subject.target != NULL;
         ksettle__ring_remove(&item->link);
         ksettle__ring_append(&engine->items, &item->link);
         engine->left_out_count--;
+        engine->chain_due |= is_child(item);
         ksettle__item_tally(item, true);
     }
     return item->left_out != KSETTLE__NOT_LEFT_OUT;

@@ -62,6 +62,9 @@ static bool needs_report(const ksettle_item *item)
     const ksettle_object *object = ksettle__subject_object(subject);
     if (!object || item->unmet <= KSETTLE__CHECK_RELEASE || settings->offline)
         return false;
+    /* Its Events repeat its status, and its children are items of their own. */
+    if (subject->kind->is_parent)
+        return false;
     /* Which pods are the new ones is not known before the controller has seen the spec. */
     if (ksettle__workload_has_replicas(subject->kind->workload) && !item->tracked &&
         !ksettle__item_is_rolled_out(item) && !ksettle__generation_observed(object))
@@ -194,7 +197,6 @@ static ksettle__evidence evidence_of(tracked *self)
         .role = kind->role,
         .selector = self->selector,
         .namespaced = kind->namespaced,
-        .is_parent = kind->is_parent,
         .in_trouble = ksettle__item_is_unfinished(item) && !item->too_soon,
         .has_failed = item->state == KSETTLE_STATE_FAILED,
         .is_finished_job = ksettle__subject_is_finished_job(subject),

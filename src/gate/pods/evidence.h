@@ -41,7 +41,6 @@ typedef struct ksettle__evidence {
     const char *selector;  /* of a workload's pods; "" if it is not known */
     const char *pod_image; /* NULL, or the image that a rule says its pods must have */
     bool namespaced;
-    bool is_parent;          /* its children are items of their own */
     bool in_trouble;         /* it is unfinished, and not merely held */
     bool has_failed;         /* which is its state */
     bool is_finished_job;    /* it has run to its end */

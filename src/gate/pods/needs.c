@@ -45,7 +45,7 @@ static uint32_t types_for_pods(const ksettle__evidence *evidence)
 {
     if (evidence->workload && evidence->workload != KSETTLE__POD)
         return BIT(KSETTLE__PODS);
-    if (evidence->role != KSETTLE__OTHER_OWNER || evidence->is_parent)
+    if (evidence->role != KSETTLE__OTHER_OWNER)
         return 0;
 
     /* The controllers come first, so that the filter can tell whose each pod is. */
@@ -91,12 +91,12 @@ static ksettle__need need_of(const ksettle__evidence *evidence, ksettle__evidenc
     ksettle__need need = by_type[type];
     need.ns = ksettle_object_namespace(evidence->object);
     need.label_selector = "";
-    need.filter = (ksettle__filter_opts){
-        .type = type,
-        .all_owners = evidence->role == KSETTLE__OTHER_OWNER && !evidence->is_parent,
-        .drains = evidence->until_drained,
-        .keeps_healthy = evidence->rule.min_ms || evidence->streams_logs,
-        .keeps_succeeded = evidence->streams_logs};
+    need.filter =
+        (ksettle__filter_opts){.type = type,
+                               .all_owners = evidence->role == KSETTLE__OTHER_OWNER,
+                               .drains = evidence->until_drained,
+                               .keeps_healthy = evidence->rule.min_ms || evidence->streams_logs,
+                               .keeps_succeeded = evidence->streams_logs};
     if (type == KSETTLE__PODS) {
         need.label_selector = evidence->selector;
     } else if (type == KSETTLE__ENDPOINT_SLICES) {

@@ -1,17 +1,19 @@
-/* Argo CD's Application. */
+/*
+ * Argo CD's Application and ApplicationSet.
+ *
+ * status.sync names what was last compared, which need not have been applied. A commit that changes
+ * nothing is Synced with no operation, and one that drifted after its operation is OutOfSync.
+ */
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
-#include "gate/sources/parent_kind.h"
+#include "base/time.h"
+#include "gate/sources/parent.h"
 
 #include <string.h>
 
 #define LOCAL_SERVER "https://kubernetes.default.svc"
 #define LOCAL_NAME "in-cluster"
-
-static bool text_is(const json_t *object, const char *path, const char *text)
-{
-    return strcmp(ksettle__json_text_at(object, path), text) == 0;
-}
 
 static bool is_local_server(const char *server)
 {
@@ -45,126 +47,249 @@ static bool is_left_alone(const json_t *resource)
 {
     return json_is_true(json_object_get(resource, "hook")) ||
            json_is_true(json_object_get(resource, "requiresPruning")) ||
-           text_is(resource, "status", "");
+           ksettle__json_text_is(resource, "status", "");
 }
 
-static int application_children(const json_t *parent, ksettle__children *children,
-                                ksettle_error **error)
+static ksettle__object_name name_of(const json_t *resource)
 {
-    const json_t *resources = ksettle__json_at(parent, "status.resources");
+    return (ksettle__object_name){
+        .group = ksettle__json_text_at(resource, "group"),
+        .version = ksettle__json_text_at(resource, "version"),
+        .kind = ksettle__json_text_at(resource, "kind"),
+        .ns = ksettle__json_text_at(resource, "namespace"),
+        .name = ksettle__json_text_at(resource, "name"),
+    };
+}
+
+/* An application with several sources has a revision for each. */
+static const json_t *revisions_of(const json_t *holder)
+{
+    const json_t *revisions = json_object_get(holder, "revisions");
+    return json_array_size(revisions) ? revisions : json_object_get(holder, "revision");
+}
+
+/* Whether the latest operation is for what was last compared. Each retry starts with no result. */
+static bool operates_on_latest(const json_t *status)
+{
+    const json_t *compared = ksettle__json_at(status, "sync.comparedTo");
+    const json_t *sync = ksettle__json_at(status, "operationState.syncResult");
+    if (!sync)
+        sync = ksettle__json_at(status, "operationState.operation.sync");
+    const char *key = json_array_size(json_object_get(compared, "sources")) ? "sources" : "source";
+    return ksettle__json_alike(revisions_of(sync), revisions_of(json_object_get(status, "sync"))) &&
+           (!json_object_get(sync, key) ||
+            ksettle__json_alike(json_object_get(sync, key), json_object_get(compared, key)));
+}
+
+/* The hooks that hold up an unfinished sync are children until it succeeds, for their logs. */
+static int list_hooks(const json_t *status, json_t *names, ksettle_error **error)
+{
+    const json_t *resources = ksettle__json_at(status, "operationState.syncResult.resources");
+    if (ksettle__json_text_is(status, "operationState.phase", "Succeeded") ||
+        !operates_on_latest(status))
+        return 0;
+    int rc = 0;
+    for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
+        const json_t *resource = json_array_get(resources, i);
+        const ksettle__object_name name = name_of(resource);
+        if (json_object_get(resource, "hookType") &&
+            !ksettle__json_text_is(resource, "hookPhase", "Succeeded") &&
+            (strcmp(name.kind, "Job") == 0 || strcmp(name.kind, "Pod") == 0))
+            rc = ksettle__names_add(names, &name, error);
+    }
+    return rc;
+}
+
+static int list_application(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+{
+    const json_t *status = json_object_get(link->json, "status");
+    const json_t *resources = json_object_get(status, "resources");
     if (resources && !json_is_array(resources) && !json_is_null(resources))
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.resources is not a list");
 
     /* An empty list is left out of the status, so only a finished comparison vouches for one. */
-    if (json_array_size(resources) > 0 || text_is(parent, "status.sync.status", "Synced"))
+    if (json_array_size(resources) > 0 || ksettle__json_text_is(status, "sync.status", "Synced"))
         children->place = KSETTLE__CHILDREN_LISTED;
-    check_remote(parent, children);
+    check_remote(link->json, children);
 
-    int rc = 0;
+    int rc = list_hooks(status, children->objects, error);
+    link->difference[0] = '\0';
     for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
         const json_t *resource = json_array_get(resources, i);
-        const ksettle__object_name name = {
-            .group = ksettle__json_text_at(resource, "group"),
-            .version = ksettle__json_text_at(resource, "version"),
-            .kind = ksettle__json_text_at(resource, "kind"),
-            .ns = ksettle__json_text_at(resource, "namespace"),
-            .name = ksettle__json_text_at(resource, "name"),
-        };
-        const bool is_damaged = !*name.name;
-        if (is_damaged || !is_left_alone(resource))
+        const ksettle__object_name name = name_of(resource);
+        const bool is_extra = json_is_true(json_object_get(resource, "requiresPruning"));
+        if (ksettle__json_text_is(resource, "status", "OutOfSync") &&
+            (is_extra || !*link->difference))
+            ksettle__text_format(link->difference, sizeof link->difference, "%s %s %s", name.kind,
+                                 name.name, is_extra ? "awaits pruning" : "is out of sync");
+        if (!*name.name || !is_left_alone(resource))
             rc = ksettle__names_add(children->objects, &name, error);
     }
     return rc;
 }
 
-/* An application with several sources has a revision for each. */
-static bool has_revision(const json_t *holder, const char *commit)
+static int list_set(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
-    const json_t *revisions = json_object_get(holder, "revisions");
-    for (size_t i = 0; i < json_array_size(revisions); i++) {
-        const char *revision = json_string_value(json_array_get(revisions, i));
-        if (revision && ksettle__revision_is(revision, commit))
-            return true;
+    const json_t *resources = ksettle__json_at(link->json, "status.resources");
+    const json_t *count = ksettle__json_at(link->json, "status.resourcesCount");
+    if (json_integer_value(count) > (json_int_t)json_array_size(resources))
+        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "it lists only some of its Applications");
+    if (ksettle_object_condition(link->object, "ResourcesUpToDate"))
+        children->place = KSETTLE__CHILDREN_LISTED;
+    int rc = 0;
+    for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
+        ksettle__object_name name = name_of(json_array_get(resources, i));
+        name.group = "argoproj.io";
+        name.version = "v1alpha1";
+        name.kind = "Application";
+        rc = ksettle__names_add(children->objects, &name, error);
     }
-    return ksettle__revision_is(ksettle__json_text_at(holder, "revision"), commit);
+    return rc;
 }
 
-static void describe_revisions(const json_t *holder, char *out, size_t size)
+/* Under the hydrator, the source that is compared is not in the spec. */
+static bool has_compared_spec(const json_t *spec, const json_t *compared)
 {
-    const json_t *revisions = json_object_get(holder, "revisions");
-    if (json_array_size(revisions) == 0)
-        ksettle__text_format(out, size, "%s", ksettle__json_text_at(holder, "revision"));
-    for (size_t i = 0; i < json_array_size(revisions); i++) {
-        const char *revision = json_string_value(json_array_get(revisions, i));
-        const size_t used = strlen(out);
-        if (revision)
-            ksettle__text_format(out + used, size - used, "%s%s", used ? ", " : "", revision);
+    const char *key = json_array_size(json_object_get(spec, "sources")) ? "sources" : "source";
+    return !compared ||
+           (ksettle__json_alike(json_object_get(spec, "destination"),
+                                json_object_get(compared, "destination")) &&
+            (json_object_get(spec, "sourceHydrator") ||
+             ksettle__json_alike(json_object_get(spec, key), json_object_get(compared, key))));
+}
+
+/* A chart from a Helm repository has none: its revision is its version. */
+static size_t read_branches(const json_t *application, int64_t compared_s, ksettle__branch *out)
+{
+    const json_t *sync = ksettle__json_at(application, "status.sync");
+    const json_t *sources = ksettle__json_at(application, "spec.sources");
+    const json_t *dry = ksettle__json_at(application, "spec.sourceHydrator.drySource");
+    const json_t *hydrated =
+        ksettle__json_at(application, "status.sourceHydrator.lastSuccessfulOperation");
+    size_t count = 0;
+    for (size_t i = 0; count < KSETTLE__MAX_BRANCHES && (!i || i < json_array_size(sources)); i++) {
+        const json_t *source = json_array_get(sources, i);
+        const json_t *revision = revisions_of(sync);
+        if (json_is_array(revision))
+            revision = json_array_get(revision, i);
+        if (!source)
+            source = dry ? dry : ksettle__json_at(application, "spec.source");
+        if (dry && !json_equal(revision, json_object_get(hydrated, "hydratedSHA")))
+            revision = NULL;
+        else if (dry)
+            revision = json_object_get(hydrated, "drySHA");
+        if (!*ksettle__json_text_at(source, "chart"))
+            out[count++] =
+                (ksettle__branch){ksettle__json_text_at(source, "repoURL"),
+                                  ksettle__json_text_at(source, "targetRevision"),
+                                  ksettle__text_or(json_string_value(revision), ""), compared_s};
     }
+    return count;
+}
+
+/* The message of the first condition that is an error, or "". */
+static const char *find_error(const json_t *status)
+{
+    const json_t *conditions = json_object_get(status, "conditions");
+    for (size_t i = 0; i < json_array_size(conditions); i++)
+        if (strstr(ksettle__json_text_at(json_array_get(conditions, i), "type"), "Error"))
+            return ksettle__json_text_at(json_array_get(conditions, i), "message");
+    return "";
+}
+
+/* Argo CD reports a repository that it cannot reach in the same condition. */
+static bool cannot_build(const char *error)
+{
+    static const char *const signs[] = {"Failed to unmarshal", "`helm template", "`kustomize build",
+                                        "app path does not exist", "Failed to evaluate jsonnet"};
+    for (size_t i = 0; i < KSETTLE__COUNT(signs); i++)
+        if (strstr(error, signs[i]))
+            return true;
+    return false;
 }
 
 /*
- * status.sync names what was last compared, which need not have been applied. A commit that changes
- * nothing is Synced with no operation, and one that drifted after its operation is OutOfSync.
+ * A comparison that fails names no commit. So an error that was there at first sight may be what
+ * the commit mends, until Argo CD has compared again.
  */
-static ksettle__commit_state application_commit(const json_t *parent, const char *commit,
-                                                char *applied, size_t applied_size)
+static void weigh_error(ksettle__link *link, const char *error, int64_t compared_s)
 {
-    const json_t *sync = ksettle__json_at(parent, "status.sync");
-    const json_t *operation = ksettle__json_at(parent, "status.operationState");
-    const json_t *result = json_object_get(operation, "syncResult");
-    const bool synced = text_is(sync, "status", "Synced");
-    const bool succeeded = text_is(operation, "phase", "Succeeded");
-    if (synced)
-        describe_revisions(sync, applied, applied_size);
-    else if (succeeded)
-        describe_revisions(result, applied, applied_size);
-
-    const bool operated = has_revision(result, commit);
-    if (operated && !succeeded)
-        return KSETTLE__COMMIT_TRIED;
-    if (!has_revision(sync, commit) || (!synced && !operated))
-        return KSETTLE__COMMIT_AWAITED;
-    if (text_is(operation, "phase", "Running") || text_is(operation, "phase", "Terminating"))
-        return KSETTLE__COMMIT_TRIED;
-    return KSETTLE__COMMIT_APPLIED;
+    ksettle_state trouble = KSETTLE_STATE_DEGRADED;
+    if (link->was_sound && cannot_build(error))
+        trouble = KSETTLE_STATE_FAILED;
+    if (link->was_sound || compared_s > link->first_compared_s)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, trouble, "%s", error);
 }
 
-static const json_t *source_at(const json_t *parent, size_t index)
+static void assess_sync(ksettle__link *link, const ksettle__chain *chain)
 {
-    const json_t *sources = ksettle__json_at(parent, "spec.sources");
-    if (json_array_size(sources) > 0 || index > 0)
-        return json_array_get(sources, index);
-    return ksettle__json_at(parent, "spec.source");
+    const json_t *status = json_object_get(link->json, "status");
+    const json_t *automated = ksettle__json_at(link->json, "spec.syncPolicy.automated");
+    const char *phase = ksettle__json_text_at(status, "operationState.phase");
+    const char *message = ksettle__json_text_at(status, "operationState.message");
+    const bool is_running = strcmp(phase, "Running") == 0 || strcmp(phase, "Terminating") == 0;
+    const bool is_latest = *phase && operates_on_latest(status);
+    const char *difference = ksettle__text_or(link->difference, "it is not in sync");
+
+    /* With no commit to wait for, whatever trouble it has counts. */
+    ksettle__link_state state = chain->commit ? KSETTLE__LINK_BEHIND : KSETTLE__LINK_APPLYING;
+    ksettle_state trouble = KSETTLE_STATE_PROGRESSING;
+    if (is_running && (is_latest || chain->later)) {
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, trouble, "it is syncing%s%s",
+                          *message ? ": " : "", message);
+    } else if (is_running) {
+        ksettle__link_set(link, state, trouble, "it is still syncing an earlier revision");
+    } else if (json_object_get(link->json, "operation")) {
+        ksettle__link_set(link, state, trouble, "a sync is about to begin");
+    } else if (ksettle__json_text_is(status, "sync.status", "Synced")) {
+        if (!ksettle__json_text_is(status, "health.status", "Healthy") && !*find_error(status))
+            ksettle__link_set(
+                link, KSETTLE__LINK_CURRENT, trouble, "it is synced, and its health is %s",
+                ksettle__text_or(ksettle__json_text_at(status, "health.status"), "not known"));
+    } else if (is_latest && strcmp(phase, "Succeeded") == 0) {
+        ksettle__link_set(link, KSETTLE__LINK_CURRENT, trouble, "%s", difference);
+    } else if (is_latest || *find_error(status)) {
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, trouble, "%s", difference);
+    } else if (!json_is_object(automated) || json_is_false(json_object_get(automated, "enabled"))) {
+        ksettle__link_set(link, state, KSETTLE_STATE_PAUSED, "%s, and auto-sync is off",
+                          difference);
+    } else {
+        ksettle__link_set(link, state, trouble, "%s", difference);
+    }
 }
 
-/* The revision of a chart from a Helm repository is its version. */
-static bool application_has_commits(const json_t *parent)
+static void assess_application(ksettle__link *link, ksettle__chain *chain)
 {
-    size_t charts = 0;
-    while (json_object_get(source_at(parent, charts), "chart"))
-        charts++;
-    return charts == 0 || source_at(parent, charts);
+    const json_t *status = json_object_get(link->json, "status");
+    const json_t *hydration = ksettle__json_at(status, "sourceHydrator.currentOperation");
+    const char *compared_at = ksettle__json_text_at(status, "reconciledAt");
+    const char *error = find_error(status);
+    int64_t compared_s = 0;
+    ksettle__timestamp_parse(compared_at, strlen(compared_at), &compared_s);
+    if (!link->first_compared_s)
+        link->first_compared_s = compared_s;
+    if (ksettle__json_text_is(hydration, "phase", "Failed"))
+        error = ksettle__json_text_at(hydration, "message");
+    link->was_sound |= !*error;
+
+    ksettle__branch branches[KSETTLE__MAX_BRANCHES];
+    const size_t count = read_branches(link->json, compared_s, branches);
+    link->has_commits = count > 0;
+    if (!has_compared_spec(json_object_get(link->json, "spec"),
+                           ksettle__json_at(status, "sync.comparedTo"))) {
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "Argo CD has not compared its new source or destination yet");
+        if (*error && compared_s > link->first_compared_s)
+            link->trouble = KSETTLE_STATE_DEGRADED;
+    } else if (ksettle__commit_compare(link, chain, branches, count) != KSETTLE__COMMIT_AWAITED) {
+        assess_sync(link, chain);
+    } else if (*error && !ksettle__json_text_is(status, "sync.status", "OutOfSync")) {
+        weigh_error(link, error, compared_s);
+    }
 }
 
-static bool application_source_at(const json_t *parent, size_t index, char *text, size_t size)
-{
-    const json_t *source = source_at(parent, index);
-    const char *url = ksettle__json_text_at(source, "repoURL");
-    const char *target = ksettle__json_text_at(source, "targetRevision");
-    size_t length = strlen(url);
-    if (length > strlen(".git") && strcmp(url + length - strlen(".git"), ".git") == 0)
-        length -= strlen(".git");
-    *text = '\0';
-    if (*url && !json_object_get(source, "chart"))
-        ksettle__text_format(text, size, "%s %.*s", *target ? target : "HEAD", (int)length, url);
-    return source;
-}
-
-const ksettle__parent_kind ksettle__argo_application = {
-    .group = "argoproj.io",
-    .kind = "Application",
-    .children = application_children,
-    .commit = application_commit,
-    .has_commits = application_has_commits,
-    .source_at = application_source_at,
+const ksettle__link_kind ksettle__argo_kinds[] = {
+    {"argoproj.io", "Application", KSETTLE__APPLIES, list_application, assess_application, true},
+    {"argoproj.io", "ApplicationSet", KSETTLE__GENERATES, list_set, NULL, false},
+    {0},
 };

@@ -1,10 +1,22 @@
-/* Flux's Kustomization, which lists its objects, and its HelmRelease, which leaves that to Helm. */
+/*
+ * Flux: its sources, and the Kustomization and HelmRelease that apply their artifacts.
+ *
+ * A parent is behind until its source is ready and it has taken up that source's artifact, its own
+ * spec, and the ConfigMaps and Secrets that it reads. Flux writes conditions first and the rest of
+ * a status in a second request, so a parent is current only once both agree.
+ */
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
-#include "gate/sources/parent_kind.h"
+#include "base/time.h"
+#include "gate/sources/parent.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define SOURCE_GROUP "source.toolkit.fluxcd.io"
+
+/* What each object lists. */
 
 static void check_remote(const json_t *parent, ksettle__children *children)
 {
@@ -79,8 +91,7 @@ static int add_entry(json_t *names, const json_t *entry, ksettle_error **error)
     return rc;
 }
 
-static int kustomization_children(const json_t *parent, ksettle__children *children,
-                                  ksettle_error **error)
+static int list_inventory(const json_t *parent, ksettle__children *children, ksettle_error **error)
 {
     const json_t *entries = ksettle__json_at(parent, "status.inventory.entries");
     if (entries && !json_is_array(entries) && !json_is_null(entries))
@@ -94,41 +105,96 @@ static int kustomization_children(const json_t *parent, ksettle__children *child
     return rc;
 }
 
-/* For an OCI source the revision is the artifact's digest, and the commit is its origin. */
-static ksettle__commit_state kustomization_commit(const json_t *parent, const char *commit,
-                                                  char *applied, size_t applied_size)
+static bool is_source_kind(const char *kind)
 {
-    const char *revision = ksettle__json_text_at(parent, "status.lastAppliedRevision");
-    const char *origin = ksettle__json_text_at(parent, "status.lastAppliedOriginRevision");
-    ksettle__text_format(applied, applied_size, "%s", *origin ? origin : revision);
-    if (ksettle__revision_is(revision, commit) || ksettle__revision_is(origin, commit))
-        return KSETTLE__COMMIT_APPLIED;
-    if (ksettle__revision_is(ksettle__json_text_at(parent, "status.lastAttemptedRevision"), commit))
-        return KSETTLE__COMMIT_TRIED;
-    return KSETTLE__COMMIT_AWAITED;
+    for (const ksettle__link_kind *each = ksettle__flux_kinds; each->kind; each++)
+        if (each->role == KSETTLE__FETCHES && strcmp(each->kind, kind) == 0)
+            return true;
+    return false;
 }
 
-static bool kustomization_has_commits(const json_t *parent)
+/* `chart` receives the name of the HelmChart that Flux makes for a HelmRelease. False if none. */
+static bool name_source(const ksettle__link *link, ksettle__object_name *name,
+                        char chart[2 * KSETTLE__SOURCE_NAME_SIZE])
 {
-    (void)parent;
-    return true;
+    const char *ns = ksettle_object_namespace(link->object);
+    const json_t *template = ksettle__json_at(link->json, "spec.chart.spec.sourceRef");
+    const json_t *reference = template ? template : ksettle__json_at(link->json, "spec.sourceRef");
+    if (!reference)
+        reference = ksettle__json_at(link->json, "spec.chartRef");
+    *name = (ksettle__object_name){
+        .group = SOURCE_GROUP,
+        .version = "v1",
+        .kind = ksettle__json_text_at(reference, "kind"),
+        .ns = ksettle__text_or(ksettle__json_text_at(reference, "namespace"), ns),
+        .name = ksettle__json_text_at(reference, "name"),
+    };
+    /* Only a parent may use a chart, so a chain has an end. */
+    if (link->kind->role == KSETTLE__FETCHES && (template || strcmp(name->kind, "HelmChart") == 0))
+        return false;
+    if (template) {
+        ksettle__text_format(chart, (size_t)2 * KSETTLE__SOURCE_NAME_SIZE, "%s-%s", ns,
+                             ksettle_object_name(link->object));
+        name->kind = "HelmChart";
+        name->name = chart;
+    }
+    return *name->name && is_source_kind(name->kind) &&
+           (link->kind->role == KSETTLE__APPLIES || strcmp(link->kind->kind, "HelmChart") == 0);
 }
 
-/* A Flux object has one source, in its own namespace unless the reference names another. */
-static bool describe_source(const json_t *parent, const char *path, char *source, size_t size)
+static int list_source(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
-    const json_t *reference = ksettle__json_at(parent, path);
-    const char *ns = ksettle__json_text_at(reference, "namespace");
-    if (!*ns)
-        ns = ksettle__json_text_at(parent, "metadata.namespace");
-    ksettle__text_format(source, size, "%s/%s/%s", ksettle__json_text_at(reference, "kind"), ns,
-                         ksettle__json_text_at(reference, "name"));
-    return json_is_object(reference);
+    ksettle__object_name name;
+    char chart[2 * KSETTLE__SOURCE_NAME_SIZE];
+    if (link->kind->role == KSETTLE__FETCHES)
+        children->place = KSETTLE__CHILDREN_LISTED;
+    if (!name_source(link, &name, chart))
+        return 0;
+    return ksettle__names_add(children->sources, &name, error);
 }
 
-static bool kustomization_source_at(const json_t *parent, size_t index, char *source, size_t size)
+/* The condition, unless it is about an earlier spec. Never NULL. */
+static const ksettle_condition *condition_of(const ksettle__link *link, const char *type)
 {
-    return index == 0 && describe_source(parent, "spec.sourceRef", source, size);
+    static const ksettle_condition none = {.type = "", .status = "", .reason = "", .message = ""};
+    const ksettle_condition *found = ksettle_object_condition(link->object, type);
+    if (!found || (found->observed_generation &&
+                   found->observed_generation < ksettle_object_generation(link->object)))
+        return &none;
+    return found;
+}
+
+static bool is_true(const ksettle_condition *condition)
+{
+    return strcmp(condition->status, "True") == 0;
+}
+
+static bool is_false(const ksettle_condition *condition)
+{
+    return strcmp(condition->status, "False") == 0;
+}
+
+/* Only the message tells how far a reconciliation has come. */
+static bool is_at_step(const ksettle__link *link, const char *step)
+{
+    const ksettle_condition *reconciling = condition_of(link, "Reconciling");
+    return strcmp(reconciling->reason, "Progressing") == 0 &&
+           ksettle__text_starts_with(reconciling->message, step);
+}
+
+static uint64_t resource_version(const ksettle_object *object)
+{
+    return strtoull(ksettle_object_resource_version(object), NULL, 10);
+}
+
+static int list_kustomization(ksettle__link *link, ksettle__children *children,
+                              ksettle_error **error)
+{
+    if (is_at_step(link, "Fetching") || is_at_step(link, "Building"))
+        link->began_version = resource_version(link->object);
+    children->unchecked = !json_is_true(ksettle__json_at(link->json, "spec.wait"));
+    const int rc = list_inventory(link->json, children, error);
+    return rc ? rc : list_source(link, children, error);
 }
 
 static json_int_t version_of(const json_t *snapshot)
@@ -158,77 +224,425 @@ static const char *storage_namespace(const json_t *parent)
     return ns;
 }
 
-static int helm_release_children(const json_t *parent, ksettle__children *children,
-                                 ksettle_error **error)
+static void name_release(const ksettle__link *link, char *out, size_t size)
 {
-    check_remote(parent, children);
-    const json_t *snapshot = newest_snapshot(parent);
-    if (!snapshot || children->place == KSETTLE__CHILDREN_REMOTE ||
-        strcmp(ksettle__json_text_at(snapshot, "status"), "uninstalled") == 0)
-        return 0;
+    const char *name = ksettle__json_text_at(newest_snapshot(link->json), "name");
+    const char *prefix = ksettle__json_text_at(link->json, "spec.targetNamespace");
+    name = ksettle__text_or(name, ksettle__json_text_at(link->json, "spec.releaseName"));
+    if (*name || !*prefix)
+        ksettle__text_format(out, size, "%s",
+                             ksettle__text_or(name, ksettle_object_name(link->object)));
+    else
+        ksettle__text_format(out, size, "%s-%s", prefix, ksettle_object_name(link->object));
+}
 
-    const char *name = ksettle__json_text_at(snapshot, "name");
+/*
+ * Flux writes the inventory only once Helm has finished, and leaves hooks out. An older Flux
+ * writes none. Helm's own record makes up for all three.
+ */
+static int list_helm_release(ksettle__link *link, ksettle__children *children,
+                             ksettle_error **error)
+{
+    if (is_at_step(link, "Fulfilling"))
+        link->began_version = resource_version(link->object);
+    children->unchecked = json_is_true(ksettle__json_at(link->json, "spec.upgrade.disableWait")) ||
+                          json_is_true(ksettle__json_at(link->json, "spec.install.disableWait"));
+    int rc;
+    if ((rc = list_inventory(link->json, children, error)) ||
+        (rc = list_source(link, children, error)) || children->place == KSETTLE__CHILDREN_REMOTE)
+        return rc;
+
+    const json_t *snapshot = newest_snapshot(link->json);
     const json_int_t version = version_of(snapshot);
-    if (!*name || version < 1 || version > INT32_MAX)
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
-                             "status.history does not give a release's name and version");
-    children->place = KSETTLE__CHILDREN_IN_HELM;
-    children->helm.revision = (uint32_t)version;
-    ksettle__text_format(children->helm.name, sizeof children->helm.name, "%s", name);
+    if (snapshot && (version < 1 || version >= INT32_MAX))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.history gives no release's version");
+    name_release(link, children->helm.name, sizeof children->helm.name);
     ksettle__text_format(children->helm.ns, sizeof children->helm.ns, "%s",
-                         storage_namespace(parent));
+                         storage_namespace(link->json));
+    if (is_at_step(link, "Running 'install'") || is_at_step(link, "Running 'upgrade'")) {
+        children->helm.revision = (uint32_t)version + 1;
+    } else if (ksettle__json_text_is(snapshot, "status", "failed")) {
+        children->helm.revision = (uint32_t)version;
+        children->helm.has_failed = true;
+    } else if (snapshot && children->place == KSETTLE__CHILDREN_UNLISTED &&
+               !ksettle__json_text_is(snapshot, "status", "uninstalled")) {
+        children->helm.revision = (uint32_t)version;
+        children->place = KSETTLE__CHILDREN_IN_HELM;
+    }
     return 0;
 }
 
-/* Only then does each commit make a release, with 12 of its digits in the chart's version. */
-static bool follows_revisions(const json_t *parent)
+/* Sources. */
+
+static bool is_suspended(const ksettle__link *link)
 {
-    const char *strategy = ksettle__json_text_at(parent, "spec.chart.spec.reconcileStrategy");
-    return strcmp(strategy, "Revision") == 0;
+    return json_is_true(ksettle__json_at(link->json, "spec.suspend"));
 }
 
-/* A pipeline may also have put the commit into the version of the chart that it published. */
-static bool helm_release_has_commits(const json_t *parent)
+static const char *artifact_of(const ksettle__link *source)
 {
-    return follows_revisions(parent) ||
-           strchr(ksettle__json_text_at(newest_snapshot(parent), "chartVersion"), '+');
+    return source ? ksettle__json_text_at(source->json, "status.artifact.revision") : "";
 }
 
-static bool helm_release_source_at(const json_t *parent, size_t index, char *source, size_t size)
-{
-    return index == 0 && follows_revisions(parent) &&
-           describe_source(parent, "spec.chart.spec.sourceRef", source, size);
-}
+/* A link, and what it is built from. */
+typedef struct supply {
+    ksettle__object_name name;
+    char chart[2 * KSETTLE__SOURCE_NAME_SIZE];
+    bool is_absent;
+    const ksettle__link *source; /* NULL if it is absent, or the gate does not follow it */
+    const ksettle__link *origin; /* the source, or that of a HelmChart */
+} supply;
 
-static ksettle__commit_state helm_release_commit(const json_t *parent, const char *commit,
-                                                 char *applied, size_t applied_size)
+static void find_supply(const ksettle__link *link, ksettle__chain *chain, supply *out)
 {
-    const json_t *snapshot = newest_snapshot(parent);
-    const char *version = ksettle__json_text_at(snapshot, "chartVersion");
-    if (strcmp(ksettle__json_text_at(snapshot, "status"), "deployed") == 0) {
-        ksettle__text_format(applied, applied_size, "%s", version);
-        if (ksettle__revision_is(version, commit))
-            return KSETTLE__COMMIT_APPLIED;
+    *out = (supply){0};
+    if (!name_source(link, &out->name, out->chart))
+        return;
+    const ksettle__found found = chain->find(chain, &out->name);
+    out->is_absent = found.is_item && !found.link;
+    out->source = out->origin = found.link;
+    if (!found.link)
+        return;
+    found.link->is_used = true;
+    if (strcmp(out->name.kind, "HelmChart") == 0) {
+        supply above;
+        find_supply(found.link, chain, &above);
+        out->origin = above.source;
     }
-    if (ksettle__revision_is(ksettle__json_text_at(parent, "status.lastAttemptedRevision"), commit))
-        return KSETTLE__COMMIT_TRIED;
-    return KSETTLE__COMMIT_AWAITED;
 }
 
-const ksettle__parent_kind ksettle__flux_kustomization = {
-    .group = "kustomize.toolkit.fluxcd.io",
-    .kind = "Kustomization",
-    .children = kustomization_children,
-    .commit = kustomization_commit,
-    .has_commits = kustomization_has_commits,
-    .source_at = kustomization_source_at,
-};
+/* Sets the link behind, with the source's trouble, unless the source is ready. */
+static bool waits_for_source(ksettle__link *link, const supply *from)
+{
+    if (from->is_absent)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "waiting for its source, %s %s", from->name.kind, from->name.name);
+    else if (from->source && from->source->state != KSETTLE__LINK_CURRENT)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, from->source->trouble, "%s %s: %s",
+                          from->name.kind, from->name.name, from->source->why);
+    else
+        return false;
+    return true;
+}
 
-const ksettle__parent_kind ksettle__flux_helm_release = {
-    .group = "helm.toolkit.fluxcd.io",
-    .kind = "HelmRelease",
-    .children = helm_release_children,
-    .commit = helm_release_commit,
-    .has_commits = helm_release_has_commits,
-    .source_at = helm_release_source_at,
+/* The commit of the source's artifact. One from a registry gives it in an annotation, or not. */
+static const char *commit_of(const ksettle__link *source)
+{
+    if (strcmp(source->kind->kind, "GitRepository") == 0)
+        return artifact_of(source);
+    const json_t *metadata = ksettle__json_at(source->json, "status.artifact.metadata");
+    const json_t *origin = json_object_get(metadata, "org.opencontainers.image.revision");
+    return ksettle__text_or(json_string_value(origin), "");
+}
+
+static ksettle__branch branch_of(const ksettle__link *source)
+{
+    static const char *const fields[] = {"commit", "digest", "name", "semver", "tag", "branch"};
+    const json_t *reference = ksettle__json_at(source->json, "spec.ref");
+    ksettle__branch branch = {.url = ksettle__json_text_at(source->json, "spec.url"),
+                              .ref = "",
+                              .revision = commit_of(source)};
+    for (size_t i = 0; !*branch.ref && i < KSETTLE__COUNT(fields); i++)
+        branch.ref = ksettle__json_text_at(reference, fields[i]);
+    branch.ref = ksettle__text_or(branch.ref, "master");
+    return branch;
+}
+
+static bool has_request(const ksettle__link *link)
+{
+    const char *asked = ksettle_object_annotation(link->object, "reconcile.fluxcd.io/requestedAt");
+    return asked && !ksettle__json_text_is(link->json, "status.lastHandledReconcileAt", asked);
+}
+
+static void assess_source(ksettle__link *link, ksettle__chain *chain)
+{
+    const ksettle_condition *ready = condition_of(link, "Ready");
+    const bool is_chart = strcmp(link->kind->kind, "HelmChart") == 0;
+    const bool is_index = strcmp(link->kind->kind, "HelmRepository") == 0;
+    supply from;
+    find_supply(link, chain, &from);
+    link->has_commits = *commit_of(link) || (!*artifact_of(link) && !is_chart && !is_index);
+    if (link->has_commits) {
+        /* A parent may miss a commit that its source has only for a moment. */
+        const ksettle__branch branch = branch_of(link);
+        ksettle__commit_compare(link, chain, &branch, 1);
+        link->state = KSETTLE__LINK_CURRENT;
+        link->why[0] = '\0';
+    }
+    if ((is_index && ksettle__json_text_is(link->json, "spec.type", "oci")) ||
+        waits_for_source(link, &from))
+        return;
+
+    ksettle_state trouble = KSETTLE_STATE_PROGRESSING;
+    const char *why = "it is being fetched";
+    if (*artifact_of(from.source) &&
+        !ksettle__json_text_is(link->json, "status.observedSourceArtifactRevision",
+                               artifact_of(from.source))) {
+        why = "it has not been built from the latest of its source";
+    } else if (is_false(ready) && !has_request(link)) {
+        why = ready->message;
+        if (is_true(condition_of(link, "Stalled")))
+            trouble = KSETTLE_STATE_FAILED;
+        else if (strcmp(ready->reason, "Progressing") != 0)
+            trouble = KSETTLE_STATE_DEGRADED;
+    } else if (is_true(ready) && !has_request(link) && !is_at_step(link, "")) {
+        return;
+    }
+    if (is_suspended(link))
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PAUSED, "it is suspended");
+    else
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, trouble, "%s", why);
+}
+
+/* Parents. */
+
+static int64_t time_at(const json_t *object, const char *path)
+{
+    const char *text = ksettle__json_text_at(object, path);
+    int64_t seconds;
+    return ksettle__timestamp_parse(text, strlen(text), &seconds) ? seconds : 0;
+}
+
+/* When the latest reconciliation that the status records began and ended, in seconds. */
+typedef struct span {
+    int64_t began;
+    int64_t ended;
+} span;
+
+/*
+ * No status says which version of a ConfigMap was read, so this goes by the order of the writes. If
+ * the gate did not see the reconciliation begin, the ConfigMap may have changed in the course of
+ * it. Returns "has not" or "may not have", or NULL if it has read it.
+ */
+static const char *find_unread(const ksettle__link *link, ksettle__chain *chain,
+                               const ksettle_object *input, span last)
+{
+    const uint64_t read_version =
+        link->began_version ? link->began_version : resource_version(link->object);
+    if (read_version < resource_version(input))
+        return "has not";
+    if (link->began_version ||
+        ksettle__text_equal(ksettle_object_label(input, "reconcile.fluxcd.io/watch"), "Enabled"))
+        return NULL;
+    const int64_t written = chain->written_at(chain, input);
+    if (written && (written == ksettle_object_creation_time(input) || written < last.began ||
+                    written > last.ended))
+        return NULL;
+    return "may not have";
+}
+
+/* Only those that are items matter, as the release changes no others. */
+static bool waits_for_inputs(ksettle__link *link, ksettle__chain *chain, const char *path,
+                             span last)
+{
+    const json_t *references = ksettle__json_at(link->json, path);
+    for (size_t i = 0; i < json_array_size(references); i++) {
+        const json_t *reference = json_array_get(references, i);
+        const ksettle__object_name name = {.group = "",
+                                           .kind = ksettle__json_text_at(reference, "kind"),
+                                           .ns = ksettle_object_namespace(link->object),
+                                           .name = ksettle__json_text_at(reference, "name")};
+        const ksettle_object *input = chain->find(chain, &name).object;
+        const char *doubt = input ? find_unread(link, chain, input, last) : NULL;
+        if (!doubt)
+            continue;
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "it %s read %s %s since that changed, and does so every %s", doubt,
+                          name.kind, name.name, ksettle__json_text_at(link->json, "spec.interval"));
+        return true;
+    }
+    return false;
+}
+
+/* What a parent last set out to apply. */
+typedef struct attempt {
+    const char *commit; /* "" unless the parent's own status tells it */
+    bool has_artifact;  /* it is the source's present one */
+} attempt;
+
+/* Whether the parent has yet to take up the commit, or else the artifact of its source. */
+static bool waits_for_artifact(ksettle__link *link, ksettle__chain *chain, const supply *from,
+                               attempt last)
+{
+    char source[3 * KSETTLE__SOURCE_NAME_SIZE];
+    ksettle__text_format(source, sizeof source, "%s.%s/%s", from->name.kind, from->name.ns,
+                         from->name.name);
+    ksettle__branch branch = {.url = source, .ref = "", .revision = ""};
+    if (from->origin && from->origin->has_commits)
+        branch = branch_of(from->origin);
+    if (*last.commit)
+        branch.revision = last.commit;
+    const bool may_tell = from->is_absent || (from->source && !from->origin);
+    link->has_commits = *last.commit || may_tell || (from->origin && from->origin->has_commits) ||
+                        (!from->source && !*condition_of(link, "Ready")->status);
+
+    /* A later commit does not hold back a parent that is at work on ours. */
+    const ksettle__commit_state commit =
+        ksettle__commit_compare(link, chain, &branch, link->has_commits && !from->is_absent);
+    if ((commit == KSETTLE__COMMIT_REACHED && *last.commit) || waits_for_source(link, from))
+        return link->state == KSETTLE__LINK_BEHIND;
+    if (commit == KSETTLE__COMMIT_AWAITED && from->origin && is_suspended(from->origin))
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PAUSED,
+                          "%s; its source is suspended", link->why);
+    else if (commit != KSETTLE__COMMIT_AWAITED && from->source && !last.has_artifact)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "it has not taken up %s from %s %s", artifact_of(from->source),
+                          from->name.kind, from->name.name);
+    return link->state == KSETTLE__LINK_BEHIND;
+}
+
+static bool waits_for_spec(ksettle__link *link)
+{
+    if (*condition_of(link, "Ready")->status || *condition_of(link, "Reconciling")->status ||
+        *condition_of(link, "Stalled")->status)
+        return false;
+    ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                      "Flux has not taken up its spec yet");
+    return true;
+}
+
+/* Adds what the parent's own status says of why it is behind. */
+static void explain_delay(ksettle__link *link, const supply *from)
+{
+    const ksettle_condition *ready = condition_of(link, "Ready");
+    if (is_suspended(link))
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PAUSED, "%s; it is suspended",
+                          link->why);
+    else if (strcmp(ready->reason, "DependencyNotReady") == 0 &&
+             link->trouble == KSETTLE_STATE_PROGRESSING)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, link->trouble, "%s; %s", link->why,
+                          ready->message);
+    else if (from->is_absent && is_false(ready))
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_DEGRADED, "%s", ready->message);
+}
+
+static void set_applying(ksettle__link *link)
+{
+    const ksettle_condition *ready = condition_of(link, "Ready");
+    const char *step = condition_of(link, "Reconciling")->message;
+    if (strcmp(ready->reason, "DependencyNotReady") == 0)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, "%s",
+                          ready->message);
+    else
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING, "%s",
+                          is_false(ready) ? ready->message
+                                          : ksettle__text_or(step, "it is being applied"));
+}
+
+/* A build also fails for want of a ConfigMap or a key, which may come. */
+static bool cannot_build(const ksettle_condition *ready)
+{
+    if (strcmp(ready->reason, "BuildFailed") == 0)
+        return !strstr(ready->message, "substitute from") && !strstr(ready->message, "decrypt");
+    return strcmp(ready->reason, "ArtifactFailed") == 0 && strstr(ready->message, "path not found");
+}
+
+static span kustomization_span(const ksettle__link *link)
+{
+    const json_t *last = json_array_get(ksettle__json_at(link->json, "status.history"), 0);
+    const int64_t ended = time_at(last, "lastReconciled");
+    uint32_t took_ms = 0;
+    ksettle__duration_parse(ksettle__json_text_at(last, "lastReconciledDuration"), &took_ms);
+    return (span){ended - (took_ms + 999) / 1000, ended};
+}
+
+static void assess_kustomization(ksettle__link *link, ksettle__chain *chain)
+{
+    const ksettle_condition *ready = condition_of(link, "Ready");
+    const char *step = condition_of(link, "Reconciling")->message;
+    const char *applied = ksettle__json_text_at(link->json, "status.lastAppliedRevision");
+    const char *tried = ksettle__json_text_at(link->json, "status.lastAttemptedRevision");
+    supply from;
+    find_supply(link, chain, &from);
+    tried = ksettle__text_or(tried, applied);
+    /* One that fails to fetch its path has not recorded the attempt. */
+    if (is_false(ready) && *artifact_of(from.source) && strstr(step, artifact_of(from.source)))
+        tried = artifact_of(from.source);
+
+    attempt last = {tried, *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    const char *origin = ksettle__json_text_at(link->json, "status.lastAppliedOriginRevision");
+    if (from.source && last.has_artifact)
+        last.commit = commit_of(from.source);
+    else if (*origin && strcmp(tried, applied) == 0)
+        last.commit = origin;
+    if (waits_for_artifact(link, chain, &from, last) || waits_for_spec(link) ||
+        waits_for_inputs(link, chain, "spec.postBuild.substituteFrom", kustomization_span(link))) {
+        explain_delay(link, &from);
+    } else if (chain->commit && cannot_build(ready) && !has_request(link) && !chain->later) {
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_FAILED, "%s", ready->message);
+    } else if (strcmp(ready->reason, "HealthCheckFailed") == 0 ||
+               (!is_false(ready) && is_at_step(link, "Running health checks"))) {
+        ksettle__link_set(link, KSETTLE__LINK_CURRENT, KSETTLE_STATE_PROGRESSING, "%s",
+                          is_false(ready) ? ready->message
+                                          : "it is applied, and Flux is checking its health");
+    } else if (!is_true(ready) || strcmp(tried, applied) != 0) {
+        set_applying(link);
+    }
+}
+
+/* As for want of values. Ready otherwise repeats the condition of Helm's latest action. */
+static bool fails_before_helm(const ksettle__link *link)
+{
+    const ksettle_condition *ready = condition_of(link, "Ready");
+    for (const char *const *type = KSETTLE_LIST("Released", "Remediated", "TestSuccess"); *type;
+         type++) {
+        const ksettle_condition *action = ksettle_object_condition(link->object, *type);
+        if (action && strcmp(action->reason, ready->reason) == 0)
+            return false;
+    }
+    return is_false(ready);
+}
+
+static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
+{
+    const json_t *status = json_object_get(link->json, "status");
+    const json_t *snapshot = newest_snapshot(link->json);
+    const char *released = ksettle__json_text_at(snapshot, "chartVersion");
+    const char *tried =
+        ksettle__text_or(ksettle__json_text_at(status, "lastAttemptedRevision"), released);
+    const char *digest = ksettle__json_text_at(status, "lastAttemptedRevisionDigest");
+    const char *values = ksettle__json_text_at(status, "lastAttemptedConfigDigest");
+    const json_t *generation = json_object_get(status, "lastAttemptedGeneration");
+    char hash[KSETTLE__HASH_SIZE];
+    supply from;
+    find_supply(link, chain, &from);
+
+    /* What follows the + of a version is a commit, unless Flux put a digest there. */
+    attempt last = {"", *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    if (*digest)
+        last.has_artifact = strstr(artifact_of(from.source), digest);
+    else if (strchr(tried, '+') && *ksettle__revision_hash(tried, hash))
+        last.commit = tried;
+    const span upgrade = {time_at(snapshot, "lastDeployed") - 1,
+                          condition_of(link, "Released")->last_transition_time};
+    if (waits_for_artifact(link, chain, &from, last) || waits_for_spec(link) ||
+        waits_for_inputs(link, chain, "spec.valuesFrom", upgrade)) {
+        explain_delay(link, &from);
+    } else if (generation &&
+               json_integer_value(generation) < ksettle_object_generation(link->object) &&
+               !fails_before_helm(link)) {
+        /* Conditions name the latest generation even when they tell of an earlier one's upgrade. */
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "Helm has not been run on its spec yet");
+        explain_delay(link, &from);
+    } else if (!is_true(condition_of(link, "Ready")) || is_at_step(link, "") ||
+               !ksettle__json_text_is(snapshot, "status", "deployed") ||
+               strcmp(released, tried) != 0 ||
+               !ksettle__json_text_is(snapshot, "configDigest", values)) {
+        set_applying(link);
+    }
+}
+
+const ksettle__link_kind ksettle__flux_kinds[] = {
+    {"kustomize.toolkit.fluxcd.io", "Kustomization", KSETTLE__APPLIES, list_kustomization,
+     assess_kustomization, false},
+    {"helm.toolkit.fluxcd.io", "HelmRelease", KSETTLE__APPLIES, list_helm_release,
+     assess_helm_release, false},
+    {SOURCE_GROUP, "GitRepository", KSETTLE__FETCHES, list_source, assess_source, false},
+    {SOURCE_GROUP, "OCIRepository", KSETTLE__FETCHES, list_source, assess_source, false},
+    {SOURCE_GROUP, "Bucket", KSETTLE__FETCHES, list_source, assess_source, false},
+    {SOURCE_GROUP, "ExternalArtifact", KSETTLE__FETCHES, list_source, assess_source, false},
+    {SOURCE_GROUP, "HelmRepository", KSETTLE__FETCHES, list_source, assess_source, false},
+    {SOURCE_GROUP, "HelmChart", KSETTLE__FETCHES, list_source, assess_source, false},
+    {0},
 };

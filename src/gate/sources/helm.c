@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/object.h"
 
 #include <ksettle/object.h>
 #include <openssl/evp.h>
@@ -151,7 +152,7 @@ static int parse(const json_t *record, bool is_secret, const ksettle_object **pa
 }
 
 typedef struct listing {
-    json_t *names;
+    ksettle__helm_release *release;
     ksettle_error **error; /* apart from the parser's, which may quote the manifest */
     int rc;
 } listing;
@@ -160,28 +161,53 @@ static int add_object(json_t *object, void *arg, ksettle_error **parser_error)
 {
     (void)parser_error;
     listing *self = arg;
-    const json_t *annotations = ksettle__json_at(object, "metadata.annotations");
+    json_t *names = self->release->objects;
+    json_t *ignore = json_object_get(ksettle__json_at(object, "metadata.annotations"),
+                                     KSETTLE__IGNORE_ANNOTATION);
     const ksettle__object_name name = {
         .version = ksettle__json_text_at(object, "apiVersion"),
         .kind = ksettle__json_text_at(object, "kind"),
         .ns = ksettle__json_text_at(object, "metadata.namespace"),
         .name = ksettle__json_text_at(object, "metadata.name"),
-        .ignore = json_string_value(json_object_get(annotations, KSETTLE__IGNORE_ANNOTATION)),
     };
-    self->rc = ksettle__names_add(self->names, &name, self->error);
+    if (json_object_get(ksettle__json_at(object, "metadata.labels"), "helm.toolkit.fluxcd.io/name"))
+        self->release->is_from_flux = true;
+    self->rc = ksettle__names_add(names, &name, self->error);
+    json_t *metadata =
+        json_object_get(json_array_get(names, json_array_size(names) - 1), "metadata");
+    if (!self->rc && ignore &&
+        !ksettle__json_put(metadata, "annotations",
+                           json_pack("{sO}", KSETTLE__IGNORE_ANNOTATION, ignore)))
+        self->rc = KSETTLE__NOMEM(self->error);
     return self->rc;
 }
 
-static int list_objects(const char *manifest, json_t *names, ksettle_error **error)
+static int list_objects(const char *manifest, ksettle__helm_release *release, ksettle_error **error)
 {
-    listing self = {.names = names, .error = error};
-    const int rc =
-        ksettle_manifest_each(manifest, strlen(manifest), "manifest", add_object, &self, NULL);
+    listing self = {.release = release, .error = error};
+    const int rc = ksettle__manifest_each_installed(manifest, add_object, &self);
     if (!rc || self.rc)
         return self.rc;
     if (rc == KSETTLE_ENOMEM)
         return KSETTLE__NOMEM(error);
     return DAMAGED(error, "its manifest is not a list of named objects");
+}
+
+/* A hook that failed has the log that says why. */
+static int list_failed_hooks(const ksettle_object *parsed, ksettle__helm_release *release,
+                             ksettle_error **error)
+{
+    if (strcmp(ksettle_object_string(parsed, "release.info.status", ""), "failed") != 0)
+        return 0;
+    json_t *hooks = ksettle_object_json_at(parsed, "release.hooks");
+    int rc = 0;
+    for (size_t i = 0; !rc && i < json_array_size(hooks); i++) {
+        const json_t *hook = json_array_get(hooks, i);
+        if (ksettle__json_text_is(hook, "last_run.phase", "Failed"))
+            rc = list_objects(ksettle__json_text_at(hook, "manifest"), release, error);
+    }
+    json_decref(hooks);
+    return rc;
 }
 
 int ksettle__helm_read(const json_t *record, ksettle__helm_release *release, ksettle_error **error)
@@ -197,9 +223,12 @@ int ksettle__helm_read(const json_t *record, ksettle__helm_release *release, kse
     if (!rc) {
         ksettle__text_format(release->ns, sizeof release->ns, "%s",
                              ksettle_object_string(parsed, "release.namespace", record_ns));
-        rc = list_objects(ksettle_object_string(parsed, "release.manifest", ""), release->objects,
-                          error);
+        release->is_rollback = ksettle__text_starts_with(
+            ksettle_object_string(parsed, "release.info.description", ""), "Rollback to");
+        rc = list_objects(ksettle_object_string(parsed, "release.manifest", ""), release, error);
     }
+    if (!rc)
+        rc = list_failed_hooks(parsed, release, error);
     ksettle_object_unref(parsed);
     if (!rc)
         return 0;

@@ -5,7 +5,7 @@
 #ifndef KSETTLE_GATE_SOURCES_HELM_H
 #define KSETTLE_GATE_SOURCES_HELM_H
 
-#include "gate/sources/names.h"
+#include "gate/sources/parent.h"
 
 #include <ksettle/object.h>
 
@@ -37,7 +37,9 @@ uint32_t ksettle__helm_revision(const ksettle_object *record);
 ksettle__helm_status ksettle__helm_status_of(const ksettle_object *record);
 
 typedef struct ksettle__helm_release {
-    json_t *objects; /* as names.h describes; the caller's to release. Hooks are not among them. */
+    json_t *objects; /* manifests, the caller's to release. Of hooks, only those that failed. */
+    bool is_rollback;
+    bool is_from_flux;
 
     /* For namespaced objects that name none. Flux may keep the record in another. */
     char ns[KSETTLE__SOURCE_NAME_SIZE];

@@ -1,95 +1,84 @@
+/* Which kinds are links, and what the gate does with any of them. */
 #include "gate/sources/parent.h"
 
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "gate/sources/parent_kind.h"
 
 #include <assert.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-enum {
-    SOURCE_SIZE = 1024,
-    MAX_SOURCES = 64, /* of one parent, that are compared */
-};
-
-static const ksettle__parent_kind *const kinds[] = {
-    &ksettle__flux_kustomization,
-    &ksettle__flux_helm_release,
-    &ksettle__argo_application,
-};
-
-static const ksettle__parent_kind *find_kind(const char *api_version, const char *kind)
+const ksettle__link_kind *ksettle__link_kind_of(const char *group, const char *kind)
 {
-    for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++) {
-        const char *group = kinds[i]->group;
-        if (strcmp(kind, kinds[i]->kind) == 0 && ksettle__text_starts_with(api_version, group) &&
-            api_version[strlen(group)] == '/')
-            return kinds[i];
-    }
+    static const ksettle__link_kind *const tables[] = {ksettle__flux_kinds, ksettle__argo_kinds,
+                                                       ksettle__canary_kinds,
+                                                       ksettle__certificate_kinds};
+    for (size_t i = 0; i < KSETTLE__COUNT(tables); i++)
+        for (const ksettle__link_kind *each = tables[i]; each->kind; each++)
+            if (strcmp(each->kind, kind) == 0 && strcmp(each->group, group) == 0)
+                return each;
     return NULL;
 }
 
-static const ksettle__parent_kind *kind_of(const json_t *parent)
+bool ksettle__parent_ignores(const ksettle_object *child)
 {
-    const ksettle__parent_kind *kind = find_kind(ksettle__json_text_at(parent, "apiVersion"),
-                                                 ksettle__json_text_at(parent, "kind"));
-    assert(kind);
-    return kind;
-}
-
-bool ksettle__is_parent(const char *api_version, const char *kind)
-{
-    return find_kind(api_version, kind);
-}
-
-int ksettle__parent_children(const json_t *parent, ksettle__children *children,
-                             ksettle_error **error)
-{
-    const ksettle__parent_kind *kind = kind_of(parent);
-    *children = (ksettle__children){.objects = json_array()};
-    if (!children->objects)
-        return KSETTLE__NOMEM(error);
-    const int rc = kind->children(parent, children, error);
-    if (rc) {
-        json_decref(children->objects);
-        *children = (ksettle__children){0};
-        ksettle__error_prefix(error, "cannot read the inventory of %s/%s -n %s", kind->kind,
-                              ksettle__json_text_at(parent, "metadata.name"),
-                              ksettle__json_text_at(parent, "metadata.namespace"));
-    }
-    return rc;
-}
-
-bool ksettle__parent_has_commits(const json_t *parent)
-{
-    return kind_of(parent)->has_commits(parent);
-}
-
-bool ksettle__parents_share_source(const json_t *parent, const json_t *other)
-{
-    char own[SOURCE_SIZE];
-    char others[SOURCE_SIZE];
-    for (size_t i = 0; i < MAX_SOURCES; i++) {
-        if (!kind_of(parent)->source_at(parent, i, own, sizeof own))
-            break;
-        for (size_t j = 0; *own && j < MAX_SOURCES; j++) {
-            if (!kind_of(other)->source_at(other, j, others, sizeof others))
-                break;
-            if (strcmp(own, others) == 0)
-                return true;
-        }
+    static const char *const annotations[][2] = {
+        {"kustomize.toolkit.fluxcd.io/ssa", "ignore"},
+        {"argocd.argoproj.io/ignore-healthcheck", "true"},
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(annotations); i++) {
+        const char *value = ksettle_object_annotation(child, annotations[i][0]);
+        if (value && strcasecmp(value, annotations[i][1]) == 0)
+            return true;
     }
     return false;
 }
 
-ksettle__commit_state ksettle__parent_commit(const json_t *parent, const char *commit,
-                                             char *applied, size_t applied_size)
+int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
+                       ksettle__children *children, ksettle_error **error)
 {
-    assert(ksettle__is_commit(commit) && applied_size > 0);
-    *applied = '\0';
-    const ksettle__commit_state state =
-        kind_of(parent)->commit(parent, commit, applied, applied_size);
-    ksettle__text_make_plain(applied);
-    return state;
+    json_decref(link->json);
+    link->object = object;
+    link->json = ksettle_object_json(object);
+    *children = (ksettle__children){.objects = json_array(), .sources = json_array()};
+    int rc;
+    if (link->json && children->objects && children->sources)
+        rc = link->kind->list(link, children, error);
+    else
+        rc = KSETTLE__NOMEM(error);
+
+    /* The rest of the JSON is kept, and these are most of it. */
+    json_t *status = json_object_get(link->json, "status");
+    json_object_del(status, "inventory");
+    json_object_del(status, "resources");
+    json_object_del(json_object_get(json_object_get(status, "operationState"), "syncResult"),
+                    "resources");
+    if (!rc)
+        return 0;
+    json_decref(children->objects);
+    json_decref(children->sources);
+    *children = (ksettle__children){0};
+    ksettle__error_prefix(error, "cannot read the inventory of %s/%s -n %s", link->kind->kind,
+                          ksettle_object_name(object), ksettle_object_namespace(object));
+    return rc;
+}
+
+void ksettle__link_assess(ksettle__link *link, ksettle__chain *chain)
+{
+    assert(link->json);
+    link->state = KSETTLE__LINK_CURRENT;
+    link->trouble = KSETTLE_STATE_PROGRESSING;
+    link->why[0] = '\0';
+    link->has_commits = link->kind->role == KSETTLE__APPLIES;
+    if (link->kind->assess)
+        link->kind->assess(link, chain);
+}
+
+void ksettle__link_free(ksettle__link *link)
+{
+    if (link)
+        json_decref(link->json);
+    free(link);
 }

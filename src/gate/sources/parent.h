@@ -1,59 +1,191 @@
 /*
- * GitOps objects that apply others: Flux's Kustomization and HelmRelease, and Argo CD's
- * Application. Each function reads the object's whole JSON, with its apiVersion and kind.
+ * The objects through which a commit reaches a workload: commit, source, artifact, parent, child.
+ *
+ * Each source and each parent is a link of that chain. A link says which objects it has applied,
+ * which it is built from, and whether it is current. That is all read from statuses, with no I/O.
  */
 #ifndef KSETTLE_GATE_SOURCES_PARENT_H
 #define KSETTLE_GATE_SOURCES_PARENT_H
 
-#include "gate/sources/commit.h"
-#include "gate/sources/names.h"
+#include "base/json.h"
+
+#include <ksettle/object.h>
+
+#define KSETTLE__IGNORE_ANNOTATION "ksettle/ignore"
+
+enum {
+    KSETTLE__SOURCE_MAX_OBJECTS = 20 * 1000,
+    KSETTLE__SOURCE_NAME_SIZE = 254, /* of a name, with its NUL */
+    KSETTLE__MAX_BRANCHES = 16,      /* of one link, that are compared with the commit */
+    KSETTLE__HASH_SIZE = 65,
+};
+
+typedef struct ksettle__object_name {
+    const char *group; /* NULL or "" if `version` is the whole apiVersion */
+    const char *version;
+    const char *kind;
+    const char *ns; /* may be NULL or "" */
+    const char *name;
+} ksettle__object_name;
 
 typedef enum ksettle__children_place {
     KSETTLE__CHILDREN_UNLISTED, /* the controller has written no list yet */
     KSETTLE__CHILDREN_LISTED,   /* in `objects`, which may be empty */
-    KSETTLE__CHILDREN_IN_HELM,  /* in the Helm record that `helm` names */
+    KSETTLE__CHILDREN_IN_HELM,  /* only in the Helm record that `helm` names */
     KSETTLE__CHILDREN_REMOTE,   /* in the cluster that `cluster` names */
 } ksettle__children_place;
 
 typedef struct ksettle__children {
     ksettle__children_place place;
 
-    /*
-     * As names.h describes, and the caller's to release; NULL after a failure. Each object that is
-     * namespaced has its namespace. Remote children are here too, where the parent lists them.
-     */
+    /* Arrays of manifests that hold only a name. They are the caller's; NULL after a failure. */
     json_t *objects;
+    json_t *sources;
 
+    /* Where the children are listed too, this record may know more: it is pending, or failed. */
     struct {
         char name[KSETTLE__SOURCE_NAME_SIZE];
-        char ns[KSETTLE__SOURCE_NAME_SIZE]; /* of the record */
-        uint32_t revision;
+        char ns[KSETTLE__SOURCE_NAME_SIZE];
+        uint32_t revision; /* 0 if there is none to read */
+        bool has_failed;
     } helm;
 
     /* To follow "in", such as "the cluster https://prod.example". */
     char cluster[KSETTLE__SOURCE_NAME_SIZE + 64];
+    bool unchecked;    /* the parent is ready whatever the health of its children */
+    bool only_explain; /* they are listed while it is not ready, and need not be readable */
 } ksettle__children;
 
+typedef enum ksettle__link_state {
+    KSETTLE__LINK_CURRENT,  /* its children have the spec of this release */
+    KSETTLE__LINK_APPLYING, /* its own status is about this release; some children may not be */
+    KSETTLE__LINK_BEHIND,   /* even its own status is about another release */
+} ksettle__link_state;
+
+typedef struct ksettle__link {
+    const struct ksettle__link_kind *kind;
+    const ksettle_object *object; /* borrowed */
+    json_t *json;
+    bool is_target; /* the commit concerns it, whatever its source */
+    bool is_used;   /* it is the source of another link, which reports its trouble */
+
+    /* From its latest assessment. */
+    ksettle__link_state state;
+    ksettle_state trouble; /* what holds it back: progressing, paused, degraded or failed */
+    char why[600];
+    bool has_commits; /* false if it can never report one */
+
+    /* What it has been seen to do. */
+    char difference[300]; /* names a child that is out of sync; or "" */
+    uint32_t first_revisions[KSETTLE__MAX_BRANCHES];
+    uint32_t had_commit_on;   /* the hash of a branch; 0 if it has not had the commit */
+    uint64_t began_version;   /* its resourceVersion as its latest reconciliation began; or 0 */
+    int64_t first_compared_s; /* when Argo CD had last compared it, at first sight */
+    bool was_sound;           /* and it has been seen with no error in that */
+    uint32_t tried_template;  /* the hash of the one that Flagger was last seen to analyse */
+} ksettle__link;
+
+typedef enum ksettle__link_role {
+    KSETTLE__APPLIES,   /* a GitOps parent */
+    KSETTLE__GENERATES, /* its children are parents, and stand in for it */
+    KSETTLE__FETCHES,   /* a source */
+    KSETTLE__DELIVERS,  /* it applies nothing, and its few children are always followed */
+} ksettle__link_role;
+
+/* What the gate knows of an object that a link refers to. */
+typedef struct ksettle__found {
+    bool is_item;
+    bool awaits_release;
+    const ksettle_object *object; /* NULL unless it is there */
+    ksettle__link *link;          /* of a source that is there, which has just been assessed */
+} ksettle__found;
+
+/* What the links of one cluster have in common. */
+typedef struct ksettle__chain {
+    const char *commit; /* or NULL */
+    bool waits;         /* what cannot be told now may show later */
+    bool spec_changed;  /* that of some object, since the gate began */
+
+    ksettle__found (*find)(struct ksettle__chain *chain, const ksettle__object_name *name);
+
+    /* These take time, and give false or 0 until then. The second is in seconds. */
+    bool (*descends)(struct ksettle__chain *chain, const char *hash);
+    int64_t (*written_at)(struct ksettle__chain *chain, const ksettle_object *object);
+
+    /* Of the commit. */
+    json_t *branches; /* those that it was seen on; NULL if there are none */
+    json_t *later;    /* the hashes that were seen to follow it; likewise */
+    bool learnt;      /* one of those has grown, so every link must be assessed again */
+    bool out_of_memory;
+} ksettle__chain;
+
+typedef struct ksettle__link_kind {
+    const char *group;
+    const char *kind;
+    ksettle__link_role role;
+
+    /* `children` starts unlisted, with empty arrays. */
+    int (*list)(ksettle__link *link, ksettle__children *children, ksettle_error **error);
+
+    /* The link starts as current. May be NULL. */
+    void (*assess)(ksettle__link *link, ksettle__chain *chain);
+
+    bool always; /* it is a link even where neither a commit nor children are asked for */
+} ksettle__link_kind;
+
+/* NULL if that kind is no link. */
+const ksettle__link_kind *ksettle__link_kind_of(const char *group, const char *kind);
+
+/*
+ * Takes in a whole object, and gives its children. Fails with KSETTLE_EPROTO, KSETTLE_ELIMIT or
+ * KSETTLE_ENOMEM; the error names the object.
+ */
+int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
+                       ksettle__children *children, ksettle_error **error);
+void ksettle__link_assess(ksettle__link *link, ksettle__chain *chain);
+
+/* Accepts NULL. */
+void ksettle__link_free(ksettle__link *link);
+
+/* Whether an annotation tells the parent not to apply the object, or not to wait for it. */
+bool ksettle__parent_ignores(const ksettle_object *child);
+
+/* Whether `text` is 7 to 64 hexadecimal digits. */
+bool ksettle__is_commit(const char *text);
+
+/* The rest is for the files of this folder. */
+
+extern const ksettle__link_kind ksettle__flux_kinds[];
+extern const ksettle__link_kind ksettle__argo_kinds[];
+extern const ksettle__link_kind ksettle__canary_kinds[];
+extern const ksettle__link_kind ksettle__certificate_kinds[];
+
+/* Appends one manifest. Fails with KSETTLE_EPROTO if a part is missing, or at a limit. */
+int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_error **error);
+
+void ksettle__link_set(ksettle__link *link, ksettle__link_state state, ksettle_state trouble,
+                       const char *format, ...) KSETTLE_PRINTF(4, 5);
+
+bool ksettle__json_text_is(const json_t *object, const char *path, const char *text);
+
+/* What a link follows in one repository, and how far it has come. */
+typedef struct ksettle__branch {
+    const char *url; /* "" if it is not known */
+    const char *ref;
+    const char *revision;
+    int64_t fetched_s; /* when it last looked for a newer revision; 0 if it does not say */
+} ksettle__branch;
+
 typedef enum ksettle__commit_state {
-    KSETTLE__COMMIT_AWAITED, /* the parent's verdict is about another commit */
-    KSETTLE__COMMIT_TRIED,   /* it was begun, or failed: the parent may fail, but must not pass */
-    KSETTLE__COMMIT_APPLIED,
+    KSETTLE__COMMIT_ELSEWHERE, /* none is asked for, or it is not on the link's branches */
+    KSETTLE__COMMIT_AWAITED,   /* the link has been set behind, and says so */
+    KSETTLE__COMMIT_REACHED,   /* it has the commit, or a later one */
 } ksettle__commit_state;
 
-bool ksettle__is_parent(const char *api_version, const char *kind);
+ksettle__commit_state ksettle__commit_compare(ksettle__link *link, ksettle__chain *chain,
+                                              const ksettle__branch *branches, size_t count);
 
-/* Fails with KSETTLE_EPROTO, KSETTLE_ELIMIT or KSETTLE_ENOMEM. The error names the parent. */
-int ksettle__parent_children(const json_t *parent, ksettle__children *children,
-                             ksettle_error **error);
-
-/* False for a parent that reports no commits, such as the HelmRelease of a published chart. */
-bool ksettle__parent_has_commits(const json_t *parent);
-
-/* Whether the two follow one source, so that a commit that reaches one will reach the other. */
-bool ksettle__parents_share_source(const json_t *parent, const json_t *other);
-
-/* `applied` receives the revision that the parent did apply last, for a message; or "". */
-ksettle__commit_state ksettle__parent_commit(const json_t *parent, const char *commit,
-                                             char *applied, size_t applied_size);
+/* Gives the hash in "HASH", "main@sha1:HASH", "main/HASH" or "1.2.3+HASH", in lower case; or "". */
+const char *ksettle__revision_hash(const char *revision, char out[KSETTLE__HASH_SIZE]);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "client/kube/catalog.h"
-#include "gate/sources/names.h"
+#include "gate/sources/parent.h"
 
 #include <string.h>
 

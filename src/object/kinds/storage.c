@@ -62,7 +62,11 @@ static const ksettle__field claim_status[] = {
 static void judge_claim(const ksettle_object *object, ksettle_verdict *verdict)
 {
     const volume_claim *body = ksettle__object_body(object, &ksettle__persistent_volume_claim);
-    if (strcmp(body->phase, "Bound") == 0)
+    const ksettle_condition *resizing = ksettle_object_condition(object, "Resizing");
+    if (resizing && strcmp(resizing->status, "True") == 0)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Resizing",
+                            "its volume is being grown");
+    else if (strcmp(body->phase, "Bound") == 0)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "Bound", "bound to a volume");
     else if (strcmp(body->phase, "Lost") == 0)
         ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, "Lost", "its volume is gone");

@@ -11,6 +11,7 @@ typedef struct collector {
     ksettle_manifest_fn on_object;
     void *arg;
     ksettle_error **error;
+    bool is_installed; /* Helm has accepted it */
 } collector;
 
 #define REFUSE(self, node, key, ...)                                                               \
@@ -104,6 +105,9 @@ static int check_object(const collector *self, const json_t *node, const json_t 
 
 static int add_object(const collector *self, json_t *node, const json_t *list)
 {
+    if (self->is_installed && !*ksettle__json_text_at(node, "metadata.name") &&
+        *ksettle__json_text_at(node, "metadata.generateName"))
+        return 0;
     /* The caller may change an object, so none may share a value with another. */
     json_t *object;
     if (ksettle__yaml_has_aliases(self->yaml))
@@ -142,7 +146,7 @@ static int collect(const collector *self, json_t *node, const json_t *list)
         return 0;
 
     /* Letting the last key count would silently drop the first of two objects. */
-    if (ksettle__yaml_repeated(self->yaml, node, "kind") &&
+    if (!self->is_installed && ksettle__yaml_repeated(self->yaml, node, "kind") &&
         (ksettle__yaml_repeated(self->yaml, node, "metadata") ||
          ksettle__yaml_repeated(self->yaml, node, "items") || item_kind_length(node) >= 0 ||
          json_object_get(node, "items")))
@@ -182,6 +186,13 @@ int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
     collector self = {.on_object = on_object, .arg = arg, .error = error};
     return ksettle__yaml_each(data, size, ksettle__text_or(file_name, "manifest"),
                               &(ksettle__yaml_visitor){is_list, visit, &self}, error);
+}
+
+int ksettle__manifest_each_installed(const char *text, ksettle_manifest_fn on_object, void *arg)
+{
+    collector self = {.on_object = on_object, .arg = arg, .is_installed = true};
+    return ksettle__yaml_each(text, strlen(text), "manifest",
+                              &(ksettle__yaml_visitor){is_list, visit, &self}, NULL);
 }
 
 static int append(json_t *object, void *array, ksettle_error **error)

@@ -1,0 +1,40 @@
+/*
+ * cert-manager's Certificate. While it is first being issued, it says only that its Secret does not
+ * exist. Its request says why, such as that there is no Issuer, and so is a child for that time.
+ */
+#include "base/text.h"
+#include "gate/sources/parent.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    LONGEST_KEPT_NAME = 233 /* cert-manager puts a hash in place of the end of a longer one */
+};
+
+static bool is_true(const ksettle_object *object, const char *type)
+{
+    const ksettle_condition *condition = ksettle_object_condition(object, type);
+    return condition && strcmp(condition->status, "True") == 0;
+}
+
+static int list_request(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+{
+    const ksettle_object *object = link->object;
+    char name[KSETTLE__SOURCE_NAME_SIZE];
+    children->place = KSETTLE__CHILDREN_LISTED;
+    children->only_explain = true;
+    if (is_true(object, "Ready") || !is_true(object, "Issuing") ||
+        strlen(ksettle_object_name(object)) > LONGEST_KEPT_NAME)
+        return 0;
+    ksettle__text_format(name, sizeof name, "%s-%" PRIu64, ksettle_object_name(object),
+                         (uint64_t)ksettle_object_int(object, "status.revision", 0) + 1);
+    const ksettle__object_name request = {"cert-manager.io", "v1", "CertificateRequest",
+                                          ksettle_object_namespace(object), name};
+    return ksettle__names_add(children->objects, &request, error);
+}
+
+const ksettle__link_kind ksettle__certificate_kinds[] = {
+    {"cert-manager.io", "Certificate", KSETTLE__DELIVERS, list_request, NULL, true},
+    {0},
+};

@@ -1,0 +1,399 @@
+/* From a commit to a workload, in the cases that the recorded histories do not reach. */
+#include "base/macros.h"
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define OLD "fedcba9876fedcba9876fedcba9876fedcba9876"
+#define OURS "0123abcdef0123abcdef0123abcdef0123abcdef"
+#define LATER "5555555555555555555555555555555555555555"
+#define ROOT .targets = KSETTLE_LIST("kustomizations/root"), .commit = "0123ABC", .no_causes = true
+#define APP .targets = KSETTLE_LIST("applications/root"), .commit = OURS, .no_causes = true
+#define ENTRY(name, kind) "{'id':'shop_" name "_" kind "','v':'v1'}"
+#define WEB ENTRY("web", "apps_Deployment")
+#define READY "{'type':'Ready','status':'True'}"
+#define STUCK                                                                                      \
+    .unavailable = 1, .status = "'conditions':[{'type':'Progressing','status':'False',"            \
+                                "'reason':'ProgressDeadlineExceeded'}],"
+#define ASKED "'annotations':{'reconcile.fluxcd.io/requestedAt':'2'},"
+
+typedef struct sketch {
+    const char *name;
+    const char *metadata; /* these three are members, each followed by a comma */
+    const char *spec;
+    const char *status;
+    const char *conditions;
+    const char *children;
+    const char *at; /* a commit */
+} sketch;
+
+#define OR(text, fallback) ((text) ? (text) : (fallback))
+#define SEE_SOURCE(...) see_source((sketch){__VA_ARGS__})
+#define SEE_FLUX(...) see_kustomization((sketch){__VA_ARGS__})
+#define SEE_ARGO(...) see_application((sketch){__VA_ARGS__})
+
+static void see(const char *api_version, const char *kind, sketch model, const char *spec,
+                const char *status)
+{
+    static int version;
+    const char *name = OR(model.name, "root");
+    engine_see(textf("{'apiVersion':'%s','kind':'%s','metadata':{%s'name':'%s','namespace':'shop',"
+                     "'uid':'%s','generation':1,'resourceVersion':'%d'},'spec':{%s%s},"
+                     "'status':{%s%s}}",
+                     api_version, kind, OR(model.metadata, ""), name, name, ++version + 100,
+                     OR(model.spec, ""), spec, OR(model.status, ""), status));
+}
+
+static void see_source(sketch model)
+{
+    see("source.toolkit.fluxcd.io/v1", "GitRepository", model, "'url':'https://git.example/fleet'",
+        textf("'observedGeneration':1,'conditions':[%s],'artifact':{'revision':'main@sha1:%s'}",
+              OR(model.conditions, READY), model.at));
+}
+
+static void see_kustomization(sketch model)
+{
+    see("kustomize.toolkit.fluxcd.io/v1", "Kustomization", model,
+        "'interval':'10m','sourceRef':{'kind':'GitRepository','name':'root'}",
+        textf("'observedGeneration':1,'conditions':[%s],'lastAppliedRevision':'main@sha1:%s',"
+              "'inventory':{'entries':[%s]}",
+              OR(model.conditions, READY), model.at, OR(model.children, WEB)));
+}
+
+static void see_flux_at(const char *commit)
+{
+    SEE_SOURCE(.at = commit);
+    SEE_FLUX(.at = commit);
+}
+
+static void see_application(sketch model)
+{
+    see("argoproj.io/v1alpha1", "Application", model, "'project':'default'",
+        textf("'health':{'status':'Healthy'},'sync':{'status':'Synced','revision':'%s'},"
+              "'resources':[%s]",
+              model.at, OR(model.children, "")));
+}
+
+static void serve(void)
+{
+    scripted_cluster *cluster = engine_cluster();
+    scripted_serve(cluster, "source.toolkit.fluxcd.io/v1", "GitRepository", "gitrepositories",
+                   true);
+    scripted_serve(cluster, "kustomize.toolkit.fluxcd.io/v1", "Kustomization", "kustomizations",
+                   true);
+    scripted_serve(cluster, "argoproj.io/v1alpha1", "Application", "applications", true);
+    scripted_serve(cluster, "argoproj.io/v1alpha1", "Rollout", "rollouts", true);
+    scripted_serve(cluster, "flagger.app/v1beta1", "Canary", "canaries", true);
+}
+
+START_TEST(a_commit_implies_children_unless_told_not_to)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    see_flux_at(OURS);
+    engine_open(ROOT, .no_children = _i);
+    ck_assert(engine_ended() == _i);
+    ck_assert_uint_eq(engine_count(), _i ? 1 : 3);
+}
+
+START_TEST(an_old_failure_is_shown_and_a_new_one_counts)
+{
+    engine_see(DEPLOYMENT(STUCK));
+    see_flux_at(OLD);
+    engine_open(ROOT);
+    engine_wait(300 * 1000);
+    assert_running();
+    assert_contains(engine_verdict("web")->message, "before this release: ");
+    scripted_pause(engine_cluster(), "deployments", true);
+    if (_i)
+        engine_see(DEPLOYMENT(.generation = 2));
+    see_flux_at(OURS);
+    assert_running();
+    scripted_pause(engine_cluster(), "deployments", false);
+    engine_settle();
+    assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(a_request_to_reconcile_must_be_handled)
+{
+    const char *stalled = "{'type':'Stalled','status':'True'}";
+    SEE_FLUX(.at = OURS, .metadata = ASKED, .conditions = _i ? stalled : READY,
+             .status = "'lastHandledReconcileAt':'1',");
+    engine_open(.targets = KSETTLE_LIST("kustomizations/root"));
+    assert_running();
+    SEE_FLUX(.at = OURS, .metadata = ASKED, .status = "'lastHandledReconcileAt':'2',");
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_blocked_dependency_is_named)
+{
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OLD, .conditions = "{'type':'Ready','status':'False',"
+                                      "'reason':'DependencyNotReady','message':'db is not ready'}");
+    engine_open(ROOT, .timeout_ms = 1000, .exclude = KSETTLE_LIST("deploy"));
+    engine_wait(1000);
+    assert_contains(engine_message(), "for commit 0123ABC; it has fedcba9876fe; db is not ready");
+}
+
+START_TEST(a_suspended_target_never_passes_without_the_commit)
+{
+    engine_see(DEPLOYMENT(0));
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OLD, .spec = "'suspend':true,");
+    engine_open(ROOT, .on_paused = _i ? KSETTLE_PAUSED_FAIL : KSETTLE_PAUSED_PASS,
+                .timeout_ms = 1000);
+    engine_wait(1000);
+    assert_outcome(_i ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_TIMEOUT);
+    assert_contains(engine_message(), "it is suspended");
+}
+
+START_TEST(remote_children_need_a_parent_that_waits_for_them)
+{
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .spec = textf("'kubeConfig':{'secretRef':{'name':'prod'}},'wait':%s,",
+                                       _i ? "true" : "false"));
+    engine_open(ROOT);
+    assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_ERROR);
+    assert_contains(_i ? engine_notices() : engine_message(), "the cluster of secret/prod");
+}
+
+START_TEST(a_child_that_its_parent_ignores_is_left_out)
+{
+    const char *annotations[] = {"'annotations':{'kustomize.toolkit.fluxcd.io/ssa':'Ignore'},",
+                                 "'annotations':{'argocd.argoproj.io/ignore-healthcheck':'true'},"};
+    engine_see(DEPLOYMENT(.unavailable = 1, .metadata = annotations[_i]));
+    see_flux_at(OURS);
+    engine_open(ROOT);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(only_a_child_with_no_rollout_is_taken_on_trust)
+{
+    engine_see(DEPLOYMENT(0));
+    scripted_refuse(engine_cluster(), _i ? "deployments" : "secrets", KSETTLE_EFORBIDDEN);
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .children = WEB "," ENTRY("a", "_Secret") "," ENTRY("b", "_Secret"));
+    engine_open(ROOT);
+    assert_outcome(_i ? KSETTLE_OUTCOME_ERROR : KSETTLE_OUTCOME_READY);
+    ck_assert(_i || strstr(engine_notices(), "Secret shop/b is left out, as it may not be read"));
+}
+
+static const struct {
+    const char *image; /* that the later commit gives */
+    bool follow;
+    bool joins_late;
+    ksettle_outcome outcome;
+} sequels[] = {
+    {"web:2", false, false, KSETTLE_OUTCOME_READY},
+    {"web:2", false, true, KSETTLE_OUTCOME_READY},
+    {"web:1", false, false, KSETTLE_OUTCOME_SUPERSEDED},
+    {"web:1", false, true, KSETTLE_OUTCOME_SUPERSEDED},
+    {"web:3", false, false, KSETTLE_OUTCOME_SUPERSEDED},
+    {"web:3", true, false, KSETTLE_OUTCOME_READY},
+    {"web:1", true, false, KSETTLE_OUTCOME_TIMEOUT},
+    {"web:1", true, true, KSETTLE_OUTCOME_TIMEOUT},
+};
+
+START_TEST(a_later_commit_matters_only_if_it_changes_a_spec)
+{
+    engine_see(DEPLOYMENT(0));
+    see_flux_at(OLD);
+    if (!sequels[_i].joins_late)
+        engine_open(ROOT, .follow = sequels[_i].follow, .timeout_ms = 1000);
+    engine_see(DEPLOYMENT(.image = "web:2", .generation = 2, .unavailable = 1));
+    see_flux_at(OURS);
+    if (sequels[_i].joins_late)
+        engine_open(ROOT, .follow = sequels[_i].follow, .timeout_ms = 1000);
+    see_flux_at(LATER);
+    engine_see(DEPLOYMENT(.image = sequels[_i].image, .generation = 3));
+    engine_wait_for_end(1000);
+    assert_outcome(sequels[_i].outcome);
+}
+
+START_TEST(a_later_commit_that_removes_what_ours_added_supersedes_it)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    see_flux_at(OURS);
+    engine_open(ROOT);
+    SEE_SOURCE(.at = LATER);
+    SEE_FLUX(.at = LATER, .children = "");
+    assert_outcome(KSETTLE_OUTCOME_SUPERSEDED);
+    ck_assert_str_eq(engine_message(), "a later commit has removed Deployment shop/web");
+}
+
+START_TEST(the_commit_from_before_is_not_a_later_one)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    see_flux_at(OLD);
+    engine_open(ROOT);
+    see_flux_at(OURS);
+    see_flux_at(OLD);
+    engine_see(DEPLOYMENT(0));
+    assert_running();
+}
+
+START_TEST(a_skipped_commit_needs_a_change_or_the_word_of_git)
+{
+    engine_see(DEPLOYMENT(0));
+    see_flux_at(OLD);
+    scripted_set_descendant(engine_cluster(), LATER);
+    engine_open(ROOT, .git = _i ? "." : NULL);
+    assert_running();
+    SEE_SOURCE(.at = OURS);
+    see_flux_at(LATER);
+    ck_assert(engine_ended() == _i);
+    engine_see(DEPLOYMENT(.image = "web:2", .generation = 2));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_config_map_that_changed_in_the_last_reconciliation_may_be_unread)
+{
+    const char *spec = "'postBuild':{'substituteFrom':[{'kind':'ConfigMap','name':'values'}]},";
+    engine_see(
+        "{'apiVersion':'v1','kind':'ConfigMap','metadata':{'name':'values','namespace':"
+        "'shop','uid':'c','resourceVersion':'7','creationTimestamp':'2026-01-01T00:00:00Z'}}");
+    scripted_answer(engine_cluster(), "configmaps",
+                    test_json(textf("{'items':[{'metadata':{'managedFields':[{'time':"
+                                    "'2027-01-01T00:00:%sZ'}]}}]}",
+                                    _i ? "10" : "27")));
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .spec = spec, .children = ENTRY("values", "_ConfigMap"),
+             .status = "'history':[{'lastReconciled':'2027-01-01T00:00:30Z',"
+                       "'lastReconciledDuration':'5.123456789s'}],");
+    engine_open(ROOT);
+    ck_assert(engine_ended() == _i);
+}
+
+START_TEST(the_hydrator_gives_the_commit_of_the_dry_source)
+{
+    const char *spec = "'sourceHydrator':{'drySource':{'repoURL':'https://git.example/fleet'}},";
+    const char *status = "'sourceHydrator':{'lastSuccessfulOperation':{'drySHA':'" OURS
+                         "','hydratedSHA':'" LATER "'}},";
+    SEE_ARGO(.at = OLD, .spec = spec, .status = status);
+    engine_open(APP);
+    assert_running();
+    SEE_ARGO(.at = LATER, .spec = spec, .status = status);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static const struct {
+    const char *source;
+    bool is_awaited;
+    bool until_compared;
+} branches[] = {
+    {"'repoURL':'git@GIT.example:Fleet','targetRevision':'refs/heads/main'", true},
+    {"'repoURL':'ssh://git@git.example:22/fleet/','targetRevision':'main'", true},
+    {"'repoURL':'https://git.example/fleet.git'", true, true},
+    {"'repoURL':'https://git.example/fleet.git','targetRevision':'staging'", false},
+    {"'repoURL':'https://git.example/other.git','targetRevision':'main'", false},
+    {"'repoURL':'https://git.example/fleet.git','chart':'web'", false},
+};
+
+START_TEST(a_commit_concerns_the_children_that_follow_its_branch)
+{
+    const char *spec = textf("'source':{%s},", branches[_i].source);
+    SEE_ARGO(.name = "child", .at = OLD, .spec = spec,
+             .status = "'reconciledAt':'2027-01-01T00:00:00Z',");
+    SEE_ARGO(.at = OURS, .status = "'reconciledAt':'2027-01-01T00:00:10Z',",
+             .spec =
+                 "'source':{'repoURL':'https://git.example/fleet.git','targetRevision':'main'},",
+             .children = "{'group':'argoproj.io','version':'v1alpha1','kind':'Application',"
+                         "'namespace':'shop','name':'child','status':'Synced'}");
+    engine_open(APP);
+    ck_assert(engine_ended() != branches[_i].is_awaited);
+    SEE_ARGO(.name = "child", .at = OLD, .spec = spec,
+             .status = "'reconciledAt':'2027-01-01T00:00:11Z',");
+    ck_assert(engine_ended() == (!branches[_i].is_awaited || branches[_i].until_compared));
+}
+
+START_TEST(a_commit_that_can_never_be_met_is_an_error_at_once)
+{
+    engine_see(DEPLOYMENT(0));
+    SEE_ARGO(.at = "1.2.3", .spec = "'source':{'chart':'web'},");
+    engine_open(.targets = KSETTLE_LIST(_i ? "deploy/web" : "applications/root"), .commit = OURS);
+    assert_outcome(KSETTLE_OUTCOME_ERROR);
+    assert_contains(engine_message(), "can never be met");
+}
+
+static void see_rollout(int observed)
+{
+    see("argoproj.io/v1alpha1", "Rollout", (sketch){0},
+        "'workloadRef':{'kind':'Deployment','name':'web'}",
+        textf("'observedGeneration':'1','phase':'Healthy','workloadObservedGeneration':'%d'",
+              observed));
+}
+
+START_TEST(an_image_is_looked_for_in_a_rollouts_workload)
+{
+    engine_see(DEPLOYMENT(0));
+    see_rollout(1);
+    engine_open(.targets = KSETTLE_LIST("rollouts/root"), .images = KSETTLE_LIST("web:2"));
+    engine_see(DEPLOYMENT(.image = "web:2", .generation = 2));
+    assert_running();
+    see_rollout(2);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static void see_canary(const char *phase)
+{
+    see("flagger.app/v1beta1", "Canary", (sketch){0},
+        "'targetRef':{'kind':'Deployment','name':'web'}", textf("'phase':'%s'", phase));
+}
+
+START_TEST(a_canarys_last_phase_is_not_about_a_new_template)
+{
+    engine_see(DEPLOYMENT(.image = "web:2"));
+    engine_see(DEPLOYMENT(.name = "web-primary"));
+    see_canary(_i ? "Failed" : "Succeeded");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"));
+    engine_wait(60 * 1000);
+    assert_running();
+    see_canary("Progressing");
+    if (_i != 2)
+        engine_see(DEPLOYMENT(.name = "web-primary", .image = "web:2", .generation = 2));
+    see_canary(_i == 2 ? "Failed" : "Succeeded");
+    assert_outcome(_i == 2 ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_certificate_is_explained_by_its_request_if_that_may_be_read)
+{
+    scripted_serve(engine_cluster(), "cert-manager.io/v1", "Certificate", "certificates", true);
+    scripted_serve(engine_cluster(), "cert-manager.io/v1", "CertificateRequest",
+                   "certificaterequests", true);
+    scripted_refuse(engine_cluster(), "certificaterequests", _i ? KSETTLE_EFORBIDDEN : KSETTLE_OK);
+    see("cert-manager.io/v1", "CertificateRequest", (sketch){.name = "root-1"}, "'a':1",
+        "'conditions':[{'type':'Ready','status':'False','reason':'Pending','message':'no such "
+        "Issuer'}]");
+    see("cert-manager.io/v1", "Certificate", (sketch){0}, "'a':1",
+        "'conditions':[{'type':'Issuing','status':'True'}]");
+    engine_open(.targets = KSETTLE_LIST("certificates/root"));
+    ck_assert(_i || strstr(engine_verdict("root-1")->message, "no such Issuer"));
+    see("cert-manager.io/v1", "Certificate", (sketch){0}, "'a':1", "'conditions':[" READY "]");
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, serve, engine_close);
+    tcase_add_loop_test(tests, a_commit_implies_children_unless_told_not_to, 0, 2);
+    tcase_add_loop_test(tests, an_old_failure_is_shown_and_a_new_one_counts, 0, 2);
+    tcase_add_loop_test(tests, a_request_to_reconcile_must_be_handled, 0, 2);
+    tcase_add_test(tests, a_blocked_dependency_is_named);
+    tcase_add_loop_test(tests, a_suspended_target_never_passes_without_the_commit, 0, 2);
+    tcase_add_loop_test(tests, remote_children_need_a_parent_that_waits_for_them, 0, 2);
+    tcase_add_loop_test(tests, a_child_that_its_parent_ignores_is_left_out, 0, 2);
+    tcase_add_loop_test(tests, only_a_child_with_no_rollout_is_taken_on_trust, 0, 2);
+    tcase_add_loop_test(tests, a_later_commit_matters_only_if_it_changes_a_spec, 0,
+                        KSETTLE__COUNT(sequels));
+    tcase_add_test(tests, a_later_commit_that_removes_what_ours_added_supersedes_it);
+    tcase_add_test(tests, the_commit_from_before_is_not_a_later_one);
+    tcase_add_loop_test(tests, a_skipped_commit_needs_a_change_or_the_word_of_git, 0, 2);
+    tcase_add_loop_test(tests, a_config_map_that_changed_in_the_last_reconciliation_may_be_unread,
+                        0, 2);
+    tcase_add_test(tests, the_hydrator_gives_the_commit_of_the_dry_source);
+    tcase_add_loop_test(tests, a_commit_concerns_the_children_that_follow_its_branch, 0,
+                        KSETTLE__COUNT(branches));
+    tcase_add_loop_test(tests, a_commit_that_can_never_be_met_is_an_error_at_once, 0, 2);
+    tcase_add_loop_test(tests, a_certificate_is_explained_by_its_request_if_that_may_be_read, 0, 2);
+    tcase_add_test(tests, an_image_is_looked_for_in_a_rollouts_workload);
+    tcase_add_loop_test(tests, a_canarys_last_phase_is_not_about_a_new_template, 0, 3);
+}
