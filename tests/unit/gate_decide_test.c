@@ -426,6 +426,18 @@ START_TEST(spells_add_up_across_readiness_that_does_not_last)
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
+START_TEST(an_autoscaler_with_a_wrong_target_fails_though_its_status_is_behind)
+{
+    engine_see("{'apiVersion':'autoscaling/v2','kind':'HorizontalPodAutoscaler','metadata':{"
+               "'name':'web','namespace':'shop','uid':'a','resourceVersion':'1','generation':2},"
+               "'status':{'observedGeneration':1,'conditions':[{'type':'AbleToScale',"
+               "'status':'False','reason':'FailedGetScale','observedGeneration':2}]}}");
+    engine_open(.targets = KSETTLE_LIST("hpa/web"));
+    engine_wait_for_end(3600 * 1000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
@@ -457,4 +469,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, progress_within_a_spell_starts_it_anew);
     tcase_add_test(tests, a_followed_release_owes_nothing_for_the_last);
     tcase_add_loop_test(tests, spells_add_up_across_readiness_that_does_not_last, 0, 2);
+    tcase_add_test(tests, an_autoscaler_with_a_wrong_target_fails_though_its_status_is_behind);
 }

@@ -9,9 +9,10 @@
 #include "support/suite.h"
 
 #define HASH "labels: {app: web, pod-template-hash: h}"
-#define RUNNING                                                                                    \
-    "spec: {containers: [{name: app, image: 'example.com/db:1'}]}, status: {phase: Running, "      \
+#define RUNNING_STATUS                                                                             \
+    "status: {phase: Running, "                                                                    \
     "containerStatuses: [{name: app, state: {running: {startedAt: '2026-01-01T00:00:00Z'}}}]}"
+#define RUNNING "spec: {containers: [{name: app, image: 'example.com/db:1'}]}, " RUNNING_STATUS
 #define ROLLED_OUT                                                                                 \
     "spec: {replicas: 1}, status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1}"
 
@@ -306,6 +307,27 @@ START_TEST(an_owner_is_held_until_its_pods_have_the_image_that_its_rule_names)
 }
 END_TEST
 
+static const struct {
+    const char *of_pod;
+    const char *of_container;
+    ksettle__hold hold;
+} policies[] = {
+    {"Never", "Always", KSETTLE__HOLD_YOUNG},
+    {"Always", "Never", KSETTLE__HOLD_NONE},
+};
+
+START_TEST(a_containers_own_restart_policy_says_whether_it_must_stay_up)
+{
+    ask_about("example.com/v1 Widget", "");
+    evidence.rule.min_ms = 10000;
+    see(KSETTLE__PODS, make("v1 Pod", "a", "Widget/web", "",
+                            textf("spec: {restartPolicy: %s, containers: [{name: app, "
+                                  "restartPolicy: %s}]}, " RUNNING_STATUS,
+                                  policies[_i].of_pod, policies[_i].of_container)));
+    ck_assert_int_eq(examine()->hold, policies[_i].hold);
+}
+END_TEST
+
 static void note_log(ksettle__log_source *source, void *arg)
 {
     const char **text = arg;
@@ -345,6 +367,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_filter_drops_the_pods_of_others_and_knows_whose_they_were);
     tcase_add_test(tests, an_item_needs_only_the_watches_that_its_question_takes);
     tcase_add_test(tests, uptime_is_checked_without_causes);
+    tcase_add_loop_test(tests, a_containers_own_restart_policy_says_whether_it_must_stay_up, 0,
+                        KSETTLE__COUNT(policies));
     tcase_add_loop_test(tests, pods_are_not_counted_while_replica_sets_are_outstanding, 0, ways);
     tcase_add_loop_test(tests, an_owner_is_not_let_go_while_its_workloads_are_outstanding, 0, ways);
     tcase_add_loop_test(tests, a_failure_does_not_stand_while_its_controller_is_outstanding, 0,

@@ -139,17 +139,18 @@ static void apply_file(ksettle__settings *settings, const char *path)
     ksettle__yaml *yaml = NULL;
     ksettle_error *error = NULL;
     const int failure = ksettle__file_read(path, LARGEST_FILE, &bytes);
-    if (failure == ENOMEM)
+    int rc = 0;
+    if (!failure)
+        rc = ksettle__yaml_parse(bytes.data, bytes.size, path, &yaml, &error);
+    if (failure == ENOMEM || rc == KSETTLE_ENOMEM)
         ksettle__settings_nomem(settings);
     else if (failure)
         ksettle__settings_refuse(settings, "cannot read the kuberc %s: %s", path,
                                  strerror(failure));
-    else if (ksettle__yaml_parse(bytes.data, bytes.size, path, &yaml, &error) == 0)
-        apply_documents(settings, yaml, path);
-    else if (error->code == KSETTLE_ENOMEM)
-        ksettle__settings_nomem(settings);
-    else
+    else if (rc)
         ksettle__settings_refuse(settings, "%s", error->message);
+    else
+        apply_documents(settings, yaml, path);
     ksettle_error_free(error);
     ksettle__yaml_free(yaml);
     ksettle__buffer_free(&bytes);

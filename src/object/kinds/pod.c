@@ -477,7 +477,7 @@ static const char *find_status(const ksettle__container *container)
     const char *list = ksettle__object_value(container->pod, path);
     const char *status;
     for (unsigned i = 0; i < MAX_CONTAINERS_VIEWED && (status = item_at(list, i)); i++)
-        if (strcmp(text_at(status, "name"), container->name) == 0)
+        if (ksettle__text_equal(text_at(status, "name"), container->name))
             return status;
     return NULL;
 }
