@@ -483,6 +483,19 @@ def flagger_promotes(c: Case) -> None:
 
 
 @case
+def flagger_config(c: Case) -> None:
+    def files(level: str) -> Files:
+        deployment = web(c, "v1")
+        deployment["spec"]["template"]["spec"]["containers"][0]["envFrom"] = [{"configMapRef": {"name": "settings"}}]
+        return {"root/all.yaml": [deployment, canary(c), c.object("ConfigMap", "settings", data={"LEVEL": level})]}
+
+    flux_deploys(c, files("1"))
+    flux_releases(c, files("2"))
+    c.ends(0)
+    assert c.get("ConfigMap", "settings-primary", "data.LEVEL") == "2", "the gate passed the old settings"
+
+
+@case
 def flagger_crash(c: Case) -> None:
     flux_deploys(c, {"root/all.yaml": [web(c, "v1"), canary(c)]})
     flux_releases(c, {"root/all.yaml": [web(c, "crash"), canary(c)]})

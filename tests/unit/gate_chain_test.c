@@ -83,6 +83,8 @@ static void serve(void)
                    true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "Application", "applications", true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "Rollout", "rollouts", true);
+    scripted_serve(cluster, "argoproj.io/v1alpha1", "AnalysisRun", "analysisruns", true);
+    scripted_serve(cluster, "argoproj.io/v1alpha1", "ApplicationSet", "applicationsets", true);
     scripted_serve(cluster, "flagger.app/v1beta1", "Canary", "canaries", true);
 }
 
@@ -371,8 +373,100 @@ START_TEST(a_certificate_is_explained_by_its_request_if_that_may_be_read)
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
+static void see_set(const char *elements, const char *resources)
+{
+    see("argoproj.io/v1alpha1", "ApplicationSet", (sketch){0},
+        textf("'generators':[{'list':{'elements':[%s],'template':{'metadata':{}}}}],'template':{'"
+              "metadata':{'name':'{{ .name }}'},"
+              "'spec':{'source':{'path':'apps/{{path}}','repoURL':'{{ .url | lower }}'}}}",
+              elements),
+        textf("'conditions':[{'type':'ResourcesUpToDate','status':'True'}],'resources':[%s]",
+              resources));
+}
+
+START_TEST(a_sets_applications_must_have_been_made_from_its_spec)
+{
+    const char *elements[] = {"{'name':'web','path':'two'}",
+                              "{'name':'web','path':'one'},{'name':'api','path':'two'}"};
+    SEE_ARGO(.name = "web", .at = OURS, .spec = "'source':{'path':'apps/one'},");
+    see_set(elements[_i], "{'name':'web','namespace':'shop'}");
+    engine_open(.targets = KSETTLE_LIST("applicationsets/root"), .commit = OURS);
+    assert_contains(engine_verdict("root")->message, "has not been made from its spec yet");
+    if (_i) {
+        SEE_ARGO(.name = "api", .at = OLD, .spec = "'source':{'path':'apps/two'},");
+        see_set(elements[_i],
+                "{'name':'web','namespace':'shop'},{'name':'api','namespace':'shop'}");
+    }
+    assert_running();
+    SEE_ARGO(.name = _i ? "api" : "web", .at = OURS, .spec = "'source':{'path':'apps/two'},");
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static void see_config(const char *name, const char *value)
+{
+    engine_see(textf("{'apiVersion':'v1','kind':'ConfigMap','metadata':{'name':'%s','namespace':'"
+                     "shop','uid':'%s',"
+                     "'resourceVersion':'%s'},'data':{'a':'%s'}}",
+                     name, name, value, value));
+}
+
+START_TEST(a_canary_waits_for_a_config_map_to_be_promoted)
+{
+    engine_see(DEPLOYMENT(0));
+    engine_see(DEPLOYMENT(.name = "web-primary"));
+    see_config("settings", "2");
+    see_config("settings-primary", "1");
+    const sketch tracking = {.status = "'trackedConfigs':{'configmap/settings':'abc'},"};
+    const char *spec = "'targetRef':{'kind':'Deployment','name':'web'}";
+    see("flagger.app/v1beta1", "Canary", tracking, spec, "'phase':'Succeeded'");
+    engine_open(.targets = KSETTLE_LIST("canaries/root", "configmaps/settings"));
+    assert_contains(engine_verdict("root")->message,
+                    "configmap/settings is not known to have been");
+    see_config("settings-primary", "2");
+    see("flagger.app/v1beta1", "Canary", tracking, spec, "'phase':'Succeeded'");
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+#define OWNER(api_version, kind, name, uid)                                                        \
+    "'ownerReferences':[{'apiVersion':'" api_version "','kind':'" kind "','name':'" name           \
+    "','uid':'" uid "','controller':true}],"
+
+START_TEST(an_aborted_rollout_shows_the_log_of_its_analysis)
+{
+    see("argoproj.io/v1alpha1", "AnalysisRun", (sketch){.name = "run"}, "'a':1",
+        "'phase':'Failed','metricResults':[{'phase':'Failed','measurements':[{'metadata':{'job-"
+        "name':'smoke'}}]}]");
+    see("batch/v1", "Job",
+        (sketch){.name = "smoke",
+                 .metadata = OWNER("argoproj.io/v1alpha1", "AnalysisRun", "run", "run")},
+        "'backoffLimit':0,'selector':{'matchLabels':{'job':'smoke'}}",
+        "'failed':1,'conditions':[{'type':'Failed','status':'True'}]");
+    see("v1", "Pod",
+        (sketch){.name = "smoke-a",
+                 .metadata =
+                     "'labels':{'job':'smoke'}," OWNER("batch/v1", "Job", "smoke", "smoke")},
+        "'nodeName':'n','restartPolicy':'Never','containers':[{'name':'app','image':'a'}]",
+        "'phase':'Failed','containerStatuses':[{'name':'app','state':{'terminated':{'exitCode':1}}}"
+        "]");
+    scripted_write_log(engine_cluster(), "smoke-a", "checkout is broken\n");
+    see("argoproj.io/v1alpha1", "Rollout", (sketch){0}, "'a':1",
+        "'observedGeneration':'1','canary':{'currentStepAnalysisRunStatus':{'name':'run','status':'"
+        "Running'}}");
+    engine_open(.targets = KSETTLE_LIST("rollouts/root"));
+    see("argoproj.io/v1alpha1", "Rollout", (sketch){0}, "'a':1",
+        "'observedGeneration':'1','phase':'Degraded','abort':true");
+    engine_wait_for_end(5000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+    const ksettle_cause *cause = ksettle_item_cause_at(engine_item("smoke"), 0);
+    ck_assert(cause);
+    assert_contains(cause->log, "checkout is broken");
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_sets_applications_must_have_been_made_from_its_spec, 0, 2);
+    tcase_add_test(tests, a_canary_waits_for_a_config_map_to_be_promoted);
+    tcase_add_test(tests, an_aborted_rollout_shows_the_log_of_its_analysis);
     tcase_add_checked_fixture(tests, serve, engine_close);
     tcase_add_loop_test(tests, a_commit_implies_children_unless_told_not_to, 0, 2);
     tcase_add_loop_test(tests, an_old_failure_is_shown_and_a_new_one_counts, 0, 2);

@@ -97,7 +97,8 @@ void ksettle__weigh_chain(const ksettle__subject *subject, ksettle__judgement *j
     } else if (subject->above == KSETTLE__LINK_BEHIND) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingRelease",
                             "before this release: %s", verdict->message);
-    } else if (subject->above == KSETTLE__LINK_APPLYING && !subject->overdue) {
+    } else if ((subject->above == KSETTLE__LINK_APPLYING || subject->only_explains) &&
+               !subject->overdue) {
         verdict->state = KSETTLE_STATE_DEGRADED;
     } else {
         return;

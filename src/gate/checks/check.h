@@ -80,9 +80,10 @@ typedef struct ksettle__subject {
     uint8_t release;            /* a ksettle__release_state */
     uint8_t above;              /* a ksettle__link_state: that of the worst link above it */
     bool selected;              /* the selectors match it, whether or not it is named too */
-    bool seen_alive;            /* this object was seen before its deletion began */
-    bool old_failure;           /* it is a run of a CronJob that had failed before the wait */
-    bool overdue;               /* it has been degraded for too long */
+    bool only_explains; /* its parent: the gate can do without it, and it fails nothing at once */
+    bool seen_alive;    /* this object was seen before its deletion began */
+    bool old_failure;   /* it is a run of a CronJob that had failed before the wait */
+    bool overdue;       /* it has been degraded for too long */
 } ksettle__subject;
 
 /* What a failed pod or Job counts as. */

@@ -109,7 +109,7 @@ static void mark_items(ksettle__engine *engine)
     uint8_t targets = KSETTLE__LINK_CURRENT;
     EACH_ITEM (item, engine) {
         const ksettle__link *link = item->subject.link;
-        if (!has_role(item, KSETTLE__APPLIES))
+        if (!has_role(item, KSETTLE__APPLIES) && !has_role(item, KSETTLE__GENERATES))
             continue;
         mark_beneath(item, item, (uint8_t)link->state);
         if (link->is_target && engine->settings.commit)

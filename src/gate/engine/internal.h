@@ -14,7 +14,8 @@
 #include "gate/sources/parent.h"
 
 enum {
-    KSETTLE__SENTENCE_SIZE = 1400
+    KSETTLE__SENTENCE_SIZE = 1400,
+    KSETTLE__QUESTION_SIZE = 96,
 };
 
 /* How well the watches cover the targets. */
@@ -96,7 +97,7 @@ typedef struct ksettle__context {
     struct {
         ksettle__channel request;
         ksettle__channel git;
-        char asked[96];
+        char asked[KSETTLE__QUESTION_SIZE];
         json_t *answers;
         uint64_t retry_ms;
     } questions;
@@ -278,7 +279,6 @@ struct ksettle_item {
     ksettle__spec_history history;
     uint32_t link_hash; /* these two are used while the chain is worked out */
     uint8_t next_above;
-    bool only_explains;      /* it is a child that the gate can do without */
     bool is_input;           /* some link reads it */
     bool failure_confirming; /* the watches have been asked to confirm, since it failed */
 };

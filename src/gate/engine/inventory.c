@@ -235,10 +235,11 @@ static void take_children(ksettle__inventory *inventory, const ksettle__children
             ksettle__text_format(inventory->why, sizeof inventory->why,
                                  "it has not listed what it applied");
     }
-    for (size_t i = 0; children->only_explain && i < inventory->members.count; i++) {
-        ksettle_item *child = ksettle__member_item(inventory->members.items[i]);
-        if (child)
-            child->only_explains = true;
+    const ksettle__vector *members = &inventory->members;
+    for (size_t i = 1; i <= KSETTLE__MIN(children->explainers, members->count); i++) {
+        ksettle_item *child = ksettle__member_item(members->items[members->count - i]);
+        if (child && child->subject.target && child->subject.presence == KSETTLE__NOT_LISTED)
+            child->subject.only_explains = child->subject.target->origin == KSETTLE__FROM_PARENT;
     }
     replace_members(inventory, &inventory->sources, children->sources, ns);
     if (children->place == KSETTLE__CHILDREN_REMOTE && children->unchecked)

@@ -15,7 +15,8 @@
 
 enum {
     RETRY_MS = 5000,
-    NO = -1, /* the answers are these, or a time */
+    MAX_ANSWERS = 50 * 1000, /* a gate that never ends then asks again */
+    NO = -1,                 /* the answers are these, a time or a hash */
     UNANSWERED = 0,
     YES = 1,
 };
@@ -52,6 +53,8 @@ static ksettle__found find(ksettle__chain *chain, const ksettle__object_name *na
 static void answer(ksettle__context *context, int64_t value)
 {
     ksettle__engine *engine = context->engine;
+    if (json_object_size(context->questions.answers) >= MAX_ANSWERS)
+        json_object_clear(context->questions.answers);
     if (!context->questions.answers)
         context->questions.answers = json_object();
     if (!ksettle__json_put_number(context->questions.answers, context->questions.asked, value))
@@ -125,28 +128,67 @@ static bool take_write_time(ksettle__channel *channel, const ksettle__input *inp
     return true;
 }
 
-/* A cache keeps no managedFields. It is a list of one, so that the right to watch is enough. */
-static int64_t written_at(ksettle__chain *chain, const ksettle_object *object)
+static bool take_data_hash(ksettle__channel *channel, const ksettle__input *input)
 {
-    ksettle__context *context = context_of(chain);
+    const json_t *object = json_array_get(json_object_get(input->body, "items"), 0);
+    const int64_t hash = ksettle__json_hash(json_object_get(object, "data")) | 1;
+    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.request),
+           input->error ? UNANSWERED : hash);
+    return true;
+}
+
+/*
+ * A cache keeps neither managedFields nor data, so this reads a ConfigMap or Secret that lies
+ * beside `sibling`. It is a list of one, so that the right to watch is enough.
+ */
+static int64_t ask_server(ksettle__context *context, const char *question,
+                          const ksettle_object *sibling, const char *name,
+                          bool (*take)(ksettle__channel *channel, const ksettle__input *input))
+{
     ksettle__channel *channel = &context->questions.request;
-    char text[2 * KSETTLE__NAME_SIZE];
+    char selector[3 * KSETTLE__NAME_SIZE];
     bool may_ask;
-    ksettle__text_format(text, sizeof text, "%.40s %.40s", ksettle_object_uid(object),
-                         ksettle_object_resource_version(object));
-    const int64_t known = recall(context, text, &may_ask);
+    const int64_t known = recall(context, question, &may_ask);
     if (!may_ask)
         return known;
-    const bool is_secret = strcmp(ksettle_object_kind(object), "Secret") == 0;
-    ksettle__text_format(text, sizeof text, "metadata.name=%s", ksettle_object_name(object));
-    *channel = (ksettle__channel){.cluster = context->cluster, .take = take_write_time};
+    const bool is_secret = strcmp(ksettle_object_kind(sibling), "Secret") == 0;
+    ksettle__text_format(selector, sizeof selector, "metadata.name=%s", name);
+    *channel = (ksettle__channel){.cluster = context->cluster, .take = take};
     const ksettle_request_opts *opts = KSETTLE_OPTS(
         ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
         .resource = is_secret ? "secrets.v1." : "configmaps.v1.",
-        .ns = ksettle_object_namespace(object), .params = KSETTLE_LIST("fieldSelector", text));
+        .ns = ksettle_object_namespace(sibling), .params = KSETTLE_LIST("fieldSelector", selector));
     if (context->cluster->ops->request(channel, opts, NULL))
         answer(context, UNANSWERED);
     return UNANSWERED;
+}
+
+/* An answer stands until `keeper` changes. */
+static const char *question_about(const char *topic, const ksettle_object *object,
+                                  const ksettle_object *keeper, char out[KSETTLE__QUESTION_SIZE])
+{
+    ksettle__text_format(out, KSETTLE__QUESTION_SIZE, "%s %s %s", topic, ksettle_object_uid(object),
+                         ksettle_object_resource_version(keeper));
+    ksettle__text_make_plain(out);
+    return out;
+}
+
+static int64_t written_at(ksettle__chain *chain, const ksettle_object *object)
+{
+    char question[KSETTLE__QUESTION_SIZE];
+    return ask_server(context_of(chain), question_about("time", object, object, question), object,
+                      ksettle_object_name(object), take_write_time);
+}
+
+static bool has_copy(ksettle__chain *chain, const ksettle_object *object, const char *copy,
+                     const ksettle_object *keeper)
+{
+    ksettle__context *context = context_of(chain);
+    char question[KSETTLE__QUESTION_SIZE];
+    const int64_t own = ask_server(context, question_about("data", object, object, question),
+                                   object, ksettle_object_name(object), take_data_hash);
+    return own && own == ask_server(context, question_about("copy", object, keeper, question),
+                                    object, copy, take_data_hash);
 }
 
 void ksettle__links_init(ksettle__context *context)
@@ -156,7 +198,8 @@ void ksettle__links_init(ksettle__context *context)
                                       .waits = settings->mode != KSETTLE_GATE_ONCE,
                                       .find = find,
                                       .descends = descends,
-                                      .written_at = written_at};
+                                      .written_at = written_at,
+                                      .has_copy = has_copy};
     context->questions.retry_ms = KSETTLE__NO_TIME;
 }
 

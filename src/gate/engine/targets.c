@@ -160,7 +160,7 @@ bool ksettle__targets_take_on_trust(ksettle__target_watch *watch)
     size_t count = 0;
     KSETTLE__RING_EACH (link, &watch->targets) {
         const ksettle_item *item = KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item;
-        if (!is_child(item) || !(only_exists || item->only_explains))
+        if (!is_child(item) || !(only_exists || item->subject.only_explains))
             return false;
         count++;
     }

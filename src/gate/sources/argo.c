@@ -15,6 +15,10 @@
 #define LOCAL_SERVER "https://kubernetes.default.svc"
 #define LOCAL_NAME "in-cluster"
 
+enum {
+    TEXT_SIZE = 4096 /* of a template's text, once rendered */
+};
+
 static bool is_local_server(const char *server)
 {
     if (!ksettle__text_starts_with(server, LOCAL_SERVER))
@@ -288,8 +292,111 @@ static void assess_application(ksettle__link *link, ksettle__chain *chain)
     }
 }
 
+/* Fills in each {{KEY}} or {{.KEY}} from `element`. False if the text needs any more than that. */
+static bool render(const char *text, const json_t *element, char out[TEXT_SIZE])
+{
+    *out = '\0';
+    for (const char *open; (open = strstr(text, "{{"));) {
+        const char *close = strstr(open, "}}");
+        const char *key = open + 2 + strspn(open + 2, " .");
+        const size_t size = strcspn(key, " }");
+        const json_t *value = json_object_getn(element, key, size);
+        if (key + size + strspn(key + size, " ") != close || !json_is_string(value))
+            return false;
+        ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%.*s%s",
+                             (int)(open - text), text, json_string_value(value));
+        text = close + 2;
+    }
+    ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%s", text);
+    return strlen(out) < TEXT_SIZE - 1;
+}
+
+/* Whether each text of the template that can be rendered is in what was made of it. */
+static bool fits(json_t *template, const json_t *made, const json_t *element)
+{
+    char text[TEXT_SIZE];
+    const char *key;
+    json_t *value;
+    json_object_foreach (template, key, value)
+        if (!strstr(key, "{{") && !fits(value, json_object_get(made, key), element))
+            return false;
+    for (size_t i = 0; i < json_array_size(template); i++)
+        if (!fits(json_array_get(template, i), json_array_get(made, i), element))
+            return false;
+    return !json_is_string(template) || !render(json_string_value(template), element, text) ||
+           strcmp(text, ksettle__text_or(json_string_value(made), "")) == 0;
+}
+
+/* With no element, only the template's fixed texts are compared. */
+static void check_made(ksettle__link *link, ksettle__chain *chain, const char *name,
+                       const json_t *element)
+{
+    const json_t *resources = ksettle__json_at(link->json, "status.resources");
+    const json_t *template = ksettle__json_at(link->json, "spec.template.spec");
+    const ksettle__object_name child = {.group = "argoproj.io",
+                                        .kind = "Application",
+                                        .ns = ksettle_object_namespace(link->object),
+                                        .name = name};
+    const ksettle_object *object = chain->find(chain, &child).object;
+    json_t *spec = object ? ksettle_object_json_at(object, "spec") : NULL;
+    bool is_made = !element;
+    for (size_t i = 0; !is_made && i < json_array_size(resources); i++)
+        is_made = ksettle__json_text_is(json_array_get(resources, i), "name", name);
+    for (const char *const *key = KSETTLE_LIST("source", "sources", "destination"); spec && *key;
+         key++)
+        is_made &= fits(json_object_get(template, *key), json_object_get(spec, *key), element);
+    json_decref(spec);
+    if (!is_made)
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING,
+                          "Application %s has not been made from its spec yet", name);
+}
+
+/* Whether a generator at any depth overrides a part of the template. */
+static bool has_own_template(json_t *generators)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (generators, key, value)
+        if (strcmp(key, "template") == 0 ? !ksettle__json_alike(value, NULL)
+                                         : has_own_template(value))
+            return true;
+    for (size_t i = 0; i < json_array_size(generators); i++)
+        if (has_own_template(json_array_get(generators, i)))
+            return true;
+    return false;
+}
+
+/*
+ * Its status names no generation, so its Applications are compared with its template, as far as
+ * that can be rendered here. Where anything else has a say in them, nothing can be told.
+ */
+static void assess_set(ksettle__link *link, ksettle__chain *chain)
+{
+    const json_t *spec = json_object_get(link->json, "spec");
+    const json_t *generators = json_object_get(spec, "generators");
+    const json_t *resources = ksettle__json_at(link->json, "status.resources");
+    if (json_object_get(spec, "templatePatch") ||
+        json_object_get(spec, "ignoreApplicationDifferences") ||
+        ksettle__json_text_is(spec, "syncPolicy.applicationsSync", "create-only") ||
+        ksettle__json_text_is(spec, "syncPolicy.applicationsSync", "create-delete") ||
+        has_own_template(json_object_get(spec, "generators")))
+        return;
+    for (size_t i = 0; i < json_array_size(resources); i++)
+        check_made(link, chain, ksettle__json_text_at(json_array_get(resources, i), "name"), NULL);
+    for (size_t i = 0; i < json_array_size(generators); i++) {
+        const json_t *generator = json_array_get(generators, i);
+        const json_t *elements = ksettle__json_at(generator, "list.elements");
+        char name[TEXT_SIZE];
+        for (size_t j = 0; !json_object_get(generator, "selector") && j < json_array_size(elements);
+             j++)
+            if (render(ksettle__json_text_at(spec, "template.metadata.name"),
+                       json_array_get(elements, j), name))
+                check_made(link, chain, name, json_array_get(elements, j));
+    }
+}
+
 const ksettle__link_kind ksettle__argo_kinds[] = {
     {"argoproj.io", "Application", KSETTLE__APPLIES, list_application, assess_application, true},
-    {"argoproj.io", "ApplicationSet", KSETTLE__GENERATES, list_set, NULL, false},
+    {"argoproj.io", "ApplicationSet", KSETTLE__GENERATES, list_set, assess_set, false},
     {0},
 };

@@ -2,6 +2,7 @@
  * Flagger's Canary, and an Argo Rollout with a workloadRef. Each takes its pod template from
  * another workload, so its own generation does not say which release its status is about.
  */
+#include "base/macros.h"
 #include "base/text.h"
 #include "gate/sources/parent.h"
 
@@ -24,12 +25,39 @@ static bool name_workload(const ksettle__link *link, const char *path, ksettle__
             strcmp(name->kind, "ReplicaSet") == 0);
 }
 
+/* A canary forgets its AnalysisRun as it aborts. */
+static void remember_analysis(ksettle__link *link)
+{
+    static const char *const paths[] = {"status.canary.currentBackgroundAnalysisRunStatus",
+                                        "status.canary.currentStepAnalysisRunStatus",
+                                        "status.blueGreen.prePromotionAnalysisRunStatus",
+                                        "status.blueGreen.postPromotionAnalysisRunStatus"};
+    if (!json_is_true(ksettle__json_at(link->json, "status.abort")))
+        link->analysis[0] = '\0';
+    for (size_t i = 0; i < KSETTLE__COUNT(paths); i++) {
+        const json_t *run = ksettle__json_at(link->json, paths[i]);
+        if (!run || ksettle__json_text_is(run, "status", "Successful"))
+            continue;
+        ksettle__text_format(link->analysis, sizeof link->analysis, "%s",
+                             ksettle__json_text_at(run, "name"));
+        if (ksettle__json_text_is(run, "status", "Failed"))
+            return;
+    }
+}
+
 static int list_rollout(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
     ksettle__object_name name;
+    int rc = 0;
     children->place = KSETTLE__CHILDREN_LISTED;
-    if (!name_workload(link, "spec.workloadRef", &name))
-        return 0;
+    if (name_workload(link, "spec.workloadRef", &name))
+        rc = ksettle__names_add(children->objects, &name, error);
+    remember_analysis(link);
+    if (rc || !*link->analysis || !json_is_true(ksettle__json_at(link->json, "status.abort")))
+        return rc;
+    name =
+        (ksettle__object_name){"argoproj.io", "v1alpha1", "AnalysisRun", name.ns, link->analysis};
+    children->explainers = 1;
     return ksettle__names_add(children->objects, &name, error);
 }
 
@@ -46,6 +74,27 @@ static void assess_rollout(ksettle__link *link, ksettle__chain *chain)
     else if (found.object && strtoll(observed, NULL, 10) != ksettle_object_generation(found.object))
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "it has not taken up the template of %s %s yet", name.kind, name.name);
+}
+
+/* The Job of each metric's last measurement, once the run has failed, for its log. */
+static int list_analysis(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+{
+    const json_t *metrics = ksettle__json_at(link->json, "status.metricResults");
+    int rc = 0;
+    children->place = KSETTLE__CHILDREN_LISTED;
+    for (size_t i = 0; !rc && i < json_array_size(metrics); i++) {
+        const json_t *metric = json_array_get(metrics, i);
+        const json_t *measurements = json_object_get(metric, "measurements");
+        const json_t *last = json_array_get(measurements, json_array_size(measurements) - 1);
+        const ksettle__object_name job = {"batch", "v1", "Job",
+                                          ksettle__json_text_at(last, "metadata.job-namespace"),
+                                          ksettle__json_text_at(last, "metadata.job-name")};
+        if (*job.name && ksettle__json_text_is(metric, "phase", "Failed") &&
+            ksettle__json_text_is(link->json, "status.phase", "Failed"))
+            rc = ksettle__names_add(children->objects, &job, error);
+    }
+    children->explainers = json_array_size(children->objects);
+    return rc;
 }
 
 /* The pods that serve are those of a copy of the target. */
@@ -109,6 +158,27 @@ static json_t *template_of(const ksettle_object *workload)
     return template;
 }
 
+/* Of the ConfigMaps and Secrets that are items, one that is not known to be as its copy; or NULL.
+ */
+static const char *find_changed_config(const ksettle__link *link, ksettle__chain *chain)
+{
+    json_t *tracked = json_object_get(json_object_get(link->json, "status"), "trackedConfigs");
+    const char *key;
+    json_t *checksum;
+    json_object_foreach (tracked, key, checksum) {
+        char copy[2 * KSETTLE__SOURCE_NAME_SIZE];
+        const char *slash = strchr(key, '/');
+        const ksettle__object_name name = {.group = "",
+                                           .kind = *key == 's' ? "Secret" : "ConfigMap",
+                                           .ns = ksettle_object_namespace(link->object),
+                                           .name = slash ? slash + 1 : ""};
+        const ksettle_object *config = chain->find(chain, &name).object;
+        if (config && !chain->has_copy(chain, config, name_primary(name, copy).name, link->object))
+            return key;
+    }
+    return NULL;
+}
+
 /* Flagger looks at the target once in each interval, and until then the last phase stands. */
 static void assess_canary(ksettle__link *link, ksettle__chain *chain)
 {
@@ -120,32 +190,41 @@ static void assess_canary(ksettle__link *link, ksettle__chain *chain)
     const ksettle__found found = chain->find(chain, &name);
     json_t *target = template_of(found.object);
     json_t *primary = template_of(chain->find(chain, &primary_name).object);
-    const char *phase = ksettle__json_text_at(link->json, "status.phase");
-    const bool has_failed = strcmp(phase, "Failed") == 0;
-    const bool at_rest =
-        has_failed || strcmp(phase, "Succeeded") == 0 || strcmp(phase, "Initialized") == 0;
     const bool is_promoted = !target || !primary || is_copy(target, primary);
     const uint32_t template = ksettle__json_hash(target);
     json_decref(target);
     json_decref(primary);
 
-    if (!at_rest)
-        link->tried_template = template;
-    if (found.awaits_release)
+    const char *phase = ksettle__json_text_at(link->json, "status.phase");
+    const char *config;
+    if (found.awaits_release) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "waiting for the release to reach %s %s", name.kind, name.name);
-    else if (!at_rest || is_promoted || (has_failed && !chain->waits))
-        return;
-    else if (!has_failed)
+    } else if (strcmp(phase, "Failed") == 0) {
+        const bool has_configs =
+            json_object_size(ksettle__json_at(link->json, "status.trackedConfigs"));
+        /* Once Flagger has seen a revert, the kind's rule finds it ready. */
+        const bool is_reverted =
+            is_promoted && !has_configs &&
+            json_equal(ksettle__json_at(link->json, "status.lastAppliedSpec"),
+                       ksettle__json_at(link->json, "status.lastPromotedSpec"));
+        if (chain->waits && link->tried_template != template && !is_reverted)
+            ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_DEGRADED,
+                              "its last analysis failed, and Flagger has not begun another");
+    } else if (strcmp(phase, "Succeeded") != 0 && strcmp(phase, "Initialized") != 0) {
+        link->tried_template = template;
+    } else if (!is_promoted) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "%s %s has changed, and has not been promoted", name.kind, name.name);
-    else if (link->tried_template != template)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_DEGRADED,
-                          "its last analysis failed, and Flagger has not begun another");
+    } else if ((config = find_changed_config(link, chain))) {
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "%s is not known to have been promoted", config);
+    }
 }
 
 const ksettle__link_kind ksettle__canary_kinds[] = {
     {"argoproj.io", "Rollout", KSETTLE__DELIVERS, list_rollout, assess_rollout, true},
+    {"argoproj.io", "AnalysisRun", KSETTLE__DELIVERS, list_analysis, NULL, true},
     {"flagger.app", "Canary", KSETTLE__DELIVERS, list_canary, assess_canary, true},
     {0},
 };

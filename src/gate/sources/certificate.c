@@ -23,7 +23,6 @@ static int list_request(ksettle__link *link, ksettle__children *children, ksettl
     const ksettle_object *object = link->object;
     char name[KSETTLE__SOURCE_NAME_SIZE];
     children->place = KSETTLE__CHILDREN_LISTED;
-    children->only_explain = true;
     if (is_true(object, "Ready") || !is_true(object, "Issuing") ||
         strlen(ksettle_object_name(object)) > LONGEST_KEPT_NAME)
         return 0;
@@ -31,6 +30,7 @@ static int list_request(ksettle__link *link, ksettle__children *children, ksettl
                          (uint64_t)ksettle_object_int(object, "status.revision", 0) + 1);
     const ksettle__object_name request = {"cert-manager.io", "v1", "CertificateRequest",
                                           ksettle_object_namespace(object), name};
+    children->explainers = 1;
     return ksettle__names_add(children->objects, &request, error);
 }
 

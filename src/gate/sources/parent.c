@@ -52,7 +52,8 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
     /* The rest of the JSON is kept, and these are most of it. */
     json_t *status = json_object_get(link->json, "status");
     json_object_del(status, "inventory");
-    json_object_del(status, "resources");
+    if (link->kind->role != KSETTLE__GENERATES)
+        json_object_del(status, "resources");
     json_object_del(json_object_get(json_object_get(status, "operationState"), "syncResult"),
                     "resources");
     if (!rc)

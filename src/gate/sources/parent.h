@@ -52,8 +52,10 @@ typedef struct ksettle__children {
 
     /* To follow "in", such as "the cluster https://prod.example". */
     char cluster[KSETTLE__SOURCE_NAME_SIZE + 64];
-    bool unchecked;    /* the parent is ready whatever the health of its children */
-    bool only_explain; /* they are listed while it is not ready, and need not be readable */
+    bool unchecked; /* the parent is ready whatever the health of its children */
+
+    /* How many of the last `objects` are there only to say why it is not ready. */
+    size_t explainers;
 } ksettle__children;
 
 typedef enum ksettle__link_state {
@@ -83,6 +85,7 @@ typedef struct ksettle__link {
     int64_t first_compared_s; /* when Argo CD had last compared it, at first sight */
     bool was_sound;           /* and it has been seen with no error in that */
     uint32_t tried_template;  /* the hash of the one that Flagger was last seen to analyse */
+    char analysis[KSETTLE__SOURCE_NAME_SIZE]; /* a Rollout's latest AnalysisRun, or "" */
 } ksettle__link;
 
 typedef enum ksettle__link_role {
@@ -108,9 +111,13 @@ typedef struct ksettle__chain {
 
     ksettle__found (*find)(struct ksettle__chain *chain, const ksettle__object_name *name);
 
-    /* These take time, and give false or 0 until then. The second is in seconds. */
+    /* These take time, and give false or 0 until then. The second is in seconds. The third says
+     * whether a ConfigMap or Secret has the same data as a copy, which changes only when `keeper`
+     * does. */
     bool (*descends)(struct ksettle__chain *chain, const char *hash);
     int64_t (*written_at)(struct ksettle__chain *chain, const ksettle_object *object);
+    bool (*has_copy)(struct ksettle__chain *chain, const ksettle_object *object, const char *copy,
+                     const ksettle_object *keeper);
 
     /* Of the commit. */
     json_t *branches; /* those that it was seen on; NULL if there are none */
