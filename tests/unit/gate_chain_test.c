@@ -462,8 +462,53 @@ START_TEST(an_aborted_rollout_shows_the_log_of_its_analysis)
     assert_contains(cause->log, "checkout is broken");
 }
 
+START_TEST(a_parent_that_has_tried_nothing_may_yet_have_the_commit)
+{
+    see("kustomize.toolkit.fluxcd.io/v1", "Kustomization", (sketch){0}, "'interval':'10m'",
+        "'conditions':[{'type':'Ready','status':'False','reason':'DependencyNotReady'}]");
+    engine_open(ROOT, .no_children = true);
+    assert_running();
+    SEE_FLUX(.at = OURS);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static const struct {
+    const char *strategy;
+    const char *version;
+    bool passes;
+} charts[] = {
+    {"ChartVersion", "1.0.0+20270102", true},
+    {"Revision", "1.0.0+0123abcdef01", true},
+    {"Revision", "1.0.0+fedcba9876fe", false},
+};
+
+START_TEST(a_charts_version_gives_a_commit_only_if_flux_put_it_there)
+{
+    scripted_serve(engine_cluster(), "helm.toolkit.fluxcd.io/v2", "HelmRelease", "helmreleases",
+                   true);
+    scripted_serve(engine_cluster(), "source.toolkit.fluxcd.io/v1", "HelmChart", "helmcharts",
+                   true);
+    const char *source = "'sourceRef':{'kind':'GitRepository','name':'root'}";
+    const sketch ready = {.name = "shop-root",
+                          .status = "'observedGeneration':1,'conditions':[" READY "],"};
+    SEE_SOURCE(.at = OURS);
+    see("source.toolkit.fluxcd.io/v1", "HelmChart", ready, source,
+        textf("'observedSourceArtifactRevision':'main@sha1:" OURS "','artifact':{'revision':'%s'}",
+              charts[_i].version));
+    see("helm.toolkit.fluxcd.io/v2", "HelmRelease", (sketch){.status = ready.status},
+        textf("'chart':{'spec':{'reconcileStrategy':'%s',%s}}", charts[_i].strategy, source),
+        textf("'inventory':{},'history':[{'version':1,'status':'deployed','chartVersion':'%s'}]",
+              charts[_i].version));
+    engine_open(.targets = KSETTLE_LIST("helmreleases/root"), .commit = OURS, .timeout_ms = 1000);
+    engine_wait_for_end(1000);
+    assert_outcome(charts[_i].passes ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_TIMEOUT);
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_parent_that_has_tried_nothing_may_yet_have_the_commit);
+    tcase_add_loop_test(tests, a_charts_version_gives_a_commit_only_if_flux_put_it_there, 0,
+                        KSETTLE__COUNT(charts));
     tcase_add_loop_test(tests, a_sets_applications_must_have_been_made_from_its_spec, 0, 2);
     tcase_add_test(tests, a_canary_waits_for_a_config_map_to_be_promoted);
     tcase_add_test(tests, an_aborted_rollout_shows_the_log_of_its_analysis);

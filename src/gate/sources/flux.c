@@ -456,8 +456,9 @@ static bool waits_for_inputs(ksettle__link *link, ksettle__chain *chain, const c
 
 /* What a parent last set out to apply. */
 typedef struct attempt {
-    const char *commit; /* "" unless the parent's own status tells it */
-    bool has_artifact;  /* it is the source's present one */
+    const char *revision; /* "" before the first */
+    const char *commit;   /* "" unless the parent's own status tells it */
+    bool has_artifact;    /* it is the source's present one */
 } attempt;
 
 /* Whether the parent has yet to take up the commit, or else the artifact of its source. */
@@ -472,9 +473,9 @@ static bool waits_for_artifact(ksettle__link *link, ksettle__chain *chain, const
         branch = branch_of(from->origin);
     if (*last.commit)
         branch.revision = last.commit;
-    const bool may_tell = from->is_absent || (from->source && !from->origin);
-    link->has_commits = *last.commit || may_tell || (from->origin && from->origin->has_commits) ||
-                        (!from->source && !*condition_of(link, "Ready")->status);
+    const bool may_tell =
+        from->is_absent || (from->source && !from->origin) || (!from->source && !*last.revision);
+    link->has_commits = *last.commit || may_tell || (from->origin && from->origin->has_commits);
 
     /* A later commit does not hold back a parent that is at work on ours. */
     const ksettle__commit_state commit =
@@ -559,7 +560,7 @@ static void assess_kustomization(ksettle__link *link, ksettle__chain *chain)
     if (is_false(ready) && *artifact_of(from.source) && strstr(step, artifact_of(from.source)))
         tried = artifact_of(from.source);
 
-    attempt last = {tried, *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    attempt last = {tried, tried, *tried && strcmp(tried, artifact_of(from.source)) == 0};
     const char *origin = ksettle__json_text_at(link->json, "status.lastAppliedOriginRevision");
     if (from.source && last.has_artifact)
         last.commit = commit_of(from.source);
@@ -607,11 +608,14 @@ static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
     supply from;
     find_supply(link, chain, &from);
 
-    /* What follows the + of a version is a commit, unless Flux put a digest there. */
-    attempt last = {"", *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    /* What follows the + of a version is a commit, unless it is a digest or was written in Git. */
+    const bool is_own_version =
+        from.origin && from.origin->has_commits &&
+        !ksettle__json_text_is(link->json, "spec.chart.spec.reconcileStrategy", "Revision");
+    attempt last = {tried, "", *tried && strcmp(tried, artifact_of(from.source)) == 0};
     if (*digest)
         last.has_artifact = strstr(artifact_of(from.source), digest);
-    else if (strchr(tried, '+') && *ksettle__revision_hash(tried, hash))
+    else if (!is_own_version && strchr(tried, '+') && *ksettle__revision_hash(tried, hash))
         last.commit = tried;
     const span upgrade = {time_at(snapshot, "lastDeployed") - 1,
                           condition_of(link, "Released")->last_transition_time};
