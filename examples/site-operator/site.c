@@ -104,6 +104,5 @@ ksettle_controller_opts site_controller(site_metrics *metrics)
         .owns = owns,
         .reconcile = reconcile,
         .arg = metrics,
-        .strict = true,
     };
 }

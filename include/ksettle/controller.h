@@ -80,7 +80,9 @@ KSETTLE_API void ksettle_election_close(ksettle_election *election);
  *
  * These calls return no errors. One that cannot be carried out (no memory, a NULL body, a resource
  * that is not watched) fails the run, and nothing more is sent for it. A json_t that is not const
- * is taken over, even then, so that json_pack() can stand as the argument.
+ * is taken over, even then, so that json_pack() can stand as the argument. A getter's mistake in a
+ * callback of the run fails it likewise: see ksettle_object_string(). The server is asked to refuse
+ * a field that it does not know.
  *
  * The default namespace is the run's; for a run that has none, it is the client's.
  */
@@ -129,11 +131,14 @@ KSETTLE_API const ksettle_object *const *ksettle_run_children(ksettle_run *run,
  *     $(name)          the member of `values`, a JSON object
  *     $(.spec.image)   the value at that path of the run's object
  *     $(name?)         either, if it may be absent or null: its member or item is then left out
+ *     $(name|text)     either, as a string
+ *     $(name...)       as an item of a list, the items of a list; as a key with no value, the
+ *                      members of a map, less those that the template has itself
  *     $$(              stands for "$("
  *
- * A placeholder that is a whole value takes any JSON value. In a key or a longer text it takes a
- * string, an integer or a boolean. The call takes over `values`, which may be NULL. A mistake fails
- * the run, naming the line and the placeholder, and gives NULL.
+ * A "?" comes last. A placeholder that is a whole value takes any JSON value. In a key or a longer
+ * text it takes a string, a number or a boolean. The call takes over `values`, which may be NULL. A
+ * mistake fails the run, naming the line and the placeholder, and gives NULL.
  */
 KSETTLE_API json_t *ksettle_run_template(ksettle_run *run, const char *yaml, json_t *values);
 
@@ -154,8 +159,10 @@ typedef void (*ksettle_write_cb)(ksettle_run *run, const ksettle_object *object,
  * shows that nothing would change. To notice fields that are no longer set, a digest of the field
  * names is kept in an annotation, "ksettle/applied-" and a digest of the controller's name.
  *
- * Each apply replaces all that this controller has applied to the object before. It creates an
- * object that is missing, even one that was just deleted, unless `object` has a metadata.uid.
+ * Each apply replaces all that this controller has applied to the object before, the keys of a
+ * Secret's stringData too. It creates an object that is missing, but never the run's own: that
+ * apply is dropped, or fails. An object that names the run's as its controller is applied as a
+ * child.
  */
 KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_write_cb on_written,
                                    void *arg);
@@ -164,7 +171,8 @@ KSETTLE_API bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_wri
  * The same, with the run's object as the controlling owner. It fails with KSETTLE_ECONFLICT if the
  * name is taken by an object that is not the owner's, whether or not a cache shows that. A child
  * that an owner of the same kind and name left as an orphan is taken back; the annotation
- * "ksettle/child-of" tells it.
+ * "ksettle/child-of" tells it, and hands over any other object. Even if a cache lags, a child that
+ * has just been orphaned stays so.
  *
  * It is dropped while the garbage collector is deleting or orphaning the owner's dependents. An
  * owner that is being deleted takes nothing back.
@@ -173,16 +181,9 @@ KSETTLE_API bool ksettle_run_apply_child(ksettle_run *run, json_t *object,
                                          ksettle_write_cb on_written, void *arg);
 
 /*
- * As ksettle_run_apply_child(), but adopts any object that has no controller, whoever made it. That
- * object is then overwritten, and is deleted with its owner.
- */
-KSETTLE_API bool ksettle_run_apply_owned(ksettle_run *run, json_t *object,
-                                         ksettle_write_cb on_written, void *arg);
-
-/*
  * Creates a child once, such as a Secret with a generated password, and never changes it. If there
  * is an object of that name, the callback gets that, and it is not adopted; but if another owner
- * controls it, the write fails with KSETTLE_ECONFLICT. Returns false if a cache shows the object.
+ * controls it, the write fails with KSETTLE_ECONFLICT. Returns false if nothing need be sent.
  */
 KSETTLE_API bool ksettle_run_create_child(ksettle_run *run, json_t *object,
                                           ksettle_write_cb on_written, void *arg);
@@ -218,9 +219,10 @@ KSETTLE_API void ksettle_run_request(ksettle_run *run, const ksettle_request_opt
 KSETTLE_API void ksettle_run_ignore_error(ksettle_run *run);
 
 /*
- * The next five change the run's object. They send nothing if it is gone or nothing would change.
- * If anyone else has changed or replaced it since, the write fails with KSETTLE_ECONFLICT and the
- * key runs again.
+ * The next six change the run's object. They send nothing if it is gone or nothing would change. If
+ * someone has changed it meanwhile, they are made on the newer version. But if that has another UID
+ * or generation, or its deletion has begun, they fail with KSETTLE_ECONFLICT and the key runs
+ * again.
  *
  * These two return whether there is something to do. An object being deleted gets no finalizer.
  */
@@ -228,16 +230,18 @@ KSETTLE_API bool ksettle_run_add_finalizer(ksettle_run *run, const char *finaliz
 KSETTLE_API bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer);
 
 /*
- * Replaces the status, but keeps its conditions unless `status` has some. This and the next two
+ * Replaces the status, but keeps its conditions unless `status` has some. This and the next three
  * need whole objects and the status subresource, and share one write.
  */
 KSETTLE_API void ksettle_run_set_status(ksettle_run *run, json_t *status);
 
+/* Sets one member of the status, and leaves the others. json_null() removes it. */
+KSETTLE_API void ksettle_run_set_status_field(ksettle_run *run, const char *key, json_t *value);
+
 /*
  * Sets one condition, with the generation that the run saw. `status` is "True", "False" or
- * "Unknown", in any letter case; any other is sent with a warning, or fails a strict run. The
- * transition time moves only when the status does. Returns whether the status or the reason is new,
- * which is when an Event is due.
+ * "Unknown", in any letter case; any other fails the run. The transition time moves only when the
+ * status does. Returns whether the status or the reason is new, which is when an Event is due.
  */
 KSETTLE_API bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
                                            const char *reason, const char *format, ...)
@@ -274,14 +278,30 @@ KSETTLE_API void ksettle_run_give_up(ksettle_run *run, const char *format, ...)
     KSETTLE_PRINTF(2, 3);
 
 /*
- * Keeps the run open for work of your own, such as uv_queue_work(). Release each hold once, on the
+ * Calls `work`, which may block, on a thread of its own; and then `on_done`, which may be NULL, on
+ * the loop's. The run stays open meanwhile. Work starts once the writes that were called before it
+ * have succeeded, such as that of a finalizer. Neither function is called for a run that has ceased
+ * to be active, so give `arg` to ksettle_run_defer() if it must be freed.
+ *
+ * `work` may ask ksettle_run_active(), and should stop once that is false: the library cannot stop
+ * it, and the key may run again. Of the library's other calls it may use the run's key and the
+ * getters of the run's object, but may take no reference to that.
+ */
+KSETTLE_API void ksettle_run_work(ksettle_run *run, void (*work)(const ksettle_run *run, void *arg),
+                                  void (*on_done)(ksettle_run *run, void *arg), void *arg);
+
+/*
+ * Keeps the run open for I/O of your own that does not block. Release each hold once, on the
  * loop's thread. A held run is still cut off by its time-out, a lost lease, a stop or a close; the
  * handle then stays valid until it is released, and calls on it do nothing.
  */
 KSETTLE_API void ksettle_run_hold(ksettle_run *run);
 KSETTLE_API void ksettle_run_release(ksettle_run *run);
 
-/* Whether the run may still act: it would take a write, and its controller still leads. */
+/*
+ * Whether the run may still act: it would take a write, and its controller still leads. Any thread
+ * may ask while the run is held.
+ */
 KSETTLE_API bool ksettle_run_active(const ksettle_run *run);
 
 typedef void (*ksettle_cut_off_cb)(ksettle_run *run, const ksettle_error *why, void *arg);
@@ -297,7 +317,8 @@ KSETTLE_API void ksettle_run_on_cut_off(ksettle_run *run, ksettle_cut_off_cb on_
  * Starts a gate, and keeps the run open until that ends. The gate is the run's: never close it. It
  * is closed, with no on_done, once the run ceases to be active. Without an on_done, any outcome but
  * ready fails the run. `opts->ns` defaults to the run's. The mode cannot be KSETTLE_GATE_WATCH, and
- * there can be no `contexts`.
+ * there can be no `contexts`. Its time-out is 10 min by default; the run's own starts again when
+ * the gate ends. on_done comes once the controller's caches show what the gate saw.
  *
  * To wait for what the run writes, call it from that write's callback: it fails the run if an
  * apply, patch or delete has yet to be answered. A gate that judged an older generation than the
@@ -349,13 +370,18 @@ typedef struct ksettle_controller_opts {
     size_t size;
     const char *name; /* required: the field manager, and the source of Events */
 
-    /* What it watches. */
+    /*
+     * What it watches. Of `owns`, an object is whole only if one of `resource`'s kind controls it
+     * or a controller applied it; the others have KSETTLE_DETAIL_STATUS. To read those, add a
+     * watch.
+     */
     const char *resource;          /* required: a resource name; see client.h */
     const char *const *owns;       /* resources whose changes run their controlling owner */
     const char *const *namespaces; /* of `resource` and `owns`; default: all */
     ksettle_detail detail;         /* of those too; default: KSETTLE_DETAIL_WHOLE */
-    const char *label_selector;    /* this and the next two apply to `resource` alone */
+    const char *label_selector;    /* this and the next three apply to `resource` alone */
     const char *field_selector;
+    const char *const *paths; /* see ksettle_informer_opts */
     ksettle_filter_fn filter;
 
     /*
@@ -384,12 +410,7 @@ typedef struct ksettle_controller_opts {
     uint32_t retries_per_second; /* of all keys together; default 10 */
     uint32_t retry_burst;        /* default 100 */
 
-    /*
-     * These mistakes fail the run, where by default they are logged as warnings: to write a field
-     * that the server does not know, to read a path of an object that is not whole, and to give a
-     * condition a status that Kubernetes does not have.
-     */
-    bool strict;
+    bool strict; /* has no effect: every controller is */
 
     /*
      * Required. `object` is the newest in the cache, or NULL if it is not there: it may have been
@@ -414,11 +435,12 @@ typedef struct ksettle_watch_opts {
     const char *resource;
     const char *const *namespaces; /* default: the controller's */
     ksettle_detail detail;         /* default: KSETTLE_DETAIL_WHOLE */
+    const char *const *paths;      /* see ksettle_informer_opts */
     const char *label_selector;
     const char *field_selector;
 
     ksettle_filter_fn filter;
-    bool owned; /* as if it were in `owns` */
+    bool owned; /* as if it were in `owns`; but with a filter or a map, every object is whole */
 
     /*
      * Calls ksettle_controller_enqueue() for each key that depends on `object`. For a change it is
@@ -447,6 +469,13 @@ KSETTLE_API ksettle_informer *ksettle_controller_informer_at(const ksettle_contr
  */
 KSETTLE_API void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns,
                                             const char *name);
+
+/*
+ * Runs each cached object of the controller's resource that matches; all of them, with a warning,
+ * if the query fails. With an index, this is all that most maps need.
+ */
+KSETTLE_API void ksettle_controller_enqueue_matching(ksettle_controller *controller,
+                                                     const ksettle_query *query);
 
 /* A way to enqueue from other threads. It stays valid after its controller has closed. */
 typedef struct ksettle_trigger ksettle_trigger;

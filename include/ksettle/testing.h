@@ -5,8 +5,10 @@
  * This is no API server. A write is stored as it was sent, so that the next run sees it. Nothing is
  * defaulted, validated, pruned or collected as garbage, and no other controller acts: put the
  * status that one would report. JSON patches, strategic patches and writes to a subresource other
- * than the status are recorded, and change nothing. A request for a path gets a 404, and
- * ksettle_run_gate() fails the run.
+ * than the status are recorded, and change nothing. A request for a path gets a 404.
+ *
+ * A run's gate takes targets of the form KIND/NAME, and judges those objects as they are stored. It
+ * ends at once: ready, failed, or else with KSETTLE_OUTCOME_TIMEOUT.
  */
 #ifndef KSETTLE_TESTING_H
 #define KSETTLE_TESTING_H
@@ -18,8 +20,9 @@ KSETTLE_BEGIN_DECLS
 typedef struct ksettle_test ksettle_test;
 
 /*
- * Takes the options of the real controller. Those for elections, filters, queues and times are not
- * used, and the default namespace is "default". `loop` is run while a run is held, and may be NULL.
+ * Takes the options of the real controller. Those for elections, queues and times are not used, and
+ * the default namespace is "default". `loop` is run while a run is held or does blocking work, and
+ * may otherwise be NULL.
  */
 KSETTLE_API int ksettle_test_new(uv_loop_t *loop, const ksettle_controller_opts *opts,
                                  ksettle_test **test, ksettle_error **error);
@@ -65,6 +68,12 @@ KSETTLE_API int ksettle_test_fail_write(ksettle_test *test, const char *resource
  */
 KSETTLE_API int ksettle_test_run(ksettle_test *test, const char *ns, const char *name,
                                  ksettle_error **error);
+
+/*
+ * Whether a change since the key's last run, by the test or by a run, would have run it again: as
+ * the filters, `owns` and the maps decide. A map may only enqueue: its controller has no informers.
+ */
+KSETTLE_API bool ksettle_test_is_due(ksettle_test *test, const char *ns, const char *name);
 
 /* The rest tell of the last run. What they give lives until the next. */
 

@@ -25,3 +25,9 @@ uint64_t ksettle__bucket_take_ms(ksettle__bucket *bucket, uint64_t now_ms)
         return (bucket->full_at_us - covered_us + 999) / 1000;
     return 0;
 }
+
+void ksettle__bucket_give_back(ksettle__bucket *bucket)
+{
+    if (bucket->per_second > 0)
+        bucket->full_at_us -= 1000000 / bucket->per_second;
+}

@@ -20,4 +20,7 @@ typedef struct ksettle__bucket {
 /* Takes a token, on credit if need be, and returns how long to wait before using it. */
 uint64_t ksettle__bucket_take_ms(ksettle__bucket *bucket, uint64_t now_ms);
 
+/* Returns a token that was taken and not used. */
+void ksettle__bucket_give_back(ksettle__bucket *bucket);
+
 #endif

@@ -1,5 +1,7 @@
 #include "base/work.h"
 
+#include "base/macros.h"
+
 #include <assert.h>
 
 enum {
@@ -30,7 +32,8 @@ static void on_finished(uv_async_t *async)
 void ksettle__work_start(uv_loop_t *loop, ksettle__work *work, ksettle__work_fn run,
                          ksettle__work_fn on_done)
 {
-    static const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE,
+                                         KSETTLE__MAX(work->stack_size, (size_t)STACK_SIZE)};
     work->run = run;
     work->on_done = on_done;
     /* Every loop has an async handle of its own already, so one more needs no descriptor. */

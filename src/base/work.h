@@ -12,7 +12,8 @@ typedef struct ksettle__work ksettle__work;
 typedef void (*ksettle__work_fn)(ksettle__work *work);
 
 struct ksettle__work {
-    void *data; /* the user's */
+    void *data;        /* the user's */
+    size_t stack_size; /* may be set for more than the library's own jobs need */
     ksettle__work_fn run;
     ksettle__work_fn on_done;
     uv_async_t finished;

@@ -20,6 +20,7 @@ void ksettle__caches_remove_last(ksettle__vector *caches)
     ksettle__cache *cache = caches->items[--caches->count];
     free(cache->strings);
     free(cache->namespaces);
+    free(cache->paths);
     free(cache->newest);
     free(cache);
 }
@@ -54,12 +55,14 @@ void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__c
         .namespaces = ksettle__list_copy(namespaces),
         .newest = calloc(ksettle__list_count(namespaces), sizeof *cache->newest),
         .detail = opts->detail,
+        .paths = ksettle__list_copy(opts->paths),
+        .keeps_only_owned = opts->owned && !opts->filter && !opts->map,
         .owned = opts->owned,
         .filter = opts->filter,
         .map = opts->map,
         .arg = opts->arg,
     };
-    if (!cache->strings || !cache->namespaces || !cache->newest) {
+    if (!cache->strings || !cache->namespaces || !cache->paths || !cache->newest) {
         ksettle__caches_remove_last(caches);
         return NULL;
     }
@@ -169,17 +172,12 @@ bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle__resourc
     return false;
 }
 
-/* Whether a cache with more detail is about to show the object, or has seen it go. */
-static bool richer_cache_selects(const ksettle__vector *caches, const ksettle__resource *resource,
-                                 const ksettle_object *object, ksettle_detail detail)
+/* Orders how much is kept. Some paths are more than the status, and less than the whole. */
+static unsigned richness(const ksettle__cache *cache, ksettle_detail detail)
 {
-    for (size_t i = 0; i < caches->count; i++) {
-        const ksettle__cache *cache = caches->items[i];
-        if (cache->detail > detail && ksettle__cache_holds(cache, resource) &&
-            !*cache->field_selector && ksettle__cache_selects(cache, object))
-            return true;
-    }
-    return false;
+    if (*cache->paths)
+        return 2 * KSETTLE_DETAIL_WHOLE - 1;
+    return 2 * detail;
 }
 
 const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
@@ -189,19 +187,25 @@ const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
     if (resource && !resource->namespaced)
         ns = "";
     const ksettle_object *best = NULL;
-    ksettle_detail detail = KSETTLE_DETAIL_DEFAULT;
+    unsigned most = 0;
     for (size_t i = 0; i < caches->count; i++) {
         const ksettle__cache *cache = caches->items[i];
-        if (cache->detail <= detail || !ksettle__cache_holds(cache, resource))
+        if (!ksettle__cache_holds(cache, resource))
             continue;
         const ksettle_object *object = cache->source->get(cache, ns, name);
-        if (object) {
+        if (object && richness(cache, ksettle__object_detail(object)) > most) {
             best = object;
-            detail = cache->detail;
+            most = richness(cache, ksettle__object_detail(object));
         }
     }
-    if (best && richer_cache_selects(caches, resource, best, detail))
-        return NULL;
+    /* A richer cache that lacks the object is about to show it, or has seen it go. */
+    for (size_t i = 0; best && i < caches->count; i++) {
+        const ksettle__cache *cache = caches->items[i];
+        if (richness(cache, cache->detail) > most && ksettle__cache_holds(cache, resource) &&
+            !*cache->field_selector && ksettle__cache_selects(cache, best) &&
+            !cache->source->get(cache, ns, name))
+            return NULL;
+    }
     return best;
 }
 

@@ -32,6 +32,8 @@ struct ksettle__cache {
     const char **namespaces;
     uint64_t *newest; /* the highest resource version reported in each of those */
     ksettle_detail detail;
+    const char **paths;
+    bool keeps_only_owned; /* whole, as no function of the user is given the others */
 
     bool owned;
     ksettle_filter_fn filter;

@@ -25,22 +25,22 @@ enum {
 
 void ksettle__controller_cut_off(ksettle_controller *controller, const char *why)
 {
-    controller->term = 0;
+    controller->leading = false;
     controller->schedule.open = false;
     ksettle__runs_cut_off(controller, why);
     ksettle__events_cancel(controller);
     ksettle__controller_wake(controller);
 }
 
-static void on_term(ksettle__follower *follower, uint64_t term)
+static void on_term(ksettle__follower *follower, bool leading)
 {
     ksettle_controller *controller = KSETTLE__CONTAINER(follower, ksettle_controller, follower);
     assert(controller->state < KSETTLE__CONTROLLER_STOPPED);
-    if (term == 0) {
+    if (!leading) {
         ksettle__controller_cut_off(controller, "the lease was lost");
         return;
     }
-    controller->term = term;
+    controller->leading = true;
     controller->schedule.open = controller->state == KSETTLE__CONTROLLER_RUNNING;
 
     /* The caches may not yet show what the last leader wrote. */
@@ -190,7 +190,7 @@ static bool take_step(ksettle_controller *controller, uint64_t now_ms)
         !ksettle__ring_empty(&controller->runs) || ksettle__events_busy(controller))
         return false;
     controller->state = KSETTLE__CONTROLLER_STOPPED;
-    controller->term = 0;
+    controller->leading = false;
     ksettle__election_leave(&controller->follower);
     if (controller->on_stopped)
         controller->on_stopped(controller->stopped_arg);
@@ -290,8 +290,9 @@ int ksettle_controller_start(ksettle_client *client, const ksettle_controller_op
         (ksettle_histogram){.bounds = seconds, .bound_count = KSETTLE__COUNT(seconds)};
     context->stats.run_time = context->stats.queue_time;
     context->logger = *ksettle__client_logger(client);
+    context->loop = ksettle_client_loop(client);
     controller->client = client;
-    uv_idle_init(ksettle_client_loop(client), &controller->idle);
+    uv_idle_init(context->loop, &controller->idle);
     controller->idle.data = controller;
     controller->on_idle = on_idle;
     ksettle__task_init(&controller->alarm, on_alarm);
@@ -319,7 +320,8 @@ int ksettle_controller_start(ksettle_client *client, const ksettle_controller_op
     if (opts->election) {
         ksettle__election_join(opts->election, &controller->follower);
     } else {
-        controller->term = 1;
+        controller->leading = true;
+        controller->follower.lead_until_ms = KSETTLE__NEVER;
         controller->schedule.open = true;
     }
     ksettle__controller_wake(controller); /* to set the alarm for the first sync */

@@ -12,6 +12,7 @@
 #ifndef KSETTLE_OPERATOR_CONTROLLER_H
 #define KSETTLE_OPERATOR_CONTROLLER_H
 
+#include "base/time.h"
 #include "client/runtime/child.h"
 #include "client/runtime/dispatcher.h"
 #include "operator/election.h"
@@ -26,7 +27,7 @@ typedef enum ksettle__controller_state {
     KSETTLE__CONTROLLER_CLOSED,
 } ksettle__controller_state;
 
-/* A cache that an informer fills. */
+/* A cache that an informer fills. In a test there is none. */
 typedef struct ksettle__controller_watch {
     ksettle__cache cache; /* first, as the context frees it */
     ksettle_controller *controller;
@@ -57,7 +58,7 @@ struct ksettle_controller {
     } events;
 
     ksettle__follower follower;
-    uint64_t term; /* 0 while it may not act; without an election, otherwise 1 */
+    atomic_bool leading; /* as far as it was told; with no election, until it is cut off */
 
     uint64_t sync_deadline_ms;
     bool sync_decided;
@@ -82,13 +83,10 @@ static inline void ksettle__controller_wake(ksettle_controller *controller)
         uv_idle_start(&controller->idle, controller->on_idle);
 }
 
-/* Whether it may send a write now. This reads the clock, as a term can run out at any time. */
+/* Whether it may act now, for any thread. This reads the clock, as a term can end at any time. */
 static inline bool ksettle__controller_may_act(const ksettle_controller *controller)
 {
-    if (controller->term == 0)
-        return false;
-    const ksettle_election *election = controller->follower.election;
-    return !election || ksettle__election_term(election) == controller->term;
+    return controller->leading && ksettle__uptime_ms() < controller->follower.lead_until_ms;
 }
 
 /* Each file calls only those that follow it here. */
@@ -110,9 +108,16 @@ void ksettle__triggers_close(ksettle_controller *controller);
 ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller *controller,
                                                         size_t index);
 
+/* Enqueues the keys that a change in this watch's cache concerns, if its filter passes it. */
+void ksettle__watch_route(const ksettle__controller_watch *watch, const ksettle_object *before,
+                          const ksettle_object *after);
+
 /* runs.c */
 extern const ksettle__run_host ksettle__controller_run_host;
 void ksettle__runs_start(ksettle_controller *controller, ksettle__key *key);
+
+/* A cache has changed, which a run with a gate may be waiting for. */
+void ksettle__runs_note_change(ksettle_controller *controller);
 
 /* Takes one step of the run that has been awake longest. False if none is. */
 bool ksettle__runs_step(ksettle_controller *controller);

@@ -39,10 +39,26 @@ struct ksettle_election {
     bool closed;
 };
 
-/* Follows each call that can begin, extend or end a term. */
+/* The number of the term that the clock shows now, or 0. */
+static uint64_t present_term(const ksettle_election *election)
+{
+    if (election->closed)
+        return 0;
+    return ksettle__lease_term(&election->lease, ksettle__uptime_ms());
+}
+
+/* Follows each call that can begin, extend or end a term. No follower acts in one it has not heard
+ * of. */
 static void publish_term(ksettle_election *election)
 {
-    atomic_store(&election->lead_until_ms, election->lease.lead_until_ms);
+    uint64_t until_ms = 0;
+    if (present_term(election) != 0)
+        until_ms = election->lease.lead_until_ms;
+    atomic_store(&election->lead_until_ms, until_ms);
+    if (present_term(election) != election->told_term)
+        until_ms = 0;
+    KSETTLE__RING_EACH (node, &election->followers)
+        atomic_store(&KSETTLE__CONTAINER(node, ksettle__follower, link)->lead_until_ms, until_ms);
 }
 
 static void step(ksettle__task *task);
@@ -134,9 +150,10 @@ static int start_request(ksettle_election *election, ksettle__lease_action actio
 static void tell_followers(ksettle_election *election, uint64_t term)
 {
     election->told_term = term;
+    publish_term(election);
     KSETTLE__RING_EACH (node, &election->followers) {
         ksettle__follower *follower = KSETTLE__CONTAINER(node, ksettle__follower, link);
-        follower->on_term(follower, term);
+        follower->on_term(follower, term != 0);
     }
 }
 
@@ -146,7 +163,7 @@ static void tell_of_terms(ksettle_election *election)
     const ksettle_election_opts *opts = &election->opts;
     const ksettle__logger *logger = ksettle__client_logger(election->client);
     while (!election->closed && !election->lease.resigning) {
-        const uint64_t term = ksettle__election_term(election);
+        const uint64_t term = present_term(election);
         if (term == election->told_term)
             return;
         if (election->told_term != 0) {
@@ -287,13 +304,6 @@ const ksettle_client *ksettle__election_client(const ksettle_election *election)
     return election->client;
 }
 
-uint64_t ksettle__election_term(const ksettle_election *election)
-{
-    if (election->closed)
-        return 0;
-    return ksettle__lease_term(&election->lease, ksettle__uptime_ms());
-}
-
 bool ksettle_election_leading(const ksettle_election *election)
 {
     const uint64_t until_ms = atomic_load(&election->lead_until_ms);
@@ -306,10 +316,11 @@ void ksettle__election_join(ksettle_election *election, ksettle__follower *follo
         return;
     follower->election = election;
     ksettle__ring_append(&election->followers, &follower->link);
+    publish_term(election);
     if (election->stopping)
         follower->stop(follower, election->grace_ms);
     else if (election->told_term)
-        follower->on_term(follower, election->told_term);
+        follower->on_term(follower, true);
 }
 
 void ksettle__election_leave(ksettle__follower *follower)
@@ -358,7 +369,6 @@ void ksettle_election_close(ksettle_election *election)
     if (!election || election->closed)
         return;
     election->closed = true;
-    atomic_store(&election->lead_until_ms, 0);
     ksettle__child_detach(&election->child);
     tell_followers(election, 0);
     KSETTLE__RING_EACH (node, &election->followers)

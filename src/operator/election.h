@@ -5,12 +5,14 @@
 #include "base/ring.h"
 
 #include <ksettle/controller.h>
+#include <stdatomic.h>
 
 /* Is told of each term's start and end, and of a stop. Neither function may call the user. */
 typedef struct ksettle__follower {
     ksettle__ring link;
-    ksettle_election *election; /* NULL before joining, and once the election has closed */
-    void (*on_term)(struct ksettle__follower *follower, uint64_t term); /* 0: not leading */
+    ksettle_election *election;     /* NULL before joining, and once the election has closed */
+    _Atomic uint64_t lead_until_ms; /* the end of the term that it was told of, by the uptime */
+    void (*on_term)(struct ksettle__follower *follower, bool leading);
     void (*stop)(struct ksettle__follower *follower, uint32_t grace_ms);
 } ksettle__follower;
 
@@ -22,9 +24,6 @@ void ksettle__election_leave(ksettle__follower *follower);
 
 /* The follower gave up on work that may yet take effect. Harmless if it has left. */
 void ksettle__election_note_abandoned_write(const ksettle__follower *follower);
-
-/* The number of the term that the clock shows now, or 0. */
-uint64_t ksettle__election_term(const ksettle_election *election);
 
 const ksettle_client *ksettle__election_client(const ksettle_election *election);
 

@@ -227,9 +227,9 @@ static void on_signal(uv_signal_t *handle, int number)
 }
 
 /* The runs are cut off and the lease is not ours to release, so there is nothing to wait for. */
-static void on_term(ksettle__follower *follower, uint64_t term)
+static void on_term(ksettle__follower *follower, bool leading)
 {
-    if (term == 0)
+    if (!leading)
         cut_short(KSETTLE__CONTAINER(follower, ksettle_manager, follower), "the lease was lost");
 }
 

@@ -75,15 +75,33 @@ void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, 
         return;
     if (ksettle__text_empty(ns) && !ksettle__text_empty(name))
         ns = controller->context.default_ns;
-    ksettle__schedule_add(&controller->schedule, ns, name, controller->reason,
-                          ksettle__controller_now_ms(controller));
-    ksettle__controller_wake(controller);
+    controller->context.host->enqueue(&controller->context, ns, name);
+}
+
+void ksettle_controller_enqueue_matching(ksettle_controller *controller, const ksettle_query *query)
+{
+    if (controller->state == KSETTLE__CONTROLLER_CLOSED)
+        return;
+    const ksettle__cache *primary = controller->context.caches.items[0];
+    const ksettle_object **objects;
+    ksettle_error *error = NULL;
+    if (primary->source->find(primary, query, &objects, &error) != 0) {
+        ksettle__run_context_log(&controller->context, NULL, NULL, KSETTLE_LOG_WARNING,
+                                 "running every key, as a query failed: %s", error->message);
+        ksettle_error_free(error);
+        ksettle_controller_enqueue(controller, NULL, NULL);
+        return;
+    }
+    for (const ksettle_object **at = objects; *at; at++)
+        ksettle_controller_enqueue(controller, ksettle_object_namespace(*at),
+                                   ksettle_object_name(*at));
+    free(objects);
 }
 
 static void enqueue_owner(ksettle_controller *controller, const ksettle_object *object)
 {
-    const ksettle_informer *primary = ksettle__controller_watch_at(controller, 0)->informer;
-    const ksettle__resource *resource = ksettle__informer_resource(primary);
+    const ksettle__cache *primary = controller->context.caches.items[0];
+    const ksettle__resource *resource = primary->source->resource(primary);
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     if (!owner || !resource ||
         !ksettle__owner_has_kind(owner, resource->api_version, resource->kind))
@@ -92,13 +110,13 @@ static void enqueue_owner(ksettle_controller *controller, const ksettle_object *
     if (resource->namespaced)
         ns = ksettle_object_namespace(object);
     /* An owner that is not cached is another controller's, is gone, or will be reported itself. */
-    if (ksettle_informer_get(primary, ns, owner->name))
+    if (primary->source->get(primary, ns, owner->name))
         ksettle_controller_enqueue(controller, ns, owner->name);
 }
 
 static bool is_primary(const ksettle__controller_watch *watch)
 {
-    return &watch->cache == watch->controller->schedule.primary;
+    return watch == ksettle__controller_watch_at(watch->controller, 0);
 }
 
 static void enqueue_dependents(const ksettle__controller_watch *watch, const ksettle_object *object)
@@ -113,6 +131,15 @@ static void enqueue_dependents(const ksettle__controller_watch *watch, const kse
         enqueue_owner(controller, object);
     if (watch->cache.map)
         watch->cache.map(controller, object, watch->cache.arg);
+}
+
+void ksettle__watch_route(const ksettle__controller_watch *watch, const ksettle_object *before,
+                          const ksettle_object *after)
+{
+    if (watch->cache.filter && !watch->cache.filter(before, after, watch->cache.arg))
+        return;
+    enqueue_dependents(watch, before);
+    enqueue_dependents(watch, after);
 }
 
 /* Objects of the first list give way to changes, unless they show that work on them is due. */
@@ -138,12 +165,11 @@ static void on_modified(ksettle_informer *informer, const ksettle_object *before
     ksettle__cache_note_change(&watch->cache, after ? after : before);
     if (ksettle__schedule_note_change(&controller->schedule))
         ksettle__controller_wake(controller);
-    if (controller->term == 0 ||
-        (watch->cache.filter && !watch->cache.filter(before, after, watch->cache.arg)))
+    ksettle__runs_note_change(controller);
+    if (!controller->leading)
         return;
     controller->reason = reason_for(watch, before, after);
-    enqueue_dependents(watch, before);
-    enqueue_dependents(watch, after);
+    ksettle__watch_route(watch, before, after);
     controller->reason = KSETTLE__CHANGED;
 }
 
@@ -247,13 +273,16 @@ int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch
         KSETTLE_OPTS(ksettle_informer_opts, .resource = cache->spelling,
                      .namespaces = cache->namespaces, .label_selector = cache->label_selector,
                      .field_selector = cache->field_selector, .detail = cache->detail,
-                     .on_added = on_added, .on_modified = on_modified, .on_deleted = on_deleted,
-                     .on_synced = on_synced, .on_freshness = on_freshness, .on_error = on_error,
-                     .arg = watch),
+                     .paths = cache->paths, .on_added = on_added, .on_modified = on_modified,
+                     .on_deleted = on_deleted, .on_synced = on_synced, .on_freshness = on_freshness,
+                     .on_error = on_error, .arg = watch),
         &watch->informer, error);
-    if (rc == 0)
-        controller->schedule.primary = caches->items[0];
-    else
+    if (rc != 0) {
         ksettle__caches_remove_last(caches);
-    return rc;
+        return rc;
+    }
+    controller->schedule.primary = caches->items[0];
+    if (cache->keeps_only_owned)
+        ksettle__informer_keep_owned(watch->informer, controller->schedule.primary->spelling);
+    return 0;
 }

@@ -53,7 +53,7 @@ static void on_written(ksettle_run *run, const ksettle_object *object, const kse
 static void reconcile(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)arg;
-    ksettle_run_apply_owned(run, secret_with("child", ""), on_written, NULL);
+    ksettle_run_apply_child(run, secret_with("child", ""), on_written, NULL);
     visit(IN_RECONCILE);
     ksettle_run_owned(run, "secrets", ksettle_object_name(object));
     ksettle_run_delete(run, NULL, on_written, run);

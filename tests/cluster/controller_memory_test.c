@@ -43,7 +43,7 @@ static void set_child(ksettle_run *run, bool on)
 {
     json_t *child = json_pack("{s:s, s:s, s:{s:s, s:{s:s}}}", "apiVersion", "v1", "kind", "Secret",
                               "metadata", "name", "child", "labels", "on", on ? "yes" : "no");
-    ksettle_run_apply_owned(run, child, NULL, NULL);
+    ksettle_run_apply_child(run, child, NULL, NULL);
 }
 
 static bool has_child(void)

@@ -221,7 +221,7 @@ START_TEST(a_held_run_times_out_and_can_write_no_more)
     ksettle_run *late = seen.held[0];
     bool disposed = false;
     ck_assert(!ksettle_run_active(late) && ksettle_run_defer(late, set_flag, &disposed));
-    ck_assert(!ksettle_run_apply_owned(late, secret_with("late", ""), NULL, NULL));
+    ck_assert(!ksettle_run_apply_child(late, secret_with("late", ""), NULL, NULL));
     operator_await_idle();
     ck_assert_uint_eq(operator_stats()->writes, 0);
     ck_assert_uint_eq(count_writes(tested.proxy), 0);
@@ -240,11 +240,17 @@ static const char *put_secret(const char *name, const char *metadata)
         "/api/v1/~/secrets/%s", name);
 }
 
+static void note_key(ksettle_run *run, const ksettle_object *object, void *arg)
+{
+    (void)object;
+    note(run, NULL, arg);
+}
+
 START_TEST(a_child_runs_its_controlling_owner)
 {
     const char *uid = field_of(put_subject("a", "1"), "metadata.uid");
     const char *owner = textf("apiVersion: v1, kind: ConfigMap, name: a, uid: %s", uid);
-    operator_start(.reconcile = note, .owns = KSETTLE_LIST("secrets"),
+    operator_start(.reconcile = note_key, .owns = KSETTLE_LIST("secrets"),
                    .detail = KSETTLE_DETAIL_METADATA);
     operator_see(put_secret("shared", textf("ownerReferences: [{%s}]", owner)));
     ck_assert_uint_eq(seen.runs, 1);
@@ -346,7 +352,7 @@ START_TEST(a_stop_waits_for_open_runs_until_its_deadline)
     if (in_time) {
         run_until(cache_has("b", "1"));
         ck_assert(!seen.stopped);
-        ksettle_run_apply_owned(seen.held[0], secret_with("last", ""), NULL, NULL);
+        ksettle_run_apply_child(seen.held[0], secret_with("last", ""), NULL, NULL);
         ksettle_run_record_event(seen.held[0], KSETTLE_SEVERITY_NORMAL, "Last", "words");
         release_one();
     }

@@ -1,4 +1,7 @@
+#include "operator/controller.h"
 #include "support/held_run.h"
+
+#include <stdatomic.h>
 
 #define LEASES "/apis/coordination.k8s.io/v1/~/leases"
 
@@ -130,14 +133,16 @@ START_TEST(a_leader_that_cannot_renew_steps_down)
 }
 END_TEST
 
-static void hold_a_run_for_a_brief_term(void)
+/* The lease is renewed at four fifths of the term. */
+static void hold_a_run_for_a_term(uint32_t term_ms)
 {
     put_subject("a", "1");
     operator_connect();
     ck_assert_int_eq(
         ksettle_election_start(tested.client,
-                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock", .lease_ms = 6000,
-                                            .renew_ms = 5000, .retry_ms = 4000),
+                               KSETTLE_OPTS(ksettle_election_opts, .name = "lock",
+                                            .lease_ms = term_ms + 1000, .renew_ms = term_ms,
+                                            .retry_ms = term_ms / 5 * 4),
                                &first.election, NULL),
         0);
     operator_start(.reconcile = hold_first, .election = first.election);
@@ -163,15 +168,19 @@ static void assert_the_write_never_comes(void)
     assert_field("/api/v1/~/configmaps", "a", "metadata.name", "a");
 }
 
-START_TEST(no_write_is_retried_after_a_pause_past_the_deadline)
+/*
+ * A process can be paused past the deadline after the election's timer was looked at, and before a
+ * retry leaves. The deadline is moved here, as a real pause lets that timer cancel the write first.
+ */
+START_TEST(no_write_is_retried_past_a_deadline_that_the_election_has_yet_to_see)
 {
-    hold_a_run_for_a_brief_term();
+    hold_a_run_for_a_term(10 * PATIENCE_MS);
     proxy_add(tested.proxy, (proxy_rule){"DELETE *configmaps", PROXY_ANSWER, .status = 429,
                                          .headers = "Retry-After: 1\r\n"});
     delete_the_subject();
     run_until(proxy_faults(tested.proxy) > 0);
     operator_round_trip(); /* the refusal has been read, and the retry waits for its time */
-    wait_until(!ksettle_election_leading(first.election));
+    tested.controller->follower.lead_until_ms = 0;
     proxy_clear(tested.proxy);
     assert_the_write_never_comes();
 }
@@ -195,7 +204,7 @@ static void pause_after_polling(uv_check_t *handle)
 START_TEST(no_write_follows_a_handshake_that_ends_past_the_deadline)
 {
     tested.proxy = proxy_start(PROXY_TCP);
-    hold_a_run_for_a_brief_term();
+    hold_a_run_for_a_term(5000);
     proxy_set_down(tested.proxy, true);
     run_until(!operator_fresh());
     const size_t connections = server_connections(proxy_server(tested.proxy));
@@ -318,17 +327,49 @@ START_TEST(timings_that_allow_two_leaders_are_refused)
 }
 END_TEST
 
+static atomic_int work_stage;
+
+static void work_until_cut_off(const ksettle_run *run, void *arg)
+{
+    (void)arg;
+    work_stage++;
+    while (ksettle_run_active(run))
+        uv_sleep(5);
+    work_stage++;
+}
+
+static void never_done(ksettle_run *run, void *arg)
+{
+    (void)run, (void)arg;
+    ck_abort_msg("a run that was cut off heard of its work");
+}
+
+START_TEST(work_sees_the_term_end_with_no_help_from_the_loop_and_no_more_starts)
+{
+    hold_a_run_for_a_term(5000);
+    ksettle_run_work(held, work_until_cut_off, never_done, NULL);
+    run_until(work_stage == 1);
+    ksettle_run_work(held, work_until_cut_off, never_done, NULL);
+    wait_until(work_stage == 2);
+    ck_assert(!ksettle_election_leading(first.election));
+    ck_assert(!end_run());
+    operator_end();
+    ck_assert_int_eq(work_stage, 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_stop_hands_the_lease_over);
     tcase_add_loop_test(tests, a_record_expires_on_the_local_clock, 0, 2);
     tcase_add_test(tests, a_loss_cuts_off_runs_and_the_election_rejoins);
     tcase_add_test(tests, a_leader_that_cannot_renew_steps_down);
-    tcase_add_test(tests, no_write_is_retried_after_a_pause_past_the_deadline);
+    tcase_add_test(tests, no_write_is_retried_past_a_deadline_that_the_election_has_yet_to_see);
     tcase_add_test(tests, no_write_follows_a_handshake_that_ends_past_the_deadline);
     tcase_add_test(tests, a_stop_waits_for_the_runs_of_every_controller);
     tcase_add_loop_test(tests, a_lease_is_not_released_while_work_may_yet_land, 0, WAYS_TO_ABANDON);
     tcase_add_test(tests, a_controller_of_a_closed_election_never_runs);
     tcase_add_test(tests, renewals_pass_the_limit_on_writes);
     tcase_add_test(tests, timings_that_allow_two_leaders_are_refused);
+    tcase_add_test(tests, work_sees_the_term_end_with_no_help_from_the_loop_and_no_more_starts);
 }

@@ -206,6 +206,36 @@ START_TEST(one_sign_that_a_crd_is_gone_deletes_nothing)
 }
 END_TEST
 
+static void count_reply(ksettle_reply *reply, void *made)
+{
+    const ksettle_error *error = ksettle_reply_error(reply);
+    ck_assert_msg(!error, "%s", ksettle_error_message(error));
+    ++*(int *)made;
+}
+
+/* The server ends one HTTP/2 connection in fifty requests, and refuses the streams behind it. */
+START_TEST(no_create_is_lost_to_a_goaway)
+{
+    cluster_start_private("--no-controllers --apiserver-flag --goaway-chance=0.02");
+    ksettle_client *client = cluster_client(NULL);
+    json_t *body = json_pack("{s:s, s:s, s:{s:s}}", "apiVersion", "v1", "kind", "ConfigMap",
+                             "metadata", "generateName", "a");
+    int made = 0;
+    for (int sent = 0; sent < 600; sent++) {
+        ck_assert_int_eq(
+            ksettle_request_start(client,
+                                  KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_CREATE,
+                                               .body = body, .on_reply = count_reply, .arg = &made),
+                                  NULL, NULL),
+            0);
+        run_until(sent - made < 8);
+    }
+    run_until(made == 600);
+    json_decref(body);
+    cluster_client_close(client);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, permission_is_withdrawn_and_restored, 0, 2);
@@ -213,4 +243,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, objects_go_with_their_crd_in_a_break_but_not_with_its_version);
     tcase_add_test(tests, one_sign_that_a_crd_is_gone_deletes_nothing);
     tcase_add_test(tests, lost_history_is_made_up_for);
+    tcase_add_test(tests, no_create_is_lost_to_a_goaway);
 }

@@ -139,21 +139,42 @@ START_TEST(a_patch_fails_only_for_the_change_of_another)
 }
 END_TEST
 
-START_TEST(a_misspelt_field_is_logged_or_refused)
+START_TEST(a_misspelt_field_is_refused)
 {
     install_site_crd();
     put_site("a", "web", 1);
     connect_with_a_log();
-    open_run(KSETTLE_OPTS(ksettle_controller_opts, .resource = "sites.example.com", .strict = _i));
-    ksettle_run_set_status(held, json_pack("{s:i}", "repilcas", 1));
-    ck_assert(end_run() == !_i);
+    open_run(OF_SITES);
+    if (_i)
+        ksettle_run_create_child(held, secret_with("child", "\"stringdata\":{}"), NULL, NULL);
+    else
+        ksettle_run_set_status(held, json_pack("{s:i}", "repilcas", 1));
+    ck_assert(!end_run());
     assert_contains(last_line, textf("tested: %s/a: ", cluster_namespace()));
     assert_contains(logged, "[tested|sites.example.com|a] ");
-    if (!_i)
-        assert_contains(logged, "the server warns of Site a: ");
-    assert_contains(logged, "unknown field \"status.repilcas\"");
-    ck_assert_uint_eq(operator_stats()->write_warnings, !_i);
-    ck_assert_uint_eq(operator_stats()->writes_failed, (uint64_t)_i);
+    assert_contains(logged,
+                    _i ? "unknown field \"stringdata\"" : "unknown field \"status.repilcas\"");
+    ck_assert_uint_eq(operator_stats()->writes_failed, 1);
+    operator_end();
+}
+END_TEST
+
+START_TEST(the_servers_warning_is_logged)
+{
+    put_subject("a", "1");
+    connect_with_a_log();
+    open_plain_run(false);
+    ksettle_run_apply(
+        held,
+        ksettle_run_template(
+            held,
+            "{apiVersion: v1, kind: Service, metadata: {name: old, annotations:"
+            " {service.kubernetes.io/topology-aware-hints: auto}}, spec: {clusterIP: None}}",
+            NULL),
+        NULL, NULL);
+    ck_assert_msg(end_run(), "%s", tested.complaint);
+    assert_contains(logged, "the server warns of Service old: ");
+    ck_assert_uint_eq(operator_stats()->write_warnings, 1);
     operator_end();
 }
 END_TEST
@@ -167,8 +188,7 @@ START_TEST(a_refused_patch_does_not_quote_a_secret)
                           " stringData: {a: 'hunter2\": %4000s'}}",
                           ""),
                     SECRETS);
-    open_run(
-        KSETTLE_OPTS(ksettle_controller_opts, .owns = KSETTLE_LIST("secrets"), .strict = true));
+    open_run(OWNING_SECRETS);
     json_t *patch = json_pack("{s:s}", _i ? "immutable" : "dtaa", "x");
     ksettle_run_patch(held, ksettle_run_get(held, "secrets", NULL, "child"), patch, NULL, NULL);
     ck_assert(!end_run());
@@ -410,13 +430,107 @@ START_TEST(a_change_overtakes_the_first_list_and_is_counted)
 }
 END_TEST
 
+START_TEST(a_key_that_leaves_string_data_leaves_the_secret)
+{
+    put_subject("a", "1");
+    for (int round = 0; round < 2; round++) {
+        open_plain_run(true);
+        const char *members =
+            round ? "\"stringData\":{\"a\":\"1\"}" : "\"stringData\":{\"a\":\"1\",\"b\":\"2\"}";
+        ksettle_run_apply_child(held, secret_with("child", members), NULL, NULL);
+        ck_assert_msg(end_run(), "%s", tested.complaint);
+    }
+    assert_field(SECRETS, "child", "data", "{\"a\":\"MQ==\"}");
+    operator_end();
+}
+END_TEST
+
+START_TEST(a_cache_of_children_keeps_only_those_whole)
+{
+    install_site_crd();
+    const char *uid = field_of(put_site("a", "web", 1), "metadata.uid");
+    static const char secret[] =
+        "{apiVersion: v1, kind: Secret, stringData: {a: b}, metadata: {name: %s, "
+        "ownerReferences: [{apiVersion: example.com/v1, kind: Site, name: a, uid: %s, controller: "
+        "%s}]}}";
+    cluster_request("POST", textf(secret, "ours", uid, "true"), SECRETS);
+    cluster_request("POST", textf(secret, "theirs", uid, "false"), SECRETS);
+    open_run(KSETTLE_OPTS(ksettle_controller_opts, .resource = "sites.example.com",
+                          .owns = KSETTLE_LIST("secrets")));
+    ck_assert(ksettle_object_has(ksettle_run_get(held, "secrets", NULL, "ours"), "data.a"));
+    const ksettle_object *theirs = ksettle_run_get(held, "secrets", NULL, "theirs");
+    ck_assert(theirs && !ksettle_object_json(theirs));
+    end_run();
+    operator_end();
+}
+END_TEST
+
+static void note_outcome(ksettle_gate *gate, ksettle_outcome result, void *run)
+{
+    (void)gate;
+    outcome = result;
+    ksettle_run_hold(run);
+}
+
+static void wait_past_the_time_out(ksettle_run *run, const ksettle_object *subject, void *arg)
+{
+    (void)subject, (void)arg;
+    held = run;
+    ksettle_run_gate(run, KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("deploy/web"),
+                                       .fail_after_ms = 1000, .on_done = note_outcome, .arg = run));
+}
+
+START_TEST(a_gate_outlasts_the_runs_time_out_which_then_counts_again)
+{
+    put_subject("a", "1");
+    apply_deployment("web", 1, "crash");
+    operator_start(.reconcile = wait_past_the_time_out, .run_timeout_ms = 300,
+                   .retry_first_ms = 1000000);
+    run_until(tested.ended > 0);
+    ck_assert_int_eq(outcome, KSETTLE_OUTCOME_FAILED);
+    ck_assert_int_eq(tested.outcome, KSETTLE_ETIMEDOUT);
+    ksettle_run_release(held);
+    operator_end();
+}
+END_TEST
+
+static void patch_what_passed(ksettle_gate *gate, ksettle_outcome result, void *run)
+{
+    (void)gate;
+    outcome = result;
+    ksettle_run_patch(run, ksettle_run_get(run, "cm", NULL, "a"),
+                      json_pack("{s:{s:s}}", "data", "value", "proven"), NULL, NULL);
+}
+
+START_TEST(a_gate_is_reported_once_the_caches_show_what_it_saw)
+{
+    put_subject("a", "1");
+    operator_connect();
+    /* The controller's watch shows nothing, for now. */
+    proxy_add(tested.proxy, (proxy_rule){"GET *configmaps*watch=", PROXY_STALL, .times = 1});
+    open_plain_run(false);
+    run_until(proxy_stalls(tested.proxy) == 1);
+    put_subject("a", "2");
+    ksettle_run_gate(held, KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("cm/a"),
+                                        .on_done = patch_what_passed, .arg = held));
+    run_until(!ksettle__run_awaits_gate(held));
+    operator_round_trip();
+    ck_assert_int_eq(outcome, KSETTLE_OUTCOME_PENDING);
+    proxy_clear(tested.proxy);
+    ck_assert_msg(end_run(), "%s", tested.complaint);
+    assert_field(SUBJECTS, "a", "data.value", "proven");
+    operator_end();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_users_object_is_refused_with_a_cache_or_without, 0, 2);
     tcase_add_test(tests, an_orphan_survives_and_is_taken_back);
     tcase_add_test(tests, what_is_created_once_stays);
     tcase_add_loop_test(tests, a_patch_fails_only_for_the_change_of_another, 0, 2);
-    tcase_add_loop_test(tests, a_misspelt_field_is_logged_or_refused, 0, 2);
+    tcase_add_loop_test(tests, a_misspelt_field_is_refused, 0, 2);
+    tcase_add_test(tests, the_servers_warning_is_logged);
     tcase_add_loop_test(tests, a_refused_patch_does_not_quote_a_secret, 0, 2);
     tcase_add_loop_test(tests, a_gate_holds_its_run_and_ends_with_it, 0, CLIENT_CLOSES + 1);
     tcase_add_test(tests, a_gate_cannot_start_ahead_of_a_write);
@@ -427,4 +541,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests,
                    an_informer_keeps_all_unless_asked_and_logs_a_path_that_it_did_not_keep_once);
     tcase_add_test(tests, a_change_overtakes_the_first_list_and_is_counted);
+    tcase_add_test(tests, a_key_that_leaves_string_data_leaves_the_secret);
+    tcase_add_test(tests, a_cache_of_children_keeps_only_those_whole);
+    tcase_add_test(tests, a_gate_outlasts_the_runs_time_out_which_then_counts_again);
+    tcase_add_test(tests, a_gate_is_reported_once_the_caches_show_what_it_saw);
 }

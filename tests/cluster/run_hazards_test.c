@@ -6,7 +6,7 @@
 static void keep_one_key(ksettle_run *run, const ksettle_object *object, void *key)
 {
     (void)object;
-    ksettle_run_apply_owned(run, secret_with("child", textf("\"data\":{\"%s\":\"\"}", (char *)key)),
+    ksettle_run_apply_child(run, secret_with("child", textf("\"data\":{\"%s\":\"\"}", (char *)key)),
                             NULL, NULL);
 }
 
@@ -39,7 +39,7 @@ START_TEST(a_held_run_writes_no_more_once_a_write_has_failed)
     proxy_add(tested.proxy, (proxy_rule){"PATCH *configmaps", PROXY_ANSWER, .status = 403});
     ksettle_run_add_finalizer(held, "x.io/ours");
     run_until(!ksettle_run_active(held));
-    ck_assert(!ksettle_run_apply_owned(held, secret_with("unguarded", ""), NULL, NULL));
+    ck_assert(!ksettle_run_apply_child(held, secret_with("unguarded", ""), NULL, NULL));
     ck_assert(!end_run());
     ck_assert_int_eq(tested.outcome, KSETTLE_EFORBIDDEN);
     assert_field(SECRETS, "unguarded", "metadata.name", "");
@@ -127,7 +127,7 @@ static void own_a_child(void)
     put_subject("a", "1");
     open_run(OWNING_SECRETS);
     ksettle_run_add_finalizer(held, "x.io/ours");
-    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL);
     ck_assert(end_run());
 }
 
@@ -142,7 +142,7 @@ START_TEST(a_run_that_missed_an_orphaning_does_not_adopt)
     open_run(OWNING_SECRETS);
     cluster_request("DELETE", "{propagationPolicy: Orphan}", SUBJECTS "/a");
     run_until(!ksettle_run_owned(held, "secrets", "child"));
-    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL);
     ck_assert(!end_run());
     assert_contains(tested.complaint, "adopts nothing");
     ck_assert(child_is_orphaned());
@@ -153,10 +153,13 @@ END_TEST
 START_TEST(a_living_owner_adopts)
 {
     put_subject("a", "1");
-    cluster_request("POST", "{apiVersion: v1, kind: Secret, metadata: {name: child}}", SECRETS);
+    cluster_request("POST",
+                    "{apiVersion: v1, kind: Secret, metadata: {name: child,"
+                    " annotations: {ksettle/child-of: ConfigMap/a}}}",
+                    SECRETS);
     open_run(OWNING_SECRETS);
     put_subject("a", "2");
-    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL);
     ck_assert_msg(end_run(), "%s", tested.complaint);
     assert_field(SECRETS, "child", "metadata.ownerReferences.0.name", "a");
     operator_end();
@@ -215,7 +218,7 @@ START_TEST(an_owner_without_a_namespace_finds_what_it_applied)
 {
     start_on_own_namespace();
     run_until(runs == 1);
-    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL);
     ck_assert_msg(end_run(), "%s", tested.complaint);
     hold_another();
     ck_assert_ptr_nonnull(ksettle_run_owned(held, "secrets", "child"));
@@ -248,6 +251,37 @@ START_TEST(a_missing_status_subresource_is_named)
 }
 END_TEST
 
+START_TEST(a_cache_that_missed_an_orphaning_does_not_undo_it)
+{
+    own_a_child();
+    open_run(OWNING_SECRETS);
+    /* The loop does not run meanwhile, so neither cache shows this. */
+    cluster_request("DELETE", "{propagationPolicy: Orphan}", SUBJECTS "/a");
+    wait_until(child_is_orphaned());
+    ksettle_run_apply_child(held, secret_with("child", "\"data\":{\"a\":\"\"}"), NULL, NULL);
+    ck_assert(!end_run());
+    ck_assert(child_is_orphaned());
+    assert_field(SECRETS, "child", "metadata.name", "child");
+    operator_end();
+}
+END_TEST
+
+/* A ConfigMap has no generation, so its data stands for that. */
+START_TEST(a_finalizer_outlives_a_change_of_metadata_alone)
+{
+    put_subject("a", "1");
+    open_run(OWNING_SECRETS);
+    if (_i)
+        put_subject("a", "2");
+    else
+        cluster_request("PATCH", "{\"metadata\":{\"annotations\":{\"a\":\"b\"}}}", SUBJECTS "/a");
+    ksettle_run_add_finalizer(held, "x.io/ours");
+    ck_assert(end_run() == !_i);
+    assert_field(SUBJECTS, "a", "metadata.finalizers.0", _i ? "" : "x.io/ours");
+    operator_end();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, two_controllers_share_an_object_in_peace);
@@ -263,4 +297,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_owner_without_a_namespace_finds_what_it_applied);
     tcase_add_test(tests, an_object_without_a_namespace_has_one_key);
     tcase_add_test(tests, a_missing_status_subresource_is_named);
+    tcase_add_test(tests, a_cache_that_missed_an_orphaning_does_not_undo_it);
+    tcase_add_loop_test(tests, a_finalizer_outlives_a_change_of_metadata_alone, 0, 2);
 }

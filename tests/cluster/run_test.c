@@ -6,7 +6,7 @@ static const char *members; /* of the Secret that keep_secret() applies */
 static void keep_secret(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)object, (void)arg;
-    ksettle_run_apply_owned(run, secret_with("child", members), NULL, NULL);
+    ksettle_run_apply_child(run, secret_with("child", members), NULL, NULL);
 }
 
 static void start_keeping(const char *wanted)
@@ -125,7 +125,7 @@ START_TEST(metadata_is_enough_to_own_and_finalize_but_not_for_a_status)
     put_subject("a", "1");
     open_run(KSETTLE_OPTS(ksettle_controller_opts, .detail = KSETTLE_DETAIL_METADATA));
     ksettle_run_add_finalizer(held, "x.io/ours");
-    ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL);
+    ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL);
     ksettle_run_set_condition(held, "Ready", "True", "Blind", "it would replace the others");
     ck_assert(!end_run());
     ck_assert_str_eq(tested.complaint, "writing a status needs whole objects");
@@ -162,7 +162,7 @@ START_TEST(a_custom_resource_can_be_owned)
         open_run(KSETTLE_OPTS(ksettle_controller_opts, .owns = KSETTLE_LIST("sites.example.com")));
         json_t *site = secret_with("child", "\"apiVersion\":\"example.com/v1\",\"kind\":\"Site\","
                                             "\"spec\":{\"image\":\"web\"}");
-        ck_assert(ksettle_run_apply_owned(held, site, NULL, NULL) == !round);
+        ck_assert(ksettle_run_apply_child(held, site, NULL, NULL) == !round);
         ck_assert_msg(end_run(), "%s", tested.complaint);
     }
     assert_field(SITES, "child", "spec.replicas", "1");
@@ -170,17 +170,18 @@ START_TEST(a_custom_resource_can_be_owned)
 }
 END_TEST
 
-static void set_pruned_status(ksettle_run *run, const ksettle_object *object, void *arg)
+/* The server gives it a default observedGeneration. */
+static void set_partial_status(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     (void)object, (void)arg;
-    ksettle_run_set_status(run, json_pack("{s:i, s:i}", "replicas", 1, "notInTheSchema", 1));
+    ksettle_run_set_status(run, json_pack("{s:i}", "replicas", 1));
 }
 
 START_TEST(a_status_that_the_server_rewrites_is_written_once)
 {
     install_site_crd();
     put_site("a", "web", 1);
-    operator_start(.resource = "sites.example.com", .reconcile = set_pruned_status);
+    operator_start(.resource = "sites.example.com", .reconcile = set_partial_status);
     operator_settle();
     ck_assert_uint_eq(writes_after_a_run(), 1);
     operator_end();
@@ -243,7 +244,7 @@ START_TEST(a_call_that_cannot_be_made_stops_all_writes)
     if (_i == 0)
         ck_assert_ptr_null(ksettle_run_owned(held, "pods", "a"));
     else
-        ksettle_run_apply_owned(held, _i == 1 ? NULL : secret_with("x", bodies[_i - 2]), NULL,
+        ksettle_run_apply_child(held, _i == 1 ? NULL : secret_with("x", bodies[_i - 2]), NULL,
                                 NULL);
     ksettle_run_apply(held, secret_with("behind", ""), NULL, NULL);
     ck_assert(!end_run());
@@ -260,7 +261,7 @@ START_TEST(an_object_can_be_replaced_by_its_like_in_one_run)
     const char *uid = fetch_field(SECRETS, "child", "metadata.uid");
     open_run(OWNING_SECRETS);
     ck_assert(ksettle_run_delete(held, ksettle_run_owned(held, "secrets", "child"), NULL, NULL));
-    ck_assert(ksettle_run_apply_owned(held, secret_with("child", ""), NULL, NULL));
+    ck_assert(ksettle_run_apply_child(held, secret_with("child", ""), NULL, NULL));
     ck_assert_msg(end_run(), "%s", tested.complaint);
     const char *new_uid = fetch_field(SECRETS, "child", "metadata.uid");
     ck_assert(*new_uid && strcmp(new_uid, uid) != 0);

@@ -41,7 +41,9 @@ static const struct {
       "rules/judge.h", "client/kube/catalog.h"}},
 
     {"operator/flags.c", {"operator/", "server/address.h"}},
-    {"operator/testing/", {"operator/", "client/kube/", "object/kinds/", "client/runtime/reply.h"}},
+    {"operator/testing/",
+     {"operator/", "client/core/search.h", "client/kube/", "object/kinds/",
+      "client/runtime/reply.h"}},
     {"operator/main.c", {"client/net/lws_context.h"}},
     {"operator/manager.c", {"operator/", "client/runtime/client.h", "server/"}},
     {"operator/run/", {"operator/cache.h", "client/kube/catalog.h"}},

@@ -72,9 +72,3 @@ void operate(ksettle_run *run, const ksettle_object *site)
         ksettle_run_requeue(run, 60000);
     }
 }
-
-void adopt(ksettle_run *run, const ksettle_object *site)
-{
-    (void)site;
-    ksettle_run_apply_owned(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
-}

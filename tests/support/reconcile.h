@@ -54,7 +54,4 @@ const char *run_with(script_fn chosen);
 /* A whole operator, with a child, a status, and a finalizer that has no code for orphans. */
 void operate(ksettle_run *run, const ksettle_object *site);
 
-/* Applies the child with ksettle_run_apply_owned(). */
-void adopt(ksettle_run *run, const ksettle_object *site);
-
 #endif

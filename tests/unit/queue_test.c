@@ -227,6 +227,21 @@ START_TEST(no_schedule_loses_a_wake_up_or_overlaps_runs)
 }
 END_TEST
 
+START_TEST(a_retry_that_a_change_overtook_holds_up_no_other)
+{
+    begin(1, 1);
+    ksettle__queue_item *work = &keys[0].work;
+    for (int i = 0; i < 1000; i++) {
+        ksettle__queue_add(&queue, work, 0);
+        ksettle__queue_finish(&queue, take(0), KSETTLE__FAILED, 0);
+        ck_assert_uint_eq(ksettle__queue_next_ms(&queue), 5);
+        ksettle__queue_add(&queue, work, 0);
+        ksettle__queue_finish(&queue, take(0), KSETTLE__SUCCEEDED, 0);
+    }
+    ksettle__queue_free(&queue);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, changes_fold_into_one_run_and_one_more);
@@ -236,4 +251,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, giving_up_waits_for_a_change);
     tcase_add_test(tests, only_inserting_allocates);
     tcase_add_test(tests, no_schedule_loses_a_wake_up_or_overlaps_runs);
+    tcase_add_test(tests, a_retry_that_a_change_overtook_holds_up_no_other);
 }

@@ -30,16 +30,6 @@ START_TEST(a_child_never_takes_the_place_of_a_users_object)
 }
 END_TEST
 
-START_TEST(adopting_a_users_object_is_logged)
-{
-    begin(OWNING);
-    put(MAP("name: shop", ""));
-    assert_run(adopt, "apply configmaps/shop 200; ", "");
-    assert_contains(ksettle_test_log_at(test, 0)->message, "adopting ConfigMap shop");
-    ksettle_test_free(test);
-}
-END_TEST
-
 static void own_by_hand(ksettle_run *run, const ksettle_object *site)
 {
     (void)site;
@@ -59,7 +49,7 @@ static void create(ksettle_run *run, const ksettle_object *site)
 /* However the child was made, the run sees the orphaning as it begins, or once it is done. */
 START_TEST(a_finalizer_spares_orphans)
 {
-    static void (*const makers[])(ksettle_run *, const ksettle_object *) = {operate, adopt, create,
+    static void (*const makers[])(ksettle_run *, const ksettle_object *) = {operate, create,
                                                                             own_by_hand};
     begin(OWNING);
     run_with(makers[_i / 2]);
@@ -169,13 +159,93 @@ START_TEST(a_child_has_one_controlling_owner)
 }
 END_TEST
 
+START_TEST(an_apply_that_names_its_owner_takes_over_only_what_is_handed_to_it)
+{
+    begin(OWNING);
+    put(MAP("name: shop", "data: {text: mine}"));
+    assert_run(own_by_hand, "", "ConfigMap shop exists already, and does not belong to Site shop");
+    put(MAP("name: shop, annotations: {ksettle/child-of: Site/shop}", ""));
+    assert_run(own_by_hand, "apply configmaps/shop 200; ", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+/* What is put here comes after the cache was read, as if that lagged. */
+static void apply_during_an_orphaning(ksettle_run *run, const ksettle_object *site)
+{
+    apply_template(run, site);
+    put(MAP("name: shop, ownerReferences: null", ""));
+    ksettle_test_remove(test, "sites", NULL, "shop");
+}
+
+START_TEST(a_lagging_cache_does_not_undo_an_orphaning)
+{
+    begin(OWNING);
+    run_with(operate);
+    child_template = MAP("name: shop", "data: {text: new}");
+    assert_run(apply_during_an_orphaning, "apply configmaps/shop 409; ",
+               "Site shop has been deleted, and adopts nothing");
+    ck_assert_str_eq(stored("cm", "metadata.ownerReferences.0.uid"), "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void apply_after_a_successor(ksettle_run *run, const ksettle_object *site)
+{
+    ksettle_test_remove(test, "sites", NULL, "shop");
+    put(SITE("uid: u2", ""));
+    put(MAP("name: shop, " OWNED_BY("shop", "u2"), ""));
+    apply_template(run, site);
+}
+
+START_TEST(a_deleted_owner_does_not_take_the_child_of_its_successor)
+{
+    begin(.owns = _i ? KSETTLE_LIST("configmaps") : NULL);
+    child_template = CHILD;
+    run_with(apply_after_a_successor);
+    ck_assert_str_eq(complaint, "Site shop has been deleted, and adopts nothing");
+    ck_assert_str_eq(stored("cm", "metadata.ownerReferences.0.uid"), "u2");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void apply_to_deleted_site(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_apply(run, ksettle_run_template(run, SITE("labels: {a: b}", ""), NULL), NULL, NULL);
+    ksettle_test_remove(test, "sites", NULL, "shop");
+}
+
+START_TEST(an_apply_does_not_make_the_runs_object_anew)
+{
+    begin();
+    ck_assert_str_eq(run_with(apply_to_deleted_site), "apply sites/shop 409; ");
+    assert_run(apply_to_deleted_site, "", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+START_TEST(a_password_that_the_user_made_is_read_whole)
+{
+    begin(OWNING);
+    put("{apiVersion: v1, kind: Secret, metadata: {name: shop}, stringData: {password: theirs}}");
+    assert_run(make_password, "create secrets/shop 409; ", "");
+    ck_assert_str_eq(password, "theirs");
+    ksettle_test_free(test);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_child_never_takes_the_place_of_a_users_object, 0, 3);
-    tcase_add_test(tests, adopting_a_users_object_is_logged);
-    tcase_add_loop_test(tests, a_finalizer_spares_orphans, 0, 8);
+    tcase_add_loop_test(tests, a_finalizer_spares_orphans, 0, 6);
     tcase_add_test(tests, a_finalizer_deletes_what_never_had_an_owner);
     tcase_add_loop_test(tests, an_orphan_does_not_hold_up_its_owners_deletion, 0, 2);
     tcase_add_loop_test(tests, a_password_is_made_once, 0, 2);
     tcase_add_test(tests, a_child_has_one_controlling_owner);
+    tcase_add_test(tests, an_apply_that_names_its_owner_takes_over_only_what_is_handed_to_it);
+    tcase_add_test(tests, a_lagging_cache_does_not_undo_an_orphaning);
+    tcase_add_loop_test(tests, a_deleted_owner_does_not_take_the_child_of_its_successor, 0, 2);
+    tcase_add_test(tests, an_apply_does_not_make_the_runs_object_anew);
+    tcase_add_test(tests, a_password_that_the_user_made_is_read_whole);
 }

@@ -54,10 +54,56 @@ END_TEST
 START_TEST(an_odd_condition_is_reported)
 {
     static const char *const mistake = "a condition is True, False or Unknown, and not \"Yes\"";
-    begin(.strict = _i);
-    assert_run(set_odd_condition, _i ? "" : "patch sites/shop/status 200; ", _i ? mistake : "");
-    ck_assert_str_eq(ksettle_test_log_at(test, 0)->message, mistake);
-    ck_assert_str_eq(stored("sites", "status.conditions.0.status"), _i ? "" : "Yes");
+    begin();
+    assert_run(set_odd_condition, "", mistake);
+    ksettle_test_free(test);
+}
+END_TEST
+
+static const char *meanwhile;
+
+static void report_late(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_set_status_field(run, "id", json_string("ours"));
+    ksettle_run_set_status_field(run, "stale", json_null());
+    ksettle_run_set_condition(run, "Ready", "True", "Made", "it is");
+    put(meanwhile);
+}
+
+static void finalize_late(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_add_finalizer(run, "x.io/ours");
+    put(meanwhile);
+}
+
+START_TEST(edits_are_made_again_on_a_newer_version_of_the_same_spec)
+{
+    begin();
+    meanwhile = SITE("annotations: {a: b}", "status: {other: theirs, stale: x}");
+    assert_run(report_late, "patch sites/shop/status 409; patch sites/shop/status 200; ", "");
+    ck_assert_str_eq(stored("sites", "status.id"), "ours");
+    ck_assert_str_eq(stored("sites", "status.other"), "theirs");
+    ck_assert_str_eq(stored("sites", "status.stale"), "");
+    ck_assert_str_eq(stored("sites", "status.conditions[0].reason"), "Made");
+
+    meanwhile = SITE("finalizers: [x.io/theirs]", "");
+    assert_run(finalize_late, "patch sites/shop 409; patch sites/shop 200; ", "");
+    ck_assert_str_eq(stored("sites", "metadata.finalizers[0]"), "x.io/theirs");
+    ck_assert_str_eq(stored("sites", "metadata.finalizers[1]"), "x.io/ours");
+    ksettle_test_free(test);
+}
+END_TEST
+
+START_TEST(edits_are_not_made_on_another_spec_or_object)
+{
+    static const char *const changes[] = {SITE("", "spec: {text: new}"), SITE("uid: u2", ""),
+                                          SITE(DELETED ", finalizers: [x.io/theirs]", "")};
+    begin();
+    meanwhile = changes[_i];
+    assert_run(report_late, "patch sites/shop/status 409; ",
+               "the server answered 409 Conflict: sites \"shop\" has been modified");
     ksettle_test_free(test);
 }
 END_TEST
@@ -66,5 +112,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_patch_holds_only_against_the_runs_own_changes);
     tcase_add_test(tests, a_condition_is_removed);
-    tcase_add_loop_test(tests, an_odd_condition_is_reported, 0, 2);
+    tcase_add_test(tests, an_odd_condition_is_reported);
+    tcase_add_test(tests, edits_are_made_again_on_a_newer_version_of_the_same_spec);
+    tcase_add_loop_test(tests, edits_are_not_made_on_another_spec_or_object, 0, 3);
 }

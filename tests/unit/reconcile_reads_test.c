@@ -65,13 +65,62 @@ START_TEST(a_path_that_was_not_kept_is_reported)
     static const char *const misread =
         "cannot read data.text of ConfigMap: the cache did not keep it: watch the resource whole, "
         "or name it in `paths`";
-    begin(.strict = _i);
-    watch(.resource = "cm", .detail = KSETTLE_DETAIL_METADATA);
+    begin(.owns = _i == 0 ? KSETTLE_LIST("cm") : NULL);
+    if (_i == 1)
+        watch(.resource = "cm", .detail = KSETTLE_DETAIL_METADATA);
+    if (_i == 2)
+        watch(.resource = "cm", .paths = KSETTLE_LIST("data.other"));
     put(MAP("name: source", "data: {text: real}"));
-    assert_run(copy_text, _i ? "" : "patch sites/shop 200; ", _i ? misread : "");
-    ck_assert_str_eq(ksettle_test_log_at(test, 0)->message, misread);
-    run_with(copy_text);
-    ck_assert((ksettle_test_log_at(test, 0) != NULL) == _i);
+    assert_run(copy_text, "", misread);
+    watch(.resource = "cm", .paths = _i == 2 ? NULL : KSETTLE_LIST("data.text"));
+    assert_run(copy_text, "patch sites/shop 200; ", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void by_text(const ksettle_object *site, ksettle_index_keys *keys, void *arg)
+{
+    (void)arg;
+    ksettle_index_add(keys, ksettle_object_string(site, "spec.text", NULL));
+}
+
+static void sites_naming(ksettle_controller *controller, const ksettle_object *secret, void *arg)
+{
+    (void)arg;
+    ksettle_controller_enqueue_matching(
+        controller, KSETTLE_OPTS(ksettle_query, .ns = ksettle_object_namespace(secret),
+                                 .index = by_text, .index_key = ksettle_object_name(secret)));
+}
+
+static void do_nothing(ksettle_run *run, const ksettle_object *site)
+{
+    (void)run, (void)site;
+}
+
+#define SECRET(metadata) "{apiVersion: v1, kind: Secret, metadata: {" metadata "}}"
+
+START_TEST(filters_owners_maps_and_indexes_decide_what_is_due)
+{
+    static const struct {
+        const char *change;
+        bool due;
+    } steps[] = {
+        {SITE("labels: {a: b}", ""), false}, {SITE("", "spec: {replicas: 2}"), true},
+        {MAP("name: a", ""), false},         {MAP("name: a, " OWNED_BY("shop", "u1"), ""), true},
+        {SECRET("name: other"), false},      {SECRET("name: hello, namespace: elsewhere"), false},
+        {SECRET("name: hello"), true},
+    };
+    begin(.owns = KSETTLE_LIST("cm"), .filter = ksettle_filter_generation);
+    watch(.resource = "secrets", .map = sites_naming);
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        run_with(do_nothing);
+        put(steps[i].change);
+        ck_assert_msg(ksettle_test_is_due(test, NULL, "shop") == steps[i].due, "%s",
+                      steps[i].change);
+    }
+    run_with(do_nothing);
+    ksettle_test_remove(test, "secrets", NULL, "hello");
+    ck_assert(ksettle_test_is_due(test, NULL, "shop"));
     ksettle_test_free(test);
 }
 END_TEST
@@ -80,5 +129,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_run_lists_each_object_once);
     tcase_add_loop_test(tests, the_watch_with_the_most_detail_answers, 0, 2);
-    tcase_add_loop_test(tests, a_path_that_was_not_kept_is_reported, 0, 2);
+    tcase_add_loop_test(tests, a_path_that_was_not_kept_is_reported, 0, 3);
+    tcase_add_test(tests, filters_owners_maps_and_indexes_decide_what_is_due);
 }

@@ -34,6 +34,12 @@ START_TEST(an_operator_is_tested_from_creation_to_deletion)
 }
 END_TEST
 
+static void apply_child(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_apply_child(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
+}
+
 static void work(uv_work_t *job)
 {
     (void)job;
@@ -42,7 +48,7 @@ static void work(uv_work_t *job)
 static void after_work(uv_work_t *job, int status)
 {
     (void)status;
-    adopt(job->data, NULL);
+    apply_child(job->data, NULL);
     ksettle_run_release(job->data);
 }
 
@@ -70,7 +76,7 @@ static void hold_for_good(ksettle_run *run, const ksettle_object *site)
     cut_off_by = KSETTLE_OK;
     ksettle_run_hold(run);
     ksettle_run_on_cut_off(run, on_cut_off, NULL);
-    adopt(run, site);
+    apply_child(run, site);
 }
 
 START_TEST(a_held_run_finishes_or_hears_why_not)
@@ -90,14 +96,14 @@ END_TEST
 START_TEST(an_irregular_kind_needs_its_definition)
 {
     begin(.owns = KSETTLE_LIST("mice.example.com"));
-    run_with(adopt);
+    run_with(apply_child);
     assert_contains(complaint, "knows no resource \"mice.example.com\": put its CustomResource");
     ck_assert_int_eq(ksettle_test_fail_write(test, "mice", NULL, 500, NULL), KSETTLE_ENOKIND);
     put("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: m},"
         " spec: {group: example.com, scope: Cluster, names: {kind: Mouse, plural: mice},"
         " versions: [{name: v1}]}}\n---\n"
         "{apiVersion: example.com/v1, kind: Mouse, metadata: {name: shop}}");
-    assert_run(adopt, "apply configmaps/shop 200; ", "");
+    assert_run(apply_child, "apply configmaps/shop 200; ", "");
     ck_assert(*stored("mice", "metadata.uid") && !*stored("mice", "metadata.namespace"));
     ck_assert(ksettle_test_remove(test, "mice", NULL, "shop") && !*stored("mice", "kind"));
     ksettle_test_free(test);
@@ -117,7 +123,7 @@ START_TEST(a_run_without_memory_fails_or_does_it_all)
     script = do_everything;
     for (size_t n = 0; allocations_fail_nth(n); n += 3) {
         allocations_suspend(true);
-        begin(.strict = true);
+        begin();
         watch(.resource = "cm", .label_selector = "ours");
         put(MAP("name: shop, annotations: {ksettle/child-of: Site/shop}", ""));
         allocations_suspend(false);

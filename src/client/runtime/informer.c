@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/misread.h"
 #include "base/text.h"
+#include "client/core/search.h"
 #include "client/kube/message.h"
 #include "client/kube/selector.h"
 #include "client/runtime/child.h"
@@ -527,116 +528,19 @@ const ksettle_object *ksettle_informer_next(const ksettle_informer *informer, si
     return NULL;
 }
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
-static void by_namespace(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
-{
-    (void)arg;
-    ksettle_index_add(keys, ksettle_object_namespace(object));
-}
-
-static void by_owner(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
-{
-    (void)arg;
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
-        ksettle_index_add(keys, owner->uid);
-}
-
-static bool is_owned_by(const ksettle_object *object, const char *uid)
-{
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++) {
-        if (strcmp(owner->uid, uid) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Narrows the search by the most selective index that the query allows. False without memory. */
-static bool find_candidates(ksettle_informer *informer, size_t part, const ksettle_query *query,
-                            const ksettle__table **candidates)
-{
-    ksettle__store *store = &mirror_of(informer, part)->store;
-    const ksettle__index *index;
-    const char *key;
-    if (query->index) {
-        index = ksettle__store_index(store, query->index, query->index_arg, informer);
-        key = query->index_key;
-    } else if (query->owner_uid) {
-        index = ksettle__store_index(store, by_owner, NULL, NULL);
-        key = query->owner_uid;
-    } else if (query->ns && !*feed_of(informer, part)->scope.ns) {
-        index = ksettle__store_index(store, by_namespace, NULL, NULL);
-        key = query->ns;
-    } else {
-        *candidates = &store->objects;
-        return true;
-    }
-    if (!index)
-        return false;
-    *candidates = ksettle__index_get(index, key);
-    return true;
-}
-
-static bool collect(const ksettle__table *candidates, const ksettle_query *query,
-                    ksettle__vector *found)
-{
-    size_t cursor = 0;
-    for (ksettle__slot *slot; candidates && (slot = ksettle__table_next(candidates, &cursor));) {
-        const ksettle_object *object = slot->item;
-        if ((!query->ns || strcmp(ksettle_object_namespace(object), query->ns) == 0) &&
-            (!query->owner_uid || is_owned_by(object, query->owner_uid)) &&
-            ksettle__labels_match(query->label_selector, label_of, object) &&
-            !ksettle__vector_push(found, slot->item))
-            return false;
-    }
-    return true;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    const ksettle_object *first = *(void *const *)a;
-    const ksettle_object *second = *(void *const *)b;
-    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
-    if (order != 0)
-        return order;
-    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
-}
-
 int ksettle_informer_find(ksettle_informer *informer, const ksettle_query *given,
                           const ksettle_object ***objects, ksettle_error **error)
 {
-    ksettle_query query;
-    int rc;
+    ksettle__search search;
     *objects = NULL;
-    if ((rc = ksettle__options_read(&query, sizeof query, given, error)) ||
-        (rc = ksettle__labels_check(query.label_selector, error)))
-        return rc;
     if (!informer)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "there is no informer to search");
-    if (!query.index != !query.index_key)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "an index and its key go together");
-    const ksettle__resource *resource = ksettle__informer_resource(informer);
-    if (ksettle__text_empty(query.ns) || strcmp(query.ns, KSETTLE_ALL_NAMESPACES) == 0 ||
-        (resource && !resource->namespaced))
-        query.ns = NULL;
-
-    ksettle__vector found = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < part_count(informer); i++) {
-        const ksettle__table *candidates;
-        ok = find_candidates(informer, i, &query, &candidates) &&
-             collect(candidates, &query, &found);
-    }
-    if (!ok || !ksettle__vector_push(&found, NULL)) {
-        ksettle__vector_free(&found);
-        return KSETTLE__NOMEM(error);
-    }
-    qsort(found.items, found.count - 1, sizeof *found.items, compare_names);
-    *objects = (void *)found.items;
-    return 0;
+    const int rc =
+        ksettle__search_begin(&search, given, ksettle__informer_resource(informer), error);
+    if (rc)
+        return rc;
+    for (size_t i = 0; i < part_count(informer); i++)
+        ksettle__search_store(&search, &mirror_of(informer, i)->store,
+                              !*feed_of(informer, i)->scope.ns, informer);
+    return ksettle__search_finish(&search, objects, error);
 }

@@ -316,6 +316,7 @@ static void send_to(ksettle_request *request, const ksettle__resource *resource)
         .transfer.idle_timeout_ms = request->on_body ? 0 : request->timeout_ms,
         .accept = request->accept,
         .content_type = message->content_type,
+        .paced = !message->repeatable, /* each takes a connection of its own */
     };
     ksettle__call_start(&request->call, &opts);
 }

@@ -6,14 +6,16 @@
  * the last write is exact: it knows the server's defaults and spellings, and notices additions.
  * Without one, every value that we set must be there.
  *
- * A cache may lag, or select too little, to show who has a child's name. So the write of a child
- * holds only for the object that the cache shows, or for none. If the server refuses that, the
- * object is read, and the same choice is made again from what is really there.
+ * A cache may lag, or select too little, to show who has a child's name, or that the child has been
+ * orphaned. So the write of a child holds only for the version that the cache shows, or for none.
+ * If the server refuses that, the object is read, and the same choice is made again from what is
+ * there.
  */
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
+#include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
 
@@ -26,7 +28,6 @@
 
 typedef enum apply_mode {
     APPLY,
-    APPLY_OWNED,
     APPLY_CHILD,
     CREATE_CHILD,
 } apply_mode;
@@ -61,21 +62,16 @@ bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *ob
            ksettle__text_equal(ksettle_object_annotation(object, CHILD_OF), mark_of(owner, mark));
 }
 
-/* Adds the annotation if `owner` is the controlling owner. False without memory. */
-static bool mark_child(json_t *metadata, const ksettle_object *owner)
+/* Whether the body has a controlling reference to `owner`, which may be NULL. */
+static bool names_controller(const json_t *metadata, const ksettle_object *owner)
 {
     const json_t *references = json_object_get(metadata, "ownerReferences");
     for (size_t i = 0; owner && i < json_array_size(references); i++) {
         const json_t *reference = json_array_get(references, i);
-        if (!json_is_true(json_object_get(reference, "controller")))
-            continue;
-        if (strcmp(ksettle__json_text_at(reference, "uid"), ksettle_object_uid(owner)) != 0)
-            break;
-        char mark[MARK_SIZE];
-        return ksettle__json_put_text(ksettle__member_object(metadata, "annotations"), CHILD_OF,
-                                      mark_of(owner, mark));
+        if (json_is_true(json_object_get(reference, "controller")))
+            return strcmp(ksettle__json_text_at(reference, "uid"), ksettle_object_uid(owner)) == 0;
     }
-    return true;
+    return false;
 }
 
 /* The garbage collector would delete a child whose owner is in another namespace. */
@@ -88,6 +84,12 @@ static int set_owner(json_t *metadata, const ksettle_object *owner, ksettle_erro
     if (*owner_ns && *ns && strcmp(ns, owner_ns) != 0)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s %s/%s cannot own an object in namespace %s",
                              ksettle_object_kind(owner), owner_ns, ksettle_object_name(owner), ns);
+    char mark[MARK_SIZE];
+    if (!ksettle__json_put_text(ksettle__member_object(metadata, "annotations"), CHILD_OF,
+                                mark_of(owner, mark)))
+        return KSETTLE__NOMEM(error);
+    if (names_controller(metadata, owner))
+        return 0;
     json_t *owners = ksettle__member_array(metadata, "ownerReferences");
     for (size_t i = json_array_size(owners); i-- > 0;) {
         const json_t *other = json_array_get(owners, i);
@@ -128,14 +130,6 @@ static int check_owner(const ksettle_object *owner, const ksettle_object *existi
 
 /* Adoption */
 
-/* Each controller has its own, or two that share an object would overwrite it in turn. */
-static const char *applied_annotation(const ksettle_run *run, char key[ANNOTATION_SIZE])
-{
-    ksettle__text_format(key, ANNOTATION_SIZE, "ksettle/applied-%016" PRIx64,
-                         ksettle__digest_texts(KSETTLE_LIST(run->context->name)));
-    return key;
-}
-
 static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error)
 {
     json_t *list = ksettle_reply_json(reply);
@@ -157,7 +151,7 @@ static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_err
  * show. Adopting it would have the garbage collector delete it after all. Adds and returns the read
  * that rules this out, or returns NULL if there is to be no adoption.
  */
-static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *orphan)
+static ksettle__write *prepare_adoption(ksettle_run *run)
 {
     static const ksettle__write_type type = {.check = check_alive};
     if (!run->latest || ksettle_object_deletion_time(run->latest) != 0)
@@ -173,13 +167,6 @@ static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *
                      .resource = ksettle__run_own_resource(run), .ns = run->ns, .params = params),
         NULL);
     free(params);
-
-    char key[ANNOTATION_SIZE];
-    if (check && !ksettle_object_annotation(orphan, applied_annotation(run, key)) &&
-        !ksettle__was_child_of(run->latest, orphan))
-        ksettle_run_log(run, KSETTLE_LOG_WARNING,
-                        "adopting %s %s, which this controller did not make",
-                        ksettle_object_kind(orphan), ksettle_object_name(orphan));
     return check;
 }
 
@@ -191,15 +178,8 @@ static ksettle__write *prepare_adoption(ksettle_run *run, const ksettle_object *
  */
 static int pin(json_t *body, const ksettle_object *existing, ksettle_error **error)
 {
-    json_t *metadata = json_object_get(body, "metadata");
-    json_object_del(metadata, "uid");
-    json_object_del(metadata, "resourceVersion");
-    bool pinned;
-    if (existing)
-        pinned = ksettle__json_put_text(metadata, "uid", ksettle_object_uid(existing));
-    else
-        pinned = ksettle__json_put_text(metadata, "resourceVersion", "1");
-    if (!pinned)
+    const char *version = ksettle__text_or(ksettle_object_resource_version(existing), "1");
+    if (!ksettle__json_put_text(json_object_get(body, "metadata"), "resourceVersion", version))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -210,11 +190,11 @@ static int reconsider_apply(ksettle_run *run, ksettle__write *write, const ksett
     int rc = check_owner(run->object, found, APPLY_CHILD, error);
     if (rc != 0 || (rc = pin(write->body, found, error)) != 0)
         return rc;
-    if (!found || ksettle_object_controlling_owner(found))
+    if (!found || ksettle__controls(run->object, found))
         return 0;
     /* The write waits aside, as it is dropped if the orphan may not be taken back. */
     ksettle__write_take(run, write);
-    ksettle__write *check = prepare_adoption(run, found);
+    ksettle__write *check = prepare_adoption(run);
     if (check) {
         ksettle__write_put_first(run, write);
         ksettle__write_put_first(run, check);
@@ -256,19 +236,35 @@ static bool would_change(ksettle_run *run, const ksettle_object *cached, json_t 
     return !same;
 }
 
+/* Each controller has its own, or two that share an object would overwrite it in turn. */
+static const char *applied_annotation(const ksettle_run *run, char key[ANNOTATION_SIZE])
+{
+    ksettle__text_format(key, ANNOTATION_SIZE, "ksettle/applied-%016" PRIx64,
+                         ksettle__digest_texts(KSETTLE_LIST(run->context->name)));
+    return key;
+}
+
+static bool is_own_object(const ksettle_run *run, const json_t *body,
+                          const ksettle__resource *resource)
+{
+    return ksettle__cache_holds(run->context->caches.items[0], resource) &&
+           strcmp(ksettle__json_text_at(body, "metadata.name"), run->name) == 0 &&
+           strcmp(ksettle__json_text_at(body, "metadata.namespace"), run->ns) == 0;
+}
+
 /* Adds the owner, the namespace and the annotations. */
 static int complete(const ksettle_run *run, json_t *body, const ksettle__resource *resource,
                     apply_mode how, ksettle_error **error)
 {
     json_t *metadata = json_object_get(body, "metadata");
     const bool namespaced = !resource || resource->namespaced;
+    int rc;
     if (how != APPLY) {
         if (*run->ns && !namespaced)
             return KSETTLE__FAIL(
                 error, KSETTLE_EINVAL, "%s %s/%s cannot own a %s, which has no namespace",
                 ksettle_object_kind(run->latest), run->ns, run->name, resource->kind);
-        const int rc = set_owner(metadata, run->latest, error);
-        if (rc != 0)
+        if ((rc = set_owner(metadata, run->latest, error)) != 0)
             return rc;
     }
     if (!namespaced)
@@ -276,14 +272,19 @@ static int complete(const ksettle_run *run, json_t *body, const ksettle__resourc
     else if (!*ksettle__json_text_at(metadata, "namespace") &&
              !ksettle__json_put_text(metadata, "namespace", ksettle__run_default_ns(run)))
         return KSETTLE__NOMEM(error);
-    if (!mark_child(metadata, run->object))
-        return KSETTLE__NOMEM(error);
     if (how == CREATE_CHILD)
         return 0;
+    /* The server keeps no record of who set a key of stringData, so would never remove it. */
+    if ((rc = ksettle__fold_string_data(body, error)) != 0)
+        return rc;
     char key[ANNOTATION_SIZE];
     json_t *fields = json_sprintf("%016" PRIx64, ksettle__digest_fields(body));
     if (!ksettle__json_put(ksettle__member_object(metadata, "annotations"),
                            applied_annotation(run, key), fields))
+        return KSETTLE__NOMEM(error);
+    /* With its UID, an object that has been deleted meanwhile is not made anew. */
+    if (is_own_object(run, body, resource) && !json_object_get(metadata, "uid") &&
+        !ksettle__json_put_text(metadata, "uid", ksettle_object_uid(run->latest)))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -315,9 +316,7 @@ static const ksettle__write_type *type_for(apply_mode how, const json_t *body)
     static const ksettle__write_type create_child = {.reconsider = reconsider_create};
     if (how == CREATE_CHILD)
         return &create_child;
-    const bool pinned_by_caller = *ksettle__json_text_at(body, "metadata.uid") ||
-                                  *ksettle__json_text_at(body, "metadata.resourceVersion");
-    if (how == APPLY_CHILD && !pinned_by_caller)
+    if (how == APPLY_CHILD && !*ksettle__json_text_at(body, "metadata.resourceVersion"))
         return &apply_child;
     return &apply;
 }
@@ -336,8 +335,12 @@ static ksettle__write *add_write(ksettle_run *run, json_t *body, const ksettle__
 
     ksettle_error *conflict = NULL;
     const bool may_own = how != APPLY && check_owner(run->latest, cached, how, &conflict) == 0;
-    if (may_own && how != CREATE_CHILD && cached && !ksettle_object_controlling_owner(cached) &&
-        !prepare_adoption(run, cached)) {
+    const bool is_strange = cached && !ksettle__controls(run->latest, cached);
+    /* The callback is owed the object's content, which a cache of children does not keep. */
+    if (may_own && how == CREATE_CHILD && is_strange &&
+        ksettle__object_detail(cached) != KSETTLE_DETAIL_WHOLE)
+        cached = NULL;
+    if (may_own && how == APPLY_CHILD && is_strange && !prepare_adoption(run)) {
         json_decref(body);
         return NULL;
     }
@@ -389,18 +392,18 @@ static bool write_object(ksettle_run *run, json_t *object, apply_mode how,
         ksettle__run_seal(run, error);
         return false;
     }
+    if (!run->latest && is_own_object(run, body, resource)) {
+        json_decref(body);
+        return false;
+    }
     return ksettle__write_set_callback(add_write(run, body, resource, how), on_written, arg);
 }
 
 bool ksettle_run_apply(ksettle_run *run, json_t *object, ksettle_write_cb on_written, void *arg)
 {
+    if (names_controller(json_object_get(object, "metadata"), run->object))
+        return write_object(run, object, APPLY_CHILD, on_written, arg);
     return write_object(run, object, APPLY, on_written, arg);
-}
-
-bool ksettle_run_apply_owned(ksettle_run *run, json_t *object, ksettle_write_cb on_written,
-                             void *arg)
-{
-    return write_object(run, object, APPLY_OWNED, on_written, arg);
 }
 
 bool ksettle_run_apply_child(ksettle_run *run, json_t *object, ksettle_write_cb on_written,

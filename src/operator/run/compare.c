@@ -1,8 +1,10 @@
 #include "operator/run/compare.h"
 
+#include "base/error.h"
 #include "base/json.h"
 #include "base/random.h"
 
+#include <ksettle/object.h>
 #include <string.h>
 
 static uint64_t mix(uint64_t digest, uint64_t value)
@@ -220,4 +222,24 @@ json_t *ksettle__member_object(json_t *parent, const char *key)
 json_t *ksettle__member_array(json_t *parent, const char *key)
 {
     return member_of_type(parent, key, JSON_ARRAY);
+}
+
+int ksettle__fold_string_data(json_t *object, ksettle_error **error)
+{
+    if (strcmp(ksettle__json_text_at(object, "kind"), "Secret") != 0 ||
+        strcmp(ksettle__json_text_at(object, "apiVersion"), "v1") != 0 ||
+        !json_is_object(json_object_get(object, "stringData")))
+        return 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach (json_object_get(object, "stringData"), key, value) {
+        if (!json_is_string(value))
+            return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                                 "the entry %s of stringData is not a string", key);
+        json_t *encoded = ksettle_base64(json_string_value(value), json_string_length(value));
+        if (!ksettle__json_put(ksettle__member_object(object, "data"), key, encoded))
+            return KSETTLE__NOMEM(error);
+    }
+    json_object_del(object, "stringData");
+    return 0;
 }

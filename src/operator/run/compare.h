@@ -35,4 +35,7 @@ bool ksettle__merge(json_t *object, json_t *patch);
 json_t *ksettle__member_object(json_t *parent, const char *key);
 json_t *ksettle__member_array(json_t *parent, const char *key);
 
+/* Moves the stringData of a Secret into its data, as the server does. Leaves other kinds alone. */
+int ksettle__fold_string_data(json_t *object, ksettle_error **error);
+
 #endif

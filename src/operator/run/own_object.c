@@ -1,6 +1,8 @@
 /*
  * Finalizers, status and conditions of a run's own object. Each patch is worked out when its turn
  * comes, from the object as the run's earlier writes left it, and holds only for that version.
+ * After a conflict it is worked out again, if the newer object is the same in what the run acted
+ * on.
  */
 #include "base/error.h"
 #include "base/json.h"
@@ -24,22 +26,60 @@ static int make_patch(const ksettle_run *run, ksettle__write *write, json_t *fin
                             "status", status);
     if (!write->body)
         return KSETTLE__NOMEM(error);
+    if (write->request.name)
+        return 0; /* it is being sent again */
     return ksettle__write_set_request(
-        run, write,
+        write,
         KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_MERGE_PATCH,
                      .resource = ksettle__run_own_resource(run), .ns = run->ns, .name = run->name,
                      .subresource = status ? "status" : NULL),
         error);
 }
 
+/* A kind that has no generation is compared by all but its metadata and its status. */
+static bool has_same_spec(const ksettle_object *before, const ksettle_object *after)
+{
+    if (ksettle_object_generation(before) != 0)
+        return ksettle_object_generation(before) == ksettle_object_generation(after);
+    json_t *old = ksettle_object_json(before);
+    json_t *new = ksettle_object_json(after);
+    const bool same =
+        old && new &&ksettle__digest_content(old, NULL) == ksettle__digest_content(new, NULL);
+    json_decref(old);
+    json_decref(new);
+    return same;
+}
+
+static int reconsider(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
+                      ksettle_error **error)
+{
+    const ksettle_object *seen = run->latest;
+    if (!found || strcmp(ksettle_object_uid(found), ksettle_object_uid(seen)) != 0 ||
+        strcmp(ksettle_object_resource_version(found), ksettle_object_resource_version(seen)) ==
+            0 ||
+        ksettle_object_deletion_time(found) != ksettle_object_deletion_time(seen) ||
+        !has_same_spec(seen, found)) {
+        ksettle__error_give(error, ksettle_error_copy(write->conflict));
+        return KSETTLE_ECONFLICT;
+    }
+    run->latest = ksettle_object_ref(found);
+    ksettle_object_unref(seen);
+    return 0;
+}
+
 /* Takes over `edit`. False if the run takes no more writes. */
 static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *edit,
                      const char *what)
 {
-    if (edit)
-        return ksettle__write_add(run, type, edit) != NULL;
-    ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the %s could not be built", what));
-    return false;
+    if (!edit)
+        ksettle__run_seal(run,
+                          ksettle__error_new(KSETTLE_EINVAL, "the %s could not be built", what));
+    ksettle__write *write = ksettle__write_add(run, type, NULL);
+    if (write)
+        write->edit = edit;
+    else
+        json_decref(edit);
+    return write != NULL;
 }
 
 /* Finalizers */
@@ -53,7 +93,7 @@ static bool finalizer_is_due(const ksettle_object *object, const char *finalizer
 static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool adding,
                               ksettle_error **error)
 {
-    const char *changed = json_string_value(write->body);
+    const char *changed = json_string_value(write->edit);
     write->skipped = !finalizer_is_due(run->latest, changed, adding);
     if (write->skipped)
         return 0;
@@ -63,7 +103,7 @@ static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool addi
     for (size_t i = 0; complete && (kept = ksettle__object_finalizer_at(run->latest, i)); i++)
         complete = strcmp(kept, changed) == 0 || ksettle__json_append(list, json_string(kept));
     if (complete && adding)
-        complete = json_array_append(list, write->body) == 0;
+        complete = json_array_append(list, write->edit) == 0;
     if (!ksettle__json_finish(list, complete))
         return KSETTLE__NOMEM(error);
     const int rc = make_patch(run, write, list, NULL, error);
@@ -83,15 +123,18 @@ static int prepare_removal(ksettle_run *run, ksettle__write *write, ksettle_erro
 
 bool ksettle_run_add_finalizer(ksettle_run *run, const char *finalizer)
 {
-    static const ksettle__write_type type = {.prepare = prepare_addition, .edits_own_object = true};
+    static const ksettle__write_type type = {
+        .prepare = prepare_addition, .reconsider = reconsider, .edits_own_object = true};
     return add_edit(run, &type, json_string(finalizer), "finalizer") &&
            finalizer_is_due(run->latest, finalizer, true);
 }
 
 bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer)
 {
-    static const ksettle__write_type type = {
-        .prepare = prepare_removal, .absence_is_success = true, .edits_own_object = true};
+    static const ksettle__write_type type = {.prepare = prepare_removal,
+                                             .absence_is_success = true,
+                                             .reconsider = reconsider,
+                                             .edits_own_object = true};
     return add_edit(run, &type, json_string(finalizer), "finalizer") &&
            finalizer_is_due(run->latest, finalizer, false);
 }
@@ -107,13 +150,28 @@ static json_t *find_condition(const json_t *status, const char *type)
     return NULL;
 }
 
+/* A copy, as later edits change the draft in place, and each may be made again. */
+static bool update_with_copy(json_t *draft, const json_t *members)
+{
+    json_t *copy = json_deep_copy(members);
+    const bool updated = json_object_update(draft, copy) == 0;
+    json_decref(copy);
+    return updated;
+}
+
 static bool replace_status(json_t *draft, json_t *status, const json_t *live)
 {
     (void)live;
     json_t *conditions = json_incref(json_object_get(draft, "conditions"));
     json_object_clear(draft);
     return (!conditions || ksettle__json_put(draft, "conditions", conditions)) &&
-           json_object_update(draft, status) == 0;
+           update_with_copy(draft, status);
+}
+
+static bool set_field(json_t *draft, json_t *field, const json_t *live)
+{
+    (void)live;
+    return update_with_copy(draft, field);
 }
 
 /* The time is judged against the server's condition, whatever the run has set in between. */
@@ -132,7 +190,7 @@ static bool merge_condition(json_t *draft, json_t *wanted, const json_t *live)
     json_t *present = find_condition(draft, type);
     if (present)
         return json_object_update(present, wanted) == 0;
-    return json_array_append(ksettle__member_array(draft, "conditions"), wanted) == 0;
+    return ksettle__json_append(ksettle__member_array(draft, "conditions"), json_copy(wanted));
 }
 
 static bool remove_condition(json_t *draft, json_t *type, const json_t *live)
@@ -145,17 +203,22 @@ static bool remove_condition(json_t *draft, json_t *type, const json_t *live)
     return true;
 }
 
-/* The status after this edit and all others that wait, which are spent. NULL without memory. */
+/* The status after this edit and all others that wait, which go with it. NULL without memory. */
 static json_t *draft_status(ksettle_run *run, const ksettle__write *first, const json_t *live)
 {
-    json_t *draft = json_is_object(live) ? json_deep_copy(live) : json_object();
-    bool complete = draft && first->type->edit_status(draft, first->body, live);
     KSETTLE__RING_EACH (node, &run->waiting) {
-        ksettle__write *edit = KSETTLE__CONTAINER(node, ksettle__write, link);
-        if (edit->type->stage != KSETTLE__STAGE_STATUS)
-            continue;
-        complete = complete && edit->type->edit_status(draft, edit->body, live);
-        ksettle__write_take(run, edit);
+        ksettle__write *other = KSETTLE__CONTAINER(node, ksettle__write, link);
+        if (other->type->stage == KSETTLE__STAGE_STATUS) {
+            other->sent_with = first;
+            ksettle__write_take(run, other);
+        }
+    }
+    json_t *draft = json_is_object(live) ? json_deep_copy(live) : json_object();
+    bool complete = draft && first->type->edit_status(draft, first->edit, live);
+    KSETTLE__RING_EACH (node, &run->answered) {
+        const ksettle__write *other = KSETTLE__CONTAINER(node, ksettle__write, link);
+        if (other->sent_with == first)
+            complete = complete && other->type->edit_status(draft, other->edit, live);
     }
     return ksettle__json_finish(draft, complete);
 }
@@ -163,7 +226,7 @@ static json_t *draft_status(ksettle_run *run, const ksettle__write *first, const
 static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error **error)
 {
     const ksettle__cache *primary = run->context->caches.items[0];
-    if (primary->detail != KSETTLE_DETAIL_WHOLE)
+    if (primary->detail != KSETTLE_DETAIL_WHOLE || *primary->paths)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "writing a status needs whole objects");
     write->skipped = !run->latest;
     if (write->skipped)
@@ -178,7 +241,7 @@ static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error
     if (!draft || !(patch = ksettle__merge_patch(live, draft))) {
         rc = KSETTLE__NOMEM(error);
     } else {
-        /* The memo covers a status that the server defaults or prunes, and so never equals ours. */
+        /* The memo covers a status that the server adds defaults to, and so never equals ours. */
         write->memo.wanted = ksettle__digest(draft);
         const ksettle__memo *last = ksettle__memo_find(*run->memos, write->memo.subject);
         const bool repeated =
@@ -202,7 +265,7 @@ static uint64_t digest_status(const ksettle__write *write, json_t *result)
 #define STATUS_EDIT(edit)                                                                          \
     {                                                                                              \
         .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status, \
-        .edit_status = (edit), .edits_own_object = true                                            \
+        .edit_status = (edit), .reconsider = reconsider, .edits_own_object = true                  \
     }
 
 void ksettle_run_set_status(ksettle_run *run, json_t *status)
@@ -215,6 +278,19 @@ void ksettle_run_set_status(ksettle_run *run, json_t *status)
     json_decref(status);
 }
 
+void ksettle_run_set_status_field(ksettle_run *run, const char *key, json_t *value)
+{
+    static const ksettle__write_type type = STATUS_EDIT(set_field);
+    if (ksettle__text_empty(key) || strpbrk(key, ".["))
+        ksettle__run_seal(
+            run, ksettle__error_new(KSETTLE_EINVAL,
+                                    "a field of the status is named by one key, and not \"%s\"",
+                                    ksettle__text_or(key, "")));
+    else
+        add_edit(run, &type, json_pack("{s:o}", key, json_deep_copy(value)), "status");
+    json_decref(value);
+}
+
 /* As Kubernetes spells it. The server takes "true" too, which no client understands. */
 static const char *condition_status(ksettle_run *run, const char *given)
 {
@@ -224,11 +300,10 @@ static const char *condition_status(ksettle_run *run, const char *given)
     for (size_t i = 0; i < KSETTLE__COUNT(statuses); i++)
         if (strcasecmp(given, statuses[i]) == 0)
             return statuses[i];
-    char mistake[128];
-    ksettle__text_format(mistake, sizeof mistake,
-                         "a condition is True, False or Unknown, and not \"%s\"", given);
-    ksettle__run_report_mistake(run, mistake);
-    return given;
+    ksettle__run_seal(
+        run, ksettle__error_new(KSETTLE_EINVAL,
+                                "a condition is True, False or Unknown, and not \"%s\"", given));
+    return NULL;
 }
 
 bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,

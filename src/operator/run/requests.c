@@ -1,4 +1,4 @@
-/* Deletes, patches, plain requests, Events and gates. */
+/* Deletes, patches, plain requests and Events. */
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -171,7 +171,8 @@ static int record(ksettle_run *run, ksettle__write *write, ksettle_error **error
 void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const char *reason,
                               const char *format, ...)
 {
-    static const ksettle__write_type type = {.stage = KSETTLE__STAGE_EVENT, .prepare = record};
+    static const ksettle__write_type type = {
+        .stage = KSETTLE__STAGE_EVENT, .prepare = record, .sends_nothing = true};
     char message[1024];
     va_list args;
     va_start(args, format);
@@ -184,27 +185,4 @@ void ksettle_run_record_event(ksettle_run *run, ksettle_severity severity, const
     if (write &&
         !(write->strings = ksettle__list_copy(KSETTLE_LIST(reason ? reason : "", message))))
         ksettle__run_seal(run, ksettle__error_nomem());
-}
-
-static bool could_change_a_verdict(const ksettle__write *write)
-{
-    return write && !write->skipped && !write->type->edits_own_object &&
-           ksettle__write_changes(write);
-}
-
-/* A gate that started ahead of a write would pass the release that the write replaces. */
-void ksettle_run_gate(ksettle_run *run, const ksettle_gate_opts *opts)
-{
-    if (!ksettle__run_takes_writes(run))
-        return;
-    bool early = could_change_a_verdict(run->sending);
-    KSETTLE__RING_EACH (node, &run->waiting)
-        early = early || could_change_a_verdict(KSETTLE__CONTAINER(node, ksettle__write, link));
-    ksettle_error *error = NULL;
-    if (early)
-        error = ksettle__error_new(KSETTLE_EINVAL, "a gate would start before the run's writes are "
-                                                   "made: start it in the callback of the last");
-    else if (run->context->host->start_gate(run, opts, &error) == 0)
-        return;
-    ksettle__run_seal(run, error);
 }

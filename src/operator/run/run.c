@@ -1,5 +1,6 @@
 /* A run's context, its state, and the calls that write nothing: reads, holds and outcomes. */
 #include "base/error.h"
+#include "base/misread.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
 #include "object/object.h"
@@ -79,6 +80,7 @@ bool ksettle__run_context_watch(const ksettle__run_context *context, size_t inde
     watch->resource = opts->resource;
     watch->label_selector = opts->label_selector;
     watch->field_selector = opts->field_selector;
+    watch->paths = opts->paths;
     watch->filter = opts->filter;
     watch->arg = opts->arg;
     return true;
@@ -136,6 +138,7 @@ void *ksettle__run_new(ksettle__run_context *context, size_t size, const char *n
     };
     ksettle__ring_init(&run->waiting);
     ksettle__ring_init(&run->answered);
+    ksettle__ring_init(&run->gates);
     context->references++;
     return run;
 }
@@ -148,6 +151,8 @@ void ksettle__writes_free(ksettle__ring *writes)
         free(write->params);
         free(write->lookup);
         json_decref(write->body);
+        json_decref(write->edit);
+        ksettle_error_free(write->conflict);
         ksettle_object_unref(write->result);
         ksettle_object_unref(write->base);
         ksettle_error_free(write->error);
@@ -159,7 +164,7 @@ static void free_if_unused(ksettle_run *run)
 {
     if (run->state != KSETTLE__RUN_ENDED || run->holds > 0)
         return;
-    assert(run->gates == 0);
+    assert(ksettle__ring_empty(&run->gates));
     for (size_t i = run->deferred.count; i-- > 0;) {
         deferred_call *item = run->deferred.items[i];
         item->dispose(item->data);
@@ -247,20 +252,12 @@ bool ksettle_run_active(const ksettle_run *run)
     return ksettle__run_takes_writes(run) && ksettle__run_may_send(run);
 }
 
-void ksettle__run_report_mistake(ksettle_run *run, const char *sentence)
-{
-    if (run->context->opts.strict)
-        ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "%s", sentence));
-    else if (ksettle__misread_is_new(&run->context->misreads, sentence))
-        ksettle_run_log(run, KSETTLE_LOG_WARNING, "%s", sentence);
-}
-
-/* This comes before any write is sent, so a strict run never writes a getter's fallback. */
+/* This comes before any write is sent, so a getter's fallback is never written by mistake. */
 void ksettle__run_report_misread(ksettle_run *run)
 {
     const char *misread = ksettle__misread_take();
     if (misread)
-        ksettle__run_report_mistake(run, misread);
+        ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "%s", misread));
 }
 
 /* Outcomes and holds */
@@ -381,7 +378,7 @@ const char *ksettle__run_own_resource(const ksettle_run *run)
     return primary->source->resource(primary)->name;
 }
 
-static bool controls(const ksettle_object *owner, const ksettle_object *object)
+bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object)
 {
     const ksettle_owner *found = ksettle_object_controlling_owner(object);
     return owner && found && strcmp(found->uid, ksettle_object_uid(owner)) == 0;
@@ -416,7 +413,7 @@ const ksettle_object *ksettle_run_get(ksettle_run *run, const char *resource, co
 const ksettle_object *ksettle_run_owned(ksettle_run *run, const char *resource, const char *name)
 {
     const ksettle_object *object = ksettle_run_get(run, resource, NULL, name);
-    if (!controls(run->object, object))
+    if (!ksettle__controls(run->object, object))
         return NULL;
     return object;
 }
@@ -450,7 +447,7 @@ static const ksettle_object *const *list(ksettle_run *run, const char *spelling,
         !(objects = calloc(found.count + 1, sizeof(const ksettle_object *))))
         error = ksettle__error_nomem();
     for (size_t i = 0, count = 0; objects && i < found.count; i++)
-        if (!owner || controls(owner, found.items[i]))
+        if (!owner || ksettle__controls(owner, found.items[i]))
             objects[count++] = ksettle_object_ref(found.items[i]);
     ksettle__vector_free(&found);
     if (!objects)

@@ -1,16 +1,17 @@
 /*
- * A run decides what to write. It does no I/O: its host, a controller or a test, asks it for one
- * request at a time, and brings the reply. It is freed once it has ended and every hold is
+ * A run decides what to write. It sends nothing itself: its host, a controller or a test, asks it
+ * for one request at a time, and brings the reply. It is freed once it has ended and every hold is
  * released.
  */
 #ifndef KSETTLE_OPERATOR_RUN_RUN_H
 #define KSETTLE_OPERATOR_RUN_RUN_H
 
 #include "base/log.h"
-#include "base/misread.h"
 #include "base/ring.h"
 #include "client/kube/catalog.h"
 #include "operator/cache.h"
+
+#include <stdatomic.h>
 
 typedef struct ksettle__run_context ksettle__run_context;
 typedef struct ksettle__write ksettle__write;
@@ -27,13 +28,17 @@ typedef struct ksettle__run_host {
     bool (*record_event)(ksettle_run *run, ksettle_severity severity, const char *reason,
                          const char *message);
 
-    /* Raises `gates` until the gate has ended. */
-    int (*start_gate)(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error);
+    /* As ksettle_gate_start(), but on_done may come at once. */
+    int (*start_gate)(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_gate **gate,
+                      ksettle_error **error);
+
+    /* As ksettle_controller_enqueue(), once that has filled in the namespace. */
+    void (*enqueue)(ksettle__run_context *context, const char *ns, const char *name);
 
     /* Frees what holds the context, whose last reference has gone. */
     void (*destroy)(ksettle__run_context *context);
 
-    /* The rest may be NULL. This one tells whether the controller is open, and leads. */
+    /* The rest may be NULL. This one tells any thread whether the controller is open, and leads. */
     bool (*may_act)(const ksettle_run *run);
 
     /* ksettle__run_next() may have something new to say. */
@@ -51,9 +56,9 @@ struct ksettle__run_context {
     char *name;
     char *default_ns;
     ksettle__logger logger;
+    uv_loop_t *loop;        /* a test may have none */
     ksettle__vector caches; /* the primary first */
     ksettle_controller_stats stats;
-    ksettle__misreads_logged misreads;
 };
 
 /* Checks the options and fills in their defaults. The host has a reference even if this fails. */
@@ -82,7 +87,7 @@ typedef enum ksettle__run_state {
 
 struct ksettle_run {
     ksettle__run_context *context;
-    ksettle__run_state state;
+    _Atomic ksettle__run_state state; /* this and `answering` are read by blocking work */
     const char *ns;
     const char *name;
     ksettle__memos **memos; /* the key's, until the run ends */
@@ -95,7 +100,7 @@ struct ksettle_run {
     ksettle__write *sending;
 
     size_t holds;
-    size_t gates;
+    ksettle__ring gates;
     ksettle__vector deferred;
     ksettle_cut_off_cb on_cut_off;
     void *cut_off_arg;
@@ -103,8 +108,8 @@ struct ksettle_run {
     ksettle_error *error;
     uint64_t requeue_ms; /* UINT64_MAX for none */
     bool gave_up;
-    bool answering;    /* in a write's callback */
-    bool error_stands; /* in a failed write's callback, until the error is ignored */
+    atomic_bool answering; /* in a write's callback */
+    bool error_stands;     /* in a failed write's callback, until the error is ignored */
 };
 
 /* A zeroed struct of `size` bytes that starts with a run. NULL without memory. */
@@ -153,16 +158,10 @@ bool ksettle__run_takes_writes(const ksettle_run *run);
 
 void ksettle__run_wake(ksettle_run *run);
 
-/* A mistake in the program: it fails a strict run, and is otherwise logged once. */
-void ksettle__run_report_mistake(ksettle_run *run, const char *sentence);
-
-/* After calling the user, which follows ksettle__misread_clear(). */
-void ksettle__run_report_misread(ksettle_run *run);
+/* Whether it has a gate that has yet to end. */
+bool ksettle__run_awaits_gate(const ksettle_run *run);
 
 /* The default for the objects that a run names: its own, or else the client's. */
 const char *ksettle__run_default_ns(const ksettle_run *run);
-
-/* Whether a write of the run left a later generation of this object, or another in its place. */
-bool ksettle__run_has_outdated(const ksettle_run *run, const ksettle_object *object);
 
 #endif

@@ -2,12 +2,13 @@
  * Takes a run from its reconcile function through its writes, one at a time.
  *
  * A write waits in line, is prepared when its turn comes, and is then skipped, failed or sent.
- * After a conflict, some go back to the head of the line, to read the object and be tried once
- * more. Each reply tells what its write did: to the run's later writes, to its memos, and to the
+ * After a conflict, some go back to the head of the line, to read the object and be tried
+ * again. Each reply tells what its write did: to the run's later writes, to its memos, and to the
  * host.
  */
 #include "base/error.h"
 #include "base/json.h"
+#include "base/misread.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
 #include "object/object.h"
@@ -17,7 +18,8 @@
 #include <string.h>
 
 enum {
-    GATEWAY_TIMEOUT = 504
+    GATEWAY_TIMEOUT = 504,
+    MAX_LOOKUPS = 3, /* for one write, as a busy object can change again before it is sent */
 };
 
 /* What a write did */
@@ -299,10 +301,13 @@ ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *requ
         on_cut_off(run, run->error, run->cut_off_arg);
         return KSETTLE__STEP_AGAIN;
     }
+    if (ksettle__gates_step(run))
+        return KSETTLE__STEP_AGAIN;
     if (run->sending)
         return KSETTLE__STEP_WAIT;
     ksettle__write *write = first_in_line(run);
-    if (!write && run->state < KSETTLE__RUN_CUT_OFF && (run->holds > 0 || run->gates > 0))
+    if (!write && run->state < KSETTLE__RUN_CUT_OFF &&
+        (run->holds > 0 || !ksettle__ring_empty(&run->gates)))
         return KSETTLE__STEP_WAIT;
     if (!write) {
         if (!run->error)
@@ -311,7 +316,7 @@ ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *requ
     }
 
     ksettle__write_take(run, write);
-    if (write->type->prepare)
+    if (write->type->prepare && !write->error && !write->looking_up)
         write->type->prepare(run, write, &write->error);
     if (!write->error && !write->skipped) {
         *request = request_of(run, write);
@@ -319,7 +324,7 @@ ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *requ
         run->context->stats.writes += counts_as_write(write);
         return KSETTLE__STEP_SEND;
     }
-    if (!write->error && write->type->stage != KSETTLE__STAGE_EVENT)
+    if (!write->error && !write->type->sends_nothing)
         run->context->stats.writes_skipped++;
     finish(run, write, write->result, write->error);
     return KSETTLE__STEP_AGAIN;
@@ -340,6 +345,7 @@ void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error)
     assert(run->state != KSETTLE__RUN_ENDED);
     run->state = KSETTLE__RUN_CUT_OFF;
     ksettle__run_seal(run, error);
+    ksettle__gates_close(run);
     if (run->sending && !run->sending->looking_up)
         note_failure(run, run->sending, 0);
     run->sending = NULL;
@@ -364,8 +370,8 @@ static void log_warnings(ksettle_run *run, const ksettle__write *write, const ks
     }
 }
 
-/* The items of a list need not name their kind, so that is taken from the write. */
-static int read_first_item(const ksettle__write *write, const ksettle_reply *reply,
+/* The items of a list need not name their kind, so that is taken from the resource. */
+static int read_first_item(const ksettle__resource *resource, const ksettle_reply *reply,
                            const ksettle_object **found, ksettle_error **error)
 {
     json_t *list = ksettle_reply_json(reply);
@@ -377,8 +383,8 @@ static int read_first_item(const ksettle__write *write, const ksettle_reply *rep
         rc = KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
     else if (!item)
         *found = NULL;
-    else if (json_object_set(item, "apiVersion", json_object_get(write->body, "apiVersion")) != 0 ||
-             json_object_set(item, "kind", json_object_get(write->body, "kind")) != 0 ||
+    else if (!ksettle__json_put_text(item, "apiVersion", resource->api_version) ||
+             !ksettle__json_put_text(item, "kind", resource->kind) ||
              !ksettle__buffer_put_json(&text, item, 0))
         rc = KSETTLE__NOMEM(error);
     else
@@ -394,21 +400,28 @@ static void take_lookup(ksettle_run *run, ksettle__write *write, const ksettle_r
     const ksettle_object *found = NULL;
     write->looking_up = false;
     ksettle__write_put_first(run, write);
-    if (error)
-        write->error = ksettle__error_like(error, "cannot tell whose %s %s is: %s",
-                                           ksettle__json_text_at(write->body, "kind"),
-                                           ksettle__write_name(write), error->message);
-    else if (read_first_item(write, reply, &found, &write->error) == 0)
+    const ksettle__resource *resource = ksettle__run_find_resource(run, write->request.resource);
+    if (!resource)
+        write->error = ksettle_error_copy(write->conflict);
+    else if (error)
+        write->error =
+            ksettle__error_like(error, "cannot read %s %s after a conflict: %s", resource->kind,
+                                ksettle__write_name(write), error->message);
+    else if (read_first_item(resource, reply, &found, &write->error) == 0)
         write->type->reconsider(run, write, found, &write->error);
     ksettle_object_unref(found);
 }
 
 /* False if the conflict is to stand. */
-static bool begin_lookup(ksettle_run *run, ksettle__write *write)
+static bool begin_lookup(ksettle_run *run, ksettle__write *write, const ksettle_error *conflict)
 {
-    if (!write->type->reconsider || write->lookup || run->state >= KSETTLE__RUN_SEALED ||
-        !(write->lookup = ksettle__params_for_name(ksettle__write_name(write))))
+    if (!write->type->reconsider || write->lookups++ == MAX_LOOKUPS ||
+        run->state >= KSETTLE__RUN_SEALED)
         return false;
+    if (!write->lookup && !(write->lookup = ksettle__params_for_name(ksettle__write_name(write))))
+        return false;
+    ksettle_error_free(write->conflict);
+    write->conflict = ksettle_error_copy(conflict);
     write->looking_up = true;
     ksettle__write_put_first(run, write);
     return true;
@@ -429,7 +442,7 @@ void ksettle__run_answer(ksettle_run *run, ksettle_reply *reply)
     const ksettle_error *error = ksettle_reply_error(reply);
     if (error && error->code == KSETTLE_ENOTFOUND && write->type->absence_is_success)
         error = NULL;
-    if (error && error->code == KSETTLE_ECONFLICT && begin_lookup(run, write))
+    if (error && error->code == KSETTLE_ECONFLICT && begin_lookup(run, write, error))
         return;
 
     const ksettle_object *object = NULL;

@@ -57,8 +57,8 @@ static const char **strict_params(const char *const *params)
     return copy;
 }
 
-int ksettle__write_set_request(const ksettle_run *run, ksettle__write *write,
-                               const ksettle_request_opts *request, ksettle_error **error)
+int ksettle__write_set_request(ksettle__write *write, const ksettle_request_opts *request,
+                               ksettle_error **error)
 {
     ksettle_request_opts *copy = &write->request;
     *copy = *request;
@@ -69,8 +69,7 @@ int ksettle__write_set_request(const ksettle_run *run, ksettle__write *write,
     const char *texts[KSETTLE__COUNT(fields) + 1] = {NULL};
     for (size_t i = 0; i < KSETTLE__COUNT(fields); i++)
         texts[i] = *fields[i] ? *fields[i] : "";
-    const bool strict = run->context->opts.strict && !ksettle__write_is_read(write) &&
-                        request->verb != KSETTLE_DELETE &&
+    const bool strict = !ksettle__write_is_read(write) && request->verb != KSETTLE_DELETE &&
                         !has_param(request->params, "fieldValidation");
     write->strings = ksettle__list_copy(texts);
     if (strict)
@@ -91,7 +90,7 @@ ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__writ
 {
     ksettle__write *write = ksettle__write_add(run, type, body);
     ksettle_error *error = NULL;
-    if (!write || ksettle__write_set_request(run, write, request, &error) == 0)
+    if (!write || ksettle__write_set_request(write, request, &error) == 0)
         return write;
     ksettle__run_seal(run, error);
     return NULL;
@@ -166,20 +165,6 @@ bool ksettle__run_touches(const ksettle_run *run, const ksettle__resource *resou
             if (writes_to(run, KSETTLE__CONTAINER(node, ksettle__write, link), resource, ns, name))
                 return true;
     return false;
-}
-
-bool ksettle__run_has_outdated(const ksettle_run *run, const ksettle_object *object)
-{
-    const ksettle_object *written = NULL;
-    KSETTLE__RING_EACH (node, &run->answered) {
-        const ksettle_object *result = KSETTLE__CONTAINER(node, ksettle__write, link)->result;
-        if (result && strcmp(ksettle_object_name(result), ksettle_object_name(object)) == 0 &&
-            strcmp(ksettle_object_namespace(result), ksettle_object_namespace(object)) == 0 &&
-            strcmp(ksettle_object_kind(result), ksettle_object_kind(object)) == 0)
-            written = result;
-    }
-    return written && (strcmp(ksettle_object_uid(written), ksettle_object_uid(object)) != 0 ||
-                       ksettle_object_generation(written) > ksettle_object_generation(object));
 }
 
 const char **ksettle__params_for_name(const char *name)

@@ -33,10 +33,11 @@ typedef struct ksettle__write_type {
                       ksettle_error **error);
 
     /* For an edit of the status: makes it in `draft`. `live` is the status that the server has. */
-    bool (*edit_status)(json_t *draft, json_t *body, const json_t *live);
+    bool (*edit_status)(json_t *draft, json_t *edit, const json_t *live);
 
     bool absence_is_success;
     bool edits_own_object;
+    bool sends_nothing; /* it only takes its turn in the line */
 } ksettle__write_type;
 
 /* A write that was made, and what it left. While both are the same, it need not be made again. */
@@ -57,22 +58,33 @@ struct ksettle__write {
     json_t *body;
     ksettle__memo memo;
 
+    json_t *edit; /* of the run's own object, from which the body is worked out */
+    const ksettle__write *sent_with; /* for an edit of the status: the write that carries it */
+
     bool skipped;
     const ksettle_object *result; /* what it left; if it is skipped, what it answers with */
     const ksettle_object *base;   /* the version that a patch holds for */
     ksettle_error *error;         /* it fails with this when its turn comes */
 
-    const char **lookup; /* the parameters of the read after a conflict, once there was one */
+    ksettle_error *conflict; /* the latest, once there was one */
+    const char **lookup;     /* the parameters of the read that follows it */
+    unsigned lookups;
     bool looking_up;
 
     ksettle_write_cb on_written;
     void *arg;
 };
 
-/* Each file calls only those above it here. steps.c, own_object.c and requests.c come last. */
+/* Each file calls only those above it here. The others come last. */
 
 /* run.c */
 void ksettle__writes_free(ksettle__ring *writes);
+
+/* After calling the user, which follows ksettle__misread_clear(). */
+void ksettle__run_report_misread(ksettle_run *run);
+
+/* Whether `owner`, which may be NULL, is the object's controlling owner. */
+bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object);
 
 /* The name of the controller's own resource. */
 const char *ksettle__run_own_resource(const ksettle_run *run);
@@ -86,8 +98,8 @@ const ksettle__resource *ksettle__run_resource_of(const ksettle_run *run, const 
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body);
 
 /* Copies all but the body. */
-int ksettle__write_set_request(const ksettle_run *run, ksettle__write *write,
-                               const ksettle_request_opts *request, ksettle_error **error);
+int ksettle__write_set_request(ksettle__write *write, const ksettle_request_opts *request,
+                               ksettle_error **error);
 
 /* The same as both, for a request that is known from the start. */
 ksettle__write *ksettle__write_add_request(ksettle_run *run, const ksettle__write_type *type,
@@ -130,5 +142,9 @@ bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object);
 
 /* Whether the object has no controller, and its annotation names it as the child of `owner`. */
 bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *object);
+
+/* gates.c. Reports one gate that has ended, which may call the user. False if none is due. */
+bool ksettle__gates_step(ksettle_run *run);
+void ksettle__gates_close(ksettle_run *run);
 
 #endif

@@ -99,8 +99,17 @@ bool ksettle__queue_insert(ksettle__queue *queue, ksettle__queue_item *work)
            ksettle__table_add(&queue->keys, hash_of(work), work);
 }
 
+/* A retry that will not be made must not hold up those of other keys. */
+static void cancel_retry(ksettle__queue *queue, ksettle__queue_item *work)
+{
+    if (work->retrying)
+        ksettle__bucket_give_back(&queue->retries);
+    work->retrying = false;
+}
+
 void ksettle__queue_remove(ksettle__queue *queue, ksettle__queue_item *work)
 {
+    cancel_retry(queue, work);
     unschedule(queue, work);
     ksettle__table_remove(&queue->keys,
                           ksettle__table_find(&queue->keys, hash_of(work), same_key, work));
@@ -108,6 +117,7 @@ void ksettle__queue_remove(ksettle__queue *queue, ksettle__queue_item *work)
 
 static void reschedule(ksettle__queue *queue, ksettle__queue_item *work, uint64_t due_ms, bool low)
 {
+    cancel_retry(queue, work);
     unschedule(queue, work);
     work->due_ms = due_ms;
     work->low = low;
@@ -155,6 +165,7 @@ ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
     ksettle__queue_item *work = heap->items[0];
     unschedule(queue, work);
     work->low = false;
+    work->retrying = false;
     *waited_ms = now_ms - work->due_ms;
     work->due_ms = KSETTLE__NEVER;
     work->running = true;
@@ -173,8 +184,10 @@ void ksettle__queue_finish(ksettle__queue *queue, ksettle__queue_item *work,
                            ksettle__outcome outcome, uint64_t now_ms)
 {
     assert(work->running && queue->running > 0);
-    if (outcome == KSETTLE__FAILED && work->due_ms > now_ms)
+    if (outcome == KSETTLE__FAILED && work->due_ms > now_ms) {
         ksettle__queue_add(queue, work, now_ms + retry_delay_ms(queue, work->failures, now_ms));
+        work->retrying = true;
+    }
     if (outcome == KSETTLE__SUCCEEDED)
         work->failures = 0;
     else if (work->failures < UINT32_MAX)

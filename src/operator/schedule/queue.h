@@ -23,7 +23,8 @@ typedef struct ksettle__queue_item {
     uint32_t failures;
     bool running;
     bool held;
-    bool low; /* the priority of the next run */
+    bool retrying; /* the next run has a token of the retries */
+    bool low;      /* the priority of the next run */
 } ksettle__queue_item;
 
 /* Set the first four fields and zero the rest. */

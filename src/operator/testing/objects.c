@@ -33,9 +33,12 @@ typedef struct stored_key {
 
 static void stored_clear(ksettle__stored *stored)
 {
-    for (size_t i = 0; i <= KSETTLE_DETAIL_WHOLE; i++)
-        ksettle_object_unref(stored->at[i]);
+    ksettle_object_unref(stored->whole);
+    for (size_t i = 0; i < stored->views.count; i++)
+        ksettle_object_unref(stored->views.items[i]);
+    ksettle__vector_free(&stored->views);
     json_decref(stored->json);
+    ksettle__buffer_free(&stored->text);
     json_decref(stored->applied);
 }
 
@@ -160,20 +163,6 @@ ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
     return slot->item;
 }
 
-/* The one thing that is not stored as sent, since a run that reads a Secret back needs its data. */
-static bool fold_string_data(json_t *secret)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(secret, "stringData"), key, value) {
-        json_t *encoded = ksettle_base64(json_string_value(value), json_string_length(value));
-        if (!ksettle__json_put(ksettle__member_object(secret, "data"), key, encoded))
-            return false;
-    }
-    json_object_del(secret, "stringData");
-    return true;
-}
-
 /* Sets what the server would, but for a new resource version. False without memory. */
 static bool fill_metadata(const ksettle__objects *objects, const ksettle__resource *resource,
                           const char *ns, json_t *object, json_t *before)
@@ -205,19 +194,13 @@ static bool fill_metadata(const ksettle__objects *objects, const ksettle__resour
            (!resource->namespaced || ksettle__json_put(metadata, "namespace", json_string(ns)));
 }
 
-static int decode_all(ksettle__stored *stored, ksettle_error **error)
+static int decode(ksettle__stored *stored, ksettle_error **error)
 {
-    static const ksettle_detail details[] = {KSETTLE_DETAIL_METADATA, KSETTLE_DETAIL_STATUS,
-                                             KSETTLE_DETAIL_WHOLE};
-    ksettle__buffer text = {0};
-    int rc = 0;
-    if (!ksettle__buffer_put_json(&text, stored->json, 0))
-        rc = KSETTLE__NOMEM(error);
-    for (size_t i = 0; rc == 0 && i < KSETTLE__COUNT(details); i++)
-        rc = ksettle__decode_json(stored->resource->api_version, stored->resource->kind, details[i],
-                                  text.data, text.size, &stored->at[details[i]], error);
-    ksettle__buffer_free(&text);
-    return rc;
+    if (!ksettle__buffer_put_json(&stored->text, stored->json, 0))
+        return KSETTLE__NOMEM(error);
+    return ksettle__decode_json(stored->resource->api_version, stored->resource->kind,
+                                KSETTLE_DETAIL_WHOLE, stored->text.data, stored->text.size,
+                                &stored->whole, error);
 }
 
 /* Takes over the contents of `made`, which replace those of `*stored`, or become a new one. */
@@ -226,8 +209,10 @@ static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__store
 {
     if (*stored) {
         made->applied = json_incref((*stored)->applied);
-        stored_clear(*stored);
+        ksettle__stored before = **stored;
         **stored = *made;
+        objects->on_change(objects, &before, *stored);
+        stored_clear(&before);
         return 0;
     }
     const uint32_t hash = hash_of(ksettle__json_text_at(made->json, "metadata.namespace"),
@@ -240,6 +225,7 @@ static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__store
     }
     *added = *made;
     *stored = added;
+    objects->on_change(objects, NULL, added);
     return 0;
 }
 
@@ -251,8 +237,11 @@ int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *r
                                     ksettle__json_text_at(object, "metadata.name"));
     json_t *before = *stored ? (*stored)->json : NULL;
     objects->version = KSETTLE__MAX(objects->version + 1, 2); /* as etcd begins */
-    if ((strcmp(resource->name, "secrets.v1.") == 0 && !fold_string_data(object)) ||
-        !fill_metadata(objects, resource, ns, object, before))
+    /* The one thing that is not stored as sent, since a run that reads a Secret needs its data. */
+    int rc = ksettle__fold_string_data(object, error);
+    if (rc != 0)
+        return rc;
+    if (!fill_metadata(objects, resource, ns, object, before))
         return KSETTLE__NOMEM(error);
     if (json_equal(object, before))
         return 0;
@@ -262,7 +251,7 @@ int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *r
          !serve_definition(objects, object)))
         return KSETTLE__NOMEM(error);
     ksettle__stored made = {.resource = resource, .json = json_incref(object)};
-    const int rc = decode_all(&made, error);
+    rc = decode(&made, error);
     if (rc == 0)
         return keep(objects, &made, stored, error);
     stored_clear(&made);
@@ -275,15 +264,16 @@ void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored)
                           find_slot(objects, stored->resource,
                                     ksettle__json_text_at(stored->json, "metadata.namespace"),
                                     ksettle__json_text_at(stored->json, "metadata.name")));
+    objects->on_change(objects, stored, NULL);
     stored_clear(stored);
     free(stored);
 }
 
-const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
-                                             const ksettle__resource *resource, size_t *cursor)
+ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
+                                       const ksettle__resource *resource, size_t *cursor)
 {
     for (const ksettle__slot *slot; (slot = ksettle__table_next(&objects->stored, cursor));) {
-        const ksettle__stored *stored = slot->item;
+        ksettle__stored *stored = slot->item;
         if (ksettle__same_resource(stored->resource, resource))
             return stored;
     }
@@ -325,7 +315,7 @@ static json_t *list(const ksettle__objects *objects, const ksettle__resource *re
     size_t cursor = 0;
     const ksettle__stored *stored;
     while ((stored = ksettle__objects_next(objects, resource, &cursor))) {
-        const ksettle_object *object = stored->at[KSETTLE_DETAIL_WHOLE];
+        const ksettle_object *object = stored->whole;
         if ((anywhere || strcmp(ksettle_object_namespace(object), request->ns) == 0) &&
             ksettle__selectors_match(param(request, "labelSelector"),
                                      param(request, "fieldSelector"), object) &&
@@ -449,8 +439,8 @@ static int write_object(ksettle__objects *objects, const ksettle__resource *reso
             json_decref(stored->applied);
             stored->applied = json_incref(sent);
         }
-        const ksettle_object *whole = stored->at[KSETTLE_DETAIL_WHOLE];
-        if (ksettle_object_deletion_time(whole) != 0 && !ksettle__object_finalizer_at(whole, 0))
+        if (ksettle_object_deletion_time(stored->whole) != 0 &&
+            !ksettle__object_finalizer_at(stored->whole, 0))
             ksettle__objects_remove(objects, stored);
     }
     json_decref(sent);

@@ -1,14 +1,18 @@
-/* The objects of a test, and the answers that its runs get from them. Zero is an empty set. */
+/* The objects of a test, and the answers that its runs get from them. */
 #ifndef KSETTLE_OPERATOR_TESTING_OBJECTS_H
 #define KSETTLE_OPERATOR_TESTING_OBJECTS_H
 
+#include "base/buffer.h"
+#include "base/vector.h"
 #include "client/kube/catalog.h"
 
 typedef struct ksettle__stored {
     const ksettle__resource *resource;
-    const ksettle_object *at[KSETTLE_DETAIL_WHOLE + 1]; /* as a watch of each detail keeps it */
+    const ksettle_object *whole;
+    ksettle__vector views; /* as each of the test's caches keeps it, once asked for; else NULL */
     json_t *json;
-    json_t *applied; /* the body of the last apply, or NULL */
+    ksettle__buffer text; /* of that */
+    json_t *applied;      /* the body of the last apply, or NULL */
 } ksettle__stored;
 
 typedef struct ksettle__objects {
@@ -16,6 +20,10 @@ typedef struct ksettle__objects {
     json_t *discovery; /* what the catalog was made from */
     ksettle__table stored;
     uint64_t version;
+
+    /* Is told of each change, once it is made. Either version may be NULL. */
+    void (*on_change)(struct ksettle__objects *objects, ksettle__stored *before,
+                      ksettle__stored *after);
 } ksettle__objects;
 
 void ksettle__objects_free(ksettle__objects *objects);
@@ -44,8 +52,8 @@ int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *r
 void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored);
 
 /* Each object of the resource in turn, then NULL. Start `cursor` at 0. */
-const ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
-                                             const ksettle__resource *resource, size_t *cursor);
+ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
+                                       const ksettle__resource *resource, size_t *cursor);
 
 /* A failure with this HTTP status, as the real client would give it. Never NULL. */
 ksettle_error *ksettle__test_refusal(int http_status, const char *format, ...) KSETTLE_PRINTF(2, 3);

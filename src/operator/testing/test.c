@@ -1,18 +1,22 @@
 /*
  * A test is a second host of runs, beside the controller. Its caches are views of its stored
  * objects, so they never lag. It drives one run to its end, answers each request at once, and
- * records what the run did.
+ * records what the run did. Changes go through the filters and maps of a controller that has no
+ * loop and no informers, and mark keys as due.
  */
 #include "base/error.h"
 #include "base/json.h"
+#include "base/misread.h"
 #include "base/text.h"
+#include "client/core/search.h"
 #include "client/kube/catalog.h"
 #include "client/kube/message.h"
 #include "client/kube/selector.h"
 #include "client/runtime/reply.h"
+#include "object/kinds/reader.h"
 #include "object/object.h"
+#include "operator/controller.h"
 #include "operator/run/compare.h"
-#include "operator/run/run.h"
 #include "operator/testing/objects.h"
 
 #include <ksettle/testing.h>
@@ -40,6 +44,7 @@ typedef struct test_key {
     const char **strings; /* the namespace and the name */
     ksettle__memos *memos;
     uint32_t failures;
+    bool due;
 } test_key;
 
 typedef struct planned_failure {
@@ -47,14 +52,8 @@ typedef struct planned_failure {
     const char **strings; /* the resource, the subresource, and the name or "" */
 } planned_failure;
 
-typedef struct test_cache {
-    ksettle__cache cache;
-    const ksettle__objects *objects;
-} test_cache;
-
 struct ksettle_test {
-    ksettle__run_context context;
-    uv_loop_t *loop;
+    ksettle_controller controller;
     ksettle__objects objects;
     ksettle__table keys;
     ksettle__vector failures;
@@ -102,7 +101,7 @@ static void record_write(ksettle_test *test, const ksettle_test_write *write)
 static bool record_event(ksettle_run *run, ksettle_severity severity, const char *reason,
                          const char *message)
 {
-    ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, context);
+    ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, controller.context);
     test_result *added = add_result(test, &test->events, KSETTLE_LIST(reason, message));
     if (added)
         added->as.event = (ksettle_test_event){severity, added->strings[0], added->strings[1]};
@@ -167,9 +166,15 @@ int64_t ksettle_test_requeue_ms(const ksettle_test *test)
 
 /* Caches */
 
+static ksettle_test *test_of(const ksettle__cache *cache)
+{
+    return KSETTLE__CONTAINER(((const ksettle__controller_watch *)cache)->controller, ksettle_test,
+                              controller);
+}
+
 static const ksettle__objects *objects_of(const ksettle__cache *cache)
 {
-    return ((const test_cache *)cache)->objects;
+    return &test_of(cache)->objects;
 }
 
 static const ksettle__resource *cache_resource(const ksettle__cache *cache)
@@ -183,11 +188,40 @@ static bool cache_synced(const ksettle__cache *cache)
     return true;
 }
 
-static const ksettle_object *as_cached(const ksettle__cache *cache, const ksettle__stored *stored)
+/* Decodes an object as the cache's informer would. NULL without memory. */
+static const ksettle_object *decode_for(const ksettle__cache *cache, const ksettle__stored *stored)
 {
-    if (!stored || !ksettle__cache_selects(cache, stored->at[KSETTLE_DETAIL_WHOLE]))
+    const ksettle__resource *primary =
+        cache_resource(test_of(cache)->controller.context.caches.items[0]);
+    const char *owner_kind = NULL;
+    if (cache->keeps_only_owned && primary)
+        owner_kind = primary->kind;
+    const ksettle_object *object = NULL;
+    ksettle__decoder *decoder =
+        ksettle__decoder_new(stored->resource->api_version, stored->resource->kind, cache->detail);
+    if (decoder && ksettle__decoder_keep(decoder, cache->paths, owner_kind))
+        ksettle__decode_with(decoder, stored->text.data, stored->text.size, &object, NULL);
+    ksettle__decoder_release(decoder);
+    return object;
+}
+
+static const ksettle_object *as_cached(const ksettle__cache *cache, ksettle__stored *stored)
+{
+    if (!stored || !ksettle__cache_selects(cache, stored->whole))
         return NULL;
-    return stored->at[cache->detail];
+    ksettle_test *test = test_of(cache);
+    const ksettle__vector *caches = &test->controller.context.caches;
+    ksettle__vector *views = &stored->views;
+    for (size_t i = 0; i < views->count || ksettle__vector_push(views, NULL); i++) {
+        if (caches->items[i] != cache)
+            continue;
+        if (!views->items[i])
+            views->items[i] = ksettle__table_item(decode_for(cache, stored));
+        test->incomplete = test->incomplete || !views->items[i];
+        return views->items[i];
+    }
+    test->incomplete = true;
+    return NULL;
 }
 
 static const ksettle_object *cache_get(const ksettle__cache *cache, const char *ns,
@@ -200,30 +234,29 @@ static const ksettle_object *cache_get(const ksettle__cache *cache, const char *
 static const ksettle_object *cache_next(const ksettle__cache *cache, size_t *cursor)
 {
     const ksettle__resource *resource = cache_resource(cache);
-    const ksettle__stored *stored;
+    ksettle__stored *stored;
     while ((stored = ksettle__objects_next(objects_of(cache), resource, cursor)))
         if (as_cached(cache, stored))
             break;
     return as_cached(cache, stored);
 }
 
-/* A run sorts what it finds, and checks the owner itself. */
+/* Searches as an informer does, in a store that is made for this one query. */
 static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
                       const ksettle_object ***objects, ksettle_error **error)
 {
-    const int rc = ksettle__labels_check(query->label_selector, error);
+    ksettle__search search;
+    const int rc = ksettle__search_begin(&search, query, cache_resource(cache), error);
     if (rc != 0)
         return rc;
-    *objects = calloc(objects_of(cache)->stored.count + 1, sizeof(const ksettle_object *));
-    if (!*objects)
-        return KSETTLE__NOMEM(error);
+    ksettle__store store = {0};
+    ksettle__change change;
     size_t cursor = 0;
-    size_t count = 0;
     for (const ksettle_object *object; (object = cache_next(cache, &cursor));)
-        if ((!query->ns || strcmp(query->ns, ksettle_object_namespace(object)) == 0) &&
-            ksettle__selectors_match(query->label_selector, NULL, object))
-            (*objects)[count++] = object;
-    return 0;
+        search.out_of_memory |= ksettle__store_put(&store, object, &change) != KSETTLE__PUT_DONE;
+    ksettle__search_store(&search, &store, false, cache);
+    ksettle__store_free(&store);
+    return ksettle__search_finish(&search, objects, error);
 }
 
 int ksettle_test_watch(ksettle_test *test, const ksettle_watch_opts *opts, ksettle_error **error)
@@ -237,14 +270,103 @@ int ksettle_test_watch(ksettle_test *test, const ksettle_watch_opts *opts, ksett
         (rc = ksettle__labels_check(options.label_selector, error)) ||
         (rc = ksettle__fields_check(options.field_selector, error)))
         return rc;
-    if (options.detail > KSETTLE_DETAIL_WHOLE)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the detail is not known");
-    test_cache *added =
-        ksettle__caches_add(&test->context.caches, sizeof *added, &source, &options);
+    ksettle__vector *caches = &test->controller.context.caches;
+    ksettle__controller_watch *added =
+        ksettle__caches_add(caches, sizeof *added, &source, &options);
     if (!added)
         return KSETTLE__NOMEM(error);
-    added->objects = &test->objects;
-    return 0;
+    added->controller = &test->controller;
+    rc = ksettle__detail_check(added->cache.detail, options.paths, error);
+    if (rc != 0)
+        ksettle__caches_remove_last(caches);
+    return rc;
+}
+
+/* Keys */
+
+static void key_free(test_key *key)
+{
+    free(key->strings);
+    free(key->memos);
+    free(key);
+}
+
+static bool is_key(const void *item, const void *wanted)
+{
+    const char *const *a = ((const test_key *)item)->strings;
+    const char *const *b = wanted;
+    return strcmp(a[0], b[0]) == 0 && strcmp(a[1], b[1]) == 0;
+}
+
+/* The namespace of a key as the schedule has it. */
+static const char *key_ns(const ksettle_test *test, const char *ns)
+{
+    const ksettle__run_context *context = &test->controller.context;
+    const ksettle__resource *resource = cache_resource(context->caches.items[0]);
+    if (resource && !resource->namespaced)
+        return "";
+    return ksettle__text_or(ns, context->default_ns);
+}
+
+/* NULL without memory. */
+static test_key *key_for(ksettle_test *test, const char *ns, const char *name)
+{
+    ns = key_ns(test, ns);
+    const char *const strings[] = {ns, name, NULL};
+    const uint32_t hash = ksettle__hash_text(name, ksettle__hash_text(ns, 0));
+    const ksettle__slot *slot = ksettle__table_find(&test->keys, hash, is_key, strings);
+    if (slot)
+        return slot->item;
+    test_key *key = calloc(1, sizeof *key);
+    if (!key)
+        return NULL;
+    if ((key->strings = ksettle__list_copy(strings)) && ksettle__table_add(&test->keys, hash, key))
+        return key;
+    key_free(key);
+    return NULL;
+}
+
+static void enqueue(ksettle__run_context *context, const char *ns, const char *name)
+{
+    ksettle_test *test = KSETTLE__CONTAINER(context, ksettle_test, controller.context);
+    if (!ksettle__text_empty(name)) {
+        test_key *key = key_for(test, ns, name);
+        if (key)
+            key->due = true;
+        test->incomplete = test->incomplete || !key;
+        return;
+    }
+    const bool anywhere = ksettle__text_empty(ns) || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0;
+    size_t cursor = 0;
+    for (const ksettle_object *object; (object = cache_next(context->caches.items[0], &cursor));)
+        if (anywhere || strcmp(ksettle_object_namespace(object), key_ns(test, ns)) == 0)
+            enqueue(context, ksettle_object_namespace(object), ksettle_object_name(object));
+}
+
+static void on_change(ksettle__objects *objects, ksettle__stored *before, ksettle__stored *after)
+{
+    ksettle_test *test = KSETTLE__CONTAINER(objects, ksettle_test, objects);
+    const ksettle__resource *resource = (after ? after : before)->resource;
+    const ksettle__controller_watch *watch;
+    for (size_t i = 0; (watch = ksettle__controller_watch_at(&test->controller, i)); i++) {
+        if (!ksettle__cache_holds(&watch->cache, resource))
+            continue;
+        const ksettle_object *old = as_cached(&watch->cache, before);
+        const ksettle_object *new = as_cached(&watch->cache, after);
+        ksettle__misread_clear();
+        if (old || new)
+            ksettle__watch_route(watch, old, new);
+        const char *misread = ksettle__misread_take();
+        if (misread)
+            ksettle__run_context_log(&test->controller.context, NULL, NULL, KSETTLE_LOG_WARNING,
+                                     "%s", misread);
+    }
+}
+
+bool ksettle_test_is_due(ksettle_test *test, const char *ns, const char *name)
+{
+    const test_key *key = key_for(test, ns, ksettle__text_or(name, ""));
+    return key && key->due;
 }
 
 /* Setting up */
@@ -256,16 +378,9 @@ static void failure_free(planned_failure *failure)
     free(failure);
 }
 
-static void key_free(test_key *key)
-{
-    free(key->strings);
-    free(key->memos);
-    free(key);
-}
-
 static void destroy(ksettle__run_context *context)
 {
-    ksettle_test *test = KSETTLE__CONTAINER(context, ksettle_test, context);
+    ksettle_test *test = KSETTLE__CONTAINER(context, ksettle_test, controller.context);
     clear_results(test);
     for (size_t i = 0; i < test->failures.count; i++)
         failure_free(test->failures.items[i]);
@@ -280,14 +395,57 @@ static void destroy(ksettle__run_context *context)
 
 static const ksettle__resource *find_resource(const ksettle_run *run, const char *name)
 {
-    const ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, context);
+    const ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, controller.context);
     return ksettle__objects_resource(&test->objects, name);
 }
 
-static int start_gate(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_error **error)
+/* Adds the stored object that a target names. */
+static int add_target(const ksettle_test *test, const char *ns, const char *target,
+                      json_t *manifests, ksettle_error **error)
 {
-    (void)run, (void)opts;
-    return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a gate needs a cluster, and a test has none");
+    char spelling[KSETTLE__SPELLING_SIZE];
+    const char *slash = strchr(target, '/');
+    const ksettle__stored *stored = NULL;
+    if (slash) {
+        ksettle__text_format(spelling, sizeof spelling, "%.*s", (int)(slash - target), target);
+        stored = ksettle__objects_find(
+            &test->objects, ksettle__objects_resource(&test->objects, spelling), ns, slash + 1);
+    }
+    if (!stored)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "a gate in a test takes the KIND/NAME of a stored object, and not %s",
+                             target);
+    if (json_array_append(manifests, stored->json) != 0)
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+/* The gate judges the stored objects at once. Nothing will change them, so a wait times out. */
+static int start_gate(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_gate **gate,
+                      ksettle_error **error)
+{
+    const ksettle_test *test = KSETTLE__CONTAINER(run->context, ksettle_test, controller.context);
+    if (ksettle__list_count(opts->targets) == 0 || opts->manifests || opts->helm_releases)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a gate in a test takes only `targets`");
+    json_t *manifests = json_array();
+    int rc = 0;
+    for (const char *const *target = opts->targets; rc == 0 && *target; target++)
+        rc = add_target(test, opts->ns, *target, manifests, error);
+    if (rc == 0)
+        rc = ksettle_gate_judge(KSETTLE_OPTS(ksettle_gate_opts, .manifests = manifests,
+                                             .ns = opts->ns, .until = opts->until,
+                                             .fail_on = opts->fail_on, .rules = opts->rules,
+                                             .on_paused = opts->on_paused, .images = opts->images,
+                                             .annotations = opts->annotations),
+                                gate, error);
+    json_decref(manifests);
+    if (rc != 0)
+        return rc;
+    ksettle_outcome outcome = ksettle_gate_outcome(*gate);
+    if (outcome == KSETTLE_OUTCOME_PENDING && opts->mode != KSETTLE_GATE_ONCE)
+        outcome = KSETTLE_OUTCOME_TIMEOUT;
+    opts->on_done(*gate, outcome, opts->arg);
+    return 0;
 }
 
 int ksettle_test_new(uv_loop_t *loop, const ksettle_controller_opts *opts, ksettle_test **out,
@@ -297,18 +455,21 @@ int ksettle_test_new(uv_loop_t *loop, const ksettle_controller_opts *opts, ksett
         .find_resource = find_resource,
         .record_event = record_event,
         .start_gate = start_gate,
+        .enqueue = enqueue,
         .destroy = destroy,
     };
     *out = NULL;
     ksettle_test *test = calloc(1, sizeof *test);
     if (!test)
         return KSETTLE__NOMEM(error);
-    test->loop = loop;
     test->requeue_ms = -1;
-    int rc = ksettle__run_context_init(&test->context, &host, opts, "default", error);
-    test->context.logger = (ksettle__logger){.on_record = record_log, .arg = test};
+    int rc = ksettle__run_context_init(&test->controller.context, &host, opts, "default", error);
+    test->controller.context.loop = loop;
+    test->objects.on_change = on_change;
+    test->controller.context.logger = (ksettle__logger){.on_record = record_log, .arg = test};
     ksettle_watch_opts watch;
-    for (size_t i = 0; rc == 0 && ksettle__run_context_watch(&test->context, i, &watch); i++)
+    for (size_t i = 0; rc == 0 && ksettle__run_context_watch(&test->controller.context, i, &watch);
+         i++)
         rc = ksettle_test_watch(test, &watch, error);
     if (rc == 0)
         *out = test;
@@ -320,7 +481,7 @@ int ksettle_test_new(uv_loop_t *loop, const ksettle_controller_opts *opts, ksett
 void ksettle_test_free(ksettle_test *test)
 {
     if (test)
-        ksettle__run_context_unref(&test->context);
+        ksettle__run_context_unref(&test->controller.context);
 }
 
 static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
@@ -331,7 +492,7 @@ static int put_object(ksettle_test *test, json_t *given, ksettle_error **error)
         return rc;
     const char *ns = ksettle__json_text_at(given, "metadata.namespace");
     if (!*ns)
-        ns = test->context.default_ns;
+        ns = test->controller.context.default_ns;
     ksettle__stored *stored = ksettle__objects_find(&test->objects, resource, ns,
                                                     ksettle__json_text_at(given, "metadata.name"));
     json_t *object = stored ? json_deep_copy(stored->json) : json_object();
@@ -357,7 +518,7 @@ static ksettle__stored *find(const ksettle_test *test, const char *resource, con
                              const char *name)
 {
     if (ksettle__text_empty(ns))
-        ns = test->context.default_ns;
+        ns = test->controller.context.default_ns;
     return ksettle__objects_find(&test->objects,
                                  ksettle__objects_resource(&test->objects, resource), ns, name);
 }
@@ -368,7 +529,7 @@ const ksettle_object *ksettle_test_get(const ksettle_test *test, const char *res
     const ksettle__stored *stored = find(test, resource, ns, name);
     if (!stored)
         return NULL;
-    return stored->at[KSETTLE_DETAIL_WHOLE];
+    return stored->whole;
 }
 
 bool ksettle_test_remove(ksettle_test *test, const char *resource, const char *ns, const char *name)
@@ -425,43 +586,19 @@ static int take_failure(ksettle_test *test, const ksettle__resource *resource,
     return 0;
 }
 
-static bool is_key(const void *item, const void *wanted)
-{
-    const char *const *a = ((const test_key *)item)->strings;
-    const char *const *b = wanted;
-    return strcmp(a[0], b[0]) == 0 && strcmp(a[1], b[1]) == 0;
-}
-
-/* NULL without memory. */
-static test_key *key_for(ksettle_test *test, const char *ns, const char *name)
-{
-    const char *const strings[] = {ns, name, NULL};
-    const uint32_t hash = ksettle__hash_text(name, ksettle__hash_text(ns, 0));
-    const ksettle__slot *slot = ksettle__table_find(&test->keys, hash, is_key, strings);
-    if (slot)
-        return slot->item;
-    test_key *key = calloc(1, sizeof *key);
-    if (!key)
-        return NULL;
-    if ((key->strings = ksettle__list_copy(strings)) && ksettle__table_add(&test->keys, hash, key))
-        return key;
-    key_free(key);
-    return NULL;
-}
-
 /* Checks the request as the client would, and fills in its address. A path has no resource. */
 static int resolve(ksettle_test *test, ksettle_request_opts *request,
                    const ksettle__resource **resource, ksettle_error **error)
 {
     ksettle__message message;
-    int rc = ksettle__message_init(&message, request, test->context.default_ns, test->context.name,
-                                   error);
+    int rc = ksettle__message_init(&message, request, test->controller.context.default_ns,
+                                   test->controller.context.name, error);
     *resource = NULL;
     if (rc == 0)
         *resource = ksettle__objects_resource(&test->objects, message.resource);
     ksettle__message_free(&message);
     if (ksettle__text_empty(request->ns))
-        request->ns = test->context.default_ns;
+        request->ns = test->controller.context.default_ns;
     if (!request->name)
         request->name = ksettle__json_text_at(request->body, "metadata.name");
     if (rc != 0 || *resource || request->path)
@@ -518,8 +655,9 @@ static void drive(ksettle_test *test, ksettle_run *run)
         ksettle_error *error = NULL;
         if (step == KSETTLE__STEP_AGAIN)
             continue;
-        if (step == KSETTLE__STEP_WAIT && test->loop && uv_loop_alive(test->loop)) {
-            uv_run(test->loop, UV_RUN_ONCE);
+        if (step == KSETTLE__STEP_WAIT && test->controller.context.loop &&
+            uv_loop_alive(test->controller.context.loop)) {
+            uv_run(test->controller.context.loop, UV_RUN_ONCE);
         } else if (step == KSETTLE__STEP_WAIT) {
             ksettle__run_cut_off(
                 run, ksettle__error_new(KSETTLE_ETIMEDOUT,
@@ -538,8 +676,8 @@ static void drive(ksettle_test *test, ksettle_run *run)
 /* A real controller would wait for such a resource, and start no run. */
 static int check_watches(const ksettle_test *test, ksettle_error **error)
 {
-    for (size_t i = 0; i < test->context.caches.count; i++) {
-        const ksettle__cache *cache = test->context.caches.items[i];
+    for (size_t i = 0; i < test->controller.context.caches.count; i++) {
+        const ksettle__cache *cache = test->controller.context.caches.items[i];
         if (!cache->source->resource(cache))
             return KSETTLE__FAIL(error, KSETTLE_ENOKIND,
                                  "the test knows no resource \"%s\": put its "
@@ -557,16 +695,12 @@ int ksettle_test_run(ksettle_test *test, const char *ns, const char *name, ksett
     int rc = check_watches(test, error);
     if (rc != 0)
         return rc;
-    const ksettle__cache *primary = test->context.caches.items[0];
-    if (!primary->source->resource(primary)->namespaced)
-        ns = "";
-    else if (ksettle__text_empty(ns))
-        ns = test->context.default_ns;
     test_key *key = key_for(test, ns, name);
     if (!key)
         return KSETTLE__NOMEM(error);
-    ksettle_run *run =
-        ksettle__run_new(&test->context, sizeof *run, ns, name, &key->memos, key->failures);
+    key->due = false;
+    ksettle_run *run = ksettle__run_new(&test->controller.context, sizeof *run, key->strings[0],
+                                        name, &key->memos, key->failures);
     if (!run)
         return KSETTLE__NOMEM(error);
     ksettle__run_begin(run);

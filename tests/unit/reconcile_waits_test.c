@@ -1,0 +1,92 @@
+/* Blocking work and gates, in a test with no cluster. */
+#include "support/reconcile.h"
+
+#include <stdatomic.h>
+
+enum {
+    JOBS = 8 /* more than libuv's pool has threads */
+};
+
+static atomic_int started;
+static uv_barrier_t all_started;
+static int finished;
+static const char *path = "spec.text";
+
+static void meet_the_others(const ksettle_run *run, void *arg)
+{
+    (void)arg;
+    started += *ksettle_object_string(ksettle_run_object(run), path, "?") != '\0';
+    uv_barrier_wait(&all_started);
+}
+
+static void count(ksettle_run *run, void *arg)
+{
+    (void)arg;
+    ksettle_run_set_status_field(run, "finished", json_sprintf("%d", ++finished));
+}
+
+static void work_after_the_finalizer(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_add_finalizer(run, "x.io/ours");
+    for (int i = 0; i < JOBS; i++)
+        ksettle_run_work(run, meet_the_others, count, NULL);
+}
+
+START_TEST(work_follows_the_writes_before_it_and_waits_for_no_thread)
+{
+    uv_barrier_init(&all_started, JOBS);
+    begin();
+    ksettle_test_fail_write(test, "sites", NULL, 403, NULL);
+    ck_assert_str_eq(run_with(work_after_the_finalizer), "patch sites/shop 403; ");
+    ck_assert_int_eq(started, 0);
+    run_with(work_after_the_finalizer);
+    ck_assert_str_eq(stored("sites", "status.finished"), "8");
+
+    path = "spec";
+    assert_run(work_after_the_finalizer, "",
+               "cannot read spec of Site: it is not a string, or has a NUL");
+    ck_assert_int_eq(finished, JOBS);
+    ksettle_test_free(test);
+    uv_barrier_destroy(&all_started);
+}
+END_TEST
+
+static void note_outcome(ksettle_gate *gate, ksettle_outcome outcome, void *run)
+{
+    (void)gate;
+    ksettle_run_set_status_field(run, "outcome", json_string(ksettle_outcome_name(outcome)));
+}
+
+static void wait_for_job(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_gate(run, KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("job/migrate"),
+                                       .on_done = note_outcome, .arg = run));
+}
+
+START_TEST(a_gate_judges_what_is_stored)
+{
+    static const struct {
+        const char *condition;
+        ksettle_outcome outcome;
+    } cases[] = {{"Other", KSETTLE_OUTCOME_TIMEOUT},
+                 {"Failed", KSETTLE_OUTCOME_FAILED},
+                 {"Complete", KSETTLE_OUTCOME_READY}};
+    begin();
+    run_with(wait_for_job);
+    assert_contains(complaint, "of a stored object, and not job/migrate");
+    put(textf("{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},"
+              " status: {conditions: [{type: %s, status: 'True'}]}}",
+              cases[_i].condition));
+    assert_run(wait_for_job, "patch sites/shop/status 200; ", "");
+    ck_assert_str_eq(stored("sites", "status.outcome"), ksettle_outcome_name(cases[_i].outcome));
+    ksettle_test_free(test);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, work_follows_the_writes_before_it_and_waits_for_no_thread);
+    tcase_add_loop_test(tests, a_gate_judges_what_is_stored, 0, 3);
+}
