@@ -3,4 +3,5 @@
 add_compile_options(${KSETTLE_STRICT_WARNINGS})
 add_subdirectory(count-watcher)
 add_subdirectory(embedded-gate)
+add_subdirectory(reloader)
 add_subdirectory(site-operator)

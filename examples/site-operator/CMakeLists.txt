@@ -5,15 +5,20 @@ if(NOT TARGET ksettle::ksettle)
   find_package(ksettle REQUIRED)
 endif()
 
-add_library(site OBJECT site.c)
-target_link_libraries(site PUBLIC ksettle::ksettle)
+add_library(site_controller OBJECT site.c)
+target_link_libraries(site_controller PUBLIC ksettle::ksettle)
 
 add_executable(site-operator main.c)
-target_link_libraries(site-operator PRIVATE site)
+target_link_libraries(site-operator PRIVATE site_controller)
+
+option(BUILD_TESTING "Build the tests" ON)
+if(NOT BUILD_TESTING)
+  return()
+endif()
 
 enable_testing()
 add_executable(site_test site_test.c)
-target_link_libraries(site_test PRIVATE site)
+target_link_libraries(site_test PRIVATE site_controller)
 add_test(NAME site_reconcile COMMAND site_test)
 set_tests_properties(site_reconcile PROPERTIES LABELS unit)
 

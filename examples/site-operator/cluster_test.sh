@@ -16,16 +16,16 @@ kubectl wait --timeout 2m --for jsonpath='{.status.acceptedNames.kind}=Site' crd
 kubectl wait --timeout 2m --for condition=Established crd/sites.example.com
 
 kubectl apply --filename sample.yaml
-kubectl wait --timeout 2m --for condition=Ready site/shop
+kubectl wait --timeout 2m --for condition=Ready sites.example.com/shop
 
 # An orphaned Deployment stays, and a new Site of that name takes it back.
 uid=$(kubectl get deployment/shop --output jsonpath='{.metadata.uid}')
-kubectl delete --timeout 2m --cascade=orphan site/shop
+kubectl delete --timeout 2m --cascade=orphan sites.example.com/shop
 kubectl apply --filename sample.yaml
-kubectl wait --timeout 2m --for condition=Ready site/shop
+kubectl wait --timeout 2m --for condition=Ready sites.example.com/shop
 [[ $(kubectl get deployment/shop --output jsonpath='{.metadata.uid}') == "$uid" ]]
 
-kubectl delete --timeout 2m site/shop
+kubectl delete --timeout 2m sites.example.com/shop
 [[ -z $(kubectl get deployments --output name) ]]
 
 trap - EXIT

@@ -21,7 +21,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: operator
-          image: site-operator:1 # yours; docs/manager.md says what it must hold
+          image: site-operator:1 # from the Dockerfile; put your registry in front
           args: [--leader-elect, "--listen=:8080", --log-format=json]
           ports:
             - {name: http, containerPort: 8080}

@@ -66,22 +66,22 @@ static void take_down(ksettle_run *run)
                                  "The Site may now be removed");
 }
 
-static void reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
+static void reconcile(ksettle_run *run, const ksettle_object *object, void *arg)
 {
     site_metrics *metrics = arg;
-    if (!site) {
+    if (!object) {
         ksettle_metric_remove(metrics->ready,
                               KSETTLE_LIST(ksettle_run_namespace(run), ksettle_run_name(run)));
         return;
     }
-    if (ksettle_object_deletion_time(site)) {
+    if (ksettle_object_deletion_time(object)) {
         take_down(run);
         return;
     }
     ksettle_run_add_finalizer(run, FINALIZER);
     if (ksettle_run_apply_child(run, ksettle_run_template(run, deployment, NULL), report, metrics))
         ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Applied", "Applied Deployment %s",
-                                 ksettle_object_name(site));
+                                 ksettle_object_name(object));
 }
 
 int site_define_metrics(ksettle_metrics *registry, site_metrics *metrics, ksettle_error **error)

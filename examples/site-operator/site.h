@@ -1,5 +1,5 @@
-#ifndef SITE_H
-#define SITE_H
+#ifndef SITE_OPERATOR_H
+#define SITE_OPERATOR_H
 
 #include <ksettle.h>
 

@@ -6,8 +6,9 @@
 #include <string.h>
 
 #define CHECK(condition) check((condition), #condition, __LINE__)
-#define SITE "apiVersion: example.com/v1\nkind: Site\n"
-#define DEPLOYMENT "apiVersion: apps/v1\nkind: Deployment\n"
+#define RESOURCE "sites.example.com"
+#define OWNER "apiVersion: example.com/v1\nkind: Site\n"
+#define CHILD "apiVersion: apps/v1\nkind: Deployment\n"
 
 static ksettle_test *test;
 static ksettle_metrics *registry;
@@ -17,7 +18,7 @@ static void check(bool held, const char *condition, int line)
 {
     if (held)
         return;
-    fprintf(stderr, "site_test.c:%d: not so: %s\n%s\n", line, condition,
+    fprintf(stderr, "%s:%d: not so: %s\n%s\n", __FILE__, line, condition,
             error ? ksettle_error_message(error) : "");
     exit(1);
 }
@@ -41,14 +42,14 @@ static const ksettle_object *stored(const char *resource)
 
 static bool ready_is(const char *status, const char *reason)
 {
-    const ksettle_condition *ready = ksettle_object_condition(stored("sites"), "Ready");
+    const ksettle_condition *ready = ksettle_object_condition(stored(RESOURCE), "Ready");
     return ready && strcmp(ready->status, status) == 0 && strcmp(ready->reason, reason) == 0;
 }
 
 static bool image_is(const char *image)
 {
     return strcmp(ksettle_object_string(stored("deployments"),
-                                        "spec.template.spec.containers.0.image", ""),
+                                        "spec.template.spec.containers[0].image", ""),
                   image) == 0;
 }
 
@@ -62,9 +63,9 @@ static bool exports(const char *line)
 
 static void finish_rollout(void)
 {
-    put(DEPLOYMENT "metadata: {name: shop}\n"
-                   "status: {observedGeneration: 1, replicas: 2, updatedReplicas: 2,"
-                   " readyReplicas: 2, availableReplicas: 2}");
+    put(CHILD "metadata: {name: shop}\n"
+              "status: {observedGeneration: 1, replicas: 2, updatedReplicas: 2,"
+              " readyReplicas: 2, availableReplicas: 2}");
 }
 
 static void a_site_is_ready_when_its_deployment_is(void)
@@ -84,7 +85,7 @@ static void a_site_is_ready_when_its_deployment_is(void)
 static void a_new_image_is_not_ready_on_the_old_status(void)
 {
     a_site_is_ready_when_its_deployment_is();
-    put(SITE "metadata: {name: shop}\nspec: {image: 'web:2'}");
+    put(OWNER "metadata: {name: shop}\nspec: {image: 'web:2'}");
     CHECK(run() == 0);
     CHECK(image_is("web:2"));
     CHECK(ready_is("False", "RollingOut"));
@@ -100,8 +101,8 @@ static void a_refused_deployment_is_reported(void)
 
 static void a_deployment_of_someone_else_is_left_alone(void)
 {
-    put(DEPLOYMENT "metadata: {name: shop}\n"
-                   "spec: {template: {spec: {containers: [{name: web, image: theirs}]}}}");
+    put(CHILD "metadata: {name: shop}\n"
+              "spec: {template: {spec: {containers: [{name: web, image: theirs}]}}}");
     CHECK(run() == KSETTLE_ECONFLICT);
     CHECK(image_is("theirs"));
     CHECK(ready_is("False", "ApplyFailed"));
@@ -110,11 +111,11 @@ static void a_deployment_of_someone_else_is_left_alone(void)
 static void a_deleted_site_takes_its_deployment_down(void)
 {
     CHECK(run() == 0);
-    put(SITE "metadata: {name: shop, deletionTimestamp: '2025-01-01T00:00:00Z'}");
+    put(OWNER "metadata: {name: shop, deletionTimestamp: '2025-01-01T00:00:00Z'}");
     CHECK(run() == 0);
-    CHECK(!stored("deployments") && stored("sites"));
+    CHECK(!stored("deployments") && stored(RESOURCE));
     CHECK(run() == 0);
-    CHECK(!stored("sites"));
+    CHECK(!stored(RESOURCE));
     CHECK(run() == 0);
     CHECK(!exports("site_ready{"));
 }
@@ -122,8 +123,8 @@ static void a_deleted_site_takes_its_deployment_down(void)
 static void an_orphaned_deployment_stays(void)
 {
     CHECK(run() == 0);
-    put(SITE "metadata: {name: shop, deletionTimestamp: '2025-01-01T00:00:00Z',"
-             " finalizers: [example.com/take-down, orphan]}");
+    put(OWNER "metadata: {name: shop, deletionTimestamp: '2025-01-01T00:00:00Z',"
+              " finalizers: [example.com/take-down, orphan]}");
     CHECK(run() == 0);
     CHECK(stored("deployments") != NULL);
 }
@@ -135,7 +136,10 @@ static void try(void (*scenario)(void))
     CHECK(ksettle_metrics_new(&registry, &error) == 0);
     CHECK(site_define_metrics(registry, &metrics, &error) == 0);
     CHECK(ksettle_test_new(NULL, &opts, &test, &error) == 0);
-    put(SITE "metadata: {name: shop}\nspec: {image: 'web:1', replicas: 2}");
+    put("apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n"
+        "metadata: {name: " RESOURCE "}\n"
+        "spec: {group: example.com, names: {kind: Site, plural: sites}, versions: [{name: v1}]}");
+    put(OWNER "metadata: {name: shop}\nspec: {image: 'web:1', replicas: 2}");
     scenario();
     ksettle_test_free(test);
     ksettle_metrics_free(registry);

@@ -149,6 +149,7 @@ typedef struct ksettle_request_opts {
  *
  * A write may go again on a new connection if a reused one breaks before any reply. But a create, a
  * JSON patch, or a delete with no precondition, that may have been carried out is never sent again.
+ * Those go over HTTP/1.1, at most 32 at once, where a server that sheds connections loses none.
  */
 KSETTLE_API int ksettle_request_start(ksettle_client *client, const ksettle_request_opts *opts,
                                       ksettle_request **request, ksettle_error **error);

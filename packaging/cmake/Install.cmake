@@ -45,22 +45,28 @@ install(FILES packaging/completions/_ksettle DESTINATION ${CMAKE_INSTALL_DATADIR
 install_link(_ksettle ../site-functions/_ksettle ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 install(DIRECTORY docs/ TYPE DOC PATTERN ksettle.1 EXCLUDE)
 
-# The throwaway control plane, for the tests of operators. Its files keep their places from the
-# checkout, where the script looks for them. A copy of the sources may leave them out.
+# The tools for authors of operators. Their files keep their places from the checkout, where the
+# scripts look for them. A copy of the sources may leave them out.
+set(tools_dir ${CMAKE_INSTALL_LIBEXECDIR}/ksettle)
+file(RELATIVE_PATH bin_to_tools ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ksettle)
+if(EXISTS ${PROJECT_SOURCE_DIR}/scripts/new-operator AND EXISTS ${PROJECT_SOURCE_DIR}/examples)
+  install(PROGRAMS scripts/new-operator DESTINATION ${tools_dir}/scripts)
+  install(PROGRAMS scripts/lib/common.sh DESTINATION ${tools_dir}/scripts/lib)
+  install(DIRECTORY examples/site-operator DESTINATION ${tools_dir}/examples PATTERN build* EXCLUDE)
+  install_link(ksettle-new-operator ${bin_to_tools}/scripts/new-operator ${CMAKE_INSTALL_BINDIR})
+endif()
+
 option(KSETTLE_INSTALL_CLUSTER "Install ksettle-cluster, the throwaway control plane" ON)
 if(KSETTLE_INSTALL_CLUSTER AND EXISTS ${PROJECT_SOURCE_DIR}/scripts/cluster AND
    EXISTS ${PROJECT_SOURCE_DIR}/tests/simulator)
-  set(cluster_dir ${CMAKE_INSTALL_LIBEXECDIR}/ksettle)
   if(NOT TARGET node-simulator)
     add_subdirectory(tests/simulator)
   endif()
-  install(TARGETS node-simulator DESTINATION ${cluster_dir}/build/bin)
+  install(TARGETS node-simulator DESTINATION ${tools_dir}/build/bin)
   install(FILES tests/simulator/README.md TYPE DOC RENAME simulator.md)
-  install(PROGRAMS scripts/cluster DESTINATION ${cluster_dir}/scripts)
+  install(PROGRAMS scripts/cluster DESTINATION ${tools_dir}/scripts)
   file(GLOB cluster_parts CONFIGURE_DEPENDS scripts/lib/*.sh)
-  install(PROGRAMS ${cluster_parts} DESTINATION ${cluster_dir}/scripts/lib)
-  file(RELATIVE_PATH bin_to_cluster ${CMAKE_INSTALL_FULL_BINDIR}
-       ${CMAKE_INSTALL_FULL_LIBEXECDIR}/ksettle)
+  install(PROGRAMS ${cluster_parts} DESTINATION ${tools_dir}/scripts/lib)
   configure_file(packaging/cmake/ksettle-cluster.in ksettle-cluster @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/ksettle-cluster TYPE BIN)
 endif()

@@ -87,10 +87,43 @@ START_TEST(the_fuller_operator_renders_pages)
 }
 END_TEST
 
+START_TEST(a_client_with_no_log_callback_tells_of_a_missing_permission)
+{
+    install_site_crd();
+    const char *token =
+        cluster_account("idle", "[{apiGroups: [''], resources: [pods], verbs: [list]}]");
+    process *smallest = process_start("env KUBECONFIG='%s' '%s'/guide-smallest",
+                                      cluster_kubeconfig_for(NULL, token), TEST_BINARY_DIR);
+    wait_until(strstr(process_stderr(smallest), "forbidden"));
+    assert_contains(process_stderr(smallest), "level=warning");
+}
+END_TEST
+
+START_TEST(the_reloader_rolls_a_deployment_whose_config_map_changes)
+{
+    cluster_request("POST",
+                    "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, labels: "
+                    "{example.com/reload: ''}},"
+                    " spec: {replicas: 0, selector: {matchLabels: {a: b}}, template: {metadata: "
+                    "{labels: {a: b}},"
+                    " spec: {containers: [{name: a, image: a, envFrom: [{configMapRef: {name: "
+                    "settings}}]}]}}}}",
+                    DEPLOYMENTS);
+    start(textf("reloader --namespace %s", cluster_namespace()));
+    const char *first;
+    wait_until(*(first = fetch_field(DEPLOYMENTS, "web", "spec.template.metadata.annotations")));
+    put_subject("settings", "1");
+    wait_until(
+        strcmp(fetch_field(DEPLOYMENTS, "web", "spec.template.metadata.annotations"), first) != 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_count_watcher_tells_of_parting_and_meeting);
     tcase_add_test(tests, the_embedded_gate_waits_for_a_rollout);
     tcase_add_test(tests, the_smallest_operator_keeps_a_deployment);
     tcase_add_test(tests, the_fuller_operator_renders_pages);
+    tcase_add_test(tests, a_client_with_no_log_callback_tells_of_a_missing_permission);
+    tcase_add_test(tests, the_reloader_rolls_a_deployment_whose_config_map_changes);
 }

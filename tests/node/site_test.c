@@ -5,7 +5,7 @@
 #define EXAMPLE TEST_SOURCE_DIR "/examples/site-operator"
 #define LEASES "/apis/coordination.k8s.io/v1/~/leases"
 
-/* The program, and what docs/manager.md says that its image must hold. */
+/* The program, its libraries, and libwebsockets' plugin, which is loaded at run time. */
 static void import_operator(const char *image)
 {
     const char *files = scratch_path("image");

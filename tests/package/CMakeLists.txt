@@ -9,6 +9,6 @@ endfunction()
 add_package_test(prepare FIXTURES_SETUP package COST 1000)
 add_package_test(clean FIXTURES_CLEANUP package)
 foreach(name headers symbols command pkg_config find_package fetch_content deb
-             site_operator blocking cpp python)
+             new_operator blocking cpp python)
   add_package_test(${name} FIXTURES_REQUIRED package)
 endforeach()

@@ -553,11 +553,7 @@ static int create(ksettle__transfer *transfer, const ksettle__transfer_opts *opt
         return KSETTLE__NOMEM(error);
     transfer->state = request;
     request->transfer = transfer;
-    /*
-     * A server that ends an HTTP/2 connection refuses the streams behind its GOAWAY, and libcurl
-     * reports that as it does a break. What must not be sent twice could not tell them apart.
-     */
-    request->multiplexed = !opts->pausable && opts->replayable;
+    request->multiplexed = !opts->pausable && !opts->unshared;
     request->replayable = opts->replayable;
     request->may_send = opts->may_send;
     request->easy = curl_easy_init();

@@ -85,6 +85,7 @@ typedef struct ksettle__transfer_opts {
     bool websocket;
     bool gzip;                /* ask for a compressed reply, and inflate it */
     bool pausable;            /* HTTP/1.1 on its own connection: only there is a pause cheap */
+    bool unshared;            /* over HTTP/1.1, alone on its connection */
     bool replayable;          /* may be sent again if a pooled connection turns out to be dead */
     uint32_t head_timeout_ms; /* from the start until the head is in; 0 for no limit */
     uint32_t idle_timeout_ms; /* of silence after that, time paused aside; a WebSocket is pinged */

@@ -316,7 +316,12 @@ static void send_to(ksettle_request *request, const ksettle__resource *resource)
         .transfer.idle_timeout_ms = request->on_body ? 0 : request->timeout_ms,
         .accept = request->accept,
         .content_type = message->content_type,
-        .paced = !message->repeatable, /* each takes a connection of its own */
+        /*
+         * libcurl reports a stream that a GOAWAY refused as it does a break. So what must not be
+         * sent twice avoids HTTP/2, and is paced to bound the connections that this takes.
+         */
+        .transfer.unshared = !message->repeatable,
+        .paced = !message->repeatable,
     };
     ksettle__call_start(&request->call, &opts);
 }
