@@ -27,7 +27,7 @@ class GateOpts(ctypes.Structure):
         ("min_objects", c_uint32), ("exclude", WORDS), ("shard", c_uint32), ("shard_count", c_uint32),
         ("contexts", c_void_p),
         ("images", WORDS), ("revision", c_char_p), ("annotations", WORDS), ("commit", c_char_p),
-        ("match_images", c_bool), ("follow", c_bool),
+        ("names_only", c_bool), ("match_images", c_bool), ("follow", c_bool),
         ("until", WORDS), ("fail_on", WORDS), ("rules", c_void_p), ("min_available", c_char_p),
         ("min_uptime_ms", c_uint32), ("stable_for_ms", c_uint32), ("on_paused", c_int),
         ("fail_after_ms", c_uint32), ("ignore_progress_deadline", c_bool), ("timeout_ms", c_uint32),

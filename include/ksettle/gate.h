@@ -30,7 +30,7 @@ typedef enum ksettle_gate_mode {
      * UID and the pod template first seen for it, and losing either ends the wait. A selected
      * object that has a controller, such as a pod of a Deployment, may come and go. A Job that is
      * removed after it has finished is judged by its last state. A selected pod that has failed and
-     * been replaced, or an old run of a CronJob, counts as ready in any mode.
+     * been replaced, or a CronJob's run that has had a later one, counts as ready in any mode.
      */
     KSETTLE_GATE_WAIT,
 
@@ -87,7 +87,7 @@ typedef struct ksettle_gate_opts {
     /*
      * kubectl's arguments, a word each. Either each is KIND/NAME; or the first is KIND[,KIND...]
      * and the rest are names. With no names, every object of those kinds that the selectors match;
-     * "all" then stands for the built-in kinds of that category.
+     * "all" then stands for the kinds of that category.
      */
     const char *const *targets;
 
@@ -115,7 +115,10 @@ typedef struct ksettle_gate_opts {
      */
     bool children;
 
-    /* For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. */
+    /*
+     * For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. It
+     * is refused if the manifests put all their objects elsewhere.
+     */
     const char *ns;
 
     /* With kinds; or with manifests alone, whose own labels count. At least one must match. */
@@ -174,9 +177,13 @@ typedef struct ksettle_gate_opts {
     const char *commit;
 
     /*
-     * An item is not judged before its spec has each image of its manifest, as `images` compares
-     * them. Without this a difference is a notice.
+     * An item is not judged before it has the values that its manifest or its Helm release gives,
+     * outside of metadata and status. What a webhook, an autoscaler or `kubectl set image` changed
+     * after the apply is excused, and a Secret is not compared. With `names_only` nothing is. With
+     * `match_images` it must have each image of its manifest, as `images` compares them, whoever
+     * changed it.
      */
+    bool names_only;
     bool match_images;
 
     bool follow; /* a wait pins nothing, and outlasts a deletion */
@@ -209,9 +216,11 @@ typedef struct ksettle_gate_opts {
     /*
      * Before an item is "ready" or "available", each container of its new pods that has no
      * readiness or startup probe, or that was restarted, must have run this long. A restarted one
-     * must also outlast its previous run, up to a minute, and a failing liveness probe holds it
-     * too. A wait that is held by nothing else passes at its deadline, with a notice. Default: 10 s
-     * in KSETTLE_GATE_WAIT, and otherwise off, as it is with KSETTLE_NEVER or `no_causes`.
+     * must also outlast its previous run, up to a minute, and a failing liveness probe holds any
+     * container. A wait also asks the node. Where pods are not read, a workload with no probes must
+     * itself be ready for this long. Default: 10 s, also for the condition Available or Ready; but
+     * KSETTLE_GATE_ONCE believes a young container that gives no cause for doubt. One that is
+     * given holds for any goal, or is refused. KSETTLE_NEVER turns it off.
      */
     uint32_t min_uptime_ms;
 
@@ -225,9 +234,10 @@ typedef struct ksettle_gate_opts {
     ksettle_on_paused on_paused;
 
     /*
-     * In a wait, an item fails once degraded for this long. Spells add up, as a crashing container
-     * runs between crashes, until the spec changes or more pods are updated or available than
-     * before. Default 2 min; may be KSETTLE_NEVER. It is off if `until` waits for Failed.
+     * In a wait, an item fails if it is degraded this long after the first sign of trouble. The
+     * count starts anew when the spec changes, or more pods are updated or available than before.
+     * What only a new release can mend, such as an invalid image name, fails within seconds.
+     * Default 2 min; may be KSETTLE_NEVER. It is off if `until` waits for Failed.
      */
     uint32_t fail_after_ms;
 
@@ -239,7 +249,10 @@ typedef struct ksettle_gate_opts {
      */
     bool ignore_progress_deadline;
 
-    /* Default: none. Not for KSETTLE_GATE_WATCH. Causes and logs may take 3 s more. */
+    /*
+     * Default: none. Not for KSETTLE_GATE_WATCH. What has rolled out by then gets up to 60 s more
+     * to prove that it stays up. Causes and logs may take 4 s more.
+     */
     uint32_t timeout_ms;
 
     /* What is told. */
@@ -312,7 +325,7 @@ KSETTLE_API const ksettle_error *ksettle_gate_error(const ksettle_gate *gate);
 KSETTLE_API const char *ksettle_gate_missing_rule(const ksettle_gate *gate);
 
 /*
- * {"event":"result","outcome","message","missingRule","objects"}, less empty strings. A new
+ * {"event":"result","outcome","message","missingRule","notes","objects"}, less empty strings. A new
  * reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_gate_result_json(const ksettle_gate *gate);
@@ -413,8 +426,8 @@ KSETTLE_API const ksettle_cause *ksettle_item_cause_at(const ksettle_item *item,
 
 /*
  * {"event":"object","context","apiVersion","kind","namespace","name","uid","resourceVersion","generation",
- * "state","reason","message","warning","counts","status","causes","causesNote"}, less the keys that
- * do not apply. A new reference; NULL without memory.
+ * "state","reason","message","warning","checks","unmetCheck","weakerEvidence","counts","status","causes","causesNote"},
+ * less the keys that do not apply. A new reference; NULL without memory.
  */
 KSETTLE_API json_t *ksettle_item_json(const ksettle_item *item);
 

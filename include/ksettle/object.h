@@ -16,12 +16,13 @@ KSETTLE_BEGIN_DECLS
 
 typedef struct ksettle_object ksettle_object;
 
-/* How much of an object is kept. managedFields never is. */
+/* How much of an object is kept. */
 typedef enum ksettle_detail {
     KSETTLE_DETAIL_DEFAULT,  /* WHOLE, unless the option's comment says otherwise */
     KSETTLE_DETAIL_METADATA, /* the server sends nothing but metadata */
     KSETTLE_DETAIL_STATUS,   /* also counts, conditions, typed status and what a verdict needs */
-    KSETTLE_DETAIL_WHOLE,    /* also the object's JSON */
+    KSETTLE_DETAIL_WHOLE,    /* also the object's JSON, less its managedFields */
+    KSETTLE__DETAIL_MANAGED, /* the gate's own, which keeps those too */
 } ksettle_detail;
 
 /*

@@ -73,8 +73,6 @@ static int check_result_paths(const cli_arguments *arguments, ksettle_error **er
 {
     const char *const *paths = arguments->result_paths;
     int rc = cli_results_check_input(paths, arguments->client.kubeconfig, error);
-    for (size_t i = 0; !rc && i < arguments->files.count; i++)
-        rc = cli_results_check_input(paths, arguments->files.items[i], error);
     for (size_t i = 0; !rc && i < arguments->rule_files.count; i++)
         rc = cli_results_check_input(paths, arguments->rule_files.items[i], error);
     return rc;
@@ -106,6 +104,11 @@ static int check_combinations(const cli_arguments *arguments, ksettle_error **er
         return CLI_USAGE(error, "--stable-for cannot go with --watch=false or --local");
     if (arguments->command == CLI_STATUS && arguments->gate.logs)
         return CLI_USAGE(error, "--logs cannot go with --watch=false or --local");
+    if (arguments->context.repeated)
+        return CLI_USAGE(
+            error, "--context is given twice, with different names; --contexts A,B takes several");
+    if (arguments->ns.repeated)
+        return CLI_USAGE(error, "-n is given twice, with different names");
     if (arguments->program && arguments->command != CLI_WAIT)
         return CLI_USAGE(error, "only a wait can run a command after --");
     if (arguments->program && !*arguments->program)
@@ -125,6 +128,7 @@ static void complete_options(cli_arguments *arguments)
 {
     ksettle_gate_opts *gate = &arguments->gate;
     arguments->client.context = arguments->context.value;
+    arguments->client.ns = arguments->ns.value;
     arguments->client.as_groups = arguments->as_groups.items;
     arguments->client.as_user_extra = arguments->as_user_extra.items;
     gate->helm_releases = arguments->helm_releases.items;

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 
 #include "base/file.h"
+#include "base/macros.h"
 #include "base/text.h"
 #include "base/vector.h"
 #include "cli/report.h"
@@ -20,6 +21,7 @@
 enum {
     GATE_MAX_BACKOFF_MS = 5000,
     SIGNAL_COUNT = 3,
+    LAST_LINES_S = 3,
 };
 
 static const int handled[SIGNAL_COUNT] = {SIGINT, SIGTERM, SIGTSTP};
@@ -249,25 +251,6 @@ static void free_input(cli_session *session)
     cli_targets_free(&session->targets);
 }
 
-/* Says where the command line may not mean what it seems to. */
-static void note_surprises(cli_session *session)
-{
-    cli_report *report = &session->report;
-    const cli_arguments *arguments = report->arguments;
-    const cli_files *files = &session->targets.files;
-    if (files->skipped_folder)
-        cli_report_notice(report, "the folder %s was not read; -R reads it", files->skipped_folder);
-    if (arguments->local)
-        return;
-    if (arguments->context.repeated)
-        cli_report_notice(report, "--context was given more than once, and only the last counts; "
-                                  "--contexts A,B takes several");
-    char text[1024];
-    if (arguments->client.ns &&
-        cli_files_in_other_namespace(files, arguments->client.ns, text, sizeof text))
-        cli_report_notice(report, "%s", text);
-}
-
 /* With --local, the gate has also ended when this returns. */
 static int start_gate(cli_session *session)
 {
@@ -291,8 +274,6 @@ static int start_gate(cli_session *session)
         opts.arg = session;
         rc = ksettle_gate_start(session->first_client, &opts, &session->gate, &session->error);
     }
-    if (!rc)
-        note_surprises(session);
     free_input(session);
     return rc;
 }
@@ -349,12 +330,39 @@ static int close_session(cli_session *session, int code)
     return cli_report_close(&session->report, code);
 }
 
+static volatile sig_atomic_t code_if_stalled;
+
+static void on_stall(int number)
+{
+    _exit(number == SIGALRM ? code_if_stalled : CLI_EXIT_SIGNAL + number);
+}
+
+/* The last lines wait for a slow reader, but not past the deadline or a signal. */
+static void limit_writing(const cli_session *session, int code)
+{
+    const uint64_t timeout_ms = session->report.arguments->gate.timeout_ms;
+    const uint64_t left_ms = timeout_ms - KSETTLE__MIN(timeout_ms, session->report.elapsed_ms);
+    const struct sigaction action = {.sa_handler = on_stall};
+    code_if_stalled = code == CLI_EXIT_READY ? CLI_EXIT_USAGE : code;
+    for (const int *number = (const int[]){SIGINT, SIGTERM, SIGALRM, 0}; *number; number++)
+        sigaction(*number, &action, NULL);
+    if (session->signal)
+        alarm(LAST_LINES_S);
+    else if (timeout_ms)
+        alarm((unsigned)(left_ms / 1000) + LAST_LINES_S);
+}
+
 int cli_judge(const cli_arguments *arguments)
 {
     cli_session session = {0};
     cli_results results;
     cli_report_open(&session.report, arguments, STDOUT_FILENO, STDERR_FILENO);
-    int rc = cli_results_open(&results, arguments->result_paths, &session.error);
+    static const char *const no_paths[CLI_RESULT_KINDS];
+    int rc = cli_targets_check_results(arguments, &session.error);
+    if (rc)
+        cli_results_open(&results, no_paths, NULL);
+    else
+        rc = cli_results_open(&results, arguments->result_paths, &session.error);
     if (!rc) {
         cli_results_guard(&results);
         rc = read_input(&session);
@@ -365,6 +373,8 @@ int cli_judge(const cli_arguments *arguments)
     if (rc || start_gate(&session) != 0) {
         ending = cli_ending_of_error(session.error);
     } else {
+        if (arguments->command == CLI_WAIT)
+            cli_report_spool_pipes(&session.report);
         if (session.has_loop)
             run_loop(&session);
         ending = cli_ending_of_gate(session.gate, session.signal, session.report.elapsed_ms);
@@ -372,7 +382,16 @@ int cli_judge(const cli_arguments *arguments)
 
     /* The files come first: standard output may be a pipe that nobody reads. */
     int code = cli_results_close(&results, &ending);
+    const bool may_stall = session.report.err.spool != NULL;
+    if (may_stall)
+        limit_writing(&session, code);
+    cli_report_unspool(&session.report);
     cli_report_ending(&session.report, &ending);
+    if (may_stall) {
+        cli_output_flush(&session.report.out);
+        cli_output_flush(&session.report.err);
+        alarm(0);
+    }
     code = close_session(&session, code);
     if (session.signal)
         return CLI_EXIT_SIGNAL + session.signal;

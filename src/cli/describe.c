@@ -398,3 +398,51 @@ void cli_live_erase(cli_canvas *canvas)
 {
     ksettle__buffer_puts(&canvas->text, ERASE_BELOW);
 }
+
+/* A constant that some items have, and the first of those. */
+typedef struct shared_text {
+    const char *text;
+    const ksettle_item *first;
+    size_t count;
+} shared_text;
+
+enum {
+    MAX_SHARED = 24 /* there are fewer checks, and fewer kinds of weaker evidence */
+};
+
+static void count_texts(shared_text all[MAX_SHARED], const char *const *texts,
+                        const ksettle_item *item)
+{
+    for (; *texts; texts++) {
+        size_t i = 0;
+        while (i + 1 < MAX_SHARED && all[i].text && all[i].text != *texts)
+            i++;
+        if (!all[i].count++)
+            all[i] = (shared_text){*texts, item, 1};
+    }
+}
+
+void cli_describe_checks(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns)
+{
+    shared_text names[MAX_SHARED] = {0};
+    shared_text weaker[MAX_SHARED] = {0};
+    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
+        ksettle__item_checks checks;
+        ksettle__item_list_checks(item, &checks);
+        count_texts(names, checks.names, item);
+        count_texts(weaker, checks.weaker, item);
+    }
+    for (size_t i = 0; i < MAX_SHARED && names[i].text; i++)
+        cli_print(canvas, CLI_DIM, "%s %s", i ? "," : "checks:", names[i].text);
+    if (names[0].text)
+        cli_end_line(canvas);
+    for (size_t i = 0; i < MAX_SHARED && weaker[i].text; i++) {
+        char label[KSETTLE__LABEL_SIZE];
+        cli_print(canvas, CLI_YELLOW, "weaker evidence:");
+        cli_print(canvas, CLI_PLAIN, " %s", cli_label(label, weaker[i].first, home_ns));
+        if (weaker[i].count > 1)
+            cli_print(canvas, CLI_PLAIN, " and %zu more", weaker[i].count - 1);
+        cli_print(canvas, CLI_PLAIN, ": %s", weaker[i].text);
+        cli_end_line(canvas);
+    }
+}

@@ -73,4 +73,7 @@ void cli_live_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *hom
 
 void cli_live_erase(cli_canvas *canvas);
 
+/* The checks that applied to any item, and then a line for each kind of weaker evidence. */
+void cli_describe_checks(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns);
+
 #endif

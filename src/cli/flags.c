@@ -88,6 +88,14 @@ static int read_last(const ksettle__flag_type *type, const char *text, void *fie
     return read_setting(type, text, &last->value);
 }
 
+static int read_choice(const ksettle__flag_type *type, const char *text, void *field)
+{
+    bool is_on = false;
+    const int rc = ksettle__flag_switch.read(type, text, &is_on);
+    *(cli_choice *)field = is_on ? CLI_YES : CLI_NO;
+    return rc;
+}
+
 /* As in kubectl, a negative one is no deadline. */
 static int read_deadline(const ksettle__flag_type *type, const char *text, void *field)
 {
@@ -158,6 +166,8 @@ static const ksettle__flag_type secret = {.read = ksettle__flag_read_text, .secr
 static const ksettle__flag_type file = {.read = ksettle__flag_read_text, .path = true};
 static const ksettle__flag_type setting = {.read = read_setting};
 static const ksettle__flag_type path_setting = {.read = read_setting, .path = true};
+static const ksettle__flag_type choice = {
+    .read = read_choice, .expected = "true or false", .takes = KSETTLE__TAKES_NOTHING};
 static const ksettle__flag_type last_setting = {.read = read_last};
 static const ksettle__flag_type texts = {.read = read_item};
 static const ksettle__flag_type paths = {.read = read_item, .path = true};
@@ -195,7 +205,7 @@ static const ksettle__flag_type condition = {
 static const ksettle__flag target_flags[] = {
     {"filename", "f", "PATH", &paths, AT(files), ANY,
      "the objects in a YAML or JSON file, a folder, or - for standard input; repeatable"},
-    {"recursive", "R", "", &ksettle__flag_switch, AT(recursive), ANY,
+    {"recursive", "R", "", &choice, AT(recursive), ANY,
      "read the folders inside a folder too"},
     {"helm", "", "NAME", &texts, AT(helm_releases), ANY,
      "the objects of this Helm release's newest revision; repeatable"},
@@ -205,7 +215,7 @@ static const ksettle__flag target_flags[] = {
      "with --commit, judge only the targets themselves"},
     {"exclude", "", "KIND[/NAME]", &texts, AT(exclude), ANY,
      "leave these out, as the annotation ksettle/ignore=true does; repeatable"},
-    {"namespace", "n", "NAME", &setting, AT(client.ns), ANY,
+    {"namespace", "n", "NAME", &last_setting, AT(ns), ANY,
      "for targets that name none (default: the context's)"},
     {"all-namespaces", "A", "", &ksettle__flag_switch, AT(all_namespaces), ANY,
      "look for the kinds in every namespace"},
@@ -257,7 +267,9 @@ static const ksettle__flag release_flags[] = {
     {"git", "", "DIR", &ksettle__flag_text, AT(gate.git), ANY,
      "ask Git in this checkout whether a later commit descends from that one"},
     {"match-images", "", "", &ksettle__flag_switch, AT(gate.match_images), ANY,
-     "judge an object of -f only once its spec has the file's images"},
+     "an object of -f must have the file's images, even after `kubectl set image`"},
+    {"names-only", "", "", &ksettle__flag_switch, AT(gate.names_only), ANY,
+     "take only names from -f and --helm, and do not compare the objects with them"},
     {"follow", "", "", &ksettle__flag_switch, AT(gate.follow), WAIT,
      "follow a newer release or a recreated object, where the default is exit 5"},
     {0},
@@ -265,12 +277,12 @@ static const ksettle__flag release_flags[] = {
 
 static const ksettle__flag time_flags[] = {
     {"timeout", "", "TIME", &deadline, AT(gate.timeout_ms), WAIT | STATUS,
-     "one deadline for everything (default 10m); 0 is none"},
+     "one deadline for everything (default 10m), with up to 60s more to prove uptime; 0 is none"},
     {"fail-after", "", "TIME", &time_or_never, AT(gate.fail_after_ms), WAIT,
-     "fail once a target has been degraded this long (default 2m), or never"},
+     "fail a target that is degraded this long after the first sign (default 2m), or never"},
     {"min-uptime", "", "TIME", &time_or_off, AT(gate.min_uptime_ms), ANY,
      "a new container with no probe, or one that was restarted, must have run this long "
-     "(default 10s for wait, else 0); 0 is off"},
+     "(default 10s); 0 is off"},
     {"stable-for", "", "TIME", &ksettle__flag_duration, AT(gate.stable_for_ms), WAIT | WATCH,
      "all must stay ready this long without a break"},
     {"watch", "w", "", &ksettle__flag_switch, AT(watch), WAIT,

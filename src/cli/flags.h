@@ -26,6 +26,13 @@ typedef struct cli_last {
     bool repeated;     /* it took the place of another */
 } cli_last;
 
+/* A switch for which there is no safe default. */
+typedef enum cli_choice {
+    CLI_UNSAID,
+    CLI_YES,
+    CLI_NO,
+} cli_choice;
+
 typedef enum cli_command {
     CLI_WAIT,
     CLI_STATUS,
@@ -65,13 +72,14 @@ typedef struct cli_arguments {
     cli_list as_user_extra;
     cli_list contexts; /* each may have commas */
     cli_last context;
+    cli_last ns;
     const char *result_paths[CLI_RESULT_KINDS];
     cli_shard shard;
     cli_format format;
     uint32_t verbosity;
     bool all;
     bool all_namespaces;
-    bool recursive;
+    cli_choice recursive;
     bool local;
     bool watch;
     bool problems;

@@ -85,15 +85,37 @@ static bool is_listed(const ksettle__flag_walk *walk, cli_command command)
     return walk->group->support == KSETTLE__FLAGS_LISTED && cli_flag_fits(walk->flag, command);
 }
 
+/* The help for a wait leads with these. */
+static const char *const common_flags[] = {
+    "filename", "helm", "namespace",  "selector", "timeout", "for", "image",
+    "children", "logs", "stable-for", "output",   "junit",   NULL};
+
+static bool is_common(const ksettle__flag *flag)
+{
+    for (const char *const *name = common_flags; *name; name++)
+        if (strcmp(*name, flag->name) == 0)
+            return true;
+    return false;
+}
+
+static void put_common_flags(ksettle__buffer *out)
+{
+    ksettle__buffer_puts(out, "\nMost used:\n");
+    for (const char *const *name = common_flags; *name; name++)
+        ksettle__flag_put_help(out, ksettle__flag_named(cli_flags, *name, strlen(*name)).flag);
+}
+
 void cli_help(ksettle__buffer *out, const char *program, cli_command topic)
 {
     if (topic > CLI_WATCH) {
         put_text(out, overview, program);
     } else {
         put_text(out, introductions[topic], program);
+        if (topic == CLI_WAIT)
+            put_common_flags(out);
         const ksettle__flag_group *titled = NULL;
         for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);) {
-            if (!is_listed(&walk, topic))
+            if (!is_listed(&walk, topic) || (topic == CLI_WAIT && is_common(walk.flag)))
                 continue;
             if (titled != walk.group)
                 ksettle__buffer_printf(out, "\n%s:\n", walk.group->title);

@@ -7,6 +7,7 @@
 #include "gate/private.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #define GAP "lines were dropped here, as they were not read in time"
 
@@ -14,6 +15,7 @@ enum {
     FRAME_MS = 100,
     HEARTBEAT_MS = 30 * 1000,
     MESSAGE_SIZE = 2048,
+    MAX_CAUSES_REMEMBERED = 64 * 1024,
     FLUSH_SIZE = 64 * 1024,
     LINE_INDENT = sizeof "2006-01-02T15:04:05Z" + 2,
 };
@@ -53,6 +55,31 @@ bool cli_report_spool(cli_report *report)
     return report->out.spool && report->err.spool;
 }
 
+static bool is_pipe(int fd)
+{
+    struct stat info;
+    return fstat(fd, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode));
+}
+
+static void close_spools(cli_report *report, bool is_patient)
+{
+    if (report->out.spool != report->err.spool)
+        cli_spool_close(report->out.spool, is_patient);
+    cli_spool_close(report->err.spool, is_patient);
+    report->out.spool = report->err.spool = NULL;
+}
+
+void cli_report_spool_pipes(cli_report *report)
+{
+    if (is_pipe(report->out.fd) && !cli_report_spool(report))
+        close_spools(report, true);
+}
+
+void cli_report_unspool(cli_report *report)
+{
+    close_spools(report, true);
+}
+
 int cli_report_close(cli_report *report, int code)
 {
     cli_report_erase_frame(report);
@@ -61,9 +88,7 @@ int cli_report_close(cli_report *report, int code)
     ksettle__table_free(&report->printed_verdicts);
     ksettle__table_free(&report->printed_causes);
     code = cli_output_close(&report->out, code);
-    if (report->out.spool != report->err.spool)
-        cli_spool_close(report->out.spool);
-    cli_spool_close(report->err.spool);
+    close_spools(report, false);
     return code;
 }
 
@@ -140,6 +165,27 @@ static void forget(ksettle__table *printed, const ksettle_item *item)
         ksettle__table_remove(printed, slot);
 }
 
+static bool any(const void *item, const void *key)
+{
+    (void)item;
+    (void)key;
+    return true;
+}
+
+/* A crash loop's causes come and go, so each is said once until its item has been ready again. */
+static bool is_new_cause(ksettle__table *printed, ksettle_item *item, const ksettle_cause *cause)
+{
+    const uint64_t since_ms = ksettle__item_unsettled_since_ms(item);
+    uint32_t hash = ksettle__hash(&since_ms, sizeof since_ms, hash_item(item));
+    hash = ksettle__hash_text(cause->message, ksettle__hash_text(cause->reason, hash));
+    if (ksettle__table_find(printed, hash, any, NULL))
+        return false;
+    if (printed->count == MAX_CAUSES_REMEMBERED)
+        ksettle__table_free(printed);
+    ksettle__table_add(printed, hash, item);
+    return true;
+}
+
 /*
  * Most events change nothing that a person would read, and a change of counts need not repeat the
  * causes. A wait leaves the details of a failure, and all logs, to its last lines.
@@ -166,17 +212,13 @@ static void print_change(cli_report *report, ksettle_item *item)
     const size_t causes_start = canvas->text.size;
     const ksettle_cause *cause;
     for (size_t i = 0; !ends_wait && (cause = ksettle_item_cause_at(item, i)); i++)
-        cli_describe_cause(canvas, cause, LINE_INDENT);
+        if (is_new_cause(&report->printed_causes, item, cause) || verbose)
+            cli_describe_cause(canvas, cause, LINE_INDENT);
     if (canvas->text.failed)
         return;
-    const bool has_causes = canvas->text.size > causes_start;
-    const bool new_causes =
-        is_new_text(&report->printed_causes, item, canvas, causes_start) && has_causes;
-    if (!new_causes && !verbose) { /* take back what has been said before */
-        canvas->text.size = causes_start;
-        if (!new_verdict)
-            canvas->text.size = start;
-        canvas->text.data[canvas->text.size] = '\0';
+    if (!new_verdict && !verbose && canvas->text.size == causes_start) {
+        canvas->text.size = start; /* it has been said before */
+        canvas->text.data[start] = '\0';
     }
     if (canvas->text.size > start)
         report->printed_ms = report->elapsed_ms;
@@ -192,7 +234,6 @@ static void print_deletion(cli_report *report, const ksettle_event *event)
     cli_print(canvas, CLI_PLAIN, "%s", ksettle__text_or(ksettle_event_message(event), "deleted"));
     cli_end_line(canvas);
     forget(&report->printed_verdicts, item);
-    forget(&report->printed_causes, item);
 }
 
 /* Logs were asked for, so -q does not hide them; they stay out of the way of -o name. */
@@ -349,6 +390,7 @@ static void print_success(cli_report *report, const cli_ending *ending)
                        KSETTLE__MAX(canvas->terminal.height, 3U) - 2);
         canvas->limit = 0;
     }
+    cli_describe_checks(canvas, ending->gate, report->home_ns);
     char time[KSETTLE__DURATION_SIZE];
     cli_print(canvas, CLI_GREEN, "%s", ending->message);
     cli_print(canvas, CLI_DIM, " (%s)", ksettle__duration_format(time, ending->elapsed_ms));

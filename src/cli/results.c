@@ -181,6 +181,26 @@ static void put_causes(ksettle__buffer *out, const ksettle_item *item)
     ksettle__buffer_free(&canvas.text);
 }
 
+/* What the outcome rests on, and the notes, between two tags. */
+static void put_evidence(ksettle__buffer *out, const ksettle_gate *gate, const char *open,
+                         const char *close)
+{
+    cli_canvas canvas = {0};
+    const char *note;
+    cli_describe_checks(&canvas, gate, NULL);
+    for (size_t i = 0; (note = ksettle__gate_note_at(gate, i)); i++) {
+        cli_print(&canvas, CLI_PLAIN, "note: %s", note);
+        cli_end_line(&canvas);
+    }
+    if (canvas.text.size) {
+        ksettle__buffer_puts(out, open);
+        put_xml(out, canvas.text.data);
+        ksettle__buffer_puts(out, close);
+    }
+    out->failed |= canvas.text.failed;
+    ksettle__buffer_free(&canvas.text);
+}
+
 /* --junit: a test case for each item. */
 
 static void put_attribute(ksettle__buffer *out, const char *name, const char *value)
@@ -278,6 +298,8 @@ static void put_junit(ksettle__buffer *out, const cli_ending *ending)
         put_gate(out, ending, "error");
     else if (own_cases > 0)
         put_gate(out, ending, "failure");
+    if (gate)
+        put_evidence(out, gate, "    <system-out>", "</system-out>\n");
     ksettle__buffer_puts(out, "  </testsuite>\n</testsuites>\n");
     ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_MARKUP);
 }
@@ -372,6 +394,7 @@ static void put_summary(ksettle__buffer *out, const cli_ending *ending)
         }
         put_cause_sections(out, ending->gate);
         put_table(out, ending->gate);
+        put_evidence(out, ending->gate, "<pre>\n", "</pre>\n\n");
     }
     ksettle__escape_ci_commands(out, start, KSETTLE__SYNTAX_MARKUP);
 }

@@ -116,14 +116,14 @@ int cli_spool_retry_error(cli_spool *spool)
     return retry_error;
 }
 
-void cli_spool_close(cli_spool *spool)
+void cli_spool_close(cli_spool *spool, bool is_patient)
 {
     if (!spool)
         return;
     uv_mutex_lock(&spool->lock);
     spool->closing = true;
     uv_cond_signal(&spool->changed);
-    for (int rc = 0; !spool->ended && !rc;)
+    for (int rc = 0; !spool->ended && (!rc || is_patient);)
         rc = uv_cond_timedwait(&spool->changed, &spool->lock, CLOSING_NS);
     const bool ended = spool->ended;
     uv_mutex_unlock(&spool->lock);

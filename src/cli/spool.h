@@ -18,7 +18,10 @@ int cli_spool_put(cli_spool *spool, const ksettle__buffer *lines, const char *ga
 /* 0, or the errno of a write that is being retried, as on a full disk. Lines queue meanwhile. */
 int cli_spool_retry_error(cli_spool *spool);
 
-/* Accepts NULL. Waits a moment for what is queued; a stalled thread ends with the process. */
-void cli_spool_close(cli_spool *spool);
+/*
+ * Accepts NULL. Waits for what is queued; unless `is_patient` only for a moment, and a stalled
+ * thread then ends with the process.
+ */
+void cli_spool_close(cli_spool *spool, bool is_patient);
 
 #endif

@@ -1,7 +1,6 @@
 #include "cli/targets.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "cli/output.h"
 
@@ -21,66 +20,6 @@ enum {
     MAX_FILE_MIB = 256, /* ends an endless pipe; the parser has limits of its own */
 };
 
-/* A tree of the keys to keep. A key with no list beneath it is kept whole. */
-typedef struct kept_field {
-    const char *key;
-    const struct kept_field *within; /* the last has no key */
-} kept_field;
-
-static const kept_field container[] = {{"name", NULL}, {"image", NULL}, {0}};
-static const kept_field pod_spec[] = {
-    {"containers", container}, {"initContainers", container}, {0}};
-static const kept_field pod_template[] = {{"spec", pod_spec}, {0}};
-static const kept_field job_spec[] = {{"template", pod_template}, {0}};
-static const kept_field job_template[] = {{"spec", job_spec}, {0}};
-static const kept_field spec[] = {{"containers", container},
-                                  {"initContainers", container},
-                                  {"template", pod_template},
-                                  {"jobTemplate", job_template},
-                                  {0}};
-static const kept_field annotations[] = {{"ksettle/ignore", NULL}, {0}};
-static const kept_field metadata[] = {{"name", NULL},
-                                      {"namespace", NULL},
-                                      {"uid", NULL},
-                                      {"generation", NULL},
-                                      {"labels", NULL},
-                                      {"annotations", annotations},
-                                      {0}};
-static const kept_field manifest[] = {
-    {"apiVersion", NULL}, {"kind", NULL}, {"metadata", metadata}, {"spec", spec}, {0}};
-
-static json_t *keep(const json_t *value, const kept_field *fields)
-{
-    if (json_is_array(value)) {
-        json_t *kept = json_array();
-        bool complete = true;
-        for (size_t i = 0; complete && i < json_array_size(value); i++)
-            complete = ksettle__json_append(kept, keep(json_array_get(value, i), fields));
-        return ksettle__json_finish(kept, complete);
-    }
-    json_t *kept = json_object();
-    bool complete = true;
-    for (; complete && fields->key; fields++) {
-        json_t *part = json_object_get(value, fields->key);
-        if (!part)
-            continue;
-        if (fields->within)
-            part = keep(part, fields->within);
-        else
-            json_incref(part);
-        if (json_is_object(part) && json_object_size(part) == 0)
-            json_decref(part);
-        else
-            complete = ksettle__json_put(kept, fields->key, part);
-    }
-    return ksettle__json_finish(kept, complete);
-}
-
-json_t *cli_slim_manifest(const json_t *object)
-{
-    return keep(object, manifest);
-}
-
 static int unreadable(const char *name, int failure, ksettle_error **error)
 {
     if (failure == ENOMEM)
@@ -92,15 +31,8 @@ static int unreadable(const char *name, int failure, ksettle_error **error)
 
 static int add_object(json_t *object, void *arg, ksettle_error **error)
 {
-    cli_files *files = arg;
-    json_t *kept;
-    if (files->whole)
-        kept = json_incref(object);
-    else
-        kept = cli_slim_manifest(object);
-    if (!ksettle__json_append(files->objects, kept))
-        return KSETTLE__NOMEM(error);
-    return 0;
+    const cli_files *files = arg;
+    return json_array_append(files->objects, object) ? KSETTLE__NOMEM(error) : 0;
 }
 
 static const char *name_of(const char *path)
@@ -114,6 +46,13 @@ static int add_file(cli_files *files, const char *path, ksettle_error **error)
 {
     const char *name = name_of(path);
     const size_t limit = (size_t)MAX_FILE_MIB << 20;
+    if (cli_results_check_input(files->result_paths, path, error)) {
+        files->overwrites = true;
+        return KSETTLE_EINVAL;
+    }
+    files->count++;
+    if (files->names_only)
+        return 0;
     ksettle__buffer data = {0};
     int failure;
     if (strcmp(path, "-") == 0)
@@ -149,12 +88,21 @@ static int add_entry(cli_files *files, const char *path, const char *name, ksett
         return add_file(files, path, error);
     if (!S_ISDIR(info.st_mode))
         return 0;
-    if (files->recursive)
+    if (files->recursive == CLI_YES)
         return add_folder(files, path, error);
-    if (name[0] != '.' && !files->skipped_folder &&
-        !ksettle__text_copy(&files->skipped_folder, path))
-        return KSETTLE__NOMEM(error);
-    return 0;
+    if (files->recursive == CLI_NO || name[0] == '.')
+        return 0;
+
+    /* `kubectl apply` does not read it, and `kubectl wait` does. */
+    cli_files inner = {
+        .recursive = CLI_YES, .names_only = true, .result_paths = files->result_paths};
+    const int rc = add_folder(&inner, path, error);
+    if (rc || !inner.count)
+        return rc;
+    return CLI_USAGE(
+        error,
+        "the folder %s has manifests too: -R reads them, and --recursive=false leaves them out",
+        path);
 }
 
 /* macOS leaves "._NAME" beside each file in an archive; a mounted ConfigMap has "..data". */
@@ -196,10 +144,8 @@ static int add_path(cli_files *files, const char *path, ksettle_error **error)
         rc = add_folder(files, path, error);
     else
         rc = add_file(files, path, error);
-    if (rc || json_array_size(files->objects) > before)
+    if (rc || files->names_only || json_array_size(files->objects) > before)
         return rc;
-    if (folder && files->skipped_folder)
-        return CLI_USAGE(error, "%s holds no objects; -R reads the folders inside it", path);
     return CLI_USAGE(error, "%s holds no objects", name_of(path));
 }
 
@@ -250,29 +196,23 @@ static int add_paths(cli_files *files, const char *paths, ksettle_error **error)
     }
 }
 
-bool cli_files_in_other_namespace(const cli_files *files, const char *ns, char *note,
-                                  size_t note_size)
+int cli_targets_check_results(const cli_arguments *arguments, ksettle_error **error)
 {
-    const json_t *first = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(files->objects); i++) {
-        const json_t *object = json_array_get(files->objects, i);
-        const char *own = ksettle__json_text_at(object, "metadata.namespace");
-        if (!*own || strcmp(own, ns) == 0)
-            continue;
-        if (count++ == 0)
-            first = object;
+    cli_files files = {.recursive = arguments->recursive == CLI_YES ? CLI_YES : CLI_NO,
+                       .names_only = true,
+                       .result_paths = arguments->result_paths};
+    ksettle_error *found = NULL;
+    for (size_t i = 0; !files.overwrites && i < arguments->files.count; i++) {
+        ksettle_error_free(found); /* any other is reported once the files are read */
+        found = NULL;
+        add_paths(&files, arguments->files.items[i], &found);
     }
-    if (count == 0)
-        return false;
-    char others[64] = "";
-    if (count > 1)
-        ksettle__text_format(others, sizeof others, " (and to %zu more)", count - 1);
-    ksettle__text_format(
-        note, note_size, "-n %s does not apply to %s %s%s: its file puts it in the namespace %s",
-        ns, ksettle__json_text_at(first, "kind"), ksettle__json_text_at(first, "metadata.name"),
-        others, ksettle__json_text_at(first, "metadata.namespace"));
-    return true;
+    json_decref(files.objects);
+    if (files.overwrites)
+        *error = found;
+    else
+        ksettle_error_free(found);
+    return files.overwrites ? KSETTLE_EINVAL : 0;
 }
 
 /* One argument may hold many words, as "$(kubectl apply -o name)" in quotes does. */
@@ -343,8 +283,8 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
 
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
 {
-    *targets =
-        (cli_targets){.files = {.recursive = arguments->recursive, .whole = arguments->local}};
+    *targets = (cli_targets){
+        .files = {.recursive = arguments->recursive, .result_paths = arguments->result_paths}};
     int rc = split(targets, &arguments->words, error);
     if (!rc)
         rc = check_words(&targets->words, arguments, error);
@@ -358,6 +298,5 @@ void cli_targets_free(cli_targets *targets)
     free(targets->words.items);
     free(targets->storage);
     json_decref(targets->files.objects);
-    free(targets->files.skipped_folder);
     *targets = (cli_targets){0};
 }

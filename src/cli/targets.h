@@ -5,10 +5,12 @@
 #include "cli/arguments.h"
 
 typedef struct cli_files {
-    bool recursive;
-    bool whole;           /* keeps all of each object, and not only what names it */
-    json_t *objects;      /* NULL until something is read */
-    char *skipped_folder; /* the first that was left out for want of `recursive`, or NULL */
+    cli_choice recursive;
+    bool names_only;                 /* no file is read */
+    const char *const *result_paths; /* none of which may be among them */
+    bool overwrites;                 /* but one is */
+    size_t count;                    /* of files */
+    json_t *objects;                 /* NULL until something is read */
 } cli_files;
 
 typedef struct cli_targets {
@@ -21,15 +23,7 @@ typedef struct cli_targets {
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error);
 void cli_targets_free(cli_targets *targets);
 
-/* Whether some object names a namespace other than `ns`. `note` then receives a sentence. */
-bool cli_files_in_other_namespace(const cli_files *files, const char *ns, char *note,
-                                  size_t note_size);
-
-/*
- * What a gate on a cluster reads of a manifest: its type, name, namespace, UID, generation, labels
- * and ksettle/ignore, and its containers' names and images. It shares those values with `object`.
- * A new reference; NULL without memory.
- */
-json_t *cli_slim_manifest(const json_t *object);
+/* Fails if a result file is one that -f would read. Call it before those are emptied. */
+int cli_targets_check_results(const cli_arguments *arguments, ksettle_error **error);
 
 #endif

@@ -31,6 +31,12 @@ static const ksettle__resource *find_resource(ksettle__cluster *base, const char
     return client ? ksettle__resource_find(client, spelling) : NULL;
 }
 
+static const ksettle__resource *discovered_at(ksettle__cluster *base, size_t index)
+{
+    return ksettle__discovered_at(KSETTLE__CONTAINER(base, ksettle__client_cluster, base)->client,
+                                  index);
+}
+
 static uint64_t now_ms(ksettle__cluster *base)
 {
     return uv_now(
@@ -143,6 +149,7 @@ static void on_log_end(ksettle__pod_log *log, const ksettle_error *error)
 
 static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *query)
 {
+    reader->log.request = NULL; /* any earlier one was cancelled through its channel */
     reader->log.on_data = on_log_data;
     reader->log.on_end = on_log_end;
     if (ksettle__pod_log_start(&reader->log, cluster_of(&reader->channel)->client, query))
@@ -273,7 +280,8 @@ int ksettle__cluster_open(ksettle__client_cluster *cluster, ksettle_client *clie
                                              .confirm = confirm,
                                              .relist = relist,
                                              .health = health,
-                                             .list_cache = list_cache};
+                                             .list_cache = list_cache,
+                                             .discovered_at = discovered_at};
     *cluster = (ksettle__client_cluster){.base = {.ops = &ops,
                                                   .name = name,
                                                   .ns = ksettle_client_namespace(client),

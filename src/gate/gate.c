@@ -252,6 +252,12 @@ size_t ksettle_gate_count(const ksettle_gate *gate)
     return ksettle__engine_get_status(gate->engine).count;
 }
 
+const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index)
+{
+    const ksettle__vector *notes = ksettle__engine_get_status(gate->engine).notes;
+    return index < notes->count ? notes->items[index] : NULL;
+}
+
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state)
 {
     if ((unsigned)state >= KSETTLE__STATE_COUNT)

@@ -43,7 +43,8 @@ typedef enum ksettle__input_type {
     KSETTLE__INPUT_GAP,
     KSETTLE__INPUT_ERROR,
 
-    /* A log has grown. This comes from inside the transport, so its step emits nothing. */
+    /* A log has been opened, or has grown. This comes from inside the transport, so its step emits
+     * nothing. */
     KSETTLE__INPUT_LOG,
 
     /* The last input of a look-up, a request or a log, whose handle is NULL by then. */
@@ -101,6 +102,9 @@ typedef struct ksettle__cluster_ops {
     int (*ask_git)(ksettle__channel *channel, const char *checkout, const char *ancestor,
                    const char *descendant, ksettle_error **error);
     void (*cancel_git)(ksettle__channel *channel);
+
+    /* What the latest look-up found besides the built-in resources; NULL past the last. */
+    const ksettle__resource *(*discovered_at)(ksettle__cluster *cluster, size_t index);
 } ksettle__cluster_ops;
 
 struct ksettle__cluster {

@@ -64,7 +64,8 @@ typedef struct ksettle__gate_kind {
     size_t named;            /* how many targets want one */
     bool selected;           /* what the selectors match of it are items */
     bool selection_watched;
-    bool has_images; /* a manifest of it names some */
+    bool is_category;   /* it stands for the custom kinds of "all", until those are known */
+    bool has_manifests; /* to compare its objects with */
     ksettle__channel lookup;
     uint64_t missed_since_ms; /* when discovery began to lack it; 0 if it does not */
     uint64_t schema_retry_ms;

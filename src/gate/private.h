@@ -7,6 +7,9 @@
 /* Whether everything has been listed once. It has not while a kind is not served. */
 bool ksettle__gate_synced(const ksettle_gate *gate);
 
+/* The first notices, which the result keeps; NULL past the last. */
+const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index);
+
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state);
 
 /*
@@ -24,6 +27,15 @@ ksettle_informer *ksettle__gate_informer_at(const ksettle_gate *gate, size_t ind
  */
 void ksettle__gate_brief_message(const ksettle_gate *gate, char *out, size_t size);
 void ksettle__item_brief_verdict(const ksettle_item *item, ksettle_verdict *verdict);
+
+/* What a verdict rests on. The strings are constants, and each list ends in NULL. */
+typedef struct ksettle__item_checks {
+    const char *names[12];  /* of the checks that apply, in their order */
+    const char *unmet;      /* the first that is not met, or NULL */
+    const char *weaker[12]; /* the lesser evidence that some went by, a sentence each */
+} ksettle__item_checks;
+
+void ksettle__item_list_checks(const ksettle_item *item, ksettle__item_checks *checks);
 
 /* Whether it is KIND, KIND/NAME or KIND/NAMESPACE/NAME. */
 bool ksettle__item_matches(const ksettle_item *item, const char *target);

@@ -1,6 +1,7 @@
 #include "gate/settings.h"
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
 #include "base/time.h"
 #include "client/kube/selector.h"
@@ -79,6 +80,16 @@ static int add_expression(ksettle__vector *expressions, const char *text, ksettl
     return KSETTLE__NOMEM(error);
 }
 
+static bool is_readiness_condition(const char *goal)
+{
+    static const char *const goals[] = {"condition=Available", "condition=Available=True",
+                                        "condition=Ready", "condition=Ready=True"};
+    for (size_t i = 0; i < KSETTLE__COUNT(goals); i++)
+        if (strcasecmp(goal, goals[i]) == 0)
+            return true;
+    return false;
+}
+
 static int read_goal(ksettle__gate_settings *settings, const char *goal, ksettle_error **error)
 {
     if (strcasecmp(goal, "ready") == 0) {
@@ -100,6 +111,7 @@ static int read_goal(ksettle__gate_settings *settings, const char *goal, ksettle
                 "cannot wait for \"%s\": use ready, updated, drained, serving, available, create, "
                 "delete, condition=TYPE, jsonpath={PATH} or a comparison",
                 goal);
+        settings->until_condition |= is_readiness_condition(goal);
         return add_expression(&settings->until, goal, error);
     }
     return 0;
@@ -170,6 +182,28 @@ static int check_numbers(const ksettle_gate_opts *opts, ksettle_error **error)
     return 0;
 }
 
+static int read_min_uptime(ksettle__gate_settings *settings, const ksettle_gate_opts *opts,
+                           ksettle_error **error)
+{
+    const bool once = opts->mode == KSETTLE_GATE_ONCE;
+    const bool can_hold =
+        settings->reads_status && !settings->offline && !(once && opts->no_causes);
+    if (opts->min_uptime_ms == KSETTLE_NEVER)
+        return 0;
+    if (opts->min_uptime_ms && !can_hold)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a minimum uptime cannot be checked %s",
+                             settings->reads_status ? "at one look that reads no pods"
+                                                    : "where only existence is waited for");
+    settings->min_uptime_ms = opts->min_uptime_ms;
+    settings->min_uptime_given = opts->min_uptime_ms != 0;
+    if (!opts->min_uptime_ms && can_hold && opts->mode != KSETTLE_GATE_WATCH &&
+        (settings->until_ready || settings->until_available || settings->until_condition)) {
+        settings->min_uptime_ms = DEFAULT_MIN_UPTIME_MS;
+        settings->believes_young = once;
+    }
+    return 0;
+}
+
 static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_opts *opts)
 {
     const bool waits = opts->mode == KSETTLE_GATE_WAIT;
@@ -182,10 +216,8 @@ static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_op
         waits && !opts->follow && settings->reads_status && !settings->takes_any_release;
     settings->finds_causes = !opts->no_causes && settings->reads_status;
     settings->streams_logs = opts->logs && waits && settings->finds_causes;
-    if (settings->finds_causes && (settings->until_ready || settings->until_available) &&
-        opts->min_uptime_ms != KSETTLE_NEVER)
-        settings->min_uptime_ms =
-            opts->min_uptime_ms || !waits ? opts->min_uptime_ms : DEFAULT_MIN_UPTIME_MS;
+    settings->compares_manifests =
+        !opts->names_only && settings->reads_status && !settings->takes_any_release;
     settings->ignores_progress_deadline = opts->ignore_progress_deadline;
     settings->shard = opts->shard;
     settings->shard_count = opts->shard_count > 1 ? opts->shard_count : 0;
@@ -287,7 +319,8 @@ int ksettle__gate_settings_read(ksettle__gate_settings *settings, const ksettle_
     if ((rc = check_numbers(opts, error)) || (rc = read_release(settings, opts, error)) ||
         (rc = read_goals(settings, opts, error)) || (rc = read_scope(settings, opts, error)) ||
         (rc = read_min_available(settings, opts->min_available, error)) ||
-        (rc = read_selection(settings, opts, error)))
+        (rc = read_selection(settings, opts, error)) ||
+        (rc = read_min_uptime(settings, opts, error)))
         return rc;
     read_numbers(settings, opts);
     settings->rules = ksettle__rules_ref(opts->rules);

@@ -42,6 +42,7 @@ typedef struct ksettle__gate_settings {
     unsigned matcher_count;
     const char *commit; /* that of a matcher, or NULL */
     char *git;          /* a checkout, or NULL */
+    bool compares_manifests;
     bool matches_images;
     bool follows;
     bool pins;
@@ -56,11 +57,13 @@ typedef struct ksettle__gate_settings {
     bool until_serving;
     bool until_available;
     bool until_deleted;
+    bool until_condition;   /* Available or Ready, which stand for readiness */
     bool reads_status;      /* more than existence matters */
     uint32_t min_available; /* 0 if all are needed */
     bool min_available_is_percent;
     uint32_t min_uptime_ms; /* 0 is none */
-    bool uptime_waived;
+    bool min_uptime_given;
+    bool believes_young; /* a gate that judges once cannot wait for a container to age */
     uint32_t stable_for_ms;
 
     /* What counts as failed. */

@@ -40,6 +40,9 @@ bool ksettle__object_status_is_empty(const ksettle_object *object);
  */
 json_t *ksettle__object_status_json(const ksettle_object *object);
 
+/* The value at a path of a whole object, for the functions of packed.h; or NULL. */
+const char *ksettle__object_value(const ksettle_object *object, const char *path);
+
 /* What ksettle_judge() needs of a kind: METADATA if there is nothing to wait for, else STATUS. */
 ksettle_detail ksettle__judge_detail(const char *group, const char *kind);
 

@@ -52,6 +52,9 @@ ksettle_rules *ksettle__rules_ref(ksettle_rules *rules);
 int ksettle__rules_add_text(ksettle_rules *rules, const void *data, size_t size,
                             const char *file_name, ksettle_error **error);
 
+/* Whether a rule that is not a shipped one covers the kind. */
+bool ksettle__rules_were_added(const ksettle_rules *rules, const char *group, const char *kind);
+
 /* Whether a rule gave the object's verdict, once ksettle_rules_judge() has had the memory. */
 bool ksettle__rules_cover(ksettle_rules *rules, const ksettle_object *object);
 

@@ -289,6 +289,14 @@ static int find_rule(ksettle_rules *rules, const char *group, const char *kind,
     return 0;
 }
 
+bool ksettle__rules_were_added(const ksettle_rules *rules, const char *group, const char *kind)
+{
+    for (size_t i = 0; i < rules->added.count; i++)
+        if (ksettle__rule_list_find(rules->added.items[i], group, kind))
+            return true;
+    return false;
+}
+
 ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group, const char *kind)
 {
     const ksettle_rule_opts *rule;

@@ -52,13 +52,12 @@ START_TEST(what_is_left_out_is_told_and_nothing_never_passes)
 }
 END_TEST
 
-START_TEST(images_that_differ_from_the_file_are_noted_or_awaited)
+START_TEST(images_that_differ_from_the_file_are_awaited)
 {
     apply_deployment("web", 1, "example.com/web:1");
     const char *next = manifest("web", "", "web:2");
-    const char *note = process_stderr(run(0, with_file("wait", next)));
-    assert_contains(note, "web:2");
-    assert_contains(note, "example.com/web:1");
+    assert_contains(process_stdout(run(3, with_file("status", next))),
+                    "is example.com/web:1, not web:2");
     run(3, with_file("status --match-images", next));
 
     process *gate = command_start("%s", with_file("wait --match-images", next));
@@ -67,19 +66,6 @@ START_TEST(images_that_differ_from_the_file_are_noted_or_awaited)
     assert_exit(gate, 0);
     ck_assert_str_eq(process_stderr(run(0, with_file("wait", next))), "");
     assert_contains(process_stderr(run(2, "wait deploy/web --match-images")), "-f");
-}
-END_TEST
-
-START_TEST(a_namespace_in_the_file_that_differs_is_noted)
-{
-    apply_deployment("web", 0, "app:1");
-    const char *ns = cluster_namespace();
-    const char *web = manifest("web", textf("namespace: %s", ns), "app:1");
-    assert_contains(process_stderr(run(0, with_file("wait -n default", web))),
-                    textf("-n default does not apply to Deployment web: its file puts it in the "
-                          "namespace %s\n",
-                          ns));
-    ck_assert_str_eq(process_stderr(run(0, with_file(textf("wait -n %s", ns), web))), "");
 }
 END_TEST
 
@@ -121,7 +107,7 @@ START_TEST(each_context_must_be_ready_and_is_named)
     assert_contains(process_stderr(run(4, "status cm/c --contexts eu,us")), "context us");
     assert_contains(process_stderr(run(4, "wait cm/c --contexts eu,us --timeout 2")), "context us");
     assert_contains(process_stderr(run(2, "wait cm/c --contexts eu,asia")), "asia");
-    assert_contains(process_stderr(run(0, "wait cm/c --context us --context eu")), "--contexts");
+    assert_contains(process_stderr(run(2, "wait cm/c --context us --context eu")), "--contexts");
     proxy_stop(way);
 }
 END_TEST
@@ -188,8 +174,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, what_is_left_out_is_told_and_nothing_never_passes);
-    tcase_add_test(tests, images_that_differ_from_the_file_are_noted_or_awaited);
-    tcase_add_test(tests, a_namespace_in_the_file_that_differs_is_noted);
+    tcase_add_test(tests, images_that_differ_from_the_file_are_awaited);
     tcase_add_test(tests, each_context_must_be_ready_and_is_named);
     tcase_add_test(tests, serving_needs_a_ready_endpoint);
     tcase_add_test(tests, an_interrupted_wait_writes_its_files_with_causes);

@@ -99,7 +99,7 @@ START_TEST(a_failure_shows_the_last_log_lines_if_they_come)
     apply_deployment("web", 2, "crash");
     gate_run *run = gate_start(WEB, .fail_after_ms = 1);
     await_end(run, KSETTLE_OUTCOME_FAILED, _i ? "degraded for 1ms" : "'log':'up\\n?[31mpanic?\\n'");
-    ck_assert_uint_eq(gate_said(run, "permission to read pods/log"), _i == 2);
+    ck_assert_uint_eq(gate_said(run, "'message':'without permission to read pods/log"), _i == 2);
     proxy_stop(faults);
 }
 
@@ -115,7 +115,7 @@ START_TEST(a_role_limited_by_names_is_enough)
     await_record(run, "without permission to read events,");
     run_until((release_pods("web"), run->done));
     await_end(run, KSETTLE_OUTCOME_READY, "");
-    ck_assert_uint_eq(gate_said(run, "permission to read pods,"), 1);
+    ck_assert_uint_eq(gate_said(run, "'message':'without permission to read pods,"), 1);
 
     run = gate_start(.targets = KSETTLE_LIST("deploy/web", "deploy/db"));
     await_end(run, KSETTLE_OUTCOME_ERROR, "forbidden");

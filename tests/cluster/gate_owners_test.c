@@ -180,16 +180,16 @@ START_TEST(a_claim_that_waits_for_a_consumer_blocks_only_once_it_has_one)
     cluster_request("DELETE", NULL, "/apis/storage.k8s.io/v1/storageclasses/%s", class);
 }
 
-START_TEST(where_pods_are_forbidden_or_not_served_nothing_is_held)
+START_TEST(where_pods_are_forbidden_or_not_served_the_counts_are_held)
 {
     kubectl("create deployment web --image web");
     settle("deploy/web");
     proxy *faults = proxy_start(PROXY_HTTPS);
     proxy_add(faults, (proxy_rule){"/pods?", PROXY_ANSWER, .status = _i ? 404 : 403});
     gates_connect(proxy_kubeconfig(faults));
-    gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy/web"), .min_uptime_ms = 3600 * 1000);
-    await_end(run, KSETTLE_OUTCOME_READY, "");
-    ck_assert_uint_eq(gate_said(run, "containers are believed as soon as they are ready"), 1);
+    gate_run *run = gate_start(.targets = KSETTLE_LIST("deploy/web"), .min_uptime_ms = 3000);
+    await_record(run, "it has not yet been seen so for 3s");
+    await_end(run, KSETTLE_OUTCOME_READY, "'weakerEvidence':['its pods were not read");
     proxy_stop(faults);
 }
 
@@ -203,5 +203,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_owner_that_comes_late_has_its_pods_looked_at);
     tcase_add_test(tests, a_workload_that_is_no_longer_left_out_has_its_pods_looked_at);
     tcase_add_test(tests, a_claim_that_waits_for_a_consumer_blocks_only_once_it_has_one);
-    tcase_add_loop_test(tests, where_pods_are_forbidden_or_not_served_nothing_is_held, 0, 2);
+    tcase_add_loop_test(tests, where_pods_are_forbidden_or_not_served_the_counts_are_held, 0, 2);
 }

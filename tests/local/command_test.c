@@ -127,9 +127,10 @@ START_TEST(folders_are_read_in_order_and_entered_on_request)
     scratch_write("app/jobs/j.json", failed_job);
     ck_assert_int_eq(symlink("..", scratch_path("app/jobs/loop")), 0);
 
-    process *status = command_start("status --local -o name -f %s/", scratch_path("app"));
+    process *status =
+        command_start("status --local --recursive=false -o name -f %s/", scratch_path("app"));
     ck_assert_str_eq(process_result(status), "deployment.apps/a\ndeployment.apps/b");
-    assert_contains(process_stderr(status), "app/jobs was not read; -R");
+    assert_exit(command_start("status --local -f %s", scratch_path("app")), 2);
     assert_exit(command_start("status --local -Rf %s", scratch_path("app")), 1);
 }
 END_TEST

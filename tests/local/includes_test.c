@@ -32,10 +32,11 @@ static const struct {
 
     {"gate/sources/", {"client/kube/catalog.h"}},
     {"gate/pods/", {"client/kube/selector.h", "object/kinds/pod.h"}},
-    {"gate/checks/", {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h"}},
+    {"gate/checks/",
+     {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h", "object/codec/packed.h"}},
     {"gate/engine/",
      {"gate/io.h", "gate/private.h", "gate/checks/", "gate/pods/", "gate/sources/", "client/kube/",
-      "rules/judge.h"}},
+      "rules/judge.h", "object/kinds/pod.h"}},
     {"gate/",
      {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h",
       "rules/judge.h", "client/kube/catalog.h"}},

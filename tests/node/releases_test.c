@@ -31,12 +31,12 @@ typedef struct release_run {
 
 static size_t wrong_count;
 
-/* A kubelet on a loaded machine can take longer than the default hold to report a crash. */
+/* The flags only spare the test the two minutes that are given to what may heal. */
 static void start(release_run *self)
 {
     const release *sample = self->copy.release;
-    const char *flags = "--min-uptime 2m --fail-after 2s";
-    if (sample->end == RELEASE_PASSES)
+    const char *flags = "--fail-after 2s";
+    if (sample->end == RELEASE_PASSES || sample->is_hopeless)
         flags = "";
     else if (sample->kind == RELEASE_JOB)
         flags = "--fail-after never";
@@ -65,6 +65,8 @@ static const char *fault_of(const release *sample, process *gate, int wanted_cod
         return textf("exit %d, not %d", code, wanted_code);
     if (sample->end == RELEASE_PASSES)
         return NULL;
+    if (sample->is_hopeless && !strstr(last_lines, "only a new release can mend it"))
+        return "not known to be hopeless";
     if (!release_is_explained(sample, last_lines))
         return "not explained";
     if (sample->reason && !strstr(last_lines, textf("%s: ", sample->reason)))

@@ -4,6 +4,7 @@
 #include "base/display.h"
 #include "base/macros.h"
 #include "base/vector.h"
+#include "object/kinds/reader.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -174,19 +175,43 @@ void engine_settle(void)
     ck_abort_msg("the engine does not come to rest after %s", engine_trace());
 }
 
-int engine_try_open(const ksettle_gate_opts *given, ksettle_error **error)
+static int start(const ksettle_gate_opts *opts, ksettle_error **error)
 {
-    ksettle_gate_opts opts = *given;
     ksettle__cluster *bases[] = {scripted_base(engine_cluster()), NULL};
     if (clusters[1])
         bases[1] = scripted_base(clusters[1]);
-    if (!opts.min_uptime_ms)
-        opts.min_uptime_ms = KSETTLE_NEVER;
     wake_ms = clock_ms;
-    const int rc = ksettle__engine_new(&opts, bases, clusters[1] ? 2 : 1, record, NULL, clock_ms,
+    const int rc = ksettle__engine_new(opts, bases, clusters[1] ? 2 : 1, record, NULL, clock_ms,
                                        &engine, error);
     engine_settle();
     return rc;
+}
+
+const ksettle_object *test_managed_object(const char *json)
+{
+    const ksettle_object *plain = test_object(json);
+    const ksettle_object *object;
+    char *text = with_quotes(json);
+    ck_assert_int_eq(ksettle__decode_json(ksettle_object_api_version(plain),
+                                          ksettle_object_kind(plain), KSETTLE__DETAIL_MANAGED, text,
+                                          strlen(text), &object, NULL),
+                     0);
+    free(text);
+    ck_assert(ksettle__vector_push(&objects, (void *)object));
+    return object;
+}
+
+int engine_try_open(const ksettle_gate_opts *given, ksettle_error **error)
+{
+    ksettle_gate_opts opts = *given;
+    if (!opts.min_uptime_ms)
+        opts.min_uptime_ms = KSETTLE_NEVER;
+    return start(&opts, error);
+}
+
+void engine_open_with_defaults(const ksettle_gate_opts *given)
+{
+    ck_assert_int_eq(start(given, NULL), 0);
 }
 
 void engine_open_with(const ksettle_gate_opts *given)

@@ -24,6 +24,7 @@ scripted_cluster *engine_other_cluster(void);
  */
 #define engine_open(...) engine_open_with(KSETTLE_OPTS(ksettle_gate_opts, __VA_ARGS__))
 void engine_open_with(const ksettle_gate_opts *given);
+void engine_open_with_defaults(const ksettle_gate_opts *given); /* for uptime too */
 int engine_try_open(const ksettle_gate_opts *given, ksettle_error **error);
 void engine_close(void);
 
@@ -50,6 +51,7 @@ const ksettle_verdict *engine_verdict(const char *name);
 
 /* These live until engine_close(). */
 const ksettle_object *test_object(const char *json);
+const ksettle_object *test_managed_object(const char *json); /* with its managedFields */
 const json_t *test_json(const char *json);
 
 /* A finished Deployment "web" of three replicas of web:1, but for what is set. */

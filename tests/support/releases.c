@@ -69,6 +69,10 @@ const release releases[] = {
      APP("echo deadlocked; " SERVE, PROBE("liveness", "gone", "")),
      "CrashLoopBackOff", {"Liveness probe failed", "deadlocked"}},
 
+    {"ready-but-not-alive", RELEASE_FAILS, RELEASE_DEPLOYMENT,
+     APP("echo deadlocked; sleep 12; " SERVE, READINESS PROBE("liveness", "gone", "failureThreshold: 20")),
+     "CrashLoopBackOff", {"Liveness probe failed", "deadlocked"}},
+
     /* Containers that end, or are ended. */
     {"crash-at-once", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      APP("echo bad flag --prot; exit 2", READINESS),
@@ -78,7 +82,7 @@ const release releases[] = {
      "CrashLoopBackOff", {"licence expired"}},
     {"no-such-command", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      "containers: [{name: app, image: '" NODE_IMAGE "', command: [/srv/missing]}]",
-     NULL, {"/srv/missing", "no such file"}},
+     NULL, {"/srv/missing", "no such file"}, .is_hopeless = true},
     {"init-crashes", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      INIT("echo migration 7 failed; exit 1", "") APP(IDLE, ""),
      "CrashLoopBackOff", {"migration 7 failed", "setup"}},
@@ -117,6 +121,10 @@ const release releases[] = {
     {"job-deadline", RELEASE_FAILS, RELEASE_JOB,
      "restartPolicy: Never, " APP("echo waiting for lock; " IDLE, ""),
      NULL, {"waiting for lock"}, "activeDeadlineSeconds: 600", .runs_out = true},
+    {"job-fails-beside-sidecar", RELEASE_FAILS, RELEASE_JOB,
+     "restartPolicy: Never, containers: [" CONTAINER("app", "echo column exists; exit 1", "") ", "
+     CONTAINER("proxy", IDLE, "") "]",
+     "Crashed", {"column exists"}, .is_hopeless = true},
     {"job-fails", RELEASE_FAILS, RELEASE_JOB,
      "restartPolicy: Never, " APP("echo column exists; exit 1", ""),
      "Crashed", {"column exists"}, "backoffLimit: 0"},
@@ -127,16 +135,16 @@ const release releases[] = {
      "ImagePullBackOff", {"127.0.0.1:1/app:2", "connection refused"}},
     {"image-not-loaded", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      "containers: [{name: app, image: 'app:2', imagePullPolicy: Never}]",
-     "ErrImageNeverPull", {"app:2"}},
+     "ErrImageNeverPull", {"app:2"}, .is_hopeless = true},
     {"bad-image-name", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      "containers: [{name: app, image: 'app:${TAG}'}]",
-     "InvalidImageName", {"app:${TAG}"}},
+     "InvalidImageName", {"app:${TAG}"}, .is_hopeless = true},
     {"no-such-secret", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      APP(IDLE, "envFrom: [{secretRef: {name: db}}]"),
      "CreateContainerConfigError", {"secret \"db\" not found"}},
     {"runs-as-root", RELEASE_FAILS, RELEASE_DEPLOYMENT,
      APP(IDLE, "securityContext: {runAsNonRoot: true}"),
-     "CreateContainerConfigError", {"runAsNonRoot"}},
+     "CreateContainerConfigError", {"runAsNonRoot"}, .is_hopeless = true},
 
     /* Volumes. */
     {"no-such-config-map", RELEASE_FAILS, RELEASE_DEPLOYMENT,

@@ -46,6 +46,8 @@ typedef struct release {
 
     /* The Job's deadline is moved to soon after its pod has started, however long that took. */
     bool runs_out;
+
+    bool is_hopeless; /* only a new release can mend it, so it fails within seconds */
 } release;
 
 extern const release releases[];

@@ -17,7 +17,7 @@ enum {
     MAX_OBJECTS = 400,
     MAX_WATCHES = 64,
     MAX_QUEUED = 1024,
-    MAX_CALLS = 32,
+    MAX_CALLS = 320,
     MAX_RULES = 16,
     TEXT_SIZE = 300,
 };
@@ -57,6 +57,7 @@ typedef struct scripted_call {
     ksettle__channel *channel;
     ksettle__log_channel *reader; /* for a log */
     bool follows;
+    bool is_open;
     size_t sent;
     bool is_lookup;
     bool is_git;
@@ -71,6 +72,7 @@ typedef struct scripted_rule {
     bool paused;
     const json_t *answer;
     const char *log;
+    bool log_ended;
     size_t reads;
 } scripted_rule;
 
@@ -399,6 +401,14 @@ static size_t feed_log(scripted_cluster *self, scripted_call *call)
     return size;
 }
 
+static bool has_ended(const scripted_cluster *self, const scripted_call *call)
+{
+    for (size_t i = 0; i < self->rule_count; i++)
+        if (self->rules[i].log_ended && strcmp(self->rules[i].which, call->text) == 0)
+            return true;
+    return false;
+}
+
 static void deliver_call(scripted_cluster *self, scripted_call *slot)
 {
     const scripted_call call = *slot;
@@ -438,13 +448,14 @@ bool scripted_deliver(scripted_cluster *self, const char *which)
         if (rules.paused)
             continue;
         const size_t size = call->reader && !rules.refusal ? feed_log(self, call) : 0;
-        if (!call->follows || rules.refusal) {
+        if (!call->follows || rules.refusal || (call->is_open && has_ended(self, call))) {
             if (call->reader)
                 call->reader->log.lines.ended = true;
             deliver_call(self, call);
             return true;
         }
-        if (size) {
+        if (size || !call->is_open) {
+            call->is_open = true;
             self->step(&(ksettle__input){KSETTLE__INPUT_LOG, call->channel, .size = size});
             return true;
         }
@@ -462,6 +473,12 @@ bool scripted_deliver(scripted_cluster *self, const char *which)
 static const ksettle__resource *find_resource(ksettle__cluster *cluster, const char *spelling)
 {
     return find((scripted_cluster *)cluster, spelling, false);
+}
+
+static const ksettle__resource *discovered_at(ksettle__cluster *cluster, size_t index)
+{
+    const scripted_cluster *self = (scripted_cluster *)cluster;
+    return index < self->kind_count ? &self->kinds[index].resource : NULL;
 }
 
 static uint64_t now_ms(ksettle__cluster *cluster)
@@ -632,7 +649,8 @@ scripted_cluster *scripted_new(const char *context, scripted_step_fn step, uint6
                                              .confirm = confirm,
                                              .relist = relist,
                                              .health = health,
-                                             .list_cache = list_cache};
+                                             .list_cache = list_cache,
+                                             .discovered_at = discovered_at};
     scripted_cluster *self = calloc(1, sizeof *self);
     ck_assert_ptr_nonnull(self);
     self->base = (ksettle__cluster){&ops, context, "shop", "https://cluster.test"};
@@ -690,6 +708,17 @@ void scripted_hide_clock(scripted_cluster *self)
 void scripted_write_log(scripted_cluster *self, const char *pod, const char *text)
 {
     rule_named(self, textf("log:%s", pod))->log = text;
+}
+
+void scripted_end_logs(scripted_cluster *self, const char *pod, bool ended)
+{
+    rule_named(self, textf("log:%s", pod))->log_ended = ended;
+}
+
+void scripted_put_in_all(scripted_cluster *self, const char *plural)
+{
+    for (size_t i = 0; i < self->kind_count; i++)
+        self->kinds[i].resource.in_all |= strcmp(self->kinds[i].resource.plural, plural) == 0;
 }
 
 void scripted_answer(scripted_cluster *self, const char *path, const json_t *body)

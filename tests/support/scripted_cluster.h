@@ -23,6 +23,7 @@ ksettle__cluster *scripted_base(scripted_cluster *self);
 /* Adds a custom kind, or takes it away. Discovery finds it, as a look-up asks. */
 void scripted_serve(scripted_cluster *self, const char *api_version, const char *kind,
                     const char *plural, bool namespaced);
+void scripted_put_in_all(scripted_cluster *self, const char *plural);
 void scripted_remove_kind(scripted_cluster *self, const char *plural);
 
 /* The object must outlive the cluster. One with another UID is deleted first. */
@@ -34,6 +35,9 @@ void scripted_hide_clock(scripted_cluster *self);
 
 /* Sets the whole log of a pod's containers, which may only grow. */
 void scripted_write_log(scripted_cluster *self, const char *pod, const char *text);
+
+/* The followed logs of that pod end at once, as those of a container that has stopped do. */
+void scripted_end_logs(scripted_cluster *self, const char *pod, bool ended);
 
 /* The one commit that Git says descends from any other. */
 void scripted_set_descendant(scripted_cluster *self, const char *hash);

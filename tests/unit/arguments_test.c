@@ -88,7 +88,7 @@ static const char *const spellings[] = {
     "-nshop -qv6 wait deploy/web",
     "wait -n=shop --v 6 deploy/web --quiet=true",
     "--namespace shop wait -v 6 -q=T deploy/web",
-    "wait --namespace=other deploy/web -qn shop -vvvvvv --cache-dir /tmp --match-server-version",
+    "wait --namespace=shop deploy/web -qn shop -vvvvvv --cache-dir /tmp --match-server-version",
 };
 
 START_TEST(flags_stand_anywhere_in_any_spelling)
@@ -267,7 +267,7 @@ END_TEST
 START_TEST(every_allocation_may_fail)
 {
     scratch_write("in/a.yaml", "{apiVersion: v1, kind: Pod, metadata: {name: p}}");
-    scratch_write("in/more/b.yaml", "");
+    scratch_write("in/more/notes.txt", "");
     char **words = words_of(
         textf("wait a/b c/d --for create -f %s,%s", scratch_path("in"), scratch_path("in/a.yaml")));
     for (size_t n = 0; allocations_fail_nth(n); n++) {

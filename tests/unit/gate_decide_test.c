@@ -65,8 +65,9 @@ START_TEST(stability_restarts_after_any_break_and_ends_in_a_list)
     engine_see(READY);
     engine_wait(29000);
     if (_i) {
-        engine_set_fresh(false);
-        engine_set_fresh(true);
+        scripted_put(engine_cluster(), test_object(READY));
+        scripted_skip(engine_cluster(), NULL);
+        engine_settle();
     } else {
         engine_see(ROLLING);
         engine_see(READY);
@@ -149,14 +150,14 @@ START_TEST(degraded_fails_only_when_it_lasts)
     }
 }
 
-START_TEST(degraded_spells_add_up_until_there_is_progress)
+START_TEST(trouble_counts_from_its_first_sign_until_progress_or_a_calm)
 {
     engine_open(WEB, .fail_after_ms = 60000);
     engine_see(DEPLOYMENT(.unavailable = 2, .status = REFUSED));
-    engine_wait(40000);
+    engine_wait(30000);
     engine_see(DEPLOYMENT(.unavailable = 2));
-    engine_wait(100000);
-    engine_see(DEPLOYMENT(.unavailable = _i ? 1 : 2, .status = REFUSED));
+    engine_wait(_i == 2 ? 61000 : 10000);
+    engine_see(DEPLOYMENT(.unavailable = _i == 1 ? 1 : 2, .status = REFUSED));
     engine_wait(_i ? 59999 : 19999);
     assert_running();
     engine_wait(1);
@@ -412,15 +413,66 @@ START_TEST(a_followed_release_owes_nothing_for_the_last)
     assert_running();
 }
 
+START_TEST(a_watch_that_resumes_with_no_loss_is_no_break)
+{
+    engine_see(READY);
+    engine_open(WEB, .stable_for_ms = 30000);
+    engine_wait(21000);
+    engine_set_fresh(false);
+    engine_wait(_i ? 20000 : 1000);
+    assert_running();
+    engine_set_fresh(true);
+    engine_wait_for_end(8000);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_cluster_that_is_away_hides_no_failure_in_another)
+{
+    scripted_refuse(engine_other_cluster(), NULL, KSETTLE_ECONNECT);
+    engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
+    engine_open(WEB, .images = _i ? KSETTLE_LIST("web:1") : NULL);
+    engine_wait_for_end(121000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(a_refusal_is_final_only_a_while_after_an_outage)
+{
+    scripted_refuse(engine_cluster(), NULL, KSETTLE_ECONNECT);
+    engine_open(WEB);
+    engine_wait(_i ? 15000 : 14000);
+    scripted_refuse(engine_cluster(), NULL, KSETTLE_EFORBIDDEN);
+    engine_settle();
+    ck_assert(engine_ended() == (_i == 1));
+}
+
+/* A controller that names no generation wrote its status at 0, and the spec was written at 1. */
+START_TEST(a_status_that_is_older_than_its_spec_is_held_for_a_time)
+{
+    static const char widget[] =
+        "{'apiVersion':'example.com/v1','kind':'Widget','metadata':{'name':'w','namespace':'shop',"
+        "'uid':'w','managedFields':[{'time':'2027-01-15T08:00:01Z','fieldsV1':{'f:spec':{}}},"
+        "{'time':'2027-01-15T08:00:0%dZ','fieldsV1':{'f:status':{}}}]},"
+        "'status':{'conditions':[{'type':'Ready','status':'True'}]}}";
+    scripted_serve(engine_cluster(), "example.com/v1", "Widget", "widgets", true);
+    scripted_put(engine_cluster(), test_managed_object(textf(widget, 0)));
+    engine_open(.targets = KSETTLE_LIST("widgets/w"), .timeout_ms = 5000);
+    engine_wait(_i ? 2000 : 19999);
+    assert_running();
+    if (_i)
+        scripted_put(engine_cluster(), test_managed_object(textf(widget, 3)));
+    engine_wait(1);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
 START_TEST(spells_add_up_across_readiness_that_does_not_last)
 {
     engine_open(BOTH, .fail_after_ms = 60000, .stable_for_ms = 30000);
     engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    engine_wait(40000);
+    engine_wait(10000);
     engine_see(READY);
     engine_wait(_i ? 30000 : 29999);
     engine_see(DEPLOYMENT(.unavailable = 1, .status = REFUSED));
-    engine_wait(_i ? 59999 : 19999);
+    engine_wait(_i ? 59999 : 20000);
     assert_running();
     engine_wait(1);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
@@ -450,7 +502,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_selector_must_match_enough, 0, 2);
     tcase_add_loop_test(tests, nothing_is_enough_for_a_shard_or_a_deletion, 0, 2);
     tcase_add_loop_test(tests, degraded_fails_only_when_it_lasts, 0, 2);
-    tcase_add_loop_test(tests, degraded_spells_add_up_until_there_is_progress, 0, 2);
+    tcase_add_loop_test(tests, trouble_counts_from_its_first_sign_until_progress_or_a_calm, 0, 3);
     tcase_add_test(tests, stale_causes_fail_nothing);
     tcase_add_loop_test(tests, a_deadline_that_passes_during_the_wait_is_believed_unless_ignored, 0,
                         2);
@@ -468,6 +520,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_watch_agrees_with_a_model, 0, 3);
     tcase_add_test(tests, progress_within_a_spell_starts_it_anew);
     tcase_add_test(tests, a_followed_release_owes_nothing_for_the_last);
+    tcase_add_loop_test(tests, a_watch_that_resumes_with_no_loss_is_no_break, 0, 2);
+    tcase_add_loop_test(tests, a_cluster_that_is_away_hides_no_failure_in_another, 0, 2);
+    tcase_add_loop_test(tests, a_refusal_is_final_only_a_while_after_an_outage, 0, 2);
+    tcase_add_loop_test(tests, a_status_that_is_older_than_its_spec_is_held_for_a_time, 0, 2);
     tcase_add_loop_test(tests, spells_add_up_across_readiness_that_does_not_last, 0, 2);
     tcase_add_test(tests, an_autoscaler_with_a_wrong_target_fails_though_its_status_is_behind);
 }

@@ -93,7 +93,10 @@ static const struct {
 } troubles[] = {
     {LOOPING, NULL, "CrashLoopBackOff", "exit code 3", true},
     {MAIN(CRASHED "'state':{'running':{}}"), NULL, "Crashed", "exit code 3", false},
-    {MAIN(WAITING("InvalidImageName", "bad")), NULL, "InvalidImageName", "bad", true},
+    {MAIN(WAITING("CreateContainerConfigError", "no secret")), NULL, "CreateContainerConfigError",
+     "no secret", true},
+    {"'conditions':[{'type':'Ready','status':'False'},{'type':'ContainersReady','status':'True'}]",
+     NULL, "NodeUnreachable", "is unreachable", false},
     {MAIN(WAITING("ImagePullBackOff", "Back-off")),
      "'reason':'Failed','message':'Failed to pull image web:2: denied'", "ImagePullBackOff",
      "denied", true},
@@ -226,6 +229,66 @@ START_TEST(old_terminating_and_surplus_pods_are_left_over)
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
+START_TEST(what_only_a_new_release_can_mend_fails_at_once)
+{
+    static const char *const hopeless[] = {
+        MAIN(WAITING("InvalidImageName", "bad")),
+        MAIN(WAITING("ErrImageNeverPull", "not present")),
+        MAIN(WAITING("CreateContainerConfigError", "container has runAsNonRoot and image will")),
+        MAIN(WAITING("RunContainerError", "exec: \\'x\\': executable file not found in $PATH")),
+    };
+    begin_rollout();
+    diagnose(OBJECTS(pod("a", "new", "", hopeless[_i])));
+    engine_wait_for_end(2000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+    assert_contains(engine_message(), "only a new release can mend it");
+}
+
+START_TEST(each_pod_is_given_its_own_error)
+{
+    begin_rollout();
+    diagnose(OBJECTS(pod("a", "new", "", MAIN(WAITING("CreateContainerError", "disk 1 is full"))),
+                     pod("b", "new", "", MAIN(WAITING("CreateContainerError", "no such user"))),
+                     pod("c", "new", "", MAIN(WAITING("CreateContainerError", "disk 2 is full")))));
+    const ksettle_cause *second = ksettle_item_cause_at(engine_item("web"), 1);
+    ck_assert_uint_eq(ksettle_item_cause_at(engine_item("web"), 0)->pod_count, 2);
+    ck_assert_str_eq(second->pods[0], "b");
+    assert_contains(second->message, "no such user");
+}
+
+START_TEST(a_full_quota_waits_for_the_old_pods_that_are_making_room)
+{
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"));
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .unavailable = 1,
+                          .status = "'conditions':[{'type':'ReplicaFailure','status':'True',"
+                                    "'message':'exceeded quota: pods'}],"));
+    if (_i)
+        diagnose(OBJECTS(pod("a", "old",
+                             "'deletionTimestamp':'2027-01-01T00:00:00Z',"
+                             "'deletionGracePeriodSeconds':90,",
+                             HEALTHY)));
+    engine_wait(_i ? 180000 : 119000);
+    assert_running();
+    engine_wait_for_end(20000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
+START_TEST(an_old_pod_that_comes_and_goes_at_once_is_a_break)
+{
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
+                .stable_for_ms = 30000);
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .replicas = 1));
+    diagnose(OBJECTS(pod("a", "new", "", HEALTHY)));
+    engine_wait(20000);
+    const ksettle_object *old = pod("b", "old", "", HEALTHY);
+    scripted_put(engine_cluster(), old);
+    scripted_delete(engine_cluster(), old);
+    engine_wait(29000);
+    assert_running();
+    engine_wait_for_end(2000);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
 START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
@@ -235,6 +298,7 @@ START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
     ck_assert(engine_is_open());
     engine_clear_trace();
     scripted_set_fresh(engine_cluster(), _i ? "pods" : "replicasets", false);
+    engine_settle();
     scripted_put(engine_cluster(), pod("b", "old", "", HEALTHY));
     engine_wait(1000);
     ck_assert(!ksettle__engine_fresh(engine));
@@ -284,7 +348,7 @@ START_TEST(a_node_with_two_pods_lags_once)
                      "not yet updated and ready on n1");
 }
 
-START_TEST(draining_warns_where_it_cannot_find_the_pods)
+START_TEST(draining_is_refused_where_it_cannot_find_the_pods)
 {
     ksettle_gate *gate;
     const json_t *fleet =
@@ -294,9 +358,8 @@ START_TEST(draining_warns_where_it_cannot_find_the_pods)
                                                      .until = KSETTLE_LIST("drained")),
                                         &gate, NULL),
                      0);
-    ksettle_verdict verdict;
-    ksettle_item_verdict(ksettle_gate_next(gate, NULL), &verdict);
-    assert_contains(verdict.warning, "old pods may be left");
+    ck_assert_int_eq(ksettle_error_code(ksettle_gate_error(gate)), KSETTLE_EINVAL);
+    assert_contains(ksettle_gate_message(gate), "cannot be waited for as drained");
     ksettle_gate_close(gate);
 }
 
@@ -310,9 +373,13 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pod_after_pod_rejected_is_harmful_until_one_gets_in);
     tcase_add_test(tests, a_rejection_outlasts_the_pod_that_a_stateful_set_deletes);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
+    tcase_add_loop_test(tests, what_only_a_new_release_can_mend_fails_at_once, 0, 4);
+    tcase_add_test(tests, each_pod_is_given_its_own_error);
+    tcase_add_loop_test(tests, a_full_quota_waits_for_the_old_pods_that_are_making_room, 0, 2);
+    tcase_add_test(tests, an_old_pod_that_comes_and_goes_at_once_is_a_break);
     tcase_add_loop_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change, 0, 2);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);
     tcase_add_loop_test(tests, a_refusal_is_over_once_a_pod_is_made_in_the_same_second, 0, 2);
     tcase_add_test(tests, a_node_with_two_pods_lags_once);
-    tcase_add_test(tests, draining_warns_where_it_cannot_find_the_pods);
+    tcase_add_test(tests, draining_is_refused_where_it_cannot_find_the_pods);
 }

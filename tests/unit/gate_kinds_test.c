@@ -223,14 +223,11 @@ START_TEST(no_notice_is_lost_however_many_there_are)
     enum {
         COUNT = 300
     };
-    const char *list = "";
-    for (int i = 0; i < COUNT; i++) {
-        engine_see(DEPLOYMENT(.name = textf("d%d", i)));
-        list = textf("%s%c%s", list, i ? ',' : '[',
-                     DEPLOYMENT(.name = textf("d%d", i), .image = "web:2"));
-    }
-    engine_open(.manifests = test_json(textf("%s]", list)));
-    ck_assert_uint_eq(count_occurrences(engine_notices(), "where its manifest has web:2"), COUNT);
+    const char *kinds = "deploy";
+    for (int i = 0; i < COUNT; i++)
+        kinds = textf("%s,k%d", kinds, i);
+    engine_open(.targets = KSETTLE_LIST(kinds));
+    ck_assert_uint_eq(count_occurrences(engine_notices(), "waiting: "), COUNT);
 }
 
 void add_tests(TCase *tests)

@@ -202,15 +202,17 @@ START_TEST(an_item_needs_only_the_watches_that_its_question_takes)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
     evidence.rule.min_ms = 10000;
+    ck_assert_str_eq(needs(), "");
+    evidence.finds_causes = true;
     ck_assert_str_eq(needs(), "pods(app=web) ");
-    evidence.finds_causes = evidence.in_trouble = true;
+    evidence.in_trouble = true;
     ck_assert_str_eq(needs(), "pods(app=web) events() replicasets(app=web) ");
     evidence.until_drained = true;
     ck_assert_str_eq(needs(), "pods(app=web) pods()! events() replicasets()! ");
 
     ask_about("example.com/v1 Widget", "");
     evidence.selector = "";
-    evidence.rule.min_ms = 10000;
+    evidence.finds_causes = true;
     const char *controllers = "replicasets() deployments() statefulsets() daemonsets() jobs() ";
     ck_assert_str_eq(needs(), controllers);
     for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
@@ -220,15 +222,12 @@ START_TEST(an_item_needs_only_the_watches_that_its_question_takes)
 }
 END_TEST
 
-START_TEST(uptime_is_checked_without_causes)
+START_TEST(without_causes_uptime_rests_on_the_workloads_status)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
     evidence.rule.min_ms = 10000;
-    see(KSETTLE__PODS, pod("a", "ReplicaSet/web-h", HASH));
-    ck_assert_int_eq(examine()->hold, KSETTLE__HOLD_YOUNG);
-    ck_assert_uint_eq(report->causes.count, 0);
-    evidence.rule.now_ms = report->recheck_ms;
-    ck_assert_int_eq(examine()->hold, KSETTLE__HOLD_NONE);
+    ck_assert_int_eq(examine()->hold, KSETTLE__HOLD_ON_STATUS);
+    assert_contains(report->weaker, "its pods were not read");
 }
 END_TEST
 
@@ -252,6 +251,7 @@ START_TEST(an_owner_is_not_let_go_while_its_workloads_are_outstanding)
 {
     ask_about("example.com/v1 Widget", "");
     evidence.rule.min_ms = 10000;
+    evidence.finds_causes = true;
     see(KSETTLE__PODS, pod("db-0", "StatefulSet/db", ""));
     lose(KSETTLE__STATEFUL_SETS, outstanding[_i]);
     ck_assert_int_eq(examine()->hold, KSETTLE__HOLD_UNCHECKED);
@@ -366,7 +366,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, another_owner_has_the_pods_of_its_chain_but_not_of_old_sets);
     tcase_add_test(tests, the_filter_drops_the_pods_of_others_and_knows_whose_they_were);
     tcase_add_test(tests, an_item_needs_only_the_watches_that_its_question_takes);
-    tcase_add_test(tests, uptime_is_checked_without_causes);
+    tcase_add_test(tests, without_causes_uptime_rests_on_the_workloads_status);
     tcase_add_loop_test(tests, a_containers_own_restart_policy_says_whether_it_must_stay_up, 0,
                         KSETTLE__COUNT(policies));
     tcase_add_loop_test(tests, pods_are_not_counted_while_replica_sets_are_outstanding, 0, ways);

@@ -151,10 +151,10 @@ START_TEST(a_failure_ends_any_wait_but_one_for_failure)
 
 START_TEST(no_generation_before_the_manifests_is_judged)
 {
-    engine_open(.manifests = test_json(
-                    textf("[%s,%s]", DEPLOYMENT(.generation = 1), DEPLOYMENT(.generation = 2))));
+    engine_open(.manifests = test_json(textf("[%s,%s]", DEPLOYMENT(.generation = 1),
+                                             DEPLOYMENT(.generation = 2, .image = "web:2"))));
     ck_assert_uint_eq(engine_count(), 1);
-    engine_see(DEPLOYMENT(.generation = 1));
+    engine_see(DEPLOYMENT(.generation = 1, .image = "web:2"));
     assert_running();
     engine_see(DEPLOYMENT(.generation = 2, .image = "web:2"));
     assert_outcome(KSETTLE_OUTCOME_READY);

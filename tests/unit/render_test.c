@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/describe.h"
 #include "cli/report.h"
-#include "cli/targets.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -231,27 +230,8 @@ START_TEST(without_memory_a_status_is_right_or_an_error)
 }
 END_TEST
 
-START_TEST(a_manifest_keeps_only_what_the_gate_reads)
-{
-    const char *kept = "{\"kind\":\"CronJob\",\"metadata\":{\"name\":\"a\",\"generation\":2,"
-                       "\"labels\":{\"b\":\"c\"},\"annotations\":{\"ksettle/ignore\":\"true\"}},"
-                       "\"spec\":{\"jobTemplate\":{\"spec\":{\"template\":{\"spec\":"
-                       "{\"initContainers\":[{\"name\":\"d\",\"image\":\"e\"}]}}}}}}";
-    json_t *whole = json_loads(kept, 0, NULL);
-    json_t *more = json_pack("{s{ss} s{s{ss}} s{s{ss}}}", "data", "a", "b", "metadata",
-                             "annotations", "a", "b", "spec", "template", "a", "b");
-    ck_assert_int_eq(json_object_update_recursive(whole, more), 0);
-    json_t *slim = cli_slim_manifest(whole);
-    ck_assert_str_eq(scratch_keep(json_dumps(slim, JSON_COMPACT)), kept);
-    json_decref(slim);
-    json_decref(more);
-    json_decref(whole);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_manifest_keeps_only_what_the_gate_reads);
     tcase_add_test(tests, a_bar_counts_only_pods_that_are_surely_done);
     tcase_add_test(tests, a_cause_from_the_cluster_stays_text);
     tcase_add_test(tests, lines_are_cut_by_columns_and_between_characters);

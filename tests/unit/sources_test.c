@@ -42,7 +42,7 @@ static const char *listed(json_t *objects)
     return text;
 }
 
-START_TEST(a_helm_record_gives_names_and_nothing_else)
+START_TEST(a_helm_record_gives_its_manifests_but_of_a_secret_only_the_name)
 {
     json_t *record = helm_record_new(_i ? "ConfigMap" : "Secret", release, strlen(release), 0);
     ksettle__helm_release read;
@@ -52,7 +52,7 @@ START_TEST(a_helm_record_gives_names_and_nothing_else)
                      "[{\"apiVersion\":\"v1\",\"kind\":\"Secret\",\"metadata\":{\"name\":\"key\"}},"
                      "{\"apiVersion\":\"apps/v1\",\"kind\":\"Deployment\",\"metadata\":{\"name\":"
                      "\"web\",\"namespace\":\"other\",\"annotations\":{\"ksettle/ignore\":"
-                     "\"true\"}}}]");
+                     "\"true\",\"password\":\"hunter2\"}}}]");
     json_decref(read.objects);
     json_decref(record);
 }
@@ -326,7 +326,8 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_helm_record_gives_names_and_nothing_else, 0, 2);
+    tcase_add_loop_test(tests, a_helm_record_gives_its_manifests_but_of_a_secret_only_the_name, 0,
+                        2);
     tcase_add_test(tests, a_damaged_helm_record_is_named_and_not_quoted);
     tcase_add_test(tests, a_helm_record_is_read_up_to_its_limit);
     tcase_add_test(tests, labels_give_the_revision_and_the_status);

@@ -16,12 +16,12 @@
 
 #define CORE(plural, kind, aliases, scope)                                                         \
     {                                                                                              \
-        plural ".v1.", "", "v1", "v1", plural, kind, aliases, scope                                \
+        plural ".v1.", "", "v1", "v1", plural, kind, aliases, scope, false                         \
     }
 #define GROUP(group, version, plural, kind, aliases, scope)                                        \
     {                                                                                              \
         plural "." version "." group, group, version, group "/" version, plural, kind, aliases,    \
-            scope                                                                                  \
+            scope, false                                                                           \
     }
 
 #define ADMISSION "admissionregistration.k8s.io"
@@ -254,7 +254,8 @@ static bool same_resource(const void *item, const void *key)
     const ksettle__resource *a = item;
     const ksettle__resource *b = key;
     return strcmp(a->name, b->name) == 0 && strcmp(a->kind, b->kind) == 0 &&
-           strcmp(a->aliases, b->aliases) == 0 && a->namespaced == b->namespaced;
+           strcmp(a->aliases, b->aliases) == 0 && a->namespaced == b->namespaced &&
+           a->in_all == b->in_all;
 }
 
 static const char *next_string(const char *text)
@@ -318,6 +319,10 @@ static void add_resource(catalog_update *update, const ksettle__resource *parts,
         return;
     ksettle__resource *resource =
         make_resource(parts, singular, json_object_get(entry, "shortNames"));
+    const json_t *categories = json_object_get(entry, "categories");
+    for (size_t i = 0; resource && i < json_array_size(categories); i++)
+        resource->in_all |=
+            ksettle__text_equal(json_string_value(json_array_get(categories, i)), "all");
     if (resource && find_builtin(resource->name)) {
         free(resource);
         return;

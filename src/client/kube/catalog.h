@@ -19,6 +19,7 @@ typedef struct ksettle__resource {
     const char *kind;
     const char *aliases; /* short names, and the singular if it is not the kind; space-separated */
     bool namespaced;
+    bool in_all; /* discovery puts it in the category "all"; false for a built-in one */
 } ksettle__resource;
 
 /* Fails with KSETTLE_EINVAL unless `spelling` could name a resource. */

@@ -524,7 +524,7 @@ static bool set_request(http_request *request, const ksettle__transfer_opts *opt
     if (!set || (!opts->body && !(opts->method && opts->method[0] == 'P')))
         return set;
     return SET(request, POSTFIELDSIZE_LARGE, (curl_off_t)(opts->body ? opts->body_size : 0)) &&
-           SET(request, COPYPOSTFIELDS, ksettle__text_or(opts->body, ""));
+           SET(request, COPYPOSTFIELDS, opts->body ? opts->body : "");
 }
 
 static void destroy(ksettle__transfer *transfer)

@@ -42,6 +42,9 @@ const char *ksettle__client_server(const ksettle_client *client);
 /* The resource if it is built in or was found before, else NULL. Never asks the server. */
 const ksettle__resource *ksettle__resource_find(ksettle_client *client, const char *name);
 
+/* Each that discovery has found, but for the built-in ones; NULL past the last. */
+const ksettle__resource *ksettle__discovered_at(const ksettle_client *client, size_t index);
+
 /* One of `resource` and `error` is NULL. */
 typedef void (*ksettle__resource_cb)(const ksettle__resource *resource, const ksettle_error *error,
                                      void *arg);

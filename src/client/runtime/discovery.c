@@ -28,6 +28,12 @@ const ksettle__resource *ksettle__resource_find(ksettle_client *client, const ch
     return ksettle__catalog_find(&client->discovery.catalog, name);
 }
 
+const ksettle__resource *ksettle__discovered_at(const ksettle_client *client, size_t index)
+{
+    const ksettle__vector *served = &client->discovery.catalog.served;
+    return index < served->count ? served->items[index] : NULL;
+}
+
 static void note_failure(ksettle__discovery *discovery, const ksettle_error *error)
 {
     if (!discovery->error)

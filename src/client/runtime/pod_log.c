@@ -9,9 +9,10 @@
 static void on_body(const char *data, size_t size, void *arg)
 {
     ksettle__pod_log *log = arg;
-    if (ksettle__log_lines_full(&log->lines))
+    if (size && ksettle__log_lines_full(&log->lines))
         return;
-    ksettle__log_lines_feed(&log->lines, data, size);
+    if (size)
+        ksettle__log_lines_feed(&log->lines, data, size);
     log->on_data(log, size);
 }
 

@@ -22,7 +22,10 @@ typedef struct ksettle__pod_log ksettle__pod_log;
 struct ksettle__pod_log {
     ksettle__log_lines lines;
 
-    /* Only for one that follows. It runs inside the transport, so it must not call the user. */
+    /*
+     * Only for one that follows; first with 0, once the node has answered. It runs inside the
+     * transport, so it must not call the user.
+     */
     void (*on_data)(ksettle__pod_log *log, size_t size);
 
     /* `error` is NULL at the end of the log. It may free the log. */

@@ -248,7 +248,10 @@ static void on_warnings(ksettle__call *call, const char *headers)
 static int on_accepted(ksettle__call *call, const ksettle__head *head, ksettle_error **error)
 {
     (void)error;
-    request_of(call)->reply.http_status = head->status;
+    ksettle_request *request = request_of(call);
+    request->reply.http_status = head->status;
+    if (request->on_body)
+        request->on_body("", 0, request->on_body_arg);
     return 0;
 }
 

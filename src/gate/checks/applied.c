@@ -69,8 +69,8 @@ static void run_applied(const ksettle__subject *subject, ksettle__judgement *jud
         ksettle_rules_judge(subject->kind->settings->rules, subject->object, verdict);
 }
 
-const ksettle__check ksettle__check_current = {applies, run_current};
-const ksettle__check ksettle__check_applied = {applies, run_applied};
+const ksettle__check ksettle__check_current = {"current", applies, run_current};
+const ksettle__check ksettle__check_applied = {"applied", applies, run_applied};
 
 void ksettle__explain_link(const ksettle__subject *subject, ksettle__judgement *judgement)
 {

@@ -41,13 +41,14 @@ typedef struct ksettle__gate_target {
     ksettle__origin origin;
     char *uid; /* NULL, or that of which no generation below `generation` counts */
     int64_t generation;
-    const char **images; /* NULL, or those of its manifest */
-    bool ignored;        /* its manifest asks to be left out */
-    bool images_compared;
+    char *manifest;      /* NULL, or what is compared of it, as JSON */
+    const char *ignored; /* NULL, or why its manifest has it left out; a constant */
+    bool may_be_gone;    /* it is removed once it has run */
 
     /* The rest is the engine's alone. */
     ksettle_item *item;
-    ksettle__ring link; /* in its watch, or among its kind's that have none */
+    bool manifest_is_new; /* and has yet to be compared */
+    ksettle__ring link;   /* in its watch, or among its kind's that have none */
     struct ksettle__target_watch *watch;
 } ksettle__gate_target;
 
@@ -71,32 +72,36 @@ typedef struct ksettle__subject {
     const ksettle_object *object; /* kept once it is gone */
     const ksettle_object *pin;    /* the latest version known to be the pinned release */
     ksettle__pod_report *report;
-    char *release_why;          /* while the release is awaited or superseded */
-    const char *children_why;   /* of a parent: why its children are not known, or "" */
-    struct ksettle__link *link; /* if it is a link of the chain, and is there */
-    uint64_t doubt_until_ms;    /* its ProgressDeadlineExceeded may be an earlier rollout's */
-    uint32_t matched;           /* a bit for each release matcher that it meets */
-    uint8_t presence;           /* a ksettle__presence */
-    uint8_t release;            /* a ksettle__release_state */
-    uint8_t above;              /* a ksettle__link_state: that of the worst link above it */
-    bool selected;              /* the selectors match it, whether or not it is named too */
+    char *release_why; /* while the release is awaited or superseded */
+    const char *release_weaker;
+    const char *children_why;     /* of a parent: why its children are not known, or "" */
+    struct ksettle__link *link;   /* if it is a link of the chain, and is there */
+    uint64_t doubt_until_ms;      /* its ProgressDeadlineExceeded may be an earlier rollout's */
+    uint64_t unobserved_until_ms; /* its spec was written after its status */
+    uint64_t rolled_out_ms;       /* since when it has been, with no break; or 0 */
+    uint32_t matched;             /* a bit for each release matcher that it meets */
+    uint8_t presence;             /* a ksettle__presence */
+    uint8_t release;              /* a ksettle__release_state */
+    uint8_t above;                /* a ksettle__link_state: that of the worst link above it */
+    bool selected;                /* the selectors match it, whether or not it is named too */
     bool only_explains; /* its parent: the gate can do without it, and it fails nothing at once */
     bool seen_alive;    /* this object was seen before its deletion began */
-    bool old_failure;   /* it is a run of a CronJob that had failed before the wait */
     bool overdue;       /* it has been degraded for too long */
 } ksettle__subject;
 
-/* What a failed pod or Job counts as. */
+/* Why a pod or Job that has failed, or is not there, counts as ready. */
 typedef enum ksettle__excuse {
     KSETTLE__NO_EXCUSE,
     KSETTLE__WAS_REPLACED,
     KSETTLE__WAS_OLD_RUN, /* of a CronJob */
+    KSETTLE__WAS_REMOVED, /* before the gate looked, as a Job is once it has run */
 } ksettle__excuse;
 
 typedef struct ksettle__judgement {
     ksettle_verdict verdict;
     ksettle_state own_state; /* what the kind's verdict says, whatever the gate waits for */
     ksettle__check_id unmet; /* the first; KSETTLE__CHECK_COUNT if all are met */
+    const char *weaker[KSETTLE__CHECK_COUNT]; /* NULL, or the lesser evidence that each went by */
     uint64_t now_ms;
     uint64_t again_ms; /* when time alone will change it, or KSETTLE__NO_TIME */
     size_t cause_at;   /* where in the message a cause begins; 0 if it has none */
@@ -104,10 +109,11 @@ typedef struct ksettle__judgement {
     bool too_soon;             /* nothing is wrong, but it has not been so for long enough */
     bool by_progress_deadline; /* that is what failed it */
     bool wants_schema;         /* it shows no status, and its kind may have none */
-    int error;                 /* KSETTLE_ENOMEM, or KSETTLE_ELIMIT from a search */
+    int error;                 /* KSETTLE_ENOMEM; or another, if the options cannot judge it */
 } ksettle__judgement;
 
 typedef struct ksettle__check {
+    const char *name; /* in records */
     bool (*applies)(const ksettle__subject *subject);
     void (*run)(const ksettle__subject *subject, ksettle__judgement *judgement);
 } ksettle__check;
@@ -123,6 +129,8 @@ extern const ksettle__check ksettle__check_drained;
 extern const ksettle__check ksettle__check_serving;
 extern const ksettle__check ksettle__check_stays_up;
 
+extern const ksettle__check *const ksettle__checks[KSETTLE__CHECK_COUNT];
+
 /* Runs the checks, and then weighs the causes and --fail-on (judge.c). */
 void ksettle__judge_subject(const ksettle__subject *subject, uint64_t now_ms,
                             ksettle__judgement *judgement);
@@ -131,6 +139,12 @@ void ksettle__judge_subject(const ksettle__subject *subject, uint64_t now_ms,
  * be an earlier release's (applied.c). */
 void ksettle__explain_link(const ksettle__subject *subject, ksettle__judgement *judgement);
 void ksettle__weigh_chain(const ksettle__subject *subject, ksettle__judgement *judgement);
+
+/*
+ * Of a custom resource whose status names no generation: the Unix time at which its spec was
+ * written, if that was after its status. Otherwise 0 (observed.c).
+ */
+int64_t ksettle__unobserved_since(const ksettle__subject *subject);
 
 /* Questions that several checks ask (subject.c). */
 

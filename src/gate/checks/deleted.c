@@ -40,4 +40,4 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
             append(verdict, "; ", ksettle_object_condition(object, *type)->message);
 }
 
-const ksettle__check ksettle__check_deleted = {applies, run};
+const ksettle__check ksettle__check_deleted = {"deleted", applies, run};

@@ -25,4 +25,4 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
                             report->leftover_count, report->leftover);
 }
 
-const ksettle__check ksettle__check_drained = {applies, run};
+const ksettle__check ksettle__check_drained = {"drained", applies, run};

@@ -7,6 +7,14 @@ static bool applies(const ksettle__subject *subject)
     return true;
 }
 
+static void count_as_done(ksettle__judgement *judgement)
+{
+    ksettle_verdict_set(&judgement->verdict, KSETTLE_STATE_READY, "Removed",
+                        "is not there, and is removed once it has run");
+    judgement->excuse = KSETTLE__WAS_REMOVED;
+    judgement->weaker[KSETTLE__CHECK_EXISTS] = "it had been removed, so how it ended was not seen";
+}
+
 static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     const ksettle_object *object = ksettle__subject_object(subject);
@@ -26,8 +34,10 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
                             "the cluster does not serve its kind");
     else if (subject->presence == KSETTLE__GONE)
         ksettle_verdict_set(verdict, absent, "Deleted", "was deleted");
+    else if (subject->target->may_be_gone && kind->settings->until_ready)
+        count_as_done(judgement);
     else
         ksettle_verdict_set(verdict, absent, "NotFound", "does not exist");
 }
 
-const ksettle__check ksettle__check_exists = {applies, run};
+const ksettle__check ksettle__check_exists = {"exists", applies, run};

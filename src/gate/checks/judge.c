@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <string.h>
 
-static const ksettle__check *const checks[KSETTLE__CHECK_COUNT] = {
+const ksettle__check *const ksettle__checks[KSETTLE__CHECK_COUNT] = {
     [KSETTLE__CHECK_EXISTS] = &ksettle__check_exists,
     [KSETTLE__CHECK_RELEASE] = &ksettle__check_release,
     [KSETTLE__CHECK_CURRENT] = &ksettle__check_current,
@@ -32,7 +32,11 @@ static void weigh_causes(const ksettle__subject *subject, ksettle__judgement *ju
     if (cause && cause->harmful)
         ksettle_verdict_set(verdict, KSETTLE_STATE_DEGRADED, cause->reason, "%s", verdict->message);
 
-    if (subject->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
+    if (subject->overdue && verdict->state == KSETTLE_STATE_DEGRADED && report &&
+        report->hopeless_ms) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, verdict->reason,
+                            "only a new release can mend it: %s", verdict->message);
+    } else if (subject->overdue && verdict->state == KSETTLE_STATE_DEGRADED) {
         char duration[KSETTLE__DURATION_SIZE];
         ksettle__duration_format(duration, subject->kind->settings->fail_after_ms);
         ksettle_verdict_set(verdict, KSETTLE_STATE_FAILED, verdict->reason, "degraded for %s: %s",
@@ -103,7 +107,7 @@ void ksettle__judge_subject(const ksettle__subject *subject, uint64_t now_ms,
     *judgement = (ksettle__judgement){.now_ms = now_ms, .again_ms = KSETTLE__NO_TIME};
 
     for (; judgement->unmet < KSETTLE__CHECK_COUNT; judgement->unmet++) {
-        const ksettle__check *check = checks[judgement->unmet];
+        const ksettle__check *check = ksettle__checks[judgement->unmet];
         if ((has_object || judgement->unmet == KSETTLE__CHECK_EXISTS) && check->applies(subject))
             check->run(subject, judgement);
         if (verdict->state != KSETTLE_STATE_READY || judgement->error)

@@ -2,15 +2,18 @@
  * release: the object's spec is the one that was asked for, and still the one that was pinned.
  *
  * --image, --annotation, --revision and --commit each give a matcher. A matcher concerns some
- * objects and not others. An object awaits the release until it meets all that concern it. A wait
- * then pins it, and a later version that has another template, or meets fewer, supersedes it.
+ * objects and not others. An object awaits the release until it meets all that concern it, and
+ * agrees with any manifest that names it. A wait then pins it, and a later version that has another
+ * template, or meets fewer, supersedes it.
  */
 #include "gate/checks/release.h"
 
 #include "base/json.h"
 #include "base/text.h"
+#include "gate/checks/manifest.h"
 #include "gate/checks/template.h"
 #include "gate/pods/image.h"
+#include "object/codec/packed.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -26,6 +29,7 @@ typedef struct comparison {
     char awaited[600]; /* the first thing that it lacks, and what it has in its place; or "" */
     bool overtaken;    /* its revision is a later one */
     bool undecided;    /* its controller has yet to say which revision it is */
+    const char *weaker;
 } comparison;
 
 static void await(comparison *self, const char *noun, const char *wanted, const char *found)
@@ -150,28 +154,37 @@ static void match_all(comparison *self)
     }
 }
 
-/* Without --match-images a difference is only a note, as scripts run `set image` after `apply`. */
-static void match_manifest(comparison *self, char *note, size_t note_size)
+static void match_manifest_images(comparison *self, const json_t *template)
 {
-    ksettle__gate_target *target = self->subject->target;
-    const bool required = self->subject->kind->settings->matches_images;
-    if (!required && (*self->awaited || target->images_compared))
-        return;
-    target->images_compared = true;
-    for (size_t i = 0; target->images[i]; i++) {
-        const char *wanted = target->images[i];
-        if (find_image(self->template, wanted, ksettle__image_matches))
+    const char *wanted;
+    for (size_t i = 0; (wanted = ksettle__template_image(template, i)); i++) {
+        if (!*wanted || find_image(self->template, wanted, ksettle__image_matches))
             continue;
         const char *found = find_image(self->template, wanted, ksettle__image_same_repository);
-        if (!found)
-            found = ksettle__template_image(self->template, i);
-        if (required)
-            await(self, "image", wanted, found);
-        else if (!self->matched)
-            ksettle__text_format(note, note_size, "has the image %s, where its manifest has %s",
-                                 found ? found : "(none)", wanted);
-        return;
+        await(self, "image", wanted, found ? found : ksettle__template_image(self->template, i));
     }
+}
+
+/* An image that is named outranks the manifest's. False without memory. */
+static bool match_manifest(comparison *self)
+{
+    const ksettle__gate_settings *settings = self->subject->kind->settings;
+    const ksettle__gate_target *target = self->subject->target;
+    json_t *manifest = ksettle__json_load(target->manifest, strlen(target->manifest));
+    ksettle__manifest_comparison found = {.was_submitted = target->origin == KSETTLE__FROM_HELM};
+    for (unsigned i = 0; i < settings->matcher_count; i++)
+        found.skips_images |=
+            settings->matchers[i].type == KSETTLE__MATCH_IMAGE && (self->matched >> i & 1);
+    if (settings->matches_images)
+        match_manifest_images(self, ksettle__pod_template(manifest));
+    const bool complete = manifest && (!settings->compares_manifests ||
+                                       ksettle__compare_manifest(manifest, self->json, &found));
+    if (*found.difference && !*self->awaited)
+        ksettle__text_format(self->awaited, sizeof self->awaited, "its manifest: %s",
+                             found.difference);
+    self->weaker = found.weaker;
+    json_decref(manifest);
+    return complete;
 }
 
 /*
@@ -183,7 +196,7 @@ static bool compare_with_pin(const ksettle__subject *subject, bool *same)
     const ksettle__gate_kind *kind = subject->kind;
     const ksettle_object *pin = subject->pin;
     *same = true;
-    if (!pin || kind->detail != KSETTLE_DETAIL_WHOLE || kind->workload == KSETTLE__JOB ||
+    if (!pin || kind->detail < KSETTLE_DETAIL_WHOLE || kind->workload == KSETTLE__JOB ||
         ksettle_object_generation(pin) == ksettle_object_generation(subject->object))
         return true;
     const bool unmet = kind->role == KSETTLE__OTHER_OWNER && !ksettle__generation_observed(pin);
@@ -237,6 +250,7 @@ static bool conclude(ksettle__subject *subject, const comparison *found, bool sa
     const bool lacks = *found->awaited != '\0';
     const bool lost = lacks && !found->undecided;
     subject->matched = found->matched;
+    subject->release_weaker = found->weaker;
     if (found->overtaken || (lost && subject->pin))
         return set_state(subject, KSETTLE__RELEASE_SUPERSEDED,
                          ksettle__text_new("has moved on from %s", found->awaited));
@@ -260,28 +274,29 @@ static bool is_behind_manifest(const ksettle__subject *subject)
            ksettle_object_generation(subject->object) < target->generation;
 }
 
-bool ksettle__release_update(ksettle__subject *subject, char *note, size_t note_size)
+bool ksettle__release_update(ksettle__subject *subject)
 {
     const ksettle__gate_settings *settings = subject->kind->settings;
     const ksettle__gate_target *target = subject->target;
     assert(subject->presence == KSETTLE__PRESENT);
-    *note = '\0';
     if (subject->release == KSETTLE__RELEASE_SUPERSEDED ||
         ksettle__object_problem(subject->object) || is_behind_manifest(subject))
         return true;
 
-    const bool has_images = target && target->images && !settings->until_deleted &&
-                            (settings->matches_images || !target->images_compared);
+    const bool has_manifest = target && target->manifest;
     comparison found = {.subject = subject};
     bool complete = true;
-    if ((settings->matcher_count || has_images) && subject->kind->detail == KSETTLE_DETAIL_WHOLE) {
+    if ((settings->matcher_count || has_manifest) &&
+        subject->kind->detail >= KSETTLE_DETAIL_WHOLE) {
         found.json = ksettle_object_json(subject->object);
         found.template = ksettle__pod_template(found.json);
         complete = found.json != NULL;
     }
     match_all(&found);
-    if (has_images && found.json)
-        match_manifest(&found, note, note_size);
+    if (has_manifest && found.json)
+        complete = match_manifest(&found);
+    else if (has_manifest)
+        found.weaker = "it was not compared with its manifest, which came after its watch began";
 
     bool same_template;
     complete = complete && compare_with_pin(subject, &same_template) &&
@@ -310,6 +325,7 @@ static bool applies(const ksettle__subject *subject)
 static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     ksettle_verdict *verdict = &judgement->verdict;
+    judgement->weaker[KSETTLE__CHECK_RELEASE] = subject->release_weaker;
     if (is_behind_manifest(subject))
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "BehindManifest",
                             "generation %" PRId64 " is older than the manifest's %" PRId64,
@@ -327,4 +343,4 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
                             subject->release_why);
 }
 
-const ksettle__check ksettle__check_release = {applies, run};
+const ksettle__check ksettle__check_release = {"release", applies, run};

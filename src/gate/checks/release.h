@@ -7,9 +7,9 @@
  * Compares a new version of an object with the release and with its pin. It is dear, so it is done
  * once for each version, and sets `release`, `release_why`, `matched` and `pin` for the check.
  *
- * `note` receives something to tell a person, after the item's name, or "". False without memory.
+ * False without memory.
  */
-bool ksettle__release_update(ksettle__subject *subject, char *note, size_t note_size);
+bool ksettle__release_update(ksettle__subject *subject);
 
 /* For an object that is gone, or has been made anew. One that was superseded stays so. */
 void ksettle__release_forget(ksettle__subject *subject);

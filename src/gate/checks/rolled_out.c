@@ -19,8 +19,7 @@ static bool judge_replaced(const ksettle__subject *subject, ksettle__judgement *
     const ksettle__history history = report ? report->history : KSETTLE__NOT_YET_REPLACED;
     ksettle_verdict *verdict = &judgement->verdict;
 
-    if (history == KSETTLE__FAILURE_STANDS ||
-        (history == KSETTLE__LATEST_RUN && !subject->old_failure))
+    if (history == KSETTLE__FAILURE_STANDS)
         return false;
     if (history == KSETTLE__NOT_YET_REPLACED) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "AwaitingReplacement",
@@ -35,9 +34,6 @@ static bool judge_replaced(const ksettle__subject *subject, ksettle__judgement *
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "OldRun",
                             "it failed, but is an old run of a CronJob");
     }
-    if (history == KSETTLE__LATEST_RUN && subject->kind->workload == KSETTLE__JOB)
-        ksettle__text_format(verdict->warning, sizeof verdict->warning,
-                             "the latest run of CronJob %s had failed already", owner->name);
     return true;
 }
 
@@ -187,12 +183,32 @@ static void judge_available(const ksettle__subject *subject, const ksettle_verdi
                             verdict->message);
 }
 
+/* What merely comes with a release may have no pods. An autoscaler counts those of another. */
+static bool cannot_drain(const ksettle__subject *subject)
+{
+    const ksettle__gate_kind *kind = subject->kind;
+    const bool was_asked_for =
+        !subject->target || subject->target->origin == KSETTLE__FROM_ARGUMENT;
+    if (!kind->settings->until_drained || kind->workload || strcmp(kind->group, "autoscaling") == 0)
+        return false;
+    return ksettle_object_has_counts(subject->object) ||
+           (was_asked_for && kind->role == KSETTLE__OTHER_OWNER &&
+            !(kind->is_parent && kind->settings->follows_children));
+}
+
 static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     const ksettle__gate_kind *kind = subject->kind;
     const ksettle__gate_settings *settings = kind->settings;
     const ksettle_object *object = subject->object;
     ksettle_verdict *verdict = &judgement->verdict;
+    if (cannot_drain(subject)) {
+        ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "CannotDrain",
+                            "there is no telling which pods of this kind are old ones, so it "
+                            "cannot be waited for as drained; wait for its workloads instead");
+        judgement->error = KSETTLE_EINVAL;
+        return;
+    }
     if (ksettle__subject_may_be_replaced(subject) && judge_replaced(subject, judgement))
         return;
 
@@ -226,11 +242,6 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
     judgement->by_progress_deadline &= verdict->state == KSETTLE_STATE_FAILED;
 
     memcpy(verdict->warning, ready.warning, sizeof ready.warning);
-    /* An autoscaler counts the replicas of another. */
-    if (settings->until_drained && !kind->workload && ksettle_object_has_counts(object) &&
-        strcmp(kind->group, "autoscaling") != 0)
-        ksettle__text_format(verdict->warning, sizeof verdict->warning,
-                             "this kind is not known to drain, so old pods may be left");
 }
 
-const ksettle__check ksettle__check_rolled_out = {applies, run};
+const ksettle__check ksettle__check_rolled_out = {"rolledOut", applies, run};

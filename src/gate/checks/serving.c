@@ -18,4 +18,4 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
                             "the Service %s has no ready endpoint", report->idle_service);
 }
 
-const ksettle__check ksettle__check_serving = {applies, run};
+const ksettle__check ksettle__check_serving = {"serving", applies, run};

@@ -1,4 +1,8 @@
-/* stays up: the new containers have run for --min-uptime. */
+/*
+ * stays up: the new containers have run for --min-uptime. Where the pods cannot be read, the next
+ * best is that the object itself has been ready for that long.
+ */
+#include "base/time.h"
 #include "gate/checks/check.h"
 
 static bool applies(const ksettle__subject *subject)
@@ -17,20 +21,44 @@ static bool applies(const ksettle__subject *subject)
     }
 }
 
-static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
+static void hold(ksettle__judgement *judgement, const char *why, const char *detail)
 {
-    const ksettle__pod_report *report = ksettle__subject_report(subject);
-    const ksettle__hold hold = report ? report->hold : KSETTLE__HOLD_UNCHECKED;
     ksettle_verdict *verdict = &judgement->verdict;
-    if (hold == KSETTLE__HOLD_NONE ||
-        (hold != KSETTLE__HOLD_DOUBTED && subject->kind->settings->uptime_waived))
-        return;
-    const char *why = "its pods have not been looked at";
-    if (hold != KSETTLE__HOLD_UNCHECKED)
-        why = report->hold_message;
-    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "MinUptime", "%s, but %s",
-                        verdict->message, why);
-    judgement->too_soon = hold != KSETTLE__HOLD_DOUBTED;
+    ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "MinUptime", "%s, but %s%s",
+                        verdict->message, why, detail);
+    judgement->too_soon = true;
 }
 
-const ksettle__check ksettle__check_stays_up = {applies, run};
+static void hold_on_status(const ksettle__subject *subject, ksettle__judgement *judgement)
+{
+    const uint32_t min_ms = subject->kind->settings->min_uptime_ms;
+    const uint64_t since_ms = subject->rolled_out_ms ? subject->rolled_out_ms : judgement->now_ms;
+    char duration[KSETTLE__DURATION_SIZE];
+    if (judgement->now_ms >= since_ms + min_ms)
+        return;
+    hold(judgement, "it has not yet been seen so for ", ksettle__duration_format(duration, min_ms));
+    judgement->again_ms = KSETTLE__MIN(judgement->again_ms, since_ms + min_ms);
+}
+
+static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
+{
+    const ksettle__gate_settings *settings = subject->kind->settings;
+    const ksettle__pod_report *report = ksettle__subject_report(subject);
+    if (!report || report->hold == KSETTLE__HOLD_UNCHECKED) {
+        hold(judgement, "its pods have not been looked at", "");
+        return;
+    }
+    judgement->weaker[KSETTLE__CHECK_STAYS_UP] = report->weaker;
+    if (report->hold == KSETTLE__HOLD_DOUBTED) {
+        hold(judgement, report->hold_message, "");
+        judgement->too_soon = false;
+    } else if (settings->believes_young) {
+        return;
+    } else if (report->hold == KSETTLE__HOLD_YOUNG) {
+        hold(judgement, report->hold_message, "");
+    } else if (report->hold == KSETTLE__HOLD_ON_STATUS) {
+        hold_on_status(subject, judgement);
+    }
+}
+
+const ksettle__check ksettle__check_stays_up = {"staysUp", applies, run};

@@ -3,8 +3,6 @@
 #include "base/json.h"
 #include "base/macros.h"
 #include "base/table.h"
-#include "base/text.h"
-#include "base/vector.h"
 
 #include <string.h>
 
@@ -30,23 +28,6 @@ const char *ksettle__template_image(const json_t *template, size_t index)
     }
     const json_t *container = json_array_get(containers, index);
     return container ? ksettle__json_text_at(container, "image") : NULL;
-}
-
-bool ksettle__template_images(const json_t *object, const char ***images)
-{
-    const json_t *template = ksettle__pod_template(object);
-    ksettle__vector found = {0};
-    bool complete = true;
-    const char *image;
-    for (size_t i = 0; complete && (image = ksettle__template_image(template, i)); i++)
-        if (*image)
-            complete = ksettle__vector_push(&found, ksettle__table_item(image));
-    *images = NULL;
-    if (complete && found.count)
-        complete = ksettle__vector_push(&found, NULL) &&
-                   (*images = ksettle__list_copy((void *)found.items));
-    ksettle__vector_free(&found);
-    return complete;
 }
 
 /* Go leaves such values out when it writes an object back. */

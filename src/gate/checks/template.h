@@ -11,9 +11,6 @@ const json_t *ksettle__pod_template(const json_t *object);
 /* The image of each container and then of each init container; NULL past the last. */
 const char *ksettle__template_image(const json_t *template, size_t index);
 
-/* A list of them for free(), or NULL if the object has none. False without memory. */
-bool ksettle__template_images(const json_t *object, const char ***images);
-
 /*
  * Compares the pod templates of two whole objects. With `normalising`, the second may be what a
  * controller has written back of the first. False without memory.

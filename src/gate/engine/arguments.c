@@ -24,6 +24,7 @@ static int add_word(ksettle__context *context, const char *word, const char *sta
     if (name)
         return ksettle__target_add(spelling->kind, context->ns, name, NULL, KSETTLE__FROM_ARGUMENT,
                                    error);
+    spelling->kind->is_category = strcasecmp(spelling->text, "all") == 0;
     ksettle__targets_select(spelling->kind);
     return 0;
 }
@@ -52,14 +53,14 @@ static int add_pairs(ksettle__context *context, const char *const *words, ksettl
 static int add_kinds(ksettle__context *context, const char *kinds, const char *const *names,
                      ksettle_error **error)
 {
-    /* The built-in members of kubectl's category. */
+    /* The built-in members of kubectl's category. Discovery adds the custom ones. */
     static const char all[] = "pods,rc,svc,ds,deploy,rs,sts,hpa,cronjobs,jobs";
     for (const char *start = kinds;; start++) {
         const size_t size = strcspn(start, ",");
         int rc = 0;
         if (!*names && size == 3 && strncasecmp(start, "all", size) == 0)
             rc = add_kinds(context, all, names, error);
-        else if (!*names)
+        if (!rc && !*names)
             rc = add_word(context, kinds, start, size, NULL, error);
         for (size_t i = 0; !rc && names[i]; i++) {
             if (strchr(names[i], '/'))
@@ -92,6 +93,10 @@ static int add_object(ksettle__gate_kind *kind, const json_t *manifest, ksettle_
     if (rc)
         return rc;
     kind->detail = KSETTLE_DETAIL_WHOLE;
+    if ((rc = ksettle__kind_check_rules(kind, error))) {
+        ksettle_object_unref(object);
+        return rc;
+    }
     if (!settings->shard_count ||
         ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),
                          settings->shard_count) == settings->shard)
@@ -125,6 +130,43 @@ static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opt
     if (opts->manifests && !chosen && !ksettle__text_empty(opts->label_selector))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "no object in the manifests matches \"%s\"",
                              opts->label_selector);
+    return 0;
+}
+
+/*
+ * A chart may put a few objects in other namespaces. If it puts all of them there, the namespace
+ * that was given would not be looked at.
+ */
+static int check_namespace(const ksettle__context *context, const ksettle_gate_opts *opts,
+                           ksettle_error **error)
+{
+    const ksettle_item *stray = NULL;
+    size_t strays = 0;
+    size_t unsure = 0; /* a custom kind may have no namespace */
+    bool is_used = context->helm_releases.count > 0;
+    if (ksettle__text_empty(opts->ns) || strcmp(opts->ns, KSETTLE_ALL_NAMESPACES) == 0)
+        return 0;
+    EACH_ITEM (item, context->engine) {
+        const char *ns = ksettle_item_namespace(item);
+        if (ksettle__context_of(item) != context || !*ns)
+            continue;
+        if (strcmp(ns, opts->ns) != 0 && !strays++)
+            stray = item;
+        else if (strcmp(ns, opts->ns) == 0 && item->subject.kind->resource)
+            is_used = true;
+        else if (strcmp(ns, opts->ns) == 0)
+            unsure++;
+    }
+    char label[KSETTLE__LABEL_SIZE];
+    if (strays > unsure && !is_used)
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                             "the namespace %s was given, but the manifests put their objects in "
+                             "another, as %s",
+                             opts->ns, ksettle__item_label(stray, label));
+    if (stray)
+        ksettle__notice(context->engine,
+                        "the namespace %s does not apply to %s, as its manifest names its own",
+                        opts->ns, ksettle__item_label(stray, label));
     return 0;
 }
 
@@ -186,7 +228,7 @@ int ksettle__read_targets(ksettle__context *context, const ksettle_gate_opts *op
         rc = add_manifests(context, opts, error);
     for (size_t i = 0; !rc && opts->helm_releases && opts->helm_releases[i]; i++)
         rc = ksettle__helm_add(context, opts->helm_releases[i], error);
-    if (rc)
+    if (rc || (rc = check_namespace(context, opts, error)))
         return rc;
     if (!context->count && context->left_out_any && !engine->settings.selects &&
         !engine->settings.shard_count && !context->helm_releases.count)

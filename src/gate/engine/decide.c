@@ -18,7 +18,8 @@
 #include <string.h>
 
 enum {
-    OVERTIME_MS = 2000, /* what was ready in time may still be confirmed */
+    HOLD_OVERTIME_MS = 60 * 1000, /* what rolled out in time may still show that it stays up */
+    CONFIRM_OVERTIME_MS = 2000,   /* and what was ready in time may still be confirmed */
     ONCE_CAUSES_MS = 5000,
 };
 
@@ -62,14 +63,17 @@ static bool end_if_lost(ksettle__engine *engine)
 /* Failures of other objects are ignored until the whole release is applied: it may fix them. */
 static ksettle_item *first_failure(const ksettle__engine *engine)
 {
-    if (!engine->in_state[KSETTLE_STATE_FAILED])
+    bool may_count = engine->failed_in_release > 0;
+    EACH_CONTEXT (context, engine)
+        may_count |= context->covered && ksettle__has_release(context);
+    if (!engine->in_state[KSETTLE_STATE_FAILED] || !may_count)
         return NULL;
-    const bool arrived = ksettle__has_release(engine);
-    if (!arrived && !engine->failed_in_release)
-        return NULL;
-    EACH_ITEM (item, engine)
-        if (item->state == KSETTLE_STATE_FAILED && (arrived || item->subject.matched))
+    EACH_ITEM (item, engine) {
+        const ksettle__context *context = ksettle__context_of(item);
+        if (item->state == KSETTLE_STATE_FAILED && context->covered &&
+            (item->subject.matched || ksettle__has_release(context)))
             return item;
+    }
     return NULL;
 }
 
@@ -81,12 +85,14 @@ static bool end_if_hopeless(ksettle__engine *engine)
     const ksettle__inventory *release = ksettle__worst_release(engine);
     ksettle_item *failure = first_failure(engine);
     char why[KSETTLE__SENTENCE_SIZE];
-    if (release && release->state == KSETTLE__INVENTORY_FAILED && ksettle__has_release(engine)) {
+    if (release && release->state == KSETTLE__INVENTORY_FAILED && release->context->covered &&
+        ksettle__has_release(release->context)) {
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", release->why);
     } else if (failure && ksettle__chain_confirms_failure(failure)) {
         engine->detail_size = ksettle__item_explain(failure, why);
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s", why);
-    } else if (engine->old_runs && engine->old_runs == engine->count) {
+    } else if (engine->old_runs && engine->old_runs == engine->count &&
+               engine->coverage != KSETTLE__COVERAGE_NONE) {
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s has failed, and only failed runs match",
                      ksettle__item_label(ksettle__engine_next(engine, NULL), why));
     }
@@ -107,6 +113,18 @@ static void blame_cluster(const ksettle__context *context)
                                                           context->cluster->server));
 }
 
+/* All is ready but for what could not be read. */
+static void blame_evidence(ksettle__engine *engine)
+{
+    EACH_CONTEXT (context, engine) {
+        const ksettle_error *error = ksettle__evidence_error(context);
+        if (error && ksettle__all_ready(engine))
+            ksettle__end_in_error(
+                context, ksettle__error_like(error, "cannot read the pods of the targets: %s",
+                                             error->message));
+    }
+}
+
 static void time_out(ksettle__engine *engine)
 {
     char duration[KSETTLE__DURATION_SIZE];
@@ -116,6 +134,7 @@ static void time_out(ksettle__engine *engine)
     EACH_CONTEXT (context, engine)
         if (engine->coverage == KSETTLE__COVERAGE_NONE)
             blame_cluster(context);
+    blame_evidence(engine);
     if (engine->phase != KSETTLE__RUNNING)
         return;
     engine->detail_size = ksettle__explain(engine, false, why);
@@ -142,37 +161,34 @@ static bool confirm(ksettle__engine *engine)
     return engine->confirmation == KSETTLE__CONFIRMED;
 }
 
-/* Too little uptime alone never causes a time-out. */
-static void waive_uptime(ksettle__engine *engine)
+/* A cluster that is away hides no failure in another. */
+static void decide_wait(ksettle__engine *engine, bool stable)
 {
-    char duration[KSETTLE__DURATION_SIZE];
-    engine->settings.uptime_waived = true;
-    ksettle__notice(engine,
-                    "the time is up, and nothing is wrong; but not every container has been "
-                    "seen to run for %s",
-                    ksettle__duration_format(duration, engine->settings.min_uptime_ms));
-    EACH_ITEM (item, engine)
-        if (item->too_soon)
-            ksettle__rejudge(item);
-}
-
-static void decide_wait(ksettle__engine *engine, bool stable, bool late)
-{
-    if (engine->coverage == KSETTLE__COVERAGE_NONE || end_if_hopeless(engine) || !stable)
+    const ksettle__health *health = &engine->health;
+    bool any_covered = false;
+    EACH_CONTEXT (context, engine)
+        any_covered |= context->covered;
+    if (!any_covered || end_if_hopeless(engine) || !stable)
         return;
     if (engine->too_soon)
         engine->confirmation = KSETTLE__UNCONFIRMED;
-    if (engine->too_soon && late)
-        waive_uptime(engine);
-    if (engine->too_soon || !ksettle__all_ready(engine) || engine->phase != KSETTLE__RUNNING)
-        return;
-    if (must_confirm(engine) && !confirm(engine))
-        return;
-    const ksettle__health *health = &engine->health;
-    const bool unsure = health->reports_pending || health->reports_stale;
-    if (!unsure ||
-        (late && !health->reports_due && !ksettle__settings_need_reports(&engine->settings)))
+    else if (engine->coverage == KSETTLE__COVERAGE_FULL && !health->evidence_lacks &&
+             (!must_confirm(engine) || confirm(engine)) && !health->reports_due)
         end_explained(engine, KSETTLE_OUTCOME_READY);
+}
+
+/* The deadline of a wait that has reached it. Any break ends the overtime. */
+static uint64_t with_overtime(ksettle__engine *engine, uint64_t deadline_ms, bool stable)
+{
+    const bool was_held = engine->is_held;
+    engine->is_held = ksettle__only_held(engine) && !engine->health.evidence_lacks;
+    if (engine->is_held || was_held)
+        engine->held_ms = KSETTLE__MIN(engine->now_ms, deadline_ms + HOLD_OVERTIME_MS);
+    if (engine->is_held)
+        return deadline_ms + HOLD_OVERTIME_MS;
+    if (stable || ksettle__only_held(engine))
+        return KSETTLE__MAX(deadline_ms, engine->held_ms) + CONFIRM_OVERTIME_MS;
+    return deadline_ms;
 }
 
 /* It waits for causes only while they keep coming. Returns when it will give up on them. */
@@ -191,8 +207,11 @@ static uint64_t decide_once(ksettle__engine *engine, bool stable, bool late)
     }
     if (end_if_hopeless(engine))
         return KSETTLE__NO_TIME;
-    end_explained(engine,
-                  stable && !engine->too_soon ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_PENDING);
+    if (engine->too_soon)
+        blame_evidence(engine);
+    if (engine->phase == KSETTLE__RUNNING)
+        end_explained(engine, stable && !engine->too_soon ? KSETTLE_OUTCOME_READY
+                                                          : KSETTLE_OUTCOME_PENDING);
     return KSETTLE__NO_TIME;
 }
 
@@ -257,9 +276,9 @@ uint64_t ksettle__decide(ksettle__engine *engine)
         wake_ms = KSETTLE__MIN(wake_ms, stable_ms);
 
     if (settings->mode == KSETTLE_GATE_WAIT) {
-        decide_wait(engine, stable, late);
-        if (late && stable)
-            deadline_ms += OVERTIME_MS;
+        decide_wait(engine, stable);
+        if (late)
+            deadline_ms = with_overtime(engine, deadline_ms, stable);
     } else if (settings->mode == KSETTLE_GATE_ONCE) {
         const uint64_t give_up_ms = decide_once(engine, stable, late);
         wake_ms = KSETTLE__MIN(wake_ms, give_up_ms);

@@ -113,6 +113,23 @@ static void take_resource(ksettle__gate_kind *kind, const ksettle__resource *res
         kind->context->engine->out_of_memory = true;
 }
 
+/* No resource has a category's name, so its look-up has read all of discovery. */
+static void take_category(ksettle__gate_kind *category)
+{
+    ksettle__context *context = category->context;
+    const ksettle__resource *resource;
+    category->selected = false;
+    ksettle__kind_changed(category);
+    for (size_t i = 0; (resource = context->cluster->ops->discovered_at(context->cluster, i));
+         i++) {
+        const ksettle__spelling *spelling = NULL;
+        if (resource->in_all)
+            spelling = ksettle__kinds_spell(context, resource->name, "", NULL);
+        if (spelling && !spelling->kind->selected)
+            ksettle__targets_select(spelling->kind);
+    }
+}
+
 static void take_failure(ksettle__gate_kind *kind, const ksettle_error *error)
 {
     ksettle__context *context = kind->context;
@@ -156,7 +173,9 @@ static bool take_lookup(ksettle__channel *channel, const ksettle__input *input)
     /* All versions of a kind show the same objects, and a manifest may name one that is gone. */
     if (absent)
         resource = channel->cluster->ops->find_resource(channel->cluster, kind->unversioned);
-    if (resource)
+    if (kind->is_category && (absent || resource))
+        take_category(kind);
+    else if (resource)
         take_resource(kind, resource);
     else
         take_failure(kind, input->error);

@@ -15,6 +15,7 @@
 enum {
     GATHER_MS = 1000,
     READ_MS = 2000,
+    CLOSE_MS = 1000,
 };
 
 static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
@@ -24,7 +25,7 @@ static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
     while (!rc && (link = ksettle__ring_shift(&engine->changed_kinds))) {
         ksettle__gate_kind *kind = KSETTLE__CONTAINER(link, ksettle__gate_kind, link);
         ksettle__discovery_review(kind);
-        if (kind->resource)
+        if (kind->resource && !(rc = ksettle__kind_check_rules(kind, error)))
             rc = ksettle__watch_targets(kind, error);
     }
     return rc;
@@ -48,6 +49,11 @@ static void do_timed_work(ksettle__engine *engine)
 static uint64_t run(ksettle__engine *engine)
 {
     ksettle_error *error = NULL;
+    EACH_CONTEXT (context, engine)
+        if (context->tracker.urgent)
+            ksettle__tracker_work(context, ksettle__observe_report);
+    if (engine->manifests_changed)
+        ksettle__observe_manifests(engine);
     if (engine->sweep_due)
         ksettle__inventory_sweep(engine);
     if (engine->chain_due)
@@ -125,6 +131,12 @@ static uint64_t gather(ksettle__engine *engine)
 
 static uint64_t finish(ksettle__engine *engine)
 {
+    if (engine->phase == KSETTLE__READING && engine->now_ms >= logs_busy_until_ms(engine)) {
+        engine->phase = KSETTLE__CLOSING;
+        engine->phase_ends_ms = engine->now_ms + CLOSE_MS;
+        EACH_CONTEXT (context, engine)
+            ksettle__logs_show_ends(context);
+    }
     const uint64_t until_ms = logs_busy_until_ms(engine);
     if (engine->now_ms >= until_ms)
         ksettle__engine_stop(engine);
@@ -141,7 +153,7 @@ static uint64_t advance(ksettle__engine *engine)
         begin_ending(engine);
     if (engine->phase == KSETTLE__GATHERING)
         wake_ms = gather(engine);
-    if (engine->phase == KSETTLE__READING)
+    if (engine->phase == KSETTLE__READING || engine->phase == KSETTLE__CLOSING)
         wake_ms = finish(engine);
     if (engine->phase == KSETTLE__DONE)
         return KSETTLE__NO_TIME;
@@ -178,6 +190,7 @@ void ksettle__engine_stop(ksettle__engine *engine)
     engine->phase = KSETTLE__DONE;
     EACH_CONTEXT (context, engine) {
         stop_watches(context, true);
+        ksettle__tracker_stop(context);
         ksettle__logs_stop(context);
     }
 }
@@ -214,7 +227,9 @@ void ksettle__engine_free(ksettle__engine *engine)
         ksettle__inventory_free(engine->releases.items[i]);
     EACH_CONTEXT (context, engine)
         free_context(context);
-    ksettle__emit_early_notices(engine); /* which only frees them now */
+    for (size_t i = 0; i < engine->notes.count; i++)
+        free(engine->notes.items[i]);
+    ksettle__vector_free(&engine->notes);
     ksettle__vector_free(&engine->releases);
     ksettle__vector_free(&engine->timers);
     ksettle__table_free(&engine->index);
@@ -233,6 +248,7 @@ static int add_context(ksettle__engine *engine, const ksettle_gate_opts *opts,
     ksettle__context *context = &engine->contexts[engine->context_count++];
     context->engine = engine;
     context->cluster = cluster;
+    context->trusted_ms = engine->now_ms;
     context->discovery.due_ms = KSETTLE__NO_TIME;
     ksettle__ring_init(&context->watches);
     ksettle__tracker_init(context);
@@ -264,7 +280,6 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *
     *made = (ksettle__engine){.emit = emit,
                               .arg = arg,
                               .now_ms = now_ms,
-                              .trusted_ms = now_ms,
                               .started_ms = now_ms,
                               .ready_since_ms = KSETTLE__NO_TIME,
                               .contexts = calloc(cluster_count, sizeof *made->contexts)};
@@ -294,13 +309,12 @@ int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engin
     ksettle__cluster *const none = NULL;
     ksettle_gate_opts own = *opts;
     own.mode = KSETTLE_GATE_ONCE;
-    own.min_uptime_ms = KSETTLE_NEVER;
     ksettle__engine *made;
     const int rc = ksettle__engine_new(&own, &none, 1, NULL, NULL, 0, &made, error);
     if (rc)
         return rc;
     made->coverage = KSETTLE__COVERAGE_FULL;
-    made->synced = made->fresh = true;
+    made->synced = made->fresh = made->contexts->covered = true;
     ksettle__decide(made);
     ksettle__engine_stop(made);
     if (made->out_of_memory) {
@@ -318,5 +332,6 @@ ksettle__engine_status ksettle__engine_get_status(const ksettle__engine *engine)
                                     .outcome = engine->outcome,
                                     .message = engine->message,
                                     .count = engine->count,
-                                    .in_state = engine->in_state};
+                                    .in_state = engine->in_state,
+                                    .notes = &engine->notes};
 }

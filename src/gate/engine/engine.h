@@ -5,6 +5,7 @@
 #ifndef KSETTLE_GATE_ENGINE_ENGINE_H
 #define KSETTLE_GATE_ENGINE_ENGINE_H
 
+#include "base/vector.h"
 #include "gate/io.h"
 
 #include <ksettle/gate.h>
@@ -43,7 +44,8 @@ typedef struct ksettle__engine_status {
     ksettle_outcome outcome;
     const char *message;
     size_t count;
-    const size_t *in_state; /* by ksettle_state */
+    const size_t *in_state;       /* by ksettle_state */
+    const ksettle__vector *notes; /* the first notices */
 } ksettle__engine_status;
 
 ksettle__engine_status ksettle__engine_get_status(const ksettle__engine *engine);

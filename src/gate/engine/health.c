@@ -24,11 +24,10 @@ static void add_target_watch(const ksettle__gate_watch *watch, ksettle__health *
 static ksettle__health check_context(const ksettle__context *context)
 {
     const size_t *kinds_in = context->kinds_in;
-    ksettle__health health = {
-        .starting = kinds_in[KSETTLE__KIND_UNKNOWN] > 0,
-        .blind = context->discovery.error &&
-                 kinds_in[KSETTLE__KIND_KNOWN]<context->kinds.count,
-                                               .partial = kinds_in[KSETTLE__KIND_NOT_SERVED]> 0};
+    ksettle__health health = {.starting = kinds_in[KSETTLE__KIND_UNKNOWN] > 0,
+                              .partial = kinds_in[KSETTLE__KIND_NOT_SERVED] > 0,
+                              .blind = context->discovery.error &&
+                                       kinds_in[KSETTLE__KIND_KNOWN] != context->kinds.count};
     KSETTLE__RING_EACH (link, &context->watches) {
         if (watch_of(link)->is_evidence)
             ksettle__pod_watch_add_health(watch_of(link), &health);
@@ -96,6 +95,15 @@ const ksettle_error *ksettle__context_error(const ksettle__context *context)
     return error;
 }
 
+const ksettle_error *ksettle__evidence_error(const ksettle__context *context)
+{
+    const ksettle_error *error = NULL;
+    KSETTLE__RING_EACH (link, &context->watches)
+        if (watch_of(link)->users && !watch_of(link)->only_explains)
+            prefer_error(&error, ksettle__watch_get_health(watch_of(link)).error);
+    return error;
+}
+
 const ksettle_error *ksettle__engine_error(const ksettle__engine *engine)
 {
     const ksettle_error *error = engine->error;
@@ -140,10 +148,14 @@ const ksettle__channel *ksettle__engine_watch_at(const ksettle__engine *engine, 
 static void set_coverage(ksettle__engine *engine, ksettle__coverage coverage)
 {
     const bool was_blind = engine->coverage == KSETTLE__COVERAGE_NONE;
+    /* A watch that resumes has lost nothing, and a wait has that confirmed before it passes. */
+    const bool will_resume = engine->settings.mode == KSETTLE_GATE_WAIT && !engine->health.starting;
     engine->coverage = coverage;
     if (coverage == KSETTLE__COVERAGE_PARTIAL ||
-        (coverage == KSETTLE__COVERAGE_NONE && engine->confirmation == KSETTLE__UNCONFIRMED))
+        (coverage == KSETTLE__COVERAGE_NONE && !will_resume &&
+         engine->confirmation == KSETTLE__UNCONFIRMED))
         engine->ready_since_ms = KSETTLE__NO_TIME;
+    engine->needs_confirmation |= was_blind && engine->ready_since_ms != KSETTLE__NO_TIME;
     if (was_blind && coverage != KSETTLE__COVERAGE_NONE &&
         engine->ready_since_ms == KSETTLE__NO_TIME)
         ksettle__timers_restart_settling(engine);
@@ -182,8 +194,13 @@ void ksettle__health_update(ksettle__engine *engine)
         all.unconfirmed |= own->unconfirmed;
         all.reports_due |= due;
         all.reports_pending |= own->reports_pending || due || queued;
+        all.evidence_lacks |= own->evidence_lacks;
         /* What pods did during a break has yet to be counted when their cache turns fresh. */
-        all.reports_stale |= own->reports_stale || (engine->health.reports_stale && due);
+        context->reports_unsure = own->reports_stale || (context->reports_unsure && due);
+        all.reports_stale |= context->reports_unsure;
+        context->covered =
+            !own->starting && !own->blind &&
+            !(context->reports_unsure && ksettle__settings_need_reports(&engine->settings));
     }
     engine->health = all;
     if (engine->phase != KSETTLE__RUNNING)

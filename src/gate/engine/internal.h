@@ -34,6 +34,7 @@ typedef struct ksettle__health {
     bool reports_pending; /* some are about to change, or wait for a watch or a schema to answer */
     bool reports_due;     /* the first of those: it takes no more than a moment */
     bool reports_stale;   /* some come from a cache that is not fresh */
+    bool evidence_lacks;  /* a watch that a verdict rests on has yet to answer, or to recover */
 } ksettle__health;
 
 struct ksettle__log_source;
@@ -48,6 +49,7 @@ typedef struct ksettle__tracker {
 
     const ksettle_item *current; /* the one whose report is being handed over */
     uint64_t rest_until_ms;
+    bool urgent; /* an item that is ready may have had a break, which the next change could hide */
     uint64_t recheck_ms;   /* when time next changes some report */
     uint64_t next_turn_ms; /* for those in the queue */
     uint64_t worked_ms;    /* when it last examined anything */
@@ -85,7 +87,11 @@ typedef struct ksettle__context {
     size_t target_watch_count;
     ksettle__health health;
     bool health_known;
-    char *missing_rule; /* for the latest 403 */
+    bool reports_unsure; /* a cache is stale, or what it missed has yet to be weighed */
+    bool covered;        /* all that it needs is known just now */
+    uint64_t trusted_ms; /* the time for checks, which stands still while it is not */
+    uint64_t outage_ms;  /* when the server was last away or overloaded; 0 if never */
+    char *missing_rule;  /* for the latest 403 */
 
     ksettle__vector helm_releases;
     uint64_t helm_due_ms;
@@ -112,6 +118,7 @@ typedef struct ksettle__context {
     } pod_watches;
 
     ksettle__tracker tracker;
+    size_t kubelets_asked;
 
     struct {
         ksettle__vector followed;
@@ -122,6 +129,8 @@ typedef struct ksettle__context {
 
     /* Totals of its items, but for those that are left out. */
     size_t count;
+    size_t awaiting_release;
+    size_t removed;                        /* Jobs of manifests that are taken to have run */
     size_t selected;                       /* and have not been replaced */
     size_t matched[KSETTLE__MAX_MATCHERS]; /* how many meet each */
     bool had_items;
@@ -134,6 +143,7 @@ typedef enum ksettle__gate_phase {
     KSETTLE__ENDED,     /* it has an outcome; this lasts only to the end of the step */
     KSETTLE__GATHERING, /* it has ended badly, and waits for the last causes */
     KSETTLE__READING,   /* and then for logs */
+    KSETTLE__CLOSING,   /* and for the ends of those that were too long */
     KSETTLE__DONE,
 } ksettle__gate_phase;
 
@@ -143,11 +153,11 @@ struct ksettle__engine {
     ksettle__emit_fn emit;
     void *arg;
     bool stepping;
-    ksettle__table notices;        /* the hashes of those given */
-    ksettle__vector early_notices; /* from before the first step */
+    ksettle__table notices; /* the hashes of those given */
+    ksettle__vector notes;  /* the first of them, for the result */
+    size_t notes_emitted;   /* those from before the first step wait for it */
 
     uint64_t now_ms;
-    uint64_t trusted_ms; /* the time for checks, which stands still while the gate is blind */
     uint64_t started_ms;
     uint64_t wake_ms;
 
@@ -161,6 +171,7 @@ struct ksettle__engine {
 
     /* Work for the end of the step. */
     ksettle__ring changed_kinds;
+    bool manifests_changed;
     bool sweep_due;       /* an inventory may have ceased to lead to some item */
     bool chain_due;       /* a link may have changed */
     bool histories_dated; /* see chain.c */
@@ -169,10 +180,10 @@ struct ksettle__engine {
     size_t count;
     size_t left_out_count;
     size_t in_state[KSETTLE__STATE_COUNT];
-    size_t awaiting_release;
     size_t failed_in_release;
     size_t old_runs;
     size_t too_soon;
+    size_t held; /* those, and any that has rolled out and must outlast a restart */
     size_t unannounced;
     ksettle_item *lost; /* the first to be superseded, or deleted while pinned */
     bool out_of_memory;
@@ -192,6 +203,8 @@ struct ksettle__engine {
     } confirmation;
     bool needs_confirmation; /* even with one watch, what was seen may never have been so */
     bool open;
+    uint64_t held_ms; /* when uptime last held a wait that was otherwise ready */
+    bool is_held;
 
     ksettle__gate_phase phase;
     uint64_t phase_ends_ms;
@@ -268,7 +281,8 @@ struct ksettle_item {
     uint8_t told;
     uint8_t spell;
     uint64_t spell_ends_ms;
-    uint32_t degraded_ms;      /* spent in earlier spells, with no progress since */
+    uint64_t troubled_ms;     /* the first sign since its last progress; 0 if there has been none */
+    uint32_t troubled_for_ms; /* from then to the end of its latest spell */
     int32_t degraded_progress; /* the furthest that it has come while degraded */
     uint32_t timer;            /* its place in the heap, from 1; 0 if it has none */
 
@@ -318,6 +332,9 @@ void ksettle__emit(ksettle__engine *engine, const ksettle_event *event);
 void ksettle__notice(ksettle__engine *engine, const char *format, ...) KSETTLE_PRINTF(2, 3);
 void ksettle__context_notice(const ksettle__context *context, const char *format, ...)
     KSETTLE_PRINTF(2, 3);
+
+/* Keeps a line for the result, while there is room. */
+void ksettle__keep_note(ksettle__engine *engine, const char *line);
 void ksettle__emit_early_notices(ksettle__engine *engine);
 
 /* Says what could not be told without a permission, and how to grant it. */
@@ -336,6 +353,9 @@ void ksettle__end_in_error(const ksettle__context *context, ksettle_error *error
  */
 void ksettle__handle_error(ksettle__context *context, const ksettle_error *error,
                            unsigned *refusals, const ksettle__permission *permission);
+
+/* Whether a refusal may only be that of an API server that has yet to read its roles again. */
+bool ksettle__may_be_starting(ksettle__context *context, const ksettle_error *error);
 
 /* Ends a look-up, a request or a log, if it is under way. */
 void ksettle__cancel(ksettle__channel *channel);
@@ -375,6 +395,9 @@ void ksettle__kind_changed(ksettle__gate_kind *kind);
 /* Whether its items are links of the chain, under these settings. */
 bool ksettle__kind_is_linked(const ksettle__gate_kind *kind);
 
+/* Fails if a user's rule names the kind by its plural, and so would never be used. */
+int ksettle__kind_check_rules(const ksettle__gate_kind *kind, ksettle_error **error);
+
 /* The least that the settings need of its objects. */
 ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind);
 
@@ -407,6 +430,9 @@ const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABE
 
 void ksettle__item_judge(const ksettle_item *item, ksettle__judgement *judgement);
 
+void ksettle__checks_of(const ksettle_item *item, const ksettle__judgement *judgement,
+                        ksettle__item_checks *checks);
+
 /* Whether the object itself meets the goals, so that the rest is up to its report. */
 bool ksettle__item_is_rolled_out(const ksettle_item *item);
 
@@ -418,6 +444,8 @@ bool ksettle__item_is_unfinished(const ksettle_item *item);
 /* To be called whenever an item has been judged. */
 void ksettle__timers_set(ksettle_item *item);
 void ksettle__timers_stop(ksettle_item *item);
+
+/* Something may have been missed, so what must stay ready for a time starts again. */
 void ksettle__timers_restart_settling(ksettle__engine *engine);
 
 /* The time that the item has been degraded so far no longer counts. */
@@ -457,6 +485,7 @@ struct ksettle__gate_watch {
     const char *loss; /* what goes unreported without it, or ""; NULL if it is a must */
     const ksettle__gate_kind *kind; /* if it watches targets */
     bool is_evidence;               /* it lies beneath the targets */
+    bool only_explains;             /* no verdict waits for it */
     bool is_optional;               /* and the gate is fresh without it */
     size_t users;                   /* of evidence */
 
@@ -511,16 +540,33 @@ void ksettle__logs_read_last(ksettle__context *context);
 /* Emits a bounded share of the lines that have come, and starts the logs that wait. */
 void ksettle__logs_work(ksettle__context *context);
 
+/* Gives up on the logs that were not read to their ends, and asks for their last lines. */
+void ksettle__logs_show_ends(ksettle__context *context);
+
 /* Until when a gate that is about to end should wait for lines that are on their way. */
 uint64_t ksettle__logs_busy_until_ms(const ksettle__context *context);
 void ksettle__logs_stop(ksettle__context *context);
 void ksettle__logs_free(ksettle__context *context);
+
+/* kubelet.c: asks a node whether a container still runs. */
+
+struct ksettle__kubelet_check;
+struct ksettle__sample;
+
+/* Holds the report until the sample's node has answered. `*check` is NULL at first. */
+void ksettle__ask_kubelet(ksettle__context *context, struct ksettle__kubelet_check **check,
+                          const struct ksettle__sample *sample, ksettle__pod_report *report);
+
+/* Both accept NULL. */
+const char *ksettle__kubelet_check_pod(const struct ksettle__kubelet_check *self);
+void ksettle__kubelet_check_free(struct ksettle__kubelet_check *self);
 
 /* tracker.c: makes the pod reports of the items that need one. */
 
 typedef void (*ksettle__report_fn)(ksettle_item *item, ksettle__pod_report *report);
 
 void ksettle__tracker_init(ksettle__context *context);
+void ksettle__tracker_stop(ksettle__context *context);
 void ksettle__tracker_free(ksettle__context *context);
 
 /* An item has been judged: starts to track it, makes it due, or lets it and its report go. */
@@ -687,6 +733,9 @@ void ksettle__observe_selection(ksettle_item *item, bool selected);
 /* Takes `report`. */
 void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report);
 
+/* Compares again the items whose manifests have been replaced. */
+void ksettle__observe_manifests(ksettle__engine *engine);
+
 /* Judges an item again, as time has passed or something about it has been learnt. */
 void ksettle__rejudge(ksettle_item *item);
 
@@ -740,6 +789,9 @@ void ksettle__health_update(ksettle__engine *engine);
 
 /* Why a watch that the gate cannot do without is not fresh, or NULL. */
 const ksettle_error *ksettle__context_error(const ksettle__context *context);
+
+/* The same, of a watch that only some verdicts rest on. */
+const ksettle_error *ksettle__evidence_error(const ksettle__context *context);
 bool ksettle__context_had_contact(const ksettle__context *context);
 
 /* By the clock, before any step has noticed. */
@@ -750,8 +802,11 @@ bool ksettle__has_lost_contact(const ksettle__engine *engine);
 /* An item that only has to stay up for longer counts as ready here. */
 bool ksettle__all_ready(const ksettle__engine *engine);
 
-/* Whether the whole of the release that is waited for has arrived, in every context. */
-bool ksettle__has_release(const ksettle__engine *engine);
+/* Whether all has rolled out, and some item has yet to show that it stays up. */
+bool ksettle__only_held(const ksettle__engine *engine);
+
+/* Whether the whole of the release that is waited for has arrived. */
+bool ksettle__has_release(const ksettle__context *context);
 
 /* Of the Helm releases that are targets, the one that is furthest from being listed; or NULL. */
 const ksettle__inventory *ksettle__worst_release(const ksettle__engine *engine);

@@ -97,11 +97,16 @@ void ksettle__item_tally(const ksettle_item *item, bool up)
     if (subject->selected && !item->excuse)
         count(&context->selected, up);
     if (subject->release == KSETTLE__RELEASE_AWAITED)
-        count(&engine->awaiting_release, up);
+        count(&context->awaiting_release, up);
+    if (item->excuse == KSETTLE__WAS_REMOVED && subject->target->origin == KSETTLE__FROM_MANIFEST)
+        count(&context->removed, up);
     if (subject->matched && item->state == KSETTLE_STATE_FAILED)
         count(&engine->failed_in_release, up);
     if (item->too_soon)
         count(&engine->too_soon, up);
+    if (item->too_soon ||
+        (item->unmet == KSETTLE__CHECK_STAYS_UP && item->state == KSETTLE_STATE_PROGRESSING))
+        count(&engine->held, up);
     if (item->told == KSETTLE__TOLD_NOTHING)
         count(&engine->unannounced, up);
     if (item->excuse == KSETTLE__WAS_OLD_RUN)
@@ -122,7 +127,7 @@ const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABE
 
 void ksettle__item_judge(const ksettle_item *item, ksettle__judgement *judgement)
 {
-    ksettle__judge_subject(&item->subject, ksettle__engine_of(item)->trusted_ms, judgement);
+    ksettle__judge_subject(&item->subject, ksettle__context_of(item)->trusted_ms, judgement);
 }
 
 bool ksettle__item_is_rolled_out(const ksettle_item *item)
@@ -217,6 +222,32 @@ void ksettle__item_brief_verdict(const ksettle_item *item, ksettle_verdict *verd
     *verdict = judgement.verdict;
     if (judgement.cause_at)
         verdict->message[judgement.cause_at] = '\0';
+}
+
+void ksettle__checks_of(const ksettle_item *item, const ksettle__judgement *judgement,
+                        ksettle__item_checks *checks)
+{
+    static_assert(KSETTLE__CHECK_COUNT < KSETTLE__COUNT(checks->names), "no room for the NULL");
+    const bool has_object = ksettle__subject_object(&item->subject) != NULL;
+    size_t count = 0;
+    size_t weaker_count = 0;
+    *checks = (ksettle__item_checks){0};
+    for (ksettle__check_id id = 0; id < KSETTLE__CHECK_COUNT && (has_object || !count); id++) {
+        if (!ksettle__checks[id]->applies(&item->subject))
+            continue;
+        checks->names[count++] = ksettle__checks[id]->name;
+        if (id == judgement->unmet)
+            checks->unmet = ksettle__checks[id]->name;
+        if (judgement->weaker[id])
+            checks->weaker[weaker_count++] = judgement->weaker[id];
+    }
+}
+
+void ksettle__item_list_checks(const ksettle_item *item, ksettle__item_checks *checks)
+{
+    ksettle__judgement judgement;
+    ksettle__item_judge(item, &judgement);
+    ksettle__checks_of(item, &judgement, checks);
 }
 
 ksettle_state ksettle__item_previous_state(const ksettle_item *item)

@@ -3,6 +3,7 @@
  * are known without asking the server, and so are resolved before they have any item. Each other
  * spelling has a kind of its own until it is looked up, so that its names can be shown as missing.
  */
+#include "base/error.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
 #include "gate/engine/internal.h"
@@ -179,6 +180,20 @@ void ksettle__kinds_free(ksettle__context *context)
     ksettle__vector_free(&context->resolved_kinds);
 }
 
+int ksettle__kind_check_rules(const ksettle__gate_kind *kind, ksettle_error **error)
+{
+    const ksettle_rules *rules = kind->settings->rules;
+    char plural[KSETTLE__NAME_SIZE + 1];
+    ksettle__text_format(plural, sizeof plural, "%s%s", kind->plural ? kind->plural : kind->name,
+                         kind->plural ? "" : "s");
+    if (ksettle__rules_were_added(rules, kind->group, kind->name) ||
+        !ksettle__rules_were_added(rules, kind->group, plural))
+        return 0;
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                         "a rule names the resource %s, and so is never used: its kind is %s",
+                         plural, kind->name);
+}
+
 /* Any custom resource may; the groups of Kubernetes itself have no dot, or end in .k8s.io. */
 static bool may_have_pod_template(const ksettle__gate_kind *kind)
 {
@@ -212,12 +227,17 @@ ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind)
     if (settings->reads_status)
         detail = ksettle_rules_detail(settings->rules, kind->group, kind->name);
     const bool pinned = settings->pins && detail != KSETTLE_DETAIL_METADATA;
+    /* Who wrote what, and when, tells a stale status or another release. */
+    if (kind->has_manifests || (kind->role == KSETTLE__OTHER_OWNER && !kind->is_parent &&
+                                settings->mode != KSETTLE_GATE_WATCH &&
+                                (pinned || (named && detail != KSETTLE_DETAIL_METADATA))))
+        return KSETTLE__DETAIL_MANAGED;
     if ((pinned || settings->matcher_count) && may_have_pod_template(kind))
         return KSETTLE_DETAIL_WHOLE;
-    if (kind->has_images || ksettle__kind_is_linked(kind))
+    if (ksettle__kind_is_linked(kind))
         return KSETTLE_DETAIL_WHOLE;
     /* A workload's selector narrows the watch of its pods, and finds those that have no owner. */
-    if ((kind->workload && named && settings->finds_causes) ||
+    if ((kind->workload && named && (settings->finds_causes || settings->min_uptime_ms)) ||
         (ksettle__workload_has_replicas(kind->workload) && settings->until_drained))
         return KSETTLE_DETAIL_WHOLE;
     const bool pod_is_read = settings->min_uptime_ms || settings->streams_logs;

@@ -33,6 +33,7 @@ typedef struct followed_log {
     const char **strings; /* those of `source` */
     uint64_t started_ms;
     bool waiting; /* for its turn */
+    bool is_cut;  /* lines were dropped, and its last ones have yet to be asked for */
 } followed_log;
 
 typedef struct cause_log {
@@ -247,6 +248,8 @@ static void enforce_limits(followed_log *self)
     ksettle__context *context = self->context;
     const ksettle__log_source *source = &self->source;
     ksettle__log_lines *lines = &self->reader.log.lines;
+    if (context->engine->phase == KSETTLE__CLOSING)
+        return;
     if (ksettle__log_lines_full(lines)) {
         stop_following(self);
         if (lines->unread.size) {
@@ -254,11 +257,13 @@ static void enforce_limits(followed_log *self)
         } else if (lines->tail.size) {
             ksettle__buffer_free(&lines->tail); /* those are not its last lines */
             lines->tail_count = 0;
+            self->is_cut = true;
             if (!source->quiet)
                 ksettle__context_notice(context, "the log of %s/%s is cut off after %d MiB",
                                         source->pod, source->container, MAX_RUN_MIB);
         }
     } else if (context->logs.bytes >= (size_t)MAX_TOTAL_MIB << 20 && !source->quiet) {
+        self->is_cut |= self->waiting || self->reader.channel.handle;
         stop_following(self);
         ksettle__context_notice(context, "logs are cut off after %d MiB in all", MAX_TOTAL_MIB);
     }
@@ -296,6 +301,38 @@ void ksettle__logs_work(ksettle__context *context)
     }
     if (!budget || context->logs.due)
         want_work(context);
+}
+
+void ksettle__logs_show_ends(ksettle__context *context)
+{
+    size_t left = MAX_OPEN;
+    for (size_t i = 0; i < context->logs.followed.count; i++) {
+        followed_log *self = context->logs.followed.items[i];
+        ksettle__log_source *source = &self->source;
+        ksettle__log_lines *lines = &self->reader.log.lines;
+        const bool is_short = self->is_cut || self->waiting || lines->taken < lines->unread.size ||
+                              (source->ends && self->reader.channel.handle);
+        stop_following(self);
+        ksettle__log_lines_free(lines);
+        *lines = (ksettle__log_lines){.line_size = KSETTLE__LOG_LINE_SIZE,
+                                      .tail_lines = TAIL_LINES,
+                                      .max_bytes = CAUSE_BYTES};
+        if (!is_short || source->quiet)
+            continue;
+        const ksettle__log_query query = {.ns = source->ns,
+                                          .pod = source->pod,
+                                          .container = source->container,
+                                          .tail_only = true};
+        source->ends = true;
+        if (left && start(&self->reader, context, &query)) {
+            ksettle__context_notice(
+                context, "the log of %s/%s was not shown whole; its last %d lines follow",
+                source->pod, source->container, TAIL_LINES);
+            left--;
+        } else {
+            ksettle__context_notice(context, "more logs were not shown whole");
+        }
+    }
 }
 
 uint64_t ksettle__logs_busy_until_ms(const ksettle__context *context)

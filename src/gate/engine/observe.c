@@ -11,7 +11,8 @@
 #include <assert.h>
 
 enum {
-    DOUBT_MS = 30 * 1000
+    DOUBT_MS = 30 * 1000,
+    UNOBSERVED_MS = 20 * 1000,
 };
 
 /* The wait will end, and name this item. */
@@ -27,7 +28,7 @@ static void lose(ksettle_item *item)
 static bool is_unchecked(const ksettle_item *item)
 {
     const ksettle__pod_report *report = ksettle__subject_report(&item->subject);
-    return item->too_soon &&
+    return item->too_soon && item->unmet == KSETTLE__CHECK_STAYS_UP &&
            (!report || (report->hold == KSETTLE__HOLD_UNCHECKED && !report->note));
 }
 
@@ -37,7 +38,8 @@ static void handle_check_error(const ksettle_item *item, const ksettle__judgemen
     char label[KSETTLE__LABEL_SIZE];
     engine->out_of_memory |= judgement->error == KSETTLE_ENOMEM;
     /* The fault lies in the gate's options, and no waiting mends it. A watch goes on without it. */
-    if (judgement->error == KSETTLE_ELIMIT && engine->settings.mode != KSETTLE_GATE_WATCH)
+    if (judgement->error && judgement->error != KSETTLE_ENOMEM &&
+        engine->settings.mode != KSETTLE_GATE_WATCH)
         ksettle__end_in_error(ksettle__context_of(item),
                               ksettle__error_new(KSETTLE_EINVAL, "%s: %s",
                                                  ksettle__item_label(item, label),
@@ -69,6 +71,10 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
     if (item->state != KSETTLE_STATE_READY && !is_unchecked(item) &&
         (item->previous_state == KSETTLE_STATE_READY || !item->unsettled_since_ms))
         item->unsettled_since_ms = engine->now_ms;
+    if (!ksettle__item_is_rolled_out(item))
+        subject->rolled_out_ms = 0;
+    else if (!subject->rolled_out_ms)
+        subject->rolled_out_ms = engine->now_ms;
     if (subject->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(item);
 
@@ -125,6 +131,7 @@ static void warn(ksettle_item *item, const char *warning)
     char line[KSETTLE__SENTENCE_SIZE];
     ksettle__text_format(line, sizeof line, "%s: %s", ksettle__item_label(item, label), warning);
     ksettle__text_make_plain(line);
+    ksettle__keep_note(ksettle__engine_of(item), line);
     emit(item, KSETTLE_EVENT_NOTICE, line);
 }
 
@@ -139,8 +146,10 @@ static void replace_object(ksettle_item *item, const ksettle_object *object)
         subject->doubt_until_ms = ksettle__engine_of(item)->now_ms + DOUBT_MS;
     else if (!ksettle__subject_passed_deadline(subject))
         subject->doubt_until_ms = 0;
-    if (!same_spec)
+    if (!same_spec) {
         ksettle__timers_reset_degraded(item);
+        subject->rolled_out_ms = 0;
+    }
     subject->object = ksettle_object_ref(object);
     subject->presence = KSETTLE__PRESENT;
     ksettle_object_unref(before);
@@ -157,15 +166,26 @@ static void forget_object(ksettle_item *item)
     subject->seen_alive = false;
 }
 
+/* Sets how long a status that may be about an earlier spec is held, by the server's clock. */
+static void date_status(ksettle_item *item)
+{
+    ksettle__cluster *cluster = ksettle__context_of(item)->cluster;
+    const int64_t written = ksettle__unobserved_since(&item->subject);
+    item->subject.unobserved_until_ms = 0;
+    if (!written || !cluster)
+        return;
+    const int64_t left_ms = written * 1000 + UNOBSERVED_MS - cluster->ops->server_time_ms(cluster);
+    item->subject.unobserved_until_ms = 1;
+    if (left_ms > 0)
+        item->subject.unobserved_until_ms =
+            ksettle__engine_of(item)->now_ms + (uint64_t)KSETTLE__MIN(left_ms, UNOBSERVED_MS);
+}
+
 static void compare_with_release(ksettle_item *item)
 {
     ksettle__context *context = ksettle__context_of(item);
-    char label[KSETTLE__LABEL_SIZE];
-    char note[KSETTLE__SENTENCE_SIZE];
-    if (!ksettle__release_update(&item->subject, note, sizeof note))
+    if (!ksettle__release_update(&item->subject))
         context->engine->out_of_memory = true;
-    if (*note)
-        ksettle__notice(context->engine, "%s %s", ksettle__item_label(item, label), note);
     if (item->subject.release == KSETTLE__RELEASE_SUPERSEDED)
         lose(item);
 }
@@ -199,11 +219,7 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
         forget_object(item);
     replace_object(item, object);
     subject->seen_alive |= !ksettle_object_deletion_time(object);
-    /* Whoever selects Jobs alone asks about their runs, and not about a release with a CronJob. */
-    if (is_new)
-        subject->old_failure =
-            ksettle__subject_may_be_replaced(subject) &&
-            (kind->workload != KSETTLE__JOB || context->resolved_kinds.count > 1);
+    date_status(item);
     ksettle__link_see(item);
     compare_with_release(item);
 
@@ -216,6 +232,19 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
     }
     emit_change(item);
     warn(item, judgement.verdict.warning);
+}
+
+void ksettle__observe_manifests(ksettle__engine *engine)
+{
+    engine->manifests_changed = false;
+    KSETTLE__RING_EACH (link, &engine->items) {
+        const ksettle__subject *subject = &KSETTLE__CONTAINER(link, ksettle_item, link)->subject;
+        if (!subject->target || !subject->target->manifest_is_new)
+            continue;
+        subject->target->manifest_is_new = false;
+        if (subject->presence == KSETTLE__PRESENT)
+            ksettle__observe(subject->kind, subject->object);
+    }
 }
 
 void ksettle__observe_deletion(const ksettle__gate_kind *kind, const ksettle_object *last)
@@ -273,7 +302,7 @@ void ksettle__observe_absence(ksettle_item *item)
     char label[KSETTLE__LABEL_SIZE];
     char line[KSETTLE__SENTENCE_SIZE];
     ksettle__text_format(line, sizeof line, "%s does not exist%s", ksettle__item_label(item, label),
-                         expected ? " yet" : "");
+                         expected && !item->excuse ? " yet" : "");
     emit(item, KSETTLE_EVENT_MISSING, line);
 }
 

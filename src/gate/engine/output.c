@@ -12,8 +12,11 @@ enum {
     /* An error's text may differ each time. Past this many, old notices may be given again. */
     MAX_NOTICES_REMEMBERED = 64 * 1024,
 
+    MAX_NOTES = 100,
+
     /* An API server that is starting refuses what it will allow once it has read its roles. */
     MAX_REFUSALS = 2,
+    STARTING_MS = 15 * 1000,
 };
 
 void ksettle__emit(ksettle__engine *engine, const ksettle_event *event)
@@ -48,6 +51,19 @@ static bool is_news(ksettle__engine *engine, const char *line)
     return true;
 }
 
+void ksettle__keep_note(ksettle__engine *engine, const char *line)
+{
+    if (engine->notes.count >= MAX_NOTES && engine->stepping)
+        return;
+    char *copy = strdup(line);
+    if (!copy || !ksettle__vector_push(&engine->notes, copy)) {
+        free(copy);
+        engine->out_of_memory = true;
+    }
+    if (engine->stepping)
+        engine->notes_emitted = engine->notes.count;
+}
+
 void ksettle__notice(ksettle__engine *engine, const char *format, ...)
 {
     char line[KSETTLE__SENTENCE_SIZE];
@@ -55,27 +71,19 @@ void ksettle__notice(ksettle__engine *engine, const char *format, ...)
     va_start(args, format);
     ksettle__text_vformat_plain(line, sizeof line, format, args);
     va_end(args);
-    if (!engine->emit || !is_news(engine, line))
+    if (!is_news(engine, line))
         return;
-    if (engine->stepping) {
+    ksettle__keep_note(engine, line);
+    if (engine->stepping)
         ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_NOTICE, .message = line});
-        return;
-    }
-    char *copy = strdup(line);
-    if (!copy || !ksettle__vector_push(&engine->early_notices, copy)) {
-        free(copy);
-        engine->out_of_memory = true;
-    }
 }
 
 void ksettle__emit_early_notices(ksettle__engine *engine)
 {
-    for (size_t i = 0; i < engine->early_notices.count; i++) {
-        char *line = engine->early_notices.items[i];
+    while (engine->notes_emitted < engine->notes.count) {
+        const char *line = engine->notes.items[engine->notes_emitted++];
         ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_NOTICE, .message = line});
-        free(line);
     }
-    ksettle__vector_free(&engine->early_notices);
 }
 
 void ksettle__context_notice(const ksettle__context *context, const char *format, ...)
@@ -185,6 +193,16 @@ static bool is_refusal(ksettle_code code)
            code == KSETTLE_ELIMIT;
 }
 
+bool ksettle__may_be_starting(ksettle__context *context, const ksettle_error *error)
+{
+    const ksettle_code code = error->code;
+    const uint64_t now_ms = context->engine->now_ms;
+    if (code == KSETTLE_ECONNECT || code == KSETTLE_ETIMEDOUT || code == KSETTLE_ESERVER)
+        context->outage_ms = now_ms;
+    return (code == KSETTLE_EFORBIDDEN || code == KSETTLE_EAUTH) && context->outage_ms &&
+           now_ms < context->outage_ms + STARTING_MS;
+}
+
 static bool ends_gate(ksettle_gate_mode mode, const ksettle_error *error, unsigned *refusals)
 {
     const ksettle_code code = error->code;
@@ -205,6 +223,8 @@ void ksettle__handle_error(ksettle__context *context, const ksettle_error *error
     const bool denied = permission && error->code == KSETTLE_EFORBIDDEN;
     if (denied)
         keep_missing_rule(context, permission);
+    if (ksettle__may_be_starting(context, error))
+        return;
 
     if (ends_gate(engine->settings.mode, error, refusals))
         ksettle__end_in_error(context, ksettle_error_copy(error));

@@ -185,6 +185,7 @@ static int open_watch(ksettle__context *context, const ksettle__need *need, pod_
                   .plural = need->plural,
                   .loss = need->loss,
                   .is_evidence = true,
+                  .only_explains = need->filter.type == KSETTLE__EVENTS,
                   .is_optional = !need->decides},
         .need = *need,
         .filter = {.opts = need->filter, .lookup = ksettle__pod_watches_lookup(context)}};
@@ -271,7 +272,7 @@ void ksettle__pod_watch_give(pod_watch *watch, ksettle__evidence *evidence)
         evidence->missing[type] = KSETTLE__MISSING_DENIED;
     else if (!watch->watch.synced)
         evidence->missing[type] = KSETTLE__MISSING_FAILING;
-    else if (!ksettle__watch_usable(&watch->watch))
+    else if (!watch->watch.only_explains && !ksettle__watch_usable(&watch->watch))
         evidence->missing[type] = KSETTLE__MISSING_STALE;
     else
         evidence->indexes[type] = &watch->index;
@@ -297,7 +298,11 @@ void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__he
         return;
     if (self->relist_ms || !watch->answered || (!watch->is_optional && is_open && !watch->synced))
         health->reports_pending = true;
-    if (is_open && watch->synced && !ksettle__watch_usable(watch) &&
+    if (watch->only_explains || !is_open)
+        return;
+    const bool is_usable = ksettle__watch_usable(watch);
+    health->evidence_lacks |= !is_usable || !watch->answered || self->relist_ms;
+    if (watch->synced && !is_usable &&
         (!watch->is_optional || !ksettle__settings_need_reports(&watch->context->engine->settings)))
         health->reports_stale = true;
 }

@@ -71,6 +71,13 @@ static json_t *item_json(const ksettle_item *item, const char *event)
                 ksettle__json_put(record, "reason", ksettle__json_new_text(verdict->reason)) &&
                 ksettle__json_put(record, "message", ksettle__json_new_text(verdict->message)) &&
                 ksettle__json_put_text(record, "warning", verdict->warning);
+    ksettle__item_checks checks;
+    ksettle__checks_of(item, &judgement, &checks);
+    complete &= ksettle__json_put(record, "checks", ksettle__json_new_texts(checks.names)) &&
+                ksettle__json_put_text(record, "unmetCheck", checks.unmet);
+    if (checks.weaker[0])
+        complete &=
+            ksettle__json_put(record, "weakerEvidence", ksettle__json_new_texts(checks.weaker));
     if (ksettle_object_has_counts(object))
         complete &= ksettle__json_put(record, "counts", counts_json(ksettle_object_counts(object)));
     if (object)
@@ -102,6 +109,15 @@ json_t *ksettle_event_json(const ksettle_event *event)
     return ksettle__json_finish(record, complete);
 }
 
+static json_t *notes_json(const ksettle__vector *notes)
+{
+    json_t *array = json_array();
+    bool complete = true;
+    for (size_t i = 0; complete && i < notes->count; i++)
+        complete = ksettle__json_append(array, ksettle__json_new_text(notes->items[i]));
+    return ksettle__json_finish(array, complete);
+}
+
 json_t *ksettle__engine_result_json(const ksettle__engine *engine)
 {
     json_t *objects = json_array();
@@ -114,5 +130,7 @@ json_t *ksettle__engine_result_json(const ksettle__engine *engine)
                ksettle__json_put_text(record, "outcome", ksettle_outcome_name(engine->outcome)) &&
                ksettle__json_put_text(record, "message", engine->message) &&
                ksettle__json_put_text(record, "missingRule", ksettle__engine_missing_rule(engine));
+    if (engine->notes.count)
+        complete = complete && ksettle__json_put(record, "notes", notes_json(&engine->notes));
     return ksettle__json_finish(record, ksettle__json_put(record, "objects", objects) && complete);
 }

@@ -23,7 +23,7 @@ static bool too_few(const ksettle__context *context)
 static bool has_nothing(const ksettle__context *context)
 {
     const ksettle__gate_settings *settings = &context->engine->settings;
-    if (context->count || settings->shard_count)
+    if (context->count > context->removed || settings->shard_count)
         return false;
     return !settings->selects || (context->left_out_any && !context->had_items);
 }
@@ -38,12 +38,9 @@ static const ksettle__matcher *unmet_matcher(const ksettle__context *context)
     return NULL;
 }
 
-bool ksettle__has_release(const ksettle__engine *engine)
+bool ksettle__has_release(const ksettle__context *context)
 {
-    EACH_CONTEXT (context, engine)
-        if (unmet_matcher(context))
-            return false;
-    return !engine->awaiting_release;
+    return !context->awaiting_release && !unmet_matcher(context);
 }
 
 const ksettle__inventory *ksettle__worst_release(const ksettle__engine *engine)
@@ -59,22 +56,32 @@ const ksettle__inventory *ksettle__worst_release(const ksettle__engine *engine)
 }
 
 /*
- * A slow confirmation turns its own cache stale. What was ready for long enough before that still
- * counts, unless a change shows up by the time that the cache is fresh again.
+ * What was ready before a cache turned stale may still count (see health.c), unless a change shows
+ * up by the time that the cache is fresh again.
  */
-bool ksettle__all_ready(const ksettle__engine *engine)
+static bool all_ready_but(const ksettle__engine *engine, size_t excepted)
 {
-    const bool covered = engine->coverage == KSETTLE__COVERAGE_FULL ||
-                         (engine->coverage == KSETTLE__COVERAGE_NONE &&
-                          engine->confirmation != KSETTLE__UNCONFIRMED);
+    const bool covered =
+        engine->coverage == KSETTLE__COVERAGE_FULL ||
+        (engine->coverage == KSETTLE__COVERAGE_NONE && engine->ready_since_ms != KSETTLE__NO_TIME);
     if (!covered || engine->lost || engine->out_of_memory ||
-        engine->in_state[KSETTLE_STATE_READY] + engine->too_soon != engine->count ||
-        !ksettle__has_release(engine) || ksettle__worst_release(engine))
+        engine->in_state[KSETTLE_STATE_READY] + excepted != engine->count ||
+        ksettle__worst_release(engine))
         return false;
     EACH_CONTEXT (context, engine)
-        if (too_few(context) || has_nothing(context))
+        if (too_few(context) || has_nothing(context) || !ksettle__has_release(context))
             return false;
     return true;
+}
+
+bool ksettle__all_ready(const ksettle__engine *engine)
+{
+    return all_ready_but(engine, engine->too_soon);
+}
+
+bool ksettle__only_held(const ksettle__engine *engine)
+{
+    return engine->held && !engine->health.blind && all_ready_but(engine, engine->held);
 }
 
 /* The namespace or a selector may be the wrong one, so they are named. */
@@ -98,7 +105,10 @@ static bool explain_lack_in(const ksettle__context *context, char out[SIZE])
     const ksettle__engine *engine = context->engine;
     const ksettle__matcher *matcher = unmet_matcher(context);
     ksettle__buffer text = {0};
-    if (has_nothing(context) && context->left_out_any)
+    if (has_nothing(context) && context->removed)
+        ksettle__buffer_puts(&text,
+                             "no object has been found, so nothing shows that they were applied");
+    else if (has_nothing(context) && context->left_out_any)
         ksettle__buffer_puts(&text, "nothing has been found but what is left out");
     else if (has_nothing(context))
         ksettle__buffer_puts(&text, "no object is listed in the Helm release");
@@ -107,7 +117,7 @@ static bool explain_lack_in(const ksettle__context *context, char out[SIZE])
     else if (too_few(context))
         ksettle__buffer_printf(&text, "only %zu of the %" PRIu32 " objects needed match",
                                context->selected, engine->settings.min_objects);
-    else if (matcher && !engine->awaiting_release)
+    else if (matcher && !context->awaiting_release)
         ksettle__buffer_printf(&text, "no target has the %s %s", matcher->noun, matcher->text);
     else
         return false;

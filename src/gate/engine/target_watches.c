@@ -275,7 +275,7 @@ static int open_watch(ksettle__gate_kind *kind, target *const *targets, size_t c
 int ksettle__watch_targets(ksettle__gate_kind *kind, ksettle_error **error)
 {
     assert(kind->resource);
-    /* One that is watched already keeps its detail, which may then lack a manifest's images. */
+    /* One that is watched already keeps its detail, which may then be too little for a manifest. */
     if (!kind->detail && (kind->selected || kind->named))
         kind->detail = ksettle__kind_detail(kind);
     if (kind->selected && !kind->selection_watched) {

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "gate/checks/template.h"
+#include "gate/checks/manifest.h"
 #include "gate/engine/internal.h"
 
 #include <assert.h>
@@ -26,7 +26,7 @@ static void free_target(ksettle__gate_target *target)
     free(target->ns);
     free(target->name);
     free(target->uid);
-    free(target->images);
+    free(target->manifest);
     free(target);
 }
 
@@ -207,7 +207,7 @@ static void apply_exclusions(ksettle_item *item)
 {
     const ksettle__gate_target *target = item->subject.target;
     if (target && target->ignored && !is_named_by_hand(item))
-        leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, BY_ANNOTATION);
+        leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, target->ignored);
     else if (is_excluded(item->subject.kind, ksettle_item_namespace(item), ksettle_item_name(item)))
         leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, "as it is excluded");
 }
@@ -250,7 +250,7 @@ ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_objec
     return add_item((ksettle__subject){.kind = kind, .object = object, .selected = true});
 }
 
-/* An object is named twice. The later generation counts, and else the later images. */
+/* An object is named twice. The later generation counts, and else the later manifest. */
 static void name_again(ksettle_item *item, ksettle__gate_target *other)
 {
     ksettle__gate_target *kept = item->subject.target;
@@ -262,10 +262,12 @@ static void name_again(ksettle_item *item, ksettle__gate_target *other)
     if (kept->uid && (!other->uid || kept->generation >= other->generation))
         return;
     const ksettle__gate_target before = *kept;
-    if (other->images) {
-        kept->images = other->images;
-        other->images = before.images;
+    if (other->manifest && !ksettle__text_equal(other->manifest, kept->manifest)) {
+        kept->manifest = other->manifest;
+        other->manifest = before.manifest;
+        kept->manifest_is_new = ksettle__engine_of(item)->manifests_changed = true;
     }
+    kept->may_be_gone &= other->may_be_gone;
     kept->uid = other->uid;
     kept->generation = other->generation;
     other->uid = before.uid;
@@ -286,6 +288,25 @@ static bool is_new_item(const ksettle__gate_kind *kind, ksettle__gate_target *ta
     return ksettle_shard_of(ns, target->name, settings->shard_count) == settings->shard;
 }
 
+/*
+ * `helm template` prints hooks, of which only some run in an install or an upgrade, and those may
+ * then be removed. A parent that is ready has applied the Jobs that it lists.
+ */
+static void read_lifetime(ksettle__gate_target *target, const ksettle__gate_kind *kind,
+                          const json_t *manifest)
+{
+    const json_t *annotations = ksettle__json_at(manifest, "metadata.annotations");
+    const char *hook = json_string_value(json_object_get(annotations, "helm.sh/hook"));
+    if (says_to_ignore(json_string_value(json_object_get(annotations, KSETTLE__IGNORE_ANNOTATION))))
+        target->ignored = BY_ANNOTATION;
+    else if (hook && !strstr(hook, "-install") && !strstr(hook, "-upgrade"))
+        target->ignored = "as it is a Helm hook that no install or upgrade runs";
+    target->may_be_gone =
+        hook || (kind->workload == KSETTLE__JOB &&
+                 (target->origin == KSETTLE__FROM_PARENT ||
+                  json_is_integer(ksettle__json_at(manifest, "spec.ttlSecondsAfterFinished"))));
+}
+
 int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *name,
                         const json_t *manifest, ksettle__origin origin, ksettle_error **error)
 {
@@ -302,17 +323,17 @@ int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *na
     ksettle__gate_target *target = calloc(1, sizeof *target);
     if (!target)
         return KSETTLE__NOMEM(error);
-    const json_t *annotations = ksettle__json_at(manifest, "metadata.annotations");
     const char *uid = json_string_value(ksettle__json_at(manifest, "metadata.uid"));
     target->origin = origin;
-    target->ignored =
-        says_to_ignore(json_string_value(json_object_get(annotations, KSETTLE__IGNORE_ANNOTATION)));
+    read_lifetime(target, kind, manifest);
+    const bool is_compared = origin != KSETTLE__FROM_PARENT &&
+                             (kind->settings->compares_manifests || kind->settings->matches_images);
     target->generation = json_integer_value(ksettle__json_at(manifest, "metadata.generation"));
     bool complete = ksettle__text_copy(&target->ns, ns) &&
                     ksettle__text_copy(&target->name, name) &&
                     ksettle__text_copy(&target->uid, uid) &&
-                    ksettle__template_images(manifest, &target->images);
-    kind->has_images |= target->images != NULL;
+                    (!is_compared || ksettle__manifest_text(manifest, &target->manifest));
+    kind->has_manifests |= target->manifest != NULL;
 
     if (complete && is_new_item(kind, target)) {
         if (add_item((ksettle__subject){.kind = kind, .target = target}))
@@ -371,7 +392,7 @@ void ksettle__item_drop(ksettle_item *item)
 void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolved)
 {
     assert(resolved->resource);
-    resolved->has_images |= kind->has_images;
+    resolved->has_manifests |= kind->has_manifests;
     for (size_t left = kind->named; left > 0; left--) {
         ksettle__gate_target *target =
             KSETTLE__CONTAINER(kind->unwatched.next, ksettle__gate_target, link);

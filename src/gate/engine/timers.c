@@ -75,6 +75,7 @@ void ksettle__timers_stop(ksettle_item *item)
 void ksettle__timers_reset_degraded(ksettle_item *item)
 {
     item->degraded_progress = -1;
+    item->troubled_ms = 0;
 }
 
 static ksettle__spell spell_of(const ksettle_item *item)
@@ -89,55 +90,68 @@ static ksettle__spell spell_of(const ksettle_item *item)
 }
 
 /*
- * A crashing container runs for a while between crashes, so degraded spells add up. Only coming
- * further than ever before starts the count anew, as the available pods of a crash loop come and
- * go.
+ * A crashing container runs for a while between crashes, so the time counts from the first sign.
+ * Only a long calm, or coming further than ever before, starts it anew: the available pods of a
+ * crash loop come and go.
  */
-static void time_degraded(const ksettle__engine *engine, ksettle_item *item)
+static void note_trouble(const ksettle__engine *engine, ksettle_item *item, bool is_degraded)
 {
     const ksettle_counts *counts = ksettle_object_counts(item->subject.object);
     const int64_t sum = (int64_t)counts->updated + counts->available;
     const int32_t progress = (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
-    if (progress > item->degraded_progress) {
-        item->degraded_progress = progress;
-        item->degraded_ms = 0;
-    } else if (item->spell == KSETTLE__DEGRADED) {
-        return;
+    const uint64_t calm_ms = engine->now_ms - item->troubled_ms - item->troubled_for_ms;
+    if (!item->troubled_ms || calm_ms > engine->settings.fail_after_ms ||
+        (is_degraded && item->degraded_progress >= 0 && progress > item->degraded_progress)) {
+        item->troubled_ms = engine->now_ms;
+        item->troubled_for_ms = 0;
     }
-    item->spell_ends_ms = engine->now_ms + engine->settings.fail_after_ms - item->degraded_ms;
+    if (is_degraded)
+        item->degraded_progress = KSETTLE__MAX(item->degraded_progress, progress);
+}
+
+/* What a custom resource's controller has made, it may yet replace. */
+static uint64_t fails_at_ms(const ksettle__engine *engine, const ksettle_item *item)
+{
+    const ksettle__pod_report *report = ksettle__subject_report(&item->subject);
+    const uint64_t due_ms = item->troubled_ms + engine->settings.fail_after_ms;
+    if (!report)
+        return due_ms;
+    if (report->hopeless_ms && item->subject.kind->workload && !engine->settings.takes_any_release)
+        return KSETTLE__MIN(due_ms, report->hopeless_since_ms + report->hopeless_ms);
+    return KSETTLE__MAX(due_ms, report->retried_by_ms);
 }
 
 void ksettle__timers_set(ksettle_item *item)
 {
     const ksettle__engine *engine = ksettle__engine_of(item);
-    const ksettle__gate_settings *settings = &engine->settings;
+    const ksettle__pod_report *report = ksettle__subject_report(&item->subject);
     const ksettle__spell spell = spell_of(item);
     if (item->state != KSETTLE_STATE_FAILED)
         item->subject.overdue = false;
-    if (item->spell == KSETTLE__DEGRADED && spell != KSETTLE__DEGRADED) {
-        const uint64_t left_ms =
-            item->spell_ends_ms - KSETTLE__MIN(item->spell_ends_ms, engine->now_ms);
-        item->degraded_ms =
-            settings->fail_after_ms - (uint32_t)KSETTLE__MIN(left_ms, settings->fail_after_ms);
-    }
+    if (item->spell == KSETTLE__DEGRADED && item->troubled_ms)
+        item->troubled_for_ms = (uint32_t)(engine->now_ms - item->troubled_ms);
     if (item->state != KSETTLE_STATE_PROGRESSING && item->state != KSETTLE_STATE_DEGRADED &&
         spell != KSETTLE__SETTLING)
         ksettle__timers_reset_degraded(item);
+    else if (spell == KSETTLE__DEGRADED || (report && report->has_crashed))
+        note_trouble(engine, item, spell == KSETTLE__DEGRADED);
 
     if (spell == KSETTLE__DEGRADED)
-        time_degraded(engine, item);
+        item->spell_ends_ms = fails_at_ms(engine, item);
     else if (spell == KSETTLE__SETTLING && item->spell != spell)
-        item->spell_ends_ms = engine->now_ms + settings->stable_for_ms;
+        item->spell_ends_ms = engine->now_ms + engine->settings.stable_for_ms;
     item->spell = (uint8_t)spell;
     schedule(item);
 }
 
 void ksettle__timers_restart_settling(ksettle__engine *engine)
 {
-    if (!engine->settings.stable_for_ms)
+    if (!engine->settings.stable_for_ms && !engine->too_soon)
         return;
     EACH_ITEM (item, engine) {
-        if (item->state != KSETTLE_STATE_READY)
+        if (item->too_soon && item->subject.rolled_out_ms)
+            item->subject.rolled_out_ms = engine->now_ms;
+        if (item->state != KSETTLE_STATE_READY || !engine->settings.stable_for_ms)
             continue;
         item->spell = KSETTLE__SETTLING;
         item->spell_ends_ms = engine->now_ms + engine->settings.stable_for_ms;
@@ -150,7 +164,8 @@ static bool end_spell(ksettle__engine *engine, ksettle_item *item)
 {
     const ksettle__spell spell = item->spell;
     /* What made it degraded may have healed unseen. */
-    if (spell == KSETTLE__DEGRADED && engine->health.reports_stale)
+    const ksettle__context *context = ksettle__context_of(item);
+    if (spell == KSETTLE__DEGRADED && context->reports_unsure)
         item->spell_ends_ms = engine->now_ms + STALE_RETRY_MS;
     else
         item->spell = KSETTLE__NO_SPELL;
@@ -168,19 +183,28 @@ static bool end_spell(ksettle__engine *engine, ksettle_item *item)
 
 ksettle_item *ksettle__timers_take(ksettle__engine *engine, uint64_t *wake_ms)
 {
+    bool any_covered = false;
+    EACH_CONTEXT (context, engine) {
+        any_covered |= context->covered;
+        if (context->covered)
+            context->trusted_ms = engine->now_ms;
+    }
     *wake_ms = KSETTLE__NO_TIME;
-    /* No timer runs on what may be out of date. */
-    if (engine->coverage == KSETTLE__COVERAGE_NONE)
-        return NULL;
-    engine->trusted_ms = engine->now_ms;
-    while (engine->timers.count) {
+    while (any_covered && engine->timers.count) {
         ksettle_item *item = item_at(&engine->timers, 1);
         if (due_ms(item) > engine->now_ms) {
             *wake_ms = due_ms(item);
             break;
         }
-        if (item->again_ms <= engine->now_ms || end_spell(engine, item))
+        /* No timer runs on what may be out of date. */
+        if (!ksettle__context_of(item)->covered) {
+            item->again_ms = KSETTLE__MAX(item->again_ms, engine->now_ms + STALE_RETRY_MS);
+            item->spell_ends_ms =
+                KSETTLE__MAX(item->spell_ends_ms, engine->now_ms + STALE_RETRY_MS);
+            schedule(item);
+        } else if (item->again_ms <= engine->now_ms || end_spell(engine, item)) {
             return item;
+        }
     }
     return NULL;
 }

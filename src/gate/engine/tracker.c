@@ -30,7 +30,8 @@ typedef struct ksettle__tracked_item {
     ksettle__pod_watch *watches[KSETTLE__EVIDENCE_TYPES];
     char *selector;             /* the item's; NULL until it is needed */
     ksettle__pod_uptime uptime; /* if the item is a pod */
-    uint64_t changed_ms;        /* when its item last did */
+    struct ksettle__kubelet_check *kubelet;
+    uint64_t changed_ms; /* when its item last did */
     uint64_t recheck_ms;
     bool due;
     bool examined; /* since it last got its watches */
@@ -118,6 +119,7 @@ void ksettle__tracker_drop(ksettle_item *item)
     if (!self)
         return;
     const bool made_room = release_watches(self);
+    ksettle__kubelet_check_free(self->kubelet);
     ksettle__ring_remove(&self->link);
     free(self);
     item->tracked = NULL;
@@ -153,6 +155,15 @@ void ksettle__tracker_review(ksettle_item *item)
         tracker->rest_until_ms = 0;
 }
 
+/* An endpoint or an old pod that comes and goes leaves no trace, so a report cannot be put off. */
+static void affect(const ksettle__pod_watch *watch, tracked *self)
+{
+    ksettle__tracker *tracker = &watch->watch.context->tracker;
+    make_due(tracker, self);
+    tracker->urgent |= self && watch->need.decides &&
+                       (self->item->state == KSETTLE_STATE_READY || self->item->too_soon);
+}
+
 /* Makes due the items that one object of a watch bears on; with NULL, all that use the watch. */
 static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object *object)
 {
@@ -170,7 +181,7 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
         const ksettle_item *item;
         for (size_t cursor = 0;
              (item = ksettle__items_named(context, ns, affected.names[i], &cursor));)
-            make_due(tracker, item->tracked);
+            affect(watch, item->tracked);
     }
     if (affected.others == KSETTLE__AFFECTS_NO_OTHERS)
         return;
@@ -178,7 +189,7 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
         tracked *self = tracked_of(link);
         if (self->watches[watch->need.filter.type] == watch &&
             ksettle__affects_user(&affected, self->item->subject.kind->role, self->selector))
-            make_due(tracker, self);
+            affect(watch, self);
     }
 }
 
@@ -213,9 +224,17 @@ static ksettle__evidence evidence_of(tracked *self)
         .rule = {.min_ms = settings->min_uptime_ms, .now_ms = now_ms},
         .pods_needed = ksettle__subject_pods_needed(subject),
         .old_pods_count = !settings->until_ready && settings->until_available,
+        .min_uptime_given = settings->min_uptime_given,
+        .sampled_pod = ksettle__kubelet_check_pod(self->kubelet),
         .own_uptime = &self->uptime,
         .started_ms = engine->started_ms,
         .listed_ms = engine->started_ms};
+    /* A condition rests on the pods that are available, however many more there are to come. */
+    if (settings->until_condition && !settings->until_ready && !evidence.pods_needed &&
+        ksettle__workload_has_replicas(kind->workload))
+        evidence.pods_needed = KSETTLE__MAX(ksettle_object_counts(subject->object)->available, 1);
+    evidence.restarts_only =
+        settings->believes_young && !settings->min_available && !settings->until_condition;
     for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
         if (self->watches[i])
             ksettle__pod_watch_give(self->watches[i], &evidence);
@@ -228,6 +247,21 @@ typedef enum attach_result {
     ATTACH_FAILED, /* which ends the gate */
 } attach_result;
 
+/* What only explained its trouble must not hold an item that has rolled out. */
+static void release_unneeded(tracked *self, const ksettle__need *needs, size_t count)
+{
+    uint32_t needed = 0;
+    for (size_t i = 0; i < count; i++)
+        needed |= UINT32_C(1) << needs[i].filter.type;
+    for (size_t type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES; type++) {
+        if (self->watches[type] && !(needed >> type & 1) &&
+            ksettle__item_is_rolled_out(self->item)) {
+            ksettle__pod_watch_release(self->watches[type]);
+            self->watches[type] = NULL;
+        }
+    }
+}
+
 /* Acquires the watches that the item needs by now. */
 static attach_result attach(tracked *self)
 {
@@ -236,7 +270,7 @@ static attach_result attach(tracked *self)
     const ksettle__gate_kind *kind = item->subject.kind;
     if (!self->selector) {
         if (kind->workload && kind->workload != KSETTLE__POD &&
-            kind->detail == KSETTLE_DETAIL_WHOLE)
+            kind->detail >= KSETTLE_DETAIL_WHOLE)
             self->selector = ksettle__workload_selector(item->subject.object);
         else
             self->selector = strdup("");
@@ -269,8 +303,10 @@ static attach_result attach(tracked *self)
                 needs[i].label_selector = "";
             needs[unmet++] = needs[i];
         }
-        if (!unmet)
+        if (!unmet) {
+            release_unneeded(self, needs, count);
             return ATTACHED;
+        }
         if (!report_decides(item) && !ksettle__pod_watches_have_room(context, needs, unmet))
             return NO_ROOM;
         for (size_t i = 0; i < unmet; i++) {
@@ -402,15 +438,20 @@ static size_t visit(tracked *self, ksettle__report_fn take)
     }
 
     if (report) {
+        if (settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes &&
+            context->engine->phase == KSETTLE__RUNNING &&
+            ksettle__check_stays_up.applies(&item->subject))
+            ksettle__ask_kubelet(context, &self->kubelet, &effort.sample, report);
         self->examined = true;
         self->recheck_ms = report->recheck_ms;
         if (evidence.moving && ksettle__item_is_unfinished(item))
             self->recheck_ms = KSETTLE__MIN(self->recheck_ms, self->changed_ms + HALT_MS);
         recheck_by(tracker, self->recheck_ms);
-        ksettle__choose_logs(&evidence, follow_log, item);
-        const char *notice = ksettle__needs_notice(&evidence);
-        if (notice)
-            ksettle__notice(context->engine, "%s", notice);
+        const char *const notices[] = {ksettle__choose_logs(&evidence, follow_log, item),
+                                       ksettle__needs_notice(&evidence)};
+        for (size_t i = 0; i < KSETTLE__COUNT(notices); i++)
+            if (notices[i])
+                ksettle__notice(context->engine, "%s", notices[i]);
     }
     hand_over(item, report, take);
 
@@ -444,7 +485,9 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
         ksettle__tracker_recheck(context, now_ms);
     if (now_ms >= tracker->next_turn_ms)
         take_turns(tracker, now_ms);
-    if (now_ms < tracker->rest_until_ms || ksettle__ring_empty(&tracker->due))
+    const bool rests = now_ms < tracker->rest_until_ms && !tracker->urgent;
+    tracker->urgent = false;
+    if (rests || ksettle__ring_empty(&tracker->due))
         return;
     tracker->worked_ms = now_ms;
     size_t work = 0;
@@ -492,6 +535,18 @@ void ksettle__tracker_init(ksettle__context *context)
     tracker->recheck_ms = tracker->next_turn_ms = KSETTLE__NO_TIME;
     context->pod_watches.due_ms = KSETTLE__NO_TIME;
     context->pod_watches.on_change = on_pod_change;
+}
+
+void ksettle__tracker_stop(ksettle__context *context)
+{
+    ksettle__tracker *tracker = &context->tracker;
+    const ksettle__ring *const rings[] = {&tracker->due, &tracker->queued, &tracker->resting};
+    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++) {
+        KSETTLE__RING_EACH (link, rings[i]) {
+            ksettle__kubelet_check_free(tracked_of(link)->kubelet);
+            tracked_of(link)->kubelet = NULL;
+        }
+    }
 }
 
 void ksettle__tracker_free(ksettle__context *context)

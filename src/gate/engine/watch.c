@@ -36,7 +36,7 @@ static void take_gap(const ksettle__gate_watch *watch)
     engine->needs_confirmation = true;
     engine->ready_since_ms = KSETTLE__NO_TIME;
     engine->confirmation = KSETTLE__UNCONFIRMED;
-    if (engine->coverage != KSETTLE__COVERAGE_NONE)
+    if (engine->coverage != KSETTLE__COVERAGE_NONE || engine->too_soon)
         ksettle__timers_restart_settling(engine);
 }
 
@@ -180,6 +180,8 @@ void ksettle__watch_handle_error(ksettle__gate_watch *watch, const ksettle_error
     if (!watch->loss || error->code == KSETTLE_ENOMEM) {
         ksettle__handle_error(watch->context, error, watch->synced ? &watch->refusals : NULL,
                               &permission);
+    } else if (ksettle__may_be_starting(watch->context, error)) {
+        return;
     } else if (error->code == KSETTLE_EFORBIDDEN &&
                (!watch->synced || ++watch->refusals > MAX_REFUSALS)) {
         ksettle__watch_stop(watch);
@@ -199,7 +201,8 @@ size_t ksettle__watches_confirm(ksettle__context *context)
     size_t count = 0;
     KSETTLE__RING_EACH (link, &context->watches) {
         ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
-        if (!watch->channel.handle || !watch->synced || (watch->is_evidence && !watch->users))
+        if (!watch->channel.handle || !watch->synced || watch->only_explains ||
+            (watch->is_evidence && !watch->users))
             continue;
         if (!watch->is_optional || ksettle__watch_usable(watch)) {
             confirm(watch);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "gate/pods/events.h"
 #include "object/kinds/pod.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -183,12 +184,43 @@ static void find_rejection(const ksettle__workload_state *state, ksettle__pod_re
                          view.reason, view.node, view.message);
 }
 
+static bool is_over_quota(const ksettle__workload_state *state)
+{
+    const ksettle_condition *failure = ksettle_object_condition(state->object, "ReplicaFailure");
+    const ksettle_object *event = ksettle__latest_event(state->events, "FailedCreate");
+    return (failure && strstr(failure->message, "exceeded quota")) ||
+           (event && strstr(ksettle__event_text(event), "exceeded quota"));
+}
+
+/*
+ * A pod that is ending still counts against a quota. The controller's pause between tries doubles,
+ * so its next comes at most as long after the pod has gone as the pod took to go.
+ */
+static void allow_for_draining(const ksettle__workload_state *state, ksettle__pod_report *report)
+{
+    for (const ksettle_object *const *pods = state->pods; *pods; pods++) {
+        const int64_t grace = ksettle_object_int(*pods, "metadata.deletionGracePeriodSeconds", 0);
+        const uint64_t wait_s = 2 * (uint64_t)KSETTLE__MIN(grace, INT32_MAX) + REPLACEMENT_SECONDS;
+        if (grace > 0)
+            report->retried_by_ms =
+                KSETTLE__MAX(report->retried_by_ms, state->now_ms + wait_s * 1000);
+    }
+}
+
 bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod)
 {
     if (state->workload == KSETTLE__JOB)
         return !ksettle_object_deletion_time(pod);
+    /* Of any revision, these may be in the way of a new one. A ReplicaSet waits for none that ends.
+     */
+    if (ksettle__is_on_lost_node(pod))
+        return true;
     if (ksettle_object_deletion_time(pod))
-        return true; /* of any revision, it may be in the way of a new one */
+        return (state->workload != KSETTLE__DEPLOYMENT &&
+                state->workload != KSETTLE__REPLICA_SET) ||
+               ksettle__object_finalizer_at(pod, 0) || is_over_quota(state) ||
+               ksettle_object_counts(state->object)->updated >=
+                   ksettle_object_counts(state->object)->current;
     return ksettle__pod_is_new(pod, state->revision) && ksettle__pod_is_live(pod);
 }
 
@@ -197,6 +229,8 @@ void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__p
     const ksettle__workload workload = state->workload;
     if (ksettle__workload_has_replicas(workload) && state->pods)
         find_rejection(state, report);
+    if (state->pods && is_over_quota(state))
+        allow_for_draining(state, report);
     if (workload == KSETTLE__POD)
         ksettle__diagnose_pod(state->object, state->events, report);
     else if (workload == KSETTLE__NO_WORKLOAD)

@@ -11,6 +11,9 @@
 void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
                            ksettle__pod_report *report);
 
+/* Whether the node controller has marked it, as it does once a kubelet has fallen silent. */
+bool ksettle__is_on_lost_node(const ksettle_object *pod);
+
 typedef struct ksettle__workload_state {
     const ksettle_object *object;
     ksettle__workload workload;
@@ -22,6 +25,7 @@ typedef struct ksettle__workload_state {
 
     /* While a rollout moves, the nodes that it has yet to reach are not lagging. */
     bool moving;
+    uint64_t now_ms;
 } ksettle__workload_state;
 
 /* Whether trouble in this pod of the workload is a cause. */

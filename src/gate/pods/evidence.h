@@ -48,7 +48,7 @@ typedef struct ksettle__evidence {
     bool checks_history;     /* it has failed, and its controller may have replaced it */
     bool watch_for_liveness; /* as its last report said */
 
-    /* What the gate asks. No one of these depends on another. */
+    /* What the gate asks. Without `finds_causes`, pods are read only to count those that drain. */
     bool finds_causes;
     bool until_drained;
     bool until_serving;
@@ -57,8 +57,11 @@ typedef struct ksettle__evidence {
     ksettle__uptime_rule rule; /* which also has the time */
     int32_t pods_needed;       /* how many must have run long enough; 0 for all */
     bool old_pods_count;
+    bool min_uptime_given;
+    bool restarts_only;      /* a pod that is Ready and was never restarted cannot hold the item */
+    const char *sampled_pod; /* NULL, or the one whose node has been asked */
 
-    /* What is known. An index is given only while it is complete and fresh. */
+    /* What is known. An index is given only while it is complete and, but for events, fresh. */
     ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES];
     ksettle__missing missing[KSETTLE__EVIDENCE_TYPES]; /* for each index that is NULL */
     ksettle__pod_uptime *own_uptime; /* for an item that is a pod; kept from one call to the next */

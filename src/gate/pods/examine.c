@@ -131,7 +131,8 @@ static ksettle__workload_state state_of(const ksettle__evidence *evidence, const
                                      .workload = evidence->workload,
                                      .pods = listed(&lists->pods),
                                      .events = listed(&lists->events),
-                                     .moving = evidence->moving};
+                                     .moving = evidence->moving,
+                                     .now_ms = evidence->rule.now_ms};
     if (state.pods)
         state.revision = ksettle__newest_revision(state.workload, state.object,
                                                   listed(&lists->sets), state.pods);
@@ -231,7 +232,7 @@ static ksettle__history history_of_job(const ksettle__pod_index *jobs, const kse
         if (strcmp(ksettle_object_controlling_owner(run)->uid, owner->uid) == 0 &&
             is_later(run, job))
             return KSETTLE__EARLIER_RUN;
-    return KSETTLE__LATEST_RUN;
+    return KSETTLE__FAILURE_STANDS;
 }
 
 /* Whether a pod or a Job that has failed still matters, by what its controller has done since. */
@@ -285,7 +286,7 @@ static bool is_well(const ksettle__evidence *evidence, const ksettle__pod_entry 
 }
 
 static void fill(const ksettle__evidence *evidence, const item_lists *lists,
-                 ksettle__pod_report *report)
+                 ksettle__pod_report *report, ksettle__sample *sample)
 {
     const ksettle_object *set =
         ksettle__current_replica_set(evidence->object, listed(&lists->sets));
@@ -299,12 +300,14 @@ static void fill(const ksettle__evidence *evidence, const item_lists *lists,
         report->history = history_of(evidence);
         report->needs_confirmation = true;
     } else if (evidence->rule.min_ms) {
-        ksettle__check_uptime(evidence, state.revision, &lists->entries, state.events, report);
+        *sample =
+            ksettle__check_uptime(evidence, state.revision, &lists->entries, state.events, report);
     }
     if (!evidence->finds_causes)
         return;
 
     report->hides_stages = evidence->moving;
+    report->hopeless_since_ms = evidence->rule.now_ms;
     for (size_t i = 0; i < lists->entries.count; i++) {
         const ksettle__pod_entry *entry = lists->entries.items[i];
         if (entry->causes->causes.count && !is_well(evidence, entry) &&
@@ -316,8 +319,8 @@ static void fill(const ksettle__evidence *evidence, const item_lists *lists,
         report->needs_confirmation = report->unused_claim = is_unused_claim(evidence, lists);
 }
 
-/* Whether it is not known just now which pods are the item's new ones. */
-static bool lacks_owners(const ksettle__evidence *evidence)
+/* Whether it is not known, for good or just now, which pods are the item's new ones. */
+static bool lacks_owners(const ksettle__evidence *evidence, bool for_good)
 {
     const ksettle_counts *counts = ksettle_object_counts(evidence->object);
     if (evidence->workload == KSETTLE__DEPLOYMENT &&
@@ -325,18 +328,53 @@ static bool lacks_owners(const ksettle__evidence *evidence)
         return false;
     for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
          type++)
-        if (ksettle__is_outstanding(evidence, type))
+        if (for_good ? ksettle__is_missing(evidence, type, KSETTLE__MISSING_DENIED)
+                     : ksettle__is_outstanding(evidence, type))
             return true;
     return false;
+}
+
+/* Whether a workload's template gives each container a probe, to which the server gives a period.
+ */
+static bool is_probed(const ksettle_object *workload)
+{
+    static const char *const probes[] = {"readinessProbe", "startupProbe"};
+    char path[96];
+    for (size_t i = 0;; i++) {
+        snprintf(path, sizeof path, "spec.template.spec.containers.%zu.name", i);
+        if (!ksettle_object_string(workload, path, NULL))
+            return i > 0;
+        int64_t period = 0;
+        for (size_t p = 0; !period && p < KSETTLE__COUNT(probes); p++) {
+            snprintf(path, sizeof path, "spec.template.spec.containers.%zu.%s.periodSeconds", i,
+                     probes[p]);
+            period = ksettle_object_int(workload, path, 0);
+        }
+        if (!period)
+            return false;
+    }
+}
+
+/* The next best evidence is the item's own status, in which a crash shows as a break. */
+static void do_without_pods(const ksettle__evidence *evidence, ksettle__pod_report *report)
+{
+    const bool holds =
+        evidence->workload ? !is_probed(evidence->object) : evidence->min_uptime_given;
+    report->weaker = "its pods were not read, so its own status was believed";
+    if (report->hold == KSETTLE__HOLD_NONE || report->hold == KSETTLE__HOLD_UNCHECKED)
+        report->hold = holds ? KSETTLE__HOLD_ON_STATUS : KSETTLE__HOLD_NONE;
+    report->needs_confirmation = holds;
 }
 
 /* Notes what could not be read, and takes back a conclusion that rests on it. */
 static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_report *report)
 {
-    if (ksettle__is_missing(evidence, KSETTLE__PODS, KSETTLE__MISSING_DENIED)) {
+    const bool is_denied = ksettle__is_missing(evidence, KSETTLE__PODS, KSETTLE__MISSING_DENIED);
+    if (is_denied)
         report->note = "there is no permission to read its pods";
-        report->hold = KSETTLE__HOLD_NONE;
-        report->needs_confirmation = false;
+    if (is_denied || (!evidence->finds_causes && evidence->workload != KSETTLE__POD)) {
+        if (evidence->rule.min_ms && !evidence->checks_history)
+            do_without_pods(evidence, report);
         return;
     }
     if (ksettle__is_outstanding(evidence, KSETTLE__PODS)) {
@@ -349,11 +387,15 @@ static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_re
         report->note = "there is no permission to read events";
     if (report->hold != KSETTLE__HOLD_NONE)
         return;
-    if (lacks_owners(evidence)) {
+    if (lacks_owners(evidence, false)) {
         report->note = "the owners of its pods cannot be read just now";
         report->hold = KSETTLE__HOLD_UNCHECKED;
-    } else if (report->watch_for_liveness && ksettle__is_unanswered(evidence, KSETTLE__EVENTS)) {
-        report->hold = KSETTLE__HOLD_UNCHECKED;
+    } else if (lacks_owners(evidence, true)) {
+        do_without_pods(evidence, report);
+    } else if (report->watch_for_liveness && !evidence->indexes[KSETTLE__EVENTS]) {
+        if (evidence->finds_causes && ksettle__is_unanswered(evidence, KSETTLE__EVENTS))
+            report->hold = KSETTLE__HOLD_UNCHECKED;
+        report->weaker = "events were not read, so a failing liveness probe would not have shown";
     }
 }
 
@@ -376,7 +418,7 @@ ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle
                               list_events(evidence, object, &lists.events) &&
                               ksettle__list_pods(evidence, KSETTLE__ALL_PODS, &lists.all_pods);
         if (complete)
-            fill(evidence, &lists, report);
+            fill(evidence, &lists, report, &effort->sample);
         effort->pods = lists.pods.count + lists.all_pods.count;
         free_lists(&lists);
         if (!complete) {

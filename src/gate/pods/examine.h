@@ -7,6 +7,7 @@
 typedef struct ksettle__effort {
     size_t pods;     /* how many were listed, as a measure of the work done */
     bool unfinished; /* more had changed than one call looks at; the next call goes on */
+    ksettle__sample sample;
 } ksettle__effort;
 
 /*

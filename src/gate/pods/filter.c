@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "gate/pods/events.h"
+#include "object/kinds/pod.h"
 #include "object/object.h"
 
 #include <string.h>
@@ -79,19 +80,23 @@ static bool keeps_owned(ksettle__pod_filter *filter, const ksettle_object *objec
     return false;
 }
 
+static bool was_restarted(const ksettle_object *pod)
+{
+    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
+        if (each.status.restarts)
+            return true;
+    return false;
+}
+
 static bool keeps_pod(ksettle__pod_filter *filter, const ksettle_object *pod, uint64_t now_ms)
 {
     const ksettle__filter_opts *opts = &filter->opts;
     const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
     if (!owner || strcmp(owner->kind, "ReplicaSet") != 0)
         return keeps_owned(filter, pod, now_ms);
-    /* A ReplicaSet does not wait for its pods, so mostly only those in trouble tell anything. */
-    if (ksettle_object_deletion_time(pod)) {
-        if (!opts->drains && !ksettle__object_finalizer_at(pod, 0))
-            return false;
-    } else if (!opts->keeps_healthy && ksettle__condition_true(pod, "Ready")) {
+    if (!opts->keeps_healthy && !ksettle_object_deletion_time(pod) &&
+        ksettle__condition_true(pod, "Ready") && !was_restarted(pod))
         return false;
-    }
     return opts->narrow || keeps_owned(filter, pod, now_ms);
 }
 

@@ -11,7 +11,6 @@ typedef struct ksettle__filter_opts {
     ksettle__evidence_type type;
     bool narrow;     /* the server sends one workload's pods only */
     bool all_owners; /* names do not lead to the item, so what is in doubt is kept */
-    bool drains;
     bool keeps_healthy;
     bool keeps_succeeded;
 } ksettle__filter_opts;

@@ -76,3 +76,24 @@ bool ksettle__image_matches(const char *wanted, const char *image)
            (!asked.tag.start || same(asked.tag, found.tag)) &&
            (!asked.digest.start || same(asked.digest, found.digest));
 }
+
+static span last_part(span repository)
+{
+    const char *end = repository.start + repository.size;
+    const char *start = end;
+    while (start > repository.start && start[-1] != '/')
+        start--;
+    return (span){start, (size_t)(end - start)};
+}
+
+bool ksettle__image_is_copy(const char *wanted, const char *image)
+{
+    const reference asked = split(wanted);
+    const reference found = split(image);
+    const span latest = {"latest", strlen("latest")};
+    if (!same(last_part(asked.repository), last_part(found.repository)))
+        return false;
+    if (asked.digest.start)
+        return same(asked.digest, found.digest);
+    return same(asked.tag.start ? asked.tag : latest, found.tag.start ? found.tag : latest);
+}

@@ -13,4 +13,10 @@ bool ksettle__image_same_repository(const char *wanted, const char *image);
 /* Also, whichever of a tag and a digest `wanted` has must be the image's. */
 bool ksettle__image_matches(const char *wanted, const char *image);
 
+/*
+ * Whether `image` is `wanted` as a webhook may leave it: from another registry or path, or pinned
+ * to a digest. One that has a digest in place of its tag cannot be told from another release.
+ */
+bool ksettle__image_is_copy(const char *wanted, const char *image);
+
 #endif

@@ -19,13 +19,13 @@ bool ksettle__loses_its_pods(ksettle__workload workload, const ksettle_object *o
                    "OnFailure") == 0);
 }
 
-void ksettle__choose_logs(const ksettle__evidence *evidence,
-                          void (*follow)(ksettle__log_source *source, void *arg), void *arg)
+const char *ksettle__choose_logs(const ksettle__evidence *evidence,
+                                 void (*follow)(ksettle__log_source *source, void *arg), void *arg)
 {
     const ksettle_object *object = evidence->object;
     if (!evidence->streams_logs &&
         !(evidence->keeps_last_logs && ksettle__loses_its_pods(evidence->workload, object)))
-        return;
+        return NULL;
     uint32_t since_s = 0;
     if (evidence->workload != KSETTLE__JOB)
         since_s = LOOK_BACK_S + (uint32_t)((evidence->rule.now_ms - evidence->started_ms) / 1000);
@@ -54,7 +54,9 @@ void ksettle__choose_logs(const ksettle__evidence *evidence,
             follow(&source, arg);
         }
     }
+    const bool is_cut = evidence->streams_logs && pods.count > MAX_PODS_FOLLOWED;
     ksettle__vector_free(&pods);
+    return is_cut ? "the logs of only 100 pods of each object are shown" : NULL;
 }
 
 void ksettle__report_add_lost_pod(ksettle__pod_report *report, const ksettle__log_source *source)

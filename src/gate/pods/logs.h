@@ -20,9 +20,12 @@ typedef struct ksettle__log_source {
 /* Whether it is a Job whose controller deletes a pod that fails, and its log with it. */
 bool ksettle__loses_its_pods(ksettle__workload workload, const ksettle_object *object);
 
-/* Calls `follow` for each run that should be followed by now, whether or not it was before. */
-void ksettle__choose_logs(const ksettle__evidence *evidence,
-                          void (*follow)(ksettle__log_source *source, void *arg), void *arg);
+/*
+ * Calls `follow` for each run that should be followed by now, whether or not it was before. Returns
+ * NULL, or a notice that some are left out.
+ */
+const char *ksettle__choose_logs(const ksettle__evidence *evidence,
+                                 void (*follow)(ksettle__log_source *source, void *arg), void *arg);
 
 /* Makes a followed run the cause of a failed Job, unless a cause has a log already. */
 void ksettle__report_add_lost_pod(ksettle__pod_report *report, const ksettle__log_source *source);

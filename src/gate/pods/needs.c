@@ -17,7 +17,7 @@
 static const ksettle__need by_type[KSETTLE__EVIDENCE_TYPES] = {
     [KSETTLE__PODS] = {RESOURCE("pods", "", WHOLE),
                        .loss = "crash loops, failed pulls and unscheduled pods go unreported, and "
-                               "containers are believed as soon as they are ready"},
+                               "uptime is judged by a workload's counts alone"},
     [KSETTLE__ALL_PODS] = {RESOURCE("pods", "", STATUS), .decides = true},
     [KSETTLE__PENDING_PODS] = {RESOURCE("pods", "", WHOLE),
                                .field_selector = "status.phase=Pending", .loss = CLAIM_LOSS},
@@ -67,7 +67,8 @@ static uint32_t types_needed(const ksettle__evidence *evidence)
         types |= BIT(KSETTLE__ALL_PODS);
     /* A finished Deployment has only new pods, so its uptime takes one watch and no more. */
     if (evidence->workload == KSETTLE__DEPLOYMENT &&
-        (drains(evidence) || evidence->in_trouble || counts->updated < counts->current))
+        (drains(evidence) ||
+         (evidence->finds_causes && (evidence->in_trouble || counts->updated < counts->current))))
         types |= BIT(KSETTLE__REPLICA_SETS);
     if (evidence->until_serving && ksettle__services_namespace(evidence->role, evidence->object))
         types |= BIT(KSETTLE__ENDPOINT_SLICES);
@@ -75,13 +76,13 @@ static uint32_t types_needed(const ksettle__evidence *evidence)
         types |= BIT(ksettle__history_type(evidence->object));
 
     /* Only a failure that stands needs explaining. */
-    if (!evidence->namespaced || (evidence->checks_history && !evidence->has_failed))
+    if (!evidence->finds_causes || !evidence->namespaced ||
+        (evidence->checks_history && !evidence->has_failed))
         return types;
-    if (evidence->finds_causes || evidence->rule.min_ms || evidence->streams_logs)
-        types |= types_for_pods(evidence);
-    if (evidence->watch_for_liveness || (evidence->finds_causes && evidence->in_trouble))
+    types |= types_for_pods(evidence);
+    if (evidence->watch_for_liveness || evidence->in_trouble)
         types |= BIT(KSETTLE__EVENTS);
-    if (evidence->finds_causes && evidence->role == KSETTLE__CLAIM)
+    if (evidence->role == KSETTLE__CLAIM)
         types |= BIT(KSETTLE__EVENTS) | BIT(KSETTLE__PENDING_PODS);
     return types;
 }
@@ -91,12 +92,12 @@ static ksettle__need need_of(const ksettle__evidence *evidence, ksettle__evidenc
     ksettle__need need = by_type[type];
     need.ns = ksettle_object_namespace(evidence->object);
     need.label_selector = "";
-    need.filter =
-        (ksettle__filter_opts){.type = type,
-                               .all_owners = evidence->role == KSETTLE__OTHER_OWNER,
-                               .drains = evidence->until_drained,
-                               .keeps_healthy = evidence->rule.min_ms || evidence->streams_logs,
-                               .keeps_succeeded = evidence->streams_logs};
+    need.filter = (ksettle__filter_opts){.type = type,
+                                         .all_owners = evidence->role == KSETTLE__OTHER_OWNER,
+                                         .keeps_healthy =
+                                             (evidence->rule.min_ms && !evidence->restarts_only) ||
+                                             evidence->streams_logs,
+                                         .keeps_succeeded = evidence->streams_logs};
     if (type == KSETTLE__PODS) {
         need.label_selector = evidence->selector;
     } else if (type == KSETTLE__ENDPOINT_SLICES) {

@@ -1,5 +1,6 @@
 #include "gate/pods/report.h"
 
+#include "base/macros.h"
 #include "base/text.h"
 
 #include <assert.h>
@@ -45,13 +46,38 @@ void ksettle__report_free(ksettle__pod_report *report)
     free(report);
 }
 
-static ksettle__cause *find(const ksettle__pod_report *report, const ksettle_cause *like)
+static bool has_digit(const char *word, size_t size)
+{
+    return strcspn(word, "0123456789") < size;
+}
+
+/* Each pod has its own name, address and IDs, so words that have digits may differ. */
+static bool say_the_same(const char *a, const char *b)
+{
+    while (*a && *b) {
+        const size_t a_size = strcspn(a, " ");
+        const size_t b_size = strcspn(b, " ");
+        const bool is_equal = a_size == b_size && memcmp(a, b, a_size) == 0;
+        if (!is_equal && !(has_digit(a, a_size) && has_digit(b, b_size)))
+            return false;
+        a += a_size + (a[a_size] != '\0');
+        b += b_size + (b[b_size] != '\0');
+    }
+    return *a == *b;
+}
+
+static bool is_same_trouble(const ksettle_cause *a, const ksettle_cause *b)
+{
+    return strcmp(a->reason, b->reason) == 0 && a->harmful == b->harmful &&
+           strcmp(a->container, b->container) == 0 && a->exit_code == b->exit_code;
+}
+
+static ksettle__cause *find(const ksettle__pod_report *report, const ksettle__cause *like)
 {
     for (size_t i = 0; i < report->causes.count; i++) {
         ksettle__cause *cause = report->causes.items[i];
-        if (strcmp(cause->reason, like->reason) == 0 && cause->shown.harmful == like->harmful &&
-            strcmp(cause->container, like->container) == 0 &&
-            cause->shown.exit_code == like->exit_code)
+        if (is_same_trouble(&cause->shown, &like->shown) &&
+            (cause->vague || like->vague || say_the_same(cause->message, like->shown.message)))
             return cause;
     }
     return NULL;
@@ -95,6 +121,8 @@ static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cau
     cause->shown.nodes = (const char *const *)cause->nodes;
     cause->shown.pod_count = 0;
     cause->shown.log = "";
+    cause->hopeless_ms = model->hopeless_ms;
+    cause->is_crash = model->is_crash;
     cause->sticky = model->sticky;
     cause->is_stage = model->is_stage;
     cause->has_log = model->has_log;
@@ -128,17 +156,43 @@ static bool has_room(const ksettle__pod_report *report, bool harmful)
     return harmful && !first->shown.harmful;
 }
 
+/* The message of a cause is that of its first pod. */
+static void put_newest_pod_first(ksettle__cause *cause)
+{
+    const size_t last = KSETTLE__MIN(cause->shown.pod_count, KSETTLE__PODS_LISTED) - 1;
+    char *const pod = cause->pods[last];
+    char *const node = cause->nodes[last];
+    cause->pods[last] = cause->pods[0];
+    cause->nodes[last] = cause->nodes[0];
+    cause->pods[0] = pod;
+    cause->nodes[0] = node;
+}
+
 static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
 {
-    ksettle__cause *cause = find(report, &model->shown);
+    ksettle__cause *cause = find(report, model);
+    report->has_crashed |= model->is_crash;
+    if (model->shown.harmful)
+        report->hopeless_ms = KSETTLE__MAX(report->hopeless_ms, model->hopeless_ms);
     if (report->failed || (model->is_stage && report->hides_stages) ||
         (!cause && !has_room(report, model->shown.harmful)))
         return;
     if (!cause)
         cause = add_cause(report, model);
-    report->failed =
-        !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0]) ||
-        (cause->vague && !model->vague && !set_message(cause, model->shown.message, false));
+    report->failed = !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0]);
+    if (report->failed || !cause->vague || model->vague ||
+        cause->shown.pod_count > KSETTLE__PODS_LISTED)
+        return;
+    report->failed = !set_message(cause, model->shown.message, false);
+    put_newest_pod_first(cause);
+}
+
+void ksettle__report_hold(ksettle__pod_report *report, ksettle__hold hold, char *message)
+{
+    assert(!report->hold_message);
+    report->hold = hold;
+    report->hold_message = message;
+    report->failed |= !message;
 }
 
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom)
@@ -155,6 +209,8 @@ void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *sy
         .shown.previous_log = symptom->previous_log,
         .shown.exit_code = symptom->exit_code,
         .shown.harmful = symptom->harmful,
+        .hopeless_ms = symptom->hopeless_ms,
+        .is_crash = symptom->is_crash,
         .vague = symptom->vague,
         .sticky = symptom->sticky,
         .is_stage = symptom->is_stage,
@@ -194,18 +250,32 @@ static void add_rejection(ksettle__pod_report *report, const ksettle__pod_report
                                        .shown.harmful = rejection->is_repeated});
 }
 
+/* False without memory. */
+static bool recall_message(ksettle__cause *cause, const ksettle__pod_report *earlier)
+{
+    for (size_t i = 0; cause->sticky && i < earlier->causes.count; i++) {
+        const ksettle__cause *before = earlier->causes.items[i];
+        if (before->vague || !is_same_trouble(&before->shown, &cause->shown))
+            continue;
+        for (size_t p = 0; before->pods[p]; p++)
+            if (ksettle__text_equal(before->pods[p], cause->pods[0]))
+                return set_message(cause, before->message, false);
+    }
+    return true;
+}
+
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier)
 {
     if (earlier && earlier->generation != report->generation)
         earlier = NULL;
     add_rejection(report, earlier);
-    for (size_t i = 0; earlier && i < report->causes.count; i++) {
-        ksettle__cause *cause = report->causes.items[i];
-        const ksettle__cause *before = find(earlier, &cause->shown);
-        if (cause->sticky && before && !before->vague &&
-            !set_message(cause, before->message, false))
-            report->failed = true;
-    }
+    if (!earlier)
+        return;
+    if (earlier->hopeless_ms)
+        report->hopeless_since_ms = earlier->hopeless_since_ms;
+    report->retried_by_ms = KSETTLE__MAX(report->retried_by_ms, earlier->retried_by_ms);
+    for (size_t i = 0; i < report->causes.count; i++)
+        report->failed |= !recall_message(report->causes.items[i], earlier);
 }
 
 void ksettle__cause_set_log(ksettle__cause *cause, const char *lines)

@@ -21,7 +21,9 @@ typedef struct ksettle__symptom {
     const char *node;      /* of that pod, or NULL */
     char message[600];
     int32_t exit_code;
+    uint32_t hopeless_ms; /* as in a report */
     bool harmful;
+    bool is_crash;
     bool vague;        /* another message for the same trouble would say more */
     bool sticky;       /* the first message that is not vague stands */
     bool is_stage;     /* no trouble, only where the pod stands; not shown while it moves on */
@@ -38,6 +40,8 @@ typedef struct ksettle__cause {
     char *log;
     char *pods[KSETTLE__PODS_LISTED + 1];
     char *nodes[KSETTLE__PODS_LISTED + 1];
+    uint32_t hopeless_ms;
+    bool is_crash;
     bool vague;
     bool sticky;
     bool is_stage;
@@ -58,8 +62,9 @@ typedef struct ksettle__rejection {
 typedef enum ksettle__hold {
     KSETTLE__HOLD_UNCHECKED,
     KSETTLE__HOLD_NONE,
-    KSETTLE__HOLD_YOUNG,   /* nothing is wrong, but it is too soon to tell */
-    KSETTLE__HOLD_DOUBTED, /* a container is down, or may be about to be */
+    KSETTLE__HOLD_YOUNG,     /* nothing is wrong, but it is too soon to tell */
+    KSETTLE__HOLD_ON_STATUS, /* its pods are not known, so the item itself must stay ready */
+    KSETTLE__HOLD_DOUBTED,   /* a container is down, or may be about to be */
 } ksettle__hold;
 
 /* What has become of a pod or a Job that failed. */
@@ -67,7 +72,6 @@ typedef enum ksettle__history {
     KSETTLE__NOT_YET_REPLACED,
     KSETTLE__REPLACED,
     KSETTLE__EARLIER_RUN, /* of a CronJob, which has run since */
-    KSETTLE__LATEST_RUN,
     KSETTLE__FAILURE_STANDS,
 } ksettle__history;
 
@@ -81,8 +85,14 @@ typedef struct ksettle__pod_report {
 
     ksettle__hold hold;
     char *hold_message;      /* while it is young or doubted */
+    const char *weaker;      /* NULL, or the lesser evidence that the hold rests on; a constant */
     uint64_t recheck_ms;     /* when time alone will change the hold, or UINT64_MAX */
     bool watch_for_liveness; /* the hold also depends on events */
+
+    bool has_crashed;     /* which is the first sign of a crash loop */
+    uint32_t hopeless_ms; /* 0; or how soon to fail, as only a new release can mend a cause */
+    uint64_t hopeless_since_ms;
+    uint64_t retried_by_ms; /* when pods that a quota refused will have been tried again, or 0 */
 
     ksettle__rejection *rejection; /* or NULL */
     int64_t admitted_at;           /* an earlier report's rejection stands if its pod is newer */
@@ -102,6 +112,9 @@ typedef struct ksettle__pod_report {
 ksettle__pod_report *ksettle__report_new(int64_t generation);
 void ksettle__report_free(ksettle__pod_report *report);
 
+/* Takes the message, which is NULL without memory. */
+void ksettle__report_hold(ksettle__pod_report *report, ksettle__hold hold, char *message);
+
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom);
 
 /* Adds the causes that were found in one pod. */
@@ -109,7 +122,7 @@ void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_repor
 
 /*
  * Completes a report with what only an earlier one, which may be NULL, still knows: the first pull
- * error, as later back-off messages say less; and a rejected pod that has since been deleted.
+ * error, as later back-off messages say less; and pods that have since been deleted.
  */
 void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_report *earlier);
 

@@ -20,10 +20,15 @@ enum {
     MAX_GATES = 64,
     MAX_VOLUMES = 256,
     MAX_HOOK_WORDS = 16,
+    EXIT_NOT_FOUND = 127,
     EXIT_SIGKILL = 137,
     EXIT_SIGTERM = 143,
     KILL_LAG_SECONDS = 60, /* a busy kubelet is slow to act on a failure, and to record one */
     SLACK_SECONDS = 2,     /* times are whole seconds, and are taken at different moments */
+
+    /* How soon what is hopeless fails. A sidecar may take a while to follow its Job's work out. */
+    CERTAIN_MS = 1000,
+    SIDECAR_MS = 10 * 1000,
 
     /* The kubelet retries a volume after half a second, and doubles that up to 122 s. */
     RETRY_SLACK_SECONDS = 10,
@@ -330,6 +335,37 @@ static void describe_failed_hook(diagnosis *self, const ksettle__container *cont
         colon_before(words), words);
 }
 
+/* Whether the runtime's words say that the image or the spec can never start as it is. */
+static bool cannot_be_run(const char *message)
+{
+    static const char *const faults[] = {"executable file not found", "no such file or directory",
+                                         "permission denied", "is a directory"};
+    const char *words = strstr(message, "exec: \"");
+    for (size_t i = 0; words && i < KSETTLE__COUNT(faults); i++)
+        if (strstr(words, faults[i]))
+            return true;
+    return strstr(message, "has runAsNonRoot") || strstr(message, "breaks non-root policy") ||
+           strstr(message, "no command specified") || strstr(message, "exec format error");
+}
+
+/* Whether some container that is neither an init container nor a native sidecar still runs. */
+static bool is_at_work(const ksettle_object *pod)
+{
+    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
+        if (!each.init && !ksettle__run_exists(&each.status.ended))
+            return true;
+    return false;
+}
+
+/* Its pod cannot succeed now, and does not fail while another container runs on. */
+static bool has_failed_its_job(const diagnosis *self, const ksettle__container *container)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(self->pod);
+    return owner && strcmp(owner->kind, "Job") == 0 && !container->init &&
+           container->status.ended.exit_code && is_at_work(self->pod) &&
+           strcmp(ksettle_object_string(self->pod, "spec.restartPolicy", ""), "Never") == 0;
+}
+
 /* Says how the container's last run ended, and what ended it; unless it has finished its work. */
 static void diagnose_crash(diagnosis *self, const ksettle__container *container)
 {
@@ -341,6 +377,9 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
                         (is_down && run->exit_code == 0 && container->is_meant_to_end)))
         return;
 
+    if (container->init && !container->is_meant_to_end && !is_at_work(self->pod))
+        return; /* the kubelet ends a native sidecar once the work is over */
+
     /* One crash does no harm, and nor does a container that is running again. */
     const bool repeats = ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED &&
                          (is_failing || (is_down && status->restarts > 0));
@@ -351,8 +390,16 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
                                 .container = name,
                                 .exit_code = run->exit_code,
                                 .harmful = repeats || (is_down && container->stays_down),
+                                .is_crash = true,
                                 .has_log = true,
                                 .previous_log = !is_down};
+    if (cannot_be_run(run->message) ||
+        (run->exit_code == EXIT_NOT_FOUND && run->finished_at - run->started_at <= 1))
+        symptom.hopeless_ms = CERTAIN_MS;
+    if (has_failed_its_job(self, container)) {
+        symptom.harmful = true;
+        symptom.hopeless_ms = SIDECAR_MS;
+    }
     if (repeats) {
         symptom.reason = "CrashLoopBackOff";
         ends = "keeps ending";
@@ -407,10 +454,14 @@ static void diagnose_container(diagnosis *self, const ksettle__container *contai
     if (waiting == KSETTLE__PULL_FAILED || waiting == KSETTLE__PULL_BACKS_OFF) {
         diagnose_pull(self, container, waiting == KSETTLE__PULL_BACKS_OFF);
     } else if (waiting == KSETTLE__START_FAILED || waiting == KSETTLE__WAITING_FOR_UNKNOWN) {
-        add(self,
-            TROUBLE(.reason = status->waiting_reason, .container = container->name,
-                    .harmful = ksettle__container_is_failing(status)),
-            "container %s cannot start: %s", container->name, status->waiting_message);
+        ksettle__symptom symptom = {.reason = status->waiting_reason,
+                                    .container = container->name,
+                                    .harmful = ksettle__container_is_failing(status)};
+        if (is_one_of(symptom.reason, KSETTLE_LIST("InvalidImageName", "ErrImageNeverPull")) ||
+            cannot_be_run(status->waiting_message))
+            symptom.hopeless_ms = CERTAIN_MS;
+        add(self, &symptom, "container %s cannot start: %s", container->name,
+            status->waiting_message);
     } else {
         diagnose_crash(self, container);
         if (status->running_since)
@@ -494,7 +545,6 @@ static void describe_stage(diagnosis *self)
     if (self->is_explained || !any_running)
         return;
 
-    /* As when the node controller has lost touch with the kubelet. */
     const ksettle_condition *ready = ksettle_object_condition(self->pod, "Ready");
     const char *words = "";
     if (ready)
@@ -530,6 +580,15 @@ static void describe_job(diagnosis *self)
                 "container %s has not finished", each.name);
 }
 
+bool ksettle__is_on_lost_node(const ksettle_object *pod)
+{
+    const ksettle_condition *ready = ksettle_object_condition(pod, "Ready");
+    /* A kubelet gives a reason whenever it says that a pod is not ready. */
+    return ready && strcmp(ready->status, "True") != 0 &&
+           (strcmp(ready->reason, "NodeNotReady") == 0 ||
+            (!*ready->reason && ksettle__condition_true(pod, "ContainersReady")));
+}
+
 void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
                            ksettle__pod_report *report)
 {
@@ -537,6 +596,12 @@ void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *cons
         .pod = pod, .view = ksettle__view_pod(pod), .events = events, .report = report};
     const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);
     const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
+    if (ksettle__is_on_lost_node(pod)) {
+        add(&self, TROUBLE(.reason = "NodeUnreachable"),
+            "the node %s is unreachable or not ready, so nothing is known of the pod",
+            self.view.node);
+        return;
+    }
     if (ksettle_object_deletion_time(pod)) {
         diagnose_deletion(&self);
         return;

@@ -21,7 +21,9 @@
 /* In seconds, as the times in a pod's status are. */
 enum {
     LONGEST_RUN_TO_OUTLAST = 60,
-    REPORTING_LAG = 2, /* from an exit, or a probe's result, until the kubelet has told of it */
+    LONGEST_KILL_TO_AWAIT = 120,
+    LONGEST_SILENCE = 60, /* of a kubelet, before its pods are marked as not ready */
+    REPORTING_LAG = 2,    /* from an exit, or a probe's result, until the kubelet has told of it */
 };
 
 enum {
@@ -83,6 +85,15 @@ static void outlast_previous_run(const ksettle__container *container, requiremen
     needs->doubted_for = KSETTLE__MIN(lasted + 1 + REPORTING_LAG, LONGEST_RUN_TO_OUTLAST);
 }
 
+/* How long a liveness probe that never passes takes to kill, from the start of the run. */
+static int64_t time_to_kill(const ksettle__container *container)
+{
+    const ksettle__probe *startup = &container->startup;
+    const ksettle__probe *liveness = &container->liveness;
+    return (int64_t)startup->period * startup->failure_threshold + liveness->initial_delay +
+           (int64_t)liveness->period * liveness->failure_threshold;
+}
+
 /*
  * A container whose liveness probe fails stays Ready until the kubelet has killed it, grace period
  * and all. So a failure is doubted until the next probe has passed, or the kill would have shown.
@@ -105,19 +116,23 @@ static void outlast_liveness_failures(const ksettle__container *container,
     int64_t first = INT64_MAX;
     int64_t last = 0;
     int64_t failures = 0;
-    for (; events && *events; events++) {
-        if (!ksettle__event_matches(*events, container->name, "Unhealthy", "Liveness") ||
-            ksettle__event_time(*events) < started)
+    for (const ksettle_object *const *event = events; event && *event; event++) {
+        if (!ksettle__event_matches(*event, container->name, "Unhealthy", "Liveness") ||
+            ksettle__event_time(*event) < started)
             continue;
-        first = KSETTLE__MIN(first, ksettle__event_first_time(*events));
-        last = KSETTLE__MAX(last, ksettle__event_time(*events));
-        failures += ksettle__event_count(*events);
+        first = KSETTLE__MIN(first, ksettle__event_first_time(*event));
+        last = KSETTLE__MAX(last, ksettle__event_time(*event));
+        failures += ksettle__event_count(*event);
     }
-    if (!failures || first - started > window)
-        return;
-    int64_t over = last - started + result;
-    if (failures >= probe->failure_threshold)
-        over += probe->grace;
+    int64_t over = 0;
+    if (failures && first - started <= window)
+        over = last - started + result + (failures >= probe->failure_threshold ? probe->grace : 0);
+    /* A kubelet that has sent many warnings about a pod drops the next, so silence shows nothing.
+     */
+    if (ksettle__events_are_throttled(events) &&
+        ksettle__latest_container_event(events, container->name, "Unhealthy", "Liveness"))
+        over = KSETTLE__MAX(over, KSETTLE__MIN(time_to_kill(container) + result + probe->grace,
+                                               LONGEST_KILL_TO_AWAIT));
     if (over > needs->doubted_for) {
         needs->doubt = KSETTLE__DOUBT_LIVENESS;
         needs->doubted_for = over;
@@ -140,27 +155,44 @@ static uint64_t time_at_age(int64_t needed_ms, int64_t age, uint64_t now_ms)
     return now_ms + (uint64_t)(needed_ms - age);
 }
 
+bool ksettle__container_needs_uptime(const ksettle__container *container)
+{
+    const bool is_probed = container->readiness.period || container->startup.period;
+    return !is_finished(container) && (!is_probed || container->status.restarts > 0);
+}
+
 static void add_container(ksettle__pod_uptime *uptime, const ksettle__container *container,
                           const ksettle_object *const *events, const ksettle__uptime_rule *rule)
 {
-    const bool restarted = container->status.restarts > 0;
-    const bool is_probed = container->readiness.period || container->startup.period;
-    if (is_finished(container) || (is_probed && !restarted))
+    const bool needs_uptime = ksettle__container_needs_uptime(container);
+    const int64_t started = container->status.running_since;
+    if (!needs_uptime && (!started || !container->liveness.period))
         return;
-    uptime->applies = true;
+    uptime->applies |= needs_uptime;
     uint64_t proven_ms = UINT64_MAX;
     uint64_t doubted_ms = UINT64_MAX;
     requirement needs = {.doubt = KSETTLE__DOUBT_NOT_RUNNING};
-    const int64_t started = container->status.running_since;
     if (started) {
-        const int64_t age = KSETTLE__MAX(age_ms(container->pod, started, rule),
-                                         (int64_t)(rule->now_ms - uptime->seen_ms));
-        if (restarted)
+        /* A status that was seen to come may have come late, and the next may be as late. */
+        int64_t age = (int64_t)(rule->now_ms - uptime->seen_ms);
+        const int64_t real_age = KSETTLE__MAX(age, age_ms(container->pod, started, rule));
+        if (!uptime->seen_to_start || !needs_uptime)
+            age = real_age;
+        if (container->status.restarts > 0)
             outlast_previous_run(container, &needs);
-        outlast_liveness_failures(container, events,
-                                  KSETTLE__MAX(rule->min_ms / 1000, needs.doubted_for), &needs);
-        const int64_t needed = KSETTLE__MAX(needs.doubted_for, needs.observed_for) * 1000;
-        proven_ms = time_at_age(KSETTLE__MAX(needed, rule->min_ms), age, rule->now_ms);
+        int64_t needed_ms = 0;
+        if (needs_uptime) {
+            outlast_liveness_failures(container, events,
+                                      KSETTLE__MAX(rule->min_ms / 1000, needs.doubted_for), &needs);
+            needed_ms = KSETTLE__MAX(needs.observed_for * 1000, rule->min_ms);
+            uptime->recent_until_ms = KSETTLE__MAX(
+                uptime->recent_until_ms,
+                time_at_age(needed_ms + (int64_t)LONGEST_SILENCE * 1000, age, rule->now_ms));
+        } else {
+            outlast_liveness_failures(container, events, time_to_kill(container), &needs);
+        }
+        proven_ms =
+            time_at_age(KSETTLE__MAX(needed_ms, needs.doubted_for * 1000), age, rule->now_ms);
         doubted_ms = time_at_age(needs.doubted_for * 1000, age, rule->now_ms);
         uptime->watch_for_liveness |= age < needs.liveness_matters_for * 1000;
     }
@@ -179,10 +211,13 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
 {
     assert(rule->min_ms > 0 && rule->now_ms >= uptime->seen_ms);
     const uint32_t digest = digest_runs(pod);
-    uint64_t seen_ms = uptime->seen_ms;
-    if (!seen_ms || uptime->runs_digest != digest)
-        seen_ms = rule->now_ms;
-    *uptime = (ksettle__pod_uptime){.runs_digest = digest, .seen_ms = seen_ms};
+    const ksettle__pod_uptime before = *uptime;
+    *uptime = (ksettle__pod_uptime){
+        .runs_digest = digest, .seen_ms = rule->now_ms, .seen_to_start = before.seen_ms != 0};
+    if (before.seen_ms && before.runs_digest == digest) {
+        uptime->seen_ms = before.seen_ms;
+        uptime->seen_to_start = before.seen_to_start;
+    }
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
         add_container(uptime, &each, events, rule);
     assert(uptime->doubted_ms <= uptime->proven_ms);
@@ -201,6 +236,7 @@ typedef struct pod_counts {
     pods_in_state doubted;
     int32_t ready;
     bool applies;
+    ksettle__sample sample;
 } pod_counts;
 
 static void count_pod(const ksettle__evidence *evidence, const ksettle_object *pod,
@@ -223,6 +259,10 @@ static void count_pod(const ksettle__evidence *evidence, const ksettle_object *p
     /* Where some pods are enough, one that is not ready is not among them. */
     if (evidence->pods_needed && !ready && state != &counted->doubted)
         return;
+    const bool is_recent = uptime->recent_until_ms > now_ms && !counted->sample.pod;
+    if (uptime->applies && uptime->proven_ms != UINT64_MAX &&
+        (is_recent || ksettle__text_equal(evidence->sampled_pod, ksettle_object_name(pod))))
+        counted->sample = (ksettle__sample){pod, uptime};
     if (!state->count++)
         *state = (pods_in_state){1, pod, uptime};
 }
@@ -264,17 +304,10 @@ static bool lacks_pods(const ksettle__evidence *evidence, int32_t ready)
     return ready < KSETTLE__MIN(counts->updated, counts->ready);
 }
 
-/* Takes the message, which is NULL without memory. */
-static void set_hold(ksettle__pod_report *report, ksettle__hold hold, char *message)
-{
-    report->hold = hold;
-    report->hold_message = message;
-    report->failed |= !message;
-}
-
-void ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision revision,
-                           const ksettle__vector *entries, const ksettle_object *const *events,
-                           ksettle__pod_report *report)
+ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision revision,
+                                      const ksettle__vector *entries,
+                                      const ksettle_object *const *events,
+                                      ksettle__pod_report *report)
 {
     static const char *const doubts[] = {
         [KSETTLE__DOUBT_NOT_RUNNING] = "is not running",
@@ -294,10 +327,10 @@ void ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision 
             continue;
         const char *image = outdated_image(entry->object, evidence->pod_image);
         if (image) {
-            set_hold(report, KSETTLE__HOLD_DOUBTED,
-                     ksettle__text_new("pod %s still has the image %s",
-                                       ksettle_object_name(entry->object), image));
-            return;
+            ksettle__report_hold(report, KSETTLE__HOLD_DOUBTED,
+                                 ksettle__text_new("pod %s still has the image %s",
+                                                   ksettle_object_name(entry->object), image));
+            return (ksettle__sample){0};
         }
         count_pod(evidence, entry->object, &entry->uptime, &counted, report);
     }
@@ -311,17 +344,22 @@ void ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision 
         needed = KSETTLE__MIN(needed, evidence->pods_needed);
 
     char duration[KSETTLE__DURATION_SIZE];
-    if (counted.proven.count >= needed)
+    if (evidence->pods_needed && !evidence->old_pods_count && !needed &&
+        !ksettle_object_counts(evidence->object)->updated)
+        ksettle__report_hold(report, KSETTLE__HOLD_YOUNG, strdup("it has no new pod yet"));
+    else if (counted.proven.count >= needed)
         report->hold = KSETTLE__HOLD_NONE;
     else if (counted.proven.count + counted.young.count >= needed)
-        set_hold(report, KSETTLE__HOLD_YOUNG,
-                 ksettle__text_new("container %s of pod %s has not yet run for %s",
-                                   counted.young.uptime->container,
-                                   ksettle_object_name(counted.young.pod),
-                                   ksettle__duration_format(duration, rule->min_ms)));
+        ksettle__report_hold(report, KSETTLE__HOLD_YOUNG,
+                             ksettle__text_new("container %s of pod %s has not yet run for %s",
+                                               counted.young.uptime->container,
+                                               ksettle_object_name(counted.young.pod),
+                                               ksettle__duration_format(duration, rule->min_ms)));
     else
-        set_hold(report, KSETTLE__HOLD_DOUBTED,
-                 ksettle__text_new("container %s of pod %s %s", counted.doubted.uptime->container,
-                                   ksettle_object_name(counted.doubted.pod),
-                                   doubts[counted.doubted.uptime->doubt]));
+        ksettle__report_hold(report, KSETTLE__HOLD_DOUBTED,
+                             ksettle__text_new("container %s of pod %s %s",
+                                               counted.doubted.uptime->container,
+                                               ksettle_object_name(counted.doubted.pod),
+                                               doubts[counted.doubted.uptime->doubt]));
+    return counted.sample;
 }

@@ -9,6 +9,7 @@
 
 #include "gate/pods/report.h"
 
+struct ksettle__container;
 struct ksettle__evidence;
 
 typedef struct ksettle__uptime_rule {
@@ -30,13 +31,24 @@ typedef struct ksettle__pod_uptime {
     uint32_t runs_digest; /* of the containers' present runs */
     uint64_t seen_ms;     /* since when those have been seen */
 
-    uint64_t proven_ms;    /* when all will have run long enough; UINT64_MAX if one is down */
-    uint64_t doubted_ms;   /* until when one gives cause for doubt; no later than that */
+    uint64_t proven_ms;       /* when all will have run long enough; UINT64_MAX if one is down */
+    uint64_t doubted_ms;      /* until when one gives cause for doubt; no later than that */
+    uint64_t recent_until_ms; /* until when a late status could be hiding an early crash */
     const char *container; /* the doubted one, else the last to be proven; borrowed from the pod */
     uint8_t doubt;         /* a ksettle__uptime_doubt */
+    bool seen_to_start;    /* so the age of those runs is not taken from the status */
     bool applies;          /* some container has no probe, or has been restarted */
     bool watch_for_liveness; /* a liveness probe may be failing, which only events show */
 } ksettle__pod_uptime;
+
+/* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
+typedef struct ksettle__sample {
+    const ksettle_object *pod;
+    const ksettle__pod_uptime *uptime;
+} ksettle__sample;
+
+/* Whether it is meant to run on, and has no probe to vouch for it or has been restarted. */
+bool ksettle__container_needs_uptime(const struct ksettle__container *container);
 
 /* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
@@ -46,8 +58,9 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
  * Sets the report's `hold`, and what goes with it. `entries` are the index's for the item's pods,
  * with their uptimes up to date. `events` are those about the item itself, and may be NULL.
  */
-void ksettle__check_uptime(const struct ksettle__evidence *evidence, ksettle__revision revision,
-                           const ksettle__vector *entries, const ksettle_object *const *events,
-                           ksettle__pod_report *report);
+ksettle__sample ksettle__check_uptime(const struct ksettle__evidence *evidence,
+                                      ksettle__revision revision, const ksettle__vector *entries,
+                                      const ksettle_object *const *events,
+                                      ksettle__pod_report *report);
 
 #endif

@@ -173,6 +173,8 @@ static int add_object(json_t *object, void *arg, ksettle_error **parser_error)
     if (json_object_get(ksettle__json_at(object, "metadata.labels"), "helm.toolkit.fluxcd.io/name"))
         self->release->is_from_flux = true;
     self->rc = ksettle__names_add(names, &name, self->error);
+    if (!self->rc && strcmp(name.kind, "Secret") != 0)
+        return json_array_set(names, json_array_size(names) - 1, object);
     json_t *metadata =
         json_object_get(json_array_get(names, json_array_size(names) - 1), "metadata");
     if (!self->rc && ignore &&

@@ -19,6 +19,7 @@ enum {
 
 typedef enum level {
     AT_ROOT,
+    AT_ROOT_OF_ALL, /* of an object that keeps its managedFields */
     IN_METADATA,
     ELSEWHERE
 } level;
@@ -53,7 +54,7 @@ static void close_container(ksettle__buffer *out, size_t contents)
 
 static bool is_left_out(ksettle__span key, level where)
 {
-    if (where == AT_ROOT)
+    if (where == AT_ROOT || where == AT_ROOT_OF_ALL)
         return ksettle__json_means(key, "apiVersion") || ksettle__json_means(key, "kind");
     return where == IN_METADATA && ksettle__json_means(key, "managedFields");
 }
@@ -102,14 +103,14 @@ static void pack_string_member(ksettle__buffer *out, const char *key, const char
 }
 
 int ksettle__pack(const ksettle__document *document, const char *api_version, const char *kind,
-                  ksettle__buffer *out, ksettle_error **error)
+                  bool keeps_managed_fields, ksettle__buffer *out, ksettle_error **error)
 {
     ksettle__json json = ksettle__json_open(document);
     ksettle__buffer_clear(out);
     const size_t contents = open_container(out, '{');
     pack_string_member(out, "apiVersion", api_version);
     pack_string_member(out, "kind", kind);
-    pack_members(&json, out, AT_ROOT);
+    pack_members(&json, out, keeps_managed_fields ? AT_ROOT_OF_ALL : AT_ROOT);
     close_container(out, contents);
     if (out->failed)
         return KSETTLE__NOMEM(error);

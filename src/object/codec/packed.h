@@ -15,11 +15,11 @@
 #include <jansson.h>
 
 /*
- * Replaces the contents of `out` with a JSON object, less its managedFields and with this
- * apiVersion and kind. Fails with KSETTLE_EPROTO or ENOMEM.
+ * Replaces the contents of `out` with a JSON object that has this apiVersion and kind. Fails with
+ * KSETTLE_EPROTO or ENOMEM.
  */
 int ksettle__pack(const ksettle__document *document, const char *api_version, const char *kind,
-                  ksettle__buffer *out, ksettle_error **error);
+                  bool keeps_managed_fields, ksettle__buffer *out, ksettle_error **error);
 
 /*
  * The value at a path as ksettle_object_int() takes it, or NULL; so is `value` allowed to be. The

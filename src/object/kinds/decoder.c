@@ -132,14 +132,14 @@ ksettle__decoder *ksettle__decoder_new(const char *api_version, const char *kind
     bool has_numbers;
     decoder->kind = ksettle__kind_find(group, version, kind, &has_numbers);
     decoder->takes_protobuf =
-        detail == KSETTLE_DETAIL_METADATA || (has_numbers && detail != KSETTLE_DETAIL_WHOLE);
+        detail == KSETTLE_DETAIL_METADATA || (has_numbers && detail < KSETTLE_DETAIL_WHOLE);
     list_fields(decoder);
     return decoder;
 }
 
 int ksettle__detail_check(ksettle_detail detail, const char *const *paths, ksettle_error **error)
 {
-    if (detail > KSETTLE_DETAIL_WHOLE)
+    if (detail > KSETTLE__DETAIL_MANAGED)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the detail has a value that is not known");
     if (ksettle__list_count(paths) > 0 && detail != KSETTLE_DETAIL_WHOLE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "paths cannot be kept with less detail");
@@ -226,7 +226,7 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
 
 static bool keeps_json(const ksettle__decoder *decoder, const ksettle__draft *draft)
 {
-    if (decoder->detail != KSETTLE_DETAIL_WHOLE)
+    if (decoder->detail < KSETTLE_DETAIL_WHOLE)
         return false;
     if (!decoder->owner_kind)
         return true;
@@ -253,8 +253,8 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
                                          .resource_version = draft->resource_version};
         *draft = identity;
     } else if (keeps_json(decoder, draft)) {
-        const int rc =
-            ksettle__pack(document, decoder->api_version, decoder->kind_name, packed, error);
+        const int rc = ksettle__pack(document, decoder->api_version, decoder->kind_name,
+                                     decoder->detail == KSETTLE__DETAIL_MANAGED, packed, error);
         if (rc)
             return rc;
         if (decoder->paths)

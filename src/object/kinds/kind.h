@@ -6,6 +6,7 @@
 #define KSETTLE_KINDS_KIND_H
 
 #include "object/codec/fields.h"
+#include "object/object.h"
 
 #include <ksettle/object.h>
 
@@ -95,9 +96,6 @@ const ksettle__kind *ksettle__kind_find(ksettle__span group, const char *version
 /* The object's body, if it is of that kind and has a status; else NULL. */
 const void *ksettle__object_body(const ksettle_object *object, const ksettle__kind *kind);
 bool ksettle__object_paused(const ksettle_object *object);
-
-/* The value at a path of a whole object, for the functions of packed.h; or NULL. */
-const char *ksettle__object_value(const ksettle_object *object, const char *path);
 
 /* Whether all of these paths were kept. If not, that is noted as a getter's mistake. */
 bool ksettle__object_requires(const ksettle_object *object, const char *const *paths);

@@ -1,0 +1,27 @@
+/* Compares a live object with the manifest that it is meant to have been made from. */
+#ifndef KSETTLE_GATE_CHECKS_MANIFEST_H
+#define KSETTLE_GATE_CHECKS_MANIFEST_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct ksettle__manifest_comparison {
+    bool was_submitted; /* this very manifest is known to have been sent to the server */
+    bool skips_images;
+
+    char difference[600]; /* the first, as "PATH differs"; or "" */
+    const char *weaker;   /* NULL, or why the agreement proves less than it might; a constant */
+} ksettle__manifest_comparison;
+
+/* `live` should have its managedFields. No value but an image is ever quoted. False without memory.
+ */
+bool ksettle__compare_manifest(json_t *manifest, json_t *live,
+                               ksettle__manifest_comparison *comparison);
+
+/*
+ * What is compared of a manifest, as JSON text for free(); NULL if that is nothing, as for a
+ * Secret. False without memory.
+ */
+bool ksettle__manifest_text(const json_t *manifest, char **text);
+
+#endif

@@ -1,0 +1,70 @@
+/* Comparing an object with its manifest, where a webhook or a controller has had a hand in it. */
+#include "base/macros.h"
+#include "gate/checks/manifest.h"
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define POD(containers) "'template':{'spec':{'containers':[" containers "]}}"
+#define WEB(members) "{'name':'web'," members "}"
+#define APPLIER(fields) "{'manager':'kubectl','operation':'Apply','fieldsV1':{'f:spec':" fields "}}"
+#define OWNS_ALL APPLIER("{'f:template':{},'f:size':{},'f:a':{}}")
+#define CONTROLLER(field) ",{'manager':'operator','fieldsV1':{'f:spec':{'f:" field "':{}}}}"
+#define OWNS_WEB                                                                                   \
+    APPLIER(                                                                                       \
+        "{'f:template':{'f:spec':{'f:containers':{'k:{\\'name\\':\\'web\\'}':{'f:image':{}}}}}}")
+
+static const struct {
+    const char *wanted;
+    const char *found;
+    const char *writers;
+    bool was_submitted;
+    const char *difference;
+} cases[] = {
+    {POD(WEB("'image':'docker.io/shop/web:2'")),
+     POD(WEB("'image':'mirror.test/hub/web:2@sha256:1'")), OWNS_ALL, false, ""},
+    {POD(WEB("'image':'web:2'")), POD(WEB("'image':'mirror.test/web:1'")), OWNS_ALL, false,
+     "spec.template.spec.containers[web].image is mirror.test/web:1, not web:2"},
+    {POD(WEB("'image':'web:2'")), POD(WEB("'image':'web@sha256:1'")), OWNS_ALL, true, ""},
+    {POD(WEB("'image':'web'")), POD("{'name':'mesh'}," WEB("'image':'web','env':[{'name':'A'}]")),
+     OWNS_WEB, false, ""},
+    {POD(WEB("'image':'web'") ",{'name':'new'}"), POD(WEB("'image':'web'")), OWNS_WEB, true,
+     "spec.template.spec.containers[new] is missing"},
+    {POD(WEB("'misplaced':1")), POD(WEB("'image':'web'")), OWNS_WEB, true, ""},
+    {POD(WEB("'args':['echo $NEW']")), POD(WEB("'args':['echo $OLD']")), OWNS_ALL, false,
+     "spec.template.spec.containers[web].args differs"},
+    {POD(WEB("'args':['v=$TAG *']")), POD(WEB("'args':['v=2 *']")), OWNS_ALL, false, ""},
+    {POD(WEB("'args':['v=$TAG *']")), POD(WEB("'args':['v=2 x']")), OWNS_ALL, false,
+     "spec.template.spec.containers[web].args differs"},
+    {"'resources':{'cpu':'1e3','memory':'1.5Gi','disk':0.1}",
+     "'resources':{'cpu':'1k','memory':'1536Mi','disk':'100m'}", OWNS_ALL, false, ""},
+    {"'resources':{'memory':'1G'}", "'resources':{'memory':'1Gi'}", OWNS_ALL, false,
+     "spec.resources.memory differs"},
+    {"'size':'1.10'", "'size':'1.1'", OWNS_ALL, false, "spec.size differs"},
+    {"'caBundle':'Cg=='", "'caBundle':'LS0t'", OWNS_ALL CONTROLLER("caBundle"), false, ""},
+    {"'replicas':0", "'replicas':3", APPLIER("{'f:replicas':{}}"), false, "spec.replicas differs"},
+    {"'suspend':false", "'suspend':true", "", false, "spec.suspend differs"},
+    {"'nodePort':0,'ip':''", "'nodePort':30001,'ip':'10.0.0.1'", "", false, ""},
+};
+
+START_TEST(a_difference_is_named_unless_it_is_excused)
+{
+    json_t *manifest =
+        json_deep_copy(test_json(textf("{'apiVersion':'v1','spec':{%s}}", cases[_i].wanted)));
+    json_t *live = json_deep_copy(
+        test_json(textf("{'apiVersion':'v1','metadata':{'managedFields':[%s]},'spec':{%s}}",
+                        cases[_i].writers, cases[_i].found)));
+    ksettle__manifest_comparison found = {.was_submitted = cases[_i].was_submitted};
+    ck_assert(ksettle__compare_manifest(manifest, live, &found));
+    ck_assert_str_eq(found.difference, cases[_i].difference);
+    json_decref(manifest);
+    json_decref(live);
+    engine_close();
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_difference_is_named_unless_it_is_excused, 0,
+                        KSETTLE__COUNT(cases));
+}
