@@ -21,6 +21,7 @@ typedef struct sample {
     int previous_run;
     int skew; /* of the node's clock */
     bool down;
+    bool forgets_last_run;
     bool sidecar;
 } sample;
 
@@ -54,7 +55,7 @@ static void show_pod_like(sample pod)
         pod.spec ? pod.spec : "", pod.sidecar ? "'restartPolicy':'Always'," : "",
         stamp(born + pod.skew), pod.down ? "False" : "True",
         pod.sidecar ? "initContainerStatuses" : "containerStatuses", pod.restarts, state,
-        pod.restarts ? last : ""));
+        pod.restarts && !pod.forgets_last_run ? last : ""));
 }
 
 static void fail_liveness(int first, int last, int count)
@@ -95,6 +96,7 @@ static const struct {
     {{.started = 1, .spec = "'startupProbe':{'periodSeconds':1},"}, 1},
     {{.started = 1, .spec = PROBED, .restarts = 1, .previous_run = 2}, 11},
     {{.started = 1, .spec = PROBED, .restarts = 1, .previous_run = 20}, 24},
+    {{.started = 1, .restarts = 2, .previous_run = 40, .forgets_last_run = true}, 24},
     {{.started = 1, .restarts = 1, .previous_run = 5000}, 61},
     {{.started = -3600, .restarts = 9, .previous_run = 5000}, 1},
     {{.started = 1, .skew = -3600}, 11},

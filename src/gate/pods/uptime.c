@@ -76,6 +76,11 @@ static void outlast_previous_run(const ksettle__container *container, requiremen
     int64_t lasted = 0;
     if (run->started_at > 0) /* one that never began has 1970 */
         lasted = KSETTLE__MAX(run->finished_at - run->started_at, 0);
+    else if (!run->finished_at) /* the kubelet has lost its record, so take the mean of the runs */
+        lasted =
+            KSETTLE__MAX(
+                container->status.running_since - ksettle__view_pod(container->pod).started_at, 0) /
+            container->status.restarts;
     /* One end of a long run, as when its node is rebooted, is no sign of a crash loop. */
     if (lasted > LONGEST_RUN_TO_OUTLAST) {
         needs->observed_for = LONGEST_RUN_TO_OUTLAST;
