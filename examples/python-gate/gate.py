@@ -22,18 +22,18 @@ class GateOpts(ctypes.Structure):
 
     _fields_ = [
         ("size", c_size_t), ("mode", c_int),
-        ("targets", WORDS), ("manifests", c_void_p), ("helm_releases", WORDS), ("children", c_bool),
+        ("targets", WORDS), ("manifests", c_void_p), ("helm_releases", WORDS),
         ("ns", c_char_p), ("label_selector", c_char_p), ("field_selector", c_char_p),
-        ("min_objects", c_uint32), ("exclude", WORDS), ("shard", c_uint32), ("shard_count", c_uint32),
+        ("min_objects", c_uint32), ("children", c_bool), ("no_children", c_bool),
+        ("exclude", WORDS), ("shard", c_uint32), ("shard_count", c_uint32),
         ("contexts", c_void_p),
-        ("images", WORDS), ("revision", c_char_p), ("annotations", WORDS), ("commit", c_char_p),
+        ("images", WORDS), ("revision", c_char_p), ("annotations", WORDS), ("commit", c_char_p), ("git", c_char_p),
         ("names_only", c_bool), ("match_images", c_bool), ("follow", c_bool),
         ("until", WORDS), ("fail_on", WORDS), ("rules", c_void_p), ("min_available", c_char_p),
         ("min_uptime_ms", c_uint32), ("stable_for_ms", c_uint32), ("on_paused", c_int),
         ("fail_after_ms", c_uint32), ("ignore_progress_deadline", c_bool), ("timeout_ms", c_uint32),
         ("no_causes", c_bool), ("logs", c_bool),
         ("on_event", c_void_p), ("on_done", c_void_p), ("arg", c_void_p),
-        ("no_children", c_bool), ("git", c_char_p),
     ]
 
 

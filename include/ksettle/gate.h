@@ -108,14 +108,6 @@ typedef struct ksettle_gate_opts {
     const char *const *helm_releases;
 
     /*
-     * What a Flux Kustomization or HelmRelease, or an Argo CD Application or ApplicationSet, has
-     * applied is a target too, to any depth, for as long as the parent lists it; so are Flux's
-     * sources. Children are never pinned. Those in another cluster are only named in a notice, and
-     * are an error unless their parent waits for their health.
-     */
-    bool children;
-
-    /*
      * For targets that name none; default: the client's. Kinds may take KSETTLE_ALL_NAMESPACES. It
      * is refused if the manifests put all their objects elsewhere.
      */
@@ -126,6 +118,16 @@ typedef struct ksettle_gate_opts {
     const char *field_selector; /* only with kinds */
 
     uint32_t min_objects; /* that the selectors must match, in all; default 1 */
+
+    /*
+     * What a Flux Kustomization or HelmRelease, or an Argo CD Application or ApplicationSet, has
+     * applied is a target too, to any depth, for as long as the parent lists it; so are Flux's
+     * sources. Children are never pinned. Those in another cluster are only named in a notice, and
+     * are an error unless their parent waits for their health.
+     */
+    bool children;
+
+    bool no_children; /* see `commit` */
 
     /*
      * Objects to leave out, each KIND, KIND/NAME or KIND/NAMESPACE/NAME. So is one whose manifest
@@ -175,6 +177,12 @@ typedef struct ksettle_gate_opts {
      * is set or the gate has a shard. A later commit supersedes a wait only if it changes a spec.
      */
     const char *commit;
+
+    /*
+     * A checkout in which to run `git`, to learn whether an applied commit descends from `commit`.
+     * Without it, a commit that a controller skipped is never met.
+     */
+    const char *git;
 
     /*
      * An item is not judged before it has the values that its manifest or its Helm release gives,
@@ -269,14 +277,6 @@ typedef struct ksettle_gate_opts {
     void (*on_event)(ksettle_gate *gate, const ksettle_event *event, void *arg);
     void (*on_done)(ksettle_gate *gate, ksettle_outcome outcome, void *arg);
     void *arg;
-
-    bool no_children; /* see `commit` */
-
-    /*
-     * A checkout in which to run `git`, to learn whether an applied commit descends from `commit`.
-     * Without it, a commit that a controller skipped is never met.
-     */
-    const char *git;
 } ksettle_gate_opts;
 
 /*

@@ -221,7 +221,7 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
     opts.arg = channel;
     const int rc = ksettle_informer_start(cluster_of(channel)->client, &opts, &informer, error);
     if (!rc && keeps)
-        ksettle__informer_filter(informer, keeps, channel);
+        ksettle__informer_filter(informer, keeps, channel, channel->filters_by_name);
     channel->handle = informer;
     return rc;
 }

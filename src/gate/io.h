@@ -19,7 +19,8 @@ typedef struct ksettle__input ksettle__input;
 /* One watch, look-up or request. The engine owns it, and the inputs that it brings point to it. */
 typedef struct ksettle__channel {
     ksettle__cluster *cluster;
-    void *handle; /* the cluster's; NULL unless it is under way */
+    void *handle;         /* the cluster's; NULL unless it is under way */
+    bool filters_by_name; /* a watch's filter reads nothing else */
 
     /* The engine's. False if more inputs are sure to follow, so that deciding can wait. */
     bool (*take)(struct ksettle__channel *channel, const ksettle__input *input);

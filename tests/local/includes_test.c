@@ -13,7 +13,7 @@
  */
 static const struct {
     const char *folder;
-    const char *may_use[8]; /* the starts of paths, then NULL */
+    const char *may_use[10]; /* the starts of paths, then NULL */
 } layers[] = {
     {"base/", {NULL}},
 

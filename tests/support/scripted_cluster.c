@@ -340,10 +340,10 @@ static void send_list(scripted_cluster *self, scripted_watch *watch)
 
 static bool deliver_watch(scripted_cluster *self, scripted_watch *watch)
 {
-    if (watch->cut && watch->fresh) {
-        send_freshness(watch, false);
-    } else if (watch->cut || (watch->error && !watch->listing)) {
+    if (watch->cut ? !watch->fresh : watch->error && !watch->listing)
         return false;
+    if (watch->cut) {
+        send_freshness(watch, false);
     } else if (watch->listing) {
         send_list(self, watch);
     } else if (watch->queue_size && watch->queue[0].type == KSETTLE__INPUT_CHANGE) {

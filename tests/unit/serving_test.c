@@ -47,9 +47,23 @@ START_TEST(an_api_service_needs_a_ready_endpoint_of_its_own_service)
 }
 END_TEST
 
+START_TEST(a_service_that_serves_needs_no_events)
+{
+    engine_see("{'apiVersion':'v1','kind':'Service','metadata':{'name':'web','namespace':'shop'},"
+               "'spec':{'selector':{'app':'web'}}}");
+    engine_see("{'apiVersion':'discovery.k8s.io/v1','kind':'EndpointSlice','metadata':{'name':'s',"
+               "'namespace':'shop','labels':{'kubernetes.io/service-name':'web'}},"
+               "'endpoints':[{'addresses':['10.0.0.1']}]}");
+    engine_open(.targets = KSETTLE_LIST("svc/web"), .until = KSETTLE_LIST("serving"));
+    engine_wait(100);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 0);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
+    tcase_add_test(tests, a_service_that_serves_needs_no_events);
     tcase_add_loop_test(tests, an_api_service_needs_a_ready_endpoint_of_its_own_service, 0,
                         KSETTLE__COUNT(slices));
 }

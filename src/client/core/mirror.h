@@ -57,6 +57,7 @@ typedef struct ksettle__step {
 typedef struct ksettle__object_filter {
     bool (*keeps)(const ksettle_object *object, void *arg);
     void *arg;
+    bool reads_metadata; /* and nothing else */
 } ksettle__object_filter;
 
 typedef struct ksettle__mirror_opts {

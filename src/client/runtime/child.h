@@ -53,11 +53,11 @@ typedef void (*ksettle__resource_cb)(const ksettle__resource *resource, const ks
  * Finds a resource, asking the server if need be, and calls back once, unless cancelled. Lookups
  * made together share their requests. KSETTLE_ENOKIND suggests a near name, if there is one, in its
  * message; it is not remembered, so asking again finds a resource that was added meanwhile.
- * `request` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
+ * `out` may be NULL; it is for ksettle_request_cancel(), and valid until the callback returns.
  */
 int ksettle__resource_resolve(ksettle_client *client, const char *name,
-                              ksettle__resource_cb on_resolved, void *arg,
-                              ksettle_request **request, ksettle_error **error);
+                              ksettle__resource_cb on_resolved, void *arg, ksettle_request **out,
+                              ksettle_error **error);
 
 /*
  * Right after ksettle_request_start(): the body of an accepted reply goes to `on_body` as it comes,
@@ -78,7 +78,8 @@ void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), 
  * it changes or is listed again. `arg` must be this informer's alone. It must not call the user.
  */
 void ksettle__informer_filter(ksettle_informer *informer,
-                              bool (*keeps)(const ksettle_object *object, void *arg), void *arg);
+                              bool (*keeps)(const ksettle_object *object, void *arg), void *arg,
+                              bool reads_metadata);
 
 /*
  * Right after ksettle_informer_start(): only what an object of the resource `owner` controls is

@@ -213,7 +213,8 @@ static void send_read(ksettle__feed *feed)
         .transfer.replayable = true,
         .transfer.head_timeout_ms = feed->client->request_timeout_ms,
         .transfer.idle_timeout_ms = feed->client->request_timeout_ms,
-        .accept = accept_header(feed, true, !feed->scope.filter.keeps),
+        .accept = accept_header(feed, true,
+                                !feed->scope.filter.keeps || feed->scope.filter.reads_metadata),
         .paced = feed->scope.shares_connection,
     };
     assert(!feed->reading);

@@ -359,9 +359,10 @@ int ksettle_informer_start(ksettle_client *client, const ksettle_informer_opts *
 }
 
 void ksettle__informer_filter(ksettle_informer *informer,
-                              bool (*keeps)(const ksettle_object *object, void *arg), void *arg)
+                              bool (*keeps)(const ksettle_object *object, void *arg), void *arg,
+                              bool reads_metadata)
 {
-    informer->filter = (ksettle__object_filter){keeps, arg};
+    informer->filter = (ksettle__object_filter){keeps, arg, reads_metadata};
 }
 
 void ksettle__informer_keep_owned(ksettle_informer *informer, const char *owner)

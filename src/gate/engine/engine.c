@@ -20,12 +20,21 @@ enum {
 
 static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
 {
+    EACH_CONTEXT (context, engine) {
+        const bool were_put_off = context->watches_put_off;
+        if (were_put_off || !ksettle__ring_empty(&engine->changed_kinds))
+            context->watches_put_off = ksettle__helm_is_listing(context);
+        if (were_put_off && !context->watches_put_off)
+            for (size_t i = 0; i < context->resolved_kinds.count; i++)
+                ksettle__kind_changed(context->resolved_kinds.items[i]);
+    }
     ksettle__ring *link;
     int rc = 0;
     while (!rc && (link = ksettle__ring_shift(&engine->changed_kinds))) {
         ksettle__gate_kind *kind = KSETTLE__CONTAINER(link, ksettle__gate_kind, link);
         ksettle__discovery_review(kind);
-        if (kind->resource && !(rc = ksettle__kind_check_rules(kind, error)))
+        if (kind->resource && !kind->context->watches_put_off &&
+            !(rc = ksettle__kind_check_rules(kind, error)))
             rc = ksettle__watch_targets(kind, error);
     }
     return rc;

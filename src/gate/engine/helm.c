@@ -354,6 +354,16 @@ static void free_reader(reader *helm)
     free(helm);
 }
 
+bool ksettle__helm_is_listing(const ksettle__context *context)
+{
+    for (size_t i = 0; i < context->helm_releases.count; i++) {
+        const reader *helm = context->helm_releases.items[i];
+        if (helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING && !helm->error)
+            return true;
+    }
+    return false;
+}
+
 void ksettle__helm_work(ksettle__context *context)
 {
     const ksettle__engine *engine = context->engine;

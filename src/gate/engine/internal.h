@@ -95,6 +95,7 @@ typedef struct ksettle__context {
 
     ksettle__vector helm_releases;
     uint64_t helm_due_ms;
+    bool watches_put_off; /* while Helm's records are read, so that their objects share a few */
 
     ksettle__chain chain;
     char moved_on[600];                   /* what a later commit has done to the release; or "" */
@@ -152,7 +153,6 @@ struct ksettle__engine {
     struct ksettle__pattern *exclusions; /* one for each of the settings' */
     ksettle__emit_fn emit;
     void *arg;
-    bool stepping;
     ksettle__table notices; /* the hashes of those given */
     ksettle__vector notes;  /* the first of them, for the result */
     size_t notes_emitted;   /* those from before the first step wait for it */
@@ -168,6 +168,8 @@ struct ksettle__engine {
     const ksettle_item *leaving; /* its KSETTLE_EVENT_DELETED is being emitted */
     ksettle__vector releases;    /* the inventories of Helm releases that are targets */
     uint32_t kind_count;
+    bool stepping;
+    bool out_of_memory;
 
     /* Work for the end of the step. */
     ksettle__ring changed_kinds;
@@ -186,14 +188,13 @@ struct ksettle__engine {
     size_t held; /* those, and any that has rolled out and must outlast a restart */
     size_t unannounced;
     ksettle_item *lost; /* the first to be superseded, or deleted while pinned */
-    bool out_of_memory;
 
     ksettle__health health; /* of all contexts */
     ksettle__coverage coverage;
     bool listed; /* everything that is served has been listed once */
-    uint64_t listed_ms;
     bool synced;
     bool fresh;
+    uint64_t listed_ms;
 
     uint64_t ready_since_ms; /* since when all has been ready; KSETTLE__NO_TIME if it is not */
     enum {
@@ -203,12 +204,12 @@ struct ksettle__engine {
     } confirmation;
     bool needs_confirmation; /* even with one watch, what was seen may never have been so */
     bool open;
-    uint64_t held_ms; /* when uptime last held a wait that was otherwise ready */
     bool is_held;
+    uint64_t held_ms; /* when uptime last held a wait that was otherwise ready */
 
     ksettle__gate_phase phase;
-    uint64_t phase_ends_ms;
     ksettle_outcome outcome;
+    uint64_t phase_ends_ms;
     ksettle_error *error; /* the cause of KSETTLE_OUTCOME_ERROR */
     char message[KSETTLE__SENTENCE_SIZE];
     size_t detail_size; /* of the end of the message that is one item's own */
@@ -751,6 +752,7 @@ int ksettle__helm_add(ksettle__context *context, const char *name, ksettle_error
 
 /* Sends the reads that are due. */
 void ksettle__helm_work(ksettle__context *context);
+bool ksettle__helm_is_listing(const ksettle__context *context);
 void ksettle__helm_stop(ksettle__context *context);
 void ksettle__helm_free(ksettle__context *context);
 

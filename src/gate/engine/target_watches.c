@@ -192,11 +192,21 @@ static char *name_selector(const char *name)
     return ksettle__buffer_take(&selector);
 }
 
+/* The server cannot select several names, so the others' objects are dropped as they come. */
+static bool is_named(const ksettle_object *object, void *arg)
+{
+    const target_watch *self = arg;
+    const ksettle_item *item = ksettle__item_find(self->kind, ksettle_object_namespace(object),
+                                                  ksettle_object_name(object));
+    return item && item->subject.target && item->subject.target->watch == self;
+}
+
 /* A kind may have several watches in one namespace, so the first name is part of a description. */
 static target_watch *new_watch(ksettle__gate_kind *kind, const char *ns, const char *name,
                                bool one_name)
 {
-    static const ksettle__watch_handler handler = {on_change, on_current, on_error, NULL};
+    static const ksettle__watch_handler plain = {on_change, on_current, on_error, NULL};
+    static const ksettle__watch_handler shared = {on_change, on_current, on_error, is_named};
     ksettle__buffer text = {0};
     ksettle__buffer_puts(&text, kind->plural);
     if (*kind->group)
@@ -211,7 +221,7 @@ static target_watch *new_watch(ksettle__gate_kind *kind, const char *ns, const c
     target_watch *self = text.failed ? NULL : malloc(sizeof *self + text.size + 1);
     if (self) {
         *self = (target_watch){.watch = {.context = kind->context,
-                                         .handler = &handler,
+                                         .handler = name && !one_name ? &shared : &plain,
                                          .group = kind->group,
                                          .plural = kind->plural,
                                          .kind = kind},

@@ -395,7 +395,7 @@ void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolve
     resolved->has_manifests |= kind->has_manifests;
     for (size_t left = kind->named; left > 0; left--) {
         ksettle__gate_target *target =
-            KSETTLE__CONTAINER(kind->unwatched.next, ksettle__gate_target, link);
+            KSETTLE__CONTAINER(ksettle__ring_shift(&kind->unwatched), ksettle__gate_target, link);
         ksettle_item *item = target->item;
         if (!is_new_item(resolved, target)) {
             ksettle__item_drop(item);

@@ -208,7 +208,8 @@ static ksettle__evidence evidence_of(tracked *self)
         .role = kind->role,
         .selector = self->selector,
         .namespaced = kind->namespaced,
-        .in_trouble = ksettle__item_is_unfinished(item) && !item->too_soon,
+        .in_trouble = ksettle__item_is_unfinished(item) && !item->too_soon &&
+                      (!ksettle__item_is_rolled_out(item) || ksettle__subject_report(subject)),
         .has_failed = item->state == KSETTLE_STATE_FAILED,
         .is_finished_job = ksettle__subject_is_finished_job(subject),
         /* A gate that is about to end says where the pods stand without waiting for a halt. */

@@ -92,7 +92,8 @@ int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_inf
                          ksettle_error **error)
 {
     ksettle__context *context = watch->context;
-    watch->channel = (ksettle__channel){.cluster = context->cluster, .take = take};
+    watch->channel = (ksettle__channel){
+        .cluster = context->cluster, .filters_by_name = watch->kind != NULL, .take = take};
     ksettle__ring_append(&context->watches, &watch->link);
     context->target_watch_count += watch->kind != NULL;
     context->health_known = false;
