@@ -437,7 +437,22 @@ static bool is_compared(const char *key)
     return !is_at(&(place){.key = key}, KSETTLE_LIST("apiVersion", "kind", "metadata", "status"));
 }
 
-/* Compares the two as plain trees, in which nothing is excused and nothing may be added. */
+/* Compares two trees as if one applier had written all of the second, so nothing is excused. */
+static bool agree_plainly(json_t *wanted, json_t *found, ksettle__manifest_comparison *result,
+                          bool *same)
+{
+    walk plain = {.result = result, .writers = {APPLIER}, .writer_count = 1};
+    json_t *everything = json_object();
+    *same = members_agree(&plain, wanted, found, &(place){.fields = {everything}});
+    json_decref(everything);
+    return everything && !plain.failed;
+}
+
+bool ksettle__is_normal_form(json_t *given, json_t *written, bool *same)
+{
+    return agree_plainly(given, written, &(ksettle__manifest_comparison){0}, same);
+}
+
 static void check_last_applied(walk *self, json_t *manifest, const json_t *live)
 {
     const json_t *text =
@@ -448,14 +463,11 @@ static void check_last_applied(walk *self, json_t *manifest, const json_t *live)
     if (!applied)
         return;
     ksettle__manifest_comparison result = {.skips_images = self->result->skips_images};
-    walk plain = {.result = &result, .writers = {APPLIER}, .writer_count = 1};
-    json_t *everything = json_object();
-    const bool same = members_agree(&plain, manifest, applied, &(place){.fields = {everything}});
-    self->failed |= plain.failed || !everything;
+    bool same;
+    self->failed |= !agree_plainly(manifest, applied, &result, &same);
     self->result->was_submitted = same;
     self->result->weaker = result.weaker;
     self->other_was_submitted = !same;
-    json_decref(everything);
     json_decref(applied);
 }
 

@@ -18,6 +18,10 @@ typedef struct ksettle__manifest_comparison {
 bool ksettle__compare_manifest(json_t *manifest, json_t *live,
                                ksettle__manifest_comparison *comparison);
 
+/* Whether `written` is `given` but for defaults, dropped zeros and spelling. False without memory.
+ */
+bool ksettle__is_normal_form(json_t *given, json_t *written, bool *same);
+
 /*
  * What is compared of a manifest, as JSON text for free(); NULL if that is nothing, as for a
  * Secret. False without memory.
