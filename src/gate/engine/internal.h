@@ -695,7 +695,7 @@ void ksettle__inventory_see_parent(ksettle_item *parent, const ksettle__children
                                    const ksettle_error *error);
 
 /* NULL if the member has no item, or is left out. */
-ksettle_item *ksettle__member_item(const struct ksettle__member *member);
+ksettle_item *ksettle__member_item(const struct ksettle__member *each);
 
 /* If a later commit has been seen, then it has done this to the item, and the release is over. */
 void ksettle__inventory_moved_on(const ksettle_item *item, const char *done);

@@ -304,12 +304,11 @@ static void follow_spec(ksettle_item *item)
             history->first_seen = KSETTLE__LINK_APPLYING;
     } else if (spec == history->first) {
         history->change = KSETTLE__SPEC_TAKEN_BACK;
-    } else if (history->first_seen == KSETTLE__LINK_BEHIND && !history->change) {
+    } else if ((history->first_seen == KSETTLE__LINK_BEHIND && !history->change) ||
+               (history->first_seen != KSETTLE__LINK_CURRENT && !context->chain.later)) {
         history->change = KSETTLE__SPEC_RELEASED;
-    } else if (history->first_seen == KSETTLE__LINK_CURRENT || context->chain.later) {
-        history->change = KSETTLE__SPEC_MOVED_ON;
     } else {
-        history->change = KSETTLE__SPEC_RELEASED;
+        history->change = KSETTLE__SPEC_MOVED_ON;
     }
     history->latest = spec;
     if (history->change) {

@@ -396,7 +396,7 @@ static void assess_set(ksettle__link *link, ksettle__chain *chain)
 }
 
 const ksettle__link_kind ksettle__argo_kinds[] = {
-    {"argoproj.io", "Application", KSETTLE__APPLIES, list_application, assess_application, true},
-    {"argoproj.io", "ApplicationSet", KSETTLE__GENERATES, list_set, assess_set, false},
+    {"argoproj.io", "Application", KSETTLE__APPLIES, true, list_application, assess_application},
+    {"argoproj.io", "ApplicationSet", KSETTLE__GENERATES, false, list_set, assess_set},
     {0},
 };

@@ -223,8 +223,8 @@ static void assess_canary(ksettle__link *link, ksettle__chain *chain)
 }
 
 const ksettle__link_kind ksettle__canary_kinds[] = {
-    {"argoproj.io", "Rollout", KSETTLE__DELIVERS, list_rollout, assess_rollout, true},
-    {"argoproj.io", "AnalysisRun", KSETTLE__DELIVERS, list_analysis, NULL, true},
-    {"flagger.app", "Canary", KSETTLE__DELIVERS, list_canary, assess_canary, true},
+    {"argoproj.io", "Rollout", KSETTLE__DELIVERS, true, list_rollout, assess_rollout},
+    {"argoproj.io", "AnalysisRun", KSETTLE__DELIVERS, true, list_analysis, NULL},
+    {"flagger.app", "Canary", KSETTLE__DELIVERS, true, list_canary, assess_canary},
     {0},
 };

@@ -35,6 +35,6 @@ static int list_request(ksettle__link *link, ksettle__children *children, ksettl
 }
 
 const ksettle__link_kind ksettle__certificate_kinds[] = {
-    {"cert-manager.io", "Certificate", KSETTLE__DELIVERS, list_request, NULL, true},
+    {"cert-manager.io", "Certificate", KSETTLE__DELIVERS, true, list_request, NULL},
     {0},
 };

@@ -638,15 +638,15 @@ static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
 }
 
 const ksettle__link_kind ksettle__flux_kinds[] = {
-    {"kustomize.toolkit.fluxcd.io", "Kustomization", KSETTLE__APPLIES, list_kustomization,
-     assess_kustomization, false},
-    {"helm.toolkit.fluxcd.io", "HelmRelease", KSETTLE__APPLIES, list_helm_release,
-     assess_helm_release, false},
-    {SOURCE_GROUP, "GitRepository", KSETTLE__FETCHES, list_source, assess_source, false},
-    {SOURCE_GROUP, "OCIRepository", KSETTLE__FETCHES, list_source, assess_source, false},
-    {SOURCE_GROUP, "Bucket", KSETTLE__FETCHES, list_source, assess_source, false},
-    {SOURCE_GROUP, "ExternalArtifact", KSETTLE__FETCHES, list_source, assess_source, false},
-    {SOURCE_GROUP, "HelmRepository", KSETTLE__FETCHES, list_source, assess_source, false},
-    {SOURCE_GROUP, "HelmChart", KSETTLE__FETCHES, list_source, assess_source, false},
+    {"kustomize.toolkit.fluxcd.io", "Kustomization", KSETTLE__APPLIES, false, list_kustomization,
+     assess_kustomization},
+    {"helm.toolkit.fluxcd.io", "HelmRelease", KSETTLE__APPLIES, false, list_helm_release,
+     assess_helm_release},
+    {SOURCE_GROUP, "GitRepository", KSETTLE__FETCHES, false, list_source, assess_source},
+    {SOURCE_GROUP, "OCIRepository", KSETTLE__FETCHES, false, list_source, assess_source},
+    {SOURCE_GROUP, "Bucket", KSETTLE__FETCHES, false, list_source, assess_source},
+    {SOURCE_GROUP, "ExternalArtifact", KSETTLE__FETCHES, false, list_source, assess_source},
+    {SOURCE_GROUP, "HelmRepository", KSETTLE__FETCHES, false, list_source, assess_source},
+    {SOURCE_GROUP, "HelmChart", KSETTLE__FETCHES, false, list_source, assess_source},
     {0},
 };

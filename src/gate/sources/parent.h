@@ -130,14 +130,13 @@ typedef struct ksettle__link_kind {
     const char *group;
     const char *kind;
     ksettle__link_role role;
+    bool always; /* it is a link even where neither a commit nor children are asked for */
 
     /* `children` starts unlisted, with empty arrays. */
     int (*list)(ksettle__link *link, ksettle__children *children, ksettle_error **error);
 
     /* The link starts as current. May be NULL. */
     void (*assess)(ksettle__link *link, ksettle__chain *chain);
-
-    bool always; /* it is a link even where neither a commit nor children are asked for */
 } ksettle__link_kind;
 
 /* NULL if that kind is no link. */
