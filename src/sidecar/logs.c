@@ -112,5 +112,6 @@ ksettle__response *sidecar_logs_response(sidecar_context *context, const char *c
                                       query.container, query.ns, query.pod);
     if (context->log_reads >= MOST_READS)
         return ksettle__response_line(503, "too many logs are being read at once");
-    return start_read(context, &query, cause->previous_log);
+    /* The plain log of a container that waits to restart is its last run's, whichever that is. */
+    return start_read(context, &query, cause->previous_log && !cause->harmful);
 }

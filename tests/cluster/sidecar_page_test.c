@@ -19,6 +19,12 @@
 #define BANNER "document.querySelector('#banner:not([hidden])')?.innerText ?? 'no banner'"
 #define ROW(name) "[data-key$=\"/" name "\"]"
 
+/* Whether the middle of an element is on the screen, with nothing over it. */
+#define IN_VIEW(element)                                                                           \
+    "(e => { const r = e.getBoundingClientRect(); return e.contains(document.elementFromPoint("    \
+    "r.x + r.width / 2, r.y + r.height / 2)) })(" element ")"
+#define OPEN_HEAD "document.querySelector('[aria-expanded=true]')"
+
 static void choose(const char *field, const char *value)
 {
     browser_expect(textf("Boolean(document.querySelector('#%s [value=\"%s\"]'))", field, value),
@@ -55,11 +61,12 @@ static void find_the_bad_pods(void)
     browser_expect(TEXT(".conditions"), "MinimumReplicasUnavailable");
     ck_assert_str_eq(browser_eval(ALL(".log")), "<>");
     assert_legible("open");
-    browser_set_width(400);
+    browser_set_width(390);
     assert_legible("narrow");
     browser_set_width(1360);
 
-    const char *command = textf("kubectl logs %s -c main -n %s", browser_eval(TEXT(".pod .name")),
+    assert_lacks(browser_eval(TEXT(".causes")), "kubectl logs");
+    const char *command = textf("kubectl describe pod/%s -n %s", browser_eval(TEXT(".pod .name")),
                                 cluster_namespace());
     browser_click(".pod .copy");
     browser_click("#name");
@@ -255,12 +262,76 @@ static void show_a_log(void)
         watcher_start("deploy/cart --serve-logs --kubeconfig %s", proxy_kubeconfig(faults));
     browser_visit(textf("%s/?open=Deployment.apps/%s/cart", sidecar.url, cluster_namespace()));
     browser_expect(TEXT(".causes"), "CrashLoopBackOff");
-    browser_expect(TEXT(".pod code"), "-c main --previous");
+    browser_expect(TEXT(".pod code"), "-c main -n ");
+    assert_lacks(browser_eval(TEXT(".causes")), "--previous");
     browser_click(".log");
     browser_expect(TEXT("pre"), "<b>one?\ntwo\n");
     assert_legible("log");
     watcher_stop(sidecar);
     proxy_stop(faults);
+}
+
+/* After a rollback the crashing pod is an old one, which a StatefulSet waits for. */
+static void show_the_pod_that_blocks_a_rollback(void)
+{
+    apply_stateful_set("stuck", 1, "db:1");
+    const watcher sidecar = watcher_start("sts/stuck --min-uptime 0");
+    ck_assert_int_eq(watcher_get(sidecar, "/gate?timeout=80s").status, 200);
+    apply_stateful_set("stuck", 1, "crash");
+    browser_visit(textf("%s/?open=StatefulSet.apps/%s/stuck", sidecar.url, cluster_namespace()));
+    browser_expect(TEXT(".causes"), "CrashLoopBackOff");
+    assert_lacks(browser_eval(TEXT(".message")), "stuck-0");
+    kubectl("rollout undo sts/stuck");
+    browser_expect(TEXT(".causes"), "OldPodNotReady");
+    assert_contains(browser_eval(TEXT(".causes")), "stuck-0 on node-");
+    assert_contains(browser_eval(TEXT(".causes")), "kubectl logs stuck-0 -c main -n ");
+    watcher_stop(sidecar);
+}
+
+static void keep_what_is_wanted_in_view(void)
+{
+    const char *ns = cluster_namespace();
+    for (int i = 10; i < 34; i++)
+        apply_deployment(textf("long-%d", i), i == 21 ? 8 : 1, "unpullable");
+    kubectl("create job once --image=held");
+    proxy *faults = proxy_start(PROXY_HTTPS);
+    const watcher sidecar = watcher_start("deploy,jobs --kubeconfig %s", proxy_kubeconfig(faults));
+    wait_until(count_occurrences(watcher_get(sidecar, "/status").body, "\"ImagePullBackOff\"") >=
+               24);
+    browser_visit(textf("%s/?open=Deployment.apps/%s/long-21", sidecar.url, ns));
+    browser_expect(TEXT(".causes"), "8 pods");
+    browser_expect(IN_VIEW(OPEN_HEAD), "true");
+    browser_expect(ALL(ROW("once") " .bar"), "<succeeded0/1>");
+    browser_click(ROW("long-22") " .toggle");
+    browser_expect(OPEN_HEAD ".ariaLabel", "long-22");
+    ck_assert_str_eq(browser_eval(IN_VIEW(OPEN_HEAD)), "true");
+
+    apply_deployment("long-22", 0, "unpullable");
+    browser_expect(TEXT(".history"), "ready");
+    browser_eval("(window.isOld = true, location.reload())");
+    browser_expect("window.isOld + ' ' + " TEXT("#changes li"), "undefined ");
+    browser_expect(TEXT("#changes"), "long-22 ready");
+    browser_expect(TEXT(".history"), "ready");
+
+    browser_set_width(390);
+    ck_assert_str_eq(browser_eval("[...document.querySelectorAll('td')].filter(e => "
+                                  "e.getBoundingClientRect().right > innerWidth).length"),
+                     "0");
+    browser_eval("scrollTo(0, 0)");
+    ck_assert_str_eq(browser_eval(IN_VIEW("document.querySelector('#changes li')")), "true");
+    browser_photograph("phone");
+
+    proxy_set_down(faults, true);
+    browser_expect(BANNER, "Stale.");
+    browser_eval("document.querySelector('" ROW("long-33") " .toggle').focus()");
+    for (int i = 0; i < 12; i++) {
+        browser_tab_back();
+        ck_assert_str_eq(browser_eval(IN_VIEW("document.activeElement")), "true");
+    }
+    browser_set_width(1360);
+    watcher_stop(sidecar);
+    proxy_stop(faults);
+    kubectl("delete deploy --all --wait=false");
 }
 
 START_TEST(a_view_can_be_shared_and_tells_what_it_lacks)
@@ -269,6 +340,8 @@ START_TEST(a_view_can_be_shared_and_tells_what_it_lacks)
     share_a_view();
     say_that_a_permission_is_missing();
     show_a_log();
+    show_the_pod_that_blocks_a_rollback();
+    keep_what_is_wanted_in_view();
     browser_stop();
 }
 END_TEST
@@ -276,7 +349,8 @@ END_TEST
 START_TEST(seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection)
 {
     server *api = fleet_start(10000);
-    const watcher sidecar = watcher_start("deploy -q --kubeconfig %s", server_kubeconfig(api));
+    const watcher sidecar =
+        watcher_start("deploy -q --min-uptime 0 --kubeconfig %s", server_kubeconfig(api));
     ck_assert_int_eq(watcher_get(sidecar, "/gate?timeout=80s").status, 200);
     browser_start();
     for (int tab = 1; tab < 7; tab++) {
@@ -290,6 +364,7 @@ START_TEST(seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection)
     ck_assert_int_eq(watcher_metric(sidecar, "ksettle_event_readers"), 1);
     browser_click("#more");
     browser_expect("document.querySelectorAll('#objects > li').length", "400");
+    ck_assert_str_eq(browser_eval(IN_VIEW("document.activeElement")), "true");
 
     /* However many changes come, rows that say the same are not touched. */
     browser_eval("new MutationObserver(() => window.touched = "
@@ -309,13 +384,40 @@ START_TEST(seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection)
 }
 END_TEST
 
+START_TEST(firefox_shows_what_is_broken_too)
+{
+    if (!browser_available("firefox-esr")) {
+        report_skip("the live page in Firefox, for want of firefox-esr");
+        return;
+    }
+    apply_deployment("web", 1, "web:1");
+    apply_deployment("cart", 1, "unpullable");
+    const watcher sidecar = watcher_start("deploy");
+    browser_start_firefox();
+    browser_visit(sidecar.url);
+    browser_expect(NAMES, "<cart,web>");
+    browser_expect(TEXT("#gate"), "gate closed");
+    browser_click(ROW("cart") " .toggle");
+    browser_expect(TEXT(".causes"), "ImagePullBackOff");
+    apply_deployment("cart", 1, "cart:2");
+    browser_expect(TEXT("#gate"), "gate open");
+    browser_expect(TEXT(".history"), "ready");
+    browser_visit(browser_eval("location.href"));
+    browser_expect(TEXT(".history"), "ready");
+    watcher_stop(sidecar);
+    browser_expect(BANNER, "Disconnected from ksettle.");
+    browser_stop();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
-    if (!browser_available()) {
+    if (!browser_available("chromium")) {
         report_skip("the live page, for want of chromium (scripts/setup ci installs it)");
         exit(EXIT_SKIPPED);
     }
     tcase_add_test(tests, it_says_what_is_broken_and_says_when_it_cannot);
     tcase_add_test(tests, a_view_can_be_shared_and_tells_what_it_lacks);
+    tcase_add_test(tests, firefox_shows_what_is_broken_too);
     tcase_add_test(tests, seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection);
 }

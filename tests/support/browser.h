@@ -1,13 +1,17 @@
-/* Headless Chromium, driven through its debugging pipe. One for each test. */
+/* Headless Chromium, driven through its debugging pipe, or Firefox. One for each test. */
 #ifndef TEST_SUPPORT_BROWSER_H
 #define TEST_SUPPORT_BROWSER_H
 
 #include <ksettle/common.h>
 
-/* Whether `chromium` is on PATH. */
-bool browser_available(void);
+/* Whether "chromium" or "firefox-esr" is on PATH. */
+bool browser_available(const char *name);
 
 void browser_start(void);
+
+/* Firefox, through Marionette. It can only visit, click, evaluate and expect. */
+void browser_start_firefox(void);
+
 void browser_stop(void);
 
 /* All other calls go to the newest tab. */
@@ -19,6 +23,9 @@ void browser_click(const char *selector);
 
 /* Into whatever has the focus, a letter at a time. */
 void browser_type(const char *text);
+
+/* Presses Shift+Tab. */
+void browser_tab_back(void);
 
 /* Pastes the clipboard into whatever has the focus. */
 void browser_paste(void);

@@ -26,6 +26,8 @@ static json_t *cause_json(const ksettle_cause *cause)
         complete &= ksettle__json_put_number(json, "podCount", cause->pod_count) &&
                     ksettle__json_put(json, "pods", ksettle__json_new_texts(cause->pods)) &&
                     ksettle__json_put(json, "nodes", ksettle__json_new_texts(cause->nodes));
+    if (((const ksettle__cause *)cause)->has_log)
+        complete &= ksettle__json_put(json, "hasLog", json_true());
     if (cause->previous_log)
         complete &= ksettle__json_put(json, "previousLog", json_true());
     return ksettle__json_finish(json, complete && ksettle__json_put_text(json, "log", cause->log));
@@ -78,6 +80,10 @@ static json_t *item_json(const ksettle_item *item, const char *event)
     if (checks.weaker[0])
         complete &=
             ksettle__json_put(record, "weakerEvidence", ksettle__json_new_texts(checks.weaker));
+    if (judgement.cause_at) {
+        judgement.verdict.message[judgement.cause_at] = '\0';
+        complete &= ksettle__json_put_text(record, "briefMessage", verdict->message);
+    }
     if (ksettle_object_has_counts(object))
         complete &= ksettle__json_put(record, "counts", counts_json(ksettle_object_counts(object)));
     if (object)

@@ -73,14 +73,25 @@ static void name_lagging_nodes(const ksettle_object *const *pods, ksettle__revis
 static void name_blocking_pods(const ksettle_object *const *pods, ksettle__revision target,
                                ksettle__pod_report *report)
 {
-    for (; *pods; pods++)
-        if (!ksettle__pod_is_new(*pods, target) && ksettle__pod_is_live(*pods) &&
-            !ksettle__condition_true(*pods, "Ready"))
-            ksettle__report_add(
-                report, &(ksettle__symptom){.reason = "OldPodNotReady",
-                                            .pod = ksettle_object_name(*pods),
-                                            .message = "a pod of an earlier revision can hold up "
-                                                       "the rollout until it is ready or deleted"});
+    for (; *pods; pods++) {
+        if (ksettle__pod_is_new(*pods, target) || !ksettle__pod_is_live(*pods) ||
+            ksettle__condition_true(*pods, "Ready"))
+            continue;
+        ksettle__symptom symptom = {.reason = "OldPodNotReady",
+                                    .pod = ksettle_object_name(*pods),
+                                    .node = ksettle__view_pod(*pods).node,
+                                    .message = "a pod of an earlier revision can hold up "
+                                               "the rollout until it is ready or deleted"};
+        for (ksettle__container each = {.pod = *pods};
+             !symptom.has_log && ksettle__container_next(&each);) {
+            symptom.has_log =
+                !each.status.ready && (each.status.running_since || each.status.restarts ||
+                                       ksettle__run_exists(&each.status.ended));
+            if (symptom.has_log)
+                symptom.container = each.name;
+        }
+        ksettle__report_add(report, &symptom);
+    }
 }
 
 /* The refusal stands while a pod is lacking, and none has been made in or since its second. */

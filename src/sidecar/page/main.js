@@ -5,7 +5,8 @@ import {changeView, currentView} from "./view.js";
 
 /** @typedef {import("./worker.js").Snapshot} Snapshot */
 
-const ROWS = 200, TICK_MS = 1000, SILENCE_MS = 30000;
+const ROWS = 200, TICK_MS = 1000, SILENCE_MS = 30000, CHANGES_SAVED = 100;
+const STORAGE_KEY = `changes at ${location.pathname}`;
 
 const $ = (/** @type {string} */ id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
@@ -22,6 +23,27 @@ const logs = new Map();
 /** @type {Map<number, import("./dom.js").Description>} as last drawn, by version */
 let closedRows = new Map();
 let heardAt = Date.now(), startedAt = 0, limit = ROWS, scrollToOpenRow = true;
+/** The place of the first row that "Show more" has asked for, until it is drawn; else 0. */
+let awaitedRow = 0;
+
+/**
+ * The worker ends with its last tab, so each tab keeps its changes for after a reload.
+ * @type {import("./model.js").Change[]}
+ */
+let earlier = [];
+try {
+  earlier = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "[]");
+} catch {
+  // The browser may withhold storage.
+}
+
+function saveChanges() {
+  if (!snapshot) return;
+  const all = [...snapshot.changes, ...snapshot.rows.flatMap(row => row.changes), ...earlier];
+  const distinct = [...new Map(all.map(change => [change.id, change])).values()];
+  earlier = distinct.sort((a, b) => b.time - a.time).slice(0, CHANGES_SAVED);
+  sessionStorage.setItem(STORAGE_KEY, JSON.stringify(earlier));
+}
 
 /** @param {number} ms */
 function ageText(ms) {
@@ -49,6 +71,7 @@ function drawGate() {
   const age = snapshot?.asOf && ` What you see is ${ageText(Date.now() - snapshot.asOf)} old.`;
   update($("banner"), doubt ? [element("b", {role: "alert"}, doubt[0]), age, ` ${doubt[1]}`] : []);
   $("banner").hidden = !doubt;
+  document.documentElement.style.scrollPaddingTop = `${$("banner").offsetHeight + 8}px`;
   document.body.classList.toggle("doubtful", Boolean(doubt));
 
   let tone = "unknown", word = "unknown", why = "";
@@ -90,13 +113,18 @@ function drawFilters({namespaces, kinds, counts}) {
 }
 
 /** @param {Snapshot} snapshot */
-function drawObjects({rows, matching, total, summary, asOf}) {
+function drawObjects({rows, history, matching, total, summary, asOf}) {
   const open = currentView().open;
   const actions = {toggle, fetchLog, logs: summary?.logs ? logs : null};
   closedRows = new Map(rows.map(entry =>
-    [entry.version, closedRows.get(entry.version) ?? rowOf(entry, false, actions)]));
+    [entry.version, closedRows.get(entry.version) ?? rowOf(entry, null, actions)]));
   update($("objects"), rows.map(entry =>
-    entry.key === open ? rowOf(entry, true, actions) : closedRows.get(entry.version)));
+    entry.key === open ? rowOf(entry, history, actions) : closedRows.get(entry.version)));
+  const firstNew = awaitedRow && $("objects").children[awaitedRow]?.querySelector("button");
+  if (firstNew) {
+    firstNew.focus();
+    awaitedRow = 0;
+  }
   $("more").hidden = matching <= limit;
 
   let shown = plural(total, "object");
@@ -106,7 +134,9 @@ function drawObjects({rows, matching, total, summary, asOf}) {
   if (open && asOf && !openRow) shown += `. ${open} is not among them now`;
   update($("shown"), [shown]);
   if (openRow && scrollToOpenRow) {
+    // As much of the row as fits, and its head in any case.
     openRow.scrollIntoView({block: "nearest"});
+    openRow.firstElementChild?.scrollIntoView({block: "nearest"});
     scrollToOpenRow = false;
   }
 }
@@ -129,7 +159,7 @@ let lastQuery = "";
 
 /** @param {(string | null)[]} keep */
 function ask(keep = rowsInUse()) {
-  const query = {...currentView(), limit, keep};
+  const query = {...currentView(), limit, keep, earlier};
   if (JSON.stringify(query) === lastQuery) return;
   lastQuery = JSON.stringify(query);
   worker.postMessage(query);
@@ -139,6 +169,7 @@ function ask(keep = rowsInUse()) {
 function filter(change) {
   changeView({...change, open: ""});
   limit = ROWS;
+  awaitedRow = 0;
   ask([]);
 }
 
@@ -146,7 +177,7 @@ function filter(change) {
 function toggle(key) {
   changeView({open: currentView().open === key ? "" : key});
   logs.clear();
-  scrollToOpenRow = false;
+  scrollToOpenRow = true;
   ask();
 }
 
@@ -199,6 +230,7 @@ $("namespace").onchange = () => filter({namespace: $("namespace").value});
 $("kind").onchange = () => filter({kind: $("kind").value});
 $("name").oninput = () => filter({name: $("name").value});
 $("more").onclick = () => {
+  awaitedRow = $("objects").children.length;
   limit += ROWS;
   ask();
 };
@@ -206,7 +238,9 @@ document.addEventListener("selectionchange", () => ask());
 document.addEventListener("focusin", () => ask());
 addEventListener("popstate", followUrl);
 addEventListener("pagehide", () => worker.postMessage(null));
+addEventListener("pagehide", saveChanges);
 addEventListener("pageshow", event => event.persisted && startWorker());
+history.scrollRestoration = currentView().open ? "manual" : "auto";
 startWorker();
 followUrl();
 drawGate();

@@ -2,23 +2,26 @@
 
 /**
  * @typedef {{reason: string, message?: string, container?: string, exitCode?: number,
- *   podCount?: number, pods?: string[], nodes?: string[], previousLog?: boolean}} Cause
+ *   podCount?: number, pods?: string[], nodes?: string[], harmful: boolean,
+ *   hasLog?: boolean, previousLog?: boolean}} Cause
  * @typedef {{type: string, status: string, reason?: string, message?: string,
  *   lastTransitionTime?: string}} Condition
  * @typedef {{event: string, apiVersion?: string, kind: string, namespace?: string,
  *   name: string, uid?: string, resourceVersion?: string, generation?: number, state: string,
- *   reason: string, message: string, warning?: string, causes?: Cause[], causesNote?: string,
+ *   reason: string, message: string, briefMessage?: string, warning?: string,
+ *   causes?: Cause[], causesNote?: string,
  *   counts?: {[name: string]: number}, status?: {conditions?: Condition[]}}} ObjectRecord
  *
  * A `late` change was made at some time before it was seen, while contact was lost.
- * @typedef {{id: number, kind: string, namespace?: string, name: string,
+ * @typedef {{id: string, key: string, kind: string, namespace?: string, name: string,
  *   state: string, text: string, time: number, late: boolean}} Change
  *
  * `noted` stands for what the last change told of the object. No two records share a `version`.
  * @typedef {{key: string, record: ObjectRecord, version: number, noted: string, changes: Change[]}} Entry
  *
- * The objects that `keep` names are shown whether or not they match.
- * @typedef {import("./view.js").View & {limit: number, keep: string[]}} Query
+ * The objects that `keep` names are shown whether or not they match. `earlier` has the changes that
+ * the tab showed before it was reloaded, the newest first.
+ * @typedef {import("./view.js").View & {limit: number, keep: string[], earlier: Change[]}} Query
  * @typedef {ReturnType<Model["select"]>} Selection
  */
 
@@ -46,8 +49,8 @@ export function keyOf(record) {
  * The message, less the first cause with which it ends.
  * @param {ObjectRecord} record
  */
-export function headlineOf({message, causes}) {
-  return causes ? message.replace(/; pod .*/s, "") : message;
+export function headlineOf({message, briefMessage}) {
+  return briefMessage ?? message;
 }
 
 /** @param {ObjectRecord} record */
@@ -74,6 +77,7 @@ export class Model {
   /** @type {Change[]} the newest last */
   #changes = [];
   #lastId = 0;
+  #startedAt = Date.now();
 
   /**
    * @param {Entry} entry
@@ -83,7 +87,7 @@ export class Model {
    */
   #note(entry, state, text, late) {
     const {kind, namespace, name} = entry.record;
-    const change = {id: ++this.#lastId, kind, namespace, name, state, text,
+    const change = {id: `${this.#startedAt} ${++this.#lastId}`, key: entry.key, kind, namespace, name, state, text,
                     time: Date.now(), late};
     entry.changes = [change, ...entry.changes.slice(0, CHANGES_PER_OBJECT - 1)];
     if (this.#changes.push(change) > 2 * CHANGES_KEPT) this.#changes.splice(0, CHANGES_KEPT);
@@ -136,7 +140,6 @@ export class Model {
   replace(records, compare) {
     if (!compare) {
       this.#entries.clear();
-      this.#changes = [];
       this.#sorted = null;
     }
     for (const entry of this.#entries.values())
@@ -182,8 +185,12 @@ export class Model {
       }
       if (state !== "ready") counts.unready += counts[state];
     }
+    const earlier = query.earlier.filter(change => change.time < this.#startedAt);
+    const history = [...this.#entries.get(query.open)?.changes ?? [],
+                     ...earlier.filter(change => change.key === query.open)];
+    const changes = [...this.#changes.toReversed(), ...earlier].filter(matches);
     return {rows, matching, counts, total: this.#entries.size, namespaces: [...namespaces],
-            kinds: [...kinds].sort(),
-            changes: this.#changes.filter(matches).slice(-CHANGES_SHOWN).reverse()};
+            kinds: [...kinds].sort(), changes: changes.slice(0, CHANGES_SHOWN),
+            history: history.slice(0, CHANGES_PER_OBJECT)};
   }
 }

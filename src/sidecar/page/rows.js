@@ -55,21 +55,23 @@ function commandLine({namespace}, words, button) {
  * @param {string | undefined} node
  * @param {Actions} actions
  */
-function podOf(record, {container, exitCode, previousLog}, pod, node, actions) {
-  let logCommand, log;
-  if (container) {
+function podOf(record, {container, exitCode, harmful, hasLog, previousLog}, pod, node, actions) {
+  let logCommand, previousCommand, log;
+  if (container && hasLog) {
     const url = `logs?${new URLSearchParams({namespace: record.namespace ?? "", pod, container})}`;
     log = actions.logs?.get(url);
     const button = actions.logs && element("button", {class: "log", onclick: () => actions.fetchLog(url)},
                                            log ? "Reload log" : "Show log");
-    const words = ["logs", pod, "-c", container, ...(previousLog ? ["--previous"] : [])];
+    const words = ["logs", pod, "-c", container];
     logCommand = commandLine(record, words, button);
+    // While a container waits to restart, its plain log is that of the last run. --previous would
+    // fail just after the next crash, so it is offered only for one that is running again.
+    previousCommand = previousLog && !harmful && commandLine(record, [...words, "--previous"]);
   }
-  // A container that has not run has no log yet.
   const hasRun = exitCode || previousLog;
   return element("li", {key: pod, class: "pod"},
     element("span", "name", pod), element("span", "dim", node ? ` on ${node}` : " on no node yet"),
-    logCommand, log && element("pre", {tabindex: "0"}, log),
+    logCommand, previousCommand, log && element("pre", {tabindex: "0"}, log),
     !hasRun && commandLine(record, ["describe", `pod/${pod}`]));
 }
 
@@ -115,13 +117,14 @@ function timeOf({time, late}) {
 }
 
 /**
- * @param {import("./model.js").Entry} entry
+ * @param {ObjectRecord} record
+ * @param {Change[]} changes
  * @param {Actions} actions
  */
-function detailsOf({record, changes}, actions) {
+function detailsOf(record, changes, actions) {
   const causes = causesOf(record, actions), conditions = record.status?.conditions;
   const history = changes.map(change =>
-    element("li", {key: `${change.id}`, class: `change ${change.state}`},
+    element("li", {key: change.id, class: `change ${change.state}`},
             timeOf(change), element("b", "", ` ${change.state} `), change.text));
   return element("div", "details",
     causes.length && element("div", "causes", element("h3", "", "Causes"), ...causes),
@@ -134,23 +137,31 @@ function detailsOf({record, changes}, actions) {
 
 /**
  * @param {string} label
- * @param {{[name: string]: number}} counts
+ * @param {number} count
+ * @param {number} desired
  */
-function barOf(label, counts) {
-  const count = counts[label], desired = counts.desired;
+function barOf(label, count, desired) {
   const width = `${desired > 0 ? Math.min(100, 100 * count / desired) : 100}%`;
   return element("div", "bar dim", element("span", "", label),
                  element("div", "track", element("div", {class: "fill", width})),
                  element("span", "", `${count}/${desired}`));
 }
 
+/** @param {ObjectRecord} record */
+function barsOf(record) {
+  if (!record.counts) return [];
+  const {updated, available, desired} = record.counts;
+  if (qualifiedKind(record) === "Job.batch") return [barOf("succeeded", available, desired)];
+  return [barOf("updated", updated, desired), barOf("available", available, desired)];
+}
+
 /**
  * @param {import("./model.js").Entry} entry
- * @param {boolean} isOpen
+ * @param {Change[] | null} history null for a closed row
  * @param {Actions} actions
  */
-export function rowOf(entry, isOpen, actions) {
-  const {key, record} = entry;
+export function rowOf({key, record}, history, actions) {
+  const isOpen = history !== null;
   const onclick = (/** @type {Event} */ {target}) => {
     // A drag that selects text ends in a click too.
     if (target instanceof HTMLButtonElement || getSelection()?.type !== "Range") actions.toggle(key);
@@ -163,15 +174,14 @@ export function rowOf(entry, isOpen, actions) {
       element("div", "", element("div", "name", record.name), element("div", "dim", placeOf(record))),
       element("div", "", element("div", "message", headlineOf(record)),
               element("div", "dim", record.warning ?? record.reason)),
-      element("div", "", record.counts && barOf("updated", record.counts),
-              record.counts && barOf("available", record.counts)),
+      element("div", "", ...barsOf(record)),
       ...(isOpen ? [] : causesOf(record, null))),
-    isOpen && detailsOf(entry, actions));
+    isOpen && detailsOf(record, history, actions));
 }
 
 /** @param {Change} change */
 export function changeOf(change) {
-  return element("li", {key: `${change.id}`, class: `change ${change.state}`}, timeOf(change),
+  return element("li", {key: change.id, class: `change ${change.state}`}, timeOf(change),
     element("div", "", element("span", "name", `${change.name} `), element("b", "", change.state)),
     element("div", "dim", [placeOf(change), change.text].filter(Boolean).join(": ")));
 }
