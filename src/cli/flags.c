@@ -297,7 +297,7 @@ static const ksettle__flag sidecar_flags[] = {
     {"allowed-hosts", "", "NAME[,NAME...]", &ksettle__flag_text, AT(sidecar.allowed_hosts), WATCH,
      "also answer requests for these host names, in which * stands for anything"},
     {"serve-logs", "", "", &ksettle__flag_switch, AT(sidecar.serve_logs), WATCH,
-     "let the page and /logs show the last lines of failing containers"},
+     "also serve what failing containers wrote: logs, termination messages, probes' output"},
     {"status-file", "", "PATH", &file, AT(sidecar.status_file), WATCH,
      "keep what /status gives in this file"},
     {"exec", "", "COMMAND", &ksettle__flag_text, AT(sidecar.exec), WATCH,

@@ -258,6 +258,11 @@ const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index)
     return index < notes->count ? notes->items[index] : NULL;
 }
 
+void ksettle__gate_hide_output(ksettle_gate *gate)
+{
+    ksettle__engine_hide_output(gate->engine);
+}
+
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state)
 {
     if ((unsigned)state >= KSETTLE__STATE_COUNT)

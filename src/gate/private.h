@@ -10,6 +10,9 @@ bool ksettle__gate_synced(const ksettle_gate *gate);
 /* The first notices, which the result keeps; NULL past the last. */
 const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index);
 
+/* Before its first event: causes are to quote nothing that a container wrote or was given. */
+void ksettle__gate_hide_output(ksettle_gate *gate);
+
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state);
 
 /*

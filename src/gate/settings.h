@@ -76,6 +76,7 @@ typedef struct ksettle__gate_settings {
 
     bool finds_causes;
     bool streams_logs;
+    bool hides_output; /* causes quote nothing that a container wrote or was given */
 } ksettle__gate_settings;
 
 /* Whether readiness is read from pods or endpoints, whose watches must then be fresh too. */

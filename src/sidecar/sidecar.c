@@ -1,6 +1,7 @@
 #include "sidecar/sidecar.h"
 
 #include "base/error.h"
+#include "gate/private.h"
 #include "sidecar/hooks.h"
 #include "sidecar/metrics.h"
 #include "sidecar/routes.h"
@@ -79,6 +80,9 @@ int sidecar_start(uv_loop_t *loop, ksettle_gate *gate, const sidecar_opts *opts,
     self->child_signal.data = &self->reap_timer;
     uv_signal_start(&self->child_signal, on_child_ended, SIGCHLD);
     uv_timer_start(&self->reap_timer, reap, 0, 0);
+
+    if (opts->listen && !opts->serve_logs)
+        ksettle__gate_hide_output(gate);
 
     /* The server comes first: a second sidecar on a busy port must not touch the first's file. */
     if (!rc && opts->listen)

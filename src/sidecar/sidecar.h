@@ -15,7 +15,10 @@ typedef struct sidecar_opts {
     uint32_t exec_timeout_ms; /* 0 is none */
     uint32_t exec_parallel;   /* at least 1 */
 
-    /* With this, /logs serves the last lines of failing containers, read through `client`. */
+    /*
+     * With this, /logs serves the last lines of failing containers, read through `client`. A server
+     * without it keeps what containers wrote or were given out of the gate's causes too.
+     */
     bool serve_logs;
     ksettle_client *client;
 

@@ -14,10 +14,11 @@ static answer get_log(watcher sidecar, const char *pod, const char *container)
 
 START_TEST(only_a_failing_containers_log_is_served_and_only_if_asked_for)
 {
-    kubectl_apply("{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: ["
-                  "{name: main, image: '" NODE_IMAGE
-                  "', command: [sh, -c, 'printf \"no \\033[2Jdatabase\"; exit 3']}, "
-                  "{name: fine, image: '" NODE_IMAGE "'}]}}");
+    kubectl_apply(
+        "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: ["
+        "{name: main, terminationMessagePolicy: FallbackToLogsOnError, image: '" NODE_IMAGE
+        "', command: [sh, -c, 'printf \"no \\033[2Jdatabase\"; exit 3']}, "
+        "{name: fine, image: '" NODE_IMAGE "'}]}}");
     const watcher sidecar = watcher_start("pod/web --serve-logs");
     const watcher discreet = watcher_start("pod/web");
     const char *token = cluster_account(
@@ -30,7 +31,9 @@ START_TEST(only_a_failing_containers_log_is_served_and_only_if_asked_for)
     ck_assert_int_eq(get_log(sidecar, "other", "main").status, 404);
     ck_assert_int_eq(get_log(sidecar, "web", "").status, 400);
     ck_assert_int_eq(get_log(discreet, "web", "main").status, 403);
-    assert_lacks(watcher_get(sidecar, "/status").body, "database");
+    wait_until(strstr(watcher_get(sidecar, "/status").body, "database"));
+    wait_until(strstr(watcher_get(discreet, "/status").body, "--serve-logs"));
+    assert_lacks(watcher_get(discreet, "/status").body, "database");
     answer denial;
     wait_until((denial = get_log(refused, "web", "main")).status == 502);
     assert_contains(denial.body, "pods/log");

@@ -212,6 +212,51 @@ START_TEST(a_pod_says_why_it_is_not_ready)
 }
 END_TEST
 
+#define TOLD(reason)                                                                               \
+    "restartCount: 1, state: {terminated: {exitCode: 1, message: hunter2, reason: " reason         \
+    ", finishedAt: " AT("00:04") "}}"
+
+/* clang-format off */
+static const example secrets[] = {
+    {APP(""), STATUS(TOLD("Error")), {0}, "exit code 1"},
+    {APP(""), STATUS(TOLD("OOMKilled")), {0}, "OOMKilled"},
+    {APP(""), STATUS(WAITS("PostStartHookError", "hunter2")), {0}, "postStart"},
+    {APP(""), STATUS(WAITS("RunContainerError", "hunter2")), {0}, "cannot start"},
+    {APP("lifecycle: {postStart: {exec: {command: [login, hunter2]}}}"), STATUS(RAN(0, "00:00", "00:04") BACKS_OFF),
+     {EVENT("FailedPostStartHook", "", "00:03", "00:03") OF("app")}, "postStart"},
+    {APP(PROBE("readiness", 3)), STATUS("started: true, " RUNS("00:00")),
+     {EVENT("Unhealthy", "Readiness probe failed: hunter2", "00:03", "00:03") OF("app")}, "Readiness probe failed"},
+    {APP(PROBE("liveness", 1)), STATUS(RAN(0, "00:00", "00:14") BACKS_OFF),
+     {EVENT("Unhealthy", "Liveness probe failed: hunter2", "00:13", "00:13") OF("app")}, "Liveness probe failed"},
+    {APP(""), STATUS(RUNS("00:00")),
+     {"type: Warning, " EVENT("ProbeWarning", "hunter2", "00:03", "00:03") OF("app")}, "ProbeWarning"},
+};
+/* clang-format on */
+
+START_TEST(what_a_container_wrote_or_was_given_can_be_left_out)
+{
+    const example *given = &secrets[_i];
+    const ksettle_object *events[2] = {0};
+    if (given->events[0])
+        events[0] = sketch("v1 Event", given->events[0]);
+    const ksettle_object *pod =
+        sketch("v1 Pod",
+               textf("metadata: {name: a}, spec: {%s}, status: {%s}", given->spec, given->status));
+    for (int hides = 0; hides < 2; hides++) {
+        ksettle__pod_report *report = ksettle__report_new(0);
+        report->hides_output = hides;
+        ksettle__diagnose_pod(pod, events, report);
+        const char *causes = describe(report);
+        ksettle__report_free(report);
+        assert_contains(causes, given->causes);
+        ck_assert_msg((strstr(causes, "hunter2") == NULL) == hides, "%s", causes);
+    }
+    ksettle_verdict verdict;
+    ksettle_judge(pod, &verdict);
+    assert_lacks(verdict.message, "hunter2");
+}
+END_TEST
+
 static const struct {
     const char *state;
     bool is_harmful;
@@ -258,5 +303,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, what_degrades_a_pod_harms_its_owner_and_nothing_else_does, 0,
                         KSETTLE__COUNT(states));
+    tcase_add_loop_test(tests, what_a_container_wrote_or_was_given_can_be_left_out, 0,
+                        KSETTLE__COUNT(secrets));
     tcase_add_loop_test(tests, a_pod_says_why_it_is_not_ready, 0, KSETTLE__COUNT(examples));
 }

@@ -194,6 +194,11 @@ uint64_t ksettle__engine_step(ksettle__engine *engine, const ksettle__input *inp
     return engine->wake_ms;
 }
 
+void ksettle__engine_hide_output(ksettle__engine *engine)
+{
+    engine->settings.hides_output = true;
+}
+
 void ksettle__engine_stop(ksettle__engine *engine)
 {
     engine->phase = KSETTLE__DONE;

@@ -31,6 +31,9 @@ int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engin
 uint64_t ksettle__engine_step(ksettle__engine *engine, const ksettle__input *input,
                               uint64_t now_ms);
 
+/* As in private.h. */
+void ksettle__engine_hide_output(ksettle__engine *engine);
+
 /* Ends all that it has under way in the clusters. It is then done, and can still be read. */
 void ksettle__engine_stop(ksettle__engine *engine);
 

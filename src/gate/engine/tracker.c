@@ -218,6 +218,7 @@ static ksettle__evidence evidence_of(tracked *self)
         .checks_history = ksettle__subject_may_be_replaced(subject),
         .watch_for_liveness = item->subject.report && item->subject.report->watch_for_liveness,
         .finds_causes = settings->finds_causes,
+        .hides_output = settings->hides_output,
         .until_drained = settings->until_drained,
         .until_serving = settings->until_serving,
         .streams_logs = settings->streams_logs,

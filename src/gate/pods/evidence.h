@@ -50,6 +50,7 @@ typedef struct ksettle__evidence {
 
     /* What the gate asks. Without `finds_causes`, pods are read only to count those that drain. */
     bool finds_causes;
+    bool hides_output;
     bool until_drained;
     bool until_serving;
     bool streams_logs;

@@ -94,8 +94,10 @@ static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *e
         ksettle__uptime_update(&entry->uptime, entry->object, listed(&events), &evidence->rule);
     if (entry->examined && evidence->finds_causes) {
         entry->causes = ksettle__report_new(0);
-        if (entry->causes)
+        if (entry->causes) {
+            entry->causes->hides_output = evidence->hides_output;
             ksettle__diagnose_pod(entry->object, listed(&events), entry->causes);
+        }
         entry->examined = entry->causes && !entry->causes->failed;
     }
     ksettle__vector_free(&events);
@@ -308,6 +310,7 @@ static void fill(const ksettle__evidence *evidence, const item_lists *lists,
 
     report->hides_stages = evidence->moving;
     report->hopeless_since_ms = evidence->rule.now_ms;
+    report->hides_output = evidence->hides_output;
     for (size_t i = 0; i < lists->entries.count; i++) {
         const ksettle__pod_entry *entry = lists->entries.items[i];
         if (entry->causes->causes.count && !is_well(evidence, entry) &&

@@ -104,8 +104,9 @@ typedef struct ksettle__pod_report {
 
     bool needs_confirmation; /* a watch that lags could be hiding what would hold the item */
     bool hides_stages;
-    bool failed;      /* memory ran out, and it is incomplete */
-    const char *note; /* NULL, or why causes are not followed; a constant */
+    bool hides_output; /* what a container wrote or was given */
+    bool failed;       /* memory ran out, and it is incomplete */
+    const char *note;  /* NULL, or why causes are not followed; a constant */
 } ksettle__pod_report;
 
 /* NULL without memory. */

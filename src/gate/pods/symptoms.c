@@ -80,6 +80,20 @@ static const char *colon_before(const char *words)
     return *words ? ": " : "";
 }
 
+/* All that a container wrote or was given passes through one of these two, as it may be secret. */
+static const char *output(const diagnosis *self, const char *words)
+{
+    if (self->report->hides_output && *words)
+        return "(shown with --serve-logs)";
+    return words;
+}
+
+/* How much to quote of an event such as "Readiness probe failed: OUTPUT". */
+static int probe_length(const diagnosis *self, const ksettle_object *event)
+{
+    return (int)strcspn(ksettle__event_text(event), self->report->hides_output ? ":" : "");
+}
+
 static const char *and_others(const char *second)
 {
     return second ? " and others" : "";
@@ -267,7 +281,7 @@ static void diagnose_probes(diagnosis *self, const ksettle__container *container
     if (ksettle__event_time(event) >= container->status.running_since ||
         ksettle__events_are_throttled(self->events))
         add(self, TROUBLE(.reason = "Unhealthy", .container = container->name, .has_log = true),
-            "%s", ksettle__event_text(event));
+            "%.*s", probe_length(self, event), ksettle__event_text(event));
 }
 
 /* The codes of a program that was told to stop, and did or did not. */
@@ -332,7 +346,7 @@ static void describe_failed_hook(diagnosis *self, const ksettle__container *cont
         words = command + strspn(command, " ");
     }
     add(self, symptom, "container %s was killed, as its postStart hook failed%s%s", container->name,
-        colon_before(words), words);
+        colon_before(words), output(self, words));
 }
 
 /* Whether the runtime's words say that the image or the spec can never start as it is. */
@@ -426,7 +440,7 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
         symptom.reason = "OOMKilled";
         add(self, &symptom, "container %s %s with exit code %" PRId32 " (OOMKilled; %s%s)%s%s",
             name, ends, run->exit_code, limit, container->memory_limit, colon_before(run->message),
-            run->message);
+            output(self, run->message));
         return;
     }
 
@@ -435,16 +449,17 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
     if (!probe)
         probe = fatal_probe(self, container, run, &container->startup, "Startup probe");
     if (probe && looks_stopped(run))
-        add(self, &symptom, "container %s %s killed: %s", name, is, ksettle__event_text(probe));
+        add(self, &symptom, "container %s %s killed: %.*s", name, is, probe_length(self, probe),
+            ksettle__event_text(probe));
     else if (probe)
-        add(self, &symptom, "container %s %s with exit code %" PRId32 ", after: %s", name, ends,
-            run->exit_code, ksettle__event_text(probe));
+        add(self, &symptom, "container %s %s with exit code %" PRId32 ", after: %.*s", name, ends,
+            run->exit_code, probe_length(self, probe), ksettle__event_text(probe));
     else if (run->exit_code)
         add(self, &symptom, "container %s %s with exit code %" PRId32 "%s%s", name, ends,
-            run->exit_code, colon_before(run->message), run->message);
+            run->exit_code, colon_before(run->message), output(self, run->message));
     else
         add(self, &symptom, "container %s %s with exit code 0, but is meant to run on%s%s", name,
-            ends, colon_before(run->message), run->message);
+            ends, colon_before(run->message), output(self, run->message));
 }
 
 static void diagnose_container(diagnosis *self, const ksettle__container *container)
@@ -460,8 +475,10 @@ static void diagnose_container(diagnosis *self, const ksettle__container *contai
         if (is_one_of(symptom.reason, KSETTLE_LIST("InvalidImageName", "ErrImageNeverPull")) ||
             cannot_be_run(status->waiting_message))
             symptom.hopeless_ms = CERTAIN_MS;
-        add(self, &symptom, "container %s cannot start: %s", container->name,
-            status->waiting_message);
+        const char *words = status->waiting_message;
+        if (ksettle__may_quote_container(status->waiting_reason))
+            words = output(self, words);
+        add(self, &symptom, "container %s cannot start: %s", container->name, words);
     } else {
         diagnose_crash(self, container);
         if (status->running_since)
@@ -564,8 +581,12 @@ static void list_other_warnings(diagnosis *self)
         const set_up_step failed = step_of(*event);
         if ((failed == STEP_NONE || failed == STEP_CONTAINERS) && !is_one_of(reason, read_above) &&
             !ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
-            ksettle__is_latest_warning(self->events, *event))
-            add(self, STAGE(.reason = reason), "%s", ksettle__event_text(*event));
+            ksettle__is_latest_warning(self->events, *event)) {
+            const char *words = ksettle__event_text(*event);
+            if (failed == STEP_CONTAINERS)
+                words = output(self, words);
+            add(self, STAGE(.reason = reason), "%s", words);
+        }
     }
 }
 

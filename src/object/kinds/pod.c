@@ -152,6 +152,14 @@ static ksettle__waiting waiting_for(const char *reason)
     return KSETTLE__WAITING_FOR_UNKNOWN;
 }
 
+bool ksettle__may_quote_container(const char *waiting_reason)
+{
+    const ksettle__waiting waiting = waiting_for(waiting_reason);
+    return waiting == KSETTLE__POST_START_FAILED || waiting == KSETTLE__WAITING_FOR_UNKNOWN ||
+           ksettle__text_equal(waiting_reason, "CreateContainerError") ||
+           ksettle__text_equal(waiting_reason, "RunContainerError");
+}
+
 ksettle__waiting ksettle__container_waiting(const container_status *status)
 {
     return waiting_for(status->waiting_reason);
@@ -261,8 +269,11 @@ static void blame(const blamed_container *status, ksettle_state state, const cha
                              status->exit_code, status->restarts, status->restarts == 1 ? "" : "s");
     else
         ksettle__text_format(lead, sizeof lead, "container %s is waiting", status->name);
-    ksettle__verdict_quote(verdict, state, reason, lead, status->waiting_reason,
-                           status->waiting_message);
+    /* A verdict is shown to anyone. A gate adds these words as a cause, where it may. */
+    const char *words = status->waiting_message;
+    if (ksettle__may_quote_container(status->waiting_reason))
+        words = "";
+    ksettle__verdict_quote(verdict, state, reason, lead, status->waiting_reason, words);
 }
 
 static void judge_unready(const ksettle_object *object, const pod_body *body,

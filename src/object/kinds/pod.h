@@ -68,6 +68,9 @@ typedef struct ksettle__container_status {
 
 ksettle__waiting ksettle__container_waiting(const ksettle__container_status *status);
 
+/* Whether the message that goes with a reason for waiting may hold a command line or its output. */
+bool ksettle__may_quote_container(const char *waiting_reason);
+
 /* Whether it cannot be started, or keeps crashing. That degrades its pod, and the pod's owner. */
 bool ksettle__container_is_failing(const ksettle__container_status *status);
 
