@@ -136,7 +136,10 @@ typedef struct ksettle_gate_opts {
      */
     const char *const *exclude;
 
-    /* With a count, only the objects of one shard (see ksettle_shard_of). It may have none. */
+    /*
+     * With a count, only the objects of one shard (see ksettle_shard_of). It may have none. In
+     * KSETTLE_GATE_WATCH, a named target of another shard keeps the gate closed.
+     */
     uint32_t shard;
     uint32_t shard_count;
 

@@ -11,7 +11,8 @@ rules:
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]
     verbs: [list, watch]
-  # The rest only explains why a workload is not ready. With --no-causes, leave it out.
+  # The rest shows whether new containers stay up, and why a workload is not ready.
+  # With --no-causes, leave it out.
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list, watch]

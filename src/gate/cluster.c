@@ -241,6 +241,11 @@ static void relist(ksettle__channel *channel)
     ksettle_informer_relist(channel->handle);
 }
 
+static void bound_lag(ksettle__channel *channel)
+{
+    ksettle__informer_bound_lag(channel->handle);
+}
+
 static ksettle__watch_health health(const ksettle__channel *channel)
 {
     const ksettle_informer *informer = channel->handle;
@@ -279,6 +284,7 @@ int ksettle__cluster_open(ksettle__client_cluster *cluster, ksettle_client *clie
                                              .unwatch = unwatch,
                                              .confirm = confirm,
                                              .relist = relist,
+                                             .bound_lag = bound_lag,
                                              .health = health,
                                              .list_cache = list_cache,
                                              .discovered_at = discovered_at};

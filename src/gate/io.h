@@ -93,6 +93,7 @@ typedef struct ksettle__cluster_ops {
     void (*unwatch)(ksettle__channel *channel);
     void (*confirm)(ksettle__channel *channel);
     void (*relist)(ksettle__channel *channel);
+    void (*bound_lag)(ksettle__channel *channel); /* right after `watch` */
     ksettle__watch_health (*health)(const ksettle__channel *channel);
 
     /* What a watch holds, by namespace and name, and then NULL. The array is for free(). */

@@ -196,7 +196,7 @@ static int read_min_uptime(ksettle__gate_settings *settings, const ksettle_gate_
                                                     : "where only existence is waited for");
     settings->min_uptime_ms = opts->min_uptime_ms;
     settings->min_uptime_given = opts->min_uptime_ms != 0;
-    if (!opts->min_uptime_ms && can_hold && opts->mode != KSETTLE_GATE_WATCH &&
+    if (!opts->min_uptime_ms && can_hold &&
         (settings->until_ready || settings->until_available || settings->until_condition)) {
         settings->min_uptime_ms = DEFAULT_MIN_UPTIME_MS;
         settings->believes_young = once;

@@ -132,9 +132,9 @@ static const char *take_line(char **rest)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const ksettle__cluster_ops ops = {
-        find_resource, now_ms, server_time_ms, look_up,      request, read_log,
-        ignore,        watch,  unwatch,        ignore,       ignore,  health,
-        list_cache,    NULL,   NULL,           discovered_at};
+        find_resource, now_ms,     server_time_ms, look_up, request,      read_log,
+        ignore,        watch,      unwatch,        ignore,  ignore,       ignore,
+        health,        list_cache, NULL,           NULL,    discovered_at};
     char *text = strndup((const char *)data, size);
     char *rest = text;
     const char *lines[7];

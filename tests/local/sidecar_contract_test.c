@@ -12,8 +12,9 @@ static server *api;
 static watcher start(size_t count)
 {
     api = fleet_start(count);
-    const watcher sidecar = watcher_start("deploy -q --kubeconfig %s --status-file %s",
-                                          server_kubeconfig(api), scratch_path("status"));
+    const watcher sidecar =
+        watcher_start("deploy -q --min-uptime 0 --kubeconfig %s --status-file %s",
+                      server_kubeconfig(api), scratch_path("status"));
     ck_assert_int_eq(watcher_get(sidecar, "/gate?timeout=80s").status, 200);
     return sidecar;
 }

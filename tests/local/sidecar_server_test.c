@@ -21,7 +21,8 @@ static const char *kubeconfig(size_t count)
 
 static watcher start(size_t count)
 {
-    const watcher sidecar = watcher_start("deploy -q --kubeconfig %s", kubeconfig(count));
+    const watcher sidecar =
+        watcher_start("deploy -q --min-uptime 0 --kubeconfig %s", kubeconfig(count));
     ck_assert_int_eq(watcher_get(sidecar, "/gate?timeout=80s").status, 200);
     return sidecar;
 }
@@ -52,8 +53,8 @@ START_TEST(it_binds_only_where_told)
         report_skip("listening on IPv6, which loopback lacks here");
         return;
     }
-    const watcher sidecar =
-        watcher_start("deploy --kubeconfig %s --listen '%s'", kubeconfig(0), cases[_i].address);
+    const watcher sidecar = watcher_start("deploy --min-uptime 0 --kubeconfig %s --listen '%s'",
+                                          kubeconfig(0), cases[_i].address);
     ck_assert_int_eq(answers_at("127.0.0.1", sidecar.port), cases[_i].first);
     ck_assert_int_eq(answers_at("127.0.0.2", sidecar.port), cases[_i].second);
     ck_assert_int_eq(answers_at("[::1]", sidecar.port), cases[_i].v6 && has_v6);
@@ -204,7 +205,8 @@ static int start_with_unread_output(watcher *sidecar)
     const char *path = scratch_path("pipe");
     shell("mkfifo %s", path);
     const int log = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    *sidecar = watcher_start("deploy -o json --kubeconfig %s >%s", kubeconfig(1), path);
+    *sidecar =
+        watcher_start("deploy -o json --min-uptime 0 --kubeconfig %s >%s", kubeconfig(1), path);
     fleet_change(10000);
     wait_until(strstr(watcher_get(*sidecar, "/status").body, "\"generation\":10001,"));
     return log;
@@ -246,7 +248,8 @@ END_TEST
 
 START_TEST(output_on_a_full_disk_is_reported_and_ends_nothing)
 {
-    const watcher sidecar = watcher_start("deploy --kubeconfig %s >/dev/full", kubeconfig(1));
+    const watcher sidecar =
+        watcher_start("deploy --min-uptime 0 --kubeconfig %s >/dev/full", kubeconfig(1));
     wait_until(watcher_get(sidecar, "/gate").status == 200 &&
                strstr(process_stderr(sidecar.child), "No space left on device; trying again"));
     fleet_change(10);
@@ -259,7 +262,8 @@ END_TEST
 START_TEST(objects_that_come_and_go_do_not_pile_up_behind_a_slow_hook)
 {
     const watcher sidecar = watcher_start(
-        "deploy -q --kubeconfig %s --exec-timeout 0 --exec 'exec sleep 200'", kubeconfig(4));
+        "deploy -q --min-uptime 0 --kubeconfig %s --exec-timeout 0 --exec 'exec sleep 200'",
+        kubeconfig(4));
     fleet_visit(1500);
     wait_until(watcher_metric(sidecar, "ksettle_informer_events_total{informer=\"deployments.apps "
                                        "in default\"}") == 3000);
@@ -274,8 +278,8 @@ END_TEST
 START_TEST(silence_is_timed)
 {
     const char *path = scratch_path("status");
-    const watcher sidecar =
-        watcher_start("deploy -q --kubeconfig %s --status-file %s", kubeconfig(3000), path);
+    const watcher sidecar = watcher_start(
+        "deploy -q --min-uptime 0 --kubeconfig %s --status-file %s", kubeconfig(3000), path);
     ck_assert_int_eq(watcher_get(sidecar, "/gate?timeout=80s").status, 200);
     peer *silent = watcher_send(sidecar, "GET /livez HTTP/1.1\r\n");
     peer *stalled = watcher_send(sidecar, "GET /metrics HTTP/1.1\r\n\r\n");

@@ -603,6 +603,12 @@ static void confirm(ksettle__channel *channel)
     }
 }
 
+/* Its watches lag only as a test says. */
+static void bound_lag(ksettle__channel *channel)
+{
+    (void)channel;
+}
+
 static void relist(ksettle__channel *channel)
 {
     ((scripted_watch *)channel->handle)->listing = true;
@@ -648,6 +654,7 @@ scripted_cluster *scripted_new(const char *context, scripted_step_fn step, uint6
                                              .unwatch = unwatch,
                                              .confirm = confirm,
                                              .relist = relist,
+                                             .bound_lag = bound_lag,
                                              .health = health,
                                              .list_cache = list_cache,
                                              .discovered_at = discovered_at};

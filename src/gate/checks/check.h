@@ -74,6 +74,7 @@ typedef struct ksettle__subject {
     ksettle__pod_report *report;
     char *release_why; /* while the release is awaited or superseded */
     const char *release_weaker;
+    const char *proof_weaker;     /* NULL, or the lesser evidence by which it was proven */
     const char *children_why;     /* of a parent: why its children are not known, or "" */
     struct ksettle__link *link;   /* if it is a link of the chain, and is there */
     uint64_t doubt_until_ms;      /* its ProgressDeadlineExceeded may be an earlier rollout's */
@@ -86,6 +87,7 @@ typedef struct ksettle__subject {
     bool selected;                /* the selectors match it, whether or not it is named too */
     bool only_explains; /* its parent: the gate can do without it, and it fails nothing at once */
     bool seen_alive;    /* this object was seen before its deletion began */
+    bool proven;        /* in a watch: it has stayed up, and has been ready ever since */
     bool overdue;       /* it has been degraded for too long */
 } ksettle__subject;
 

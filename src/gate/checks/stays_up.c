@@ -1,6 +1,9 @@
 /*
  * stays up: the new containers have run for --min-uptime. Where the pods cannot be read, the next
  * best is that the object itself has been ready for that long.
+ *
+ * A watch lets go of the pods of an item that has met this. A crash then shows in the item's
+ * counts.
  */
 #include "base/time.h"
 #include "gate/checks/check.h"
@@ -44,6 +47,10 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     const ksettle__gate_settings *settings = subject->kind->settings;
     const ksettle__pod_report *report = ksettle__subject_report(subject);
+    if (subject->proven && (!report || report->hold == KSETTLE__HOLD_ON_STATUS)) {
+        judgement->weaker[KSETTLE__CHECK_STAYS_UP] = subject->proof_weaker;
+        return;
+    }
     if (!report || report->hold == KSETTLE__HOLD_UNCHECKED) {
         hold(judgement, "its pods have not been looked at", "");
         return;

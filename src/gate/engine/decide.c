@@ -248,7 +248,7 @@ static void notice_lack(ksettle__engine *engine)
     engine->chain_due |= engine->settings.commit != NULL;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && engine->coverage == KSETTLE__COVERAGE_FULL &&
         !ksettle__worst_release(engine) && ksettle__explain_lack(engine, lack))
-        ksettle__notice(engine, "%s yet", lack);
+        ksettle__notice(engine, "%s%s", lack, *engine->contexts->elsewhere ? "" : " yet");
 }
 
 uint64_t ksettle__decide(ksettle__engine *engine)

@@ -136,6 +136,7 @@ typedef struct ksettle__context {
     size_t matched[KSETTLE__MAX_MATCHERS]; /* how many meet each */
     bool had_items;
     bool left_out_any;
+    char elsewhere[KSETTLE__LABEL_SIZE]; /* "", or a named target that is another shard's */
 } ksettle__context;
 
 /* A gate goes through these in order, and may skip any. */
@@ -290,6 +291,8 @@ struct ksettle_item {
     bool stays;   /* it outlives its object */
     bool listed;  /* it has no target, but some inventory has named it */
     bool reached; /* during a sweep */
+
+    bool pods_may_differ; /* from what its last report found, so a proof does not let them go */
 
     ksettle__spec_history history;
     uint32_t link_hash; /* these two are used while the chain is worked out */

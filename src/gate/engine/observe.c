@@ -9,6 +9,7 @@
 #include "gate/engine/internal.h"
 
 #include <assert.h>
+#include <string.h>
 
 enum {
     DOUBT_MS = 30 * 1000,
@@ -75,6 +76,10 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
         subject->rolled_out_ms = 0;
     else if (!subject->rolled_out_ms)
         subject->rolled_out_ms = engine->now_ms;
+    subject->proven = engine->settings.mode == KSETTLE_GATE_WATCH &&
+                      item->state == KSETTLE_STATE_READY &&
+                      ksettle__check_stays_up.applies(subject);
+    subject->proof_weaker = judgement->weaker[KSETTLE__CHECK_STAYS_UP];
     if (subject->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(item);
 
@@ -135,6 +140,16 @@ static void warn(ksettle_item *item, const char *warning)
     emit(item, KSETTLE_EVENT_NOTICE, line);
 }
 
+/* A watch tells of each state at once, so it cannot go by what pods were before this change. */
+static void outdate_report(ksettle_item *item)
+{
+    ksettle__subject *subject = &item->subject;
+    item->pods_may_differ = true;
+    if (subject->kind->settings->mode == KSETTLE_GATE_WATCH && !subject->proven &&
+        subject->report && subject->report->hold == KSETTLE__HOLD_NONE)
+        subject->report->hold = KSETTLE__HOLD_UNCHECKED;
+}
+
 static void replace_object(ksettle_item *item, const ksettle_object *object)
 {
     ksettle__subject *subject = &item->subject;
@@ -149,7 +164,12 @@ static void replace_object(ksettle_item *item, const ksettle_object *object)
     if (!same_spec) {
         ksettle__timers_reset_degraded(item);
         subject->rolled_out_ms = 0;
+        subject->proven &= subject->kind->settings->takes_any_release;
     }
+    if (!same_spec || subject->kind->workload == KSETTLE__POD ||
+        memcmp(ksettle_object_counts(before), ksettle_object_counts(object),
+               sizeof(ksettle_counts)) != 0)
+        outdate_report(item);
     subject->object = ksettle_object_ref(object);
     subject->presence = KSETTLE__PRESENT;
     ksettle_object_unref(before);
@@ -163,7 +183,7 @@ static void forget_object(ksettle_item *item)
     ksettle__release_forget(subject);
     ksettle__report_free(subject->report);
     subject->report = NULL;
-    subject->seen_alive = false;
+    subject->seen_alive = subject->proven = false;
 }
 
 /* Sets how long a status that may be about an earlier spec is held, by the server's clock. */

@@ -157,6 +157,26 @@ ksettle__lookup ksettle__pod_watches_lookup(const ksettle__context *context)
     return (ksettle__lookup){.find = find, .is_item = is_item, .arg = context};
 }
 
+/*
+ * A watch begins with a look at the pods of all its Deployments, which may be most of a cluster's.
+ * Unless some number of them is enough, it has no need to count those that are long past doubt.
+ */
+static bool is_past_doubt(const pod_watch *self, const ksettle_object *pod)
+{
+    const ksettle__gate_settings *settings = &self->watch.context->engine->settings;
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
+    if (settings->mode != KSETTLE_GATE_WATCH || !settings->min_uptime_ms ||
+        settings->min_available || settings->until_condition ||
+        self->filter.opts.type != KSETTLE__PODS || self->filter.opts.all_owners || !owner ||
+        strcmp(owner->kind, "ReplicaSet") != 0)
+        return false;
+    ksettle__cluster *cluster = self->watch.channel.cluster;
+    const ksettle__uptime_rule rule = {.min_ms = settings->min_uptime_ms,
+                                       .now_ms = cluster->ops->now_ms(cluster),
+                                       .server_unix_ms = cluster->ops->server_time_ms(cluster)};
+    return ksettle__pod_is_long_proven(pod, &rule);
+}
+
 /* A pod may come before its owner does, if others may come than the items known at the start. */
 static bool keeps(const ksettle_object *object, void *arg)
 {
@@ -167,7 +187,7 @@ static bool keeps(const ksettle_object *object, void *arg)
     uint64_t now_ms = 0;
     if (gains_items && self->watch.synced && self->watch.answered)
         now_ms = self->watch.channel.cluster->ops->now_ms(self->watch.channel.cluster);
-    return ksettle__filter_keeps(&self->filter, object, now_ms);
+    return !is_past_doubt(self, object) && ksettle__filter_keeps(&self->filter, object, now_ms);
 }
 
 static int open_watch(ksettle__context *context, const ksettle__need *need, pod_watch **out,

@@ -69,7 +69,8 @@ static bool all_ready_but(const ksettle__engine *engine, size_t excepted)
         ksettle__worst_release(engine))
         return false;
     EACH_CONTEXT (context, engine)
-        if (too_few(context) || has_nothing(context) || !ksettle__has_release(context))
+        if (too_few(context) || has_nothing(context) || *context->elsewhere ||
+            !ksettle__has_release(context))
             return false;
     return true;
 }
@@ -100,7 +101,7 @@ static void explain_no_match(const ksettle__context *context, ksettle__buffer *o
         ksettle__buffer_printf(out, " in the namespace %s", context->selected_ns);
 }
 
-static bool explain_lack_in(const ksettle__context *context, char out[SIZE])
+static bool explain_lack_in(const ksettle__context *context, bool of_one, char out[SIZE])
 {
     const ksettle__engine *engine = context->engine;
     const ksettle__matcher *matcher = unmet_matcher(context);
@@ -119,6 +120,9 @@ static bool explain_lack_in(const ksettle__context *context, char out[SIZE])
                                context->selected, engine->settings.min_objects);
     else if (matcher && !context->awaiting_release)
         ksettle__buffer_printf(&text, "no target has the %s %s", matcher->noun, matcher->text);
+    else if (*context->elsewhere && !of_one)
+        ksettle__buffer_printf(&text, "%s is another shard's, and is not watched",
+                               context->elsewhere);
     else
         return false;
     if (*context->name)
@@ -129,7 +133,8 @@ static bool explain_lack_in(const ksettle__context *context, char out[SIZE])
     return true;
 }
 
-bool ksettle__explain_lack(const ksettle__engine *engine, char out[SIZE])
+/* `of_one` says that the question is about one of this shard's own items. */
+static bool explain_lack(const ksettle__engine *engine, bool of_one, char out[SIZE])
 {
     const ksettle__inventory *release = ksettle__worst_release(engine);
     if (release) {
@@ -137,9 +142,14 @@ bool ksettle__explain_lack(const ksettle__engine *engine, char out[SIZE])
         return true;
     }
     EACH_CONTEXT (context, engine)
-        if (explain_lack_in(context, out))
+        if (explain_lack_in(context, of_one, out))
             return true;
     return false;
+}
+
+bool ksettle__explain_lack(const ksettle__engine *engine, char out[SIZE])
+{
+    return explain_lack(engine, false, out);
 }
 
 size_t ksettle__item_explain(const ksettle_item *item, char out[SIZE])
@@ -270,7 +280,7 @@ static bool is_open_for(const ksettle__engine *engine, const char *target, char 
         ksettle__text_format(why, SIZE, "no object matches %s", target);
         return false;
     }
-    if (ksettle__explain_lack(engine, why))
+    if (explain_lack(engine, wanted.name != NULL, why))
         return false;
     ksettle__text_format(why, SIZE, "%s is ready", target);
     return true;
@@ -302,7 +312,12 @@ bool ksettle__engine_is_open(const ksettle__engine *engine, const char *target, 
     else
         ksettle__explain(engine, open, text);
     ksettle__text_make_plain(text);
-    if (why && why_size)
+    if (!why || !why_size)
+        return open;
+    if (engine->settings.shard_count && !ended && !blind)
+        ksettle__text_format(why, why_size, "shard %" PRIu32 "/%" PRIu32 ": %s",
+                             engine->settings.shard, engine->settings.shard_count, text);
+    else
         ksettle__text_format(why, why_size, "%s", text);
     return open;
 }

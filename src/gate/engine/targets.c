@@ -285,7 +285,12 @@ static bool is_new_item(const ksettle__gate_kind *kind, ksettle__gate_target *ta
     if (!kind->resource || !settings->shard_count)
         return true;
     const char *ns = kind->namespaced ? target->ns : "";
-    return ksettle_shard_of(ns, target->name, settings->shard_count) == settings->shard;
+    if (ksettle_shard_of(ns, target->name, settings->shard_count) == settings->shard)
+        return true;
+    const ksettle__label_parts parts = {.kind = kind->name, .name = target->name, .ns = ns};
+    if (settings->mode == KSETTLE_GATE_WATCH)
+        ksettle__label(kind->context->elsewhere, KSETTLE__LABEL_PROSE, &parts);
+    return false;
 }
 
 /*

@@ -50,6 +50,8 @@ static bool report_decides(const ksettle_item *item)
     if (ksettle__check_drained.applies(subject) || ksettle__check_serving.applies(subject) ||
         ksettle__subject_may_be_replaced(subject))
         return true;
+    if (subject->proven)
+        return item->pods_may_differ;
     return ksettle__item_is_rolled_out(item) &&
            (ksettle__check_stays_up.applies(subject) ||
             (subject->report && subject->report->unused_claim));
@@ -446,7 +448,10 @@ static size_t visit(tracked *self, ksettle__report_fn take)
             ksettle__ask_kubelet(context, &self->kubelet, &effort.sample, report);
         self->examined = true;
         self->recheck_ms = report->recheck_ms;
-        if (evidence.moving && ksettle__item_is_unfinished(item))
+        /* The watch of its pods may be a little behind its own. */
+        item->pods_may_differ = report->watch_for_liveness || evidence.moving;
+        if (evidence.moving &&
+            (ksettle__item_is_unfinished(item) || settings->mode == KSETTLE_GATE_WATCH))
             self->recheck_ms = KSETTLE__MIN(self->recheck_ms, self->changed_ms + HALT_MS);
         recheck_by(tracker, self->recheck_ms);
         const char *const notices[] = {ksettle__choose_logs(&evidence, follow_log, item),

@@ -107,9 +107,14 @@ int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_inf
     opts.namespaces = *ns ? namespaces : NULL;
     const int rc =
         context->cluster->ops->watch(&watch->channel, &opts, watch->handler->keeps, error);
-    if (!rc && !watch->is_evidence)
+    if (rc)
+        return rc;
+    /* A gate that ends confirms what it relies on before it passes. */
+    if (context->engine->settings.mode == KSETTLE_GATE_WATCH && !watch->is_optional)
+        context->cluster->ops->bound_lag(&watch->channel);
+    if (!watch->is_evidence)
         confirm(watch);
-    return rc;
+    return 0;
 }
 
 void ksettle__watch_stop(ksettle__gate_watch *watch)

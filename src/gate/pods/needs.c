@@ -144,8 +144,8 @@ bool ksettle__need_covers(const ksettle__need *have, const ksettle__need *want)
 }
 
 /*
- * While pods are stale, what was last found stands, though it fails nothing. A count of pods must
- * keep up, and so waits only for what it rests on.
+ * While any of it is stale, what was last found stands, though it fails nothing. A count of pods
+ * must keep up, and so waits only for what it rests on.
  */
 bool ksettle__needs_met(const ksettle__evidence *evidence)
 {
@@ -154,12 +154,8 @@ bool ksettle__needs_met(const ksettle__evidence *evidence)
     if (counts)
         types &= BIT(KSETTLE__ALL_PODS) | BIT(KSETTLE__REPLICA_SETS);
     for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++) {
-        if (!(types & BIT(type)))
-            continue;
-        if (ksettle__is_unanswered(evidence, type))
-            return false;
-        if ((counts || type == KSETTLE__PODS) &&
-            ksettle__is_missing(evidence, type, KSETTLE__MISSING_STALE))
+        if ((types & BIT(type)) && (ksettle__is_unanswered(evidence, type) ||
+                                    ksettle__is_missing(evidence, type, KSETTLE__MISSING_STALE)))
             return false;
     }
     return true;

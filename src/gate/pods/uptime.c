@@ -199,7 +199,9 @@ static void add_container(ksettle__pod_uptime *uptime, const ksettle__container 
         proven_ms =
             time_at_age(KSETTLE__MAX(needed_ms, needs.doubted_for * 1000), age, rule->now_ms);
         doubted_ms = time_at_age(needs.doubted_for * 1000, age, rule->now_ms);
-        uptime->watch_for_liveness |= age < needs.liveness_matters_for * 1000;
+        uptime->liveness_until_ms =
+            KSETTLE__MAX(uptime->liveness_until_ms,
+                         time_at_age(needs.liveness_matters_for * 1000, age, rule->now_ms));
     }
     if (doubted_ms > uptime->doubted_ms) {
         uptime->doubted_ms = doubted_ms;
@@ -228,6 +230,15 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
     assert(uptime->doubted_ms <= uptime->proven_ms);
 }
 
+bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptime_rule *rule)
+{
+    if (ksettle_object_deletion_time(pod) || !ksettle__condition_true(pod, "Ready"))
+        return false;
+    ksettle__pod_uptime uptime = {0};
+    ksettle__uptime_update(&uptime, pod, NULL, rule);
+    return !uptime.proven_ms && !uptime.recent_until_ms && !uptime.liveness_until_ms;
+}
+
 /* The pods that are in one state, and the first of them. */
 typedef struct pods_in_state {
     int32_t count;
@@ -252,7 +263,10 @@ static void count_pod(const ksettle__evidence *evidence, const ksettle_object *p
     const bool ready = ksettle__condition_true(pod, "Ready");
     counted->ready += ready;
     counted->applies |= uptime->applies;
-    report->watch_for_liveness |= uptime->watch_for_liveness;
+    if (uptime->liveness_until_ms > now_ms) {
+        report->watch_for_liveness = true;
+        report->recheck_ms = KSETTLE__MIN(report->recheck_ms, uptime->liveness_until_ms);
+    }
     pods_in_state *state = &counted->proven;
     if (uptime->doubted_ms > now_ms) {
         state = &counted->doubted;

@@ -34,11 +34,12 @@ typedef struct ksettle__pod_uptime {
     uint64_t proven_ms;       /* when all will have run long enough; UINT64_MAX if one is down */
     uint64_t doubted_ms;      /* until when one gives cause for doubt; no later than that */
     uint64_t recent_until_ms; /* until when a late status could be hiding an early crash */
+    uint64_t
+        liveness_until_ms; /* until when a failing liveness probe counts; only events show it */
     const char *container; /* the doubted one, else the last to be proven; borrowed from the pod */
     uint8_t doubt;         /* a ksettle__uptime_doubt */
     bool seen_to_start;    /* so the age of those runs is not taken from the status */
     bool applies;          /* some container has no probe, or has been restarted */
-    bool watch_for_liveness; /* a liveness probe may be failing, which only events show */
 } ksettle__pod_uptime;
 
 /* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
@@ -53,6 +54,9 @@ bool ksettle__container_needs_uptime(const struct ksettle__container *container)
 /* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
                             const ksettle_object *const *events, const ksettle__uptime_rule *rule);
+
+/* Whether it has run for so long that only a change to it could hold its owner. */
+bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptime_rule *rule);
 
 /*
  * Sets the report's `hold`, and what goes with it. `entries` are the index's for the item's pods,
