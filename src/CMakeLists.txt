@@ -15,8 +15,13 @@ target_link_libraries(ksettle_objects
 
 add_library(ksettle SHARED $<TARGET_OBJECTS:ksettle_objects>)
 add_library(ksettle_static STATIC $<TARGET_OBJECTS:ksettle_objects>)
+add_library(ksettle::ksettle_static ALIAS ksettle_static)
+if(KSETTLE_STATIC)
+  add_library(ksettle::ksettle ALIAS ksettle_static)
+else()
+  add_library(ksettle::ksettle ALIAS ksettle)
+endif()
 foreach(library ksettle ksettle_static)
-  add_library(ksettle::${library} ALIAS ${library})
   set_target_properties(${library} PROPERTIES OUTPUT_NAME ksettle)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   # uv.h needs this under a strict -std=c11; under gnu11 it is the default.

@@ -25,6 +25,7 @@ jobs:
       - run: scripts/static --arch arm64
       - run: tests/static/run
       - run: tests/static/run --arch arm64
+      - run: tests/static/operator || [ $? = 77 ] # it says so if no node can run here
       - run: scripts/release "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" build-release amd64=build-static arm64=build-static-arm64
         if: github.ref_type == 'tag'
       - uses: actions/upload-artifact@v4

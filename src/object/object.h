@@ -20,6 +20,9 @@ int ksettle__object_check_path(const ksettle_object *object, const char *path,
 /* The string at a path, or NULL. Unlike the public getter, it takes nothing for a mistake. */
 const char *ksettle__object_text(const ksettle_object *object, const char *path);
 
+/* For qsort() of pointers to objects: by namespace, and then by name. */
+int ksettle__compare_keys(const void *a, const void *b);
+
 /* The keys of labels and annotations, sorted, and the finalizers. NULL past the last. */
 const char *ksettle__object_label_at(const ksettle_object *object, size_t index);
 const char *ksettle__object_annotation_at(const ksettle_object *object, size_t index);

@@ -209,16 +209,6 @@ const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
     return best;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    const ksettle_object *first = *(void *const *)a;
-    const ksettle_object *second = *(void *const *)b;
-    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
-    if (order != 0)
-        return order;
-    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
-}
-
 int ksettle__caches_find(const ksettle__vector *caches, const ksettle__resource *resource,
                          const ksettle_query *query, ksettle__vector *found, ksettle_error **error)
 {
@@ -243,7 +233,7 @@ int ksettle__caches_find(const ksettle__vector *caches, const ksettle__resource 
         return 0;
 
     /* Watches with the same options share their objects, so one may have been found twice. */
-    qsort(found->items, found->count, sizeof *found->items, compare_keys);
+    qsort(found->items, found->count, sizeof *found->items, ksettle__compare_keys);
     size_t kept = 1;
     for (size_t i = 1; i < found->count; i++)
         if (found->items[i] != found->items[kept - 1])

@@ -159,7 +159,7 @@ build_toolchain() {
 
 print_notices() {
     local package
-    echo "The ksettle command is linked with these libraries."
+    echo "This program is linked with these libraries."
     for package in $(pinned_packages); do
         [[ -s $prefix/notices/$package ]] || die "the source of $package has no licence file"
         printf '\n======== %s\n\n' "$(cut -d' ' -f1,3 <<<"${fetched[$package]}")"

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "client/kube/selector.h"
+#include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -76,16 +77,6 @@ static bool collect(const ksettle__table *candidates, const ksettle_query *query
     return true;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    const ksettle_object *first = *(void *const *)a;
-    const ksettle_object *second = *(void *const *)b;
-    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
-    if (order != 0)
-        return order;
-    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
-}
-
 int ksettle__search_begin(ksettle__search *search, const ksettle_query *given,
                           const ksettle__resource *resource, ksettle_error **error)
 {
@@ -121,7 +112,7 @@ int ksettle__search_finish(ksettle__search *search, const ksettle_object ***obje
         ksettle__vector_free(found);
         return KSETTLE__NOMEM(error);
     }
-    qsort(found->items, found->count - 1, sizeof *found->items, compare_names);
+    qsort(found->items, found->count - 1, sizeof *found->items, ksettle__compare_keys);
     *objects = (void *)found->items;
     return 0;
 }

@@ -107,6 +107,16 @@ const char *ksettle_object_name(const ksettle_object *object)
     return text_of(object, object->name);
 }
 
+int ksettle__compare_keys(const void *a, const void *b)
+{
+    const ksettle_object *first = *(void *const *)a;
+    const ksettle_object *second = *(void *const *)b;
+    const int order = strcmp(ksettle_object_namespace(first), ksettle_object_namespace(second));
+    if (order != 0)
+        return order;
+    return strcmp(ksettle_object_name(first), ksettle_object_name(second));
+}
+
 const char *ksettle_object_uid(const ksettle_object *object)
 {
     if (!object)
