@@ -182,8 +182,10 @@ static void report(run_gate *self)
 
 bool ksettle__gates_step(ksettle_run *run)
 {
-    if (!ksettle__run_takes_writes(run))
+    if (!ksettle__run_takes_writes(run)) {
         ksettle__gates_close(run);
+        return false;
+    }
     KSETTLE__RING_EACH (node, &run->gates) {
         run_gate *self = KSETTLE__CONTAINER(node, run_gate, link);
         if (self->ended && !find_object(self, is_ahead_of_caches)) {
