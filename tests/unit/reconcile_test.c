@@ -121,7 +121,7 @@ static void do_everything(ksettle_run *run, const ksettle_object *site)
 START_TEST(a_run_without_memory_fails_or_does_it_all)
 {
     script = do_everything;
-    for (size_t n = 0; allocations_fail_nth(n); n += 3) {
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
         allocations_suspend(true);
         begin();
         watch(.resource = "cm", .label_selector = "ours");

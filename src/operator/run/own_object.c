@@ -190,7 +190,7 @@ static bool merge_condition(json_t *draft, json_t *wanted, const json_t *live)
     json_t *present = find_condition(draft, type);
     if (present)
         return json_object_update(present, wanted) == 0;
-    return ksettle__json_append(ksettle__member_array(draft, "conditions"), json_copy(wanted));
+    return ksettle__json_append(ksettle__member_array(draft, "conditions"), json_deep_copy(wanted));
 }
 
 static bool remove_condition(json_t *draft, json_t *type, const json_t *live)
