@@ -508,7 +508,7 @@ def flagger_new_try(c: Case) -> None:
     settles(c, "canary/web", web(c, "v1"), canary(c, webhooks=[check]))
     c.apply(web(c, "v2"))
     c.start("canary/web")
-    c.ends(1, "smoke")
+    c.ends(1, "failed a check: Halt", "check smoke failed")
     c.apply(canary(c), web(c, "v3"))
     c.start("canary/web")
     c.passes_with("v3", "web-primary")

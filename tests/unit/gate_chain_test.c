@@ -504,8 +504,31 @@ START_TEST(a_charts_version_gives_a_commit_only_if_flux_put_it_there)
     assert_outcome(charts[_i].passes ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_TIMEOUT);
 }
 
+static void see_warning(const char *name, const char *message)
+{
+    engine_see(textf(
+        "{'apiVersion':'v1','kind':'Event','metadata':{'name':'%s','namespace':'shop','uid':'%s'},"
+        "'type':'Warning','reason':'Synced','message':'%s','lastTimestamp':'2027-01-15T08:00:0%sZ',"
+        "'involvedObject':{'kind':'Canary','name':'root','uid':'root'}}",
+        name, name, message, name));
+    engine_wait(2000);
+}
+
+START_TEST(a_canarys_rollback_does_not_hide_the_failed_check)
+{
+    engine_see(DEPLOYMENT(.image = "web:2"));
+    engine_see(DEPLOYMENT(.name = "web-primary"));
+    see_canary("Progressing','failedChecks':1,'a':'");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"));
+    see_warning("1", "Halt web.shop advancement success rate 3% < 99%");
+    see_warning("2", "Canary failed! Scaling down web.shop");
+    see_canary("Failed");
+    assert_contains(engine_notices(), "failed a check: Halt web.shop advancement success rate");
+}
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_canarys_rollback_does_not_hide_the_failed_check);
     tcase_add_test(tests, a_parent_that_has_tried_nothing_may_yet_have_the_commit);
     tcase_add_loop_test(tests, a_charts_version_gives_a_commit_only_if_flux_put_it_there, 0,
                         KSETTLE__COUNT(charts));

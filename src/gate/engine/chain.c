@@ -205,9 +205,10 @@ bool ksettle__chain_confirms_failure(ksettle_item *item)
             return false;
     }
     /* A rollback takes away the pods that would have explained the failure. */
-    if (item->subject.link && context->troubled &&
-        context->troubled->state != KSETTLE_STATE_DEGRADED &&
-        context->troubled->state != KSETTLE_STATE_FAILED)
+    const ksettle_item *troubled = context->troubled;
+    if (item->subject.link && troubled &&
+        (troubled == item ||
+         (troubled->state != KSETTLE_STATE_DEGRADED && troubled->state != KSETTLE_STATE_FAILED)))
         ksettle__notice(context->engine, "earlier in the wait, %s", context->trouble);
     return true;
 }

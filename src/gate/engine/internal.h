@@ -99,7 +99,7 @@ typedef struct ksettle__context {
 
     ksettle__chain chain;
     char moved_on[600];                   /* what a later commit has done to the release; or "" */
-    const ksettle_item *troubled;         /* the child that was degraded last, or NULL */
+    const ksettle_item *troubled;         /* the last to be degraded or fail a check, or NULL */
     char trouble[KSETTLE__SENTENCE_SIZE]; /* and how */
     struct {
         ksettle__channel request;

@@ -372,10 +372,16 @@ void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdic
     ksettle__context *context = ksettle__context_of(item);
     if (verdict->state != KSETTLE_STATE_FAILED)
         item->failure_confirming = false;
-    if (verdict->state == KSETTLE_STATE_DEGRADED && !item->subject.link &&
-        !ksettle__item_is_own_target(item)) {
-        context->troubled = item;
+    const ksettle__link *link = item->subject.link;
+    const ksettle_cause *cause = link ? ksettle_item_cause_at(item, 0) : NULL;
+    if (cause && ksettle__link_is_halted_by(link, cause->message))
+        ksettle__text_format(context->trouble, sizeof context->trouble, "%s failed a check: %s",
+                             ksettle__item_label(item, label), cause->message);
+    else if (verdict->state == KSETTLE_STATE_DEGRADED && !link &&
+             !ksettle__item_is_own_target(item))
         ksettle__text_format(context->trouble, sizeof context->trouble, "%s was degraded: %s",
                              ksettle__item_label(item, label), verdict->message);
-    }
+    else
+        return;
+    context->troubled = item;
 }

@@ -222,6 +222,12 @@ static void assess_canary(ksettle__link *link, ksettle__chain *chain)
     }
 }
 
+bool ksettle__link_is_halted_by(const ksettle__link *link, const char *warning)
+{
+    return ksettle_object_int(link->object, "status.failedChecks", 0) > 0 &&
+           ksettle__text_starts_with(warning, "Halt ");
+}
+
 const ksettle__link_kind ksettle__canary_kinds[] = {
     {"argoproj.io", "Rollout", KSETTLE__DELIVERS, true, list_rollout, assess_rollout},
     {"argoproj.io", "AnalysisRun", KSETTLE__DELIVERS, true, list_analysis, NULL},

@@ -156,6 +156,9 @@ void ksettle__link_free(ksettle__link *link);
 /* Whether an annotation tells the parent not to apply the object, or not to wait for it. */
 bool ksettle__parent_ignores(const ksettle_object *child);
 
+/* Whether a warning about the link tells of a failed check, which a rollback's own will hide. */
+bool ksettle__link_is_halted_by(const ksettle__link *link, const char *warning);
+
 /* Whether `text` is 7 to 64 hexadecimal digits. */
 bool ksettle__is_commit(const char *text);
 
