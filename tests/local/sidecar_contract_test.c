@@ -81,7 +81,7 @@ START_TEST(the_status_and_the_events_are_pinned)
         ck_assert_str_eq(record_text(record, "event"), "object");
         ck_assert_str_eq(record_keys(record), "event apiVersion kind namespace name uid "
                                               "resourceVersion generation state reason message "
-                                              "counts status");
+                                              "checks counts status");
     }
     peer *events = watcher_open(sidecar, "/events");
     read_through(events, "\r\n\r\ndata: {\"event\":\"added\",\"apiVersion\":\"apps/v1\",");
