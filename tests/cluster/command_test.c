@@ -83,7 +83,7 @@ START_TEST(a_failure_comes_with_its_cause_and_log)
     const json_t *object = assert_result(command_start("%s -o json", wait), 1, "failed");
     ck_assert_str_eq(
         record_keys(json_array_get(json_object_get(object, "causes"), 0)),
-        "reason message harmful container exitCode podCount pods nodes previousLog log");
+        "reason message harmful container exitCode podCount pods nodes hasLog previousLog log");
     proxy_stop(logs);
 }
 END_TEST
