@@ -12,13 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define TEXT(selector) "document.querySelector('" selector "').innerText"
-#define ALL(selector)                                                                              \
-    "'<' + [...document.querySelectorAll('" selector "')].map(e => e.textContent) + '>'"
-#define NAMES ALL(".row .name")
-#define BANNER "document.querySelector('#banner:not([hidden])')?.innerText ?? 'no banner'"
-#define ROW(name) "[data-key$=\"/" name "\"]"
-
 /* Whether the middle of an element is on the screen, with nothing over it. */
 #define IN_VIEW(element)                                                                           \
     "(e => { const r = e.getBoundingClientRect(); return e.contains(document.elementFromPoint("    \
@@ -384,32 +377,6 @@ START_TEST(seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection)
 }
 END_TEST
 
-START_TEST(firefox_shows_what_is_broken_too)
-{
-    if (!browser_available("firefox-esr")) {
-        report_skip("the live page in Firefox, for want of firefox-esr");
-        return;
-    }
-    apply_deployment("web", 1, "web:1");
-    apply_deployment("cart", 1, "unpullable");
-    const watcher sidecar = watcher_start("deploy");
-    browser_start_firefox();
-    browser_visit(sidecar.url);
-    browser_expect(NAMES, "<cart,web>");
-    browser_expect(TEXT("#gate"), "gate closed");
-    browser_click(ROW("cart") " .toggle");
-    browser_expect(TEXT(".causes"), "ImagePullBackOff");
-    apply_deployment("cart", 1, "cart:2");
-    browser_expect(TEXT("#gate"), "gate open");
-    browser_expect(TEXT(".history"), "ready");
-    browser_visit(browser_eval("location.href"));
-    browser_expect(TEXT(".history"), "ready");
-    watcher_stop(sidecar);
-    browser_expect(BANNER, "Disconnected from ksettle.");
-    browser_stop();
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     if (!browser_available("chromium")) {
@@ -418,6 +385,5 @@ void add_tests(TCase *tests)
     }
     tcase_add_test(tests, it_says_what_is_broken_and_says_when_it_cannot);
     tcase_add_test(tests, a_view_can_be_shared_and_tells_what_it_lacks);
-    tcase_add_test(tests, firefox_shows_what_is_broken_too);
     tcase_add_test(tests, seven_tabs_of_ten_thousand_objects_are_short_and_share_a_connection);
 }

@@ -4,6 +4,14 @@
 
 #include <ksettle/common.h>
 
+/* Scripts and selectors for the live page. */
+#define TEXT(selector) "document.querySelector('" selector "').innerText"
+#define ALL(selector)                                                                              \
+    "'<' + [...document.querySelectorAll('" selector "')].map(e => e.textContent) + '>'"
+#define NAMES ALL(".row .name")
+#define BANNER "document.querySelector('#banner:not([hidden])')?.innerText ?? 'no banner'"
+#define ROW(name) "[data-key$=\"/" name "\"]"
+
 /* Whether "chromium" or "firefox-esr" is on PATH. */
 bool browser_available(const char *name);
 
