@@ -47,6 +47,8 @@ START_TEST(another_release_does_not_pass_for_this_one)
          MAIN ".env[KEY].value differs"},
         {"app:1", "command: [serve], env: [{name: KEY, value: hunter2}]",
          MAIN ".env[OLD] is not in it"},
+        {"app:1", "env: [{name: KEY, value: hunter2}, {name: OLD, value: '1'}]",
+         MAIN ".command is not in it"},
         {"app:1", LIVE ", args: [--new]", MAIN ".args is missing"},
         {"app:1", "command: [migrate], env: [{name: KEY, value: hunter2}, {name: OLD, value: '1'}]",
          MAIN ".command differs"},
@@ -58,6 +60,9 @@ START_TEST(another_release_does_not_pass_for_this_one)
 
     const char *path = scratch_write("new.yaml", web("app:2", LIVE));
     assert_exit(command_start("status -f %s --names-only", path), 0);
+    assert_exit(command_start("status -f %s --image app:1", path), 0);
+    if (!_i) /* only this kind of apply records that no webhook rewrote it */
+        assert_differs(scratch_write("moved.yaml", web("moved/app:1", LIVE)), "not moved/app:1");
     process *gate = command_start("wait -f %s", path);
     process_expect(gate, "waiting for its manifest");
     shipped(applies[_i], web("app:2", LIVE));
@@ -72,6 +77,14 @@ START_TEST(a_release_that_was_undone_does_not_pass)
     assert_exit(command_start("wait -f %s", path), 0);
     kubectl("rollout undo deploy/web");
     assert_differs(path, MAIN ".image is app:1, not app:2");
+
+    const char *limited = web("app:1", "resources: {limits: {cpu: 1}}");
+    path = shipped(applies[_i], limited);
+    assert_exit(command_start("wait -f %s", path), 0);
+    assert_differs(scratch_write("new.yaml", web("app:1", "")), MAIN ".resources");
+    kubectl("rollout undo deploy/web");
+    assert_differs(path, MAIN ".resources.limits is missing");
+    assert_exit(command_start("wait -f %s", scratch_write("old.yaml", web("app:1", ""))), 0);
 }
 END_TEST
 

@@ -244,6 +244,18 @@ START_TEST(what_only_a_new_release_can_mend_fails_at_once)
     assert_contains(engine_message(), "only a new release can mend it");
 }
 
+START_TEST(a_first_crash_starts_the_clock_and_progress_resets_it)
+{
+    begin_rollout();
+    diagnose(OBJECTS(pod("a", "new", "", MAIN(CRASHED "'state':{'running':{}}"))));
+    engine_wait(60000);
+    if (_i)
+        engine_see(DEPLOYMENT(.metadata = REVISION_2, .stale = 1));
+    diagnose(OBJECTS(pod("a", "new", "", LOOPING)));
+    engine_wait_for_end(60000);
+    ck_assert(engine_ended() == !_i);
+}
+
 START_TEST(each_pod_is_given_its_own_error)
 {
     begin_rollout();
@@ -374,6 +386,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rejection_outlasts_the_pod_that_a_stateful_set_deletes);
     tcase_add_test(tests, old_terminating_and_surplus_pods_are_left_over);
     tcase_add_loop_test(tests, what_only_a_new_release_can_mend_fails_at_once, 0, 4);
+    tcase_add_loop_test(tests, a_first_crash_starts_the_clock_and_progress_resets_it, 0, 2);
     tcase_add_test(tests, each_pod_is_given_its_own_error);
     tcase_add_loop_test(tests, a_full_quota_waits_for_the_old_pods_that_are_making_room, 0, 2);
     tcase_add_test(tests, an_old_pod_that_comes_and_goes_at_once_is_a_break);

@@ -18,7 +18,7 @@ static const struct {
     const char *wanted;
     const char *found;
     const char *writers;
-    bool was_submitted;
+    bool is_from_helm;
     const char *difference;
 } cases[] = {
     {POD(WEB("'image':'docker.io/shop/web:2'")),
@@ -43,6 +43,17 @@ static const struct {
     {"'size':'1.10'", "'size':'1.1'", OWNS_ALL, false, "spec.size differs"},
     {"'caBundle':'Cg=='", "'caBundle':'LS0t'", OWNS_ALL CONTROLLER("caBundle"), false, ""},
     {"'replicas':0", "'replicas':3", APPLIER("{'f:replicas':{}}"), false, "spec.replicas differs"},
+    {"'runAsUser':0", "'runAsUser':1000", "", false, "spec.runAsUser differs"},
+    {"'ingress':[]", "'ingress':[{}]", "", false, "spec.ingress differs"},
+    {"'path':{}", "'path':{'value':'/'}", OWNS_ALL, false, ""},
+    {"'tolerance':1", "", APPLIER("{'f:tolerance':{}}"), false, ""},
+    {"'resources':{'memory':'0.3333Gi'}", "'resources':{'memory':'357878149940m'}", "", false, ""},
+    {POD(WEB("'args':['db $HOST']")), POD(WEB("'args':['db old --debug']")), OWNS_ALL, false,
+     "spec.template.spec.containers[web].args differs"},
+    {POD(WEB("'env':[{'name':'A','value':'${A}'}]")), POD(WEB("'env':[{'name':'A'}]")), OWNS_ALL,
+     false, ""},
+    {"'initContainers':[{'name':'a'},{'name':'b'}]", "'initContainers':[{'name':'b'},{'name':'a'}]",
+     "", false, "spec.initContainers are in another order"},
     {"'suspend':false", "'suspend':true", "", false, "spec.suspend differs"},
     {"'nodePort':0,'ip':''", "'nodePort':30001,'ip':'10.0.0.1'", "", false, ""},
 };
@@ -54,7 +65,7 @@ START_TEST(a_difference_is_named_unless_it_is_excused)
     json_t *live = json_deep_copy(
         test_json(textf("{'apiVersion':'v1','metadata':{'managedFields':[%s]},'spec':{%s}}",
                         cases[_i].writers, cases[_i].found)));
-    ksettle__manifest_comparison found = {.was_submitted = cases[_i].was_submitted};
+    ksettle__manifest_comparison found = {.is_from_helm = cases[_i].is_from_helm};
     ck_assert(ksettle__compare_manifest(manifest, live, &found));
     ck_assert_str_eq(found.difference, cases[_i].difference);
     json_decref(manifest);

@@ -305,12 +305,14 @@ START_TEST(a_node_that_is_silent_holds_until_it_would_be_known_as_lost)
 {
     engine_see(DEPLOYMENT(.replicas = 1));
     show_pod(.started = 1);
-    scripted_pause(engine_cluster(), "log", true);
+    scripted_pause(engine_cluster(), "log", !_i);
+    scripted_end_logs(engine_cluster(), "a", _i);
     engine_open(WEB);
     run_to(70);
     assert_running();
-    run_to(72);
+    run_to(73);
     assert_outcome(KSETTLE_OUTCOME_READY);
+    assert_contains(weaker_evidence(), "its node gave no answer");
 }
 
 START_TEST(events_that_fail_midway_hold_nothing)
@@ -399,7 +401,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, one_look_believes_a_young_container_but_not_one_between_crashes, 0,
                         KSETTLE__COUNT(glances));
     tcase_add_loop_test(tests, without_pods_the_counts_must_last, 0, 2);
-    tcase_add_test(tests, a_node_that_is_silent_holds_until_it_would_be_known_as_lost);
+    tcase_add_loop_test(tests, a_node_that_is_silent_holds_until_it_would_be_known_as_lost, 0, 2);
     tcase_add_test(tests, events_that_fail_midway_hold_nothing);
     tcase_add_loop_test(tests, a_pass_implies_that_the_container_stayed_up_or_names_weaker_evidence,
                         0, 4);

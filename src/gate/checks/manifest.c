@@ -38,12 +38,14 @@ enum {
     UNDOER = 8,  /* `kubectl rollout undo` */
     PERSON = 16, /* any other command of kubectl's, such as `edit` */
     CONTROLLER = 32,
+    DECLARER = 64, /* an applier that owns just what it sent, as under server-side apply */
 };
 
 typedef struct walk {
     ksettle__manifest_comparison *result;
     uint8_t writers[MAX_WRITERS];
     size_t writer_count;
+    bool was_submitted; /* this very manifest is known to have been sent to the server */
     bool other_was_submitted;
     bool failed;
 } walk;
@@ -57,6 +59,8 @@ typedef struct place {
     unsigned depth;
     bool in_quantities;
     bool in_template;
+    json_t *applied;             /* what kubectl last submitted here, or NULL */
+    bool is_inherited;           /* the writers own something above it, and not it by name */
     json_t *fields[MAX_WRITERS]; /* what each writer owns here, or NULL */
 } place;
 
@@ -73,7 +77,8 @@ static bool is_content(const place *at)
 {
     const char *const *maps = KSETTLE_LIST("data", "binaryData", "annotations");
     return at->name || is_at(at->parent, maps) || is_at(at, maps) ||
-           is_at(at, KSETTLE_LIST("command", "args", "env", "envFrom", "value", "initContainers"));
+           (at->in_template && is_at(at, KSETTLE_LIST("command", "args", "env", "envFrom", "value",
+                                                      "initContainers")));
 }
 
 static unsigned writers_at(const walk *self, const place *at)
@@ -155,11 +160,20 @@ static double quantity_of(const json_t *value)
     return NAN;
 }
 
-/* Whether `found` is `wanted` with its variables, ${NAME} or $NAME, filled in. */
+static size_t count_spaces(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += isspace((unsigned char)*text) != 0;
+    return count;
+}
+
+/* Whether `found` is `wanted` with a word in the place of each variable, ${NAME} or $NAME. */
 static bool fills_in(walk *self, const char *wanted, const char *found)
 {
     static const char capitals[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_";
     ksettle__buffer pattern = {0};
+    const size_t spaces = count_spaces(wanted);
     size_t variables = 0;
     for (; *wanted; wanted++) {
         const char *end = wanted;
@@ -179,12 +193,27 @@ static bool fills_in(walk *self, const char *wanted, const char *found)
     /* A script that still has its variables was never a template. */
     for (const char *left = found; variables && (left = strchr(left, '$')); left++)
         variables -= left[1] == '{' || strspn(left + 1, capitals);
-    const bool matches = variables && !fnmatch(ksettle__buffer_text(&pattern), found, 0);
+    const bool matches = variables && spaces == count_spaces(found) &&
+                         !fnmatch(ksettle__buffer_text(&pattern), found, 0);
     self->failed |= pattern.failed;
     ksettle__buffer_free(&pattern);
     if (matches)
         self->result->weaker = "its manifest has a variable, for which any value was taken";
     return matches;
+}
+
+/* An image that was submitted as it stands was not rewritten by a webhook. */
+static bool same_image(walk *self, const char *wanted, json_t *found, const place *at)
+{
+    const char *image = json_string_value(found);
+    for (const char *const *named = self->result->named_images; named && *named; named++)
+        if (ksettle__image_matches(*named, image))
+            return true;
+    if (json_equal(at->applied, found) || !ksettle__image_is_copy(wanted, image))
+        return false;
+    if (!self->was_submitted)
+        self->result->weaker = "its image is from another registry, and was taken for a copy";
+    return true;
 }
 
 static bool same_value(walk *self, json_t *wanted, json_t *found, const place *at)
@@ -193,15 +222,19 @@ static bool same_value(walk *self, json_t *wanted, json_t *found, const place *a
     if (json_equal(wanted, found))
         return true;
     if (at->in_quantities || (json_is_number(wanted) && json_is_number(found))) {
-        const double amount = quantity_of(wanted);
-        if (fabs(amount - quantity_of(found)) <= fabs(amount) * 1e-14)
+        /* The server rounds a quantity up to thousandths. */
+        const double error = quantity_of(found) - quantity_of(wanted);
+        if (fabs(error) <= fabs(quantity_of(found)) * 1e-14 ||
+            (at->in_quantities && error > 0 && error < 0.00099))
             return true;
     }
     if (!text || json_is_object(found) || json_is_array(found))
         return false;
     if (json_is_string(found) && is_at(at, KSETTLE_LIST("image")) &&
-        (self->result->skips_images || ksettle__image_is_copy(text, json_string_value(found))))
+        same_image(self, text, found, at))
         return true;
+    if (is_at(at->parent, KSETTLE_LIST("binaryData")) && strchr(text, '\n'))
+        return true; /* the server writes it again as one line */
     const char *filled = json_is_string(found) ? json_string_value(found) : "0";
     return strchr(text, '$') && fills_in(self, text, filled);
 }
@@ -219,7 +252,7 @@ static bool is_excused(walk *self, const place *at)
     }
     if ((writers & (SETTER | UNDOER | PERSON)) || ((writers & CONTROLLER) && at->in_template))
         return false;
-    if (self->result->was_submitted)
+    if (self->was_submitted)
         return true;
     if (writers != CONTROLLER || is_content(at) || self->other_was_submitted)
         return false;
@@ -237,15 +270,49 @@ static bool judge_change(walk *self, json_t *wanted, json_t *found, const place 
 }
 
 /* Something that the manifest lacks is left from another release, if a manifest put it there. */
-static bool judge_extra(walk *self, const place *at)
+static bool judge_extra(walk *self, json_t *found, const place *at)
 {
-    if (!is_content(at) || is_at(at, KSETTLE_LIST("annotations")) ||
-        is_at(at->parent, KSETTLE_LIST("annotations")))
-        return true;
+    const char *const *annotations = KSETTLE_LIST("annotations");
     const unsigned writers = writers_at(self, at);
-    if (!(writers & UNDOER) && (!(writers & APPLIER) || self->result->was_submitted))
+    if (is_blank(found) || is_at(at, KSETTLE_LIST("metadata", "status", "kind", "replicas")) ||
+        is_at(at, annotations) || is_at(at->parent, annotations))
         return true;
-    return differs(self, at, "is not in it");
+    bool was_shipped = at->applied || ((writers & DECLARER) && !at->is_inherited) ||
+                       ((writers & APPLIER) && is_content(at));
+    if (self->was_submitted)
+        was_shipped = false;
+    const bool is_part = is_content(at) || json_is_object(found) || json_is_array(found);
+    return !(was_shipped || ((writers & UNDOER) && is_part)) || differs(self, at, "is not in it");
+}
+
+/*
+ * Fields are recorded before webhooks and feature gates drop any, so one that an applier owns was
+ * sent. Helm also sends fields that the server does not know, and those nobody owns.
+ */
+static bool judge_missing(walk *self, json_t *wanted, const place *at)
+{
+    const char *text = json_string_value(wanted);
+    if (is_blank(wanted) || (text && strchr(text, '$') && fills_in(self, text, "")))
+        return true;
+    if (is_content(at))
+        return differs(self, at, "is missing");
+    if (((writers_at(self, at) & APPLIER) && !at->is_inherited) ||
+        (self->was_submitted && !at->in_template))
+        return true;
+    if (!self->result->is_from_helm)
+        return differs(self, at, "is missing");
+    self->result->weaker = "it lacks a field of its manifest, which the server may not know";
+    return true;
+}
+
+/* Whether the server puts a value of its own in the place of this one. */
+static bool asks_for_default(json_t *wanted, const place *at)
+{
+    if (!is_blank(wanted) || is_content(at) || !at->key)
+        return false;
+    return json_is_string(wanted) || (json_is_number(wanted) && !at->applied &&
+                                      (strstr(at->key, "Port") || strstr(at->key, "Seconds") ||
+                                       strstr(at->key, "Threshold")));
 }
 
 static place enter_member(const walk *self, const place *parent, const char *key)
@@ -257,11 +324,15 @@ static place enter_member(const walk *self, const place *parent, const char *key
     at.in_quantities = parent->in_quantities ||
                        is_at(&at, KSETTLE_LIST("resources", "sizeLimit", "hard", "capacity",
                                                "limits", "target", "overhead", "divisor"));
+    at.applied = json_object_get(parent->applied, key);
+    at.is_inherited = true;
     /* An empty set of fields stands for all that lies beneath it. */
-    for (size_t i = 0; i < self->writer_count; i++)
-        at.fields[i] = json_object_size(parent->fields[i])
-                           ? json_object_get(parent->fields[i], field)
-                           : parent->fields[i];
+    for (size_t i = 0; i < self->writer_count; i++) {
+        at.fields[i] = parent->fields[i];
+        if (json_object_size(parent->fields[i]) &&
+            (at.fields[i] = json_object_get(parent->fields[i], field)))
+            at.is_inherited = false;
+    }
     return at;
 }
 
@@ -292,6 +363,14 @@ static place enter_element(walk *self, const place *parent, const json_t *elemen
     at.name = name_of(element);
     at.index = index;
     at.depth++;
+    at.applied = NULL;
+    for (size_t i = 0; !at.applied && i < json_array_size(parent->applied); i++) {
+        json_t *other = json_array_get(parent->applied, i);
+        if (at.name ? ksettle__text_equal(at.name, name_of(other))
+                    : json_equal(element, other) != 0)
+            at.applied = other;
+    }
+    at.is_inherited = true;
     for (size_t i = 0; i < self->writer_count; i++) {
         const char *key;
         json_t *fields;
@@ -300,8 +379,10 @@ static place enter_element(walk *self, const place *parent, const json_t *elemen
         json_object_foreach (parent->fields[i], key, fields)
             if (!at.fields[i] && ksettle__text_starts_with(key, "k:") &&
                 (!at.name || !strstr(key, "\"name\"") || strstr(key, at.name)) &&
-                has_key(self, key + 2, element))
+                has_key(self, key + 2, element)) {
                 at.fields[i] = fields;
+                at.is_inherited = false;
+            }
     }
     return at;
 }
@@ -319,7 +400,7 @@ static bool members_agree(walk *self, json_t *wanted, json_t *found, const place
     }
     json_object_foreach (found, key, value) {
         const place at = enter_member(self, parent, key);
-        if (!json_object_get(wanted, key) && !judge_extra(self, &at))
+        if (!json_object_get(wanted, key) && !judge_extra(self, value, &at))
             return false;
     }
     return true;
@@ -335,25 +416,34 @@ static bool elements_agree(walk *self, json_t *wanted, json_t *found, const plac
     for (size_t i = 0, next = 0; all && i < json_array_size(wanted); i++) {
         json_t *element = json_array_get(wanted, i);
         const char *name = name_of(element);
+        const size_t first = next;
         bool has_namesake = false;
+        bool is_repeat = false; /* which `kubectl apply` merges with the first */
         all = false;
-        for (size_t tried = 0; !all && tried < count; tried++, next = (next + 1) % count) {
-            json_t *other = json_array_get(found, next);
-            if (taken[next] ||
-                (name && !strchr(name, '$') && !ksettle__text_equal(name, name_of(other))))
+        for (size_t tried = 0; !all && tried < count; tried++, next++) {
+            const size_t index = next % count;
+            json_t *other = json_array_get(found, index);
+            if (name && !strchr(name, '$') && !ksettle__text_equal(name, name_of(other)))
+                continue;
+            is_repeat |= name && taken[index];
+            if (taken[index])
                 continue;
             const place at = enter_element(self, parent, other, i);
             has_namesake = true;
-            all = taken[next] = agrees(self, element, other, &at);
+            all = taken[index] = agrees(self, element, other, &at);
         }
-        if (!has_namesake)
+        if (all && next > count && first <= count && is_at(parent, KSETTLE_LIST("initContainers")))
+            all = differs(self, parent, "are in another order");
+        if (!has_namesake && is_repeat && self->was_submitted)
+            all = true;
+        else if (!has_namesake)
             differs(self, &(place){.parent = parent, .name = name, .index = i}, "is missing");
     }
     for (size_t i = 0; all && i < count; i++) {
         if (taken[i])
             continue;
         const place at = enter_element(self, parent, json_array_get(found, i), i);
-        all = judge_extra(self, &at);
+        all = judge_extra(self, json_array_get(found, i), &at);
     }
     free(taken);
     return all;
@@ -364,14 +454,12 @@ static bool agrees(walk *self, json_t *wanted, json_t *found, const place *at)
     if (at->depth > MAX_DEPTH || json_is_null(wanted))
         return true;
     if (!found)
-        return is_blank(wanted) || (self->result->was_submitted && !is_content(at)) ||
-               differs(self, at, "is missing");
+        return judge_missing(self, wanted, at);
     if (json_is_object(wanted) && json_is_object(found))
         return members_agree(self, wanted, found, at);
     if (json_is_array(found) && json_is_object(json_array_get(wanted, 0)))
         return elements_agree(self, wanted, found, at);
-    if (is_blank(wanted) && !json_is_false(wanted) && !is_content(at) &&
-        !is_at(at, KSETTLE_LIST("replicas")))
+    if (asks_for_default(wanted, at))
         return true;
 
     bool same = json_is_array(wanted) && json_array_size(wanted) == json_array_size(found);
@@ -399,17 +487,18 @@ static uint8_t kind_of_writer(const json_t *entry)
         return SCALER;
     if (strcmp(manager, "kubectl-set") == 0)
         return SETTER;
+    const bool declares = strcmp(ksettle__json_text_at(entry, "operation"), "Apply") == 0;
+    if (declares && (strcmp(manager, "helm") == 0 || ksettle__text_starts_with(manager, "kubectl")))
+        return APPLIER | DECLARER;
     if (is_at(&named, KSETTLE_LIST("helm", "kubectl-client-side-apply", "kubectl-create",
                                    "kubectl-replace")))
         return APPLIER;
     if (!ksettle__text_starts_with(manager, "kubectl"))
         return CONTROLLER;
-    if (strcmp(ksettle__json_text_at(entry, "operation"), "Apply") == 0)
-        return APPLIER;
     return strcmp(manager, "kubectl") == 0 ? UNDOER : PERSON;
 }
 
-/* Whoever owns the most fields ships the manifests, whatever it is called. */
+/* Where no applier is known by its name, it is whoever owns the most fields. */
 static void read_writers(walk *self, const json_t *live, place *root)
 {
     const json_t *entries = ksettle__json_at(live, "metadata.managedFields");
@@ -428,7 +517,7 @@ static void read_writers(walk *self, const json_t *live, place *root)
             largest = &self->writers[self->writer_count - 1];
         most = KSETTLE__MAX(most, count);
     }
-    if (largest && *largest == CONTROLLER)
+    if (largest && *largest == CONTROLLER && !(writers_at(self, root) & APPLIER))
         *largest = APPLIER;
 }
 
@@ -437,61 +526,59 @@ static bool is_compared(const char *key)
     return !is_at(&(place){.key = key}, KSETTLE_LIST("apiVersion", "kind", "metadata", "status"));
 }
 
-/* Compares two trees as if one applier had written all of the second, so nothing is excused. */
-static bool agree_plainly(json_t *wanted, json_t *found, ksettle__manifest_comparison *result,
-                          bool *same)
-{
-    walk plain = {.result = result, .writers = {APPLIER}, .writer_count = 1};
-    json_t *everything = json_object();
-    *same = members_agree(&plain, wanted, found, &(place){.fields = {everything}});
-    json_decref(everything);
-    return everything && !plain.failed;
-}
-
 bool ksettle__is_normal_form(json_t *given, json_t *written, bool *same)
 {
-    return agree_plainly(given, written, &(ksettle__manifest_comparison){0}, same);
+    ksettle__manifest_comparison result = {0};
+    walk lenient = {.result = &result, .writers = {APPLIER}, .writer_count = 1};
+    json_t *everything = json_object();
+    *same = members_agree(&lenient, given, written, &(place){.fields = {everything}});
+    json_decref(everything);
+    return everything && !lenient.failed;
 }
 
-static void check_last_applied(walk *self, json_t *manifest, const json_t *live)
+/* Gives what kubectl last submitted, or NULL, and notes whether that was this manifest. */
+static json_t *read_last_applied(walk *self, json_t *manifest, const json_t *live)
 {
     const json_t *text =
         json_object_get(ksettle__json_at(live, "metadata.annotations"), LAST_APPLIED);
     json_t *applied = NULL;
-    if (!self->result->was_submitted && json_string_length(text))
+    if (!self->was_submitted && json_string_length(text))
         applied = ksettle__json_load(json_string_value(text), json_string_length(text));
     if (!applied)
-        return;
-    ksettle__manifest_comparison result = {.skips_images = self->result->skips_images};
-    bool same;
-    self->failed |= !agree_plainly(manifest, applied, &result, &same);
-    self->result->was_submitted = same;
-    self->result->weaker = result.weaker;
-    self->other_was_submitted = !same;
-    json_decref(applied);
+        return NULL;
+    ksettle__manifest_comparison result = {.named_images = self->result->named_images};
+    walk plain = {.result = &result};
+    self->was_submitted = members_agree(&plain, manifest, applied, &(place){.applied = applied});
+    self->other_was_submitted = !self->was_submitted;
+    self->failed |= plain.failed;
+    if (self->was_submitted)
+        self->result->weaker = result.weaker;
+    return applied;
 }
 
 bool ksettle__compare_manifest(json_t *manifest, json_t *live,
                                ksettle__manifest_comparison *comparison)
 {
-    walk self = {.result = comparison};
+    walk self = {.result = comparison, .was_submitted = comparison->is_from_helm};
     place root = {0};
     if (!json_equal(json_object_get(manifest, "apiVersion"), json_object_get(live, "apiVersion"))) {
         comparison->weaker =
             "it is read in another version than its manifest, and was not compared";
         return true;
     }
-    check_last_applied(&self, manifest, live);
+    root.applied = read_last_applied(&self, manifest, live);
     read_writers(&self, live, &root);
     if (members_agree(&self, manifest, live, &root))
         comparison->difference[0] = '\0';
+    json_decref(root.applied);
     return !self.failed;
 }
 
 bool ksettle__manifest_text(const json_t *manifest, char **text)
 {
     *text = NULL;
-    if (!manifest || strcmp(ksettle__json_text_at(manifest, "kind"), "Secret") == 0)
+    const char *kind = ksettle__json_text_at(manifest, "kind");
+    if (!manifest || strcmp(kind, "Secret") == 0)
         return true;
     json_t *kept = json_pack("{sO}", "apiVersion", json_object_get(manifest, "apiVersion"));
     bool complete = kept != NULL;
@@ -500,7 +587,7 @@ bool ksettle__manifest_text(const json_t *manifest, char **text)
     json_object_foreach ((json_t *)ksettle__table_item(manifest), key, value)
         if (complete && is_compared(key))
             complete = json_object_set(kept, key, value) == 0;
-    if (complete && json_object_size(kept) > 1) {
+    if (complete && (json_object_size(kept) > 1 || strcmp(kind, "ConfigMap") == 0)) {
         ksettle__buffer out = {0};
         ksettle__buffer_put_json(&out, kept, 0);
         complete = (*text = ksettle__buffer_take(&out)) != NULL;

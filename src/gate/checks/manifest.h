@@ -6,8 +6,8 @@
 #include <stdbool.h>
 
 typedef struct ksettle__manifest_comparison {
-    bool was_submitted; /* this very manifest is known to have been sent to the server */
-    bool skips_images;
+    bool is_from_helm;               /* so it is known to have been sent to the server */
+    const char *const *named_images; /* NULL, or those that outrank the manifest's */
 
     char difference[600]; /* the first, as "PATH differs"; or "" */
     const char *weaker;   /* NULL, or why the agreement proves less than it might; a constant */

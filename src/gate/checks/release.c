@@ -171,10 +171,12 @@ static bool match_manifest(comparison *self)
     const ksettle__gate_settings *settings = self->subject->kind->settings;
     const ksettle__gate_target *target = self->subject->target;
     json_t *manifest = ksettle__json_load(target->manifest, strlen(target->manifest));
-    ksettle__manifest_comparison found = {.was_submitted = target->origin == KSETTLE__FROM_HELM};
-    for (unsigned i = 0; i < settings->matcher_count; i++)
-        found.skips_images |=
-            settings->matchers[i].type == KSETTLE__MATCH_IMAGE && (self->matched >> i & 1);
+    const char *images[KSETTLE__MAX_MATCHERS + 1] = {0};
+    ksettle__manifest_comparison found = {.is_from_helm = target->origin == KSETTLE__FROM_HELM,
+                                          .named_images = images};
+    for (unsigned i = 0, count = 0; i < settings->matcher_count; i++)
+        if (settings->matchers[i].type == KSETTLE__MATCH_IMAGE)
+            images[count++] = settings->matchers[i].text;
     if (settings->matches_images)
         match_manifest_images(self, ksettle__pod_template(manifest));
     const bool complete = manifest && (!settings->compares_manifests ||

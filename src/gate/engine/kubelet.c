@@ -42,7 +42,8 @@ typedef struct ksettle__kubelet_check {
     uint32_t runs_digest;
     uint8_t count;
     uint8_t unanswered;
-    bool has_ended; /* the node has contradicted the status */
+    bool was_cut;   /* a log has ended, if only at once, as when the node cannot follow any */
+    bool has_ended; /* one has after it had been open for a while */
     const char *weaker;
     container_stream *streams; /* while ASKING */
     char pod[];
@@ -83,8 +84,9 @@ static bool take(ksettle__channel *channel, const ksettle__input *input)
 
     /* A kubelet answers 400 for a container that is waiting to run again. */
     const ksettle_code code = input->error ? input->error->code : KSETTLE_OK;
-    self->has_ended |= stream->answered || !code || code == KSETTLE_EREJECTED;
-    if (self->has_ended || code == KSETTLE_EBUSY || now_ms - self->since_ms >= PROMPT_MS)
+    self->was_cut |= stream->answered || !code || code == KSETTLE_EREJECTED;
+    self->has_ended |= stream->answered && now_ms - self->since_ms >= REST_MS;
+    if (self->was_cut || code == KSETTLE_EBUSY || now_ms - self->since_ms >= PROMPT_MS)
         hang_up(self, RESTING);
     else if (code == KSETTLE_EFORBIDDEN)
         refuse(self, "its node was not asked, as there is no permission to get pods/log");
@@ -96,7 +98,7 @@ static bool take(ksettle__channel *channel, const ksettle__input *input)
 static void ask(kubelet_check *self, const ksettle_object *pod)
 {
     ksettle__context *context = self->context;
-    if (!self->has_ended && context->kubelets_asked >= MAX_ASKED) {
+    if (!self->was_cut && context->kubelets_asked >= MAX_ASKED) {
         refuse(self, "its node was not asked, as so many others were");
         return;
     }
@@ -157,8 +159,12 @@ static uint64_t advance(kubelet_check *self, const ksettle__sample *sample)
 {
     const ksettle__engine *engine = self->context->engine;
     const bool is_recent = engine->now_ms < sample->uptime->recent_until_ms;
-    if (self->state < CONFIRMED && !is_recent && !self->has_ended)
-        hang_up(self, CONFIRMED);
+    if (self->state < CONFIRMED && !is_recent && !self->has_ended) {
+        if (self->state == ASKING && !self->unanswered && !self->was_cut)
+            hang_up(self, CONFIRMED);
+        else
+            refuse(self, "its node gave no answer, so the status of its pods was believed");
+    }
     if (self->state == RESTING && (!self->since_ms || engine->now_ms >= self->since_ms + REST_MS))
         ask(self, sample->pod);
     if (self->state == RESTING)
@@ -195,7 +201,7 @@ void ksettle__ask_kubelet(ksettle__context *context, kubelet_check **check,
     if (report->hold != KSETTLE__HOLD_NONE)
         return;
     const char *why = "its node has yet to show that it stays up";
-    if (self->has_ended)
+    if (self->was_cut)
         why = "its log ended, so a container may have stopped";
     ksettle__report_hold(report, KSETTLE__HOLD_YOUNG,
                          ksettle__text_new("pod %s is said to be running, and %s", self->pod, why));

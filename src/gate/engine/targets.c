@@ -14,7 +14,8 @@
 #include <strings.h>
 
 enum {
-    MAX_LEFT_OUT_NOTICES = 20
+    MAX_LEFT_OUT_NOTICES = 20,
+    LONGEST_TTL_S = 600,
 };
 
 #define BY_ANNOTATION "by its annotation " KSETTLE__IGNORE_ANNOTATION
@@ -306,10 +307,14 @@ static void read_lifetime(ksettle__gate_target *target, const ksettle__gate_kind
         target->ignored = BY_ANNOTATION;
     else if (hook && !strstr(hook, "-install") && !strstr(hook, "-upgrade"))
         target->ignored = "as it is a Helm hook that no install or upgrade runs";
+    /* A wait follows its apply, so what is kept for long cannot have come and gone meanwhile. */
+    const json_t *ttl = ksettle__json_at(manifest, "spec.ttlSecondsAfterFinished");
+    const bool has_had_time = target->origin == KSETTLE__FROM_HELM ||
+                              kind->settings->mode != KSETTLE_GATE_WAIT ||
+                              json_integer_value(ttl) <= LONGEST_TTL_S;
     target->may_be_gone =
-        hook || (kind->workload == KSETTLE__JOB &&
-                 (target->origin == KSETTLE__FROM_PARENT ||
-                  json_is_integer(ksettle__json_at(manifest, "spec.ttlSecondsAfterFinished"))));
+        hook || (kind->workload == KSETTLE__JOB && (target->origin == KSETTLE__FROM_PARENT ||
+                                                    (json_is_integer(ttl) && has_had_time)));
 }
 
 int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *name,

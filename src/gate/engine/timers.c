@@ -94,19 +94,18 @@ static ksettle__spell spell_of(const ksettle_item *item)
  * Only a long calm, or coming further than ever before, starts it anew: the available pods of a
  * crash loop come and go.
  */
-static void note_trouble(const ksettle__engine *engine, ksettle_item *item, bool is_degraded)
+static void note_trouble(const ksettle__engine *engine, ksettle_item *item)
 {
     const ksettle_counts *counts = ksettle_object_counts(item->subject.object);
     const int64_t sum = (int64_t)counts->updated + counts->available;
     const int32_t progress = (int32_t)KSETTLE__MAX(0, KSETTLE__MIN(sum, INT32_MAX));
     const uint64_t calm_ms = engine->now_ms - item->troubled_ms - item->troubled_for_ms;
     if (!item->troubled_ms || calm_ms > engine->settings.fail_after_ms ||
-        (is_degraded && item->degraded_progress >= 0 && progress > item->degraded_progress)) {
+        progress > item->degraded_progress) {
         item->troubled_ms = engine->now_ms;
         item->troubled_for_ms = 0;
     }
-    if (is_degraded)
-        item->degraded_progress = KSETTLE__MAX(item->degraded_progress, progress);
+    item->degraded_progress = KSETTLE__MAX(item->degraded_progress, progress);
 }
 
 /* What a custom resource's controller has made, it may yet replace. */
@@ -134,7 +133,7 @@ void ksettle__timers_set(ksettle_item *item)
         spell != KSETTLE__SETTLING)
         ksettle__timers_reset_degraded(item);
     else if (spell == KSETTLE__DEGRADED || (report && report->has_crashed))
-        note_trouble(engine, item, spell == KSETTLE__DEGRADED);
+        note_trouble(engine, item);
 
     if (spell == KSETTLE__DEGRADED)
         item->spell_ends_ms = fails_at_ms(engine, item);

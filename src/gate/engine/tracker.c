@@ -187,6 +187,7 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
     }
     if (affected.others == KSETTLE__AFFECTS_NO_OTHERS)
         return;
+    tracker->urgent |= watch->need.decides && context->engine->ready_since_ms != KSETTLE__NO_TIME;
     KSETTLE__RING_EACH (link, &tracker->resting) {
         tracked *self = tracked_of(link);
         if (self->watches[watch->need.filter.type] == watch &&
@@ -443,7 +444,6 @@ static size_t visit(tracked *self, ksettle__report_fn take)
 
     if (report) {
         if (settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes &&
-            context->engine->phase == KSETTLE__RUNNING &&
             ksettle__check_stays_up.applies(&item->subject))
             ksettle__ask_kubelet(context, &self->kubelet, &effort.sample, report);
         self->examined = true;

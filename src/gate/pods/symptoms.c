@@ -362,6 +362,15 @@ static bool cannot_be_run(const char *message)
            strstr(message, "no command specified") || strstr(message, "exec format error");
 }
 
+/* With a second container, a program that is not there may yet be put on a volume. */
+static bool is_alone(const ksettle_object *pod)
+{
+    size_t count = 0;
+    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
+        count += !each.init || !each.is_meant_to_end;
+    return count == 1;
+}
+
 /* Whether some container that is neither an init container nor a native sidecar still runs. */
 static bool is_at_work(const ksettle_object *pod)
 {
@@ -408,7 +417,8 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
                                 .has_log = true,
                                 .previous_log = !is_down};
     if (cannot_be_run(run->message) ||
-        (run->exit_code == EXIT_NOT_FOUND && run->finished_at - run->started_at <= 1))
+        (run->exit_code == EXIT_NOT_FOUND && run->finished_at - run->started_at <= 1 &&
+         is_alone(self->pod)))
         symptom.hopeless_ms = CERTAIN_MS;
     if (has_failed_its_job(self, container)) {
         symptom.harmful = true;
