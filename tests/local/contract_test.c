@@ -24,7 +24,7 @@
     "--kuberc a --proxy-url a --as-user-extra a=b "                                                \
     "--min-uptime 0 "                                                                              \
     "--helm a --children --no-children --git a --commit a "                                        \
-    "--exclude a --match-images "                                                                  \
+    "--exclude a --match-images --names-only "                                                     \
     "-h=false --help=false --version=false "
 
 #define RESULTS "--junit a --summary a --result-file a"
@@ -182,7 +182,7 @@ START_TEST(a_record_has_its_keys)
     json_t *record = last_record(process_stdout(status), "object");
     ck_assert_str_eq(record_keys(record),
                      "event apiVersion kind namespace name uid resourceVersion "
-                     "generation state reason message counts status");
+                     "generation state reason message checks unmetCheck counts status");
     assert_contains(process_stdout(status),
                     "{\"event\":\"object\",\"apiVersion\":\"apps/v1\",\"kind\":\"StatefulSet\","
                     "\"namespace\":\"shop\",\"name\":\"db\",\"uid\":\"u\",\"resourceVersion\":"

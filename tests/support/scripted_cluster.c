@@ -93,6 +93,7 @@ struct scripted_cluster {
     size_t rule_count;
     scripted_confirmations confirmations;
     scripted_call calls[MAX_CALLS];
+    size_t most_calls; /* none lies beyond these */
     scripted_watch watches[MAX_WATCHES];
 };
 
@@ -441,7 +442,8 @@ static void deliver_call(scripted_cluster *self, scripted_call *slot)
 
 bool scripted_deliver(scripted_cluster *self, const char *which)
 {
-    for (scripted_call *call = self->calls; !which && call < self->calls + MAX_CALLS; call++) {
+    for (scripted_call *call = self->calls; !which && call < self->calls + self->most_calls;
+         call++) {
         if (!call->channel)
             continue;
         const scripted_rule rules = rules_for(self, plural_of(self, call), call->ns);
@@ -503,6 +505,7 @@ static scripted_call *add_call(ksettle__channel *channel, const char *text)
     while (call->channel)
         if (++call == cluster_of(channel)->calls + MAX_CALLS)
             ck_abort_msg("too many requests at once");
+    self->most_calls = KSETTLE__MAX(self->most_calls, (size_t)(call - self->calls) + 1);
     *call = (scripted_call){.channel = channel};
     copy(call->text, text);
     return channel->handle = call;

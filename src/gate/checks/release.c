@@ -36,7 +36,7 @@ static void await(comparison *self, const char *noun, const char *wanted, const 
 {
     if (*self->awaited)
         return;
-    if (ksettle__text_empty(found))
+    if (!found || !*found)
         ksettle__text_format(self->awaited, sizeof self->awaited, "%s %s", noun, wanted);
     else
         ksettle__text_format(self->awaited, sizeof self->awaited, "%s %s; it has %s", noun, wanted,
