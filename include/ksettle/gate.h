@@ -34,10 +34,7 @@ typedef enum ksettle_gate_mode {
      */
     KSETTLE_GATE_WAIT,
 
-    /*
-     * Ends once everything has been listed and causes have been looked for. It gives up on causes
-     * once nothing has come of them for 5 s, but waits for what "drained" and "serving" need.
-     */
+    /* Ends once everything has been listed, and pods and causes have been looked for. */
     KSETTLE_GATE_ONCE,
 
     /* Opens and closes, follows new releases, and retries every error. Ends only without memory. */

@@ -505,6 +505,7 @@ static scripted_call *add_call(ksettle__channel *channel, const char *text)
     while (call->channel)
         if (++call == cluster_of(channel)->calls + MAX_CALLS)
             ck_abort_msg("too many requests at once");
+    scripted_cluster *self = cluster_of(channel);
     self->most_calls = KSETTLE__MAX(self->most_calls, (size_t)(call - self->calls) + 1);
     *call = (scripted_call){.channel = channel};
     copy(call->text, text);

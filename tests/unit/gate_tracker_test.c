@@ -120,7 +120,7 @@ START_TEST(only_the_unready_pods_of_items_are_held_in_memory)
     ck_assert_str_eq(scripted_cached(engine_cluster(), "pods"), "");
 }
 
-START_TEST(judging_once_gives_up_on_causes_that_do_not_come)
+START_TEST(judging_once_waits_for_causes_until_their_list_fails)
 {
     scripted_pause(engine_cluster(), "pods", true);
     engine_see(ROLLING);
@@ -276,7 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, where_that_is_forbidden_namespaces_take_turns, 0, 2);
     tcase_add_test(tests, pods_that_were_filtered_out_are_listed_for_an_item_that_comes_late);
     tcase_add_test(tests, only_the_unready_pods_of_items_are_held_in_memory);
-    tcase_add_test(tests, judging_once_gives_up_on_causes_that_do_not_come);
+    tcase_add_test(tests, judging_once_waits_for_causes_until_their_list_fails);
     tcase_add_test(tests, a_failed_pod_counts_as_ready_once_it_is_replaced);
     tcase_add_loop_test(tests, only_the_latest_run_of_a_cron_job_counts, 0, 2);
     tcase_add_loop_test(tests, a_claim_that_no_pod_uses_is_ready, 0, 2);

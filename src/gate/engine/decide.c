@@ -20,7 +20,6 @@
 enum {
     HOLD_OVERTIME_MS = 60 * 1000, /* what rolled out in time may still show that it stays up */
     CONFIRM_OVERTIME_MS = 2000,   /* and what was ready in time may still be confirmed */
-    ONCE_CAUSES_MS = 5000,
 };
 
 static void end_explained(ksettle__engine *engine, ksettle_outcome outcome)
@@ -191,28 +190,17 @@ static uint64_t with_overtime(ksettle__engine *engine, uint64_t deadline_ms, boo
     return deadline_ms;
 }
 
-/* It waits for causes only while they keep coming. Returns when it will give up on them. */
-static uint64_t decide_once(ksettle__engine *engine, bool stable, bool late)
+/* Each watch answers or fails within the client's time-out, so it waits for them all. */
+static void decide_once(ksettle__engine *engine, bool stable, bool late)
 {
-    if (engine->coverage == KSETTLE__COVERAGE_NONE)
-        return KSETTLE__NO_TIME;
-    if (engine->health.reports_pending && !late) {
-        if (ksettle__settings_need_reports(&engine->settings))
-            return KSETTLE__NO_TIME;
-        uint64_t progress_ms = engine->listed_ms;
-        EACH_CONTEXT (context, engine)
-            progress_ms = KSETTLE__MAX(progress_ms, ksettle__tracker_progress_ms(context));
-        if (engine->now_ms < progress_ms + ONCE_CAUSES_MS)
-            return progress_ms + ONCE_CAUSES_MS;
-    }
-    if (end_if_hopeless(engine))
-        return KSETTLE__NO_TIME;
+    if (engine->coverage == KSETTLE__COVERAGE_NONE || (engine->health.reports_pending && !late) ||
+        end_if_hopeless(engine))
+        return;
     if (engine->too_soon)
         blame_evidence(engine);
     if (engine->phase == KSETTLE__RUNNING)
         end_explained(engine, stable && !engine->too_soon ? KSETTLE_OUTCOME_READY
                                                           : KSETTLE_OUTCOME_PENDING);
-    return KSETTLE__NO_TIME;
 }
 
 /* A report that is about to be made again opens nothing. */
@@ -243,7 +231,6 @@ static uint64_t stable_at(ksettle__engine *engine)
 static void notice_lack(ksettle__engine *engine)
 {
     char lack[KSETTLE__SENTENCE_SIZE];
-    engine->listed_ms = engine->now_ms;
     engine->listed = true;
     engine->chain_due |= engine->settings.commit != NULL;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && engine->coverage == KSETTLE__COVERAGE_FULL &&
@@ -280,8 +267,7 @@ uint64_t ksettle__decide(ksettle__engine *engine)
         if (late)
             deadline_ms = with_overtime(engine, deadline_ms, stable);
     } else if (settings->mode == KSETTLE_GATE_ONCE) {
-        const uint64_t give_up_ms = decide_once(engine, stable, late);
-        wake_ms = KSETTLE__MIN(wake_ms, give_up_ms);
+        decide_once(engine, stable, late);
     } else {
         decide_watch(engine, stable);
     }

@@ -52,7 +52,6 @@ typedef struct ksettle__tracker {
     bool urgent; /* an item that is ready may have had a break, which the next change could hide */
     uint64_t recheck_ms;   /* when time next changes some report */
     uint64_t next_turn_ms; /* for those in the queue */
-    uint64_t worked_ms;    /* when it last examined anything */
 } ksettle__tracker;
 
 /* One cluster's share of a gate. Each has the same targets, and must meet them by itself. */
@@ -195,7 +194,6 @@ struct ksettle__engine {
     bool listed; /* everything that is served has been listed once */
     bool synced;
     bool fresh;
-    uint64_t listed_ms;
 
     uint64_t ready_since_ms; /* since when all has been ready; KSETTLE__NO_TIME if it is not */
     enum {
@@ -583,9 +581,6 @@ void ksettle__tracker_recheck(ksettle__context *context, uint64_t until_ms);
 /* Does a bounded share of what is due; the second says when there is more. */
 void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take);
 uint64_t ksettle__tracker_wake_ms(const ksettle__context *context);
-
-/* When it last made a report, or heard from a watch that has yet to answer. */
-uint64_t ksettle__tracker_progress_ms(const ksettle__context *context);
 
 /* targets.c: which objects are items. */
 

@@ -496,7 +496,6 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
     tracker->urgent = false;
     if (rests || ksettle__ring_empty(&tracker->due))
         return;
-    tracker->worked_ms = now_ms;
     size_t work = 0;
     while (is_working(context) && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN)
         work += 1 + visit(tracked_of(tracker->due.next), take);
@@ -520,17 +519,6 @@ uint64_t ksettle__tracker_wake_ms(const ksettle__context *context)
     if (!ksettle__ring_empty(&tracker->due))
         wake_ms = KSETTLE__MIN(wake_ms, tracker->rest_until_ms);
     return KSETTLE__MIN(wake_ms, context->pod_watches.due_ms);
-}
-
-uint64_t ksettle__tracker_progress_ms(const ksettle__context *context)
-{
-    uint64_t latest_ms = context->tracker.worked_ms;
-    for (size_t i = 0; i < context->pod_watches.all.count; i++) {
-        const ksettle__gate_watch *watch = context->pod_watches.all.items[i];
-        if (watch->users && !watch->answered)
-            latest_ms = KSETTLE__MAX(latest_ms, ksettle__watch_get_health(watch).last_contact_ms);
-    }
-    return latest_ms;
 }
 
 void ksettle__tracker_init(ksettle__context *context)
