@@ -125,9 +125,12 @@ START_TEST(judging_once_waits_for_causes_until_their_list_fails)
     scripted_pause(engine_cluster(), "pods", true);
     engine_see(ROLLING);
     engine_open(WEB, .mode = KSETTLE_GATE_ONCE);
-    engine_wait_for_end(60000);
+    engine_wait(13000);
+    assert_running();
+    scripted_refuse(engine_cluster(), "pods", KSETTLE_ETIMEDOUT);
+    scripted_pause(engine_cluster(), "pods", false);
+    engine_wait(100);
     assert_outcome(KSETTLE_OUTCOME_PENDING);
-    ck_assert_uint_eq(engine_now(), 6000);
 }
 
 static const char *failed_pod(const char *owner_kind, const char *owner)
