@@ -65,7 +65,7 @@ static const struct {
 
 static bool may_include(const char *file, const char *header)
 {
-    if (strcmp(header, "gate/engine/internal.h") == 0)
+    if (strcmp(header, "gate/engine/internal.h") == 0 || strcmp(header, "gate/engine/state.h") == 0)
         return ksettle__text_starts_with(file, "gate/engine/");
     for (size_t i = 0; i < KSETTLE__COUNT(layers); i++) {
         if (!ksettle__text_starts_with(file, layers[i].folder))
