@@ -24,6 +24,13 @@ enum {
     REST_MS = 1000,
 };
 
+typedef enum check_state {
+    RESTING,
+    ASKING,
+    CONFIRMED, /* from here on, it is over */
+    REFUSED,
+} check_state;
+
 typedef struct container_stream {
     ksettle__log_channel reader;
     struct ksettle__kubelet_check *check;
@@ -32,12 +39,7 @@ typedef struct container_stream {
 
 typedef struct ksettle__kubelet_check {
     ksettle__context *context;
-    enum {
-        RESTING,
-        ASKING,
-        CONFIRMED,
-        REFUSED
-    } state;
+    check_state state;
     uint64_t since_ms; /* of the state; while ASKING, of the latest answer if there is one */
     uint32_t runs_digest;
     uint8_t count;
@@ -49,7 +51,7 @@ typedef struct ksettle__kubelet_check {
     char pod[];
 } kubelet_check;
 
-static void hang_up(kubelet_check *self, int state)
+static void hang_up(kubelet_check *self, check_state state)
 {
     for (size_t i = 0; i < self->count; i++) {
         ksettle__cancel(&self->streams[i].reader.channel);
