@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import ssl
 import subprocess
 import tarfile
@@ -261,4 +262,5 @@ class Case:
             latest[key] = each
             if change == "DELETED":
                 del latest[key]
-        return "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in [self.header, *steps])
+        text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in [self.header, *steps])
+        return re.sub(r'/[^ "]*/controllers/', "/tmp/", text)  # errors quote the controllers' own folder
