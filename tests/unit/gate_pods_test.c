@@ -222,6 +222,15 @@ START_TEST(an_item_needs_only_the_watches_that_its_question_takes)
 }
 END_TEST
 
+START_TEST(events_that_are_awaited_leave_no_old_report_standing)
+{
+    ask_about("apps/v1 Deployment", ROLLED_OUT);
+    evidence.finds_causes = evidence.watch_for_liveness = true;
+    see(KSETTLE__PODS, pod("a", "ReplicaSet/web-h", HASH));
+    lose(KSETTLE__EVENTS, KSETTLE__MISSING_AWAITED);
+    ck_assert(ksettle__needs_met(&evidence));
+}
+
 START_TEST(without_causes_uptime_rests_on_the_workloads_status)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
@@ -366,6 +375,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, another_owner_has_the_pods_of_its_chain_but_not_of_old_sets);
     tcase_add_test(tests, the_filter_drops_the_pods_of_others_and_knows_whose_they_were);
     tcase_add_test(tests, an_item_needs_only_the_watches_that_its_question_takes);
+    tcase_add_test(tests, events_that_are_awaited_leave_no_old_report_standing);
     tcase_add_test(tests, without_causes_uptime_rests_on_the_workloads_status);
     tcase_add_loop_test(tests, a_containers_own_restart_policy_says_whether_it_must_stay_up, 0,
                         KSETTLE__COUNT(policies));

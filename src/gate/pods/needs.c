@@ -153,6 +153,10 @@ bool ksettle__needs_met(const ksettle__evidence *evidence)
     uint32_t types = types_needed(evidence);
     if (counts)
         types &= BIT(KSETTLE__ALL_PODS) | BIT(KSETTLE__REPLICA_SETS);
+    /* No pass waits for events, so what the pods have done must be weighed without them. */
+    if (!evidence->in_trouble &&
+        ksettle__is_missing(evidence, KSETTLE__EVENTS, KSETTLE__MISSING_AWAITED))
+        types &= ~BIT(KSETTLE__EVENTS);
     for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++) {
         if ((types & BIT(type)) && (ksettle__is_unanswered(evidence, type) ||
                                     ksettle__is_missing(evidence, type, KSETTLE__MISSING_STALE)))
