@@ -52,7 +52,7 @@ START_TEST(many_objects_share_a_watch_of_metadata)
     }
     proxy *faults = proxy_start(PROXY_HTTPS);
     gates_connect(proxy_kubeconfig(faults));
-    gate_run *run = start_on_manifests(yaml.data, (ksettle_gate_opts){0});
+    gate_run *run = start_on_manifests(yaml.data, (ksettle_gate_opts){.names_only = true});
     await_record(run, "'c19','state':'missing'");
     create_config_map(cluster_namespace(), 19);
     await_end(run, KSETTLE_OUTCOME_READY, "all 20 objects");

@@ -20,6 +20,7 @@ START_TEST(two_controllers_share_an_object_in_peace)
                        .owns = KSETTLE_LIST("secrets"));
         controllers[i] = tested.controller;
         await_field(SECRETS, "child", "data", i ? "{\"one\":\"\",\"two\":\"\"}" : "{\"one\":\"\"}");
+        operator_see(cluster_request("GET", NULL, SECRETS "/child"));
     }
     const char *version = fetch_field(SECRETS, "child", "metadata.resourceVersion");
     for (int i = 0; i < 2; i++) {

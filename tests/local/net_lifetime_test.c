@@ -87,11 +87,14 @@ START_TEST(closing_in_a_callback_leaves_another_net_running)
     ksettle__net *other = open_to(api);
     for (int callbacks = 1; callbacks <= 3; callbacks++) {
         closer plan = {.net = open_to(api), .callbacks_left = callbacks};
+        /* The server's thread must not accept it at the moment of the close: see lws_context.c. */
+        const size_t accepted = server_connections(api);
+        const exchange *unrelated = exchange_start(other, opts);
+        run_until(!opts.websocket || server_connections(api) > accepted);
         exchange *first = exchange_start(plan.net, opts);
         plan.sibling = exchange_start(plan.net, opts);
         first->after_callback = close_in_callback;
         first->arg = &plan;
-        const exchange *unrelated = exchange_start(other, opts);
         run_until(!plan.net && unrelated->ended);
         assert_greeted(unrelated);
         assert_greeted(exchange_run(other, opts));
