@@ -1,8 +1,10 @@
 #include "cli/targets.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/output.h"
+#include "gate/private.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -32,7 +34,8 @@ static int unreadable(const char *name, int failure, ksettle_error **error)
 static int add_object(json_t *object, void *arg, ksettle_error **error)
 {
     const cli_files *files = arg;
-    return json_array_append(files->objects, object) ? KSETTLE__NOMEM(error) : 0;
+    json_t *kept = files->whole ? json_incref(object) : ksettle__manifest_compact(object);
+    return ksettle__json_append(files->objects, kept) ? 0 : KSETTLE__NOMEM(error);
 }
 
 static const char *name_of(const char *path)
@@ -283,8 +286,9 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
 
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
 {
-    *targets = (cli_targets){
-        .files = {.recursive = arguments->recursive, .result_paths = arguments->result_paths}};
+    *targets = (cli_targets){.files = {.recursive = arguments->recursive,
+                                       .whole = arguments->local,
+                                       .result_paths = arguments->result_paths}};
     int rc = split(targets, &arguments->words, error);
     if (!rc)
         rc = check_words(&targets->words, arguments, error);

@@ -4,6 +4,12 @@
 
 #include <ksettle/gate.h>
 
+/*
+ * A manifest as a gate on a cluster can take it, in a fraction of the memory: what is compared is
+ * held as one string. A new reference; NULL without memory.
+ */
+json_t *ksettle__manifest_compact(const json_t *manifest);
+
 /* Whether everything has been listed once. It has not while a kind is not served. */
 bool ksettle__gate_synced(const ksettle_gate *gate);
 

@@ -580,7 +580,9 @@ bool ksettle__manifest_text(const json_t *manifest, char **text)
     const char *kind = ksettle__json_text_at(manifest, "kind");
     if (!manifest || strcmp(kind, "Secret") == 0)
         return true;
-    json_t *kept = json_pack("{sO}", "apiVersion", json_object_get(manifest, "apiVersion"));
+    if (json_is_string(json_object_get(manifest, KSETTLE__COMPARED)))
+        return ksettle__text_copy(text, ksettle__json_text_at(manifest, KSETTLE__COMPARED));
+    json_t *kept = json_pack("{sO*}", "apiVersion", json_object_get(manifest, "apiVersion"));
     bool complete = kept != NULL;
     const char *key;
     json_t *value;
