@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define GROUP "kubectl.config.k8s.io/"
@@ -98,9 +99,16 @@ static void apply_policy(const ksettle__section *preference)
     for (void *at = json_object_iter(preference->node); at;
          at = json_object_iter_next(preference->node, at)) {
         const char *key = json_object_iter_key(at);
-        if (strcmp(key, POLICY) != 0 && ksettle__text_distance(key, POLICY) != SIZE_MAX)
+        const json_t *entries = json_object_iter_value(at);
+        if (strcmp(key, POLICY) != 0 &&
+            (strstr(key, "olicy") || ksettle__text_distance(key, POLICY) != SIZE_MAX))
             ksettle__section_fail(preference, key, "unknown key %s; did you mean " POLICY "?", key);
+        for (size_t i = 0; i < json_array_size(entries); i++)
+            if (json_object_get(json_array_get(entries, i), POLICY))
+                ksettle__section_fail(preference, key, POLICY " is indented under %s", key);
     }
+    if (ksettle__yaml_repeated(preference->yaml, preference->node, POLICY))
+        ksettle__section_fail(preference, POLICY, POLICY " is given twice");
     const char *policy = ksettle__section_text(preference, POLICY);
     const json_t *allowlist = json_object_get(preference->node, ALLOWLIST);
     if (ksettle__text_equal(policy, "Allowlist"))
@@ -170,7 +178,11 @@ void ksettle__kuberc_apply(ksettle__settings *settings, const char *option)
     const char *path = ksettle__text_or(option, variable);
     if (ksettle__text_empty(path)) {
         path = ksettle__settings_home_file(settings, "kuberc");
-        if (!path || access(path, F_OK) != 0)
+        /* A home folder that cannot be entered has none, but a link that leads nowhere is a slip.
+         */
+        struct stat info;
+        if (!path ||
+            (lstat(path, &info) != 0 && (errno == ENOENT || errno == ENOTDIR || errno == EACCES)))
             return;
     }
     apply_file(settings, path);
