@@ -28,6 +28,7 @@ mirror_of() {
 own_apt() {
     LC_ALL=C "$1" -o Dir::Etc::SourceList="$cache/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null \
         -o Dir::State::Lists="$cache/apt/lists" -o Dir::Cache="$cache/apt/cache" \
+        -o Acquire::AllowInsecureRepositories=false -o APT::Get::AllowUnauthenticated=false \
         -o APT::Sandbox::User="$(id -un)" "${@:2}"
 }
 
@@ -92,6 +93,8 @@ fetch_package() {
         dropped=$version
         fetched[$1]=$(newest_pin "$1")
         read -r _ _ version _ upstream patches <<<"${fetched[$1]}"
+        dpkg --compare-versions "$version" gt "$dropped" ||
+            die "the mirror has only $1 $version, which is older than the pinned $dropped"
         say "Debian no longer has $1 $dropped, which is pinned; taking its signed source of $version"
     fi
     fetch "$1=$version" --tar-only "$upstream"
