@@ -397,7 +397,8 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
     const bool is_down = ksettle__run_exists(&status->ended);
     const ksettle__container_run *run = is_down ? &status->ended : &status->previous;
     if (!is_failing && (!ksettle__run_exists(run) ||
-                        (is_down && run->exit_code == 0 && container->is_meant_to_end)))
+                        (is_down && run->exit_code == 0 && container->is_meant_to_end &&
+                         (container->init || !container->stays_down))))
         return;
 
     if (container->init && !container->is_meant_to_end && !is_at_work(self->pod))
