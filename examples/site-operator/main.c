@@ -9,11 +9,11 @@ static int setup(ksettle_manager *manager, void *metrics, ksettle_error **error)
 int main(int argc, char **argv)
 {
     site_metrics metrics = {0};
-    const ksettle_controller_opts sites = site_controller(&metrics);
+    const ksettle_controller_opts controller = site_controller(&metrics);
     const ksettle_main_opts opts = {
         .size = sizeof opts,
         .name = "site-operator",
-        .controllers = KSETTLE_OPTS_LIST(ksettle_controller_opts, &sites),
+        .controllers = KSETTLE_OPTS_LIST(ksettle_controller_opts, &controller),
         .setup = setup,
         .arg = &metrics,
     };
