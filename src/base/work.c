@@ -42,6 +42,8 @@ void ksettle__work_start(uv_loop_t *loop, ksettle__work *work, ksettle__work_fn 
     (void)rc;
     work->finished.data = work;
     work->has_thread = uv_thread_create_ex(&work->thread, &options, run_and_tell, work) == 0;
-    if (!work->has_thread)
+    if (!work->has_thread && work->needs_thread)
+        uv_async_send(&work->finished);
+    else if (!work->has_thread)
         run_and_tell(work);
 }

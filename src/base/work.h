@@ -18,6 +18,7 @@ struct ksettle__work {
     ksettle__work_fn on_done;
     uv_async_t finished;
     uv_thread_t thread;
+    bool needs_thread; /* may be set, so that `run` is not called at all without one */
     bool has_thread;
 };
 

@@ -2,6 +2,7 @@
 #include "support/reconcile.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 enum {
     JOBS = 8 /* more than libuv's pool has threads */
@@ -52,6 +53,44 @@ START_TEST(work_follows_the_writes_before_it_and_waits_for_no_thread)
 }
 END_TEST
 
+static char status_before_work[16];
+static bool cleanup_fails;
+
+static void clean_up(const ksettle_run *run, void *arg)
+{
+    (void)run;
+    (void)arg;
+}
+
+static void on_cleaned_up(ksettle_run *run, void *arg)
+{
+    (void)arg;
+    snprintf(status_before_work, sizeof status_before_work, "%s", stored("sites", "status.token"));
+    ck_assert_str_eq(stored("sites", "metadata.finalizers.0"), "x.io/ours");
+    if (cleanup_fails)
+        ksettle_run_fail(run, "it is still there");
+}
+
+static void clean_up_and_let_go(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_set_status_field(run, "token", json_string("t"));
+    ksettle_run_work(run, clean_up, on_cleaned_up, NULL);
+    ksettle_run_remove_finalizer(run, "x.io/ours");
+}
+
+START_TEST(work_follows_the_status_and_a_finalizer_outlasts_work_that_fails)
+{
+    cleanup_fails = _i;
+    begin();
+    put(SITE("finalizers: [x.io/ours]", "spec: {text: hello}"));
+    run_with(clean_up_and_let_go);
+    ck_assert_str_eq(status_before_work, "t");
+    ck_assert_str_eq(stored("sites", "metadata.finalizers.0"), _i ? "x.io/ours" : "");
+    ksettle_test_free(test);
+}
+END_TEST
+
 static void note_outcome(ksettle_gate *gate, ksettle_outcome outcome, void *run)
 {
     (void)gate;
@@ -88,5 +127,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, work_follows_the_writes_before_it_and_waits_for_no_thread);
+    tcase_add_loop_test(tests, work_follows_the_status_and_a_finalizer_outlasts_work_that_fails, 0,
+                        2);
     tcase_add_loop_test(tests, a_gate_judges_what_is_stored, 0, 3);
 }

@@ -100,6 +100,7 @@ struct ksettle_run {
     ksettle__write *sending;
 
     size_t holds;
+    size_t working; /* how many of those are blocking work */
     ksettle__ring gates;
     ksettle__vector deferred;
     ksettle_cut_off_cb on_cut_off;

@@ -263,13 +263,21 @@ static void finish(ksettle_run *run, const ksettle__write *write, const ksettle_
 
 /* Sending */
 
+static bool is_work(const ksettle__write *write)
+{
+    return write->type->stage == KSETTLE__STAGE_REQUEST && write->type->sends_nothing;
+}
+
+/* The status goes last, to take one request; but work must not overtake what it may rely on. */
 static ksettle__write *first_in_line(ksettle_run *run)
 {
     ksettle__write *first = NULL;
     KSETTLE__RING_EACH (node, &run->waiting) {
         ksettle__write *write = KSETTLE__CONTAINER(node, ksettle__write, link);
+        if (is_work(write) && first && first->type->stage == KSETTLE__STAGE_STATUS)
+            return first;
         if (write->type->stage == KSETTLE__STAGE_REQUEST)
-            return write;
+            return run->working && !is_work(write) ? NULL : write;
         if (!first || write->type->stage < first->type->stage)
             first = write;
     }

@@ -37,17 +37,45 @@ static void do_work(ksettle__work *thread)
         job->mistake = ksettle__error_new(KSETTLE_EINVAL, "%s", misread);
 }
 
+/* If it fails the run, the requests that waited for the work are dropped, and its own are not. */
+static void call_on_done(const run_job *job)
+{
+    ksettle_run *run = job->run;
+    const bool had_failed = run->error != NULL;
+    size_t waited = 0;
+    KSETTLE__RING_EACH (node, &run->waiting)
+        waited++;
+    ksettle__misread_clear();
+    job->on_done(run, job->arg);
+    ksettle__run_report_misread(run);
+    if (had_failed || !run->error)
+        return;
+
+    ksettle__ring dropped;
+    ksettle__ring_init(&dropped);
+    KSETTLE__RING_EACH (node, &run->waiting) {
+        if (!waited--)
+            break;
+        if (KSETTLE__CONTAINER(node, ksettle__write, link)->type->stage == KSETTLE__STAGE_REQUEST) {
+            ksettle__ring_remove(node);
+            ksettle__ring_append(&dropped, node);
+        }
+    }
+    ksettle__writes_free(&dropped);
+}
+
 static void on_worked(ksettle__work *thread)
 {
     const run_job *job = thread->data;
     ksettle_run *run = job->run;
+    run->working--;
+    if (!thread->has_thread)
+        ksettle__run_seal(run,
+                          ksettle__error_new(KSETTLE_ELIMIT, "cannot start a thread for the work"));
     if (job->mistake)
         ksettle__run_seal(run, job->mistake);
-    if (job->started && job->on_done && ksettle_run_active(run)) {
-        ksettle__misread_clear();
-        job->on_done(run, job->arg);
-        ksettle__run_report_misread(run);
-    }
+    if (job->started && job->on_done && ksettle_run_active(run))
+        call_on_done(job);
     ksettle_run_release(run);
 }
 
@@ -59,7 +87,8 @@ static int start(ksettle_run *run, ksettle__write *write, ksettle_error **error)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "blocking work needs a loop: give ksettle_test_new() one");
     ksettle_run_hold(run);
-    job->thread = (ksettle__work){.data = job, .stack_size = STACK_SIZE};
+    run->working++;
+    job->thread = (ksettle__work){.data = job, .stack_size = STACK_SIZE, .needs_thread = true};
     ksettle__work_start(run->context->loop, &job->thread, do_work, on_worked);
     return 0;
 }
