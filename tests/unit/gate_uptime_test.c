@@ -326,6 +326,32 @@ START_TEST(events_that_fail_midway_hold_nothing)
     assert_passed_at(11);
 }
 
+START_TEST(a_watch_does_not_open_on_pods_that_it_has_yet_to_see)
+{
+    engine_see(DEPLOYMENT(.replicas = 1, .unavailable = 1));
+    engine_open(WEB, .mode = KSETTLE_GATE_WATCH);
+    engine_see(DEPLOYMENT(.replicas = 1));
+    engine_wait(5000);
+    ck_assert(!engine_is_open());
+    show_pod(.started = 1);
+    engine_wait(11000);
+    ck_assert(engine_is_open());
+}
+
+START_TEST(a_watch_looks_at_proven_pods_again_after_a_gap)
+{
+    engine_see(DEPLOYMENT(.replicas = 1));
+    show_pod(.started = -3600);
+    engine_open(WEB, .mode = KSETTLE_GATE_WATCH);
+    engine_wait(59000);
+    ck_assert(engine_is_open());
+    show_pod(.started = 59, .restarts = 3, .previous_run = 5);
+    scripted_put(engine_cluster(), test_object(DEPLOYMENT(.replicas = 1)));
+    scripted_skip(engine_cluster(), "deployments");
+    engine_wait(1000);
+    ck_assert(!engine_is_open());
+}
+
 /* What really happens to a container that restarts at once, and what gets in the gate's way. */
 typedef struct fate {
     int lasts; /* each run; 0 is for ever */
@@ -407,6 +433,8 @@ void add_tests(TCase *tests)
                         0, 4);
     tcase_add_test(tests,
                    a_kubelet_that_has_stopped_sending_warnings_has_not_cleared_a_liveness_probe);
+    tcase_add_test(tests, a_watch_does_not_open_on_pods_that_it_has_yet_to_see);
+    tcase_add_test(tests, a_watch_looks_at_proven_pods_again_after_a_gap);
     tcase_add_test(tests, where_some_pods_are_enough_only_those_must_last);
     tcase_add_loop_test(tests, a_minimum_uptime_that_is_given_holds_any_goal, 0, 3);
 }

@@ -54,6 +54,17 @@ static void do_timed_work(ksettle__engine *engine)
     }
 }
 
+static void doubt_proofs(ksettle__engine *engine)
+{
+    engine->had_gap = false;
+    EACH_ITEM (item, engine) {
+        if (item->subject.proven) {
+            item->pods_may_differ = true;
+            ksettle__tracker_review(item);
+        }
+    }
+}
+
 /* Each phase returns when it must next be stepped. */
 static uint64_t run(ksettle__engine *engine)
 {
@@ -61,6 +72,8 @@ static uint64_t run(ksettle__engine *engine)
     EACH_CONTEXT (context, engine)
         if (context->tracker.urgent)
             ksettle__tracker_work(context, ksettle__observe_report);
+    if (engine->had_gap)
+        doubt_proofs(engine);
     if (engine->manifests_changed)
         ksettle__observe_manifests(engine);
     if (engine->sweep_due)

@@ -76,9 +76,11 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
         subject->rolled_out_ms = 0;
     else if (!subject->rolled_out_ms)
         subject->rolled_out_ms = engine->now_ms;
+    /* A crash shows in counts, so what has none keeps its pods watched. */
     subject->proven = engine->settings.mode == KSETTLE_GATE_WATCH &&
                       item->state == KSETTLE_STATE_READY &&
-                      ksettle__check_stays_up.applies(subject);
+                      ksettle__check_stays_up.applies(subject) &&
+                      (subject->kind->workload || ksettle_object_has_counts(subject->object));
     subject->proof_weaker = judgement->weaker[KSETTLE__CHECK_STAYS_UP];
     if (subject->pin && item->state == KSETTLE_STATE_TERMINATING)
         lose(item);

@@ -171,6 +171,7 @@ struct ksettle__engine {
     /* Work for the end of the step. */
     ksettle__ring changed_kinds;
     bool manifests_changed;
+    bool had_gap;         /* in which a proven item may have crashed and come back */
     bool sweep_due;       /* an inventory may have ceased to lead to some item */
     bool chain_due;       /* a link may have changed */
     bool histories_dated; /* see chain.c */

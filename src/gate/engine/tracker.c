@@ -230,6 +230,7 @@ static ksettle__evidence evidence_of(tracked *self)
         .pods_needed = ksettle__subject_pods_needed(subject),
         .old_pods_count = !settings->until_ready && settings->until_available,
         .min_uptime_given = settings->min_uptime_given,
+        .must_see_pods = settings->mode == KSETTLE_GATE_WATCH && item->unsettled_since_ms,
         .sampled_pod = ksettle__kubelet_check_pod(self->kubelet),
         .own_uptime = &self->uptime,
         .started_ms = engine->started_ms,

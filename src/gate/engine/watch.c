@@ -33,7 +33,7 @@ static void take_gap(const ksettle__gate_watch *watch)
     ksettle__engine *engine = watch->context->engine;
     if (!watch->synced || (watch->is_optional && !watch->unconfirmed))
         return;
-    engine->needs_confirmation = true;
+    engine->needs_confirmation = engine->had_gap = true;
     engine->ready_since_ms = KSETTLE__NO_TIME;
     engine->confirmation = KSETTLE__UNCONFIRMED;
     if (engine->coverage != KSETTLE__COVERAGE_NONE || engine->too_soon)

@@ -59,6 +59,7 @@ typedef struct ksettle__evidence {
     int32_t pods_needed;       /* how many must have run long enough; 0 for all */
     bool old_pods_count;
     bool min_uptime_given;
+    bool must_see_pods;      /* no confirmation will bring those that the status counts already */
     bool restarts_only;      /* a pod that is Ready and was never restarted cannot hold the item */
     const char *sampled_pod; /* NULL, or the one whose node has been asked */
 

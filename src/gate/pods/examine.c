@@ -395,6 +395,8 @@ static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_re
         report->hold = KSETTLE__HOLD_UNCHECKED;
     } else if (lacks_owners(evidence, true)) {
         do_without_pods(evidence, report);
+    } else if (report->lacks_pods && evidence->must_see_pods && !is_probed(evidence->object)) {
+        report->hold = KSETTLE__HOLD_ON_STATUS;
     } else if (report->watch_for_liveness && !evidence->indexes[KSETTLE__EVENTS]) {
         if (evidence->finds_causes && ksettle__is_unanswered(evidence, KSETTLE__EVENTS))
             report->hold = KSETTLE__HOLD_UNCHECKED;

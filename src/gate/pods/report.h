@@ -103,6 +103,7 @@ typedef struct ksettle__pod_report {
     bool unused_claim; /* it is pending only because no pod uses it */
 
     bool needs_confirmation; /* a watch that lags could be hiding what would hold the item */
+    bool lacks_pods;         /* the item's status counts more than were found */
     bool hides_stages;
     bool hides_output; /* what a container wrote or was given */
     bool failed;       /* memory ran out, and it is incomplete */

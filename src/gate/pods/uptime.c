@@ -355,8 +355,9 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
     }
 
     const bool list_is_old = rule->now_ms - evidence->listed_ms > LIST_GOOD_FOR_MS;
+    report->lacks_pods = lacks_pods(evidence, counted.ready);
     report->needs_confirmation =
-        lacks_pods(evidence, counted.ready) ||
+        report->lacks_pods ||
         (list_is_old && (counted.applies || evidence->role == KSETTLE__OTHER_OWNER));
     int32_t needed = counted.proven.count + counted.young.count + counted.doubted.count;
     if (evidence->pods_needed)
