@@ -1,7 +1,11 @@
 # shellcheck shell=bash
 # Finds or fetches the programs of a control plane. `scripts/cluster --help` gives the order.
 
+# shellcheck source=scripts/lib/debian.sh
+. "${root:?}/scripts/lib/debian.sh"
+
 default_kubernetes_version=1.34.3
+etcd_suite=trixie
 etcd_release=v3.6.5
 helm_version=4.2
 kubernetes_url=${KSETTLE_KUBERNETES_URL:-https://dl.k8s.io/release}
@@ -22,13 +26,6 @@ find_conda() {
         command -v "$program" && return
     done
     return 1
-}
-
-# install_from_conda CONDA VERSION PREFIX
-install_from_conda() {
-    say "Installing Kubernetes $2 and etcd from conda-forge into $3"
-    "$1" create --yes --quiet --prefix "$3" --override-channels --channel conda-forge \
-        "kubernetes-server=$2" "kubernetes-client=$2" etcd >&2
 }
 
 get() {
@@ -54,37 +51,57 @@ release_architecture() {
     esac
 }
 
-# install_from_releases VERSION PREFIX: nothing reaches PREFIX/bin until all of it is verified.
-install_from_releases() (
-    local architecture kubernetes etcd archive program
-    architecture=$(release_architecture) || exit
-    kubernetes=$kubernetes_url/v$1/bin/linux/$architecture
-    etcd=${KSETTLE_ETCD_URL:-https://github.com/etcd-io/etcd/releases/download}/$etcd_release
-    archive=etcd-$etcd_release-linux-$architecture
+# Each of these four runs in an empty folder that has `bin`, and leaves its programs there.
 
-    say "Downloading Kubernetes $1 and etcd $etcd_release into $2"
-    staging=$(mktemp -d "$2.XXXXXX") || exit
-    trap 'rm -rf "$staging"' EXIT
-    mkdir "$staging/bin"
+# kubernetes_from_conda VERSION
+kubernetes_from_conda() {
+    local conda
+    conda=$(find_conda) || return
+    say "Installing Kubernetes $1 from conda-forge"
+    "$conda" create --yes --quiet --prefix "$PWD/conda" --override-channels --channel conda-forge \
+        "kubernetes-server=$1" "kubernetes-client=$1" >&2 && mv conda/bin/kube* bin
+}
+
+# kubernetes_from_release VERSION
+kubernetes_from_release() {
+    local url program
+    url=$kubernetes_url/v$1/bin/linux/$(release_architecture) || exit
+    say "Downloading Kubernetes $1"
     for program in "${kubernetes_programs[@]}"; do
-        download "$kubernetes/$program" "$staging/bin/$program" "$kubernetes/$program.sha256"
+        download "$url/$program" "bin/$program" "$url/$program.sha256"
     done
-    download "$etcd/$archive.tar.gz" "$staging/etcd.tar.gz" "$etcd/SHA256SUMS"
-    tar -xzf "$staging/etcd.tar.gz" -C "$staging/bin" --strip-components=1 --no-same-owner \
-        "$archive/etcd" "$archive/etcdctl" || die "cannot unpack $archive.tar.gz"
-    chmod +x "$staging"/bin/*
-    rm -rf "$2" && mkdir "$2" && mv "$staging/bin" "$2"
+}
+
+# With conda-forge's etcd 3.4, an API server can neither list from its cache nor stream a list.
+etcd_from_debian() (
+    cache=$PWD
+    [[ -z ${KSETTLE_ETCD_URL:-} ]] && have apt-get || exit
+    say "Unpacking etcd from Debian's $etcd_suite"
+    get_lists deb $etcd_suite
+    own_apt apt-get download -qq etcd-{server,client}/$etcd_suite >&2 || exit
+    for package in *.deb; do dpkg-deb --extract "$package" debian || exit; done
+    mv debian/usr/bin/{etcd,etcdctl} bin
 )
 
-# install_programs VERSION PREFIX
-install_programs() {
-    local conda
-    if conda=$(find_conda); then
-        install_from_conda "$conda" "$1" "$2" && return
-        say "That failed; trying the official releases"
-    fi
-    install_from_releases "$1" "$2"
+etcd_from_release() {
+    local url=${KSETTLE_ETCD_URL:-https://github.com/etcd-io/etcd/releases/download}/$etcd_release archive
+    archive=etcd-$etcd_release-linux-$(release_architecture) || exit
+    say "Downloading etcd $etcd_release"
+    download "$url/$archive.tar.gz" etcd.tar.gz "$url/SHA256SUMS"
+    tar -xzf etcd.tar.gz -C bin --strip-components=1 --no-same-owner "$archive"/{etcd,etcdctl} ||
+        die "cannot unpack $archive.tar.gz"
 }
+
+# install_programs VERSION PREFIX: nothing reaches PREFIX/bin until all of it is verified.
+install_programs() (
+    staging=$(mktemp -d "$2.XXXXXX") || exit
+    trap 'rm -rf "$staging"' EXIT
+    cd "$staging" && mkdir bin || exit
+    kubernetes_from_conda "$1" || kubernetes_from_release "$1"
+    etcd_from_debian || etcd_from_release
+    chmod +x bin/*
+    mkdir -p "$2" && mv bin "$2"
+)
 
 # install_once NAME PROGRAM INSTALLER...: prints the cached folder that holds PROGRAM. If there is
 # none, INSTALLER is first called with one more argument, the prefix under which to make bin.
@@ -115,7 +132,7 @@ find_helm() {
 
 # find_programs [VERSION]: prints a search path that holds every program.
 find_programs() {
-    local version=${1:-$default_kubernetes_version} prefix
+    local version=${1:-$default_kubernetes_version}
     if [[ $version =~ ^[0-9]+\.[0-9]+$ ]]; then
         version=$(get "$kubernetes_url/stable-$1.txt") || die "cannot find the newest patch of $1"
         version=${version#v}
@@ -129,12 +146,6 @@ find_programs() {
     elif [[ -z $1 ]] && has_programs "$PATH"; then
         echo "$PATH"
     else
-        prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ksettle/control-plane-$version
-        if ! has_programs "$prefix/bin"; then
-            mkdir -p "${prefix%/*}"
-            (flock 9 && { has_programs "$prefix/bin" || install_programs "$version" "$prefix"; }) \
-                9>"$prefix.lock" || exit
-        fi
-        echo "$prefix/bin"
+        install_once "kubernetes-$version" etcd install_programs "$version"
     fi
 }

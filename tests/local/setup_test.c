@@ -56,7 +56,7 @@ START_TEST(downloads_once)
 {
     start_mirror();
     const char *bin = process_result(fetch());
-    ck_assert_str_eq(bin, scratch_path("my cache/ksettle/control-plane-1.2.3/bin"));
+    ck_assert_str_eq(bin, scratch_path("my cache/ksettle/kubernetes-1.2.3/bin"));
     ck_assert_str_eq(shell("'%s/etcd' && '%s/kubectl'", bin, bin), "etcd\nkubectl");
     ck_assert_uint_eq(server_count(mirror, "GET /release/v1.2.3/bin/linux/*/kubectl "), 1);
 

@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# Fetches and unpacks the sources in pins.txt. apt runs with lists of its own, as any user, and asks
-# the mirrors that the machine already uses.
+# Fetches and unpacks the sources in pins.txt.
 
-pins=${root:?}/scripts/lib/static/pins.txt
-keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+# shellcheck source=scripts/lib/debian.sh
+. "${root:?}/scripts/lib/debian.sh"
+
+pins=$root/scripts/lib/static/pins.txt
 downloads=${cache:?}/downloads
 has_lists=false
 # For each package that was fetched: its pin, or a line of that form for the version in its place.
@@ -17,33 +18,11 @@ pin_of() {
     grep "^$1 " "$pins"
 }
 
-# mirror_of LABEL
-mirror_of() {
-    # shellcheck disable=SC2016 # apt expands it
-    apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p | grep . ||
-        die "apt has no lists of $1. This needs Debian 12 or later, after \`apt-get update\`"
-}
-
-# own_apt apt-get|apt-cache ARGUMENT...
-own_apt() {
-    LC_ALL=C "$1" -o Dir::Etc::SourceList="$cache/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null \
-        -o Dir::State::Lists="$cache/apt/lists" -o Dir::Cache="$cache/apt/cache" \
-        -o Acquire::AllowInsecureRepositories=false -o APT::Get::AllowUnauthenticated=false \
-        -o APT::Sandbox::User="$(id -un)" "${@:2}"
-}
-
 update_lists() {
-    local suite mirror
+    local suites
     ! $has_lists || return 0
-    mkdir -p "$cache/apt/lists/partial" "$cache/apt/cache"
-    awk '/^[^#]/ && !seen[$2]++ { print $2 }' "$pins" | while read -r suite; do
-        case $suite in
-        *-security) mirror=$(mirror_of Debian-Security) ;;
-        *) mirror=$(mirror_of Debian) ;;
-        esac
-        echo "deb-src [signed-by=$keyring] $mirror $suite main"
-    done >"$cache/apt/sources.list"
-    own_apt apt-get update -qq >&2 || die "cannot get Debian's lists of sources"
+    mapfile -t suites < <(awk '/^[^#]/ && !seen[$2]++ { print $2 }' "$pins")
+    get_lists deb-src "${suites[@]}"
     has_lists=true
 }
 
