@@ -4,6 +4,9 @@ add_compile_options(${KSETTLE_STRICT_WARNINGS})
 add_executable(bench-informer informer.c usage.c)
 target_link_libraries(bench-informer PRIVATE ksettle::ksettle_static)
 
+add_executable(bench-calls calls.c usage.c)
+target_link_libraries(bench-calls PRIVATE ksettle::ksettle_static)
+
 add_executable(bench-measure measure.c usage.c)
 
 add_library(bench-turns MODULE turns.c usage.c)

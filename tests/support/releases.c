@@ -70,7 +70,7 @@ const release releases[] = {
      "CrashLoopBackOff", {"Liveness probe failed", "deadlocked"}},
 
     {"ready-but-not-alive", RELEASE_FAILS, RELEASE_DEPLOYMENT,
-     APP("echo deadlocked; sleep 6; " SERVE, READINESS PROBE("liveness", "gone", "failureThreshold: 12")),
+     APP("echo deadlocked; sleep 12; " SERVE, READINESS PROBE("liveness", "gone", "failureThreshold: 20")),
      "CrashLoopBackOff", {"Liveness probe failed", "deadlocked"}},
 
     /* Containers that end, or are ended. */
