@@ -43,6 +43,9 @@ bool ksettle__object_status_is_empty(const ksettle_object *object);
  */
 json_t *ksettle__object_status_json(const ksettle_object *object);
 
+/* The object for the functions of packed.h; NULL unless all of it was kept. */
+const char *ksettle__object_packed(const ksettle_object *object);
+
 /* The value at a path of a whole object, for the functions of packed.h; or NULL. */
 const char *ksettle__object_value(const ksettle_object *object, const char *path);
 

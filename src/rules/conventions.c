@@ -42,16 +42,11 @@ static bool is_overall(const ksettle_condition *condition)
     return false;
 }
 
-static bool is_current(const context *ctx, const ksettle_condition *condition)
-{
-    return condition->observed_generation >= ksettle_object_generation(ctx->object);
-}
-
 /* Gives the verdict from a condition, or progressing if that is behind. False if it is unusable. */
 static bool cite(context *ctx, const ksettle_condition *condition, ksettle_state state,
                  const char *reason)
 {
-    if (!condition || (ctx->is_behind && !is_current(ctx, condition)))
+    if (!condition || (ctx->is_behind && !ksettle__condition_is_current(ctx->object, condition)))
         return false;
     ctx->cites_old_condition = ksettle__condition_is_behind(ctx->object, condition);
     if (ctx->cites_old_condition)

@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/codec/packed.h"
 #include "object/kinds/conditions.h"
 #include "object/object.h"
 #include "rules/expression.h"
@@ -16,49 +17,20 @@ void ksettle__verdict_out_of_memory(ksettle_verdict *verdict)
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "OutOfMemory", "out of memory");
 }
 
-bool ksettle__subject_open(ksettle__test_subject *subject, const ksettle_object *object,
-                           ksettle_detail needed, ksettle_verdict *verdict)
+ksettle__test_subject ksettle__test_subject_of(const ksettle_object *object)
 {
     assert(object && !ksettle__object_problem(object));
-    *subject = (ksettle__test_subject){.object = object};
-    if (needed != KSETTLE_DETAIL_WHOLE)
-        return true;
-    json_t *json = ksettle_object_json(object);
-    if (!json) {
-        ksettle__verdict_out_of_memory(verdict);
-        return false;
-    }
-    subject->scope = ksettle__search_scope_of(json, ksettle_object_generation(object));
-    return true;
+    return (ksettle__test_subject){.object = object,
+                                   .scope =
+                                       ksettle__search_scope_of(ksettle__object_packed(object),
+                                                                ksettle_object_generation(object))};
 }
 
-int ksettle__subject_close(ksettle__test_subject *subject, const ksettle_verdict *verdict)
+int ksettle__test_failure(const ksettle__test_subject *subject, const ksettle_verdict *verdict)
 {
-    json_decref(subject->scope.root);
-    if (subject->exhausted && verdict->state == KSETTLE_STATE_UNKNOWN)
-        return KSETTLE_ELIMIT;
+    if (verdict->state == KSETTLE_STATE_UNKNOWN)
+        return subject->failure;
     return 0;
-}
-
-void ksettle__subject_drop_old_status(ksettle__test_subject *subject)
-{
-    subject->is_behind = true;
-    json_t *status = json_object_get(subject->scope.root, "status");
-    const char *key;
-    json_t *value;
-    void *next;
-    json_object_foreach_safe (status, next, key, value) {
-        if (strcmp(key, "conditions") != 0 || !json_is_array(value))
-            json_object_del(status, key);
-    }
-    json_t *conditions = json_object_get(status, "conditions");
-    for (size_t i = 0; i < json_array_size(conditions); i++) {
-        const json_t *observed =
-            json_object_get(json_array_get(conditions, i), "observedGeneration");
-        if (ksettle__value_as_number(ksettle__value_of(observed)).integer <
-            subject->scope.generation)
-            json_array_set_new(conditions, i, json_null());
-    }
 }
 
 /*
@@ -133,7 +105,9 @@ static ksettle__value implied_value(const ksettle__path_step *path,
     if (kind->has_replicas && is_field(path, "spec", "replicas"))
         return ksettle__value_integer(1);
 
-    bool has_status = json_object_size(json_object_get(subject->scope.root, "status")) > 0;
+    ksettle__packed_walk status =
+        ksettle__packed_children(ksettle__object_value(subject->object, "status"));
+    const bool has_status = status.has_keys && ksettle__packed_next(&status);
     for (const char *const *count = kind->counts; has_status && *count; count++)
         if (is_field(path, "status", *count))
             return ksettle__value_integer(0);
@@ -221,15 +195,16 @@ static bool search(operand_value *side, ksettle__test_subject *subject,
 {
     const ksettle__operand *operand = side->operand;
     side->found = ksettle__path_select(operand->path, &subject->scope, visitor);
-    subject->exhausted |= side->found.exhausted;
-    if (side->found.exhausted)
+    if (side->found.exhausted) {
+        subject->failure = KSETTLE_ELIMIT;
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SearchTooLong",
                             "searching this object takes more than %d steps for each of its "
-                            "values; write out the path in place of `..` or a union, in %s",
-                            KSETTLE__STEPS_A_VALUE, operand->text);
-    else if (side->found.ambiguous)
+                            "bytes; write out the path in place of `..` or a union, in %s",
+                            KSETTLE__STEPS_A_BYTE, operand->text);
+    } else if (side->found.ambiguous) {
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "SeveralValues",
                             "a filter in %s has several values to compare", operand->text);
+    }
     return !side->found.exhausted && !side->found.ambiguous;
 }
 
@@ -396,6 +371,7 @@ typedef enum match {
     DIFFERS,
     AGREES,
     INCOMPARABLE,
+    NO_MEMORY,
     MATCH_COUNT
 } match;
 
@@ -421,10 +397,10 @@ typedef struct match_counts {
     ksettle__value examples[MATCH_COUNT];
 } match_counts;
 
-static void count_value(const json_t *json, void *arg)
+static void count_value(const char *packed, void *arg)
 {
     match_counts *sum = arg;
-    const ksettle__value value = ksettle__value_of(json);
+    const ksettle__value value = ksettle__value_of(packed);
     const match answer = compare(value, sum->right, sum->accepted);
     if (!sum->counts[answer]++)
         sum->examples[answer] = value;
@@ -485,7 +461,14 @@ static match compare_compounds(const operand_value *left, const operand_value *r
         return DIFFERS;
     if (left->value.type != right->value.type)
         return INCOMPARABLE;
-    const bool alike = ksettle__json_alike(left->found.first, right->found.first);
+    json_t *one = ksettle__packed_to_json(left->found.first);
+    json_t *other = ksettle__packed_to_json(right->found.first);
+    const bool unpacked = one && other;
+    const bool alike = unpacked && ksettle__json_alike(one, other);
+    json_decref(one);
+    json_decref(other);
+    if (!unpacked)
+        return NO_MEMORY;
     ksettle__text_format(facts, PHRASE_SIZE, "%s %s %s", left->operand->text,
                          alike ? "is the same as" : "differs from", right->operand->text);
     return accepted & (alike ? KSETTLE__ORDER_SAME : KSETTLE__ORDER_UNLIKE) ? AGREES : DIFFERS;
@@ -512,6 +495,11 @@ static void test_comparison(const ksettle__expression *expression, ksettle__test
          right.value.type == KSETTLE__VALUE_COMPOUND) &&
         right.operand->path && !ksettle__operator_ranks(expression->accepted))
         answer = compare_compounds(&left, &right, expression->accepted, facts);
+    if (answer == NO_MEMORY) {
+        subject->failure = KSETTLE_ENOMEM;
+        ksettle__verdict_out_of_memory(verdict);
+        return;
+    }
     if (answer == INCOMPARABLE) {
         set_incomparable(verdict, expression, facts);
         return;

@@ -234,21 +234,17 @@ static bool reads_status(const ksettle__expression *expression)
 int ksettle__expression_judge(const ksettle__expression *expression, const ksettle_object *object,
                               ksettle_verdict *verdict)
 {
-
     ksettle_judge(object, verdict);
     verdict->warning[0] = '\0';
     if (!object || ksettle__object_problem(object) ||
         (reads_status(expression) && ksettle__status_is_behind(object, verdict)))
         return 0;
 
-    ksettle__test_subject subject;
-    ksettle_detail detail = ksettle__expression_detail(expression);
-    if (ksettle__detail_is_lacking(object, detail, verdict))
+    if (ksettle__detail_is_lacking(object, ksettle__expression_detail(expression), verdict))
         return 0;
-    if (!ksettle__subject_open(&subject, object, detail, verdict))
-        return KSETTLE_ENOMEM;
+    ksettle__test_subject subject = ksettle__test_subject_of(object);
     ksettle__expression_test(expression, &subject, verdict);
-    return ksettle__subject_close(&subject, verdict);
+    return ksettle__test_failure(&subject, verdict);
 }
 
 /* Whether an expression waits for Failed, however it is spelt. */

@@ -7,24 +7,19 @@
 
 #include <ksettle/object.h>
 
-/* The object under test. Its JSON is parsed once, however many expressions are tested on it. */
+/* The object under test. It has the detail that the tests need. */
 typedef struct ksettle__test_subject {
     const ksettle_object *object;
-    ksettle__search_scope scope; /* its root is NULL unless the whole object is needed */
+    ksettle__search_scope scope;
     bool is_behind;
     bool is_for_rule; /* the reader has not seen the expression, so messages give only the facts */
-    bool exhausted;   /* a search of a test went past the limit */
+    int failure;      /* KSETTLE_ELIMIT or KSETTLE_ENOMEM, if that has left a test undecided */
 } ksettle__test_subject;
 
-/* The object must have the detail. False, with a verdict of unknown, without memory. */
-bool ksettle__subject_open(ksettle__test_subject *subject, const ksettle_object *object,
-                           ksettle_detail needed, ksettle_verdict *verdict);
+ksettle__test_subject ksettle__test_subject_of(const ksettle_object *object);
 
-/* KSETTLE_ELIMIT if the limit on searches left the verdict unknown; else 0. */
-int ksettle__subject_close(ksettle__test_subject *subject, const ksettle_verdict *verdict);
-
-/* For a status that is behind: leaves only the conditions that are current. */
-void ksettle__subject_drop_old_status(ksettle__test_subject *subject);
+/* The subject's failure if it has left the verdict unknown; else 0. */
+int ksettle__test_failure(const ksettle__test_subject *subject, const ksettle_verdict *verdict);
 
 void ksettle__verdict_out_of_memory(ksettle_verdict *verdict);
 

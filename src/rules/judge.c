@@ -30,7 +30,7 @@ bool ksettle__status_is_behind(const ksettle_object *object, ksettle_verdict *ve
 bool ksettle__detail_is_lacking(const ksettle_object *object, ksettle_detail needed,
                                 ksettle_verdict *verdict)
 {
-    if (needed == KSETTLE_DETAIL_WHOLE && !object->is_whole)
+    if (needed == KSETTLE_DETAIL_WHOLE && !ksettle__object_packed(object))
         ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NotWhole",
                             "the whole object is needed, and only a part was kept");
     else if (needed == KSETTLE_DETAIL_STATUS && !object->has_status &&

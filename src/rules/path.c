@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/macros.h"
+#include "object/codec/packed.h"
 
 #include <string.h>
 #include <strings.h>
@@ -213,51 +214,101 @@ typedef struct path_search {
     bool ambiguous;
 } path_search;
 
-/* A value, and whether it is a list of conditions. */
+enum {
+    CHILDREN_A_STEP = 16 /* that are passed over on the way to another */
+};
+
+typedef enum role {
+    PLAIN,
+    CONDITIONS,
+    CONDITIONS_OF_OLD_STATUS,
+} role;
+
+/* A packed value or NULL, and what it is to the object. */
 typedef struct position {
-    json_t *json;
-    bool has_conditions;
+    const char *value;
+    role role;
 } position;
 
 static void follow(path_search *state, const ksettle__path_step *path, position at,
                    ksettle__selection *found);
 
-static position member(const char *key, json_t *json)
+static bool is_list(const char *value)
 {
-    return (position){json, !strcmp(key, "conditions")};
+    return value && *value == '[';
 }
 
-static bool is_outdated(const path_search *state, const json_t *condition)
+/* Anything but a list has no items. */
+static ksettle__packed_walk items_of(const char *value)
 {
-    ksettle__value observed = ksettle__value_as_number(
-        ksettle__value_of(json_object_get(condition, "observedGeneration")));
-    return observed.type == KSETTLE__VALUE_INTEGER && observed.integer < state->scope->generation;
+    return ksettle__packed_children(is_list(value) ? value : NULL);
+}
+
+static const char *find_member(path_search *state, const char *map, const char *key)
+{
+    const char *last = NULL;
+    size_t count = 0;
+    for (ksettle__packed_walk member = ksettle__packed_children(map);
+         member.has_keys && ksettle__packed_next(&member); count++)
+        if (!strcmp(member.key, key))
+            last = member.value;
+    state->visits += count / CHILDREN_A_STEP;
+    return last;
+}
+
+static position member_at(const path_search *state, const char *map, const char *key,
+                          const char *value)
+{
+    const bool has_conditions = is_list(value) && !strcmp(key, "conditions");
+    if (map != state->scope->old_status)
+        return (position){value, has_conditions ? CONDITIONS : PLAIN};
+    return (position){has_conditions ? value : NULL, CONDITIONS_OF_OLD_STATUS};
+}
+
+static void follow_key(path_search *state, const ksettle__path_step *path, const char *map,
+                       const char *key, ksettle__selection *found)
+{
+    follow(state, path, member_at(state, map, key, find_member(state, map, key)), found);
+}
+
+/* A condition that names no generation, or 0, is taken to be as new as the status around it. */
+static bool is_outdated(path_search *state, position list, const char *item)
+{
+    if (list.role == PLAIN)
+        return false;
+    const ksettle__value observed =
+        ksettle__value_as_number(ksettle__value_of(find_member(state, item, "observedGeneration")));
+    return (observed.integer || list.role == CONDITIONS_OF_OLD_STATUS) &&
+           observed.integer < state->scope->generation;
 }
 
 static void follow_item(path_search *state, const ksettle__path_step *path, position list,
-                        size_t index, ksettle__selection *found)
+                        const char *item, ksettle__selection *found)
 {
-    json_t *item = json_array_get(list.json, index);
-    if (!list.has_conditions || !is_outdated(state, item)) {
-        follow(state, path, (position){item, false}, found);
-        return;
+    if (!is_outdated(state, list, item)) {
+        follow(state, path, (position){item, PLAIN}, found);
+    } else if (list.role == CONDITIONS) {
+        /* A search with `..` passes through conditions that it wants nothing from. */
+        ksettle__selection ignored = {0};
+        follow(state, path, (position){item, PLAIN}, &ignored);
+        state->outdated |= ignored.count > 0;
     }
-    /* A search with `..` passes through conditions that it wants nothing from. */
-    ksettle__selection ignored = {0};
-    follow(state, path, (position){item, false}, &ignored);
-    if (ignored.count)
-        state->outdated = true;
+}
+
+static bool is_exhausted(const path_search *state)
+{
+    return state->visits > state->max_visits;
 }
 
 static void follow_children(path_search *state, const ksettle__path_step *path, position at,
                             ksettle__selection *found)
 {
-    const char *key;
-    json_t *child;
-    json_object_foreach (at.json, key, child)
-        follow(state, path, member(key, child), found);
-    for (size_t i = 0; i < json_array_size(at.json); i++)
-        follow_item(state, path, at, i, found);
+    KSETTLE__PACKED_EACH (child, at.value) {
+        if (child.has_keys)
+            follow(state, path, member_at(state, at.value, child.key, child.value), found);
+        else
+            follow_item(state, path, at, child.value, found);
+    }
 }
 
 /* `..` looks everywhere, so what it does not find is no gap. */
@@ -272,7 +323,10 @@ static void follow_slice(path_search *state, const ksettle__path_step *step,
                          const ksettle__path_step *rest, position list, ksettle__selection *found)
 {
     const ksettle__slice *slice = &step->slice;
-    int64_t size = (int64_t)json_array_size(list.json);
+    int64_t size = 0;
+    for (ksettle__packed_walk item = items_of(list.value); ksettle__packed_next(&item);)
+        size++;
+    state->visits += (size_t)size / CHILDREN_A_STEP;
     int64_t start = slice->start;
     if (start < 0)
         start += size;
@@ -290,14 +344,17 @@ static void follow_slice(path_search *state, const ksettle__path_step *step,
         note_gap(state, found);
         return;
     }
-    for (int64_t i = start; i < end; i += stride)
-        follow_item(state, rest, list, (size_t)i, found);
+    ksettle__packed_walk item = items_of(list.value);
+    for (int64_t i = 0; i < end && ksettle__packed_next(&item); i++)
+        if (i >= start && (i - start) % stride == 0)
+            follow_item(state, rest, list, item.value, found);
 }
 
-static ksettle__value only_value(path_search *state, const ksettle__path_step *path, json_t *item)
+static ksettle__value only_value(path_search *state, const ksettle__path_step *path,
+                                 const char *item)
 {
     ksettle__selection found = {0};
-    follow(state, path, (position){item, false}, &found);
+    follow(state, path, (position){item, PLAIN}, &found);
     if (found.count > 1)
         state->ambiguous = true;
     return ksettle__value_of(found.first);
@@ -313,17 +370,17 @@ static unsigned order_in_filter(ksettle__value left, ksettle__value right, unsig
                                 ksettle__value_integer(0), true);
 }
 
-static bool passes(path_search *state, const ksettle__path_step *step, json_t *item)
+static bool passes(path_search *state, const ksettle__path_step *step, const char *item)
 {
     if (step->type == KSETTLE__STEP_TYPE) {
-        const char *type = json_string_value(json_object_get(item, "type"));
+        const char *type = ksettle__packed_string(find_member(state, item, "type"), NULL);
         state->visits++;
         return type && !strcasecmp(type, step->name);
     }
     const ksettle__path_filter *filter = &step->filter;
     if (!filter->accepted) {
         ksettle__selection found = {0};
-        follow(state, filter->left, (position){item, false}, &found);
+        follow(state, filter->left, (position){item, PLAIN}, &found);
         return found.count > 0;
     }
     ksettle__value left = only_value(state, filter->left, item);
@@ -337,11 +394,12 @@ static void follow_matches(path_search *state, const ksettle__path_step *step,
                            const ksettle__path_step *rest, position list, ksettle__selection *found)
 {
     bool matched = false;
-    for (size_t i = 0; i < json_array_size(list.json) && state->visits <= state->max_visits; i++) {
-        if (!passes(state, step, json_array_get(list.json, i)))
+    for (ksettle__packed_walk item = items_of(list.value);
+         !is_exhausted(state) && ksettle__packed_next(&item);) {
+        if (!passes(state, step, item.value))
             continue;
         matched = true;
-        follow_item(state, rest, list, i, found);
+        follow_item(state, rest, list, item.value, found);
     }
     if (!matched && step->type == KSETTLE__STEP_TYPE)
         note_gap(state, found);
@@ -350,12 +408,12 @@ static void follow_matches(path_search *state, const ksettle__path_step *step,
 static void follow_lookup(path_search *state, const ksettle__path_step *step,
                           const ksettle__path_step *rest, position at, ksettle__selection *found)
 {
-    const ksettle__value key = only_value(state, step->lookup, at.json);
+    const ksettle__value key = only_value(state, step->lookup, at.value);
+    const ksettle__path_step index = {.type = KSETTLE__STEP_INDEX, .slice.start = key.integer};
     if (key.type == KSETTLE__VALUE_TEXT)
-        follow(state, rest, member(key.text, json_object_get(at.json, key.text)), found);
-    else if (key.type == KSETTLE__VALUE_INTEGER && key.integer >= 0 &&
-             key.integer < (int64_t)json_array_size(at.json))
-        follow_item(state, rest, at, (size_t)key.integer, found);
+        follow_key(state, rest, at.value, key.text, found);
+    else if (key.type == KSETTLE__VALUE_INTEGER && key.integer >= 0 && key.integer < INT32_MAX)
+        follow_slice(state, &index, rest, at, found);
     else
         note_gap(state, found);
 }
@@ -368,13 +426,13 @@ static void take_step(path_search *state, const ksettle__path_step *step,
         follow(state, rest, at, found);
         break;
     case KSETTLE__STEP_ROOT:
-        follow(state, rest, (position){state->scope->root, false}, found);
+        follow(state, rest, (position){state->scope->root, PLAIN}, found);
         break;
     case KSETTLE__STEP_LOOKUP:
         follow_lookup(state, step, rest, at, found);
         break;
     case KSETTLE__STEP_KEY:
-        follow(state, rest, member(step->name, json_object_get(at.json, step->name)), found);
+        follow_key(state, rest, at.value, step->name, found);
         break;
     case KSETTLE__STEP_CHILDREN:
         follow_children(state, rest, at, found);
@@ -396,7 +454,7 @@ static void take_step(path_search *state, const ksettle__path_step *step,
     }
 }
 
-static void collect_item(const path_search *state, const json_t *item, ksettle__selection *found)
+static void collect_item(const path_search *state, const char *item, ksettle__selection *found)
 {
     found->items++;
     if (state->visitor && found == state->result)
@@ -406,54 +464,48 @@ static void collect_item(const path_search *state, const json_t *item, ksettle__
 static void collect(path_search *state, position at, ksettle__selection *found)
 {
     if (!found->count++)
-        found->first = at.json;
-    if (!json_is_array(at.json))
-        collect_item(state, at.json, found);
-    for (size_t i = 0; i < json_array_size(at.json); i++, state->visits++) {
-        if (at.has_conditions && is_outdated(state, json_array_get(at.json, i)))
+        found->first = at.value;
+    if (!is_list(at.value))
+        collect_item(state, at.value, found);
+    for (ksettle__packed_walk item = items_of(at.value); ksettle__packed_next(&item);
+         state->visits++) {
+        if (is_outdated(state, at, item.value))
             state->outdated = true;
         else
-            collect_item(state, json_array_get(at.json, i), found);
+            collect_item(state, item.value, found);
     }
 }
 
 static void follow(path_search *state, const ksettle__path_step *path, position at,
                    ksettle__selection *found)
 {
-    if (++state->visits > state->max_visits)
+    state->visits++;
+    if (is_exhausted(state))
         return;
-    if (!at.json || json_is_null(at.json)) {
+    if (!at.value || *at.value == 'n') {
         note_gap(state, found);
         return;
     }
     if (!path)
         collect(state, at, found);
-    for (const ksettle__path_step *step = path; step && state->visits <= state->max_visits;
-         step = step->also)
+    for (const ksettle__path_step *step = path; step && !is_exhausted(state); step = step->also)
         take_step(state, step, path->next, at, found);
-}
-
-static size_t count_values(json_t *json)
-{
-    size_t count = 1;
-    const char *key;
-    json_t *child;
-    json_object_foreach (json, key, child)
-        count += count_values(child);
-    for (size_t i = 0; i < json_array_size(json); i++)
-        count += count_values(json_array_get(json, i));
-    return count;
 }
 
 /*
  * Each `..` or union multiplies the work, and the loop's other watches wait meanwhile. A limit that
  * follows the object's size keeps the cost of a fleet in step with the cost of reading it.
  */
-ksettle__search_scope ksettle__search_scope_of(json_t *root, int64_t generation)
+ksettle__search_scope ksettle__search_scope_of(const char *root, int64_t generation)
 {
-    const size_t steps = KSETTLE__STEPS_AT_LEAST + KSETTLE__STEPS_A_VALUE * count_values(root);
-    return (ksettle__search_scope){root, generation,
-                                   KSETTLE__MIN(steps, (size_t)KSETTLE__STEPS_AT_MOST)};
+    const ksettle__packed_walk all = ksettle__packed_children(root);
+    size_t steps = KSETTLE__STEPS_AT_LEAST;
+    if (root)
+        steps += KSETTLE__STEPS_A_BYTE * (size_t)(all.end - root);
+    return (ksettle__search_scope){.root = root,
+                                   .generation = generation,
+                                   .steps_left =
+                                       KSETTLE__MIN(steps, (size_t)KSETTLE__STEPS_AT_MOST)};
 }
 
 ksettle__selection ksettle__path_select(const ksettle__path_step *path,
@@ -465,10 +517,10 @@ ksettle__selection ksettle__path_select(const ksettle__path_step *path,
                          .visitor = visitor,
                          .result = &found,
                          .max_visits = scope->steps_left + KSETTLE__STEPS_FREE};
-    follow(&state, path, (position){scope->root, false}, &found);
+    follow(&state, path, (position){scope->root, PLAIN}, &found);
     found.outdated = state.outdated;
     found.ambiguous = state.ambiguous;
-    found.exhausted = state.visits > state.max_visits;
+    found.exhausted = is_exhausted(&state);
     if (found.exhausted)
         scope->steps_left = 0;
     else

@@ -20,7 +20,7 @@ typedef enum ksettle__path_step_type {
 /* The limit on the searches of one object, in steps. */
 enum {
     KSETTLE__STEPS_AT_LEAST = 10 * 1000,
-    KSETTLE__STEPS_A_VALUE = 100,
+    KSETTLE__STEPS_A_BYTE = 10,
     KSETTLE__STEPS_AT_MOST = 1000 * 1000,
     KSETTLE__STEPS_FREE = 20, /* of each search, so that many plain paths never reach the limit */
 };
@@ -64,7 +64,7 @@ bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key);
 bool ksettle__path_may_reach_status(const ksettle__path_step *path);
 
 typedef struct ksettle__selection {
-    json_t *first;
+    const char *first; /* packed */
     size_t count;
     size_t items;   /* as `count`, but with a list counted as its length */
     bool outdated;  /* a condition was passed over, as it is older than the spec */
@@ -75,17 +75,17 @@ typedef struct ksettle__selection {
 
 /* What is searched. All searches of one object draw on `steps_left`, which bounds their cost. */
 typedef struct ksettle__search_scope {
-    json_t *root;
+    const char *root; /* packed, or NULL */
     int64_t generation;
     size_t steps_left;
+    const char *old_status; /* of which only the conditions that are current can be seen; or NULL */
 } ksettle__search_scope;
 
-/* Borrows `root`, which may be NULL. */
-ksettle__search_scope ksettle__search_scope_of(json_t *root, int64_t generation);
+ksettle__search_scope ksettle__search_scope_of(const char *root, int64_t generation);
 
 /* Is given each value that a path selects; of a list, each item. */
 typedef struct ksettle__path_visitor {
-    void (*visit)(const json_t *value, void *arg);
+    void (*visit)(const char *value, void *arg);
     void *arg;
 } ksettle__path_visitor;
 

@@ -383,9 +383,9 @@ static int read_document(rule_reader *in, entry document)
 {
     /* The version comes first, as a later one explains any key that is unknown. */
     entry version = member(document, "version");
-    ksettle__value number = ksettle__value_of(version.value);
-    if (version.value &&
-        ksettle__value_order(number, ksettle__value_integer(1), false) != KSETTLE__ORDER_SAME)
+    const char *text = ksettle__text_or(text_of(version), "");
+    if (version.value && json_number_value(version.value) != 1 &&
+        ksettle__value_number(text, strlen(text)).real != 1)
         return REFUSE(in, version,
                       "ksettle %s reads only \"version: 1\"; a later version needs a "
                       "newer ksettle",

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "base/vector.h"
+#include "object/codec/packed.h"
 #include "object/kinds/conditions.h"
 #include "object/object.h"
 #include "rules/judge.h"
@@ -62,10 +63,10 @@ static void run_test(const ksettle__test *test, ksettle__test_subject *subject,
 static const char *own_message(const ksettle__clauses *clauses, ksettle__test_subject *subject)
 {
     for (size_t i = 0; i < clauses->message_path_count; i++) {
-        json_t *found =
-            ksettle__path_select(clauses->message_paths[i], &subject->scope, NULL).first;
-        if (!ksettle__text_empty(json_string_value(found)))
-            return json_string_value(found);
+        const char *text = ksettle__packed_string(
+            ksettle__path_select(clauses->message_paths[i], &subject->scope, NULL).first, "");
+        if (*text)
+            return text;
     }
     return "";
 }
@@ -119,9 +120,7 @@ static void judge_subject(const ksettle__clauses *clauses, ksettle__test_subject
 static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *object,
                          ksettle_verdict *verdict)
 {
-    ksettle__test_subject subject;
-    if (!ksettle__subject_open(&subject, object, clauses->detail, verdict))
-        return KSETTLE_ENOMEM;
+    ksettle__test_subject subject = ksettle__test_subject_of(object);
     subject.is_for_rule = true;
     if (ksettle__object_status_is_behind(object)) {
         const ksettle__test *degraded = clauses->tests[KSETTLE__CLAUSE_DEGRADED];
@@ -131,10 +130,11 @@ static int judge_clauses(const ksettle__clauses *clauses, const ksettle_object *
         if (outcome.state == KSETTLE_STATE_READY)
             conclude(verdict, KSETTLE_STATE_DEGRADED, "Degraded", outcome.message,
                      own_message(clauses, &subject));
-        ksettle__subject_drop_old_status(&subject);
+        subject.is_behind = true;
+        subject.scope.old_status = ksettle__object_value(object, "status");
     }
     judge_subject(clauses, &subject, verdict);
-    return ksettle__subject_close(&subject, verdict);
+    return ksettle__test_failure(&subject, verdict);
 }
 
 /* Sets of rules. */
@@ -335,19 +335,17 @@ bool ksettle__rules_pod_image(ksettle_rules *rules, const ksettle_object *object
     if (!rule || rule->judge)
         return true;
     const ksettle__clauses *clauses = rule->arg;
-    ksettle__test_subject subject;
-    ksettle_verdict exempt = {.state = KSETTLE_STATE_PROGRESSING};
     if (!clauses->pod_image)
         return true;
-    if (!ksettle__subject_open(&subject, object, clauses->detail, &exempt))
-        return false;
+    ksettle__test_subject subject = ksettle__test_subject_of(object);
+    ksettle_verdict exempt = {.state = KSETTLE_STATE_PROGRESSING};
     if (clauses->pod_image_unless)
         run_test(clauses->pod_image_unless, &subject, &exempt);
-    const json_t *found = ksettle__path_select(clauses->pod_image, &subject.scope, NULL).first;
-    if (exempt.state != KSETTLE_STATE_READY && json_is_string(found))
-        ksettle__text_format(image, size, "%s", json_string_value(found));
-    ksettle__subject_close(&subject, &exempt);
-    return true;
+    const char *found = ksettle__packed_string(
+        ksettle__path_select(clauses->pod_image, &subject.scope, NULL).first, NULL);
+    if (exempt.state != KSETTLE_STATE_READY && found)
+        ksettle__text_format(image, size, "%s", found);
+    return subject.scope.root && subject.failure != KSETTLE_ENOMEM;
 }
 
 /* Whether a rule from a file has anything to go by in a status that is behind. */

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/time.h"
+#include "object/codec/packed.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,19 +20,21 @@ ksettle__value ksettle__value_integer(int64_t integer)
         .type = KSETTLE__VALUE_INTEGER, .integer = integer, .real = (double)integer};
 }
 
-ksettle__value ksettle__value_of(const json_t *json)
+ksettle__value ksettle__value_of(const char *packed)
 {
-    if (!json || json_is_null(json))
+    if (!packed || *packed == 'n')
         return absent;
-    if (json_is_integer(json))
-        return ksettle__value_integer(json_integer_value(json));
-    if (json_is_real(json))
-        return (ksettle__value){.type = KSETTLE__VALUE_REAL, .real = json_real_value(json)};
-    if (json_is_string(json))
-        return (ksettle__value){.type = KSETTLE__VALUE_TEXT, .text = json_string_value(json)};
-    if (json_is_boolean(json))
+    if (*packed == '"')
+        return (ksettle__value){.type = KSETTLE__VALUE_TEXT, .text = packed + 1};
+    if (*packed == 't' || *packed == 'f')
         return (ksettle__value){.type = KSETTLE__VALUE_BOOLEAN,
-                                .text = json_is_true(json) ? "true" : "false"};
+                                .text = *packed == 't' ? "true" : "false"};
+    const int64_t integer = ksettle__packed_int(packed, INT64_MIN);
+    if (integer != INT64_MIN)
+        return ksettle__value_integer(integer);
+    ksettle__value real = {.type = KSETTLE__VALUE_REAL};
+    if (*packed == '#' && ksettle__text_to_real(packed + 1, &real.real))
+        return real;
     return (ksettle__value){.type = KSETTLE__VALUE_COMPOUND};
 }
 

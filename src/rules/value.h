@@ -2,7 +2,6 @@
 #ifndef KSETTLE_RULES_VALUE_H
 #define KSETTLE_RULES_VALUE_H
 
-#include <jansson.h>
 #include <ksettle/common.h>
 
 typedef enum ksettle__value_type {
@@ -31,8 +30,8 @@ enum {
     KSETTLE__ORDER_DIFFERENT = KSETTLE__ORDER_BELOW | KSETTLE__ORDER_ABOVE | KSETTLE__ORDER_UNLIKE,
 };
 
-/* NULL and null are absent. */
-ksettle__value ksettle__value_of(const json_t *json);
+/* Takes a value of packed.h. NULL and null are absent. */
+ksettle__value ksettle__value_of(const char *packed);
 ksettle__value ksettle__value_integer(int64_t integer);
 
 /* Digits with an optional sign and fraction, up to 18 of them. Other text is absent. */

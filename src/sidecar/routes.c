@@ -64,6 +64,7 @@ static ksettle__response *respond_with_gate(sidecar_routes *routes, const sideca
 {
     char why[SIDECAR_WHY_SIZE];
     const bool ready = sidecar_is_ready(routes->context, query->target, why);
+    /* An answer that is known takes none of the places for held requests. */
     if (ready || query->timeout_ms == 0)
         return ksettle__response_line(ready ? 200 : 503, "%s", why);
 

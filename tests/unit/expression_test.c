@@ -76,6 +76,15 @@ START_TEST(an_old_condition_counts_in_no_form)
 }
 END_TEST
 
+/* A controller that never sets the field may still write it. */
+START_TEST(a_condition_with_generation_0_names_none_in_any_spelling)
+{
+    CHECK(widget("status: {" CONDITIONS(IS_WITH(Ready, True, "observedGeneration: 0")) "}"),
+          {"condition=Ready", HOLDS, ""}, {"status.conditions[Ready].status==True", HOLDS, ""},
+          {"count(status.conditions)==1", HOLDS, ""});
+}
+END_TEST
+
 START_TEST(an_old_status_counts_for_nothing_but_the_spec_does)
 {
 #define READY "phase: Up, " CONDITIONS(IS_WITH(Ready, True, "observedGeneration: 2")) "}"
@@ -348,8 +357,8 @@ START_TEST(length_nesting_and_work_are_limited)
     check_refused(repeated(".a", 2049), KSETTLE_ELIMIT, "4096 bytes");
     check_refused(textf("a%s", repeated("[?(@", 9)), KSETTLE_ELIMIT, "8 deep");
     CHECK(widget(textf("spec: %s1%s", repeated("{a: ", 40), repeated("}", 40))),
-          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "100 steps for each"},
-          {textf("count(spec%s.b)==0", repeated("['a','a']", 16)), UNKNOWN, "100 steps for each"},
+          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "10 steps for each"},
+          {textf("count(spec%s.b)==0", repeated("['a','a']", 16)), UNKNOWN, "10 steps for each"},
           {"count(..a..b)==0", HOLDS, ""});
     check_refused(textf("a%s", repeated("[$.a", 9)), KSETTLE_ELIMIT, "8 deep");
 }
@@ -372,7 +381,7 @@ START_TEST(a_failed_allocation_is_an_error_or_unknown)
 {
     const ksettle_object *object = widget("spec: {a: [{b: c}]}");
     const char *texts[] = {"count(spec.a[?(@.b=='c')]['b','d'])==0", "jsonpath={.spec.a[0].b}=d",
-                           "spec.a[?(@.b==c)].b==.kind"};
+                           "spec.a[?(@.b==c)].b==.kind", "spec.a!=spec.a"};
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         ksettle__expression *expression;
         int rc = ksettle__expression_parse(texts[_i], &expression, NULL);
@@ -393,6 +402,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, conditions_ignore_case_and_say_what_they_found);
     tcase_add_test(tests, an_old_condition_counts_in_no_form);
+    tcase_add_test(tests, a_condition_with_generation_0_names_none_in_any_spelling);
     tcase_add_test(tests, an_old_status_counts_for_nothing_but_the_spec_does);
     tcase_add_test(tests, jsonpath_selects_as_documented);
     tcase_add_test(tests, comparisons_follow_the_types_of_values);
@@ -405,5 +415,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, errors_say_where_and_what_was_expected);
     tcase_add_test(tests, length_nesting_and_work_are_limited);
     tcase_add_test(tests, only_paths_need_the_whole_object);
-    tcase_add_loop_test(tests, a_failed_allocation_is_an_error_or_unknown, 0, 3);
+    tcase_add_loop_test(tests, a_failed_allocation_is_an_error_or_unknown, 0, 4);
 }

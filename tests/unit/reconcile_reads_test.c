@@ -1,4 +1,5 @@
 /* What a run reads from its caches. */
+#include "rules/judge.h"
 #include "support/reconcile.h"
 
 static const char *names_in(const ksettle_object *const *objects)
@@ -78,6 +79,27 @@ START_TEST(a_path_that_was_not_kept_is_reported)
 }
 END_TEST
 
+static void judge_source(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle__expression *expression;
+    ksettle_verdict verdict;
+    ck_assert_int_eq(ksettle__expression_parse("count(data.text)==0", &expression, NULL), 0);
+    ksettle__expression_judge(expression, ksettle_run_get(run, "cm", NULL, "source"), &verdict);
+    ck_assert_str_eq(verdict.reason, "NotWhole");
+    ksettle__expression_free(expression);
+}
+
+START_TEST(a_rule_does_not_take_a_path_that_was_not_kept_for_absent)
+{
+    begin();
+    watch(.resource = "cm", .paths = KSETTLE_LIST("data.other"));
+    put(MAP("name: source", "data: {text: real}"));
+    assert_run(judge_source, "", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
 static void by_text(const ksettle_object *site, ksettle_index_keys *keys, void *arg)
 {
     (void)arg;
@@ -130,5 +152,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_run_lists_each_object_once);
     tcase_add_loop_test(tests, the_watch_with_the_most_detail_answers, 0, 2);
     tcase_add_loop_test(tests, a_path_that_was_not_kept_is_reported, 0, 3);
+    tcase_add_test(tests, a_rule_does_not_take_a_path_that_was_not_kept_for_absent);
     tcase_add_test(tests, filters_owners_maps_and_indexes_decide_what_is_due);
 }

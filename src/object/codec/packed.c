@@ -136,6 +136,27 @@ static const char *past_value(const char *value)
     return value + CONTAINER_HEAD + size;
 }
 
+ksettle__packed_walk ksettle__packed_children(const char *value)
+{
+    if (!value || (*value != '{' && *value != '['))
+        return (ksettle__packed_walk){0};
+    return (ksettle__packed_walk){
+        .next = value + CONTAINER_HEAD, .end = past_value(value), .has_keys = *value == '{'};
+}
+
+bool ksettle__packed_next(ksettle__packed_walk *walk)
+{
+    if (walk->next == walk->end)
+        return false;
+    walk->value = walk->next;
+    if (walk->has_keys) {
+        walk->key = walk->next;
+        walk->value = past_text(walk->key);
+    }
+    walk->next = past_value(walk->value);
+    return true;
+}
+
 /* Paths */
 
 typedef enum step_form {
@@ -217,28 +238,22 @@ static bool step_names(field_step step, const char *key)
 static const char *find_member(const char *object, field_step step, const char *rest,
                                const char **mistake)
 {
-    const char *const end = past_value(object);
     const char *last = NULL;
-    for (const char *key = object + CONTAINER_HEAD; key < end;) {
-        const char *value = past_text(key);
-        const char *tail = after_step(step, key);
+    KSETTLE__PACKED_EACH (member, object) {
+        const char *tail = after_step(step, member.key);
         if (tail && !*tail)
-            last = value;
+            last = member.value;
         else if (tail && *tail == '.' && strcmp(tail, rest) == 0)
             *mistake = "write a key that has dots as ['a.b']";
-        key = past_value(value);
     }
     return last;
 }
 
 static const char *find_item(const char *array, int64_t index)
 {
-    const char *const end = past_value(array);
-    for (const char *item = array + CONTAINER_HEAD; item < end; index--) {
-        if (index == 0)
-            return item;
-        item = past_value(item);
-    }
+    KSETTLE__PACKED_EACH (item, array)
+        if (index-- == 0)
+            return item.value;
     return NULL;
 }
 
@@ -424,24 +439,19 @@ static json_t *number_to_json(const char *text)
 
 static json_t *object_to_json(const char *object)
 {
-    const char *const end = past_value(object);
     json_t *json = json_object();
     bool ok = json;
-    for (const char *key = object + CONTAINER_HEAD; ok && key < end;) {
-        const char *value = past_text(key);
-        ok = json_object_set_new_nocheck(json, key, ksettle__packed_to_json(value)) == 0;
-        key = past_value(value);
-    }
+    KSETTLE__PACKED_EACH (member, object)
+        ok = ok && ksettle__json_put(json, member.key, ksettle__packed_to_json(member.value));
     return ksettle__json_finish(json, ok);
 }
 
 static json_t *array_to_json(const char *array)
 {
-    const char *const end = past_value(array);
     json_t *json = json_array();
     bool ok = json;
-    for (const char *item = array + CONTAINER_HEAD; ok && item < end; item = past_value(item))
-        ok = ksettle__json_append(json, ksettle__packed_to_json(item));
+    KSETTLE__PACKED_EACH (item, array)
+        ok = ok && ksettle__json_append(json, ksettle__packed_to_json(item.value));
     return ksettle__json_finish(json, ok);
 }
 

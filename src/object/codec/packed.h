@@ -28,6 +28,22 @@ int ksettle__pack(const ksettle__document *document, const char *api_version, co
 const char *ksettle__packed_find(const char *value, const char *path);
 const char *ksettle__packed_follow(const char *value, const char *path, const char **mistake);
 
+/* A walk over the members of a map or the items of a list. Any other value, or NULL, has none. */
+typedef struct ksettle__packed_walk {
+    const char *key; /* NULL in a list */
+    const char *value;
+    const char *next;
+    const char *end;
+    bool has_keys;
+} ksettle__packed_walk;
+
+ksettle__packed_walk ksettle__packed_children(const char *value);
+bool ksettle__packed_next(ksettle__packed_walk *walk);
+
+#define KSETTLE__PACKED_EACH(walk, value)                                                          \
+    for (ksettle__packed_walk walk = ksettle__packed_children(value);                              \
+         ksettle__packed_next(&(walk));)
+
 enum {
     KSETTLE__MAX_KEPT_PATHS = 64
 };

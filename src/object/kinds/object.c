@@ -294,6 +294,13 @@ bool ksettle__object_paused(const ksettle_object *object)
     return or_empty(object)->paused;
 }
 
+const char *ksettle__object_packed(const ksettle_object *object)
+{
+    if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
+        return NULL;
+    return text_of(object, object->extra);
+}
+
 json_t *ksettle_object_json(const ksettle_object *object)
 {
     if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
