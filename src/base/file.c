@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
+#include <uv.h>
 
 int ksettle__file_read_fd(int fd, size_t limit, ksettle__buffer *bytes)
 {
@@ -76,4 +77,9 @@ bool ksettle__file_can_open(unsigned count)
     const bool can = ksettle__file_can_open(count - 1);
     close(fd);
     return can;
+}
+
+int ksettle__loop_init(uv_loop_t *loop)
+{
+    return ksettle__file_can_open(KSETTLE__FILES_OF_LOOP) ? uv_loop_init(loop) : UV_EMFILE;
 }

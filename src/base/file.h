@@ -3,6 +3,8 @@
 
 #include "base/buffer.h"
 
+struct uv_loop_s;
+
 /* Appends a file's bytes. Gives 0 or an errno value, which is EFBIG past `limit` bytes. */
 int ksettle__file_read(const char *path, size_t limit, ksettle__buffer *bytes);
 
@@ -25,5 +27,8 @@ enum {
 
 /* False if the process, or the system, has fewer than `count` file descriptors left. */
 bool ksettle__file_can_open(unsigned count);
+
+/* As uv_loop_init(), but it fails with UV_EMFILE where that would abort. */
+int ksettle__loop_init(struct uv_loop_s *loop);
 
 #endif

@@ -205,11 +205,9 @@ static void on_flush(uv_prepare_t *prepare)
 static int open_loop(cli_session *session)
 {
     uv_loop_t *loop = &session->loop;
-    int rc = UV_EMFILE;
-    if (ksettle__file_can_open(KSETTLE__FILES_OF_LOOP))
-        rc = uv_loop_init(loop);
+    const int rc = ksettle__loop_init(loop);
     if (rc)
-        return KSETTLE__FAIL(&session->error, KSETTLE_ENOMEM, "cannot make a loop: %s",
+        return KSETTLE__FAIL(&session->error, KSETTLE_ELIMIT, "cannot make an event loop: %s",
                              uv_strerror(rc));
     session->has_loop = true;
     loop->data = session;

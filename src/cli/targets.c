@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/output.h"
-#include "gate/private.h"
+#include "object/object.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -31,11 +31,14 @@ static int unreadable(const char *name, int failure, ksettle_error **error)
     return CLI_USAGE(error, "cannot read %s: %s", name, strerror(failure));
 }
 
-static int add_object(json_t *object, void *arg, ksettle_error **error)
+/* The gate takes a manifest as its text too: see gate/private.h. */
+static int add_object(json_t *object, void *objects, ksettle_error **error)
 {
-    const cli_files *files = arg;
-    json_t *kept = files->whole ? json_incref(object) : ksettle__manifest_compact(object);
-    return ksettle__json_append(files->objects, kept) ? 0 : KSETTLE__NOMEM(error);
+    ksettle__buffer text = {0};
+    const bool added = ksettle__buffer_put_json(&text, object, 0) &&
+                       ksettle__json_append(objects, json_stringn_nocheck(text.data, text.size));
+    ksettle__buffer_free(&text);
+    return added ? 0 : KSETTLE__NOMEM(error);
 }
 
 static const char *name_of(const char *path)
@@ -66,8 +69,7 @@ static int add_file(cli_files *files, const char *path, ksettle_error **error)
     if (failure)
         rc = unreadable(name, failure, error);
     else
-        rc = ksettle_manifest_each(ksettle__buffer_text(&data), data.size, name, add_object, files,
-                                   error);
+        rc = ksettle__manifest_each_in(&data, name, add_object, files->objects, error);
     ksettle__buffer_free(&data);
     return rc;
 }
@@ -205,7 +207,10 @@ int cli_targets_check_results(const cli_arguments *arguments, ksettle_error **er
                        .names_only = true,
                        .result_paths = arguments->result_paths};
     ksettle_error *found = NULL;
-    for (size_t i = 0; !files.overwrites && i < arguments->files.count; i++) {
+    bool may_overwrite = false; /* only a file that is there can be an input */
+    for (size_t kind = 0; kind < CLI_RESULT_KINDS; kind++)
+        may_overwrite |= files.result_paths[kind] && exists(files.result_paths[kind]);
+    for (size_t i = 0; may_overwrite && !files.overwrites && i < arguments->files.count; i++) {
         ksettle_error_free(found); /* any other is reported once the files are read */
         found = NULL;
         add_paths(&files, arguments->files.items[i], &found);
@@ -286,9 +291,8 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
 
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
 {
-    *targets = (cli_targets){.files = {.recursive = arguments->recursive,
-                                       .whole = arguments->local,
-                                       .result_paths = arguments->result_paths}};
+    *targets = (cli_targets){
+        .files = {.recursive = arguments->recursive, .result_paths = arguments->result_paths}};
     int rc = split(targets, &arguments->words, error);
     if (!rc)
         rc = check_words(&targets->words, arguments, error);

@@ -6,7 +6,6 @@
 
 typedef struct cli_files {
     cli_choice recursive;
-    bool whole;                      /* the objects are kept as trees, and not compact */
     bool names_only;                 /* no file is read */
     const char *const *result_paths; /* none of which may be among them */
     bool overwrites;                 /* but one is */

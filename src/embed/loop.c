@@ -115,9 +115,7 @@ int ksettle_loop_new(const ksettle_client_opts *opts, ksettle_loop **loop, ksett
     ksettle_loop *made = calloc(1, sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);
-    int rc = UV_EMFILE;
-    if (ksettle__file_can_open(KSETTLE__FILES_OF_LOOP))
-        rc = uv_loop_init(&made->uv);
+    int rc = ksettle__loop_init(&made->uv);
     if (rc != 0) {
         free(made);
         return fail_to_make(rc, error);

@@ -5,10 +5,9 @@
 #include <ksettle/gate.h>
 
 /*
- * A manifest as a gate on a cluster can take it, in a fraction of the memory: what is compared is
- * held as one string. A new reference; NULL without memory.
+ * Among the `manifests` of a gate's options, a string stands for the JSON text of one. That takes a
+ * fraction of the memory of its tree.
  */
-json_t *ksettle__manifest_compact(const json_t *manifest);
 
 /* Whether everything has been listed once. It has not while a kind is not served. */
 bool ksettle__gate_synced(const ksettle_gate *gate);

@@ -135,6 +135,7 @@ static int read_goals(ksettle__gate_settings *settings, const ksettle_gate_opts 
     for (size_t i = 0; i < settings->until.count; i++)
         settings->expects_failure |= ksettle__expression_awaits_failure(settings->until.items[i]);
     settings->until_ready |= goals == 0;
+    settings->old_pods_count = settings->until_available && !settings->until_ready;
     settings->reads_status = settings->until_ready || settings->until_updated ||
                              settings->until_available || settings->until.count;
     return 0;
@@ -144,7 +145,7 @@ static int read_min_available(ksettle__gate_settings *settings, const char *text
                               ksettle_error **error)
 {
     if (!text) {
-        settings->min_available = settings->until_available && !settings->until_ready;
+        settings->min_available = settings->old_pods_count;
         return 0;
     }
     const size_t digits = strspn(text, "0123456789");
@@ -210,8 +211,7 @@ static void read_numbers(ksettle__gate_settings *settings, const ksettle_gate_op
     settings->mode = opts->mode;
     settings->on_paused = opts->on_paused;
     settings->follows = opts->follow || opts->mode == KSETTLE_GATE_WATCH;
-    settings->takes_any_release =
-        settings->until_available && !settings->until_ready && !settings->until_updated;
+    settings->takes_any_release = settings->old_pods_count && !settings->until_updated;
     settings->pins =
         waits && !opts->follow && settings->reads_status && !settings->takes_any_release;
     settings->finds_causes = !opts->no_causes && settings->reads_status;

@@ -58,6 +58,7 @@ typedef struct ksettle__gate_settings {
     bool until_available;
     bool until_deleted;
     bool until_condition;   /* Available or Ready, which stand for readiness */
+    bool old_pods_count;    /* they serve as well as new ones */
     bool reads_status;      /* more than existence matters */
     uint32_t min_available; /* 0 if all are needed */
     bool min_available_is_percent;

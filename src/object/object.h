@@ -52,6 +52,11 @@ const char *ksettle__object_value(const ksettle_object *object, const char *path
 /* What ksettle_judge() needs of a kind: METADATA if there is nothing to wait for, else STATUS. */
 ksettle_detail ksettle__judge_detail(const char *group, const char *kind);
 
+/* As ksettle_manifest_each(), but with no copy of the text. */
+struct ksettle__buffer;
+int ksettle__manifest_each_in(const struct ksettle__buffer *text, const char *file_name,
+                              ksettle_manifest_fn on_object, void *arg, ksettle_error **error);
+
 /* As ksettle_manifest_each(), but `objects` receives them all, in a new JSON array. */
 int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
                             ksettle_error **error);

@@ -36,7 +36,7 @@ static const struct {
      {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h", "object/codec/packed.h"}},
     {"gate/engine/",
      {"gate/io.h", "gate/private.h", "gate/checks/", "gate/pods/", "gate/sources/", "client/kube/",
-      "rules/judge.h", "object/kinds/pod.h"}},
+      "rules/judge.h", "object/kinds/pod.h", "object/codec/packed.h"}},
     {"gate/",
      {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h",
       "rules/judge.h", "client/kube/catalog.h"}},

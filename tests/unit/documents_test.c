@@ -371,6 +371,27 @@ START_TEST(json_agrees_with_jansson)
 }
 END_TEST
 
+static int spoil(json_t *object, void *count, ksettle_error **error)
+{
+    (void)error;
+    json_t *labels = json_object_get(object, "labels");
+    ck_assert_uint_eq(json_object_size(labels), 1);
+    json_object_clear(labels);
+    ++*(int *)count;
+    return 0;
+}
+
+START_TEST(an_edit_of_one_item_does_not_reach_a_later_alias)
+{
+    const char *text = "apiVersion: v1\nkind: PodList\nitems:\n"
+                       "- {metadata: {name: a}, labels: &same {app: web}}\n"
+                       "- {metadata: {name: b}, labels: *same}\n";
+    int count = 0;
+    ck_assert_int_eq(ksettle_manifest_each(text, strlen(text), "f", spoil, &count, NULL), 0);
+    ck_assert_int_eq(count, 2);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, values_read_as_in_kubectl);
@@ -391,4 +412,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, items_that_are_not_a_lists_stay_in_their_object);
     tcase_add_loop_test(tests, objects_are_held_one_at_a_time, 0, 3);
     tcase_add_test(tests, each_allocation_may_fail);
+    tcase_add_test(tests, an_edit_of_one_item_does_not_reach_a_later_alias);
 }

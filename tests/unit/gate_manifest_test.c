@@ -56,6 +56,10 @@ static const struct {
      "", false, "spec.initContainers are in another order"},
     {"'suspend':false", "'suspend':true", "", false, "spec.suspend differs"},
     {"'nodePort':0,'ip':''", "'nodePort':30001,'ip':'10.0.0.1'", "", false, ""},
+    {"'sessionAffinityConfig':{'clientIP':{'timeoutSeconds':60}}", "'sessionAffinity':'None'", "",
+     false, ""},
+    {"'sessionAffinityConfig':{'clientIP':{'timeoutSeconds':60}},'sessionAffinity':'ClientIP'",
+     "'sessionAffinity':'None'", "", false, "spec.sessionAffinity differs"},
 };
 
 START_TEST(a_difference_is_named_unless_it_is_excused)

@@ -367,6 +367,18 @@ START_TEST(a_log_is_followed_if_it_is_streamed_or_could_be_lost)
 }
 END_TEST
 
+START_TEST(a_native_sidecar_with_no_probe_holds_a_workload_whose_pods_are_not_read)
+{
+    ask_about("apps/v1 Deployment",
+              textf("spec: {template: {spec: {initContainers: [{name: mesh, %s}], containers: "
+                    "[{name: app, readinessProbe: {periodSeconds: 10}}]}}}, "
+                    "status: {observedGeneration: 1}",
+                    _i ? "restartPolicy: Always" : ""));
+    evidence.rule.min_ms = 10000;
+    ck_assert_int_eq(examine()->hold, _i ? KSETTLE__HOLD_ON_STATUS : KSETTLE__HOLD_NONE);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     const int ways = KSETTLE__COUNT(outstanding);
@@ -386,4 +398,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_owner_is_held_until_its_pods_have_the_image_that_its_rule_names,
                         0, KSETTLE__COUNT(images));
     tcase_add_test(tests, a_log_is_followed_if_it_is_streamed_or_could_be_lost);
+    tcase_add_loop_test(
+        tests, a_native_sidecar_with_no_probe_holds_a_workload_whose_pods_are_not_read, 0, 2);
 }

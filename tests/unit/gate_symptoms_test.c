@@ -155,6 +155,10 @@ static const example examples[] = {
      {EVENT("ProvisioningFailed", "no class \"fast\"", "00:00", "00:00")
       ", involvedObject: {kind: PersistentVolumeClaim, name: files}"},
      "Unschedulable: unbound claims; ProvisioningFailed: claim files: no class \"fast\""},
+    {APP(""), CONDITIONS(IS_WITH(PodScheduled, False, "message: unbound")),
+     {EVENT("Failed", "no class", "00:00", "00:08") ", involvedObject: {kind: PersistentVolumeClaim, name: data-db-0}",
+      EVENT("Failed", "no class", "00:00", "00:08") ", involvedObject: {kind: PersistentVolumeClaim, name: logs-db-0}"},
+     "Unschedulable: unbound; Failed: claim data-db-0: no class; Failed: claim logs-db-0: no class"},
     {"schedulerName: batch, " APP(""), "", {0}, "Pending...: the scheduler batch has not looked at it"},
     {"nodeName: n1, " APP(""), "", {0}, "Pending...: the node n1 has not taken it up"},
 

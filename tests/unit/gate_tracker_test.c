@@ -270,6 +270,15 @@ START_TEST(a_job_that_loses_its_pod_keeps_its_log)
     ck_assert_str_eq(engine_notices(), "");
 }
 
+START_TEST(a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec)
+{
+    engine_see(DEPLOYMENT(.generation = 2, .unobserved = 1, .unavailable = 3));
+    engine_see(web_pod("a", LOOPING));
+    engine_open(WEB, .until = KSETTLE_LIST("available"));
+    engine_wait(100);
+    ck_assert_str_eq(engine_verdict("web")->reason, "CrashLoopBackOff");
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
@@ -287,4 +296,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_wait_that_fails_ends_with_the_last_lines_of_the_log, 0, 2);
     tcase_add_test(tests, logs_are_streamed_within_limits);
     tcase_add_test(tests, a_job_that_loses_its_pod_keeps_its_log);
+    tcase_add_test(tests, a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec);
 }

@@ -296,6 +296,9 @@ static bool judge_missing(walk *self, json_t *wanted, const place *at)
         return true;
     if (is_content(at))
         return differs(self, at, "is missing");
+    /* Defaulting drops it under sessionAffinity None, and that field is compared by itself. */
+    if (is_at(at, KSETTLE_LIST("sessionAffinityConfig")))
+        return true;
     if (((writers_at(self, at) & APPLIER) && !at->is_inherited) ||
         (self->was_submitted && !at->in_template))
         return true;
@@ -580,8 +583,6 @@ bool ksettle__manifest_text(const json_t *manifest, char **text)
     const char *kind = ksettle__json_text_at(manifest, "kind");
     if (!manifest || strcmp(kind, "Secret") == 0)
         return true;
-    if (json_is_string(json_object_get(manifest, KSETTLE__COMPARED)))
-        return ksettle__text_copy(text, ksettle__json_text_at(manifest, KSETTLE__COMPARED));
     json_t *kept = json_pack("{sO*}", "apiVersion", json_object_get(manifest, "apiVersion"));
     bool complete = kept != NULL;
     const char *key;

@@ -5,9 +5,6 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* The key under which a compact manifest has its text. */
-#define KSETTLE__COMPARED "ksettle/compared"
-
 typedef struct ksettle__manifest_comparison {
     bool is_from_helm;               /* so it is known to have been sent to the server */
     const char *const *named_images; /* NULL, or those that outrank the manifest's */

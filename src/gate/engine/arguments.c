@@ -5,6 +5,7 @@
 #include "client/kube/selector.h"
 #include "gate/checks/release.h"
 #include "gate/engine/internal.h"
+#include "object/codec/packed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -90,19 +91,29 @@ static int add_object(ksettle__gate_kind *kind, const json_t *manifest, ksettle_
     else
         rc = KSETTLE__NOMEM(error);
     ksettle__buffer_free(&text);
-    if (rc)
-        return rc;
     kind->detail = KSETTLE_DETAIL_WHOLE;
-    if ((rc = ksettle__kind_check_rules(kind, error))) {
-        ksettle_object_unref(object);
-        return rc;
-    }
-    if (!settings->shard_count ||
-        ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),
-                         settings->shard_count) == settings->shard)
+    if (!rc)
+        rc = ksettle__kind_check_rules(kind, error);
+    if (!rc && (!settings->shard_count ||
+                ksettle_shard_of(ksettle_object_namespace(object), ksettle_object_name(object),
+                                 settings->shard_count) == settings->shard))
         ksettle__observe(kind, object);
     ksettle_object_unref(object);
-    return 0;
+    return rc;
+}
+
+static int add_manifest(ksettle__context *context, const json_t *manifest, size_t index,
+                        ksettle_error **error)
+{
+    const ksettle__spelling *spelling;
+    const int rc = ksettle__manifest_kind(context, manifest, index, &spelling, error);
+    if (rc)
+        return rc;
+    if (context->engine->settings.offline)
+        return add_object(spelling->kind, manifest, error);
+    return ksettle__target_add(spelling->kind, ksettle__manifest_namespace(manifest, context->ns),
+                               ksettle__json_text_at(manifest, "metadata.name"), manifest,
+                               KSETTLE__FROM_MANIFEST, error);
 }
 
 static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opts,
@@ -111,20 +122,18 @@ static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opt
     size_t chosen = 0;
     for (size_t i = 0; i < json_array_size(opts->manifests); i++) {
         const json_t *manifest = json_array_get(opts->manifests, i);
-        if (!ksettle__labels_match(opts->label_selector, label_of, manifest))
-            continue;
-        const ksettle__spelling *spelling;
-        int rc = ksettle__manifest_kind(context, opts->manifests, i, &spelling, error);
-        if (!rc && context->engine->settings.offline)
-            rc = add_object(spelling->kind, manifest, error);
-        else if (!rc)
-            rc = ksettle__target_add(spelling->kind,
-                                     ksettle__manifest_namespace(manifest, context->ns),
-                                     ksettle__json_text_at(manifest, "metadata.name"), manifest,
-                                     KSETTLE__FROM_MANIFEST, error);
+        json_t *loaded = NULL;
+        if (json_is_string(manifest) && *json_string_value(manifest) == '{') {
+            loaded = ksettle__json_load(json_string_value(manifest), json_string_length(manifest));
+            if (!(manifest = loaded))
+                return KSETTLE__NOMEM(error);
+        }
+        const bool is_chosen = ksettle__labels_match(opts->label_selector, label_of, manifest);
+        const int rc = is_chosen ? add_manifest(context, manifest, i, error) : 0;
+        json_decref(loaded);
         if (rc)
             return rc;
-        chosen++;
+        chosen += is_chosen;
     }
     /* Manifests do not change, so there would be no use in waiting for one to match. */
     if (opts->manifests && !chosen && !ksettle__text_empty(opts->label_selector))

@@ -1,5 +1,5 @@
 /*
- * Decides whether the gate is open or has ended. It reads only totals, so its work is constant.
+ * Decides whether the gate is open or has ended. It reads only totals until it has found an end.
  *
  * A wait goes from "not all ready" to "ready" once every item is ready on fresh watches, to
  * "confirming" once that has lasted long enough, and ends once it is confirmed. Any break sends it
@@ -62,16 +62,14 @@ static bool end_if_lost(ksettle__engine *engine)
 /* Failures of other objects are ignored until the whole release is applied: it may fix them. */
 static ksettle_item *first_failure(const ksettle__engine *engine)
 {
-    bool may_count = engine->failed_in_release > 0;
-    EACH_CONTEXT (context, engine)
-        may_count |= context->covered && ksettle__has_release(context);
-    if (!engine->in_state[KSETTLE_STATE_FAILED] || !may_count)
-        return NULL;
-    EACH_ITEM (item, engine) {
-        const ksettle__context *context = ksettle__context_of(item);
-        if (item->state == KSETTLE_STATE_FAILED && context->covered &&
-            (item->subject.matched || ksettle__has_release(context)))
-            return item;
+    EACH_CONTEXT (context, engine) {
+        const bool has_release = ksettle__has_release(context);
+        if (!context->covered || !(has_release ? context->failed : context->failed_in_release))
+            continue;
+        EACH_ITEM (item, engine)
+            if (item->state == KSETTLE_STATE_FAILED && ksettle__context_of(item) == context &&
+                (item->subject.matched || has_release))
+                return item;
     }
     return NULL;
 }

@@ -286,8 +286,8 @@ typedef struct ksettle__target_watch {
 int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *name,
                         const json_t *manifest, ksettle__origin origin, ksettle_error **error);
 
-/* Checks that a manifest of the array names an object, and finds or adds its kind. */
-int ksettle__manifest_kind(ksettle__context *context, const json_t *manifests, size_t index,
+/* Checks that a manifest names an object, and finds or adds its kind. `index` is for errors. */
+int ksettle__manifest_kind(ksettle__context *context, const json_t *manifest, size_t index,
                            const ksettle__spelling **spelling, ksettle_error **error);
 const char *ksettle__manifest_namespace(const json_t *manifest, const char *fallback);
 

@@ -105,7 +105,7 @@ static int add_member(ksettle__inventory *inventory, ksettle__vector *members,
     const char *name = ksettle__json_text_at(manifest, "metadata.name");
     const ksettle__spelling *spelling;
     int rc;
-    if ((rc = ksettle__manifest_kind(inventory->context, manifests, index, &spelling, error)) ||
+    if ((rc = ksettle__manifest_kind(inventory->context, manifest, index, &spelling, error)) ||
         (rc = ksettle__target_add(spelling->kind, ns, name, manifest, origin_of(inventory), error)))
         return rc;
     member *added = malloc(sizeof *added + strlen(ns) + strlen(name) + 2);

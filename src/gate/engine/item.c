@@ -100,8 +100,10 @@ void ksettle__item_tally(const ksettle_item *item, bool up)
         count(&context->awaiting_release, up);
     if (item->excuse == KSETTLE__WAS_REMOVED && subject->target->origin == KSETTLE__FROM_MANIFEST)
         count(&context->removed, up);
+    if (item->state == KSETTLE_STATE_FAILED)
+        count(&context->failed, up);
     if (subject->matched && item->state == KSETTLE_STATE_FAILED)
-        count(&engine->failed_in_release, up);
+        count(&context->failed_in_release, up);
     if (item->too_soon)
         count(&engine->too_soon, up);
     if (item->too_soon ||

@@ -127,6 +127,8 @@ typedef struct ksettle__context {
     /* Totals of its items, but for those that are left out. */
     size_t count;
     size_t awaiting_release;
+    size_t failed;
+    size_t failed_in_release;
     size_t removed;                        /* Jobs of manifests that are taken to have run */
     size_t selected;                       /* and have not been replaced */
     size_t matched[KSETTLE__MAX_MATCHERS]; /* how many meet each */
@@ -180,7 +182,6 @@ struct ksettle__engine {
     size_t count;
     size_t left_out_count;
     size_t in_state[KSETTLE__STATE_COUNT];
-    size_t failed_in_release;
     size_t old_runs;
     size_t too_soon;
     size_t held; /* those, and any that has rolled out and must outlast a restart */

@@ -354,27 +354,9 @@ int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *na
     return complete ? 0 : KSETTLE__NOMEM(error);
 }
 
-json_t *ksettle__manifest_compact(const json_t *manifest)
-{
-    char *text;
-    if (!ksettle__manifest_text(manifest, &text))
-        return NULL;
-    const json_t *ttl = ksettle__json_at(manifest, "spec.ttlSecondsAfterFinished");
-    json_t *compact = json_pack(
-        "{sO* sO* sO*}", "apiVersion", json_object_get(manifest, "apiVersion"), "kind",
-        json_object_get(manifest, "kind"), "metadata", json_object_get(manifest, "metadata"));
-    const bool complete =
-        (!text || ksettle__json_put(compact, KSETTLE__COMPARED, json_string_nocheck(text))) &&
-        (!ttl ||
-         ksettle__json_put(compact, "spec", json_pack("{sO}", "ttlSecondsAfterFinished", ttl)));
-    free(text);
-    return ksettle__json_finish(compact, complete);
-}
-
-int ksettle__manifest_kind(ksettle__context *context, const json_t *manifests, size_t index,
+int ksettle__manifest_kind(ksettle__context *context, const json_t *manifest, size_t index,
                            const ksettle__spelling **spelling, ksettle_error **error)
 {
-    const json_t *manifest = json_array_get(manifests, index);
     const char *api_version = ksettle__json_text_at(manifest, "apiVersion");
     const char *kind = ksettle__json_text_at(manifest, "kind");
     if (!*api_version || !*kind || !*ksettle__json_text_at(manifest, "metadata.name"))

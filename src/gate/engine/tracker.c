@@ -68,9 +68,8 @@ static bool needs_report(const ksettle_item *item)
     /* Its Events repeat its status, and its children are items of their own. */
     if (subject->kind->is_parent)
         return false;
-    /* Which pods are the new ones is not known before the controller has seen the spec. */
-    if (ksettle__workload_has_replicas(subject->kind->workload) && !item->tracked &&
-        !ksettle__item_is_rolled_out(item) && !ksettle__generation_observed(object))
+    if (!item->tracked && !ksettle__item_is_rolled_out(item) &&
+        !ksettle__pods_are_known(subject->kind->workload, object, settings->old_pods_count))
         return false;
     if (report_decides(item))
         return true;
@@ -228,7 +227,7 @@ static ksettle__evidence evidence_of(tracked *self)
         .keeps_last_logs = settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes,
         .rule = {.min_ms = settings->min_uptime_ms, .now_ms = now_ms},
         .pods_needed = ksettle__subject_pods_needed(subject),
-        .old_pods_count = !settings->until_ready && settings->until_available,
+        .old_pods_count = settings->old_pods_count,
         .min_uptime_given = settings->min_uptime_given,
         .must_see_pods = settings->mode == KSETTLE_GATE_WATCH && item->unsettled_since_ms,
         .sampled_pod = ksettle__kubelet_check_pod(self->kubelet),

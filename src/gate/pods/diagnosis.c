@@ -115,7 +115,7 @@ static void diagnose_refusal(const ksettle__workload_state *state, ksettle__pod_
 static void list_warnings(const ksettle_object *const *events, ksettle__pod_report *report)
 {
     for (size_t i = 0; events && events[i]; i++)
-        if (ksettle__is_latest_warning(events, events[i]))
+        if (ksettle__is_latest_warning(&events[i]))
             add(report, ksettle__event_reason(events[i]), ksettle__event_text(events[i]), false);
 }
 

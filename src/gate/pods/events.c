@@ -85,8 +85,7 @@ const ksettle_object *ksettle__latest_container_event(const ksettle_object *cons
 {
     const ksettle_object *latest = NULL;
     for (; events && *events; events++)
-        if (ksettle__event_matches(*events, container, reason, opening) &&
-            (!latest || ksettle__event_time(*events) >= ksettle__event_time(latest)))
+        if (ksettle__event_matches(*events, container, reason, opening))
             latest = *events;
     return latest;
 }
@@ -96,11 +95,17 @@ const ksettle_object *ksettle__latest_event(const ksettle_object *const *events,
     return ksettle__latest_container_event(events, NULL, reason, "");
 }
 
-bool ksettle__is_latest_warning(const ksettle_object *const *events, const ksettle_object *event)
+bool ksettle__is_latest_warning(const ksettle_object *const *events)
 {
-    const char *reason = ksettle__event_reason(event);
-    return *reason && ksettle__event_is_warning(event) &&
-           ksettle__latest_event(events, reason) == event;
+    const char *reason = ksettle__event_reason(*events);
+    const char *subject = ksettle__event_subject(*events);
+    if (!*reason || !ksettle__event_is_warning(*events))
+        return false;
+    while (*++events)
+        if (strcmp(ksettle__event_reason(*events), reason) == 0 &&
+            strcmp(ksettle__event_subject(*events), subject) == 0)
+            return false;
+    return true;
 }
 
 bool ksettle__events_are_throttled(const ksettle_object *const *events)

@@ -1,4 +1,5 @@
-/* Reads whole Event objects. Lists of them end in NULL, and may be NULL. */
+/* Reads whole Event objects. Lists end in NULL, may be NULL, and have each object's oldest first.
+ */
 #ifndef KSETTLE_GATE_PODS_EVENTS_H
 #define KSETTLE_GATE_PODS_EVENTS_H
 
@@ -31,8 +32,8 @@ const ksettle_object *ksettle__latest_container_event(const ksettle_object *cons
 const ksettle_object *ksettle__latest_event(const ksettle_object *const *events,
                                             const char *reason);
 
-/* Whether it is a warning, and the latest of `events` with its reason. */
-bool ksettle__is_latest_warning(const ksettle_object *const *events, const ksettle_object *event);
+/* Whether the first of `events` is a warning, and no later one has its reason and its subject. */
+bool ksettle__is_latest_warning(const ksettle_object *const *events);
 
 /* Whether the kubelet has sent so many warnings about a pod that it now drops most of them. */
 bool ksettle__events_are_throttled(const ksettle_object *const *events);

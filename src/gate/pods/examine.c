@@ -4,6 +4,7 @@
 #include "gate/pods/diagnosis.h"
 #include "gate/pods/events.h"
 #include "gate/pods/owners.h"
+#include "object/kinds/pod.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -337,25 +338,14 @@ static bool lacks_owners(const ksettle__evidence *evidence, bool for_good)
     return false;
 }
 
-/* Whether a workload's template gives each container a probe, to which the server gives a period.
- */
+/* Whether a workload has a template, in which a probe vouches for each container that runs on. */
 static bool is_probed(const ksettle_object *workload)
 {
-    static const char *const probes[] = {"readinessProbe", "startupProbe"};
-    char path[96];
-    for (size_t i = 0;; i++) {
-        snprintf(path, sizeof path, "spec.template.spec.containers.%zu.name", i);
-        if (!ksettle_object_string(workload, path, NULL))
-            return i > 0;
-        int64_t period = 0;
-        for (size_t p = 0; !period && p < KSETTLE__COUNT(probes); p++) {
-            snprintf(path, sizeof path, "spec.template.spec.containers.%zu.%s.periodSeconds", i,
-                     probes[p]);
-            period = ksettle_object_int(workload, path, 0);
-        }
-        if (!period)
+    ksettle__container each = {.pod = workload};
+    while (ksettle__container_next(&each))
+        if (ksettle__container_needs_uptime(&each))
             return false;
-    }
+    return each.spec != NULL;
 }
 
 /* The next best evidence is the item's own status, in which a crash shows as a break. */
@@ -414,9 +404,7 @@ ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle
     if (!report)
         return NULL;
 
-    /* Which pods are the new ones is not known before the controller has seen the spec. */
-    if (!ksettle__workload_has_replicas(evidence->workload) ||
-        ksettle__generation_observed(object) || evidence->old_pods_count) {
+    if (ksettle__pods_are_known(evidence->workload, object, evidence->old_pods_count)) {
         item_lists lists = {0};
         const bool complete = list_sets_and_pods(evidence, &lists) &&
                               examine_pods(evidence, &lists, &effort->unfinished) &&

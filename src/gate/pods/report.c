@@ -1,6 +1,7 @@
 #include "gate/pods/report.h"
 
 #include "base/macros.h"
+#include "base/table.h"
 #include "base/text.h"
 
 #include <assert.h>
@@ -46,24 +47,23 @@ void ksettle__report_free(ksettle__pod_report *report)
     free(report);
 }
 
-static bool has_digit(const char *word, size_t size)
+/*
+ * A hash of what a message says. Each pod has its own name, address and IDs, so of a word that has
+ * digits only a first part that has none counts, such as the "data" of "data-web-0".
+ */
+static uint32_t gist_of(const char *message)
 {
-    return strcspn(word, "0123456789") < size;
-}
-
-/* Each pod has its own name, address and IDs, so words that have digits may differ. */
-static bool say_the_same(const char *a, const char *b)
-{
-    while (*a && *b) {
-        const size_t a_size = strcspn(a, " ");
-        const size_t b_size = strcspn(b, " ");
-        const bool is_equal = a_size == b_size && memcmp(a, b, a_size) == 0;
-        if (!is_equal && !(has_digit(a, a_size) && has_digit(b, b_size)))
-            return false;
-        a += a_size + (a[a_size] != '\0');
-        b += b_size + (b[b_size] != '\0');
+    uint32_t gist = 0;
+    while (*message) {
+        const size_t size = strcspn(message, " ");
+        const size_t first_part = strcspn(message, "-0123456789");
+        if (strcspn(message, "0123456789") >= size)
+            gist = ksettle__hash(message, size, gist);
+        else if (message[first_part] == '-')
+            gist = ksettle__hash(message, first_part, gist);
+        message += size + (message[size] != '\0');
     }
-    return *a == *b;
+    return gist;
 }
 
 static bool is_same_trouble(const ksettle_cause *a, const ksettle_cause *b)
@@ -77,7 +77,7 @@ static ksettle__cause *find(const ksettle__pod_report *report, const ksettle__ca
     for (size_t i = 0; i < report->causes.count; i++) {
         ksettle__cause *cause = report->causes.items[i];
         if (is_same_trouble(&cause->shown, &like->shown) &&
-            (cause->vague || like->vague || say_the_same(cause->message, like->shown.message)))
+            (cause->vague || like->vague || cause->gist == like->gist))
             return cause;
     }
     return NULL;
@@ -90,6 +90,7 @@ static bool set_message(ksettle__cause *cause, const char *message, bool vague)
         return false;
     free(cause->message);
     cause->shown.message = cause->message = copy;
+    cause->gist = gist_of(copy);
     cause->vague = vague;
     return true;
 }
@@ -209,6 +210,7 @@ void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *sy
         .shown.previous_log = symptom->previous_log,
         .shown.exit_code = symptom->exit_code,
         .shown.harmful = symptom->harmful,
+        .gist = gist_of(symptom->message),
         .hopeless_ms = symptom->hopeless_ms,
         .is_crash = symptom->is_crash,
         .vague = symptom->vague,

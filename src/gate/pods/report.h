@@ -40,6 +40,7 @@ typedef struct ksettle__cause {
     char *log;
     char *pods[KSETTLE__PODS_LISTED + 1];
     char *nodes[KSETTLE__PODS_LISTED + 1];
+    uint32_t gist; /* the same for messages that differ only in names and numbers */
     uint32_t hopeless_ms;
     bool is_crash;
     bool vague;

@@ -130,7 +130,7 @@ static void diagnose_scheduling(diagnosis *self, const ksettle_condition *schedu
     /* The scheduler says only that a claim is unbound. */
     for (const ksettle_object *const *event = self->events; event && *event; event++)
         if (ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
-            ksettle__is_latest_warning(self->events, *event))
+            ksettle__is_latest_warning(event))
             add(self, TROUBLE(.reason = ksettle__event_reason(*event)), "claim %s: %s",
                 ksettle__event_subject(*event), ksettle__event_text(*event));
 }
@@ -209,11 +209,9 @@ static void diagnose_set_up(diagnosis *self)
         const set_up_step failed = step_of(*event);
         if (failed == STEP_NONE || failed == STEP_CONTAINERS || has_healed(*event, self->events))
             continue;
-        const ksettle_object **kept = &latest[failed];
         if (lacks_source(*event))
-            kept = &missing;
-        if (!*kept || ksettle__event_time(*event) >= ksettle__event_time(*kept))
-            *kept = *event;
+            missing = *event;
+        latest[failed] = *event;
     }
     if (missing) {
         add(self, TROUBLE(.reason = ksettle__event_reason(missing), .harmful = true), "%s",
@@ -592,7 +590,7 @@ static void list_other_warnings(diagnosis *self)
         const set_up_step failed = step_of(*event);
         if ((failed == STEP_NONE || failed == STEP_CONTAINERS) && !is_one_of(reason, read_above) &&
             !ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
-            ksettle__is_latest_warning(self->events, *event)) {
+            ksettle__is_latest_warning(event)) {
             const char *words = ksettle__event_text(*event);
             if (failed == STEP_CONTAINERS)
                 words = output(self, words);

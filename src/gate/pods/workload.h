@@ -48,6 +48,14 @@ const char *ksettle__services_namespace(ksettle__role role, const ksettle_object
 bool ksettle__workload_has_replicas(ksettle__workload workload);
 bool ksettle__generation_observed(const ksettle_object *object);
 
+/* Which pods are the new ones is not known before the controller has seen the spec. */
+static inline bool ksettle__pods_are_known(ksettle__workload workload, const ksettle_object *object,
+                                           bool old_pods_count)
+{
+    return old_pods_count || !ksettle__workload_has_replicas(workload) ||
+           ksettle__generation_observed(object);
+}
+
 /* The number that the controller of a Deployment or a DaemonSet gave its template, or NULL. */
 const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object);
 

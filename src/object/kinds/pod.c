@@ -496,7 +496,9 @@ static const char *find_status(const ksettle__container *container)
 bool ksettle__container_next(ksettle__container *container)
 {
     const ksettle_object *pod = container->pod;
-    const char *pod_spec = ksettle__object_value(pod, "spec");
+    const char *pod_spec = ksettle__object_value(pod, "spec.template.spec");
+    if (!pod_spec)
+        pod_spec = ksettle__object_value(pod, "spec");
     bool init = true;
     unsigned index = 0;
     if (container->spec) {

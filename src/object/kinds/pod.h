@@ -83,7 +83,7 @@ typedef struct ksettle__probe {
     int32_t grace; /* its own, or else the pod's */
 } ksettle__probe;
 
-/* Start with only `pod` set. */
+/* Start with only `pod` set. A workload will do too: its template has containers with no status. */
 typedef struct ksettle__container {
     const ksettle_object *pod;
     const char *name;

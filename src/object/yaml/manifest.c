@@ -110,7 +110,7 @@ static int add_object(const collector *self, json_t *node, const json_t *list)
         return 0;
     /* The caller may change an object, so none may share a value with another. */
     json_t *object;
-    if (ksettle__yaml_has_aliases(self->yaml))
+    if (ksettle__yaml_has_anchors(self->yaml))
         object = json_deep_copy(node);
     else
         object = json_incref(node);
@@ -177,6 +177,14 @@ static int visit(const ksettle__yaml *yaml, json_t *node, const json_t *list, vo
     return collect(self, node, list);
 }
 
+int ksettle__manifest_each_in(const ksettle__buffer *text, const char *file_name,
+                              ksettle_manifest_fn on_object, void *arg, ksettle_error **error)
+{
+    collector self = {.on_object = on_object, .arg = arg, .error = error};
+    return ksettle__yaml_each(ksettle__buffer_text(text), text->size, file_name,
+                              &(ksettle__yaml_visitor){is_list, visit, &self, true}, error);
+}
+
 int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
                           ksettle_manifest_fn on_object, void *arg, ksettle_error **error)
 {
@@ -185,14 +193,14 @@ int ksettle_manifest_each(const void *data, size_t size, const char *file_name,
                              "a manifest needs data and a place for objects");
     collector self = {.on_object = on_object, .arg = arg, .error = error};
     return ksettle__yaml_each(data, size, ksettle__text_or(file_name, "manifest"),
-                              &(ksettle__yaml_visitor){is_list, visit, &self}, error);
+                              &(ksettle__yaml_visitor){is_list, visit, &self, false}, error);
 }
 
 int ksettle__manifest_each_installed(const char *text, ksettle_manifest_fn on_object, void *arg)
 {
     collector self = {.on_object = on_object, .arg = arg, .is_installed = true};
     return ksettle__yaml_each(text, strlen(text), "manifest",
-                              &(ksettle__yaml_visitor){is_list, visit, &self}, NULL);
+                              &(ksettle__yaml_visitor){is_list, visit, &self, true}, NULL);
 }
 
 static int append(json_t *object, void *array, ksettle_error **error)
@@ -205,9 +213,6 @@ static int append(json_t *object, void *array, ksettle_error **error)
 int ksettle__manifest_parse(const void *data, size_t size, const char *file_name, json_t **objects,
                             ksettle_error **error)
 {
-    if (!objects)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "a manifest needs data and a place for objects");
     json_t *array = json_array();
     *objects = NULL;
     if (!array)

@@ -1,3 +1,7 @@
+/*
+ * Composes JSON values from libyaml's events, with a note of where each one stood. It does not
+ * recurse, as the deepest input would overflow a thread's stack.
+ */
 #include "object/yaml/yaml.h"
 
 #include "base/error.h"
@@ -8,131 +12,20 @@
 #include "object/yaml/splitter.h"
 
 #include <assert.h>
-#include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
-#define DIGITS "0123456789"
-
 enum {
-    NUMBER_SIZE = 128,
-    BYTES_PER_WEIGHT = 256,
+    BYTES_PER_WEIGHT = 256
 };
-
-/* The types of unquoted scalars, by the YAML 1.1 rules that kubectl applies. */
-
-static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
-static const char *const truths[] = {"y",  "Y",  "yes",  "Yes",  "YES",  "on",
-                                     "On", "ON", "true", "True", "TRUE", NULL};
-static const char *const falsehoods[] = {"n",   "N",   "no",    "No",    "NO",    "off",
-                                         "Off", "OFF", "false", "False", "FALSE", NULL};
-
-static bool is_one_of(const char *text, const char *const *words)
-{
-    for (; *words; words++)
-        if (**words == *text && strcmp(*words, text) == 0)
-            return true;
-    return false;
-}
-
-/* Copies what may be a number, without the underscores that group its digits. */
-static bool copy_number(const char *text, char out[NUMBER_SIZE])
-{
-    if (!strchr("+-." DIGITS, *text))
-        return false;
-    size_t size = 0;
-    for (; *text && size < NUMBER_SIZE - 1; text++)
-        if (*text != '_')
-            out[size++] = *text;
-    out[size] = '\0';
-    return *text == '\0';
-}
-
-static const char *skip_sign(const char *text)
-{
-    return text + (*text == '+' || *text == '-');
-}
-
-static bool parse_integer(const char *text, json_int_t *value)
-{
-    const char *digits = skip_sign(text);
-    int base = 10;
-    if (digits[0] == '0')
-        base = 8;
-    if (base == 8 && digits[1] && strchr("xXoObB", digits[1])) {
-        if (strchr("xX", digits[1]))
-            base = 16;
-        else if (strchr("bB", digits[1]))
-            base = 2;
-        digits += 2;
-    }
-    if (!*digits || digits[strspn(digits, DIGITS "abcdefABCDEF")])
-        return false;
-    char *end;
-    errno = 0;
-    *value = strtoll(digits, &end, base);
-    if (*text == '-')
-        *value = -*value;
-    return errno == 0 && *end == '\0';
-}
-
-static bool looks_real(const char *text)
-{
-    text = skip_sign(text);
-    const size_t whole = strspn(text, DIGITS);
-    text += whole;
-    size_t fraction = 0;
-    if (*text == '.')
-        fraction = strspn(++text, DIGITS);
-    text += fraction;
-    if (*text == 'e' || *text == 'E') {
-        const char *exponent = skip_sign(text + 1);
-        if (*exponent)
-            text = exponent + strspn(exponent, DIGITS);
-    }
-    return whole + fraction > 0 && *text == '\0';
-}
-
-/* Null, a boolean, a number or a string. `.inf` and `.nan` stay strings. NULL without memory. */
-static json_t *resolve_scalar(const char *text)
-{
-    if (is_one_of(text, nulls))
-        return json_null();
-    if (is_one_of(text, truths))
-        return json_true();
-    if (is_one_of(text, falsehoods))
-        return json_false();
-
-    char number[NUMBER_SIZE] = "";
-    json_int_t integer;
-    if (!copy_number(text, number))
-        return json_string_nocheck(text);
-    if (parse_integer(number, &integer))
-        return json_integer(integer);
-    if (!looks_real(number))
-        return json_string_nocheck(text);
-    double real;
-    if (!ksettle__text_to_real(number, &real))
-        return NULL;
-    if (!isfinite(real))
-        return json_string_nocheck(text);
-    if (real >= -0x1p63 && real < 0x1p63 && real == (double)(json_int_t)real)
-        return json_integer((json_int_t)real);
-    return json_real(real);
-}
-
-/*
- * Composing: JSON values from libyaml's events, with a note of where each one stood. It does not
- * recurse, as the deepest input would overflow a thread's stack.
- */
 
 struct ksettle__yaml {
     char *file_name;
     json_t *documents;
     size_t aliased; /* how many values the aliases have stood for */
     size_t most_aliased;
+    bool has_anchors;
 
     /* The items are the addresses of values and of members' keys, and the marks their lines. */
     ksettle__table places;
@@ -274,6 +167,7 @@ static int set_anchor(composer *self, const char *name, const subtree *target)
     }
     json_decref(found->node.value);
     found->node = *target;
+    self->yaml->has_anchors = true;
     json_incref(target->value);
     return 0;
 }
@@ -319,10 +213,11 @@ static int compose_scalar(composer *self, const yaml_event_t *event, subtree *ou
     if (ksettle__text_equal(tag, "tag:yaml.org,2002:binary"))
         return compose_binary(self, event, out);
 
-    const bool is_plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
-    if ((!tag && is_plain) || (tag && is_one_of(tag, KSETTLE_LIST(YAML_INT_TAG, YAML_FLOAT_TAG,
-                                                                  YAML_BOOL_TAG, YAML_NULL_TAG))))
-        out->value = resolve_scalar(text);
+    const bool is_plain = !tag && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    if (is_plain || ksettle__text_equal(tag, YAML_INT_TAG) ||
+        ksettle__text_equal(tag, YAML_FLOAT_TAG) || ksettle__text_equal(tag, YAML_BOOL_TAG) ||
+        ksettle__text_equal(tag, YAML_NULL_TAG))
+        out->value = ksettle__yaml_scalar(text);
     else
         out->value = json_stringn_nocheck(text, event->data.scalar.length);
     return 0;
@@ -610,7 +505,7 @@ static int stream(ksettle__yaml *yaml, const ksettle__yaml_piece *piece,
 }
 
 /* Free `*yaml` whether or not it succeeds. */
-static int read_input(const void *data, size_t size, const char *file_name,
+static int read_input(const char *text, size_t size, const char *file_name,
                       const ksettle__yaml_visitor *visitor, ksettle__yaml **yaml,
                       ksettle_error **error)
 {
@@ -626,11 +521,13 @@ static int read_input(const void *data, size_t size, const char *file_name,
         KSETTLE__MIN(KSETTLE__YAML_BASE_ALIASED + size / 4, (size_t)KSETTLE__YAML_MAX_ALIASED);
 
     /* The splitter needs a NUL after the input. */
-    ksettle__buffer text = {0};
-    if (size > 0 && !ksettle__buffer_append(&text, data, size))
-        return KSETTLE__NOMEM(error);
-    const char *start = ksettle__buffer_text(&text);
-    ksettle__splitter splitter = {.rest = start, .end = start + size, .line = 1};
+    ksettle__buffer copy = {0};
+    if (!visitor || !visitor->has_nul) {
+        if (size > 0 && !ksettle__buffer_append(&copy, text, size))
+            return KSETTLE__NOMEM(error);
+        text = ksettle__buffer_text(&copy);
+    }
+    ksettle__splitter splitter = {.rest = text, .end = text + size, .line = 1};
     ksettle__yaml_piece piece;
     int rc = 0;
     while (!rc && ksettle__splitter_next(&splitter, &piece)) {
@@ -639,7 +536,7 @@ static int read_input(const void *data, size_t size, const char *file_name,
         else
             rc = compose_piece(self, &piece, NULL, error);
     }
-    ksettle__buffer_free(&text);
+    ksettle__buffer_free(&copy);
     return rc;
 }
 
@@ -654,11 +551,11 @@ int ksettle__yaml_parse(const void *data, size_t size, const char *file_name, ks
     return rc;
 }
 
-int ksettle__yaml_each(const void *data, size_t size, const char *file_name,
+int ksettle__yaml_each(const char *text, size_t size, const char *file_name,
                        const ksettle__yaml_visitor *visitor, ksettle_error **error)
 {
     ksettle__yaml *yaml;
-    const int rc = read_input(data, size, file_name, visitor, &yaml, error);
+    const int rc = read_input(text, size, file_name, visitor, &yaml, error);
     ksettle__yaml_free(yaml);
     return rc;
 }
@@ -678,9 +575,9 @@ json_t *ksettle__yaml_documents(const ksettle__yaml *yaml)
     return yaml->documents;
 }
 
-bool ksettle__yaml_has_aliases(const ksettle__yaml *yaml)
+bool ksettle__yaml_has_anchors(const ksettle__yaml *yaml)
 {
-    return yaml->aliased > 0;
+    return yaml->has_anchors;
 }
 
 static uint32_t member_place(const ksettle__yaml *yaml, const json_t *node, const char *key)

@@ -38,10 +38,11 @@ typedef struct ksettle__yaml_visitor {
      */
     int (*visit)(const ksettle__yaml *yaml, json_t *node, const json_t *list, void *arg);
     void *arg;
+    bool has_nul; /* after the input, which then need not be copied */
 } ksettle__yaml_visitor;
 
 /* Reads as ksettle__yaml_parse() does, but keeps nothing. */
-int ksettle__yaml_each(const void *data, size_t size, const char *file_name,
+int ksettle__yaml_each(const char *text, size_t size, const char *file_name,
                        const ksettle__yaml_visitor *visitor, ksettle_error **error);
 
 /* Accepts NULL. */
@@ -53,7 +54,11 @@ void ksettle__yaml_free(ksettle__yaml *yaml);
  */
 json_t *ksettle__yaml_documents(const ksettle__yaml *yaml);
 
-bool ksettle__yaml_has_aliases(const ksettle__yaml *yaml);
+/* Whether any value so far has an anchor, and so may be shared with an alias, even a later one. */
+bool ksettle__yaml_has_anchors(const ksettle__yaml *yaml);
+
+/* Null, a boolean, a number or a string. `.inf` and `.nan` stay strings. NULL without memory. */
+json_t *ksettle__yaml_scalar(const char *text);
 
 /* Whether the object `node` gave `key` more than once. */
 bool ksettle__yaml_repeated(const ksettle__yaml *yaml, const json_t *node, const char *key);
