@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/misread.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "client/runtime/child.h"
 
@@ -105,15 +106,11 @@ static void on_git_exit(uv_process_t *process, int64_t status, int signal)
                                           .exit_status = signal ? -1 : (int)status});
 }
 
-static int ask_git(ksettle__channel *channel, const char *checkout, const char *ancestor,
-                   const char *descendant, ksettle_error **error)
+static int ask_git(ksettle__channel *channel, const char *checkout, const char *const *words,
+                   ksettle_error **error)
 {
-    char texts[5][72] = {"git", "merge-base", "--is-ancestor"};
-    char *words[] = {texts[0], texts[1], texts[2], texts[3], texts[4], NULL};
-    ksettle__text_format(texts[3], sizeof texts[3], "%s", ancestor);
-    ksettle__text_format(texts[4], sizeof texts[4], "%s", descendant);
     const uv_process_options_t options = {
-        .exit_cb = on_git_exit, .file = "git", .args = words, .cwd = checkout};
+        .exit_cb = on_git_exit, .file = "git", .args = ksettle__table_item(words), .cwd = checkout};
     uv_process_t *process = malloc(sizeof *process);
     if (!process)
         return KSETTLE__NOMEM(error);

@@ -100,9 +100,9 @@ typedef struct ksettle__cluster_ops {
     int (*list_cache)(ksettle__channel *channel, const ksettle_object ***objects,
                       ksettle_error **error);
 
-    /* Runs `git merge-base --is-ancestor` in a checkout, on two hashes. */
-    int (*ask_git)(ksettle__channel *channel, const char *checkout, const char *ancestor,
-                   const char *descendant, ksettle_error **error);
+    /* Runs a command line of Git's in a checkout, for its exit status. */
+    int (*ask_git)(ksettle__channel *channel, const char *checkout, const char *const *words,
+                   ksettle_error **error);
     void (*cancel_git)(ksettle__channel *channel);
 
     /* What the latest look-up found besides the built-in resources; NULL past the last. */

@@ -37,6 +37,9 @@ bool ksettle__object_status_is_behind(const ksettle_object *object);
 /* Whether a custom resource has no status, or {}. False for other kinds and for metadata alone. */
 bool ksettle__object_status_is_empty(const ksettle_object *object);
 
+/* As ksettle_object_quantity(), of a text. Fails with KSETTLE_EINVAL, or KSETTLE_ELIMIT. */
+int ksettle__quantity_parse(const char *text, uint32_t scale, int64_t *value);
+
 /*
  * The typed fields that are present, and the conditions, under their Kubernetes names. Works for
  * any kind. A new reference; NULL without memory.

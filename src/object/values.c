@@ -126,26 +126,33 @@ static int read_text(const ksettle_object *object, const char *path, char text[T
     return 0;
 }
 
+int ksettle__quantity_parse(const char *text, uint32_t scale, int64_t *value)
+{
+    decimal number = {0};
+    int64_t size;
+    if (strlen(text) >= TEXT_SIZE)
+        return KSETTLE_ELIMIT;
+    const char *suffix = read_digits(&number, text + (*text == '-' || *text == '+'));
+    if (number.count == 0 || !apply_suffix(&number, suffix))
+        return KSETTLE_EINVAL;
+    multiply(&number, KSETTLE__MAX(scale, 1));
+    if (!round_up(&number, &size))
+        return KSETTLE_ELIMIT;
+    *value = *text == '-' ? -size : size;
+    return 0;
+}
+
 int ksettle_object_quantity(const ksettle_object *object, const char *path, uint32_t scale,
                             int64_t *value, ksettle_error **error)
 {
     char text[TEXT_SIZE];
-    const int rc = read_text(object, path, text, error);
-    if (rc != 0 || !*text)
+    int rc = read_text(object, path, text, error);
+    if (rc != 0 || !*text || !(rc = ksettle__quantity_parse(text, scale, value)))
         return rc;
-    decimal number = {0};
-    const char *suffix = read_digits(&number, text + (*text == '-' || *text == '+'));
-    if (number.count == 0 || !apply_suffix(&number, suffix))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL,
-                             "%s: \"%s\" is not a quantity, such as 512Mi or 100m", path, text);
-    multiply(&number, KSETTLE__MAX(scale, 1));
-    int64_t size;
-    if (!round_up(&number, &size))
+    if (rc == KSETTLE_ELIMIT)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s: %s is too large", path, text);
-    if (*text == '-')
-        size = -size;
-    *value = size;
-    return 0;
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL,
+                         "%s: \"%s\" is not a quantity, such as 512Mi or 100m", path, text);
 }
 
 int ksettle_object_duration(const ksettle_object *object, const char *path, int64_t *ms,

@@ -16,7 +16,7 @@ static void check(int rc, json_t *objects)
         abort();
     for (size_t i = 0; i < json_array_size(objects); i++) {
         const json_t *object = json_array_get(objects, i);
-        if (json_object_size(object) != 3 || !*ksettle__json_text_at(object, "metadata.name"))
+        if (!*ksettle__json_text_at(object, "metadata.name"))
             abort();
     }
     json_decref(objects);
@@ -25,13 +25,14 @@ static void check(int rc, json_t *objects)
 static void read_record(const json_t *record)
 {
     ksettle__helm_release release;
-    const int rc = ksettle__helm_read(record, &release, NULL);
+    const int rc = ksettle__helm_read(record, !ksettle__json_text_is(record, "kind", "ConfigMap"),
+                                      &release, NULL);
     check(rc, release.objects);
 }
 
-static ksettle__found find_nothing(ksettle__chain *chain, const ksettle__object_name *name)
+static ksettle__found find_nothing(ksettle__link *link, const ksettle__object_name *name)
 {
-    (void)chain;
+    (void)link;
     (void)name;
     return (ksettle__found){0};
 }
@@ -56,6 +57,7 @@ static void read_link(const uint8_t *data, size_t size)
     ksettle__link link = {.kind = ksettle__link_kind_of(group, ksettle_object_kind(object)),
                           .is_target = true};
     ksettle__chain chain = {.commit = "0123abc", .find = find_nothing, .descends = descends};
+    link.chain = &chain;
     if (link.kind) {
         ksettle__children children;
         const int rc = ksettle__link_read(&link, object, &children, NULL);
@@ -63,7 +65,7 @@ static void read_link(const uint8_t *data, size_t size)
         check(rc, children.sources);
     }
     if (link.json)
-        ksettle__link_assess(&link, &chain);
+        ksettle__link_assess(&link);
     json_decref(link.json);
     json_decref(chain.branches);
     json_decref(chain.later);

@@ -79,6 +79,7 @@ typedef struct scripted_rule {
 struct scripted_cluster {
     ksettle__cluster base;
     char descendant[TEXT_SIZE];
+    bool descendant_reverts;
     scripted_step_fn step;
     uint64_t (*now)(void);
     int64_t epoch_ms;
@@ -419,7 +420,10 @@ static void deliver_call(scripted_cluster *self, scripted_call *slot)
     call.channel->handle = NULL;
     const bool was_suspended = allocations_suspend(true);
     if (call.is_git) {
-        input.exit_status = strcmp(call.fields, self->descendant) != 0;
+        if (strstr(call.fields, "This reverts commit"))
+            input.exit_status = !self->descendant_reverts;
+        else
+            input.exit_status = strcmp(call.fields, self->descendant) != 0;
     } else if (!code && call.is_lookup) {
         for (size_t i = 0; i < self->kind_count; i++)
             self->kinds[i].discovered = true;
@@ -539,21 +543,21 @@ static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *que
     return true;
 }
 
-static int ask_git(ksettle__channel *channel, const char *checkout, const char *ancestor,
-                   const char *descendant, ksettle_error **error)
+static int ask_git(ksettle__channel *channel, const char *checkout, const char *const *words,
+                   ksettle_error **error)
 {
     (void)checkout;
-    (void)ancestor;
     (void)error;
     scripted_call *call = add_call(channel, "/git");
     call->is_git = true;
-    copy(call->fields, descendant);
+    copy(call->fields, words[ksettle__list_count(words) - 1]);
     return 0;
 }
 
-void scripted_set_descendant(scripted_cluster *self, const char *hash)
+void scripted_set_descendant(scripted_cluster *self, const char *hash, bool reverts)
 {
     copy(self->descendant, hash);
+    self->descendant_reverts = reverts;
 }
 
 static void cancel(ksettle__channel *channel)

@@ -39,8 +39,8 @@ void scripted_write_log(scripted_cluster *self, const char *pod, const char *tex
 /* The followed logs of that pod end at once, as those of a container that has stopped do. */
 void scripted_end_logs(scripted_cluster *self, const char *pod, bool ended);
 
-/* The one commit that Git says descends from any other. */
-void scripted_set_descendant(scripted_cluster *self, const char *hash);
+/* The one commit that Git says descends from any other, and perhaps reverts it. */
+void scripted_set_descendant(scripted_cluster *self, const char *hash, bool reverts);
 
 /* What a GET of that path gives; or, for a plural, a list. */
 void scripted_answer(scripted_cluster *self, const char *path, const json_t *body);

@@ -1,5 +1,6 @@
 /* From a commit to a workload, in the cases that the recorded histories do not reach. */
 #include "base/macros.h"
+#include "gate/private.h"
 #include "support/engine.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -37,11 +38,13 @@ static void see(const char *api_version, const char *kind, sketch model, const c
 {
     static int version;
     const char *name = OR(model.name, "root");
-    engine_see(textf("{'apiVersion':'%s','kind':'%s','metadata':{%s'name':'%s','namespace':'shop',"
-                     "'uid':'%s','generation':1,'resourceVersion':'%d'},'spec':{%s%s},"
-                     "'status':{%s%s}}",
-                     api_version, kind, OR(model.metadata, ""), name, name, ++version + 100,
-                     OR(model.spec, ""), spec, OR(model.status, ""), status));
+    const char *json =
+        textf("{'apiVersion':'%s','kind':'%s','metadata':{%s'name':'%s','namespace':'shop',"
+              "'uid':'%s','generation':1,'resourceVersion':'%d'},'spec':{%s%s},'status':{%s%s}}",
+              api_version, kind, OR(model.metadata, ""), name, name, ++version + 100,
+              OR(model.spec, ""), spec, OR(model.status, ""), status);
+    scripted_put(engine_cluster(), test_managed_object(json));
+    engine_settle();
 }
 
 static void see_source(sketch model)
@@ -86,6 +89,19 @@ static void serve(void)
     scripted_serve(cluster, "argoproj.io/v1alpha1", "AnalysisRun", "analysisruns", true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "ApplicationSet", "applicationsets", true);
     scripted_serve(cluster, "flagger.app/v1beta1", "Canary", "canaries", true);
+}
+
+/* The weaker evidence that an item's checks went by; or "". */
+static const char *weaker_of(const char *kind, const char *name)
+{
+    for (ksettle_item *item = NULL; (item = ksettle__engine_next(engine, item));) {
+        ksettle__item_checks checks;
+        ksettle__item_list_checks(item, &checks);
+        if (strcmp(ksettle_item_kind(item), kind) == 0 &&
+            strcmp(ksettle_item_name(item), name) == 0)
+            return OR(checks.weaker[0], "");
+    }
+    ck_abort_msg("there is no %s %s", kind, name);
 }
 
 START_TEST(a_commit_implies_children_unless_told_not_to)
@@ -237,7 +253,7 @@ START_TEST(a_skipped_commit_needs_a_change_or_the_word_of_git)
 {
     engine_see(DEPLOYMENT(0));
     see_flux_at(OLD);
-    scripted_set_descendant(engine_cluster(), LATER);
+    scripted_set_descendant(engine_cluster(), LATER, false);
     engine_open(ROOT, .git = _i ? "." : NULL);
     assert_running();
     SEE_SOURCE(.at = OURS);
@@ -245,20 +261,131 @@ START_TEST(a_skipped_commit_needs_a_change_or_the_word_of_git)
     ck_assert(engine_ended() == _i);
     engine_see(DEPLOYMENT(.image = "web:2", .generation = 2));
     assert_outcome(KSETTLE_OUTCOME_READY);
+    assert_contains(weaker_of("Kustomization", "root"), "only at a later commit");
+}
+
+START_TEST(a_change_elsewhere_does_not_vouch_for_a_parent_that_skipped_the_commit)
+{
+    const char *children = WEB "," ENTRY("apps", "kustomize.toolkit.fluxcd.io_Kustomization");
+    engine_see(DEPLOYMENT(0));
+    engine_see(DEPLOYMENT(.name = "api"));
+    SEE_SOURCE(.at = OLD);
+    SEE_FLUX(.at = OLD, .children = children);
+    SEE_FLUX(.at = OLD, .name = "apps", .children = ENTRY("api", "apps_Deployment"));
+    engine_open(ROOT);
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .children = children);
+    engine_see(DEPLOYMENT(.image = "web:2", .generation = 2));
+    SEE_SOURCE(.at = LATER);
+    SEE_FLUX(.at = LATER, .children = children);
+    SEE_FLUX(.at = LATER, .name = "apps", .children = ENTRY("api", "apps_Deployment"));
+    assert_running();
+    assert_contains(engine_verdict("apps")->message, "may have taken it back");
+    engine_see(DEPLOYMENT(.name = "api", .image = "web:2", .generation = 2));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_str_eq(weaker_of("Kustomization", "root"), "");
+}
+
+START_TEST(a_skipped_commit_that_git_knows_to_be_reverted_is_superseded)
+{
+    engine_see(DEPLOYMENT(0));
+    see_flux_at(LATER);
+    scripted_set_descendant(engine_cluster(), LATER, true);
+    engine_open(ROOT, .git = ".");
+    assert_outcome(KSETTLE_OUTCOME_SUPERSEDED);
+    assert_contains(engine_message(), "has reverted 0123ABC");
+}
+
+static size_t count_of(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+START_TEST(a_source_that_breaks_is_reported_once_before_the_commit_or_after)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    see_flux_at(_i ? OURS : OLD);
+    engine_open(ROOT, .fail_after_ms = 5000);
+    SEE_SOURCE(.at = _i ? OURS : OLD,
+               .conditions = "{'type':'Ready','status':'False','reason':'GitOperationFailed',"
+                             "'message':'no such branch'}");
+    ck_assert_uint_eq(count_of(engine_trace(), "degraded"), 1);
+    engine_see(DEPLOYMENT(0));
+    engine_wait_for_end(10 * 1000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+    assert_contains(engine_message(), "no such branch");
+}
+
+#define SUBSTITUTES(kind) "'postBuild':{'substituteFrom':[{'kind':'" kind "','name':'values'}]},"
+#define STATUS_WRITTEN(second)                                                                     \
+    "'managedFields':[{'subresource':'status','time':'2027-01-01T00:00:" second "Z'},"             \
+    "{'time':'2027-01-01T00:00:59Z'}],"
+
+/* It was last written at that second. */
+static void see_values(int version, const char *second)
+{
+    scripted_answer(engine_cluster(), "configmaps",
+                    test_json(textf("{'items':[{'metadata':{'managedFields':[{'time':"
+                                    "'2027-01-01T00:00:%sZ'}]}}]}",
+                                    second)));
+    engine_see(textf("{'apiVersion':'v1','kind':'ConfigMap','metadata':{'name':'values','uid':'c',"
+                     "'namespace':'shop','resourceVersion':'%d',"
+                     "'creationTimestamp':'2026-01-01T00:00:00Z'}}",
+                     version));
+}
+
+#define READS_VALUES                                                                               \
+    .at = OURS, .spec = SUBSTITUTES("ConfigMap"), .children = ENTRY("values", "_ConfigMap")
+
+START_TEST(an_input_that_may_not_be_read_is_named_as_weaker_evidence)
+{
+    scripted_refuse(engine_cluster(), "secrets", KSETTLE_EFORBIDDEN);
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .spec = _i ? SUBSTITUTES("Secret") : "",
+             .children = ENTRY("values", "_Secret"));
+    engine_open(ROOT);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_uint_eq(count_of(weaker_of("Kustomization", "root"), "that it reads is left out"),
+                      _i);
+}
+
+START_TEST(a_write_to_metadata_is_no_reconciliation)
+{
+    see_values(7, "20");
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(READS_VALUES, .metadata = STATUS_WRITTEN("10"));
+    engine_open(ROOT);
+    assert_running();
+    SEE_FLUX(READS_VALUES, .metadata = STATUS_WRITTEN("30"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_write_to_metadata_does_not_begin_a_reconciliation_again)
+{
+    const char *building = "{'type':'Reconciling','status':'True','reason':'Progressing',"
+                           "'message':'Building manifests'}";
+    see_values(7, "20");
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(READS_VALUES);
+    engine_open(ROOT);
+    SEE_FLUX(READS_VALUES, .conditions = building);
+    see_values(103, "21");
+    SEE_FLUX(READS_VALUES, .conditions = building, .metadata = "'labels':{'a':'b'},");
+    SEE_FLUX(READS_VALUES);
+    assert_running();
+    SEE_FLUX(READS_VALUES, .conditions = building);
+    SEE_FLUX(READS_VALUES);
+    assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 START_TEST(a_config_map_that_changed_in_the_last_reconciliation_may_be_unread)
 {
-    const char *spec = "'postBuild':{'substituteFrom':[{'kind':'ConfigMap','name':'values'}]},";
-    engine_see(
-        "{'apiVersion':'v1','kind':'ConfigMap','metadata':{'name':'values','namespace':"
-        "'shop','uid':'c','resourceVersion':'7','creationTimestamp':'2026-01-01T00:00:00Z'}}");
-    scripted_answer(engine_cluster(), "configmaps",
-                    test_json(textf("{'items':[{'metadata':{'managedFields':[{'time':"
-                                    "'2027-01-01T00:00:%sZ'}]}}]}",
-                                    _i ? "10" : "27")));
+    see_values(7, _i ? "10" : "27");
     SEE_SOURCE(.at = OURS);
-    SEE_FLUX(.at = OURS, .spec = spec, .children = ENTRY("values", "_ConfigMap"),
+    SEE_FLUX(READS_VALUES, .metadata = STATUS_WRITTEN("30"),
              .status = "'history':[{'lastReconciled':'2027-01-01T00:00:30Z',"
                        "'lastReconciledDuration':'5.123456789s'}],");
     engine_open(ROOT);
@@ -356,6 +483,36 @@ START_TEST(a_canarys_last_phase_is_not_about_a_new_template)
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_READY);
 }
 
+START_TEST(a_canarys_target_is_compared_even_if_it_is_ignored)
+{
+    const char *ignored = "'annotations':{'argocd.argoproj.io/ignore-healthcheck':'true'},";
+    engine_see(DEPLOYMENT(.image = "web:2", .metadata = ignored));
+    engine_see(DEPLOYMENT(.name = "web-primary"));
+    see_canary("Succeeded");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"));
+    assert_running();
+    engine_see(DEPLOYMENT(.generation = 2, .metadata = ignored));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_str_eq(weaker_of("Canary", "root"), "");
+}
+
+START_TEST(a_canary_whose_target_is_excluded_says_so)
+{
+    see_canary("Succeeded");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"), .exclude = KSETTLE_LIST("deploy"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    assert_contains(weaker_of("Canary", "root"), "was not compared");
+}
+
+START_TEST(a_reverted_canary_is_ready_only_with_the_template_that_serves)
+{
+    engine_see(DEPLOYMENT(.image = _i ? "web:3" : "web:1"));
+    engine_see(DEPLOYMENT(.name = "web-primary"));
+    see_canary("Failed','lastAppliedSpec':'a','lastPromotedSpec':'a");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"), .mode = KSETTLE_GATE_ONCE);
+    assert_outcome(_i ? KSETTLE_OUTCOME_PENDING : KSETTLE_OUTCOME_READY);
+}
+
 START_TEST(a_certificate_is_explained_by_its_request_if_that_may_be_read)
 {
     scripted_serve(engine_cluster(), "cert-manager.io/v1", "Certificate", "certificates", true);
@@ -400,6 +557,76 @@ START_TEST(a_sets_applications_must_have_been_made_from_its_spec)
     assert_running();
     SEE_ARGO(.name = _i ? "api" : "web", .at = OURS, .spec = "'source':{'path':'apps/two'},");
     assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static const struct {
+    const char *wanted;
+    const char *found;
+    bool fits;
+} sources[] = {
+    {"'helm':{'valuesObject':{'n':2}}", "'helm':{'valuesObject':{'n':1}}"},
+    {"'helm':{'valuesObject':{'on':false}}", "'helm':{'valuesObject':{'on':true}}"},
+    {"'helm':{'valuesObject':{'a':{'on':false}}}", ""},
+    {"'helm':{'valuesObject':{'list':[]}}", "'helm':{'valuesObject':{}}"},
+    {"'helm':{'valuesObject':{'n':0}}", "'helm':{'valuesObject':{'n':false}}"},
+    {"", "'helm':{'valuesObject':{'n':0}}"},
+    {"'helm':{'skipCrds':true}", ""},
+    {"'helm':{'parameters':[{'name':'a','value':'2'}]}",
+     "'helm':{'parameters':[{'name':'a','value':'1'}]}"},
+    {"'kustomize':{'images':['a:1']}", "'kustomize':{'images':['a:1','b:1']}"},
+    {"'path':'a'", "'path':'a','kustomize':{'images':['a:1']}"},
+    {"'repoURL':'https://git.example/a'", "'repoURL':'https://git.example/b'"},
+    {"'helm':{'skipCrds':false},'directory':{}", "", true},
+    {"'helm':{'valuesObject':{'n':0,'gone':null}}", "'helm':{'valuesObject':{'n':0}}", true},
+};
+
+static void see_generator(const char *metadata, const char *generator, const char *source)
+{
+    see("argoproj.io/v1alpha1", "ApplicationSet", (sketch){.metadata = metadata},
+        textf("'generators':[%s],'template':{'metadata':{'name':'web'},'spec':{'source':{%s}}}",
+              generator, source),
+        "'conditions':[{'type':'ResourcesUpToDate','status':'True'}],'resources':[{'name':'web'}]");
+}
+
+START_TEST(a_sets_template_is_compared_whole)
+{
+    SEE_ARGO(.name = "web", .at = OURS, .spec = textf("'source':{%s},", sources[_i].found));
+    see_generator(NULL, "{'list':{'elements':[{}]}}", sources[_i].wanted);
+    engine_open(.targets = KSETTLE_LIST("applicationsets/root"), .commit = OURS);
+    ck_assert(engine_ended() == sources[_i].fits);
+    ck_assert_str_eq(weaker_of("ApplicationSet", "root"), "");
+}
+
+START_TEST(an_applications_source_is_compared_whole)
+{
+    SEE_ARGO(.at = textf(OURS "','comparedTo':{'source':{%s}},'a':'", sources[_i].found),
+             .spec = textf("'source':{%s},", sources[_i].wanted));
+    engine_open(APP);
+    ck_assert(engine_ended() == sources[_i].fits);
+}
+
+START_TEST(a_git_generator_is_given_its_period_or_a_refresh)
+{
+    const char *source = "'repoURL':'https://git.example/fleet'";
+    const char *generator = textf("{'matrix':{'generators':[{'git':{'repoURL':'https://git.example/"
+                                  "%s.git','revision':'HEAD','requeueAfterSeconds':60}}]}}",
+                                  _i == 2 ? "other" : "fleet");
+    SEE_ARGO(.name = "web", .at = OURS, .spec = textf("'source':{%s},", source));
+    see_generator(NULL, generator, source);
+    engine_open(.targets = KSETTLE_LIST("applicationsets/root"), .commit = OURS);
+    ck_assert(engine_ended() == (_i == 2));
+    if (_i == 0) {
+        engine_wait(60 * 1000);
+        assert_contains(engine_verdict("root")->message, "looks every 60s");
+        engine_wait_for_end(10 * 1000);
+    } else if (_i == 1) {
+        see_generator("'annotations':{'argocd.argoproj.io/application-set-refresh':'true'},",
+                      generator, source);
+        assert_running();
+        see_generator(NULL, generator, source);
+    }
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    assert_contains(weaker_of("ApplicationSet", "root"), "does not say which spec or commit");
 }
 
 static void see_config(const char *name, const char *value)
@@ -528,6 +755,20 @@ START_TEST(a_canarys_rollback_does_not_hide_the_failed_check)
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_change_elsewhere_does_not_vouch_for_a_parent_that_skipped_the_commit);
+    tcase_add_test(tests, a_skipped_commit_that_git_knows_to_be_reverted_is_superseded);
+    tcase_add_loop_test(tests, a_source_that_breaks_is_reported_once_before_the_commit_or_after, 0,
+                        2);
+    tcase_add_loop_test(tests, an_input_that_may_not_be_read_is_named_as_weaker_evidence, 0, 2);
+    tcase_add_test(tests, a_write_to_metadata_is_no_reconciliation);
+    tcase_add_test(tests, a_write_to_metadata_does_not_begin_a_reconciliation_again);
+    tcase_add_test(tests, a_canarys_target_is_compared_even_if_it_is_ignored);
+    tcase_add_test(tests, a_canary_whose_target_is_excluded_says_so);
+    tcase_add_loop_test(tests, a_reverted_canary_is_ready_only_with_the_template_that_serves, 0, 2);
+    tcase_add_loop_test(tests, a_sets_template_is_compared_whole, 0, KSETTLE__COUNT(sources));
+    tcase_add_loop_test(tests, an_applications_source_is_compared_whole, 0,
+                        KSETTLE__COUNT(sources));
+    tcase_add_loop_test(tests, a_git_generator_is_given_its_period_or_a_refresh, 0, 3);
     tcase_add_test(tests, a_canarys_rollback_does_not_hide_the_failed_check);
     tcase_add_test(tests, a_parent_that_has_tried_nothing_may_yet_have_the_commit);
     tcase_add_loop_test(tests, a_charts_version_gives_a_commit_only_if_flux_put_it_there, 0,

@@ -42,14 +42,15 @@ static const char *listed(json_t *objects)
     return text;
 }
 
-START_TEST(a_helm_record_gives_its_manifests_but_of_a_secret_only_the_name)
+START_TEST(a_helm_record_gives_its_manifests_but_no_secrets_data)
 {
     json_t *record = helm_record_new(_i ? "ConfigMap" : "Secret", release, strlen(release), 0);
     ksettle__helm_release read;
-    ck_assert_int_eq(ksettle__helm_read(record, &read, NULL), 0);
+    ck_assert_int_eq(ksettle__helm_read(record, !_i, &read, NULL), 0);
     ck_assert_str_eq(read.ns, "live");
     ck_assert_str_eq(scratch_keep(json_dumps(read.objects, JSON_COMPACT)),
-                     "[{\"apiVersion\":\"v1\",\"kind\":\"Secret\",\"metadata\":{\"name\":\"key\"}},"
+                     "[{\"apiVersion\":\"v1\",\"kind\":\"Secret\",\"metadata\":{\"name\":\"key\","
+                     "\"labels\":{\"a\":\"b\"}}},"
                      "{\"apiVersion\":\"apps/v1\",\"kind\":\"Deployment\",\"metadata\":{\"name\":"
                      "\"web\",\"namespace\":\"other\",\"annotations\":{\"ksettle/ignore\":"
                      "\"true\",\"password\":\"hunter2\"}}}]");
@@ -66,7 +67,7 @@ START_TEST(a_helm_record_is_read_as_helm_installed_it)
                        "apiVersion: v1\\nkind: Service\\nmetadata: {name: web}\"}";
     json_t *record = helm_record_new("Secret", text, strlen(text), 0);
     ksettle__helm_release read;
-    ck_assert_int_eq(ksettle__helm_read(record, &read, NULL), 0);
+    ck_assert_int_eq(ksettle__helm_read(record, true, &read, NULL), 0);
     ck_assert_str_eq(listed(read.objects), "v1,Service,,web ");
     json_decref(record);
 }
@@ -77,7 +78,7 @@ static void assert_refused(json_t *record, int code, const char *cause)
 {
     ksettle__helm_release read;
     ksettle_error *error = NULL;
-    ck_assert_int_eq(ksettle__helm_read(record, &read, &error), code);
+    ck_assert_int_eq(ksettle__helm_read(record, true, &read, &error), code);
     ck_assert_ptr_null(read.objects);
     assert_contains(ksettle_error_message(error), "secret/sh.helm.release.v1.shop.v1 -n store");
     assert_contains(ksettle_error_message(error), cause);
@@ -126,7 +127,7 @@ START_TEST(a_helm_record_is_read_up_to_its_limit)
 
     json_t *record = helm_record_new("Secret", padded, limit, 0);
     ksettle__helm_release read;
-    ck_assert_int_eq(ksettle__helm_read(record, &read, NULL), 0);
+    ck_assert_int_eq(ksettle__helm_read(record, true, &read, NULL), 0);
     ck_assert_str_eq(listed(read.objects), "v1,Secret,,key apps/v1,Deployment,other,web ");
     json_decref(record);
 }
@@ -137,17 +138,12 @@ static const ksettle_object *labelled(const char *labels)
     return sketch("v1 Secret", textf("metadata: {name: s, labels: {%s}}", labels));
 }
 
-START_TEST(labels_give_the_revision_and_the_status)
+START_TEST(a_label_gives_the_revision)
 {
     ck_assert_uint_eq(ksettle__helm_revision(labelled("version: '12'")), 12);
     ck_assert_uint_eq(ksettle__helm_revision(labelled("version: '1x'")), 0);
     ck_assert_uint_eq(ksettle__helm_revision(labelled("version: '4294967297'")), 0);
     ck_assert_uint_eq(ksettle__helm_revision(labelled("")), 0);
-    ck_assert_int_eq(ksettle__helm_status_of(labelled("status: deployed")), KSETTLE__HELM_DEPLOYED);
-    ck_assert_int_eq(ksettle__helm_status_of(labelled("status: pending-rollback")),
-                     KSETTLE__HELM_PENDING_ROLLBACK);
-    ck_assert_int_eq(ksettle__helm_status_of(labelled("status: novel")), KSETTLE__HELM_UNKNOWN);
-    ck_assert_int_eq(ksettle__helm_status_of(labelled("")), KSETTLE__HELM_UNKNOWN);
 }
 END_TEST
 
@@ -311,7 +307,7 @@ START_TEST(any_allocation_may_fail)
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         ksettle__helm_release read;
         ksettle__children children;
-        const int helm_rc = ksettle__helm_read(record, &read, NULL);
+        const int helm_rc = ksettle__helm_read(record, true, &read, NULL);
         const int flux_rc = read_children(kind, parent, &children, NULL);
         allocations_suspend(true);
         ck_assert(helm_rc == KSETTLE_ENOMEM || json_array_size(read.objects) == 2);
@@ -326,11 +322,10 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_helm_record_gives_its_manifests_but_of_a_secret_only_the_name, 0,
-                        2);
+    tcase_add_loop_test(tests, a_helm_record_gives_its_manifests_but_no_secrets_data, 0, 2);
     tcase_add_test(tests, a_damaged_helm_record_is_named_and_not_quoted);
     tcase_add_test(tests, a_helm_record_is_read_up_to_its_limit);
-    tcase_add_test(tests, labels_give_the_revision_and_the_status);
+    tcase_add_test(tests, a_label_gives_the_revision);
     tcase_add_test(tests, a_link_is_known_by_its_group_and_kind);
     tcase_add_loop_test(tests, a_parent_says_where_its_children_are, 0, KSETTLE__COUNT(families));
     tcase_add_loop_test(tests, a_damaged_inventory_is_named, 0, KSETTLE__COUNT(damaged));

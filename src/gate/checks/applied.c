@@ -32,6 +32,7 @@ static void run_current(const ksettle__subject *subject, ksettle__judgement *jud
 {
     const ksettle__link *link = subject->link;
     const ksettle__gate_settings *settings = subject->kind->settings;
+    judgement->weaker[KSETTLE__CHECK_CURRENT] = link->weaker;
     if (link->state != KSETTLE__LINK_BEHIND || !counts_for_readiness(subject) ||
         ksettle_object_deletion_time(subject->object))
         return;

@@ -16,10 +16,10 @@
 #include "base/text.h"
 #include "gate/pods/image.h"
 #include "object/codec/packed.h"
+#include "object/object.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,37 +127,22 @@ static bool is_blank(json_t *value)
            json_number_value(value) == 0;
 }
 
-static double scaled(double amount, double base, long exponent)
+static bool read_quantity(const json_t *value, uint32_t scale, int64_t *amount)
 {
-    for (; exponent > 0; exponent--)
-        amount *= base;
-    for (; exponent < 0; exponent++)
-        amount /= base;
-    return amount;
+    char number[64] = "";
+    if (json_is_number(value))
+        json_dumpb(value, number, sizeof number - 1, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    return !ksettle__quantity_parse(ksettle__text_or(json_string_value(value), number), scale,
+                                    amount);
 }
 
-/* NAN if it is no quantity. */
-static double quantity_of(const json_t *value)
+/* The server rounds a quantity up to thousandths. One too large for that has none. */
+static bool same_quantity(const json_t *wanted, const json_t *found)
 {
-    static const char decimal[] = "num kMGTPE";
-    static const char binary[] = " KMGTPE";
-    if (!json_is_string(value))
-        return json_is_number(value) ? json_number_value(value) : NAN;
-    const char *text = json_string_value(value);
-    const char *suffix = text + strspn(text, "0123456789");
-    double amount = (double)strtoull(text, NULL, 10);
-    if (*suffix == '.') /* strtod() would follow the embedder's locale */
-        for (double unit = 1; isdigit((unsigned char)*++suffix);)
-            amount += (*suffix - '0') * (unit /= 10);
-    if (suffix == text || !*suffix)
-        return suffix == text ? NAN : amount;
-    if (strchr(binary, *suffix) && strcmp(suffix + 1, "i") == 0)
-        return scaled(amount, 1024, strchr(binary, *suffix) - binary);
-    if (strchr(decimal, *suffix) && !suffix[1])
-        return scaled(amount, 1000, strchr(decimal, *suffix) - decimal - 3);
-    if (tolower((unsigned char)*suffix) == 'e')
-        return scaled(amount, 10, strtol(suffix + 1, NULL, 10) % 100);
-    return NAN;
+    int64_t a;
+    int64_t b;
+    const uint32_t scale = read_quantity(wanted, 1000, &a) ? 1000 : 1;
+    return read_quantity(wanted, scale, &a) && read_quantity(found, scale, &b) && a == b;
 }
 
 static size_t count_spaces(const char *text)
@@ -219,15 +204,10 @@ static bool same_image(walk *self, const char *wanted, json_t *found, const plac
 static bool same_value(walk *self, json_t *wanted, json_t *found, const place *at)
 {
     const char *text = json_string_value(wanted);
-    if (json_equal(wanted, found))
+    if (json_equal(wanted, found) || (at->in_quantities && same_quantity(wanted, found)))
         return true;
-    if (at->in_quantities || (json_is_number(wanted) && json_is_number(found))) {
-        /* The server rounds a quantity up to thousandths. */
-        const double error = quantity_of(found) - quantity_of(wanted);
-        if (fabs(error) <= fabs(quantity_of(found)) * 1e-14 ||
-            (at->in_quantities && error > 0 && error < 0.00099))
-            return true;
-    }
+    if (json_is_number(wanted) && json_is_number(found))
+        return json_number_value(wanted) == json_number_value(found);
     if (!text || json_is_object(found) || json_is_array(found))
         return false;
     if (json_is_string(found) && is_at(at, KSETTLE_LIST("image")) &&

@@ -9,9 +9,10 @@
 #include "gate/checks/release.h"
 
 #include "base/json.h"
+#include "base/macros.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "gate/checks/manifest.h"
-#include "gate/checks/template.h"
 #include "gate/pods/image.h"
 #include "object/codec/packed.h"
 
@@ -32,6 +33,31 @@ typedef struct comparison {
     const char *weaker;
 } comparison;
 
+const json_t *ksettle__pod_template(const json_t *object)
+{
+    const json_t *const candidates[] = {
+        ksettle__json_at(object, "spec.template"),
+        ksettle__json_at(object, "spec.jobTemplate.spec.template"),
+        object,
+    };
+    for (size_t i = 0; i < KSETTLE__COUNT(candidates); i++)
+        if (json_is_array(ksettle__json_at(candidates[i], "spec.containers")))
+            return candidates[i];
+    return NULL;
+}
+
+/* The image of each container and then of each init container; NULL past the last. */
+static const char *image_at(const json_t *template, size_t index)
+{
+    const json_t *containers = ksettle__json_at(template, "spec.containers");
+    if (index >= json_array_size(containers)) {
+        index -= json_array_size(containers);
+        containers = ksettle__json_at(template, "spec.initContainers");
+    }
+    const json_t *container = json_array_get(containers, index);
+    return container ? ksettle__json_text_at(container, "image") : NULL;
+}
+
 static void await(comparison *self, const char *noun, const char *wanted, const char *found)
 {
     if (*self->awaited)
@@ -48,7 +74,7 @@ static const char *find_image(const json_t *template, const char *wanted,
                               bool (*test)(const char *wanted, const char *image))
 {
     const char *image;
-    for (size_t i = 0; (image = ksettle__template_image(template, i)); i++)
+    for (size_t i = 0; (image = image_at(template, i)); i++)
         if (test(wanted, image))
             return image;
     return NULL;
@@ -157,11 +183,11 @@ static void match_all(comparison *self)
 static void match_manifest_images(comparison *self, const json_t *template)
 {
     const char *wanted;
-    for (size_t i = 0; (wanted = ksettle__template_image(template, i)); i++) {
+    for (size_t i = 0; (wanted = image_at(template, i)); i++) {
         if (!*wanted || find_image(self->template, wanted, ksettle__image_matches))
             continue;
         const char *found = find_image(self->template, wanted, ksettle__image_same_repository);
-        await(self, "image", wanted, found ? found : ksettle__template_image(self->template, i));
+        await(self, "image", wanted, found ? found : image_at(self->template, i));
     }
 }
 
@@ -201,8 +227,17 @@ static bool compare_with_pin(const ksettle__subject *subject, bool *same)
     if (!pin || kind->detail < KSETTLE_DETAIL_WHOLE || kind->workload == KSETTLE__JOB ||
         ksettle_object_generation(pin) == ksettle_object_generation(subject->object))
         return true;
-    const bool unmet = kind->role == KSETTLE__OTHER_OWNER && !ksettle__generation_observed(pin);
-    return ksettle__same_template(pin, subject->object, unmet, same);
+    json_t *pinned = ksettle_object_json(pin);
+    json_t *live = ksettle_object_json(subject->object);
+    json_t *before = ksettle__table_item(ksettle__pod_template(pinned));
+    json_t *after = ksettle__table_item(ksettle__pod_template(live));
+    bool complete = pinned && live;
+    *same = !before || before == pinned || json_equal(before, after);
+    if (!*same && after && kind->role == KSETTLE__OTHER_OWNER && !ksettle__generation_observed(pin))
+        complete = ksettle__is_normal_form(before, after, same);
+    json_decref(pinned);
+    json_decref(live);
+    return complete;
 }
 
 /* An old ReplicaSet, or a CronJob's last Job, is kept as a record and never gets a new release. */

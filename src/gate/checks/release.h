@@ -14,6 +14,9 @@ bool ksettle__release_update(ksettle__subject *subject);
 /* For an object that is gone, or has been made anew. One that was superseded stays so. */
 void ksettle__release_forget(ksettle__subject *subject);
 
+/* What has metadata and spec.containers: a template, a CronJob's, or a pod itself; or NULL. */
+const json_t *ksettle__pod_template(const json_t *object);
+
 bool ksettle__revision_concerns(const char *revision, ksettle__workload workload);
 
 #endif

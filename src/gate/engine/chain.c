@@ -27,7 +27,7 @@ static void check_history(const ksettle_item *item)
 {
     const ksettle__spec_history *history = &item->history;
     const bool is_followed = item->subject.kind->settings->follows &&
-                             item->subject.kind->detail == KSETTLE_DETAIL_WHOLE &&
+                             item->subject.kind->detail >= KSETTLE_DETAIL_WHOLE &&
                              history->first_seen == KSETTLE__LINK_BEHIND;
     if (history->change == KSETTLE__SPEC_TAKEN_BACK)
         ksettle__inventory_moved_on(item, "taken back");
@@ -35,12 +35,19 @@ static void check_history(const ksettle_item *item)
         ksettle__inventory_moved_on(item, "changed");
 }
 
-static void mark_generated(const ksettle__vector *members)
+/* What a link and its own children learn from one another. */
+static void meet_children(const ksettle_item *item)
 {
-    for (size_t i = 0; i < members->count; i++) {
-        const ksettle_item *child = ksettle__member_item(members->items[i]);
-        if (child && has_role(child, KSETTLE__APPLIES))
+    ksettle__link *link = item->subject.link;
+    const bool stands_in =
+        link->kind->role == KSETTLE__GENERATES && ksettle__item_is_own_target(item);
+    if (!item->inventory || (!stands_in && !link->chain->later))
+        return;
+    for (size_t i = 0; i < item->inventory->members.count; i++) {
+        const ksettle_item *child = ksettle__member_item(item->inventory->members.items[i]);
+        if (child && stands_in && has_role(child, KSETTLE__APPLIES))
             child->subject.link->is_target = true;
+        link->changed_child |= child && child->history.change == KSETTLE__SPEC_RELEASED;
     }
 }
 
@@ -54,14 +61,17 @@ static void assess_links(ksettle__engine *engine)
 {
     EACH_ITEM (item, engine) {
         item->next_above = KSETTLE__LINK_CURRENT;
-        item->link_hash = live_link(item) ? hash_link(item->subject.link) : 0;
-        if (has_role(item, KSETTLE__GENERATES) && item->inventory &&
-            ksettle__item_is_own_target(item))
-            mark_generated(&item->inventory->members);
+        if (!live_link(item))
+            continue;
+        item->link_hash = hash_link(item->subject.link);
+        item->subject.link->is_used = false;
     }
     for (bool learnt = true; learnt;) {
-        EACH_ITEM (item, engine)
+        EACH_ITEM (item, engine) {
             check_history(item);
+            if (live_link(item))
+                meet_children(item);
+        }
         EACH_ITEM (item, engine) {
             if (!live_link(item))
                 continue;

@@ -93,7 +93,7 @@ static uint64_t run(ksettle__engine *engine)
         wake_ms = KSETTLE__MIN(wake_ms, context->discovery.due_ms);
         wake_ms = KSETTLE__MIN(wake_ms, context->schemas.due_ms);
         wake_ms = KSETTLE__MIN(wake_ms, context->helm_due_ms);
-        wake_ms = KSETTLE__MIN(wake_ms, context->questions.retry_ms);
+        wake_ms = KSETTLE__MIN(wake_ms, context->chain.again_ms);
     }
     return wake_ms;
 }
@@ -228,7 +228,7 @@ static void free_context(ksettle__context *context)
     ksettle__logs_free(context);
     KSETTLE__RING_EACH (link, &context->watches)
         ksettle__watch_free(KSETTLE__CONTAINER(link, ksettle__gate_watch, link));
-    ksettle__helm_free(context);
+    ksettle__vector_free(&context->helm_releases);
     ksettle__kinds_free(context);
     ksettle__links_free(context);
     ksettle__vector_free(&context->schemas.wanted);

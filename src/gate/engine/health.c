@@ -35,13 +35,12 @@ static ksettle__health check_context(const ksettle__context *context)
             add_target_watch(watch_of(link), &health);
     }
     for (size_t i = 0; i < context->helm_releases.count; i++) {
-        const ksettle__helm_reader *helm = context->helm_releases.items[i];
-        if (helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING) {
-            health.starting = true;
-            health.blind |= helm->error != NULL;
-        }
-        health.starting |= helm->inventory && helm->is_optional && helm->has_failed &&
-                           !helm->record_read && !helm->failures;
+        const ksettle__inventory *release = context->helm_releases.items[i];
+        const ksettle__helm_reader *helm = &release->helm;
+        health.blind |= release->state == KSETTLE__INVENTORY_READING && helm->error;
+        health.starting |=
+            release->state == KSETTLE__INVENTORY_READING ||
+            (helm->is_optional && helm->record.has_failed && !helm->record_read && !helm->failures);
     }
     if (context->engine->settings.mode == KSETTLE_GATE_ONCE)
         health.starting |= context->questions.request.handle || context->questions.git.handle;
@@ -91,7 +90,7 @@ const ksettle_error *ksettle__context_error(const ksettle__context *context)
             prefer_error(&error, ksettle__watch_get_health(watch_of(link)).error);
     for (size_t i = 0; i < context->helm_releases.count; i++)
         prefer_error(&error,
-                     ((const ksettle__helm_reader *)context->helm_releases.items[i])->error);
+                     ((const ksettle__inventory *)context->helm_releases.items[i])->helm.error);
     return error;
 }
 

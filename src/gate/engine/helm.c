@@ -26,38 +26,35 @@ enum {
     SELECTOR_SIZE = 2 * KSETTLE__NAME_SIZE,
 };
 
-typedef ksettle__helm_reader reader;
-
 typedef struct record_watch {
     ksettle__gate_watch watch;
-    reader *helm;
+    ksettle__inventory *release;
 } record_watch;
 
-static const char *label_of(const reader *helm, char out[KSETTLE__LABEL_SIZE])
+static const char *label_of(const ksettle__inventory *release, char out[KSETTLE__LABEL_SIZE])
 {
     const ksettle__label_parts parts = {.kind = "the Helm release",
-                                        .name = helm->name,
-                                        .ns = helm->ns,
-                                        .context = helm->context->name};
+                                        .name = release->helm.record.name,
+                                        .ns = release->helm.record.ns,
+                                        .context = release->context->name};
     return ksettle__label(out, KSETTLE__LABEL_PROSE, &parts);
 }
 
 /* The record has been read. */
-static void settle(const reader *helm)
+static void settle(ksettle__inventory *release)
 {
-    ksettle__inventory *inventory = helm->inventory;
+    const ksettle__helm_record *record = &release->helm.record;
     char label[KSETTLE__LABEL_SIZE];
-    inventory->state = KSETTLE__INVENTORY_LISTED;
-    inventory->why[0] = '\0';
-    if (helm->has_failed)
-        ksettle__inventory_set(inventory, KSETTLE__INVENTORY_FAILED,
-                               "%s has failed, at revision %u", label_of(helm, label),
-                               helm->revision);
-    else if (helm->was_rolled_back)
+    release->state = KSETTLE__INVENTORY_LISTED;
+    release->why[0] = '\0';
+    if (record->has_failed)
+        ksettle__inventory_set(release, KSETTLE__INVENTORY_FAILED, "%s has failed, at revision %u",
+                               label_of(release, label), record->revision);
+    else if (release->helm.was_rolled_back)
         ksettle__inventory_set(
-            inventory, KSETTLE__INVENTORY_FAILED,
+            release, KSETTLE__INVENTORY_FAILED,
             "%s failed to upgrade, and Flux has rolled back; that is revision %u",
-            label_of(helm, label), helm->revision);
+            label_of(release, label), record->revision);
 }
 
 /* Where the release to wait for is named, as by an image, the objects that have it are pinned. */
@@ -67,50 +64,46 @@ static bool pins_revision(const ksettle__gate_settings *settings)
 }
 
 /* `record` is NULL if the release has none. */
-static void see_newest(reader *helm, const ksettle_object *record)
+static void see_newest(ksettle__inventory *release, const ksettle_object *record)
 {
-    ksettle__inventory *release = helm->inventory;
-    ksettle__engine *engine = helm->context->engine;
-    ksettle__helm_status status = KSETTLE__HELM_UNINSTALLED;
-    uint32_t revision = 0;
-    uint32_t identity = 0;
+    ksettle__helm_reader *helm = &release->helm;
+    ksettle__engine *engine = release->context->engine;
+    const char *status = "uninstalled";
     if (record)
-        status = ksettle__helm_status_of(record);
-    const bool gone = status == KSETTLE__HELM_UNINSTALLING || status == KSETTLE__HELM_UNINSTALLED;
-    if (!gone) {
-        revision = ksettle__helm_revision(record);
-        identity = ksettle__hash_text(ksettle_object_uid(record), 0);
-    }
-    const bool is_other = revision != helm->revision || identity != helm->record_identity;
+        status = ksettle__text_or(ksettle_object_label(record, "status"), "unknown");
+    const bool gone = ksettle__text_starts_with(status, "uninstall");
+    const uint32_t revision = gone ? 0 : ksettle__helm_revision(record);
+    const uint32_t identity = gone ? 0 : ksettle__hash_text(ksettle_object_uid(record), 0);
+    const bool is_other = revision != helm->record.revision || identity != helm->record_identity;
     char label[KSETTLE__LABEL_SIZE];
-    label_of(helm, label);
+    label_of(release, label);
 
     assert(!release->parent);
     if (release->state >= KSETTLE__INVENTORY_SUPERSEDED)
         return;
-    if (is_other && helm->revision && pins_revision(&engine->settings)) {
-        if (revision > helm->revision)
+    if (is_other && helm->record.revision && pins_revision(&engine->settings)) {
+        if (revision > helm->record.revision)
             ksettle__inventory_set(release, KSETTLE__INVENTORY_SUPERSEDED,
                                    "%s was superseded: revision %u has followed %u", label,
-                                   revision, helm->revision);
+                                   revision, helm->record.revision);
         else
             ksettle__inventory_set(release, KSETTLE__INVENTORY_DELETED,
                                    "%s was deleted during the wait", label);
         return;
     }
     helm->record_read &= !is_other;
-    helm->revision = revision;
+    helm->record.revision = revision;
     helm->record_identity = identity;
-    helm->has_failed = status == KSETTLE__HELM_FAILED;
+    helm->record.has_failed = strcmp(status, "failed") == 0;
 
     if (gone) {
         ksettle__inventory_list(release, NULL, "");
         ksettle__inventory_set(release, KSETTLE__INVENTORY_AWAITED, "%s does not exist", label);
-    } else if (status != KSETTLE__HELM_DEPLOYED && status != KSETTLE__HELM_FAILED) {
+    } else if (strcmp(status, "deployed") != 0 && !helm->record.has_failed) {
         ksettle__inventory_set(release, KSETTLE__INVENTORY_AWAITED, "%s is %s, at revision %u",
-                               label, ksettle__helm_status_name(status), revision);
+                               label, status, revision);
     } else if (helm->record_read) {
-        settle(helm);
+        settle(release);
     } else if (is_other || release->state != KSETTLE__INVENTORY_READING) {
         ksettle__inventory_set(release, KSETTLE__INVENTORY_READING, "%s has not been read", label);
     }
@@ -138,7 +131,7 @@ static const ksettle_object *find_newest(ksettle__gate_watch *watch)
 /* Whichever of the two watches first shows a record is the one that Helm uses. */
 static void on_current(ksettle__gate_watch *watch, bool first)
 {
-    reader *helm = ((record_watch *)watch)->helm;
+    ksettle__helm_reader *helm = &((record_watch *)watch)->release->helm;
     ksettle__gate_watch *secrets = helm->secrets;
     ksettle__gate_watch *config_maps = helm->config_maps;
     const ksettle_object *newest = find_newest(secrets);
@@ -156,7 +149,7 @@ static void on_current(ksettle__gate_watch *watch, bool first)
             ksettle__watch_handle_error(secrets, helm->denial, NULL);
         return;
     }
-    see_newest(helm, newest);
+    see_newest(((record_watch *)watch)->release, newest);
 }
 
 static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
@@ -170,7 +163,7 @@ static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
 
 static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
 {
-    reader *helm = ((record_watch *)watch)->helm;
+    ksettle__helm_reader *helm = &((record_watch *)watch)->release->helm;
     if (error->code != KSETTLE_EFORBIDDEN || watch->synced) {
         ksettle__watch_handle_error(watch, error, NULL);
         return;
@@ -184,22 +177,23 @@ static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
     on_current(watch, false);
 }
 
-static int watch_records(reader *helm, const char *resource, const char *plural,
+static int watch_records(ksettle__inventory *release, const char *resource, const char *plural,
                          ksettle__gate_watch **out, ksettle_error **error)
 {
     static const ksettle__watch_handler handler = {on_change, on_current, on_error, NULL};
     char selector[SELECTOR_SIZE];
-    ksettle__text_format(selector, sizeof selector, KSETTLE__HELM_SELECTOR, helm->name);
+    ksettle__text_format(selector, sizeof selector, "owner=helm,name=%s",
+                         release->helm.record.name);
     record_watch *self = malloc(sizeof *self);
     if (!self)
         return KSETTLE__NOMEM(error);
     *self = (record_watch){
-        .watch = {.context = helm->context, .handler = &handler, .group = "", .plural = plural},
-        .helm = helm};
+        .watch = {.context = release->context, .handler = &handler, .group = "", .plural = plural},
+        .release = release};
     *out = &self->watch;
     const ksettle_informer_opts opts = {
         .resource = resource, .label_selector = selector, .detail = KSETTLE_DETAIL_METADATA};
-    return ksettle__watch_start(&self->watch, helm->ns, opts, error);
+    return ksettle__watch_start(&self->watch, release->helm.record.ns, opts, error);
 }
 
 int ksettle__helm_add(ksettle__context *context, const char *name, ksettle_error **error)
@@ -210,155 +204,143 @@ int ksettle__helm_add(ksettle__context *context, const char *name, ksettle_error
                              "\"%s\" cannot be the name of a Helm release: it has up to %d "
                              "lower-case letters, digits, dashes and dots",
                              name, MAX_NAME_LENGTH);
-    for (size_t i = 0; i < context->helm_releases.count; i++)
-        if (strcmp(((const reader *)context->helm_releases.items[i])->name, name) == 0)
+    for (size_t i = 0; i < context->helm_releases.count; i++) {
+        const ksettle__inventory *known = context->helm_releases.items[i];
+        if (strcmp(known->helm.record.name, name) == 0)
             return 0;
-
-    ksettle__inventory *release = ksettle__inventory_new(context, NULL);
-    if (!release || !ksettle__inventory_use_helm(release, context->ns, name))
+    }
+    ksettle__inventory *release = calloc(1, sizeof *release);
+    if (!release || !ksettle__vector_push(&context->engine->releases, release)) {
+        free(release);
         return KSETTLE__NOMEM(error);
-    reader *helm = release->helm;
+    }
+    release->context = context;
+    if (!ksettle__vector_push(&context->helm_releases, release))
+        return KSETTLE__NOMEM(error);
+
+    ksettle__helm_reader *helm = &release->helm;
     char label[KSETTLE__LABEL_SIZE];
+    ksettle__text_format(helm->record.ns, sizeof helm->record.ns, "%s", context->ns);
+    ksettle__text_format(helm->record.name, sizeof helm->record.name, "%s", name);
     ksettle__inventory_set(release, KSETTLE__INVENTORY_AWAITED, "%s has not been looked for",
-                           label_of(helm, label));
-    const int rc = watch_records(helm, "secrets.v1.", "secrets", &helm->secrets, error);
+                           label_of(release, label));
+    const int rc = watch_records(release, "secrets.v1.", "secrets", &helm->secrets, error);
     if (rc)
         return rc;
-    return watch_records(helm, "configmaps.v1.", "configmaps", &helm->config_maps, error);
+    return watch_records(release, "configmaps.v1.", "configmaps", &helm->config_maps, error);
 }
 
-static void end_read(reader *helm)
+/* Reading a record. */
+
+static void pause_reading(ksettle__inventory *release)
 {
-    ksettle__cancel(&helm->request);
-    ksettle_error_free(helm->error);
-    helm->error = NULL;
-    helm->failures = 0;
-    helm->retry_ms = 0;
-    helm->context->health_known = false;
+    release->helm.retry_ms =
+        release->context->engine->now_ms +
+        ksettle__backoff_ms(FIRST_RETRY_MS, LAST_RETRY_MS, release->helm.failures++);
 }
 
-static void pause_reading(reader *helm)
+static void fail_read(ksettle__inventory *release, const ksettle_error *error)
 {
-    helm->retry_ms = helm->context->engine->now_ms +
-                     ksettle__backoff_ms(FIRST_RETRY_MS, LAST_RETRY_MS, helm->failures++);
-}
-
-static void fail_read(reader *helm, const ksettle_error *error)
-{
-    const ksettle__permission permission = {.group = "",
-                                            .resource =
-                                                helm->in_config_maps ? "configmaps" : "secrets",
-                                            .ns = helm->ns,
-                                            .verbs = "\"list\", \"watch\""};
-    pause_reading(helm);
-    if (helm->is_optional && error->code == KSETTLE_EFORBIDDEN) {
-        ksettle__notice_denial(helm->context, &permission,
+    ksettle__helm_reader *helm = &release->helm;
+    const char *plural = helm->in_config_maps ? "configmaps" : "secrets";
+    const ksettle__permission permission = {"", plural, helm->record.ns, "\"list\", \"watch\"",
+                                            NULL};
+    pause_reading(release);
+    if (!helm->is_optional) {
+        ksettle_error_free(helm->error);
+        helm->error = ksettle_error_copy(error);
+        ksettle__handle_error(release->context, error, NULL, &permission);
+    } else if (error->code == KSETTLE_EFORBIDDEN) {
+        ksettle__notice_denial(release->context, &permission,
                                "what Helm adds is not shown until it has finished");
         helm->retry_ms = KSETTLE__NO_TIME;
     }
-    if (helm->is_optional)
-        return;
-    ksettle_error_free(helm->error);
-    helm->error = ksettle_error_copy(error);
-    ksettle__handle_error(helm->context, error, NULL, &permission);
 }
 
-/* `record` is an item of a list, which does not name its kind; or NULL. */
-static void read_record(reader *helm, json_t *record)
+static void take_release(ksettle__inventory *release, const ksettle__helm_release *read)
 {
-    ksettle__inventory *inventory = helm->inventory;
-    ksettle__helm_release release = {0};
+    ksettle__helm_reader *helm = &release->helm;
+    char label[KSETTLE__LABEL_SIZE];
+    ksettle__inventory_end_read(release);
+    ksettle__inventory_list(release, read->objects, ksettle__text_or(read->ns, helm->record.ns));
+    helm->record_read = release->state == KSETTLE__INVENTORY_LISTED;
+    helm->was_rolled_back = read->is_rollback && read->is_from_flux;
+    if (release->parent || !helm->record_read)
+        return;
+    if (read->is_rollback && !read->is_from_flux)
+        ksettle__notice(release->context->engine, "revision %u of %s is a rollback",
+                        helm->record.revision, label_of(release, label));
+    settle(release);
+}
+
+/* `record` may be NULL. */
+static void read_record(ksettle__inventory *release, const json_t *record)
+{
+    ksettle__helm_reader *helm = &release->helm;
+    ksettle__helm_release read = {0};
     ksettle_error *error = NULL;
-    if (!record)
+    if (record)
+        ksettle__helm_read(record, !helm->in_config_maps, &read, &error);
+    else
         error = ksettle__error_new(KSETTLE_EPROTO,
                                    "revision %u of the Helm release %s/%s has no record",
-                                   helm->revision, helm->ns, helm->name);
-    else if (helm->in_config_maps && json_object_set_new(record, "kind", json_string("ConfigMap")))
-        error = ksettle__error_nomem();
-    else
-        ksettle__helm_read(record, &release, &error);
-
-    end_read(helm);
-    if (error && helm->is_optional) {
-        pause_reading(helm);
+                                   helm->record.revision, helm->record.ns, helm->record.name);
+    if (!error) {
+        take_release(release, &read);
+    } else if (helm->is_optional) {
+        helm->failures++;
         helm->retry_ms = KSETTLE__NO_TIME;
-        ksettle_error_free(error);
-        return;
+    } else {
+        ksettle__inventory_fail(release, error);
     }
-    if (error)
-        ksettle__inventory_fail(inventory, error);
-    else
-        ksettle__inventory_list(inventory, release.objects, *release.ns ? release.ns : helm->ns);
-    helm->record_read = inventory->state == KSETTLE__INVENTORY_LISTED;
-    helm->was_rolled_back = release.is_rollback && release.is_from_flux;
-    if (inventory->parent) {
-        ksettle__rejudge(inventory->parent);
-    } else if (helm->record_read) {
-        char label[KSETTLE__LABEL_SIZE];
-        if (release.is_rollback && !release.is_from_flux)
-            ksettle__notice(helm->context->engine, "revision %u of %s is a rollback",
-                            helm->revision, label_of(helm, label));
-        settle(helm);
-    }
-    json_decref(release.objects);
+    if (release->parent)
+        ksettle__rejudge(release->parent);
+    json_decref(read.objects);
     ksettle_error_free(error);
 }
 
-static bool is_reading(const reader *helm)
+static bool is_reading(const ksettle__inventory *release)
 {
-    if (helm->inventory && helm->is_optional)
-        return helm->revision && !helm->record_read;
-    return helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING;
+    if (release->helm.is_optional)
+        return !release->helm.record_read;
+    return release->state == KSETTLE__INVENTORY_READING;
 }
 
 static bool take_reply(ksettle__channel *channel, const ksettle__input *input)
 {
-    reader *helm = KSETTLE__CONTAINER(channel, reader, request);
-    json_t *record = json_array_get(json_object_get(input->body, "items"), 0);
-    helm->context->helm_due_ms = 0; /* another may have waited for its turn */
-    helm->context->health_known = false;
-    if (!is_reading(helm) || !helm->requested)
-        return true;
+    ksettle__inventory *release = KSETTLE__CONTAINER(channel, ksettle__inventory, helm.request);
+    const json_t *record = json_array_get(json_object_get(input->body, "items"), 0);
+    assert(is_reading(release));
+    release->context->helm_due_ms = 0; /* another may have waited for its turn */
+    release->context->health_known = false;
     if (input->error)
-        fail_read(helm, input->error);
-    else if (!record && (helm->is_optional || helm->failures < MAX_EMPTY_READS))
-        pause_reading(helm); /* it is yet to be made, or has just been removed */
+        fail_read(release, input->error);
+    else if (!record && (release->helm.is_optional || release->helm.failures < MAX_EMPTY_READS))
+        pause_reading(release); /* it is yet to be made, or has just been removed */
     else
-        read_record(helm, record);
+        read_record(release, record);
     return true;
 }
 
-/* It is a list of one, so that the permission to watch the records is enough. */
-static void send_read(reader *helm)
+static void send_read(ksettle__inventory *release)
 {
-    char selector[SELECTOR_SIZE];
-    ksettle__text_format(selector, sizeof selector, "metadata.name=" KSETTLE__HELM_RECORD_NAME,
-                         helm->name, helm->revision);
-    const ksettle_request_opts *opts =
-        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
-                     .resource = helm->in_config_maps ? "configmaps.v1." : "secrets.v1.",
-                     .ns = helm->ns, .params = KSETTLE_LIST("fieldSelector", selector));
-    ksettle__cluster *cluster = helm->context->cluster;
+    ksettle__helm_reader *helm = &release->helm;
+    char name[SELECTOR_SIZE];
     ksettle_error *error = NULL;
-    helm->request = (ksettle__channel){.cluster = cluster, .take = take_reply};
-    helm->requested = helm->revision;
-    if (cluster->ops->request(&helm->request, opts, &error))
-        fail_read(helm, error);
+    ksettle__text_format(name, sizeof name, "sh.helm.release.v1.%s.v%u", helm->record.name,
+                         helm->record.revision);
+    helm->request = (ksettle__channel){.cluster = release->context->cluster, .take = take_reply};
+    if (ksettle__request_config(&helm->request, !helm->in_config_maps, helm->record.ns, name,
+                                &error))
+        fail_read(release, error);
     ksettle_error_free(error);
-}
-
-static void free_reader(reader *helm)
-{
-    end_read(helm);
-    ksettle_error_free(helm->denial);
-    free(helm);
 }
 
 bool ksettle__helm_is_listing(const ksettle__context *context)
 {
     for (size_t i = 0; i < context->helm_releases.count; i++) {
-        const reader *helm = context->helm_releases.items[i];
-        if (helm->inventory && helm->inventory->state == KSETTLE__INVENTORY_READING && !helm->error)
+        const ksettle__inventory *release = context->helm_releases.items[i];
+        if (release->state == KSETTLE__INVENTORY_READING && !release->helm.error)
             return true;
     }
     return false;
@@ -367,29 +349,19 @@ bool ksettle__helm_is_listing(const ksettle__context *context)
 void ksettle__helm_work(ksettle__context *context)
 {
     const ksettle__engine *engine = context->engine;
-    ksettle__vector *all = &context->helm_releases;
-    size_t kept = 0;
+    const ksettle__vector *all = &context->helm_releases;
     size_t reading = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        reader *helm = all->items[i];
-        if (!helm->inventory) {
-            free_reader(helm);
-            continue;
-        }
-        if (!is_reading(helm) || !helm->requested)
-            end_read(helm);
-        reading += helm->request.handle != NULL;
-        all->items[kept++] = helm;
-    }
-    all->count = kept;
+    for (size_t i = 0; i < all->count; i++)
+        reading += ((const ksettle__inventory *)all->items[i])->helm.request.handle != NULL;
 
     context->helm_due_ms = KSETTLE__NO_TIME;
     for (size_t i = 0; i < all->count && reading < MAX_READS_AT_ONCE; i++) {
-        reader *helm = all->items[i];
-        if (!is_reading(helm) || helm->request.handle || engine->phase != KSETTLE__RUNNING)
+        ksettle__inventory *release = all->items[i];
+        const ksettle__helm_reader *helm = &release->helm;
+        if (!is_reading(release) || helm->request.handle || engine->phase != KSETTLE__RUNNING)
             continue;
         if (helm->retry_ms <= engine->now_ms) {
-            send_read(helm);
+            send_read(release);
             reading++;
         }
         if (!helm->request.handle)
@@ -400,12 +372,5 @@ void ksettle__helm_work(ksettle__context *context)
 void ksettle__helm_stop(ksettle__context *context)
 {
     for (size_t i = 0; i < context->helm_releases.count; i++)
-        end_read(context->helm_releases.items[i]);
-}
-
-void ksettle__helm_free(ksettle__context *context)
-{
-    for (size_t i = 0; i < context->helm_releases.count; i++)
-        free_reader(context->helm_releases.items[i]);
-    ksettle__vector_free(&context->helm_releases);
+        ksettle__inventory_end_read(context->helm_releases.items[i]);
 }

@@ -323,26 +323,12 @@ typedef enum ksettle__inventory_state {
 
 struct ksettle__member;
 
-typedef struct ksettle__inventory {
-    ksettle__context *context;
-    ksettle_item *parent; /* NULL for a Helm release that is a target */
-    ksettle__vector members;
-    ksettle__vector sources; /* of a parent: members too, but not its children */
-    ksettle__inventory_state state;
-    char why[600];                     /* "" once it is listed */
-    struct ksettle__helm_reader *helm; /* NULL unless it is a Helm record */
-} ksettle__inventory;
-
 typedef struct ksettle__helm_reader {
-    ksettle__context *context;
-    ksettle__inventory *inventory; /* NULL once that has gone, and this is to be freed */
-    char ns[KSETTLE__NAME_SIZE];
-    char name[KSETTLE__NAME_SIZE];
-    uint32_t revision; /* 0 if there is none */
+    ksettle__helm_record record;
+    bool record_read;
+    bool is_optional; /* the inventory is a parent's, and is listed without it */
 
-    /* The reading of that revision's record, while the inventory is READING. */
     ksettle__channel request;
-    uint32_t requested; /* the revision */
     ksettle_error *error;
     uint64_t retry_ms;
     uint32_t failures;
@@ -353,19 +339,18 @@ typedef struct ksettle__helm_reader {
     ksettle_error *denial; /* of Secrets, until it is known whether they are needed */
     bool in_config_maps;
     uint32_t record_identity;
-    bool record_read;
-    bool has_failed;
     bool was_rolled_back; /* by Flux, which does that only to a failed upgrade */
-
-    /* For a parent. */
-    bool is_optional; /* the inventory is listed without it */
 } ksettle__helm_reader;
 
-/* Added to the engine's releases if it has no parent. NULL without memory. */
-ksettle__inventory *ksettle__inventory_new(ksettle__context *context, ksettle_item *parent);
-
-/* Gives it a reader, if it has none, for the records of that release. False without memory. */
-bool ksettle__inventory_use_helm(ksettle__inventory *inventory, const char *ns, const char *name);
+typedef struct ksettle__inventory {
+    ksettle__context *context;
+    ksettle_item *parent; /* NULL for a Helm release that is a target */
+    ksettle__vector members;
+    ksettle__vector sources; /* of a parent: members too, but not its children */
+    ksettle__inventory_state state;
+    char why[600]; /* "" once it is listed */
+    ksettle__helm_reader helm;
+} ksettle__inventory;
 
 /* Sets the state, and the sentence that says why it is not listed. */
 void ksettle__inventory_set(ksettle__inventory *inventory, ksettle__inventory_state state,
@@ -391,15 +376,21 @@ void ksettle__inventory_moved_on(const ksettle_item *item, const char *done);
 /* Drops the items that no inventory leads to, and names those that one does. */
 void ksettle__inventory_sweep(ksettle__engine *engine);
 
-/* In targets.c, which frees it with its parent. Accepts NULL. */
+/* These are in targets.c, which frees an inventory with its parent. The first cancels any read of
+ * Helm's record, and forgets how it went. The second accepts NULL. */
+void ksettle__inventory_end_read(ksettle__inventory *inventory);
 void ksettle__inventory_free(ksettle__inventory *inventory);
 
 /* links.c: the items that are links of the chain from a commit to a workload. */
 
 void ksettle__links_init(ksettle__context *context);
-void ksettle__links_retry(ksettle__context *context); /* the questions that had no answer */
+void ksettle__links_retry(ksettle__context *context); /* what only time could change */
 void ksettle__links_stop(ksettle__context *context);
 void ksettle__links_free(ksettle__context *context);
+
+/* Reads one ConfigMap or Secret, as a list of one, so that the right to watch is enough. */
+int ksettle__request_config(ksettle__channel *channel, bool is_secret, const char *ns,
+                            const char *name, ksettle_error **error);
 
 /* Whether it is an item for any other reason than that a parent lists it. */
 bool ksettle__item_is_own_target(const ksettle_item *item);
@@ -409,6 +400,9 @@ bool ksettle__item_is_own_target(const ksettle_item *item);
 void ksettle__link_see(ksettle_item *item);
 void ksettle__link_update(ksettle_item *item);
 void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdict);
+
+/* Keeps the object of an item that an annotation leaves out, as a link may still read it. */
+void ksettle__link_see_left_out(ksettle_item *item, const ksettle_object *object);
 
 /* observe.c: takes what is seen into an item, judges it and tells the user. */
 
@@ -442,7 +436,6 @@ int ksettle__helm_add(ksettle__context *context, const char *name, ksettle_error
 void ksettle__helm_work(ksettle__context *context);
 bool ksettle__helm_is_listing(const ksettle__context *context);
 void ksettle__helm_stop(ksettle__context *context);
-void ksettle__helm_free(ksettle__context *context);
 
 /* discovery.c: what the cluster serves, and which kinds have a status. */
 

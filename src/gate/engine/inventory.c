@@ -24,52 +24,17 @@ typedef struct ksettle__member {
     char ns[];
 } member;
 
-ksettle__inventory *ksettle__inventory_new(ksettle__context *context, ksettle_item *parent)
-{
-    ksettle__inventory *inventory = calloc(1, sizeof *inventory);
-    if (!inventory || (!parent && !ksettle__vector_push(&context->engine->releases, inventory))) {
-        free(inventory);
-        return NULL;
-    }
-    inventory->context = context;
-    inventory->parent = parent;
-    return inventory;
-}
-
-bool ksettle__inventory_use_helm(ksettle__inventory *inventory, const char *ns, const char *name)
-{
-    ksettle__helm_reader *helm = inventory->helm;
-    if (!helm) {
-        helm = calloc(1, sizeof *helm);
-        if (!helm || !ksettle__vector_push(&inventory->context->helm_releases, helm)) {
-            free(helm);
-            return false;
-        }
-        helm->context = inventory->context;
-        helm->inventory = inventory;
-        inventory->helm = helm;
-    }
-    ksettle__text_format(helm->ns, sizeof helm->ns, "%s", ns);
-    ksettle__text_format(helm->name, sizeof helm->name, "%s", name);
-    return true;
-}
-
 void ksettle__inventory_set(ksettle__inventory *inventory, ksettle__inventory_state state,
                             const char *format, ...)
 {
-    ksettle__context *context = inventory->context;
     assert(state != KSETTLE__INVENTORY_LISTED);
     va_list args;
     va_start(args, format);
     ksettle__text_vformat_plain(inventory->why, sizeof inventory->why, format, args);
     va_end(args);
     inventory->state = state;
-    context->engine->ready_since_ms = KSETTLE__NO_TIME;
-    if (inventory->helm) {
-        inventory->helm->requested = 0;
-        context->helm_due_ms = 0;
-        context->health_known = false;
-    }
+    inventory->context->engine->ready_since_ms = KSETTLE__NO_TIME;
+    ksettle__inventory_end_read(inventory);
 }
 
 void ksettle__inventory_fail(ksettle__inventory *inventory, const ksettle_error *error)
@@ -151,7 +116,8 @@ static void replace_members(ksettle__inventory *inventory, ksettle__vector *memb
         ksettle__error_prefix(&error, "cannot read the inventory of %s",
                               ksettle__item_label(inventory->parent, label));
     else
-        ksettle__error_prefix(&error, "cannot read the Helm release %s", inventory->helm->name);
+        ksettle__error_prefix(&error, "cannot read the Helm release %s",
+                              inventory->helm.record.name);
     ksettle__inventory_fail(inventory, error);
     ksettle_error_free(error);
 }
@@ -167,26 +133,21 @@ void ksettle__inventory_list(ksettle__inventory *inventory, const json_t *manife
 static bool follow_helm(ksettle__inventory *inventory, const ksettle__children *children)
 {
     ksettle__context *context = inventory->context;
-    ksettle__helm_reader *helm = inventory->helm;
+    ksettle__helm_reader *helm = &inventory->helm;
+    const ksettle__helm_record *record = &children->helm;
     const bool is_optional = children->place != KSETTLE__CHILDREN_IN_HELM;
-    if (!helm && !children->helm.revision)
+    if (!helm->record.revision && !record->revision)
         return false;
-    if (helm && helm->revision == children->helm.revision && helm->is_optional == is_optional &&
-        helm->has_failed == children->helm.has_failed &&
-        strcmp(helm->name, children->helm.name) == 0 && strcmp(helm->ns, children->helm.ns) == 0)
-        return helm->revision && (!is_optional || helm->record_read);
-    if (!ksettle__inventory_use_helm(inventory, children->helm.ns, children->helm.name)) {
+    if (helm->record.revision == record->revision && helm->is_optional == is_optional &&
+        helm->record.has_failed == record->has_failed &&
+        strcmp(helm->record.name, record->name) == 0 && strcmp(helm->record.ns, record->ns) == 0)
+        return !is_optional || helm->record_read;
+
+    ksettle__vector_remove(&context->helm_releases, inventory);
+    if (record->revision && !ksettle__vector_push(&context->helm_releases, inventory))
         context->engine->out_of_memory = true;
-        return false;
-    }
-    helm = inventory->helm;
-    helm->revision = children->helm.revision;
-    helm->has_failed = children->helm.has_failed;
-    helm->is_optional = is_optional;
-    helm->record_read = false;
-    helm->requested = 0;
-    context->helm_due_ms = 0;
-    context->health_known = false;
+    ksettle__inventory_end_read(inventory);
+    *helm = (ksettle__helm_reader){.record = *record, .is_optional = is_optional};
     if (!is_optional)
         ksettle__inventory_set(inventory, KSETTLE__INVENTORY_READING,
                                "its Helm record has not been read");
@@ -257,12 +218,12 @@ void ksettle__inventory_see_parent(ksettle_item *parent, const ksettle__children
                                  : subject->kind->settings->follows_children;
     if (!parent->inventory && !is_followed)
         return;
-    if (!parent->inventory)
-        parent->inventory = ksettle__inventory_new(ksettle__context_of(parent), parent);
-    if (!parent->inventory) {
+    if (!parent->inventory && !(parent->inventory = calloc(1, sizeof *parent->inventory))) {
         ksettle__engine_of(parent)->out_of_memory = true;
         return;
     }
+    parent->inventory->context = ksettle__context_of(parent);
+    parent->inventory->parent = parent;
     subject->children_why = parent->inventory->why;
     if (error)
         ksettle__inventory_fail(parent->inventory, error);

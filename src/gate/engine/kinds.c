@@ -232,6 +232,8 @@ ksettle_detail ksettle__kind_detail(const ksettle__gate_kind *kind)
                                 settings->mode != KSETTLE_GATE_WATCH &&
                                 (pinned || (named && detail != KSETTLE_DETAIL_METADATA))))
         return KSETTLE__DETAIL_MANAGED;
+    if (kind->is_parent && ksettle__kind_is_linked(kind) && settings->follows_children)
+        return KSETTLE__DETAIL_MANAGED;
     if ((pinned || settings->matcher_count) && may_have_pod_template(kind))
         return KSETTLE_DETAIL_WHOLE;
     if (ksettle__kind_is_linked(kind))

@@ -5,8 +5,7 @@
  */
 #include "base/error.h"
 #include "base/text.h"
-#include "base/time.h"
-#include "gate/checks/template.h"
+#include "gate/checks/release.h"
 #include "gate/engine/internal.h"
 
 #include <assert.h>
@@ -16,9 +15,6 @@
 enum {
     RETRY_MS = 5000,
     MAX_ANSWERS = 50 * 1000, /* a gate that never ends then asks again */
-    NO = -1,                 /* the answers are these, a time or a hash */
-    UNANSWERED = 0,
-    YES = 1,
 };
 
 static ksettle__context *context_of(ksettle__chain *chain)
@@ -26,169 +22,159 @@ static ksettle__context *context_of(ksettle__chain *chain)
     return KSETTLE__CONTAINER(chain, ksettle__context, chain);
 }
 
-static ksettle__found find(ksettle__chain *chain, const ksettle__object_name *name)
+static ksettle__found find(ksettle__link *link, const ksettle__object_name *name)
 {
-    const ksettle__context *context = context_of(chain);
+    const ksettle__context *context = context_of(link->chain);
+    const char *ns = ksettle__text_or(name->ns, ksettle_object_namespace(link->object));
     ksettle_item *item = NULL;
     for (size_t i = 0; !item && i < context->kinds.count; i++) {
         const ksettle__gate_kind *kind = context->kinds.items[i];
         if (strcmp(kind->name, name->kind) == 0 && strcmp(kind->group, name->group) == 0)
-            item = ksettle__item_find(kind, name->ns, name->name);
+            item = ksettle__item_find(kind, ns, name->name);
     }
-    if (!item || item->left_out)
+    if (!item)
         return (ksettle__found){0};
-
     const ksettle__subject *subject = &item->subject;
+    item->is_input = true;
+    if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW && !subject->kind->link_kind)
+        return (ksettle__found){.is_item = true, .object = subject->object};
+    if (item->left_out) {
+        link->weaker = "an object that it reads is left out, so a change to that is not waited for";
+        return (ksettle__found){0};
+    }
+
     ksettle__found found = {.is_item = true,
                             .awaits_release = subject->release == KSETTLE__RELEASE_AWAITED,
                             .object = ksettle__subject_object(subject)};
-    item->is_input = true;
     if (subject->link && subject->link->json && subject->link->kind->role == KSETTLE__FETCHES) {
         found.link = subject->link;
-        ksettle__link_assess(found.link, chain);
+        ksettle__link_assess(found.link);
     }
     return found;
 }
 
-static void answer(ksettle__context *context, int64_t value)
+/* Takes `value`. A null is no answer, and the question is asked again later. */
+static void answer(ksettle__context *context, json_t *value)
 {
     ksettle__engine *engine = context->engine;
+    if (json_is_null(value))
+        context->chain.again_ms = KSETTLE__MIN(context->chain.again_ms, engine->now_ms + RETRY_MS);
     if (json_object_size(context->questions.answers) >= MAX_ANSWERS)
         json_object_clear(context->questions.answers);
     if (!context->questions.answers)
         context->questions.answers = json_object();
-    if (!ksettle__json_put_number(context->questions.answers, context->questions.asked, value))
+    if (!ksettle__json_put(context->questions.answers, context->questions.asked, value))
         engine->out_of_memory = true;
-    if (value == UNANSWERED)
-        context->questions.retry_ms = engine->now_ms + RETRY_MS;
     engine->chain_due = true;
     context->health_known = false;
 }
 
-/* Gives the answer if there is one. Otherwise `may_ask` says whether to ask now. */
-static int64_t recall(ksettle__context *context, const char *question, bool *may_ask)
+/* Whether to ask it now. If so, it is the one that the next answer is for. */
+static bool may_ask(ksettle__context *context, const char *question)
 {
-    const json_t *known = json_object_get(context->questions.answers, question);
-    *may_ask = !known && !context->questions.request.handle && !context->questions.git.handle &&
-               context->engine->phase == KSETTLE__RUNNING;
-    if (*may_ask) {
-        ksettle__text_format(context->questions.asked, sizeof context->questions.asked, "%s",
-                             question);
-        context->health_known = false;
-    }
-    return json_integer_value(known);
+    if (json_object_get(context->questions.answers, question) ||
+        context->questions.request.handle || context->questions.git.handle ||
+        context->engine->phase != KSETTLE__RUNNING)
+        return false;
+    ksettle__text_format(context->questions.asked, sizeof context->questions.asked, "%s", question);
+    context->health_known = false;
+    return true;
 }
 
+static void ask_git(ksettle__context *context, const char *const *words,
+                    bool (*take)(ksettle__channel *channel, const ksettle__input *input))
+{
+    ksettle__channel *channel = &context->questions.git;
+    ksettle_error *error = NULL;
+    *channel = (ksettle__channel){.cluster = context->cluster, .take = take};
+    if (context->cluster->ops->ask_git(channel, context->engine->settings.git, words, &error))
+        ksettle__end_in_error(context, error);
+}
+
+static bool take_revert(ksettle__channel *channel, const ksettle__input *input)
+{
+    ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.git);
+    if (input->exit_status == 0)
+        ksettle__text_format(context->moved_on, sizeof context->moved_on,
+                             "Git says that a later commit has reverted %.12s",
+                             context->chain.commit);
+    answer(context, input->exit_status < 0 ? json_null() : json_boolean(input->exit_status));
+    return true;
+}
+
+/* A descendant is then searched for the message that `git revert` writes. */
 static bool take_ancestry(ksettle__channel *channel, const ksettle__input *input)
 {
     ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.git);
-    if (input->exit_status == 0 || input->exit_status == 1) {
-        answer(context, input->exit_status ? NO : YES);
-        return true;
+    const char *later = context->questions.asked;
+    char commit[KSETTLE__HASH_SIZE];
+    char revert[2 * KSETTLE__QUESTION_SIZE];
+    ksettle__text_format(revert, sizeof revert, "%s^{/This reverts commit %s}", later,
+                         ksettle__revision_hash(context->chain.commit, commit));
+    if (input->exit_status == 0) {
+        ask_git(context, KSETTLE_LIST("git", "rev-parse", "--verify", "-q", revert), take_revert);
+    } else if (input->exit_status == 1) {
+        answer(context, json_false());
+    } else {
+        ksettle__notice(context->engine,
+                        "Git cannot tell whether %.12s descends from %.12s; fetch both into %s",
+                        later, context->chain.commit, context->engine->settings.git);
+        answer(context, json_null());
     }
-    ksettle__notice(context->engine,
-                    "Git cannot tell whether %.12s descends from %.12s; fetch both into %s",
-                    context->questions.asked, context->chain.commit, context->engine->settings.git);
-    answer(context, UNANSWERED);
     return true;
 }
 
 static bool descends(ksettle__chain *chain, const char *hash)
 {
     ksettle__context *context = context_of(chain);
-    const char *checkout = context->engine->settings.git;
-    ksettle__channel *channel = &context->questions.git;
-    ksettle_error *error = NULL;
-    bool may_ask;
     assert(ksettle__is_commit(hash)); /* so Git cannot take it for an option */
-    if (!checkout)
-        return false;
-    const int64_t known = recall(context, hash, &may_ask);
-    if (may_ask) {
-        *channel = (ksettle__channel){.cluster = context->cluster, .take = take_ancestry};
-        if (context->cluster->ops->ask_git(channel, checkout, chain->commit, hash, &error))
-            ksettle__end_in_error(context, error);
-    }
-    return known == YES;
+    if (context->engine->settings.git && may_ask(context, hash))
+        ask_git(context, KSETTLE_LIST("git", "merge-base", "--is-ancestor", chain->commit, hash),
+                take_ancestry);
+    return json_is_true(json_object_get(context->questions.answers, hash));
 }
 
-/* An object with no managedFields was last written at some time after any that matters. */
-static bool take_write_time(ksettle__channel *channel, const ksettle__input *input)
+int ksettle__request_config(ksettle__channel *channel, bool is_secret, const char *ns,
+                            const char *name, ksettle_error **error)
 {
-    const json_t *object = json_array_get(json_object_get(input->body, "items"), 0);
-    const json_t *managers = ksettle__json_at(object, "metadata.managedFields");
-    int64_t latest = json_array_size(managers) || !object || input->error ? UNANSWERED : INT64_MAX;
-    for (size_t i = 0; !input->error && i < json_array_size(managers); i++) {
-        const char *text = ksettle__json_text_at(json_array_get(managers, i), "time");
-        int64_t seconds;
-        if (ksettle__timestamp_parse(text, strlen(text), &seconds))
-            latest = KSETTLE__MAX(latest, seconds);
-    }
-    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.request), latest);
-    return true;
-}
-
-static bool take_data_hash(ksettle__channel *channel, const ksettle__input *input)
-{
-    const json_t *object = json_array_get(json_object_get(input->body, "items"), 0);
-    const int64_t hash = ksettle__json_hash(json_object_get(object, "data")) | 1;
-    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.request),
-           input->error ? UNANSWERED : hash);
-    return true;
-}
-
-/*
- * A cache keeps neither managedFields nor data, so this reads a ConfigMap or Secret that lies
- * beside `sibling`. It is a list of one, so that the right to watch is enough.
- */
-static int64_t ask_server(ksettle__context *context, const char *question,
-                          const ksettle_object *sibling, const char *name,
-                          bool (*take)(ksettle__channel *channel, const ksettle__input *input))
-{
-    ksettle__channel *channel = &context->questions.request;
     char selector[3 * KSETTLE__NAME_SIZE];
-    bool may_ask;
-    const int64_t known = recall(context, question, &may_ask);
-    if (!may_ask)
-        return known;
-    const bool is_secret = strcmp(ksettle_object_kind(sibling), "Secret") == 0;
     ksettle__text_format(selector, sizeof selector, "metadata.name=%s", name);
-    *channel = (ksettle__channel){.cluster = context->cluster, .take = take};
-    const ksettle_request_opts *opts = KSETTLE_OPTS(
-        ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
-        .resource = is_secret ? "secrets.v1." : "configmaps.v1.",
-        .ns = ksettle_object_namespace(sibling), .params = KSETTLE_LIST("fieldSelector", selector));
-    if (context->cluster->ops->request(channel, opts, NULL))
-        answer(context, UNANSWERED);
-    return UNANSWERED;
+    const ksettle_request_opts *opts =
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
+                     .resource = is_secret ? "secrets.v1." : "configmaps.v1.", .ns = ns,
+                     .params = KSETTLE_LIST("fieldSelector", selector));
+    return channel->cluster->ops->request(channel, opts, error);
 }
 
-/* An answer stands until `keeper` changes. */
-static const char *question_about(const char *topic, const ksettle_object *object,
-                                  const ksettle_object *keeper, char out[KSETTLE__QUESTION_SIZE])
+static bool take_config(ksettle__channel *channel, const ksettle__input *input)
 {
-    ksettle__text_format(out, KSETTLE__QUESTION_SIZE, "%s %s %s", topic, ksettle_object_uid(object),
-                         ksettle_object_resource_version(keeper));
-    ksettle__text_make_plain(out);
-    return out;
+    const json_t *object = json_array_get(json_object_get(input->body, "items"), 0);
+    json_t *summary = json_null();
+    if (!input->error)
+        summary =
+            json_pack("{sI sI}", "written", (json_int_t)ksettle__last_write_s(object, ""), "data",
+                      (json_int_t)ksettle__json_hash(json_object_get(object, "data")));
+    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.request), summary);
+    return true;
 }
 
-static int64_t written_at(ksettle__chain *chain, const ksettle_object *object)
-{
-    char question[KSETTLE__QUESTION_SIZE];
-    return ask_server(context_of(chain), question_about("time", object, object, question), object,
-                      ksettle_object_name(object), take_write_time);
-}
-
-static bool has_copy(ksettle__chain *chain, const ksettle_object *object, const char *copy,
-                     const ksettle_object *keeper)
+/* Their caches keep neither managedFields nor data. */
+static const json_t *read_config(ksettle__chain *chain, const ksettle_object *sibling,
+                                 const char *name, const ksettle_object *keeper)
 {
     ksettle__context *context = context_of(chain);
+    ksettle__channel *channel = &context->questions.request;
     char question[KSETTLE__QUESTION_SIZE];
-    const int64_t own = ask_server(context, question_about("data", object, object, question),
-                                   object, ksettle_object_name(object), take_data_hash);
-    return own && own == ask_server(context, question_about("copy", object, keeper, question),
-                                    object, copy, take_data_hash);
+    ksettle__text_format(question, sizeof question, "%s %s %s", ksettle_object_uid(sibling),
+                         ksettle_object_uid(keeper), ksettle_object_resource_version(keeper));
+    ksettle__text_make_plain(question);
+    if (may_ask(context, question)) {
+        *channel = (ksettle__channel){.cluster = context->cluster, .take = take_config};
+        if (ksettle__request_config(channel, strcmp(ksettle_object_kind(sibling), "Secret") == 0,
+                                    ksettle_object_namespace(sibling), name, NULL))
+            answer(context, json_null());
+    }
+    return json_object_get(context->questions.answers, question);
 }
 
 void ksettle__links_init(ksettle__context *context)
@@ -196,11 +182,10 @@ void ksettle__links_init(ksettle__context *context)
     const ksettle__gate_settings *settings = &context->engine->settings;
     context->chain = (ksettle__chain){.commit = settings->commit,
                                       .waits = settings->mode != KSETTLE_GATE_ONCE,
+                                      .again_ms = KSETTLE__NO_TIME,
                                       .find = find,
                                       .descends = descends,
-                                      .written_at = written_at,
-                                      .has_copy = has_copy};
-    context->questions.retry_ms = KSETTLE__NO_TIME;
+                                      .read_config = read_config};
 }
 
 void ksettle__links_retry(ksettle__context *context)
@@ -208,12 +193,12 @@ void ksettle__links_retry(ksettle__context *context)
     const char *question;
     json_t *known;
     void *next;
-    if (context->engine->now_ms < context->questions.retry_ms)
+    if (context->engine->now_ms < context->chain.again_ms)
         return;
     json_object_foreach_safe (context->questions.answers, next, question, known)
-        if (json_integer_value(known) == UNANSWERED)
+        if (json_is_null(known))
             json_object_del(context->questions.answers, question);
-    context->questions.retry_ms = KSETTLE__NO_TIME;
+    context->chain.again_ms = KSETTLE__NO_TIME;
     context->engine->chain_due = true;
 }
 
@@ -244,7 +229,8 @@ void ksettle__link_update(ksettle_item *item)
     const ksettle__gate_settings *settings = &context->engine->settings;
     ksettle__link *link = item->subject.link;
     link->is_target |= link->kind->role == KSETTLE__APPLIES && ksettle__item_is_own_target(item);
-    ksettle__link_assess(link, &context->chain);
+    context->chain.now_ms = context->engine->now_ms;
+    ksettle__link_assess(link);
     if (link->is_target && *context->moved_on)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, "%s",
                           context->moved_on);
@@ -264,7 +250,7 @@ static uint32_t hash_spec(const ksettle_item *item)
 {
     const ksettle_object *object = item->subject.object;
     const char *kind = item->subject.kind->name;
-    if (item->subject.kind->detail != KSETTLE_DETAIL_WHOLE) {
+    if (item->subject.kind->detail < KSETTLE_DETAIL_WHOLE) {
         if (strcmp(kind, "ConfigMap") == 0 || strcmp(kind, "Secret") == 0)
             return ksettle__hash_text(ksettle_object_resource_version(object), 0) | 1;
         return (uint32_t)ksettle_object_generation(object) << 1 | 1;
@@ -311,10 +297,7 @@ static void follow_spec(ksettle_item *item)
         history->change = KSETTLE__SPEC_MOVED_ON;
     }
     history->latest = spec;
-    if (history->change) {
-        engine->chain_due |= context->chain.later || !context->chain.spec_changed;
-        context->chain.spec_changed = true;
-    }
+    engine->chain_due |= history->change && context->chain.later;
 }
 
 static void read_link(ksettle_item *item)
@@ -323,8 +306,9 @@ static void read_link(ksettle_item *item)
     ksettle__engine *engine = ksettle__engine_of(item);
     ksettle__children children = {0};
     ksettle_error *error = NULL;
-    if (!subject->link && (subject->link = calloc(1, sizeof *subject->link)))
-        subject->link->kind = subject->kind->link_kind;
+    if (!subject->link && (subject->link = malloc(sizeof *subject->link)))
+        *subject->link = (ksettle__link){.kind = subject->kind->link_kind,
+                                         .chain = &ksettle__context_of(item)->chain};
     if (subject->link)
         ksettle__link_read(subject->link, subject->object, &children, &error);
     if (!subject->link || !subject->link->json) {
@@ -364,6 +348,14 @@ void ksettle__link_see(ksettle_item *item)
         json_decref(subject->link->json);
         subject->link->json = NULL;
     }
+}
+
+void ksettle__link_see_left_out(ksettle_item *item, const ksettle_object *object)
+{
+    ksettle_object_ref(object);
+    ksettle_object_unref(item->subject.object);
+    item->subject.object = object;
+    ksettle__engine_of(item)->chain_due |= item->is_input;
 }
 
 void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdict)

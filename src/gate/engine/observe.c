@@ -224,8 +224,10 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
         context->engine->out_of_memory = true;
         return;
     }
-    if (ksettle__item_heed_annotation(item, object))
+    if (ksettle__item_heed_annotation(item, object)) {
+        ksettle__link_see_left_out(item, object);
         return;
+    }
     if (!was_item)
         ksettle__pod_watches_recall(context, ns, name);
     context->had_items = true;

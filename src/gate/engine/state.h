@@ -12,7 +12,7 @@
 
 enum {
     KSETTLE__SENTENCE_SIZE = 1400,
-    KSETTLE__QUESTION_SIZE = 96,
+    KSETTLE__QUESTION_SIZE = 128,
 };
 
 /* How well the watches cover the targets. */
@@ -89,7 +89,7 @@ typedef struct ksettle__context {
     uint64_t outage_ms;  /* when the server was last away or overloaded; 0 if never */
     char *missing_rule;  /* for the latest 403 */
 
-    ksettle__vector helm_releases;
+    ksettle__vector helm_releases; /* the inventories that come from a record */
     uint64_t helm_due_ms;
     bool watches_put_off; /* while Helm's records are read, so that their objects share a few */
 
@@ -102,7 +102,6 @@ typedef struct ksettle__context {
         ksettle__channel git;
         char asked[KSETTLE__QUESTION_SIZE];
         json_t *answers;
-        uint64_t retry_ms;
     } questions;
 
     struct {

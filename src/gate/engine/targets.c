@@ -31,15 +31,25 @@ static void free_target(ksettle__gate_target *target)
     free(target);
 }
 
+void ksettle__inventory_end_read(ksettle__inventory *inventory)
+{
+    ksettle__helm_reader *helm = &inventory->helm;
+    ksettle__cancel(&helm->request);
+    ksettle_error_free(helm->error);
+    helm->error = NULL;
+    helm->failures = 0;
+    helm->retry_ms = 0;
+    inventory->context->helm_due_ms = 0; /* another may have waited for its turn */
+    inventory->context->health_known = false;
+}
+
 void ksettle__inventory_free(ksettle__inventory *inventory)
 {
     if (!inventory)
         return;
-    if (inventory->helm) {
-        inventory->helm->inventory = NULL;
-        inventory->context->helm_due_ms = 0;
-        inventory->context->health_known = false;
-    }
+    ksettle__vector_remove(&inventory->context->helm_releases, inventory);
+    ksettle__inventory_end_read(inventory);
+    ksettle_error_free(inventory->helm.denial);
     for (size_t i = 0; i < inventory->members.count; i++)
         free(inventory->members.items[i]);
     for (size_t i = 0; i < inventory->sources.count; i++)

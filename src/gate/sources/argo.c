@@ -7,16 +7,19 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/time.h"
 #include "gate/sources/parent.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define LOCAL_SERVER "https://kubernetes.default.svc"
 #define LOCAL_NAME "in-cluster"
+#define NOT_RENDERED "it does not say which spec or commit its Applications were made from"
 
 enum {
-    TEXT_SIZE = 4096 /* of a template's text, once rendered */
+    TEXT_SIZE = 4096,   /* of a template's text, once rendered */
+    GIT_PERIOD_S = 180, /* how often a Git generator looks, by default */
+    GENERATING_S = 10,  /* and the time that it is allowed for that */
 };
 
 static bool is_local_server(const char *server)
@@ -65,6 +68,77 @@ static ksettle__object_name name_of(const json_t *resource)
     };
 }
 
+/* Fills in each {{KEY}} or {{.KEY}} from `element`. False if the text needs any more than that. */
+static bool render(const char *text, const json_t *element, char out[TEXT_SIZE])
+{
+    *out = '\0';
+    for (const char *open; (open = strstr(text, "{{"));) {
+        const char *close = strstr(open, "}}");
+        const char *key = open + 2 + strspn(open + 2, " .");
+        const size_t size = strcspn(key, " }");
+        const json_t *value = json_object_getn(element, key, size);
+        if (key + size + strspn(key + size, " ") != close || !json_is_string(value))
+            return false;
+        ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%.*s%s",
+                             (int)(open - text), text, json_string_value(value));
+        text = close + 2;
+    }
+    ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%s", text);
+    return strlen(out) < TEXT_SIZE - 1;
+}
+
+typedef struct rendering {
+    const json_t *element; /* or NULL */
+    bool has_gaps;         /* something could not be rendered, and so was taken to fit */
+} rendering;
+
+/*
+ * Whether `found` is `wanted`, which is a template if there is a rendering. Argo CD drops a false,
+ * zero or empty field of its own. Among a chart's values those count, and the match is exact.
+ */
+static bool fits(json_t *wanted, json_t *found, rendering *with, bool is_exact)
+{
+    char text[TEXT_SIZE];
+    const char *key;
+    json_t *value;
+    if (with && json_is_string(wanted) && strstr(json_string_value(wanted), "{{")) {
+        const bool is_rendered = render(json_string_value(wanted), with->element, text);
+        with->has_gaps |= !is_rendered;
+        return !is_rendered || strcmp(text, ksettle__text_or(json_string_value(found), "")) == 0;
+    }
+    if (json_is_array(wanted) && json_is_array(found)) {
+        bool all = json_array_size(wanted) == json_array_size(found);
+        for (size_t i = 0; all && i < json_array_size(wanted); i++)
+            all = fits(json_array_get(wanted, i), json_array_get(found, i), with, is_exact);
+        return all;
+    }
+    const bool wants_value = wanted && !json_is_null(wanted) && !json_is_object(wanted);
+    const bool has_value = found && !json_is_null(found) && !json_is_object(found);
+    if (wants_value || has_value)
+        return json_equal(wanted, found) || (!is_exact && ksettle__json_alike(wanted, found));
+
+    bool has_open_key = false;
+    json_object_foreach (wanted, key, value) {
+        if (with && strstr(key, "{{"))
+            has_open_key = with->has_gaps = true;
+        else if (!fits(value, json_object_get(found, key), with,
+                       is_exact || strcmp(key, "valuesObject") == 0))
+            return false;
+    }
+    json_object_foreach (found, key, value)
+        if (!has_open_key && !json_object_get(wanted, key) &&
+            !fits(NULL, value, NULL, is_exact || strcmp(key, "valuesObject") == 0))
+            return false;
+    return true;
+}
+
+/* Whether `other` has the source or sources of `holder`. */
+static bool has_sources_of(const json_t *holder, const json_t *other)
+{
+    const char *key = json_array_size(json_object_get(holder, "sources")) ? "sources" : "source";
+    return fits(json_object_get(holder, key), json_object_get(other, key), NULL, false);
+}
+
 /* An application with several sources has a revision for each. */
 static const json_t *revisions_of(const json_t *holder)
 {
@@ -79,10 +153,9 @@ static bool operates_on_latest(const json_t *status)
     const json_t *sync = ksettle__json_at(status, "operationState.syncResult");
     if (!sync)
         sync = ksettle__json_at(status, "operationState.operation.sync");
-    const char *key = json_array_size(json_object_get(compared, "sources")) ? "sources" : "source";
+    const bool names_sources = json_object_get(sync, "sources") || json_object_get(sync, "source");
     return ksettle__json_alike(revisions_of(sync), revisions_of(json_object_get(status, "sync"))) &&
-           (!json_object_get(sync, key) ||
-            ksettle__json_alike(json_object_get(sync, key), json_object_get(compared, key)));
+           (!names_sources || has_sources_of(compared, sync));
 }
 
 /* The hooks that hold up an unfinished sync are children until it succeeds, for their logs. */
@@ -154,12 +227,10 @@ static int list_set(ksettle__link *link, ksettle__children *children, ksettle_er
 /* Under the hydrator, the source that is compared is not in the spec. */
 static bool has_compared_spec(const json_t *spec, const json_t *compared)
 {
-    const char *key = json_array_size(json_object_get(spec, "sources")) ? "sources" : "source";
     return !compared ||
            (ksettle__json_alike(json_object_get(spec, "destination"),
                                 json_object_get(compared, "destination")) &&
-            (json_object_get(spec, "sourceHydrator") ||
-             ksettle__json_alike(json_object_get(spec, key), json_object_get(compared, key))));
+            (json_object_get(spec, "sourceHydrator") || has_sources_of(spec, compared)));
 }
 
 /* A chart from a Helm repository has none: its revision is its version. */
@@ -225,8 +296,9 @@ static void weigh_error(ksettle__link *link, const char *error, int64_t compared
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, trouble, "%s", error);
 }
 
-static void assess_sync(ksettle__link *link, const ksettle__chain *chain)
+static void assess_sync(ksettle__link *link)
 {
+    const ksettle__chain *chain = link->chain;
     const json_t *status = json_object_get(link->json, "status");
     const json_t *automated = ksettle__json_at(link->json, "spec.syncPolicy.automated");
     const char *phase = ksettle__json_text_at(status, "operationState.phase");
@@ -262,14 +334,12 @@ static void assess_sync(ksettle__link *link, const ksettle__chain *chain)
     }
 }
 
-static void assess_application(ksettle__link *link, ksettle__chain *chain)
+static void assess_application(ksettle__link *link)
 {
     const json_t *status = json_object_get(link->json, "status");
     const json_t *hydration = ksettle__json_at(status, "sourceHydrator.currentOperation");
-    const char *compared_at = ksettle__json_text_at(status, "reconciledAt");
     const char *error = find_error(status);
-    int64_t compared_s = 0;
-    ksettle__timestamp_parse(compared_at, strlen(compared_at), &compared_s);
+    const int64_t compared_s = ksettle__json_time_at(status, "reconciledAt");
     if (!link->first_compared_s)
         link->first_compared_s = compared_s;
     if (ksettle__json_text_is(hydration, "phase", "Failed"))
@@ -285,113 +355,117 @@ static void assess_application(ksettle__link *link, ksettle__chain *chain)
                           "Argo CD has not compared its new source or destination yet");
         if (*error && compared_s > link->first_compared_s)
             link->trouble = KSETTLE_STATE_DEGRADED;
-    } else if (ksettle__commit_compare(link, chain, branches, count) != KSETTLE__COMMIT_AWAITED) {
-        assess_sync(link, chain);
+    } else if (ksettle__commit_compare(link, branches, count) != KSETTLE__COMMIT_AWAITED) {
+        assess_sync(link);
     } else if (*error && !ksettle__json_text_is(status, "sync.status", "OutOfSync")) {
         weigh_error(link, error, compared_s);
     }
 }
 
-/* Fills in each {{KEY}} or {{.KEY}} from `element`. False if the text needs any more than that. */
-static bool render(const char *text, const json_t *element, char out[TEXT_SIZE])
-{
-    *out = '\0';
-    for (const char *open; (open = strstr(text, "{{"));) {
-        const char *close = strstr(open, "}}");
-        const char *key = open + 2 + strspn(open + 2, " .");
-        const size_t size = strcspn(key, " }");
-        const json_t *value = json_object_getn(element, key, size);
-        if (key + size + strspn(key + size, " ") != close || !json_is_string(value))
-            return false;
-        ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%.*s%s",
-                             (int)(open - text), text, json_string_value(value));
-        text = close + 2;
-    }
-    ksettle__text_format(out + strlen(out), TEXT_SIZE - strlen(out), "%s", text);
-    return strlen(out) < TEXT_SIZE - 1;
-}
-
-/* Whether each text of the template that can be rendered is in what was made of it. */
-static bool fits(json_t *template, const json_t *made, const json_t *element)
-{
-    char text[TEXT_SIZE];
-    const char *key;
-    json_t *value;
-    json_object_foreach (template, key, value)
-        if (!strstr(key, "{{") && !fits(value, json_object_get(made, key), element))
-            return false;
-    for (size_t i = 0; i < json_array_size(template); i++)
-        if (!fits(json_array_get(template, i), json_array_get(made, i), element))
-            return false;
-    return !json_is_string(template) || !render(json_string_value(template), element, text) ||
-           strcmp(text, ksettle__text_or(json_string_value(made), "")) == 0;
-}
-
-/* With no element, only the template's fixed texts are compared. */
-static void check_made(ksettle__link *link, ksettle__chain *chain, const char *name,
-                       const json_t *element)
+/* With no element, only what the template spells out is compared. */
+static void check_made(ksettle__link *link, const char *name, const json_t *element)
 {
     const json_t *resources = ksettle__json_at(link->json, "status.resources");
     const json_t *template = ksettle__json_at(link->json, "spec.template.spec");
-    const ksettle__object_name child = {.group = "argoproj.io",
-                                        .kind = "Application",
-                                        .ns = ksettle_object_namespace(link->object),
-                                        .name = name};
-    const ksettle_object *object = chain->find(chain, &child).object;
+    const ksettle__object_name child = {
+        .group = "argoproj.io", .kind = "Application", .name = name};
+    const ksettle_object *object = link->chain->find(link, &child).object;
     json_t *spec = object ? ksettle_object_json_at(object, "spec") : NULL;
-    bool is_made = !element;
+    rendering with = {.element = element};
+    bool is_made = false;
     for (size_t i = 0; !is_made && i < json_array_size(resources); i++)
         is_made = ksettle__json_text_is(json_array_get(resources, i), "name", name);
     for (const char *const *key = KSETTLE_LIST("source", "sources", "destination"); spec && *key;
          key++)
-        is_made &= fits(json_object_get(template, *key), json_object_get(spec, *key), element);
+        is_made &= fits(json_object_get(template, *key), json_object_get(spec, *key), &with, false);
     json_decref(spec);
+    if (with.has_gaps && element)
+        link->weaker = NOT_RENDERED;
     if (!is_made)
         ksettle__link_set(link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING,
                           "Application %s has not been made from its spec yet", name);
 }
 
-/* Whether a generator at any depth overrides a part of the template. */
-static bool has_own_template(json_t *generators)
+/*
+ * No status says which commit a Git generator has read. So the set is held until it has been
+ * refreshed, as by a webhook, or else for one period after the commit was seen on the branch.
+ */
+static void check_git_generator(ksettle__link *link, const json_t *git)
 {
+    ksettle__chain *chain = link->chain;
+    const json_t *period = json_object_get(git, "requeueAfterSeconds");
+    const ksettle__branch branch = {ksettle__json_text_at(git, "repoURL"),
+                                    ksettle__json_text_at(git, "revision"), "", .fetched_s = 1};
+    if (!chain->waits || link->was_refreshed || !ksettle__commit_is_on(chain, &branch))
+        return;
+    if (!link->commit_seen_ms)
+        link->commit_seen_ms = chain->now_ms;
+    const uint32_t period_s = period ? (uint32_t)json_integer_value(period) : GIT_PERIOD_S;
+    const uint64_t until_ms = link->commit_seen_ms + ((uint64_t)period_s + GENERATING_S) * 1000;
+    if (chain->now_ms >= until_ms)
+        return;
+    chain->again_ms = KSETTLE__MIN(chain->again_ms, until_ms);
+    ksettle__link_set(
+        link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING,
+        "its Git generator may not have read the commit, and looks every %" PRIu32 "s", period_s);
+}
+
+/* Goes through generators at any depth. Returns whether one overrides a part of the template. */
+static bool check_generators(ksettle__link *link, json_t *generators)
+{
+    bool overrides = false;
     const char *key;
     json_t *value;
-    json_object_foreach (generators, key, value)
-        if (strcmp(key, "template") == 0 ? !ksettle__json_alike(value, NULL)
-                                         : has_own_template(value))
-            return true;
+    json_object_foreach (generators, key, value) {
+        if (strcmp(key, "git") == 0 && json_object_get(value, "repoURL"))
+            check_git_generator(link, value);
+        if (strcmp(key, "template") == 0)
+            overrides |= !ksettle__json_alike(value, NULL);
+        else if (strcmp(key, "elements") != 0)
+            overrides |= check_generators(link, value);
+    }
     for (size_t i = 0; i < json_array_size(generators); i++)
-        if (has_own_template(json_array_get(generators, i)))
-            return true;
-    return false;
+        overrides |= check_generators(link, json_array_get(generators, i));
+    return overrides;
 }
 
 /*
  * Its status names no generation, so its Applications are compared with its template, as far as
- * that can be rendered here. Where anything else has a say in them, nothing can be told.
+ * that can be rendered here. Only a list's parameters are known.
  */
-static void assess_set(ksettle__link *link, ksettle__chain *chain)
+static void assess_set(ksettle__link *link)
 {
     const json_t *spec = json_object_get(link->json, "spec");
-    const json_t *generators = json_object_get(spec, "generators");
+    json_t *generators = json_object_get(spec, "generators");
     const json_t *resources = ksettle__json_at(link->json, "status.resources");
-    if (json_object_get(spec, "templatePatch") ||
+    if (ksettle_object_annotation(link->object, "argocd.argoproj.io/application-set-refresh")) {
+        link->was_refreshed = true;
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING,
+                          "it is being refreshed");
+    }
+    if (check_generators(link, generators) || json_object_get(spec, "templatePatch") ||
         json_object_get(spec, "ignoreApplicationDifferences") ||
         ksettle__json_text_is(spec, "syncPolicy.applicationsSync", "create-only") ||
-        ksettle__json_text_is(spec, "syncPolicy.applicationsSync", "create-delete") ||
-        has_own_template(json_object_get(spec, "generators")))
+        ksettle__json_text_is(spec, "syncPolicy.applicationsSync", "create-delete")) {
+        link->weaker = NOT_RENDERED;
         return;
+    }
     for (size_t i = 0; i < json_array_size(resources); i++)
-        check_made(link, chain, ksettle__json_text_at(json_array_get(resources, i), "name"), NULL);
+        check_made(link, ksettle__json_text_at(json_array_get(resources, i), "name"), NULL);
     for (size_t i = 0; i < json_array_size(generators); i++) {
         const json_t *generator = json_array_get(generators, i);
         const json_t *elements = ksettle__json_at(generator, "list.elements");
-        char name[TEXT_SIZE];
-        for (size_t j = 0; !json_object_get(generator, "selector") && j < json_array_size(elements);
-             j++)
-            if (render(ksettle__json_text_at(spec, "template.metadata.name"),
-                       json_array_get(elements, j), name))
-                check_made(link, chain, name, json_array_get(elements, j));
+        bool is_known = elements && !json_object_get(generator, "selector") &&
+                        !*ksettle__json_text_at(generator, "list.elementsYaml");
+        for (size_t j = 0; is_known && j < json_array_size(elements); j++) {
+            const json_t *element = json_array_get(elements, j);
+            char name[TEXT_SIZE];
+            is_known = render(ksettle__json_text_at(spec, "template.metadata.name"), element, name);
+            if (is_known)
+                check_made(link, name, element);
+        }
+        if (!is_known)
+            link->weaker = NOT_RENDERED;
     }
 }
 

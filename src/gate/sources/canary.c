@@ -18,7 +18,6 @@ static bool name_workload(const ksettle__link *link, const char *path, ksettle__
     *name = (ksettle__object_name){.group = "apps",
                                    .version = "v1",
                                    .kind = ksettle__json_text_at(reference, "kind"),
-                                   .ns = ksettle_object_namespace(link->object),
                                    .name = ksettle__json_text_at(reference, "name")};
     return *name->name &&
            (strcmp(name->kind, "Deployment") == 0 || strcmp(name->kind, "DaemonSet") == 0 ||
@@ -55,23 +54,30 @@ static int list_rollout(ksettle__link *link, ksettle__children *children, ksettl
     remember_analysis(link);
     if (rc || !*link->analysis || !json_is_true(ksettle__json_at(link->json, "status.abort")))
         return rc;
-    name =
-        (ksettle__object_name){"argoproj.io", "v1alpha1", "AnalysisRun", name.ns, link->analysis};
+    name = (ksettle__object_name){"argoproj.io", "v1alpha1", "AnalysisRun", NULL, link->analysis};
     children->explainers = 1;
     return ksettle__names_add(children->objects, &name, error);
 }
 
-static void assess_rollout(ksettle__link *link, ksettle__chain *chain)
+/* Sets the link behind while the release has yet to reach its workload. */
+static ksettle__found find_workload(ksettle__link *link, const ksettle__object_name *name)
+{
+    const ksettle__found found = link->chain->find(link, name);
+    if (found.awaits_release)
+        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
+                          "waiting for the release to reach %s %s", name->kind, name->name);
+    return found;
+}
+
+static void assess_rollout(ksettle__link *link)
 {
     ksettle__object_name name;
     if (!name_workload(link, "spec.workloadRef", &name))
         return;
-    const ksettle__found found = chain->find(chain, &name);
+    const ksettle__found found = find_workload(link, &name);
     const char *observed = ksettle__json_text_at(link->json, "status.workloadObservedGeneration");
-    if (found.awaits_release)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "waiting for the release to reach %s %s", name.kind, name.name);
-    else if (found.object && strtoll(observed, NULL, 10) != ksettle_object_generation(found.object))
+    if (!found.awaits_release && found.object &&
+        strtoll(observed, NULL, 10) != ksettle_object_generation(found.object))
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "it has not taken up the template of %s %s yet", name.kind, name.name);
 }
@@ -158,65 +164,73 @@ static json_t *template_of(const ksettle_object *workload)
     return template;
 }
 
-/* Of the ConfigMaps and Secrets that are items, one that is not known to be as its copy; or NULL.
- */
-static const char *find_changed_config(const ksettle__link *link, ksettle__chain *chain)
+/* The key of a tracked ConfigMap or Secret that is not known to be as its copy; or NULL. */
+static const char *find_changed_config(ksettle__link *link)
 {
+    ksettle__chain *chain = link->chain;
     json_t *tracked = json_object_get(json_object_get(link->json, "status"), "trackedConfigs");
     const char *key;
     json_t *checksum;
     json_object_foreach (tracked, key, checksum) {
-        char copy[2 * KSETTLE__SOURCE_NAME_SIZE];
+        char text[2 * KSETTLE__SOURCE_NAME_SIZE];
         const char *slash = strchr(key, '/');
         const ksettle__object_name name = {.group = "",
                                            .kind = *key == 's' ? "Secret" : "ConfigMap",
-                                           .ns = ksettle_object_namespace(link->object),
                                            .name = slash ? slash + 1 : ""};
-        const ksettle_object *config = chain->find(chain, &name).object;
-        if (config && !chain->has_copy(chain, config, name_primary(name, copy).name, link->object))
+        const ksettle_object *config = chain->find(link, &name).object;
+        if (!config)
+            continue; /* the release changes only those that are items */
+        const json_t *own = chain->read_config(chain, config, name.name, config);
+        const json_t *copy =
+            chain->read_config(chain, config, name_primary(name, text).name, link->object);
+        if (!json_equal(json_object_get(own, "data"), json_object_get(copy, "data")))
             return key;
     }
     return NULL;
 }
 
 /* Flagger looks at the target once in each interval, and until then the last phase stands. */
-static void assess_canary(ksettle__link *link, ksettle__chain *chain)
+static void assess_canary(ksettle__link *link)
 {
     ksettle__object_name name;
     char text[2 * KSETTLE__SOURCE_NAME_SIZE];
     if (!name_workload(link, "spec.targetRef", &name))
         return;
     const ksettle__object_name primary_name = name_primary(name, text);
-    const ksettle__found found = chain->find(chain, &name);
-    json_t *target = template_of(found.object);
-    json_t *primary = template_of(chain->find(chain, &primary_name).object);
-    const bool is_promoted = !target || !primary || is_copy(target, primary);
-    const uint32_t template = ksettle__json_hash(target);
-    json_decref(target);
-    json_decref(primary);
+    const ksettle__found target = find_workload(link, &name);
+    const ksettle__found primary = link->chain->find(link, &primary_name);
+    if (target.awaits_release)
+        return;
+    json_t *wanted = template_of(target.object);
+    json_t *served = template_of(primary.object);
+    const uint32_t template = ksettle__json_hash(wanted);
+    bool is_promoted = (target.object || !target.is_item) && (primary.object || !primary.is_item);
+    if (wanted && served)
+        is_promoted = is_copy(wanted, served);
+    else
+        link->weaker = "its target's pod template was not compared with the one that serves";
+    json_decref(wanted);
+    json_decref(served);
 
-    const char *phase = ksettle__json_text_at(link->json, "status.phase");
+    /* The phase stays Failed after a revert, and the kind's rule finds that ready. */
+    const json_t *status = json_object_get(link->json, "status");
+    const bool has_failed = ksettle__json_text_is(status, "phase", "Failed");
+    const bool is_reverted = has_failed &&
+                             !json_object_size(json_object_get(status, "trackedConfigs")) &&
+                             json_equal(json_object_get(status, "lastAppliedSpec"),
+                                        json_object_get(status, "lastPromotedSpec"));
     const char *config;
-    if (found.awaits_release) {
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "waiting for the release to reach %s %s", name.kind, name.name);
-    } else if (strcmp(phase, "Failed") == 0) {
-        const bool has_configs =
-            json_object_size(ksettle__json_at(link->json, "status.trackedConfigs"));
-        /* Once Flagger has seen a revert, the kind's rule finds it ready. */
-        const bool is_reverted =
-            is_promoted && !has_configs &&
-            json_equal(ksettle__json_at(link->json, "status.lastAppliedSpec"),
-                       ksettle__json_at(link->json, "status.lastPromotedSpec"));
-        if (chain->waits && link->tried_template != template && !is_reverted)
+    if (has_failed && !is_reverted) {
+        if (link->chain->waits && link->tried_template != template)
             ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_DEGRADED,
                               "its last analysis failed, and Flagger has not begun another");
-    } else if (strcmp(phase, "Succeeded") != 0 && strcmp(phase, "Initialized") != 0) {
+    } else if (!is_reverted && !ksettle__json_text_is(status, "phase", "Succeeded") &&
+               !ksettle__json_text_is(status, "phase", "Initialized")) {
         link->tried_template = template;
     } else if (!is_promoted) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "%s %s has changed, and has not been promoted", name.kind, name.name);
-    } else if ((config = find_changed_config(link, chain))) {
+                          "the template of %s %s has not been promoted", name.kind, name.name);
+    } else if ((config = find_changed_config(link))) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "%s is not known to have been promoted", config);
     }

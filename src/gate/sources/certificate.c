@@ -4,6 +4,7 @@
  */
 #include "base/text.h"
 #include "gate/sources/parent.h"
+#include "object/kinds/conditions.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -12,18 +13,13 @@ enum {
     LONGEST_KEPT_NAME = 233 /* cert-manager puts a hash in place of the end of a longer one */
 };
 
-static bool is_true(const ksettle_object *object, const char *type)
-{
-    const ksettle_condition *condition = ksettle_object_condition(object, type);
-    return condition && strcmp(condition->status, "True") == 0;
-}
-
 static int list_request(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
     const ksettle_object *object = link->object;
     char name[KSETTLE__SOURCE_NAME_SIZE];
     children->place = KSETTLE__CHILDREN_LISTED;
-    if (is_true(object, "Ready") || !is_true(object, "Issuing") ||
+    if (ksettle__condition_with(object, "Ready", "True") ||
+        !ksettle__condition_with(object, "Issuing", "True") ||
         strlen(ksettle_object_name(object)) > LONGEST_KEPT_NAME)
         return 0;
     ksettle__text_format(name, sizeof name, "%s-%" PRIu64, ksettle_object_name(object),

@@ -3,7 +3,8 @@
  *
  * It concerns the targets, and each link that follows a branch on which it has been seen. A link
  * has reached it once it reports it, or a later commit. A commit is later if some link went from
- * ours to that one, or if Git says so.
+ * ours to that one, or if Git says so. A link that skipped ours may have taken up its revert, and
+ * the cluster cannot tell that from a commit that leaves the link alone.
  */
 #include "base/macros.h"
 #include "base/table.h"
@@ -93,10 +94,11 @@ static bool may_be_branch(const char *ref)
  * No status says which branch HEAD is. So where one side says HEAD, the commit is expected until
  * the link has looked at the repository since the commit was seen there.
  */
-static bool is_expected_on(const ksettle__chain *chain, const char *repository,
-                           const ksettle__branch *branch)
+bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *branch)
 {
     const char *ref = short_ref(branch->ref);
+    char repository[KEY_SIZE];
+    name_repository(branch->url, repository);
     for (size_t i = 0; *repository && i < json_array_size(chain->branches); i++) {
         const json_t *known = json_array_get(chain->branches, i);
         const char *known_ref = ksettle__json_text_at(known, "ref");
@@ -148,13 +150,12 @@ static bool is_later(const ksettle__chain *chain, const char *hash)
     return false;
 }
 
-/*
- * What a link had at first sight is never taken for a later commit, as a forced push may bring it
- * back. If a link skipped our commit and no spec has changed, the later one may be its revert.
+/* What a link had at first sight is never taken for a later commit: a forced push may restore it.
  */
-static bool has_reached(ksettle__link *link, ksettle__chain *chain, uint32_t *first,
-                        const char *hash, uint32_t branch, bool is_expected)
+static bool has_reached(ksettle__link *link, uint32_t *first, const char *hash, uint32_t branch,
+                        bool is_expected)
 {
+    ksettle__chain *chain = link->chain;
     const bool known_later = is_later(chain, hash);
     const uint32_t own = ksettle__hash(hash, KSETTLE__MIN(strlen(hash), SHORTEST_HASH), 0) | 1;
     if (!*first)
@@ -163,33 +164,39 @@ static bool has_reached(ksettle__link *link, ksettle__chain *chain, uint32_t *fi
         link->had_commit_on = branch;
         return true;
     }
+    const bool had_commit = link->had_commit_on == branch;
     if (!*hash)
-        return link->had_commit_on == branch;
+        return had_commit;
 
-    const bool has_moved_on =
-        own != *first && (link->had_commit_on == branch || (known_later && chain->spec_changed));
-    if (!has_moved_on && !(is_expected && chain->descends(chain, hash)))
+    /* Git is asked even where a child has changed, as it may know of a revert. */
+    const bool has_moved = own != *first;
+    if (!(had_commit && has_moved) && !(is_expected && chain->descends(chain, hash)) &&
+        !(known_later && has_moved && link->changed_child))
         return false;
+    if (!had_commit)
+        link->weaker = "it was seen only at a later commit, which may have undone some of this one";
     if (!known_later && json_array_size(chain->later) < MAX_LATER)
         learn(chain, &chain->later, json_string(hash));
     return true;
 }
 
-static void await_commit(ksettle__link *link, const ksettle__chain *chain, const char *revision)
+static void await_commit(ksettle__link *link, const char *revision)
 {
+    const ksettle__chain *chain = link->chain;
     char hash[KSETTLE__HASH_SIZE];
     const char *remark = "";
     if (is_later(chain, ksettle__revision_hash(revision, hash)))
-        remark = ", a later commit that may have taken it back";
+        remark = ", a later commit that may have taken it back; --git can tell";
     hash[SHOWN_DIGITS] = '\0';
     ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                       "waiting for commit %.*s%s%s%s", SHOWN_DIGITS, chain->commit,
                       *hash ? "; it has " : "", hash, remark);
 }
 
-ksettle__commit_state ksettle__commit_compare(ksettle__link *link, ksettle__chain *chain,
-                                              const ksettle__branch *branches, size_t count)
+ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle__branch *branches,
+                                              size_t count)
 {
+    ksettle__chain *chain = link->chain;
     const ksettle__branch *lacking = NULL;
     bool reached = false;
     assert(count <= KSETTLE__MAX_BRANCHES);
@@ -204,8 +211,8 @@ ksettle__commit_state ksettle__commit_compare(ksettle__link *link, ksettle__chai
         ksettle__revision_hash(branch->revision, hash);
         const uint32_t key =
             ksettle__hash_text(short_ref(branch->ref), ksettle__hash_text(repository, 0)) | 1;
-        const bool is_expected = is_expected_on(chain, repository, branch);
-        if (has_reached(link, chain, &link->first_revisions[i], hash, key,
+        const bool is_expected = ksettle__commit_is_on(chain, branch);
+        if (has_reached(link, &link->first_revisions[i], hash, key,
                         is_expected || link->is_target)) {
             remember_branch(chain, repository, branch);
             reached = true;
@@ -217,6 +224,6 @@ ksettle__commit_state ksettle__commit_compare(ksettle__link *link, ksettle__chai
         lacking = branches;
     if (!lacking)
         return reached ? KSETTLE__COMMIT_REACHED : KSETTLE__COMMIT_ELSEWHERE;
-    await_commit(link, chain, lacking->revision);
+    await_commit(link, lacking->revision);
     return KSETTLE__COMMIT_AWAITED;
 }

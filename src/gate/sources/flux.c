@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "gate/sources/parent.h"
+#include "object/kinds/conditions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,61 +35,38 @@ static void check_remote(const json_t *parent, ksettle__children *children)
                          holder, name);
 }
 
-/* Cuts `text` at its last underscore, and gives what followed; NULL if it has none. */
-static const char *cut_last_field(char *text)
-{
-    char *underscore = strrchr(text, '_');
-    if (!underscore)
-        return NULL;
-    *underscore = '\0';
-    return underscore + 1;
-}
-
-/* The name of a Role or a binding may hold colons, which an ID spells as two underscores. */
-static void restore_colons(char *name)
-{
-    char *out = name;
-    for (const char *in = name; *in; in++) {
-        if (in[0] == '_' && in[1] == '_') {
-            *out++ = ':';
-            in++;
-        } else {
-            *out++ = *in;
-        }
-    }
-    *out = '\0';
-}
-
-/* An ID is NAMESPACE_NAME_GROUP_KIND, and only the name can hold underscores. */
+/*
+ * An ID is NAMESPACE_NAME_GROUP_KIND, and only the name can hold underscores. That of a Role or a
+ * binding may hold colons, which an ID spells as two of them.
+ */
 static bool split_id(char *id, ksettle__object_name *name)
 {
-    name->kind = cut_last_field(id);
-    name->group = cut_last_field(id);
-    char *underscore = strchr(id, '_');
-    if (!underscore)
+    const char **const last_fields[] = {&name->kind, &name->group};
+    char *underscore;
+    for (size_t i = 0; i < KSETTLE__COUNT(last_fields) && (underscore = strrchr(id, '_')); i++) {
+        *underscore = '\0';
+        *last_fields[i] = underscore + 1;
+    }
+    if (!(underscore = strchr(id, '_')))
         return false;
     *underscore = '\0';
-    restore_colons(underscore + 1);
     name->ns = id;
     name->name = underscore + 1;
+    for (char *pair = underscore + 1; (pair = strstr(pair, "__")); *pair = ':')
+        memmove(pair, pair + 1, strlen(pair));
     return true;
 }
 
 static int add_entry(json_t *names, const json_t *entry, ksettle_error **error)
 {
-    char *id = strdup(ksettle__json_text_at(entry, "id"));
-    if (!id)
-        return KSETTLE__NOMEM(error);
+    char id[8 * KSETTLE__SOURCE_NAME_SIZE];
     ksettle__object_name name = {.version = ksettle__json_text_at(entry, "v")};
-    int rc;
-    if (split_id(id, &name))
-        rc = ksettle__names_add(names, &name, error);
-    else
-        rc = KSETTLE__FAIL(error, KSETTLE_EPROTO,
-                           "the id of entry %zu is not NAMESPACE_NAME_GROUP_KIND",
-                           json_array_size(names) + 1);
-    free(id);
-    return rc;
+    ksettle__text_format(id, sizeof id, "%s", ksettle__json_text_at(entry, "id"));
+    if (!ksettle__json_text_is(entry, "id", id) || !split_id(id, &name))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
+                             "the id of entry %zu is not NAMESPACE_NAME_GROUP_KIND",
+                             json_array_size(names) + 1);
+    return ksettle__names_add(names, &name, error);
 }
 
 static int list_inventory(const json_t *parent, ksettle__children *children, ksettle_error **error)
@@ -105,51 +83,38 @@ static int list_inventory(const json_t *parent, ksettle__children *children, kse
     return rc;
 }
 
-static bool is_source_kind(const char *kind)
+static bool is_kind(const ksettle__link *link, const char *kind)
 {
-    for (const ksettle__link_kind *each = ksettle__flux_kinds; each->kind; each++)
-        if (each->role == KSETTLE__FETCHES && strcmp(each->kind, kind) == 0)
-            return true;
-    return false;
+    return strcmp(link->kind->kind, kind) == 0;
 }
 
-/* `chart` receives the name of the HelmChart that Flux makes for a HelmRelease. False if none. */
-static bool name_source(const ksettle__link *link, ksettle__object_name *name,
-                        char chart[2 * KSETTLE__SOURCE_NAME_SIZE])
+/* Sets the link's source. For a HelmRelease that may be the HelmChart that Flux makes for it. */
+static int list_source(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
-    const char *ns = ksettle_object_namespace(link->object);
+    const bool is_parent = link->kind->role == KSETTLE__APPLIES;
     const json_t *template = ksettle__json_at(link->json, "spec.chart.spec.sourceRef");
     const json_t *reference = template ? template : ksettle__json_at(link->json, "spec.sourceRef");
     if (!reference)
         reference = ksettle__json_at(link->json, "spec.chartRef");
-    *name = (ksettle__object_name){
-        .group = SOURCE_GROUP,
-        .version = "v1",
-        .kind = ksettle__json_text_at(reference, "kind"),
-        .ns = ksettle__text_or(ksettle__json_text_at(reference, "namespace"), ns),
-        .name = ksettle__json_text_at(reference, "name"),
-    };
-    /* Only a parent may use a chart, so a chain has an end. */
-    if (link->kind->role == KSETTLE__FETCHES && (template || strcmp(name->kind, "HelmChart") == 0))
-        return false;
+    ksettle__object_name name = {SOURCE_GROUP, "v1", ksettle__json_text_at(reference, "kind"),
+                                 ksettle__json_text_at(reference, "namespace"),
+                                 ksettle__json_text_at(reference, "name")};
     if (template) {
-        ksettle__text_format(chart, (size_t)2 * KSETTLE__SOURCE_NAME_SIZE, "%s-%s", ns,
+        ksettle__text_format(link->chart, sizeof link->chart, "%s-%s",
+                             ksettle_object_namespace(link->object),
                              ksettle_object_name(link->object));
-        name->kind = "HelmChart";
-        name->name = chart;
+        name.kind = "HelmChart";
+        name.name = link->chart;
     }
-    return *name->name && is_source_kind(name->kind) &&
-           (link->kind->role == KSETTLE__APPLIES || strcmp(link->kind->kind, "HelmChart") == 0);
-}
-
-static int list_source(ksettle__link *link, ksettle__children *children, ksettle_error **error)
-{
-    ksettle__object_name name;
-    char chart[2 * KSETTLE__SOURCE_NAME_SIZE];
-    if (link->kind->role == KSETTLE__FETCHES)
+    if (!is_parent)
         children->place = KSETTLE__CHILDREN_LISTED;
-    if (!name_source(link, &name, chart))
+
+    /* Only a parent may use a chart, and only a chart any other source, so a chain has an end. */
+    const bool may_use =
+        is_parent || (is_kind(link, "HelmChart") && strcmp(name.kind, "HelmChart") != 0);
+    if (!may_use || !*name.name || !ksettle__link_kind_of(SOURCE_GROUP, name.kind))
         return 0;
+    link->source = name;
     return ksettle__names_add(children->sources, &name, error);
 }
 
@@ -158,8 +123,7 @@ static const ksettle_condition *condition_of(const ksettle__link *link, const ch
 {
     static const ksettle_condition none = {.type = "", .status = "", .reason = "", .message = ""};
     const ksettle_condition *found = ksettle_object_condition(link->object, type);
-    if (!found || (found->observed_generation &&
-                   found->observed_generation < ksettle_object_generation(link->object)))
+    if (!found || ksettle__condition_is_behind(link->object, found))
         return &none;
     return found;
 }
@@ -187,11 +151,20 @@ static uint64_t resource_version(const ksettle_object *object)
     return strtoull(ksettle_object_resource_version(object), NULL, 10);
 }
 
+/* Others write to the object too, so only a change of its conditions is Flux's doing. */
+static void note_beginning(ksettle__link *link, bool has_yet_to_read)
+{
+    const uint32_t conditions =
+        ksettle__json_hash(ksettle__json_at(link->json, "status.conditions")) | 1;
+    if (has_yet_to_read && link->conditions && link->conditions != conditions)
+        link->began_version = resource_version(link->object);
+    link->conditions = conditions;
+}
+
 static int list_kustomization(ksettle__link *link, ksettle__children *children,
                               ksettle_error **error)
 {
-    if (is_at_step(link, "Fetching") || is_at_step(link, "Building"))
-        link->began_version = resource_version(link->object);
+    note_beginning(link, is_at_step(link, "Fetching") || is_at_step(link, "Building"));
     children->unchecked = !json_is_true(ksettle__json_at(link->json, "spec.wait"));
     const int rc = list_inventory(link->json, children, error);
     return rc ? rc : list_source(link, children, error);
@@ -214,26 +187,21 @@ static const json_t *newest_snapshot(const json_t *parent)
     return newest;
 }
 
-static const char *storage_namespace(const json_t *parent)
+static void name_release(const ksettle__link *link, ksettle__helm_record *out)
 {
-    const char *ns = ksettle__json_text_at(parent, "status.storageNamespace");
-    if (!*ns)
-        ns = ksettle__json_text_at(parent, "spec.storageNamespace");
-    if (!*ns)
-        ns = ksettle__json_text_at(parent, "metadata.namespace");
-    return ns;
-}
+    const char *ns = ksettle__text_or(ksettle__json_text_at(link->json, "status.storageNamespace"),
+                                      ksettle__json_text_at(link->json, "spec.storageNamespace"));
+    ksettle__text_format(out->ns, sizeof out->ns, "%s",
+                         ksettle__text_or(ns, ksettle_object_namespace(link->object)));
 
-static void name_release(const ksettle__link *link, char *out, size_t size)
-{
-    const char *name = ksettle__json_text_at(newest_snapshot(link->json), "name");
+    const char *name = ksettle__text_or(ksettle__json_text_at(newest_snapshot(link->json), "name"),
+                                        ksettle__json_text_at(link->json, "spec.releaseName"));
     const char *prefix = ksettle__json_text_at(link->json, "spec.targetNamespace");
-    name = ksettle__text_or(name, ksettle__json_text_at(link->json, "spec.releaseName"));
+    const char *own_name = ksettle_object_name(link->object);
     if (*name || !*prefix)
-        ksettle__text_format(out, size, "%s",
-                             ksettle__text_or(name, ksettle_object_name(link->object)));
+        ksettle__text_format(out->name, sizeof out->name, "%s", ksettle__text_or(name, own_name));
     else
-        ksettle__text_format(out, size, "%s-%s", prefix, ksettle_object_name(link->object));
+        ksettle__text_format(out->name, sizeof out->name, "%s-%s", prefix, own_name);
 }
 
 /*
@@ -243,8 +211,7 @@ static void name_release(const ksettle__link *link, char *out, size_t size)
 static int list_helm_release(ksettle__link *link, ksettle__children *children,
                              ksettle_error **error)
 {
-    if (is_at_step(link, "Fulfilling"))
-        link->began_version = resource_version(link->object);
+    note_beginning(link, is_at_step(link, "Fulfilling"));
     children->unchecked = json_is_true(ksettle__json_at(link->json, "spec.upgrade.disableWait")) ||
                           json_is_true(ksettle__json_at(link->json, "spec.install.disableWait"));
     int rc;
@@ -256,9 +223,7 @@ static int list_helm_release(ksettle__link *link, ksettle__children *children,
     const json_int_t version = version_of(snapshot);
     if (snapshot && (version < 1 || version >= INT32_MAX))
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.history gives no release's version");
-    name_release(link, children->helm.name, sizeof children->helm.name);
-    ksettle__text_format(children->helm.ns, sizeof children->helm.ns, "%s",
-                         storage_namespace(link->json));
+    name_release(link, &children->helm);
     if (is_at_step(link, "Running 'install'") || is_at_step(link, "Running 'upgrade'")) {
         children->helm.revision = (uint32_t)version + 1;
     } else if (ksettle__json_text_is(snapshot, "status", "failed")) {
@@ -284,31 +249,24 @@ static const char *artifact_of(const ksettle__link *source)
     return source ? ksettle__json_text_at(source->json, "status.artifact.revision") : "";
 }
 
-/* A link, and what it is built from. */
+/* What a link is built from. */
 typedef struct supply {
-    ksettle__object_name name;
-    char chart[2 * KSETTLE__SOURCE_NAME_SIZE];
     bool is_absent;
-    const ksettle__link *source; /* NULL if it is absent, or the gate does not follow it */
-    const ksettle__link *origin; /* the source, or that of a HelmChart */
+    ksettle__link *source; /* NULL if it is absent, or the gate does not follow it */
+    ksettle__link *origin; /* the source, or that of a HelmChart */
 } supply;
 
-static void find_supply(const ksettle__link *link, ksettle__chain *chain, supply *out)
+static supply find_supply(ksettle__link *link)
 {
-    *out = (supply){0};
-    if (!name_source(link, &out->name, out->chart))
-        return;
-    const ksettle__found found = chain->find(chain, &out->name);
-    out->is_absent = found.is_item && !found.link;
-    out->source = out->origin = found.link;
-    if (!found.link)
-        return;
-    found.link->is_used = true;
-    if (strcmp(out->name.kind, "HelmChart") == 0) {
-        supply above;
-        find_supply(found.link, chain, &above);
-        out->origin = above.source;
+    if (!link->source.name)
+        return (supply){0};
+    const ksettle__found found = link->chain->find(link, &link->source);
+    supply from = {found.is_item && !found.link, found.link, found.link};
+    if (found.link && is_kind(found.link, "HelmChart")) {
+        from.origin = find_supply(found.link).source;
+        link->weaker = ksettle__text_or(link->weaker, found.link->weaker);
     }
+    return from;
 }
 
 /* Sets the link behind, with the source's trouble, unless the source is ready. */
@@ -316,10 +274,10 @@ static bool waits_for_source(ksettle__link *link, const supply *from)
 {
     if (from->is_absent)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "waiting for its source, %s %s", from->name.kind, from->name.name);
+                          "waiting for its source, %s %s", link->source.kind, link->source.name);
     else if (from->source && from->source->state != KSETTLE__LINK_CURRENT)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, from->source->trouble, "%s %s: %s",
-                          from->name.kind, from->name.name, from->source->why);
+                          link->source.kind, link->source.name, from->source->why);
     else
         return false;
     return true;
@@ -328,7 +286,7 @@ static bool waits_for_source(ksettle__link *link, const supply *from)
 /* The commit of the source's artifact. One from a registry gives it in an annotation, or not. */
 static const char *commit_of(const ksettle__link *source)
 {
-    if (strcmp(source->kind->kind, "GitRepository") == 0)
+    if (is_kind(source, "GitRepository"))
         return artifact_of(source);
     const json_t *metadata = ksettle__json_at(source->json, "status.artifact.metadata");
     const json_t *origin = json_object_get(metadata, "org.opencontainers.image.revision");
@@ -354,19 +312,19 @@ static bool has_request(const ksettle__link *link)
     return asked && !ksettle__json_text_is(link->json, "status.lastHandledReconcileAt", asked);
 }
 
-static void assess_source(ksettle__link *link, ksettle__chain *chain)
+static void assess_source(ksettle__link *link)
 {
     const ksettle_condition *ready = condition_of(link, "Ready");
-    const bool is_chart = strcmp(link->kind->kind, "HelmChart") == 0;
-    const bool is_index = strcmp(link->kind->kind, "HelmRepository") == 0;
-    supply from;
-    find_supply(link, chain, &from);
+    const bool is_chart = is_kind(link, "HelmChart");
+    const bool is_index = is_kind(link, "HelmRepository");
+    const supply from = find_supply(link);
     link->has_commits = *commit_of(link) || (!*artifact_of(link) && !is_chart && !is_index);
     if (link->has_commits) {
         /* A parent may miss a commit that its source has only for a moment. */
         const ksettle__branch branch = branch_of(link);
-        ksettle__commit_compare(link, chain, &branch, 1);
+        ksettle__commit_compare(link, &branch, 1);
         link->state = KSETTLE__LINK_CURRENT;
+        link->weaker = NULL;
         link->why[0] = '\0';
     }
     if ((is_index && ksettle__json_text_is(link->json, "spec.type", "oci")) ||
@@ -396,13 +354,6 @@ static void assess_source(ksettle__link *link, ksettle__chain *chain)
 
 /* Parents. */
 
-static int64_t time_at(const json_t *object, const char *path)
-{
-    const char *text = ksettle__json_text_at(object, path);
-    int64_t seconds;
-    return ksettle__timestamp_parse(text, strlen(text), &seconds) ? seconds : 0;
-}
-
 /* When the latest reconciliation that the status records began and ended, in seconds. */
 typedef struct span {
     int64_t began;
@@ -412,38 +363,39 @@ typedef struct span {
 /*
  * No status says which version of a ConfigMap was read, so this goes by the order of the writes. If
  * the gate did not see the reconciliation begin, the ConfigMap may have changed in the course of
- * it. Returns "has not" or "may not have", or NULL if it has read it.
+ * it; and one that changed nothing shows only as a write of the status. Returns "has not" or "may
+ * not have", or NULL if it has read it.
  */
-static const char *find_unread(const ksettle__link *link, ksettle__chain *chain,
-                               const ksettle_object *input, span last)
+static const char *find_unread(const ksettle__link *link, const ksettle_object *input, span last)
 {
-    const uint64_t read_version =
-        link->began_version ? link->began_version : resource_version(link->object);
-    if (read_version < resource_version(input))
-        return "has not";
-    if (link->began_version ||
-        ksettle__text_equal(ksettle_object_label(input, "reconcile.fluxcd.io/watch"), "Enabled"))
+    if (link->began_version > resource_version(input))
         return NULL;
-    const int64_t written = chain->written_at(chain, input);
-    if (written && (written == ksettle_object_creation_time(input) || written < last.began ||
-                    written > last.ended))
+    if (link->began_version || resource_version(link->object) < resource_version(input))
+        return "has not";
+    const json_t *config =
+        link->chain->read_config(link->chain, input, ksettle_object_name(input), input);
+    const int64_t written = json_integer_value(json_object_get(config, "written"));
+    const bool is_prompt =
+        written == ksettle_object_creation_time(input) ||
+        ksettle__text_equal(ksettle_object_label(input, "reconcile.fluxcd.io/watch"), "Enabled");
+    const bool has_run_since = (written > last.ended && link->status_written_s > written) ||
+                               (is_prompt && link->status_written_s >= written);
+    if (written && (written < last.began || has_run_since))
         return NULL;
     return "may not have";
 }
 
 /* Only those that are items matter, as the release changes no others. */
-static bool waits_for_inputs(ksettle__link *link, ksettle__chain *chain, const char *path,
-                             span last)
+static bool waits_for_inputs(ksettle__link *link, const char *path, span last)
 {
     const json_t *references = ksettle__json_at(link->json, path);
     for (size_t i = 0; i < json_array_size(references); i++) {
         const json_t *reference = json_array_get(references, i);
         const ksettle__object_name name = {.group = "",
                                            .kind = ksettle__json_text_at(reference, "kind"),
-                                           .ns = ksettle_object_namespace(link->object),
                                            .name = ksettle__json_text_at(reference, "name")};
-        const ksettle_object *input = chain->find(chain, &name).object;
-        const char *doubt = input ? find_unread(link, chain, input, last) : NULL;
+        const ksettle_object *input = link->chain->find(link, &name).object;
+        const char *doubt = input ? find_unread(link, input, last) : NULL;
         if (!doubt)
             continue;
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
@@ -462,12 +414,12 @@ typedef struct attempt {
 } attempt;
 
 /* Whether the parent has yet to take up the commit, or else the artifact of its source. */
-static bool waits_for_artifact(ksettle__link *link, ksettle__chain *chain, const supply *from,
-                               attempt last)
+static bool waits_for_artifact(ksettle__link *link, const supply *from, attempt last)
 {
     char source[3 * KSETTLE__SOURCE_NAME_SIZE];
-    ksettle__text_format(source, sizeof source, "%s.%s/%s", from->name.kind, from->name.ns,
-                         from->name.name);
+    ksettle__text_format(source, sizeof source, "%s.%s/%s", ksettle__text_or(link->source.kind, ""),
+                         ksettle__text_or(link->source.ns, ksettle_object_namespace(link->object)),
+                         ksettle__text_or(link->source.name, ""));
     ksettle__branch branch = {.url = source, .ref = "", .revision = ""};
     if (from->origin && from->origin->has_commits)
         branch = branch_of(from->origin);
@@ -477,18 +429,25 @@ static bool waits_for_artifact(ksettle__link *link, ksettle__chain *chain, const
         from->is_absent || (from->source && !from->origin) || (!from->source && !*last.revision);
     link->has_commits = *last.commit || may_tell || (from->origin && from->origin->has_commits);
 
-    /* A later commit does not hold back a parent that is at work on ours. */
+    /* A parent that is at work on the commit has no more need of its source, which then reports
+     * any trouble itself. */
     const ksettle__commit_state commit =
-        ksettle__commit_compare(link, chain, &branch, link->has_commits && !from->is_absent);
-    if ((commit == KSETTLE__COMMIT_REACHED && *last.commit) || waits_for_source(link, from))
-        return link->state == KSETTLE__LINK_BEHIND;
+        ksettle__commit_compare(link, &branch, link->has_commits && !from->is_absent);
+    if (commit == KSETTLE__COMMIT_REACHED && *last.commit)
+        return false;
+    if (from->source)
+        from->source->is_used = true;
+    if (from->origin)
+        from->origin->is_used = true;
+    if (waits_for_source(link, from))
+        return true;
     if (commit == KSETTLE__COMMIT_AWAITED && from->origin && is_suspended(from->origin))
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PAUSED,
                           "%s; its source is suspended", link->why);
     else if (commit != KSETTLE__COMMIT_AWAITED && from->source && !last.has_artifact)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
                           "it has not taken up %s from %s %s", artifact_of(from->source),
-                          from->name.kind, from->name.name);
+                          link->source.kind, link->source.name);
     return link->state == KSETTLE__LINK_BEHIND;
 }
 
@@ -538,23 +497,27 @@ static bool cannot_build(const ksettle_condition *ready)
     return strcmp(ready->reason, "ArtifactFailed") == 0 && strstr(ready->message, "path not found");
 }
 
+/* The history is written a moment after the conditions. */
 static span kustomization_span(const ksettle__link *link)
 {
+    const ksettle_condition *ready = condition_of(link, "Ready");
     const json_t *last = json_array_get(ksettle__json_at(link->json, "status.history"), 0);
-    const int64_t ended = time_at(last, "lastReconciled");
+    const int64_t ended = ksettle__json_time_at(last, "lastReconciled");
     uint32_t took_ms = 0;
     ksettle__duration_parse(ksettle__json_text_at(last, "lastReconciledDuration"), &took_ms);
-    return (span){ended - (took_ms + 999) / 1000, ended};
+    span recorded = {ended - (took_ms + 999) / 1000, ended};
+    if (last && !is_false(ready))
+        recorded.ended = KSETTLE__MAX(ended, ready->last_transition_time);
+    return recorded;
 }
 
-static void assess_kustomization(ksettle__link *link, ksettle__chain *chain)
+static void assess_kustomization(ksettle__link *link)
 {
     const ksettle_condition *ready = condition_of(link, "Ready");
     const char *step = condition_of(link, "Reconciling")->message;
     const char *applied = ksettle__json_text_at(link->json, "status.lastAppliedRevision");
     const char *tried = ksettle__json_text_at(link->json, "status.lastAttemptedRevision");
-    supply from;
-    find_supply(link, chain, &from);
+    const supply from = find_supply(link);
     tried = ksettle__text_or(tried, applied);
     /* One that fails to fetch its path has not recorded the attempt. */
     if (is_false(ready) && *artifact_of(from.source) && strstr(step, artifact_of(from.source)))
@@ -566,10 +529,11 @@ static void assess_kustomization(ksettle__link *link, ksettle__chain *chain)
         last.commit = commit_of(from.source);
     else if (*origin && strcmp(tried, applied) == 0)
         last.commit = origin;
-    if (waits_for_artifact(link, chain, &from, last) || waits_for_spec(link) ||
-        waits_for_inputs(link, chain, "spec.postBuild.substituteFrom", kustomization_span(link))) {
+    if (waits_for_artifact(link, &from, last) || waits_for_spec(link) ||
+        waits_for_inputs(link, "spec.postBuild.substituteFrom", kustomization_span(link))) {
         explain_delay(link, &from);
-    } else if (chain->commit && cannot_build(ready) && !has_request(link) && !chain->later) {
+    } else if (link->chain->commit && cannot_build(ready) && !has_request(link) &&
+               !link->chain->later) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_FAILED, "%s", ready->message);
     } else if (strcmp(ready->reason, "HealthCheckFailed") == 0 ||
                (!is_false(ready) && is_at_step(link, "Running health checks"))) {
@@ -594,7 +558,7 @@ static bool fails_before_helm(const ksettle__link *link)
     return is_false(ready);
 }
 
-static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
+static void assess_helm_release(ksettle__link *link)
 {
     const json_t *status = json_object_get(link->json, "status");
     const json_t *snapshot = newest_snapshot(link->json);
@@ -605,8 +569,7 @@ static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
     const char *values = ksettle__json_text_at(status, "lastAttemptedConfigDigest");
     const json_t *generation = json_object_get(status, "lastAttemptedGeneration");
     char hash[KSETTLE__HASH_SIZE];
-    supply from;
-    find_supply(link, chain, &from);
+    const supply from = find_supply(link);
 
     /* What follows the + of a version is a commit, unless it is a digest or was written in Git. */
     const bool is_own_version =
@@ -617,10 +580,10 @@ static void assess_helm_release(ksettle__link *link, ksettle__chain *chain)
         last.has_artifact = strstr(artifact_of(from.source), digest);
     else if (!is_own_version && strchr(tried, '+') && *ksettle__revision_hash(tried, hash))
         last.commit = tried;
-    const span upgrade = {time_at(snapshot, "lastDeployed") - 1,
+    const span upgrade = {ksettle__json_time_at(snapshot, "lastDeployed") - 1,
                           condition_of(link, "Released")->last_transition_time};
-    if (waits_for_artifact(link, chain, &from, last) || waits_for_spec(link) ||
-        waits_for_inputs(link, chain, "spec.valuesFrom", upgrade)) {
+    if (waits_for_artifact(link, &from, last) || waits_for_spec(link) ||
+        waits_for_inputs(link, "spec.valuesFrom", upgrade)) {
         explain_delay(link, &from);
     } else if (generation &&
                json_integer_value(generation) < ksettle_object_generation(link->object) &&

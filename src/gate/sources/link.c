@@ -1,6 +1,8 @@
 /* What every kind of link reads and answers with. */
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/sources/parent.h"
 
 #include <string.h>
@@ -10,17 +12,30 @@ bool ksettle__json_text_is(const json_t *object, const char *path, const char *t
     return strcmp(ksettle__json_text_at(object, path), text) == 0;
 }
 
+int64_t ksettle__json_time_at(const json_t *object, const char *path)
+{
+    const char *text = ksettle__json_text_at(object, path);
+    int64_t seconds = 0;
+    ksettle__timestamp_parse(text, strlen(text), &seconds);
+    return seconds;
+}
+
+int64_t ksettle__last_write_s(const json_t *object, const char *subresource)
+{
+    size_t i;
+    const json_t *entry;
+    int64_t latest = 0;
+    json_array_foreach (ksettle__json_at(object, "metadata.managedFields"), i, entry)
+        if (ksettle__json_text_is(entry, "subresource", subresource))
+            latest = KSETTLE__MAX(latest, ksettle__json_time_at(entry, "time"));
+    return latest;
+}
+
 int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_error **error)
 {
-    const char *missing = NULL;
-    if (!*name->version)
-        missing = "version";
-    else if (!*name->kind)
-        missing = "kind";
-    else if (!*name->name)
-        missing = "name";
-    if (missing)
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "it lists an object that has no %s", missing);
+    if (!*name->version || !*name->kind || !*name->name)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
+                             "it lists an object with no name, no kind or no version");
     if (json_array_size(names) >= KSETTLE__SOURCE_MAX_OBJECTS)
         return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "it lists more than %d objects",
                              KSETTLE__SOURCE_MAX_OBJECTS);

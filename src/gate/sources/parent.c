@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/macros.h"
-#include "base/text.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -41,6 +40,7 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
 {
     json_decref(link->json);
     link->object = object;
+    link->source = (ksettle__object_name){0};
     link->json = ksettle_object_json(object);
     *children = (ksettle__children){.objects = json_array(), .sources = json_array()};
     int rc;
@@ -51,6 +51,8 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
 
     /* The rest of the JSON is kept, and these are most of it. */
     json_t *status = json_object_get(link->json, "status");
+    link->status_written_s = ksettle__last_write_s(link->json, "status");
+    json_object_del(json_object_get(link->json, "metadata"), "managedFields");
     json_object_del(status, "inventory");
     if (link->kind->role != KSETTLE__GENERATES)
         json_object_del(status, "resources");
@@ -66,15 +68,16 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
     return rc;
 }
 
-void ksettle__link_assess(ksettle__link *link, ksettle__chain *chain)
+void ksettle__link_assess(ksettle__link *link)
 {
     assert(link->json);
     link->state = KSETTLE__LINK_CURRENT;
     link->trouble = KSETTLE_STATE_PROGRESSING;
     link->why[0] = '\0';
+    link->weaker = NULL;
     link->has_commits = link->kind->role == KSETTLE__APPLIES;
     if (link->kind->assess)
-        link->kind->assess(link, chain);
+        link->kind->assess(link);
 }
 
 void ksettle__link_free(ksettle__link *link)

@@ -24,7 +24,7 @@ typedef struct ksettle__object_name {
     const char *group; /* NULL or "" if `version` is the whole apiVersion */
     const char *version;
     const char *kind;
-    const char *ns; /* may be NULL or "" */
+    const char *ns; /* NULL or "" for that of the link */
     const char *name;
 } ksettle__object_name;
 
@@ -35,6 +35,14 @@ typedef enum ksettle__children_place {
     KSETTLE__CHILDREN_REMOTE,   /* in the cluster that `cluster` names */
 } ksettle__children_place;
 
+/* One revision of a Helm release. */
+typedef struct ksettle__helm_record {
+    char name[KSETTLE__SOURCE_NAME_SIZE];
+    char ns[KSETTLE__SOURCE_NAME_SIZE];
+    uint32_t revision; /* 0 if there is none to read */
+    bool has_failed;
+} ksettle__helm_record;
+
 typedef struct ksettle__children {
     ksettle__children_place place;
 
@@ -43,12 +51,7 @@ typedef struct ksettle__children {
     json_t *sources;
 
     /* Where the children are listed too, this record may know more: it is pending, or failed. */
-    struct {
-        char name[KSETTLE__SOURCE_NAME_SIZE];
-        char ns[KSETTLE__SOURCE_NAME_SIZE];
-        uint32_t revision; /* 0 if there is none to read */
-        bool has_failed;
-    } helm;
+    ksettle__helm_record helm;
 
     /* To follow "in", such as "the cluster https://prod.example". */
     char cluster[KSETTLE__SOURCE_NAME_SIZE + 64];
@@ -66,24 +69,35 @@ typedef enum ksettle__link_state {
 
 typedef struct ksettle__link {
     const struct ksettle__link_kind *kind;
+    struct ksettle__chain *chain;
     const ksettle_object *object; /* borrowed */
     json_t *json;
-    bool is_target; /* the commit concerns it, whatever its source */
-    bool is_used;   /* it is the source of another link, which reports its trouble */
+    bool is_target;     /* the commit concerns it, whatever its source */
+    bool is_used;       /* it is the source of another link, which reports its trouble */
+    bool changed_child; /* the spec of one of its own children has changed during the wait */
+
+    /* From its latest object. */
+    ksettle__object_name source; /* the name is NULL if it has none */
+    char chart[2 * KSETTLE__SOURCE_NAME_SIZE];
+    char difference[300];     /* names a child that is out of sync; or "" */
+    int64_t status_written_s; /* 0 if that is not known */
 
     /* From its latest assessment. */
     ksettle__link_state state;
     ksettle_state trouble; /* what holds it back: progressing, paused, degraded or failed */
     char why[600];
-    bool has_commits; /* false if it can never report one */
+    const char *weaker; /* NULL, or why being current proves less than it might; a constant */
+    bool has_commits;   /* false if it can never report one */
 
     /* What it has been seen to do. */
-    char difference[300]; /* names a child that is out of sync; or "" */
     uint32_t first_revisions[KSETTLE__MAX_BRANCHES];
     uint32_t had_commit_on;   /* the hash of a branch; 0 if it has not had the commit */
+    uint32_t conditions;      /* a hash; 0 until it is first read */
     uint64_t began_version;   /* its resourceVersion as its latest reconciliation began; or 0 */
     int64_t first_compared_s; /* when Argo CD had last compared it, at first sight */
     bool was_sound;           /* and it has been seen with no error in that */
+    bool was_refreshed;       /* an ApplicationSet has been seen with a request to refresh */
+    uint64_t commit_seen_ms;  /* on a branch that one of its generators reads; or 0 */
     uint32_t tried_template;  /* the hash of the one that Flagger was last seen to analyse */
     char analysis[KSETTLE__SOURCE_NAME_SIZE]; /* a Rollout's latest AnalysisRun, or "" */
 } ksettle__link;
@@ -107,17 +121,19 @@ typedef struct ksettle__found {
 typedef struct ksettle__chain {
     const char *commit; /* or NULL */
     bool waits;         /* what cannot be told now may show later */
-    bool spec_changed;  /* that of some object, since the gate began */
+    uint64_t now_ms;
+    uint64_t again_ms; /* when time alone may change some link */
 
-    ksettle__found (*find)(struct ksettle__chain *chain, const ksettle__object_name *name);
+    /* If the object is left out and not watched, that becomes the link's weaker evidence. */
+    ksettle__found (*find)(ksettle__link *link, const ksettle__object_name *name);
 
-    /* These take time, and give false or 0 until then. The second is in seconds. The third says
-     * whether a ConfigMap or Secret has the same data as a copy, which changes only when `keeper`
-     * does. */
+    /* These two take time, and give false or NULL until then. */
     bool (*descends)(struct ksettle__chain *chain, const char *hash);
-    int64_t (*written_at)(struct ksettle__chain *chain, const ksettle_object *object);
-    bool (*has_copy)(struct ksettle__chain *chain, const ksettle_object *object, const char *copy,
-                     const ksettle_object *keeper);
+
+    /* Gives {"written": SECONDS, "data": HASH} for a ConfigMap or Secret that lies beside `sibling`
+     * and is of its kind. The answer stands until `keeper` changes. */
+    const json_t *(*read_config)(struct ksettle__chain *chain, const ksettle_object *sibling,
+                                 const char *name, const ksettle_object *keeper);
 
     /* Of the commit. */
     json_t *branches; /* those that it was seen on; NULL if there are none */
@@ -136,7 +152,7 @@ typedef struct ksettle__link_kind {
     int (*list)(ksettle__link *link, ksettle__children *children, ksettle_error **error);
 
     /* The link starts as current. May be NULL. */
-    void (*assess)(ksettle__link *link, ksettle__chain *chain);
+    void (*assess)(ksettle__link *link);
 } ksettle__link_kind;
 
 /* NULL if that kind is no link. */
@@ -148,7 +164,7 @@ const ksettle__link_kind *ksettle__link_kind_of(const char *group, const char *k
  */
 int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
                        ksettle__children *children, ksettle_error **error);
-void ksettle__link_assess(ksettle__link *link, ksettle__chain *chain);
+void ksettle__link_assess(ksettle__link *link);
 
 /* Accepts NULL. */
 void ksettle__link_free(ksettle__link *link);
@@ -161,6 +177,9 @@ bool ksettle__link_is_halted_by(const ksettle__link *link, const char *warning);
 
 /* Whether `text` is 7 to 64 hexadecimal digits. */
 bool ksettle__is_commit(const char *text);
+
+/* By managedFields, when that subresource was last written; "" is the object's own. Or 0. */
+int64_t ksettle__last_write_s(const json_t *object, const char *subresource);
 
 /* The rest is for the files of this folder. */
 
@@ -176,6 +195,7 @@ void ksettle__link_set(ksettle__link *link, ksettle__link_state state, ksettle_s
                        const char *format, ...) KSETTLE_PRINTF(4, 5);
 
 bool ksettle__json_text_is(const json_t *object, const char *path, const char *text);
+int64_t ksettle__json_time_at(const json_t *object, const char *path); /* 0 if it has none */
 
 /* What a link follows in one repository, and how far it has come. */
 typedef struct ksettle__branch {
@@ -191,8 +211,11 @@ typedef enum ksettle__commit_state {
     KSETTLE__COMMIT_REACHED,   /* it has the commit, or a later one */
 } ksettle__commit_state;
 
-ksettle__commit_state ksettle__commit_compare(ksettle__link *link, ksettle__chain *chain,
-                                              const ksettle__branch *branches, size_t count);
+ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle__branch *branches,
+                                              size_t count);
+
+/* Whether the commit has been seen on the branch, or on one that it may stand for. */
+bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *branch);
 
 /* Gives the hash in "HASH", "main@sha1:HASH", "main/HASH" or "1.2.3+HASH", in lower case; or "". */
 const char *ksettle__revision_hash(const char *revision, char out[KSETTLE__HASH_SIZE]);
