@@ -7,6 +7,7 @@ flux_modules=(github.com/fluxcd/{source,kustomize}-controller@v1.10.3 github.com
 rollouts_module=github.com/argoproj/argo-rollouts@v1.11.0
 flagger_module=github.com/fluxcd/flagger@v1.44.0
 argocd_module=github.com/argoproj/argo-cd/v3@v3.6.7
+kustomize_version=5
 
 # module_folder MODULE@VERSION
 module_folder() {
@@ -61,6 +62,14 @@ install_controller() (
     "build_$1" >&2 || die "cannot build $1"
     rm -rf "$2" && mv out "$2"
 )
+
+# install_kustomize PREFIX: Argo CD runs it.
+install_kustomize() {
+    local conda
+    conda=$(find_conda) || return
+    "$conda" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge \
+        "kustomize=$kustomize_version" >&2
+}
 
 # find_controller flux|rollouts|flagger|argocd: prints the folder of its programs.
 find_controller() {

@@ -128,8 +128,11 @@ def flux_values_from(c: Case) -> None:
 
     release = helm_release(c, valuesFrom=[{"kind": "ConfigMap", "name": "values"}])
     flux_deploys(c, {"root/all.yaml": [release], **values("v1"), **chart(c, "1.0.0", "v0")})
-    flux_releases(c, values("v2"))
+    commit = flux_releases(c, values("v2"))
     c.shows("has not read ConfigMap values")
+    c.patch("HelmRelease", "web", {"metadata": {"labels": {"team": "shop"}}})
+    c.start("kustomization/root", commit=commit)
+    c.shows("may not have read ConfigMap values")
     c.refresh("HelmRelease", "web")
     c.passes_with("v2")
 
@@ -177,7 +180,7 @@ def flux_mends_stalled(c: Case) -> None:
 def flux_crash_under_wait(c: Case) -> None:
     flux_deploys(c, {"root/web.yaml": [web(c, "v1")]}, wait=True)
     flux_releases(c, {"root/web.yaml": [web(c, "crash")]}, *QUICKLY)
-    c.ends(1, CRASH_LOG)
+    c.fails_by_pods(CRASH_LOG)
 
 
 @case
@@ -222,7 +225,7 @@ def flux_missing_chart(c: Case) -> None:
 def flux_first_install(c: Case) -> None:
     flux_deploys(c, {"root/all.yaml": [c.object("ConfigMap", "settings")]})
     flux_releases(c, {"root/all.yaml": [helm_release(c)], **chart(c, "1.0.0", "crash")}, *QUICKLY)
-    c.ends(1, CRASH_LOG)
+    c.fails_by_pods(CRASH_LOG)
 
 
 @case
@@ -278,6 +281,63 @@ def flux_skipped_commit(c: Case) -> None:
 
 
 @case
+def flux_skipped_revert(c: Case) -> None:
+    flux_deploys(c, {"root/web.yaml": [web(c, "v1")]})
+    commit = c.commit({"root/web.yaml": [web(c, "v2")]})
+    c.revert(commit)
+    c.commit({"README": "text"})
+    c.start("kustomization/root", "--git", str(c.checkout()), commit=commit)
+    c.shows("waiting for commit")
+    c.refresh("GitRepository", "fleet")
+    c.ends(5, "has reverted")
+
+
+@case
+def flux_source_breaks_later(c: Case) -> None:
+    flux_deploys(c, {"root/web.yaml": [web(c, "v1")]})
+    flux_releases(c, {"root/web.yaml": [web(c, "slow")]}, *QUICKLY)
+    c.shows("kustomization/root ready")
+    c.git("branch", "-m", "renamed")
+    c.refresh("GitRepository", "fleet")
+    c.ends(1, "refs/heads/main")
+
+
+@case
+def flux_blocked_dependency(c: Case) -> None:
+    flux_deploys(c, {"root/all.yaml": [kustomization(c, "apps")], "apps/web.yaml": [web(c, "v1")]})
+    flux_releases(c, {"root/all.yaml": [kustomization(c, "apps", dependsOn=[{"name": "database"}])],
+                      "apps/web.yaml": [web(c, "v2")], "database/all.yaml": [c.object("ConfigMap", "database")]})
+    c.shows("/database")
+    c.apply(kustomization(c, "database"))
+    c.passes_with("v2")
+
+
+@case
+def flux_failed_job(c: Case) -> None:
+    flux_deploys(c, {"root/web.yaml": [web(c, "v1")]}, wait=True)
+    flux_releases(c, {"root/job.yaml": [c.object("Job", "migrate", spec=job("echo no such table; exit 1"))]})
+    c.ends(1, "no such table")
+
+
+@case
+def flux_requested(c: Case) -> None:
+    flux_deploys(c, {"root/web.yaml": [web(c, "v1")]})
+    c.refresh("Kustomization", "root")
+    c.start("kustomization/root")
+    c.ends(0)
+    assert c.get("Kustomization", "root", "status.lastHandledReconcileAt"), "the gate passed before Flux had answered"
+
+
+@case
+def flux_ignored(c: Case) -> None:
+    broken = c.object("Job", "broken", {"kustomize.toolkit.fluxcd.io/ssa": "Ignore"}, spec=job("exit 1"))
+    c.apply(broken)
+    flux_deploys(c, {"root/web.yaml": [web(c, "v1")]})
+    flux_releases(c, {"root/web.yaml": [web(c, "v2"), broken]})
+    c.passes_with("v2")
+
+
+@case
 def flux_view_role(c: Case) -> None:
     def binding(kind: str, name: str) -> Json:
         return c.object("RoleBinding", name, roleRef={"kind": kind, "name": name},
@@ -286,9 +346,12 @@ def flux_view_role(c: Case) -> None:
     groups = [f"{group}.toolkit.fluxcd.io" for group in ["source", "kustomize", "helm"]]
     rules = [{"apiGroups": groups, "resources": ["*"], "verbs": ["get", "list", "watch"]}]
     c.apply(c.object("Role", "flux-view", rules=rules), binding("Role", "flux-view"), binding("ClusterRole", "view"))
-    flux_deploys(c, {"root/all.yaml": [helm_release(c)], **chart(c, "1.0.0", "v1", c.object("Secret", "key"))})
+    values = c.object("Secret", "values", stringData={"values.yaml": "unused: 1"})
+    release = helm_release(c, valuesFrom=[{"kind": "Secret", "name": "values"}])
+    flux_deploys(c, {"root/all.yaml": [values, release], **chart(c, "1.0.0", "v1", c.object("Secret", "key"))})
     flux_releases(c, chart(c, "2.0.0", "v2", c.object("Secret", "key")), "--as", "nobody")
     c.passes_with("v2")
+    c.shows("helmrelease/web: an object that it reads is left out")
 
 
 # Argo CD.
@@ -333,29 +396,100 @@ def argo_url_case(c: Case) -> None:
     argo_child_is_late(c, repoURL=c.url().replace("argo", "Argo"))
 
 
-@case
-def argo_values(c: Case) -> None:
-    def files(version: str) -> Files:
-        child = application(c, "chart", repoURL=c.url("-chart"), helm={"valuesObject": {"version": version}})
-        return {"root/all.yaml": [child]}
-
-    c.commit(chart(c, "1.0.0", "v0"), "-chart")
-    argo_deploys(c, files("v1"))
-    argo_releases(c, files("v2"))
+def argo_changes_source(c: Case, path: str, before: Json, after: Json) -> None:
+    """The child's own repository has no new commit, so only its spec tells of the release."""
+    argo_deploys(c, {"root/all.yaml": [application(c, path, **{"repoURL": c.url("-app"), **before})]})
+    argo_releases(c, {"root/all.yaml": [application(c, path, **{"repoURL": c.url("-app"), **after})]})
     c.passes_with("v2")
 
 
 @case
+def argo_values(c: Case) -> None:
+    c.commit(chart(c, "1.0.0", "v0"), "-app")
+    argo_changes_source(c, "chart", *({"helm": {"valuesObject": {"version": each}}} for each in ["v1", "v2"]))
+
+
+@case
+def argo_false_value(c: Case) -> None:
+    c.commit({**chart(c, "1.0.0", ""), "chart/values.yaml": "old: true\n",
+              "chart/templates/web.yaml": [web(c, "{{ if .Values.old }}v1{{ else }}v2{{ end }}")]}, "-app")
+    argo_changes_source(c, "chart", {}, {"helm": {"valuesObject": {"old": False}}})
+
+
+@case
+def argo_parameters(c: Case) -> None:
+    c.commit(chart(c, "1.0.0", "v0"), "-app")
+    argo_changes_source(c, "chart", *({"helm": {"parameters": [{"name": "version", "value": each}]}}
+                                      for each in ["v1", "v2"]))
+
+
+@case
+def argo_images(c: Case) -> None:
+    c.commit({"app/web.yaml": [web(c, "v2")], "app/kustomization.yaml": "resources: [web.yaml]\n"}, "-app")
+    image = "docker.io/library/busybox:test"
+    argo_changes_source(c, "app", {}, {"kustomize": {"images": [f"busybox={image}"]}})
+    assert image in str(c.get("Deployment", "web", "spec")), "the gate passed the old image"
+
+
+@case
+def argo_repo_url(c: Case) -> None:
+    c.commit({"app/web.yaml": [web(c, "v1")]}, "-app")
+    c.commit({"app/web.yaml": [web(c, "v2")]}, "-moved")
+    argo_changes_source(c, "app", {}, {"repoURL": c.url("-moved")})
+
+
+def application_set(c: Case, generator: Json, made: Json) -> Json:
+    return c.object("ApplicationSet", f"{c.ns}-set", spec={
+        "generators": [generator], "template": {"metadata": {"name": made["metadata"]["name"]}, "spec": made["spec"]}})
+
+
+@case
 def argo_set_crash(c: Case) -> None:
-    made = application(c, "{{name}}")
-    generators = [{"list": {"elements": [{"name": "app"}]}}]
-    parent = c.object("ApplicationSet", f"{c.ns}-set", spec={
-        "generators": generators, "template": {"metadata": {"name": made["metadata"]["name"]}, "spec": made["spec"]}})
+    parent = application_set(c, {"list": {"elements": [{"name": "app"}]}}, application(c, "{{name}}"))
     argo_deploys(c, {"root/all.yaml": [parent], "app/web.yaml": [web(c, "v1")]})
     argo_releases(c, {"app/web.yaml": [web(c, "crash")]}, *QUICKLY)
     c.shows(f"application/{c.ns}-root ready")
     c.refresh("Application", f"{c.ns}-app")
-    c.ends(1, CRASH_LOG)
+    c.fails_by_pods(CRASH_LOG)
+
+
+@case
+def argo_set_number(c: Case) -> None:
+    def files(number: int) -> Files:
+        made = application(c, "{{name}}", repoURL=c.url("-app"), helm={"valuesObject": {"version": number}})
+        return {"root/all.yaml": [application_set(c, {"list": {"elements": [{"name": "chart"}]}}, made)]}
+
+    c.commit({**chart(c, "1.0.0", "0"), "chart/templates/web.yaml": [web(c, "v{{ .Values.version }}")]}, "-app")
+    argo_deploys(c, files(1))
+    argo_releases(c, files(2))
+    c.passes_with("v2")
+
+
+@case
+def argo_set_git(c: Case) -> None:
+    git = {"repoURL": c.url(), "revision": "main", "directories": [{"path": "app*"}], "requeueAfterSeconds": 30}
+    parent = application_set(c, {"git": git}, application(c, "{{path}}"))
+    argo_deploys(c, {"root/all.yaml": [parent], "app1/all.yaml": [c.object("ConfigMap", "settings")]})
+    argo_releases(c, {"app2/web.yaml": [web(c, "v2")]})
+    c.shows("its Git generator may not have read the commit")
+    c.refresh("Application", f"{c.ns}-app1")
+    c.passes_with("v2")
+
+
+@case
+def argo_sources_revert(c: Case) -> None:
+    c.commit({"extra/all.yaml": [c.object("ConfigMap", "settings")]}, "-extra")
+    c.commit({"root/web.yaml": [web(c, "v1")]})
+    root = application(c, "root", {"retry": {"limit": 0}})
+    root["spec"]["sources"] = [root["spec"].pop("source"), {"repoURL": c.url("-extra"), "path": "extra"}]
+    settles(c, f"application/{c.ns}-root", root)
+    broken = c.commit({"root/web.yaml": [web(c, "v1", replicas=-1)]})
+    c.refresh("Application", f"{c.ns}-root")
+    c.until_says("Application", f"{c.ns}-root", "status.operationState.phase", "Failed")
+    c.start(f"application/{c.ns}-root", commit=c.revert(broken))
+    c.shows("waiting for commit")
+    c.refresh("Application", f"{c.ns}-root")
+    c.passes_with("v1")
 
 
 @case
@@ -455,7 +589,21 @@ def rollouts_crash_at_pause(c: Case) -> None:
     c.apply(rollout(c, *steps, template=template("", f"httpd -p 8080; sleep 8; echo {CRASH_LOG}; exit 1")))
     c.until_says("Rollout", "web", "status.phase", "Paused")
     c.start("rollout/web", *QUICKLY, "--timeout", "120s")
-    c.ends(1, CRASH_LOG)
+    c.fails_by_pods(CRASH_LOG)
+
+
+@case
+def rollouts_retry(c: Case) -> None:
+    settles(c, "rollout/web", rollout(c, template=template("v1")))
+    stable = c.get("Rollout", "web", "status.stableRS")
+    c.apply(rollout(c, template=template("slow")))
+    c.until_says("Rollout", "web", "status.phase", "Progressing")
+    c.patch("Rollout", "web/status", {"status": {"abort": True}})
+    c.until_says("Rollout", "web", "status.phase", "Degraded")
+    c.patch("Rollout", "web/status", {"status": {"abort": False}})
+    c.start("rollout/web")
+    c.ends(0)
+    assert c.get("Rollout", "web", "status.stableRS") != stable, "the gate passed the old version"
 
 
 @case
@@ -479,6 +627,19 @@ def canary(c: Case, **analysis: Any) -> Json:
 def flagger_promotes(c: Case) -> None:
     flux_deploys(c, {"root/all.yaml": [web(c, "v1"), canary(c)]})
     flux_releases(c, {"root/all.yaml": [web(c, "v2"), canary(c)]})
+    c.passes_with("v2", "web-primary")
+
+
+@case
+def flagger_ignored_target(c: Case) -> None:
+    def target(version: str) -> Json:
+        made = web(c, version)
+        made["metadata"]["annotations"] = {"argocd.argoproj.io/ignore-healthcheck": "true"}
+        return made
+
+    settles(c, "canary/web", target("v1"), canary(c))
+    c.apply(target("v2"))
+    c.start("canary/web")
     c.passes_with("v2", "web-primary")
 
 

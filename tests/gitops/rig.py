@@ -165,6 +165,10 @@ class Case:
             self.git("tag", tag, repository=repository)
         return self.git("rev-parse", "HEAD", repository=repository)
 
+    def revert(self, commit: str) -> str:
+        self.git("revert", "--no-edit", commit)
+        return self.git("rev-parse", "HEAD")
+
     def publish(self, path: str, data: bytes) -> None:
         (self.served / path).parent.mkdir(parents=True, exist_ok=True)
         (self.served / path).write_bytes(data)
@@ -196,7 +200,8 @@ class Case:
     def start(self, target: str, *flags: str, commit: str = "") -> None:
         ns = self.namespace_of(target.split("/")[0].capitalize())
         words = [self.command, "wait", target, "-n", ns, "--timeout", f"{PATIENCE_S}s", *flags]
-        self.header = {"target": target, "namespace": ns, "commit": commit, "start": time.monotonic()}
+        self.header = {"target": target, "namespace": ns, "commit": commit, "start": time.monotonic(),
+                       **{flag: value for flag, value in zip(flags, flags[1:]) if flag.startswith("--")}}
         if commit:
             words += ["--commit", commit]
         with self.output.open("wb") as output:
@@ -217,6 +222,14 @@ class Case:
         self.header["exit"] = code
         for text in texts:
             self.shows(text)
+
+    def fails_by_pods(self, *texts: str) -> None:
+        """A history has no pods or events, so its replay shows only that the gate does not pass."""
+        self.ends(1, *texts)
+        self.header["exit"] = 3
+
+    def status(self, target: str) -> int:
+        return subprocess.run([self.command, "status", target, "-n", self.ns, "-q"], check=False).returncode
 
     def runs(self, version: str, name: str = "web") -> bool:
         deployment = self.get("Deployment", name, "metadata.name") and json.load(
@@ -244,15 +257,23 @@ class Case:
             if error.code != 404:  # as its controller was not started
                 raise
 
+    def can_be_replayed(self) -> bool:
+        flags = {key for key in self.header if key.startswith("--")}
+        return "exit" in self.header and flags <= {"--fail-after", "--git", "--on-paused", "--timeout"}
+
     def history(self) -> str:
         """A header; the objects as the gate started; and each change since, as a patch. See gate_replay_test.c."""
         start = self.header.pop("start")
+        if "--git" in self.header:
+            self.header["--git"] = self.git("rev-parse", "HEAD")
         latest: dict[str, Json] = {}
         steps: list[Json] = []
         for when, change, each in sorted(self.changes, key=lambda change: int(change[2]["metadata"]["resourceVersion"])):
             key = f"{each['kind']}/{each['metadata']['name']}"
-            if each["kind"] != "ConfigMap":
-                each["metadata"].pop("managedFields", None)
+            writes = each["metadata"].pop("managedFields", [])
+            if each["kind"] in ("ConfigMap", "Kustomization", "HelmRelease"):
+                each["metadata"]["managedFields"] = [
+                    {name: write[name] for name in ("subresource", "time") if name in write} for write in writes]
             each["metadata"].get("annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
             if when > start and not steps:
                 steps = [{"of": known, "patch": latest[known]} for known in latest]

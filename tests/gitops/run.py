@@ -40,7 +40,7 @@ def main() -> int:
         fault = ""
         try:
             CASES[name](case)
-            if options.record:
+            if options.record and case.can_be_replayed():
                 (options.record / f"{name}.jsonl").write_text(case.history())
         except (AssertionError, OSError) as error:
             fault = f": {error}"

@@ -3,11 +3,14 @@
  * every state for as long as it likes, so a race of milliseconds cannot hide.
  *
  * tests/gitops/run.py --record writes the histories. The first line says what the gate was asked
- * and how it ended. Each other is a merge patch of one object, and has a time if the gate had
- * started.
+ * and how it ended, where exit 3 means only that it must not pass. Each other is a merge patch of
+ * one object, and has a time if the gate had started.
  */
 #include "base/json.h"
 #include "base/macros.h"
+#include "base/text.h"
+#include "base/time.h"
+#include "object/kinds/reader.h"
 #include "operator/run/compare.h"
 #include "support/engine.h"
 #include "support/scratch.h"
@@ -29,6 +32,8 @@ static const char *const kinds[][3] = {
     {"kustomize.toolkit.fluxcd.io/v1", "Kustomization", "kustomizations"},
     {"helm.toolkit.fluxcd.io/v2", "HelmRelease", "helmreleases"},
     {"argoproj.io/v1alpha1", "Application", "applications"},
+    {"argoproj.io/v1alpha1", "ApplicationSet", "applicationsets"},
+    {"argoproj.io/v1alpha1", "Rollout", "rollouts"},
     {"flagger.app/v1beta1", "Canary", "canaries"},
     {NULL, NULL, "deployments"},
     {NULL, NULL, "configmaps"},
@@ -70,7 +75,9 @@ static history read_history(const char *path)
         else
             ck_assert(ksettle__merge(state, patch) && !json_object_set(latest, key, state));
         const char *text = scratch_keep(json_dumps(state, 0));
-        ck_assert_int_eq(ksettle_object_parse(text, strlen(text), &self.versions[i], NULL), 0);
+        ck_assert(!ksettle__decode_json(
+            ksettle__json_text_at(state, "apiVersion"), ksettle__json_text_at(state, "kind"),
+            KSETTLE__DETAIL_MANAGED, text, strlen(text), &self.versions[i], NULL));
         json_array_append_new(self.states, state);
     }
     json_decref(latest);
@@ -103,11 +110,21 @@ static void delay_at_random(unsigned *seed, int odds)
     engine_settle();
 }
 
+/* The header's --git is the commit that descends from ours. */
 static void open_gate(const json_t *header)
 {
+    const char *descendant = json_string_value(json_object_get(header, "--git"));
+    const bool fails_paused = json_object_get(header, "--on-paused");
+    uint32_t fail_after_ms = 0;
+    ksettle__duration_parse(ksettle__json_text_at(header, "--fail-after"), &fail_after_ms);
+    scripted_set_descendant(engine_cluster(), descendant,
+                            json_integer_value(json_object_get(header, "exit")) == 5);
     engine_open(.targets = KSETTLE_LIST(ksettle__json_text_at(header, "target")),
                 .ns = ksettle__json_text_at(header, "namespace"),
-                .commit = ksettle__json_text_at(header, "commit"), .no_causes = true);
+                .commit = ksettle__text_or(ksettle__json_text_at(header, "commit"), NULL),
+                .git = descendant ? "." : NULL, .fail_after_ms = fail_after_ms,
+                .on_paused = fails_paused ? KSETTLE_PAUSED_FAIL : KSETTLE_PAUSED_WAIT,
+                .no_causes = true);
 }
 
 /* The gate starts before the line `first`, or else when it really did. */
@@ -157,10 +174,11 @@ static void replay(const history *self, size_t first, unsigned seed, const char 
     engine_settle();
     engine_wait_for_end(30 * 1000);
 
-    const ksettle_outcome wanted =
-        outcomes[json_integer_value(json_object_get(self->header, "exit"))];
-    ck_assert_msg(engine_ended() && ksettle__engine_get_status(engine).outcome == wanted,
-                  "%s: \"%s\" after %s", name, engine_message(), engine_trace());
+    const json_int_t code = json_integer_value(json_object_get(self->header, "exit"));
+    const bool ended_so =
+        engine_ended() && ksettle__engine_get_status(engine).outcome == outcomes[code];
+    ck_assert_msg(code == 3 ? !engine_is_open() : ended_so, "%s: \"%s\" after %s", name,
+                  engine_message(), engine_trace());
     ck_assert_msg(!*version || runs_version(live, version), "%s: passed early after %s", name,
                   engine_trace());
     engine_close();
