@@ -5,6 +5,8 @@
  *   -o COUNT   how many Deployments the server has
  *   -e COUNT   measure this many events, whose resourceVersions are the times they were sent
  *   -t         measure the longest turn of the loop in each phase, a relist among them
+ *   -w         whole objects, and not their status alone
+ *   -r NAME    another resource than Deployments
  *   -j, -h     JSON and not protobuf; an HTTP watch and not a WebSocket
  */
 #include "usage.h"
@@ -28,6 +30,8 @@ typedef enum phase {
 } phase;
 
 static struct {
+    const char *resource;
+    ksettle_detail detail;
     size_t objects;
     size_t events;
     bool times_turns;
@@ -43,7 +47,7 @@ static struct {
     double first_event_cpu_ms;
     double *delays_us;
     size_t delay_count;
-} bench;
+} bench = {.resource = "deployments", .detail = KSETTLE_DETAIL_STATUS};
 
 static _Noreturn void die(const char *message)
 {
@@ -171,19 +175,23 @@ static void run_timing_turns(uv_loop_t *loop)
 
 static void read_arguments(int argc, char **argv, ksettle_client_opts *opts)
 {
-    for (int option; (option = getopt(argc, argv, "o:e:tjh")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "o:e:r:twjh")) != -1;) {
         if (option == 'o')
             bench.objects = strtoul(optarg, NULL, 10);
         else if (option == 'e')
             bench.events = strtoul(optarg, NULL, 10);
         else if (option == 't')
             bench.times_turns = true;
+        else if (option == 'r')
+            bench.resource = optarg;
+        else if (option == 'w')
+            bench.detail = KSETTLE_DETAIL_WHOLE;
         else if (option == 'j')
             opts->json_only = true;
         else if (option == 'h')
             opts->watch_transport = KSETTLE_TRANSPORT_HTTP;
         else
-            die("usage: bench-informer -o COUNT [-e COUNT | -t] [-j] [-h]");
+            die("usage: bench-informer -o COUNT [-e COUNT | -t] [-w] [-r NAME] [-j] [-h]");
     }
 }
 
@@ -195,10 +203,10 @@ int main(int argc, char **argv)
     if (!(bench.delays_us = calloc(bench.events + 1, sizeof *bench.delays_us)))
         die("out of memory");
 
-    const ksettle_informer_opts *opts = KSETTLE_OPTS(
-        ksettle_informer_opts, .resource = "deployments", .detail = KSETTLE_DETAIL_STATUS,
-        .namespaces = KSETTLE_LIST(KSETTLE_ALL_NAMESPACES), .on_added = on_added,
-        .on_modified = on_modified, .on_synced = on_synced, .on_error = on_error);
+    const ksettle_informer_opts *opts =
+        KSETTLE_OPTS(ksettle_informer_opts, .resource = bench.resource, .detail = bench.detail,
+                     .namespaces = KSETTLE_LIST(KSETTLE_ALL_NAMESPACES), .on_added = on_added,
+                     .on_modified = on_modified, .on_synced = on_synced, .on_error = on_error);
     uv_loop_t *loop = uv_default_loop();
     ksettle_error *error = NULL;
     uv_timer_init(loop, &bench.timer);

@@ -20,10 +20,7 @@ function bar(x, y, subject, figure, largest,    width) {
     text(x + LABEL_WIDTH + width + 6, y, "", rounded(figure))
 }
 
-# Only the replay server can stream a list.
 function figure_of(name, subject, metric,    figure) {
-    if (subject ~ /streamed/)
-        sub(/real/, "replay", name)
     if (figure = median(name, subject, metric))
         return figure
     print "bench/chart: there are no samples of " subject " in \"" name "\"" >"/dev/stderr"
@@ -43,16 +40,19 @@ function panel(column, title, name, metric, list,    x, y, subjects, bars, s, fi
     text(x, y, " font-weight=\"bold\"", title)
     for (s = 1; s <= bars; s++)
         bar(x, y += LINE, subjects[s], figures[s], largest)
-    bottom = y + LINE / 2
+    if (y + LINE / 2 > bottom)
+        bottom = y + LINE / 2
 }
 
 END {
     synced = "sync 10000, real"
-    listers = "ksettle|client-go|client-go tuned"
-    streamer = "|client-go tuned, streamed"
-    panel(0, "Syncing 10,000 Deployments: CPU, ms", synced, "cpu_ms", listers streamer)
-    panel(1, "Syncing 10,000 Deployments: peak memory, MiB", synced, "peak_mib", listers streamer)
-    panel(0, "Cache: bytes an object", synced, "object_bytes", listers)
+    status = "ksettle|client-go tuned|client-go tuned, streamed"
+    whole = "ksettle, whole|client-go"
+    panel(0, "Syncing the status of 10,000 Deployments: CPU, ms", synced, "cpu_ms", status)
+    panel(1, "The same: peak memory, MiB", synced, "peak_mib", status)
+    panel(0, "Syncing 10,000 whole Deployments: CPU, ms", synced, "cpu_ms", whole)
+    panel(1, "The same: peak memory, MiB", synced, "peak_mib", whole)
+    panel(0, "Cache: bytes an object", synced, "object_bytes", "ksettle|client-go tuned|" whole)
     panel(1, "An event, at 1,000 a second: CPU, µs", "1000 events a second on 10000", "event_cpu_us",
           "ksettle|ksettle, HTTP watch|client-go tuned")
     panel(0, "Gate on a finished Deployment: CPU, ms", "gate on 1", "cpu_ms", "ksettle|kubectl")

@@ -39,12 +39,43 @@ sample() {
         die "$2 failed in \"$1\""
 }
 
+ask_api_server() {
+    curl --disable --silent --fail --noproxy '*' --cacert "$cluster/ca.crt" \
+        --header @- "$(<"$cluster/url")$1" <<<"Authorization: Bearer $(<"$cluster/admin.token")"
+}
+
+# For the resources that the programs read. The API server asks itself for others.
+requests_served() {
+    ask_api_server /metrics | awk '
+        /^apiserver_request_total.*resource="(deployments|replicasets|pods|events)"/ { sum += $NF }
+        END { print sum + 0 }'
+}
+
+# cpu_us_of PROGRAM
+cpu_us_of() {
+    awk '{ sum += $1 } END { printf "%.0f", sum / 1000 }' /proc/"$(<"$cluster/$1.pid")"/task/*/schedstat
+}
+
+# with_server_costs COMMAND...: adds what the real server did while it ran. That first collects its
+# garbage, which would otherwise double the figure of whichever run it fell in.
+with_server_costs() {
+    local requests api_server_us etcd_us
+    requests=$(requests_served)
+    ask_api_server '/debug/pprof/heap?gc=1' >/dev/null
+    api_server_us=$(cpu_us_of kube-apiserver) etcd_us=$(cpu_us_of etcd)
+    "$@" || return
+    echo "api_server_ms $(($(cpu_us_of kube-apiserver) - api_server_us))e-3"
+    echo "etcd_ms $(($(cpu_us_of etcd) - etcd_us))e-3"
+    echo "requests $(($(requests_served) - requests))"
+}
+
 # informer SUBJECT OBJECTS [EVENTS]
 informer() {
     local ours=("$programs/bench-informer" -o "$2" -e "${3:-0}")
     local peer=("$peers/informer" -objects "$2" -events "${3:-0}")
     case $1 in
     "ksettle") "${ours[@]}" ;;
+    "ksettle, whole") "${ours[@]}" -w ;;
     "ksettle, JSON") "${ours[@]}" -j ;;
     "ksettle, no gzip") KUBECONFIG=$cluster/plain-kubeconfig "${ours[@]}" ;;
     "ksettle, HTTP watch") "${ours[@]}" -h ;;
@@ -57,11 +88,12 @@ informer() {
 
 # compare_informers CASE RUNS OBJECTS EVENTS SUBJECT...
 compare_informers() {
-    local run subject
+    local run subject measurer=()
+    [[ $1 != *real ]] || measurer=(with_server_costs)
     step "$1"
     for ((run = 0; run < $2; run++)); do
         for subject in "${@:5}"; do
-            sample "$1" "$subject" informer "$subject" "$3" "$4"
+            sample "$1" "$subject" "${measurer[@]}" informer "$subject" "$3" "$4"
         done
     done
 }
@@ -85,28 +117,26 @@ measure_gate() {
     local one=deployment/service-000000
     use_real_server 100
     "$cluster/kubectl" get "$one" --namespace team-000 >/dev/null # fills its discovery cache
-    compare_gates "gate on 1" $(($1 * 4)) "$one" "$programs/bench-measure"
-    compare_gates "gate on 100" "$(slow_runs "$1")" deployment "$programs/bench-measure"
+    compare_gates "gate on 1" $(($1 * 4)) "$one" with_server_costs "$programs/bench-measure"
+    compare_gates "gate on 100" "$(slow_runs "$1")" deployment with_server_costs "$programs/bench-measure"
     compare_gates "gate, from the deciding write" "$1" "$one" "$peers/stage" react "$cluster"
 }
 
 # measure_sync RUNS SIZE...
 measure_sync() {
-    local size runs subjects=(ksettle "ksettle, JSON" client-go "client-go tuned")
+    local size subjects=(ksettle "ksettle, JSON" "ksettle, whole" client-go "client-go tuned"
+        "client-go tuned, streamed")
     for size in "${@:2}"; do
-        runs=$1
         if ((size <= most_on_real_server)); then
             use_real_server "$size"
-            compare_informers "sync $size, real" "$runs" "$size" 0 "${subjects[@]}" \
+            compare_informers "sync $size, real" "$1" "$size" 0 "${subjects[@]}" \
                 "ksettle, no gzip" "client-go tuned, no gzip"
-        else
-            runs=$(slow_runs "$1")
+            continue
         fi
         use_replay_server "$size" 0 0
         informer ksettle "$size" >/dev/null # the server encodes its objects when first asked
         informer "ksettle, JSON" "$size" >/dev/null
-        compare_informers "sync $size, replay" "$runs" "$size" 0 "${subjects[@]}" \
-            "client-go tuned, streamed"
+        compare_informers "sync $size, replay" "$(slow_runs "$1")" "$size" 0 "${subjects[@]}"
     done
 }
 
@@ -125,11 +155,16 @@ measure_events() {
 
 # measure_turns RUNS SIZE
 measure_turns() {
-    local run
-    step "turns $2"
-    use_replay_server "$2" 0 0
+    local run name="turns $2, replay"
+    if (($2 <= most_on_real_server)); then
+        name="turns $2, real"
+        use_real_server "$2"
+    else
+        use_replay_server "$2" 0 0
+    fi
+    step "$name"
     for ((run = 0; run < $1; run++)); do
-        sample "turns $2" ksettle "$programs/bench-informer" -o "$2" -t
-        sample "turns $2" "ksettle, JSON" "$programs/bench-informer" -o "$2" -t -j
+        sample "$name" ksettle "$programs/bench-informer" -o "$2" -t
+        sample "$name" "ksettle, whole" "$programs/bench-informer" -o "$2" -t -w
     done
 }

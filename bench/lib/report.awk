@@ -18,13 +18,13 @@ function times_less(label, name, metric, subject, peer,    ours, theirs) {
     ours = median(name, subject, metric)
     theirs = median(name, peer, metric)
     if (ours && theirs)
-        printf "  %-62s %7.1f\n", label, theirs / ours
+        printf "  %-64s %7.1f\n", label, theirs / ours
 }
 
-function print_ratios(    real, replay, paced, tuned, streamed) {
+function print_ratios(    real, paced, tuned, streamed, whole) {
     real = "sync 10000, real"
-    replay = "sync 10000, replay"
     paced = "1000 events a second on 10000"
+    whole = "ksettle, whole"
     tuned = "client-go tuned"
     streamed = "client-go tuned, streamed"
     print "\nHow many times less than kubectl, or than tuned client-go at 10000 objects"
@@ -34,9 +34,13 @@ function print_ratios(    real, replay, paced, tuned, streamed) {
     times_less("sync: CPU", real, "cpu_ms", "ksettle", tuned)
     times_less("sync: CPU, with ksettle on JSON", real, "cpu_ms", "ksettle, JSON", tuned)
     times_less("sync: CPU, against a list without gzip", real, "cpu_ms", "ksettle", tuned ", no gzip")
-    times_less("sync: CPU, against a streamed list", replay, "cpu_ms", "ksettle", streamed)
+    times_less("sync: CPU, against a streamed list", real, "cpu_ms", "ksettle", streamed)
     times_less("sync: memory", real, "peak_mib", "ksettle", tuned)
-    times_less("sync: memory, against a streamed list", replay, "peak_mib", "ksettle", streamed)
+    times_less("sync: memory, against a streamed list", real, "peak_mib", "ksettle", streamed)
+    times_less("sync: the API server's CPU", real, "api_server_ms", "ksettle", tuned)
+    times_less("whole objects, against client-go as it comes: CPU", real, "cpu_ms", whole, "client-go")
+    times_less("whole objects, against client-go as it comes: memory", real, "peak_mib", whole, "client-go")
+    times_less("whole objects, against client-go as it comes: the API server", real, "api_server_ms", whole, "client-go")
     times_less("event: CPU", paced, "event_cpu_us", "ksettle", tuned)
     times_less("event: delay at the 99th percentile", paced, "p99_us", "ksettle", tuned)
 }

@@ -28,7 +28,7 @@ const (
 )
 
 // A replayer answers lists and watches of Deployments through the same HTTP, TLS and WebSocket
-// libraries as the API server, but at once. It also streams lists, which that needs a newer etcd for.
+// libraries as the API server, but at once.
 type replayer struct {
 	seed  *apps.Deployment
 	lock  sync.Mutex
