@@ -1,4 +1,4 @@
-pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check>=0.15)
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check>=0.15 zlib)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})

@@ -114,7 +114,8 @@ START_TEST(a_list_is_whole_however_it_is_read)
             const size_t before = list->size;
             const int status = list->status;
             run_until(list->size > before || list->status != status || list->ended);
-            ck_assert_uint_le(list->size - before, 16 * 1024);
+            ck_assert_uint_le(list->size - before,
+                              opts.gzip ? 128 * 1024 : 16 * 1024); /* one part */
         }
         assert_outcome(list, KSETTLE_OK, "ConfigMapList");
         ck_assert_uint_gt(list->size, 4 * 500000);

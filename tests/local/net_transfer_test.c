@@ -1,4 +1,5 @@
 /* Requests, replies and their ends. Each looped test runs on both clients. */
+#include "base/macros.h"
 #include "support/exchange.h"
 #include "support/loop.h"
 #include "support/scratch.h"
@@ -6,6 +7,8 @@
 #include "support/suite.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
+#include <zlib.h>
 
 typedef void handler_fn(peer *client, const http_request *request, void *arg);
 
@@ -133,6 +136,78 @@ START_TEST(a_broken_reply_is_an_error)
     assert_outcome(
         exchange_run(net, (ksettle__transfer_opts){.websocket = broken[_i].client, .gzip = true}),
         broken[_i].code, server_url(api));
+    finish();
+}
+END_TEST
+
+typedef struct gzipped_reply {
+    size_t size;  /* of the text */
+    int level;    /* 0 stores it as it is */
+    size_t piece; /* how many bytes are written at once */
+    int extra;    /* bytes cut from the end, or added to it */
+    size_t flip_from_end;
+    ksettle_code code;
+} gzipped_reply;
+
+static const gzipped_reply gzipped_replies[] = {
+    {3000, 6, 1},
+    {8 * 1024 * 1024, 1, SIZE_MAX},
+    {3 * 1024 * 1024, 0, SIZE_MAX},
+    {128 * 1024, 6, SIZE_MAX},
+    {3000, 6, SIZE_MAX, .extra = -1, .code = KSETTLE_EPROTO},
+    {3000, 6, SIZE_MAX, .extra = -12, .code = KSETTLE_EPROTO},
+    {3000, 6, SIZE_MAX, .extra = 40, .code = KSETTLE_EPROTO},
+    {3000, 6, SIZE_MAX, .flip_from_end = 6, .code = KSETTLE_EPROTO}, /* the checksum */
+};
+
+static void send_gzipped(peer *client, const http_request *request, void *arg)
+{
+    (void)request;
+    const gzipped_reply *reply = arg;
+    Bytef *text = malloc(reply->size);
+    for (size_t i = 0; i < reply->size; i++)
+        text[i] = (Bytef)('a' + i % 26);
+    const uInt room = (uInt)reply->size + 4096;
+    Bytef *bytes = calloc(1, room);
+    z_stream stream = {
+        .next_in = text, .avail_in = (uInt)reply->size, .next_out = bytes, .avail_out = room};
+    deflateInit2(&stream, reply->level, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
+    deflate(&stream, Z_FINISH);
+    const size_t size = stream.total_out + (size_t)reply->extra;
+    deflateEnd(&stream);
+    bytes[size - reply->flip_from_end] ^= 1;
+
+    char head[128];
+    snprintf(head, sizeof head,
+             "HTTP/1.1 200 OK\r\ncontent-encoding: gzip\r\nContent-Length: %zu\r\n\r\n", size);
+    peer_write(client, head, strlen(head));
+    for (size_t sent = 0, piece; sent < size; sent += piece) {
+        piece = KSETTLE__MIN(reply->piece, size - sent);
+        peer_write(client, bytes + sent, piece);
+    }
+    free(text);
+    free(bytes);
+}
+
+START_TEST(a_gzipped_reply_is_checked_and_inflated_a_part_in_each_turn)
+{
+    const gzipped_reply *reply = &gzipped_replies[_i];
+    serve(send_gzipped, reply);
+    exchange *stream = exchange_start(net, (ksettle__transfer_opts){.gzip = true});
+    for (size_t turn = 0; !stream->ended; turn++) {
+        const size_t before = stream->size;
+        const bool paused = turn % 5 == 4;
+        ksettle__transfer_pause(stream->transfer, paused);
+        uv_run(test_loop(), paused ? UV_RUN_NOWAIT : UV_RUN_ONCE);
+        ck_assert_uint_le(stream->size - before, paused ? 0 : 128 * 1024);
+    }
+    assert_contains(server_request(api, NULL, 0), "Accept-Encoding: gzip\r\n");
+    if (reply->code) {
+        assert_outcome(stream, reply->code, "not whole gzip data");
+    } else {
+        assert_outcome(stream, KSETTLE_OK, "uvwxyzabcdef");
+        ck_assert_uint_eq(stream->size, reply->size);
+    }
     finish();
 }
 END_TEST
@@ -378,6 +453,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_redirect_is_not_followed, 0, CLIENT_COUNT);
     tcase_add_test(tests, a_stripped_upgrade_ends_with_its_head);
     tcase_add_loop_test(tests, a_broken_reply_is_an_error, 0, sizeof broken / sizeof *broken);
+    tcase_add_loop_test(tests, a_gzipped_reply_is_checked_and_inflated_a_part_in_each_turn, 0,
+                        KSETTLE__COUNT(gzipped_replies));
     tcase_add_test(tests, only_a_normal_close_ends_a_websocket_well);
     tcase_add_test(tests, only_a_replayable_request_is_sent_again);
     tcase_add_test(tests, a_request_can_be_withdrawn_once_connected);

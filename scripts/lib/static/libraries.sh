@@ -39,6 +39,18 @@ install_with_cmake() {
     cmake --build out --parallel "$(nproc)" --target install
 }
 
+# write_pkg_config MODULE LIBRARY VERSION
+write_pkg_config() {
+    printf '%s\n' "Name: $2" "Description: $2" "Version: $3" "Libs: -L$prefix/lib -l$2" \
+        >"$prefix/lib/pkgconfig/$1.pc"
+}
+
+# edit FILE SED_SCRIPT
+edit() {
+    sed -i.before "$2" "$1"
+    ! cmp --quiet "$1" "$1.before" || die "an edit of $1 no longer applies"
+}
+
 build_musl() {
     local gcc=$machine-linux-gnu-gcc header
     ./configure --prefix="$prefix" --target="$machine-linux-gnu" --disable-shared --disable-wrapper \
@@ -52,15 +64,30 @@ build_musl() {
 }
 
 # It reads no openssl.cnf: a machine's own is written for another build, and may name modules.
+#
+# Configure has no option for what the edits drop. AES-GCM for AVX-512 is 700 KB of unrolled code; those
+# processors use the one for AVX. And each start sets up every algorithm in the provider's tables, so
+# those go that no TLS suite, certificate or unencrypted key uses.
 build_openssl() {
+    local tables=providers/defltprov.c
+    # shellcheck disable=SC2016 # a variable of Perl's
+    edit crypto/modes/asm/aes-gcm-avx512.pl 's/^open OUT/$avx512vaes = 0; &/'
+    edit $tables '/ALG(PROV_NAMES_AES_[0-9]*_\(CBC_CTS\|[OC]FB[18]*\|XTS\|WRAP[A-Z_]*\),/d'
+    edit $tables '/ALGC(PROV_NAMES_AES_[0-9]*_CBC_HMAC_/,+1d'
+    edit $tables '/{ PROV_NAMES_\(SS\|SSH\|X963\|KB\|KRB5\|PKCS12\)KDF,\|{ PROV_NAMES_\(X942KDF_ASN1\|KMAC_...\),/d'
+    edit providers/encoders.inc d
     # shellcheck disable=SC2086 # a list of flags
     ./Configure "linux-$machine" --prefix="$prefix" --libdir=lib --openssldir=/etc/ssl \
         CC="$compiler" AR="$machine-linux-gnu-ar" RANLIB="$machine-linux-gnu-ranlib" \
-        -Os $common_flags no-{shared,module,dso,engine,legacy,autoload-config,async,tests} \
-        no-{apps,docs,quic,thread-pool,default-thread-pool,argon2,slh-dsa} \
+        -Os $common_flags no-{shared,module,dso,engine,legacy,autoload-config,atexit,async,tests} \
+        no-{apps,docs,quic,thread-pool,default-thread-pool,argon2,slh-dsa,http,multiblock} \
         no-{ssl3,tls1,tls1_1,dtls,comp,psk,srp,srtp,nextprotoneg,ssl-trace,ui-console,filenames} \
+        no-{integrity-only-ciphers,tls-deprecated-ec} \
         no-{cmp,cms,ct,ocsp,rfc3779,ts,dh,dsa,ec2m,gost,sm2,sm3,sm4,cmac,ocb,scrypt,siphash,siv} \
         no-{aria,bf,blake2,camellia,cast,des,idea,md4,mdc2,rc2,rc4,rmd160,seed,whirlpool}
+    make --jobs "$(nproc)" build_generated
+    # The key exchange takes twice as long when it is built for size.
+    make --jobs "$(nproc)" CFLAGS="-O2 $common_flags" crypto/{ml_kem/libcrypto-lib-ml_kem,ec/libcrypto-lib-curve25519}.o
     make --jobs "$(nproc)" build_libs
     make install_dev
 }
@@ -78,28 +105,33 @@ build_jansson() {
 # Its CMake files install no pkg-config file.
 build_libyaml() {
     install_with_cmake -DYAML_STATIC_LIB_NAME=yaml
-    printf 'Name: yaml\nDescription: YAML\nVersion: 0.2\nLibs: -L%s -lyaml\n' "$prefix/lib" \
-        >"$prefix/lib/pkgconfig/yaml-0.1.pc"
+    write_pkg_config yaml-0.1 yaml 0.2
 }
 
 build_nghttp2() {
     install_with_cmake -DENABLE_LIB_ONLY=ON -DBUILD_STATIC_LIBS=ON -DENABLE_DOC=OFF
 }
 
-build_zlib() {
-    CHOST=$machine-linux-gnu CC=$compiler CFLAGS="-O3 $common_flags" \
-        ./configure --static --prefix="$prefix"
-    make --jobs "$(nproc)" install
+# Its own install target insists on a shared library and a program.
+build_libisal() {
+    local options=()
+    [[ $machine != aarch64 ]] || options=(arch=aarch64)
+    make --file Makefile.unx --jobs "$(nproc)" lib units=igzip host_cpu="$machine" "${options[@]}" \
+        CC="$compiler $common_flags" AR="$machine-linux-gnu-ar"
+    install -D bin/isa-l.a "$prefix/lib/libisal.a"
+    install -D --target-directory "$prefix/include/isa-l" include/igzip_lib.h
+    write_pkg_config libisal isal 2.31
 }
 
 build_c-ares() {
-    install_with_cmake -DCARES_STATIC=ON -DCARES_{SHARED,BUILD_TOOLS,THREADS}=OFF
+    install_with_cmake -DCARES_STATIC=ON -DCARES_{SHARED,BUILD_TOOLS,THREADS}=OFF \
+        -DCMAKE_BUILD_TYPE=MinSizeRel
 }
 
 build_curl() {
-    install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON -DCURL_ZLIB=ON \
+    install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON \
         -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DCMAKE_UNITY_BUILD=ON \
-        -DCURL_{BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2}=OFF -DUSE_LIBIDN2=OFF -DENABLE_UNIX_SOCKETS=OFF \
+        -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2}=OFF -DUSE_LIBIDN2=OFF -DENABLE_UNIX_SOCKETS=OFF \
         -DCURL_CA_{BUNDLE,PATH}=none -DCURL_DISABLE_{DIGEST,KERBEROS,NEGOTIATE}_AUTH=ON \
         -DCURL_DISABLE_{ALTSVC,AWS,BINDLOCAL,COOKIES,DOH,FORM_API,GETOPTIONS,HSTS,MIME,NETRC}=ON \
         -DCURL_DISABLE_{NTLM,OPENSSL_AUTO_LOAD_CONFIG,PROGRESS_METER,SHUFFLE_DNS,SRP,WEBSOCKETS}=ON
@@ -108,9 +140,7 @@ build_curl() {
 # After it has refused an unknown Upgrade, 4.3.5 goes on to use the request's headers, which it may
 # have freed. The edit makes it hang up there.
 build_libwebsockets() {
-    local server=lib/roles/http/server/server.c
-    sed -i.before '/Unknown upgrade/,/bail_nuke_ah/s/lws_http_transaction_completed(wsi)/1/' "$server"
-    ! cmp --quiet "$server" "$server.before" || die "the edit of $server no longer applies"
+    edit lib/roles/http/server/server.c '/Unknown upgrade/,/bail_nuke_ah/s/lws_http_transaction_completed(wsi)/1/'
     install_with_cmake -DLWS_WITH_LIBUV=ON -DLWS_IPV6=ON -DLWS_WITH_NO_LOGS=ON -DDISABLE_WERROR=ON \
         -DLWS_WITHOUT_TESTAPPS=ON -DLWS_HAVE_LIBCAP=OFF \
         -DLWS_{UNIX_SOCK,SSL_CLIENT_USE_OS_CA_CERTS,LOG_TAG_LIFECYCLE}=OFF \

@@ -362,6 +362,10 @@ static size_t on_header(const char *line, size_t one, size_t size, void *arg)
     curl_easy_getinfo(request->easy, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(request->easy, CURLINFO_CONTENT_TYPE, &content_type);
     curl_easy_getinfo(request->easy, CURLINFO_RETRY_AFTER, &retry_after_s);
+    struct curl_header *encoding;
+    request->transfer->gzipped = curl_easy_header(request->easy, "Content-Encoding", 0,
+                                                  CURLH_HEADER, -1, &encoding) == CURLHE_OK &&
+                                 strcasecmp(encoding->value, "gzip") == 0;
     if (status >= 200)
         ksettle__transfer_head(request->transfer, (int)status, content_type, retry_after_s);
     return size;
@@ -374,7 +378,7 @@ static size_t on_body(const char *data, size_t one, size_t size, void *arg)
     ksettle__transfer *transfer = request->transfer;
     if (!transfer->has_head)
         ksettle__transfer_fail(transfer, KSETTLE_EPROTO, "the reply has no final status");
-    if (transfer->paused && !transfer->over) {
+    if (!ksettle__transfer_takes_data(transfer)) {
         request->held = true;
         return CURL_WRITEFUNC_PAUSE;
     }
@@ -392,7 +396,6 @@ static ksettle_code classify(CURLcode result)
         return KSETTLE_ETIMEDOUT;
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_WEIRD_SERVER_REPLY:
-    case CURLE_BAD_CONTENT_ENCODING:
         return KSETTLE_EPROTO;
     default:
         return KSETTLE_ECONNECT;
@@ -507,10 +510,11 @@ static bool set_headers(http_request *request, const ksettle__transfer_opts *opt
         if (!add_header(request, opts->headers[i]))
             return false;
     }
+    if (opts->gzip && !add_header(request, "Accept-Encoding: gzip"))
+        return false;
     /* A name with no value stops libcurl from adding that header itself. */
     return add_header(request, "Expect:") && add_header(request, "Content-Type:") &&
-           SET(request, HTTPHEADER, request->headers) &&
-           (!opts->gzip || SET(request, ACCEPT_ENCODING, "gzip"));
+           SET(request, HTTPHEADER, request->headers);
 }
 
 static bool set_request(http_request *request, const ksettle__transfer_opts *opts)
@@ -578,7 +582,7 @@ static void advance(ksettle__transfer *transfer)
         }
         request->pool = pool;
         pool->transfers++;
-    } else if (request->held && !transfer->paused) {
+    } else if (request->held && ksettle__transfer_takes_data(transfer)) {
         request->held = false;
         const CURLcode result = curl_easy_pause(request->easy, CURLPAUSE_CONT);
         if (result != CURLE_OK)

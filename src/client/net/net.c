@@ -7,13 +7,28 @@
 #include "client/net/url.h"
 
 #include <assert.h>
+#include <isa-l/igzip_lib.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    PING_AFTER_MS = 5000
+    PING_AFTER_MS = 5000,
+    INFLATED_IN_A_TURN = 128 * 1024,
+    MAX_COMPRESSED_WAITING = 1024 * 1024,
 };
+
+/*
+ * One read from a socket can inflate to megabytes. So a gzipped body waits as it came, and is
+ * inflated and delivered a part in each turn of the loop.
+ */
+typedef struct ksettle__inflater {
+    ksettle__buffer input;
+    size_t taken; /* of the input */
+    bool input_ended;
+    struct inflate_state state;
+    char output[INFLATED_IN_A_TURN];
+} ksettle__inflater;
 
 static void on_idle(uv_idle_t *idle);
 
@@ -31,11 +46,21 @@ void ksettle__transfer_mark(ksettle__transfer *transfer)
     wake(transfer->net);
 }
 
-void ksettle__transfer_finish(ksettle__transfer *transfer)
+static void end_transfer(ksettle__transfer *transfer)
 {
     ksettle__transfer_mark(transfer);
     transfer->over = true;
     uv_timer_stop(&transfer->timer);
+}
+
+void ksettle__transfer_finish(ksettle__transfer *transfer)
+{
+    if (!transfer->inflater) {
+        end_transfer(transfer);
+        return;
+    }
+    transfer->inflater->input_ended = true;
+    ksettle__transfer_mark(transfer);
 }
 
 void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, const char *format, ...)
@@ -54,7 +79,7 @@ void ksettle__transfer_fail(ksettle__transfer *transfer, ksettle_code code, cons
         transfer->error = ksettle__error_new(code, KSETTLE__TOO_MANY_FILES);
     else
         transfer->error = ksettle__error_new(code, "%s", reason);
-    ksettle__transfer_finish(transfer);
+    end_transfer(transfer);
 }
 
 /* Comes after the connection is closed, as closing may be what reads the peer's alert. */
@@ -195,6 +220,55 @@ void ksettle__transfer_head(ksettle__transfer *transfer, int status, const char 
     transfer->handler->on_head(&head, transfer->arg);
 }
 
+bool ksettle__transfer_takes_data(const ksettle__transfer *transfer)
+{
+    const ksettle__inflater *inflater = transfer->inflater;
+    const bool is_full = inflater && inflater->input.size >= MAX_COMPRESSED_WAITING;
+    return transfer->over || (!transfer->paused && !is_full);
+}
+
+static void keep_compressed(ksettle__transfer *transfer, const char *data, size_t size)
+{
+    ksettle__inflater *inflater = transfer->inflater;
+    if (!inflater && (inflater = transfer->inflater = calloc(1, sizeof *inflater))) {
+        isal_inflate_init(&inflater->state);
+        inflater->state.crc_flag = ISAL_GZIP;
+    }
+    if (!inflater || !ksettle__buffer_append(&inflater->input, data, size))
+        ksettle__transfer_fail(transfer, KSETTLE_ENOMEM, "out of memory");
+    ksettle__transfer_mark(transfer);
+}
+
+static void inflate_part(ksettle__transfer *transfer)
+{
+    ksettle__inflater *inflater = transfer->inflater;
+    struct inflate_state *state = &inflater->state;
+    state->next_in = (uint8_t *)inflater->input.data + inflater->taken;
+    state->avail_in = (uint32_t)(inflater->input.size - inflater->taken);
+    state->next_out = (uint8_t *)inflater->output;
+    state->avail_out = sizeof inflater->output;
+    const bool is_damaged = isal_inflate(state) != ISAL_DECOMP_OK;
+    const bool is_whole = state->block_state == ISAL_BLOCK_FINISH;
+    const bool has_more = !is_whole && state->avail_out == 0;
+    if (is_damaged || (is_whole && state->avail_in > 0) ||
+        (inflater->input_ended && !is_whole && !has_more)) {
+        ksettle__transfer_fail(transfer, KSETTLE_EPROTO, "the reply is not whole gzip data");
+        return;
+    }
+    inflater->taken = inflater->input.size - state->avail_in;
+    if (state->avail_in == 0)
+        inflater->taken = inflater->input.size = 0;
+
+    const size_t size = sizeof inflater->output - state->avail_out;
+    end_silence(transfer);
+    if (size > 0)
+        transfer->handler->on_data(inflater->output, size, false, transfer->arg);
+    if (has_more)
+        ksettle__transfer_mark(transfer);
+    else if (inflater->input_ended)
+        end_transfer(transfer);
+}
+
 void ksettle__transfer_data(ksettle__transfer *transfer, const char *data, size_t size,
                             bool ends_message)
 {
@@ -202,7 +276,10 @@ void ksettle__transfer_data(ksettle__transfer *transfer, const char *data, size_
         return;
     transfer->drops_seen = transfer->net->drops;
     end_silence(transfer);
-    transfer->handler->on_data(data, size, ends_message, transfer->arg);
+    if (transfer->gzipped)
+        keep_compressed(transfer, data, size);
+    else
+        transfer->handler->on_data(data, size, ends_message, transfer->arg);
 }
 
 void ksettle__transfer_pong(ksettle__transfer *transfer)
@@ -220,6 +297,9 @@ static void on_timer_closed(uv_handle_t *timer)
     ksettle__transfer *transfer = timer->data;
     ksettle_error_free(transfer->error);
     ksettle__buffer_free(&transfer->warnings);
+    if (transfer->inflater)
+        ksettle__buffer_free(&transfer->inflater->input);
+    free(transfer->inflater);
     free(transfer);
 }
 
@@ -243,7 +323,10 @@ static void serve_marked(ksettle__transfer *transfer)
         if (transfer->head_timeout_ms)
             uv_timer_start(&transfer->timer, on_timer, transfer->head_timeout_ms, 0);
     }
-    transfer->transport->advance(transfer);
+    if (transfer->inflater && !transfer->paused)
+        inflate_part(transfer);
+    if (!transfer->over)
+        transfer->transport->advance(transfer);
 }
 
 static bool has_control(const char *text)
@@ -325,7 +408,7 @@ void ksettle__transfer_drop_connections(ksettle__transfer *transfer)
 void ksettle__transfer_cancel(ksettle__transfer *transfer)
 {
     transfer->handler = NULL;
-    ksettle__transfer_finish(transfer);
+    end_transfer(transfer);
 }
 
 static void free_net(ksettle__net *net)

@@ -86,8 +86,10 @@ struct ksettle__transfer {
     uint64_t tls_mark;
     bool lacks_descriptor; /* and that is why it failed */
 
-    int64_t date_s; /* for the head, as are the warnings; set by the transport */
+    int64_t date_s; /* for the head, as are the next two; set by the transport */
     ksettle__buffer warnings;
+    bool gzipped;
+    struct ksettle__inflater *inflater; /* from the first byte of such a body */
 
     uv_timer_t timer;
     uint32_t head_timeout_ms;
@@ -109,7 +111,10 @@ void ksettle__transfer_data(ksettle__transfer *transfer, const char *data, size_
                             bool ends_message);
 void ksettle__transfer_pong(ksettle__transfer *transfer);
 
-/* Ends with no error. */
+/* False while the transport should hold data back. Then `advance` is called when that changes. */
+bool ksettle__transfer_takes_data(const ksettle__transfer *transfer);
+
+/* Ends with no error, once all data has been delivered. */
 void ksettle__transfer_finish(ksettle__transfer *transfer);
 
 /* Ends with an error that names the server. A failed handshake, if any, replaces the reason. */

@@ -6,12 +6,10 @@
 #include "object/base64.h"
 #include "object/object.h"
 
+#include <isa-l/igzip_lib.h>
 #include <ksettle/object.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 /* The release is parsed as a member of an object, whose packed form costs no more than its text. */
 #define ENVELOPE "{\"apiVersion\":\"helm.sh/v1\",\"kind\":\"Release\",\"release\":"
@@ -20,7 +18,6 @@
 
 enum {
     MAX_BYTES = KSETTLE__HELM_MAX_MIB * 1024 * 1024,
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
 uint32_t ksettle__helm_revision(const ksettle_object *record)
@@ -33,23 +30,30 @@ uint32_t ksettle__helm_revision(const ksettle_object *record)
 
 static int gunzip(const ksettle__buffer *packed, ksettle__buffer *out, ksettle_error **error)
 {
-    z_stream stream = {.next_in = (const Bytef *)packed->data, .avail_in = (uInt)packed->size};
-    int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
-    while (status == Z_OK && stream.total_out <= MAX_BYTES && !out->failed) {
-        Bytef chunk[16 * 1024];
-        stream.next_out = chunk;
-        stream.avail_out = sizeof chunk;
-        status = inflate(&stream, Z_NO_FLUSH);
-        ksettle__buffer_append(out, chunk, sizeof chunk - stream.avail_out);
-    }
-    const bool oversized = stream.total_out > MAX_BYTES;
-    inflateEnd(&stream);
-    if (out->failed || status == Z_MEM_ERROR)
+    struct inflate_state *state = malloc(sizeof *state);
+    if (!state)
+        return KSETTLE__NOMEM(error);
+    isal_inflate_init(state);
+    state->crc_flag = ISAL_GZIP;
+    state->next_in = (uint8_t *)packed->data;
+    state->avail_in = (uint32_t)packed->size;
+    bool is_damaged;
+    do {
+        uint8_t chunk[16 * 1024];
+        state->next_out = chunk;
+        state->avail_out = sizeof chunk;
+        is_damaged = isal_inflate(state) != ISAL_DECOMP_OK;
+        ksettle__buffer_append(out, chunk, sizeof chunk - state->avail_out);
+    } while (!is_damaged && state->avail_out == 0 && state->total_out <= MAX_BYTES);
+    is_damaged |= state->block_state != ISAL_BLOCK_FINISH;
+    const bool oversized = state->total_out > MAX_BYTES;
+    free(state);
+    if (out->failed)
         return KSETTLE__NOMEM(error);
     if (oversized)
         return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "it holds more than %d MiB",
                              KSETTLE__HELM_MAX_MIB);
-    if (status != Z_STREAM_END)
+    if (is_damaged)
         return DAMAGED(error, "data.release is not whole gzip data");
     return 0;
 }
