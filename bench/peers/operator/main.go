@@ -63,7 +63,7 @@ func main() {
 		WithOptions(controller.Options{MaxConcurrentReconciles: 8}).
 		Complete(&reconciler{
 			Client: manager.GetClient(),
-			events: manager.GetEventRecorderFor(operatorName),
+			events: newRecorder(manager, scheme),
 		}))
 	must(manager.Start(ctrl.SetupSignalHandler()))
 }

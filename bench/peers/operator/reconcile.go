@@ -7,7 +7,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,7 +14,6 @@ import (
 	appsapply "k8s.io/client-go/applyconfigurations/apps/v1"
 	coreapply "k8s.io/client-go/applyconfigurations/core/v1"
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
-	"k8s.io/client-go/tools/record"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -29,7 +27,7 @@ var siteReady = prometheus.NewGaugeVec(
 
 type reconciler struct {
 	client.Client
-	events record.EventRecorder
+	events *recorder
 }
 
 func (r *reconciler) Reconcile(ctx context.Context, key ctrl.Request) (ctrl.Result, error) {
@@ -54,7 +52,7 @@ func (r *reconciler) Reconcile(ctx context.Context, key ctrl.Request) (ctrl.Resu
 		if err := r.apply(ctx, site, web); err != nil {
 			return ctrl.Result{}, err
 		}
-		r.events.Eventf(site, corev1.EventTypeNormal, "Applied", "Applied Deployment %s", site.Name)
+		r.events.record(site, "Applied", "Applied Deployment "+site.Name)
 	}
 	return ctrl.Result{}, r.report(ctx, site, web)
 }
@@ -122,7 +120,7 @@ func (r *reconciler) report(ctx context.Context, site *Site, web *appsv1.Deploym
 		return err
 	}
 	if old == nil || old.Reason != ready.Reason {
-		r.events.Event(site, corev1.EventTypeNormal, ready.Reason, ready.Message)
+		r.events.record(site, ready.Reason, ready.Message)
 	}
 	return nil
 }
@@ -135,6 +133,6 @@ func (r *reconciler) takeDown(ctx context.Context, site *Site, web *appsv1.Deplo
 	if !controllerutil.RemoveFinalizer(site, finalizer) {
 		return nil
 	}
-	r.events.Event(site, corev1.EventTypeNormal, "Finalized", "The Site may now be removed")
+	r.events.record(site, "Finalized", "The Site may now be removed")
 	return r.Patch(ctx, site, changesSince(before))
 }
