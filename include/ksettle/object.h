@@ -77,7 +77,8 @@ KSETTLE_API const ksettle_owner *ksettle_object_controlling_owner(const ksettle_
 
 KSETTLE_API bool ksettle_object_has_finalizer(const ksettle_object *object, const char *finalizer);
 
-/* A new reference to the parsed object. NULL unless it is whole, or without memory. */
+/* A new reference to the parsed object, or NULL without memory. One that is not whole is a mistake.
+ */
 KSETTLE_API json_t *ksettle_object_json(const ksettle_object *object);
 
 /*
@@ -86,9 +87,10 @@ KSETTLE_API json_t *ksettle_object_json(const ksettle_object *object);
  * that has dots. It may start with a dot, and an index may also be written ".0". `fallback` is
  * returned where the value is absent or null.
  *
- * A malformed path, a value of another type and a path that the cache did not keep are mistakes in
- * the program. They give `fallback` too; but in a callback of a run they fail it before anything
- * more is written, and in one of an informer, a filter or a map they are logged.
+ * For every getter, a malformed path, a value of another type, a path that the cache did not keep
+ * and an undecodable object are mistakes. They give `fallback`, NULL or an error; but they fail a
+ * run before anything more is written, and in a callback of an informer, a filter or a map are
+ * logged.
  */
 KSETTLE_API int64_t ksettle_object_int(const ksettle_object *object, const char *path,
                                        int64_t fallback);

@@ -22,12 +22,18 @@ void ksettle__misread_clear(void)
     note.taken = true;
 }
 
-const char *ksettle__misread_take(void)
+const char *ksettle__misread_peek(void)
 {
     if (note.taken)
         return NULL;
-    note.taken = true;
     return note.sentence;
+}
+
+const char *ksettle__misread_take(void)
+{
+    const char *sentence = ksettle__misread_peek();
+    note.taken = true;
+    return sentence;
 }
 
 bool ksettle__misread_is_new(ksettle__misreads_logged *logged, const char *sentence)

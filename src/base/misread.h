@@ -16,7 +16,9 @@ void ksettle__misread_note(const char *path, const char *kind, const char *why);
 /* Before the user is called. */
 void ksettle__misread_clear(void);
 
-/* A sentence about the first misread since then, or NULL. It lasts until the next note. */
+/* A sentence about the first misread since then, or NULL. It lasts until the next note. The second
+ * clears. */
+const char *ksettle__misread_peek(void);
 const char *ksettle__misread_take(void);
 
 /* Which sentences were logged, as a Bloom filter. Zero is none. */

@@ -1,7 +1,6 @@
 #include "gate/cluster.h"
 
 #include "base/error.h"
-#include "base/misread.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "client/runtime/child.h"
@@ -23,7 +22,6 @@ static void deliver(ksettle__channel *channel, ksettle__input input)
         channel->handle = NULL;
     input.channel = channel;
     cluster->owner->on_input(&input, cluster->arg);
-    ksettle__misread_clear(); /* the gate reads paths of any object on purpose */
 }
 
 static const ksettle__resource *find_resource(ksettle__cluster *base, const char *spelling)

@@ -1,6 +1,7 @@
 /* A gate's handle: an engine, a cluster for each context, and one timer. */
 #include "base/display.h"
 #include "base/error.h"
+#include "base/misread.h"
 #include "base/text.h"
 #include "gate/cluster.h"
 #include "gate/engine/engine.h"
@@ -65,6 +66,7 @@ static void step(ksettle_gate *gate, const ksettle__input *input)
     assert(!gate->closed);
     const uint64_t wake_ms = ksettle__engine_step(gate->engine, input, uv_now(gate->timer.loop));
     const ksettle__engine_status status = ksettle__engine_get_status(gate->engine);
+    ksettle__misread_clear(); /* the gate reads paths of any object on purpose */
     if (gate->closed)
         return;
     if (!status.done) {

@@ -13,9 +13,12 @@ const char *ksettle__object_problem(const ksettle_object *object);
 /* How much of this object was kept: not WHOLE if only some paths were. DEFAULT for NULL. */
 ksettle_detail ksettle__object_detail(const ksettle_object *object);
 
-/* Fails with KSETTLE_EINVAL if the path is bad or was not kept. What is absent is no failure. */
-int ksettle__object_check_path(const ksettle_object *object, const char *path,
-                               ksettle_error **error);
+/*
+ * The packed value at a path, or NULL if it is absent. A path that is bad or was not kept is noted
+ * as a getter's mistake, and fails with KSETTLE_EINVAL.
+ */
+int ksettle__object_read(const ksettle_object *object, const char *path, const char **value,
+                         ksettle_error **error);
 
 /* The string at a path, or NULL. Unlike the public getter, it takes nothing for a mistake. */
 const char *ksettle__object_text(const ksettle_object *object, const char *path);
@@ -70,8 +73,15 @@ int ksettle__manifest_parse(const void *data, size_t size, const char *file_name
  */
 int ksettle__manifest_each_installed(const char *text, ksettle_manifest_fn on_object, void *arg);
 
+/* The templates that were parsed last, newest first. Zero is none. */
+typedef struct ksettle__templates {
+    struct ksettle__template *first;
+} ksettle__templates;
+
+void ksettle__templates_free(ksettle__templates *templates);
+
 /* See ksettle_run_template(). `values` and `source` may be NULL. Fails with KSETTLE_EINVAL. */
-int ksettle__template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
-                           json_t **object, ksettle_error **error);
+int ksettle__template_fill(ksettle__templates *templates, const char *yaml, const json_t *values,
+                           const ksettle_object *source, json_t **object, ksettle_error **error);
 
 #endif

@@ -3,15 +3,24 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "object/codec/packed.h"
 #include "object/object.h"
 #include "object/yaml/yaml.h"
 
 #include <ksettle/object.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    NAME_SIZE = 256
+    NAME_SIZE = 256,
+    MAX_TEMPLATES = 32, /* that stay parsed */
 };
+
+typedef struct ksettle__template {
+    struct ksettle__template *next;
+    ksettle__yaml *parsed;
+    char text[];
+} parsed_template;
 
 typedef struct filling {
     const ksettle__yaml *yaml;
@@ -56,31 +65,24 @@ static int read_placeholder(const filling *self, const char **cursor, placeholde
     read->spreads = strip_suffix(name, "...");
     read->as_text = strip_suffix(name, "|text");
 
-    const bool is_path = *name == '.';
+    const char *packed = NULL;
     ksettle_error *mistake = NULL;
-    int rc = 0;
-    if (is_path)
-        rc = ksettle__object_check_path(self->source, name, &mistake);
-    if (rc != 0 && mistake->code == KSETTLE_ENOMEM)
-        rc = KSETTLE__NOMEM(self->error);
-    else if (rc != 0)
-        rc = REFUSE(self, "%s", mistake->message);
-    ksettle_error_free(mistake);
-    if (rc != 0)
+    if (*name == '.' && ksettle__object_read(self->source, name, &packed, &mistake) != 0) {
+        if (mistake->code == KSETTLE_ENOMEM)
+            return KSETTLE__NOMEM(self->error);
+        const int rc = REFUSE(self, "%s", mistake->message);
+        ksettle_error_free(mistake);
         return rc;
+    }
     const json_t *given = json_object_get(self->values, name);
-    bool has_value = given && !json_is_null(given);
-    if (is_path)
-        has_value = ksettle_object_has(self->source, name);
-    if (!has_value && optional)
-        return 0;
-    if (!has_value)
-        return REFUSE(self, "there is no value for $(%s)", name);
-
-    if (is_path)
-        read->value = ksettle_object_json_at(self->source, name);
-    else
+    if (ksettle__packed_is_set(packed))
+        read->value = ksettle__packed_to_json(packed);
+    else if (given && !json_is_null(given))
         read->value = json_deep_copy(given);
+    else if (optional)
+        return 0;
+    else
+        return REFUSE(self, "there is no value for $(%s)", name);
     if (!read->value)
         return KSETTLE__NOMEM(self->error);
     return 0;
@@ -192,9 +194,13 @@ static int fill_member(filling *self, json_t *object, const char *key, json_t *n
     ksettle__buffer name = {0};
     bool absent = false;
     json_t *value = NULL;
-    int rc = fill_text(self, key, &name, &absent);
-    const char *filled = ksettle__buffer_text(&name);
-    if (rc == 0 && !absent && (strlen(filled) != name.size || json_object_get(object, filled)))
+    const char *filled = key;
+    int rc = 0;
+    if (strchr(key, '$')) {
+        rc = fill_text(self, key, &name, &absent);
+        filled = ksettle__buffer_text(&name);
+    }
+    if (rc == 0 && !absent && (strlen(filled) < name.size || json_object_get(object, filled)))
         rc = REFUSE(self, "the key %s would repeat another, or hold a NUL", key);
     if (rc == 0 && !absent)
         rc = fill(self, node, &value);
@@ -255,23 +261,61 @@ static int fill(filling *self, json_t *node, json_t **result)
     return rc;
 }
 
-int ksettle__template_fill(const char *yaml, const json_t *values, const ksettle_object *source,
-                           json_t **object, ksettle_error **error)
+static void free_from(parsed_template **place)
+{
+    while (*place) {
+        parsed_template *first = *place;
+        *place = first->next;
+        ksettle__yaml_free(first->parsed);
+        free(first);
+    }
+}
+
+void ksettle__templates_free(ksettle__templates *templates)
+{
+    free_from(&templates->first);
+}
+
+/* Makes the template of this text the first. A text is told by its bytes, as a buffer is reused. */
+static int bring_first(ksettle__templates *templates, const char *yaml, ksettle_error **error)
+{
+    parsed_template **place = &templates->first;
+    for (size_t i = 1; *place && i < MAX_TEMPLATES && strcmp((*place)->text, yaml) != 0; i++)
+        place = &(*place)->next;
+    parsed_template *found = *place;
+    if (found && strcmp(found->text, yaml) == 0) {
+        *place = found->next;
+    } else {
+        free_from(place);
+        const size_t size = strlen(yaml);
+        if (!(found = malloc(sizeof *found + size + 1)))
+            return KSETTLE__NOMEM(error);
+        memcpy(found->text, yaml, size + 1);
+        const int rc = ksettle__yaml_parse(found->text, size, "template", &found->parsed, error);
+        if (rc != 0) {
+            free(found);
+            return rc;
+        }
+    }
+    found->next = templates->first;
+    templates->first = found;
+    return 0;
+}
+
+int ksettle__template_fill(ksettle__templates *templates, const char *yaml, const json_t *values,
+                           const ksettle_object *source, json_t **object, ksettle_error **error)
 {
     *object = NULL;
     if (!yaml || (values && !json_is_object(values)))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a template needs its text, and its values in a JSON object");
-    ksettle__yaml *parsed;
-    int rc = ksettle__yaml_parse(yaml, strlen(yaml), "template", &parsed, error);
+    const int rc = bring_first(templates, yaml, error);
     if (rc != 0)
         return rc;
-    const json_t *documents = ksettle__yaml_documents(parsed);
-    filling self = {.yaml = parsed, .values = values, .source = source, .error = error};
-    if (json_array_size(documents) == 1 && json_is_object(json_array_get(documents, 0)))
-        rc = fill(&self, json_array_get(documents, 0), object);
-    else
-        rc = KSETTLE__FAIL(error, KSETTLE_EINVAL, "a template must hold exactly one object");
-    ksettle__yaml_free(parsed);
-    return rc;
+    filling self = {
+        .yaml = templates->first->parsed, .values = values, .source = source, .error = error};
+    const json_t *documents = ksettle__yaml_documents(self.yaml);
+    if (json_array_size(documents) != 1 || !json_is_object(json_array_get(documents, 0)))
+        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a template must hold exactly one object");
+    return fill(&self, json_array_get(documents, 0), object);
 }

@@ -5,14 +5,17 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "object/base64.h"
+#include "object/codec/packed.h"
 #include "object/object.h"
 
 #include <ksettle/object.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     TEXT_SIZE = 64,
+    PATH_SIZE = 300,                   /* of an entry, whose key has at most 253 bytes */
     MOST_DIGITS = TEXT_SIZE + 19 + 10, /* after multiplying by Ei, and by the scale */
     LARGEST_EXPONENT = 999,
 };
@@ -101,28 +104,23 @@ static bool round_up(const decimal *number, int64_t *result)
     return true;
 }
 
-/* Leaves `text` empty where there is no value. */
-static int read_text(const ksettle_object *object, const char *path, char text[TEXT_SIZE],
+/* Sets `text` to NULL where there is no value. */
+static int read_text(const ksettle_object *object, const char *path, const char **text,
                      ksettle_error **error)
 {
-    text[0] = '\0';
-    const int rc = ksettle__object_check_path(object, path, error);
-    if (rc != 0 || !ksettle_object_has(object, path))
+    const char *value;
+    const int rc = ksettle__object_read(object, path, &value, error);
+    *text = NULL;
+    if (!ksettle__packed_is_set(value))
         return rc;
-    json_t *value = ksettle_object_json_at(object, path);
-    if (!value)
-        return KSETTLE__NOMEM(error);
-    size_t size = json_string_length(value);
-    if (json_is_number(value))
-        size = json_dumpb(value, text, TEXT_SIZE, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    else if (size > 0 && size < TEXT_SIZE)
-        memcpy(text, json_string_value(value), size);
-    json_decref(value);
-    if (size == 0 || size >= TEXT_SIZE || memchr(text, '\0', size))
+    const char *found = ksettle__packed_string(value, "");
+    if (*value == '#')
+        found = value + 1;
+    if (!*found || strlen(found) >= TEXT_SIZE)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "%s must be a number, or a string of 1 to %d bytes", path,
                              TEXT_SIZE - 1);
-    text[size] = '\0';
+    *text = found;
     return 0;
 }
 
@@ -145,9 +143,9 @@ int ksettle__quantity_parse(const char *text, uint32_t scale, int64_t *value)
 int ksettle_object_quantity(const ksettle_object *object, const char *path, uint32_t scale,
                             int64_t *value, ksettle_error **error)
 {
-    char text[TEXT_SIZE];
-    int rc = read_text(object, path, text, error);
-    if (rc != 0 || !*text || !(rc = ksettle__quantity_parse(text, scale, value)))
+    const char *text;
+    int rc = read_text(object, path, &text, error);
+    if (!text || !(rc = ksettle__quantity_parse(text, scale, value)))
         return rc;
     if (rc == KSETTLE_ELIMIT)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s: %s is too large", path, text);
@@ -159,9 +157,9 @@ int ksettle_object_duration(const ksettle_object *object, const char *path, int6
                             ksettle_error **error)
 {
     static const double longest_ms = (double)INT64_MAX / 1e6; /* Go counts nanoseconds */
-    char text[TEXT_SIZE];
-    const int rc = read_text(object, path, text, error);
-    if (rc != 0 || !*text)
+    const char *text;
+    const int rc = read_text(object, path, &text, error);
+    if (!text)
         return rc;
     const bool negative = text[0] == '-' && text[1] != '+';
     double length_ms;
@@ -178,20 +176,17 @@ int ksettle_object_duration(const ksettle_object *object, const char *path, int6
 
 /* The entries of Secrets and ConfigMaps. */
 
-/* Sets `entry` to a new reference, or NULL if there is none. */
-static int find_entry(const ksettle_object *object, const char *map_name, const char *key,
-                      json_t **entry, ksettle_error **error)
+/* Sets `entry` to the packed value, or to NULL if there is none. */
+static int find_entry(const ksettle_object *object, const char *map, const char *key,
+                      const char **entry, ksettle_error **error)
 {
+    char path[PATH_SIZE];
+    const int size = snprintf(path, sizeof path, "%s['%s']", map, ksettle__text_or(key, ""));
     *entry = NULL;
-    const int rc = ksettle__object_check_path(object, map_name, error);
-    if (rc != 0 || !ksettle_object_has(object, map_name))
-        return rc;
-    json_t *map = ksettle_object_json_at(object, map_name);
-    if (!map)
-        return KSETTLE__NOMEM(error);
-    *entry = json_incref(json_object_get(map, key));
-    json_decref(map);
-    return 0;
+    /* The server allows no such key, and it may come from a user's spec. */
+    if (ksettle__text_empty(key) || strpbrk(key, "'\\") || size >= PATH_SIZE)
+        return 0;
+    return ksettle__object_read(object, path, entry, error);
 }
 
 int ksettle_object_data(const ksettle_object *object, const char *key, char **data, size_t *size,
@@ -202,10 +197,8 @@ int ksettle_object_data(const ksettle_object *object, const char *key, char **da
     *data = NULL;
     if (!object)
         return KSETTLE__FAIL(error, KSETTLE_ENOTFOUND, "there is no object to read %s from", key);
-    if (ksettle__object_problem(object))
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "%s %s cannot be decoded", kind, name);
 
-    json_t *entry;
+    const char *entry;
     bool encoded = strcmp(kind, "Secret") == 0;
     int rc = find_entry(object, "data", key, &entry, error);
     if (rc == 0 && !entry && !encoded) {
@@ -218,13 +211,16 @@ int ksettle_object_data(const ksettle_object *object, const char *key, char **da
         return KSETTLE__FAIL(error, KSETTLE_ENOTFOUND, "%s %s has no entry %s", kind, name, key);
 
     ksettle__buffer bytes = {0};
-    const char *text = json_string_value(entry);
+    json_t *string = ksettle__packed_to_json(entry);
+    if (!string)
+        return KSETTLE__NOMEM(error);
+    const char *text = json_string_value(string);
     bool valid = text != NULL;
     if (valid && encoded)
         valid = ksettle__decode_base64(text, &bytes);
     else if (valid)
-        ksettle__buffer_append(&bytes, text, json_string_length(entry));
-    json_decref(entry);
+        ksettle__buffer_append(&bytes, text, json_string_length(string));
+    json_decref(string);
     if (!valid && !bytes.failed) {
         ksettle__buffer_free(&bytes);
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the entry %s of %s %s is not %s", key, kind,

@@ -3,21 +3,19 @@
 #include "base/error.h"
 #include "base/table.h"
 #include "base/text.h"
-#include "client/kube/catalog.h"
+#include "client/core/confirmation.h"
+#include "client/core/search.h"
 #include "client/kube/selector.h"
+#include "client/runtime/child.h"
 #include "object/object.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-
 void ksettle__caches_remove_last(ksettle__vector *caches)
 {
     ksettle__cache *cache = caches->items[--caches->count];
+    ksettle__store_free(&cache->store);
     free(cache->strings);
     free(cache->namespaces);
     free(cache->paths);
@@ -32,8 +30,8 @@ void ksettle__caches_free(ksettle__vector *caches)
     ksettle__vector_free(caches);
 }
 
-void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__cache_source *source,
-                          const ksettle_watch_opts *opts)
+ksettle__cache *ksettle__caches_add(ksettle__vector *caches, ksettle_controller *controller,
+                                    const ksettle_watch_opts *opts)
 {
     static const char *const everywhere[] = {KSETTLE_ALL_NAMESPACES, NULL};
     const char *const *namespaces = everywhere;
@@ -42,16 +40,17 @@ void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__c
     else if (caches->count > 0)
         namespaces = ((const ksettle__cache *)caches->items[0])->namespaces;
 
-    ksettle__cache *cache = calloc(1, size);
+    ksettle__cache *cache = malloc(sizeof *cache);
     if (!cache || !ksettle__vector_push(caches, cache)) {
         free(cache);
         return NULL;
     }
     *cache = (ksettle__cache){
-        .source = source,
-        .strings = ksettle__list_copy(KSETTLE_LIST(or_empty(opts->resource),
-                                                   or_empty(opts->label_selector),
-                                                   or_empty(opts->field_selector))),
+        .controller = controller,
+        .listing = true,
+        .strings = ksettle__list_copy(KSETTLE_LIST(ksettle__text_or(opts->resource, ""),
+                                                   ksettle__text_or(opts->label_selector, ""),
+                                                   ksettle__text_or(opts->field_selector, ""))),
         .namespaces = ksettle__list_copy(namespaces),
         .newest = calloc(ksettle__list_count(namespaces), sizeof *cache->newest),
         .detail = opts->detail,
@@ -74,6 +73,44 @@ void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__c
     return cache;
 }
 
+const ksettle__resource *ksettle__cache_resource(const ksettle__cache *cache)
+{
+    if (cache->informer)
+        return ksettle__informer_resource(cache->informer);
+    return cache->resource;
+}
+
+const ksettle_object *ksettle__cache_get(const ksettle__cache *cache, const char *ns,
+                                         const char *name)
+{
+    if (cache->informer)
+        return ksettle_informer_get(cache->informer, ns, name);
+    return ksettle__store_get(&cache->store, ns, name);
+}
+
+const ksettle_object *ksettle__cache_next(const ksettle__cache *cache, size_t *cursor)
+{
+    if (cache->informer)
+        return ksettle_informer_next(cache->informer, cursor);
+    const ksettle__slot *slot = ksettle__table_next(&cache->store.objects, cursor);
+    if (!slot)
+        return NULL;
+    return slot->item;
+}
+
+int ksettle__cache_find(ksettle__cache *cache, const ksettle_query *query,
+                        const ksettle_object ***objects, ksettle_error **error)
+{
+    if (cache->informer)
+        return ksettle_informer_find(cache->informer, query, objects, error);
+    ksettle__search search;
+    const int rc = ksettle__search_begin(&search, query, cache->resource, error);
+    if (rc != 0)
+        return rc;
+    ksettle__search_store(&search, &cache->store, true, cache);
+    return ksettle__search_finish(&search, objects, error);
+}
+
 bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version, const char *kind)
 {
     if (strcmp(owner->kind, kind) != 0)
@@ -91,7 +128,7 @@ bool ksettle__same_resource(const ksettle__resource *a, const ksettle__resource 
 
 bool ksettle__cache_holds(const ksettle__cache *cache, const ksettle__resource *resource)
 {
-    return ksettle__same_resource(cache->source->resource(cache), resource);
+    return ksettle__same_resource(ksettle__cache_resource(cache), resource);
 }
 
 /* NULL if the namespace is not watched. What has no namespace is counted with the first. */
@@ -126,12 +163,9 @@ bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *o
            ksettle__selectors_match(cache->label_selector, cache->field_selector, object);
 }
 
-uint64_t ksettle__version_number(const char *version)
+uint64_t ksettle__object_revision(const ksettle_object *object)
 {
-    const size_t digits = strspn(version, "0123456789");
-    if (version[digits] != '\0' || digits >= 20)
-        return 0;
-    return strtoull(version, NULL, 10);
+    return ksettle__revision_of(ksettle_object_resource_version(object));
 }
 
 uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns)
@@ -144,7 +178,7 @@ uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns)
 
 void ksettle__cache_note_change(ksettle__cache *cache, const ksettle_object *object)
 {
-    const uint64_t version = ksettle__version_number(ksettle_object_resource_version(object));
+    const uint64_t version = ksettle__object_revision(object);
     uint64_t *newest = newest_in(cache, ksettle_object_namespace(object));
     if (newest && version > *newest)
         *newest = version;
@@ -165,8 +199,8 @@ bool ksettle__caches_cover(const ksettle__vector *caches, const ksettle__resourc
         ns = "";
     for (size_t i = 0; i < caches->count; i++) {
         const ksettle__cache *cache = caches->items[i];
-        if (ksettle__cache_holds(cache, resource) && cache->source->synced(cache) &&
-            newest_in(cache, ns))
+        if (ksettle__cache_holds(cache, resource) &&
+            (!cache->informer || ksettle_informer_synced(cache->informer)) && newest_in(cache, ns))
             return true;
     }
     return false;
@@ -192,7 +226,7 @@ const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
         const ksettle__cache *cache = caches->items[i];
         if (!ksettle__cache_holds(cache, resource))
             continue;
-        const ksettle_object *object = cache->source->get(cache, ns, name);
+        const ksettle_object *object = ksettle__cache_get(cache, ns, name);
         if (object && richness(cache, ksettle__object_detail(object)) > most) {
             best = object;
             most = richness(cache, ksettle__object_detail(object));
@@ -203,7 +237,7 @@ const ksettle_object *ksettle__caches_get(const ksettle__vector *caches,
         const ksettle__cache *cache = caches->items[i];
         if (richness(cache, cache->detail) > most && ksettle__cache_holds(cache, resource) &&
             !*cache->field_selector && ksettle__cache_selects(cache, best) &&
-            !cache->source->get(cache, ns, name))
+            !ksettle__cache_get(cache, ns, name))
             return NULL;
     }
     return best;
@@ -213,11 +247,11 @@ int ksettle__caches_find(const ksettle__vector *caches, const ksettle__resource 
                          const ksettle_query *query, ksettle__vector *found, ksettle_error **error)
 {
     for (size_t i = 0; i < caches->count; i++) {
-        const ksettle__cache *cache = caches->items[i];
+        ksettle__cache *cache = caches->items[i];
         if (!ksettle__cache_holds(cache, resource))
             continue;
         const ksettle_object **objects;
-        const int rc = cache->source->find(cache, query, &objects, error);
+        const int rc = ksettle__cache_find(cache, query, &objects, error);
         if (rc != 0)
             return rc;
         bool complete = true;

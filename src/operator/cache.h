@@ -1,30 +1,26 @@
 /*
- * One watched resource, as the schedule and the runs see it. The objects come from an informer, or
- * from a test.
+ * One watched resource, as the schedule and the runs see it. The objects are an informer's or, in a
+ * test, those of a store that the test keeps up.
  */
 #ifndef KSETTLE_OPERATOR_CACHE_H
 #define KSETTLE_OPERATOR_CACHE_H
 
 #include "base/vector.h"
+#include "client/core/store.h"
 #include "client/kube/catalog.h"
 
 #include <ksettle/controller.h>
 
-typedef struct ksettle__cache ksettle__cache;
-
-/* Each does what the informer's function of that name does. */
-typedef struct ksettle__cache_source {
-    const ksettle__resource *(*resource)(const ksettle__cache *cache);
-    bool (*synced)(const ksettle__cache *cache);
-    const ksettle_object *(*get)(const ksettle__cache *cache, const char *ns, const char *name);
-    const ksettle_object *(*next)(const ksettle__cache *cache, size_t *cursor);
-    int (*find)(const ksettle__cache *cache, const ksettle_query *query,
-                const ksettle_object ***objects, ksettle_error **error);
-} ksettle__cache_source;
-
 /* A watch's options, and how far it has got. */
-struct ksettle__cache {
-    const ksettle__cache_source *source;
+typedef struct ksettle__cache {
+    ksettle_controller *controller;
+    ksettle_informer *informer;
+    bool listing; /* for the first time, or again after an election */
+
+    /* In place of an informer. The resource is NULL until the store has been filled. */
+    const ksettle__resource *resource;
+    ksettle__store store;
+
     const char **strings; /* owns the next three, which may be "" */
     const char *spelling;
     const char *label_selector;
@@ -39,7 +35,7 @@ struct ksettle__cache {
     ksettle_filter_fn filter;
     void (*map)(ksettle_controller *controller, const ksettle_object *object, void *arg);
     void *arg;
-};
+} ksettle__cache;
 
 /* What one write did. A run reports it, and the schedule waits for the caches to show it. */
 typedef struct ksettle__effect {
@@ -51,14 +47,19 @@ typedef struct ksettle__effect {
     const ksettle_object *object; /* as it now is, if the reply said */
 } ksettle__effect;
 
-/*
- * Adds a zeroed struct of `size` bytes that starts with a cache. The namespaces default to those of
- * the first cache, or to all. NULL without memory.
- */
-void *ksettle__caches_add(ksettle__vector *caches, size_t size, const ksettle__cache_source *source,
-                          const ksettle_watch_opts *opts);
+/* The namespaces default to those of the first cache, or to all. NULL without memory. */
+ksettle__cache *ksettle__caches_add(ksettle__vector *caches, ksettle_controller *controller,
+                                    const ksettle_watch_opts *opts);
 void ksettle__caches_remove_last(ksettle__vector *caches);
 void ksettle__caches_free(ksettle__vector *caches);
+
+/* Each does what the informer's function of that name does. */
+const ksettle__resource *ksettle__cache_resource(const ksettle__cache *cache);
+const ksettle_object *ksettle__cache_get(const ksettle__cache *cache, const char *ns,
+                                         const char *name);
+const ksettle_object *ksettle__cache_next(const ksettle__cache *cache, size_t *cursor);
+int ksettle__cache_find(ksettle__cache *cache, const ksettle_query *query,
+                        const ksettle_object ***objects, ksettle_error **error);
 
 /* Whether an owner reference is to that kind, in any version of its group. */
 bool ksettle__owner_has_kind(const ksettle_owner *owner, const char *api_version, const char *kind);
@@ -73,8 +74,8 @@ bool ksettle__selectors_match(const char *labels, const char *fields, const kset
 /* Whether an object belongs in the cache, by its namespace and those selectors. */
 bool ksettle__cache_selects(const ksettle__cache *cache, const ksettle_object *object);
 
-/* 0 for a version that is not a number. */
-uint64_t ksettle__version_number(const char *version);
+/* The resource version as a number, or 0. */
+uint64_t ksettle__object_revision(const ksettle_object *object);
 
 /* The highest version reported in a namespace since the last list, or 0. */
 uint64_t ksettle__cache_newest(const ksettle__cache *cache, const char *ns);

@@ -44,10 +44,10 @@ static void on_term(ksettle__follower *follower, bool leading)
     controller->schedule.open = controller->state == KSETTLE__CONTROLLER_RUNNING;
 
     /* The caches may not yet show what the last leader wrote. */
-    ksettle__controller_watch *watch;
-    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++) {
-        watch->listing = true;
-        ksettle_informer_relist(watch->informer);
+    ksettle__cache *cache;
+    for (size_t i = 0; (cache = ksettle__controller_cache_at(controller, i)); i++) {
+        cache->listing = true;
+        ksettle_informer_relist(cache->informer);
     }
     ksettle__schedule_add(&controller->schedule, NULL, NULL, KSETTLE__LISTED,
                           ksettle__controller_now_ms(controller));
@@ -78,29 +78,27 @@ void ksettle__controller_stop(ksettle_controller *controller, uint32_t grace_ms,
 /* Syncing */
 
 /* The first watch that has not synced; with `or_stale`, that is not fresh. Or NULL. */
-static const ksettle__controller_watch *first_unready(const ksettle_controller *controller,
-                                                      bool or_stale)
+static const ksettle__cache *first_unready(const ksettle_controller *controller, bool or_stale)
 {
-    const ksettle__controller_watch *watch;
-    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
-        if (!ksettle_informer_synced(watch->informer) ||
-            (or_stale && !ksettle_informer_fresh(watch->informer)))
+    const ksettle__cache *cache;
+    for (size_t i = 0; (cache = ksettle__controller_cache_at(controller, i)); i++)
+        if (!ksettle_informer_synced(cache->informer) ||
+            (or_stale && !ksettle_informer_fresh(cache->informer)))
             break;
-    return watch;
+    return cache;
 }
 
 int ksettle_controller_check(const ksettle_controller *controller, ksettle_error **error)
 {
-    const ksettle__controller_watch *watch = first_unready(controller, true);
-    if (!watch)
+    const ksettle__cache *cache = first_unready(controller, true);
+    if (!cache)
         return 0;
-    const char *state = ksettle_informer_synced(watch->informer) ? "is stale" : "has not synced";
-    const ksettle_error *cause = ksettle__informer_last_error(watch->informer);
+    const char *state = ksettle_informer_synced(cache->informer) ? "is stale" : "has not synced";
+    const ksettle_error *cause = ksettle__informer_last_error(cache->informer);
     if (!cause)
-        return KSETTLE__FAIL(error, KSETTLE_EBUSY, "the cache of %s %s", watch->cache.spelling,
-                             state);
-    ksettle__error_give(error, ksettle__error_like(cause, "the cache of %s %s: %s",
-                                                   watch->cache.spelling, state, cause->message));
+        return KSETTLE__FAIL(error, KSETTLE_EBUSY, "the cache of %s %s", cache->spelling, state);
+    ksettle__error_give(error, ksettle__error_like(cause, "the cache of %s %s: %s", cache->spelling,
+                                                   state, cause->message));
     return cause->code;
 }
 
@@ -114,7 +112,7 @@ void ksettle_controller_when_synced(ksettle_controller *controller, ksettle_sync
 
 static void decide_sync(ksettle_controller *controller, uint64_t now_ms)
 {
-    const ksettle__controller_watch *late = first_unready(controller, false);
+    const ksettle__cache *late = first_unready(controller, false);
     if (late && now_ms < controller->sync_deadline_ms)
         return;
     controller->sync_decided = true;
@@ -126,7 +124,7 @@ static void decide_sync(ksettle_controller *controller, uint64_t now_ms)
     if (ksettle__informer_last_error(late->informer))
         cause = ksettle__informer_last_error(late->informer)->message;
     controller->sync_error = ksettle__error_new(
-        KSETTLE_ETIMEDOUT, "the cache of %s did not sync in %s: %s", late->cache.spelling,
+        KSETTLE_ETIMEDOUT, "the cache of %s did not sync in %s: %s", late->spelling,
         ksettle__duration_format(limit, controller->context.opts.sync_timeout_ms), cause);
     if (!controller->on_synced)
         ksettle__run_context_log(&controller->context, NULL, NULL, KSETTLE_LOG_ERROR, "%s",
@@ -140,9 +138,9 @@ static bool may_start_runs(const ksettle_controller *controller)
     if (controller->state != KSETTLE__CONTROLLER_RUNNING ||
         !ksettle__controller_may_act(controller))
         return false;
-    const ksettle__controller_watch *watch;
-    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
-        if (watch->listing)
+    const ksettle__cache *cache;
+    for (size_t i = 0; (cache = ksettle__controller_cache_at(controller, i)); i++)
+        if (cache->listing)
             return false;
     return controller->context.opts.run_while_stale || !first_unready(controller, true);
 }
@@ -352,9 +350,9 @@ void ksettle_controller_close(ksettle_controller *controller)
     ksettle__controller_cut_off(controller, "the controller was closed");
     ksettle__election_leave(&controller->follower);
     ksettle__triggers_close(controller);
-    const ksettle__controller_watch *watch;
-    for (size_t i = 0; (watch = ksettle__controller_watch_at(controller, i)); i++)
-        ksettle_informer_close(watch->informer);
+    const ksettle__cache *cache;
+    for (size_t i = 0; (cache = ksettle__controller_cache_at(controller, i)); i++)
+        ksettle_informer_close(cache->informer);
     ksettle__task_cancel(&controller->alarm);
     uv_close((uv_handle_t *)&controller->idle, on_closed);
 }

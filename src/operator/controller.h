@@ -27,18 +27,10 @@ typedef enum ksettle__controller_state {
     KSETTLE__CONTROLLER_CLOSED,
 } ksettle__controller_state;
 
-/* A cache that an informer fills. In a test there is none. */
-typedef struct ksettle__controller_watch {
-    ksettle__cache cache; /* first, as the context frees it */
-    ksettle_controller *controller;
-    ksettle_informer *informer;
-    bool listing; /* for the first time, or again after an election */
-} ksettle__controller_watch;
-
 struct ksettle_controller {
-    ksettle__run_context context; /* each of its caches is that of a watch */
+    ksettle__run_context context;
     ksettle__child child;
-    ksettle_client *client;
+    ksettle_client *client; /* NULL in a test */
     ksettle__controller_state state;
 
     uv_idle_t idle; /* active while there may be something to do */
@@ -73,13 +65,15 @@ struct ksettle_controller {
 
 static inline uint64_t ksettle__controller_now_ms(const ksettle_controller *controller)
 {
+    if (!controller->client)
+        return 0; /* in a test, where no time passes */
     return uv_now(controller->idle.loop);
 }
 
 /* There may be something to do on the next turn of the loop. */
 static inline void ksettle__controller_wake(ksettle_controller *controller)
 {
-    if (controller->state != KSETTLE__CONTROLLER_CLOSED)
+    if (controller->client && controller->state != KSETTLE__CONTROLLER_CLOSED)
         uv_idle_start(&controller->idle, controller->on_idle);
 }
 
@@ -105,16 +99,18 @@ void ksettle__controller_cut_off(ksettle_controller *controller, const char *why
 void ksettle__triggers_close(ksettle_controller *controller);
 
 /* watches.c. NULL past the last. The first is that of the controller's own resource. */
-ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller *controller,
-                                                        size_t index);
+ksettle__cache *ksettle__controller_cache_at(const ksettle_controller *controller, size_t index);
 
 /* Enqueues the keys that a change in this watch's cache concerns, if its filter passes it. */
-void ksettle__watch_route(const ksettle__controller_watch *watch, const ksettle_object *before,
+void ksettle__cache_route(const ksettle__cache *cache, const ksettle_object *before,
                           const ksettle_object *after);
 
 /* runs.c */
 extern const ksettle__run_host ksettle__controller_run_host;
 void ksettle__runs_start(ksettle_controller *controller, ksettle__key *key);
+
+/* Of a run that is done. */
+ksettle__outcome ksettle__run_outcome(const ksettle_run *run);
 
 /* A cache has changed, which a run with a gate may be waiting for. */
 void ksettle__runs_note_change(ksettle_controller *controller);

@@ -170,7 +170,7 @@ static const ksettle__metric_family cache_metrics[] = {
 
 static const char *resource_at(const ksettle_controller *controller, size_t index)
 {
-    return ksettle__controller_watch_at(controller, index)->cache.spelling;
+    return ksettle__controller_cache_at(controller, index)->spelling;
 }
 
 static void put_controller(ksettle__buffer *out, const struct controller_metric *wanted,

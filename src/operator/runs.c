@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/metrics.h"
 #include "client/runtime/child.h"
+#include "client/runtime/reply.h"
 #include "operator/controller.h"
 
 #include <assert.h>
@@ -69,14 +70,6 @@ static bool record_event(ksettle_run *run, ksettle_severity severity, const char
     return ksettle__events_add(open_of(run)->controller, run->object, severity, reason, message);
 }
 
-static void enqueue(ksettle__run_context *context, const char *ns, const char *name)
-{
-    ksettle_controller *controller = KSETTLE__CONTAINER(context, ksettle_controller, context);
-    ksettle__schedule_add(&controller->schedule, ns, name, controller->reason,
-                          ksettle__controller_now_ms(controller));
-    ksettle__controller_wake(controller);
-}
-
 static void destroy(ksettle__run_context *context)
 {
     free(KSETTLE__CONTAINER(context, ksettle_controller, context));
@@ -86,7 +79,6 @@ const ksettle__run_host ksettle__controller_run_host = {
     .find_resource = find_resource,
     .record_event = record_event,
     .start_gate = start_gate,
-    .enqueue = enqueue,
     .destroy = destroy,
     .may_act = may_act,
     .wake = wake,
@@ -190,15 +182,20 @@ void ksettle__runs_discard(ksettle_controller *controller)
     }
 }
 
+ksettle__outcome ksettle__run_outcome(const ksettle_run *run)
+{
+    if (!run->error)
+        return KSETTLE__SUCCEEDED;
+    if (run->gave_up)
+        return KSETTLE__GAVE_UP;
+    return KSETTLE__FAILED;
+}
+
 static void end(open_run *open)
 {
     ksettle_run *run = &open->run;
     ksettle_controller_stats *stats = &run->context->stats;
-    ksettle__outcome outcome = KSETTLE__SUCCEEDED;
-    if (run->error && run->gave_up)
-        outcome = KSETTLE__GAVE_UP;
-    else if (run->error)
-        outcome = KSETTLE__FAILED;
+    const ksettle__outcome outcome = ksettle__run_outcome(run);
     stats->runs++;
     stats->runs_failed += outcome != KSETTLE__SUCCEEDED;
     stats->retries += outcome == KSETTLE__FAILED;
@@ -226,13 +223,15 @@ static bool may_send(void *run)
 
 static void send_request(open_run *open, ksettle_request_opts *request)
 {
-    ksettle_error *error = NULL;
+    ksettle_reply refusal = {0};
     request->on_reply = on_reply;
     request->arg = open;
-    if (ksettle_request_start(open->controller->client, request, &open->request, &error) == 0)
+    if (ksettle_request_start(open->controller->client, request, &open->request, &refusal.error) ==
+        0)
         ksettle__request_guard(open->request, may_send, &open->run);
     else
-        ksettle__run_refuse(&open->run, error);
+        ksettle__run_answer(&open->run, &refusal);
+    ksettle_error_free(refusal.error);
 }
 
 bool ksettle__runs_step(ksettle_controller *controller)

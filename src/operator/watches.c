@@ -6,6 +6,7 @@
 #include "operator/controller.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Filters */
 
@@ -53,8 +54,7 @@ bool ksettle_filter_counts(const ksettle_object *before, const ksettle_object *a
 
 /* Changes */
 
-ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller *controller,
-                                                        size_t index)
+ksettle__cache *ksettle__controller_cache_at(const ksettle_controller *controller, size_t index)
 {
     if (index >= controller->context.caches.count)
         return NULL;
@@ -63,10 +63,10 @@ ksettle__controller_watch *ksettle__controller_watch_at(const ksettle_controller
 
 ksettle_informer *ksettle_controller_informer_at(const ksettle_controller *controller, size_t index)
 {
-    const ksettle__controller_watch *watch = ksettle__controller_watch_at(controller, index);
-    if (!watch)
+    const ksettle__cache *cache = ksettle__controller_cache_at(controller, index);
+    if (!cache)
         return NULL;
-    return watch->informer;
+    return cache->informer;
 }
 
 void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, const char *name)
@@ -75,17 +75,19 @@ void ksettle_controller_enqueue(ksettle_controller *controller, const char *ns, 
         return;
     if (ksettle__text_empty(ns) && !ksettle__text_empty(name))
         ns = controller->context.default_ns;
-    controller->context.host->enqueue(&controller->context, ns, name);
+    ksettle__schedule_add(&controller->schedule, ns, name, controller->reason,
+                          ksettle__controller_now_ms(controller));
+    ksettle__controller_wake(controller);
 }
 
 void ksettle_controller_enqueue_matching(ksettle_controller *controller, const ksettle_query *query)
 {
     if (controller->state == KSETTLE__CONTROLLER_CLOSED)
         return;
-    const ksettle__cache *primary = controller->context.caches.items[0];
+    ksettle__cache *primary = controller->context.caches.items[0];
     const ksettle_object **objects;
     ksettle_error *error = NULL;
-    if (primary->source->find(primary, query, &objects, &error) != 0) {
+    if (ksettle__cache_find(primary, query, &objects, &error) != 0) {
         ksettle__run_context_log(&controller->context, NULL, NULL, KSETTLE_LOG_WARNING,
                                  "running every key, as a query failed: %s", error->message);
         ksettle_error_free(error);
@@ -101,7 +103,7 @@ void ksettle_controller_enqueue_matching(ksettle_controller *controller, const k
 static void enqueue_owner(ksettle_controller *controller, const ksettle_object *object)
 {
     const ksettle__cache *primary = controller->context.caches.items[0];
-    const ksettle__resource *resource = primary->source->resource(primary);
+    const ksettle__resource *resource = ksettle__cache_resource(primary);
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     if (!owner || !resource ||
         !ksettle__owner_has_kind(owner, resource->api_version, resource->kind))
@@ -110,48 +112,59 @@ static void enqueue_owner(ksettle_controller *controller, const ksettle_object *
     if (resource->namespaced)
         ns = ksettle_object_namespace(object);
     /* An owner that is not cached is another controller's, is gone, or will be reported itself. */
-    if (primary->source->get(primary, ns, owner->name))
+    if (ksettle__cache_get(primary, ns, owner->name))
         ksettle_controller_enqueue(controller, ns, owner->name);
 }
 
-static bool is_primary(const ksettle__controller_watch *watch)
+static bool is_primary(const ksettle__cache *cache)
 {
-    return watch == ksettle__controller_watch_at(watch->controller, 0);
+    return cache == ksettle__controller_cache_at(cache->controller, 0);
 }
 
-static void enqueue_dependents(const ksettle__controller_watch *watch, const ksettle_object *object)
+static void enqueue_dependents(const ksettle__cache *cache, const ksettle_object *object)
 {
-    ksettle_controller *controller = watch->controller;
+    ksettle_controller *controller = cache->controller;
     if (!object || controller->state == KSETTLE__CONTROLLER_CLOSED)
         return;
-    if (is_primary(watch))
-        ksettle_controller_enqueue(controller, ksettle_object_namespace(object),
-                                   ksettle_object_name(object));
-    if (watch->cache.owned)
+    if (cache->owned)
         enqueue_owner(controller, object);
-    if (watch->cache.map)
-        watch->cache.map(controller, object, watch->cache.arg);
+    if (cache->map)
+        cache->map(controller, object, cache->arg);
 }
 
-void ksettle__watch_route(const ksettle__controller_watch *watch, const ksettle_object *before,
+static const char *owner_uid(const ksettle_object *object)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    if (!owner)
+        return "";
+    return owner->uid;
+}
+
+void ksettle__cache_route(const ksettle__cache *cache, const ksettle_object *before,
                           const ksettle_object *after)
 {
-    if (watch->cache.filter && !watch->cache.filter(before, after, watch->cache.arg))
+    if (cache->filter && !cache->filter(before, after, cache->arg))
         return;
-    enqueue_dependents(watch, before);
-    enqueue_dependents(watch, after);
+    const ksettle_object *object = after ? after : before;
+    if (is_primary(cache))
+        ksettle_controller_enqueue(cache->controller, ksettle_object_namespace(object),
+                                   ksettle_object_name(object));
+    /* The old version leads to other keys only through a map, or if it had another owner. */
+    if (after && (cache->map || strcmp(owner_uid(before), owner_uid(after)) != 0))
+        enqueue_dependents(cache, before);
+    enqueue_dependents(cache, object);
 }
 
 /* Objects of the first list give way to changes, unless they show that work on them is due. */
-static ksettle__add_reason reason_for(const ksettle__controller_watch *watch,
-                                      const ksettle_object *before, const ksettle_object *after)
+static ksettle__add_reason reason_for(const ksettle__cache *cache, const ksettle_object *before,
+                                      const ksettle_object *after)
 {
-    if (before || ksettle_informer_synced(watch->informer))
+    if (before || ksettle_informer_synced(cache->informer))
         return KSETTLE__CHANGED;
     const int64_t observed = ksettle_object_observed_generation(after);
     const bool unfinished = ksettle_object_deletion_time(after) != 0 ||
                             (observed > 0 && observed < ksettle_object_generation(after));
-    if (is_primary(watch) && unfinished)
+    if (is_primary(cache) && unfinished)
         return KSETTLE__CHANGED;
     return KSETTLE__LISTED;
 }
@@ -160,16 +173,16 @@ static void on_modified(ksettle_informer *informer, const ksettle_object *before
                         const ksettle_object *after, void *arg)
 {
     (void)informer;
-    ksettle__controller_watch *watch = arg;
-    ksettle_controller *controller = watch->controller;
-    ksettle__cache_note_change(&watch->cache, after ? after : before);
+    ksettle__cache *cache = arg;
+    ksettle_controller *controller = cache->controller;
+    ksettle__cache_note_change(cache, after ? after : before);
     if (ksettle__schedule_note_change(&controller->schedule))
         ksettle__controller_wake(controller);
     ksettle__runs_note_change(controller);
     if (!controller->leading)
         return;
-    controller->reason = reason_for(watch, before, after);
-    ksettle__watch_route(watch, before, after);
+    controller->reason = reason_for(cache, before, after);
+    ksettle__cache_route(cache, before, after);
     controller->reason = KSETTLE__CHANGED;
 }
 
@@ -180,10 +193,10 @@ static void on_added(ksettle_informer *informer, const ksettle_object *object, v
 
 static void on_deleted(ksettle_informer *informer, const ksettle_object *object, void *arg)
 {
-    const ksettle__controller_watch *watch = arg;
+    const ksettle__cache *cache = arg;
     on_modified(informer, object, NULL, arg);
-    if (watch->controller->state != KSETTLE__CONTROLLER_CLOSED && is_primary(watch))
-        ksettle__schedule_note_deletion(&watch->controller->schedule,
+    if (cache->controller->state != KSETTLE__CONTROLLER_CLOSED && is_primary(cache))
+        ksettle__schedule_note_deletion(&cache->controller->schedule,
                                         ksettle_object_namespace(object),
                                         ksettle_object_name(object));
 }
@@ -191,69 +204,33 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
 static void on_synced(ksettle_informer *informer, void *arg)
 {
     (void)informer;
-    ksettle__controller_watch *watch = arg;
-    watch->listing = false;
-    ksettle__cache_note_list(&watch->cache);
-    ksettle__controller_wake(watch->controller);
+    ksettle__cache *cache = arg;
+    cache->listing = false;
+    ksettle__cache_note_list(cache);
+    ksettle__controller_wake(cache->controller);
 }
 
 static void on_freshness(ksettle_informer *informer, bool fresh, void *arg)
 {
     (void)informer;
-    const ksettle__controller_watch *watch = arg;
+    const ksettle__cache *cache = arg;
     if (fresh)
-        ksettle__controller_wake(watch->controller);
+        ksettle__controller_wake(cache->controller);
 }
 
 static void on_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
 {
     (void)informer;
-    const ksettle__controller_watch *watch = arg;
-    const ksettle__log_fields fields = {.controller = watch->controller->context.name,
-                                        .resource = watch->cache.spelling};
-    ksettle__log_about(&watch->controller->context.logger, &fields, KSETTLE_LOG_WARNING, "%s",
+    const ksettle__cache *cache = arg;
+    const ksettle__log_fields fields = {.controller = cache->controller->context.name,
+                                        .resource = cache->spelling};
+    ksettle__log_about(&cache->controller->context.logger, &fields, KSETTLE_LOG_WARNING, "%s",
                        error->message);
-}
-
-/* The informer as a cache */
-
-static ksettle_informer *informer_of(const ksettle__cache *cache)
-{
-    return ((const ksettle__controller_watch *)cache)->informer;
-}
-
-static const ksettle__resource *cache_resource(const ksettle__cache *cache)
-{
-    return ksettle__informer_resource(informer_of(cache));
-}
-
-static bool cache_synced(const ksettle__cache *cache)
-{
-    return ksettle_informer_synced(informer_of(cache));
-}
-
-static const ksettle_object *cache_get(const ksettle__cache *cache, const char *ns,
-                                       const char *name)
-{
-    return ksettle_informer_get(informer_of(cache), ns, name);
-}
-
-static const ksettle_object *cache_next(const ksettle__cache *cache, size_t *cursor)
-{
-    return ksettle_informer_next(informer_of(cache), cursor);
-}
-
-static int cache_find(const ksettle__cache *cache, const ksettle_query *query,
-                      const ksettle_object ***objects, ksettle_error **error)
-{
-    return ksettle_informer_find(informer_of(cache), query, objects, error);
 }
 
 int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch_opts *given,
                              ksettle_error **error)
 {
-    static const ksettle__cache_source source = {cache_resource, cache_synced, cache_get,
-                                                 cache_next, cache_find};
     if (controller->state == KSETTLE__CONTROLLER_CLOSED)
         return KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
     ksettle_watch_opts opts;
@@ -261,13 +238,9 @@ int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch
     if (rc != 0)
         return rc;
     ksettle__vector *caches = &controller->context.caches;
-    ksettle__controller_watch *watch = ksettle__caches_add(caches, sizeof *watch, &source, &opts);
-    if (!watch)
+    ksettle__cache *cache = ksettle__caches_add(caches, controller, &opts);
+    if (!cache)
         return KSETTLE__NOMEM(error);
-    watch->controller = controller;
-    watch->listing = true;
-
-    const ksettle__cache *cache = &watch->cache;
     rc = ksettle_informer_start(
         controller->client,
         KSETTLE_OPTS(ksettle_informer_opts, .resource = cache->spelling,
@@ -275,14 +248,14 @@ int ksettle_controller_watch(ksettle_controller *controller, const ksettle_watch
                      .field_selector = cache->field_selector, .detail = cache->detail,
                      .paths = cache->paths, .on_added = on_added, .on_modified = on_modified,
                      .on_deleted = on_deleted, .on_synced = on_synced, .on_freshness = on_freshness,
-                     .on_error = on_error, .arg = watch),
-        &watch->informer, error);
+                     .on_error = on_error, .arg = cache),
+        &cache->informer, error);
     if (rc != 0) {
         ksettle__caches_remove_last(caches);
         return rc;
     }
     controller->schedule.primary = caches->items[0];
     if (cache->keeps_only_owned)
-        ksettle__informer_keep_owned(watch->informer, controller->schedule.primary->spelling);
+        ksettle__informer_keep_owned(cache->informer, controller->schedule.primary->spelling);
     return 0;
 }

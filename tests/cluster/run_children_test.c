@@ -460,7 +460,9 @@ START_TEST(a_cache_of_children_keeps_only_those_whole)
     ck_assert(ksettle_object_has(ksettle_run_get(held, "secrets", NULL, "ours"), "data.a"));
     const ksettle_object *theirs = ksettle_run_get(held, "secrets", NULL, "theirs");
     ck_assert(theirs && !ksettle_object_json(theirs));
-    end_run();
+    ksettle_run_apply_child(held, secret_with("copy", ""), NULL, NULL);
+    ck_assert(!end_run());
+    assert_contains(tested.complaint, "cannot read all of Secret: the cache did not keep it");
     operator_end();
 }
 END_TEST
@@ -523,8 +525,32 @@ START_TEST(a_gate_is_reported_once_the_caches_show_what_it_saw)
 }
 END_TEST
 
+static void read_event(ksettle_gate *gate, const ksettle_event *event, void *path)
+{
+    (void)gate;
+    json_decref(ksettle_event_json(event));
+    if (ksettle_event_item(event))
+        ksettle_object_int(ksettle_run_object(held), path, 0);
+}
+
+START_TEST(a_getters_mistake_in_a_gates_event_fails_the_run)
+{
+    char paths[][16] = {"data.absent", "data.value"};
+    put_subject("a", "1");
+    apply_deployment("web", 0, "web");
+    open_plain_run(false);
+    ksettle_run_gate(held, KSETTLE_OPTS(ksettle_gate_opts, .on_event = read_event, .arg = paths[_i],
+                                        .targets = KSETTLE_LIST("deploy/web", "cm/a")));
+    ck_assert_msg(end_run() == (_i == 0), "%s", tested.complaint);
+    if (_i == 1)
+        assert_contains(tested.complaint, "data.value of ConfigMap: it is not an integer");
+    operator_end();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, a_getters_mistake_in_a_gates_event_fails_the_run, 0, 2);
     tcase_add_loop_test(tests, a_users_object_is_refused_with_a_cache_or_without, 0, 2);
     tcase_add_test(tests, an_orphan_survives_and_is_taken_back);
     tcase_add_test(tests, what_is_created_once_stays);

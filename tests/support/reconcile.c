@@ -4,7 +4,7 @@ ksettle_test *test;
 script_fn script;
 const char *complaint;
 
-static void reconcile(ksettle_run *run, const ksettle_object *site, void *arg)
+void run_script(ksettle_run *run, const ksettle_object *site, void *arg)
 {
     (void)arg;
     script(run, site);
@@ -19,7 +19,7 @@ void put(const char *yaml)
 
 void begin_with(ksettle_controller_opts *opts)
 {
-    opts->reconcile = reconcile;
+    opts->reconcile = run_script;
     ck_assert_int_eq(ksettle_test_new(uv_default_loop(), opts, &test, NULL), 0);
     put(SITE("uid: u1", "spec: {text: hello}"));
 }

@@ -25,6 +25,9 @@ extern ksettle_test *test;
 extern script_fn script;      /* what the next run does */
 extern const char *complaint; /* why the last failed, or "" */
 
+/* The reconcile function. */
+void run_script(ksettle_run *run, const ksettle_object *site, void *arg);
+
 /* Makes the test, and puts the Site "shop". */
 #define begin(...)                                                                                 \
     begin_with(KSETTLE_OPTS(ksettle_controller_opts, .name = "sites",                              \

@@ -16,6 +16,19 @@ static json_t *parse(const char *text)
     return value;
 }
 
+static const ksettle_object *object_of(const char *text)
+{
+    json_t *value = parse(text);
+    json_object_set_new(value, "apiVersion", json_string("example.com/v1"));
+    json_object_set_new(value, "kind", json_string("Site"));
+    char *json = json_dumps(value, 0);
+    const ksettle_object *object;
+    ck_assert_int_eq(ksettle_object_parse(json, strlen(json), &object, NULL), 0);
+    free(json);
+    json_decref(value);
+    return object;
+}
+
 static const struct {
     const char *live;
     const char *wanted;
@@ -38,12 +51,12 @@ static const struct {
 START_TEST(containment_allows_defaults_but_no_drift)
 {
     for (size_t i = 0; i < sizeof containments / sizeof *containments; i++) {
-        json_t *live = parse(containments[i].live);
+        const ksettle_object *live = object_of(containments[i].live);
         json_t *wanted = parse(containments[i].wanted);
         const bool contained =
             ksettle__contains_metadata(live, wanted) && ksettle__contains_content(live, wanted);
         ck_assert_msg(contained == containments[i].contained, "row %zu", i);
-        json_decref(live);
+        ksettle_object_unref(live);
         json_decref(wanted);
     }
 }

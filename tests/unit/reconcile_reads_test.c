@@ -2,6 +2,8 @@
 #include "rules/judge.h"
 #include "support/reconcile.h"
 
+#include <stdlib.h>
+
 static const char *names_in(const ksettle_object *const *objects)
 {
     const char *names = "";
@@ -100,6 +102,86 @@ START_TEST(a_rule_does_not_take_a_path_that_was_not_kept_for_absent)
 }
 END_TEST
 
+static int getter;
+
+/* Each takes a failure for absence, as the obvious code does, and would then empty the copy. */
+static void copy_source(ksettle_run *run, const ksettle_object *site)
+{
+    const ksettle_object *map = ksettle_run_get(run, "cm", NULL, "source");
+    int64_t number = 0;
+    char *data = NULL;
+    if (getter == 0)
+        json_decref(ksettle_object_json(map));
+    if (getter == 1)
+        ksettle_object_data(map, "size", &data, NULL, NULL);
+    if (getter == 2)
+        ksettle_object_quantity(map, "data.size", 1, &number, NULL);
+    if (getter == 3)
+        ksettle_object_duration(map, "data.size", &number, NULL);
+    free(data);
+    ksettle_run_patch(run, site, json_pack("{s:{s:s}}", "spec", "text", "copied"), NULL, NULL);
+}
+
+START_TEST(no_getter_takes_what_was_not_kept_for_absent)
+{
+    getter = _i;
+    begin(OWNING);
+    put(MAP("name: source", "data: {size: '5'}"));
+    ck_assert_str_eq(run_with(copy_source), "");
+    assert_contains(complaint, "of ConfigMap: the cache did not keep it");
+    watch(.resource = "cm", .paths = _i == 0 ? NULL : KSETTLE_LIST("data.size"));
+    put(MAP("name: source, labels: [not, a, map]", ""));
+    ck_assert_str_eq(run_with(copy_source), "");
+    assert_contains(complaint, "of ConfigMap: the object cannot be decoded");
+    put(MAP("name: source, labels: null", ""));
+    assert_run(copy_source, "patch sites/shop 200; ", "");
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void on_timer(uv_timer_t *timer)
+{
+    ksettle_run *run = timer->data;
+    const int64_t number = ksettle_object_int(ksettle_run_object(run), "spec.text", 0);
+    ksettle_run_set_status_field(run, "number", json_integer(number));
+    ksettle_run_release(run);
+    uv_close((uv_handle_t *)timer, NULL);
+}
+
+static void read_later(ksettle_run *run, const ksettle_object *site)
+{
+    static uv_timer_t timer;
+    (void)site;
+    ksettle_run_hold(run);
+    uv_timer_init(uv_default_loop(), &timer);
+    timer.data = run;
+    uv_timer_start(&timer, on_timer, 0, 0);
+}
+
+START_TEST(a_mistake_in_the_users_own_callback_fails_a_held_run)
+{
+    begin();
+    assert_run(read_later, "", "cannot read spec.text of Site: it is not an integer");
+    ksettle_test_free(test);
+}
+END_TEST
+
+START_TEST(a_stranger_that_is_put_before_any_owner_is_not_whole)
+{
+    ck_assert_int_eq(
+        ksettle_test_new(NULL,
+                         KSETTLE_OPTS(ksettle_controller_opts, .name = "sites", OWNING,
+                                      .resource = "sites.example.com", .reconcile = run_script),
+                         &test, NULL),
+        0);
+    put(MAP("name: source", "data: {text: real}"));
+    put(SITE("uid: u1", ""));
+    run_with(copy_text);
+    assert_contains(complaint, "the cache did not keep it");
+    ksettle_test_free(test);
+}
+END_TEST
+
 static void by_text(const ksettle_object *site, ksettle_index_keys *keys, void *arg)
 {
     (void)arg;
@@ -127,10 +209,15 @@ START_TEST(filters_owners_maps_and_indexes_decide_what_is_due)
         const char *change;
         bool due;
     } steps[] = {
-        {SITE("labels: {a: b}", ""), false}, {SITE("", "spec: {replicas: 2}"), true},
-        {MAP("name: a", ""), false},         {MAP("name: a, " OWNED_BY("shop", "u1"), ""), true},
-        {SECRET("name: other"), false},      {SECRET("name: hello, namespace: elsewhere"), false},
+        {SITE("labels: {a: b}", ""), false},
+        {SITE("", "spec: {replicas: 2}"), true},
+        {MAP("name: a", ""), false},
+        {MAP("name: a, " OWNED_BY("shop", "u1"), ""), true},
+        {SECRET("name: other"), false},
+        {SECRET("name: hello, namespace: elsewhere"), false},
         {SECRET("name: hello"), true},
+        {MAP("name: a, " OWNED_BY("other", "u2"), ""), true},
+        {MAP("name: a", "data: {a: b}"), false},
     };
     begin(.owns = KSETTLE_LIST("cm"), .filter = ksettle_filter_generation);
     watch(.resource = "secrets", .map = sites_naming);
@@ -153,5 +240,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_watch_with_the_most_detail_answers, 0, 2);
     tcase_add_loop_test(tests, a_path_that_was_not_kept_is_reported, 0, 3);
     tcase_add_test(tests, a_rule_does_not_take_a_path_that_was_not_kept_for_absent);
+    tcase_add_loop_test(tests, no_getter_takes_what_was_not_kept_for_absent, 0, 4);
+    tcase_add_test(tests, a_mistake_in_the_users_own_callback_fails_a_held_run);
+    tcase_add_test(tests, a_stranger_that_is_put_before_any_owner_is_not_whole);
     tcase_add_test(tests, filters_owners_maps_and_indexes_decide_what_is_due);
 }

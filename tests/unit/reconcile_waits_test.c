@@ -124,8 +124,49 @@ START_TEST(a_gate_judges_what_is_stored)
 }
 END_TEST
 
+static ksettle_gate_opts chosen;
+
+static void wait_as_chosen(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    chosen.size = sizeof chosen;
+    chosen.targets = KSETTLE_LIST("deploy/web");
+    ksettle_run_gate(run, &chosen);
+}
+
+START_TEST(a_gates_option_counts_or_is_refused)
+{
+    const struct {
+        ksettle_gate_opts opts;
+        const char *complaint;
+    } cases[] = {
+        {{.label_selector = "a=b"}, "no manifests, selectors or children"},
+        {{.field_selector = "a=b"}, "no manifests, selectors or children"},
+        {{.commit = "abcdef0"}, "no manifests, selectors or children"},
+        {{.match_images = true}, "without a cluster"},
+        {{.children = true}, "without a cluster"},
+        {{.min_objects = 2}, "2"},
+        {{.revision = "7"}, "revision"},
+        {{.exclude = KSETTLE_LIST("deploy/web")}, "left out"},
+    };
+    begin();
+    put("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 1}, "
+        "status:"
+        " {observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1}}");
+    chosen = (ksettle_gate_opts){.min_uptime_ms = 5000, .stable_for_ms = 5000, .logs = true};
+    assert_run(wait_as_chosen, "", "");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        chosen = cases[i].opts;
+        run_with(wait_as_chosen);
+        assert_contains(complaint, cases[i].complaint);
+    }
+    ksettle_test_free(test);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_gates_option_counts_or_is_refused);
     tcase_add_test(tests, work_follows_the_writes_before_it_and_waits_for_no_thread);
     tcase_add_loop_test(tests, work_follows_the_status_and_a_finalizer_outlasts_work_that_fails, 0,
                         2);

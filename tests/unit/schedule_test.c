@@ -6,26 +6,9 @@
 
 static ksettle__schedule schedule;
 static ksettle__vector caches;
+static ksettle__cache *cache;
 static const ksettle_object *cached; /* the one object of the cache, or NULL */
 static size_t lags_expired;
-
-static const ksettle__resource *config_maps(const ksettle__cache *self)
-{
-    static const ksettle__catalog built_in;
-    return ksettle__catalog_find(&built_in, self->spelling);
-}
-
-static const ksettle_object *get(const ksettle__cache *self, const char *ns, const char *name)
-{
-    (void)self, (void)ns;
-    return strcmp(ksettle_object_name(cached), name) == 0 ? cached : NULL;
-}
-
-static const ksettle_object *next(const ksettle__cache *self, size_t *cursor)
-{
-    (void)self;
-    return (*cursor)++ == 0 ? cached : NULL;
-}
 
 static void count_expiry(ksettle__schedule *self, const ksettle__key *key)
 {
@@ -35,9 +18,9 @@ static void count_expiry(ksettle__schedule *self, const ksettle__key *key)
 
 static void begin(uint32_t resync_ms)
 {
-    static const ksettle__cache_source source = {.resource = config_maps, .get = get, .next = next};
-    ck_assert(ksettle__caches_add(&caches, sizeof(ksettle__cache), &source,
-                                  KSETTLE_OPTS(ksettle_watch_opts, .resource = "cm")));
+    static const ksettle__catalog built_in;
+    cache = ksettle__caches_add(&caches, NULL, KSETTLE_OPTS(ksettle_watch_opts, .resource = "cm"));
+    cache->resource = ksettle__catalog_find(&built_in, "cm");
     ksettle__schedule_init(&schedule,
                            KSETTLE_OPTS(ksettle_controller_opts, .max_runs = 1,
                                         .resync_ms = resync_ms, .cache_wait_ms = 100,
@@ -62,6 +45,9 @@ static void cache_version(const char *version)
                              version);
     ksettle_object_unref(cached);
     ck_assert_int_eq(ksettle_object_parse(json, strlen(json), &cached, NULL), 0);
+    ksettle__change change;
+    ck_assert_int_eq(ksettle__store_put(&cache->store, cached, &change), KSETTLE__PUT_DONE);
+    ksettle_object_unref(change.before);
     ksettle__schedule_note_change(&schedule);
 }
 
@@ -137,7 +123,7 @@ START_TEST(a_key_lags_until_the_cache_shows_its_write_or_time_is_up)
     add("a", KSETTLE__CHANGED, 1);
     uint64_t waited_ms;
     ksettle__key *key = ksettle__schedule_take(&schedule, 1, &waited_ms);
-    const ksettle__effect effect = {config_maps(schedule.primary), "ns", "a", "", "7", cached};
+    const ksettle__effect effect = {cache->resource, "ns", "a", "", "7", cached};
     ksettle__key_await(key, &caches, &effect);
     ksettle__schedule_finish(&schedule, key, KSETTLE__SUCCEEDED, 0, 10);
     cache_version("6");

@@ -156,6 +156,8 @@ START_TEST(data_is_decoded)
     ck_assert_int_eq(ksettle_object_data(secret, "bad", &data, NULL, &error), KSETTLE_EINVAL);
     ck_assert_str_eq(complaint(error), "the entry bad of Secret a is not base64");
     ck_assert_int_eq(ksettle_object_data(secret, "other", &data, NULL, NULL), KSETTLE_ENOTFOUND);
+    ck_assert_int_eq(ksettle_object_data(secret, "", &data, NULL, NULL), KSETTLE_ENOTFOUND);
+    ck_assert_int_eq(ksettle_object_data(secret, "a']", &data, NULL, NULL), KSETTLE_ENOTFOUND);
     ck_assert_int_eq(ksettle_object_data(NULL, "a", &data, NULL, NULL), KSETTLE_ENOTFOUND);
     ksettle_object_unref(secret);
     ksettle_object_unref(map);
@@ -203,7 +205,10 @@ START_TEST(a_template_is_filled_or_refused)
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         json_t *object;
         ksettle_error *error = NULL;
-        const int rc = ksettle__template_fill(templates[_i].yaml, values, source, &object, &error);
+        ksettle__templates parsed = {0};
+        const int rc =
+            ksettle__template_fill(&parsed, templates[_i].yaml, values, source, &object, &error);
+        ksettle__templates_free(&parsed);
         allocations_suspend(true);
         const char *result = rc == 0 ? text_of(object) : complaint(error);
         if (strcmp(result, "out of memory") != 0 || !allocations_failed())
@@ -297,9 +302,10 @@ START_TEST(only_the_named_paths_are_kept)
         pod_keeping(KSETTLE_LIST("spec.containers[1].image", "status.podIPs", "spec.absent"));
     ck_assert_str_eq(ksettle_object_string(pod, "spec.containers.1.image", ""), "two");
     ck_assert_str_eq(ksettle_object_string(pod, ".status['podIPs'][1].ip", ""), "fd00::2");
-    ck_assert(!ksettle_object_has(pod, "spec.absent.deeper") && !ksettle_object_json(pod));
+    ck_assert(!ksettle_object_has(pod, "spec.absent.deeper"));
     ck_assert_int_eq(ksettle_object_pod_phase(pod), KSETTLE_POD_RUNNING);
     ck_assert_ptr_null(ksettle__misread_take());
+    ck_assert(!ksettle_object_json(pod) && ksettle__misread_take());
     for (const char *const *path =
              KSETTLE_LIST("spec.containers[0].image", "spec.nodeName", "status.hostIP", "spec");
          *path; path++) {
@@ -331,8 +337,27 @@ START_TEST(a_pod_tells_where_it_runs)
 }
 END_TEST
 
+START_TEST(a_template_is_known_by_its_text_and_is_not_changed_by_its_results)
+{
+    ksettle__templates parsed = {0};
+    char yaml[32];
+    for (int i = 0; i < 200; i++) {
+        json_t *object;
+        const int number = i % 2 ? i % 80 : 0; /* one that stays parsed, and more than can */
+        snprintf(yaml, sizeof yaml, "a: [t%d]", number);
+        ck_assert_int_eq(ksettle__template_fill(&parsed, yaml, NULL, NULL, &object, NULL), 0);
+        json_t *item = json_array_get(json_object_get(object, "a"), 0);
+        ck_assert_str_eq(json_string_value(item), textf("t%d", number));
+        json_string_set(item, "changed");
+        json_decref(object);
+    }
+    ksettle__templates_free(&parsed);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_template_is_known_by_its_text_and_is_not_changed_by_its_results);
     tcase_add_test(tests, every_getter_takes_null);
     tcase_add_test(tests, lists_and_maps_are_found_by_path);
     tcase_add_loop_test(tests, quantities_and_durations_are_exact_or_refused, 0,

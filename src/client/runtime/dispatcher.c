@@ -1,5 +1,7 @@
 #include "client/runtime/dispatcher.h"
 
+#include "base/misread.h"
+
 #include <assert.h>
 #include <time.h>
 
@@ -69,6 +71,7 @@ static void run_for_a_while(ksettle__ring *tasks)
     do {
         ksettle__task *task = task_of(ksettle__ring_shift(tasks));
         task->run(task);
+        ksettle__misread_clear(); /* or a run that is held would take it for its own */
     } while (!ksettle__ring_empty(tasks) && uv_hrtime() < stop_ns);
 }
 

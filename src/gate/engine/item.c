@@ -1,4 +1,5 @@
 /* Finds items by name, keeps their totals, and answers what is asked of an item or an event. */
+#include "base/misread.h"
 #include "gate/engine/internal.h"
 
 #include <assert.h>
@@ -129,7 +130,11 @@ const char *ksettle__item_label(const ksettle_item *item, char out[KSETTLE__LABE
 
 void ksettle__item_judge(const ksettle_item *item, ksettle__judgement *judgement)
 {
+    /* The checks read paths of any object on purpose, and the user may ask from inside a run. */
+    const bool had_misread = ksettle__misread_peek() != NULL;
     ksettle__judge_subject(&item->subject, ksettle__context_of(item)->trusted_ms, judgement);
+    if (!had_misread)
+        ksettle__misread_clear();
 }
 
 bool ksettle__item_is_rolled_out(const ksettle_item *item)

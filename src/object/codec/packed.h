@@ -57,6 +57,12 @@ bool ksettle__paths_cover(const char *const *paths, const char *path);
 /* Drops all that they do not lead to. They have been checked. */
 void ksettle__packed_prune(ksettle__buffer *packed, const char *const *paths);
 
+/* Whether it is neither NULL nor null. */
+static inline bool ksettle__packed_is_set(const char *value)
+{
+    return value && *value != 'n';
+}
+
 /* These give `fallback` for NULL, for another type, and for a string with a NUL in it. */
 int64_t ksettle__packed_int(const char *value, int64_t fallback);
 bool ksettle__packed_bool(const char *value, bool fallback);

@@ -301,13 +301,6 @@ const char *ksettle__object_packed(const ksettle_object *object)
     return text_of(object, object->extra);
 }
 
-json_t *ksettle_object_json(const ksettle_object *object)
-{
-    if (ksettle__object_detail(object) != KSETTLE_DETAIL_WHOLE)
-        return NULL;
-    return ksettle__packed_to_json(text_of(object, object->extra));
-}
-
 const char *ksettle__object_value(const ksettle_object *object, const char *path)
 {
     if (!or_empty(object)->is_whole)
@@ -338,44 +331,47 @@ bool ksettle__object_requires(const ksettle_object *object, const char *const *p
     return !*paths;
 }
 
-/* Gives the value, or NULL; and why that is no answer, or NULL. */
-static const char *follow(const ksettle_object *object, const char *path, const char **mistake)
+static const char undecodable[] = "the object cannot be decoded";
+
+json_t *ksettle_object_json(const ksettle_object *object)
 {
-    const char *value = NULL;
-    *mistake = NULL;
-    if (!object || !path || object->has_problem)
-        return NULL;
-    if (object->is_whole)
-        value = ksettle__packed_follow(text_of(object, object->extra), path, mistake);
-    if (*mistake || is_kept(object, path))
-        return value;
-    *mistake = not_kept;
+    const char *packed = ksettle__object_packed(object);
+    if (packed)
+        return ksettle__packed_to_json(packed);
+    if (object)
+        ksettle__misread_note("all", object->decoder->kind_name,
+                              object->has_problem ? undecodable : not_kept);
     return NULL;
 }
 
-int ksettle__object_check_path(const ksettle_object *object, const char *path,
-                               ksettle_error **error)
+int ksettle__object_read(const ksettle_object *object, const char *path, const char **value,
+                         ksettle_error **error)
 {
-    const char *mistake;
-    follow(object, path, &mistake);
-    if (!mistake)
+    const char *mistake = NULL;
+    *value = NULL;
+    if (!object || !path)
         return 0;
+    if (object->has_problem)
+        mistake = undecodable;
+    else if (object->is_whole)
+        *value = ksettle__packed_follow(text_of(object, object->extra), path, &mistake);
+    if (!mistake && is_kept(object, path))
+        return 0;
+    if (!mistake)
+        mistake = not_kept;
+    *value = NULL;
+    ksettle__misread_note(path, object->decoder->kind_name, mistake);
+    if (!error)
+        return KSETTLE_EINVAL; /* a getter allocates nothing */
     return KSETTLE__FAIL(error, KSETTLE_EINVAL, KSETTLE__MISREAD, path, object->decoder->kind_name,
                          mistake);
 }
 
 static const char *read_value(const ksettle_object *object, const char *path)
 {
-    const char *mistake;
-    const char *value = follow(object, path, &mistake);
-    if (mistake)
-        ksettle__misread_note(path, object->decoder->kind_name, mistake);
+    const char *value;
+    ksettle__object_read(object, path, &value, NULL);
     return value;
-}
-
-static bool is_set(const char *value)
-{
-    return value && *value != 'n'; /* the tag of null */
 }
 
 json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
@@ -388,7 +384,7 @@ json_t *ksettle_object_json_at(const ksettle_object *object, const char *path)
 
 bool ksettle_object_has(const ksettle_object *object, const char *path)
 {
-    return is_set(read_value(object, path));
+    return ksettle__packed_is_set(read_value(object, path));
 }
 
 /* In these three, a value of another type is told by its giving whichever fallback it is offered.
@@ -397,7 +393,8 @@ bool ksettle_object_has(const ksettle_object *object, const char *path)
 int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64_t fallback)
 {
     const char *value = read_value(object, path);
-    if (is_set(value) && ksettle__packed_int(value, 0) != ksettle__packed_int(value, 1))
+    if (ksettle__packed_is_set(value) &&
+        ksettle__packed_int(value, 0) != ksettle__packed_int(value, 1))
         ksettle__misread_note(path, object->decoder->kind_name, "it is not an integer");
     return ksettle__packed_int(value, fallback);
 }
@@ -405,7 +402,8 @@ int64_t ksettle_object_int(const ksettle_object *object, const char *path, int64
 bool ksettle_object_bool(const ksettle_object *object, const char *path, bool fallback)
 {
     const char *value = read_value(object, path);
-    if (is_set(value) && ksettle__packed_bool(value, false) != ksettle__packed_bool(value, true))
+    if (ksettle__packed_is_set(value) &&
+        ksettle__packed_bool(value, false) != ksettle__packed_bool(value, true))
         ksettle__misread_note(path, object->decoder->kind_name, "it is not a boolean");
     return ksettle__packed_bool(value, fallback);
 }
@@ -414,7 +412,7 @@ const char *ksettle_object_string(const ksettle_object *object, const char *path
                                   const char *fallback)
 {
     const char *value = read_value(object, path);
-    if (is_set(value) && !ksettle__packed_string(value, NULL))
+    if (ksettle__packed_is_set(value) && !ksettle__packed_string(value, NULL))
         ksettle__misread_note(path, object->decoder->kind_name, "it is not a string, or has a NUL");
     return ksettle__packed_string(value, fallback);
 }

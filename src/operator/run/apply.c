@@ -130,17 +130,12 @@ static int check_owner(const ksettle_object *owner, const ksettle_object *existi
 
 /* Adoption */
 
-static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error)
+static int check_alive(ksettle_run *run, ksettle__write *check, const ksettle_object *found,
+                       ksettle_error **error)
 {
-    json_t *list = ksettle_reply_json(reply);
-    if (!list)
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "cannot read the server's reply");
-    const json_t *found = json_array_get(json_object_get(list, "items"), 0);
-    const bool alive = strcmp(ksettle__json_text_at(found, "metadata.uid"),
-                              ksettle_object_uid(run->object)) == 0 &&
-                       !*ksettle__json_text_at(found, "metadata.deletionTimestamp");
-    json_decref(list);
-    if (alive)
+    check->skipped = true;
+    if (strcmp(ksettle_object_uid(found), ksettle_object_uid(run->object)) == 0 &&
+        ksettle_object_deletion_time(found) == 0)
         return 0;
     return KSETTLE__FAIL(error, KSETTLE_ECONFLICT, "%s %s has been deleted, and adopts nothing",
                          ksettle_object_kind(run->object), run->name);
@@ -153,20 +148,16 @@ static int check_alive(const ksettle_run *run, ksettle_reply *reply, ksettle_err
  */
 static ksettle__write *prepare_adoption(ksettle_run *run)
 {
-    static const ksettle__write_type type = {.check = check_alive};
+    static const ksettle__write_type type = {.reconsider = check_alive};
     if (!run->latest || ksettle_object_deletion_time(run->latest) != 0)
         return NULL;
-    const char **params = ksettle__params_for_name(run->name);
-    if (!params) {
-        ksettle__run_seal(run, ksettle__error_nomem());
-        return NULL;
-    }
     ksettle__write *check = ksettle__write_add_request(
         run, &type,
-        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
-                     .resource = ksettle__run_own_resource(run), .ns = run->ns, .params = params),
+        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_GET,
+                     .resource = ksettle__run_own_resource(run), .ns = run->ns, .name = run->name),
         NULL);
-    free(params);
+    if (check && !ksettle__write_look_up(check))
+        check->error = ksettle__error_nomem();
     return check;
 }
 
@@ -212,7 +203,7 @@ static int reconsider_create(ksettle_run *run, ksettle__write *write, const kset
 
 /* The write */
 
-static uint64_t digest_result(const ksettle__write *write, json_t *result)
+static uint64_t digest_result(const ksettle__write *write, const ksettle_object *result)
 {
     return ksettle__digest_content(result, write->body);
 }
@@ -220,20 +211,16 @@ static uint64_t digest_result(const ksettle__write *write, json_t *result)
 static bool would_change(ksettle_run *run, const ksettle_object *cached, json_t *body,
                          ksettle__memo memo)
 {
-    json_t *live = ksettle_object_json(cached);
-    bool same = live && ksettle__contains_metadata(live, body);
-    if (same) {
-        const ksettle__memo *last = ksettle__memo_find(*run->memos, memo.subject);
-        memo.found = ksettle__digest_content(live, body);
-        if (last)
-            same = !last->unsure && last->wanted == memo.wanted && last->found == memo.found;
-        else
-            same = ksettle__contains_content(live, body);
-    }
-    if (same)
-        ksettle__memo_keep(run->memos, memo);
-    json_decref(live);
-    return !same;
+    if (!ksettle__object_packed(cached) || !ksettle__contains_metadata(cached, body))
+        return true;
+    const ksettle__memo *last = ksettle__memo_find(*run->memos, memo.subject);
+    memo.found = ksettle__digest_content(cached, body);
+    if (last)
+        return last->unsure || last->wanted != memo.wanted || last->found != memo.found;
+    if (!ksettle__contains_content(cached, body))
+        return true;
+    ksettle__memo_keep(run->memos, memo);
+    return false;
 }
 
 /* Each controller has its own, or two that share an object would overwrite it in turn. */
@@ -289,23 +276,24 @@ static int complete(const ksettle_run *run, json_t *body, const ksettle__resourc
     return 0;
 }
 
-/* A copy, as the caller may share parts of the object, such as one map of labels used twice. */
+/* The caller may share parts of the object, such as one map of labels used twice. */
 static json_t *take_body(ksettle_run *run, json_t *object)
 {
-    json_t *body = NULL;
+    ksettle_error *error;
     if (!object)
-        ksettle__run_seal(
-            run, ksettle__error_new(KSETTLE_EINVAL, "the object to apply could not be built"));
+        error = ksettle__error_new(KSETTLE_EINVAL, "the object to apply could not be built");
     else if (!*ksettle__json_text_at(object, "apiVersion") ||
              !*ksettle__json_text_at(object, "kind") ||
              !*ksettle__json_text_at(object, "metadata.name"))
-        ksettle__run_seal(
-            run, ksettle__error_new(KSETTLE_EINVAL,
-                                    "the object to apply lacks an apiVersion, a kind or a name"));
-    else if (run->state < KSETTLE__RUN_SEALED && !(body = json_deep_copy(object)))
-        ksettle__run_seal(run, ksettle__error_nomem());
+        error = ksettle__error_new(KSETTLE_EINVAL,
+                                   "the object to apply lacks an apiVersion, a kind or a name");
+    else if ((object = ksettle__json_unshare(object)))
+        return object;
+    else
+        error = ksettle__error_nomem();
     json_decref(object);
-    return body;
+    ksettle__run_seal(run, error);
+    return NULL;
 }
 
 static const ksettle__write_type *type_for(apply_mode how, const json_t *body)
@@ -377,7 +365,10 @@ static bool is_being_collected(const ksettle_object *owner)
 static bool write_object(ksettle_run *run, json_t *object, apply_mode how,
                          ksettle_write_cb on_written, void *arg)
 {
-    if (how != APPLY && (!run->latest || is_being_collected(run->latest))) {
+    /* A getter's mistake says more than the object that could not be built from its result. */
+    ksettle__run_check_getters(run);
+    if (run->state >= KSETTLE__RUN_SEALED ||
+        (how != APPLY && (!run->latest || is_being_collected(run->latest)))) {
         json_decref(object);
         return false;
     }

@@ -3,8 +3,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/random.h"
+#include "object/codec/packed.h"
+#include "object/object.h"
 
-#include <ksettle/object.h>
 #include <string.h>
 
 static uint64_t mix(uint64_t digest, uint64_t value)
@@ -78,84 +79,134 @@ uint64_t ksettle__digest_texts(const char *const *texts)
     return digest;
 }
 
-uint64_t ksettle__digest_content(json_t *live, const json_t *wanted)
+/* Packed values are read in place, as most runs find that there is nothing to write. */
+
+/* Of the member that the walk is at. */
+static uint64_t digest_member(const ksettle__packed_walk *member)
 {
-    const char *key;
-    json_t *member;
     uint64_t digest = 0;
-    json_object_foreach (live, key, member) {
-        const bool unasked_status = strcmp(key, "status") == 0 && !json_object_get(wanted, key);
-        if (!unasked_status && strcmp(key, "metadata") != 0)
-            digest += mix_text(ksettle__digest(member), key);
+    uint64_t word;
+    const char *at = member->key;
+    for (; member->next - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        digest = mix(digest, word);
+    }
+    return mix_bytes(digest, at, (size_t)(member->next - at));
+}
+
+uint64_t ksettle__digest_content(const ksettle_object *live, const json_t *wanted)
+{
+    uint64_t digest = 0;
+    KSETTLE__PACKED_EACH (member, ksettle__object_packed(live)) {
+        if (strcmp(member.key, "metadata") != 0 &&
+            (strcmp(member.key, "status") != 0 || json_object_get(wanted, "status")))
+            digest += digest_member(&member);
     }
     return digest;
 }
 
-static bool contains(json_t *live, json_t *wanted);
+uint64_t ksettle__digest_status(const ksettle_object *live)
+{
+    KSETTLE__PACKED_EACH (member, ksettle__object_packed(live))
+        if (strcmp(member.key, "status") == 0)
+            return digest_member(&member);
+    return 0;
+}
 
-static bool contains_members(const json_t *live, json_t *wanted, const char *except)
+static const char *member_of(const char *map, const char *key)
+{
+    KSETTLE__PACKED_EACH (member, map)
+        if (member.key && strcmp(member.key, key) == 0)
+            return member.value;
+    return NULL;
+}
+
+static bool contains(const char *live, json_t *wanted);
+
+static bool contains_members(const char *live, json_t *wanted, const char *except)
 {
     const char *key;
     json_t *member;
     json_object_foreach (wanted, key, member)
-        if ((!except || strcmp(key, except) != 0) && !contains(json_object_get(live, key), member))
+        if ((!except || strcmp(key, except) != 0) && !contains(member_of(live, key), member))
             return false;
     return true;
 }
 
-static bool contains(json_t *live, json_t *wanted)
+static bool contains(const char *live, json_t *wanted)
 {
-    if (json_is_null(wanted))
-        return true;
+    if (json_is_null(wanted) || !live)
+        return json_is_null(wanted);
     if (json_is_object(wanted))
-        return json_is_object(live) && contains_members(live, wanted, NULL);
-    if (json_is_real(wanted))
-        return json_is_number(live) && json_number_value(live) == json_real_value(wanted);
-    if (!json_is_array(wanted))
-        return json_equal(live, wanted);
-    if (!json_is_array(live) || json_array_size(live) != json_array_size(wanted))
-        return false;
-    for (size_t i = 0; i < json_array_size(wanted); i++)
-        if (!contains(json_array_get(live, i), json_array_get(wanted, i)))
-            return false;
-    return true;
-}
-
-bool ksettle__contains_content(const json_t *live, json_t *wanted)
-{
-    return contains_members(live, wanted, "metadata");
-}
-
-static bool contains_set(const json_t *live, const json_t *wanted)
-{
-    for (size_t i = 0; i < json_array_size(wanted); i++) {
-        bool found = false;
-        for (size_t j = 0; j < json_array_size(live) && !found; j++)
-            found = contains(json_array_get(live, j), json_array_get(wanted, i));
-        if (!found)
-            return false;
+        return *live == '{' && contains_members(live, wanted, NULL);
+    if (json_is_array(wanted)) {
+        size_t count = 0;
+        KSETTLE__PACKED_EACH (item, live)
+            if (count == json_array_size(wanted) ||
+                !contains(item.value, json_array_get(wanted, count++)))
+                return false;
+        return *live == '[' && count == json_array_size(wanted);
     }
-    return true;
+    json_t *found = ksettle__packed_to_json(live);
+    const bool same =
+        json_equal(found, wanted) || (json_is_real(wanted) && json_is_number(found) &&
+                                      json_number_value(found) == json_real_value(wanted));
+    json_decref(found);
+    return same;
 }
 
-bool ksettle__contains_metadata(const json_t *live, const json_t *wanted)
+bool ksettle__contains_content(const ksettle_object *live, json_t *wanted)
 {
-    json_t *metadata = json_object_get(wanted, "metadata");
+    return contains_members(ksettle__object_packed(live), wanted, "metadata");
+}
+
+static bool has_item(const char *list, json_t *wanted)
+{
+    KSETTLE__PACKED_EACH (item, list)
+        if (contains(item.value, wanted))
+            return true;
+    return false;
+}
+
+bool ksettle__contains_metadata(const ksettle_object *live, const json_t *wanted)
+{
+    const char *metadata = member_of(ksettle__object_packed(live), "metadata");
     const char *key;
     json_t *member;
-    json_object_foreach (metadata, key, member) {
-        json_t *found = json_object_get(json_object_get(live, "metadata"), key);
-        bool contained;
-        if (json_is_array(member))
-            contained = contains_set(found, member);
-        else if (json_is_object(member))
-            contained = contains_members(found, member, NULL);
-        else
-            contained = contains(found, member);
-        if (!contained)
-            return false;
+    bool contained = true;
+    json_object_foreach (json_object_get(wanted, "metadata"), key, member) {
+        const char *found = member_of(metadata, key);
+        for (size_t i = 0; i < json_array_size(member); i++)
+            contained = contained && has_item(found, json_array_get(member, i));
+        if (json_is_object(member))
+            contained = contained && contains_members(found, member, NULL);
+        else if (!json_is_array(member))
+            contained = contained && contains(found, member);
     }
-    return true;
+    return contained;
+}
+
+/* Changing JSON */
+
+static bool is_shared(json_t *value)
+{
+    bool shared = value->refcount > 1 && !json_is_null(value) && !json_is_boolean(value);
+    const char *key;
+    json_t *member;
+    json_object_foreach (value, key, member)
+        shared = shared || is_shared(member);
+    for (size_t i = 0; !shared && i < json_array_size(value); i++)
+        shared = is_shared(json_array_get(value, i));
+    return shared;
+}
+
+json_t *ksettle__json_unshare(json_t *value)
+{
+    if (!value || !is_shared(value))
+        return value;
+    json_t *copy = json_deep_copy(value);
+    json_decref(value);
+    return copy;
 }
 
 static bool add_difference(json_t *patch, const char *key, json_t *from, json_t *to)

@@ -2,8 +2,7 @@
 #ifndef KSETTLE_OPERATOR_RUN_COMPARE_H
 #define KSETTLE_OPERATOR_RUN_COMPARE_H
 
-#include <jansson.h>
-#include <ksettle/common.h>
+#include <ksettle/object.h>
 
 /*
  * Digests ignore the order of keys. That of the fields covers keys and lengths but no values, so it
@@ -15,15 +14,22 @@ uint64_t ksettle__digest_fields(json_t *value);
 /* Of strings, in order. NULL ends the list. */
 uint64_t ksettle__digest_texts(const char *const *texts);
 
-/* Of an object as the server has it, less its metadata, and its status unless `wanted` has one. */
-uint64_t ksettle__digest_content(json_t *live, const json_t *wanted);
+/*
+ * Of a whole object as the server has it, whose keys always come in one order. The first leaves out
+ * the metadata, and the status unless `wanted` has one.
+ */
+uint64_t ksettle__digest_content(const ksettle_object *live, const json_t *wanted);
+uint64_t ksettle__digest_status(const ksettle_object *live);
 
 /*
- * Whether one part of `live` has every value in that of `wanted`. Objects may have more keys. Lists
- * must line up, but those in metadata are shared, and are sets.
+ * Whether one part of the whole object `live` has every value in that of `wanted`. Maps may have
+ * more keys. Lists must line up, but those in metadata are shared, and are sets.
  */
-bool ksettle__contains_content(const json_t *live, json_t *wanted);
-bool ksettle__contains_metadata(const json_t *live, const json_t *wanted);
+bool ksettle__contains_content(const ksettle_object *live, json_t *wanted);
+bool ksettle__contains_metadata(const ksettle_object *live, const json_t *wanted);
+
+/* Takes over a value, and gives one of which no part is shared. NULL for NULL or without memory. */
+json_t *ksettle__json_unshare(json_t *value);
 
 /* The merge patch from one object, which may be NULL, to another. NULL without memory. */
 json_t *ksettle__merge_patch(json_t *from, json_t *to);

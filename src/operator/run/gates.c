@@ -31,8 +31,12 @@ typedef struct run_gate {
 static void on_event(ksettle_gate *gate, const ksettle_event *event, void *arg)
 {
     const run_gate *self = arg;
-    if (self->on_event && ksettle_run_active(self->run))
-        self->on_event(gate, event, self->arg);
+    ksettle_run *run = self->run; /* which outlasts the gate, if the user closes the controller */
+    if (!self->on_event || !ksettle_run_active(run))
+        return;
+    ksettle__misread_clear();
+    self->on_event(gate, event, self->arg);
+    ksettle__run_report_misread(run);
 }
 
 static void on_done(ksettle_gate *gate, ksettle_outcome outcome, void *arg)
@@ -142,8 +146,7 @@ static bool is_ahead_of_caches(const ksettle_run *run, const ksettle_object *obj
     const ksettle_object *cached =
         ksettle__caches_get(&run->context->caches, resource, ksettle_object_namespace(object),
                             ksettle_object_name(object));
-    return cached && ksettle__version_number(ksettle_object_resource_version(cached)) <
-                         ksettle__version_number(ksettle_object_resource_version(object));
+    return cached && ksettle__object_revision(cached) < ksettle__object_revision(object);
 }
 
 /* The first of the gate's objects for which `holds` does, or NULL. */

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "object/codec/packed.h"
 #include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
@@ -41,13 +42,8 @@ static bool has_same_spec(const ksettle_object *before, const ksettle_object *af
 {
     if (ksettle_object_generation(before) != 0)
         return ksettle_object_generation(before) == ksettle_object_generation(after);
-    json_t *old = ksettle_object_json(before);
-    json_t *new = ksettle_object_json(after);
-    const bool same =
-        old && new &&ksettle__digest_content(old, NULL) == ksettle__digest_content(new, NULL);
-    json_decref(old);
-    json_decref(new);
-    return same;
+    return ksettle__object_packed(before) && ksettle__object_packed(after) &&
+           ksettle__digest_content(before, NULL) == ksettle__digest_content(after, NULL);
 }
 
 static int reconsider(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
@@ -71,6 +67,7 @@ static int reconsider(ksettle_run *run, ksettle__write *write, const ksettle_obj
 static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *edit,
                      const char *what)
 {
+    ksettle__run_check_getters(run);
     if (!edit)
         ksettle__run_seal(run,
                           ksettle__error_new(KSETTLE_EINVAL, "the %s could not be built", what));
@@ -231,10 +228,10 @@ static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error
     write->skipped = !run->latest;
     if (write->skipped)
         return 0;
-    json_t *object = ksettle_object_json(run->latest);
-    if (!object)
+    const char *packed = ksettle__object_value(run->latest, "status");
+    json_t *live = NULL;
+    if (packed && !(live = ksettle__packed_to_json(packed)))
         return KSETTLE__NOMEM(error);
-    json_t *live = json_object_get(object, "status");
     json_t *draft = draft_status(run, write, live);
     json_t *patch = NULL;
     int rc = 0;
@@ -244,22 +241,22 @@ static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error
         /* The memo covers a status that the server adds defaults to, and so never equals ours. */
         write->memo.wanted = ksettle__digest(draft);
         const ksettle__memo *last = ksettle__memo_find(*run->memos, write->memo.subject);
-        const bool repeated =
-            last && last->wanted == write->memo.wanted && last->found == ksettle__digest(live);
+        const bool repeated = last && last->wanted == write->memo.wanted &&
+                              last->found == ksettle__digest_status(run->latest);
         write->skipped = !(last && last->unsure) && (json_object_size(patch) == 0 || repeated);
         if (!write->skipped)
             rc = make_patch(run, write, NULL, patch, error);
     }
     json_decref(patch);
     json_decref(draft);
-    json_decref(object);
+    json_decref(live);
     return rc;
 }
 
-static uint64_t digest_status(const ksettle__write *write, json_t *result)
+static uint64_t digest_status(const ksettle__write *write, const ksettle_object *result)
 {
     (void)write;
-    return ksettle__digest(json_object_get(result, "status"));
+    return ksettle__digest_status(result);
 }
 
 #define STATUS_EDIT(edit)                                                                          \
@@ -271,11 +268,8 @@ static uint64_t digest_status(const ksettle__write *write, json_t *result)
 void ksettle_run_set_status(ksettle_run *run, json_t *status)
 {
     static const ksettle__write_type type = STATUS_EDIT(replace_status);
-    json_t *copy = NULL;
-    if (json_is_object(status))
-        copy = json_deep_copy(status);
-    add_edit(run, &type, copy, "status");
-    json_decref(status);
+    const bool is_map = json_is_object(status);
+    add_edit(run, &type, ksettle__json_finish(ksettle__json_unshare(status), is_map), "status");
 }
 
 void ksettle_run_set_status_field(ksettle_run *run, const char *key, json_t *value)

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
+#include "object/object.h"
 #include "operator/run/compare.h"
 #include "operator/run/write.h"
 
@@ -94,6 +95,8 @@ static int prepare_patch(ksettle_run *run, ksettle__write *write, ksettle_error 
 
 static bool would_change(const ksettle_object *object, json_t *patch)
 {
+    if (!ksettle__object_packed(object))
+        return true;
     json_t *before = ksettle_object_json(object);
     json_t *after = json_deep_copy(before);
     const bool same = after && ksettle__merge(after, patch) && json_equal(before, after);
@@ -107,6 +110,7 @@ bool ksettle_run_patch(ksettle_run *run, const ksettle_object *object, json_t *p
 {
     static const ksettle__write_type type = {.prepare = prepare_patch};
     ksettle__write *write = NULL;
+    ksettle__run_check_getters(run);
     if (!json_is_object(patch))
         ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "the patch could not be built"));
     else if (!object || run->state >= KSETTLE__RUN_SEALED ||

@@ -59,6 +59,7 @@ void ksettle__run_context_unref(ksettle__run_context *context)
     if (--context->references > 0)
         return;
     ksettle__caches_free(&context->caches);
+    ksettle__templates_free(&context->templates);
     free(context->name);
     free(context->default_ns);
     context->host->destroy(context);
@@ -124,8 +125,7 @@ void *ksettle__run_new(ksettle__run_context *context, size_t size, const char *n
     if (!run)
         return NULL;
     char *key = (char *)run + size;
-    const ksettle__cache *primary = context->caches.items[0];
-    const ksettle_object *object = primary->source->get(primary, ns, name);
+    const ksettle_object *object = ksettle__cache_get(context->caches.items[0], ns, name);
     *run = (ksettle_run){
         .context = context,
         .ns = memcpy(key, ns, ns_size),
@@ -253,11 +253,17 @@ bool ksettle_run_active(const ksettle_run *run)
 }
 
 /* This comes before any write is sent, so a getter's fallback is never written by mistake. */
-void ksettle__run_report_misread(ksettle_run *run)
+void ksettle__run_check_getters(ksettle_run *run)
 {
-    const char *misread = ksettle__misread_take();
+    const char *misread = ksettle__misread_peek();
     if (misread)
         ksettle__run_seal(run, ksettle__error_new(KSETTLE_EINVAL, "%s", misread));
+}
+
+void ksettle__run_report_misread(ksettle_run *run)
+{
+    ksettle__run_check_getters(run);
+    ksettle__misread_clear();
 }
 
 /* Outcomes and holds */
@@ -361,8 +367,7 @@ const char *ksettle__run_default_ns(const ksettle_run *run)
 const ksettle__resource *ksettle__run_find_resource(const ksettle_run *run, const char *name)
 {
     assert(run->state != KSETTLE__RUN_ENDED);
-    const ksettle__run_host *host = run->context->host;
-    return host->find_resource(run, name);
+    return run->context->host->find_resource(run, name);
 }
 
 const ksettle__resource *ksettle__run_resource_of(const ksettle_run *run, const char *api_version,
@@ -374,8 +379,7 @@ const ksettle__resource *ksettle__run_resource_of(const ksettle_run *run, const 
 
 const char *ksettle__run_own_resource(const ksettle_run *run)
 {
-    const ksettle__cache *primary = run->context->caches.items[0];
-    return primary->source->resource(primary)->name;
+    return ksettle__cache_resource(run->context->caches.items[0])->name;
 }
 
 bool ksettle__controls(const ksettle_object *owner, const ksettle_object *object)
@@ -478,7 +482,8 @@ json_t *ksettle_run_template(ksettle_run *run, const char *yaml, json_t *values)
 {
     json_t *object;
     ksettle_error *error = NULL;
-    if (ksettle__template_fill(yaml, values, run->object, &object, &error) != 0)
+    if (ksettle__template_fill(&run->context->templates, yaml, values, run->object, &object,
+                               &error) != 0)
         ksettle__run_seal(run, error);
     json_decref(values);
     return object;

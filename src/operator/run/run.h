@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/ring.h"
 #include "client/kube/catalog.h"
+#include "object/object.h"
 #include "operator/cache.h"
 
 #include <stdatomic.h>
@@ -31,9 +32,6 @@ typedef struct ksettle__run_host {
     /* As ksettle_gate_start(), but on_done may come at once. */
     int (*start_gate)(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_gate **gate,
                       ksettle_error **error);
-
-    /* As ksettle_controller_enqueue(), once that has filled in the namespace. */
-    void (*enqueue)(ksettle__run_context *context, const char *ns, const char *name);
 
     /* Frees what holds the context, whose last reference has gone. */
     void (*destroy)(ksettle__run_context *context);
@@ -58,6 +56,7 @@ struct ksettle__run_context {
     ksettle__logger logger;
     uv_loop_t *loop;        /* a test may have none */
     ksettle__vector caches; /* the primary first */
+    ksettle__templates templates;
     ksettle_controller_stats stats;
 };
 
@@ -129,12 +128,10 @@ typedef enum ksettle__run_step {
 
 /*
  * Takes one step, which calls the user at most once. A request to send borrows from the run, and
- * must be followed by ksettle__run_answer() or, if it cannot be started, by ksettle__run_refuse(),
- * which takes over the error. Both may call the user.
+ * must be followed by ksettle__run_answer(), which may call the user.
  */
 ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *request);
 void ksettle__run_answer(ksettle_run *run, ksettle_reply *reply);
-void ksettle__run_refuse(ksettle_run *run, ksettle_error *error);
 
 /* Before the answer: whether the request under way may yet be carried out, despite this error. */
 bool ksettle__run_write_may_land(const ksettle_run *run, const ksettle_error *error);

@@ -11,6 +11,7 @@
 #include "base/misread.h"
 #include "base/text.h"
 #include "client/kube/catalog.h"
+#include "object/codec/packed.h"
 #include "object/object.h"
 #include "operator/run/write.h"
 
@@ -30,7 +31,8 @@ static bool is_gone(const ksettle__write *write, const ksettle_object *object)
     if (ksettle_object_deletion_time(object) == 0)
         return write->request.verb == KSETTLE_DELETE;
     return !ksettle__object_finalizer_at(object, 0) &&
-           ksettle_object_int(object, "metadata.deletionGracePeriodSeconds", -1) == 0;
+           ksettle__packed_int(ksettle__object_value(object, "metadata.deletionGracePeriodSeconds"),
+                               -1) == 0;
 }
 
 static ksettle__effect effect_on(const ksettle_run *run, const ksettle__write *write,
@@ -94,17 +96,6 @@ static void note_absence(ksettle_run *run, const ksettle_request_opts *request,
     json_decref(status);
 }
 
-static void keep_memo(ksettle_run *run, const ksettle__write *write, const ksettle_object *object)
-{
-    json_t *result = ksettle_object_json(object);
-    if (!result)
-        return;
-    ksettle__memo memo = write->memo;
-    memo.found = write->type->digest_result(write, result);
-    ksettle__memo_keep(run->memos, memo);
-    json_decref(result);
-}
-
 /* Sets `found` to NULL for a reply that holds no stored object, such as a Status, list or log. */
 static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettle_error **error)
 {
@@ -126,8 +117,6 @@ static int read_reply(ksettle_reply *reply, const ksettle_object **found, ksettl
 static int note_success(ksettle_run *run, ksettle__write *write, ksettle_reply *reply,
                         const ksettle_object **object, ksettle_error **error)
 {
-    if (write->type->check)
-        return write->type->check(run, reply, error);
     const ksettle_request_opts *request = &write->request;
     int rc = read_reply(reply, object, error);
     if (rc == 0 && !*object && write->type->digest_result)
@@ -151,8 +140,10 @@ static int note_success(ksettle_run *run, ksettle__write *write, ksettle_reply *
         return 0; /* a review or a token, which is not stored */
     take_effect(run, &effect);
     if (effect.version) {
-        if (write->type->digest_result)
-            keep_memo(run, write, *object);
+        if (write->type->digest_result && ksettle__object_packed(*object)) {
+            write->memo.found = write->type->digest_result(write, *object);
+            ksettle__memo_keep(run->memos, write->memo);
+        }
         write->result = ksettle_object_ref(effect.object);
     } else if (!write->type->digest_result) {
         *object = NULL;
@@ -332,20 +323,11 @@ ksettle__run_step ksettle__run_next(ksettle_run *run, ksettle_request_opts *requ
         run->context->stats.writes += counts_as_write(write);
         return KSETTLE__STEP_SEND;
     }
-    if (!write->error && !write->type->sends_nothing)
+    /* A look-up that was a step of its own is no write. */
+    if (!write->error && !write->type->sends_nothing && (!write->lookup || write->conflict))
         run->context->stats.writes_skipped++;
     finish(run, write, write->result, write->error);
     return KSETTLE__STEP_AGAIN;
-}
-
-void ksettle__run_refuse(ksettle_run *run, ksettle_error *error)
-{
-    ksettle__write *write = run->sending;
-    assert(write && !write->error);
-    run->sending = NULL;
-    run->context->stats.writes -= counts_as_write(write);
-    write->error = error;
-    finish(run, write, NULL, error);
 }
 
 void ksettle__run_cut_off(ksettle_run *run, ksettle_error *error)
@@ -410,11 +392,11 @@ static void take_lookup(ksettle_run *run, ksettle__write *write, const ksettle_r
     ksettle__write_put_first(run, write);
     const ksettle__resource *resource = ksettle__run_find_resource(run, write->request.resource);
     if (!resource)
-        write->error = ksettle_error_copy(write->conflict);
-    else if (error)
         write->error =
-            ksettle__error_like(error, "cannot read %s %s after a conflict: %s", resource->kind,
-                                ksettle__write_name(write), error->message);
+            ksettle__error_new(KSETTLE_ENOKIND, "%s is no longer served", write->request.resource);
+    else if (error)
+        write->error = ksettle__error_like(error, "cannot look up %s %s: %s", resource->kind,
+                                           ksettle__write_name(write), error->message);
     else if (read_first_item(resource, reply, &found, &write->error) == 0)
         write->type->reconsider(run, write, found, &write->error);
     ksettle_object_unref(found);
@@ -424,13 +406,10 @@ static void take_lookup(ksettle_run *run, ksettle__write *write, const ksettle_r
 static bool begin_lookup(ksettle_run *run, ksettle__write *write, const ksettle_error *conflict)
 {
     if (!write->type->reconsider || write->lookups++ == MAX_LOOKUPS ||
-        run->state >= KSETTLE__RUN_SEALED)
-        return false;
-    if (!write->lookup && !(write->lookup = ksettle__params_for_name(ksettle__write_name(write))))
+        run->state >= KSETTLE__RUN_SEALED || !ksettle__write_look_up(write))
         return false;
     ksettle_error_free(write->conflict);
     write->conflict = ksettle_error_copy(conflict);
-    write->looking_up = true;
     ksettle__write_put_first(run, write);
     return true;
 }

@@ -11,6 +11,8 @@
 
 ksettle__write *ksettle__write_add(ksettle_run *run, const ksettle__write_type *type, json_t *body)
 {
+    /* The user may be in a libuv callback of their own, after which nobody else would look. */
+    ksettle__run_check_getters(run);
     if (!ksettle__run_takes_writes(run)) {
         json_decref(body);
         return NULL;
@@ -167,11 +169,15 @@ bool ksettle__run_touches(const ksettle_run *run, const ksettle__resource *resou
     return false;
 }
 
-const char **ksettle__params_for_name(const char *name)
+/* The read is a list of one name, as a controller need not be allowed to get. */
+bool ksettle__write_look_up(ksettle__write *write)
 {
     char selector[300];
-    ksettle__text_format(selector, sizeof selector, "metadata.name=%s", name);
-    return ksettle__list_copy(KSETTLE_LIST("fieldSelector", selector));
+    ksettle__text_format(selector, sizeof selector, "metadata.name=%s", ksettle__write_name(write));
+    if (!write->lookup)
+        write->lookup = ksettle__list_copy(KSETTLE_LIST("fieldSelector", selector));
+    write->looking_up = write->lookup != NULL;
+    return write->looking_up;
 }
 
 /* Memos */

@@ -20,14 +20,11 @@ typedef struct ksettle__write_type {
     int (*prepare)(ksettle_run *run, ksettle__write *write, ksettle_error **error);
 
     /* The digest for the write's memo, of the object that it left. */
-    uint64_t (*digest_result)(const ksettle__write *write, json_t *result);
-
-    /* For a read on which the writes behind it depend: whether the reply lets them go. */
-    int (*check)(const ksettle_run *run, ksettle_reply *reply, ksettle_error **error);
+    uint64_t (*digest_result)(const ksettle__write *write, const ksettle_object *result);
 
     /*
-     * After a conflict, the object is read from the server, and the write is first in line again.
-     * This then fails it, skips it, or changes it. `found` may be NULL.
+     * After a conflict, or a look-up of its own, the object has been read from the server and the
+     * write is first in line again. This fails it, skips it, or changes it. `found` may be NULL.
      */
     int (*reconsider)(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
                       ksettle_error **error);
@@ -80,7 +77,8 @@ struct ksettle__write {
 /* run.c */
 void ksettle__writes_free(ksettle__ring *writes);
 
-/* After calling the user, which follows ksettle__misread_clear(). */
+/* Fails the run if a getter has noted a mistake. The second follows a callback, and clears it. */
+void ksettle__run_check_getters(ksettle_run *run);
 void ksettle__run_report_misread(ksettle_run *run);
 
 /* Whether `owner`, which may be NULL, is the object's controlling owner. */
@@ -125,8 +123,8 @@ bool ksettle__write_changes(const ksettle__write *write);
 bool ksettle__run_touches(const ksettle_run *run, const ksettle__resource *resource, const char *ns,
                           const char *name);
 
-/* Parameters that make a list of one name, for free(). A controller need not be allowed to get. */
-const char **ksettle__params_for_name(const char *name);
+/* Makes the write read its object before all else, and then reconsider. False without memory. */
+bool ksettle__write_look_up(ksettle__write *write);
 
 /* NULL if there is none. */
 ksettle__memo *ksettle__memo_find(ksettle__memos *memos, uint64_t subject);

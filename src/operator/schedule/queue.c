@@ -151,6 +151,17 @@ static uint64_t first_due_ms(const ksettle__vector *heap)
     return first->due_ms;
 }
 
+void ksettle__queue_start(ksettle__queue *queue, ksettle__queue_item *work)
+{
+    assert(!work->running);
+    unschedule(queue, work);
+    work->low = false;
+    work->retrying = false;
+    work->due_ms = KSETTLE__NEVER;
+    work->running = true;
+    queue->running++;
+}
+
 ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
                                          uint64_t *waited_ms)
 {
@@ -163,13 +174,8 @@ ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
         queue->passed_over = 0;
     }
     ksettle__queue_item *work = heap->items[0];
-    unschedule(queue, work);
-    work->low = false;
-    work->retrying = false;
     *waited_ms = now_ms - work->due_ms;
-    work->due_ms = KSETTLE__NEVER;
-    work->running = true;
-    queue->running++;
+    ksettle__queue_start(queue, work);
     return work;
 }
 

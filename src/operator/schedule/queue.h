@@ -67,6 +67,9 @@ void ksettle__queue_add_low(ksettle__queue *queue, ksettle__queue_item *work, ui
 /* Whether the key is not running, held or due. */
 bool ksettle__queue_item_idle(const ksettle__queue_item *work);
 
+/* Starts a run of this key, whether or not it is its turn. */
+void ksettle__queue_start(ksettle__queue *queue, ksettle__queue_item *work);
+
 /* Starts the run whose turn it is, and tells how long that has been due; or gives NULL. */
 ksettle__queue_item *ksettle__queue_take(ksettle__queue *queue, uint64_t now_ms,
                                          uint64_t *waited_ms);

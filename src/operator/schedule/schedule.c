@@ -1,6 +1,6 @@
 #include "operator/schedule/schedule.h"
 
-#include "client/kube/catalog.h"
+#include "client/core/confirmation.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -28,18 +28,18 @@ typedef struct awaited_write {
 
 static bool is_shown(const awaited_write *item)
 {
-    const ksettle_object *cached = item->cache->source->get(item->cache, item->ns, item->name);
+    const ksettle_object *cached = ksettle__cache_get(item->cache, item->ns, item->name);
     if (item->expect == EXPECT_GONE)
         return !cached || (*item->version_or_uid &&
                            strcmp(ksettle_object_uid(cached), item->version_or_uid) != 0);
     if (!cached && item->expect == EXPECT_UNLISTED)
         return true;
-    const uint64_t written = ksettle__version_number(item->version_or_uid);
+    const uint64_t written = ksettle__revision_of(item->version_or_uid);
     const char *version = ksettle_object_resource_version(cached);
     if (written == 0)
         return cached && strcmp(version, item->version_or_uid) == 0;
     if (cached)
-        return ksettle__version_number(version) >= written;
+        return ksettle__revision_of(version) >= written;
     /* A watch reports in order, so any later event shows that the object has come and gone. */
     return ksettle__cache_newest(item->cache, item->ns) >= written;
 }
@@ -159,7 +159,7 @@ static void drop_if_unused(ksettle__schedule *schedule, ksettle__key *key)
 {
     const ksettle__cache *primary = schedule->primary;
     if (!ksettle__queue_item_idle(&key->work) ||
-        primary->source->get(primary, key->work.ns, key->work.name))
+        ksettle__cache_get(primary, key->work.ns, key->work.name))
         return;
     ksettle__queue_remove(&schedule->queue, &key->work);
     key_free(key);
@@ -185,7 +185,7 @@ static void add_key(ksettle__schedule *schedule, const char *ns, const char *nam
 /* One object must have one key, whatever namespace is given for a resource that has none. */
 static bool has_no_namespaces(const ksettle__schedule *schedule)
 {
-    const ksettle__resource *resource = schedule->primary->source->resource(schedule->primary);
+    const ksettle__resource *resource = ksettle__cache_resource(schedule->primary);
     return resource && !resource->namespaced;
 }
 
@@ -203,7 +203,7 @@ void ksettle__schedule_add(ksettle__schedule *schedule, const char *ns, const ch
     const ksettle__cache *primary = schedule->primary;
     const bool anywhere = !*ns || strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0;
     size_t cursor = 0;
-    for (const ksettle_object *object; (object = primary->source->next(primary, &cursor));)
+    for (const ksettle_object *object; (object = ksettle__cache_next(primary, &cursor));)
         if (anywhere || strcmp(ksettle_object_namespace(object), ns) == 0)
             add_key(schedule, ksettle_object_namespace(object), ksettle_object_name(object), reason,
                     now_ms);

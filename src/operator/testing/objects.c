@@ -9,7 +9,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "client/kube/catalog.h"
+#include "client/kube/message.h"
 #include "object/kinds/reader.h"
 #include "object/object.h"
 #include "operator/cache.h"
@@ -21,6 +21,7 @@
 #include <string.h>
 
 enum {
+    OK = 200,
     NOT_FOUND = 404,
     CONFLICT = 409,
 };
@@ -34,9 +35,6 @@ typedef struct stored_key {
 static void stored_clear(ksettle__stored *stored)
 {
     ksettle_object_unref(stored->whole);
-    for (size_t i = 0; i < stored->views.count; i++)
-        ksettle_object_unref(stored->views.items[i]);
-    ksettle__vector_free(&stored->views);
     json_decref(stored->json);
     ksettle__buffer_free(&stored->text);
     json_decref(stored->applied);
@@ -52,6 +50,7 @@ void ksettle__objects_free(ksettle__objects *objects)
     ksettle__table_free(&objects->stored);
     ksettle__catalog_free(&objects->catalog);
     json_decref(objects->discovery);
+    json_decref(objects->failures);
 }
 
 /* Resources */
@@ -110,8 +109,9 @@ static json_t *regular_plural(const char *kind)
     return json_sprintf("%ss", stem);
 }
 
-int ksettle__objects_resource_of(ksettle__objects *objects, const json_t *object,
-                                 const ksettle__resource **resource, ksettle_error **error)
+/* The resource of an object, which is made up if its kind is new. */
+static int resource_of(ksettle__objects *objects, const json_t *object,
+                       const ksettle__resource **resource, ksettle_error **error)
 {
     const char *api_version = ksettle__json_text_at(object, "apiVersion");
     const char *kind = ksettle__json_text_at(object, "kind");
@@ -135,8 +135,8 @@ static bool has_key(const void *item, const void *key)
     const ksettle__stored *stored = item;
     const stored_key *wanted = key;
     return ksettle__same_resource(stored->resource, wanted->resource) &&
-           strcmp(ksettle__json_text_at(stored->json, "metadata.namespace"), wanted->ns) == 0 &&
-           strcmp(ksettle__json_text_at(stored->json, "metadata.name"), wanted->name) == 0;
+           strcmp(ksettle_object_namespace(stored->whole), wanted->ns) == 0 &&
+           strcmp(ksettle_object_name(stored->whole), wanted->name) == 0;
 }
 
 static uint32_t hash_of(const char *ns, const char *name)
@@ -151,9 +151,8 @@ static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle__
     return ksettle__table_find(&objects->stored, hash_of(wanted.ns, name), has_key, &wanted);
 }
 
-ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
-                                       const ksettle__resource *resource, const char *ns,
-                                       const char *name)
+static ksettle__stored *find(const ksettle__objects *objects, const ksettle__resource *resource,
+                             const char *ns, const char *name)
 {
     if (!resource || !name)
         return NULL;
@@ -161,6 +160,12 @@ ksettle__stored *ksettle__objects_find(const ksettle__objects *objects,
     if (!slot)
         return NULL;
     return slot->item;
+}
+
+ksettle__stored *ksettle__objects_find(const ksettle__objects *objects, const char *resource,
+                                       const char *ns, const char *name)
+{
+    return find(objects, ksettle__objects_resource(objects, resource), ns, name);
 }
 
 /* Sets what the server would, but for a new resource version. False without memory. */
@@ -180,8 +185,13 @@ static bool fill_metadata(const ksettle__objects *objects, const ksettle__resour
     const json_int_t generation = json_integer_value(json_object_get(old, "generation"));
     if (json_equal(json_object_get(metadata, "generation"), json_object_get(old, "generation")))
         json_object_del(metadata, "generation");
-    const bool spec_changed =
-        ksettle__digest_content(object, NULL) != ksettle__digest_content(before, NULL);
+    json_t *changes = ksettle__merge_patch(before, object);
+    if (!changes)
+        return false;
+    json_object_del(changes, "metadata");
+    json_object_del(changes, "status");
+    const bool spec_changed = json_object_size(changes) > 0;
+    json_decref(changes);
     const char *const keys[] = {"uid", "creationTimestamp", "resourceVersion"};
     const char *values[] = {uid, now, version};
     for (size_t i = 0; old && i < KSETTLE__COUNT(keys); i++)
@@ -194,47 +204,36 @@ static bool fill_metadata(const ksettle__objects *objects, const ksettle__resour
            (!resource->namespaced || ksettle__json_put(metadata, "namespace", json_string(ns)));
 }
 
-static int decode(ksettle__stored *stored, ksettle_error **error)
-{
-    if (!ksettle__buffer_put_json(&stored->text, stored->json, 0))
-        return KSETTLE__NOMEM(error);
-    return ksettle__decode_json(stored->resource->api_version, stored->resource->kind,
-                                KSETTLE_DETAIL_WHOLE, stored->text.data, stored->text.size,
-                                &stored->whole, error);
-}
-
 /* Takes over the contents of `made`, which replace those of `*stored`, or become a new one. */
 static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__stored **stored,
                 ksettle_error **error)
 {
     if (*stored) {
         made->applied = json_incref((*stored)->applied);
-        ksettle__stored before = **stored;
-        **stored = *made;
-        objects->on_change(objects, &before, *stored);
-        stored_clear(&before);
-        return 0;
+        stored_clear(*stored);
+    } else {
+        const uint32_t hash =
+            hash_of(ksettle_object_namespace(made->whole), ksettle_object_name(made->whole));
+        *stored = malloc(sizeof **stored);
+        if (!*stored || !ksettle__table_add(&objects->stored, hash, *stored)) {
+            free(*stored);
+            stored_clear(made);
+            return KSETTLE__NOMEM(error);
+        }
     }
-    const uint32_t hash = hash_of(ksettle__json_text_at(made->json, "metadata.namespace"),
-                                  ksettle__json_text_at(made->json, "metadata.name"));
-    ksettle__stored *added = malloc(sizeof *added);
-    if (!added || !ksettle__table_add(&objects->stored, hash, added)) {
-        free(added);
-        stored_clear(made);
-        return KSETTLE__NOMEM(error);
-    }
-    *added = *made;
-    *stored = added;
-    objects->on_change(objects, NULL, added);
+    **stored = *made;
+    objects->on_change(objects, *stored, false);
     return 0;
 }
 
-int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *resource,
-                           const char *ns, json_t *object, ksettle__stored **stored,
-                           ksettle_error **error)
+/*
+ * Stores a new version of `*stored`, which may be NULL, unless nothing has changed. It fills in the
+ * metadata of `object`, and keeps a reference. A CustomResourceDefinition also defines its
+ * resource.
+ */
+static int store(ksettle__objects *objects, const ksettle__resource *resource, const char *ns,
+                 json_t *object, ksettle__stored **stored, ksettle_error **error)
 {
-    *stored = ksettle__objects_find(objects, resource, ns,
-                                    ksettle__json_text_at(object, "metadata.name"));
     json_t *before = *stored ? (*stored)->json : NULL;
     objects->version = KSETTLE__MAX(objects->version + 1, 2); /* as etcd begins */
     /* The one thing that is not stored as sent, since a run that reads a Secret needs its data. */
@@ -251,20 +250,42 @@ int ksettle__objects_store(ksettle__objects *objects, const ksettle__resource *r
          !serve_definition(objects, object)))
         return KSETTLE__NOMEM(error);
     ksettle__stored made = {.resource = resource, .json = json_incref(object)};
-    rc = decode(&made, error);
+    if (ksettle__buffer_put_json(&made.text, object, 0))
+        rc = ksettle__decode_json(resource->api_version, resource->kind, KSETTLE_DETAIL_WHOLE,
+                                  made.text.data, made.text.size, &made.whole, error);
+    else
+        rc = KSETTLE__NOMEM(error);
     if (rc == 0)
         return keep(objects, &made, stored, error);
     stored_clear(&made);
     return rc;
 }
 
+int ksettle__objects_put(ksettle__objects *objects, json_t *given, ksettle_error **error)
+{
+    const ksettle__resource *resource;
+    int rc = resource_of(objects, given, &resource, error);
+    if (rc != 0)
+        return rc;
+    const char *ns =
+        ksettle__text_or(ksettle__json_text_at(given, "metadata.namespace"), KSETTLE__TEST_NS);
+    ksettle__stored *stored =
+        find(objects, resource, ns, ksettle__json_text_at(given, "metadata.name"));
+    json_t *object = stored ? json_deep_copy(stored->json) : json_object();
+    if (object && ksettle__merge(object, given))
+        rc = store(objects, resource, ns, object, &stored, error);
+    else
+        rc = KSETTLE__NOMEM(error);
+    json_decref(object);
+    return rc;
+}
+
 void ksettle__objects_remove(ksettle__objects *objects, ksettle__stored *stored)
 {
-    ksettle__table_remove(&objects->stored,
-                          find_slot(objects, stored->resource,
-                                    ksettle__json_text_at(stored->json, "metadata.namespace"),
-                                    ksettle__json_text_at(stored->json, "metadata.name")));
-    objects->on_change(objects, stored, NULL);
+    ksettle__table_remove(&objects->stored, find_slot(objects, stored->resource,
+                                                      ksettle_object_namespace(stored->whole),
+                                                      ksettle_object_name(stored->whole)));
+    objects->on_change(objects, stored, true);
     stored_clear(stored);
     free(stored);
 }
@@ -282,20 +303,16 @@ ksettle__stored *ksettle__objects_next(const ksettle__objects *objects,
 
 /* Requests */
 
-ksettle_error *ksettle__test_refusal(int http_status, const char *format, ...)
-{
-    char message[512];
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat(message, sizeof message, format, args);
-    va_end(args);
-    return ksettle__reply_to_error(http_status, 0, message, strlen(message));
-}
-
+/* Fails as the real client would for this HTTP status. */
 static int refuse(int http_status, const ksettle__resource *resource, const char *name,
                   const char *why, ksettle_error **error)
 {
-    *error = ksettle__test_refusal(http_status, "%s \"%s\" %s", resource->plural, name, why);
+    char message[512];
+    if (resource)
+        ksettle__text_format(message, sizeof message, "%s \"%s\" %s", resource->plural, name, why);
+    else
+        ksettle__text_format(message, sizeof message, "%s", why);
+    *error = ksettle__reply_to_error(http_status, 0, message, strlen(message));
     return (*error)->code;
 }
 
@@ -307,24 +324,31 @@ static const char *param(const ksettle_request_opts *request, const char *name)
     return NULL;
 }
 
+/* NULL without memory. */
 static json_t *list(const ksettle__objects *objects, const ksettle__resource *resource,
                     const ksettle_request_opts *request)
 {
+    static const char by_name[] = "metadata.name=";
     const bool anywhere = !resource->namespaced || strcmp(request->ns, KSETTLE_ALL_NAMESPACES) == 0;
+    const char *labels = param(request, "labelSelector");
+    const char *fields = ksettle__text_or(param(request, "fieldSelector"), "");
     json_t *items = json_array();
+    bool complete = true;
     size_t cursor = 0;
     const ksettle__stored *stored;
-    while ((stored = ksettle__objects_next(objects, resource, &cursor))) {
-        const ksettle_object *object = stored->whole;
-        if ((anywhere || strcmp(ksettle_object_namespace(object), request->ns) == 0) &&
-            ksettle__selectors_match(param(request, "labelSelector"),
-                                     param(request, "fieldSelector"), object) &&
-            json_array_append(items, stored->json) != 0) {
-            json_decref(items);
-            return NULL;
-        }
+    /* A run looks a child up so after each conflict, which must not take a walk over all. */
+    if (ksettle__text_starts_with(fields, by_name) && !strpbrk(fields + strlen(by_name), ",=") &&
+        !labels && !(anywhere && resource->namespaced)) {
+        stored = find(objects, resource, request->ns, fields + strlen(by_name));
+        complete = !stored || json_array_append(items, stored->json) == 0;
+    } else {
+        while (complete && (stored = ksettle__objects_next(objects, resource, &cursor)))
+            if ((anywhere || strcmp(ksettle_object_namespace(stored->whole), request->ns) == 0) &&
+                ksettle__selectors_match(labels, fields, stored->whole))
+                complete = json_array_append(items, stored->json) == 0;
     }
-    return json_pack("{s:s, s:s, s:o}", "apiVersion", "v1", "kind", "List", "items", items);
+    return json_pack("{s:s, s:s, s:o}", "apiVersion", "v1", "kind", "List", "items",
+                     ksettle__json_finish(items, complete));
 }
 
 static bool differs(const char *wanted, const ksettle__stored *stored, const char *path)
@@ -432,8 +456,7 @@ static int write_object(ksettle__objects *objects, const ksettle__resource *reso
         rc = KSETTLE__NOMEM(error);
     } else if (param(request, "dryRun")) {
         *body = json_incref(object);
-    } else if ((rc = ksettle__objects_store(objects, resource, request->ns, object, &stored,
-                                            error)) == 0) {
+    } else if ((rc = store(objects, resource, request->ns, object, &stored, error)) == 0) {
         *body = json_incref(stored->json);
         if (request->verb == KSETTLE_APPLY && !request->subresource) {
             json_decref(stored->applied);
@@ -448,15 +471,82 @@ static int write_object(ksettle__objects *objects, const ksettle__resource *reso
     return rc;
 }
 
-int ksettle__test_answer(ksettle__objects *objects, const ksettle__resource *resource,
+int ksettle__objects_plan_failure(ksettle__objects *objects, const char *target, const char *name,
+                                  int http_status, ksettle_error **error)
+{
+    char resource[KSETTLE__SPELLING_SIZE];
+    const size_t length = strcspn(target, "/");
+    const char *subresource = target + length + (target[length] == '/');
+    ksettle__text_format(resource, sizeof resource, "%.*s", (int)length, target);
+    if (!ksettle__objects_resource(objects, resource))
+        return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"", resource);
+    if (!objects->failures)
+        objects->failures = json_array();
+    if (!ksettle__json_append(objects->failures,
+                              json_pack("{s:s, s:s, s:s, s:i}", "resource", resource, "subresource",
+                                        subresource, "name", ksettle__text_or(name, ""), "status",
+                                        http_status)))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+/* The status of a failure that was planned for this write, which is then spent; or 0. */
+static int take_failure(ksettle__objects *objects, const ksettle__resource *resource,
+                        const ksettle_request_opts *request)
+{
+    size_t index;
+    const json_t *failure;
+    json_array_foreach (objects->failures, index, failure) {
+        const char *name = ksettle__json_text_at(failure, "name");
+        const int http_status = (int)json_integer_value(json_object_get(failure, "status"));
+        if (ksettle__same_resource(
+                ksettle__objects_resource(objects, ksettle__json_text_at(failure, "resource")),
+                resource) &&
+            ksettle__text_equal(ksettle__json_text_at(failure, "subresource"),
+                                request->subresource) &&
+            (!*name || strcmp(name, request->name) == 0)) {
+            json_array_remove(objects->failures, index);
+            return http_status;
+        }
+    }
+    return 0;
+}
+
+int ksettle__objects_resolve(ksettle__objects *objects, ksettle_request_opts *request,
+                             const ksettle__resource **resource, ksettle_error **error)
+{
+    ksettle__message message;
+    const int rc = ksettle__message_init(&message, request, KSETTLE__TEST_NS, NULL, error);
+    *resource = NULL;
+    if (rc == 0)
+        *resource = ksettle__objects_resource(objects, message.resource);
+    ksettle__message_free(&message);
+    request->ns = ksettle__text_or(request->ns, KSETTLE__TEST_NS);
+    if (!request->name)
+        request->name = ksettle__json_text_at(request->body, "metadata.name");
+    if (rc != 0 || *resource || request->path)
+        return rc;
+    if (*ksettle__json_text_at(request->body, "kind") && request->verb != KSETTLE_DELETE)
+        return resource_of(objects, request->body, resource, error);
+    return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"",
+                         request->resource);
+}
+
+/* `body` receives a new reference, on success. */
+static int serve_request(ksettle__objects *objects, const ksettle__resource *resource,
                          const ksettle_request_opts *request, json_t **body, ksettle_error **error)
 {
+    if (!resource)
+        return refuse(NOT_FOUND, NULL, NULL, "a test serves no paths", error);
     if (request->verb == KSETTLE_LIST_PAGE) {
         if (!(*body = list(objects, resource, request)))
             return KSETTLE__NOMEM(error);
         return 0;
     }
-    ksettle__stored *stored = ksettle__objects_find(objects, resource, request->ns, request->name);
+    int planned;
+    if (request->verb != KSETTLE_GET && (planned = take_failure(objects, resource, request)))
+        return refuse(planned, NULL, NULL, "the test fails this write", error);
+    ksettle__stored *stored = find(objects, resource, request->ns, request->name);
     const int rc = check_preconditions(resource, stored, request, error);
     if (rc != 0)
         return rc;
@@ -468,4 +558,17 @@ int ksettle__test_answer(ksettle__objects *objects, const ksettle__resource *res
         return write_object(objects, resource, stored, request, body, error);
     *body = json_incref(stored->json);
     return 0;
+}
+
+void ksettle__objects_answer(ksettle__objects *objects, const ksettle__resource *resource,
+                             const ksettle_request_opts *request, ksettle_reply *reply)
+{
+    json_t *body = NULL;
+    if (serve_request(objects, resource, request, &body, &reply->error) == 0 &&
+        !ksettle__buffer_put_json(&reply->body, body, 0))
+        reply->error = ksettle__error_nomem();
+    json_decref(body);
+    reply->http_status = OK;
+    if (reply->error)
+        reply->http_status = reply->error->http_status;
 }
