@@ -9,6 +9,5 @@ target_link_libraries(bench-calls PRIVATE ksettle::ksettle_static)
 
 add_executable(bench-measure measure.c usage.c)
 
-add_library(bench-turns MODULE turns.c usage.c)
-set_target_properties(bench-turns PROPERTIES C_VISIBILITY_PRESET default)
+add_executable(bench-turns turns.c usage.c)
 target_compile_definitions(bench-turns PRIVATE _GNU_SOURCE)

@@ -60,6 +60,37 @@ function claim_event(number) {
             number, now, uid("default", "data")))
 }
 
+function other_event(number) {
+    put("events", "default", "other." number, "v1", "Event", "",
+        sprintf("'type':'Warning','reason':'BackOff','message':'Back-off restarting failed container'," \
+            "'lastTimestamp':'%s','involvedObject':{'apiVersion':'v1','kind':'Pod'," \
+            "'namespace':'default','name':'other-%d','uid':'other-%d'}", now, number, number))
+}
+
+function service(name) {
+    put("services/specs", "default", name, "v1", "Service", "",
+        "'spec':{'clusterIP':'None','selector':{'app':'" name "'}}")
+}
+
+function slice(name, ready) {
+    put("endpointslices", "default", name, "discovery.k8s.io/v1", "EndpointSlice",
+        ",'labels':{'kubernetes.io/service-name':'" name "'}",
+        "'addressType':'IPv4','endpoints':[{'addresses':['10.0.0.1'],'conditions':{'ready':" \
+        (ready ? "true" : "false") "}}]")
+}
+
+function daemon_set(nodes, ready) {
+    put("daemonsets", "default", "agent", "apps/v1", "DaemonSet", "",
+        sprintf("'spec':{%s},'status':{'observedGeneration':1,'desiredNumberScheduled':%d," \
+            "'currentNumberScheduled':%d,'updatedNumberScheduled':%d,'numberReady':%d," \
+            "'numberAvailable':%d}", pods_of("agent"), nodes, nodes, nodes, ready, ready))
+}
+
+function daemon(number, status) {
+    pod("default", "agent-" number, "agent", owner("apps/v1", "DaemonSet", "default", "agent"),
+        ",'nodeName':'node-" number "'", status)
+}
+
 function claim(phase) {
     put("persistentvolumeclaims", "default", "data", "v1", "PersistentVolumeClaim", "",
         "'spec':{},'status':{'phase':'" phase "'}")
@@ -92,6 +123,20 @@ BEGIN {
         claim(what == "finished" ? "Bound" : "Pending")
         exit
     }
+    # One change among `count`: a pod or an endpoint is ready if `first` is odd, and its owner follows.
+    up = first % 2
+    if (what == "daemon-change") {
+        daemon(0, up ? running : unpullable)
+        daemon_set(count, count - 2 + up)
+    } else if (what == "replica-change") {
+        replica("default", "web", 0, bound, up ? running : unpullable)
+        deployment("default", "web", count + 1, count - 1 + up)
+    } else if (what == "endpoint-change") {
+        slice("web1", up)
+    }
+    if (what ~ /-change$/)
+        exit
+
     for (i = first + 0; i < count; i++) {
         if (what == "unpullable") {
             deployment("default", "web" i, 1, 0)
@@ -102,6 +147,25 @@ BEGIN {
             replica("team-" i, "web", 0, bound, what == "ready-apart" ? running : unpullable)
         } else if (what == "unpullable-pod") {
             replica("default", "web", i, bound, unpullable)
+        } else if (what == "ready") {
+            deployment("default", "web" i, 1, 1)
+        } else if (what == "running") {
+            deployment("default", "web" i, 1, 1)
+            replica("default", "web" i, 0, bound, running)
+        } else if (what == "running-pod") {
+            replica("default", "web", i, bound, running)
+        } else if (what == "evicted-pod") {
+            replica("default", "web", i, bound,
+                "'phase':'Failed','reason':'Evicted','message':'The node had " i "Ki left.'")
+        } else if (what == "daemon") {
+            daemon(i, i == 1 ? unpullable : running)
+        } else if (what == "service") {
+            service("web" i)
+            slice("web" i, i > 0)
+        } else if (what == "other-pod") {
+            pod("default", "other-" i, "other", "", ",'schedulerName':'none'", "'phase':'Pending'")
+        } else if (what == "other-event") {
+            other_event(i)
         } else if (what == "claimant") {
             replica("default", "web", i, mounts, unscheduled)
         } else if (what == "claim-event") {
