@@ -17,6 +17,7 @@
     "spec: {replicas: 1}, status: {observedGeneration: 1, replicas: 1, updatedReplicas: 1}"
 
 static ksettle__pod_index indexes[KSETTLE__EVIDENCE_TYPES];
+static ksettle__gate_settings settings;
 static ksettle__evidence evidence;
 static ksettle__pod_report *report;
 
@@ -64,7 +65,9 @@ static void ask_about(const char *type, const char *members)
     const char *group = textf("%.*s", (int)strcspn(type, "/"), type);
     if (!strchr(type, '/'))
         group = "";
+    settings = (ksettle__gate_settings){.mode = KSETTLE_GATE_WAIT};
     evidence = (ksettle__evidence){
+        .settings = &settings,
         .object = object,
         .workload = ksettle__workload_of(group, ksettle_object_kind(object)),
         .role = ksettle__role_of(group, ksettle_object_kind(object), strchr(group, '.') != NULL),
@@ -108,9 +111,10 @@ static const char *pods_in(ksettle__evidence_type type)
 {
     ksettle__vector pods = {0};
     const char *names = "";
-    ck_assert(ksettle__list_pods(&evidence, type, &pods));
-    for (size_t i = 0; pods.items[i]; i++)
-        names = textf("%s%s ", names, ksettle_object_name(pods.items[i]));
+    ck_assert(ksettle__list_candidates(&evidence, type, &pods));
+    ksettle__keep_own_pods(&evidence, type, &pods);
+    for (size_t i = 0; i < pods.count; i++)
+        names = textf("%s%s ", names, ksettle_object_name(ksettle__pod_at(&pods, i)->object));
     ksettle__vector_free(&pods);
     return names;
 }
@@ -154,12 +158,11 @@ START_TEST(another_owner_has_the_pods_of_its_chain_but_not_of_old_sets)
     see(KSETTLE__PODS, pod("namesake", "ReplicaSet/web-h", HASH));
     ck_assert_str_eq(pods_in(KSETTLE__PODS), "db-0 new own ");
 
-    ksettle__affected affected;
-    ksettle__find_affected(&(ksettle__need){.filter.type = KSETTLE__PODS}, &indexes[KSETTLE__PODS],
-                           pod("new", "ReplicaSet/api-2", ""), &lookup, &affected);
-    ck_assert_uint_eq(affected.name_count, 3);
-    ck_assert_str_eq(affected.names[2], "web");
-    ck_assert_int_eq(affected.others, KSETTLE__AFFECTS_NO_OTHERS);
+    ksettle__owners owners;
+    ksettle__owners_of(pod("new", "ReplicaSet/api-2", ""), &lookup, &owners);
+    ck_assert_uint_eq(owners.count, 3);
+    ck_assert_str_eq(owners.links[2].name, "web");
+    ck_assert(!owners.is_orphan);
 }
 END_TEST
 
@@ -203,16 +206,16 @@ START_TEST(an_item_needs_only_the_watches_that_its_question_takes)
     ask_about("apps/v1 Deployment", ROLLED_OUT);
     evidence.rule.min_ms = 10000;
     ck_assert_str_eq(needs(), "");
-    evidence.finds_causes = true;
+    settings.finds_causes = true;
     ck_assert_str_eq(needs(), "pods(app=web) ");
     evidence.in_trouble = true;
     ck_assert_str_eq(needs(), "pods(app=web) events() replicasets(app=web) ");
-    evidence.until_drained = true;
+    settings.until_drained = true;
     ck_assert_str_eq(needs(), "pods(app=web) pods()! events() replicasets()! ");
 
     ask_about("example.com/v1 Widget", "");
     evidence.selector = "";
-    evidence.finds_causes = true;
+    settings.finds_causes = true;
     const char *controllers = "replicasets() deployments() statefulsets() daemonsets() jobs() ";
     ck_assert_str_eq(needs(), controllers);
     for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
@@ -225,7 +228,7 @@ END_TEST
 START_TEST(events_that_are_awaited_leave_no_old_report_standing)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
-    evidence.finds_causes = evidence.watch_for_liveness = true;
+    settings.finds_causes = evidence.watch_for_liveness = true;
     see(KSETTLE__PODS, pod("a", "ReplicaSet/web-h", HASH));
     lose(KSETTLE__EVENTS, KSETTLE__MISSING_AWAITED);
     ck_assert(ksettle__needs_met(&evidence));
@@ -246,7 +249,7 @@ static const ksettle__missing outstanding[] = {KSETTLE__MISSING_AWAITED, KSETTLE
 START_TEST(pods_are_not_counted_while_replica_sets_are_outstanding)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
-    evidence.until_drained = true;
+    settings.until_drained = true;
     see(KSETTLE__ALL_PODS, pod("a", "ReplicaSet/web-h", HASH));
     lose(KSETTLE__REPLICA_SETS, outstanding[_i]);
     ck_assert(!examine()->pods_counted);
@@ -260,7 +263,7 @@ START_TEST(an_owner_is_not_let_go_while_its_workloads_are_outstanding)
 {
     ask_about("example.com/v1 Widget", "");
     evidence.rule.min_ms = 10000;
-    evidence.finds_causes = true;
+    settings.finds_causes = true;
     see(KSETTLE__PODS, pod("db-0", "StatefulSet/db", ""));
     lose(KSETTLE__STATEFUL_SETS, outstanding[_i]);
     ck_assert_int_eq(examine()->hold, KSETTLE__HOLD_UNCHECKED);
@@ -354,14 +357,14 @@ static const char *logs(void)
 START_TEST(a_log_is_followed_if_it_is_streamed_or_could_be_lost)
 {
     ask_about("apps/v1 Deployment", ROLLED_OUT);
-    evidence.keeps_last_logs = true;
+    settings.finds_causes = true;
     see(KSETTLE__PODS, pod("a", "ReplicaSet/web-h", HASH));
     ck_assert_str_eq(logs(), "");
-    evidence.streams_logs = true;
+    settings.streams_logs = true;
     ck_assert_str_eq(logs(), "a/app/0 since 61");
 
     ask_about("batch/v1 Job", "spec: {activeDeadlineSeconds: 5}");
-    evidence.keeps_last_logs = true;
+    settings.finds_causes = true;
     see(KSETTLE__PODS, pod("b", "Job/web", ""));
     ck_assert_str_eq(logs(), "b/app/0 since 0, quietly");
 }

@@ -123,7 +123,7 @@ static void begin_ending(ksettle__engine *engine)
     }
     EACH_CONTEXT (context, engine) {
         stop_watches(context, false);
-        ksettle__tracker_recheck(context, KSETTLE__NO_TIME);
+        ksettle__tracker_recheck(context);
     }
     ksettle__announce_all(engine);
 }

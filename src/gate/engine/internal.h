@@ -265,8 +265,8 @@ void ksettle__tracker_free(ksettle__context *context);
 void ksettle__tracker_review(ksettle_item *item);
 void ksettle__tracker_drop(ksettle_item *item);
 
-/* Makes due, and at once, the items whose reports would change by `until_ms`. */
-void ksettle__tracker_recheck(ksettle__context *context, uint64_t until_ms);
+/* Makes due, and at once, the items whose reports time would change. */
+void ksettle__tracker_recheck(ksettle__context *context);
 
 /* Does a bounded share of what is due; the second says when there is more. */
 void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take);

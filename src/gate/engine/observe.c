@@ -67,6 +67,8 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
     item->excuse = (uint8_t)judgement->excuse;
     item->too_soon = judgement->too_soon;
     item->again_ms = judgement->again_ms;
+    if (subject->report && subject->report->recheck_ms > engine->now_ms)
+        item->again_ms = KSETTLE__MIN(item->again_ms, subject->report->recheck_ms);
     if (item->state != KSETTLE_STATE_READY && !item->too_soon)
         engine->ready_since_ms = KSETTLE__NO_TIME;
     if (item->state != KSETTLE_STATE_READY && !is_unchecked(item) &&

@@ -38,11 +38,15 @@ static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
         ksettle__pod_index_remove(&self->index, before);
     else if (!ksettle__pod_index_put(&self->index, after))
         watch->context->engine->out_of_memory = true;
-    /* Both versions, as it may have changed hands. */
-    if (watch->synced && before)
-        watch->context->pod_watches.on_change(self, before);
-    if (watch->synced && after)
-        watch->context->pod_watches.on_change(self, after);
+
+    const ksettle__vector *all = &watch->context->pod_watches.all;
+    for (size_t i = 0; self->need.filter.type == KSETTLE__EVENTS && i < all->count; i++) {
+        pod_watch *pods = all->items[i];
+        if (pods->need.filter.type == KSETTLE__PODS)
+            ksettle__pod_index_heed(&pods->index, after ? after : before);
+    }
+    if (watch->synced)
+        watch->context->pod_watches.on_change(self, before, after);
 }
 
 static void on_current(ksettle__gate_watch *watch, bool first)
@@ -50,13 +54,13 @@ static void on_current(ksettle__gate_watch *watch, bool first)
     pod_watch *self = (pod_watch *)watch;
     if (first)
         self->listed_ms = watch->context->engine->now_ms;
-    watch->context->pod_watches.on_change(self, NULL);
+    watch->context->pod_watches.on_change(self, NULL, NULL);
 }
 
 static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
 {
     pod_watch *self = (pod_watch *)watch;
-    watch->context->pod_watches.on_change(self, NULL);
+    watch->context->pod_watches.on_change(self, NULL, NULL);
     if (self->optional_scope && error->code == KSETTLE_EFORBIDDEN) {
         self->too_wide = true;
         watch->context->pod_watches.namespaced_types |= 1U << self->need.filter.type;

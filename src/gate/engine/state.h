@@ -47,7 +47,6 @@ typedef struct ksettle__tracker {
     const ksettle_item *current; /* the one whose report is being handed over */
     uint64_t rest_until_ms;
     bool urgent; /* an item that is ready may have had a break, which the next change could hide */
-    uint64_t recheck_ms;   /* when time next changes some report */
     uint64_t next_turn_ms; /* for those in the queue */
 } ksettle__tracker;
 
@@ -109,8 +108,9 @@ typedef struct ksettle__context {
         uint32_t namespaced_types; /* a bit for each type that may not span namespaces */
         uint64_t due_ms;
 
-        /* The tracker's. One object of a watch changed; or, with NULL, any may have. */
-        void (*on_change)(const ksettle__pod_watch *watch, const ksettle_object *object);
+        /* The tracker's. */
+        void (*on_change)(const ksettle__pod_watch *watch, const ksettle_object *before,
+                          const ksettle_object *after);
     } pod_watches;
 
     ksettle__tracker tracker;

@@ -1,6 +1,7 @@
 /*
- * Says when each item must be judged again: because a check asked for that, or because a spell of
- * being ready or degraded has lasted long enough. The items wait in a heap, the soonest first.
+ * Says when each item must be judged again: because a check or a report asked for that, or because
+ * a spell of being ready or degraded has lasted long enough. The items wait in a heap, the soonest
+ * first.
  */
 #include "gate/engine/internal.h"
 

@@ -5,7 +5,9 @@
  * or time alone will change its report, and is then due. Those that are due are examined together a
  * moment later. Where watches run short, items that only want causes queue and take turns.
  */
+#include "base/text.h"
 #include "gate/engine/pod_watches.h"
+#include "gate/pods/events.h"
 #include "gate/pods/examine.h"
 #include "gate/pods/logs.h"
 #include "rules/judge.h"
@@ -16,7 +18,7 @@
 
 enum {
     REST_MS = 50,
-    RECHECK_STEP_MS = 100, /* each recheck walks all that rest, so they come no closer than this */
+    RECHECK_STEP_MS = 100, /* the pods whose time comes within this share one look */
     HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
     TURN_MS = 3000,
     FEW_ITEMS = 8,     /* more would not all get a watch of their own */
@@ -31,8 +33,8 @@ typedef struct ksettle__tracked_item {
     char *selector;             /* the item's; NULL until it is needed */
     ksettle__pod_uptime uptime; /* if the item is a pod */
     struct ksettle__kubelet_check *kubelet;
-    uint64_t changed_ms; /* when its item last did */
-    uint64_t recheck_ms;
+    const void *version; /* of the item's object, only to compare */
+    uint64_t changed_ms; /* when that came */
     bool due;
     bool examined; /* since it last got its watches */
     bool spent;    /* a gate that judges once has had its one look */
@@ -78,10 +80,17 @@ static bool needs_report(const ksettle_item *item)
             (settings->streams_logs && ksettle__subject_may_have_pods(subject)));
 }
 
+static bool relies_on_any_service(const tracked *self)
+{
+    return self->item->subject.kind->role >= KSETTLE__WEBHOOKS;
+}
+
+/* Those that may rely on any Service rest in front, where a change of endpoints soon finds them. */
 static void move(ksettle__tracker *tracker, tracked *self, ksettle__ring *ring)
 {
+    const bool in_front = ring == &tracker->resting && relies_on_any_service(self);
     ksettle__ring_remove(&self->link);
-    ksettle__ring_append(ring, &self->link);
+    ksettle__ring_append(in_front ? ring->next : ring, &self->link);
     self->due = ring == &tracker->due;
 }
 
@@ -97,16 +106,20 @@ static void wake_queue(ksettle__tracker *tracker)
         make_due(tracker, tracked_of(link));
 }
 
+static void release(tracked *self, ksettle__evidence_type type)
+{
+    if (self->watches[type])
+        ksettle__pod_watch_release(self->watches[type]);
+    self->watches[type] = NULL;
+}
+
 /* Gives up the item's watches. Returns whether that left one with no user. */
 static bool release_watches(tracked *self)
 {
     bool made_room = false;
-    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++) {
-        if (self->watches[i]) {
-            ksettle__pod_watch_release(self->watches[i]);
-            made_room |= !self->watches[i]->watch.users;
-            self->watches[i] = NULL;
-        }
+    for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++) {
+        made_room |= self->watches[type] && self->watches[type]->watch.users == 1;
+        release(self, type);
     }
     free(self->selector);
     self->selector = NULL;
@@ -144,13 +157,15 @@ void ksettle__tracker_review(ksettle_item *item)
             context->engine->out_of_memory = true;
             return;
         }
-        *item->tracked = (tracked){.item = item, .recheck_ms = KSETTLE__NO_TIME};
+        item->tracked->item = item;
         ksettle__ring_init(&item->tracked->link);
         tracker->count++;
     }
     if (item == tracker->current)
         return;
-    item->tracked->changed_ms = context->engine->now_ms;
+    if (item->tracked->version != item->subject.object)
+        item->tracked->changed_ms = context->engine->now_ms;
+    item->tracked->version = item->subject.object;
     make_due(tracker, item->tracked);
     if (item->too_soon || item->state == KSETTLE_STATE_READY) /* the end of a wait may turn on it */
         tracker->rest_until_ms = 0;
@@ -165,34 +180,92 @@ static void affect(const ksettle__pod_watch *watch, tracked *self)
                        (self->item->state == KSETTLE_STATE_READY || self->item->too_soon);
 }
 
-/* Makes due the items that one object of a watch bears on; with NULL, all that use the watch. */
-static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object *object)
+static void affect_named(const ksettle__pod_watch *watch, const char *ns, const char *name)
+{
+    const ksettle_item *item;
+    for (size_t cursor = 0; (item = ksettle__items_named(watch->watch.context, ns, name, &cursor));)
+        affect(watch, item->tracked);
+}
+
+/* The users of a watch that no name leads to. */
+typedef enum users {
+    ALL_USERS,
+    SELECTING,  /* those whose selectors match the object */
+    ON_SERVICE, /* webhooks and APIServices, which may rely on any */
+    FAILED_IN,  /* the failed pods of a ReplicaSet */
+} users;
+
+static void affect_users(const ksettle__pod_watch *watch, users which, const ksettle_object *object)
 {
     ksettle__context *context = watch->watch.context;
-    ksettle__tracker *tracker = &context->tracker;
-    ksettle__affected affected;
-    affected.name_count = 0;
-    affected.others = KSETTLE__AFFECTS_ALL_USERS;
-    if (object) {
-        const ksettle__lookup lookup = ksettle__pod_watches_lookup(context);
-        ksettle__find_affected(&watch->need, &watch->index, object, &lookup, &affected);
-    }
-    for (size_t i = 0; i < affected.name_count; i++) {
-        const char *ns = ksettle_object_namespace(object);
-        const ksettle_item *item;
-        for (size_t cursor = 0;
-             (item = ksettle__items_named(context, ns, affected.names[i], &cursor));)
-            affect(watch, item->tracked);
-    }
-    if (affected.others == KSETTLE__AFFECTS_NO_OTHERS)
-        return;
-    tracker->urgent |= watch->need.decides && context->engine->ready_since_ms != KSETTLE__NO_TIME;
-    KSETTLE__RING_EACH (link, &tracker->resting) {
+    context->tracker.urgent |=
+        watch->need.decides && context->engine->ready_since_ms != KSETTLE__NO_TIME;
+    KSETTLE__RING_EACH (link, &context->tracker.resting) {
         tracked *self = tracked_of(link);
-        if (self->watches[watch->need.filter.type] == watch &&
-            ksettle__affects_user(&affected, self->item->subject.kind->role, self->selector))
+        if (which == ON_SERVICE && !relies_on_any_service(self))
+            return;
+        if (self->watches[watch->need.filter.type] != watch ||
+            (which == FAILED_IN && !ksettle__is_controlled_by(self->item->subject.object, object)))
+            continue;
+        if (which != SELECTING || ksettle__object_problem(object) ||
+            ksettle__selects(self->selector, object))
             affect(watch, self);
     }
+}
+
+/* Makes due the items that one version of an object bears on. The index shows the change already.
+ */
+static void affect_by(const ksettle__pod_watch *watch, const ksettle_object *object)
+{
+    const ksettle__evidence_type type = watch->need.filter.type;
+    const ksettle__lookup lookup = ksettle__pod_watches_lookup(watch->watch.context);
+    const char *ns = ksettle_object_namespace(object);
+    const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
+    if (type == KSETTLE__ENDPOINT_SLICES) {
+        affect_named(watch, ns, ksettle__text_or(service, ""));
+        affect_users(watch, ON_SERVICE, object);
+        return;
+    }
+    if (type == KSETTLE__EVENTS) {
+        const char *name = ksettle__event_subject(object);
+        affect_named(watch, ns, name);
+        if (ksettle__event_is_about(object, "PersistentVolumeClaim") &&
+            ksettle__event_is_warning(object))
+            affect_users(watch, ALL_USERS, NULL); /* any of their pods may wait for it */
+        if (!(object = lookup.find(KSETTLE__PODS, ns, name, lookup.arg)))
+            return;
+    }
+
+    ksettle__owners owners;
+    ksettle__owners_of(object, &lookup, &owners);
+    for (size_t i = 0; i < owners.count; i++)
+        affect_named(watch, ns, owners.links[i].name);
+    /* An orphan may be left from any workload, as may the pods of a ReplicaSet that is gone. */
+    const bool is_gone_set =
+        type == KSETTLE__REPLICA_SETS &&
+        !ksettle__pod_index_entry(&watch->index, ns, ksettle_object_name(object));
+    if (watch->need.decides && (owners.is_orphan || is_gone_set))
+        affect_users(watch, SELECTING, object);
+}
+
+/* With neither version, any object of the watch may have changed. */
+static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object *before,
+                          const ksettle_object *after)
+{
+    const ksettle__evidence_type type = watch->need.filter.type;
+    const ksettle_object *object = after ? after : before;
+    if (!object || type == KSETTLE__PENDING_PODS) { /* no owner leads to a pod's claims */
+        affect_users(watch, ALL_USERS, NULL);
+        return;
+    }
+    /* Both versions, as it may have changed hands. */
+    if (before)
+        affect_by(watch, before);
+    if (after)
+        affect_by(watch, after);
+    if (type >= KSETTLE__FIRST_CONTROLLER && watch->need.detail == KSETTLE_DETAIL_STATUS &&
+        !ksettle__same_history(before, after))
+        affect_users(watch, type == KSETTLE__JOBS ? ALL_USERS : FAILED_IN, object);
 }
 
 /* What the item and its watches show by now. All but `pod_image` and the server's time. */
@@ -219,16 +292,9 @@ static ksettle__evidence evidence_of(tracked *self)
                   now_ms < self->changed_ms + HALT_MS,
         .checks_history = ksettle__subject_may_be_replaced(subject),
         .watch_for_liveness = item->subject.report && item->subject.report->watch_for_liveness,
-        .finds_causes = settings->finds_causes,
-        .hides_output = settings->hides_output,
-        .until_drained = settings->until_drained,
-        .until_serving = settings->until_serving,
-        .streams_logs = settings->streams_logs,
-        .keeps_last_logs = settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes,
+        .settings = settings,
         .rule = {.min_ms = settings->min_uptime_ms, .now_ms = now_ms},
         .pods_needed = ksettle__subject_pods_needed(subject),
-        .old_pods_count = settings->old_pods_count,
-        .min_uptime_given = settings->min_uptime_given,
         .must_see_pods = settings->mode == KSETTLE_GATE_WATCH && item->unsettled_since_ms,
         .sampled_pod = ksettle__kubelet_check_pod(self->kubelet),
         .own_uptime = &self->uptime,
@@ -238,8 +304,6 @@ static ksettle__evidence evidence_of(tracked *self)
     if (settings->until_condition && !settings->until_ready && !evidence.pods_needed &&
         ksettle__workload_has_replicas(kind->workload))
         evidence.pods_needed = KSETTLE__MAX(ksettle_object_counts(subject->object)->available, 1);
-    evidence.restarts_only =
-        settings->believes_young && !settings->min_available && !settings->until_condition;
     for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
         if (self->watches[i])
             ksettle__pod_watch_give(self->watches[i], &evidence);
@@ -252,23 +316,26 @@ typedef enum attach_result {
     ATTACH_FAILED, /* which ends the gate */
 } attach_result;
 
-/* What only explained its trouble must not hold an item that has rolled out. */
-static void release_unneeded(tracked *self, const ksettle__need *needs, size_t count)
+/* What only explained its trouble must not hold an item that has rolled out. True if any went. */
+static bool release_unneeded(tracked *self, const ksettle__need *needs, size_t count)
 {
     uint32_t needed = 0;
+    bool any = false;
     for (size_t i = 0; i < count; i++)
         needed |= UINT32_C(1) << needs[i].filter.type;
-    for (size_t type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES; type++) {
+    for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
+         type++) {
         if (self->watches[type] && !(needed >> type & 1) &&
             ksettle__item_is_rolled_out(self->item)) {
-            ksettle__pod_watch_release(self->watches[type]);
-            self->watches[type] = NULL;
+            release(self, type);
+            any = true;
         }
     }
+    return any;
 }
 
-/* Acquires the watches that the item needs by now. */
-static attach_result attach(tracked *self)
+/* Acquires the watches that the item needs by now, and gives what they show. */
+static attach_result attach(tracked *self, ksettle__evidence *evidence)
 {
     ksettle__context *context = ksettle__context_of(self->item);
     const ksettle_item *item = self->item;
@@ -284,34 +351,28 @@ static attach_result attach(tracked *self)
             return ATTACH_FAILED;
         }
     }
-    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++) {
-        if (self->watches[i] && self->watches[i]->too_wide) {
-            ksettle__pod_watch_release(self->watches[i]);
-            self->watches[i] = NULL;
-        }
-    }
+    for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++)
+        if (self->watches[type] && self->watches[type]->too_wide)
+            release(self, type);
 
     /* A watch that has answered for another item already may show that this one needs more. */
     for (;;) {
-        const ksettle__evidence evidence = evidence_of(self);
+        *evidence = evidence_of(self);
         ksettle__need needs[KSETTLE__EVIDENCE_TYPES];
-        const size_t count = ksettle__list_needs(&evidence, needs);
+        const size_t count = ksettle__list_needs(evidence, needs);
         size_t unmet = 0;
         for (size_t i = 0; i < count; i++) {
-            ksettle__pod_watch **watch = &self->watches[needs[i].filter.type];
-            if (*watch && ksettle__need_covers(&(*watch)->need, &needs[i]))
+            const ksettle__pod_watch *watch = self->watches[needs[i].filter.type];
+            if (watch && ksettle__need_covers(&watch->need, &needs[i]))
                 continue;
-            if (*watch) /* as when a webhook is pointed at a Service in another namespace */
-                ksettle__pod_watch_release(*watch);
-            *watch = NULL;
+            /* It may have another, as when a webhook is pointed at another namespace. */
+            release(self, needs[i].filter.type);
             if (context->tracker.count > FEW_ITEMS)
                 needs[i].label_selector = "";
             needs[unmet++] = needs[i];
         }
-        if (!unmet) {
-            release_unneeded(self, needs, count);
+        if (!unmet && !release_unneeded(self, needs, count))
             return ATTACHED;
-        }
         if (!report_decides(item) && !ksettle__pod_watches_have_room(context, needs, unmet))
             return NO_ROOM;
         for (size_t i = 0; i < unmet; i++) {
@@ -324,24 +385,13 @@ static attach_result attach(tracked *self)
     }
 }
 
-static void recheck_by(ksettle__tracker *tracker, uint64_t due_ms)
+void ksettle__tracker_recheck(ksettle__context *context)
 {
-    if (due_ms != KSETTLE__NO_TIME)
-        tracker->recheck_ms =
-            KSETTLE__MIN(tracker->recheck_ms, due_ms + RECHECK_STEP_MS - due_ms % RECHECK_STEP_MS);
-}
-
-void ksettle__tracker_recheck(ksettle__context *context, uint64_t until_ms)
-{
-    ksettle__tracker *tracker = &context->tracker;
-    tracker->recheck_ms = KSETTLE__NO_TIME;
-    tracker->rest_until_ms = 0;
-    KSETTLE__RING_EACH (link, &tracker->resting) {
-        tracked *self = tracked_of(link);
-        if (self->recheck_ms > until_ms)
-            recheck_by(tracker, self->recheck_ms);
-        else if (self->recheck_ms != KSETTLE__NO_TIME)
-            make_due(tracker, self);
+    context->tracker.rest_until_ms = 0;
+    KSETTLE__RING_EACH (link, &context->tracker.resting) {
+        const ksettle__pod_report *report = tracked_of(link)->item->subject.report;
+        if (report && report->recheck_ms != KSETTLE__NO_TIME)
+            make_due(&context->tracker, tracked_of(link));
     }
 }
 
@@ -414,18 +464,15 @@ static size_t visit(tracked *self, ksettle__report_fn take)
     const ksettle__gate_settings *settings = &context->engine->settings;
     assert(self->due && item->tracked == self);
     move(tracker, self, &tracker->resting);
-    self->recheck_ms = KSETTLE__NO_TIME;
-    const attach_result attached = attach(self);
+    ksettle__evidence evidence;
+    const attach_result attached = attach(self, &evidence);
     if (attached == NO_ROOM)
         enqueue(self, take);
     else if (attached == ATTACH_FAILED)
         self->spent = true;
-    if (attached != ATTACHED)
+    if (attached != ATTACHED || !ksettle__needs_met(&evidence))
         return 0;
 
-    ksettle__evidence evidence = evidence_of(self);
-    if (!ksettle__needs_met(&evidence))
-        return 0;
     evidence.rule.server_unix_ms = context->cluster->ops->server_time_ms(context->cluster);
     char image[IMAGE_SIZE] = "";
     if (evidence.role == KSETTLE__OTHER_OWNER && evidence.rule.min_ms &&
@@ -447,13 +494,13 @@ static size_t visit(tracked *self, ksettle__report_fn take)
             ksettle__check_stays_up.applies(&item->subject))
             ksettle__ask_kubelet(context, &self->kubelet, &effort.sample, report);
         self->examined = true;
-        self->recheck_ms = report->recheck_ms;
         /* The watch of its pods may be a little behind its own. */
         item->pods_may_differ = report->watch_for_liveness || evidence.moving;
         if (evidence.moving &&
             (ksettle__item_is_unfinished(item) || settings->mode == KSETTLE_GATE_WATCH))
-            self->recheck_ms = KSETTLE__MIN(self->recheck_ms, self->changed_ms + HALT_MS);
-        recheck_by(tracker, self->recheck_ms);
+            report->recheck_ms = KSETTLE__MIN(report->recheck_ms, self->changed_ms + HALT_MS);
+        if (report->recheck_ms != KSETTLE__NO_TIME)
+            report->recheck_ms += RECHECK_STEP_MS - report->recheck_ms % RECHECK_STEP_MS;
         const char *const notices[] = {ksettle__choose_logs(&evidence, follow_log, item),
                                        ksettle__needs_notice(&evidence)};
         for (size_t i = 0; i < KSETTLE__COUNT(notices); i++)
@@ -488,8 +535,6 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
     if (!is_working(context))
         return;
     ksettle__pod_watches_keep_up(context);
-    if (now_ms >= tracker->recheck_ms)
-        ksettle__tracker_recheck(context, now_ms);
     if (now_ms >= tracker->next_turn_ms)
         take_turns(tracker, now_ms);
     const bool rests = now_ms < tracker->rest_until_ms && !tracker->urgent;
@@ -515,7 +560,7 @@ uint64_t ksettle__tracker_wake_ms(const ksettle__context *context)
     const ksettle__tracker *tracker = &context->tracker;
     if (!is_working(context))
         return KSETTLE__NO_TIME;
-    uint64_t wake_ms = KSETTLE__MIN(tracker->recheck_ms, tracker->next_turn_ms);
+    uint64_t wake_ms = tracker->next_turn_ms;
     if (!ksettle__ring_empty(&tracker->due))
         wake_ms = KSETTLE__MIN(wake_ms, tracker->rest_until_ms);
     return KSETTLE__MIN(wake_ms, context->pod_watches.due_ms);
@@ -527,7 +572,7 @@ void ksettle__tracker_init(ksettle__context *context)
     ksettle__ring_init(&tracker->due);
     ksettle__ring_init(&tracker->queued);
     ksettle__ring_init(&tracker->resting);
-    tracker->recheck_ms = tracker->next_turn_ms = KSETTLE__NO_TIME;
+    tracker->next_turn_ms = KSETTLE__NO_TIME;
     context->pod_watches.due_ms = KSETTLE__NO_TIME;
     context->pod_watches.on_change = on_pod_change;
 }

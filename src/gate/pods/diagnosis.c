@@ -41,27 +41,32 @@ static void add(ksettle__pod_report *report, const char *reason, const char *mes
     ksettle__report_add(report, &symptom);
 }
 
-static void name_lagging_nodes(const ksettle_object *const *pods, ksettle__revision target,
-                               ksettle__pod_report *report)
+static void name_lagging_nodes(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
     ksettle__buffer message = {0};
     ksettle__table seen = {0}; /* a node has two pods during a surge */
+    size_t unnamed = 0;
     const char *lead = "not yet updated and ready on ";
-    for (; *pods; pods++) {
-        if (!ksettle_object_deletion_time(*pods) && ksettle__pod_is_new(*pods, target) &&
-            ksettle__condition_true(*pods, "Ready"))
+    for (size_t i = 0; i < state->pods->count; i++) {
+        const ksettle__pod_entry *entry = state->pods->items[i];
+        const ksettle_object *pod = entry->object;
+        if (!ksettle_object_deletion_time(pod) && ksettle__pod_is_new(pod, state->revision) &&
+            ksettle__condition_true(pod, "Ready"))
             continue;
-        const char *node = node_of(*pods);
+        unnamed += entry->stands_for - 1;
+        const char *node = node_of(pod);
         const uint32_t hash = ksettle__hash_text(node, 0);
         if (ksettle__table_find(&seen, hash, same_text, node))
             continue;
         report->failed |= !ksettle__table_add(&seen, hash, ksettle__table_item(node));
         if (seen.count <= KSETTLE__PODS_NAMED)
             ksettle__buffer_printf(&message, "%s%s", lead, node);
+        else
+            unnamed++;
         lead = ", ";
     }
-    if (seen.count > KSETTLE__PODS_NAMED)
-        ksettle__buffer_printf(&message, " and %zu more", seen.count - KSETTLE__PODS_NAMED);
+    if (unnamed)
+        ksettle__buffer_printf(&message, " and %zu more", unnamed);
     report->failed |= message.failed;
     if (seen.count)
         add(report, "LaggingNodes", ksettle__buffer_text(&message), false);
@@ -70,19 +75,21 @@ static void name_lagging_nodes(const ksettle_object *const *pods, ksettle__revis
 }
 
 /* A StatefulSet waits for an unready pod, even one that it would replace with a cure. */
-static void name_blocking_pods(const ksettle_object *const *pods, ksettle__revision target,
-                               ksettle__pod_report *report)
+static void name_blocking_pods(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
-    for (; *pods; pods++) {
-        if (ksettle__pod_is_new(*pods, target) || !ksettle__pod_is_live(*pods) ||
-            ksettle__condition_true(*pods, "Ready"))
+    for (size_t i = 0; i < state->pods->count; i++) {
+        const ksettle__pod_entry *entry = state->pods->items[i];
+        const ksettle_object *pod = entry->object;
+        if (ksettle__pod_is_new(pod, state->revision) || !ksettle__pod_is_live(pod) ||
+            ksettle__condition_true(pod, "Ready"))
             continue;
         ksettle__symptom symptom = {.reason = "OldPodNotReady",
-                                    .pod = ksettle_object_name(*pods),
-                                    .node = ksettle__view_pod(*pods).node,
+                                    .pod = ksettle_object_name(pod),
+                                    .node = ksettle__view_pod(pod).node,
+                                    .others = entry->stands_for - 1,
                                     .message = "a pod of an earlier revision can hold up "
                                                "the rollout until it is ready or deleted"};
-        for (ksettle__container each = {.pod = *pods};
+        for (ksettle__container each = {.pod = pod};
              !symptom.has_log && ksettle__container_next(&each);) {
             symptom.has_log =
                 !each.status.ready && (each.status.running_since || each.status.restarts ||
@@ -97,19 +104,21 @@ static void name_blocking_pods(const ksettle_object *const *pods, ksettle__revis
 /* The refusal stands while a pod is lacking, and none has been made in or since its second. */
 static void diagnose_refusal(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
-    const ksettle_object *const *pods = state->pods;
     const ksettle_object *event = ksettle__latest_event(state->events, "FailedCreate");
     if (!event)
         return;
     const int64_t refused_at = ksettle__event_time(event);
-    int64_t lacking = ksettle_object_counts(state->object)->desired;
-    if (state->workload == KSETTLE__JOB)
+    int64_t lacking = ksettle_object_counts(state->evidence->object)->desired;
+    if (state->evidence->workload == KSETTLE__JOB)
         lacking = 1;
-    for (size_t i = 0; pods && pods[i]; i++, lacking--)
-        if (ksettle_object_creation_time(pods[i]) >= refused_at)
+    for (size_t i = 0; i < state->pods->count; i++) {
+        if (ksettle__pod_at(state->pods, i)->time >= refused_at)
             return;
+        lacking -= ksettle__pod_at(state->pods, i)->stands_for;
+    }
     if (lacking > 0)
-        add(report, "FailedCreate", ksettle__event_text(event), pods != NULL);
+        add(report, "FailedCreate", ksettle__event_text(event),
+            state->evidence->indexes[KSETTLE__PODS] != NULL);
 }
 
 static void list_warnings(const ksettle_object *const *events, ksettle__pod_report *report)
@@ -146,7 +155,7 @@ static bool is_past_rejection(const ksettle_object *pod)
  */
 static void find_rejection(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
-    const ksettle_counts *counts = ksettle_object_counts(state->object);
+    const ksettle_counts *counts = ksettle_object_counts(state->evidence->object);
     if (counts->ready >= counts->desired && counts->updated >= counts->desired)
         return;
 
@@ -154,20 +163,23 @@ static void find_rejection(const ksettle__workload_state *state, ksettle__pod_re
     size_t rejected_count = 0;
     int64_t admitted_at = -1; /* these two are when the newest such pod was made */
     int64_t live_at = -1;
-    for (const ksettle_object *const *pods = state->pods; *pods; pods++) {
-        const int64_t made_at = ksettle_object_creation_time(*pods);
-        if (ksettle__pod_is_live(*pods)) {
+    for (size_t i = 0; i < state->pods->count; i++) {
+        const ksettle__pod_entry *entry = state->pods->items[i];
+        const ksettle_object *pod = entry->object;
+        const int64_t made_at = entry->time;
+        if (ksettle__pod_is_live(pod)) {
             live_at = KSETTLE__MAX(live_at, made_at);
-            if (made_at > admitted_at && is_past_rejection(*pods))
+            if (made_at > admitted_at && is_past_rejection(pod))
                 admitted_at = made_at;
-        } else if (is_rejected(*pods) && ksettle__pod_is_new(*pods, state->revision)) {
+        } else if (is_rejected(pod) && ksettle__pod_is_new(pod, state->revision)) {
             rejected_count++;
             if (!rejected || made_at > ksettle_object_creation_time(rejected))
-                rejected = *pods;
+                rejected = pod;
         }
     }
 
-    if (state->workload == KSETTLE__STATEFUL_SET || state->workload == KSETTLE__DAEMON_SET) {
+    if (state->evidence->workload == KSETTLE__STATEFUL_SET ||
+        state->evidence->workload == KSETTLE__DAEMON_SET) {
         report->admitted_at = admitted_at;
     } else if (rejected) {
         const int64_t rejected_at = ksettle_object_creation_time(rejected);
@@ -197,7 +209,8 @@ static void find_rejection(const ksettle__workload_state *state, ksettle__pod_re
 
 static bool is_over_quota(const ksettle__workload_state *state)
 {
-    const ksettle_condition *failure = ksettle_object_condition(state->object, "ReplicaFailure");
+    const ksettle_condition *failure =
+        ksettle_object_condition(state->evidence->object, "ReplicaFailure");
     const ksettle_object *event = ksettle__latest_event(state->events, "FailedCreate");
     return (failure && strstr(failure->message, "exceeded quota")) ||
            (event && strstr(ksettle__event_text(event), "exceeded quota"));
@@ -209,50 +222,62 @@ static bool is_over_quota(const ksettle__workload_state *state)
  */
 static void allow_for_draining(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
-    for (const ksettle_object *const *pods = state->pods; *pods; pods++) {
-        const int64_t grace = ksettle_object_int(*pods, "metadata.deletionGracePeriodSeconds", 0);
+    for (size_t i = 0; i < state->pods->count; i++) {
+        const ksettle_object *pod = ksettle__pod_at(state->pods, i)->object;
+        const int64_t grace = ksettle_object_int(pod, "metadata.deletionGracePeriodSeconds", 0);
         const uint64_t wait_s = 2 * (uint64_t)KSETTLE__MIN(grace, INT32_MAX) + REPLACEMENT_SECONDS;
         if (grace > 0)
             report->retried_by_ms =
-                KSETTLE__MAX(report->retried_by_ms, state->now_ms + wait_s * 1000);
+                KSETTLE__MAX(report->retried_by_ms, state->evidence->rule.now_ms + wait_s * 1000);
     }
 }
 
-bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod)
+/* Whether trouble in this pod of the workload is a cause. A Job's pod is until it has ended. */
+static bool explains(const ksettle__workload_state *state, const ksettle__pod_entry *entry)
 {
-    if (state->workload == KSETTLE__JOB)
+    const ksettle_object *pod = entry->object;
+    if (state->evidence->workload == KSETTLE__JOB)
         return !ksettle_object_deletion_time(pod);
+    /* A restart that lies far enough back is no cause. */
+    if (ksettle__pod_is_live(pod) && ksettle__condition_true(pod, "Ready") &&
+        entry->uptime.proven_ms <= state->evidence->rule.now_ms)
+        return false;
     /* Of any revision, these may be in the way of a new one. A ReplicaSet waits for none that ends.
      */
     if (ksettle__is_on_lost_node(pod))
         return true;
     if (ksettle_object_deletion_time(pod))
-        return (state->workload != KSETTLE__DEPLOYMENT &&
-                state->workload != KSETTLE__REPLICA_SET) ||
+        return (state->evidence->workload != KSETTLE__DEPLOYMENT &&
+                state->evidence->workload != KSETTLE__REPLICA_SET) ||
                ksettle__object_finalizer_at(pod, 0) || is_over_quota(state) ||
-               ksettle_object_counts(state->object)->updated >=
-                   ksettle_object_counts(state->object)->current;
+               ksettle_object_counts(state->evidence->object)->updated >=
+                   ksettle_object_counts(state->evidence->object)->current;
     return ksettle__pod_is_new(pod, state->revision) && ksettle__pod_is_live(pod);
 }
 
 void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__pod_report *report)
 {
-    const ksettle__workload workload = state->workload;
-    if (ksettle__workload_has_replicas(workload) && state->pods)
+    const ksettle__workload workload = state->evidence->workload;
+    for (size_t i = 0; i < state->pods->count; i++) {
+        const ksettle__pod_entry *entry = state->pods->items[i];
+        if (entry->causes->causes.count && explains(state, entry))
+            ksettle__report_merge(report, entry->causes, entry->stands_for - 1);
+    }
+    if (ksettle__workload_has_replicas(workload) && state->evidence->indexes[KSETTLE__PODS])
         find_rejection(state, report);
-    if (state->pods && is_over_quota(state))
+    if (is_over_quota(state))
         allow_for_draining(state, report);
     if (workload == KSETTLE__POD)
-        ksettle__diagnose_pod(state->object, state->events, report);
+        ksettle__diagnose_pod(state->evidence->object, state->events, report);
     else if (workload == KSETTLE__NO_WORKLOAD)
         list_warnings(state->events, report);
     else if (workload != KSETTLE__DEPLOYMENT && workload != KSETTLE__REPLICA_SET)
         diagnose_refusal(state, report);
-    else if (ksettle__condition_true(state->object, "ReplicaFailure"))
+    else if (ksettle__condition_true(state->evidence->object, "ReplicaFailure"))
         add(report, "FailedCreate",
-            ksettle_object_condition(state->object, "ReplicaFailure")->message, true);
-    if (workload == KSETTLE__STATEFUL_SET && state->pods)
-        name_blocking_pods(state->pods, state->revision, report);
-    if (workload == KSETTLE__DAEMON_SET && state->pods && !state->moving)
-        name_lagging_nodes(state->pods, state->revision, report);
+            ksettle_object_condition(state->evidence->object, "ReplicaFailure")->message, true);
+    if (workload == KSETTLE__STATEFUL_SET)
+        name_blocking_pods(state, report);
+    if (workload == KSETTLE__DAEMON_SET && !state->evidence->moving)
+        name_lagging_nodes(state, report);
 }

@@ -1,8 +1,8 @@
-/* Finds the causes of an unfinished item. Lists end in NULL, or are NULL if they are missing. */
+/* Finds the causes of an unfinished item. Lists of events are as in events.h. */
 #ifndef KSETTLE_GATE_PODS_DIAGNOSIS_H
 #define KSETTLE_GATE_PODS_DIAGNOSIS_H
 
-#include "gate/pods/report.h"
+#include "gate/pods/evidence.h"
 
 /*
  * Adds a cause for any pod that is neither ready nor about to end or go. A Ready pod has one only
@@ -15,23 +15,15 @@ void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *cons
 bool ksettle__is_on_lost_node(const ksettle_object *pod);
 
 typedef struct ksettle__workload_state {
-    const ksettle_object *object;
-    ksettle__workload workload;
+    const ksettle__evidence *evidence;
     ksettle__revision revision;
 
-    /* Whole, of any revision, and sorted by name. A ReplicaSet's healthy ones may be left out. */
-    const ksettle_object *const *pods;
+    /* Entries of any revision, sorted by name. A ReplicaSet's healthy pods may be left out. */
+    const ksettle__vector *pods;
     const ksettle_object *const *events; /* the warnings about the object itself */
-
-    /* While a rollout moves, the nodes that it has yet to reach are not lagging. */
-    bool moving;
-    uint64_t now_ms;
 } ksettle__workload_state;
 
-/* Whether trouble in this pod of the workload is a cause. */
-bool ksettle__pod_explains(const ksettle__workload_state *state, const ksettle_object *pod);
-
-/* Adds the causes that no single pod shows. */
+/* Adds the causes of those pods that explain its trouble, and those that no single pod shows. */
 void ksettle__diagnose_workload(const ksettle__workload_state *state, ksettle__pod_report *report);
 
 #endif

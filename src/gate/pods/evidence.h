@@ -4,6 +4,7 @@
 
 #include "gate/pods/index.h"
 #include "gate/pods/workload.h"
+#include "gate/settings.h"
 
 /* The kinds of watch beneath an item. */
 typedef enum ksettle__evidence_type {
@@ -49,19 +50,11 @@ typedef struct ksettle__evidence {
     bool watch_for_liveness; /* as its last report said */
 
     /* What the gate asks. Without `finds_causes`, pods are read only to count those that drain. */
-    bool finds_causes;
-    bool hides_output;
-    bool until_drained;
-    bool until_serving;
-    bool streams_logs;
-    bool keeps_last_logs;      /* a log that could be lost before the gate ends is followed */
+    const ksettle__gate_settings *settings;
     ksettle__uptime_rule rule; /* which also has the time */
     int32_t pods_needed;       /* how many must have run long enough; 0 for all */
-    bool old_pods_count;
-    bool min_uptime_given;
-    bool must_see_pods;      /* no confirmation will bring those that the status counts already */
-    bool restarts_only;      /* a pod that is Ready and was never restarted cannot hold the item */
-    const char *sampled_pod; /* NULL, or the one whose node has been asked */
+    bool must_see_pods;        /* no confirmation will bring those that the status counts already */
+    const char *sampled_pod;   /* NULL, or the one whose node has been asked */
 
     /* What is known. An index is given only while it is complete and, but for events, fresh. */
     ksettle__pod_index *indexes[KSETTLE__EVIDENCE_TYPES];

@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
 #include "gate/pods/events.h"
+#include "gate/pods/logs.h"
 #include "gate/pods/owners.h"
 #include "object/kinds/pod.h"
+#include "object/object.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -13,42 +15,14 @@
 enum {
     MAX_EVENTS = 64, /* of one object; the rest say nothing that is still true */
 
-    /* Each call lists the pods again, so it takes a share of them to keep the work linear. */
-    FEWEST_PODS_A_CALL = 128,
-    MOST_CALLS = 32,
+    PODS_A_CALL = 64,
+    PODS_A_LOOK = 3, /* to examine a pod costs as much as to list this many */
 };
 
-/* What is drawn from the indexes. A list ends in NULL, or is empty if its index is missing. */
-typedef struct item_lists {
-    ksettle__vector sets;
-    ksettle__vector pods;
-    ksettle__vector all_pods;
-    ksettle__vector events;
-    ksettle__vector entries; /* one for each of `pods`, with no NULL */
-} item_lists;
-
-/* NULL for a list whose index is missing. */
+/* NULL for a list of events whose index is missing. */
 static const ksettle_object *const *listed(const ksettle__vector *list)
 {
     return list->count ? (const void *)list->items : NULL;
-}
-
-static void free_lists(item_lists *lists)
-{
-    ksettle__vector_free(&lists->sets);
-    ksettle__vector_free(&lists->pods);
-    ksettle__vector_free(&lists->all_pods);
-    ksettle__vector_free(&lists->events);
-    ksettle__vector_free(&lists->entries);
-}
-
-static bool list_sets_and_pods(const ksettle__evidence *evidence, item_lists *lists)
-{
-    if (evidence->workload == KSETTLE__DEPLOYMENT &&
-        !ksettle__list_controlled(evidence->indexes[KSETTLE__REPLICA_SETS], evidence->object,
-                                  &lists->sets))
-        return false;
-    return ksettle__list_pods(evidence, KSETTLE__PODS, &lists->pods);
 }
 
 /* The newest events about an object, and about the claims of a pod that is pending. */
@@ -68,35 +42,20 @@ static bool list_events(const ksettle__evidence *evidence, const ksettle_object 
     return complete && ksettle__vector_push(found, NULL);
 }
 
-/* Changes when that list does. */
-static uint32_t digest_events(const ksettle__evidence *evidence, const ksettle__pod_entry *pod)
-{
-    const ksettle__pod_index *index = evidence->indexes[KSETTLE__EVENTS];
-    const ksettle__pod_group *group =
-        ksettle__pod_index_group(index, ksettle_object_uid(pod->object));
-    uint32_t digest = 0;
-    if (group)
-        digest = group->digest;
-    /* The events of a claim are filed under the same key as the pods that wait for it. */
-    for (size_t i = pod->first_claim_key; i < pod->key_count; i++)
-        if ((group = ksettle__pod_index_group(index, pod->memberships[i].group->key)))
-            digest += group->digest;
-    return digest;
-}
-
 /* Finds the uptime and the causes of one pod, and keeps them in its entry. */
 static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *entry)
 {
     ksettle__vector events = {0};
     ksettle__report_free(entry->causes);
     entry->causes = NULL;
+    entry->saw_events = evidence->indexes[KSETTLE__EVENTS] != NULL;
     entry->examined = list_events(evidence, entry->object, &events);
     if (entry->examined && evidence->rule.min_ms)
         ksettle__uptime_update(&entry->uptime, entry->object, listed(&events), &evidence->rule);
-    if (entry->examined && evidence->finds_causes) {
+    if (entry->examined && evidence->settings->finds_causes) {
         entry->causes = ksettle__report_new(0);
         if (entry->causes) {
-            entry->causes->hides_output = evidence->hides_output;
+            entry->causes->hides_output = evidence->settings->hides_output;
             ksettle__diagnose_pod(entry->object, listed(&events), entry->causes);
         }
         entry->examined = entry->causes && !entry->causes->failed;
@@ -105,70 +64,117 @@ static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *e
     return entry->examined;
 }
 
-/* Brings what is kept of each pod up to date. False if that is not done yet, or without memory. */
-static bool examine_pods(const ksettle__evidence *evidence, item_lists *lists, bool *unfinished)
+/*
+ * Puts a pod into a cohort. Its likeness has all that a report reads of a pod, but for its name,
+ * its node and its age. Whatever more a report comes to read must be added here.
+ */
+static void fold(ksettle__pod_index *index, ksettle__pod_entry *entry)
 {
-    size_t budget = KSETTLE__MAX(FEWEST_PODS_A_CALL, lists->pods.count / MOST_CALLS);
-    for (size_t i = 0; i + 1 < lists->pods.count; i++) {
-        const ksettle_object *pod = lists->pods.items[i];
-        ksettle__pod_entry *entry =
-            ksettle__pod_index_entry(evidence->indexes[KSETTLE__PODS],
-                                     ksettle_object_namespace(pod), ksettle_object_name(pod));
-        assert(entry && entry->object == pod);
-        const uint32_t digest = digest_events(evidence, entry);
-        if (!entry->examined || entry->events_digest != digest) {
-            *unfinished = budget-- == 0;
-            if (*unfinished || !examine_pod(evidence, entry))
-                return false;
-            entry->events_digest = digest;
+    const ksettle_object *pod = entry->object;
+    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
+    const bool is_numbered = owner && strcmp(owner->kind, "StatefulSet") == 0;
+    ksettle__buffer likeness = {0};
+    ksettle__buffer_printf(
+        &likeness, "%s %d %d %d %d %d %d %d", ksettle_object_namespace(pod),
+        ksettle_object_pod_phase(pod), ksettle_object_deletion_time(pod) != 0,
+        ksettle__condition_true(pod, "Ready"), ksettle__object_problem(pod) != NULL,
+        entry->uptime.doubted_ms == UINT64_MAX, entry->uptime.applies, entry->saw_events);
+    if (owner)
+        ksettle__buffer_printf(&likeness, " %s %s %s", owner->kind, owner->name, owner->uid);
+    const char *key;
+    for (size_t i = 0; (key = ksettle__object_label_at(pod, i)); i++)
+        if (!is_numbered || !strstr(key, ".kubernetes.io/pod-"))
+            ksettle__buffer_printf(&likeness, " %s=%s", key, ksettle_object_label(pod, key));
+    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
+        ksettle__buffer_printf(&likeness, " %s %d %d %d %d", each.image, each.init,
+                               each.is_meant_to_end, each.grace, *each.status.name != '\0');
+    ksettle__report_put_likeness(&likeness, entry->causes);
+    if (!likeness.failed)
+        ksettle__pod_index_fold(index, entry, likeness.data);
+    ksettle__buffer_free(&likeness);
+}
+
+/*
+ * Lists the item's pods, with what is kept of each brought up to date. False if that is not done
+ * yet, or without memory.
+ */
+static bool list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                      ksettle__vector *pods, ksettle__effort *effort)
+{
+    ksettle__pod_index *index = evidence->indexes[type];
+    const bool has_events = type == KSETTLE__PODS && evidence->indexes[KSETTLE__EVENTS];
+    const bool may_fold = type != KSETTLE__PODS || !ksettle__follows_logs(evidence);
+    size_t budget = PODS_A_CALL;
+    if (!ksettle__list_candidates(evidence, type, pods))
+        return false;
+    for (size_t i = 0; i < pods->count && !effort->unfinished; i++) {
+        ksettle__pod_entry *entry = pods->items[i];
+        if (has_events && !entry->saw_events) {
+            /* The pods that it stands for are listed by the next call. */
+            const ksettle__pod_group *cohort = entry->cohort.group;
+            effort->unfinished = entry->stands_for > 1;
+            while (effort->unfinished && cohort && cohort->count > 1)
+                ksettle__pod_index_unfold(
+                    index, ksettle__pod_group_next(cohort, &(ksettle__ring *){NULL}));
+            ksettle__pod_index_unfold(index, entry);
         }
-        if (!ksettle__vector_push(&lists->entries, entry))
-            return false;
+        if (!entry->examined) {
+            effort->unfinished |= --budget == 0;
+            effort->pods += PODS_A_LOOK;
+            entry->examined = type != KSETTLE__PODS;
+            if (!entry->examined && !examine_pod(evidence, entry))
+                return effort->unfinished = false;
+        }
+        if (may_fold && !entry->cohort.group && pods->count > KSETTLE__PODS_LISTED &&
+            ksettle__uptime_is_settled(&entry->uptime, evidence->rule.now_ms))
+            fold(index, entry);
     }
+    if (effort->unfinished)
+        return false;
+    effort->pods += pods->count;
+    ksettle__keep_own_pods(evidence, type, pods);
     return true;
 }
 
-static ksettle__workload_state state_of(const ksettle__evidence *evidence, const item_lists *lists)
+/* Takes as much of `wanted` as there is, and returns that. */
+static int64_t take_from(int64_t *allowance, int64_t wanted)
 {
-    ksettle__workload_state state = {.object = evidence->object,
-                                     .workload = evidence->workload,
-                                     .pods = listed(&lists->pods),
-                                     .events = listed(&lists->events),
-                                     .moving = evidence->moving,
-                                     .now_ms = evidence->rule.now_ms};
-    if (state.pods)
-        state.revision = ksettle__newest_revision(state.workload, state.object,
-                                                  listed(&lists->sets), state.pods);
-    return state;
+    const int64_t taken = KSETTLE__MAX(KSETTLE__MIN(*allowance, wanted), 0);
+    *allowance -= taken;
+    return taken;
 }
 
 /* Counts the pods that are terminating, old or surplus. */
-static void count_leftovers(const ksettle__evidence *evidence, const item_lists *lists,
+static void count_leftovers(const ksettle__evidence *evidence, const ksettle__vector *pods,
                             ksettle__pod_report *report)
 {
     const ksettle_object *object = evidence->object;
-    const ksettle_object *const *pods = listed(&lists->all_pods);
-    if (!pods || ksettle__is_outstanding(evidence, KSETTLE__REPLICA_SETS))
+    if (!evidence->indexes[KSETTLE__ALL_PODS] ||
+        ksettle__is_outstanding(evidence, KSETTLE__REPLICA_SETS))
         return;
-    const ksettle__revision revision =
-        ksettle__newest_revision(evidence->workload, object, listed(&lists->sets), pods);
+    const ksettle__revision revision = ksettle__newest_revision(evidence, pods);
     int64_t old_allowed =
         ksettle_object_int(object, "spec.updateStrategy.rollingUpdate.partition", 0);
     int64_t room = ksettle_object_counts(object)->desired;
     if (evidence->workload == KSETTLE__DAEMON_SET)
         room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
     report->pods_counted = true;
-    for (; *pods; pods++) {
-        bool left = ksettle_object_deletion_time(*pods) != 0;
-        if (ksettle__pod_is_live(*pods)) {
-            const bool stray = evidence->workload != KSETTLE__DEPLOYMENT &&
-                               !ksettle__is_controlled_by(*pods, object);
-            left = stray || (!ksettle__pod_is_new(*pods, revision) && old_allowed-- <= 0) ||
-                   room-- <= 0;
+    for (size_t i = 0; i < pods->count; i++) {
+        const ksettle_object *pod = ksettle__pod_at(pods, i)->object;
+        const int64_t count = ksettle__pod_at(pods, i)->stands_for;
+        int64_t kept = ksettle_object_deletion_time(pod) ? 0 : count;
+        if (ksettle__pod_is_live(pod)) {
+            if (evidence->workload != KSETTLE__DEPLOYMENT &&
+                !ksettle__is_controlled_by(pod, object))
+                kept = 0;
+            if (!ksettle__pod_is_new(pod, revision))
+                kept = take_from(&old_allowed, kept);
+            kept = take_from(&room, kept);
         }
-        if (left && !report->leftover_count++ &&
-            !ksettle__text_copy(&report->leftover, ksettle_object_name(*pods)))
+        if (kept < count && !report->leftover &&
+            !ksettle__text_copy(&report->leftover, ksettle_object_name(pod)))
             report->failed = true;
+        report->leftover_count += (uint32_t)(count - kept);
     }
 }
 
@@ -191,10 +197,14 @@ static bool is_serving(const ksettle__pod_index *index, ksettle__service_name wa
     char key[KSETTLE__KEY_SIZE];
     const ksettle__pod_group *slices =
         ksettle__pod_index_group(index, ksettle__name_key(key, wanted.ns, "Service", wanted.name));
-    const ksettle_object *slice;
-    for (ksettle__ring *cursor = NULL; (slice = ksettle__pod_group_next(slices, &cursor));)
-        if (has_ready_endpoint(slice))
+    ksettle__pod_entry *slice;
+    for (ksettle__ring *cursor = NULL; (slice = ksettle__pod_group_next(slices, &cursor));) {
+        if (!slice->examined)
+            slice->serves = has_ready_endpoint(slice->object);
+        slice->examined = true;
+        if (slice->serves)
             return true;
+    }
     return false;
 }
 
@@ -230,12 +240,17 @@ static ksettle__history history_of_job(const ksettle__pod_index *jobs, const kse
     char key[KSETTLE__KEY_SIZE];
     const ksettle__pod_group *runs = ksettle__pod_index_group(
         jobs, ksettle__name_key(key, ksettle_object_namespace(job), owner->kind, owner->name));
-    const ksettle_object *run;
+    const ksettle__pod_entry *run;
     for (ksettle__ring *cursor = NULL; (run = ksettle__pod_group_next(runs, &cursor));)
-        if (strcmp(ksettle_object_controlling_owner(run)->uid, owner->uid) == 0 &&
-            is_later(run, job))
+        if (strcmp(ksettle__controller_uid(run->object), owner->uid) == 0 &&
+            is_later(run->object, job))
             return KSETTLE__EARLIER_RUN;
     return KSETTLE__FAILURE_STANDS;
+}
+
+static bool is_at_strength(const ksettle_object *controller)
+{
+    return ksettle_object_counts(controller)->current >= ksettle_object_counts(controller)->desired;
 }
 
 /* Whether a pod or a Job that has failed still matters, by what its controller has done since. */
@@ -257,8 +272,7 @@ static ksettle__history history_of(const ksettle__evidence *evidence)
     const ksettle_object *controller = owners.links[0].object;
     if (!controller)
         return KSETTLE__NOT_YET_REPLACED;
-    const ksettle_counts *counts = ksettle_object_counts(controller);
-    if (type == KSETTLE__REPLICA_SETS && counts->current >= counts->desired)
+    if (type == KSETTLE__REPLICA_SETS && is_at_strength(controller))
         return KSETTLE__REPLACED;
     if (ksettle__condition_true(controller, "Complete"))
         return KSETTLE__REPLACED;
@@ -267,60 +281,53 @@ static ksettle__history history_of(const ksettle__evidence *evidence)
     return KSETTLE__NOT_YET_REPLACED;
 }
 
+bool ksettle__same_history(const ksettle_object *before, const ksettle_object *after)
+{
+    return before && after && is_at_strength(before) == is_at_strength(after) &&
+           ksettle__condition_true(before, "Complete") ==
+               ksettle__condition_true(after, "Complete") &&
+           ksettle__job_has_failed(before) == ksettle__job_has_failed(after) &&
+           strcmp(ksettle__controller_uid(before), ksettle__controller_uid(after)) == 0;
+}
+
 /* Whether a claim is pending only because no pod uses it. */
-static bool is_unused_claim(const ksettle__evidence *evidence, const item_lists *lists)
+static bool is_unused_claim(const ksettle__evidence *evidence, const ksettle_object *const *events)
 {
     const ksettle_object *claim = evidence->object;
     const ksettle__pod_index *pods = evidence->indexes[KSETTLE__PENDING_PODS];
     const char *ns = ksettle_object_namespace(claim);
     char key[KSETTLE__KEY_SIZE];
-    return pods && ksettle__latest_event(listed(&lists->events), KSETTLE__AWAITS_CONSUMER) &&
+    return pods && ksettle__latest_event(events, KSETTLE__AWAITS_CONSUMER) &&
            !ksettle_object_annotation(claim, "volume.kubernetes.io/selected-node") &&
            !ksettle__pod_index_group(pods, ksettle__object_key(key, claim)) &&
            !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
 }
 
-/* A restart that lies far enough back is no cause. A Job's pod is its cause until it has ended. */
-static bool is_well(const ksettle__evidence *evidence, const ksettle__pod_entry *pod)
+static void fill(const ksettle__workload_state *state, ksettle__pod_report *report,
+                 ksettle__sample *sample)
 {
-    return evidence->workload != KSETTLE__JOB && ksettle__pod_is_live(pod->object) &&
-           ksettle__condition_true(pod->object, "Ready") &&
-           pod->uptime.proven_ms <= evidence->rule.now_ms;
-}
-
-static void fill(const ksettle__evidence *evidence, const item_lists *lists,
-                 ksettle__pod_report *report, ksettle__sample *sample)
-{
-    const ksettle_object *set =
-        ksettle__current_replica_set(evidence->object, listed(&lists->sets));
+    const ksettle__evidence *evidence = state->evidence;
+    const ksettle_object *set = ksettle__current_replica_set(evidence);
     if (set && !ksettle__text_copy(&report->replica_set, ksettle_object_name(set)))
         report->failed = true;
-    count_leftovers(evidence, lists, report);
     check_services(evidence, report);
-
-    const ksettle__workload_state state = state_of(evidence, lists);
     if (evidence->checks_history) {
         report->history = history_of(evidence);
         report->needs_confirmation = true;
     } else if (evidence->rule.min_ms) {
         *sample =
-            ksettle__check_uptime(evidence, state.revision, &lists->entries, state.events, report);
+            ksettle__check_uptime(evidence, state->revision, state->pods, state->events, report);
     }
-    if (!evidence->finds_causes)
+    if (!evidence->settings->finds_causes)
         return;
 
     report->hides_stages = evidence->moving;
     report->hopeless_since_ms = evidence->rule.now_ms;
-    report->hides_output = evidence->hides_output;
-    for (size_t i = 0; i < lists->entries.count; i++) {
-        const ksettle__pod_entry *entry = lists->entries.items[i];
-        if (entry->causes->causes.count && !is_well(evidence, entry) &&
-            ksettle__pod_explains(&state, entry->object))
-            ksettle__report_merge(report, entry->causes);
-    }
-    ksettle__diagnose_workload(&state, report);
+    report->hides_output = evidence->settings->hides_output;
+    ksettle__diagnose_workload(state, report);
     if (evidence->role == KSETTLE__CLAIM)
-        report->needs_confirmation = report->unused_claim = is_unused_claim(evidence, lists);
+        report->needs_confirmation = report->unused_claim =
+            is_unused_claim(evidence, state->events);
 }
 
 /* Whether it is not known, for good or just now, which pods are the item's new ones. */
@@ -328,7 +335,7 @@ static bool lacks_owners(const ksettle__evidence *evidence, bool for_good)
 {
     const ksettle_counts *counts = ksettle_object_counts(evidence->object);
     if (evidence->workload == KSETTLE__DEPLOYMENT &&
-        (evidence->old_pods_count || counts->updated >= counts->current))
+        (evidence->settings->old_pods_count || counts->updated >= counts->current))
         return false;
     for (ksettle__evidence_type type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES;
          type++)
@@ -352,7 +359,7 @@ static bool is_probed(const ksettle_object *workload)
 static void do_without_pods(const ksettle__evidence *evidence, ksettle__pod_report *report)
 {
     const bool holds =
-        evidence->workload ? !is_probed(evidence->object) : evidence->min_uptime_given;
+        evidence->workload ? !is_probed(evidence->object) : evidence->settings->min_uptime_given;
     report->weaker = "its pods were not read, so its own status was believed";
     if (report->hold == KSETTLE__HOLD_NONE || report->hold == KSETTLE__HOLD_UNCHECKED)
         report->hold = holds ? KSETTLE__HOLD_ON_STATUS : KSETTLE__HOLD_NONE;
@@ -365,7 +372,7 @@ static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_re
     const bool is_denied = ksettle__is_missing(evidence, KSETTLE__PODS, KSETTLE__MISSING_DENIED);
     if (is_denied)
         report->note = "there is no permission to read its pods";
-    if (is_denied || (!evidence->finds_causes && evidence->workload != KSETTLE__POD)) {
+    if (is_denied || (!evidence->settings->finds_causes && evidence->workload != KSETTLE__POD)) {
         if (evidence->rule.min_ms && !evidence->checks_history)
             do_without_pods(evidence, report);
         return;
@@ -388,7 +395,7 @@ static void allow_for_missing(const ksettle__evidence *evidence, ksettle__pod_re
     } else if (report->lacks_pods && evidence->must_see_pods && !is_probed(evidence->object)) {
         report->hold = KSETTLE__HOLD_ON_STATUS;
     } else if (report->watch_for_liveness && !evidence->indexes[KSETTLE__EVENTS]) {
-        if (evidence->finds_causes && ksettle__is_unanswered(evidence, KSETTLE__EVENTS))
+        if (evidence->settings->finds_causes && ksettle__is_unanswered(evidence, KSETTLE__EVENTS))
             report->hold = KSETTLE__HOLD_UNCHECKED;
         report->weaker = "events were not read, so a failing liveness probe would not have shown";
     }
@@ -404,37 +411,25 @@ ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle
     if (!report)
         return NULL;
 
-    if (ksettle__pods_are_known(evidence->workload, object, evidence->old_pods_count)) {
-        item_lists lists = {0};
-        const bool complete = list_sets_and_pods(evidence, &lists) &&
-                              examine_pods(evidence, &lists, &effort->unfinished) &&
-                              list_events(evidence, object, &lists.events) &&
-                              ksettle__list_pods(evidence, KSETTLE__ALL_PODS, &lists.all_pods);
-        if (complete)
-            fill(evidence, &lists, report, &effort->sample);
-        effort->pods = lists.pods.count + lists.all_pods.count;
-        free_lists(&lists);
-        if (!complete) {
-            ksettle__report_free(report);
-            return NULL;
-        }
+    ksettle__vector pods = {0};
+    ksettle__vector all_pods = {0};
+    ksettle__vector events = {0};
+    if (!ksettle__pods_are_known(evidence->workload, object, evidence->settings->old_pods_count)) {
+        allow_for_missing(evidence, report);
+    } else if (list_pods(evidence, KSETTLE__PODS, &pods, effort) &&
+               list_pods(evidence, KSETTLE__ALL_PODS, &all_pods, effort) &&
+               list_events(evidence, object, &events)) {
+        const ksettle__workload_state state = {evidence, ksettle__newest_revision(evidence, &pods),
+                                               &pods, listed(&events)};
+        count_leftovers(evidence, &all_pods, report);
+        fill(&state, report, &effort->sample);
+        allow_for_missing(evidence, report);
+    } else {
+        ksettle__report_free(report);
+        report = NULL;
     }
-    allow_for_missing(evidence, report);
+    ksettle__vector_free(&pods);
+    ksettle__vector_free(&all_pods);
+    ksettle__vector_free(&events);
     return report;
-}
-
-bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found)
-{
-    if (evidence->workload == KSETTLE__POD)
-        return ksettle__vector_push(found, ksettle__table_item(evidence->object));
-    item_lists lists = {0};
-    bool complete = list_sets_and_pods(evidence, &lists);
-    if (complete) {
-        const ksettle__workload_state state = state_of(evidence, &lists);
-        for (size_t i = 0; complete && state.pods && state.pods[i]; i++)
-            if (ksettle__pod_is_new(state.pods[i], state.revision))
-                complete = ksettle__vector_push(found, lists.pods.items[i]);
-    }
-    free_lists(&lists);
-    return complete;
 }

@@ -5,7 +5,7 @@
 #include "gate/pods/evidence.h"
 
 typedef struct ksettle__effort {
-    size_t pods;     /* how many were listed, as a measure of the work done */
+    size_t pods;     /* the work done, in pods listed */
     bool unfinished; /* more had changed than one call looks at; the next call goes on */
     ksettle__sample sample;
 } ksettle__effort;
@@ -16,7 +16,7 @@ typedef struct ksettle__effort {
  */
 ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle__effort *effort);
 
-/* Appends the pods of the newest revision, by name. False without memory. */
-bool ksettle__list_new_pods(const ksettle__evidence *evidence, ksettle__vector *found);
+/* Whether two versions of a controller say the same of its failures. Either may be NULL. */
+bool ksettle__same_history(const ksettle_object *before, const ksettle_object *after);
 
 #endif

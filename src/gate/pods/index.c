@@ -98,8 +98,7 @@ static uint32_t hash_name(const char *ns, const char *name)
 
 static uint32_t digest_of(const ksettle_object *object)
 {
-    return ksettle__hash_text(ksettle_object_resource_version(object),
-                              ksettle__hash_text(ksettle_object_name(object), 0));
+    return hash_name(ksettle_object_uid(object), ksettle__controller_uid(object));
 }
 
 static ksettle__slot *find_entry(const ksettle__pod_index *index, const char *ns, const char *name)
@@ -108,46 +107,118 @@ static ksettle__slot *find_entry(const ksettle__pod_index *index, const char *ns
                                KSETTLE_LIST(ns, name));
 }
 
-static ksettle__slot *find_group(const ksettle__pod_index *index, const char *key)
+static ksettle__slot *find_group(const ksettle__table *groups, const char *key)
 {
-    return ksettle__table_find(&index->groups, ksettle__hash_text(key, 0), has_key, key);
+    return ksettle__table_find(groups, ksettle__hash_text(key, 0), has_key, key);
 }
 
-static bool join_group(ksettle__pod_index *index, ksettle__pod_entry *entry, const char *key)
+/* Makes the entry the last of its group. False without memory. */
+static bool join(ksettle__table *groups, const char *key, membership *member,
+                 ksettle__pod_entry *entry)
 {
-    const ksettle__slot *slot = find_group(index, key);
+    const ksettle__slot *slot = find_group(groups, key);
     ksettle__pod_group *group;
     if (slot) {
         group = slot->item;
     } else {
         group = calloc(1, sizeof *group + strlen(key) + 1);
-        if (!group || !ksettle__table_add(&index->groups, ksettle__hash_text(key, 0), group)) {
+        if (!group || !ksettle__table_add(groups, ksettle__hash_text(key, 0), group)) {
             free(group);
             return false;
         }
         memcpy(group->key, key, strlen(key) + 1);
         ksettle__ring_init(&group->members);
     }
-    membership *member = &entry->memberships[entry->key_count++];
     *member = (membership){.group = group, .entry = entry};
     ksettle__ring_append(&group->members, &member->link);
-    group->digest += digest_of(entry->object);
+    group->count++;
     return true;
+}
+
+static void leave(ksettle__table *groups, membership *member)
+{
+    ksettle__pod_group *group = member->group;
+    ksettle__ring_remove(&member->link);
+    member->group = NULL;
+    if (--group->count == 0) {
+        ksettle__table_remove(groups, find_group(groups, group->key));
+        free(group);
+    }
+}
+
+static ksettle__pod_entry *entry_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, membership, link)->entry;
+}
+
+/* Sets whether a walk over the groups of its owners comes upon the entry. */
+static void show(ksettle__pod_entry *entry, bool shown)
+{
+    for (size_t i = 0; i < entry->owner_key_count; i++) {
+        membership *member = &entry->memberships[i];
+        ksettle__ring_remove(&member->link);
+        if (shown)
+            ksettle__ring_append(&member->group->members, &member->link);
+    }
+}
+
+/* The newest come first, for as many as are ever listed. */
+void ksettle__pod_index_fold(ksettle__pod_index *index, ksettle__pod_entry *entry,
+                             const char *likeness)
+{
+    assert(entry->examined && !entry->cohort.group);
+    if (!join(&index->cohorts, likeness, &entry->cohort, entry))
+        return;
+    ksettle__ring *members = &entry->cohort.group->members;
+    ksettle__ring *older = members->next;
+    show(entry, false);
+    show(entry_of(members->next), false);
+    for (size_t i = 0; i < KSETTLE__PODS_LISTED && older != &entry->cohort.link; i++) {
+        if (entry_of(older)->time < entry->time) {
+            ksettle__ring_remove(&entry->cohort.link);
+            ksettle__ring_append(older, &entry->cohort.link);
+            break;
+        }
+        older = older->next;
+    }
+    show(entry_of(members->next), true);
+}
+
+void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *entry)
+{
+    const ksettle__pod_group *cohort = entry->cohort.group;
+    entry->examined = false;
+    if (!cohort)
+        return;
+    if (cohort->count > 1 && cohort->members.next == &entry->cohort.link)
+        show(entry_of(entry->cohort.link.next), true);
+    show(entry, true);
+    leave(&index->cohorts, &entry->cohort);
+}
+
+void ksettle__pod_index_heed(ksettle__pod_index *index, const ksettle_object *event)
+{
+    const char *ns = ksettle_object_namespace(event);
+    const char *name = ksettle__event_subject(event);
+    char key[KSETTLE__KEY_SIZE];
+    const ksettle__pod_group *waiting =
+        ksettle__pod_index_group(index, ksettle__claim_key(key, ns, name));
+    ksettle__pod_entry *pod = ksettle__pod_index_entry(index, ns, name);
+    if (pod)
+        ksettle__pod_index_unfold(index, pod);
+    for (ksettle__ring *cursor = NULL; (pod = ksettle__pod_group_next(waiting, &cursor));)
+        ksettle__pod_index_unfold(index, pod);
 }
 
 static void free_entry(ksettle__pod_index *index, ksettle__pod_entry *entry)
 {
+    ksettle__pod_index_unfold(index, entry);
     for (size_t i = 0; i < entry->key_count; i++) {
-        ksettle__pod_group *group = entry->memberships[i].group;
-        ksettle__ring_remove(&entry->memberships[i].link);
-        group->digest -= digest_of(entry->object);
-        if (ksettle__ring_empty(&group->members)) {
-            ksettle__table_remove(&index->groups, find_group(index, group->key));
-            free(group);
-        }
+        if (entry->memberships[i].group->count == 1)
+            index->orphans.count = 0;
+        leave(&index->groups, &entry->memberships[i]);
     }
     index->digest -= digest_of(entry->object);
-    index->orphans.count = 0;
     ksettle__report_free(entry->causes);
     ksettle_object_unref(entry->object);
     free(entry);
@@ -164,15 +235,19 @@ bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *obj
     if (!entry)
         return false;
     entry->object = ksettle_object_ref(object);
-    entry->first_claim_key = (uint8_t)owner_keys;
+    entry->owner_key_count = (uint8_t)owner_keys;
+    entry->time = ksettle_object_creation_time(object);
     if (strcmp(ksettle_object_kind(object), "Event") == 0)
         entry->time = ksettle__event_time(object);
     index->digest += digest_of(object);
-    index->orphans.count = 0;
 
-    bool complete = true;
-    for (size_t i = 0; complete && i < keys.count; i++)
-        complete = join_group(index, entry, keys.text[i]);
+    const size_t groups = index->groups.count;
+    while (entry->key_count < keys.count && join(&index->groups, keys.text[entry->key_count],
+                                                 &entry->memberships[entry->key_count], entry))
+        entry->key_count++;
+    if (index->groups.count > groups)
+        index->orphans.count = 0;
+    const bool complete = entry->key_count == keys.count;
     const char *ns = ksettle_object_namespace(object);
     const char *name = ksettle_object_name(object);
     ksettle__slot *slot = find_entry(index, ns, name);
@@ -202,7 +277,8 @@ void ksettle__pod_index_free(ksettle__pod_index *index)
     const ksettle__slot *slot;
     for (size_t cursor = 0; (slot = ksettle__table_next(&index->entries, &cursor));)
         free_entry(index, slot->item);
-    assert(index->groups.count == 0 && index->digest == 0);
+    assert(index->groups.count == 0 && index->cohorts.count == 0 && index->digest == 0);
+    ksettle__table_free(&index->cohorts);
     ksettle__table_free(&index->entries);
     ksettle__table_free(&index->groups);
     ksettle__vector_free(&index->orphans);
@@ -221,12 +297,11 @@ const ksettle__pod_group *ksettle__pod_index_group(const ksettle__pod_index *ind
 {
     if (!index)
         return NULL;
-    const ksettle__slot *slot = find_group(index, key);
+    const ksettle__slot *slot = find_group(&index->groups, key);
     return slot ? slot->item : NULL;
 }
 
-const ksettle_object *ksettle__pod_group_next(const ksettle__pod_group *group,
-                                              ksettle__ring **cursor)
+ksettle__pod_entry *ksettle__pod_group_next(const ksettle__pod_group *group, ksettle__ring **cursor)
 {
     if (!group)
         return NULL;
@@ -236,7 +311,7 @@ const ksettle_object *ksettle__pod_group_next(const ksettle__pod_group *group,
         *cursor = group->members.next;
     if (*cursor == &group->members)
         return NULL;
-    return KSETTLE__CONTAINER(*cursor, membership, link)->entry->object;
+    return entry_of(*cursor);
 }
 
 /* Members mostly stand in order of time, so from the end the work is little more than a walk. */
@@ -251,7 +326,7 @@ bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most
     size_t count = 0;
     for (ksettle__ring *link = group->members.previous; link != &group->members;
          link = link->previous) {
-        ksettle__pod_entry *entry = KSETTLE__CONTAINER(link, membership, link)->entry;
+        ksettle__pod_entry *entry = entry_of(link);
         size_t at = count;
         while (at > 0 && ((const ksettle__pod_entry *)newest[at - 1])->time < entry->time)
             at--;

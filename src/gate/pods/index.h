@@ -7,6 +7,10 @@
  *   with a controller  the key of that, and of the Deployment that a pod's names point to
  *   with none          its namespace
  *   a pending pod      also the key of each of its claims
+ *
+ * Nor does the work depend on how many pods a workload has. Pods that no report could tell apart
+ * form a cohort, of which only the first stays in its owners' groups. A pod leaves its cohort as
+ * soon as it or its events change.
  */
 #ifndef KSETTLE_GATE_PODS_INDEX_H
 #define KSETTLE_GATE_PODS_INDEX_H
@@ -42,36 +46,48 @@ void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
 
 typedef struct ksettle__pod_group {
     ksettle__ring members;
-    uint32_t digest; /* changes whenever a member comes, goes or changes */
+    uint32_t count; /* also of those that a cohort hides */
     char key[];
 } ksettle__pod_group;
 
+typedef struct ksettle__membership {
+    ksettle__ring link;
+    ksettle__pod_group *group;
+    struct ksettle__pod_entry *entry;
+} ksettle__membership;
+
 typedef struct ksettle__pod_entry {
     const ksettle_object *object;
-    int64_t time; /* of an event */
+    int64_t time; /* of an event; else when it was made */
 
-    /* What was found in this version of a pod, with the events that had this digest. */
+    /* What was found in this version of it. */
     ksettle__pod_report *causes; /* or NULL */
     ksettle__pod_uptime uptime;  /* what it has seen outlasts the version */
-    uint32_t events_digest;
     bool examined;
+    bool saw_events;
+    bool serves; /* an EndpointSlice has a ready endpoint */
 
-    uint8_t first_claim_key;
+    uint8_t owner_key_count; /* those come first */
     uint8_t key_count;
-    struct ksettle__membership {
-        ksettle__ring link;
-        ksettle__pod_group *group;
-        struct ksettle__pod_entry *entry;
-    } memberships[];
+    uint32_t stands_for;        /* how many pods, in the latest list that it is in */
+    ksettle__membership cohort; /* whose group is NULL if it is in none */
+    ksettle__membership memberships[];
 } ksettle__pod_entry;
+
+static inline ksettle__pod_entry *ksettle__pod_at(const ksettle__vector *entries, size_t index)
+{
+    return entries->items[index];
+}
 
 /* Zero is an empty index. */
 typedef struct ksettle__pod_index {
     ksettle__table entries; /* by namespace and name */
-    ksettle__table groups;  /* by key */
-    uint32_t digest;
+    ksettle__table groups;  /* these two by key */
+    ksettle__table cohorts;
+    uint32_t digest; /* changes whenever an object comes, goes or changes hands */
 
-    /* Kept for owners.c: the groups of orphans and then NULL. Any change empties it. */
+    /* Kept for owners.c: the groups of orphans and then NULL. It is emptied as groups come and go.
+     */
     uint32_t orphans_sets_digest; /* of the ReplicaSets that it was worked out from */
     ksettle__vector orphans;
 } ksettle__pod_index;
@@ -87,9 +103,19 @@ ksettle__pod_entry *ksettle__pod_index_entry(const ksettle__pod_index *index, co
 const ksettle__pod_group *ksettle__pod_index_group(const ksettle__pod_index *index,
                                                    const char *key);
 
-/* Each object of a group, which may be NULL, and then NULL. Start `cursor` at NULL. */
-const ksettle_object *ksettle__pod_group_next(const ksettle__pod_group *group,
-                                              ksettle__ring **cursor);
+/* Each entry of a group, which may be NULL, and then NULL. Start `cursor` at NULL. */
+ksettle__pod_entry *ksettle__pod_group_next(const ksettle__pod_group *group,
+                                            ksettle__ring **cursor);
+
+/* Puts a pod into the cohort of those with this likeness. Without memory it stays as it is. */
+void ksettle__pod_index_fold(ksettle__pod_index *index, ksettle__pod_entry *entry,
+                             const char *likeness);
+
+/* Takes a pod out of any cohort, to be examined again. */
+void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *entry);
+
+/* Does that to the pods that an event is about, or that wait for the claim that it is about. */
+void ksettle__pod_index_heed(ksettle__pod_index *index, const ksettle_object *event);
 
 /* Appends the `most` newest events of a group, oldest first. False without memory. */
 bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,

@@ -1,7 +1,7 @@
 #include "gate/pods/logs.h"
 
 #include "base/text.h"
-#include "gate/pods/examine.h"
+#include "gate/pods/owners.h"
 #include "object/kinds/pod.h"
 
 #include <string.h>
@@ -19,12 +19,19 @@ bool ksettle__loses_its_pods(ksettle__workload workload, const ksettle_object *o
                    "OnFailure") == 0);
 }
 
+bool ksettle__follows_logs(const ksettle__evidence *evidence)
+{
+    const ksettle__gate_settings *settings = evidence->settings;
+    return settings->streams_logs ||
+           (settings->mode == KSETTLE_GATE_WAIT && settings->finds_causes &&
+            ksettle__loses_its_pods(evidence->workload, evidence->object));
+}
+
 const char *ksettle__choose_logs(const ksettle__evidence *evidence,
                                  void (*follow)(ksettle__log_source *source, void *arg), void *arg)
 {
     const ksettle_object *object = evidence->object;
-    if (!evidence->streams_logs &&
-        !(evidence->keeps_last_logs && ksettle__loses_its_pods(evidence->workload, object)))
+    if (!ksettle__follows_logs(evidence))
         return NULL;
     uint32_t since_s = 0;
     if (evidence->workload != KSETTLE__JOB)
@@ -32,9 +39,15 @@ const char *ksettle__choose_logs(const ksettle__evidence *evidence,
 
     /* A log is no part of the verdict, so without memory it is left out. */
     ksettle__vector pods = {0};
-    ksettle__list_new_pods(evidence, &pods);
-    for (size_t i = 0; i < pods.count && i < MAX_PODS_FOLLOWED; i++) {
-        const ksettle_object *pod = pods.items[i];
+    ksettle__list_candidates(evidence, KSETTLE__PODS, &pods);
+    ksettle__keep_own_pods(evidence, KSETTLE__PODS, &pods);
+    const ksettle__revision revision = ksettle__newest_revision(evidence, &pods);
+    const bool is_pod = evidence->workload == KSETTLE__POD;
+    size_t count = 0;
+    for (size_t i = 0; i < pods.count + is_pod; i++) {
+        const ksettle_object *pod = is_pod ? object : ksettle__pod_at(&pods, i)->object;
+        if (!ksettle__pod_is_new(pod, revision) || ++count > MAX_PODS_FOLLOWED)
+            continue;
         for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);) {
             const ksettle__container_status *status = &each.status;
             const bool runs = status->running_since != 0;
@@ -50,11 +63,11 @@ const char *ksettle__choose_logs(const ksettle__evidence *evidence,
                                           .item = ksettle_object_name(object),
                                           .since_s = since_s,
                                           .ends = evidence->is_finished_job || !runs,
-                                          .quiet = !evidence->streams_logs};
+                                          .quiet = !evidence->settings->streams_logs};
             follow(&source, arg);
         }
     }
-    const bool is_cut = evidence->streams_logs && pods.count > MAX_PODS_FOLLOWED;
+    const bool is_cut = evidence->settings->streams_logs && count > MAX_PODS_FOLLOWED;
     ksettle__vector_free(&pods);
     return is_cut ? "the logs of only 100 pods of each object are shown" : NULL;
 }

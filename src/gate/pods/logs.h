@@ -20,6 +20,8 @@ typedef struct ksettle__log_source {
 /* Whether it is a Job whose controller deletes a pod that fails, and its log with it. */
 bool ksettle__loses_its_pods(ksettle__workload workload, const ksettle_object *object);
 
+bool ksettle__follows_logs(const ksettle__evidence *evidence);
+
 /*
  * Calls `follow` for each run that should be followed by now, whether or not it was before. Returns
  * NULL, or a notice that some are left out.

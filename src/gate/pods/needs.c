@@ -1,8 +1,6 @@
 #include "gate/pods/needs.h"
 
 #include "base/text.h"
-#include "gate/pods/events.h"
-#include "object/object.h"
 
 #include <string.h>
 
@@ -37,7 +35,7 @@ static const ksettle__need by_type[KSETTLE__EVIDENCE_TYPES] = {
 
 static bool drains(const ksettle__evidence *evidence)
 {
-    return evidence->until_drained && ksettle__workload_has_replicas(evidence->workload);
+    return evidence->settings->until_drained && ksettle__workload_has_replicas(evidence->workload);
 }
 
 /* The types that lead to the item's pods. */
@@ -67,16 +65,17 @@ static uint32_t types_needed(const ksettle__evidence *evidence)
         types |= BIT(KSETTLE__ALL_PODS);
     /* A finished Deployment has only new pods, so its uptime takes one watch and no more. */
     if (evidence->workload == KSETTLE__DEPLOYMENT &&
-        (drains(evidence) ||
-         (evidence->finds_causes && (evidence->in_trouble || counts->updated < counts->current))))
+        (drains(evidence) || (evidence->settings->finds_causes &&
+                              (evidence->in_trouble || counts->updated < counts->current))))
         types |= BIT(KSETTLE__REPLICA_SETS);
-    if (evidence->until_serving && ksettle__services_namespace(evidence->role, evidence->object))
+    if (evidence->settings->until_serving &&
+        ksettle__services_namespace(evidence->role, evidence->object))
         types |= BIT(KSETTLE__ENDPOINT_SLICES);
     if (evidence->checks_history)
         types |= BIT(ksettle__history_type(evidence->object));
 
     /* Only a failure that stands needs explaining. */
-    if (!evidence->finds_causes || !evidence->namespaced ||
+    if (!evidence->settings->finds_causes || !evidence->namespaced ||
         (evidence->checks_history && !evidence->has_failed))
         return types;
     types |= types_for_pods(evidence);
@@ -89,15 +88,18 @@ static uint32_t types_needed(const ksettle__evidence *evidence)
 
 static ksettle__need need_of(const ksettle__evidence *evidence, ksettle__evidence_type type)
 {
+    const ksettle__gate_settings *settings = evidence->settings;
     ksettle__need need = by_type[type];
     need.ns = ksettle_object_namespace(evidence->object);
     need.label_selector = "";
     need.filter = (ksettle__filter_opts){.type = type,
                                          .all_owners = evidence->role == KSETTLE__OTHER_OWNER,
-                                         .keeps_healthy =
-                                             (evidence->rule.min_ms && !evidence->restarts_only) ||
-                                             evidence->streams_logs,
-                                         .keeps_succeeded = evidence->streams_logs};
+                                         .keeps_succeeded = settings->streams_logs};
+    /* At one look, a pod that is Ready and was never restarted holds nothing, unless it is counted.
+     */
+    const bool counts_healthy =
+        !settings->believes_young || settings->min_available || settings->until_condition;
+    need.filter.keeps_healthy = (evidence->rule.min_ms && counts_healthy) || settings->streams_logs;
     if (type == KSETTLE__PODS) {
         need.label_selector = evidence->selector;
     } else if (type == KSETTLE__ENDPOINT_SLICES) {
@@ -177,67 +179,4 @@ const char *ksettle__needs_notice(const ksettle__evidence *evidence)
                    "daemonsets and jobs, the pods that a custom resource owns through them are "
                    "not followed";
     return NULL;
-}
-
-void ksettle__find_affected(const ksettle__need *need, const ksettle__pod_index *index,
-                            const ksettle_object *object, const ksettle__lookup *lookup,
-                            ksettle__affected *affected)
-{
-    const ksettle__evidence_type type = need->filter.type;
-    const char *ns = ksettle_object_namespace(object);
-    affected->name_count = 0;
-    affected->others = KSETTLE__AFFECTS_NO_OTHERS;
-    affected->object = object;
-
-    if (type == KSETTLE__ENDPOINT_SLICES) {
-        const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
-        if (service) {
-            affected->names[affected->name_count++] = service;
-            affected->others = KSETTLE__AFFECTS_SERVICE_USERS;
-        }
-        return;
-    }
-    /* No owner leads to a pod's claims, or from a controller's status to its failed pods. */
-    if (type == KSETTLE__PENDING_PODS ||
-        (type >= KSETTLE__FIRST_CONTROLLER && need->detail == KSETTLE_DETAIL_STATUS)) {
-        affected->others = KSETTLE__AFFECTS_ALL_USERS;
-        return;
-    }
-    if (type == KSETTLE__EVENTS) {
-        const char *name = ksettle__event_subject(object);
-        affected->names[affected->name_count++] = name;
-        if (ksettle__event_is_about(object, "PersistentVolumeClaim") &&
-            ksettle__event_is_warning(object))
-            affected->others = KSETTLE__AFFECTS_ALL_USERS; /* any of their pods may wait for it */
-        object = lookup->find(KSETTLE__PODS, ns, name, lookup->arg);
-        if (!object)
-            return;
-    }
-
-    ksettle__owners *owners = &affected->owners;
-    ksettle__owners_of(object, lookup, owners);
-    for (size_t i = 0; i < owners->count; i++)
-        affected->names[affected->name_count++] = owners->links[i].name;
-    /* An orphan may be left from any workload. The pods of a ReplicaSet that is gone are orphans.
-     */
-    if (need->decides &&
-        (owners->is_orphan || (type == KSETTLE__REPLICA_SETS &&
-                               !ksettle__pod_index_entry(index, ns, ksettle_object_name(object)))))
-        affected->others = KSETTLE__AFFECTS_SELECTORS;
-}
-
-bool ksettle__affects_user(const ksettle__affected *affected, ksettle__role role,
-                           const char *selector)
-{
-    switch (affected->others) {
-    case KSETTLE__AFFECTS_ALL_USERS:
-        return true;
-    case KSETTLE__AFFECTS_SELECTORS:
-        return ksettle__object_problem(affected->object) ||
-               ksettle__selects(selector, affected->object);
-    case KSETTLE__AFFECTS_SERVICE_USERS:
-        return role == KSETTLE__WEBHOOKS || role == KSETTLE__API_SERVICE;
-    default:
-        return false;
-    }
 }

@@ -1,5 +1,4 @@
-/* Which watches an item's report needs, what each asks the server for, and whom a change affects.
- */
+/* Which watches an item's report needs, and what each asks the server for. */
 #ifndef KSETTLE_GATE_PODS_NEEDS_H
 #define KSETTLE_GATE_PODS_NEEDS_H
 
@@ -39,32 +38,5 @@ bool ksettle__needs_met(const ksettle__evidence *evidence);
 
 /* NULL, or a notice that pods are not followed for lack of a permission. */
 const char *ksettle__needs_notice(const ksettle__evidence *evidence);
-
-/* The items whose reports a change to one object may alter. It may point into itself. */
-typedef struct ksettle__affected {
-    const char
-        *names[1 + KSETTLE__MAX_OWNERS]; /* of items of any kind, in the object's namespace */
-    size_t name_count;
-
-    /* Which others, of those that use the watch. */
-    enum {
-        KSETTLE__AFFECTS_NO_OTHERS,
-        KSETTLE__AFFECTS_ALL_USERS,
-        KSETTLE__AFFECTS_SELECTORS,    /* those whose selectors match the object */
-        KSETTLE__AFFECTS_SERVICE_USERS /* webhooks and APIServices, which may rely on any Service */
-    } others;
-
-    const ksettle_object *object;
-    ksettle__owners owners;
-} ksettle__affected;
-
-/* `object` came by the watch for `need`, whose index already shows the change. */
-void ksettle__find_affected(const ksettle__need *need, const ksettle__pod_index *index,
-                            const ksettle_object *object, const ksettle__lookup *lookup,
-                            ksettle__affected *affected);
-
-/* Whether a user of the watch is among the `others`. */
-bool ksettle__affects_user(const ksettle__affected *affected, ksettle__role role,
-                           const char *selector);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define REVISION_HASH "controller-revision-hash"
+
 ksettle__evidence_type ksettle__controller_type(const char *kind)
 {
     static const char *const kinds[KSETTLE__EVIDENCE_TYPES] = {
@@ -116,13 +118,27 @@ static bool is_left_from(const ksettle__evidence *evidence, const ksettle_object
            ksettle__selects(evidence->selector, pod);
 }
 
+static bool add_pod(ksettle__pod_entry *pod, uint32_t stands_for, ksettle__vector *found)
+{
+    pod->stands_for = stands_for;
+    return ksettle__vector_push(found, pod);
+}
+
+/* Of a cohort it adds as many as a cause names, and the last of those stands for the rest too. */
 static bool add_group(const ksettle__pod_group *group, ksettle__vector *found)
 {
-    const ksettle_object *member;
-    for (ksettle__ring *cursor = NULL; (member = ksettle__pod_group_next(group, &cursor));)
-        if (!ksettle__vector_push(found, ksettle__table_item(member)))
-            return false;
-    return true;
+    bool complete = true;
+    ksettle__pod_entry *pod;
+    for (ksettle__ring *cursor = NULL; (pod = ksettle__pod_group_next(group, &cursor));) {
+        const ksettle__pod_group *cohort = pod->cohort.group;
+        const uint32_t count = cohort ? cohort->count : 1;
+        const uint32_t listed = KSETTLE__MIN(count, (uint32_t)KSETTLE__PODS_LISTED);
+        ksettle__ring *fellow = &pod->cohort.link;
+        for (uint32_t i = 1; i < listed; i++, pod = ksettle__pod_group_next(cohort, &fellow))
+            complete &= add_pod(pod, 1, found);
+        complete &= add_pod(pod, count - listed + 1, found);
+    }
+    return complete;
 }
 
 /* Adds the pods that are filed under the name of `owner`, or of any controller beneath it. */
@@ -137,9 +153,9 @@ static bool add_descendants(const ksettle__evidence *evidence, const ksettle__po
         return true;
     for (size_t type = KSETTLE__FIRST_CONTROLLER; type < KSETTLE__EVIDENCE_TYPES; type++) {
         const ksettle__pod_group *group = ksettle__pod_index_group(evidence->indexes[type], key);
-        const ksettle_object *child;
+        const ksettle__pod_entry *child;
         for (ksettle__ring *cursor = NULL; (child = ksettle__pod_group_next(group, &cursor));)
-            if (!add_descendants(evidence, pods, child, depth + 1, found))
+            if (!add_descendants(evidence, pods, child->object, depth + 1, found))
                 return false;
     }
     return true;
@@ -167,7 +183,8 @@ static bool add_orphans(const ksettle__evidence *evidence, ksettle__pod_index *p
         for (size_t cursor = 0; (slot = ksettle__table_next(&pods->groups, &cursor));) {
             const ksettle__pod_group *group = slot->item;
             ksettle__owners owners;
-            ksettle__owners_in(evidence, ksettle__pod_group_next(group, &(ksettle__ring *){NULL}),
+            ksettle__owners_in(evidence,
+                               ksettle__pod_group_next(group, &(ksettle__ring *){NULL})->object,
                                &owners);
             if (owners.is_orphan && owners.count > 0)
                 ksettle__vector_push(groups, slot->item);
@@ -181,31 +198,32 @@ static bool add_orphans(const ksettle__evidence *evidence, ksettle__pod_index *p
     return true;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(ksettle_object_name(*(void *const *)a), ksettle_object_name(*(void *const *)b));
-}
-
-bool ksettle__list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
-                        ksettle__vector *found)
+bool ksettle__list_candidates(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                              ksettle__vector *found)
 {
     ksettle__pod_index *pods = evidence->indexes[type];
-    const bool drains = type == KSETTLE__ALL_PODS;
-    if (!pods)
-        return true;
-    if (!add_descendants(evidence, pods, evidence->object, 1, found) ||
-        (drains && !add_orphans(evidence, pods, found)))
-        return false;
-    if (found->count)
-        qsort(found->items, found->count, sizeof *found->items, by_name);
+    return !pods || (add_descendants(evidence, pods, evidence->object, 1, found) &&
+                     (type != KSETTLE__ALL_PODS || add_orphans(evidence, pods, found)));
+}
 
-    /* The index goes by names, so some of those are not the item's, and some come twice. */
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(ksettle_object_name((*(ksettle__pod_entry *const *)a)->object),
+                  ksettle_object_name((*(ksettle__pod_entry *const *)b)->object));
+}
+
+void ksettle__keep_own_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                            ksettle__vector *found)
+{
     const char *ns = ksettle_object_namespace(evidence->object);
+    const bool drains = type == KSETTLE__ALL_PODS;
     const bool inherits = drains || evidence->workload == KSETTLE__DEPLOYMENT;
     size_t kept = 0;
+    if (found->count)
+        qsort(found->items, found->count, sizeof *found->items, by_name);
     for (size_t i = 0; i < found->count; i++) {
-        const ksettle_object *pod = found->items[i];
-        if ((kept && found->items[kept - 1] == pod) ||
+        const ksettle_object *pod = ksettle__pod_at(found, i)->object;
+        if ((kept && found->items[kept - 1] == found->items[i]) ||
             strcmp(ksettle_object_namespace(pod), ns) != 0)
             continue;
         ksettle__owners owners;
@@ -215,21 +233,53 @@ bool ksettle__list_pods(const ksettle__evidence *evidence, ksettle__evidence_typ
             found->items[kept++] = found->items[i];
     }
     found->count = kept;
-    return ksettle__vector_push(found, NULL);
 }
 
-bool ksettle__list_controlled(const ksettle__pod_index *index, const ksettle_object *object,
-                              ksettle__vector *found)
+const ksettle_object *ksettle__current_replica_set(const ksettle__evidence *evidence)
 {
-    if (!index)
-        return true;
+    const char *number = ksettle__revision_number(KSETTLE__DEPLOYMENT, evidence->object);
+    if (evidence->workload != KSETTLE__DEPLOYMENT || !number)
+        return NULL;
     char key[KSETTLE__KEY_SIZE];
-    const ksettle__pod_group *group =
-        ksettle__pod_index_group(index, ksettle__object_key(key, object));
-    const ksettle_object *member;
-    for (ksettle__ring *cursor = NULL; (member = ksettle__pod_group_next(group, &cursor));)
-        if (ksettle__is_controlled_by(member, object) &&
-            !ksettle__vector_push(found, ksettle__table_item(member)))
-            return false;
-    return ksettle__vector_push(found, NULL);
+    const ksettle__pod_group *sets = ksettle__pod_index_group(
+        evidence->indexes[KSETTLE__REPLICA_SETS], ksettle__object_key(key, evidence->object));
+    const ksettle__pod_entry *set;
+    for (ksettle__ring *cursor = NULL; (set = ksettle__pod_group_next(sets, &cursor));)
+        if (ksettle__is_controlled_by(set->object, evidence->object) &&
+            ksettle__text_equal(ksettle__revision_number(KSETTLE__DEPLOYMENT, set->object), number))
+            return set->object;
+    return NULL;
+}
+
+/* After a rollback, pods of an earlier generation may have the same hash. */
+static const char *daemon_set_hash(const ksettle_object *set, const ksettle__vector *pods)
+{
+    const char *number = ksettle__revision_number(KSETTLE__DAEMON_SET, set);
+    for (size_t i = 0; number && i < pods->count; i++) {
+        const ksettle_object *pod = ksettle__pod_at(pods, i)->object;
+        if (ksettle__is_controlled_by(pod, set) &&
+            ksettle__text_equal(ksettle_object_label(pod, "pod-template-generation"), number))
+            return ksettle_object_label(pod, REVISION_HASH);
+    }
+    return NULL;
+}
+
+ksettle__revision ksettle__newest_revision(const ksettle__evidence *evidence,
+                                           const ksettle__vector *pods)
+{
+    const ksettle_object *object = evidence->object;
+    const ksettle_stateful_set_status *status = ksettle_object_stateful_set_status(object);
+    const ksettle_counts *counts = ksettle_object_counts(object);
+    ksettle__revision revision = {0};
+    if (evidence->workload == KSETTLE__DEPLOYMENT)
+        revision = (ksettle__revision){
+            KSETTLE__TEMPLATE_HASH,
+            ksettle_object_label(ksettle__current_replica_set(evidence), KSETTLE__TEMPLATE_HASH)};
+    else if (evidence->workload == KSETTLE__STATEFUL_SET)
+        revision = (ksettle__revision){REVISION_HASH, status ? status->update_revision : NULL};
+    else if (evidence->workload == KSETTLE__DAEMON_SET)
+        revision = (ksettle__revision){REVISION_HASH, daemon_set_hash(object, pods)};
+    if (!revision.value && counts->updated >= counts->current)
+        revision.label = NULL;
+    return revision;
 }

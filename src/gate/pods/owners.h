@@ -62,16 +62,22 @@ static inline ksettle__evidence_type ksettle__history_type(const ksettle_object 
 }
 
 /*
- * These two end their list in NULL, or leave it empty if the index is missing. False without
- * memory.
+ * Lists the item's pods in KSETTLE__PODS or KSETTLE__ALL_PODS, in two steps. The index goes by
+ * names, so of the entries that the first appends some are not the item's, and some come twice. It
+ * is false without memory. The second drops those, and sorts the rest by name.
  *
- * The first gives the item's pods in KSETTLE__PODS or KSETTLE__ALL_PODS, by name. In the latter
- * that takes in the pods of an earlier workload of its name, and the orphans that its selector
- * matches.
+ * In KSETTLE__ALL_PODS, an item also has the pods of an earlier workload of its name, and the
+ * orphans that its selector matches.
  */
-bool ksettle__list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
-                        ksettle__vector *found);
-bool ksettle__list_controlled(const ksettle__pod_index *index, const ksettle_object *object,
+bool ksettle__list_candidates(const ksettle__evidence *evidence, ksettle__evidence_type type,
                               ksettle__vector *found);
+void ksettle__keep_own_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                            ksettle__vector *found);
+
+/* Of a Deployment; NULL if it is not known. */
+const ksettle_object *ksettle__current_replica_set(const ksettle__evidence *evidence);
+
+ksettle__revision ksettle__newest_revision(const ksettle__evidence *evidence,
+                                           const ksettle__vector *pods);
 
 #endif

@@ -134,17 +134,22 @@ static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cau
     return NULL;
 }
 
-static bool add_pod(ksettle__cause *cause, const char *pod, const char *node)
+static size_t count_named(const ksettle__cause *cause)
+{
+    return ksettle__list_count(cause->shown.pods);
+}
+
+static bool add_pod(ksettle__cause *cause, const char *pod, const char *node, uint32_t others)
 {
     if (!pod)
         return true;
     if (!node)
         node = "";
-    const uint32_t index = cause->shown.pod_count;
+    const size_t index = count_named(cause);
     if (index < KSETTLE__PODS_LISTED &&
         (!(cause->pods[index] = strdup(pod)) || !(cause->nodes[index] = strdup(node))))
         return false;
-    cause->shown.pod_count++;
+    cause->shown.pod_count += 1 + others;
     return true;
 }
 
@@ -160,7 +165,7 @@ static bool has_room(const ksettle__pod_report *report, bool harmful)
 /* The message of a cause is that of its first pod. */
 static void put_newest_pod_first(ksettle__cause *cause)
 {
-    const size_t last = KSETTLE__MIN(cause->shown.pod_count, KSETTLE__PODS_LISTED) - 1;
+    const size_t last = count_named(cause) - 1;
     char *const pod = cause->pods[last];
     char *const node = cause->nodes[last];
     cause->pods[last] = cause->pods[0];
@@ -169,7 +174,7 @@ static void put_newest_pod_first(ksettle__cause *cause)
     cause->nodes[0] = node;
 }
 
-static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
+static void add_like(ksettle__pod_report *report, const ksettle__cause *model, uint32_t others)
 {
     ksettle__cause *cause = find(report, model);
     report->has_crashed |= model->is_crash;
@@ -180,9 +185,9 @@ static void add_like(ksettle__pod_report *report, const ksettle__cause *model)
         return;
     if (!cause)
         cause = add_cause(report, model);
-    report->failed = !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0]);
-    if (report->failed || !cause->vague || model->vague ||
-        cause->shown.pod_count > KSETTLE__PODS_LISTED)
+    const bool is_named = cause && count_named(cause) < KSETTLE__PODS_LISTED;
+    report->failed = !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0], others);
+    if (report->failed || !cause->vague || model->vague || !is_named)
         return;
     report->failed = !set_message(cause, model->shown.message, false);
     put_newest_pod_first(cause);
@@ -218,14 +223,25 @@ void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *sy
         .is_stage = symptom->is_stage,
         .has_log = symptom->has_log,
     };
-    add_like(report, &model);
+    add_like(report, &model, symptom->others);
 }
 
-void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod)
+void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod,
+                           uint32_t others)
 {
     report->failed |= of_pod->failed;
     for (size_t i = 0; i < of_pod->causes.count; i++)
-        add_like(report, of_pod->causes.items[i]);
+        add_like(report, of_pod->causes.items[i], others);
+}
+
+void ksettle__report_put_likeness(ksettle__buffer *out, const ksettle__pod_report *of_pod)
+{
+    for (size_t i = 0; of_pod && i < of_pod->causes.count; i++) {
+        const ksettle__cause *cause = of_pod->causes.items[i];
+        ksettle__buffer_printf(out, " %s %s %u %d %u %d %d", cause->reason, cause->container,
+                               cause->gist, cause->shown.exit_code, cause->hopeless_ms,
+                               cause->shown.harmful, cause->vague);
+    }
 }
 
 static void add_rejection(ksettle__pod_report *report, const ksettle__pod_report *before)
@@ -244,12 +260,12 @@ static void add_rejection(ksettle__pod_report *report, const ksettle__pod_report
     const ksettle__rejection *rejection = report->rejection;
     if (!rejection)
         return;
-    add_like(report, &(ksettle__cause){.shown.reason = "Rejected",
-                                       .shown.message = rejection->message,
-                                       .shown.container = "",
-                                       .shown.pods = KSETTLE_LIST(rejection->pod),
-                                       .shown.nodes = KSETTLE_LIST(rejection->node),
-                                       .shown.harmful = rejection->is_repeated});
+    ksettle__symptom symptom = {.reason = "Rejected",
+                                .pod = rejection->pod,
+                                .node = rejection->node,
+                                .harmful = rejection->is_repeated};
+    memcpy(symptom.message, rejection->message, sizeof symptom.message);
+    ksettle__report_add(report, &symptom);
 }
 
 /* False without memory. */

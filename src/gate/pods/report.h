@@ -2,6 +2,7 @@
 #ifndef KSETTLE_GATE_PODS_REPORT_H
 #define KSETTLE_GATE_PODS_REPORT_H
 
+#include "base/buffer.h"
 #include "base/vector.h"
 #include "gate/pods/workload.h"
 
@@ -19,6 +20,7 @@ typedef struct ksettle__symptom {
     const char *container; /* or NULL */
     const char *pod;       /* or NULL */
     const char *node;      /* of that pod, or NULL */
+    uint32_t others;       /* how many more pods have it */
     char message[600];
     int32_t exit_code;
     uint32_t hopeless_ms; /* as in a report */
@@ -120,8 +122,12 @@ void ksettle__report_hold(ksettle__pod_report *report, ksettle__hold hold, char 
 
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom);
 
-/* Adds the causes that were found in one pod. */
-void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod);
+/* Adds the causes that were found in one pod, and that `others` have too. */
+void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod,
+                           uint32_t others);
+
+/* Appends text that is the same for two pods only if their causes would merge. Accepts NULL. */
+void ksettle__report_put_likeness(ksettle__buffer *out, const ksettle__pod_report *of_pod);
 
 /*
  * Completes a report with what only an earlier one, which may be NULL, still knows: the first pull

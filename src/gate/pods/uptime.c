@@ -224,10 +224,18 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
     if (before.seen_ms && before.runs_digest == digest) {
         uptime->seen_ms = before.seen_ms;
         uptime->seen_to_start = before.seen_to_start;
+        uptime->was_sampled = before.was_sampled;
     }
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
         add_container(uptime, &each, events, rule);
     assert(uptime->doubted_ms <= uptime->proven_ms);
+}
+
+bool ksettle__uptime_is_settled(const ksettle__pod_uptime *uptime, uint64_t now_ms)
+{
+    return (uptime->proven_ms <= now_ms || uptime->doubted_ms == UINT64_MAX) &&
+           uptime->recent_until_ms <= now_ms && uptime->liveness_until_ms <= now_ms &&
+           !uptime->was_sampled;
 }
 
 bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptime_rule *rule)
@@ -256,12 +264,12 @@ typedef struct pod_counts {
 } pod_counts;
 
 static void count_pod(const ksettle__evidence *evidence, const ksettle_object *pod,
-                      const ksettle__pod_uptime *uptime, pod_counts *counted,
+                      ksettle__pod_uptime *uptime, int32_t count, pod_counts *counted,
                       ksettle__pod_report *report)
 {
     const uint64_t now_ms = evidence->rule.now_ms;
     const bool ready = ksettle__condition_true(pod, "Ready");
-    counted->ready += ready;
+    counted->ready += ready ? count : 0;
     counted->applies |= uptime->applies;
     if (uptime->liveness_until_ms > now_ms) {
         report->watch_for_liveness = true;
@@ -282,8 +290,9 @@ static void count_pod(const ksettle__evidence *evidence, const ksettle_object *p
     if (uptime->applies && uptime->proven_ms != UINT64_MAX &&
         (is_recent || ksettle__text_equal(evidence->sampled_pod, ksettle_object_name(pod))))
         counted->sample = (ksettle__sample){pod, uptime};
-    if (!state->count++)
-        *state = (pods_in_state){1, pod, uptime};
+    if (!state->count)
+        *state = (pods_in_state){0, pod, uptime};
+    state->count += count;
 }
 
 /* The image that a pod has in place of `wanted`, or NULL. */
@@ -305,7 +314,7 @@ static bool must_stay_up(const ksettle__evidence *evidence, ksettle__revision re
     if (!ksettle__pod_is_live(pod))
         return false;
     if (evidence->role != KSETTLE__OTHER_OWNER)
-        return evidence->old_pods_count || ksettle__pod_is_new(pod, revision);
+        return evidence->settings->old_pods_count || ksettle__pod_is_new(pod, revision);
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
         if (!each.init && !each.is_meant_to_end)
             return true;
@@ -338,10 +347,10 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
     pod_counts counted = {0};
     if (evidence->workload == KSETTLE__POD && ksettle__pod_is_live(evidence->object)) {
         ksettle__uptime_update(evidence->own_uptime, evidence->object, events, rule);
-        count_pod(evidence, evidence->object, evidence->own_uptime, &counted, report);
+        count_pod(evidence, evidence->object, evidence->own_uptime, 1, &counted, report);
     }
     for (size_t i = 0; i < entries->count; i++) {
-        const ksettle__pod_entry *entry = entries->items[i];
+        ksettle__pod_entry *entry = entries->items[i];
         if (!must_stay_up(evidence, revision, entry->object))
             continue;
         const char *image = outdated_image(entry->object, evidence->pod_image);
@@ -351,7 +360,8 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
                                                    ksettle_object_name(entry->object), image));
             return (ksettle__sample){0};
         }
-        count_pod(evidence, entry->object, &entry->uptime, &counted, report);
+        count_pod(evidence, entry->object, &entry->uptime, (int32_t)entry->stands_for, &counted,
+                  report);
     }
 
     const bool list_is_old = rule->now_ms - evidence->listed_ms > LIST_GOOD_FOR_MS;
@@ -364,7 +374,7 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
         needed = KSETTLE__MIN(needed, evidence->pods_needed);
 
     char duration[KSETTLE__DURATION_SIZE];
-    if (evidence->pods_needed && !evidence->old_pods_count && !needed &&
+    if (evidence->pods_needed && !evidence->settings->old_pods_count && !needed &&
         !ksettle_object_counts(evidence->object)->updated)
         ksettle__report_hold(report, KSETTLE__HOLD_YOUNG, strdup("it has no new pod yet"));
     else if (counted.proven.count >= needed)
@@ -381,5 +391,7 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
                                                counted.doubted.uptime->container,
                                                ksettle_object_name(counted.doubted.pod),
                                                doubts[counted.doubted.uptime->doubt]));
+    if (counted.sample.pod)
+        counted.sample.uptime->was_sampled = true;
     return counted.sample;
 }

@@ -39,13 +39,14 @@ typedef struct ksettle__pod_uptime {
     const char *container; /* the doubted one, else the last to be proven; borrowed from the pod */
     uint8_t doubt;         /* a ksettle__uptime_doubt */
     bool seen_to_start;    /* so the age of those runs is not taken from the status */
+    bool was_sampled;      /* its node has been asked, so it is counted by itself */
     bool applies;          /* some container has no probe, or has been restarted */
 } ksettle__pod_uptime;
 
 /* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
 typedef struct ksettle__sample {
     const ksettle_object *pod;
-    const ksettle__pod_uptime *uptime;
+    ksettle__pod_uptime *uptime;
 } ksettle__sample;
 
 /* Whether it is meant to run on, and has no probe to vouch for it or has been restarted. */
@@ -54,6 +55,9 @@ bool ksettle__container_needs_uptime(const struct ksettle__container *container)
 /* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
                             const ksettle_object *const *events, const ksettle__uptime_rule *rule);
+
+/* Whether time alone will change nothing more, as each container is proven or down. */
+bool ksettle__uptime_is_settled(const ksettle__pod_uptime *uptime, uint64_t now_ms);
 
 /* Whether it has run for so long that only a change to it could hold its owner. */
 bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptime_rule *rule);

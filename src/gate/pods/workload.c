@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define TEMPLATE_HASH "pod-template-hash"
-#define REVISION_HASH "controller-revision-hash"
-
 ksettle__workload ksettle__workload_of(const char *group, const char *kind)
 {
     static const struct {
@@ -207,10 +204,16 @@ bool ksettle__pod_is_live(const ksettle_object *pod)
            phase != KSETTLE_POD_SUCCEEDED;
 }
 
+const char *ksettle__controller_uid(const ksettle_object *object)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    return owner ? owner->uid : "";
+}
+
 bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    return owner && strcmp(owner->uid, ksettle_object_uid(workload)) == 0;
+    const char *uid = ksettle__controller_uid(pod);
+    return *uid && strcmp(uid, ksettle_object_uid(workload)) == 0;
 }
 
 bool ksettle__deployment_in_name(const ksettle_object *pod, char name[KSETTLE__NAME_SIZE])
@@ -219,55 +222,10 @@ bool ksettle__deployment_in_name(const ksettle_object *pod, char name[KSETTLE__N
     if (!owner || strcmp(owner->kind, "ReplicaSet") != 0)
         return false;
     const char *dash = strrchr(owner->name, '-');
-    if (!dash || !ksettle__text_equal(dash + 1, ksettle_object_label(pod, TEMPLATE_HASH)))
+    if (!dash || !ksettle__text_equal(dash + 1, ksettle_object_label(pod, KSETTLE__TEMPLATE_HASH)))
         return false;
     ksettle__text_format(name, KSETTLE__NAME_SIZE, "%.*s", (int)(dash - owner->name), owner->name);
     return true;
-}
-
-const ksettle_object *ksettle__current_replica_set(const ksettle_object *deployment,
-                                                   const ksettle_object *const *sets)
-{
-    const char *number = ksettle__revision_number(KSETTLE__DEPLOYMENT, deployment);
-    for (; number && sets && *sets; sets++)
-        if (ksettle__text_equal(ksettle__revision_number(KSETTLE__DEPLOYMENT, *sets), number))
-            return *sets;
-    return NULL;
-}
-
-/* After a rollback, pods of an earlier generation may have the same hash. */
-static const char *daemon_set_hash(const ksettle_object *set, const ksettle_object *const *pods)
-{
-    const char *number = ksettle__revision_number(KSETTLE__DAEMON_SET, set);
-    for (; number && *pods; pods++)
-        if (ksettle__is_controlled_by(*pods, set) &&
-            ksettle__text_equal(ksettle_object_label(*pods, "pod-template-generation"), number))
-            return ksettle_object_label(*pods, REVISION_HASH);
-    return NULL;
-}
-
-ksettle__revision ksettle__newest_revision(ksettle__workload workload, const ksettle_object *object,
-                                           const ksettle_object *const *sets,
-                                           const ksettle_object *const *pods)
-{
-    ksettle__revision revision = {0};
-    if (workload == KSETTLE__DEPLOYMENT) {
-        const ksettle_object *set = ksettle__current_replica_set(object, sets);
-        revision.label = TEMPLATE_HASH;
-        if (set)
-            revision.value = ksettle_object_label(set, TEMPLATE_HASH);
-    } else if (workload == KSETTLE__STATEFUL_SET) {
-        const ksettle_stateful_set_status *status = ksettle_object_stateful_set_status(object);
-        revision.label = REVISION_HASH;
-        if (status)
-            revision.value = status->update_revision;
-    } else if (workload == KSETTLE__DAEMON_SET) {
-        revision = (ksettle__revision){REVISION_HASH, daemon_set_hash(object, pods)};
-    }
-    const ksettle_counts *counts = ksettle_object_counts(object);
-    if (!revision.value && counts->updated >= counts->current)
-        revision.label = NULL;
-    return revision;
 }
 
 bool ksettle__pod_is_new(const ksettle_object *pod, ksettle__revision revision)

@@ -4,6 +4,8 @@
 
 #include <ksettle/object.h>
 
+#define KSETTLE__TEMPLATE_HASH "pod-template-hash"
+
 enum {
     KSETTLE__NAME_SIZE = 254
 };
@@ -75,6 +77,7 @@ bool ksettle__is_replaceable_failure(const ksettle_object *object);
 /* Whether a pod is neither being deleted nor ended. An evicted pod is only a record. */
 bool ksettle__pod_is_live(const ksettle_object *pod);
 
+const char *ksettle__controller_uid(const ksettle_object *object); /* or "" */
 bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload);
 
 /* The Deployment that a pod's ReplicaSet is named after, if it is named as a Deployment's are. */
@@ -86,14 +89,6 @@ typedef struct ksettle__revision {
     const char *value; /* NULL if there is no telling */
 } ksettle__revision;
 
-/* Both lists end in NULL. `sets` are a Deployment's ReplicaSets, and may be NULL. */
-ksettle__revision ksettle__newest_revision(ksettle__workload workload, const ksettle_object *object,
-                                           const ksettle_object *const *sets,
-                                           const ksettle_object *const *pods);
 bool ksettle__pod_is_new(const ksettle_object *pod, ksettle__revision revision);
-
-/* NULL if it is not among `sets`. */
-const ksettle_object *ksettle__current_replica_set(const ksettle_object *deployment,
-                                                   const ksettle_object *const *sets);
 
 #endif

@@ -1,0 +1,330 @@
+/* The work of one change does not grow with a workload, and what saves that work changes no report.
+ */
+#include "base/macros.h"
+#include "base/random.h"
+#include "gate/pods/examine.h"
+#include "support/allocations.h"
+#include "support/engine.h"
+#include "support/scratch.h"
+#include "support/suite.h"
+
+#define LONG_AGO "'2026-01-01T00:00:00Z'"
+#define RUNNING(ready)                                                                             \
+    "'phase':'Running','conditions':[{'type':'Ready','status':'" ready "'}],"                      \
+    "'containerStatuses':[{'name':'main','state':{'running':{'startedAt':" LONG_AGO "}}}]"
+#define WAITING(reason)                                                                            \
+    "'phase':'Pending','containerStatuses':[{'name':'main','state':{'waiting':{'reason':'" reason  \
+    "'}}}]"
+
+typedef enum shape {
+    HEALTHY,
+    EVICTED,
+    UNPULLABLE,
+    UNREADY,
+    TERMINATING,
+    CREATING,
+    SHAPES
+} shape;
+
+static const char *pod(int number, shape how, const char *hash)
+{
+    static const char *const statuses[SHAPES] = {
+        [HEALTHY] = RUNNING("True"),     [EVICTED] = "'phase':'Failed','reason':'Evicted'",
+        [UNREADY] = RUNNING("False"),    [UNPULLABLE] = WAITING("ErrImagePull"),
+        [TERMINATING] = RUNNING("True"), [CREATING] = WAITING("ContainerCreating")};
+    return textf(
+        "{'apiVersion':'v1','kind':'Pod','metadata':{%s'name':'p%03d','namespace':'shop',"
+        "'uid':'p%03d','labels':{'app':'web','pod-template-hash':'%s'},'ownerReferences':"
+        "[{'kind':'ReplicaSet','name':'web-%s','uid':'%s','controller':true}]},'spec':"
+        "{'containers':[{'name':'main','livenessProbe':{'periodSeconds':1}}]},'status':{%s}}",
+        how == TERMINATING ? "'deletionTimestamp':" LONG_AGO "," : "", number, number, hash, hash,
+        hash, statuses[how]);
+}
+
+#define REVISION(number) "'annotations':{'deployment.kubernetes.io/revision':'" number "'},"
+
+static const char *replica_set(const char *hash, int replicas, int ready)
+{
+    return textf(
+        "{'apiVersion':'apps/v1','kind':'ReplicaSet','metadata':{" REVISION(
+            "%s") "'name':'web-%s','namespace':'shop','uid':'%s','labels':{'pod-template-hash':'%s'"
+                  "},"
+                  "'ownerReferences':[{'kind':'Deployment','name':'web','uid':'u1','controller':"
+                  "true}]},'spec':{'replicas':1},'status':{'replicas':%d,'readyReplicas':%d}}",
+        hash, hash, hash, hash, replicas, ready);
+}
+
+/* The watches beneath the Deployment "web", which waits to be drained. */
+typedef struct watches {
+    ksettle__pod_index of[KSETTLE__EVIDENCE_TYPES];
+    bool has_events;
+    size_t work; /* of the latest report */
+} watches;
+
+static void see_pod(watches *self, const ksettle_object *object)
+{
+    ck_assert(ksettle__pod_index_put(&self->of[KSETTLE__PODS], object) &&
+              ksettle__pod_index_put(&self->of[KSETTLE__ALL_PODS], object));
+}
+
+static void see_sets(watches *self)
+{
+    ck_assert(ksettle__pod_index_put(&self->of[KSETTLE__REPLICA_SETS],
+                                     test_object(replica_set("1", 1, 1))) &&
+              ksettle__pod_index_put(&self->of[KSETTLE__REPLICA_SETS],
+                                     test_object(replica_set("2", 1, 1))));
+}
+
+static void free_watches(watches *self)
+{
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
+        ksettle__pod_index_free(&self->of[i]);
+}
+
+/* What the report counts. */
+static const char *report_on(watches *self, int32_t pods_needed)
+{
+    static const ksettle__gate_settings settings = {.finds_causes = true, .until_drained = true};
+    ksettle__evidence evidence = {
+        .object = test_object(DEPLOYMENT(.replicas = 15, .metadata = REVISION("2"))),
+        .workload = KSETTLE__DEPLOYMENT,
+        .selector = "app=web",
+        .settings = &settings,
+        .pods_needed = pods_needed,
+        .rule = {.min_ms = 10000, .now_ms = 1000, .server_unix_ms = SCRIPTED_EPOCH_S * 1000LL}};
+    for (size_t i = 0; i < KSETTLE__EVIDENCE_TYPES; i++)
+        if (self->of[i].entries.count && (i != KSETTLE__EVENTS || self->has_events))
+            evidence.indexes[i] = &self->of[i];
+    ksettle__effort effort;
+    ksettle__pod_report *report;
+    while (!(report = ksettle__examine(&evidence, &effort)))
+        ck_assert(effort.unfinished);
+    self->work = effort.pods;
+
+    const char *text = textf("%u left, hold %d, lacks %d", report->leftover_count, report->hold,
+                             report->lacks_pods);
+    for (const char *const *reason =
+             KSETTLE_LIST("ImagePullBackOff", "NotReady", "Terminating", "ContainerCreating");
+         *reason; reason++) {
+        for (size_t i = 0; i < report->causes.count; i++) {
+            const ksettle__cause *cause = report->causes.items[i];
+            if (strcmp(cause->reason, *reason) == 0)
+                text = textf("%s, %s %u", text, *reason, cause->shown.pod_count);
+        }
+    }
+    ksettle__report_free(report);
+    return text;
+}
+
+START_TEST(one_change_takes_the_same_work_among_ten_times_as_many_pods)
+{
+    watches self = {0};
+    size_t work[2];
+    see_sets(&self);
+    for (int round = 0, count = 0; round < 2; round++) {
+        for (; count < (round ? 200 : 20); count++)
+            see_pod(&self, test_object(pod(count, (shape)_i, "2")));
+        report_on(&self, 0);
+        see_pod(&self, test_object(pod(0, UNREADY, "2")));
+        see_sets(&self);
+        /* Nor is every group walked again, in search of orphans. */
+        ck_assert_uint_gt(self.of[KSETTLE__ALL_PODS].orphans.count, 0);
+        ck_assert_uint_eq(self.of[KSETTLE__ALL_PODS].orphans_sets_digest,
+                          self.of[KSETTLE__REPLICA_SETS].digest);
+        report_on(&self, 0);
+        work[round] = self.work;
+    }
+    ck_assert_uint_eq(work[1], work[0]);
+    free_watches(&self);
+}
+
+/* A first look comes before any cohort is formed, and so goes by every pod. */
+START_TEST(a_report_from_cohorts_counts_as_one_from_every_pod_does)
+{
+    const ksettle_object *pods[50] = {0};
+    ksettle__random random = {(uint64_t)_i};
+    watches self = {0};
+    see_sets(&self);
+    for (size_t step = 0; step < 110; step++) {
+        size_t i = step;
+        if (step >= KSETTLE__COUNT(pods))
+            i = ksettle__random_below(&random, KSETTLE__COUNT(pods));
+        shape how = (shape)_i;
+        if (ksettle__random_below(&random, 3) == 0)
+            how = ksettle__random_below(&random, 2) ? HEALTHY
+                                                    : (shape)ksettle__random_below(&random, SHAPES);
+        if (pods[i]) { /* a container that was seen to start would be young */
+            ksettle__pod_index_remove(&self.of[KSETTLE__PODS], pods[i]);
+            ksettle__pod_index_remove(&self.of[KSETTLE__ALL_PODS], pods[i]);
+            pods[i] = NULL;
+        }
+        if (ksettle__random_below(&random, 8)) {
+            pods[i] = test_object(pod((int)i, how, ksettle__random_below(&random, 4) ? "2" : "1"));
+            see_pod(&self, pods[i]);
+        }
+        if (step < KSETTLE__COUNT(pods) || step % 10)
+            continue;
+
+        watches fresh = {0};
+        see_sets(&fresh);
+        for (i = 0; i < KSETTLE__COUNT(pods); i++)
+            if (pods[i])
+                see_pod(&fresh, pods[i]);
+        const int32_t needed = (int32_t)ksettle__random_below(&random, 30);
+        const char *expected = report_on(&fresh, needed);
+        ck_assert_str_eq(report_on(&self, needed), expected);
+        free_watches(&fresh);
+    }
+    free_watches(&self);
+}
+
+/* It began as the container did, and goes on. */
+static const char *liveness_failure(int number)
+{
+    return textf("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e','namespace':'shop'},"
+                 "'involvedObject':{'uid':'p%03d','name':'p%03d','kind':'Pod'},'type':'Warning',"
+                 "'reason':'Unhealthy','message':'Liveness probe failed','firstTimestamp':" LONG_AGO
+                 ",'lastTimestamp':'2027-01-15T08:00:01Z'}",
+                 number, number);
+}
+
+START_TEST(a_pod_that_its_cohort_hides_is_doubted_once_events_are_known)
+{
+    watches self = {0};
+    for (int i = 0; i < 30; i++)
+        see_pod(&self, test_object(pod(i, HEALTHY, "2")));
+    ck_assert(ksettle__pod_index_put(&self.of[KSETTLE__EVENTS], test_object(liveness_failure(20))));
+    assert_contains(report_on(&self, 0), textf("hold %d", KSETTLE__HOLD_NONE));
+    self.has_events = true;
+    assert_contains(report_on(&self, 0), textf("hold %d", KSETTLE__HOLD_DOUBTED));
+    free_watches(&self);
+}
+
+START_TEST(a_pod_that_its_cohort_hides_holds_the_wait_once_it_or_its_events_change)
+{
+    engine_see(DEPLOYMENT(.replicas = 30, .unavailable = 1));
+    for (int i = 0; i < 30; i++)
+        engine_see(pod(i, HEALTHY, "2"));
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .min_uptime_ms = 10000);
+    engine_wait(100);
+    engine_see(_i ? liveness_failure(20) : pod(20, CREATING, "2"));
+    engine_see(DEPLOYMENT(.replicas = 30));
+    engine_wait(1000);
+    assert_running();
+    assert_contains(engine_verdict("web")->message, "of pod p020");
+}
+
+/* Each report takes some. */
+static size_t allocations_for(const char *change)
+{
+    const ksettle_object *object = test_object(change);
+    engine_wait(4000);
+    const size_t before = allocations_count();
+    scripted_put(engine_cluster(), object);
+    engine_wait(100);
+    return allocations_count() - before;
+}
+
+START_TEST(evicted_pods_are_judged_again_only_when_their_own_controller_has_news)
+{
+    size_t work[2][2];
+    engine_see(replica_set("1", 1, 1));
+    engine_see(replica_set("2", 1, 1));
+    engine_open(.targets = KSETTLE_LIST("pods"), .mode = KSETTLE_GATE_WATCH);
+    for (int round = 0, count = 0; round < 2; round++) {
+        for (; count < (round ? 50 : 5); count++)
+            engine_see(pod(count, EVICTED, "2"));
+        work[round][0] = allocations_for(replica_set("2", 1, round));
+        work[round][1] = allocations_for(replica_set("1", round, round));
+    }
+    ck_assert_uint_le(work[1][0], work[0][0]);
+    ck_assert_uint_le(work[1][1], work[0][1]);
+    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_READY], 50);
+    allocations_for(replica_set("2", 0, 0));
+    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_PROGRESSING], 50);
+}
+
+static const char *slice(int number, bool ready)
+{
+    return textf("{'apiVersion':'discovery.k8s.io/v1','kind':'EndpointSlice','metadata':{'name':"
+                 "'s%d','namespace':'shop','labels':{'kubernetes.io/service-name':'s%d'}},"
+                 "'endpoints':[{'addresses':['10.0.0.1'],'conditions':{'ready':%s}}]}",
+                 number, number, ready ? "true" : "false");
+}
+
+static const char *service(int number)
+{
+    return textf("{'apiVersion':'v1','kind':'Service','metadata':{'name':'s%d','namespace':'shop'},"
+                 "'spec':{'selector':{'a':'b'}}}",
+                 number);
+}
+
+START_TEST(an_endpoint_bears_on_its_service_and_on_webhooks_alone)
+{
+    size_t work[2];
+    engine_open(.targets = KSETTLE_LIST("svc,validatingwebhookconfigurations"),
+                .until = KSETTLE_LIST("serving"), .mode = KSETTLE_GATE_WATCH);
+    for (int round = 0, count = 0; round < 2; round++) {
+        for (; count < (round ? 30 : 3); count++) {
+            engine_see(slice(count, true));
+            engine_see(service(count));
+        }
+        engine_see(
+            "{'apiVersion':'admissionregistration.k8s.io/v1','kind':"
+            "'ValidatingWebhookConfiguration','metadata':{'name':'hook'},'webhooks':[{'name':"
+            "'a','clientConfig':{'service':{'namespace':'shop','name':'s0'}}}]}");
+        allocations_for(slice(0, true));
+        work[round] = allocations_for(slice(0, false));
+        ck_assert_str_eq(engine_verdict("hook")->reason, "NoEndpoints");
+    }
+    ck_assert_uint_le(work[1], work[0]);
+}
+
+START_TEST(a_pass_does_not_list_events_again)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    engine_see(DEPLOYMENT(.name = "api", .uid = "u2"));
+    engine_open(.targets = KSETTLE_LIST("deploy/web", "deploy/api"));
+    engine_wait(1000);
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 1);
+    scripted_pause(engine_cluster(), "events", true);
+    engine_see(DEPLOYMENT());
+    engine_wait_for_end(100);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 1);
+}
+
+START_TEST(a_service_that_serves_takes_no_list_of_events)
+{
+    engine_see(slice(0, true));
+    engine_see(service(0));
+    engine_open(.targets = KSETTLE_LIST("svc/s0"), .until = KSETTLE_LIST("serving"));
+    engine_wait_for_end(100);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 0);
+}
+
+START_TEST(only_the_named_objects_are_held_in_memory)
+{
+    for (int i = 0; i < 10; i++)
+        engine_see(DEPLOYMENT(.name = textf("d%d", i), .uid = textf("u%d", i)));
+    engine_open(.targets = KSETTLE_LIST("deploy/d1", "deploy/d2"), .mode = KSETTLE_GATE_WATCH);
+    ck_assert_str_eq(scripted_cached(engine_cluster(), "deployments"),
+                     " Deployment/d1 Deployment/d2");
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, NULL, engine_close);
+    tcase_add_loop_test(tests, one_change_takes_the_same_work_among_ten_times_as_many_pods, HEALTHY,
+                        UNREADY);
+    tcase_add_loop_test(tests, a_report_from_cohorts_counts_as_one_from_every_pod_does, 0, SHAPES);
+    tcase_add_test(tests, a_pod_that_its_cohort_hides_is_doubted_once_events_are_known);
+    tcase_add_loop_test(
+        tests, a_pod_that_its_cohort_hides_holds_the_wait_once_it_or_its_events_change, 0, 2);
+    tcase_add_test(tests, evicted_pods_are_judged_again_only_when_their_own_controller_has_news);
+    tcase_add_test(tests, an_endpoint_bears_on_its_service_and_on_webhooks_alone);
+    tcase_add_test(tests, a_pass_does_not_list_events_again);
+    tcase_add_test(tests, a_service_that_serves_takes_no_list_of_events);
+    tcase_add_test(tests, only_the_named_objects_are_held_in_memory);
+}
