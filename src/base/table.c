@@ -20,9 +20,13 @@ uint32_t ksettle__hash(const void *data, size_t size, uint32_t seed)
     const unsigned char *bytes = data;
     uint64_t state = (uint64_t)size << 32 | seed;
     uint64_t word;
-    for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
-        memcpy(&word, bytes, sizeof word);
-        state = mix(state, word);
+    if (size >= sizeof word) {
+        /* The last word overlaps the one before it. */
+        for (size_t i = 0; i < size; i += sizeof word) {
+            memcpy(&word, bytes + KSETTLE__MIN(i, size - sizeof word), sizeof word);
+            state = mix(state, word);
+        }
+        return (uint32_t)mix(state, 0);
     }
     for (word = 0; size > 0; size--)
         word = word << 8 | *bytes++;

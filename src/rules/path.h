@@ -20,7 +20,7 @@ typedef enum ksettle__path_step_type {
 /* The limit on the searches of one object, in steps. */
 enum {
     KSETTLE__STEPS_AT_LEAST = 10 * 1000,
-    KSETTLE__STEPS_A_BYTE = 10,
+    KSETTLE__STEPS_A_BYTE = 20,
     KSETTLE__STEPS_AT_MOST = 1000 * 1000,
     KSETTLE__STEPS_FREE = 20, /* of each search, so that many plain paths never reach the limit */
 };

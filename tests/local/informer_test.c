@@ -188,10 +188,43 @@ START_TEST(objects_move_to_the_version_that_is_served)
 }
 END_TEST
 
+static bool keeps_all(const ksettle_object *object, void *arg)
+{
+    (void)object, (void)arg;
+    return true;
+}
+
+static bool keeps_one(const ksettle_object *object, void *arg)
+{
+    (void)arg;
+    return strcmp(ksettle_object_name(object), "o7") == 0;
+}
+
+START_TEST(informers_with_other_filters_have_other_caches)
+{
+    server *api = server_start(&(server_opts){.handler = serve_list, .arg = many_items()});
+    observer *plain = observer_start(&(observer_opts){server_kubeconfig(api)});
+    ksettle_informer *filtered[3];
+    for (size_t i = 0; i < 3; i++) {
+        ksettle_informer_start(plain->client, INFORMER(.resource = "configmaps"), &filtered[i],
+                               NULL);
+        ksettle__informer_filter(filtered[i], i ? keeps_all : keeps_one, NULL, i == 2);
+    }
+    run_until(ksettle_informer_synced(filtered[0]) && ksettle_informer_synced(filtered[1]));
+    ck_assert_uint_eq(ksettle_informer_count(filtered[0]), 1);
+    ck_assert_uint_eq(ksettle_informer_count(filtered[1]), OBJECTS);
+    run_until(server_count(api, "watch=") == 4);
+    observer_stop(plain);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_break_is_reported_while_a_late_informer_catches_up);
     tcase_add_test(tests, a_resource_that_went_away_is_not_replaced_by_its_namesake);
     tcase_add_test(tests, a_version_that_was_asked_for_is_waited_for);
+    tcase_add_test(tests, informers_with_other_filters_have_other_caches);
     tcase_add_test(tests, objects_move_to_the_version_that_is_served);
 }

@@ -375,8 +375,7 @@ START_TEST(an_event_that_was_lost_confirms_nothing)
         ksettle__mirror_step(&w->mirror, w->now);
         serve_read(w);
         ck_assert_uint_eq(w->mirror.inbox.count, 0);
-        free(w->mirror.inbox.arrivals);
-        w->mirror.inbox = (ksettle__inbox){0}; /* so that it has to grow */
+        ksettle__buffer_free(&w->mirror.inbox.arrivals); /* so that it has to grow */
         ksettle__buffer_clear(&w->text);
         ksettle__buffer_puts(&w->text, "{\"type\":\"ADDED\",\"object\":");
         print_object(w, 1, w->version);
@@ -404,7 +403,7 @@ static bool is_even(const ksettle_object *object, void *arg)
 START_TEST(what_a_filter_refuses_is_not_missed)
 {
     world *w = world_new(1);
-    w->mirror.filter.keeps = is_even;
+    w->mirror.opts.filter.keeps = is_even;
     ksettle__mirror_relist(&w->mirror);
     tick(w);
     tick(w);

@@ -357,8 +357,8 @@ START_TEST(length_nesting_and_work_are_limited)
     check_refused(repeated(".a", 2049), KSETTLE_ELIMIT, "4096 bytes");
     check_refused(textf("a%s", repeated("[?(@", 9)), KSETTLE_ELIMIT, "8 deep");
     CHECK(widget(textf("spec: %s1%s", repeated("{a: ", 40), repeated("}", 40))),
-          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "10 steps for each"},
-          {textf("count(spec%s.b)==0", repeated("['a','a']", 16)), UNKNOWN, "10 steps for each"},
+          {textf("count(%s..b)==0", repeated("..a", 20)), UNKNOWN, "20 steps for each"},
+          {textf("count(spec%s.b)==0", repeated("['a','a']", 16)), UNKNOWN, "20 steps for each"},
           {"count(..a..b)==0", HOLDS, ""});
     check_refused(textf("a%s", repeated("[$.a", 9)), KSETTLE_ELIMIT, "8 deep");
 }

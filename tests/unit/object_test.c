@@ -62,6 +62,24 @@ START_TEST(metadata_is_kept)
 }
 END_TEST
 
+START_TEST(common_keys_take_little_room_and_all_keys_read_back)
+{
+    const ksettle_object *object = parse(
+        "{'apiVersion':'v1','kind':'X','spec':{'terminationGracePeriodSeconds':1,'':2,'nam':3,"
+        "'names':4,'n\\u0061me':5,'\\u0001':6,'terminationGracePeriodSecondz':7},"
+        "'status':{'lastTransitionTime':true}}");
+    json_t *spec = ksettle_object_json_at(object, "spec");
+    ck_assert_str_eq(scratch_keep(json_dumps(spec, JSON_COMPACT)),
+                     requoted("{'terminationGracePeriodSeconds':1,'':2,'nam':3,'names':4,'name':5,"
+                              "'\\u0001':6,'terminationGracePeriodSecondz':7}"));
+    const ksettle__packed_walk status =
+        ksettle__packed_children(ksettle__object_value(object, "status"));
+    ck_assert_int_eq(status.end - status.next, 2);
+    json_decref(spec);
+    ksettle_object_unref(object);
+}
+END_TEST
+
 START_TEST(paths_reach_into_a_whole_object)
 {
     const ksettle_object *object = parse(widget);
@@ -233,6 +251,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, loading_is_strict_and_survives_failed_allocations);
     tcase_add_test(tests, a_reply_may_be_larger_than_any_object);
     tcase_add_test(tests, metadata_is_kept);
+    tcase_add_test(tests, common_keys_take_little_room_and_all_keys_read_back);
     tcase_add_test(tests, paths_reach_into_a_whole_object);
     tcase_add_test(tests, a_definition_has_its_names);
     tcase_add_test(tests, both_autoscaler_versions_read_alike);

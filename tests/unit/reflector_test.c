@@ -232,6 +232,35 @@ START_TEST(paging_survives_a_busy_server_and_an_expired_token)
 }
 END_TEST
 
+static void list_page_of(size_t object_bytes, const char *continue_token)
+{
+    const ksettle__attempt *page = open_next(KSETTLE__PHASE_LIST);
+    ksettle__reflector_heard(&reflector, now, page->page_size * object_bytes);
+    ck_assert_int_eq(ksettle__reflector_page_ended(&reflector, now, "10", continue_token, NULL), 0);
+}
+
+START_TEST(pages_grow_to_suit_their_objects_unless_a_list_has_failed)
+{
+    start(KSETTLE_TRANSPORT_AUTO);
+    list_page_of(4000, "a");
+    ck_assert_uint_eq(reflector.attempt.page_size, 500);
+    list_page_of(1000000, "b");
+    ck_assert_uint_eq(reflector.attempt.page_size, 16 * 1024 * 1024 / 4000);
+    list_page_of(100, "c");
+    ck_assert_uint_eq(reflector.attempt.page_size, 500);
+    ck_assert_uint_eq(begin(KSETTLE__PHASE_LIST)->page_size, 10000);
+
+    fail_with(KSETTLE_ETIMEDOUT);
+    list_page_of(100, "a");
+    list_page_of(100, "");
+    ck_assert_uint_eq(reflector.attempt.page_size, 500);
+
+    ksettle__reflector_relist(&reflector, now);
+    list_page_of(100, "a");
+    ck_assert_uint_eq(begin(KSETTLE__PHASE_LIST)->page_size, 10000);
+}
+END_TEST
+
 START_TEST(a_list_that_took_long_is_not_fresh_by_itself)
 {
     start(KSETTLE_TRANSPORT_AUTO);
@@ -377,6 +406,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_waited_in_the_socket_is_no_recent_contact);
     tcase_add_test(tests, contact_that_comes_too_late_does_not_mend_a_silence);
     tcase_add_test(tests, paging_survives_a_busy_server_and_an_expired_token);
+    tcase_add_test(tests, pages_grow_to_suit_their_objects_unless_a_list_has_failed);
     tcase_add_test(tests, a_list_that_took_long_is_not_fresh_by_itself);
     tcase_add_test(tests, http_is_used_only_while_the_upgrade_is_at_fault);
     tcase_add_test(tests, websockets_that_are_dropped_at_once_give_way_to_http);

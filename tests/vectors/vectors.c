@@ -1,5 +1,5 @@
 /*
- * Holds each vector path of the scanner against a reading of one byte at a time. It needs only
+ * Holds the scanner's vector code against a reading of one byte at a time. It needs only
  * libc, so that run-neon can build it for another processor.
  */
 #include "base/macros.h"
@@ -16,37 +16,6 @@ enum {
     TEXT_SIZE = 1500,
 };
 
-static bool masks_are_right(ksettle__classify_fn classify, const char *bytes)
-{
-    ksettle__masks masks;
-    classify(bytes, KSETTLE__MAX_BLOCKS, &masks);
-    for (size_t i = 0; i < KSETTLE__MAX_BLOCKS * KSETTLE__BLOCK_SIZE; i++) {
-        const size_t n = i / KSETTLE__BLOCK_SIZE;
-        const size_t bit = i % KSETTLE__BLOCK_SIZE;
-        const uint8_t byte = (uint8_t)bytes[i];
-        if ((masks.quotes[n] >> bit & 1) != (byte == '"') ||
-            (masks.backslashes[n] >> bit & 1) != (byte == '\\') ||
-            (masks.brackets[n] >> bit & 1) != (byte && strchr("[]{}", byte)) ||
-            (masks.unusual[n] >> bit & 1) != (byte < 0x20 || byte > 0x7F))
-            return false;
-    }
-    return true;
-}
-
-/* Every byte comes in every position, among changing neighbours. */
-static bool classifies_every_byte(ksettle__classify_fn classify)
-{
-    char bytes[1 + KSETTLE__MAX_BLOCKS * KSETTLE__BLOCK_SIZE];
-    for (size_t round = 0; round < 4 * 256; round++) {
-        for (size_t i = 0; i < sizeof bytes; i++)
-            bytes[i] = (char)(round + i * (round / 256 * 85));
-        if (!masks_are_right(classify, bytes + 1))
-            return false;
-    }
-    return true;
-}
-
-/* Leaves `*at` past the closing quote, or past the offending byte. */
 static ksettle__scan_state pass_string(const char **at)
 {
     for (char byte; (byte = *(*at)++) != '"';) {
@@ -108,7 +77,7 @@ static size_t make_text(char *text, ksettle__random *random)
     return ksettle__random_below(random, 8) ? size : size / 2;
 }
 
-static bool scans_alike(ksettle__classify_fn classify, uint64_t seed, unsigned *states_seen)
+static bool scans_alike(uint64_t seed, unsigned *states_seen)
 {
     ksettle__random random = {seed};
     char text[TEXT_SIZE];
@@ -119,7 +88,6 @@ static bool scans_alike(ksettle__classify_fn classify, uint64_t seed, unsigned *
 
     ksettle__scan scan;
     ksettle__scan_start(&scan);
-    scan.classify = classify;
     size_t taken = 0;
     while (taken < size && scan.state == KSETTLE__SCAN_UNFINISHED) {
         const size_t chunk = 1 + ksettle__random_below(&random, seed % 2 ? 70 : TEXT_SIZE);
@@ -128,28 +96,41 @@ static bool scans_alike(ksettle__classify_fn classify, uint64_t seed, unsigned *
     return scan.state == expected && taken == expected_size;
 }
 
-static bool check(const ksettle__classifier *path)
+/* In a string or outside one, and at any place in two blocks. */
+static bool reads_byte_alike(uint8_t byte, size_t place, bool in_string)
 {
-    if (!classifies_every_byte(path->classify)) {
-        printf("%s: a mask is wrong\n", path->name);
-        return false;
-    }
-    unsigned states_seen = 0;
-    for (unsigned seed = 0; seed < ROUNDS; seed++) {
-        if (!scans_alike(path->classify, seed, &states_seen)) {
-            printf("%s: the scan is wrong with seed %u\n", path->name, seed);
-            return false;
-        }
-    }
-    const bool thorough = states_seen == (2U << KSETTLE__SCAN_BAD_CONTROL) - 1;
-    printf("%s: %s\n", path->name, thorough ? "agrees" : "some outcomes were never tried");
-    return thorough;
+    const size_t size = 140;
+    char text[TEXT_SIZE] = "";
+    memset(text, ' ', size);
+    text[0] = '[';
+    text[size - 1] = ']';
+    if (in_string)
+        text[1] = text[size - 2] = '"';
+    text[2 + place] = (char)byte;
+    size_t expected_size;
+    const ksettle__scan_state expected = plain_scan(text, size, &expected_size);
+    ksettle__scan scan;
+    ksettle__scan_start(&scan);
+    return ksettle__scan_feed(&scan, text, size) == expected_size && scan.state == expected &&
+           (scan.non_ascii.end > 0) == (in_string && byte > 0x7F);
 }
 
 int main(void)
 {
-    bool agree = true;
-    for (const ksettle__classifier *path = ksettle__classifiers(); path->name; path++)
-        agree = check(path) && agree;
-    return agree ? EXIT_SUCCESS : EXIT_FAILURE;
+    for (unsigned i = 0; i < 256 * 128 * 2; i++) {
+        if (!reads_byte_alike((uint8_t)i, i / 256 % 128, i / 256 / 128)) {
+            printf("byte %u is read wrongly at %u\n", i % 256, i / 256 % 128);
+            return EXIT_FAILURE;
+        }
+    }
+    unsigned states_seen = 0;
+    for (unsigned seed = 0; seed < ROUNDS; seed++) {
+        if (!scans_alike(seed, &states_seen)) {
+            printf("the scan is wrong with seed %u\n", seed);
+            return EXIT_FAILURE;
+        }
+    }
+    const bool thorough = states_seen == (2U << KSETTLE__SCAN_BAD_CONTROL) - 1;
+    puts(thorough ? "it agrees" : "some outcomes were never tried");
+    return thorough ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -148,8 +148,8 @@ void ksettle__confirmation_page_failed(ksettle__confirmation *confirmation, uint
         return;
     }
     begin_read(confirmation,
-               now_ms + ksettle__retry_pause_ms(LONGEST_PAUSE_MS, confirmation->failures++, error,
-                                                random));
+               now_ms + ksettle__retry_pause_ms(LONGEST_PAUSE_MS, confirmation->failures++, false,
+                                                error, random));
 }
 
 /* Without a revision to reach, a busy watch could be waited for without end. */

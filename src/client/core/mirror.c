@@ -4,33 +4,19 @@
 #include "base/macros.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 enum {
     CONFIRM_EVERY_MS = 30000,
     LONGEST_LAG_MS = CONFIRM_EVERY_MS + KSETTLE__SILENCE_MS,
 };
 
-static ksettle__arrival *inbox_at(const ksettle__inbox *inbox, size_t index)
-{
-    return &inbox->arrivals[(inbox->first + index) & (inbox->capacity - 1)];
-}
-
 /* Takes the reference, unless it returns false for lack of memory. */
 static bool inbox_push(ksettle__inbox *inbox, ksettle__arrival arrival)
 {
-    if (inbox->count == inbox->capacity) {
-        const size_t capacity = KSETTLE__MAX(inbox->capacity * 2, (size_t)4);
-        ksettle__arrival *arrivals = malloc(capacity * sizeof *arrivals);
-        if (!arrivals)
-            return false;
-        for (size_t i = 0; i < inbox->count; i++)
-            arrivals[i] = *inbox_at(inbox, i);
-        free(inbox->arrivals);
-        *inbox =
-            (ksettle__inbox){.arrivals = arrivals, .capacity = capacity, .count = inbox->count};
-    }
-    *inbox_at(inbox, inbox->count++) = arrival;
+    inbox->arrivals.failed = false;
+    if (!ksettle__buffer_append(&inbox->arrivals, &arrival, sizeof arrival))
+        return false;
+    inbox->count++;
     return true;
 }
 
@@ -39,15 +25,17 @@ static const ksettle__arrival *inbox_first(const ksettle__inbox *inbox)
 {
     if (inbox->count == 0)
         return NULL;
-    return inbox_at(inbox, 0);
+    const ksettle__arrival *end = (void *)(inbox->arrivals.data + inbox->arrivals.size);
+    return end - inbox->count;
 }
 
-/* Drops the first arrival and its reference. */
+/* Drops the first arrival and its reference. The rest move up once they fill only half. */
 static void inbox_pop(ksettle__inbox *inbox)
 {
-    ksettle_object_unref(inbox_at(inbox, 0)->object);
-    inbox->first++;
-    inbox->count--;
+    ksettle_object_unref(inbox_first(inbox)->object);
+    const size_t waiting = --inbox->count * sizeof(ksettle__arrival);
+    if (waiting <= inbox->arrivals.size / 2)
+        ksettle__buffer_consume(&inbox->arrivals, inbox->arrivals.size - waiting);
 }
 
 /* Leaves an empty inbox. */
@@ -55,14 +43,12 @@ static void inbox_free(ksettle__inbox *inbox)
 {
     while (inbox->count > 0)
         inbox_pop(inbox);
-    free(inbox->arrivals);
-    *inbox = (ksettle__inbox){0};
+    ksettle__buffer_free(&inbox->arrivals);
 }
 
 void ksettle__mirror_init(ksettle__mirror *mirror, const ksettle__mirror_opts *opts)
 {
-    *mirror = (ksettle__mirror){
-        .filter = opts->filter, .shard = opts->shard, .shard_count = opts->shard_count};
+    *mirror = (ksettle__mirror){.opts = *opts};
     ksettle__reflector_init(&mirror->reflector, &opts->reflector);
 }
 
@@ -93,8 +79,8 @@ static bool is_listing(const ksettle__mirror *mirror)
 /* Whether an object belongs to this mirror's shard. */
 static bool is_in_shard(const ksettle__mirror *mirror, const char *ns, const char *name)
 {
-    return mirror->shard_count <= 1 ||
-           ksettle_shard_of(ns, name, mirror->shard_count) == mirror->shard;
+    return mirror->opts.shard_count <= 1 ||
+           ksettle_shard_of(ns, name, mirror->opts.shard_count) == mirror->opts.shard;
 }
 
 /* The store is up to date here, as no attempt begins until the inbox is empty. */
@@ -120,8 +106,8 @@ static bool on_object(ksettle__event_type type, const ksettle_object *object, vo
     }
     wanted = ok && wanted && is_in_shard(mirror, ksettle_object_namespace(object), name);
     /* What the filter refuses is left out of a list. From a watch, it counts as a deletion. */
-    const bool refused =
-        wanted && mirror->filter.keeps && !mirror->filter.keeps(object, mirror->filter.arg);
+    const bool refused = wanted && mirror->opts.filter.keeps &&
+                         !mirror->opts.filter.keeps(object, mirror->opts.filter.arg);
     if (wanted && !(refused && is_listing(mirror))) {
         if (inbox_push(&mirror->inbox,
                        (ksettle__arrival){object, refused || type == KSETTLE__EVENT_DELETED}))
@@ -169,7 +155,7 @@ int ksettle__mirror_opened(ksettle__mirror *mirror, uint64_t now_ms, ksettle__de
         opts.shape = KSETTLE__SHAPE_LIST;
     else if (mirror->reflector.attempt.websocket)
         opts.shape = KSETTLE__SHAPE_MESSAGES;
-    if (may_skip || mirror->shard_count > 1)
+    if (may_skip || mirror->opts.shard_count > 1)
         opts.is_known = is_known;
     mirror->reader = ksettle__reader_new(&opts);
     if (!mirror->reader)
@@ -554,7 +540,7 @@ static bool read_identity(const ksettle__identity *identity, void *arg)
     ksettle__mirror *mirror = arg;
     if (!is_in_shard(mirror, identity->ns, identity->name))
         return true;
-    if (mirror->filter.keeps && !ksettle__store_confirm(&mirror->store, identity))
+    if (mirror->opts.filter.keeps && !ksettle__store_confirm(&mirror->store, identity))
         return false;
     mirror->confirmation.digest += ksettle__fingerprint(identity->uid, identity->resource_version);
     /* With no version, nothing shows that it is unchanged. */
@@ -566,7 +552,7 @@ static bool read_object(ksettle__event_type type, const ksettle_object *object, 
 {
     ksettle__mirror *mirror = arg;
     (void)type;
-    if (mirror->filter.keeps(object, mirror->filter.arg))
+    if (mirror->opts.filter.keeps(object, mirror->opts.filter.arg))
         mirror->confirmation.digest += ksettle__fingerprint_of(object);
     ksettle_object_unref(object);
     return true;

@@ -26,9 +26,7 @@ typedef struct ksettle__arrival {
 
 /* Objects that were decoded and are not yet in the store, oldest first. Zero is an empty inbox. */
 typedef struct ksettle__inbox {
-    ksettle__arrival *arrivals;
-    size_t capacity;
-    size_t first;
+    ksettle__buffer arrivals; /* of which the last `count` still wait */
     size_t count;
 } ksettle__inbox;
 
@@ -92,9 +90,7 @@ typedef struct ksettle__mirror {
     ksettle__confirmation confirmation;
     ksettle__inbox inbox;
     const ksettle_object *reported; /* the `before` of the last step */
-    ksettle__object_filter filter;
-    uint32_t shard;
-    uint32_t shard_count;
+    ksettle__mirror_opts opts;
     bool error_unreported;
     bool gap_unreported; /* the next change is a later list's first */
     bool emptying;

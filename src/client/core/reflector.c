@@ -11,6 +11,9 @@ enum {
     LONGEST_LIST_SILENCE_MS = 64000, /* the server itself gives up after a minute */
     /* Long enough for a gate that the lists have satisfied to end before any watch is opened. */
     WATCH_AFTER_LIST_MS = 30,
+    /* Each page costs the server some milliseconds, and it may hold a whole one in memory. */
+    PAGE_BYTES = 16 * 1024 * 1024,
+    LARGEST_PAGE_SIZE = 10000,
     POLL_MS = 2000,
     WATCH_HEAD_MS = 10000,
     WATCH_GRACE_MS = 5000,
@@ -34,6 +37,8 @@ enum {
     QUIET_MS = 5000, /* leaves a WebSocket the time to open before the cache is stale */
 
     FIRST_BACKOFF_MS = 800,
+    /* An attempt that reaches no server costs it nothing, and its return should be seen soon. */
+    LONGEST_OUTAGE_BACKOFF_MS = 6000,
     BACKLOG_MS = 1000, /* for reading what waited in a socket */
     BACKOFF_RESET_MS = 2 * 60 * 1000,
     HEALTHY_MS = 20000, /* a cache that stays fresh this long resets the back-off too */
@@ -70,7 +75,7 @@ static ksettle__attempt plan_list(const ksettle__reflector *reflector)
     return (ksettle__attempt){
         .phase = KSETTLE__PHASE_LIST,
         .continue_token = ksettle__buffer_text(&reflector->continue_token),
-        .page_size = reflector->unpaged ? 0 : KSETTLE__PAGE_SIZE,
+        .page_size = reflector->unpaged ? 0 : reflector->page_size,
         .head_timeout_ms = timeout_ms,
         .idle_timeout_ms = timeout_ms,
     };
@@ -123,8 +128,10 @@ const ksettle__attempt *ksettle__reflector_begin(ksettle__reflector *reflector, 
         reflector->attempt = plan_watch(reflector, wants_websocket(reflector, now_ms, can_upgrade));
         return &reflector->attempt;
     }
-    if (reflector->continue_token.size == 0)
+    if (reflector->continue_token.size == 0) {
         reflector->list_began_ms = now_ms;
+        reflector->page_size = KSETTLE__PAGE_SIZE;
+    }
     reflector->attempt = plan_list(reflector);
     return &reflector->attempt;
 }
@@ -270,6 +277,13 @@ void ksettle__reflector_relist(ksettle__reflector *reflector, uint64_t now_ms)
         reflector->due_ms = now_ms;
 }
 
+/* As many objects as fill PAGE_BYTES, if they are like those of the page that has just ended. */
+static uint32_t next_page_size(const ksettle__reflector *reflector)
+{
+    const uint64_t fitting = (uint64_t)PAGE_BYTES * reflector->page_size / (reflector->bytes + 1);
+    return (uint32_t)KSETTLE__MAX(KSETTLE__MIN(fitting, LARGEST_PAGE_SIZE), KSETTLE__PAGE_SIZE);
+}
+
 int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms,
                                   const char *version, const char *continue_token,
                                   ksettle_error **error)
@@ -285,8 +299,11 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
         return KSETTLE__NOMEM(error);
     note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
     reflector->due_ms = now_ms;
-    if (*continue_token)
+    if (*continue_token) {
+        if (!reflector->list_failed)
+            reflector->page_size = next_page_size(reflector);
         return 0;
+    }
 
     if (now_ms < list_outdated_ms(reflector)) {
         turn_fresh(reflector, now_ms);
@@ -298,6 +315,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
     if (reflector->opts.polls)
         reflector->due_ms = now_ms + POLL_MS;
     reflector->list_timeouts = 0;
+    reflector->list_failed = false;
     reflector->unpaged = false;
     return 0;
 }
@@ -354,6 +372,7 @@ static bool can_resume_watch(const ksettle__reflector *reflector, const ksettle_
 
 static void list_failed(ksettle__reflector *reflector, const ksettle_error *error)
 {
+    reflector->list_failed = true;
     if (error->code == KSETTLE_ETIMEDOUT)
         reflector->list_timeouts++;
     /* Paging took longer than the server keeps a version, and might do so every time. */
@@ -380,22 +399,20 @@ static void watch_failed(ksettle__reflector *reflector, uint64_t now_ms, const k
         start_over(reflector);
 }
 
-uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures,
+uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures, bool is_outage,
                                  const ksettle_error *error, ksettle__random *random)
 {
+    if (is_outage)
+        max_backoff_ms = KSETTLE__MIN(max_backoff_ms, LONGEST_OUTAGE_BACKOFF_MS);
     const uint32_t own_ms =
         ksettle__jitter_ms(ksettle__backoff_ms(FIRST_BACKOFF_MS, max_backoff_ms, failures), random);
     const uint32_t asked_ms = KSETTLE__MIN(error->retry_after_ms, LONGEST_RETRY_AFTER_MS);
     return KSETTLE__MAX(own_ms, asked_ms);
 }
 
-/* A balancer answers 502 or 503 for a server that is away. A list may time out on a slow one. */
-static bool is_outage(const ksettle__reflector *reflector, const ksettle_error *error)
+/* A balancer answers 502 or 503 for a server that is away. */
+bool ksettle__is_outage(const ksettle_error *error)
 {
-    if (reflector->opened)
-        return false;
-    if (error->code == KSETTLE_ETIMEDOUT)
-        return reflector->attempt.phase != KSETTLE__PHASE_LIST;
     return error->code == KSETTLE_ECONNECT || error->http_status == 502 ||
            error->http_status == 503;
 }
@@ -405,14 +422,15 @@ static void back_off(ksettle__reflector *reflector, uint64_t now_ms, const ksett
 {
     if (now_ms >= reflector->backoff_reset_ms)
         reflector->failures = reflector->outages = 0;
-    uint32_t longest_ms = reflector->opts.max_backoff_ms;
+    /* A list may also time out on a server that is only slow. */
+    const bool is_silent =
+        error->code == KSETTLE_ETIMEDOUT && reflector->attempt.phase != KSETTLE__PHASE_LIST;
+    const bool is_outage = !reflector->opened && (is_silent || ksettle__is_outage(error));
     uint32_t *count = &reflector->failures;
-    if (is_outage(reflector, error)) {
-        longest_ms = KSETTLE__MIN(longest_ms, KSETTLE__LONGEST_OUTAGE_BACKOFF_MS);
+    if (is_outage)
         count = &reflector->outages;
-    }
-    reflector->due_ms =
-        now_ms + ksettle__retry_pause_ms(longest_ms, (*count)++, error, &reflector->random);
+    reflector->due_ms = now_ms + ksettle__retry_pause_ms(reflector->opts.max_backoff_ms, (*count)++,
+                                                         is_outage, error, &reflector->random);
     reflector->backoff_reset_ms = reflector->due_ms + BACKOFF_RESET_MS;
 }
 

@@ -24,9 +24,7 @@
 enum {
     /* The longest silence from the server; under 15 s, to leave time to act on it. */
     KSETTLE__SILENCE_MS = 14000,
-    /* An attempt that reaches no server costs it nothing, and its return should be seen soon. */
-    KSETTLE__LONGEST_OUTAGE_BACKOFF_MS = 6000,
-    KSETTLE__PAGE_SIZE = 500,
+    KSETTLE__PAGE_SIZE = 500, /* of the first page, and the least */
 };
 
 typedef enum ksettle__phase {
@@ -81,6 +79,8 @@ typedef struct ksettle__reflector {
     uint32_t outages;          /* attempts that did not reach it */
     uint32_t list_timeouts;    /* in a row */
     uint32_t busy_catch_ups;   /* in a row */
+    uint32_t page_size;        /* of the next page */
+    bool list_failed;          /* since the last that was whole; then pages do not grow */
     bool unpaged;
 
     bool trying_http; /* an upgrade has just failed; HTTP shows whether the server has, too */
@@ -95,8 +95,11 @@ typedef struct ksettle__reflector {
     uint64_t websocket_until_ms; /* however busy: HTTP did not get through */
 } ksettle__reflector;
 
+/* Whether the error of a request that was not accepted shows that the server is away. */
+bool ksettle__is_outage(const ksettle_error *error);
+
 /* How long an informer pauses after a failure that follows `failures` others. */
-uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures,
+uint32_t ksettle__retry_pause_ms(uint32_t max_backoff_ms, uint32_t failures, bool is_outage,
                                  const ksettle_error *error, ksettle__random *random);
 
 void ksettle__reflector_init(ksettle__reflector *reflector, const ksettle__reflector_opts *opts);

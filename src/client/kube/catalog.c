@@ -189,44 +189,30 @@ void ksettle__catalog_free(ksettle__catalog *catalog)
     ksettle__buffer_free(&catalog->broken);
 }
 
-static const ksettle__resource *find_builtin(const char *spelling)
+/* The built-in resources, and then those that were discovered. NULL past the last. */
+static const ksettle__resource *resource_at(const ksettle__catalog *catalog, size_t index)
 {
-    for (size_t i = 0; i < KSETTLE__COUNT(builtins); i++) {
-        if (is_spelt(&builtins[i], spelling, true))
-            return &builtins[i];
-    }
+    if (index < KSETTLE__COUNT(builtins))
+        return &builtins[index];
+    index -= KSETTLE__COUNT(builtins);
+    if (index < catalog->served.count)
+        return catalog->served.items[index];
     return NULL;
 }
 
-static const ksettle__resource *find_served(const ksettle__catalog *catalog, const char *spelling,
-                                            bool by_alias)
-{
-    for (size_t i = 0; i < catalog->served.count; i++) {
-        if (is_spelt(catalog->served.items[i], spelling, by_alias))
-            return catalog->served.items[i];
-    }
-    return NULL;
-}
-
+/* A discovered resource's alias gives way to another's real name. */
 const ksettle__resource *ksettle__catalog_find(const ksettle__catalog *catalog,
                                                const char *spelling)
 {
-    const ksettle__resource *found = find_builtin(spelling);
-    if (!found)
-        found = find_served(catalog, spelling, false);
-    if (!found)
-        found = find_served(catalog, spelling, true);
-    return found;
-}
-
-static void keep_nearer(const ksettle__resource *candidate, const char *spelling,
-                        const ksettle__resource **nearest, size_t *least)
-{
-    const size_t distance = typo_distance(candidate, spelling);
-    if (distance < *least) {
-        *least = distance;
-        *nearest = candidate;
+    const ksettle__resource *by_alias = NULL;
+    const ksettle__resource *resource;
+    for (size_t i = 0; (resource = resource_at(catalog, i)); i++) {
+        if (is_spelt(resource, spelling, i < KSETTLE__COUNT(builtins)))
+            return resource;
+        if (!by_alias && i >= KSETTLE__COUNT(builtins) && is_spelt(resource, spelling, true))
+            by_alias = resource;
     }
+    return by_alias;
 }
 
 ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char *spelling)
@@ -236,10 +222,14 @@ ksettle_error *ksettle__catalog_miss(const ksettle__catalog *catalog, const char
                                   "the API that would serve \"%s\" is not answering", spelling);
     const ksettle__resource *nearest = NULL;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < KSETTLE__COUNT(builtins); i++)
-        keep_nearer(&builtins[i], spelling, &nearest, &least);
-    for (size_t i = 0; i < catalog->served.count; i++)
-        keep_nearer(catalog->served.items[i], spelling, &nearest, &least);
+    const ksettle__resource *resource;
+    for (size_t i = 0; (resource = resource_at(catalog, i)); i++) {
+        const size_t distance = typo_distance(resource, spelling);
+        if (distance < least) {
+            least = distance;
+            nearest = resource;
+        }
+    }
     if (!nearest)
         return ksettle__error_new(KSETTLE_ENOKIND, "the cluster has no resource type \"%s\"",
                                   spelling);
@@ -323,7 +313,8 @@ static void add_resource(catalog_update *update, const ksettle__resource *parts,
     for (size_t i = 0; resource && i < json_array_size(categories); i++)
         resource->in_all |=
             ksettle__text_equal(json_string_value(json_array_get(categories, i)), "all");
-    if (resource && find_builtin(resource->name)) {
+    /* An empty catalog has just the built-in ones. */
+    if (resource && ksettle__catalog_find(&(ksettle__catalog){0}, resource->name)) {
         free(resource);
         return;
     }

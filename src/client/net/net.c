@@ -15,6 +15,7 @@
 enum {
     PING_AFTER_MS = 5000,
     INFLATED_IN_A_TURN = 128 * 1024,
+    LEAST_COMPRESSED_WAITING = 64 * 1024, /* unless it has ended: small parts cost more */
     MAX_COMPRESSED_WAITING = 1024 * 1024,
 };
 
@@ -222,9 +223,11 @@ void ksettle__transfer_head(ksettle__transfer *transfer, int status, const char 
 
 bool ksettle__transfer_takes_data(const ksettle__transfer *transfer)
 {
-    const ksettle__inflater *inflater = transfer->inflater;
-    const bool is_full = inflater && inflater->input.size >= MAX_COMPRESSED_WAITING;
-    return transfer->over || (!transfer->paused && !is_full);
+    if (transfer->over)
+        return true;
+    if (transfer->inflater)
+        return transfer->inflater->input.size < MAX_COMPRESSED_WAITING;
+    return !transfer->paused;
 }
 
 static void keep_compressed(ksettle__transfer *transfer, const char *data, size_t size)
@@ -236,7 +239,8 @@ static void keep_compressed(ksettle__transfer *transfer, const char *data, size_
     }
     if (!inflater || !ksettle__buffer_append(&inflater->input, data, size))
         ksettle__transfer_fail(transfer, KSETTLE_ENOMEM, "out of memory");
-    ksettle__transfer_mark(transfer);
+    else if (inflater->input.size >= LEAST_COMPRESSED_WAITING)
+        ksettle__transfer_mark(transfer);
 }
 
 static void inflate_part(ksettle__transfer *transfer)

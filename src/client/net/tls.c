@@ -107,40 +107,28 @@ static int add_system_roots(X509_STORE *roots, ksettle_error **error)
     return 0;
 }
 
-static int add_roots(X509_STORE *roots, const char *pem, ksettle_error **error)
-{
-    if (!pem)
-        return add_system_roots(roots, error);
-    STACK_OF(X509) *certificates = NULL;
-    int rc = read_certificates(pem, "the certificate authority", false, &certificates, error);
-    for (int i = 0; !rc && i < sk_X509_num(certificates); i++) {
-        if (!X509_STORE_add_cert(roots, sk_X509_value(certificates, i)))
-            rc = KSETTLE__NOMEM(error);
-    }
-    sk_X509_pop_free(certificates, X509_free);
-    return rc;
-}
-
 /* Trusts every certificate in `pem`, or the system's roots if it is NULL. */
 static int read_roots(const char *pem, X509_STORE **roots, ksettle_error **error)
 {
-    *roots = X509_STORE_new();
-    if (!*roots)
-        return KSETTLE__NOMEM(error);
-    const int rc = add_roots(*roots, pem, error);
-    if (rc) {
-        X509_STORE_free(*roots);
-        *roots = NULL;
+    X509_STORE *store = X509_STORE_new();
+    STACK_OF(X509) *certificates = NULL;
+    int rc;
+    if (!store)
+        rc = KSETTLE__NOMEM(error);
+    else if (!pem)
+        rc = add_system_roots(store, error);
+    else
+        rc = read_certificates(pem, "the certificate authority", false, &certificates, error);
+    for (int i = 0; !rc && i < sk_X509_num(certificates); i++) {
+        if (!X509_STORE_add_cert(store, sk_X509_value(certificates, i)))
+            rc = KSETTLE__NOMEM(error);
     }
+    sk_X509_pop_free(certificates, X509_free);
+    if (rc)
+        X509_STORE_free(store);
+    else
+        *roots = store;
     return rc;
-}
-
-static void free_key_pair(key_pair *identity)
-{
-    X509_free(identity->certificate);
-    sk_X509_pop_free(identity->intermediates, X509_free);
-    EVP_PKEY_free(identity->key);
-    *identity = (key_pair){0};
 }
 
 static int read_key(const char *pem, key_pair *identity, ksettle_error **error)
@@ -167,22 +155,18 @@ static int read_key(const char *pem, key_pair *identity, ksettle_error **error)
 static int read_key_pair(const char *chain, const char *key, key_pair *identity,
                          ksettle_error **error)
 {
-    *identity = (key_pair){0};
     if (!chain && !key)
         return 0;
     if (!key)
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client certificate comes without a key");
     if (!chain)
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "the client key comes without a certificate");
-    int rc =
+    const int rc =
         read_certificates(chain, "the client certificate", true, &identity->intermediates, error);
-    if (!rc) {
-        identity->certificate = sk_X509_shift(identity->intermediates);
-        rc = read_key(key, identity, error);
-    }
     if (rc)
-        free_key_pair(identity);
-    return rc;
+        return rc;
+    identity->certificate = sk_X509_shift(identity->intermediates);
+    return read_key(key, identity, error);
 }
 
 typedef struct tls_peer {
@@ -381,7 +365,9 @@ static void free_material(tls_material *material)
     free(material->certificate);
     free(material->key);
     X509_STORE_free(material->roots);
-    free_key_pair(&material->identity);
+    X509_free(material->identity.certificate);
+    sk_X509_pop_free(material->identity.intermediates, X509_free);
+    EVP_PKEY_free(material->identity.key);
 }
 
 static int read_material(const char *ca, const char *certificate, const char *key,

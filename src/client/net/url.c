@@ -11,17 +11,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* What libcurl found; a part that is absent is NULL. */
-typedef struct url_parts {
-    char *scheme;
-    char *host;
-    char *zone;
-    char *port;
-    char *path;
-    char *user;
-    char *password;
-} url_parts;
-
 static uint16_t default_port(const char *scheme)
 {
     if (strcmp(scheme, "http") == 0)
@@ -52,7 +41,8 @@ static CURLUcode set_url(CURLU *handle, const char *text)
     return code;
 }
 
-static CURLUcode split(const char *text, url_parts *parts)
+/* A part that is absent stays NULL. All are for curl_free(). */
+static CURLUcode split(const char *text, ksettle__url *url, char **host, char **zone, char **port)
 {
     const struct {
         char **value;
@@ -60,13 +50,13 @@ static CURLUcode split(const char *text, url_parts *parts)
         unsigned flags;
         CURLUcode absent;
     } wanted[] = {
-        {&parts->scheme, CURLUPART_SCHEME, 0, CURLUE_OK},
-        {&parts->host, CURLUPART_HOST, 0, CURLUE_OK},
-        {&parts->zone, CURLUPART_ZONEID, 0, CURLUE_NO_ZONEID},
-        {&parts->port, CURLUPART_PORT, 0, CURLUE_NO_PORT},
-        {&parts->path, CURLUPART_PATH, 0, CURLUE_OK},
-        {&parts->user, CURLUPART_USER, CURLU_URLDECODE, CURLUE_NO_USER},
-        {&parts->password, CURLUPART_PASSWORD, CURLU_URLDECODE, CURLUE_NO_PASSWORD},
+        {&url->scheme, CURLUPART_SCHEME, 0, CURLUE_OK},
+        {host, CURLUPART_HOST, 0, CURLUE_OK},
+        {zone, CURLUPART_ZONEID, 0, CURLUE_NO_ZONEID},
+        {port, CURLUPART_PORT, 0, CURLUE_NO_PORT},
+        {&url->path, CURLUPART_PATH, 0, CURLUE_OK},
+        {&url->user, CURLUPART_USER, CURLU_URLDECODE, CURLUE_NO_USER},
+        {&url->password, CURLUPART_PASSWORD, CURLU_URLDECODE, CURLUE_NO_PASSWORD},
     };
     CURLU *handle = curl_url();
     if (!handle)
@@ -81,49 +71,37 @@ static CURLUcode split(const char *text, url_parts *parts)
     return code;
 }
 
-static bool assemble(const url_parts *parts, ksettle__url *url)
+/* `host` is as it was written, with any brackets. */
+static int assemble(ksettle__url *url, char *host, const char *zone, const char *port,
+                    const char *what, ksettle_error **error)
 {
-    const char *colon = parts->port ? ":" : "";
-    const char *port = ksettle__text_or(parts->port, "");
-
-    if (parts->host[0] == '[')
-        url->host = strndup(parts->host + 1, strlen(parts->host) - 2);
-    else
-        url->host = strdup(parts->host);
-    url->authority = ksettle__text_new("%s%s%s", parts->host, colon, port);
-    if (!url->host || !url->authority)
-        return false;
-    if (parts->zone) {
-        url->node = ksettle__text_new("%s%%%s", url->host, parts->zone);
-        url->text = ksettle__text_new("%s://[%s%%25%s]%s%s%s", parts->scheme, url->host,
-                                      parts->zone, colon, port, parts->path);
-    } else {
-        url->node = strdup(url->host);
-        url->text = ksettle__text_new("%s://%s%s", parts->scheme, url->authority, parts->path);
-    }
-    return url->node && url->text && ksettle__text_copy(&url->scheme, parts->scheme) &&
-           ksettle__text_copy(&url->path, parts->path) &&
-           ksettle__text_copy(&url->user, parts->user) &&
-           ksettle__text_copy(&url->password, parts->password);
-}
-
-static int read_parts(url_parts *parts, const char *what, ksettle__url *url, ksettle_error **error)
-{
-    url->port = default_port(parts->scheme);
+    url->port = default_port(url->scheme);
     if (!url->port)
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s has the unknown scheme \"%s\"", what,
-                             parts->scheme);
-    if (parts->port)
-        url->port = (uint16_t)strtoul(parts->port, NULL, 10);
-    if (!url->port)
+                             url->scheme);
+    if (*port && !(url->port = (uint16_t)strtoul(port, NULL, 10)))
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s has the port 0", what);
-    for (char *letter = parts->host; *letter; letter++) {
+    for (char *letter = host; *letter; letter++) {
         if (*letter >= 'A' && *letter <= 'Z')
             *letter = (char)(*letter - 'A' + 'a');
     }
-    for (size_t end = strlen(parts->path); end > 0 && parts->path[end - 1] == '/'; end--)
-        parts->path[end - 1] = '\0';
-    if (!assemble(parts, url))
+    for (size_t end = strlen(url->path); end > 0 && url->path[end - 1] == '/'; end--)
+        url->path[end - 1] = '\0';
+
+    const char *colon = *port ? ":" : "";
+    url->host = strndup(host + (*host == '['), strcspn(host + (*host == '['), "]"));
+    url->authority = ksettle__text_new("%s%s%s", host, colon, port);
+    if (!url->host || !url->authority)
+        return KSETTLE__NOMEM(error);
+    if (zone) {
+        url->node = ksettle__text_new("%s%%%s", url->host, zone);
+        url->text = ksettle__text_new("%s://[%s%%25%s]%s%s%s", url->scheme, url->host, zone, colon,
+                                      port, url->path);
+    } else {
+        url->node = strdup(url->host);
+        url->text = ksettle__text_new("%s://%s%s", url->scheme, url->authority, url->path);
+    }
+    if (!url->node || !url->text)
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -134,23 +112,19 @@ int ksettle__url_parse(const char *text, const char *what, ksettle__url *url, ks
     if (!strstr(text, "://"))
         return KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s must start with https:// or http://",
                              what);
-    url_parts parts = {0};
-    const CURLUcode code = split(text, &parts);
+    char *host = NULL, *zone = NULL, *port = NULL;
+    const CURLUcode code = split(text, url, &host, &zone, &port);
     int rc;
     if (code == CURLUE_OK)
-        rc = read_parts(&parts, what, url, error);
+        rc = assemble(url, host, zone, ksettle__text_or(port, ""), what, error);
     else if (code == CURLUE_OUT_OF_MEMORY)
         rc = KSETTLE__NOMEM(error);
     else
         rc = KSETTLE__FAIL(error, KSETTLE_ECONFIG, "%s is not valid: %s", what,
                            curl_url_strerror(code));
-    curl_free(parts.scheme);
-    curl_free(parts.host);
-    curl_free(parts.zone);
-    curl_free(parts.port);
-    curl_free(parts.path);
-    curl_free(parts.user);
-    curl_free(parts.password);
+    curl_free(host);
+    curl_free(zone);
+    curl_free(port);
     if (rc)
         ksettle__url_free(url);
     return rc;
@@ -158,14 +132,14 @@ int ksettle__url_parse(const char *text, const char *what, ksettle__url *url, ks
 
 void ksettle__url_free(ksettle__url *url)
 {
-    free(url->scheme);
+    curl_free(url->scheme);
     free(url->host);
     free(url->node);
     free(url->authority);
-    free(url->path);
+    curl_free(url->path);
     free(url->text);
-    free(url->user);
-    free(url->password);
+    curl_free(url->user);
+    curl_free(url->password);
     *url = (ksettle__url){0};
 }
 

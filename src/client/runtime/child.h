@@ -75,7 +75,8 @@ void ksettle__request_guard(ksettle_request *request, bool (*guard)(void *arg), 
 
 /*
  * Right after ksettle_informer_start(): an object that `keeps` refuses is taken not to exist, until
- * it changes or is listed again. `arg` must be this informer's alone. It must not call the user.
+ * it changes or is listed again. Informers with the same filter may share a watch. It must not
+ * call the user.
  */
 void ksettle__informer_filter(ksettle_informer *informer,
                               bool (*keeps)(const ksettle_object *object, void *arg), void *arg,

@@ -2,8 +2,9 @@
 
 #include "base/misread.h"
 
+#include "base/time.h"
+
 #include <assert.h>
-#include <time.h>
 
 enum {
     /* Less than this is a busy machine, or a wall clock that is being corrected. */
@@ -30,10 +31,8 @@ uint64_t ksettle__clock_set(ksettle__clock *clock, uint64_t monotonic_ms, uint64
 
 uint64_t ksettle__clock_read(ksettle__clock *clock)
 {
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME, &wall);
     return ksettle__clock_set(clock, uv_hrtime() / 1000000,
-                              (uint64_t)wall.tv_sec * 1000 + (uint64_t)wall.tv_nsec / 1000000);
+                              (uint64_t)ksettle__timestamp_now_us() / 1000);
 }
 
 uint64_t ksettle__clock_now(ksettle__clock *clock, const uv_loop_t *loop)

@@ -104,21 +104,18 @@ static const char *accept_header(const ksettle__feed *feed, bool listing, bool m
 {
     const bool protobuf =
         !feed->client->json_only && ksettle__decoder_takes_protobuf(feed->decoder);
-    enum {
-        WHOLE,
-        METADATA_LIST,
-        METADATA_EVENTS
-    } form = WHOLE;
-    static const char *const headers[][2] = {
-        [WHOLE] = {"Accept: " JSON, "Accept: " PROTOBUF "," JSON},
-        [METADATA_LIST] = {"Accept: " JSON METADATA "List," JSON,
-                           "Accept: " PROTOBUF METADATA "List," JSON METADATA "List," JSON},
-        [METADATA_EVENTS] = {"Accept: " JSON METADATA "," JSON,
-                             "Accept: " PROTOBUF METADATA "," JSON METADATA "," JSON},
-    };
-    if (feed->scope.detail == KSETTLE_DETAIL_METADATA || metadata_will_do)
-        form = listing ? METADATA_LIST : METADATA_EVENTS;
-    return headers[form][protobuf];
+    /* Without protobuf, and then with it. */
+    static const char *const whole[] = {"Accept: " JSON, "Accept: " PROTOBUF "," JSON};
+    static const char *const list[] = {"Accept: " JSON METADATA "List," JSON,
+                                       "Accept: " PROTOBUF METADATA "List," JSON METADATA
+                                       "List," JSON};
+    static const char *const events[] = {"Accept: " JSON METADATA "," JSON,
+                                         "Accept: " PROTOBUF METADATA "," JSON METADATA "," JSON};
+    if (feed->scope.detail != KSETTLE_DETAIL_METADATA && !metadata_will_do)
+        return whole[protobuf];
+    if (listing)
+        return list[protobuf];
+    return events[protobuf];
 }
 
 static void write_selection(const ksettle__feed_scope *scope, ksettle__buffer *target)
@@ -149,7 +146,7 @@ static void send_attempt(ksettle__feed *feed)
         end_attempt(feed, ksettle__error_nomem());
         return;
     }
-    /* A page is small enough to take whole. */
+    /* A page is small enough to wait in memory. */
     const bool pausable = listing ? attempt->page_size == 0 : !feed->scope.shares_connection;
     const ksettle__call_opts opts = {
         .transfer.method = "GET",
@@ -236,13 +233,19 @@ static bool use_resource(ksettle__feed *feed, const ksettle__resource *resource)
     return true;
 }
 
-static bool is_served_in_another_version(const ksettle__feed *feed)
+/* In any version, but not as the user spelt it: a bare name could now be another group's. */
+static const char *spell_with_group(ksettle__feed *feed)
 {
-    const ksettle__resource *old = feed->scope.resource;
-    char spelling[512];
-    ksettle__text_format(spelling, sizeof spelling, "%s.%s", old->plural, old->group);
-    const ksettle__resource *other = ksettle__resource_find(feed->client, spelling);
-    return other && other->namespaced == old->namespaced;
+    const ksettle__resource *resource = feed->scope.resource;
+    ksettle__text_format(feed->spelling, sizeof feed->spelling, "%s.%s", resource->plural,
+                         resource->group);
+    return feed->spelling;
+}
+
+static bool is_served_in_another_version(ksettle__feed *feed)
+{
+    const ksettle__resource *other = ksettle__resource_find(feed->client, spell_with_group(feed));
+    return other && other->namespaced == feed->scope.resource->namespaced;
 }
 
 /*
@@ -276,22 +279,6 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resou
     }
     feed->resource_gone = false;
     send_attempt(feed);
-}
-
-/* Not as the user spelt it: a bare name could now be another group's. */
-static void look_up_again(ksettle__feed *feed)
-{
-    const ksettle__resource *gone = feed->scope.resource;
-    ksettle__buffer *spelling = &feed->target;
-    ksettle__buffer_clear(spelling);
-    if (feed->scope.keeps_version)
-        ksettle__buffer_puts(spelling, gone->name);
-    else
-        ksettle__buffer_printf(spelling, "%s.%s", gone->plural, gone->group);
-    if (spelling->failed)
-        end_attempt(feed, ksettle__error_nomem());
-    else
-        ksettle__lookup_start(feed->client, &feed->lookup, spelling->data);
 }
 
 static bool can_upgrade(ksettle__feed *feed)
@@ -331,10 +318,12 @@ static ksettle__step next_step(ksettle__feed *feed)
         if (step.type == KSETTLE__STEP_BEGIN) {
             ksettle__mirror_begin(&feed->mirror, now_ms(feed), can_upgrade(feed));
             feed->paused = false;
-            if (feed->resource_gone)
-                look_up_again(feed);
-            else
+            if (!feed->resource_gone)
                 send_attempt(feed);
+            else if (feed->scope.keeps_version)
+                ksettle__lookup_start(feed->client, &feed->lookup, feed->scope.resource->name);
+            else
+                ksettle__lookup_start(feed->client, &feed->lookup, spell_with_group(feed));
         } else if (step.type == KSETTLE__STEP_READ) {
             send_read(feed);
         } else if (step.type == KSETTLE__STEP_ABANDON) {
@@ -450,7 +439,8 @@ static bool same_scope(const ksettle__feed_scope *a, const ksettle__feed_scope *
         same_paths = strcmp(a->paths[i], b->paths[i]) == 0;
     return same_paths && ksettle__text_equal(a->owner_kind, b->owner_kind) &&
            a->resource == b->resource && a->detail == b->detail && a->shard == b->shard &&
-           a->shard_count == b->shard_count && a->filter.arg == b->filter.arg &&
+           a->shard_count == b->shard_count && a->filter.keeps == b->filter.keeps &&
+           a->filter.arg == b->filter.arg && a->filter.reads_metadata == b->filter.reads_metadata &&
            a->shares_connection == b->shares_connection && strcmp(a->ns, b->ns) == 0 &&
            strcmp(a->label_selector, b->label_selector) == 0 &&
            strcmp(a->field_selector, b->field_selector) == 0;

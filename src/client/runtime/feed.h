@@ -8,6 +8,7 @@
 #ifndef KSETTLE_RUNTIME_FEED_H
 #define KSETTLE_RUNTIME_FEED_H
 
+#include "base/text.h"
 #include "client/core/mirror.h"
 #include "client/runtime/call.h"
 #include "client/runtime/client.h"
@@ -44,6 +45,7 @@ typedef struct ksettle__feed {
     ksettle__decoder *decoder;
     ksettle__call call;
     ksettle__lookup lookup;
+    char spelling[KSETTLE__SPELLING_SIZE]; /* for that */
     ksettle__buffer target;
     ksettle__call read; /* a page of the confirmation */
     ksettle__buffer read_target;

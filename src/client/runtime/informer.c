@@ -230,11 +230,9 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resou
     informer->error = error;
     if (!error)
         return;
-    uint32_t longest_ms = client->max_backoff_ms;
-    if (error->code == KSETTLE_ECONNECT)
-        longest_ms = KSETTLE__MIN(longest_ms, KSETTLE__LONGEST_OUTAGE_BACKOFF_MS);
     const uint32_t pause_ms =
-        ksettle__retry_pause_ms(longest_ms, informer->failures++, error, &client->random);
+        ksettle__retry_pause_ms(client->max_backoff_ms, informer->failures++,
+                                ksettle__is_outage(error), error, &client->random);
     ksettle__task_post_at(&client->dispatcher, &informer->task, uv_now(client->loop) + pause_ms);
     report_error(informer, error);
 }

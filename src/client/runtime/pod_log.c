@@ -33,31 +33,20 @@ int ksettle__pod_log_start(ksettle__pod_log *log, ksettle_client *client,
                            const ksettle__log_query *query)
 {
     assert(!log->request && log->on_end && (log->on_data || !query->follows));
-    char start[24];
-    char limit[24];
-    const char *params[9] = {"container", query->container};
-    size_t count = 2;
-    if (query->previous) {
-        params[count++] = "previous";
-        params[count++] = "true";
-    }
-    if (query->tail_only) {
-        snprintf(start, sizeof start, "%zu", log->lines.tail_lines);
-        params[count++] = "tailLines";
-        params[count++] = start;
-    } else if (query->since_s) {
-        snprintf(start, sizeof start, "%" PRIu32, query->since_s);
-        params[count++] = "sinceSeconds";
-        params[count++] = start;
-    }
-    if (query->follows) {
-        params[count++] = "follow";
-        params[count] = "true";
-    } else {
+    char tail[24] = "";
+    char since[24] = "";
+    char limit[24] = "";
+    if (query->tail_only)
+        snprintf(tail, sizeof tail, "%zu", log->lines.tail_lines);
+    else if (query->since_s)
+        snprintf(since, sizeof since, "%" PRIu32, query->since_s);
+    if (!query->follows)
         snprintf(limit, sizeof limit, "%zu", log->lines.max_bytes);
-        params[count++] = "limitBytes";
-        params[count] = limit;
-    }
+    /* Those that are empty are left out. */
+    static const char *const flag[] = {"", "true"};
+    const char *const *params = KSETTLE_LIST(
+        "container", query->container, "previous", flag[query->previous], "tailLines", tail,
+        "sinceSeconds", since, "follow", flag[query->follows], "limitBytes", limit);
 
     const ksettle_request_opts *opts =
         KSETTLE_OPTS(ksettle_request_opts, .resource = "pods.v1.", .ns = query->ns,

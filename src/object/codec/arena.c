@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/codec/span.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,15 +65,14 @@ char *ksettle__arena_copy(ksettle__arena *arena, const char *data, size_t size)
     char *text = ksettle__arena_take(arena, size + 1);
     if (!text)
         return NULL;
-    memcpy(text, data, size);
-    text[size] = '\0';
+    *ksettle__span_copy(text, (ksettle__span){data, size}) = '\0';
     return text;
 }
 
 static bool is_plain_ascii(const char *data, size_t size)
 {
     /* Only NUL and bytes past 127 have the top bit set in themselves or in their predecessor. */
-    const uint64_t ones = UINT64_MAX / 0xFF;
+    const uint64_t ones = KSETTLE__EACH_BYTE;
     uint64_t bits = 0;
     uint64_t word;
     for (size_t i = 0; size < sizeof word && i < size; i++)

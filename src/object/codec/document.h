@@ -3,13 +3,7 @@
 #define KSETTLE_CODEC_DOCUMENT_H
 
 #include "object/codec/scan.h"
-
-#include <string.h>
-
-typedef struct ksettle__span {
-    const char *data;
-    size_t size;
-} ksettle__span;
+#include "object/codec/span.h"
 
 typedef struct ksettle__document {
     ksettle__span bytes;
@@ -22,23 +16,12 @@ static inline bool ksettle__json_is_space(char byte)
     return byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
 }
 
-static inline void ksettle__span_advance(ksettle__span *span, size_t count)
-{
-    span->data += count;
-    span->size -= count;
-}
-
 /* Drops JSON's white space from the front. False if nothing is left. */
 static inline bool ksettle__span_skip_space(ksettle__span *span)
 {
     while (span->size > 0 && ksettle__json_is_space(*span->data))
         ksettle__span_advance(span, 1);
     return span->size > 0;
-}
-
-static inline bool ksettle__span_is(ksettle__span span, const char *text)
-{
-    return span.size == strlen(text) && (span.size == 0 || memcmp(span.data, text, span.size) == 0);
 }
 
 #endif

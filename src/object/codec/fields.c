@@ -27,37 +27,38 @@ typedef struct destination {
 
 static const struct {
     uint8_t size;
-    ksettle__flaw mistyped;
+    const char *mistyped;
 } types[] = {
-    [KSETTLE__FIELD_BOOL] = {sizeof(bool), {.complaint = "is not true or false"}},
-    [KSETTLE__FIELD_INT32] = {sizeof(int32_t), {.complaint = "is not a 32-bit whole number"}},
-    [KSETTLE__FIELD_COUNT] = {sizeof(int32_t),
-                              {.complaint = "is not a whole number from 0 to 2147483647"}},
-    [KSETTLE__FIELD_INT64] = {sizeof(int64_t), {.complaint = "is not a 64-bit whole number"}},
-    [KSETTLE__FIELD_TIME] = {sizeof(int64_t), {.complaint = "is not an RFC 3339 time"}},
-    [KSETTLE__FIELD_TEXT] = {sizeof(char *), {.complaint = "is not a string"}},
-    [KSETTLE__FIELD_RAW] = {sizeof(ksettle__span), {.complaint = "is not an object"}},
-    [KSETTLE__FIELD_MESSAGE] = {0, {.complaint = "is not an object"}},
-    [KSETTLE__FIELD_TEXTS] = {sizeof(void *), {.complaint = "is not a list of strings"}},
-    [KSETTLE__FIELD_LIST] = {sizeof(void *), {.complaint = "is not a list of objects"}},
-    [KSETTLE__FIELD_MAP] = {sizeof(void *), {.complaint = "is not a map of strings"}},
+    [KSETTLE__FIELD_BOOL] = {sizeof(bool), " is not true or false"},
+    [KSETTLE__FIELD_INT32] = {sizeof(int32_t), " is not a 32-bit whole number"},
+    [KSETTLE__FIELD_COUNT] = {sizeof(int32_t), " is not a whole number from 0 to 2147483647"},
+    [KSETTLE__FIELD_INT64] = {sizeof(int64_t), " is not a 64-bit whole number"},
+    [KSETTLE__FIELD_TIME] = {sizeof(int64_t), " is not an RFC 3339 time"},
+    [KSETTLE__FIELD_TEXT] = {sizeof(char *), " is not a string"},
+    [KSETTLE__FIELD_RAW] = {sizeof(ksettle__span), " is not an object"},
+    [KSETTLE__FIELD_MESSAGE] = {0, " is not an object"},
+    [KSETTLE__FIELD_TEXTS] = {sizeof(void *), " is not a list of strings"},
+    [KSETTLE__FIELD_LIST] = {sizeof(void *), " is not a list of objects"},
+    [KSETTLE__FIELD_MAP] = {sizeof(void *), " is not a map of strings"},
 };
 
 /* The flaw of a value that has the wrong type for `field`. */
-static const ksettle__flaw *mistyped(const ksettle__field *field)
+static const char *mistyped(const ksettle__field *field)
 {
-    return &types[field->type].mistyped;
+    return types[field->type].mistyped;
 }
 
-/* Puts `field` at the front of a flaw's path. */
-static const ksettle__flaw *flaw_within(const ksettle__field *field, const ksettle__flaw *inner,
-                                        ksettle__arena *arena)
+/* Puts a key at the front of a flaw's path. One that has no path yet starts with a space. */
+static const char *flaw_within(const char *key, const char *flaw, ksettle__arena *arena)
 {
-    ksettle__flaw *outer = ksettle__arena_take(arena, sizeof *outer);
-    if (!outer)
-        return inner;
-    *outer = (ksettle__flaw){.field = field, .inner = inner};
-    return outer;
+    char *text = ksettle__arena_take(arena, strlen(key) + strlen(flaw) + sizeof ".");
+    if (!text)
+        return flaw;
+    char *end = stpcpy(text, key);
+    if (*flaw != ' ')
+        *end++ = '.';
+    stpcpy(end, flaw);
+    return text;
 }
 
 static void set_present(const destination *to, const ksettle__field *field, bool present)
@@ -82,8 +83,7 @@ static void store(const destination *to, const ksettle__field *field, const void
 }
 
 /* Stores a BOOL, INT32, COUNT, INT64 or TIME, unless it is out of range. */
-static const ksettle__flaw *store_number(const destination *to, const ksettle__field *field,
-                                         int64_t value)
+static const char *store_number(const destination *to, const ksettle__field *field, int64_t value)
 {
     if (field->type == KSETTLE__FIELD_BOOL) {
         const bool truth = value != 0;
@@ -103,10 +103,8 @@ static const ksettle__flaw *store_number(const destination *to, const ksettle__f
 }
 
 /* A new, zeroed item of a TEXTS, LIST or MAP. NULL, with `*flaw` set, if there is no room. */
-static void *append_item(const destination *to, const ksettle__field *field,
-                         const ksettle__flaw **flaw)
+static void *append_item(const destination *to, const ksettle__field *field, const char **flaw)
 {
-    static const ksettle__flaw no_room = {.complaint = "has more than 65535 entries"};
     size_t item_size = field->item_size;
     if (field->type == KSETTLE__FIELD_TEXTS)
         item_size = sizeof(char *);
@@ -118,7 +116,7 @@ static void *append_item(const destination *to, const ksettle__field *field,
     void *item = NULL;
     if (count == KSETTLE__MAX_ENTRIES ||
         !(item = ksettle__arena_append(to->arena, &list, item_size))) {
-        *flaw = &no_room;
+        *flaw = " has more than 65535 entries";
         return NULL;
     }
     if (field->type == KSETTLE__FIELD_MAP)
@@ -144,7 +142,7 @@ static const ksettle__field *field_named(const ksettle__field *fields, ksettle__
 {
     for (const ksettle__field *field = fields; field && field->name; field++) {
         if (field->name_size == name.size && *field->name == *name.data &&
-            memcmp(field->name, name.data, name.size) == 0)
+            ksettle__span_starts(name, field->name))
             return field;
     }
     return NULL;
@@ -158,29 +156,30 @@ static bool is_integer(const ksettle__field *field)
 
 /* Reading JSON. Each function returns the flaw of its value, or NULL. */
 
-static const ksettle__flaw *read_value(ksettle__json *json, const ksettle__field *field,
-                                       const destination *to);
+static const char *read_value(ksettle__json *json, const ksettle__field *field,
+                              const destination *to);
 
-/* Empty without memory. */
-static ksettle__span unescaped(ksettle__span raw, ksettle__arena *arena)
+/* Of the string or key that was read last. Empty without memory. */
+static ksettle__span unescaped(const ksettle__json *json, ksettle__span raw, ksettle__arena *arena)
 {
     char *text = ksettle__arena_take(arena, raw.size + 1);
     if (!text)
         return (ksettle__span){"", 0};
-    char *end = ksettle__json_unescape(text, raw, "\xEF\xBF\xBD");
+    char *end = ksettle__json_copy(json, text, raw, "\xEF\xBF\xBD");
     *end = '\0';
     return (ksettle__span){text, (size_t)(end - text)};
 }
 
 static ksettle__span read_text(ksettle__json *json, ksettle__arena *arena)
 {
-    return unescaped(ksettle__json_string(json), arena);
+    return unescaped(json, ksettle__json_string(json), arena);
 }
 
-static const ksettle__field *find_field(const ksettle__field *fields, ksettle__span key)
+static const ksettle__field *find_field(const ksettle__json *json, const ksettle__field *fields,
+                                        ksettle__span key)
 {
     const ksettle__field *field = field_named(fields, key);
-    if (field || !fields || !memchr(key.data, '\\', key.size))
+    if (field || !fields || !json->has_escapes)
         return field;
     for (field = fields; field->name; field++) {
         if (ksettle__json_means(key, field->name))
@@ -190,14 +189,14 @@ static const ksettle__field *find_field(const ksettle__field *fields, ksettle__s
 }
 
 /* Where a key comes twice the last one counts, so the first leaves neither a value nor a flaw. */
-static const ksettle__flaw *read_members(ksettle__json *json, const ksettle__field *fields,
-                                         const destination *to)
+static const char *read_members(ksettle__json *json, const ksettle__field *fields,
+                                const destination *to)
 {
-    const ksettle__flaw *flaws[KSETTLE__MAX_FIELDS];
+    const char *flaws[KSETTLE__MAX_FIELDS];
     uint32_t seen = 0;
     uint32_t flawed = 0;
     for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, '}')) {
-        const ksettle__field *field = find_field(fields, ksettle__json_key(json));
+        const ksettle__field *field = find_field(json, fields, ksettle__json_key(json));
         if (!field) {
             ksettle__json_skip(json);
             continue;
@@ -218,17 +217,17 @@ static const ksettle__flaw *read_members(ksettle__json *json, const ksettle__fie
     }
     for (size_t i = 0; flawed; i++, flawed >>= 1) {
         if (flawed & 1)
-            return flaw_within(&fields[i], flaws[i], to->arena);
+            return flaw_within(fields[i].name, flaws[i], to->arena);
     }
     return NULL;
 }
 
-static const ksettle__flaw *read_json_item(ksettle__json *json, const ksettle__field *field,
-                                           const destination *to)
+static const char *read_json_item(ksettle__json *json, const ksettle__field *field,
+                                  const destination *to)
 {
     const bool texts = field->type == KSETTLE__FIELD_TEXTS;
     const char first = ksettle__json_peek(json);
-    const ksettle__flaw *flaw = NULL;
+    const char *flaw = NULL;
     void *item = NULL;
     if (first == (texts ? '"' : '{'))
         item = append_item(to, field, &flaw);
@@ -246,10 +245,10 @@ static const ksettle__flaw *read_json_item(ksettle__json *json, const ksettle__f
     return read_members(json, field->fields, &inner);
 }
 
-static const ksettle__flaw *read_list(ksettle__json *json, const ksettle__field *field,
-                                      const destination *to)
+static const char *read_list(ksettle__json *json, const ksettle__field *field,
+                             const destination *to)
 {
-    const ksettle__flaw *flaw = NULL;
+    const char *flaw = NULL;
     for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, ']')) {
         if (flaw)
             ksettle__json_skip(json);
@@ -259,18 +258,17 @@ static const ksettle__flaw *read_list(ksettle__json *json, const ksettle__field 
     return flaw;
 }
 
-static const ksettle__flaw *read_map(ksettle__json *json, const ksettle__field *field,
-                                     const destination *to)
+static const char *read_map(ksettle__json *json, const ksettle__field *field, const destination *to)
 {
-    const ksettle__flaw *flaw = NULL;
+    const char *flaw = NULL;
     for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, '}')) {
         const ksettle__span key = ksettle__json_key(json);
         const char first = ksettle__json_peek(json);
         ksettle__pair *pair = NULL;
-        if (!find_field(field->fields, key))
+        if (!find_field(json, field->fields, key))
             pair = append_item(to, field, &flaw);
         if (pair) {
-            pair->key = unescaped(key, to->arena).data;
+            pair->key = unescaped(json, key, to->arena).data;
             pair->mistyped = first != '"' && first != 'n';
         }
         if (pair && first == '"')
@@ -281,8 +279,8 @@ static const ksettle__flaw *read_map(ksettle__json *json, const ksettle__field *
     return flaw;
 }
 
-static const ksettle__flaw *read_string(ksettle__json *json, const ksettle__field *field,
-                                        const destination *to)
+static const char *read_string(ksettle__json *json, const ksettle__field *field,
+                               const destination *to)
 {
     const ksettle__span text = read_text(json, to->arena);
     int64_t number;
@@ -297,8 +295,8 @@ static const ksettle__flaw *read_string(ksettle__json *json, const ksettle__fiel
     return mistyped(field);
 }
 
-static const ksettle__flaw *read_scalar(ksettle__json *json, const ksettle__field *field,
-                                        const destination *to)
+static const char *read_scalar(ksettle__json *json, const ksettle__field *field,
+                               const destination *to)
 {
     const ksettle__span text = ksettle__json_scalar(json);
     int64_t number;
@@ -311,8 +309,8 @@ static const ksettle__flaw *read_scalar(ksettle__json *json, const ksettle__fiel
     return mistyped(field);
 }
 
-static const ksettle__flaw *read_value(ksettle__json *json, const ksettle__field *field,
-                                       const destination *to)
+static const char *read_value(ksettle__json *json, const ksettle__field *field,
+                              const destination *to)
 {
     const char first = ksettle__json_peek(json);
     if (first == '"')
@@ -341,7 +339,7 @@ static const ksettle__flaw *read_value(ksettle__json *json, const ksettle__field
 /* Reading protobuf. A function that returns false has found the message malformed. */
 
 static bool read_message(ksettle__span message, const ksettle__field *fields, const destination *to,
-                         const ksettle__flaw **flaw);
+                         const char **flaw);
 
 static const ksettle__field *field_numbered(const ksettle__field *fields, uint64_t number)
 {
@@ -357,8 +355,7 @@ static const char *text_of(ksettle__span bytes, const destination *to)
     return ksettle__arena_text(to->arena, bytes.data, bytes.size);
 }
 
-static const ksettle__flaw *read_varint(uint64_t value, const ksettle__field *field,
-                                        const destination *to)
+static const char *read_varint(uint64_t value, const ksettle__field *field, const destination *to)
 {
     if (field->type != KSETTLE__FIELD_BOOL && !is_integer(field))
         return mistyped(field);
@@ -384,7 +381,7 @@ static bool read_time(ksettle__span time, const ksettle__field *field, const des
 }
 
 static bool read_entry(ksettle__span entry, const ksettle__field *field, const destination *to,
-                       const ksettle__flaw **flaw)
+                       const char **flaw)
 {
     ksettle__span key = {"", 0};
     ksettle__span value = {"", 0};
@@ -410,7 +407,7 @@ static bool read_entry(ksettle__span entry, const ksettle__field *field, const d
 }
 
 static bool read_protobuf_item(ksettle__span body, const ksettle__field *field,
-                               const destination *to, const ksettle__flaw **flaw)
+                               const destination *to, const char **flaw)
 {
     const destination item = {.base = append_item(to, field, flaw),
                               .arena = to->arena,
@@ -423,7 +420,7 @@ static bool read_protobuf_item(ksettle__span body, const ksettle__field *field,
 }
 
 static bool read_bytes(ksettle__span body, const ksettle__field *field, const destination *to,
-                       const ksettle__flaw **flaw)
+                       const char **flaw)
 {
     switch (field->type) {
     case KSETTLE__FIELD_TEXT:
@@ -451,7 +448,7 @@ static bool read_bytes(ksettle__span body, const ksettle__field *field, const de
 }
 
 static bool read_message(ksettle__span message, const ksettle__field *fields, const destination *to,
-                         const ksettle__flaw **flaw)
+                         const char **flaw)
 {
     *flaw = NULL;
     while (message.size > 0) {
@@ -462,7 +459,7 @@ static bool read_message(ksettle__span message, const ksettle__field *fields, co
         const ksettle__field *field = field_numbered(fields, head.number);
         if (!field)
             continue;
-        const ksettle__flaw *found = NULL;
+        const char *found = NULL;
         if (head.type == KSETTLE__WIRE_VARINT)
             found = read_varint(head.value, field, to);
         else if (head.type != KSETTLE__WIRE_BYTES)
@@ -470,13 +467,13 @@ static bool read_message(ksettle__span message, const ksettle__field *fields, co
         else if (!read_bytes(body, field, to, &found))
             return false;
         if (found && !*flaw)
-            *flaw = flaw_within(field, found, to->arena);
+            *flaw = flaw_within(field->name, found, to->arena);
     }
     return true;
 }
 
 int ksettle__project_value(const ksettle__document *document, const ksettle__field *field,
-                           void *target, ksettle__arena *arena, const ksettle__flaw **flaw,
+                           void *target, ksettle__arena *arena, const char **flaw,
                            ksettle_error **error)
 {
     const destination root = {.base = target, .arena = arena, .has_presence = true};
@@ -489,6 +486,8 @@ int ksettle__project_value(const ksettle__document *document, const ksettle__fie
     } else if (!read_message(document->bytes, field->fields, &root, flaw)) {
         complaint = "protobuf: a field is cut short or of no known type";
     }
+    if (*flaw && **flaw == ' ')
+        *flaw = flaw_within("the value", *flaw, arena);
     if (arena->failed)
         return KSETTLE__NOMEM(error);
     if (complaint)
@@ -497,27 +496,8 @@ int ksettle__project_value(const ksettle__document *document, const ksettle__fie
 }
 
 int ksettle__project(const ksettle__document *document, const ksettle__field *fields, void *target,
-                     ksettle__arena *arena, const ksettle__flaw **flaw, ksettle_error **error)
+                     ksettle__arena *arena, const char **flaw, ksettle_error **error)
 {
     const ksettle__field root = KSETTLE__MESSAGE("", 0, fields);
     return ksettle__project_value(document, &root, target, arena, flaw, error);
-}
-
-const char *ksettle__flaw_text(const ksettle__flaw *flaw, ksettle__arena *arena)
-{
-    static const char no_path[] = "the value ";
-    size_t size = sizeof no_path;
-    const ksettle__flaw *last = flaw;
-    for (; last->field; last = last->inner)
-        size += last->field->name_size + 1U;
-    char *text = ksettle__arena_take(arena, size + strlen(last->complaint));
-    if (!text)
-        return NULL;
-    char *end = text;
-    if (!flaw->field)
-        end = stpcpy(end, no_path);
-    for (; flaw->field; flaw = flaw->inner)
-        end = stpcpy(stpcpy(end, flaw->field->name), flaw->inner->field ? "." : " ");
-    stpcpy(end, flaw->complaint);
-    return text;
 }

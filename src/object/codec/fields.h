@@ -66,27 +66,18 @@ typedef struct ksettle__field {
 #define KSETTLE__LIST_OF(key, tag, at, item, table)                                                \
     KSETTLE__FIELD(key, tag, LIST, at, .fields = (table), .item_size = sizeof(item))
 
-/* A value that does not suit its field: a path from the outside in, and then what is wrong. */
-typedef struct ksettle__flaw {
-    const ksettle__field *field; /* NULL in the last link */
-    const struct ksettle__flaw *inner;
-    const char *complaint; /* in the last link */
-} ksettle__flaw;
-
 /*
  * Fills `target`, which starts with a uint64_t and is zero where the fields go. Each field stored
- * in its first KSETTLE__PRESENCE_SIZE bytes sets the bit (offset / 4) there. A flaw does not stop
- * the other fields: `*flaw` receives one, or NULL. Fails with KSETTLE_EPROTO or ENOMEM.
+ * in its first KSETTLE__PRESENCE_SIZE bytes sets the bit (offset / 4) there. A value that does not
+ * suit its field does not stop the others: `*flaw` receives NULL, or a text in the arena such as
+ * "status.replicas is not a whole number". Fails with KSETTLE_EPROTO or ENOMEM.
  */
 int ksettle__project(const ksettle__document *document, const ksettle__field *fields, void *target,
-                     ksettle__arena *arena, const ksettle__flaw **flaw, ksettle_error **error);
+                     ksettle__arena *arena, const char **flaw, ksettle_error **error);
 
 /* As ksettle__project(), for a JSON document that is the value of one field. */
 int ksettle__project_value(const ksettle__document *document, const ksettle__field *field,
-                           void *target, ksettle__arena *arena, const ksettle__flaw **flaw,
+                           void *target, ksettle__arena *arena, const char **flaw,
                            ksettle_error **error);
-
-/* Such as "status.replicas is not a whole number". NULL without memory. */
-const char *ksettle__flaw_text(const ksettle__flaw *flaw, ksettle__arena *arena);
 
 #endif

@@ -84,27 +84,35 @@ bool ksettle__json_next(ksettle__json *json, char closer)
     return false;
 }
 
-/* `quote` is inside a string, so the search stops at the opening quote at the latest. */
-static bool is_escaped(const char *quote)
+/* The first quote or backslash, or else `end`. */
+static const char *find_quote_or_escape(const char *at, const char *end)
 {
-    const char *first = quote;
-    while (first[-1] == '\\')
-        first--;
-    return (quote - first) % 2 == 1;
+    for (; end - at >= 8; at += 8) {
+        const uint64_t word = ksettle__word_at(at);
+        const uint64_t found = ksettle__word_equals(word, '"') | ksettle__word_equals(word, '\\');
+        if (found)
+            return at + __builtin_ctzll(found) / 8;
+    }
+    while (at < end && *at != '"' && *at != '\\')
+        at++;
+    return at;
 }
 
 ksettle__span ksettle__json_string(ksettle__json *json)
 {
+    json->has_escapes = false;
     if (!pass(json, '"'))
         return set_malformed(json);
     const char *const start = json->at;
-    const char *quote;
-    while ((quote = memchr(json->at, '"', (size_t)(json->end - json->at)))) {
-        json->at = quote + 1;
-        if (!is_escaped(quote))
-            return (ksettle__span){start, (size_t)(quote - start)};
+    const char *at = find_quote_or_escape(start, json->end);
+    while (json->end - at >= 2 && *at == '\\') {
+        json->has_escapes = true;
+        at = find_quote_or_escape(at + 2, json->end);
     }
-    return set_malformed(json);
+    if (at == json->end || *at != '"')
+        return set_malformed(json);
+    json->at = at + 1;
+    return (ksettle__span){start, (size_t)(at - start)};
 }
 
 ksettle__span ksettle__json_key(ksettle__json *json)
@@ -251,11 +259,9 @@ static char *put_escape(char *out, ksettle__span *raw, const char *nul)
 char *ksettle__json_unescape(char *out, ksettle__span raw, const char *nul)
 {
     for (;;) {
-        const char *escape = memchr(raw.data, '\\', raw.size);
-        size_t plain = raw.size;
-        if (escape)
-            plain = (size_t)(escape - raw.data);
-        out = (char *)memcpy(out, raw.data, plain) + plain;
+        const size_t plain =
+            (size_t)(find_quote_or_escape(raw.data, raw.data + raw.size) - raw.data);
+        out = ksettle__span_copy(out, (ksettle__span){raw.data, plain});
         ksettle__span_advance(&raw, plain);
         if (raw.size < 2)
             return out;

@@ -22,6 +22,7 @@ typedef struct ksettle__json {
     const char *end;
     const ksettle__document *document;
     bool malformed;
+    bool has_escapes; /* the string or key that was read last does */
 } ksettle__json;
 
 static inline ksettle__json ksettle__json_open(const ksettle__document *document)
@@ -61,6 +62,15 @@ void ksettle__json_skip(ksettle__json *json);
  * surrogate pair. Returns their end.
  */
 char *ksettle__json_unescape(char *out, ksettle__span raw, const char *nul);
+
+/* The same, but faster, for the string or key that was read last. */
+static inline char *ksettle__json_copy(const ksettle__json *json, char *out, ksettle__span raw,
+                                       const char *nul)
+{
+    if (json->has_escapes)
+        return ksettle__json_unescape(out, raw, nul);
+    return ksettle__span_copy(out, raw);
+}
 
 /* Whether a string with escapes means `name`, which is ASCII of up to 64 bytes. */
 bool ksettle__json_means(ksettle__span raw, const char *name);

@@ -2,20 +2,86 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/macros.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "object/codec/json.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 /* Stands for NUL in a string. UTF-8 never has this byte. */
 #define NUL_STAND_IN "\xFF"
 
 enum {
     CONTAINER_HEAD = 1 + sizeof(uint32_t),
+    SPELT_OUT = 0, /* in place of a key's code */
+    CODE_SLOTS = 1024,
     LARGEST_LOAD = 1024 * 1024 * 1024,
 };
+
+/* Keys are half of an object's text. These are stored as a code, which is their place from 1. */
+/* clang-format off */
+static const char *const common_keys[] = {
+    "apiVersion", "kind", "metadata", "spec", "status", "name", "namespace", "generateName", "uid",
+    "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
+    "deletionGracePeriodSeconds", "labels", "annotations", "finalizers", "ownerReferences",
+    "controller", "blockOwnerDeletion", "conditions", "type", "reason", "message",
+    "observedGeneration", "lastTransitionTime", "lastUpdateTime", "lastProbeTime",
+    "lastHeartbeatTime", "phase", "selector", "matchLabels", "matchExpressions", "key", "operator",
+    "value", "values", "data", "app.kubernetes.io/name", "app.kubernetes.io/instance",
+    "app.kubernetes.io/version", "app.kubernetes.io/component", "app.kubernetes.io/part-of",
+    "app.kubernetes.io/managed-by", "helm.sh/chart", "meta.helm.sh/release-name",
+    "meta.helm.sh/release-namespace", "deployment.kubernetes.io/revision", "pod-template-hash",
+    "replicas", "readyReplicas", "availableReplicas", "updatedReplicas", "unavailableReplicas",
+    "terminatingReplicas", "template", "strategy", "updateStrategy", "rollingUpdate", "maxSurge",
+    "maxUnavailable", "revisionHistoryLimit", "progressDeadlineSeconds", "containers",
+    "initContainers", "image", "imagePullPolicy", "command", "args", "env", "envFrom", "valueFrom",
+    "secretKeyRef", "configMapKeyRef", "fieldRef", "fieldPath", "ports", "port", "containerPort",
+    "targetPort", "protocol", "resources", "requests", "limits", "cpu", "memory", "livenessProbe",
+    "readinessProbe", "startupProbe", "httpGet", "path", "scheme", "initialDelaySeconds",
+    "timeoutSeconds", "periodSeconds", "successThreshold", "failureThreshold",
+    "terminationMessagePath", "terminationMessagePolicy", "securityContext",
+    "allowPrivilegeEscalation", "capabilities", "readOnlyRootFilesystem", "runAsNonRoot",
+    "runAsUser", "volumeMounts", "mountPath", "readOnly", "volumes", "configMap", "secret",
+    "secretName", "projected", "sources", "serviceAccountToken", "expirationSeconds", "downwardAPI",
+    "items", "defaultMode", "restartPolicy", "terminationGracePeriodSeconds", "dnsPolicy",
+    "serviceAccount", "serviceAccountName", "schedulerName", "nodeName", "nodeSelector",
+    "tolerations", "effect", "tolerationSeconds", "priority", "priorityClassName",
+    "preemptionPolicy", "enableServiceLinks", "hostIP", "hostIPs", "podIP", "podIPs", "ip",
+    "startTime", "qosClass", "containerStatuses", "initContainerStatuses", "containerID", "imageID",
+    "state", "lastState", "running", "terminated", "waiting", "startedAt", "finishedAt", "exitCode",
+    "ready", "started", "restartCount", "allocatedResources", "recursiveReadOnly",
+};
+/* clang-format on */
+_Static_assert(KSETTLE__COUNT(common_keys) <= UINT8_MAX, "a code is one byte");
+
+/* By the hash of a key. It is filled once, and only read after that. */
+static struct code_slot {
+    uint8_t code;
+    uint8_t key_size;
+} code_slots[CODE_SLOTS];
+
+/* The slot that has this key's code, or else a free one, which says SPELT_OUT. */
+static struct code_slot *find_code(ksettle__span key)
+{
+    for (uint32_t i = ksettle__hash(key.data, key.size, 0);; i++) {
+        struct code_slot *slot = &code_slots[i % CODE_SLOTS];
+        if (slot->code == SPELT_OUT ||
+            (slot->key_size == key.size && ksettle__span_starts(key, common_keys[slot->code - 1])))
+            return slot;
+    }
+}
+
+static void fill_code_slots(void)
+{
+    for (size_t i = 0; i < KSETTLE__COUNT(common_keys); i++) {
+        const ksettle__span key = {common_keys[i], strlen(common_keys[i])};
+        *find_code(key) = (struct code_slot){(uint8_t)(i + 1), (uint8_t)key.size};
+    }
+}
 
 typedef enum level {
     AT_ROOT,
@@ -26,16 +92,32 @@ typedef enum level {
 
 static void pack_value(ksettle__json *json, ksettle__buffer *out, level where);
 
-static void pack_text(ksettle__buffer *out, const char *tag, ksettle__span raw, const char *nul)
+/* `raw` is the string, key or number that was read last. */
+static void pack_text(const ksettle__json *json, ksettle__buffer *out, char tag, ksettle__span raw,
+                      const char *nul)
 {
     if (!ksettle__buffer_reserve(out, raw.size + 2))
         return;
-    char *end = out->data + out->size;
-    if (*tag)
-        *end++ = *tag;
-    end = ksettle__json_unescape(end, raw, nul);
+    out->data[out->size] = tag;
+    char *end = ksettle__json_copy(json, out->data + out->size + 1, raw, nul);
     end[0] = end[1] = '\0';
     out->size = (size_t)(end + 1 - out->data);
+}
+
+static void pack_key(const ksettle__json *json, ksettle__buffer *out, ksettle__span key)
+{
+    const uint8_t code = find_code(key)->code;
+    if (code == SPELT_OUT)
+        pack_text(json, out, SPELT_OUT, key, "\xEF\xBF\xBD");
+    else
+        ksettle__buffer_putc(out, (char)code);
+}
+
+static ksettle__json start_packing(const ksettle__document *document)
+{
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, fill_code_slots);
+    return ksettle__json_open(document);
 }
 
 static size_t open_container(ksettle__buffer *out, char tag)
@@ -68,7 +150,7 @@ static void pack_members(ksettle__json *json, ksettle__buffer *out, level where)
             continue;
         }
         const bool is_metadata = where == AT_ROOT && ksettle__json_means(key, "metadata");
-        pack_text(out, "", key, "\xEF\xBF\xBD");
+        pack_key(json, out, key);
         pack_value(json, out, is_metadata ? IN_METADATA : ELSEWHERE);
     }
 }
@@ -86,18 +168,19 @@ static void pack_value(ksettle__json *json, ksettle__buffer *out, level where)
         }
         close_container(out, contents);
     } else if (first == '"') {
-        pack_text(out, "\"", ksettle__json_string(json), NUL_STAND_IN);
+        pack_text(json, out, '"', ksettle__json_string(json), NUL_STAND_IN);
     } else if (first == 't' || first == 'f' || first == 'n') {
         ksettle__json_scalar(json);
         ksettle__buffer_putc(out, first);
     } else {
-        pack_text(out, "#", ksettle__json_scalar(json), "");
+        pack_text(json, out, '#', ksettle__json_scalar(json), "");
     }
 }
 
+/* The key is a common one. */
 static void pack_string_member(ksettle__buffer *out, const char *key, const char *value)
 {
-    ksettle__buffer_append(out, key, strlen(key) + 1);
+    ksettle__buffer_putc(out, (char)find_code((ksettle__span){key, strlen(key)})->code);
     ksettle__buffer_putc(out, '"');
     ksettle__buffer_append(out, value, strlen(value) + 1);
 }
@@ -105,7 +188,7 @@ static void pack_string_member(ksettle__buffer *out, const char *key, const char
 int ksettle__pack(const ksettle__document *document, const char *api_version, const char *kind,
                   bool keeps_managed_fields, ksettle__buffer *out, ksettle_error **error)
 {
-    ksettle__json json = ksettle__json_open(document);
+    ksettle__json json = start_packing(document);
     ksettle__buffer_clear(out);
     const size_t contents = open_container(out, '{');
     pack_string_member(out, "apiVersion", api_version);
@@ -149,9 +232,12 @@ bool ksettle__packed_next(ksettle__packed_walk *walk)
     if (walk->next == walk->end)
         return false;
     walk->value = walk->next;
-    if (walk->has_keys) {
-        walk->key = walk->next;
+    if (walk->has_keys && *walk->next == SPELT_OUT) {
+        walk->key = walk->next + 1;
         walk->value = past_text(walk->key);
+    } else if (walk->has_keys) {
+        walk->key = common_keys[(uint8_t)*walk->next - 1];
+        walk->value = walk->next + 1;
     }
     walk->next = past_value(walk->value);
     return true;
@@ -342,13 +428,12 @@ static char *prune(char *out, const char *value, const char *const *paths, size_
 
     char *const head = out;
     out += CONTAINER_HEAD;
-    size_t index = 0;
-    for (const char *at = value + CONTAINER_HEAD; at < end; index++) {
+    ksettle__packed_walk child = ksettle__packed_children(value);
+    const char *start = child.next;
+    for (size_t index = 0; ksettle__packed_next(&child); index++, start = child.next) {
         char number[24];
-        const char *key = at;
-        if (tag == '{') {
-            at = past_text(at);
-        } else {
+        const char *key = child.key;
+        if (!child.has_keys) {
             ksettle__text_format(number, sizeof number, "%zu", index);
             key = number;
         }
@@ -359,14 +444,13 @@ static char *prune(char *out, const char *value, const char *const *paths, size_
             if (step_names(take_step(&rest), key))
                 inner[inner_count++] = rest;
         }
-        const char *member = at;
-        at = past_value(at);
-        if (inner_count > 0 && tag == '{')
-            out = (char *)memmove(out, key, (size_t)(member - key)) + (member - key);
-        if (inner_count > 0)
-            out = prune(out, member, inner, inner_count);
-        else if (tag == '[')
+        if (inner_count > 0) {
+            const size_t key_size = (size_t)(child.value - start);
+            out = prune((char *)memmove(out, start, key_size) + key_size, child.value, inner,
+                        inner_count);
+        } else if (!child.has_keys) {
             *out++ = 'n';
+        }
     }
     const uint32_t size = (uint32_t)(out - head - CONTAINER_HEAD);
     *head = tag;
@@ -486,7 +570,7 @@ json_t *ksettle__json_load(const char *data, size_t size)
         return NULL;
 
     const ksettle__document document = {text, &scan, text.data};
-    ksettle__json json = ksettle__json_open(&document);
+    ksettle__json json = start_packing(&document);
     ksettle__buffer packed = {0};
     pack_value(&json, &packed, ELSEWHERE);
     ksettle__json_peek(&json);

@@ -1,10 +1,12 @@
 /*
- * How whole objects are stored: JSON in about the same space, but checked, with strings that C can
+ * How whole objects are stored: JSON in about half the space, but checked, with strings that C can
  * use in place and containers that can be passed in one step. Each value starts with a tag.
  *
- *     { or [       the size of the contents in 4 bytes; then (key, NUL, value) or values
+ *     { or [       the size of the contents in 4 bytes; then keys and values, or values
  *     " or #       a string or the text of a number, then NUL
  *     t, f or n    true, false or null
+ *
+ * A key is one byte if it is a common one, and otherwise 0, its text and NUL.
  */
 #ifndef KSETTLE_CODEC_PACKED_H
 #define KSETTLE_CODEC_PACKED_H

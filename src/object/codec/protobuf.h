@@ -34,12 +34,14 @@ bool ksettle__wire_take_head(ksettle__span *message, ksettle__wire_head *head);
 static inline bool ksettle__wire_take_field(ksettle__span *message, ksettle__wire_head *head,
                                             ksettle__span *body)
 {
-    /* Most fields are short strings, whose tag and size take a byte each. */
+    /* Most fields are short strings or small numbers, whose head is two bytes. */
     const uint8_t *bytes = (const uint8_t *)message->data;
-    if (message->size >= 2 && (bytes[0] & 0x87) == KSETTLE__WIRE_BYTES && bytes[0] >> 3 != 0 &&
-        bytes[1] < 0x80) {
-        *head = (ksettle__wire_head){
-            .number = bytes[0] >> 3, .type = KSETTLE__WIRE_BYTES, .body_size = bytes[1]};
+    if (message->size >= 2 && (bytes[0] & 0x85) == 0 && bytes[0] >> 3 != 0 && bytes[1] < 0x80) {
+        *head = (ksettle__wire_head){.number = bytes[0] >> 3, .type = bytes[0] & 7};
+        if (head->type == KSETTLE__WIRE_BYTES)
+            head->body_size = bytes[1];
+        else
+            head->value = bytes[1];
         ksettle__span_advance(message, 2);
     } else if (!ksettle__wire_take_head(message, head)) {
         return false;

@@ -8,32 +8,6 @@
 
 #include <ksettle/common.h>
 
-/* Finds the bytes that matter to JSON, 64 at a time, with the processor's vector instructions. */
-
-enum {
-    KSETTLE__BLOCK_SIZE = 64,
-    KSETTLE__MAX_BLOCKS = 8,
-};
-
-/* A mask for each of several blocks. Bit n stands for byte n. */
-typedef struct ksettle__masks {
-    uint64_t quotes[KSETTLE__MAX_BLOCKS];
-    uint64_t backslashes[KSETTLE__MAX_BLOCKS];
-    uint64_t brackets[KSETTLE__MAX_BLOCKS]; /* [ ] { } */
-    uint64_t unusual[KSETTLE__MAX_BLOCKS];  /* below 0x20, or past 0x7F */
-} ksettle__masks;
-
-/* Reads `count` whole blocks. */
-typedef void (*ksettle__classify_fn)(const char *bytes, size_t count, ksettle__masks *masks);
-
-typedef struct ksettle__classifier {
-    const char *name;
-    ksettle__classify_fn classify;
-} ksettle__classifier;
-
-/* Those that this processor can run, from the fastest to the portable one; then a NULL name. */
-const ksettle__classifier *ksettle__classifiers(void);
-
 enum {
     KSETTLE__MAX_DOCUMENT_SIZE = 16 * 1024 * 1024,
     KSETTLE__MAX_DEPTH = 1000,
@@ -57,7 +31,6 @@ typedef struct ksettle__extent {
 } ksettle__extent;
 
 typedef struct ksettle__scan {
-    ksettle__classify_fn classify;
     ksettle__scan_state state;
     uint32_t limit; /* KSETTLE__MAX_DOCUMENT_SIZE, unless raised, to at most 1 GiB */
     uint32_t size;  /* how many bytes have been taken */
@@ -71,7 +44,7 @@ typedef struct ksettle__scan {
     uint32_t open[KSETTLE__MAX_DEPTH]; /* each open bracket's offset << 1, and 1 if it is curly */
 } ksettle__scan;
 
-/* Chooses the fastest classifier. The first byte fed must be the opening bracket. */
+/* The first byte fed must be the opening bracket. */
 void ksettle__scan_start(ksettle__scan *scan);
 
 /* Takes bytes while the state is UNFINISHED, and returns how many. */

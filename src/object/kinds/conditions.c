@@ -152,17 +152,3 @@ void ksettle__verdict_behind(ksettle_verdict *verdict, const ksettle_object *obj
                         "%s tells of generation %" PRId64 ", not yet of %" PRId64, condition->type,
                         condition->observed_generation, ksettle_object_generation(object));
 }
-
-void ksettle__judge_by_condition(const ksettle_object *object, const char *type,
-                                 const char *ready_reason, const char *unready_reason,
-                                 ksettle_verdict *verdict)
-{
-    const ksettle_condition *condition = ksettle_object_condition(object, type);
-    if (!condition)
-        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, unready_reason,
-                            "it has no %s condition yet", type);
-    else if (strcmp(condition->status, "True") == 0)
-        ksettle__verdict_cite(verdict, KSETTLE_STATE_READY, ready_reason, condition);
-    else
-        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, unready_reason, condition);
-}

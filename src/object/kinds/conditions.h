@@ -48,9 +48,4 @@ void ksettle__verdict_cite(ksettle_verdict *verdict, ksettle_state state, const 
 void ksettle__verdict_behind(ksettle_verdict *verdict, const ksettle_object *object,
                              const ksettle_condition *condition);
 
-/* Ready if the condition of that type is True; else progressing. */
-void ksettle__judge_by_condition(const ksettle_object *object, const char *type,
-                                 const char *ready_reason, const char *unready_reason,
-                                 ksettle_verdict *verdict);
-
 #endif

@@ -292,7 +292,7 @@ static bool project_next(walker *walk, const ksettle__field *table, void *out)
     part.bytes.data = walk->json.at;
     ksettle__json_skip(&walk->json);
     part.bytes.size = (size_t)(walk->json.at - part.bytes.data);
-    const ksettle__flaw *flaw;
+    const char *flaw;
     return !ksettle__project_value(&part, table, out, walk->arena, &flaw, NULL) && !flaw;
 }
 
@@ -552,7 +552,7 @@ static void read_status(ksettle__draft *draft)
     ksettle__custom_body *body = (void *)draft;
     ksettle__scan scan;
     ksettle__document status;
-    const ksettle__flaw *flaw;
+    const char *flaw;
     if (ksettle__document_from_json(&status, &scan, body->status, NULL) ||
         ksettle__project_value(&status, &typed, draft, draft->arena, &flaw, NULL)) {
         draft->problem = "the status is not JSON";

@@ -188,7 +188,7 @@ static void make_utf8(const char **text, ksettle__arena *arena)
 }
 
 static void finish(const ksettle__decoder *decoder, const ksettle__document *document,
-                   const ksettle__flaw *flaw, ksettle__draft *draft, ksettle__arena *arena)
+                   const char *flaw, ksettle__draft *draft, ksettle__arena *arena)
 {
     if (document->scan && !ksettle__scan_is_utf8(document->scan, document->scanned)) {
         draft->problem = "a string is not valid UTF-8";
@@ -197,7 +197,7 @@ static void finish(const ksettle__decoder *decoder, const ksettle__document *doc
         make_utf8(&draft->uid, arena);
         make_utf8(&draft->resource_version, arena);
     } else if (flaw) {
-        draft->problem = ksettle__flaw_text(flaw, arena);
+        draft->problem = flaw;
     } else {
         finish_metadata(draft);
         if (!draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA && decoder->kind->finish)
@@ -214,7 +214,7 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
         return KSETTLE__NOMEM(error);
     **draft = (ksettle__draft){
         .arena = arena, .api_version = decoder->api_version, .kind = decoder->kind_name};
-    const ksettle__flaw *flaw;
+    const char *flaw;
     const int rc = ksettle__project(document, decoder->fields, *draft, arena, &flaw, error);
     if (rc)
         return rc;
@@ -244,7 +244,7 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
                            ksettle__draft *draft, ksettle__buffer *packed,
                            const ksettle_object **object, ksettle_error **error)
 {
-    ksettle__contents contents = {0};
+    ksettle__span json = {0};
     if (draft->problem) {
         const ksettle__draft identity = {.problem = draft->problem,
                                          .ns = draft->ns,
@@ -259,10 +259,9 @@ int ksettle__decode_record(ksettle__decoder *decoder, const ksettle__document *d
             return rc;
         if (decoder->paths)
             ksettle__packed_prune(packed, decoder->paths);
-        contents.packed = (ksettle__span){packed->data, packed->size};
+        json = (ksettle__span){packed->data, packed->size};
     }
-    contents.status = !draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA;
-    *object = ksettle__record_new(decoder, draft, contents);
+    *object = ksettle__record_new(decoder, draft, json);
     if (!*object)
         return KSETTLE__NOMEM(error);
     return 0;
@@ -322,7 +321,7 @@ static int parse(ksettle__span json, ksettle__arena *arena, const ksettle_object
     };
     ksettle__scan scan;
     ksettle__document document;
-    const ksettle__flaw *flaw;
+    const char *flaw;
     int rc = ksettle__document_from_json(&document, &scan, json, error);
     if (rc || (rc = ksettle__project(&document, fields, &type, arena, &flaw, error)))
         return rc;

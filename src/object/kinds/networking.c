@@ -115,7 +115,14 @@ static const ksettle__field api_service_status[] = {
 
 static void judge_api_service(const ksettle_object *object, ksettle_verdict *verdict)
 {
-    ksettle__judge_by_condition(object, "Available", "Available", "Unavailable", verdict);
+    const ksettle_condition *available = ksettle_object_condition(object, "Available");
+    if (!available)
+        ksettle_verdict_set(verdict, KSETTLE_STATE_PROGRESSING, "Unavailable",
+                            "it has no Available condition yet");
+    else if (ksettle__text_equal(available->status, "True"))
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_READY, "Available", available);
+    else
+        ksettle__verdict_cite(verdict, KSETTLE_STATE_PROGRESSING, "Unavailable", available);
 }
 
 const ksettle__kind ksettle__api_service = {.status = api_service_status,

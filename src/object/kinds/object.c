@@ -25,7 +25,7 @@ static ksettle_object *writable(const ksettle_object *object)
 /* What getters read in place of NULL. Its counts are zero, so none looks past its end. */
 static const ksettle_object *or_empty(const ksettle_object *object)
 {
-    static const ksettle_object empty;
+    static const ksettle_object empty; /* its texts are at offset 0, and so "" */
     if (!object)
         return &empty;
     return object;
@@ -95,15 +95,13 @@ const char *ksettle_object_kind(const ksettle_object *object)
 
 const char *ksettle_object_namespace(const ksettle_object *object)
 {
-    if (!object)
-        return "";
+    object = or_empty(object);
     return text_of(object, object->ns);
 }
 
 const char *ksettle_object_name(const ksettle_object *object)
 {
-    if (!object)
-        return "";
+    object = or_empty(object);
     return text_of(object, object->name);
 }
 
@@ -119,15 +117,13 @@ int ksettle__compare_keys(const void *a, const void *b)
 
 const char *ksettle_object_uid(const ksettle_object *object)
 {
-    if (!object)
-        return "";
+    object = or_empty(object);
     return text_of(object, object->uid);
 }
 
 const char *ksettle_object_resource_version(const ksettle_object *object)
 {
-    if (!object)
-        return "";
+    object = or_empty(object);
     return text_of(object, object->resource_version);
 }
 

@@ -127,14 +127,6 @@ static ksettle_error *to_error(int http_status, uint32_t retry_after_ms, const f
                                *excerpt ? ": " : "", excerpt);
 }
 
-/* Keeps whatever can be read. */
-static void read_status(const ksettle__document *document, failure_status *said,
-                        ksettle__arena *arena)
-{
-    const ksettle__flaw *flaw;
-    (void)ksettle__project(document, status_fields, said, arena, &flaw, NULL);
-}
-
 /* The title of an HTML page; empty if it has none. */
 static ksettle__span title_of(ksettle__span page)
 {
@@ -186,8 +178,9 @@ ksettle_error *ksettle__reply_to_error(int http_status, uint32_t retry_after_ms,
         is_status = ksettle__span_is(kind, "Status");
     else
         is_status = ksettle__document_from_json(&document, &scan, bytes, NULL) == 0;
+    const char *flaw; /* whatever can be read will do */
     if (is_status)
-        read_status(&document, &said, &arena);
+        (void)ksettle__project(&document, status_fields, &said, &arena, &flaw, NULL);
     char excerpt[EXCERPT_SIZE] = "";
     take_excerpt(excerpt, bytes);
     ksettle_error *error = ksettle__error_nomem();
@@ -199,11 +192,12 @@ ksettle_error *ksettle__reply_to_error(int http_status, uint32_t retry_after_ms,
 }
 
 /* The error in the Status of a watch's ERROR event. Never NULL. */
-static ksettle_error *event_to_error(const ksettle__document *document)
+static ksettle_error *event_to_error(const ksettle__document *document, ksettle__arena *arena)
 {
-    ksettle__arena arena = {0};
     failure_status said = {0};
-    read_status(document, &said, &arena);
+    const char *flaw;
+    if (ksettle__project(document, status_fields, &said, arena, &flaw, NULL) == KSETTLE_ENOMEM)
+        return ksettle__error_nomem();
     const bool expired =
         ksettle__text_equal(said.reason, "Expired") || ksettle__text_equal(said.reason, "Gone");
     int http_status = 500;
@@ -211,11 +205,7 @@ static ksettle_error *event_to_error(const ksettle__document *document)
         http_status = said.code;
     else if (expired)
         http_status = 410;
-    ksettle_error *error = ksettle__error_nomem();
-    if (!arena.failed)
-        error = to_error(http_status, 0, &said, "the watch has failed");
-    ksettle__arena_free(&arena);
-    return error;
+    return to_error(http_status, 0, &said, "the watch has failed");
 }
 
 /* Lists and watches. */
@@ -297,21 +287,14 @@ static int read_object(ksettle__reader *reader, ksettle__event_type type,
     if (rc || is_known(reader, draft))
         return rc;
 
+    if (type == KSETTLE__EVENT_BOOKMARK && ksettle__text_empty(draft->resource_version))
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "a bookmark has no resource version");
+    if (!draft->problem && ksettle__text_empty(draft->name))
+        draft->problem = "metadata.name is missing";
     const ksettle_object *object;
-    if (type == KSETTLE__EVENT_BOOKMARK) {
-        const char *version = draft->resource_version;
-        if (ksettle__text_empty(version))
-            return KSETTLE__FAIL(error, KSETTLE_EPROTO, "a bookmark has no resource version");
-        *draft = (ksettle__draft){.resource_version = version};
-        object = ksettle__record_new(decoder, draft, (ksettle__contents){0});
-    } else {
-        if (!draft->problem && ksettle__text_empty(draft->name))
-            draft->problem = "metadata.name is missing";
-        if ((rc =
-                 ksettle__decode_record(decoder, document, draft, &reader->packed, &object, error)))
-            return rc;
-    }
-    if (!object || !reader->opts.on_object(type, object, reader->opts.arg))
+    if ((rc = ksettle__decode_record(decoder, document, draft, &reader->packed, &object, error)))
+        return rc;
+    if (!reader->opts.on_object(type, object, reader->opts.arg))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -328,7 +311,7 @@ static int dispatch(ksettle__reader *reader, const char *type, const ksettle__do
     if (strcmp(type, "ERROR") != 0)
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "a watch event has the unknown type \"%.40s\"",
                              type);
-    ksettle_error *told = event_to_error(object);
+    ksettle_error *told = event_to_error(object, &reader->arena);
     const ksettle_code code = ksettle_error_code(told);
     ksettle__error_give(error, told);
     return code;
@@ -339,7 +322,7 @@ static int read_event(ksettle__reader *reader, const ksettle__document *document
 {
     ksettle__arena *arena = &reader->arena;
     watch_event read = {0};
-    const ksettle__flaw *flaw;
+    const char *flaw;
     const ksettle__field *fields = protobuf_event_fields;
     if (document->scan)
         fields = json_event_fields;
@@ -417,19 +400,14 @@ static bool is_list(const ksettle__reader *reader)
 static int read_outline(ksettle__reader *reader, const ksettle__document *document,
                         ksettle_error **error)
 {
-    ksettle__arena *arena = &reader->arena;
     const ksettle__field *fields = list_metadata_fields;
     if (document->scan)
         fields = json_list_fields;
-    const ksettle__flaw *flaw;
-    const int rc = ksettle__project(document, fields, &reader->list, arena, &flaw, error);
+    const char *flaw;
+    const int rc = ksettle__project(document, fields, &reader->list, &reader->arena, &flaw, error);
     if (rc)
         return rc;
-    const char *why = reader->list.message;
-    if (flaw)
-        why = ksettle__flaw_text(flaw, arena);
-    if (arena->failed)
-        return KSETTLE__NOMEM(error);
+    const char *why = ksettle__text_or(flaw, reader->list.message);
     if (document->scan && !ksettle__scan_is_utf8(document->scan, document->scanned))
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the reply is not valid UTF-8");
     if (flaw || !is_list(reader))

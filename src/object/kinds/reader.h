@@ -47,7 +47,7 @@ typedef enum ksettle__shape {
 typedef enum ksettle__event_type {
     KSETTLE__EVENT_PRESENT, /* an item of a list, ADDED or MODIFIED */
     KSETTLE__EVENT_DELETED,
-    KSETTLE__EVENT_BOOKMARK, /* the object has a resource version and nothing else */
+    KSETTLE__EVENT_BOOKMARK, /* only the object's resource version counts */
 } ksettle__event_type;
 
 typedef struct ksettle__identity {

@@ -35,18 +35,6 @@ static bool seen_in_another(ksettle__pool *pool, uint32_t hash, uint32_t owner)
     return earlier >> 16 == hash >> 16 && earlier != *sighting;
 }
 
-/* musl's strcmp() and memcmp() take a byte at a time; with a fixed size, the compiler does not. */
-static bool holds_at(const ksettle__pool *pool, size_t offset, const char *text, size_t size)
-{
-    const char *held = pool->text + offset;
-    if (size >= pool->used - offset)
-        return false;
-    size_t i = 0;
-    while (i + sizeof(uint64_t) <= size && memcmp(held + i, text + i, sizeof(uint64_t)) == 0)
-        i += sizeof(uint64_t);
-    return strcmp(held + i, text + i) == 0;
-}
-
 /*
  * The shared copy of `text`, or NULL. A string gets in when a second object has it, so that the
  * versions of one object cannot fill the pool. `owner` is a hash of the object's name.
@@ -65,7 +53,8 @@ static const char *pool_share(ksettle__pool *pool, const char *text, size_t size
             pool->used += (uint32_t)size + 1;
             return memcpy(pool->text + *slot, text, size + 1);
         }
-        if (holds_at(pool, *slot, text, size))
+        if (size < pool->used - *slot &&
+            ksettle__span_starts((ksettle__span){text, size + 1}, pool->text + *slot))
             return pool->text + *slot;
     }
     return NULL;
@@ -101,7 +90,7 @@ static const void *place(builder *build, const void *data, size_t size)
     build->size += size;
     if (!build->record || size == 0)
         return data;
-    return memcpy(build->record + offset, data, size);
+    return ksettle__span_copy(build->record + offset, (ksettle__span){data, size}) - size;
 }
 
 static void visit_unique(builder *build, const char **text)
@@ -253,7 +242,7 @@ static void place_fixed_parts(builder *build, ksettle_object *head)
 }
 
 static ksettle_object head_of(ksettle__decoder *decoder, const ksettle__draft *draft,
-                              ksettle__contents contents)
+                              ksettle__span packed)
 {
     return (ksettle_object){
         .decoder = decoder,
@@ -267,9 +256,9 @@ static ksettle_object head_of(ksettle__decoder *decoder, const ksettle__draft *d
         .label_count = (uint16_t)draft->label_count,
         .annotation_count = (uint16_t)draft->annotation_count,
         .finalizer_count = (uint16_t)ksettle__arena_count(draft->finalizers),
-        .has_status = contents.status,
+        .has_status = !draft->problem && decoder->detail != KSETTLE_DETAIL_METADATA,
         .has_problem = draft->problem != NULL,
-        .is_whole = contents.packed.size > 0,
+        .is_whole = packed.size > 0,
         .has_counts = draft->has_counts,
         .counts_show_rollout = draft->counts_show_rollout,
         .awaits_first_status = draft->awaits_first_status,
@@ -278,14 +267,14 @@ static ksettle_object head_of(ksettle__decoder *decoder, const ksettle__draft *d
 }
 
 const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__draft *draft,
-                                          ksettle__contents contents)
+                                          ksettle__span packed)
 {
     if (!decoder->pool && decoder->records_made++ >= RECORDS_BEFORE_POOL &&
         !(decoder->pool = pool_new()))
         return NULL;
-    ksettle_object head = head_of(decoder, draft, contents);
+    ksettle_object head = head_of(decoder, draft, packed);
     draft->present &= KSETTLE__PRESENCE_BIT(decoder->kind->kept_size) - 1;
-    ksettle__span extra = contents.packed;
+    ksettle__span extra = packed;
     if (draft->problem)
         extra = (ksettle__span){draft->problem, strlen(draft->problem) + 1};
     const uint32_t ns_hash = ksettle__hash_text(ksettle__text_or(draft->ns, ""), 0);
@@ -294,7 +283,7 @@ const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__dr
         .pool = decoder->pool,
         .owner = ksettle__hash_text(ksettle__text_or(draft->name, ""), ns_hash),
     };
-    if (contents.status) {
+    if (head.has_status) {
         assert(decoder->kind->kept_size <= KSETTLE__BODY_SIZE);
         build.kind = decoder->kind;
         head.body_size = (uint8_t)aligned(decoder->kind->kept_size);

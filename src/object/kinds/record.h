@@ -74,15 +74,9 @@ struct ksettle_object {
     bool paused : 1;
 };
 
-/* How much of a draft goes into a record. */
-typedef struct ksettle__contents {
-    bool status;
-    ksettle__span packed; /* empty unless it is whole */
-} ksettle__contents;
-
-/* Spoils the draft. NULL without memory. */
+/* `packed` is empty unless the object is kept whole. Spoils the draft. NULL without memory. */
 const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__draft *draft,
-                                          ksettle__contents contents);
+                                          ksettle__span packed);
 
 static inline size_t ksettle__record_conditions_offset(const ksettle_object *object)
 {

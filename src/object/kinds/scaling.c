@@ -103,7 +103,7 @@ static void read_conditions(ksettle__draft *draft, const char *json)
     static const ksettle__field conditions = KSETTLE__CONDITIONS(0, ksettle__usual_condition);
     ksettle__scan scan;
     ksettle__document document;
-    const ksettle__flaw *flaw;
+    const char *flaw;
     if (ksettle__document_from_json(&document, &scan, (ksettle__span){json, strlen(json)}, NULL) ||
         ksettle__project_value(&document, &conditions, draft, draft->arena, &flaw, NULL) || flaw)
         draft->problem = "the annotation " CONDITIONS_ANNOTATION " is not a list of conditions";

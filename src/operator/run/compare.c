@@ -84,9 +84,9 @@ uint64_t ksettle__digest_texts(const char *const *texts)
 /* Of the member that the walk is at. */
 static uint64_t digest_member(const ksettle__packed_walk *member)
 {
-    uint64_t digest = 0;
+    uint64_t digest = mix_text(0, member->key);
     uint64_t word;
-    const char *at = member->key;
+    const char *at = member->value;
     for (; member->next - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
         memcpy(&word, at, sizeof word);
         digest = mix(digest, word);
