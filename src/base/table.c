@@ -38,6 +38,11 @@ uint32_t ksettle__hash_text(const char *text, uint32_t seed)
     return ksettle__hash(text, strlen(text), seed);
 }
 
+bool ksettle__same_address(const void *item, const void *key)
+{
+    return item == key;
+}
+
 ksettle__slot *ksettle__table_find(const ksettle__table *table, uint32_t hash,
                                    ksettle__match_fn matches, const void *key)
 {
@@ -45,7 +50,7 @@ ksettle__slot *ksettle__table_find(const ksettle__table *table, uint32_t hash,
         return NULL;
     const size_t mask = table->capacity - 1;
     for (size_t i = hash & mask; table->slots[i].item; i = (i + 1) & mask) {
-        if (table->slots[i].hash == hash && matches(table->slots[i].item, key))
+        if (table->slots[i].hash == hash && (!matches || matches(table->slots[i].item, key)))
             return &table->slots[i];
     }
     return NULL;

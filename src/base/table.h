@@ -35,7 +35,10 @@ static inline void *ksettle__table_item(const void *item)
     return same.kept;
 }
 
-/* NULL if no item matches. */
+/* For items that are their own keys. */
+bool ksettle__same_address(const void *item, const void *key);
+
+/* NULL if no item matches. With a NULL `matches`, the hash is enough. */
 ksettle__slot *ksettle__table_find(const ksettle__table *table, uint32_t hash,
                                    ksettle__match_fn matches, const void *key);
 

@@ -135,11 +135,6 @@ void cli_report_flush(cli_report *report)
     report->retry_error = failure;
 }
 
-static bool same_item(const void *item, const void *key)
-{
-    return item == key;
-}
-
 static uint32_t hash_item(const ksettle_item *item)
 {
     return ksettle__hash(&item, sizeof item, 0);
@@ -150,7 +145,8 @@ static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_c
                         size_t start)
 {
     const uint32_t mark = ksettle__hash_text(ksettle__buffer_text(&canvas->text) + start, 0);
-    ksettle__slot *slot = ksettle__table_find(printed, hash_item(item), same_item, item);
+    ksettle__slot *slot =
+        ksettle__table_find(printed, hash_item(item), ksettle__same_address, item);
     if (slot && slot->mark == mark)
         return false;
     if (slot || (slot = ksettle__table_add(printed, hash_item(item), item)))
@@ -160,16 +156,10 @@ static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_c
 
 static void forget(ksettle__table *printed, const ksettle_item *item)
 {
-    ksettle__slot *slot = ksettle__table_find(printed, hash_item(item), same_item, item);
+    ksettle__slot *slot =
+        ksettle__table_find(printed, hash_item(item), ksettle__same_address, item);
     if (slot)
         ksettle__table_remove(printed, slot);
-}
-
-static bool any(const void *item, const void *key)
-{
-    (void)item;
-    (void)key;
-    return true;
 }
 
 /* A crash loop's causes come and go, so each is said once until its item has been ready again. */
@@ -178,7 +168,7 @@ static bool is_new_cause(ksettle__table *printed, ksettle_item *item, const kset
     const uint64_t since_ms = ksettle__item_unsettled_since_ms(item);
     uint32_t hash = ksettle__hash(&since_ms, sizeof since_ms, hash_item(item));
     hash = ksettle__hash_text(cause->message, ksettle__hash_text(cause->reason, hash));
-    if (ksettle__table_find(printed, hash, any, NULL))
+    if (ksettle__table_find(printed, hash, NULL, NULL))
         return false;
     if (printed->count == MAX_CAUSES_REMEMBERED)
         ksettle__table_free(printed);

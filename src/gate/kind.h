@@ -31,11 +31,12 @@ typedef struct ksettle__gate_kind {
 
     /* Until there is a resource these are guesses, and "" where there is none. */
     const ksettle__resource *resource; /* lives only as long as the client */
-    char *api_version;
-    char *group;
-    char *name;
-    char *unversioned; /* a spelling for whichever version is served */
-    char *plural;      /* NULL until there is a resource */
+    const char *api_version;
+    const char *group;
+    const char *name;
+    const char *unversioned; /* a spelling for whichever version is served */
+    const char *plural;      /* NULL until there is a resource */
+    const char **strings;    /* which holds those */
     ksettle__workload workload;
     ksettle__role role;
     bool namespaced;

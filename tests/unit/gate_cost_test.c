@@ -108,7 +108,7 @@ static const char *report_on(watches *self, int32_t pods_needed)
          *reason; reason++) {
         for (size_t i = 0; i < report->causes.count; i++) {
             const ksettle__cause *cause = report->causes.items[i];
-            if (strcmp(cause->reason, *reason) == 0)
+            if (strcmp(cause->shown.reason, *reason) == 0)
                 text = textf("%s, %s %u", text, *reason, cause->shown.pod_count);
         }
     }
@@ -313,6 +313,27 @@ START_TEST(only_the_named_objects_are_held_in_memory)
                      " Deployment/d1 Deployment/d2");
 }
 
+static const struct {
+    const char *labels[3];
+    const char *watches;
+} selectors[] = {
+    {{"'app':'a','of':'x'", "'app':'b','of':'x','tier':'t'", "'of':'x','app':'c'"},
+     "pods/shop[app in (a,b,c),of in (x,x,x)]"},
+    {{"'app':'a','of':'x'", "'myapp':'b','of':'y'", "'of':'z'"}, "pods/shop[of in (x,y,z)]"},
+    {{"'app':'a'", "'app':''", "'app':'c'"}, "pods/shop[app=a] pods/shop[app=] pods/shop[app=c]"},
+};
+
+START_TEST(the_workloads_of_a_release_share_one_list_of_pods)
+{
+    for (int i = 0; i < 3; i++)
+        engine_see(
+            DEPLOYMENT(.name = textf("d%d", i), .uid = textf("u%d", i), .unavailable = 1,
+                       .spec = textf("'selector':{'matchLabels':{%s}},", selectors[_i].labels[i])));
+    engine_open(.targets = KSETTLE_LIST("deploy", "d0", "d1", "d2"));
+    engine_wait(100);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "pods"), selectors[_i].watches);
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
@@ -327,4 +348,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_pass_does_not_list_events_again);
     tcase_add_test(tests, a_service_that_serves_takes_no_list_of_events);
     tcase_add_test(tests, only_the_named_objects_are_held_in_memory);
+    tcase_add_loop_test(tests, the_workloads_of_a_release_share_one_list_of_pods, 0,
+                        KSETTLE__COUNT(selectors));
 }

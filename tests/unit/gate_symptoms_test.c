@@ -193,8 +193,8 @@ static const char *describe(const ksettle__pod_report *report)
         const char *log = cause->shown.previous_log ? " (previous log)" : " (log)";
         ck_assert_str_eq(cause->shown.pods[0], "a");
         text = textf("%s%s%s%s%s%s: %s", text, i ? "; " : "", cause->shown.reason,
-                     cause->shown.harmful ? "!" : "", cause->is_stage ? "..." : "",
-                     cause->has_log ? log : "", cause->shown.message);
+                     cause->shown.harmful ? "!" : "", cause->symptom.is_stage ? "..." : "",
+                     cause->symptom.has_log ? log : "", cause->shown.message);
     }
     return text;
 }

@@ -29,11 +29,6 @@ static bool has_key(const void *item, const void *wanted)
            strcmp(own.ns, key->ns) == 0;
 }
 
-static bool is_same(const void *item, const void *wanted)
-{
-    return item == wanted;
-}
-
 ksettle_item *ksettle__item_find(const ksettle__gate_kind *kind, const char *ns, const char *name)
 {
     item_key key = {kind, ns, name};
@@ -64,7 +59,8 @@ bool ksettle__item_index(ksettle_item *item)
 void ksettle__item_unindex(const ksettle_item *item)
 {
     ksettle__table *index = &ksettle__engine_of(item)->index;
-    ksettle__slot *slot = ksettle__table_find(index, hash_of(key_of(item)), is_same, item);
+    ksettle__slot *slot =
+        ksettle__table_find(index, hash_of(key_of(item)), ksettle__same_address, item);
     assert(slot);
     ksettle__table_remove(index, slot);
 }

@@ -25,35 +25,28 @@ static const ksettle__resource *find_resource(const ksettle__context *context, c
     return context->cluster->ops->find_resource(context->cluster, spelling);
 }
 
-static void free_names(ksettle__gate_kind *kind)
-{
-    free(kind->unversioned);
-    free(kind->api_version);
-    free(kind->group);
-    free(kind->name);
-}
-
-/* Sets the API version, the name, and what follows from them. False without memory. */
-static bool describe(ksettle__gate_kind *kind, const char *api_version, const char *name)
+/* Sets the names, and what follows from them. `plural` may be NULL. False without memory. */
+static bool describe(ksettle__gate_kind *kind, const char *api_version, const char *name,
+                     const char *plural)
 {
     const char *slash = strchr(api_version, '/');
-    const int group_size = slash ? (int)(slash - api_version) : 0;
-    const char *dot = *api_version ? "." : "";
-    ksettle__gate_kind copy = {
-        .unversioned = ksettle__text_new("%s%s%.*s", name, dot, group_size, api_version),
-        .api_version = strdup(api_version),
-        .group = strndup(api_version, (size_t)group_size),
-        .name = strdup(name),
-    };
-    if (!copy.unversioned || !copy.api_version || !copy.group || !copy.name) {
-        free_names(&copy);
+    char *group = strndup(api_version, slash ? (size_t)(slash - api_version) : 0);
+    char *unversioned =
+        group ? ksettle__text_new("%s%s%s", name, *api_version ? "." : "", group) : NULL;
+    const char **strings =
+        ksettle__list_copy(KSETTLE_LIST(api_version, group, name, unversioned, plural));
+    const bool complete = strings && unversioned;
+    free(group);
+    free(unversioned);
+    free(complete ? kind->strings : strings);
+    if (!complete)
         return false;
-    }
-    free_names(kind);
-    kind->unversioned = copy.unversioned;
-    kind->api_version = copy.api_version;
-    kind->group = copy.group;
-    kind->name = copy.name;
+    kind->strings = strings;
+    kind->api_version = strings[0];
+    kind->group = strings[1];
+    kind->name = strings[2];
+    kind->unversioned = strings[3];
+    kind->plural = strings[4];
     kind->workload = ksettle__workload_of(kind->group, kind->name);
     kind->link_kind = ksettle__link_kind_of(kind->group, kind->name);
     kind->is_parent = kind->link_kind && kind->link_kind->role != KSETTLE__DELIVERS;
@@ -82,8 +75,7 @@ ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
     ksettle__gate_kind *resolved = find_resolved(kind->context, resource);
     if (resolved)
         return kind->spelling->kind = resolved;
-    if (!describe(kind, resource->api_version, resource->kind) ||
-        !ksettle__text_copy(&kind->plural, resource->plural) ||
+    if (!describe(kind, resource->api_version, resource->kind, resource->plural) ||
         !ksettle__vector_push(&kind->context->resolved_kinds, kind))
         return NULL;
     kind->resource = resource;
@@ -94,8 +86,7 @@ ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
 
 static void free_kind(ksettle__gate_kind *kind)
 {
-    free_names(kind);
-    free(kind->plural);
+    free(kind->strings);
     free(kind->absence);
     free(kind);
 }
@@ -113,7 +104,7 @@ static ksettle__gate_kind *add_kind(ksettle__context *context, ksettle__spelling
                                  .removable = name && strchr(api_version, '.')};
     ksettle__ring_init(&kind->link);
     ksettle__ring_init(&kind->unwatched);
-    if (!describe(kind, api_version, name ? name : spelling->text) ||
+    if (!describe(kind, api_version, name ? name : spelling->text, NULL) ||
         !ksettle__vector_push(&context->kinds, kind)) {
         free_kind(kind);
         return NULL;

@@ -47,7 +47,7 @@ typedef struct ksettle__kubelet_check {
     bool was_cut;   /* a log has ended, if only at once, as when the node cannot follow any */
     bool has_ended; /* one has after it had been open for a while */
     const char *weaker;
-    container_stream *streams; /* while ASKING */
+    container_stream streams[MAX_CONTAINERS]; /* while ASKING */
     char pod[];
 } kubelet_check;
 
@@ -133,7 +133,6 @@ void ksettle__kubelet_check_free(kubelet_check *self)
     if (!self)
         return;
     hang_up(self, REFUSED);
-    free(self->streams);
     free(self);
 }
 
@@ -146,10 +145,8 @@ static kubelet_check *new_check(ksettle__context *context, const ksettle__sample
 {
     const char *name = ksettle_object_name(sample->pod);
     kubelet_check *self = calloc(1, sizeof *self + strlen(name) + 1);
-    if (!self || !(self->streams = calloc(MAX_CONTAINERS, sizeof *self->streams))) {
-        free(self);
+    if (!self)
         return NULL;
-    }
     self->context = context;
     self->runs_digest = sample->uptime->runs_digest;
     memcpy(self->pod, name, strlen(name) + 1);

@@ -178,7 +178,7 @@ static void read_cause_log(ksettle__context *context, const char *ns, ksettle__c
                         .cause = cause};
     const ksettle__log_query query = {.ns = ns,
                                       .pod = cause->pods[0],
-                                      .container = cause->container,
+                                      .container = cause->shown.container,
                                       .previous = cause->shown.previous_log,
                                       .tail_only = true};
     if (!ksettle__vector_push(&context->logs.of_causes, self) ||
@@ -202,10 +202,10 @@ static size_t read_logs_of(ksettle__context *context, const ksettle_item *item, 
     size_t count = 0;
     for (size_t i = 0; count < most && i < item->subject.report->causes.count; i++) {
         ksettle__cause *cause = item->subject.report->causes.items[i];
-        if (!cause->has_log || !cause->pods[0])
+        if (!cause->symptom.has_log || !cause->pods[0])
             continue;
         like.pod = cause->pods[0];
-        like.container = cause->container;
+        like.container = cause->shown.container;
         if (followed && find_followed(context, &like, &tail))
             ksettle__cause_set_log(cause, tail);
         else

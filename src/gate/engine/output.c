@@ -27,13 +27,6 @@ void ksettle__emit(ksettle__engine *engine, const ksettle_event *event)
     }
 }
 
-static bool any(const void *item, const void *key)
-{
-    (void)item;
-    (void)key;
-    return true;
-}
-
 /* A slot's hash and mark hold two hashes of the line, so that the text need not be kept. */
 static bool is_news(ksettle__engine *engine, const char *line)
 {
@@ -41,7 +34,7 @@ static bool is_news(ksettle__engine *engine, const char *line)
     const uint32_t second_hash = ksettle__hash_text(line, 1);
     if (engine->notices.count == MAX_NOTICES_REMEMBERED)
         ksettle__table_free(&engine->notices);
-    ksettle__slot *slot = ksettle__table_find(&engine->notices, hash, any, NULL);
+    ksettle__slot *slot = ksettle__table_find(&engine->notices, hash, NULL, NULL);
     if (slot && slot->mark == second_hash)
         return false;
     if (!slot)

@@ -1,6 +1,6 @@
 /*
  * The watches beneath a gate's targets, of pods, events and the like. Each is shared by the items
- * that need it. The first few of a type have one workload's selector, the next few a namespace
+ * that need it. The first few of a type have their workloads' selector, the next few a namespace
  * each, and past those one takes in the whole cluster, if that is allowed.
  */
 #ifndef KSETTLE_GATE_ENGINE_POD_WATCHES_H

@@ -4,13 +4,9 @@
 
 static json_t *counts_json(const ksettle_counts *counts)
 {
-    json_t *json = json_object();
-    return ksettle__json_finish(json,
-                                ksettle__json_put_number(json, "desired", counts->desired) &&
-                                    ksettle__json_put_number(json, "current", counts->current) &&
-                                    ksettle__json_put_number(json, "updated", counts->updated) &&
-                                    ksettle__json_put_number(json, "ready", counts->ready) &&
-                                    ksettle__json_put_number(json, "available", counts->available));
+    return json_pack("{si si si si si}", "desired", counts->desired, "current", counts->current,
+                     "updated", counts->updated, "ready", counts->ready, "available",
+                     counts->available);
 }
 
 static json_t *cause_json(const ksettle_cause *cause)
@@ -26,7 +22,7 @@ static json_t *cause_json(const ksettle_cause *cause)
         complete &= ksettle__json_put_number(json, "podCount", cause->pod_count) &&
                     ksettle__json_put(json, "pods", ksettle__json_new_texts(cause->pods)) &&
                     ksettle__json_put(json, "nodes", ksettle__json_new_texts(cause->nodes));
-    if (((const ksettle__cause *)cause)->has_log)
+    if (((const ksettle__cause *)cause)->symptom.has_log)
         complete &= ksettle__json_put(json, "hasLog", json_true());
     if (cause->previous_log)
         complete &= ksettle__json_put(json, "previousLog", json_true());

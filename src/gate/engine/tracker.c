@@ -21,6 +21,7 @@ enum {
     RECHECK_STEP_MS = 100, /* the pods whose time comes within this share one look */
     HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
     TURN_MS = 3000,
+    MAX_JOINT = 32,    /* items whose selectors may be joined */
     FEW_ITEMS = 8,     /* more would not all get a watch of their own */
     WORK_A_TURN = 400, /* items and their pods, which take about 2 ms */
     IMAGE_SIZE = 600,
@@ -31,6 +32,7 @@ typedef struct ksettle__tracked_item {
     ksettle_item *item;
     ksettle__pod_watch *watches[KSETTLE__EVIDENCE_TYPES];
     char *selector;             /* the item's; NULL until it is needed */
+    char *joint;                /* NULL, or the selector that it is watched by with others */
     ksettle__pod_uptime uptime; /* if the item is a pod */
     struct ksettle__kubelet_check *kubelet;
     const void *version; /* of the item's object, only to compare */
@@ -122,7 +124,8 @@ static bool release_watches(tracked *self)
         release(self, type);
     }
     free(self->selector);
-    self->selector = NULL;
+    free(self->joint);
+    self->selector = self->joint = NULL;
     return made_room;
 }
 
@@ -334,22 +337,49 @@ static bool release_unneeded(tracked *self, const ksettle__need *needs, size_t c
     return any;
 }
 
+static bool has_selector(const tracked *self)
+{
+    const ksettle__gate_kind *kind = self->item->subject.kind;
+    return kind->workload && kind->workload != KSETTLE__POD && kind->detail >= KSETTLE_DETAIL_WHOLE;
+}
+
+/*
+ * The server goes through all the pods of a namespace for each list, whatever its selector. So the
+ * workloads that come due together share one. False without memory.
+ */
+static bool read_selectors(tracked *self)
+{
+    const ksettle__tracker *tracker = &ksettle__context_of(self->item)->tracker;
+    if (!has_selector(self))
+        return ksettle__text_copy(&self->selector, "");
+    tracked *peers[MAX_JOINT] = {self};
+    const char *selectors[MAX_JOINT];
+    size_t count = 1;
+    KSETTLE__RING_EACH (link, &tracker->due) {
+        tracked *other = tracked_of(link);
+        if (tracker->count > MAX_JOINT)
+            break;
+        if (!other->selector && has_selector(other) &&
+            strcmp(ksettle_item_namespace(other->item), ksettle_item_namespace(self->item)) == 0)
+            peers[count++] = other;
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!(selectors[i] = peers[i]->selector =
+                  ksettle__workload_selector(peers[i]->item->subject.object)))
+            return false;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        peers[i]->joint = ksettle__join_selectors(selectors, count);
+    return true;
+}
+
 /* Acquires the watches that the item needs by now, and gives what they show. */
 static attach_result attach(tracked *self, ksettle__evidence *evidence)
 {
     ksettle__context *context = ksettle__context_of(self->item);
     const ksettle_item *item = self->item;
-    const ksettle__gate_kind *kind = item->subject.kind;
-    if (!self->selector) {
-        if (kind->workload && kind->workload != KSETTLE__POD &&
-            kind->detail >= KSETTLE_DETAIL_WHOLE)
-            self->selector = ksettle__workload_selector(item->subject.object);
-        else
-            self->selector = strdup("");
-        if (!self->selector) {
-            context->engine->out_of_memory = true;
-            return ATTACH_FAILED;
-        }
+    if (!self->selector && !read_selectors(self)) {
+        context->engine->out_of_memory = true;
+        return ATTACH_FAILED;
     }
     for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++)
         if (self->watches[type] && self->watches[type]->too_wide)
@@ -363,11 +393,13 @@ static attach_result attach(tracked *self, ksettle__evidence *evidence)
         size_t unmet = 0;
         for (size_t i = 0; i < count; i++) {
             const ksettle__pod_watch *watch = self->watches[needs[i].filter.type];
+            if (*needs[i].label_selector && self->joint)
+                needs[i].label_selector = self->joint;
             if (watch && ksettle__need_covers(&watch->need, &needs[i]))
                 continue;
             /* It may have another, as when a webhook is pointed at another namespace. */
             release(self, needs[i].filter.type);
-            if (context->tracker.count > FEW_ITEMS)
+            if (context->tracker.count > FEW_ITEMS && !self->joint)
                 needs[i].label_selector = "";
             needs[unmet++] = needs[i];
         }

@@ -36,9 +36,10 @@ static bool same_text(const void *item, const void *key)
 
 static void add(ksettle__pod_report *report, const char *reason, const char *message, bool harmful)
 {
-    ksettle__symptom symptom = {.reason = reason, .harmful = harmful};
-    ksettle__text_format(symptom.message, sizeof symptom.message, "%s", message);
-    ksettle__report_add(report, &symptom);
+    char cut[KSETTLE__SYMPTOM_SIZE];
+    ksettle__text_format(cut, sizeof cut, "%s", message);
+    ksettle__report_add(report,
+                        &(ksettle__symptom){.reason = reason, .message = cut, .harmful = harmful});
 }
 
 static void name_lagging_nodes(const ksettle__workload_state *state, ksettle__pod_report *report)

@@ -13,8 +13,6 @@
 #include <string.h>
 
 enum {
-    MAX_EVENTS = 64, /* of one object; the rest say nothing that is still true */
-
     PODS_A_CALL = 64,
     PODS_A_LOOK = 3, /* to examine a pod costs as much as to list this many */
 };
@@ -35,10 +33,10 @@ static bool list_events(const ksettle__evidence *evidence, const ksettle_object 
     ksettle__keys claims = {.count = 0};
     ksettle__add_claim_keys(object, &claims);
     bool complete = ksettle__pod_group_list_newest(
-        ksettle__pod_index_group(index, ksettle_object_uid(object)), MAX_EVENTS, found);
+        ksettle__pod_index_group(index, ksettle_object_uid(object)), found);
     for (size_t i = 0; complete && i < claims.count; i++)
-        complete = ksettle__pod_group_list_newest(ksettle__pod_index_group(index, claims.text[i]),
-                                                  MAX_EVENTS, found);
+        complete =
+            ksettle__pod_group_list_newest(ksettle__pod_index_group(index, claims.text[i]), found);
     return complete && ksettle__vector_push(found, NULL);
 }
 

@@ -16,13 +16,6 @@ enum {
     DROPPED = 0,
 };
 
-static bool any(const void *item, const void *key)
-{
-    (void)item;
-    (void)key;
-    return true;
-}
-
 static uint32_t hash_of(const char *ns, const char *name)
 {
     return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
@@ -34,7 +27,7 @@ static ksettle__slot *remember(ksettle__pod_filter *filter, const char *ns, cons
 {
     ksettle__table *unknown = &filter->unknown_owners;
     const uint32_t hash = hash_of(ns, name);
-    ksettle__slot *slot = ksettle__table_find(unknown, hash, any, NULL);
+    ksettle__slot *slot = ksettle__table_find(unknown, hash, NULL, NULL);
     if (!slot && unknown->count < MAX_UNKNOWN_OWNERS &&
         (slot = ksettle__table_add(unknown, hash, unknown)))
         slot->mark = (uint32_t)now_ms;
@@ -170,7 +163,7 @@ bool ksettle__filter_keeps(ksettle__pod_filter *filter, const ksettle_object *ob
 bool ksettle__filter_missed(const ksettle__pod_filter *filter, const char *ns, const char *name)
 {
     const ksettle__slot *slot =
-        ksettle__table_find(&filter->unknown_owners, hash_of(ns, name), any, NULL);
+        ksettle__table_find(&filter->unknown_owners, hash_of(ns, name), NULL, NULL);
     return filter->overflowed || (slot && slot->mark == DROPPED);
 }
 

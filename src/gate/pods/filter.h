@@ -9,7 +9,7 @@
 
 typedef struct ksettle__filter_opts {
     ksettle__evidence_type type;
-    bool narrow;     /* the server sends one workload's pods only */
+    bool narrow;     /* the server sends only what a selector matches */
     bool all_owners; /* names do not lead to the item, so what is in doubt is kept */
     bool keeps_healthy;
     bool keeps_succeeded;

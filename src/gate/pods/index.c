@@ -112,7 +112,12 @@ static ksettle__slot *find_group(const ksettle__table *groups, const char *key)
     return ksettle__table_find(groups, ksettle__hash_text(key, 0), has_key, key);
 }
 
-/* Makes the entry the last of its group. False without memory. */
+static ksettle__pod_entry *entry_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, membership, link)->entry;
+}
+
+/* Keeps the newest in front, for as many as are ever read in order. False without memory. */
 static bool join(ksettle__table *groups, const char *key, membership *member,
                  ksettle__pod_entry *entry)
 {
@@ -130,7 +135,12 @@ static bool join(ksettle__table *groups, const char *key, membership *member,
         ksettle__ring_init(&group->members);
     }
     *member = (membership){.group = group, .entry = entry};
-    ksettle__ring_append(&group->members, &member->link);
+    ksettle__ring *older = group->members.next;
+    for (size_t i = 0; i < KSETTLE__MAX_IN_ORDER && older != &group->members &&
+                       entry_of(older)->time > entry->time;
+         i++)
+        older = older->next;
+    ksettle__ring_append(older, &member->link);
     group->count++;
     return true;
 }
@@ -146,11 +156,6 @@ static void leave(ksettle__table *groups, membership *member)
     }
 }
 
-static ksettle__pod_entry *entry_of(ksettle__ring *link)
-{
-    return KSETTLE__CONTAINER(link, membership, link)->entry;
-}
-
 /* Sets whether a walk over the groups of its owners comes upon the entry. */
 static void show(ksettle__pod_entry *entry, bool shown)
 {
@@ -162,26 +167,17 @@ static void show(ksettle__pod_entry *entry, bool shown)
     }
 }
 
-/* The newest come first, for as many as are ever listed. */
 void ksettle__pod_index_fold(ksettle__pod_index *index, ksettle__pod_entry *entry,
                              const char *likeness)
 {
     assert(entry->examined && !entry->cohort.group);
     if (!join(&index->cohorts, likeness, &entry->cohort, entry))
         return;
-    ksettle__ring *members = &entry->cohort.group->members;
-    ksettle__ring *older = members->next;
-    show(entry, false);
-    show(entry_of(members->next), false);
-    for (size_t i = 0; i < KSETTLE__PODS_LISTED && older != &entry->cohort.link; i++) {
-        if (entry_of(older)->time < entry->time) {
-            ksettle__ring_remove(&entry->cohort.link);
-            ksettle__ring_append(older, &entry->cohort.link);
-            break;
-        }
-        older = older->next;
-    }
-    show(entry_of(members->next), true);
+    const ksettle__pod_group *cohort = entry->cohort.group;
+    if (cohort->members.next != &entry->cohort.link)
+        show(entry, false);
+    else if (cohort->count > 1)
+        show(entry_of(entry->cohort.link.next), false);
 }
 
 void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *entry)
@@ -314,34 +310,15 @@ ksettle__pod_entry *ksettle__pod_group_next(const ksettle__pod_group *group, kse
     return entry_of(*cursor);
 }
 
-/* Members mostly stand in order of time, so from the end the work is little more than a walk. */
-bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,
-                                    ksettle__vector *found)
+bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, ksettle__vector *found)
 {
-    if (!group)
-        return true;
-    if (!ksettle__vector_reserve(found, found->count + most))
+    const size_t count = group ? KSETTLE__MIN(group->count, (size_t)KSETTLE__MAX_IN_ORDER) : 0;
+    if (!ksettle__vector_reserve(found, found->count + count))
         return false;
-    void **newest = found->items + found->count;
-    size_t count = 0;
-    for (ksettle__ring *link = group->members.previous; link != &group->members;
-         link = link->previous) {
-        ksettle__pod_entry *entry = entry_of(link);
-        size_t at = count;
-        while (at > 0 && ((const ksettle__pod_entry *)newest[at - 1])->time < entry->time)
-            at--;
-        if (at == most)
-            continue;
-        count = KSETTLE__MIN(count + 1, most);
-        memmove(newest + at + 1, newest + at, (count - 1 - at) * sizeof *newest);
-        newest[at] = entry;
-    }
-    for (size_t low = 0, high = count; low < high--; low++) {
-        const ksettle__pod_entry *later = newest[low];
-        const ksettle__pod_entry *earlier = newest[high];
-        newest[low] = ksettle__table_item(earlier->object);
-        newest[high] = ksettle__table_item(later->object);
-    }
+    ksettle__ring *cursor = NULL;
     found->count += count;
+    for (size_t i = 1; i <= count; i++)
+        found->items[found->count - i] =
+            ksettle__table_item(ksettle__pod_group_next(group, &cursor)->object);
     return true;
 }

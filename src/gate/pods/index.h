@@ -23,6 +23,8 @@
 enum {
     KSETTLE__KEY_SIZE = 400,
     KSETTLE__MAX_KEYS = 16,
+    KSETTLE__MAX_IN_ORDER =
+        64, /* of one object's events, the rest say nothing that is still true */
 };
 
 #define KSETTLE__SERVICE_LABEL "kubernetes.io/service-name"
@@ -117,8 +119,7 @@ void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *en
 /* Does that to the pods that an event is about, or that wait for the claim that it is about. */
 void ksettle__pod_index_heed(ksettle__pod_index *index, const ksettle_object *event);
 
-/* Appends the `most` newest events of a group, oldest first. False without memory. */
-bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, size_t most,
-                                    ksettle__vector *found);
+/* Appends the newest events of a group, oldest first. False without memory. */
+bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, ksettle__vector *found);
 
 #endif

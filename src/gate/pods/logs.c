@@ -76,9 +76,13 @@ void ksettle__report_add_lost_pod(ksettle__pod_report *report, const ksettle__lo
 {
     if (ksettle__report_has_log(report))
         return;
-    ksettle__symptom symptom = {
-        .reason = "Stopped", .pod = source->pod, .container = source->container, .has_log = true};
-    ksettle__text_format(symptom.message, sizeof symptom.message,
+    char message[KSETTLE__SYMPTOM_SIZE];
+    ksettle__text_format(message, sizeof message,
                          "container %s had not finished when the Job failed", source->container);
+    const ksettle__symptom symptom = {.reason = "Stopped",
+                                      .message = message,
+                                      .pod = source->pod,
+                                      .container = source->container,
+                                      .has_log = true};
     ksettle__report_add(report, &symptom);
 }

@@ -25,9 +25,7 @@ static void free_cause(ksettle__cause *cause)
         free(cause->pods[i]);
         free(cause->nodes[i]);
     }
-    free(cause->reason);
-    free(cause->container);
-    free(cause->message);
+    free(cause->strings);
     free(cause->log);
     free(cause);
 }
@@ -66,32 +64,42 @@ static uint32_t gist_of(const char *message)
     return gist;
 }
 
-static bool is_same_trouble(const ksettle_cause *a, const ksettle_cause *b)
+static bool is_same_trouble(const ksettle__symptom *a, const ksettle__symptom *b)
 {
     return strcmp(a->reason, b->reason) == 0 && a->harmful == b->harmful &&
-           strcmp(a->container, b->container) == 0 && a->exit_code == b->exit_code;
+           ksettle__text_equal(a->container, b->container) && a->exit_code == b->exit_code;
 }
 
-static ksettle__cause *find(const ksettle__pod_report *report, const ksettle__cause *like)
+static ksettle__cause *find(const ksettle__pod_report *report, const ksettle__symptom *like)
 {
+    const uint32_t gist = gist_of(like->message);
     for (size_t i = 0; i < report->causes.count; i++) {
         ksettle__cause *cause = report->causes.items[i];
-        if (is_same_trouble(&cause->shown, &like->shown) &&
-            (cause->vague || like->vague || cause->gist == like->gist))
+        if (is_same_trouble(&cause->symptom, like) &&
+            (cause->symptom.vague || like->vague || cause->gist == gist))
             return cause;
     }
     return NULL;
 }
 
-static bool set_message(ksettle__cause *cause, const char *message, bool vague)
+/* Gives the cause a copy of the symptom. False without memory. */
+static bool set_symptom(ksettle__cause *cause, ksettle__symptom symptom)
 {
-    char *copy = strdup(message);
-    if (!copy)
+    const char **strings = ksettle__list_copy(
+        KSETTLE_LIST(symptom.reason, ksettle__text_or(symptom.container, ""), symptom.message));
+    if (!strings)
         return false;
-    free(cause->message);
-    cause->shown.message = cause->message = copy;
-    cause->gist = gist_of(copy);
-    cause->vague = vague;
+    free(cause->strings);
+    cause->strings = strings;
+    cause->shown.reason = symptom.reason = strings[0];
+    cause->shown.container = symptom.container = strings[1];
+    cause->shown.message = symptom.message = strings[2];
+    cause->shown.exit_code = symptom.exit_code;
+    cause->shown.harmful = symptom.harmful;
+    cause->shown.previous_log = symptom.previous_log;
+    symptom.pod = symptom.node = NULL;
+    cause->symptom = symptom;
+    cause->gist = gist_of(symptom.message);
     return true;
 }
 
@@ -109,48 +117,37 @@ static bool insert(ksettle__vector *causes, ksettle__cause *cause)
     return true;
 }
 
-/* The strings of `model` are borrowed. */
-static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__cause *model)
+static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__symptom *symptom)
 {
     ksettle__cause *cause = calloc(1, sizeof *cause);
     if (!cause)
         return NULL;
-    cause->shown = model->shown;
-    cause->shown.reason = cause->reason = strdup(model->shown.reason);
-    cause->shown.container = cause->container = strdup(model->shown.container);
     cause->shown.pods = (const char *const *)cause->pods;
     cause->shown.nodes = (const char *const *)cause->nodes;
-    cause->shown.pod_count = 0;
     cause->shown.log = "";
-    cause->hopeless_ms = model->hopeless_ms;
-    cause->is_crash = model->is_crash;
-    cause->sticky = model->sticky;
-    cause->is_stage = model->is_stage;
-    cause->has_log = model->has_log;
-    if (cause->reason && cause->container &&
-        set_message(cause, model->shown.message, model->vague) && insert(&report->causes, cause))
+    if (set_symptom(cause, *symptom) && insert(&report->causes, cause))
         return cause;
     free_cause(cause);
     return NULL;
 }
 
-static size_t count_named(const ksettle__cause *cause)
+/* The message of a cause is that of its first pod, so one that says more takes that place. */
+static bool add_pod(ksettle__cause *cause, const ksettle__symptom *symptom)
 {
-    return ksettle__list_count(cause->shown.pods);
-}
-
-static bool add_pod(ksettle__cause *cause, const char *pod, const char *node, uint32_t others)
-{
-    if (!pod)
+    size_t at = ksettle__list_count(cause->shown.pods);
+    cause->shown.pod_count += 1 + symptom->others;
+    if (at == KSETTLE__PODS_LISTED)
         return true;
-    if (!node)
-        node = "";
-    const size_t index = count_named(cause);
-    if (index < KSETTLE__PODS_LISTED &&
-        (!(cause->pods[index] = strdup(pod)) || !(cause->nodes[index] = strdup(node))))
-        return false;
-    cause->shown.pod_count += 1 + others;
-    return true;
+    if (cause->symptom.vague && !symptom->vague) {
+        if (!set_symptom(cause, *symptom))
+            return false;
+        cause->pods[at] = cause->pods[0];
+        cause->nodes[at] = cause->nodes[0];
+        at = 0;
+    }
+    cause->pods[at] = strdup(symptom->pod);
+    cause->nodes[at] = strdup(ksettle__text_or(symptom->node, ""));
+    return cause->pods[at] && cause->nodes[at];
 }
 
 /* The limit never hides the first harmful cause, on which the verdict turns. */
@@ -160,37 +157,6 @@ static bool has_room(const ksettle__pod_report *report, bool harmful)
         return true;
     const ksettle__cause *first = report->causes.items[0];
     return harmful && !first->shown.harmful;
-}
-
-/* The message of a cause is that of its first pod. */
-static void put_newest_pod_first(ksettle__cause *cause)
-{
-    const size_t last = count_named(cause) - 1;
-    char *const pod = cause->pods[last];
-    char *const node = cause->nodes[last];
-    cause->pods[last] = cause->pods[0];
-    cause->nodes[last] = cause->nodes[0];
-    cause->pods[0] = pod;
-    cause->nodes[0] = node;
-}
-
-static void add_like(ksettle__pod_report *report, const ksettle__cause *model, uint32_t others)
-{
-    ksettle__cause *cause = find(report, model);
-    report->has_crashed |= model->is_crash;
-    if (model->shown.harmful)
-        report->hopeless_ms = KSETTLE__MAX(report->hopeless_ms, model->hopeless_ms);
-    if (report->failed || (model->is_stage && report->hides_stages) ||
-        (!cause && !has_room(report, model->shown.harmful)))
-        return;
-    if (!cause)
-        cause = add_cause(report, model);
-    const bool is_named = cause && count_named(cause) < KSETTLE__PODS_LISTED;
-    report->failed = !cause || !add_pod(cause, model->shown.pods[0], model->shown.nodes[0], others);
-    if (report->failed || !cause->vague || model->vague || !is_named)
-        return;
-    report->failed = !set_message(cause, model->shown.message, false);
-    put_newest_pod_first(cause);
 }
 
 void ksettle__report_hold(ksettle__pod_report *report, ksettle__hold hold, char *message)
@@ -203,44 +169,40 @@ void ksettle__report_hold(ksettle__pod_report *report, ksettle__hold hold, char 
 
 void ksettle__report_add(ksettle__pod_report *report, const ksettle__symptom *symptom)
 {
-    const char *container = symptom->container;
-    if (!container)
-        container = "";
-    const ksettle__cause model = {
-        .shown.reason = symptom->reason,
-        .shown.message = symptom->message,
-        .shown.container = container,
-        .shown.pods = &symptom->pod,
-        .shown.nodes = &symptom->node,
-        .shown.previous_log = symptom->previous_log,
-        .shown.exit_code = symptom->exit_code,
-        .shown.harmful = symptom->harmful,
-        .gist = gist_of(symptom->message),
-        .hopeless_ms = symptom->hopeless_ms,
-        .is_crash = symptom->is_crash,
-        .vague = symptom->vague,
-        .sticky = symptom->sticky,
-        .is_stage = symptom->is_stage,
-        .has_log = symptom->has_log,
-    };
-    add_like(report, &model, symptom->others);
+    ksettle__cause *cause = find(report, symptom);
+    report->has_crashed |= symptom->is_crash;
+    if (symptom->harmful)
+        report->hopeless_ms = KSETTLE__MAX(report->hopeless_ms, symptom->hopeless_ms);
+    if (report->failed || (symptom->is_stage && report->hides_stages) ||
+        (!cause && !has_room(report, symptom->harmful)))
+        return;
+    if (!cause)
+        cause = add_cause(report, symptom);
+    report->failed = !cause || (symptom->pod && !add_pod(cause, symptom));
 }
 
 void ksettle__report_merge(ksettle__pod_report *report, const ksettle__pod_report *of_pod,
                            uint32_t others)
 {
     report->failed |= of_pod->failed;
-    for (size_t i = 0; i < of_pod->causes.count; i++)
-        add_like(report, of_pod->causes.items[i], others);
+    for (size_t i = 0; i < of_pod->causes.count; i++) {
+        const ksettle__cause *cause = of_pod->causes.items[i];
+        ksettle__symptom symptom = cause->symptom;
+        symptom.pod = cause->pods[0];
+        symptom.node = cause->nodes[0];
+        symptom.others = others;
+        ksettle__report_add(report, &symptom);
+    }
 }
 
 void ksettle__report_put_likeness(ksettle__buffer *out, const ksettle__pod_report *of_pod)
 {
     for (size_t i = 0; of_pod && i < of_pod->causes.count; i++) {
         const ksettle__cause *cause = of_pod->causes.items[i];
-        ksettle__buffer_printf(out, " %s %s %u %d %u %d %d", cause->reason, cause->container,
-                               cause->gist, cause->shown.exit_code, cause->hopeless_ms,
-                               cause->shown.harmful, cause->vague);
+        const ksettle__symptom *like = &cause->symptom;
+        ksettle__buffer_printf(out, " %s %s %u %d %u %d %d", like->reason, like->container,
+                               cause->gist, like->exit_code, like->hopeless_ms, like->harmful,
+                               like->vague);
     }
 }
 
@@ -258,26 +220,27 @@ static void add_rejection(ksettle__pod_report *report, const ksettle__pod_report
         report->failed |= !report->rejection;
     }
     const ksettle__rejection *rejection = report->rejection;
-    if (!rejection)
-        return;
-    ksettle__symptom symptom = {.reason = "Rejected",
-                                .pod = rejection->pod,
-                                .node = rejection->node,
-                                .harmful = rejection->is_repeated};
-    memcpy(symptom.message, rejection->message, sizeof symptom.message);
-    ksettle__report_add(report, &symptom);
+    if (rejection)
+        ksettle__report_add(report, &(ksettle__symptom){.reason = "Rejected",
+                                                        .message = rejection->message,
+                                                        .pod = rejection->pod,
+                                                        .node = rejection->node,
+                                                        .harmful = rejection->is_repeated});
 }
 
 /* False without memory. */
 static bool recall_message(ksettle__cause *cause, const ksettle__pod_report *earlier)
 {
-    for (size_t i = 0; cause->sticky && i < earlier->causes.count; i++) {
+    for (size_t i = 0; cause->symptom.sticky && i < earlier->causes.count; i++) {
         const ksettle__cause *before = earlier->causes.items[i];
-        if (before->vague || !is_same_trouble(&before->shown, &cause->shown))
+        if (before->symptom.vague || !is_same_trouble(&before->symptom, &cause->symptom))
             continue;
+        ksettle__symptom recalled = cause->symptom;
+        recalled.message = before->shown.message;
+        recalled.vague = false;
         for (size_t p = 0; before->pods[p]; p++)
             if (ksettle__text_equal(before->pods[p], cause->pods[0]))
-                return set_message(cause, before->message, false);
+                return set_symptom(cause, recalled);
     }
     return true;
 }
@@ -307,7 +270,7 @@ void ksettle__cause_set_log(ksettle__cause *cause, const char *lines)
 bool ksettle__report_has_log(const ksettle__pod_report *report)
 {
     for (size_t i = 0; report && i < report->causes.count; i++)
-        if (((const ksettle__cause *)report->causes.items[i])->has_log)
+        if (((const ksettle__cause *)report->causes.items[i])->symptom.has_log)
             return true;
     return false;
 }
@@ -318,8 +281,9 @@ static bool causes_alike(const ksettle__cause *a, const ksettle__cause *b)
         if (!ksettle__text_equal(a->pods[i], b->pods[i]) ||
             !ksettle__text_equal(a->nodes[i], b->nodes[i]))
             return false;
-    return strcmp(a->reason, b->reason) == 0 && strcmp(a->message, b->message) == 0 &&
-           a->shown.pod_count == b->shown.pod_count && a->shown.harmful == b->shown.harmful;
+    return is_same_trouble(&a->symptom, &b->symptom) &&
+           strcmp(a->shown.message, b->shown.message) == 0 &&
+           a->shown.pod_count == b->shown.pod_count;
 }
 
 bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_report *b)

@@ -10,8 +10,9 @@
 
 enum {
     KSETTLE__MAX_CAUSES = 8,
-    KSETTLE__PODS_NAMED = 5,   /* in a sentence */
-    KSETTLE__PODS_LISTED = 10, /* in a cause */
+    KSETTLE__SYMPTOM_SIZE = 600, /* of its message */
+    KSETTLE__PODS_NAMED = 5,     /* in a sentence */
+    KSETTLE__PODS_LISTED = 10,   /* in a cause */
 };
 
 /* One thing that is wrong with one pod, or with the item itself. */
@@ -21,7 +22,7 @@ typedef struct ksettle__symptom {
     const char *pod;       /* or NULL */
     const char *node;      /* of that pod, or NULL */
     uint32_t others;       /* how many more pods have it */
-    char message[600];
+    const char *message;
     int32_t exit_code;
     uint32_t hopeless_ms; /* as in a report */
     bool harmful;
@@ -36,19 +37,12 @@ typedef struct ksettle__symptom {
 /* Symptoms that are alike. The strings are those that `shown` points to. */
 typedef struct ksettle__cause {
     ksettle_cause shown;
-    char *reason;
-    char *container;
-    char *message;
+    ksettle__symptom symptom; /* the one whose message is shown, without its pod */
+    const char **strings;
     char *log;
     char *pods[KSETTLE__PODS_LISTED + 1];
     char *nodes[KSETTLE__PODS_LISTED + 1];
     uint32_t gist; /* the same for messages that differ only in names and numbers */
-    uint32_t hopeless_ms;
-    bool is_crash;
-    bool vague;
-    bool sticky;
-    bool is_stage;
-    bool has_log;
 } ksettle__cause;
 
 /* The newest pod that the kubelet turned away. */
@@ -58,7 +52,7 @@ typedef struct ksettle__rejection {
     bool is_repeated; /* it is not the first */
     char pod[KSETTLE__NAME_SIZE];
     char node[KSETTLE__NAME_SIZE];
-    char message[600];
+    char message[KSETTLE__SYMPTOM_SIZE];
 } ksettle__rejection;
 
 /* What the rule on uptime makes of an item. */

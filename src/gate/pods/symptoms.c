@@ -45,21 +45,23 @@ typedef struct diagnosis {
 
 /* The members of `symptom` are all but its message and its pod. */
 KSETTLE_PRINTF(3, 4)
-static void add(diagnosis *self, ksettle__symptom *symptom, const char *format, ...)
+static void add(diagnosis *self, const ksettle__symptom *symptom, const char *format, ...)
 {
+    char message[KSETTLE__SYMPTOM_SIZE];
     va_list args;
     va_start(args, format);
-    ksettle__text_vformat(symptom->message, sizeof symptom->message, format, args);
+    ksettle__text_vformat(message, sizeof message, format, args);
     va_end(args);
     /* What a program wrote ends in a line break. */
-    for (size_t size = strlen(symptom->message);
-         size && strchr(" \r\n", symptom->message[size - 1]);)
-        symptom->message[--size] = '\0';
-    symptom->pod = ksettle_object_name(self->pod);
-    symptom->node = self->view.node;
+    for (size_t size = strlen(message); size && strchr(" \r\n", message[size - 1]);)
+        message[--size] = '\0';
+    ksettle__symptom whole = *symptom;
+    whole.message = message;
+    whole.pod = ksettle_object_name(self->pod);
+    whole.node = self->view.node;
     /* A pod that has failed is only a record. */
-    symptom->harmful &= ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED;
-    ksettle__report_add(self->report, symptom);
+    whole.harmful &= ksettle_object_pod_phase(self->pod) != KSETTLE_POD_FAILED;
+    ksettle__report_add(self->report, &whole);
     self->is_explained = true;
 }
 
@@ -330,7 +332,7 @@ static const ksettle_object *fatal_probe(const diagnosis *self, const ksettle__c
 static void describe_failed_hook(diagnosis *self, const ksettle__container *container,
                                  ksettle__symptom *symptom)
 {
-    char command[sizeof symptom->message] = "";
+    char command[KSETTLE__SYMPTOM_SIZE] = "";
     const char *words = container->status.waiting_message;
     symptom->reason = "PostStartHookError";
     symptom->exit_code = 0;

@@ -172,6 +172,40 @@ char *ksettle__workload_selector(const ksettle_object *object)
     return text;
 }
 
+static const char *next_term(const char *term)
+{
+    term += strcspn(term, ",");
+    return term + (*term == ',');
+}
+
+/* The value in the selector's term "KEY=VALUE", up to a comma; or "". `size` takes in the "=". */
+static const char *value_in(const char *selector, const char *key, size_t size)
+{
+    while (*selector && strncmp(selector, key, size) != 0)
+        selector = next_term(selector);
+    return *selector ? selector + size : "";
+}
+
+char *ksettle__join_selectors(const char *const *selectors, size_t count)
+{
+    ksettle__buffer out = {0};
+    for (const char *term = selectors[0]; *term; term = next_term(term)) {
+        const size_t size = strcspn(term, "=,");
+        bool is_common = term[size] == '=';
+        for (size_t i = 0; is_common && i < count; i++)
+            is_common = strcspn(value_in(selectors[i], term, size + 1), ",") > 0;
+        if (!is_common)
+            continue;
+        ksettle__buffer_printf(&out, "%s%.*s in (", out.size ? "," : "", (int)size, term);
+        for (size_t i = 0; i < count; i++) {
+            const char *value = value_in(selectors[i], term, size + 1);
+            ksettle__buffer_append(&out, value, strcspn(value, ","));
+            ksettle__buffer_putc(&out, i + 1 < count ? ',' : ')');
+        }
+    }
+    return out.size ? ksettle__buffer_take(&out) : NULL;
+}
+
 static const char *label_of(const void *object, const char *key)
 {
     return ksettle_object_label(object, key);

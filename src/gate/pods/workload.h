@@ -64,6 +64,12 @@ const char *ksettle__revision_number(ksettle__workload workload, const ksettle_o
 /* The spec.selector of a whole object as text, or "" if it has none. NULL without memory. */
 char *ksettle__workload_selector(const ksettle_object *object);
 
+/*
+ * A selector that matches all that any of these does, by the labels that each asks for. NULL if
+ * they have none in common, or without memory.
+ */
+char *ksettle__join_selectors(const char *const *selectors, size_t count);
+
 /* A NULL selector matches nothing. */
 bool ksettle__selects(const char *selector, const ksettle_object *object);
 

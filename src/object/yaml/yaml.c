@@ -50,11 +50,6 @@ typedef struct subtree {
     size_t height;
 } subtree;
 
-typedef struct anchor {
-    subtree node;
-    char name[];
-} anchor;
-
 /* A mapping or a sequence whose end has not come yet. */
 typedef struct collection {
     struct collection *parent;
@@ -72,16 +67,11 @@ typedef struct composer {
     ksettle_error **error;
     yaml_parser_t parser;
     ksettle__json_input json;
-    ksettle__table anchors;
+    json_t *anchors;  /* by name: the members of a subtree, as an array */
     collection *open; /* the innermost */
     size_t depth;
     item_sink *sink;
 } composer;
-
-static bool same_address(const void *item, const void *key)
-{
-    return item == key;
-}
 
 static uint32_t hash_address(const void *address)
 {
@@ -92,7 +82,7 @@ static uint32_t hash_address(const void *address)
 static uint32_t place_of(const ksettle__yaml *yaml, const void *address)
 {
     const ksettle__slot *slot =
-        ksettle__table_find(&yaml->places, hash_address(address), same_address, address);
+        ksettle__table_find(&yaml->places, hash_address(address), ksettle__same_address, address);
     if (!slot)
         return 0;
     return slot->mark;
@@ -102,7 +92,7 @@ static int set_place(composer *self, void *address, uint32_t mark)
 {
     ksettle__table *places = &self->yaml->places;
     const uint32_t hash = hash_address(address);
-    ksettle__slot *slot = ksettle__table_find(places, hash, same_address, address);
+    ksettle__slot *slot = ksettle__table_find(places, hash, ksettle__same_address, address);
     if (!slot && !(slot = ksettle__table_add(places, hash, address)))
         return KSETTLE__NOMEM(self->error);
     slot->mark = mark;
@@ -138,55 +128,34 @@ static int next_event(composer *self, yaml_event_t *event)
     return rc;
 }
 
-static bool has_name(const void *item, const void *name)
-{
-    return strcmp(((const anchor *)item)->name, name) == 0;
-}
-
-static anchor *find_anchor(const composer *self, const char *name)
-{
-    const ksettle__slot *slot =
-        ksettle__table_find(&self->anchors, ksettle__hash_text(name, 0), has_name, name);
-    if (!slot)
-        return NULL;
-    return slot->item;
-}
-
 /* Only a finished value gets its anchor, so that none can contain itself. */
 static int set_anchor(composer *self, const char *name, const subtree *target)
 {
-    anchor *found = find_anchor(self, name);
-    if (!found) {
-        const size_t size = strlen(name) + 1;
-        found = calloc(1, sizeof *found + size);
-        if (!found || !ksettle__table_add(&self->anchors, ksettle__hash_text(name, 0), found)) {
-            free(found);
-            return KSETTLE__NOMEM(self->error);
-        }
-        memcpy(found->name, name, size);
-    }
-    json_decref(found->node.value);
-    found->node = *target;
     self->yaml->has_anchors = true;
-    json_incref(target->value);
-    return 0;
+    if (!self->anchors)
+        self->anchors = json_object();
+    json_t *members =
+        json_pack("[OII]", target->value, (json_int_t)target->weight, (json_int_t)target->height);
+    return json_object_set_new_nocheck(self->anchors, name, members) ? KSETTLE__NOMEM(self->error)
+                                                                     : 0;
 }
 
 static int compose_alias(composer *self, const yaml_event_t *event, subtree *out)
 {
-    const anchor *found = find_anchor(self, (const char *)event->data.alias.anchor);
-    if (!found)
+    const json_t *members = json_object_get(self->anchors, (const char *)event->data.alias.anchor);
+    if (!members)
         return refuse(self, event,
                       "an alias to no anchor; a value that starts with * needs quotes");
-    if (self->depth + found->node.height > KSETTLE__YAML_MAX_DEPTH)
+    *out = (subtree){json_incref(json_array_get(members, 0)),
+                     (size_t)json_integer_value(json_array_get(members, 1)),
+                     (size_t)json_integer_value(json_array_get(members, 2))};
+    if (self->depth + out->height > KSETTLE__YAML_MAX_DEPTH)
         return refuse_depth(self, event);
-    self->yaml->aliased += found->node.weight;
+    self->yaml->aliased += out->weight;
     if (self->yaml->aliased > self->yaml->most_aliased)
         return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT,
                              "%s:%u: aliases expand to more than %zu values", self->yaml->file_name,
                              line_of(self, event), self->yaml->most_aliased);
-    *out = found->node;
-    json_incref(out->value);
     return 0;
 }
 
@@ -454,12 +423,7 @@ static int compose_piece(ksettle__yaml *yaml, const ksettle__yaml_piece *piece, 
     while (self.open)
         json_decref(close_collection(&self, &event).value);
     yaml_event_delete(&event);
-    const ksettle__slot *slot;
-    for (size_t cursor = 0; (slot = ksettle__table_next(&self.anchors, &cursor));) {
-        json_decref(((anchor *)slot->item)->node.value);
-        free(slot->item);
-    }
-    ksettle__table_free(&self.anchors);
+    json_decref(self.anchors);
     yaml_parser_delete(&self.parser);
     ksettle__buffer_free(&self.json.rewritten);
     return rc;
