@@ -334,6 +334,27 @@ START_TEST(the_workloads_of_a_release_share_one_list_of_pods)
     ck_assert_str_eq(scripted_watches(engine_cluster(), "pods"), selectors[_i].watches);
 }
 
+START_TEST(a_long_list_is_taken_in_over_several_steps_with_later_changes_behind_it)
+{
+    scripted_pause(engine_cluster(), "deployments", true);
+    for (int i = 0; i < 300; i++)
+        scripted_put(engine_cluster(), test_object(DEPLOYMENT(.name = textf("d%03d", i))));
+    engine_open(.targets = KSETTLE_LIST("deploy"), .no_causes = true);
+    while (!engine_count())
+        ck_assert(scripted_deliver(engine_cluster(), "deployments"));
+    ck_assert_uint_lt(engine_count(), 300);
+    assert_running();
+
+    scripted_put(engine_cluster(), test_object(DEPLOYMENT(.name = "d299", .unavailable = 1)));
+    scripted_pause(engine_cluster(), "deployments", false);
+    while (scripted_deliver(engine_cluster(), "deployments"))
+        continue;
+    engine_wait(100);
+    ck_assert_uint_eq(engine_count(), 300);
+    ck_assert_int_eq(engine_verdict("d299")->state, KSETTLE_STATE_PROGRESSING);
+    assert_running();
+}
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
@@ -350,4 +371,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_the_named_objects_are_held_in_memory);
     tcase_add_loop_test(tests, the_workloads_of_a_release_share_one_list_of_pods, 0,
                         KSETTLE__COUNT(selectors));
+    tcase_add_test(tests, a_long_list_is_taken_in_over_several_steps_with_later_changes_behind_it);
 }

@@ -44,6 +44,8 @@ static void do_timed_work(ksettle__engine *engine)
 {
     EACH_CONTEXT (context, engine) {
         context->health_known = false; /* the process may have been stopped for a while */
+        if (context->is_behind)
+            ksettle__target_watches_catch_up(context);
         if (engine->phase == KSETTLE__RUNNING)
             ksettle__discovery_work(context);
         if (engine->phase == KSETTLE__RUNNING && engine->now_ms >= context->helm_due_ms)
@@ -180,7 +182,7 @@ static uint64_t advance(ksettle__engine *engine)
     if (engine->phase == KSETTLE__DONE)
         return KSETTLE__NO_TIME;
     EACH_CONTEXT (context, engine) {
-        if (context->logs.due)
+        if (context->logs.due || context->is_behind)
             return engine->now_ms;
         wake_ms = KSETTLE__MIN(wake_ms, ksettle__tracker_wake_ms(context));
     }

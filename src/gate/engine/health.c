@@ -15,7 +15,7 @@ static void add_target_watch(const ksettle__gate_watch *watch, ksettle__health *
     if (!watch->channel.handle || (!watch->synced && watch->kind && watch->kind->absence))
         return;
     health->watch_count++;
-    health->starting |= !watch->answered;
+    health->starting |= !watch->answered || watch->backlog.count;
     health->blind |= watch->answered && !ksettle__watch_usable(watch);
     health->unconfirmed |= watch->unconfirmed;
 }

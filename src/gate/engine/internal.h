@@ -182,6 +182,10 @@ struct ksettle__gate_watch {
     size_t users;                   /* of evidence */
 
     char *ns; /* "" for a kind that has none; may be KSETTLE_ALL_NAMESPACES */
+    /* Changes that have yet to be taken in, as pairs of references, from `taken` on. */
+    ksettle__vector backlog;
+    size_t taken;
+
     unsigned refusals;
     bool synced;
     bool answered; /* it has synced or failed, so there is no point in waiting for it */
@@ -192,6 +196,7 @@ struct ksettle__gate_watch {
 int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_informer_opts opts,
                          ksettle_error **error);
 void ksettle__watch_stop(ksettle__gate_watch *watch);
+void ksettle__watch_clear_backlog(ksettle__gate_watch *watch);
 void ksettle__watch_free(ksettle__gate_watch *watch); /* accepts NULL */
 
 bool ksettle__watch_spans_namespaces(const ksettle__gate_watch *watch);
@@ -459,6 +464,9 @@ void ksettle__kind_set_absence(ksettle__gate_kind *kind, const ksettle_error *er
 
 /* Watches whatever a kind that has its resource names or selects, and is not watched yet. */
 int ksettle__watch_targets(ksettle__gate_kind *kind, ksettle_error **error);
+
+/* Takes in a bounded share of the lists that have come, and of the changes behind them. */
+void ksettle__target_watches_catch_up(ksettle__context *context);
 
 /* arguments.c: turns kubectl's arguments and the manifests into targets. */
 

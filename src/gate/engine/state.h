@@ -80,6 +80,7 @@ typedef struct ksettle__context {
 
     ksettle__ring watches;
     size_t target_watch_count;
+    bool is_behind; /* some have a backlog */
     ksettle__health health;
     bool health_known;
     bool reports_unsure; /* a cache is stale, or what it missed has yet to be weighed */

@@ -14,6 +14,7 @@
 enum {
     MAX_NAMESPACES_APART = 8,
     MAX_RULE_NAMES = 10,
+    CHANGES_A_STEP = 250,
     MAX_OWN_CONNECTIONS = 32, /* each takes a descriptor */
 };
 
@@ -80,13 +81,17 @@ static bool defers_first_list(const target_watch *self)
     return self->kind->settings->mode != KSETTLE_GATE_WATCH;
 }
 
-static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
-                      const ksettle_object *after)
+/* With neither version, all that the watch has listed has been taken in. */
+static void take_change(target_watch *self, const ksettle_object *before,
+                        const ksettle_object *after)
 {
-    const target_watch *self = (target_watch *)watch;
     const ksettle_object *object = after ? after : before;
-    if (!watch->synced && defers_first_list(self))
+    if (!object) {
+        KSETTLE__RING_EACH (link, &self->targets)
+            if (self->watch.channel.handle)
+                ksettle__observe_absence(target_of(link)->item);
         return;
+    }
     ksettle_item *item = ksettle__item_find(self->kind, ksettle_object_namespace(object),
                                             ksettle_object_name(object));
     const target *named = item ? item->subject.target : NULL;
@@ -101,21 +106,66 @@ static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
         ksettle__observe_deletion(self->kind, before);
 }
 
+static void put_off(ksettle__gate_watch *watch, const ksettle_object *before,
+                    const ksettle_object *after)
+{
+    if (!ksettle__vector_reserve(&watch->backlog, watch->backlog.count + 2)) {
+        watch->context->engine->out_of_memory = true;
+        return;
+    }
+    ksettle__vector_push(&watch->backlog, ksettle__table_item(ksettle_object_ref(before)));
+    ksettle__vector_push(&watch->backlog, ksettle__table_item(ksettle_object_ref(after)));
+}
+
+void ksettle__target_watches_catch_up(ksettle__context *context)
+{
+    size_t budget = CHANGES_A_STEP;
+    context->is_behind = context->health_known = false;
+    KSETTLE__RING_EACH (link, &context->watches) {
+        ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+        for (; watch->channel.handle && watch->taken < watch->backlog.count; watch->taken += 2) {
+            if ((context->is_behind = budget-- == 0))
+                return;
+            take_change((target_watch *)watch, watch->backlog.items[watch->taken],
+                        watch->backlog.items[watch->taken + 1]);
+        }
+        ksettle__watch_clear_backlog(watch);
+    }
+}
+
+static void on_change(ksettle__gate_watch *watch, const ksettle_object *before,
+                      const ksettle_object *after)
+{
+    target_watch *self = (target_watch *)watch;
+    if (!watch->synced && defers_first_list(self))
+        return;
+    if (watch->backlog.count)
+        put_off(watch, before, after);
+    else
+        take_change(self, before, after);
+}
+
 static void on_current(ksettle__gate_watch *watch, bool first)
 {
     target_watch *self = (target_watch *)watch;
+    ksettle__context *context = watch->context;
     ksettle__kind_set_absence(self->kind, NULL, false);
-    if (first && defers_first_list(self)) {
-        const ksettle_object **objects = ksettle__watch_objects(watch);
-        if (!objects)
-            return;
-        for (size_t i = 0; watch->channel.handle && objects[i]; i++)
-            on_change(watch, NULL, objects[i]);
-        free(objects);
+    if (!first || !defers_first_list(self)) {
+        on_change(watch, NULL, NULL);
+        return;
     }
-    KSETTLE__RING_EACH (link, &self->targets)
-        if (watch->channel.handle)
-            ksettle__observe_absence(target_of(link)->item);
+    const ksettle_object **objects = ksettle__watch_objects(watch);
+    if (!objects)
+        return;
+    for (size_t i = 0; objects[i]; i++)
+        put_off(watch, NULL, objects[i]);
+    put_off(watch, NULL, NULL);
+    free(objects);
+
+    /* Lists are taken in one by one, in the order in which they came. */
+    ksettle__ring_remove(&watch->link);
+    ksettle__ring_append(&context->watches, &watch->link);
+    ksettle__target_watches_catch_up(context);
 }
 
 /* A definition takes its objects with it, and the watch has reported that by now. */

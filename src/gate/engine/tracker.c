@@ -21,9 +21,10 @@ enum {
     RECHECK_STEP_MS = 100, /* the pods whose time comes within this share one look */
     HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
     TURN_MS = 3000,
-    MAX_JOINT = 32,    /* items whose selectors may be joined */
-    FEW_ITEMS = 8,     /* more would not all get a watch of their own */
-    WORK_A_TURN = 400, /* items and their pods, which take about 2 ms */
+    MAX_JOINT = 32,      /* items whose selectors may be joined */
+    FEW_ITEMS = 8,       /* more would not all get a watch of their own */
+    WORK_A_TURN = 400,   /* items and their pods, which take about 2 ms */
+    WATCHES_A_TURN = 16, /* that are opened */
     IMAGE_SIZE = 600,
 };
 
@@ -569,12 +570,15 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
     ksettle__pod_watches_keep_up(context);
     if (now_ms >= tracker->next_turn_ms)
         take_turns(tracker, now_ms);
-    const bool rests = now_ms < tracker->rest_until_ms && !tracker->urgent;
+    /* Until a list is all in, the filters of new watches would drop the pods of the rest. */
+    const bool rests = (now_ms < tracker->rest_until_ms || context->is_behind) && !tracker->urgent;
     tracker->urgent = false;
     if (rests || ksettle__ring_empty(&tracker->due))
         return;
     size_t work = 0;
-    while (is_working(context) && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN)
+    const size_t most_watches = context->pod_watches.all.count + WATCHES_A_TURN;
+    while (is_working(context) && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN &&
+           context->pod_watches.all.count < most_watches)
         work += 1 + visit(tracked_of(tracker->due.next), take);
     if (!ksettle__ring_empty(&tracker->due) || context->engine->settings.mode == KSETTLE_GATE_ONCE)
         return;

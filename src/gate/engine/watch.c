@@ -126,11 +126,20 @@ void ksettle__watch_stop(ksettle__gate_watch *watch)
     watch->context->health_known = false;
 }
 
+void ksettle__watch_clear_backlog(ksettle__gate_watch *watch)
+{
+    for (size_t i = 0; i < watch->backlog.count; i++)
+        ksettle_object_unref(watch->backlog.items[i]);
+    ksettle__vector_free(&watch->backlog);
+    watch->taken = 0;
+}
+
 void ksettle__watch_free(ksettle__gate_watch *watch)
 {
     if (!watch)
         return;
     ksettle__watch_stop(watch);
+    ksettle__watch_clear_backlog(watch);
     ksettle__ring_remove(&watch->link);
     watch->context->target_watch_count -= watch->kind != NULL;
     free(watch->ns);

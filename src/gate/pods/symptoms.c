@@ -233,6 +233,9 @@ static const char *image_in_message(const diagnosis *self, const ksettle__contai
     bool is_named = strstr(status->waiting_message, image);
     for (int i = 0; i < MAX_VOLUMES; i++) {
         char path[PATH_SIZE];
+        snprintf(path, sizeof path, "spec.volumes.%d", i);
+        if (!ksettle__object_value(self->pod, path))
+            break;
         snprintf(path, sizeof path, "spec.volumes.%d.image.reference", i);
         const char *reference = ksettle_object_string(self->pod, path, NULL);
         if (reference && strstr(status->waiting_message, reference) &&
