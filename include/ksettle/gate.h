@@ -180,7 +180,7 @@ typedef struct ksettle_gate_opts {
 
     /*
      * A checkout in which to run `git`, to learn whether an applied commit descends from `commit`.
-     * Without it, a commit that a controller skipped is never met.
+     * Without it, a commit that a controller skipped may never be met.
      */
     const char *git;
 

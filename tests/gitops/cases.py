@@ -1,5 +1,6 @@
 """Each case deploys v1, makes a commit, and starts the gate before any controller has heard of it."""
 
+import time
 from typing import Any, Callable
 
 from rig import Case, Files, Json
@@ -121,8 +122,7 @@ def flux_chart_in_git(c: Case) -> None:
     c.passes_with("v2")
 
 
-@case
-def flux_values_from(c: Case) -> None:
+def flux_changes_values(c: Case) -> str:
     def values(version: str) -> Files:
         return {"root/values.yaml": [c.object("ConfigMap", "values", data={"values.yaml": f"version: {version}"})]}
 
@@ -130,6 +130,20 @@ def flux_values_from(c: Case) -> None:
     flux_deploys(c, {"root/all.yaml": [release], **values("v1"), **chart(c, "1.0.0", "v0")})
     commit = flux_releases(c, values("v2"))
     c.shows("has not read ConfigMap values")
+    time.sleep(2)  # a replay that starts late can order the two writes only by their times, in whole seconds
+    return commit
+
+
+@case
+def flux_values_from(c: Case) -> None:
+    flux_changes_values(c)
+    c.refresh("HelmRelease", "web")
+    c.passes_with("v2")
+
+
+@case
+def flux_values_labelled(c: Case) -> None:
+    commit = flux_changes_values(c)
     c.patch("HelmRelease", "web", {"metadata": {"labels": {"team": "shop"}}})
     c.start("kustomization/root", commit=commit)
     c.shows("may not have read ConfigMap values")
@@ -552,6 +566,7 @@ def argo_unpruned(c: Case) -> None:
     argo_deploys(c, {"root/web.yaml": [web(c, "v1"), c.object("ConfigMap", "old")]}, automated={"prune": False})
     argo_releases(c, {"root/web.yaml": [web(c, "v2")]})
     c.shows("ConfigMap old awaits pruning")
+    c.shows(f"configmap/old -n {c.ns} is no longer a target")
 
 
 # Argo Rollouts and Flagger.
@@ -673,3 +688,15 @@ def flagger_new_try(c: Case) -> None:
     c.apply(canary(c), web(c, "v3"))
     c.start("canary/web")
     c.passes_with("v3", "web-primary")
+
+
+@case
+def flagger_reverted(c: Case) -> None:
+    check = {"name": "smoke", "type": "pre-rollout", "url": f"http://{ADDRESS}/smoke"}
+    settles(c, "canary/web", web(c, "v1"), canary(c, webhooks=[check]))
+    c.apply(web(c, "v2"))
+    c.until_says("Canary", "web", "status.phase", "Failed")
+    settles(c, "canary/web", web(c, "v1"))
+    c.apply(web(c, "v3"))
+    assert c.status("canary/web") != 0, "status passed a template that was never promoted"
+    c.header.clear()  # the history goes on past the pass

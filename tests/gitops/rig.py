@@ -114,6 +114,9 @@ class Case:
                 raise
             return None
 
+    def list_version(self) -> str:
+        return str(dig(json.load(self.cluster.open("ServiceAccount", self.ns, "?limit=1")), "metadata.resourceVersion"))
+
     def until(self, what: str, holds: Callable[[], Any]) -> None:
         deadline = time.monotonic() + PATIENCE_S
         while not holds():
@@ -201,9 +204,13 @@ class Case:
         ns = self.namespace_of(target.split("/")[0].capitalize())
         words = [self.command, "wait", target, "-n", ns, "--timeout", f"{PATIENCE_S}s", *flags]
         self.header = {"target": target, "namespace": ns, "commit": commit, "start": time.monotonic(),
+                       "after": int(self.list_version()),
                        **{flag: value for flag, value in zip(flags, flags[1:]) if flag.startswith("--")}}
         if commit:
             words += ["--commit", commit]
+        if self.gate:
+            self.gate.kill()
+            self.gate.wait()
         with self.output.open("wb") as output:
             self.gate = subprocess.Popen(words, stdout=output, stderr=output)
 
@@ -220,6 +227,7 @@ class Case:
         assert self.gate
         assert self.gate.wait() == code, f"the gate exited with {self.gate.returncode}, and not {code}"
         self.header["exit"] = code
+        assert not re.search(r"count\(|does not hold", self.output.read_text()), "the gate showed a rule's insides"
         for text in texts:
             self.shows(text)
 
@@ -263,7 +271,7 @@ class Case:
 
     def history(self) -> str:
         """A header; the objects as the gate started; and each change since, as a patch. See gate_replay_test.c."""
-        start = self.header.pop("start")
+        start, after = self.header.pop("start"), self.header.pop("after")
         if "--git" in self.header:
             self.header["--git"] = self.git("rev-parse", "HEAD")
         latest: dict[str, Json] = {}
@@ -275,7 +283,7 @@ class Case:
                 each["metadata"]["managedFields"] = [
                     {name: write[name] for name in ("subresource", "time") if name in write} for write in writes]
             each["metadata"].get("annotations", {}).pop("kubectl.kubernetes.io/last-applied-configuration", None)
-            if when > start and not steps:
+            if int(each["metadata"]["resourceVersion"]) > after and not steps:
                 steps = [{"of": known, "patch": latest[known]} for known in latest]
             if steps:
                 steps.append({"ms": max(1, int((when - start) * 1000)), "of": key,

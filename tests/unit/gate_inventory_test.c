@@ -159,6 +159,19 @@ START_TEST(the_objects_of_many_helm_releases_share_a_watch)
     ck_assert_str_eq(scripted_cached(engine_cluster(), "deployments"), "");
 }
 
+START_TEST(helm_releases_that_list_their_objects_need_no_record)
+{
+    for (int i = 0; i < 10; i++)
+        engine_see(textf("{'apiVersion':'helm.toolkit.fluxcd.io/v2','kind':'HelmRelease',"
+                         "'metadata':{'name':'d%d','namespace':'shop','generation':1},'status':{%s,"
+                         "'history':[{'name':'shop','version':1,'status':'deployed'}]}}",
+                         i, listing(textf(ENTRY("d%d", "apps_Deployment"), i))));
+    engine_open(.targets = KSETTLE_LIST("helmreleases"), .children = true);
+    ck_assert_uint_eq(engine_count(), 20);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"), "deployments/shop");
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "secrets"), 0);
+}
+
 START_TEST(children_are_followed_to_any_depth_while_they_are_listed)
 {
     engine_see(ROLLING);
@@ -180,7 +193,7 @@ START_TEST(a_list_that_cannot_be_read_ends_a_wait)
         kustomization("root", "", listing(_i ? "{'id':'a'}" : "{'id':'._a__Pod','v':'v1'}")));
     engine_open(ROOT);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    assert_contains(engine_message(), "cannot read the inventory of Kustomization");
+    assert_contains(engine_message(), "cannot follow the objects of Kustomization shop/root");
 }
 
 START_TEST(children_in_another_cluster_are_named)
@@ -312,6 +325,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_watch_follows_revisions_and_outlasts_a_damaged_one);
     tcase_add_test(tests, a_damaged_record_ends_a_wait);
     tcase_add_test(tests, the_objects_of_many_helm_releases_share_a_watch);
+    tcase_add_test(tests, helm_releases_that_list_their_objects_need_no_record);
     tcase_add_test(tests, children_are_followed_to_any_depth_while_they_are_listed);
     tcase_add_loop_test(tests, a_list_that_cannot_be_read_ends_a_wait, 0, 2);
     tcase_add_test(tests, children_in_another_cluster_are_named);

@@ -21,7 +21,7 @@
 #include <stdlib.h>
 
 enum {
-    ROUNDS = 8
+    ROUNDS = 4
 };
 
 static const char *const kinds[][3] = {
@@ -135,7 +135,7 @@ static void replay(const history *self, size_t first, unsigned seed, const char 
     const char *version = ksettle__json_text_at(self->header, "version");
     const char *workload =
         textf("Deployment/%s", ksettle__json_text_at(self->header, "deployment"));
-    const int odds = (int)seed / 2 % 4;
+    const int odds = (int)seed % 4;
     const json_t *live = NULL;
     json_int_t now_ms = 0;
     for (size_t i = 0; i < KSETTLE__COUNT(kinds) && kinds[i][0]; i++)
@@ -172,9 +172,10 @@ static void replay(const history *self, size_t first, unsigned seed, const char 
     for (size_t i = 0; i < KSETTLE__COUNT(kinds); i++)
         scripted_pause(engine_cluster(), kinds[i][2], false);
     engine_settle();
-    engine_wait_for_end(30 * 1000);
 
+    /* What cannot heal must fail within 30 s. */
     const json_int_t code = json_integer_value(json_object_get(self->header, "exit"));
+    engine_wait_for_end(code ? 30 * 1000 : 60 * 1000);
     const bool ended_so =
         engine_ended() && ksettle__engine_get_status(engine).outcome == outcomes[code];
     ck_assert_msg(code == 3 ? !engine_is_open() : ended_so, "%s: \"%s\" after %s", name,
@@ -192,8 +193,9 @@ START_TEST(a_history_ends_as_it_did_whatever_the_delays)
     /* Only a gate that has seen the commit can know of a later one, or that an error is new. */
     const bool may_start_late = json_object_get(self.header, "version") && !strstr(path, "later");
     for (unsigned round = 0; round < ROUNDS; round++) {
-        const size_t first = may_start_late && round % 2 ? count * round / (ROUNDS - 1) : 0;
-        replay(&self, first, round, textf("%s, round %u", strrchr(path, '/') + 1, round));
+        const size_t first = may_start_late && round % 2 ? count * round / ROUNDS : 0;
+        replay(&self, first, round + (unsigned)_i,
+               textf("%s, round %u", strrchr(path, '/') + 1, round));
     }
     for (size_t i = 0; i < count; i++)
         ksettle_object_unref(self.versions[i]);

@@ -2,6 +2,8 @@
  */
 #include "support/shipped_rules.h"
 
+#include <ksettle/rules.h>
+
 START_TEST(argo_rollouts)
 {
 #define PHASE(phase) "status: {observedGeneration: '2', phase: " #phase
@@ -318,8 +320,37 @@ START_TEST(trouble_or_a_pause_shows_through_a_status_that_is_behind)
 }
 END_TEST
 
+static int judge_as_annotated(json_t *manifest, void *arg, ksettle_error **error)
+{
+    const char *text = scratch_keep(json_dumps(manifest, 0));
+    const ksettle_object *object;
+    ksettle_rules *rules;
+    ksettle_verdict verdict;
+    ck_assert(!ksettle_rules_new(&rules, error));
+    ck_assert(!ksettle_object_parse(text, strlen(text), &object, error));
+    ksettle_rules_judge(rules, object, &verdict);
+    ck_assert_str_eq(ksettle_state_name(verdict.state),
+                     ksettle_object_annotation(object, "expect"));
+    assert_lacks(verdict.message, "count(");
+    assert_lacks(verdict.message, "does not hold");
+    ksettle_object_unref(object);
+    ksettle_rules_unref(rules);
+    ++*(int *)arg;
+    return 0;
+}
+
+START_TEST(objects_between_two_states_are_judged_and_put_in_plain_words)
+{
+    const char *text = file_text(TEST_SOURCE_DIR "/tests/gitops/in-between.yaml");
+    int count = 0;
+    ck_assert(!ksettle_manifest_each(text, strlen(text), NULL, judge_as_annotated, &count, NULL));
+    ck_assert_int_eq(count, 8);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, objects_between_two_states_are_judged_and_put_in_plain_words);
     tcase_add_test(tests, policies_and_training);
     tcase_add_test(tests, trouble_or_a_pause_shows_through_a_status_that_is_behind);
     tcase_add_checked_fixture(tests, shipped_set_up, shipped_tear_down);

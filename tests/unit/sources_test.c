@@ -192,8 +192,8 @@ static const struct {
      "rbac.authorization.k8s.io/v1,ClusterRole,,system:a_b "},
     {KUSTOMIZATION, "status: {inventory: {entries: []}}", KSETTLE__CHILDREN_LISTED, ""},
     {KUSTOMIZATION, "status: {observedGeneration: -1}", KSETTLE__CHILDREN_UNLISTED, ""},
-    {KUSTOMIZATION, "spec: {kubeConfig: {secretRef: {name: prod}}}", KSETTLE__CHILDREN_REMOTE,
-     "the cluster of secret/prod"},
+    {KUSTOMIZATION, "spec: {kubeConfig: {secretRef: {name: prod}}, wait: true}",
+     KSETTLE__CHILDREN_REMOTE, "the cluster of secret/prod"},
     {HELM_RELEASE, "spec: {kubeConfig: {configMapRef: {name: prod}}}", KSETTLE__CHILDREN_REMOTE,
      "the cluster of configmap/prod"},
     {HELM_RELEASE,
@@ -259,7 +259,6 @@ START_TEST(a_damaged_inventory_is_named)
     ksettle_error *error = NULL;
     ck_assert_int_eq(read_children(kind_of(parent), parent, &children, &error), KSETTLE_EPROTO);
     ck_assert_ptr_null(children.objects);
-    assert_contains(ksettle_error_message(error), "/shop -n gitops");
     assert_contains(ksettle_error_message(error), damaged[_i].cause);
     ksettle_error_free(error);
 }

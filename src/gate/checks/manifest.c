@@ -116,15 +116,9 @@ static bool differs(walk *self, const place *at, const char *how)
 }
 
 /* Whether the server would leave it out, or put its default in its place. */
-static bool is_blank(json_t *value)
+static bool is_blank(const json_t *value)
 {
-    const char *key;
-    json_t *member;
-    json_object_foreach (value, key, member)
-        if (!is_blank(member))
-            return false;
-    return !json_is_true(value) && !json_array_size(value) && !json_string_length(value) &&
-           json_number_value(value) == 0;
+    return ksettle__json_alike(value, NULL);
 }
 
 static bool read_quantity(const json_t *value, uint32_t scale, int64_t *amount)

@@ -40,14 +40,21 @@ void ksettle__inventory_set(ksettle__inventory *inventory, ksettle__inventory_st
 void ksettle__inventory_fail(ksettle__inventory *inventory, const ksettle_error *error)
 {
     ksettle__engine *engine = inventory->context->engine;
-    ksettle__inventory_set(inventory, KSETTLE__INVENTORY_AWAITED, "%s", error->message);
-    if (engine->settings.mode == KSETTLE_GATE_WATCH && error->code != KSETTLE_ENOMEM) {
-        ksettle__notice(engine, "%s", error->message);
-        return;
-    }
+    char label[KSETTLE__LABEL_SIZE];
+    if (inventory->parent)
+        ksettle__item_label(inventory->parent, label);
+    else
+        ksettle__text_format(label, sizeof label, "the Helm release %s",
+                             inventory->helm.record.name);
+    ksettle__inventory_set(inventory, KSETTLE__INVENTORY_AWAITED,
+                           "cannot follow the objects of %s: %s", label, error->message);
+
     /* The fault lies in the cluster, and not in how the gate was asked. */
     const ksettle_code code = error->code == KSETTLE_EINVAL ? KSETTLE_EPROTO : error->code;
-    ksettle__end_in_error(inventory->context, ksettle__error_new(code, "%s", error->message));
+    if (engine->settings.mode == KSETTLE_GATE_WATCH && code != KSETTLE_ENOMEM)
+        ksettle__notice(engine, "%s", inventory->why);
+    else
+        ksettle__end_in_error(inventory->context, ksettle__error_new(code, "%s", inventory->why));
 }
 
 static ksettle__origin origin_of(const ksettle__inventory *inventory)
@@ -108,17 +115,8 @@ static void replace_members(ksettle__inventory *inventory, ksettle__vector *memb
         free(before.items[i]);
     }
     ksettle__vector_free(&before);
-    if (!error)
-        return;
-
-    char label[KSETTLE__LABEL_SIZE];
-    if (inventory->parent)
-        ksettle__error_prefix(&error, "cannot read the inventory of %s",
-                              ksettle__item_label(inventory->parent, label));
-    else
-        ksettle__error_prefix(&error, "cannot read the Helm release %s",
-                              inventory->helm.record.name);
-    ksettle__inventory_fail(inventory, error);
+    if (error)
+        ksettle__inventory_fail(inventory, error);
     ksettle_error_free(error);
 }
 
@@ -173,19 +171,6 @@ static void notice_remote(const ksettle_item *parent, const ksettle__children *c
     ksettle__buffer_free(&names);
 }
 
-/* Nothing would check children that are out of reach of a parent that does not wait for them. */
-static void refuse_remote(ksettle__inventory *inventory, const ksettle__children *children)
-{
-    char label[KSETTLE__LABEL_SIZE];
-    ksettle_error *error = ksettle__error_new(
-        KSETTLE_EPROTO,
-        "the children of %s are in %s, and it does not wait for their health; make it wait, "
-        "exclude it, or do not follow children",
-        ksettle__item_label(inventory->parent, label), children->cluster);
-    ksettle__inventory_fail(inventory, error);
-    ksettle_error_free(error);
-}
-
 static void take_children(ksettle__inventory *inventory, const ksettle__children *children)
 {
     const char *ns = ksettle_item_namespace(inventory->parent);
@@ -203,9 +188,7 @@ static void take_children(ksettle__inventory *inventory, const ksettle__children
             child->subject.only_explains = child->subject.target->origin == KSETTLE__FROM_PARENT;
     }
     replace_members(inventory, &inventory->sources, children->sources, ns);
-    if (children->place == KSETTLE__CHILDREN_REMOTE && children->unchecked)
-        refuse_remote(inventory, children);
-    else if (children->place == KSETTLE__CHILDREN_REMOTE)
+    if (children->place == KSETTLE__CHILDREN_REMOTE)
         notice_remote(inventory->parent, children);
 }
 

@@ -19,22 +19,6 @@
 
 /* What each object lists. */
 
-static void check_remote(const json_t *parent, ksettle__children *children)
-{
-    const json_t *config = ksettle__json_at(parent, "spec.kubeConfig");
-    if (!json_is_object(config))
-        return;
-    const char *holder = "secret";
-    const char *name = ksettle__json_text_at(config, "secretRef.name");
-    if (!*name) {
-        holder = "configmap";
-        name = ksettle__json_text_at(config, "configMapRef.name");
-    }
-    children->place = KSETTLE__CHILDREN_REMOTE;
-    ksettle__text_format(children->cluster, sizeof children->cluster, "the cluster of %s/%s",
-                         holder, name);
-}
-
 /*
  * An ID is NAMESPACE_NAME_GROUP_KIND, and only the name can hold underscores. That of a Role or a
  * binding may hold colons, which an ID spells as two of them.
@@ -69,14 +53,29 @@ static int add_entry(json_t *names, const json_t *entry, ksettle_error **error)
     return ksettle__names_add(names, &name, error);
 }
 
-static int list_inventory(const json_t *parent, ksettle__children *children, ksettle_error **error)
+/* Nothing would check children in another cluster, unless the parent waits for them. */
+static int list_inventory(const json_t *parent, bool waits, ksettle__children *children,
+                          ksettle_error **error)
 {
     const json_t *entries = ksettle__json_at(parent, "status.inventory.entries");
+    const json_t *remote = ksettle__json_at(parent, "spec.kubeConfig");
     if (entries && !json_is_array(entries) && !json_is_null(entries))
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.inventory.entries is not a list");
     if (json_is_object(ksettle__json_at(parent, "status.inventory")))
         children->place = KSETTLE__CHILDREN_LISTED;
-    check_remote(parent, children);
+    if (json_is_object(remote)) {
+        const char *secret = ksettle__json_text_at(remote, "secretRef.name");
+        children->place = KSETTLE__CHILDREN_REMOTE;
+        ksettle__text_format(
+            children->cluster, sizeof children->cluster, "the cluster of %s/%s",
+            *secret ? "secret" : "configmap",
+            ksettle__text_or(secret, ksettle__json_text_at(remote, "configMapRef.name")));
+    }
+    if (json_is_object(remote) && !waits)
+        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
+                             "they are in %s, and it does not wait for their health; make it wait, "
+                             "exclude it, or do not follow children",
+                             children->cluster);
     int rc = 0;
     for (size_t i = 0; !rc && i < json_array_size(entries); i++)
         rc = add_entry(children->objects, json_array_get(entries, i), error);
@@ -165,9 +164,9 @@ static int list_kustomization(ksettle__link *link, ksettle__children *children,
                               ksettle_error **error)
 {
     note_beginning(link, is_at_step(link, "Fetching") || is_at_step(link, "Building"));
-    children->unchecked = !json_is_true(ksettle__json_at(link->json, "spec.wait"));
-    const int rc = list_inventory(link->json, children, error);
-    return rc ? rc : list_source(link, children, error);
+    const bool waits = json_is_true(ksettle__json_at(link->json, "spec.wait"));
+    const int rc = list_source(link, children, error);
+    return rc ? rc : list_inventory(link->json, waits, children, error);
 }
 
 static json_int_t version_of(const json_t *snapshot)
@@ -212,11 +211,12 @@ static int list_helm_release(ksettle__link *link, ksettle__children *children,
                              ksettle_error **error)
 {
     note_beginning(link, is_at_step(link, "Fulfilling"));
-    children->unchecked = json_is_true(ksettle__json_at(link->json, "spec.upgrade.disableWait")) ||
-                          json_is_true(ksettle__json_at(link->json, "spec.install.disableWait"));
+    const bool waits = !json_is_true(ksettle__json_at(link->json, "spec.upgrade.disableWait")) &&
+                       !json_is_true(ksettle__json_at(link->json, "spec.install.disableWait"));
     int rc;
-    if ((rc = list_inventory(link->json, children, error)) ||
-        (rc = list_source(link, children, error)) || children->place == KSETTLE__CHILDREN_REMOTE)
+    if ((rc = list_source(link, children, error)) ||
+        (rc = list_inventory(link->json, waits, children, error)) ||
+        children->place == KSETTLE__CHILDREN_REMOTE)
         return rc;
 
     const json_t *snapshot = newest_snapshot(link->json);

@@ -159,8 +159,7 @@ int ksettle__helm_read(const json_t *record, bool is_secret, ksettle__helm_relea
 
     json_decref(release->objects);
     release->objects = NULL;
-    ksettle__error_prefix(error, "cannot read Helm's record %s/%s -n %s",
-                          is_secret ? "secret" : "configmap",
+    ksettle__error_prefix(error, "Helm's record %s/%s -n %s", is_secret ? "secret" : "configmap",
                           ksettle__json_text_at(record, "metadata.name"), record_ns);
     return rc;
 }

@@ -63,8 +63,6 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
     json_decref(children->objects);
     json_decref(children->sources);
     *children = (ksettle__children){0};
-    ksettle__error_prefix(error, "cannot read the inventory of %s/%s -n %s", link->kind->kind,
-                          ksettle_object_name(object), ksettle_object_namespace(object));
     return rc;
 }
 

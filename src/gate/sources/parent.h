@@ -55,7 +55,6 @@ typedef struct ksettle__children {
 
     /* To follow "in", such as "the cluster https://prod.example". */
     char cluster[KSETTLE__SOURCE_NAME_SIZE + 64];
-    bool unchecked; /* the parent is ready whatever the health of its children */
 
     /* How many of the last `objects` are there only to say why it is not ready. */
     size_t explainers;
@@ -160,7 +159,7 @@ const ksettle__link_kind *ksettle__link_kind_of(const char *group, const char *k
 
 /*
  * Takes in a whole object, and gives its children. Fails with KSETTLE_EPROTO, KSETTLE_ELIMIT or
- * KSETTLE_ENOMEM; the error names the object.
+ * KSETTLE_ENOMEM.
  */
 int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
                        ksettle__children *children, ksettle_error **error);
