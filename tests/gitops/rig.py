@@ -291,5 +291,6 @@ class Case:
             latest[key] = each
             if change == "DELETED":
                 del latest[key]
+        steps = steps or [{"of": known, "patch": latest[known]} for known in latest]
         text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in [self.header, *steps])
         return re.sub(r'/[^ "]*/controllers/', "/tmp/", text)  # errors quote the controllers' own folder
