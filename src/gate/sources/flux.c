@@ -87,6 +87,14 @@ static bool is_kind(const ksettle__link *link, const char *kind)
     return strcmp(link->kind->kind, kind) == 0;
 }
 
+static bool is_source_kind(const char *kind)
+{
+    for (const ksettle__link_kind *each = ksettle__flux_kinds; each->kind; each++)
+        if (each->role == KSETTLE__FETCHES && strcmp(each->kind, kind) == 0)
+            return true;
+    return false;
+}
+
 /* Sets the link's source. For a HelmRelease that may be the HelmChart that Flux makes for it. */
 static int list_source(ksettle__link *link, ksettle__children *children, ksettle_error **error)
 {
@@ -111,7 +119,7 @@ static int list_source(ksettle__link *link, ksettle__children *children, ksettle
     /* Only a parent may use a chart, and only a chart any other source, so a chain has an end. */
     const bool may_use =
         is_parent || (is_kind(link, "HelmChart") && strcmp(name.kind, "HelmChart") != 0);
-    if (!may_use || !*name.name || !ksettle__link_kind_of(SOURCE_GROUP, name.kind))
+    if (!may_use || !*name.name || !is_source_kind(name.kind))
         return 0;
     link->source = name;
     return ksettle__names_add(children->sources, &name, error);
