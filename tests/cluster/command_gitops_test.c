@@ -83,7 +83,8 @@ START_TEST(a_parent_with_no_list_or_a_damaged_one_never_passes)
     flux_applied("apps", NEW, "{id: nonsense, v: v1}");
     process *gate = command_start("wait kustomization/apps --children");
     assert_exit(gate, 4);
-    assert_contains(process_stderr(gate), "inventory of Kustomization/apps");
+    assert_contains(process_stderr(gate),
+                    textf("objects of Kustomization %s/apps", cluster_namespace()));
 }
 END_TEST
 
