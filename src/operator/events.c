@@ -2,7 +2,8 @@
  * Sends a controller's Events in the background, folding repeats into a count.
  *
  * Each distinct Event is an item in a queue. While the server lacks its count, it is due at the end
- * of a pause that doubles with each write. Once the server has it, it is due to be forgotten.
+ * of a pause that doubles with each write. Once the server has it, it is due to be forgotten, and
+ * only its digest is kept: a repeat brings the texts again.
  */
 #include "base/backoff.h"
 #include "base/error.h"
@@ -41,7 +42,7 @@ typedef struct recorded_event {
     ksettle__ring link;
     ksettle_controller *controller;
     ksettle_request *request;
-    const char **texts;
+    const char **texts; /* NULL while the server has its count */
     char digest[17];
     uint64_t id;
     int64_t first_time;
@@ -103,10 +104,8 @@ static recorded_event *find_or_add(ksettle_controller *controller, const char *c
     event->work = (ksettle__queue_item){.ns = "", .name = event->digest};
     event->id = ksettle__random_next(ksettle__client_random(controller->client));
     ksettle__ring_init(&event->link);
-    event->texts = ksettle__list_copy(texts);
-    if (event->texts && ksettle__queue_insert(queue, &event->work))
+    if (ksettle__queue_insert(queue, &event->work))
         return event;
-    free(event->texts);
     free(event);
     return NULL;
 }
@@ -126,12 +125,17 @@ bool ksettle__events_add(ksettle_controller *controller, const ksettle_object *o
                          ksettle_severity severity, const char *reason, const char *message)
 {
     const char *type = severity == KSETTLE_SEVERITY_WARNING ? "Warning" : "Normal";
-    recorded_event *event = find_or_add(
-        controller, KSETTLE_LIST(ksettle_object_api_version(object), ksettle_object_kind(object),
-                                 ksettle_object_namespace(object), ksettle_object_name(object),
-                                 ksettle_object_uid(object), type, reason, message));
-    if (!event)
+    const char **texts = ksettle__list_copy(KSETTLE_LIST(
+        ksettle_object_api_version(object), ksettle_object_kind(object),
+        ksettle_object_namespace(object), ksettle_object_name(object), ksettle_object_uid(object),
+        type, reason, message));
+    recorded_event *event = NULL;
+    if (!texts || !(event = find_or_add(controller, texts))) {
+        free(texts);
         return false;
+    }
+    free(event->texts);
+    event->texts = texts;
     event->last_time = ksettle__timestamp_now_us() / 1000000;
     if (event->count == 0)
         event->first_time = event->last_time;
@@ -163,17 +167,29 @@ static void finish(recorded_event *event, const ksettle_error *error)
                                  event->texts[REASON], error->message);
     }
     event->count_sent = event->count_sending;
-    controller->events.unsent -= event->count == event->count_sent;
+    if (event->count == event->count_sent) {
+        controller->events.unsent--;
+        free(event->texts);
+        event->texts = NULL;
+    }
     event->paused_until_ms =
         now_ms + ksettle__backoff_ms(FIRST_PAUSE_MS, MAX_PAUSE_MS, event->writes++);
     schedule(event);
     ksettle__queue_finish(&controller->events.queue, &event->work, KSETTLE__SUCCEEDED, now_ms);
 }
 
+static bool is_first_write(const recorded_event *event)
+{
+    return event->writes == 0 && event->work.failures == 0;
+}
+
 static void on_reply(ksettle_reply *reply, void *arg)
 {
     recorded_event *event = arg;
-    finish(event, ksettle_reply_error(reply));
+    const ksettle_error *error = ksettle_reply_error(reply);
+    if (error && error->code == KSETTLE_ECONFLICT && is_first_write(event))
+        error = NULL; /* it was sent twice */
+    finish(event, error);
     ksettle__controller_wake(event->controller);
 }
 
@@ -205,7 +221,7 @@ static bool may_send(void *controller)
     return ksettle__controller_may_act(controller);
 }
 
-/* An apply creates the Event, raises its count or revives it once expired, and may be resent. */
+/* A create costs the server least. An apply raises the count, or revives an Event that expired. */
 static int send_event(recorded_event *event, ksettle_error **error)
 {
     ksettle_controller *controller = event->controller;
@@ -214,12 +230,13 @@ static int send_event(recorded_event *event, ksettle_error **error)
         return KSETTLE__NOMEM(error);
     const int rc = ksettle_request_start(
         controller->client,
-        KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_APPLY, .body = body, .force = true,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = is_first_write(event) ? KSETTLE_CREATE : KSETTLE_APPLY, .body = body, .force = true,
                      .field_manager = controller->context.name, .on_reply = on_reply, .arg = event),
         &event->request, error);
     json_decref(body);
     if (rc != 0)
         return rc;
+    ksettle__request_allow_repeat(event->request);
     ksettle__request_guard(event->request, may_send, controller);
     controller->context.stats.event_writes++;
     return 0;

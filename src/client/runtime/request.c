@@ -21,6 +21,7 @@ enum {
     FIRST_RETRY_MS = 100,
     LONGEST_RETRY_MS = 60000,
     LARGEST_REPLY_MIB = 128,
+    MAX_WRITES_APART = 16,
 };
 
 struct ksettle_request {
@@ -308,6 +309,13 @@ static void send_to(ksettle_request *request, const ksettle__resource *resource)
         end(request, ksettle__error_nomem());
         return;
     }
+    /*
+     * libcurl reports a stream that a GOAWAY refused as it does a break, so what must not be sent
+     * twice avoids HTTP/2, and is paced to bound the connections that this takes. Other writes avoid
+     * it while they are few: libcurl visits every stream of a connection for each frame.
+     */
+    const bool apart = !message->repeatable || (!message->reads && !request->immediate &&
+                                                request->client->turns_taken < MAX_WRITES_APART);
     const ksettle__call_opts opts = {
         .transfer.method = message->method,
         .transfer.target = request->target.data,
@@ -319,12 +327,8 @@ static void send_to(ksettle_request *request, const ksettle__resource *resource)
         .transfer.idle_timeout_ms = request->on_body ? 0 : request->timeout_ms,
         .accept = request->accept,
         .content_type = message->content_type,
-        /*
-         * libcurl reports a stream that a GOAWAY refused as it does a break. So what must not be
-         * sent twice avoids HTTP/2, and is paced to bound the connections that this takes.
-         */
-        .transfer.unshared = !message->repeatable,
-        .paced = !message->repeatable,
+        .transfer.unshared = apart,
+        .paced = apart,
     };
     ksettle__call_start(&request->call, &opts);
 }
@@ -431,6 +435,11 @@ void ksettle_request_cancel(ksettle_request *request)
 void ksettle__request_accept(ksettle_request *request, const char *header)
 {
     request->accept = header;
+}
+
+void ksettle__request_allow_repeat(ksettle_request *request)
+{
+    request->message.repeatable = true;
 }
 
 void ksettle__request_stream(ksettle_request *request,
