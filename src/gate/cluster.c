@@ -1,12 +1,22 @@
 #include "gate/cluster.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "client/core/store.h"
+#include "client/kube/selector.h"
 #include "client/runtime/child.h"
+#include "gate/private.h"
+#include "object/object.h"
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_SHARED_WATCHES = 64 /* that stay open with no gate to use them */
+};
 
 static ksettle__client_cluster *cluster_of(const ksettle__channel *channel)
 {
@@ -153,11 +163,52 @@ static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *que
     return true;
 }
 
+/*
+ * A shared watch has no label selector and no filter, so that the client gives all gates one cache.
+ * Each channel applies its own to the changes.
+ */
+typedef struct watch_share {
+    ksettle__keep_fn keeps;
+    ksettle_request *read; /* of what the selector matches, to confirm it */
+    bool relisting;
+    char resource[KSETTLE__SPELLING_SIZE];
+    char ns[64];
+    char selector[];
+} watch_share;
+
+/* An informer with no callbacks, which keeps that cache up between gates. */
+typedef struct kept_watch {
+    ksettle_informer *informer;
+    char scope[];
+} kept_watch;
+
+static const char *label_of(const void *object, const char *key)
+{
+    return ksettle_object_label(object, key);
+}
+
+/* NULL if the server would not have sent it. One that cannot be decoded has no labels to tell. */
+static const ksettle_object *if_selected(const watch_share *share, const ksettle_object *object)
+{
+    if (ksettle__object_problem(object) || ksettle__labels_match(share->selector, label_of, object))
+        return object;
+    return NULL;
+}
+
 static void on_modified(ksettle_informer *informer, const ksettle_object *before,
                         const ksettle_object *after, void *arg)
 {
     (void)informer;
-    deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_CHANGE, .before = before, .after = after});
+    const watch_share *share = ((ksettle__channel *)arg)->share;
+    if (share) {
+        before = if_selected(share, before);
+        after = if_selected(share, after);
+        if (after && share->keeps && !share->keeps(after, arg))
+            after = NULL;
+    }
+    if (before || after)
+        deliver(arg,
+                (ksettle__input){.type = KSETTLE__INPUT_CHANGE, .before = before, .after = after});
 }
 
 static void on_added(ksettle_informer *informer, const ksettle_object *object, void *arg)
@@ -170,9 +221,18 @@ static void on_deleted(ksettle_informer *informer, const ksettle_object *object,
     on_modified(informer, object, NULL, arg);
 }
 
+/* A list reports only what has changed, so all of a shared cache goes through the filter again. */
 static void on_synced(ksettle_informer *informer, void *arg)
 {
-    (void)informer;
+    watch_share *share = ((ksettle__channel *)arg)->share;
+    if (share && share->relisting) {
+        share->relisting = false;
+        const ksettle_object *object;
+        for (size_t cursor = 0; (object = ksettle_informer_next(informer, &cursor));)
+            on_modified(informer, object, object, arg);
+        if (!ksettle__informer_resource(informer))
+            return; /* a step has closed it, and may have freed the channel */
+    }
     deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_LISTED});
 }
 
@@ -200,11 +260,65 @@ static void on_error(ksettle_informer *informer, const ksettle_error *error, voi
     deliver(arg, (ksettle__input){.type = KSETTLE__INPUT_ERROR, .error = error});
 }
 
+static void ignore_error(ksettle_informer *informer, const ksettle_error *error, void *arg)
+{
+    (void)informer, (void)error, (void)arg;
+}
+
+static void close_kept(ksettle__vector *shared, kept_watch *kept)
+{
+    ksettle__vector_remove(shared, kept);
+    ksettle_informer_close(kept->informer);
+    free(kept);
+}
+
+void ksettle__shared_watches_close(ksettle__vector *shared)
+{
+    while (shared->count > 0)
+        close_kept(shared, shared->items[0]);
+    ksettle__vector_free(shared);
+}
+
+/* A failure only costs the next gate a list. */
+static void keep_open(const ksettle__client_cluster *cluster, ksettle_informer_opts opts)
+{
+    ksettle__vector *shared = cluster->shared;
+    char scope[KSETTLE__SPELLING_SIZE];
+    ksettle__text_format(scope, sizeof scope, "%s %s %d %s", opts.resource, opts.namespaces[0],
+                         (int)opts.detail, ksettle__text_or(opts.field_selector, ""));
+    for (size_t i = 0; i < shared->count; i++)
+        if (strcmp(((kept_watch *)shared->items[i])->scope, scope) == 0)
+            return;
+    if (shared->count == MAX_SHARED_WATCHES)
+        close_kept(shared, shared->items[0]);
+    kept_watch *kept = malloc(sizeof *kept + strlen(scope) + 1);
+    if (!kept || !ksettle__vector_push(shared, kept)) {
+        free(kept);
+        return;
+    }
+    memcpy(kept->scope, scope, strlen(scope) + 1);
+    opts.on_error = ignore_error; /* the gates hear of it */
+    if (ksettle_informer_start(cluster->client, &opts, &kept->informer, NULL) != 0)
+        close_kept(shared, kept);
+}
+
 static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
                  ksettle__keep_fn keeps, ksettle_error **error)
 {
     ksettle_informer_opts opts = *given;
     ksettle_informer *informer = NULL;
+    watch_share *share = NULL;
+    if (channel->is_shared) {
+        const char *selector = ksettle__text_or(opts.label_selector, "");
+        if (!(share = calloc(1, sizeof *share + strlen(selector) + 1)))
+            return KSETTLE__NOMEM(error);
+        memcpy(share->selector, selector, strlen(selector) + 1);
+        ksettle__text_format(share->resource, sizeof share->resource, "%s", opts.resource);
+        ksettle__text_format(share->ns, sizeof share->ns, "%s", opts.namespaces[0]);
+        share->keeps = keeps;
+        opts.label_selector = NULL;
+        keep_open(cluster_of(channel), opts);
+    }
     opts.on_added = on_added;
     opts.on_modified = on_modified;
     opts.on_deleted = on_deleted;
@@ -215,7 +329,11 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
     opts.on_error = on_error;
     opts.arg = channel;
     const int rc = ksettle_informer_start(cluster_of(channel)->client, &opts, &informer, error);
-    if (!rc && keeps)
+    if (rc)
+        free(share);
+    else if (share)
+        channel->share = share;
+    else if (keeps)
         ksettle__informer_filter(informer, keeps, channel, channel->filters_by_name);
     channel->handle = informer;
     return rc;
@@ -223,16 +341,73 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
 
 static void unwatch(ksettle__channel *channel)
 {
+    watch_share *share = channel->share;
+    if (share)
+        ksettle_request_cancel(share->read);
+    free(share);
+    channel->share = NULL;
     ksettle_informer_close(channel->handle);
 }
 
+/* Whether the cache has the very versions that a list of the channel's selector has. */
+static bool agrees_with(const ksettle__channel *channel, const json_t *list)
+{
+    const json_t *items = json_object_get(list, "items");
+    uint64_t digest = 0;
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        const json_t *metadata = json_object_get(json_array_get(items, i), "metadata");
+        digest += ksettle__fingerprint(ksettle__json_text_at(metadata, "uid"),
+                                       ksettle__json_text_at(metadata, "resourceVersion"));
+    }
+    const ksettle_object *object;
+    for (size_t cursor = 0; (object = ksettle_informer_next(channel->handle, &cursor));)
+        digest -= ksettle__fingerprint_of(if_selected(channel->share, object));
+    return items && digest == 0 && !*ksettle__json_text_at(list, "metadata.continue");
+}
+
+static void on_read(ksettle_reply *reply, void *arg)
+{
+    ksettle__channel *channel = arg;
+    json_t *list = ksettle_reply_json(reply);
+    const bool confirmed = ksettle_informer_fresh(channel->handle) && agrees_with(channel, list);
+    json_decref(list);
+    ((watch_share *)channel->share)->read = NULL;
+    if (confirmed)
+        deliver(channel, (ksettle__input){.type = KSETTLE__INPUT_CONFIRMED});
+    else
+        ksettle_informer_confirm(channel->handle);
+}
+
+/*
+ * An informer confirms itself by listing its whole scope. A channel first tries a list of its own
+ * part of a shared one, so that its cost does not grow with other people's objects.
+ */
 static void confirm(ksettle__channel *channel)
 {
-    ksettle_informer_confirm(channel->handle);
+    watch_share *share = channel->share;
+    if (share) {
+        ksettle_request_cancel(share->read);
+        share->read = NULL;
+    }
+    if (share && *share->selector && !ksettle__informer_confirming(channel->handle) &&
+        ksettle_request_start(
+            cluster_of(channel)->client,
+            KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
+                         .resource = share->resource, .ns = share->ns, .immediate = true,
+                         .on_reply = on_read, .arg = channel,
+                         .params = KSETTLE_LIST("labelSelector", share->selector, "limit", "500")),
+            &share->read, NULL) == 0)
+        ksettle__request_accept(share->read, "Accept: application/json;g=meta.k8s.io;v=v1;"
+                                             "as=PartialObjectMetadataList,application/json");
+    else
+        ksettle_informer_confirm(channel->handle);
 }
 
 static void relist(ksettle__channel *channel)
 {
+    watch_share *share = channel->share;
+    if (share)
+        share->relisting = true;
     ksettle_informer_relist(channel->handle);
 }
 

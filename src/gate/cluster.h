@@ -2,6 +2,7 @@
 #ifndef KSETTLE_GATE_CLUSTER_H
 #define KSETTLE_GATE_CLUSTER_H
 
+#include "base/vector.h"
 #include "client/runtime/child.h"
 #include "gate/io.h"
 
@@ -14,6 +15,7 @@ typedef struct ksettle__client_cluster {
     ksettle__cluster base;
     ksettle_client *client; /* NULL once this is closed */
     ksettle__child child;
+    ksettle__vector *shared; /* see ksettle__gate_share_watches() */
     const ksettle__cluster_owner *owner;
     void *arg;
 } ksettle__client_cluster;

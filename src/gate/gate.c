@@ -265,6 +265,12 @@ void ksettle__gate_hide_output(ksettle_gate *gate)
     ksettle__engine_hide_output(gate->engine);
 }
 
+void ksettle__gate_share_watches(ksettle_gate *gate, ksettle__vector *shared)
+{
+    gate->clusters[0].shared = shared;
+    gate->clusters[0].base.shares_watches = true;
+}
+
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state)
 {
     if ((unsigned)state >= KSETTLE__STATE_COUNT)

@@ -20,6 +20,8 @@ typedef struct ksettle__input ksettle__input;
 typedef struct ksettle__channel {
     ksettle__cluster *cluster;
     void *handle;         /* the cluster's; NULL unless it is under way */
+    void *share;          /* the cluster's too */
+    bool is_shared;       /* a watch may begin with a cache that is behind the server */
     bool filters_by_name; /* a watch's filter reads nothing else */
 
     /* The engine's. False if more inputs are sure to follow, so that deciding can wait. */
@@ -111,9 +113,10 @@ typedef struct ksettle__cluster_ops {
 
 struct ksettle__cluster {
     const ksettle__cluster_ops *ops;
-    const char *name;   /* of its context; "" if the gate has none */
-    const char *ns;     /* for targets that name none */
-    const char *server; /* for messages */
+    const char *name;    /* of its context; "" if the gate has none */
+    const char *ns;      /* for targets that name none */
+    const char *server;  /* for messages */
+    bool shares_watches; /* with other gates, if the engine allows it */
 };
 
 #endif

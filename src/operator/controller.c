@@ -12,6 +12,7 @@
 #include "base/metrics.h"
 #include "base/time.h"
 #include "client/runtime/client.h"
+#include "gate/private.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -350,6 +351,7 @@ void ksettle_controller_close(ksettle_controller *controller)
     ksettle__controller_cut_off(controller, "the controller was closed");
     ksettle__election_leave(&controller->follower);
     ksettle__triggers_close(controller);
+    ksettle__shared_watches_close(&controller->gates.shared);
     const ksettle__cache *cache;
     for (size_t i = 0; (cache = ksettle__controller_cache_at(controller, i)); i++)
         ksettle_informer_close(cache->informer);

@@ -49,6 +49,12 @@ struct ksettle_controller {
         size_t unsent;     /* how many have a count that the server lacks */
     } events;
 
+    struct {
+        uint32_t count;         /* that have started since there was a pause */
+        uint64_t pause_at_ms;   /* when there will have been one, if no gate is open until then */
+        ksettle__vector shared; /* the watches that they have in common */
+    } gates;
+
     ksettle__follower follower;
     atomic_bool leading; /* as far as it was told; with no election, until it is cut off */
 
@@ -118,7 +124,8 @@ void ksettle__runs_note_change(ksettle_controller *controller);
 /* Takes one step of the run that has been awake longest. False if none is. */
 bool ksettle__runs_step(ksettle_controller *controller);
 
-/* Cuts off those that have been open too long, and returns when the next will have been. */
+/* Cuts off those that have been open too long, and closes idle gates' watches. Returns when next.
+ */
 uint64_t ksettle__runs_time_out(ksettle_controller *controller, uint64_t now_ms);
 void ksettle__runs_cut_off(ksettle_controller *controller, const char *why);
 

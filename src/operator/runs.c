@@ -6,11 +6,18 @@
 #include "base/metrics.h"
 #include "client/runtime/child.h"
 #include "client/runtime/reply.h"
+#include "gate/private.h"
 #include "operator/controller.h"
 
 #include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum {
+    /* A gate's own watches see only its pods. It takes several gates to pay for a namespace's. */
+    GATES_APART = 2,
+    GATE_PAUSE_MS = 30000,
+};
 
 /* A run, with what it takes to carry it out. */
 typedef struct open_run {
@@ -36,7 +43,14 @@ static open_run *open_of(ksettle_run *run)
 static int start_gate(ksettle_run *run, const ksettle_gate_opts *opts, ksettle_gate **gate,
                       ksettle_error **error)
 {
-    return ksettle_gate_start(open_of(run)->controller->client, opts, gate, error);
+    ksettle_controller *controller = open_of(run)->controller;
+    const int rc = ksettle_gate_start(controller->client, opts, gate, error);
+    if (rc != 0)
+        return rc;
+    controller->gates.pause_at_ms = ksettle__controller_now_ms(controller) + GATE_PAUSE_MS;
+    if (++controller->gates.count > GATES_APART)
+        ksettle__gate_share_watches(*gate, &controller->gates.shared);
+    return 0;
 }
 
 static const ksettle__resource *find_resource(const ksettle_run *run, const char *name)
@@ -131,8 +145,10 @@ uint64_t ksettle__runs_time_out(ksettle_controller *controller, uint64_t now_ms)
     KSETTLE__RING_EACH (node, &controller->runs) {
         open_run *open = KSETTLE__CONTAINER(node, open_run, link);
         /* A gate has a time-out of its own, and must live to report it. */
-        if (open->gated)
+        if (open->gated) {
             open->timed_from_ms = now_ms;
+            controller->gates.pause_at_ms = now_ms + GATE_PAUSE_MS;
+        }
         open->gated = ksettle__run_awaits_gate(&open->run);
         if (open->gated || open->run.state >= KSETTLE__RUN_CUT_OFF)
             continue;
@@ -145,6 +161,10 @@ uint64_t ksettle__runs_time_out(ksettle_controller *controller, uint64_t now_ms)
                 ksettle__error_new(KSETTLE_ETIMEDOUT, "the run was still open after %" PRIu32 " ms",
                                    timeout_ms));
     }
+    if (now_ms < controller->gates.pause_at_ms)
+        return KSETTLE__MIN(next_ms, controller->gates.pause_at_ms);
+    controller->gates.count = 0;
+    ksettle__shared_watches_close(&controller->gates.shared);
     return next_ms;
 }
 

@@ -67,6 +67,9 @@ int ksettle__resource_resolve(ksettle_client *client, const char *name,
 void ksettle__request_stream(ksettle_request *request,
                              void (*on_body)(const char *data, size_t size, void *arg), void *arg);
 
+/* Right after ksettle_request_start(): replaces its Accept header with one that is never freed. */
+void ksettle__request_accept(ksettle_request *request, const char *header);
+
 /* Right after ksettle_request_start(): it does no harm if the server carries it out twice. */
 void ksettle__request_allow_repeat(ksettle_request *request);
 

@@ -44,9 +44,6 @@ void ksettle__lookup_start(ksettle_client *client, ksettle__lookup *lookup, cons
 /* No callback follows. Harmless if it is not under way. */
 void ksettle__lookup_cancel(ksettle__lookup *lookup);
 
-/* Right after ksettle_request_start(): replaces the Accept header with a static one. */
-void ksettle__request_accept(ksettle_request *request, const char *header);
-
 struct ksettle_client {
     uv_loop_t *loop;
     ksettle__dispatcher dispatcher;

@@ -102,6 +102,11 @@ int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_inf
     if (context->engine->phase == KSETTLE__DONE)
         return 0;
 
+    /* Only a wait can make up for a cache that is behind, by confirming it before it passes. */
+    watch->channel.is_shared = context->cluster->shares_watches && watch->is_evidence && *ns &&
+                               context->engine->settings.mode == KSETTLE_GATE_WAIT;
+    context->engine->needs_confirmation |= watch->channel.is_shared;
+
     const char *const namespaces[] = {ns, NULL};
     opts.size = sizeof opts;
     opts.namespaces = *ns ? namespaces : NULL;
