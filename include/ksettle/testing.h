@@ -57,7 +57,8 @@ KSETTLE_API bool ksettle_test_remove(ksettle_test *test, const char *resource, c
 
 /*
  * The next write to that resource, such as "deployments" or "sites/status", is answered with this
- * HTTP status, from 400 to 599. `name` may be NULL for any. Each call fails one write.
+ * HTTP status, from 400 to 599. `name` may be NULL for any. Each call fails one write, those with a
+ * name first.
  */
 KSETTLE_API int ksettle_test_fail_write(ksettle_test *test, const char *resource, const char *name,
                                         int http_status, ksettle_error **error);

@@ -73,9 +73,14 @@ int ksettle__manifest_parse(const void *data, size_t size, const char *file_name
  */
 int ksettle__manifest_each_installed(const char *text, ksettle_manifest_fn on_object, void *arg);
 
-/* The templates that were parsed last, newest first. Zero is none. */
+enum {
+    KSETTLE__TEMPLATES = 61
+};
+
+/* Templates that stay parsed, each in the slot of its hash. Zero is none. */
 typedef struct ksettle__templates {
-    struct ksettle__template *first;
+    char *texts[KSETTLE__TEMPLATES];
+    struct ksettle__yaml *parsed[KSETTLE__TEMPLATES];
 } ksettle__templates;
 
 void ksettle__templates_free(ksettle__templates *templates);

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "object/codec/packed.h"
 #include "object/object.h"
@@ -12,15 +13,8 @@
 #include <string.h>
 
 enum {
-    NAME_SIZE = 256,
-    MAX_TEMPLATES = 32, /* that stay parsed */
+    NAME_SIZE = 256
 };
-
-typedef struct ksettle__template {
-    struct ksettle__template *next;
-    ksettle__yaml *parsed;
-    char text[];
-} parsed_template;
 
 typedef struct filling {
     const ksettle__yaml *yaml;
@@ -261,45 +255,12 @@ static int fill(filling *self, json_t *node, json_t **result)
     return rc;
 }
 
-static void free_from(parsed_template **place)
-{
-    while (*place) {
-        parsed_template *first = *place;
-        *place = first->next;
-        ksettle__yaml_free(first->parsed);
-        free(first);
-    }
-}
-
 void ksettle__templates_free(ksettle__templates *templates)
 {
-    free_from(&templates->first);
-}
-
-/* Makes the template of this text the first. A text is told by its bytes, as a buffer is reused. */
-static int bring_first(ksettle__templates *templates, const char *yaml, ksettle_error **error)
-{
-    parsed_template **place = &templates->first;
-    for (size_t i = 1; *place && i < MAX_TEMPLATES && strcmp((*place)->text, yaml) != 0; i++)
-        place = &(*place)->next;
-    parsed_template *found = *place;
-    if (found && strcmp(found->text, yaml) == 0) {
-        *place = found->next;
-    } else {
-        free_from(place);
-        const size_t size = strlen(yaml);
-        if (!(found = malloc(sizeof *found + size + 1)))
-            return KSETTLE__NOMEM(error);
-        memcpy(found->text, yaml, size + 1);
-        const int rc = ksettle__yaml_parse(found->text, size, "template", &found->parsed, error);
-        if (rc != 0) {
-            free(found);
-            return rc;
-        }
+    for (size_t i = 0; i < KSETTLE__TEMPLATES; i++) {
+        free(templates->texts[i]);
+        ksettle__yaml_free(templates->parsed[i]);
     }
-    found->next = templates->first;
-    templates->first = found;
-    return 0;
 }
 
 int ksettle__template_fill(ksettle__templates *templates, const char *yaml, const json_t *values,
@@ -309,11 +270,21 @@ int ksettle__template_fill(ksettle__templates *templates, const char *yaml, cons
     if (!yaml || (values && !json_is_object(values)))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "a template needs its text, and its values in a JSON object");
-    const int rc = bring_first(templates, yaml, error);
-    if (rc != 0)
-        return rc;
-    filling self = {
-        .yaml = templates->first->parsed, .values = values, .source = source, .error = error};
+    /* A text is told by its bytes and not its address, as a buffer may be used again. */
+    const size_t slot = ksettle__hash_text(yaml, 0) % KSETTLE__TEMPLATES;
+    char **text = &templates->texts[slot];
+    ksettle__yaml **parsed = &templates->parsed[slot];
+    if (!*parsed || strcmp(*text, yaml) != 0) {
+        ksettle__yaml_free(*parsed);
+        *parsed = NULL;
+        free(*text);
+        if (!(*text = strdup(yaml)))
+            return KSETTLE__NOMEM(error);
+        const int rc = ksettle__yaml_parse(*text, strlen(*text), "template", parsed, error);
+        if (rc != 0)
+            return rc;
+    }
+    filling self = {.yaml = *parsed, .values = values, .source = source, .error = error};
     const json_t *documents = ksettle__yaml_documents(self.yaml);
     if (json_array_size(documents) != 1 || !json_is_object(json_array_get(documents, 0)))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a template must hold exactly one object");

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "operator/controller.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -144,28 +145,15 @@ static const struct controller_metric {
      STAT(event_writes)},
 };
 
-enum {
-    CACHE_SYNCED,
-    CACHE_FRESH,
-    CACHE_OBJECTS,
-    CACHE_LISTS,
-    CACHE_WATCHES,
-    CACHE_EVENTS,
-    CACHE_ERRORS,
-};
-
+/* In the order of the values in put_caches(). */
 static const ksettle__metric_family cache_metrics[] = {
-    [CACHE_SYNCED] = {"ksettle_cache_synced", KSETTLE_METRIC_GAUGE,
-                      "1 once the first whole list has come."},
-    [CACHE_FRESH] = {"ksettle_cache_fresh", KSETTLE_METRIC_GAUGE,
-                     "1 while the cache is following the server."},
-    [CACHE_OBJECTS] = {"ksettle_cache_objects", KSETTLE_METRIC_GAUGE, "Objects in the cache."},
-    [CACHE_LISTS] = {"ksettle_cache_lists_total", KSETTLE_METRIC_COUNTER, "Lists."},
-    [CACHE_WATCHES] = {"ksettle_cache_watches_total", KSETTLE_METRIC_COUNTER, "Watches."},
-    [CACHE_EVENTS] = {"ksettle_cache_events_total", KSETTLE_METRIC_COUNTER,
-                      "Watch events received."},
-    [CACHE_ERRORS] = {"ksettle_cache_errors_total", KSETTLE_METRIC_COUNTER,
-                      "Lists and watches that failed."},
+    {"ksettle_cache_synced", KSETTLE_METRIC_GAUGE, "1 once the first whole list has come."},
+    {"ksettle_cache_fresh", KSETTLE_METRIC_GAUGE, "1 while the cache is following the server."},
+    {"ksettle_cache_objects", KSETTLE_METRIC_GAUGE, "Objects in the cache."},
+    {"ksettle_cache_lists_total", KSETTLE_METRIC_COUNTER, "Lists."},
+    {"ksettle_cache_watches_total", KSETTLE_METRIC_COUNTER, "Watches."},
+    {"ksettle_cache_events_total", KSETTLE_METRIC_COUNTER, "Watch events received."},
+    {"ksettle_cache_errors_total", KSETTLE_METRIC_COUNTER, "Lists and watches that failed."},
 };
 
 static const char *resource_at(const ksettle_controller *controller, size_t index)
@@ -209,14 +197,15 @@ static void put_caches(ksettle__buffer *out, size_t wanted, const ksettle_contro
     for (size_t i = 0; (informer = ksettle_controller_informer_at(controller, i)); i++) {
         const ksettle_informer_stats *stats = ksettle_informer_get_stats(informer);
         const uint64_t values[] = {
-            [CACHE_SYNCED] = ksettle_informer_synced(informer),
-            [CACHE_FRESH] = ksettle_informer_fresh(informer),
-            [CACHE_OBJECTS] = ksettle_informer_count(informer),
-            [CACHE_LISTS] = stats->lists,
-            [CACHE_WATCHES] = stats->watches,
-            [CACHE_EVENTS] = stats->events,
-            [CACHE_ERRORS] = stats->errors,
+            ksettle_informer_synced(informer),
+            ksettle_informer_fresh(informer),
+            ksettle_informer_count(informer),
+            stats->lists,
+            stats->watches,
+            stats->events,
+            stats->errors,
         };
+        static_assert(KSETTLE__COUNT(values) == KSETTLE__COUNT(cache_metrics), "one value each");
         char cache[KSETTLE__SPELLING_SIZE];
         name_cache(controller, i, cache);
         ksettle__metric_put(out, cache_metrics[wanted].name,

@@ -1,9 +1,10 @@
 /* Carries keys from other threads to the loop. */
 #include "base/error.h"
+#include "base/text.h"
 #include "operator/controller.h"
+#include "operator/run/compare.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The user and the controller each let go once, in either order; the second frees it. */
 struct ksettle_trigger {
@@ -11,34 +12,16 @@ struct ksettle_trigger {
     ksettle__ring link;
     uv_async_t async;
 
-    uv_mutex_t mutex;     /* guards the rest, and sending */
-    ksettle__table fired; /* of strings: a namespace, and after its NUL a name or "" for all */
+    uv_mutex_t mutex; /* guards the rest, and sending */
+    json_t *fired;    /* for each namespace, a set of names in which "" is all; or NULL */
     bool closing;
     bool closed;
     bool abandoned;
 };
 
-static const char *name_of(const char *key)
-{
-    return key + strlen(key) + 1;
-}
-
-static bool same_key(const void *a, const void *b)
-{
-    return strcmp(a, b) == 0 && strcmp(name_of(a), name_of(b)) == 0;
-}
-
-static void free_keys(ksettle__table *keys)
-{
-    size_t cursor = 0;
-    for (const ksettle__slot *slot; (slot = ksettle__table_next(keys, &cursor));)
-        free(slot->item);
-    ksettle__table_free(keys);
-}
-
 static void destroy(ksettle_trigger *trigger)
 {
-    free_keys(&trigger->fired);
+    json_decref(trigger->fired);
     uv_mutex_destroy(&trigger->mutex);
     free(trigger);
 }
@@ -73,15 +56,17 @@ static void on_fired(uv_async_t *async)
 {
     ksettle_trigger *trigger = async->data;
     uv_mutex_lock(&trigger->mutex);
-    ksettle__table keys = trigger->fired;
-    trigger->fired = (ksettle__table){0};
+    json_t *fired = trigger->fired;
+    trigger->fired = NULL;
     const bool abandoned = trigger->abandoned;
     uv_mutex_unlock(&trigger->mutex);
 
-    size_t cursor = 0;
-    for (const ksettle__slot *slot; (slot = ksettle__table_next(&keys, &cursor));)
-        ksettle_controller_enqueue(trigger->controller, slot->item, name_of(slot->item));
-    free_keys(&keys);
+    const char *ns, *name;
+    json_t *names, *unused;
+    json_object_foreach (fired, ns, names)
+        json_object_foreach (names, name, unused)
+            ksettle_controller_enqueue(trigger->controller, ns, name);
+    json_decref(fired);
     if (abandoned)
         close_trigger(trigger);
 }
@@ -108,32 +93,17 @@ int ksettle_trigger_new(ksettle_controller *controller, ksettle_trigger **trigge
     return 0;
 }
 
-/* With the mutex held. */
-static bool add_key(ksettle__table *keys, const char *ns, const char *name)
-{
-    const size_t ns_size = strlen(ns) + 1;
-    const size_t name_size = strlen(name) + 1;
-    char *key = malloc(ns_size + name_size);
-    if (!key)
-        return false;
-    memcpy(key, ns, ns_size);
-    memcpy(key + ns_size, name, name_size);
-    const uint32_t hash = ksettle__hash(key, ns_size + name_size, 0);
-    const bool known = ksettle__table_find(keys, hash, same_key, key) != NULL;
-    if (!known && ksettle__table_add(keys, hash, key))
-        return true;
-    free(key);
-    return known;
-}
-
 int ksettle_trigger_fire(ksettle_trigger *trigger, const char *ns, const char *name,
                          ksettle_error **error)
 {
     int rc = 0;
     uv_mutex_lock(&trigger->mutex);
+    if (!trigger->fired)
+        trigger->fired = json_object();
+    json_t *names = ksettle__member_object(trigger->fired, ksettle__text_or(ns, ""));
     if (trigger->closing)
         rc = KSETTLE__FAIL(error, KSETTLE_ECANCELED, "the controller has closed");
-    else if (!add_key(&trigger->fired, ns ? ns : "", name ? name : ""))
+    else if (json_object_set_new_nocheck(names, ksettle__text_or(name, ""), json_null()) != 0)
         rc = KSETTLE__NOMEM(error);
     else
         uv_async_send(&trigger->async);

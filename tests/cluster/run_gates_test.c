@@ -10,7 +10,10 @@ static const char *causes;
 static void on_done(ksettle_gate *gate, ksettle_outcome result, void *arg)
 {
     (void)arg;
-    const ksettle_cause *cause = ksettle_item_cause_at(ksettle_gate_next(gate, NULL), 0);
+    const ksettle_cause *cause = NULL;
+    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));)
+        if (ksettle_item_state(item) != KSETTLE_STATE_READY)
+            cause = ksettle_item_cause_at(item, 0);
     causes = cause ? textf("%s %s", cause->reason, cause->pods[0]) : "";
     outcome = result;
 }
@@ -91,8 +94,49 @@ START_TEST(a_shared_cache_that_is_behind_passes_nothing)
 }
 END_TEST
 
+static bool is_explained[2]; /* any other item; and "broken" */
+
+static void note_causes(ksettle_gate *gate, const ksettle_event *event, void *arg)
+{
+    (void)gate, (void)arg;
+    const ksettle_item *item = ksettle_event_item(event);
+    if (item && ksettle_item_cause_at(item, 0))
+        is_explained[strcmp(ksettle_item_name(item), "broken") == 0] = true;
+}
+
+static void select_for_gate(const char *name)
+{
+    cluster_request("PATCH", "{\"metadata\":{\"labels\":{\"gated\":\"yes\"}}}",
+                    "/apis/apps/v1/~/deployments/%s", name);
+}
+
+/* A gate with many items filters the namespace's pods by their owners, and drops the others'. */
+START_TEST(pods_that_were_dropped_come_back_from_a_shared_cache)
+{
+    apply_deployment("broken", 1, "unpullable");
+    for (int i = 0; i < 9; i++) {
+        apply_deployment(textf("other-%d", i), 1, "unpullable");
+        select_for_gate(textf("other-%d", i));
+    }
+    begin();
+    ck_assert_int_eq(wait_for("broken"), KSETTLE_OUTCOME_FAILED);
+    outcome = KSETTLE_OUTCOME_PENDING;
+    const size_t lists = pod_requests("limit=");
+    ksettle_run_gate(held, KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("deploy"),
+                                        .label_selector = "gated", .on_event = note_causes,
+                                        .on_done = on_done));
+    run_until(is_explained[0]);
+    select_for_gate("broken");
+    run_until(is_explained[1]);
+    ck_assert_uint_gt(pod_requests("limit="), lists);
+    operator_end();
+    ksettle_run_release(held);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, pods_that_were_dropped_come_back_from_a_shared_cache);
     tcase_add_test(tests, gates_share_a_watch_and_each_sees_only_its_own_pods);
     tcase_add_test(tests, a_shared_cache_that_is_behind_passes_nothing);
 }

@@ -1,4 +1,5 @@
 /* What a run writes, what it does not, and when the next one may see it. */
+#include "operator/controller.h"
 #include "support/held_run.h"
 
 static const char *members; /* of the Secret that keep_secret() applies */
@@ -321,6 +322,26 @@ START_TEST(repeated_events_are_folded)
 }
 END_TEST
 
+/* The reply to the create is lost, so libcurl sends it again, and the server has it already. */
+START_TEST(an_event_is_created_once_even_if_it_is_sent_twice)
+{
+    put_subject("a", "1");
+    open_run(OWNING_SECRETS);
+    ksettle_run_record_event(held, KSETTLE_SEVERITY_NORMAL, "First", "opens a connection");
+    run_until(*field_of(cluster_request("GET", NULL, "/api/v1/~/events"), "items.0.reason") &&
+              !ksettle__events_busy(tested.controller));
+    proxy_add(tested.proxy, (proxy_rule){"POST */events", PROXY_CUT, .times = 1});
+    ksettle_run_record_event(held, KSETTLE_SEVERITY_NORMAL, "Second", "reuses it");
+    ck_assert(end_run());
+    run_until(!ksettle__events_busy(tested.controller));
+    ck_assert_uint_eq(proxy_count(tested.proxy, "POST */events"), 3);
+    ck_assert_uint_eq(proxy_count(tested.proxy, "PATCH */events"), 0);
+    const char *events = cluster_request("GET", NULL, "/api/v1/~/events");
+    ck_assert(*field_of(events, "items.1.reason") && !*field_of(events, "items.2.reason"));
+    operator_end();
+}
+END_TEST
+
 /* The watch on Secrets opens, and then withholds its first event. */
 static void open_run_with_a_lagging_watch(uint32_t cache_wait_ms)
 {
@@ -405,6 +426,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_object_can_be_replaced_by_its_like_in_one_run);
     tcase_add_test(tests, any_request_can_be_made_in_a_run);
     tcase_add_test(tests, repeated_events_are_folded);
+    tcase_add_test(tests, an_event_is_created_once_even_if_it_is_sent_twice);
     tcase_add_loop_test(tests, a_key_waits_until_the_cache_shows_its_writes, 0, 4);
     tcase_add_test(tests, the_wait_for_the_cache_has_a_limit);
     tcase_add_test(tests, writes_that_no_event_follows_are_not_waited_for);

@@ -150,7 +150,13 @@ START_TEST(nothing_is_written_once_converged)
     put_site("last", "web", 0);
     await_ready("last");
     stop();
-    ck_assert_uint_eq(count_writes(watched) - proxy_count(watched, "PATCH */last"), writes);
+    const char *events = cluster_request(
+        "GET", NULL,
+        "/api/v1/~/events?fieldSelector=source=site-operator,involvedObject.name=last");
+    size_t for_last = proxy_count(watched, "PATCH */last");
+    for (size_t i = 0; *field_of(events, textf("items.%zu.reason", i)); i++)
+        for_last++;
+    ck_assert_uint_eq(count_writes(watched) - for_last, writes);
     proxy_stop(watched);
 }
 END_TEST

@@ -24,6 +24,7 @@
 
 enum {
     IDLE_CONNECTIONS = 25, /* as client-go keeps */
+    MAX_WARNINGS = 256,
     MAX_WARNING_BYTES = 16 * 1024,
 
     /* The kernel finds a dead peer in 5 + 3 * 3 s, without waking the process meanwhile. */
@@ -333,41 +334,37 @@ static int on_sending(void *arg, char *peer_ip, char *own_ip, int peer_port, int
     return CURL_PREREQFUNC_OK;
 }
 
-static void note_header(ksettle__transfer *transfer, const char *line, size_t size)
+/* The value of a header of the reply, or NULL past the last of that name. */
+static const char *header_at(const http_request *request, const char *name, size_t index)
 {
-    const size_t date = strlen("Date:");
-    const size_t warning = strlen("Warning:");
-    if (size > date && strncasecmp(line, "Date:", date) == 0) {
-        char text[64];
-        ksettle__text_format(text, sizeof text, "%.*s", (int)(size - date), line + date);
-        const time_t date_s = curl_getdate(text, NULL);
-        transfer->date_s = KSETTLE__MAX(date_s, 0);
-    } else if (size > warning && strncasecmp(line, "Warning:", warning) == 0 &&
-               transfer->warnings.size + size <= MAX_WARNING_BYTES) {
-        ksettle__buffer_append(&transfer->warnings, line + warning, size - warning);
-        ksettle__buffer_putc(&transfer->warnings, ',');
-    }
+    struct curl_header *header;
+    if (curl_easy_header(request->easy, name, index, CURLH_HEADER, -1, &header) != CURLHE_OK)
+        return NULL;
+    return header->value;
 }
 
 static size_t on_header(const char *line, size_t one, size_t size, void *arg)
 {
     (void)one;
     const http_request *request = arg;
-    note_header(request->transfer, line, size);
-    if (size == 0 || (line[0] != '\r' && line[0] != '\n') || request->transfer->has_head)
-        return size;
+    ksettle__transfer *transfer = request->transfer;
     long status = 0;
-    char *content_type = NULL;
+    if (size > 0 && (line[0] == '\r' || line[0] == '\n') && !transfer->has_head)
+        curl_easy_getinfo(request->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (status < 200)
+        return size;
+    const char *value;
+    for (size_t i = 0; i < MAX_WARNINGS && (value = header_at(request, "Warning", i)); i++)
+        if (transfer->warnings.size + strlen(value) < MAX_WARNING_BYTES)
+            ksettle__buffer_printf(&transfer->warnings, "%s,", value);
+    const time_t date_s = curl_getdate(ksettle__text_or(header_at(request, "Date", 0), ""), NULL);
+    transfer->date_s = KSETTLE__MAX(date_s, 0);
+    transfer->gzipped =
+        strcasecmp(ksettle__text_or(header_at(request, "Content-Encoding", 0), ""), "gzip") == 0;
     curl_off_t retry_after_s = 0;
-    curl_easy_getinfo(request->easy, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(request->easy, CURLINFO_CONTENT_TYPE, &content_type);
     curl_easy_getinfo(request->easy, CURLINFO_RETRY_AFTER, &retry_after_s);
-    struct curl_header *encoding;
-    request->transfer->gzipped = curl_easy_header(request->easy, "Content-Encoding", 0,
-                                                  CURLH_HEADER, -1, &encoding) == CURLHE_OK &&
-                                 strcasecmp(encoding->value, "gzip") == 0;
-    if (status >= 200)
-        ksettle__transfer_head(request->transfer, (int)status, content_type, retry_after_s);
+    ksettle__transfer_head(transfer, (int)status, header_at(request, "Content-Type", 0),
+                           retry_after_s);
     return size;
 }
 

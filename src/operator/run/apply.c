@@ -39,15 +39,6 @@ enum {
 
 /* Owners */
 
-bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object)
-{
-    const ksettle_owner *found;
-    for (size_t i = 0; owner && (found = ksettle_object_owner_at(object, i)); i++)
-        if (strcmp(found->uid, ksettle_object_uid(owner)) == 0)
-            return true;
-    return false;
-}
-
 static const char *mark_of(const ksettle_object *owner, char mark[MARK_SIZE])
 {
     ksettle__text_format(mark, MARK_SIZE, "%s/%s", ksettle_object_kind(owner),

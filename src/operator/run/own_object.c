@@ -63,7 +63,7 @@ static int reconsider(ksettle_run *run, ksettle__write *write, const ksettle_obj
     return 0;
 }
 
-/* Takes over `edit`. False if the run takes no more writes. */
+/* Takes over `edit`. All edits of the status share a write. False if the run takes no more. */
 static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *edit,
                      const char *what)
 {
@@ -71,12 +71,21 @@ static bool add_edit(ksettle_run *run, const ksettle__write_type *type, json_t *
     if (!edit)
         ksettle__run_seal(run,
                           ksettle__error_new(KSETTLE_EINVAL, "the %s could not be built", what));
-    ksettle__write *write = ksettle__write_add(run, type, NULL);
-    if (write)
-        write->edit = edit;
-    else
+    ksettle__write *write = NULL;
+    KSETTLE__RING_EACH (node, &run->waiting)
+        if (type->stage == KSETTLE__STAGE_STATUS &&
+            KSETTLE__CONTAINER(node, ksettle__write, link)->type == type)
+            write = KSETTLE__CONTAINER(node, ksettle__write, link);
+    if (!write && (write = ksettle__write_add(run, type, NULL)))
+        write->edits = json_array();
+    if (!write || !ksettle__run_takes_writes(run)) {
         json_decref(edit);
-    return write != NULL;
+        return false;
+    }
+    if (ksettle__json_append(write->edits, edit))
+        return true;
+    ksettle__run_seal(run, ksettle__error_nomem());
+    return false;
 }
 
 /* Finalizers */
@@ -87,10 +96,11 @@ static bool finalizer_is_due(const ksettle_object *object, const char *finalizer
            !(adding && ksettle_object_deletion_time(object) != 0);
 }
 
-static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool adding,
-                              ksettle_error **error)
+static int prepare_finalizers(ksettle_run *run, ksettle__write *write, ksettle_error **error)
 {
-    const char *changed = json_string_value(write->edit);
+    json_t *edit = json_array_get(write->edits, 0);
+    const char *changed = json_string_value(edit);
+    const bool adding = !write->type->absence_is_success;
     write->skipped = !finalizer_is_due(run->latest, changed, adding);
     if (write->skipped)
         return 0;
@@ -100,7 +110,7 @@ static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool addi
     for (size_t i = 0; complete && (kept = ksettle__object_finalizer_at(run->latest, i)); i++)
         complete = strcmp(kept, changed) == 0 || ksettle__json_append(list, json_string(kept));
     if (complete && adding)
-        complete = json_array_append(list, write->edit) == 0;
+        complete = json_array_append(list, edit) == 0;
     if (!ksettle__json_finish(list, complete))
         return KSETTLE__NOMEM(error);
     const int rc = make_patch(run, write, list, NULL, error);
@@ -108,27 +118,17 @@ static int prepare_finalizers(ksettle_run *run, ksettle__write *write, bool addi
     return rc;
 }
 
-static int prepare_addition(ksettle_run *run, ksettle__write *write, ksettle_error **error)
-{
-    return prepare_finalizers(run, write, true, error);
-}
-
-static int prepare_removal(ksettle_run *run, ksettle__write *write, ksettle_error **error)
-{
-    return prepare_finalizers(run, write, false, error);
-}
-
 bool ksettle_run_add_finalizer(ksettle_run *run, const char *finalizer)
 {
     static const ksettle__write_type type = {
-        .prepare = prepare_addition, .reconsider = reconsider, .edits_own_object = true};
+        .prepare = prepare_finalizers, .reconsider = reconsider, .edits_own_object = true};
     return add_edit(run, &type, json_string(finalizer), "finalizer") &&
            finalizer_is_due(run->latest, finalizer, true);
 }
 
 bool ksettle_run_remove_finalizer(ksettle_run *run, const char *finalizer)
 {
-    static const ksettle__write_type type = {.prepare = prepare_removal,
+    static const ksettle__write_type type = {.prepare = prepare_finalizers,
                                              .absence_is_success = true,
                                              .reconsider = reconsider,
                                              .edits_own_object = true};
@@ -145,30 +145,6 @@ static json_t *find_condition(const json_t *status, const char *type)
         if (strcmp(ksettle__json_text_at(json_array_get(conditions, i), "type"), type) == 0)
             return json_array_get(conditions, i);
     return NULL;
-}
-
-/* A copy, as later edits change the draft in place, and each may be made again. */
-static bool update_with_copy(json_t *draft, const json_t *members)
-{
-    json_t *copy = json_deep_copy(members);
-    const bool updated = json_object_update(draft, copy) == 0;
-    json_decref(copy);
-    return updated;
-}
-
-static bool replace_status(json_t *draft, json_t *status, const json_t *live)
-{
-    (void)live;
-    json_t *conditions = json_incref(json_object_get(draft, "conditions"));
-    json_object_clear(draft);
-    return (!conditions || ksettle__json_put(draft, "conditions", conditions)) &&
-           update_with_copy(draft, status);
-}
-
-static bool set_field(json_t *draft, json_t *field, const json_t *live)
-{
-    (void)live;
-    return update_with_copy(draft, field);
 }
 
 /* The time is judged against the server's condition, whatever the run has set in between. */
@@ -190,33 +166,36 @@ static bool merge_condition(json_t *draft, json_t *wanted, const json_t *live)
     return ksettle__json_append(ksettle__member_array(draft, "conditions"), json_deep_copy(wanted));
 }
 
-static bool remove_condition(json_t *draft, json_t *type, const json_t *live)
+/* An edit has a condition, the type of one to remove, or members that may replace the others. */
+static bool make_edit(json_t *draft, const json_t *edit, const json_t *live)
 {
-    (void)live;
+    if (json_object_get(edit, "condition"))
+        return merge_condition(draft, json_object_get(edit, "condition"), live);
     json_t *conditions = json_object_get(draft, "conditions");
-    for (size_t i = json_array_size(conditions); i-- > 0;)
-        if (json_equal(json_object_get(json_array_get(conditions, i), "type"), type))
+    const json_t *removed = json_object_get(edit, "remove");
+    for (size_t i = json_array_size(conditions); removed && i-- > 0;)
+        if (json_equal(json_object_get(json_array_get(conditions, i), "type"), removed))
             json_array_remove(conditions, i);
+    const char *key;
+    void *next;
+    json_t *member;
+    json_object_foreach_safe (draft, next, key, member)
+        if (json_object_get(edit, "replaces") && member != conditions)
+            json_object_del(draft, key);
+    /* Copies, as later edits change the draft in place, and each may be made again. */
+    json_object_foreach (json_object_get(edit, "members"), key, member)
+        if (!ksettle__json_put(draft, key, json_deep_copy(member)))
+            return false;
     return true;
 }
 
-/* The status after this edit and all others that wait, which go with it. NULL without memory. */
-static json_t *draft_status(ksettle_run *run, const ksettle__write *first, const json_t *live)
+/* NULL without memory. */
+static json_t *draft_status(const json_t *edits, const json_t *live)
 {
-    KSETTLE__RING_EACH (node, &run->waiting) {
-        ksettle__write *other = KSETTLE__CONTAINER(node, ksettle__write, link);
-        if (other->type->stage == KSETTLE__STAGE_STATUS) {
-            other->sent_with = first;
-            ksettle__write_take(run, other);
-        }
-    }
     json_t *draft = json_is_object(live) ? json_deep_copy(live) : json_object();
-    bool complete = draft && first->type->edit_status(draft, first->edit, live);
-    KSETTLE__RING_EACH (node, &run->answered) {
-        const ksettle__write *other = KSETTLE__CONTAINER(node, ksettle__write, link);
-        if (other->sent_with == first)
-            complete = complete && other->type->edit_status(draft, other->edit, live);
-    }
+    bool complete = draft != NULL;
+    for (size_t i = 0; complete && i < json_array_size(edits); i++)
+        complete = make_edit(draft, json_array_get(edits, i), live);
     return ksettle__json_finish(draft, complete);
 }
 
@@ -232,7 +211,7 @@ static int prepare_status(ksettle_run *run, ksettle__write *write, ksettle_error
     json_t *live = NULL;
     if (packed && !(live = ksettle__packed_to_json(packed)))
         return KSETTLE__NOMEM(error);
-    json_t *draft = draft_status(run, write, live);
+    json_t *draft = draft_status(write->edits, live);
     json_t *patch = NULL;
     int rc = 0;
     if (!draft || !(patch = ksettle__merge_patch(live, draft))) {
@@ -259,29 +238,29 @@ static uint64_t digest_status(const ksettle__write *write, const ksettle_object 
     return ksettle__digest_status(result);
 }
 
-#define STATUS_EDIT(edit)                                                                          \
-    {                                                                                              \
-        .stage = KSETTLE__STAGE_STATUS, .prepare = prepare_status, .digest_result = digest_status, \
-        .edit_status = (edit), .reconsider = reconsider, .edits_own_object = true                  \
-    }
+static const ksettle__write_type status_write = {.stage = KSETTLE__STAGE_STATUS,
+                                                 .prepare = prepare_status,
+                                                 .digest_result = digest_status,
+                                                 .reconsider = reconsider,
+                                                 .edits_own_object = true};
 
 void ksettle_run_set_status(ksettle_run *run, json_t *status)
 {
-    static const ksettle__write_type type = STATUS_EDIT(replace_status);
-    const bool is_map = json_is_object(status);
-    add_edit(run, &type, ksettle__json_finish(ksettle__json_unshare(status), is_map), "status");
+    json_t *members = ksettle__json_unshare(ksettle__json_finish(status, json_is_object(status)));
+    add_edit(run, &status_write, json_pack("{s:o, s:b}", "members", members, "replaces", true),
+             "status");
 }
 
 void ksettle_run_set_status_field(ksettle_run *run, const char *key, json_t *value)
 {
-    static const ksettle__write_type type = STATUS_EDIT(set_field);
     if (ksettle__text_empty(key) || strpbrk(key, ".["))
         ksettle__run_seal(
             run, ksettle__error_new(KSETTLE_EINVAL,
                                     "a field of the status is named by one key, and not \"%s\"",
                                     ksettle__text_or(key, "")));
     else
-        add_edit(run, &type, json_pack("{s:o}", key, json_deep_copy(value)), "status");
+        add_edit(run, &status_write, json_pack("{s:{s:o}}", "members", key, json_deep_copy(value)),
+                 "status");
     json_decref(value);
 }
 
@@ -303,7 +282,6 @@ static const char *condition_status(ksettle_run *run, const char *given)
 bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *status,
                                const char *reason, const char *format, ...)
 {
-    static const ksettle__write_type edit = STATUS_EDIT(merge_condition);
     char message[2048];
     va_list args;
     va_start(args, format);
@@ -317,7 +295,7 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
                                   (json_int_t)ksettle_object_generation(run->object));
     if (ksettle_object_generation(run->object) == 0)
         json_object_del(condition, "observedGeneration");
-    if (!add_edit(run, &edit, condition, "condition"))
+    if (!add_edit(run, &status_write, json_pack("{s:o}", "condition", condition), "condition"))
         return false;
     const ksettle_condition *before = ksettle_object_condition(run->latest, type);
     return !before || strcmp(before->status, status) != 0 || strcmp(before->reason, reason) != 0;
@@ -325,7 +303,6 @@ bool ksettle_run_set_condition(ksettle_run *run, const char *type, const char *s
 
 bool ksettle_run_remove_condition(ksettle_run *run, const char *type)
 {
-    static const ksettle__write_type edit = STATUS_EDIT(remove_condition);
-    return add_edit(run, &edit, json_string(type), "condition") &&
+    return add_edit(run, &status_write, json_pack("{s:s}", "remove", type), "condition") &&
            ksettle_object_condition(run->latest, type) != NULL;
 }

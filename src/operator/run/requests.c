@@ -44,6 +44,16 @@ static bool skip(ksettle_run *run, const ksettle_object *object, ksettle_write_c
     return ksettle__write_set_callback(write, on_written, arg);
 }
 
+/* Whether any owner reference of the object is to `owner`, which may be NULL. */
+static bool owns(const ksettle_object *owner, const ksettle_object *object)
+{
+    const ksettle_owner *found;
+    for (size_t i = 0; owner && (found = ksettle_object_owner_at(object, i)); i++)
+        if (strcmp(found->uid, ksettle_object_uid(owner)) == 0)
+            return true;
+    return false;
+}
+
 /*
  * The garbage collector takes the owner's reference off each dependent, and only then the finalizer
  * "orphan" off the owner. A run may see either step without the other.
@@ -52,7 +62,7 @@ static bool is_orphan_of(const ksettle_object *owner, const ksettle_object *obje
 {
     if (ksettle_object_deletion_time(owner) == 0)
         return false;
-    if (ksettle__owns(owner, object))
+    if (owns(owner, object))
         return ksettle_object_has_finalizer(owner, "orphan");
     return ksettle__was_child_of(owner, object);
 }
@@ -67,7 +77,7 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
         return skip(run, object, on_written, arg);
     ksettle_request_opts request = {.verb = KSETTLE_DELETE, .if_uid = ksettle_object_uid(object)};
     /* The dependent may have been orphaned unseen, so only the version that was seen may go. */
-    if (ksettle_object_deletion_time(run->object) != 0 && ksettle__owns(run->object, object) &&
+    if (ksettle_object_deletion_time(run->object) != 0 && owns(run->object, object) &&
         !touches(run, object))
         request.if_resource_version = ksettle_object_resource_version(object);
     json_t *options = json_pack("{s:s}", "propagationPolicy", "Background");
@@ -126,39 +136,28 @@ bool ksettle_run_patch(ksettle_run *run, const ksettle_object *object, json_t *p
     return ksettle__write_set_callback(write, on_written, arg);
 }
 
-static int read_request(const ksettle_run *run, ksettle_request_opts *request, json_t **body,
-                        const ksettle_request_opts *given, ksettle_error **error)
-{
-    const int rc = ksettle__options_read(request, sizeof *request, given, error);
-    if (rc != 0)
-        return rc;
-    if (request->on_reply)
-        return KSETTLE__FAIL(error, KSETTLE_EINVAL, "a run's request cannot have on_reply");
-    if (ksettle__text_empty(request->ns) && !request->path) {
-        request->ns = ksettle__json_text_at(request->body, "metadata.namespace");
-        if (!*request->ns)
-            request->ns = ksettle__run_default_ns(run);
-    }
-    *body = json_deep_copy(request->body);
-    if (request->body && !*body)
-        return KSETTLE__NOMEM(error);
-    return 0;
-}
-
 void ksettle_run_request(ksettle_run *run, const ksettle_request_opts *opts,
                          ksettle_write_cb on_written, void *arg)
 {
     static const ksettle__write_type type = {.stage = KSETTLE__STAGE_REQUEST};
     ksettle_request_opts request;
-    json_t *body = NULL;
     ksettle_error *error = NULL;
+    json_t *body = NULL;
     if (!ksettle__run_takes_writes(run))
         return;
-    if (read_request(run, &request, &body, opts, &error) == 0)
-        ksettle__write_set_callback(ksettle__write_add_request(run, &type, &request, body),
-                                    on_written, arg);
-    else
+    if (ksettle__options_read(&request, sizeof request, opts, &error) == 0 && request.on_reply)
+        error = ksettle__error_new(KSETTLE_EINVAL, "a run's request cannot have on_reply");
+    if (!error && request.body && !(body = json_deep_copy(request.body)))
+        error = ksettle__error_nomem();
+    if (error) {
         ksettle__run_seal(run, error);
+        return;
+    }
+    if (ksettle__text_empty(request.ns) && !request.path)
+        request.ns = ksettle__text_or(ksettle__json_text_at(body, "metadata.namespace"),
+                                      ksettle__run_default_ns(run));
+    ksettle__write_set_callback(ksettle__write_add_request(run, &type, &request, body), on_written,
+                                arg);
 }
 
 /* The body tells whether it is a warning, and the strings are the reason and the message. */

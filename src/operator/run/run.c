@@ -151,7 +151,7 @@ void ksettle__writes_free(ksettle__ring *writes)
         free(write->params);
         free(write->lookup);
         json_decref(write->body);
-        json_decref(write->edit);
+        json_decref(write->edits);
         ksettle_error_free(write->conflict);
         ksettle_object_unref(write->result);
         ksettle_object_unref(write->base);

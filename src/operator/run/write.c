@@ -43,9 +43,10 @@ bool ksettle__write_is_read(const ksettle__write *write)
     return write->request.verb == KSETTLE_GET || write->request.verb == KSETTLE_LIST_PAGE;
 }
 
-/* A copy of the request's parameters, and that for strict validation. NULL without memory. */
-static const char **strict_params(const char *const *params)
+/* A copy of the parameters, with that for strict validation if it applies. NULL without memory. */
+static const char **copy_params(const ksettle__write *write)
 {
+    const char *const *params = write->request.params;
     const size_t count = ksettle__list_count(params);
     const char **all = calloc(count + 3, sizeof *all);
     if (!all)
@@ -54,7 +55,9 @@ static const char **strict_params(const char *const *params)
     all[1] = "Strict";
     for (size_t i = 0; i < count; i++)
         all[i + 2] = params[i];
-    const char **copy = ksettle__list_copy(all);
+    const bool lenient = ksettle__write_is_read(write) || write->request.verb == KSETTLE_DELETE ||
+                         has_param(params, "fieldValidation");
+    const char **copy = ksettle__list_copy(all + (lenient ? 2 : 0));
     free(all);
     return copy;
 }
@@ -71,15 +74,9 @@ int ksettle__write_set_request(ksettle__write *write, const ksettle_request_opts
     const char *texts[KSETTLE__COUNT(fields) + 1] = {NULL};
     for (size_t i = 0; i < KSETTLE__COUNT(fields); i++)
         texts[i] = *fields[i] ? *fields[i] : "";
-    const bool strict = !ksettle__write_is_read(write) && request->verb != KSETTLE_DELETE &&
-                        !has_param(request->params, "fieldValidation");
     write->strings = ksettle__list_copy(texts);
-    if (strict)
-        write->params = strict_params(request->params);
-    else if (request->params)
-        write->params = ksettle__list_copy(request->params);
-    copy->params = write->params;
-    if (!write->strings || (!write->params && (strict || request->params)))
+    copy->params = write->params = copy_params(write);
+    if (!write->strings || !write->params)
         return KSETTLE__NOMEM(error);
     for (size_t i = 0; i < KSETTLE__COUNT(fields); i++)
         if (*fields[i])

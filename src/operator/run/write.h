@@ -29,9 +29,6 @@ typedef struct ksettle__write_type {
     int (*reconsider)(ksettle_run *run, ksettle__write *write, const ksettle_object *found,
                       ksettle_error **error);
 
-    /* For an edit of the status: makes it in `draft`. `live` is the status that the server has. */
-    bool (*edit_status)(json_t *draft, json_t *edit, const json_t *live);
-
     bool absence_is_success;
     bool edits_own_object;
     bool sends_nothing; /* it only takes its turn in the line */
@@ -55,8 +52,7 @@ struct ksettle__write {
     json_t *body;
     ksettle__memo memo;
 
-    json_t *edit; /* of the run's own object, from which the body is worked out */
-    const ksettle__write *sent_with; /* for an edit of the status: the write that carries it */
+    json_t *edits; /* of the run's own object, from which the body is worked out */
 
     bool skipped;
     const ksettle_object *result; /* what it left; if it is skipped, what it answers with */
@@ -135,10 +131,7 @@ void ksettle__memo_keep(ksettle__memos **memos, ksettle__memo memo);
 /* After a run that succeeded. */
 void ksettle__memos_drop_unused(ksettle__memos *memos);
 
-/* apply.c. Whether any owner reference of the object is to `owner`, which may be NULL. */
-bool ksettle__owns(const ksettle_object *owner, const ksettle_object *object);
-
-/* Whether the object has no controller, and its annotation names it as the child of `owner`. */
+/* apply.c. Whether it has no controller, and its annotation names it as the child of `owner`. */
 bool ksettle__was_child_of(const ksettle_object *owner, const ksettle_object *object);
 
 /* gates.c. Reports one gate that has ended, which may call the user. False if none is due. */

@@ -471,21 +471,30 @@ static int write_object(ksettle__objects *objects, const ksettle__resource *reso
     return rc;
 }
 
+/* The HTTP statuses that are planned for such a write, in order. NULL without memory. */
+static json_t *planned_for(ksettle__objects *objects, const ksettle__resource *resource,
+                           const char *subresource, const char *name)
+{
+    char key[KSETTLE__SPELLING_SIZE];
+    ksettle__text_format(key, sizeof key, "%s.%s/%s/%s", resource->plural, resource->group,
+                         ksettle__text_or(subresource, ""), ksettle__text_or(name, ""));
+    return ksettle__member_array(objects->failures, key);
+}
+
 int ksettle__objects_plan_failure(ksettle__objects *objects, const char *target, const char *name,
                                   int http_status, ksettle_error **error)
 {
-    char resource[KSETTLE__SPELLING_SIZE];
+    char spelling[KSETTLE__SPELLING_SIZE];
     const size_t length = strcspn(target, "/");
     const char *subresource = target + length + (target[length] == '/');
-    ksettle__text_format(resource, sizeof resource, "%.*s", (int)length, target);
-    if (!ksettle__objects_resource(objects, resource))
-        return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"", resource);
+    ksettle__text_format(spelling, sizeof spelling, "%.*s", (int)length, target);
+    const ksettle__resource *resource = ksettle__objects_resource(objects, spelling);
+    if (!resource)
+        return KSETTLE__FAIL(error, KSETTLE_ENOKIND, "the test knows no resource \"%s\"", spelling);
     if (!objects->failures)
-        objects->failures = json_array();
-    if (!ksettle__json_append(objects->failures,
-                              json_pack("{s:s, s:s, s:s, s:i}", "resource", resource, "subresource",
-                                        subresource, "name", ksettle__text_or(name, ""), "status",
-                                        http_status)))
+        objects->failures = json_object();
+    if (!ksettle__json_append(planned_for(objects, resource, subresource, name),
+                              json_integer(http_status)))
         return KSETTLE__NOMEM(error);
     return 0;
 }
@@ -494,22 +503,14 @@ int ksettle__objects_plan_failure(ksettle__objects *objects, const char *target,
 static int take_failure(ksettle__objects *objects, const ksettle__resource *resource,
                         const ksettle_request_opts *request)
 {
-    size_t index;
-    const json_t *failure;
-    json_array_foreach (objects->failures, index, failure) {
-        const char *name = ksettle__json_text_at(failure, "name");
-        const int http_status = (int)json_integer_value(json_object_get(failure, "status"));
-        if (ksettle__same_resource(
-                ksettle__objects_resource(objects, ksettle__json_text_at(failure, "resource")),
-                resource) &&
-            ksettle__text_equal(ksettle__json_text_at(failure, "subresource"),
-                                request->subresource) &&
-            (!*name || strcmp(name, request->name) == 0)) {
-            json_array_remove(objects->failures, index);
-            return http_status;
-        }
-    }
-    return 0;
+    if (!objects->failures)
+        return 0;
+    json_t *planned = planned_for(objects, resource, request->subresource, request->name);
+    if (json_array_size(planned) == 0)
+        planned = planned_for(objects, resource, request->subresource, NULL);
+    const int http_status = (int)json_integer_value(json_array_get(planned, 0));
+    json_array_remove(planned, 0);
+    return http_status;
 }
 
 int ksettle__objects_resolve(ksettle__objects *objects, ksettle_request_opts *request,

@@ -21,7 +21,7 @@ typedef struct ksettle__objects {
     json_t *discovery; /* what the catalog was made from */
     ksettle__table stored;
     uint64_t version;
-    json_t *failures; /* those that are planned, in order; or NULL */
+    json_t *failures; /* those that are planned; or NULL */
 
     /* Is told of each change, once it is made. */
     void (*on_change)(struct ksettle__objects *objects, const ksettle__stored *stored, bool gone);
