@@ -148,7 +148,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                     .min_available = lines[6]};
     if (lines[3] && !ksettle__image_matches(lines[3], lines[3]))
         abort();
-    ksettle__cluster *const cluster = &(ksettle__cluster){&ops, "", "default", "fuzz"};
+    ksettle__cluster *const cluster =
+        &(ksettle__cluster){.ops = &ops, .name = "", .ns = "default", .server = "fuzz"};
     ksettle__engine *engine = NULL;
     the_object = NULL;
     watch_count = 0;
