@@ -202,19 +202,3 @@ int cli_arguments_parse(cli_arguments *arguments, char *const *argv, ksettle_err
     complete_options(arguments);
     return 0;
 }
-
-void cli_arguments_free(cli_arguments *arguments)
-{
-    free(arguments->words.items);
-    free(arguments->files.items);
-    free(arguments->helm_releases.items);
-    free(arguments->exclude.items);
-    free(arguments->contexts.items);
-    free(arguments->rule_files.items);
-    free(arguments->until.items);
-    free(arguments->fail_on.items);
-    free(arguments->images.items);
-    free(arguments->annotations.items);
-    free(arguments->as_groups.items);
-    free(arguments->as_user_extra.items);
-}

@@ -12,7 +12,6 @@ extern const char *const cli_command_names[];
  * hold a credential, or of an unknown one. Free `arguments` either way.
  */
 int cli_arguments_parse(cli_arguments *arguments, char *const *argv, ksettle_error **error);
-void cli_arguments_free(cli_arguments *arguments);
 
 /* CLI_NO_COMMAND if there is none of that name. */
 cli_command cli_command_find(const char *name);

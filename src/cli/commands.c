@@ -257,7 +257,7 @@ static int start_gate(cli_session *session)
     ksettle_gate_opts opts = arguments->gate;
     opts.rules = session->rules;
     opts.targets = session->targets.words.items;
-    opts.manifests = session->targets.files.objects;
+    opts.manifests = session->targets.objects;
     if (!opts.targets) /* -A is for kinds, and leaves files alone */
         opts.ns = arguments->client.ns;
     int rc;
@@ -356,7 +356,7 @@ int cli_judge(const cli_arguments *arguments)
     cli_results results;
     cli_report_open(&session.report, arguments, STDOUT_FILENO, STDERR_FILENO);
     static const char *const no_paths[CLI_RESULT_KINDS];
-    int rc = cli_targets_check_results(arguments, &session.error);
+    int rc = cli_targets_find(&session.targets, arguments, &session.error);
     if (rc)
         cli_results_open(&results, no_paths, NULL);
     else
@@ -383,7 +383,7 @@ int cli_judge(const cli_arguments *arguments)
     const bool may_stall = session.report.err.spool != NULL;
     if (may_stall)
         limit_writing(&session, code);
-    cli_report_unspool(&session.report);
+    cli_report_unspool(&session.report, true);
     cli_report_ending(&session.report, &ending);
     if (may_stall) {
         cli_output_flush(&session.report.out);
@@ -422,7 +422,8 @@ int cli_watch(const cli_arguments *arguments)
 {
     cli_session session = {0};
     cli_report_open(&session.report, arguments, STDOUT_FILENO, STDERR_FILENO);
-    if (read_input(&session) == 0 && start_gate(&session) == 0 && start_sidecar(&session) == 0)
+    if (cli_targets_find(&session.targets, arguments, &session.error) == 0 &&
+        read_input(&session) == 0 && start_gate(&session) == 0 && start_sidecar(&session) == 0)
         run_loop(&session);
     sidecar_close(session.sidecar);
 

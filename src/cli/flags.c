@@ -425,3 +425,11 @@ bool cli_flag_fits(const ksettle__flag *flag, cli_command command)
 {
     return command == CLI_NO_COMMAND || (flag->tags & (1U << command)) != 0;
 }
+
+void cli_arguments_free(cli_arguments *arguments)
+{
+    free(arguments->words.items);
+    for (ksettle__flag_walk walk = {.group = cli_flags}; ksettle__flag_next(&walk);)
+        if (walk.flag->type->read == read_item)
+            free(((cli_list *)(void *)((char *)arguments + walk.flag->offset))->items);
+}

@@ -88,6 +88,8 @@ typedef struct cli_arguments {
     bool version;
 } cli_arguments;
 
+void cli_arguments_free(cli_arguments *arguments);
+
 extern const ksettle__flag_group cli_flags[];
 
 /* Every flag fits CLI_NO_COMMAND. */

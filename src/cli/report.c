@@ -61,7 +61,7 @@ static bool is_pipe(int fd)
     return fstat(fd, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode));
 }
 
-static void close_spools(cli_report *report, bool is_patient)
+void cli_report_unspool(cli_report *report, bool is_patient)
 {
     if (report->out.spool != report->err.spool)
         cli_spool_close(report->out.spool, is_patient);
@@ -72,12 +72,7 @@ static void close_spools(cli_report *report, bool is_patient)
 void cli_report_spool_pipes(cli_report *report)
 {
     if (is_pipe(report->out.fd) && !cli_report_spool(report))
-        close_spools(report, true);
-}
-
-void cli_report_unspool(cli_report *report)
-{
-    close_spools(report, true);
+        cli_report_unspool(report, true);
 }
 
 int cli_report_close(cli_report *report, int code)
@@ -88,7 +83,7 @@ int cli_report_close(cli_report *report, int code)
     ksettle__table_free(&report->printed_verdicts);
     ksettle__table_free(&report->printed_causes);
     code = cli_output_close(&report->out, code);
-    close_spools(report, false);
+    cli_report_unspool(report, false);
     return code;
 }
 
@@ -413,7 +408,8 @@ static void list_item(cli_report *report, const ksettle_item *item)
         cli_output_record(&report->out, ksettle_item_json(item));
     else
         cli_describe_name(&report->out.canvas, item);
-    cli_output_flush(&report->out);
+    if (report->out.canvas.text.size >= FLUSH_SIZE)
+        cli_output_flush(&report->out);
 }
 
 /* "3 of 40 objects are not ready: 1 failed, 2 degraded" */

@@ -35,9 +35,9 @@ void cli_report_open(cli_report *report, const cli_arguments *arguments, int out
 /* From now on, threads write both streams: see spool.h. False if they cannot be started. */
 bool cli_report_spool(cli_report *report);
 
-/* The same, if standard output is a pipe or a socket; and its end, once all has been read. */
+/* The same, if standard output is a pipe or a socket; and its end, as in spool.h. */
 void cli_report_spool_pipes(cli_report *report);
-void cli_report_unspool(cli_report *report);
+void cli_report_unspool(cli_report *report, bool is_patient);
 
 /* Returns the exit code to use in place of `code`: see cli_output_close(). */
 int cli_report_close(cli_report *report, int code);

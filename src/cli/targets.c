@@ -22,6 +22,17 @@ enum {
     MAX_FILE_MIB = 256, /* ends an endless pipe; the parser has limits of its own */
 };
 
+typedef enum input_type {
+    GIVEN_FILE,
+    INNER_FILE,
+    GIVEN_FOLDER, /* it follows its files */
+} input_type;
+
+typedef struct input {
+    input_type type;
+    char path[];
+} input;
+
 static int unreadable(const char *name, int failure, ksettle_error **error)
 {
     if (failure == ENOMEM)
@@ -48,17 +59,9 @@ static const char *name_of(const char *path)
     return path;
 }
 
-static int add_file(cli_files *files, const char *path, ksettle_error **error)
+static int read_file(const char *path, json_t *objects, ksettle_error **error)
 {
-    const char *name = name_of(path);
     const size_t limit = (size_t)MAX_FILE_MIB << 20;
-    if (cli_results_check_input(files->result_paths, path, error)) {
-        files->overwrites = true;
-        return KSETTLE_EINVAL;
-    }
-    files->count++;
-    if (files->names_only)
-        return 0;
     ksettle__buffer data = {0};
     int failure;
     if (strcmp(path, "-") == 0)
@@ -67,11 +70,32 @@ static int add_file(cli_files *files, const char *path, ksettle_error **error)
         failure = ksettle__file_read(path, limit, &data);
     int rc;
     if (failure)
-        rc = unreadable(name, failure, error);
+        rc = unreadable(name_of(path), failure, error);
     else
-        rc = ksettle__manifest_each_in(&data, name, add_object, files->objects, error);
+        rc = ksettle__manifest_each_in(&data, name_of(path), add_object, objects, error);
     ksettle__buffer_free(&data);
     return rc;
+}
+
+/*
+ * The walk goes on after a fault, so that no input is missed and then overwritten by a result. This
+ * is where to put an error: only the first is kept.
+ */
+static ksettle_error **fault(cli_targets *targets)
+{
+    return targets->fault ? NULL : &targets->fault;
+}
+
+static void add_input(cli_targets *targets, const char *path, input_type type)
+{
+    input *added = malloc(sizeof *added + strlen(path) + 1);
+    if (!added || !ksettle__vector_push(&targets->inputs, added)) {
+        free(added);
+        ksettle__error_give(fault(targets), ksettle__error_nomem());
+        return;
+    }
+    added->type = type;
+    memcpy(added->path, path, strlen(path) + 1);
 }
 
 static bool is_manifest_name(const char *name)
@@ -81,35 +105,6 @@ static bool is_manifest_name(const char *name)
                    strcasecmp(dot, ".json") == 0);
 }
 
-static int add_folder(cli_files *files, const char *path, ksettle_error **error);
-
-/* As in kubectl, a link to a folder is not followed, so that there are no cycles. */
-static int add_entry(cli_files *files, const char *path, const char *name, ksettle_error **error)
-{
-    struct stat info;
-    if (lstat(path, &info) != 0)
-        return unreadable(path, errno, error);
-    if (!S_ISDIR(info.st_mode) && is_manifest_name(name))
-        return add_file(files, path, error);
-    if (!S_ISDIR(info.st_mode))
-        return 0;
-    if (files->recursive == CLI_YES)
-        return add_folder(files, path, error);
-    if (files->recursive == CLI_NO || name[0] == '.')
-        return 0;
-
-    /* `kubectl apply` does not read it, and `kubectl wait` does. */
-    cli_files inner = {
-        .recursive = CLI_YES, .names_only = true, .result_paths = files->result_paths};
-    const int rc = add_folder(&inner, path, error);
-    if (rc || !inner.count)
-        return rc;
-    return CLI_USAGE(
-        error,
-        "the folder %s has manifests too: -R reads them, and --recursive=false leaves them out",
-        path);
-}
-
 /* macOS leaves "._NAME" beside each file in an archive; a mounted ConfigMap has "..data". */
 static int is_content(const struct dirent *entry)
 {
@@ -117,41 +112,40 @@ static int is_content(const struct dirent *entry)
     return name[0] != '.' || (name[1] != '\0' && name[1] != '.' && name[1] != '_');
 }
 
-static int add_folder(cli_files *files, const char *path, ksettle_error **error)
+/* As in kubectl, a link to a folder is not followed, so that there are no cycles. */
+static void add_folder(cli_targets *targets, const char *path, cli_choice recursive)
 {
     struct dirent **entries;
     const int count = scandir(path, &entries, is_content, alphasort);
-    if (count < 0)
-        return unreadable(path, errno, error);
-    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
-    int rc = 0;
-    for (int i = 0; !rc && i < count; i++) {
-        char *child = ksettle__text_new("%s%s%s", path, separator, entries[i]->d_name);
-        if (child)
-            rc = add_entry(files, child, entries[i]->d_name, error);
-        else
-            rc = KSETTLE__NOMEM(error);
-        free(child);
+    if (count < 0) {
+        unreadable(path, errno, fault(targets));
+        return;
     }
-    for (int i = 0; i < count; i++)
+    const char *separator = path[strlen(path) - 1] == '/' ? "" : "/";
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        char *child = ksettle__text_new("%s%s%s", path, separator, name);
+        const size_t before = targets->inputs.count;
+        struct stat info;
+        if (!child || lstat(child, &info) != 0) {
+            unreadable(child, child ? errno : ENOMEM, fault(targets));
+        } else if (!S_ISDIR(info.st_mode)) {
+            if (is_manifest_name(name))
+                add_input(targets, child, INNER_FILE);
+        } else if (recursive == CLI_YES || (recursive == CLI_UNSAID && name[0] != '.')) {
+            add_folder(targets, child, CLI_YES);
+            /* `kubectl apply` does not read it, and `kubectl wait` does. */
+            if (recursive == CLI_UNSAID && targets->inputs.count > before)
+                (void)CLI_USAGE(
+                    fault(targets),
+                    "the folder %s has manifests too: -R reads them, and --recursive=false "
+                    "leaves them out",
+                    child);
+        }
+        free(child);
         free(entries[i]);
+    }
     free(entries);
-    return rc;
-}
-
-static int add_path(cli_files *files, const char *path, ksettle_error **error)
-{
-    const size_t before = json_array_size(files->objects);
-    struct stat info;
-    const bool folder = strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
-    int rc;
-    if (folder)
-        rc = add_folder(files, path, error);
-    else
-        rc = add_file(files, path, error);
-    if (rc || files->names_only || json_array_size(files->objects) > before)
-        return rc;
-    return CLI_USAGE(error, "%s holds no objects", name_of(path));
 }
 
 static bool exists(const char *path)
@@ -159,68 +153,76 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
-static int add_pattern(cli_files *files, const char *pattern, ksettle_error **error)
+static void add_path(cli_targets *targets, const char *path, cli_choice recursive)
 {
-    if (ksettle__text_starts_with(pattern, "http://") ||
-        ksettle__text_starts_with(pattern, "https://"))
-        return CLI_USAGE(error, "-f takes no URL: pipe `curl -fsSL URL` into -f -");
-    if (!*pattern)
-        return CLI_USAGE(error, "a path in -f is empty; is a variable unset?");
-    if (exists(pattern) || !strpbrk(pattern, "*?["))
-        return add_path(files, pattern, error);
+    struct stat info;
+    const bool is_folder =
+        strcmp(path, "-") != 0 && stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    if (is_folder)
+        add_folder(targets, path, recursive);
+    add_input(targets, path, is_folder ? GIVEN_FOLDER : GIVEN_FILE);
+}
+
+static void add_pattern(cli_targets *targets, const char *pattern, cli_choice recursive)
+{
     glob_t found = {0};
-    int rc = 0;
-    if (glob(pattern, GLOB_NOCHECK, NULL, &found) != 0)
-        rc = KSETTLE__NOMEM(error);
-    for (size_t i = 0; !rc && i < found.gl_pathc; i++)
-        rc = add_path(files, found.gl_pathv[i], error);
+    if (pattern && (ksettle__text_starts_with(pattern, "http://") ||
+                    ksettle__text_starts_with(pattern, "https://")))
+        (void)CLI_USAGE(fault(targets), "-f takes no URL: pipe `curl -fsSL URL` into -f -");
+    else if (pattern && !*pattern)
+        (void)CLI_USAGE(fault(targets), "a path in -f is empty; is a variable unset?");
+    else if (pattern && (exists(pattern) || !strpbrk(pattern, "*?[")))
+        add_path(targets, pattern, recursive);
+    else if (!pattern || glob(pattern, GLOB_NOCHECK, NULL, &found) != 0)
+        ksettle__error_give(fault(targets), ksettle__error_nomem());
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        add_path(targets, found.gl_pathv[i], recursive);
     globfree(&found);
+}
+
+/* As in kubectl, -f takes a pattern or a list with commas, unless a file has that very name. */
+int cli_targets_find(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
+{
+    *targets = (cli_targets){0};
+    for (size_t i = 0; i < arguments->files.count; i++) {
+        const char *paths = arguments->files.items[i];
+        const char *separators = exists(paths) ? "" : ",";
+        do {
+            const size_t length = strcspn(paths, separators);
+            char *pattern = strndup(paths, length);
+            add_pattern(targets, pattern, arguments->recursive);
+            free(pattern);
+            paths += length;
+        } while (*paths++);
+    }
+    int rc = 0;
+    for (size_t i = 0; !rc && i < targets->inputs.count; i++)
+        rc = cli_results_check_input(arguments->result_paths,
+                                     ((const input *)targets->inputs.items[i])->path, error);
     return rc;
 }
 
-/*
- * Reads a file, a folder, or standard input for "-"; or, as kubectl does, a pattern or a list of
- * those with commas, unless a file has that very name. Fails if one holds no object at all.
- */
-static int add_paths(cli_files *files, const char *paths, ksettle_error **error)
+/* Each path that was given must hold some object. */
+static int read_files(cli_targets *targets, ksettle_error **error)
 {
-    if (!files->objects && !(files->objects = json_array()))
+    if (targets->fault) {
+        ksettle__error_give(error, ksettle_error_copy(targets->fault));
+        return targets->fault->code;
+    }
+    if (targets->inputs.count && !(targets->objects = json_array()))
         return KSETTLE__NOMEM(error);
-    if (exists(paths))
-        return add_pattern(files, paths, error);
-    for (;; paths++) {
-        const size_t length = strcspn(paths, ",");
-        char *pattern = strndup(paths, length);
-        if (!pattern)
-            return KSETTLE__NOMEM(error);
-        const int rc = add_pattern(files, pattern, error);
-        free(pattern);
-        paths += length;
-        if (rc || !*paths)
-            return rc;
+    int rc = 0;
+    for (size_t i = 0, before = 0; !rc && i < targets->inputs.count; i++) {
+        const input *each = targets->inputs.items[i];
+        if (each->type != GIVEN_FOLDER)
+            rc = read_file(each->path, targets->objects, error);
+        if (rc || each->type == INNER_FILE)
+            continue;
+        if (json_array_size(targets->objects) == before)
+            rc = CLI_USAGE(error, "%s holds no objects", name_of(each->path));
+        before = json_array_size(targets->objects);
     }
-}
-
-int cli_targets_check_results(const cli_arguments *arguments, ksettle_error **error)
-{
-    cli_files files = {.recursive = arguments->recursive == CLI_YES ? CLI_YES : CLI_NO,
-                       .names_only = true,
-                       .result_paths = arguments->result_paths};
-    ksettle_error *found = NULL;
-    bool may_overwrite = false; /* only a file that is there can be an input */
-    for (size_t kind = 0; kind < CLI_RESULT_KINDS; kind++)
-        may_overwrite |= files.result_paths[kind] && exists(files.result_paths[kind]);
-    for (size_t i = 0; may_overwrite && !files.overwrites && i < arguments->files.count; i++) {
-        ksettle_error_free(found); /* any other is reported once the files are read */
-        found = NULL;
-        add_paths(&files, arguments->files.items[i], &found);
-    }
-    json_decref(files.objects);
-    if (files.overwrites)
-        *error = found;
-    else
-        ksettle_error_free(found);
-    return files.overwrites ? KSETTLE_EINVAL : 0;
+    return rc;
 }
 
 /* One argument may hold many words, as "$(kubectl apply -o name)" in quotes does. */
@@ -291,20 +293,20 @@ static int check_words(const cli_list *words, const cli_arguments *arguments, ks
 
 int cli_targets_read(cli_targets *targets, const cli_arguments *arguments, ksettle_error **error)
 {
-    *targets = (cli_targets){
-        .files = {.recursive = arguments->recursive, .result_paths = arguments->result_paths}};
     int rc = split(targets, &arguments->words, error);
     if (!rc)
         rc = check_words(&targets->words, arguments, error);
-    for (size_t i = 0; !rc && i < arguments->files.count; i++)
-        rc = add_paths(&targets->files, arguments->files.items[i], error);
-    return rc;
+    return rc ? rc : read_files(targets, error);
 }
 
 void cli_targets_free(cli_targets *targets)
 {
     free(targets->words.items);
     free(targets->storage);
-    json_decref(targets->files.objects);
+    for (size_t i = 0; i < targets->inputs.count; i++)
+        free(targets->inputs.items[i]);
+    ksettle__vector_free(&targets->inputs);
+    ksettle_error_free(targets->fault);
+    json_decref(targets->objects);
     *targets = (cli_targets){0};
 }

@@ -100,7 +100,7 @@ static int list_cache(ksettle__channel *channel, const ksettle_object ***objects
 
 static void step(ksettle__engine *engine, ksettle__input_type type, ksettle__channel *channel)
 {
-    if (!ksettle__engine_get_status(engine).done && (channel || type == KSETTLE__INPUT_TIME))
+    if (!ksettle__engine_is_done(engine) && (channel || type == KSETTLE__INPUT_TIME))
         ksettle__engine_step(
             engine, &(ksettle__input){.type = type, .channel = channel, .after = the_object}, 1);
 }
@@ -113,7 +113,7 @@ static void run(ksettle__engine *engine)
         step(engine, KSETTLE__INPUT_CONFIRMED, watches[i]);
         step(engine, KSETTLE__INPUT_TIME, NULL);
     }
-    json_t *record = ksettle__engine_result_json(engine);
+    json_t *record = ksettle_gate_result_json(engine);
     if (!record)
         abort();
     json_decref(record);

@@ -141,12 +141,11 @@ scripted_cluster *engine_other_cluster(void)
 /* The totals, and each stored state, must be what a recount gives. */
 static void check_totals(void)
 {
-    const ksettle__engine_status status = ksettle__engine_get_status(engine);
     size_t in_state[KSETTLE__STATE_COUNT] = {0};
-    if (status.outcome == KSETTLE_OUTCOME_ERROR)
+    if (ksettle_gate_outcome(engine) == KSETTLE_OUTCOME_ERROR)
         return;
     const bool was_suspended = allocations_suspend(true);
-    for (const ksettle_item *item = NULL; (item = ksettle__engine_next(engine, item));) {
+    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(engine, item));) {
         ksettle_verdict verdict;
         ksettle_item_verdict(item, &verdict);
         if (verdict.state != ksettle_item_state(item))
@@ -154,8 +153,9 @@ static void check_totals(void)
         in_state[verdict.state]++;
     }
     allocations_suspend(was_suspended);
-    if (memcmp(in_state, status.in_state, sizeof in_state) != 0)
-        ck_abort_msg("the totals are wrong after %s", engine_trace());
+    for (ksettle_state state = 0; state <= KSETTLE_STATE_MISSING; state++)
+        if (in_state[state] != ksettle__gate_count_in(engine, state))
+            ck_abort_msg("the totals are wrong after %s", engine_trace());
 }
 
 void engine_settle(void)
@@ -281,7 +281,7 @@ void engine_wait_for_end(uint64_t duration_ms)
 
 const char *engine_message(void)
 {
-    return ksettle__engine_get_status(engine).message;
+    return ksettle_gate_message(engine);
 }
 
 bool engine_ended(void)
@@ -291,19 +291,18 @@ bool engine_ended(void)
 
 bool engine_is_open(void)
 {
-    return ksettle__engine_is_open(engine, NULL, NULL, 0);
+    return ksettle_gate_is_open(engine, NULL, NULL, 0);
 }
 
 size_t engine_count(void)
 {
-    return ksettle__engine_get_status(engine).count;
+    return ksettle_gate_count(engine);
 }
 
 static ksettle_item *find_item(const char *name)
 {
     ksettle_item *item = NULL;
-    while ((item = ksettle__engine_next(engine, item)) &&
-           strcmp(ksettle_item_name(item), name) != 0)
+    while ((item = ksettle_gate_next(engine, item)) && strcmp(ksettle_item_name(item), name) != 0)
         continue;
     return item;
 }

@@ -74,9 +74,8 @@ typedef struct deployment {
 const char *deployment_json(deployment model);
 
 #define assert_outcome(wanted)                                                                     \
-    ck_assert_msg(engine_ended() && ksettle__engine_get_status(engine).outcome == (wanted),        \
-                  "%s: \"%s\" after %s",                                                           \
-                  ksettle_outcome_name(ksettle__engine_get_status(engine).outcome),                \
+    ck_assert_msg(engine_ended() && ksettle_gate_outcome(engine) == (wanted),                      \
+                  "%s: \"%s\" after %s", ksettle_outcome_name(ksettle_gate_outcome(engine)),       \
                   engine_message(), engine_trace())
 #define assert_running() ck_assert_msg(!engine_ended(), "ended: %s", engine_message())
 

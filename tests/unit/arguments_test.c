@@ -38,7 +38,8 @@ static int read_line(char **words, ksettle_error **error)
     int rc = cli_arguments_parse(&arguments, words, error);
     if (!rc) {
         cli_targets targets;
-        rc = cli_targets_read(&targets, &arguments, error);
+        if (!(rc = cli_targets_find(&targets, &arguments, error)))
+            rc = cli_targets_read(&targets, &arguments, error);
         cli_targets_free(&targets);
     }
     cli_arguments_free(&arguments);
@@ -255,6 +256,7 @@ START_TEST(one_argument_may_hold_many_targets)
 {
     cli_arguments arguments = parsed("wait deployment.apps/web\r\nservice/web\n job/j");
     cli_targets targets;
+    ck_assert_int_eq(cli_targets_find(&targets, &arguments, NULL), 0);
     ck_assert_int_eq(cli_targets_read(&targets, &arguments, NULL), 0);
     ck_assert_uint_eq(targets.words.count, 3);
     ck_assert_str_eq(targets.words.items[0], "deployment.apps/web");

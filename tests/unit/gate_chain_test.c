@@ -94,7 +94,7 @@ static void serve(void)
 /* The weaker evidence that an item's checks went by; or "". */
 static const char *weaker_of(const char *kind, const char *name)
 {
-    for (ksettle_item *item = NULL; (item = ksettle__engine_next(engine, item));) {
+    for (ksettle_item *item = NULL; (item = ksettle_gate_next(engine, item));) {
         ksettle__item_checks checks;
         ksettle__item_list_checks(item, &checks);
         if (strcmp(ksettle_item_kind(item), kind) == 0 &&

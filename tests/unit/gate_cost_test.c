@@ -239,9 +239,9 @@ START_TEST(evicted_pods_are_judged_again_only_when_their_own_controller_has_news
     }
     ck_assert_uint_le(work[1][0], work[0][0]);
     ck_assert_uint_le(work[1][1], work[0][1]);
-    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_READY], 50);
+    ck_assert_uint_eq(ksettle__gate_count_in(engine, KSETTLE_STATE_READY), 50);
     allocations_for(replica_set("2", 0, 0));
-    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_PROGRESSING], 50);
+    ck_assert_uint_eq(ksettle__gate_count_in(engine, KSETTLE_STATE_PROGRESSING), 50);
 }
 
 static const char *slice(int number, bool ready)

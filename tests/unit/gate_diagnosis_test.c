@@ -313,7 +313,7 @@ START_TEST(a_watch_does_not_open_on_a_count_that_is_about_to_change)
     engine_settle();
     scripted_put(engine_cluster(), pod("b", "old", "", HEALTHY));
     engine_wait(1000);
-    ck_assert(!ksettle__engine_fresh(engine));
+    ck_assert(!ksettle_gate_fresh(engine));
     engine_set_fresh(true);
     engine_wait(1000);
     ck_assert_str_eq(engine_trace(), "stale;closed;modified web progressing;fresh;");

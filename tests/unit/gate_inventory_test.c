@@ -60,7 +60,7 @@ START_TEST(a_release_that_may_not_be_read_is_an_error)
         scripted_refuse(engine_cluster(), "configmaps", KSETTLE_EFORBIDDEN);
     engine_open(SHOP);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    assert_contains(ksettle__engine_missing_rule(engine), "resources: [\"secrets\"]");
+    assert_contains(ksettle_gate_missing_rule(engine), "resources: [\"secrets\"]");
 }
 
 static const struct {
@@ -106,7 +106,7 @@ START_TEST(a_damaged_record_ends_a_wait)
     engine_see(record("Secret", 1, "deployed", ""));
     engine_open(SHOP);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    ck_assert_int_eq(ksettle_error_code(ksettle__engine_error(engine)), KSETTLE_EPROTO);
+    ck_assert_int_eq(ksettle_error_code(ksettle_gate_error(engine)), KSETTLE_EPROTO);
 }
 
 static const char *kustomization(const char *name, const char *metadata, const char *status)
@@ -221,7 +221,7 @@ START_TEST(a_helm_releases_record_is_asked_for_until_it_can_be_read)
     scripted_refuse(engine_cluster(), "secrets", KSETTLE_ESERVER);
     engine_open(.targets = KSETTLE_LIST("helmreleases/chart"), .children = true);
     engine_wait(_i ? 0 : 20000);
-    ck_assert(!ksettle__engine_fresh(engine));
+    ck_assert(!ksettle_gate_fresh(engine));
     scripted_refuse(engine_cluster(), "secrets", 0);
     if (!_i)
         engine_see(record("Secret", 1, "deployed", "web"));

@@ -25,7 +25,7 @@ START_TEST(a_kind_that_is_not_served_is_waited_for)
     const ksettle_item *item = engine_item("w");
     engine_wait(60000);
     ck_assert_str_eq(engine_notices(), "waiting: widgets is not served\n");
-    ck_assert(!ksettle__engine_get_status(engine).synced);
+    ck_assert(!ksettle__gate_synced(engine));
 
     serve_widgets(true);
     engine_see(widget("shop", "w", READY_CONDITION));
@@ -86,7 +86,7 @@ START_TEST(a_misspelt_kind_proves_no_deletion)
 {
     engine_open(.targets = KSETTLE_LIST("wigdets/w"), .until = KSETTLE_LIST("delete"));
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    ck_assert_int_eq(ksettle_error_code(ksettle__engine_error(engine)), KSETTLE_ENOKIND);
+    ck_assert_int_eq(ksettle_error_code(ksettle_gate_error(engine)), KSETTLE_ENOKIND);
 }
 
 START_TEST(a_manifests_kind_must_stay_unserved_to_prove_a_deletion)
@@ -121,7 +121,7 @@ START_TEST(discovery_that_fails_is_the_clusters_fault)
     scripted_refuse(engine_cluster(), "apis", KSETTLE_ESERVER);
     engine_open(.targets = KSETTLE_LIST("widgets/w"), .timeout_ms = 9000);
     char why[200];
-    ck_assert(!ksettle__engine_is_open(engine, NULL, why, sizeof why));
+    ck_assert(!ksettle_gate_is_open(engine, NULL, why, sizeof why));
     ck_assert_str_eq(why, "not synced: widgets is refused");
     engine_wait(9000);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
@@ -170,9 +170,9 @@ START_TEST(names_share_a_watch_for_each_namespace_or_one_for_many)
     ck_assert_str_eq(scripted_watches(engine_cluster(), NULL),
                      _i ? "deployments/*" : "deployments/n0 deployments/n1");
     const char *name;
-    ck_assert_ptr_nonnull(ksettle__engine_watch_at(engine, 0, &name));
+    ck_assert_ptr_nonnull(ksettle__gate_informer_at(engine, 0, &name));
     ck_assert_str_eq(name, _i ? "deployments.apps/d0,... in *" : "deployments.apps/d0,... in n0");
-    ck_assert_ptr_null(ksettle__engine_watch_at(engine, 2, &name));
+    ck_assert_ptr_null(ksettle__gate_informer_at(engine, 2, &name));
 }
 
 START_TEST(a_forbidden_watch_gives_way_to_narrower_ones)
@@ -181,7 +181,7 @@ START_TEST(a_forbidden_watch_gives_way_to_narrower_ones)
     engine_open(.manifests = deployments_in(9, 2));
     assert_running();
     ck_assert_uint_eq(count_occurrences(scripted_watches(engine_cluster(), NULL), "/n"), 9);
-    ck_assert(ksettle__engine_fresh(engine));
+    ck_assert(ksettle_gate_fresh(engine));
 }
 
 START_TEST(a_refusal_names_the_rule_that_is_missing)
@@ -189,7 +189,7 @@ START_TEST(a_refusal_names_the_rule_that_is_missing)
     scripted_refuse(engine_cluster(), "deployments", KSETTLE_EFORBIDDEN);
     engine_open(.targets = KSETTLE_LIST("deploy", "web", "api"));
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    ck_assert_str_eq(ksettle__engine_missing_rule(engine),
+    ck_assert_str_eq(ksettle_gate_missing_rule(engine),
                      "# for a Role in the namespace shop\n- apiGroups: [\"apps\"]\n"
                      "  resources: [\"deployments\"]\n  resourceNames: [\"api\", \"web\"]\n"
                      "  verbs: [\"list\", \"watch\"]\n");

@@ -127,7 +127,7 @@ START_TEST(a_removed_job_is_judged_by_its_last_state)
     engine_see_deleted(job(DOOMED, endings[_i % 3]));
     assert_outcome(outcomes[_i % 3]);
     ksettle_verdict verdict;
-    ksettle_item_verdict(ksettle__engine_next(engine, NULL), &verdict);
+    ksettle_item_verdict(ksettle_gate_next(engine, NULL), &verdict);
     ck_assert_str_eq(verdict.reason, reasons[_i % 3]);
 }
 

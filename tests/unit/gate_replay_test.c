@@ -176,8 +176,7 @@ static void replay(const history *self, size_t first, unsigned seed, const char 
     /* What cannot heal must fail within 30 s. */
     const json_int_t code = json_integer_value(json_object_get(self->header, "exit"));
     engine_wait_for_end(code ? 30 * 1000 : 60 * 1000);
-    const bool ended_so =
-        engine_ended() && ksettle__engine_get_status(engine).outcome == outcomes[code];
+    const bool ended_so = engine_ended() && ksettle_gate_outcome(engine) == outcomes[code];
     ck_assert_msg(code == 3 ? !engine_is_open() : ended_so, "%s: \"%s\" after %s", name,
                   engine_message(), engine_trace());
     ck_assert_msg(!*version || runs_version(live, version), "%s: passed early after %s", name,

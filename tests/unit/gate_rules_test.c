@@ -37,7 +37,7 @@ START_TEST(a_search_past_its_limit_ends_a_wait_at_once)
         engine_open(.targets = widget, .fail_on = long_search);
     engine_see(WIDGET);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
-    ck_assert_int_eq(ksettle_error_code(ksettle__engine_error(engine)), KSETTLE_EINVAL);
+    ck_assert_int_eq(ksettle_error_code(ksettle_gate_error(engine)), KSETTLE_EINVAL);
     assert_contains(engine_message(), "Widget shop/w: ");
     assert_contains(engine_message(), "write out the path");
 }

@@ -76,7 +76,7 @@ START_TEST(past_a_few_namespaces_one_watch_takes_in_all)
 {
     add_failing_sets(12);
     engine_open(.targets = KSETTLE_LIST("sts"), .ns = KSETTLE_ALL_NAMESPACES);
-    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_DEGRADED], 12);
+    ck_assert_uint_eq(ksettle__gate_count_in(engine, KSETTLE_STATE_DEGRADED), 12);
     ck_assert_uint_eq(count_occurrences(scripted_watches(engine_cluster(), "pods"), "pods/"), 9);
 }
 
@@ -88,7 +88,7 @@ START_TEST(where_that_is_forbidden_namespaces_take_turns)
     engine_open(.targets = KSETTLE_LIST("sts"), .ns = KSETTLE_ALL_NAMESPACES,
                 .mode = _i ? KSETTLE_GATE_ONCE : KSETTLE_GATE_WATCH);
     engine_wait(10000);
-    ck_assert_uint_eq(ksettle__engine_get_status(engine).in_state[KSETTLE_STATE_DEGRADED], 30);
+    ck_assert_uint_eq(ksettle__gate_count_in(engine, KSETTLE_STATE_DEGRADED), 30);
     ck_assert_uint_le(count_occurrences(scripted_watches(engine_cluster(), NULL), "/n"), 48);
     ck_assert((strstr(engine_notices(), "followed in turns") == NULL) == _i);
 }
@@ -224,8 +224,8 @@ START_TEST(a_wait_that_fails_ends_with_the_last_lines_of_the_log)
     engine_open(WEB);
     engine_wait(124000);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
-    ck_assert(ksettle__engine_get_status(engine).done);
-    json_t *result = ksettle__engine_result_json(engine);
+    ck_assert(ksettle__engine_is_done(engine));
+    json_t *result = ksettle_gate_result_json(engine);
     const json_t *causes =
         json_object_get(json_array_get(json_object_get(result, "objects"), 0), "causes");
     ck_assert_pstr_eq(json_string_value(json_object_get(json_array_get(causes, 0), "log")),

@@ -397,7 +397,7 @@ START_TEST(a_pass_implies_that_the_container_stayed_up_or_names_weaker_evidence)
         drawn.throttled_from = 1 + (int)ksettle__random_below(&random, 60);
         drawn.log_refusal = refusals[ksettle__random_below(&random, KSETTLE__COUNT(refusals))];
         play(&drawn);
-        const bool passed = ksettle__engine_get_status(engine).outcome == KSETTLE_OUTCOME_READY;
+        const bool passed = ksettle_gate_outcome(engine) == KSETTLE_OUTCOME_READY;
         const bool is_excused = drawn.log_refusal == KSETTLE_EFORBIDDEN && *weaker_evidence() &&
                                 drawn.lasts + drawn.lag > 10;
         ck_assert_msg(!passed || (engine_now() >= 11000 && (!drawn.lasts || is_excused)),

@@ -136,12 +136,12 @@ START_TEST(a_shard_says_that_it_is_one_and_does_not_vouch_for_the_others)
     watch(.targets = _i ? KSETTLE_LIST("deploy/web", "deploy/cart") : KSETTLE_LIST("deploy"),
           .shard = own, .shard_count = 3);
     char why[200];
-    ck_assert(ksettle__engine_is_open(engine, NULL, why, sizeof why) == !_i);
+    ck_assert(ksettle_gate_is_open(engine, NULL, why, sizeof why) == !_i);
     assert_contains(why, textf("shard %u/3: Deployment shop/%s", own,
                                _i ? "cart is another shard's" : "web is ready"));
-    ck_assert(ksettle__engine_is_open(engine, "deploy", why, sizeof why) == !_i);
-    ck_assert(!ksettle__engine_is_open(engine, "deploy/cart", why, sizeof why));
-    ck_assert(ksettle__engine_is_open(engine, "deploy/web", why, sizeof why));
+    ck_assert(ksettle_gate_is_open(engine, "deploy", why, sizeof why) == !_i);
+    ck_assert(!ksettle_gate_is_open(engine, "deploy/cart", why, sizeof why));
+    ck_assert(ksettle_gate_is_open(engine, "deploy/web", why, sizeof why));
 }
 
 void add_tests(TCase *tests)

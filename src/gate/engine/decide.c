@@ -91,7 +91,7 @@ static bool end_if_hopeless(ksettle__engine *engine)
     } else if (engine->old_runs && engine->old_runs == engine->count &&
                engine->coverage != KSETTLE__COVERAGE_NONE) {
         ksettle__end(engine, KSETTLE_OUTCOME_FAILED, "%s has failed, and only failed runs match",
-                     ksettle__item_label(ksettle__engine_next(engine, NULL), why));
+                     ksettle__item_label(ksettle_gate_next(engine, NULL), why));
     }
     return engine->phase != KSETTLE__RUNNING;
 }

@@ -209,9 +209,9 @@ uint64_t ksettle__engine_step(ksettle__engine *engine, const ksettle__input *inp
     return engine->wake_ms;
 }
 
-void ksettle__engine_hide_output(ksettle__engine *engine)
+void ksettle__gate_hide_output(ksettle_gate *gate)
 {
-    engine->settings.hides_output = true;
+    gate->settings.hides_output = true;
 }
 
 void ksettle__engine_stop(ksettle__engine *engine)
@@ -226,7 +226,8 @@ void ksettle__engine_stop(ksettle__engine *engine)
 
 static void free_context(ksettle__context *context)
 {
-    ksettle__tracker_free(context);
+    assert(context->tracker.count == 0);
+    ksettle__pod_watches_free(context);
     ksettle__logs_free(context);
     KSETTLE__RING_EACH (link, &context->watches)
         ksettle__watch_free(KSETTLE__CONTAINER(link, ksettle__gate_watch, link));
@@ -354,13 +355,12 @@ int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engin
     return 0;
 }
 
-ksettle__engine_status ksettle__engine_get_status(const ksettle__engine *engine)
+bool ksettle__engine_is_done(const ksettle__engine *engine)
 {
-    return (ksettle__engine_status){.done = engine->phase == KSETTLE__DONE,
-                                    .synced = engine->synced,
-                                    .outcome = engine->outcome,
-                                    .message = engine->message,
-                                    .count = engine->count,
-                                    .in_state = engine->in_state,
-                                    .notes = &engine->notes};
+    return engine->phase == KSETTLE__DONE;
+}
+
+void *ksettle__engine_arg(const ksettle__engine *engine)
+{
+    return engine->arg;
 }

@@ -70,9 +70,9 @@ bool ksettle__has_lost_contact(const ksettle__engine *engine)
     return false;
 }
 
-bool ksettle__engine_fresh(const ksettle__engine *engine)
+bool ksettle_gate_fresh(const ksettle_gate *gate)
 {
-    return engine->fresh && !ksettle__has_lost_contact(engine);
+    return gate->fresh && !ksettle__has_lost_contact(gate);
 }
 
 /* Prefers any other error to "kind not served". */
@@ -103,19 +103,19 @@ const ksettle_error *ksettle__evidence_error(const ksettle__context *context)
     return error;
 }
 
-const ksettle_error *ksettle__engine_error(const ksettle__engine *engine)
+const ksettle_error *ksettle_gate_error(const ksettle_gate *gate)
 {
-    const ksettle_error *error = engine->error;
-    EACH_CONTEXT (context, engine)
-        if (!error && engine->phase == KSETTLE__RUNNING)
+    const ksettle_error *error = gate->error;
+    EACH_CONTEXT (context, gate)
+        if (!error && gate->phase == KSETTLE__RUNNING)
             error = ksettle__context_error(context);
     return error;
 }
 
-const char *ksettle__engine_missing_rule(const ksettle__engine *engine)
+const char *ksettle_gate_missing_rule(const ksettle_gate *gate)
 {
-    const ksettle_error *error = ksettle__engine_error(engine);
-    EACH_CONTEXT (context, engine)
+    const ksettle_error *error = ksettle_gate_error(gate);
+    EACH_CONTEXT (context, gate)
         if (error && error->code == KSETTLE_EFORBIDDEN && context->missing_rule)
             return context->missing_rule;
     return "";
@@ -129,16 +129,16 @@ bool ksettle__context_had_contact(const ksettle__context *context)
     return context->discovery.had_answer;
 }
 
-const ksettle__channel *ksettle__engine_watch_at(const ksettle__engine *engine, size_t index,
-                                                 const char **name)
+ksettle_informer *ksettle__gate_informer_at(const ksettle_gate *gate, size_t index,
+                                            const char **name)
 {
-    EACH_CONTEXT (context, engine) {
+    EACH_CONTEXT (context, gate) {
         KSETTLE__RING_EACH (link, &context->watches) {
             if (!watch_of(link)->kind || index-- > 0)
                 continue;
             if (name)
                 *name = ((const ksettle__target_watch *)watch_of(link))->description;
-            return &watch_of(link)->channel;
+            return watch_of(link)->channel.handle;
         }
     }
     return NULL;
@@ -168,7 +168,7 @@ static void set_fresh(ksettle__engine *engine, bool fresh)
     engine->fresh = fresh;
     engine->synced = true;
     if (!fresh) {
-        const ksettle_error *error = ksettle__engine_error(engine);
+        const ksettle_error *error = ksettle_gate_error(engine);
         event.type = KSETTLE_EVENT_STALE;
         event.message = error ? error->message : "contact with the cluster was lost";
     }

@@ -224,6 +224,7 @@ size_t ksettle__watches_confirm(ksettle__context *context);
 
 /* An item is new: has those watches list again that may have filtered out something of its. */
 void ksettle__pod_watches_recall(ksettle__context *context, const char *ns, const char *name);
+void ksettle__pod_watches_free(ksettle__context *context);
 void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__health *health);
 
 /* logs.c: the logs that a gate reads, within limits on streams and on bytes. */
@@ -264,7 +265,6 @@ typedef void (*ksettle__report_fn)(ksettle_item *item, ksettle__pod_report *repo
 
 void ksettle__tracker_init(ksettle__context *context);
 void ksettle__tracker_stop(ksettle__context *context);
-void ksettle__tracker_free(ksettle__context *context);
 
 /* An item has been judged: starts to track it, makes it due, or lets it and its report go. */
 void ksettle__tracker_review(ksettle_item *item);

@@ -65,10 +65,10 @@ void ksettle__item_unindex(const ksettle_item *item)
     ksettle__table_remove(index, slot);
 }
 
-ksettle_item *ksettle__engine_next(const ksettle__engine *engine, const ksettle_item *item)
+ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item)
 {
-    ksettle__ring *link = item ? item->link.next : engine->items.next;
-    if (link == &engine->items)
+    ksettle__ring *link = item ? item->link.next : gate->items.next;
+    if (link == &gate->items)
         return NULL;
     return KSETTLE__CONTAINER(link, ksettle_item, link);
 }

@@ -40,6 +40,5 @@ ksettle__lookup ksettle__pod_watches_lookup(const ksettle__context *context);
 
 /* Lists again where that is due, and closes idle watches. */
 void ksettle__pod_watches_keep_up(ksettle__context *context);
-void ksettle__pod_watches_free(ksettle__context *context);
 
 #endif

@@ -120,19 +120,19 @@ static json_t *notes_json(const ksettle__vector *notes)
     return ksettle__json_finish(array, complete);
 }
 
-json_t *ksettle__engine_result_json(const ksettle__engine *engine)
+json_t *ksettle_gate_result_json(const ksettle_gate *gate)
 {
     json_t *objects = json_array();
     bool complete = true;
-    EACH_ITEM (item, engine)
+    EACH_ITEM (item, gate)
         complete = complete && ksettle__json_append(objects, ksettle_item_json(item));
 
     json_t *record = json_object();
     complete = complete && ksettle__json_put_text(record, "event", "result") &&
-               ksettle__json_put_text(record, "outcome", ksettle_outcome_name(engine->outcome)) &&
-               ksettle__json_put_text(record, "message", engine->message) &&
-               ksettle__json_put_text(record, "missingRule", ksettle__engine_missing_rule(engine));
-    if (engine->notes.count)
-        complete = complete && ksettle__json_put(record, "notes", notes_json(&engine->notes));
+               ksettle__json_put_text(record, "outcome", ksettle_outcome_name(gate->outcome)) &&
+               ksettle__json_put_text(record, "message", gate->message) &&
+               ksettle__json_put_text(record, "missingRule", ksettle_gate_missing_rule(gate));
+    if (gate->notes.count)
+        complete = complete && ksettle__json_put(record, "notes", notes_json(&gate->notes));
     return ksettle__json_finish(record, ksettle__json_put(record, "objects", objects) && complete);
 }

@@ -147,7 +147,7 @@ typedef enum ksettle__gate_phase {
     KSETTLE__DONE,
 } ksettle__gate_phase;
 
-struct ksettle__engine {
+struct ksettle_gate {
     ksettle__gate_settings settings;
     struct ksettle__pattern *exclusions; /* one for each of the settings' */
     ksettle__emit_fn emit;
@@ -221,7 +221,7 @@ struct ksettle__engine {
     for (ksettle__context *each = (engine)->contexts;                                              \
          each < (engine)->contexts + (engine)->context_count; each++)
 #define EACH_ITEM(each, engine)                                                                    \
-    for (ksettle_item *each = NULL; (each = ksettle__engine_next((engine), each));)
+    for (ksettle_item *each = NULL; (each = ksettle_gate_next((engine), each));)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef enum ksettle__left_out {

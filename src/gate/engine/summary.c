@@ -179,7 +179,7 @@ static void explain_success(const ksettle__engine *engine, char out[SIZE])
         state = "gone";
     if (engine->count == 1)
         ksettle__text_format(out, SIZE, "%s is %s",
-                             ksettle__item_label(ksettle__engine_next(engine, NULL), label), state);
+                             ksettle__item_label(ksettle_gate_next(engine, NULL), label), state);
     else if (engine->count)
         ksettle__text_format(out, SIZE, "all %zu objects are %s", engine->count, state);
     else if (settings->until_deleted)
@@ -209,9 +209,9 @@ static const ksettle_item *worst_item(const ksettle__engine *engine)
     const ksettle_state *state = ksettle__worst_first;
     while (!engine->in_state[*state])
         state++;
-    const ksettle_item *item = ksettle__engine_next(engine, NULL);
+    const ksettle_item *item = ksettle_gate_next(engine, NULL);
     while (item->state != *state)
-        item = ksettle__engine_next(engine, item);
+        item = ksettle_gate_next(engine, item);
     return item;
 }
 
@@ -287,49 +287,78 @@ static bool is_open_for(const ksettle__engine *engine, const char *target, char 
 }
 
 /* It is closed as soon as a change breaks it, even before the next decision. */
-bool ksettle__engine_is_open(const ksettle__engine *engine, const char *target, char *why,
-                             size_t why_size)
+bool ksettle_gate_is_open(const ksettle_gate *gate, const char *target, char *why, size_t why_size)
 {
-    const bool ended = engine->phase != KSETTLE__RUNNING;
-    const bool blind =
-        engine->coverage == KSETTLE__COVERAGE_NONE || ksettle__has_lost_contact(engine);
-    bool open = !target && engine->open && (ended || !blind) && !engine->too_soon &&
-                engine->ready_since_ms != KSETTLE__NO_TIME && ksettle__all_ready(engine);
+    const bool ended = gate->phase != KSETTLE__RUNNING;
+    const bool blind = gate->coverage == KSETTLE__COVERAGE_NONE || ksettle__has_lost_contact(gate);
+    bool open = !target && gate->open && (ended || !blind) && !gate->too_soon &&
+                gate->ready_since_ms != KSETTLE__NO_TIME && ksettle__all_ready(gate);
     if (!target && (!why || !why_size))
         return open;
 
-    const ksettle_error *error = blind ? ksettle__engine_error(engine) : NULL;
+    const ksettle_error *error = blind ? ksettle_gate_error(gate) : NULL;
     char text[SIZE];
-    if (ended && (!target || engine->outcome == KSETTLE_OUTCOME_ERROR))
-        ksettle__text_format(text, SIZE, "%s", engine->message);
+    if (ended && (!target || gate->outcome == KSETTLE_OUTCOME_ERROR))
+        ksettle__text_format(text, SIZE, "%s", gate->message);
     else if (error)
-        ksettle__text_format(text, SIZE, "%s: %s", engine->synced ? "stale" : "not synced",
+        ksettle__text_format(text, SIZE, "%s: %s", gate->synced ? "stale" : "not synced",
                              error->message);
-    else if (blind && engine->synced && !ksettle__engine_fresh(engine))
+    else if (blind && gate->synced && !ksettle_gate_fresh(gate))
         ksettle__text_format(text, SIZE, "stale: the present state of the targets is not known");
     else if (target && !blind)
-        open = is_open_for(engine, target, text);
+        open = is_open_for(gate, target, text);
     else
-        ksettle__explain(engine, open, text);
+        ksettle__explain(gate, open, text);
     ksettle__text_make_plain(text);
     if (!why || !why_size)
         return open;
-    if (engine->settings.shard_count && !ended && !blind)
+    if (gate->settings.shard_count && !ended && !blind)
         ksettle__text_format(why, why_size, "shard %" PRIu32 "/%" PRIu32 ": %s",
-                             engine->settings.shard, engine->settings.shard_count, text);
+                             gate->settings.shard, gate->settings.shard_count, text);
     else
         ksettle__text_format(why, why_size, "%s", text);
     return open;
 }
 
-void ksettle__engine_brief_message(const ksettle__engine *engine, char *out, size_t size)
+void ksettle__gate_brief_message(const ksettle_gate *gate, char *out, size_t size)
 {
     char text[SIZE];
     size_t detail_size = 0;
-    ksettle__engine_is_open(engine, NULL, text, sizeof text);
-    if (engine->phase != KSETTLE__RUNNING)
-        detail_size = engine->detail_size;
-    else if (engine->coverage != KSETTLE__COVERAGE_NONE && !ksettle__has_lost_contact(engine))
-        detail_size = ksettle__explain(engine, false, text);
+    ksettle_gate_is_open(gate, NULL, text, sizeof text);
+    if (gate->phase != KSETTLE__RUNNING)
+        detail_size = gate->detail_size;
+    else if (gate->coverage != KSETTLE__COVERAGE_NONE && !ksettle__has_lost_contact(gate))
+        detail_size = ksettle__explain(gate, false, text);
     ksettle__text_format(out, size, "%.*s", (int)(strlen(text) - detail_size), text);
+}
+
+bool ksettle__gate_synced(const ksettle_gate *gate)
+{
+    return gate->synced;
+}
+
+ksettle_outcome ksettle_gate_outcome(const ksettle_gate *gate)
+{
+    return gate->outcome;
+}
+
+const char *ksettle_gate_message(const ksettle_gate *gate)
+{
+    return gate->message;
+}
+
+size_t ksettle_gate_count(const ksettle_gate *gate)
+{
+    return gate->count;
+}
+
+size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state)
+{
+    assert((unsigned)state < KSETTLE__STATE_COUNT);
+    return gate->in_state[state];
+}
+
+const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index)
+{
+    return index < gate->notes.count ? gate->notes.items[index] : NULL;
 }

@@ -258,6 +258,8 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
 {
     const ksettle__evidence_type type = watch->need.filter.type;
     const ksettle_object *object = after ? after : before;
+    if (!object) /* nothing is gained by a rest before a first report */
+        watch->watch.context->tracker.rest_until_ms = 0;
     if (!object || type == KSETTLE__PENDING_PODS) { /* no owner leads to a pod's claims */
         affect_users(watch, ALL_USERS, NULL);
         return;
@@ -580,14 +582,8 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
     while (is_working(context) && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN &&
            context->pod_watches.all.count < most_watches)
         work += 1 + visit(tracked_of(tracker->due.next), take);
-    if (!ksettle__ring_empty(&tracker->due) || context->engine->settings.mode == KSETTLE_GATE_ONCE)
-        return;
-
-    /* Changes to pods come in bursts, but nothing is gained by a rest before the first report. */
-    ksettle__health health = {0};
-    for (size_t i = 0; i < context->pod_watches.all.count; i++)
-        ksettle__pod_watch_add_health(context->pod_watches.all.items[i], &health);
-    if (!health.reports_pending)
+    /* Changes to pods come in bursts. */
+    if (ksettle__ring_empty(&tracker->due) && context->engine->settings.mode != KSETTLE_GATE_ONCE)
         tracker->rest_until_ms = now_ms + REST_MS;
 }
 
@@ -615,18 +611,10 @@ void ksettle__tracker_init(ksettle__context *context)
 
 void ksettle__tracker_stop(ksettle__context *context)
 {
-    ksettle__tracker *tracker = &context->tracker;
-    const ksettle__ring *const rings[] = {&tracker->due, &tracker->queued, &tracker->resting};
-    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++) {
-        KSETTLE__RING_EACH (link, rings[i]) {
-            ksettle__kubelet_check_free(tracked_of(link)->kubelet);
-            tracked_of(link)->kubelet = NULL;
+    EACH_ITEM (item, context->engine) {
+        if (item->tracked) {
+            ksettle__kubelet_check_free(item->tracked->kubelet);
+            item->tracked->kubelet = NULL;
         }
     }
-}
-
-void ksettle__tracker_free(ksettle__context *context)
-{
-    assert(context->tracker.count == 0);
-    ksettle__pod_watches_free(context);
 }
