@@ -128,7 +128,11 @@ build_c-ares() {
         -DCMAKE_BUILD_TYPE=MinSizeRel
 }
 
+# After each read, 8.14 polls the socket again, though the loop is about to. The edits stop that, as
+# 8.15 does.
 build_curl() {
+    edit lib/cf-socket.c '/^static bool cf_socket_data_pending/,/^}/s/SOCKET_READABLE(ctx->sock, 0)/0/'
+    edit lib/cf-h1-proxy.c '/if(!Curl_conn_data_pending(data, cf->sockindex))/,+1d'
     install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON \
         -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DCMAKE_UNITY_BUILD=ON \
         -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2}=OFF -DUSE_LIBIDN2=OFF -DENABLE_UNIX_SOCKETS=OFF \
