@@ -87,6 +87,9 @@ static bool is_plain_ascii(const char *data, size_t size)
 
 const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size)
 {
+    const char *shared = ksettle__pool_find(arena->pool, (ksettle__span){data, size});
+    if (shared)
+        return shared;
     if (is_plain_ascii(data, size))
         return ksettle__arena_copy(arena, data, size);
     char *text = ksettle__arena_take(arena, size * 3 + 1);

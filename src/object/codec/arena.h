@@ -5,12 +5,13 @@
 #ifndef KSETTLE_CODEC_ARENA_H
 #define KSETTLE_CODEC_ARENA_H
 
-#include <ksettle/common.h>
+#include "object/codec/pool.h"
 
 typedef struct ksettle__arena {
     struct ksettle__arena_block *newest;
     size_t used;
     bool failed;
+    const ksettle__pool *pool; /* may be set, for ksettle__arena_text() */
 } ksettle__arena;
 
 /* Aligned for pointers and 64-bit numbers. NULL without memory. */
@@ -20,7 +21,7 @@ void *ksettle__arena_zeroed(ksettle__arena *arena, size_t size);
 /* A copy of these bytes, with a NUL after them. NULL without memory. */
 char *ksettle__arena_copy(ksettle__arena *arena, const char *data, size_t size);
 
-/* The same, with U+FFFD for each NUL and each byte that is not UTF-8. */
+/* The same, with U+FFFD for each NUL and each byte that is not UTF-8; or the pool's copy. */
 const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size);
 
 /*

@@ -3,18 +3,21 @@
 #include <string.h>
 
 enum {
-    TYPE_KIND = 2 /* in runtime.TypeMeta */
+    LONGEST_VARINT = 10,
+    TYPE_KIND = 2, /* in runtime.TypeMeta */
 };
 
 static bool take_varint(ksettle__span *message, uint64_t *value)
 {
-    *value = 0;
-    for (int shift = 0; shift < 64 && message->size > 0; shift += 7) {
-        const uint8_t byte = (uint8_t)*message->data;
-        ksettle__span_advance(message, 1);
-        *value |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
+    uint64_t sum = 0;
+    for (size_t i = 0; i < LONGEST_VARINT && i < message->size; i++) {
+        const uint8_t byte = (uint8_t)message->data[i];
+        sum |= (uint64_t)(byte & 0x7F) << 7 * i;
+        if (byte < 0x80) {
+            *value = sum;
+            ksettle__span_advance(message, i + 1);
             return true;
+        }
     }
     return false;
 }

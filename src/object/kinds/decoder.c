@@ -210,6 +210,7 @@ int ksettle__decode_draft(const ksettle__decoder *decoder, const ksettle__docume
 {
     if (!document->scan && !decoder->takes_protobuf)
         return KSETTLE__FAIL(error, KSETTLE_EPROTO, "the reply is not JSON, which was asked for");
+    arena->pool = decoder->pool;
     if (!(*draft = ksettle__arena_take(arena, sizeof **draft)))
         return KSETTLE__NOMEM(error);
     **draft = (ksettle__draft){

@@ -9,62 +9,8 @@
 #include <string.h>
 
 enum {
-    LONGEST_SHARED_TEXT = 200,
-    MOST_PROBES = 8,
-    RECORDS_BEFORE_POOL = 32,
+    RECORDS_BEFORE_POOL = 32
 };
-
-/* The pool of shared strings. */
-
-static ksettle__pool *pool_new(void)
-{
-    /* The text is left untouched, so that pages which are never used cost nothing. */
-    ksettle__pool *pool = malloc(sizeof *pool);
-    if (pool) {
-        memset(pool, 0, offsetof(ksettle__pool, text));
-        pool->used = 1;
-    }
-    return pool;
-}
-
-static bool seen_in_another(ksettle__pool *pool, uint32_t hash, uint32_t owner)
-{
-    uint32_t *sighting = &pool->sightings[hash % KSETTLE__POOL_SIGHTINGS];
-    const uint32_t earlier = *sighting;
-    *sighting = (hash & 0xFFFF0000U) | (owner & 0xFFFFU);
-    return earlier >> 16 == hash >> 16 && earlier != *sighting;
-}
-
-/*
- * The shared copy of `text`, or NULL. A string gets in when a second object has it, so that the
- * versions of one object cannot fill the pool. `owner` is a hash of the object's name.
- */
-static const char *pool_share(ksettle__pool *pool, const char *text, size_t size, uint32_t owner)
-{
-    if (size > LONGEST_SHARED_TEXT)
-        return NULL;
-    const uint32_t hash = ksettle__hash(text, size, 0);
-    for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
-        uint16_t *slot = &pool->slots[(hash + probe) % KSETTLE__POOL_SLOTS];
-        if (*slot == 0) {
-            if (size >= sizeof pool->text - pool->used || !seen_in_another(pool, hash, owner))
-                return NULL;
-            *slot = (uint16_t)pool->used;
-            pool->used += (uint32_t)size + 1;
-            return memcpy(pool->text + *slot, text, size + 1);
-        }
-        if (size < pool->used - *slot &&
-            ksettle__span_starts((ksettle__span){text, size + 1}, pool->text + *slot))
-            return pool->text + *slot;
-    }
-    return NULL;
-}
-
-/* `pool` may be NULL. */
-static bool pool_holds(const ksettle__pool *pool, const char *text)
-{
-    return pool && (uintptr_t)text - (uintptr_t)pool->text < sizeof pool->text;
-}
 
 /* Makes a record in two walks over a draft's strings: one to measure, and one to move them. */
 
@@ -105,7 +51,7 @@ static void visit(builder *build, const char **text)
         *text = build->draft->name;
         return;
     }
-    if (pool_holds(build->pool, *text))
+    if (ksettle__pool_holds(build->pool, *text))
         return;
     const char *value = ksettle__text_or(*text, "");
     const size_t size = strlen(value);
@@ -113,7 +59,7 @@ static void visit(builder *build, const char **text)
     if (!build->record && *value == *build->name && strcmp(value, build->name) == 0)
         shared = build->name;
     else if (!build->record && build->pool)
-        shared = pool_share(build->pool, value, size, build->owner);
+        shared = ksettle__pool_share(build->pool, (ksettle__span){value, size}, build->owner);
     if (shared)
         *text = shared;
     else
@@ -204,7 +150,7 @@ static const char *walk(builder *build, const ksettle_object *head, ksettle__spa
 
 static ksettle__text_ref ref_of(const builder *build, const char *text)
 {
-    if (pool_holds(build->pool, text))
+    if (ksettle__pool_holds(build->pool, text))
         return (ksettle__text_ref)(text - build->pool->text) * 2 + 1;
     return (ksettle__text_ref)(text - build->record) * 2;
 }
@@ -270,7 +216,7 @@ const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__dr
                                           ksettle__span packed)
 {
     if (!decoder->pool && decoder->records_made++ >= RECORDS_BEFORE_POOL &&
-        !(decoder->pool = pool_new()))
+        !(decoder->pool = ksettle__pool_new()))
         return NULL;
     ksettle_object head = head_of(decoder, draft, packed);
     draft->present &= KSETTLE__PRESENCE_BIT(decoder->kind->kept_size) - 1;

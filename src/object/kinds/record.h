@@ -12,23 +12,6 @@
 #include "object/kinds/kind.h"
 #include "object/kinds/reader.h"
 
-enum {
-    KSETTLE__POOL_TEXT_SIZE = UINT16_MAX,
-    KSETTLE__POOL_SLOTS = 4096,
-    KSETTLE__POOL_SIGHTINGS = 2048,
-};
-
-/*
- * Strings that many objects share. The pool has a fixed size and never forgets, so records need no
- * counts for what they borrow, and churn cannot make it grow. What it refuses stays in the record.
- */
-typedef struct ksettle__pool {
-    uint32_t used;
-    uint32_t sightings[KSETTLE__POOL_SIGHTINGS]; /* half a string's hash, and half its object's */
-    uint16_t slots[KSETTLE__POOL_SLOTS];         /* offsets in `text`; 0 is free */
-    char text[KSETTLE__POOL_TEXT_SIZE];
-} ksettle__pool;
-
 /* Its owner and each of its objects hold a reference. */
 struct ksettle__decoder {
     size_t references;
