@@ -212,6 +212,16 @@ START_TEST(a_gzipped_reply_is_checked_and_inflated_a_part_in_each_turn)
 }
 END_TEST
 
+/* A watch's events would wait for more to inflate. */
+START_TEST(gzip_that_was_not_asked_for_is_not_held_back)
+{
+    serve(send_and_cut,
+          "HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 5\r\n\r\nhello");
+    assert_greeted(exchange_get(net, OVER_HTTP));
+    finish();
+}
+END_TEST
+
 static void send_frames(peer *client, const http_request *request, void *arg)
 {
     (void)arg;
@@ -455,6 +465,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_broken_reply_is_an_error, 0, sizeof broken / sizeof *broken);
     tcase_add_loop_test(tests, a_gzipped_reply_is_checked_and_inflated_a_part_in_each_turn, 0,
                         KSETTLE__COUNT(gzipped_replies));
+    tcase_add_test(tests, gzip_that_was_not_asked_for_is_not_held_back);
     tcase_add_test(tests, only_a_normal_close_ends_a_websocket_well);
     tcase_add_test(tests, only_a_replayable_request_is_sent_again);
     tcase_add_test(tests, a_request_can_be_withdrawn_once_connected);

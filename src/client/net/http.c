@@ -359,7 +359,7 @@ static size_t on_header(const char *line, size_t one, size_t size, void *arg)
             ksettle__buffer_printf(&transfer->warnings, "%s,", value);
     const time_t date_s = curl_getdate(ksettle__text_or(header_at(request, "Date", 0), ""), NULL);
     transfer->date_s = KSETTLE__MAX(date_s, 0);
-    transfer->gzipped =
+    transfer->gzipped &=
         strcasecmp(ksettle__text_or(header_at(request, "Content-Encoding", 0), ""), "gzip") == 0;
     curl_off_t retry_after_s = 0;
     curl_easy_getinfo(request->easy, CURLINFO_RETRY_AFTER, &retry_after_s);

@@ -376,6 +376,7 @@ int ksettle__transfer_start(ksettle__net *net, const ksettle__transfer_opts *opt
         .transport = opts->websocket ? &ksettle__ws_transport : &ksettle__http_transport,
         .handler = opts->handler,
         .arg = opts->arg,
+        .gzipped = opts->gzip && !opts->websocket,
         .drops_seen = net->drops,
         .head_timeout_ms = opts->head_timeout_ms,
         .idle_timeout_ms = opts->idle_timeout_ms,

@@ -83,7 +83,7 @@ typedef struct ksettle__transfer_opts {
     const char *body;
     size_t body_size;
     bool websocket;
-    bool gzip;                /* ask for a compressed reply, and inflate it */
+    bool gzip;                /* ask for it, and inflate it in large parts: not for a stream */
     bool pausable;            /* HTTP/1.1 on its own connection: only there is a pause cheap */
     bool unshared;            /* over HTTP/1.1, alone on its connection */
     bool replayable;          /* may be sent again if a pooled connection turns out to be dead */

@@ -86,9 +86,9 @@ struct ksettle__transfer {
     uint64_t tls_mark;
     bool lacks_descriptor; /* and that is why it failed */
 
-    int64_t date_s; /* for the head, as are the next two; set by the transport */
+    int64_t date_s; /* for the head, as are the warnings; set by the transport */
     ksettle__buffer warnings;
-    bool gzipped;
+    bool gzipped; /* it was asked for; the transport clears this if the head says otherwise */
     struct ksettle__inflater *inflater; /* from the first byte of such a body */
 
     uv_timer_t timer;

@@ -103,7 +103,7 @@ static void on_dispatcher_closed(ksettle__dispatcher *dispatcher)
     ksettle_client *client = KSETTLE__CONTAINER(dispatcher, ksettle_client, dispatcher);
     ksettle__net_close(client->net);
     ksettle__connection_close(client->connection);
-    ksettle__discovery_free(&client->discovery);
+    ksettle__catalog_free(&client->discovery.catalog);
     free_client(client);
 }
 

@@ -34,7 +34,6 @@ typedef struct ksettle__discovery {
 } ksettle__discovery;
 
 void ksettle__discovery_init(ksettle__discovery *discovery);
-void ksettle__discovery_free(ksettle__discovery *discovery);
 
 void ksettle__lookup_init(ksettle__lookup *lookup, ksettle__lookup_cb on_done);
 

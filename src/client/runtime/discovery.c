@@ -16,11 +16,6 @@
 #define AGGREGATED(version)                                                                        \
     "application/json;g=apidiscovery.k8s.io;v=" version ";as=APIGroupDiscoveryList"
 
-void ksettle__discovery_free(ksettle__discovery *discovery)
-{
-    ksettle__catalog_free(&discovery->catalog);
-}
-
 const ksettle__resource *ksettle__resource_find(ksettle_client *client, const char *name)
 {
     if (!name)

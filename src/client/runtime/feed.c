@@ -80,8 +80,9 @@ static void on_pong(ksettle__call *call)
 }
 
 /* Takes the error. */
-static void end_attempt(ksettle__feed *feed, ksettle_error *error)
+static void end_attempt(ksettle__call *call, ksettle_error *error)
 {
+    ksettle__feed *feed = feed_of(call);
     const ksettle__resource *resource = feed->scope.resource;
     const bool listing = feed->mirror.reflector.phase == KSETTLE__PHASE_LIST;
     if (error && error->code == KSETTLE_ENOTFOUND && listing)
@@ -93,11 +94,6 @@ static void end_attempt(ksettle__feed *feed, ksettle_error *error)
     ksettle__mirror_ended(&feed->mirror, now_ms(feed), error);
     ksettle_error_free(error);
     wake(feed);
-}
-
-static void on_call_end(ksettle__call *call, ksettle_error *error)
-{
-    end_attempt(feed_of(call), error);
 }
 
 static const char *accept_header(const ksettle__feed *feed, bool listing, bool metadata_will_do)
@@ -126,6 +122,19 @@ static void write_selection(const ksettle__feed_scope *scope, ksettle__buffer *t
     ksettle__url_param(target, "fieldSelector", scope->field_selector);
 }
 
+static void send_get(const ksettle__feed *feed, ksettle__call *call, const ksettle__buffer *target,
+                     ksettle__call_opts opts)
+{
+    opts.transfer.method = "GET";
+    opts.transfer.target = target->data;
+    opts.transfer.replayable = true;
+    opts.paced = feed->scope.shares_connection;
+    if (target->failed)
+        call->handler->on_end(call, ksettle__error_nomem());
+    else
+        ksettle__call_start(call, &opts);
+}
+
 static void send_attempt(ksettle__feed *feed)
 {
     const ksettle__attempt *attempt = &feed->mirror.reflector.attempt;
@@ -142,25 +151,17 @@ static void send_attempt(ksettle__feed *feed)
         ksettle__url_param(target, "resourceVersion", attempt->version);
         ksettle__url_param_number(target, "timeoutSeconds", attempt->timeout_seconds);
     }
-    if (target->failed) {
-        end_attempt(feed, ksettle__error_nomem());
-        return;
-    }
     /* A page is small enough to wait in memory. */
     const bool pausable = listing ? attempt->page_size == 0 : !feed->scope.shares_connection;
     const ksettle__call_opts opts = {
-        .transfer.method = "GET",
-        .transfer.target = target->data,
         .transfer.websocket = attempt->websocket,
         .transfer.gzip = listing && feed->client->compress,
         .transfer.pausable = pausable,
-        .transfer.replayable = true,
         .transfer.head_timeout_ms = attempt->head_timeout_ms,
         .transfer.idle_timeout_ms = attempt->idle_timeout_ms,
         .accept = accept_header(feed, listing, false),
-        .paced = feed->scope.shares_connection,
     };
-    ksettle__call_start(&feed->call, &opts);
+    send_get(feed, &feed->call, target, opts);
 }
 
 static ksettle__feed *feed_of_read(ksettle__call *call)
@@ -199,24 +200,16 @@ static void send_read(ksettle__feed *feed)
     ksettle__url_param_number(target, "limit", KSETTLE__PAGE_SIZE);
     ksettle__url_param(target, "continue",
                        ksettle__buffer_text(&feed->mirror.confirmation.continue_token));
-    if (target->failed) {
-        on_read_end(&feed->read, ksettle__error_nomem());
-        return;
-    }
     const ksettle__call_opts opts = {
-        .transfer.method = "GET",
-        .transfer.target = target->data,
         .transfer.gzip = feed->client->compress,
-        .transfer.replayable = true,
         .transfer.head_timeout_ms = feed->client->request_timeout_ms,
         .transfer.idle_timeout_ms = feed->client->request_timeout_ms,
         .accept = accept_header(feed, true,
                                 !feed->scope.filter.keeps || feed->scope.filter.reads_metadata),
-        .paced = feed->scope.shares_connection,
     };
     assert(!feed->reading);
     feed->reading = true;
-    ksettle__call_start(&feed->read, &opts);
+    send_get(feed, &feed->read, target, opts);
 }
 
 static bool use_resource(ksettle__feed *feed, const ksettle__resource *resource)
@@ -274,7 +267,7 @@ static void on_looked_up(ksettle__lookup *lookup, const ksettle__resource *resou
     if (error) {
         if (error->code == KSETTLE_ENOKIND && !is_served_in_another_version(feed))
             suspect_removal(feed);
-        end_attempt(feed, error);
+        end_attempt(&feed->call, error);
         return;
     }
     feed->resource_gone = false;
@@ -450,7 +443,7 @@ static bool same_scope(const ksettle__feed_scope *a, const ksettle__feed_scope *
 static ksettle__feed *new_feed(ksettle_client *client, const ksettle__feed_scope *scope)
 {
     static const ksettle__call_handler handler = {
-        .on_accepted = on_accepted, .on_data = on_data, .on_pong = on_pong, .on_end = on_call_end};
+        .on_accepted = on_accepted, .on_data = on_data, .on_pong = on_pong, .on_end = end_attempt};
     static const ksettle__call_handler read_handler = {
         .on_accepted = on_read_accepted, .on_data = on_read_data, .on_end = on_read_end};
     const ksettle__mirror_opts mirror_opts = {

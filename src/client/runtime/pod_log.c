@@ -58,15 +58,10 @@ int ksettle__pod_log_start(ksettle__pod_log *log, ksettle_client *client,
     return rc;
 }
 
-void ksettle__pod_log_stop(ksettle__pod_log *log)
+void ksettle__pod_log_free(ksettle__pod_log *log)
 {
     ksettle_request_cancel(log->request);
     log->request = NULL;
     log->lines.ended = true;
-}
-
-void ksettle__pod_log_free(ksettle__pod_log *log)
-{
-    ksettle__pod_log_stop(log);
     ksettle__log_lines_free(&log->lines);
 }

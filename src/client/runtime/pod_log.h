@@ -37,10 +37,7 @@ struct ksettle__pod_log {
 int ksettle__pod_log_start(ksettle__pod_log *log, ksettle_client *client,
                            const ksettle__log_query *query);
 
-/* No callback follows. What has come can still be read. */
-void ksettle__pod_log_stop(ksettle__pod_log *log);
-
-/* Also stops it. */
+/* No callback follows. */
 void ksettle__pod_log_free(ksettle__pod_log *log);
 
 #endif

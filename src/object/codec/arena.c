@@ -69,20 +69,18 @@ char *ksettle__arena_copy(ksettle__arena *arena, const char *data, size_t size)
     return text;
 }
 
+/* Only NUL and bytes past 127 have the top bit set in themselves or in their predecessor. */
 static bool is_plain_ascii(const char *data, size_t size)
 {
-    /* Only NUL and bytes past 127 have the top bit set in themselves or in their predecessor. */
-    const uint64_t ones = KSETTLE__EACH_BYTE;
     uint64_t bits = 0;
-    uint64_t word;
-    for (size_t i = 0; size < sizeof word && i < size; i++)
+    for (size_t i = 0; size < sizeof bits && i < size; i++)
         bits |= (uint8_t)(data[i] | (data[i] - 1));
     /* The last word overlaps the one before it. */
-    for (size_t i = 0; size >= sizeof word && i < size; i += sizeof word) {
-        memcpy(&word, data + KSETTLE__MIN(i, size - sizeof word), sizeof word);
-        bits |= word | (word - ones);
+    for (size_t i = 0; size >= sizeof bits && i < size; i += sizeof bits) {
+        const uint64_t word = ksettle__word_at(data + KSETTLE__MIN(i, size - sizeof bits));
+        bits |= word | (word - KSETTLE__EACH_BYTE);
     }
-    return (bits & ones << 7) == 0;
+    return (bits & KSETTLE__EACH_BYTE << 7) == 0;
 }
 
 const char *ksettle__arena_text(ksettle__arena *arena, const char *data, size_t size)

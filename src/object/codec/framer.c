@@ -266,7 +266,7 @@ static int use_body(ksettle__framer *framer, ksettle__span body, ksettle_error *
     if (list->in_content)
         return framer->on_document(&(ksettle__document){.bytes = body}, framer->arg, error);
     ksettle__span kind;
-    if (!ksettle__envelope_kind(body, &kind))
+    if (!ksettle__wire_find(body, KSETTLE__TYPE_KIND, &kind))
         return refuse_list(error);
     return store(&framer->kind, kind, error);
 }

@@ -3,8 +3,7 @@
 #include <string.h>
 
 enum {
-    LONGEST_VARINT = 10,
-    TYPE_KIND = 2, /* in runtime.TypeMeta */
+    LONGEST_VARINT = 10
 };
 
 static bool take_varint(ksettle__span *message, uint64_t *value)
@@ -61,11 +60,6 @@ bool ksettle__wire_find(ksettle__span message, uint32_t number, ksettle__span *b
     return true;
 }
 
-bool ksettle__envelope_kind(ksettle__span type, ksettle__span *kind)
-{
-    return ksettle__wire_find(type, TYPE_KIND, kind);
-}
-
 bool ksettle__envelope_open(ksettle__span bytes, ksettle__span *kind, ksettle__span *content)
 {
     const size_t magic_size = sizeof KSETTLE__PROTOBUF_MAGIC;
@@ -74,6 +68,6 @@ bool ksettle__envelope_open(ksettle__span bytes, ksettle__span *kind, ksettle__s
     ksettle__span_advance(&bytes, magic_size);
     ksettle__span type;
     return ksettle__wire_find(bytes, KSETTLE__ENVELOPE_TYPE, &type) &&
-           ksettle__envelope_kind(type, kind) &&
+           ksettle__wire_find(type, KSETTLE__TYPE_KIND, kind) &&
            ksettle__wire_find(bytes, KSETTLE__ENVELOPE_CONTENT, content);
 }

@@ -18,6 +18,7 @@ enum {
 enum {
     KSETTLE__ENVELOPE_TYPE = 1,
     KSETTLE__ENVELOPE_CONTENT = 2,
+    KSETTLE__TYPE_KIND = 2, /* in that type, a runtime.TypeMeta */
 };
 
 /* The start of a field. */
@@ -55,9 +56,6 @@ static inline bool ksettle__wire_take_field(ksettle__span *message, ksettle__wir
 
 /* The last string or message with that number; empty if there is none. False if malformed. */
 bool ksettle__wire_find(ksettle__span message, uint32_t number, ksettle__span *body);
-
-/* The kind that an envelope's type names. False if malformed. */
-bool ksettle__envelope_kind(ksettle__span type, ksettle__span *kind);
 
 /* False unless `bytes` is the magic number and an envelope. */
 bool ksettle__envelope_open(ksettle__span bytes, ksettle__span *kind, ksettle__span *content);

@@ -285,27 +285,34 @@ static void read_scalar(walker *walk, const status_key *at)
     }
 }
 
-/* Reads the next value by a table. False if it does not fit. */
-static bool project_next(walker *walk, const ksettle__field *table, void *out)
+/* The target of a list, and an entry in a list of what a policy or a route is attached to. */
+typedef struct list_holder {
+    uint64_t present;
+    void *list;
+} list_holder;
+
+static const ksettle__field part_conditions[] = {
+    KSETTLE__FIELD("conditions", 0, LIST, offsetof(list_holder, list),
+                   .fields = ksettle__custom_condition, .item_size = sizeof(ksettle_condition),
+                   .lenient = true),
+    {0},
+};
+
+/* Reads the next value as such a list. NULL if it does not fit. */
+static const void *project_list(walker *walk, const ksettle__field *list)
 {
     ksettle__document part = *walk->json.document;
     part.bytes.data = walk->json.at;
     ksettle__json_skip(&walk->json);
     part.bytes.size = (size_t)(walk->json.at - part.bytes.data);
+    list_holder read = {0};
     const char *flaw;
-    return !ksettle__project_value(&part, table, out, walk->arena, &flaw, NULL) && !flaw;
+    if (ksettle__project_value(&part, list, &read, walk->arena, &flaw, NULL) || flaw)
+        return NULL;
+    return read.list;
 }
 
-typedef struct part_status {
-    uint64_t present;
-    ksettle_condition *conditions;
-} part_status;
-
 /* Gateway API's convention for policies and routes: conditions for each thing attached to. */
-typedef struct attachment_status {
-    ksettle_condition *conditions;
-} attachment_status;
-
 static void read_attachment(walker *walk, const status_key *at, const ksettle_condition *conditions)
 {
     ksettle__finding found = {keep(walk, "an entry of %s is not accepted yet", path_of(walk, at)),
@@ -335,37 +342,20 @@ static void read_attachment(walker *walk, const status_key *at, const ksettle_co
 
 static void read_attachments(walker *walk, const status_key *at)
 {
-    typedef struct attachments {
-        uint64_t present;
-        attachment_status *list;
-    } attachments;
-    static const ksettle__field attachment_fields[] = {
-        KSETTLE__LIST_OF("conditions", 0, offsetof(attachment_status, conditions),
-                         ksettle_condition, ksettle__custom_condition),
-        {0},
-    };
-    static const ksettle__field list = KSETTLE__FIELD(
-        "ancestors", 0, LIST, offsetof(attachments, list), .fields = attachment_fields,
-        .item_size = sizeof(attachment_status), .lenient = true);
-    attachments read = {0};
-    if (!project_next(walk, &list, &read))
-        return;
-    for (size_t i = 0; i < ksettle__arena_count(read.list); i++)
-        read_attachment(walk, at, read.list[i].conditions);
+    static const ksettle__field list =
+        KSETTLE__FIELD("ancestors", 0, LIST, offsetof(list_holder, list), .fields = part_conditions,
+                       .item_size = sizeof(list_holder), .lenient = true);
+    const list_holder *attachments = project_list(walk, &list);
+    for (size_t i = 0; i < ksettle__arena_count(attachments); i++)
+        read_attachment(walk, at, attachments[i].list);
 }
 
 /* The conditions of a part, such as those copied from a pod. */
 static void read_part_conditions(walker *walk, const status_key *at)
 {
-    static const ksettle__field list =
-        KSETTLE__FIELD("conditions", 0, LIST, offsetof(part_status, conditions),
-                       .fields = ksettle__custom_condition, .item_size = sizeof(ksettle_condition),
-                       .lenient = true);
-    part_status read = {0};
-    if (!project_next(walk, &list, &read))
-        return;
-    for (size_t i = 0; i < ksettle__arena_count(read.conditions); i++) {
-        const ksettle_condition *it = &read.conditions[i];
+    const ksettle_condition *conditions = project_list(walk, part_conditions);
+    for (size_t i = 0; i < ksettle__arena_count(conditions); i++) {
+        const ksettle_condition *it = &conditions[i];
         if (!it->type || !ksettle__text_equal(it->status, "False"))
             continue;
         ksettle__words type;
