@@ -3,10 +3,13 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "cli/targets.h"
+#include "object/object.h"
 #include "support/allocations.h"
 #include "support/scratch.h"
 #include "support/suite.h"
 
+#include <dlfcn.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 /* Words are separated by spaces; in them, '~' is a space and '' is nothing. */
@@ -321,6 +324,57 @@ START_TEST(no_two_flags_share_a_name_or_a_letter)
 }
 END_TEST
 
+static size_t bytes_in_use(void)
+{
+    size_t (*sanitizer_bytes)(void) =
+        dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes");
+    return sanitizer_bytes ? sanitizer_bytes() : mallinfo2().uordblks + mallinfo2().hblkhd;
+}
+
+static int note_bytes(json_t *object, void *bytes, ksettle_error **error)
+{
+    (void)object;
+    (void)error;
+    *(size_t *)bytes = bytes_in_use();
+    return KSETTLE_ECANCELED;
+}
+
+START_TEST(a_file_of_small_keys_takes_at_most_three_times_its_size)
+{
+    ksettle__buffer text = {0};
+    for (int i = 0; i < 100; i++) {
+        ksettle__buffer_printf(
+            &text, "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: c%d}\ndata:\n", i);
+        for (int key = 0; key < 200; key++)
+            ksettle__buffer_printf(&text, "  k%03d: value\n", key);
+    }
+    cli_arguments arguments =
+        parsed(textf("status --local -f %s", scratch_write("keys.yaml", text.data)));
+    ck_assert_int_eq(ksettle_rules_new(&arguments.gate.rules, NULL), 0);
+    const size_t before = bytes_in_use();
+
+    /* The text is read where it lies. */
+    size_t reading = 0;
+    ksettle__manifest_each_in(&text, "f", note_bytes, &reading, NULL);
+    ck_assert_uint_lt(reading - before, text.size);
+
+    cli_targets targets;
+    ksettle_gate *gate;
+    ck_assert_int_eq(cli_targets_find(&targets, &arguments, NULL), 0);
+    ck_assert_int_eq(cli_targets_read(&targets, &arguments, NULL), 0);
+    arguments.gate.manifests = targets.objects;
+    ck_assert_int_eq(ksettle_gate_judge(&arguments.gate, &gate, NULL), 0);
+    ck_assert_uint_eq(ksettle_gate_count(gate), 100);
+    ck_assert_uint_le(bytes_in_use() - before, 3 * text.size);
+
+    ksettle_gate_close(gate);
+    ksettle_rules_unref(arguments.gate.rules);
+    cli_targets_free(&targets);
+    cli_arguments_free(&arguments);
+    ksettle__buffer_free(&text);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, durations_are_those_of_go_or_plain_seconds);
@@ -335,4 +389,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, every_allocation_may_fail);
     tcase_add_test(tests, completion_follows_the_line);
     tcase_add_test(tests, no_two_flags_share_a_name_or_a_letter);
+    tcase_add_test(tests, a_file_of_small_keys_takes_at_most_three_times_its_size);
 }

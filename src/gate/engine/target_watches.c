@@ -15,7 +15,13 @@ enum {
     MAX_NAMESPACES_APART = 8,
     MAX_RULE_NAMES = 10,
     CHANGES_A_STEP = 250,
-    MAX_OWN_CONNECTIONS = 32, /* each takes a descriptor */
+
+    /*
+     * Watches with a connection of their own, which takes a descriptor and a handshake. A gate that
+     * ends confirms several watches anyway, so it has no need to notice a silent server soon.
+     */
+    MAX_OWN_CONNECTIONS = 32,
+    MAX_OWN_CONNECTIONS_OF_WAIT = 4,
 };
 
 typedef ksettle__target_watch target_watch;
@@ -303,12 +309,14 @@ static int open_watch(ksettle__gate_kind *kind, target *const *targets, size_t c
             ns = KSETTLE_ALL_NAMESPACES;
     }
 
+    const size_t most_own =
+        settings->mode == KSETTLE_GATE_WATCH ? MAX_OWN_CONNECTIONS : MAX_OWN_CONNECTIONS_OF_WAIT;
     ksettle_informer_opts opts = {.resource = kind->resource->name,
                                   .detail = kind->detail,
                                   .shard = settings->shard,
                                   .shard_count = settings->shard_count,
                                   .shares_connection =
-                                      kind->context->target_watch_count >= MAX_OWN_CONNECTIONS};
+                                      kind->context->target_watch_count >= most_own};
     /* An informer that is given no version moves to another once its own is no longer served. */
     if (cluster->ops->find_resource(cluster, kind->unversioned) == kind->resource)
         opts.resource = kind->unversioned;

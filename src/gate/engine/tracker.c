@@ -531,8 +531,9 @@ static size_t visit(tracked *self, ksettle__report_fn take)
         self->examined = true;
         /* The watch of its pods may be a little behind its own. */
         item->pods_may_differ = report->watch_for_liveness || evidence.moving;
-        if (evidence.moving &&
-            (ksettle__item_is_unfinished(item) || settings->mode == KSETTLE_GATE_WATCH))
+        const bool has_stages = ksettle__item_is_unfinished(item) && !evidence.checks_history &&
+                                ksettle__subject_may_have_pods(&item->subject);
+        if (evidence.moving && (has_stages || settings->mode == KSETTLE_GATE_WATCH))
             report->recheck_ms = KSETTLE__MIN(report->recheck_ms, self->changed_ms + HALT_MS);
         if (report->recheck_ms != KSETTLE__NO_TIME)
             report->recheck_ms += RECHECK_STEP_MS - report->recheck_ms % RECHECK_STEP_MS;
