@@ -5,6 +5,9 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
+#include <malloc.h>
+#include <stdlib.h>
+
 #define POD(containers) "'template':{'spec':{'containers':[" containers "]}}"
 #define WEB(members) "{'name':'web'," members "}"
 #define APPLIER(fields) "{'manager':'kubectl','operation':'Apply','fieldsV1':{'f:spec':" fields "}}"
@@ -78,8 +81,19 @@ START_TEST(a_difference_is_named_unless_it_is_excused)
 }
 END_TEST
 
+START_TEST(what_is_kept_of_a_manifest_takes_no_more_than_its_length)
+{
+    char *text;
+    ck_assert(ksettle__manifest_text(test_json(textf("{'data':{'a':'%2100s'}}", "")), &text));
+    ck_assert_uint_lt(malloc_usable_size(text), strlen(text) + 64);
+    free(text);
+    engine_close();
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_difference_is_named_unless_it_is_excused, 0,
                         KSETTLE__COUNT(cases));
+    tcase_add_test(tests, what_is_kept_of_a_manifest_takes_no_more_than_its_length);
 }

@@ -566,8 +566,9 @@ bool ksettle__manifest_text(const json_t *manifest, char **text)
             complete = json_object_set(kept, key, value) == 0;
     if (complete && (json_object_size(kept) > 1 || strcmp(kind, "ConfigMap") == 0)) {
         ksettle__buffer out = {0};
-        ksettle__buffer_put_json(&out, kept, 0);
-        complete = (*text = ksettle__buffer_take(&out)) != NULL;
+        /* The copy has none of the buffer's spare room. */
+        complete = ksettle__buffer_put_json(&out, kept, 0) && ksettle__text_copy(text, out.data);
+        ksettle__buffer_free(&out);
     }
     json_decref(kept);
     return complete;
