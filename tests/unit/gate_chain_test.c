@@ -84,6 +84,8 @@ static void serve(void)
                    true);
     scripted_serve(cluster, "kustomize.toolkit.fluxcd.io/v1", "Kustomization", "kustomizations",
                    true);
+    scripted_serve(cluster, "helm.toolkit.fluxcd.io/v2", "HelmRelease", "helmreleases", true);
+    scripted_serve(cluster, "source.toolkit.fluxcd.io/v1", "HelmChart", "helmcharts", true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "Application", "applications", true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "Rollout", "rollouts", true);
     scripted_serve(cluster, "argoproj.io/v1alpha1", "AnalysisRun", "analysisruns", true);
@@ -296,6 +298,114 @@ START_TEST(a_skipped_commit_that_git_knows_to_be_reverted_is_superseded)
     assert_contains(engine_message(), "has reverted 0123ABC");
 }
 
+START_TEST(a_commit_that_flux_could_not_apply_does_not_pass_by_its_revert)
+{
+    const char *refused = "{'type':'Ready','status':'False','reason':'ReconciliationFailed'}";
+    engine_see(DEPLOYMENT(0));
+    see_flux_at(OLD);
+    engine_open(ROOT);
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OLD, .status = "'lastAttemptedRevision':'main@sha1:" OURS "',",
+             .conditions = refused);
+    SEE_SOURCE(.at = LATER);
+    SEE_FLUX(.at = OLD, .status = "'lastAttemptedRevision':'main@sha1:" LATER "',",
+             .conditions = refused);
+    ck_assert_int_eq(engine_verdict("root")->state, KSETTLE_STATE_DEGRADED);
+    SEE_FLUX(.at = LATER);
+    assert_running();
+    assert_contains(engine_verdict("root")->message, "may have taken it back");
+    engine_see(DEPLOYMENT(.image = "web:2", .generation = 2));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+static void see_sync(const char *compared, const char *status, const char *tried, const char *phase)
+{
+    see("argoproj.io/v1alpha1", "Application", (sketch){0}, "'syncPolicy':{'automated':{}}",
+        textf("'health':{'status':'Healthy'},'sync':{'status':'%s','revision':'%s'},"
+              "'operationState':{'phase':'%s','syncResult':{'revision':'%s'}}",
+              status, compared, phase, tried));
+}
+
+START_TEST(a_sync_that_a_later_commit_overtakes_must_have_succeeded)
+{
+    see_sync(OURS, "OutOfSync", OURS, "Running");
+    engine_open(APP);
+    see_sync(LATER, "OutOfSync", OURS, "Running");
+    see_sync(LATER, "Synced", OURS, _i ? "Succeeded" : "Failed");
+    ck_assert(engine_ended() == _i);
+    ck_assert(engine_is_open() == _i);
+}
+
+#define TENANT ENTRY("tenant", "source.toolkit.fluxcd.io_GitRepository")
+
+START_TEST(a_later_commit_that_takes_back_the_tag_of_a_source_supersedes_ours)
+{
+    SEE_SOURCE(.name = "tenant", .at = OLD, .spec = "'ref':{'tag':'v1'},");
+    SEE_SOURCE(.at = OLD);
+    SEE_FLUX(.at = OLD, .children = TENANT);
+    engine_open(ROOT);
+    SEE_SOURCE(.at = OURS);
+    SEE_SOURCE(.name = "tenant", .at = OLD, .spec = "'ref':{'tag':'v2'},",
+               .conditions = "{'type':'Ready','status':'False','reason':'GitOperationFailed'}");
+    SEE_FLUX(.at = OURS, .children = TENANT);
+    SEE_SOURCE(.at = LATER);
+    SEE_SOURCE(.name = "tenant", .at = OLD, .spec = "'ref':{'tag':'v1'},");
+    SEE_FLUX(.at = LATER, .children = TENANT);
+    assert_outcome(KSETTLE_OUTCOME_SUPERSEDED);
+    assert_contains(engine_message(), "taken back GitRepository shop/tenant");
+}
+
+START_TEST(a_parent_with_the_commit_follows_its_source_to_another_ref)
+{
+    engine_see(DEPLOYMENT(0));
+    SEE_FLUX(.at = OURS);
+    see("source.toolkit.fluxcd.io/v1", "GitRepository", (sketch){0}, "'ref':{'tag':'v2'}",
+        "'observedGeneration':1,'conditions':[" READY "],'artifact':{'revision':'v2@sha1:" LATER
+        "'}");
+    engine_open(ROOT);
+    assert_running();
+    assert_contains(engine_verdict("root")->message, "has not taken up v2@");
+}
+
+static void see_job(const char *uid)
+{
+    engine_see(textf("{'apiVersion':'batch/v1','kind':'Job','metadata':{'name':'seed','namespace':"
+                     "'shop','uid':'%s'},'spec':{'template':{'metadata':{'labels':{'controller-uid'"
+                     ":'%s'}},'spec':{'containers':[{'name':'a','image':'a'}]}}},"
+                     "'status':{'conditions':[{'type':'Complete','status':'True'}]}}",
+                     uid, uid));
+}
+
+START_TEST(a_job_that_a_later_commit_makes_again_is_unchanged)
+{
+    const char *children = WEB "," ENTRY("seed", "batch_Job");
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    see_job("first");
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .children = children);
+    engine_open(ROOT);
+    SEE_SOURCE(.at = LATER);
+    see_job("second");
+    SEE_FLUX(.at = LATER, .children = children);
+    engine_see(DEPLOYMENT(0));
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(a_target_whose_own_parent_is_not_judged_says_so)
+{
+    const char *metadata[] = {"", "'labels':{'kustomize.toolkit.fluxcd.io/name':'fleet'},",
+                              "'annotations':{'argocd.argoproj.io/tracking-id':'fleet'},"};
+    const bool lists_itself = _i == 3;
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .metadata = metadata[lists_itself ? 1 : _i],
+             .children =
+                 lists_itself ? ENTRY("root", "kustomize.toolkit.fluxcd.io_Kustomization") : "");
+    engine_open(ROOT);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    const bool says_so = strstr(weaker_of("Kustomization", "root"), "applies it is not judged");
+    ck_assert(says_so == (_i && !lists_itself));
+}
+
 static size_t count_of(const char *text, const char *part)
 {
     size_t count = 0;
@@ -340,16 +450,16 @@ static void see_values(int version, const char *second)
 #define READS_VALUES                                                                               \
     .at = OURS, .spec = SUBSTITUTES("ConfigMap"), .children = ENTRY("values", "_ConfigMap")
 
-START_TEST(an_input_that_may_not_be_read_is_named_as_weaker_evidence)
+START_TEST(an_input_that_is_not_watched_is_named_as_weaker_evidence)
 {
     scripted_refuse(engine_cluster(), "secrets", KSETTLE_EFORBIDDEN);
     SEE_SOURCE(.at = OURS);
     SEE_FLUX(.at = OURS, .spec = _i ? SUBSTITUTES("Secret") : "",
-             .children = ENTRY("values", "_Secret"));
+             .children = _i == 2 ? "" : ENTRY("values", "_Secret"));
     engine_open(ROOT);
     assert_outcome(KSETTLE_OUTCOME_READY);
     ck_assert_uint_eq(count_of(weaker_of("Kustomization", "root"), "that it reads is left out"),
-                      _i);
+                      _i > 0);
 }
 
 START_TEST(a_write_to_metadata_is_no_reconciliation)
@@ -437,8 +547,11 @@ START_TEST(a_commit_concerns_the_children_that_follow_its_branch)
 START_TEST(a_commit_that_can_never_be_met_is_an_error_at_once)
 {
     engine_see(DEPLOYMENT(0));
-    SEE_ARGO(.at = "1.2.3", .spec = "'source':{'chart':'web'},");
-    engine_open(.targets = KSETTLE_LIST(_i ? "deploy/web" : "applications/root"), .commit = OURS);
+    if (_i == 2)
+        SEE_ARGO(.at = "sha256:" OLD, .spec = "'source':{'repoURL':'oci://registry.example/a'},");
+    else
+        SEE_ARGO(.at = "1.2.3", .spec = "'source':{'chart':'web'},");
+    engine_open(.targets = KSETTLE_LIST(_i ? "applications/root" : "deploy/web"), .commit = OURS);
     assert_outcome(KSETTLE_OUTCOME_ERROR);
     assert_contains(engine_message(), "can never be met");
 }
@@ -494,6 +607,34 @@ START_TEST(a_canarys_target_is_compared_even_if_it_is_ignored)
     engine_see(DEPLOYMENT(.generation = 2, .metadata = ignored));
     assert_outcome(KSETTLE_OUTCOME_READY);
     ck_assert_str_eq(weaker_of("Canary", "root"), "");
+}
+
+#define ANNOTATED_PODS                                                                             \
+    "'replicas':0,'template':{'metadata':{'annotations':{%s}},'spec':{'containers':[]}}"
+#define RESTARTED(second) "'kubectl.kubernetes.io/restartedAt':'2027-01-01T00:00:" second "Z'"
+
+static const struct {
+    const char *target;
+    const char *primary;
+    bool is_promoted;
+} pod_annotations[] = {
+    {"'kustomize.toolkit.fluxcd.io/substitute':'disabled'", "", true},
+    {"", RESTARTED("20"), true},
+    {RESTARTED("10"), RESTARTED("20"), true},
+    {RESTARTED("20"), RESTARTED("10"), false},
+    {RESTARTED("20"), "", false},
+    {"", "'checksum':'1'", false},
+};
+
+START_TEST(a_primary_need_not_have_annotations_that_flagger_never_gives_it)
+{
+    see("apps/v1", "Deployment", (sketch){.name = "web"},
+        textf(ANNOTATED_PODS, pod_annotations[_i].target), "'observedGeneration':1");
+    see("apps/v1", "Deployment", (sketch){.name = "web-primary"},
+        textf(ANNOTATED_PODS, pod_annotations[_i].primary), "'observedGeneration':1");
+    see_canary("Succeeded");
+    engine_open(.targets = KSETTLE_LIST("canaries/root"));
+    ck_assert(engine_is_open() == pod_annotations[_i].is_promoted);
 }
 
 START_TEST(a_canary_whose_target_is_excluded_says_so)
@@ -709,26 +850,45 @@ static const struct {
     {"Revision", "1.0.0+fedcba9876fe", false},
 };
 
+#define OWN_SOURCE "'sourceRef':{'kind':'GitRepository','name':'root'}"
+#define OBSERVED "'observedGeneration':1,'conditions':[" READY "],"
+
+static void see_chart(const char *commit, const char *version)
+{
+    SEE_SOURCE(.at = commit);
+    see("source.toolkit.fluxcd.io/v1", "HelmChart", (sketch){.name = "shop-root"}, OWN_SOURCE,
+        textf(OBSERVED
+              "'observedSourceArtifactRevision':'main@sha1:%s','artifact':{'revision':'%s'}",
+              commit, version));
+}
+
+static void see_helm_release(const char *strategy, const char *version)
+{
+    see("helm.toolkit.fluxcd.io/v2", "HelmRelease", (sketch){.status = OBSERVED},
+        textf("'chart':{'spec':{'reconcileStrategy':'%s'," OWN_SOURCE "}}", strategy),
+        textf("'inventory':{},'history':[{'version':1,'status':'deployed','chartVersion':'%s'}]",
+              version));
+}
+
 START_TEST(a_charts_version_gives_a_commit_only_if_flux_put_it_there)
 {
-    scripted_serve(engine_cluster(), "helm.toolkit.fluxcd.io/v2", "HelmRelease", "helmreleases",
-                   true);
-    scripted_serve(engine_cluster(), "source.toolkit.fluxcd.io/v1", "HelmChart", "helmcharts",
-                   true);
-    const char *source = "'sourceRef':{'kind':'GitRepository','name':'root'}";
-    const sketch ready = {.name = "shop-root",
-                          .status = "'observedGeneration':1,'conditions':[" READY "],"};
-    SEE_SOURCE(.at = OURS);
-    see("source.toolkit.fluxcd.io/v1", "HelmChart", ready, source,
-        textf("'observedSourceArtifactRevision':'main@sha1:" OURS "','artifact':{'revision':'%s'}",
-              charts[_i].version));
-    see("helm.toolkit.fluxcd.io/v2", "HelmRelease", (sketch){.status = ready.status},
-        textf("'chart':{'spec':{'reconcileStrategy':'%s',%s}}", charts[_i].strategy, source),
-        textf("'inventory':{},'history':[{'version':1,'status':'deployed','chartVersion':'%s'}]",
-              charts[_i].version));
+    see_chart(OURS, charts[_i].version);
+    see_helm_release(charts[_i].strategy, charts[_i].version);
     engine_open(.targets = KSETTLE_LIST("helmreleases/root"), .commit = OURS, .timeout_ms = 1000);
     engine_wait_for_end(1000);
     assert_outcome(charts[_i].passes ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_TIMEOUT);
+}
+
+START_TEST(a_chart_that_is_taken_back_before_it_is_installed_supersedes_ours)
+{
+    see_chart(OLD, "1.0.0");
+    see_helm_release("ChartVersion", "1.0.0");
+    engine_open(.targets = KSETTLE_LIST("helmreleases/root"), .commit = OURS);
+    see_chart(OURS, "2.0.0");
+    see_chart(LATER, _i ? "2.0.0" : "1.0.0");
+    if (_i)
+        see_helm_release("ChartVersion", "2.0.0");
+    assert_outcome(_i ? KSETTLE_OUTCOME_READY : KSETTLE_OUTCOME_SUPERSEDED);
 }
 
 static void see_warning(const char *name, const char *message)
@@ -756,10 +916,20 @@ START_TEST(a_canarys_rollback_does_not_hide_the_failed_check)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_change_elsewhere_does_not_vouch_for_a_parent_that_skipped_the_commit);
+    tcase_add_test(tests, a_commit_that_flux_could_not_apply_does_not_pass_by_its_revert);
+    tcase_add_loop_test(tests, a_sync_that_a_later_commit_overtakes_must_have_succeeded, 0, 2);
+    tcase_add_test(tests, a_later_commit_that_takes_back_the_tag_of_a_source_supersedes_ours);
+    tcase_add_loop_test(tests, a_chart_that_is_taken_back_before_it_is_installed_supersedes_ours, 0,
+                        2);
+    tcase_add_test(tests, a_parent_with_the_commit_follows_its_source_to_another_ref);
+    tcase_add_test(tests, a_job_that_a_later_commit_makes_again_is_unchanged);
+    tcase_add_loop_test(tests, a_target_whose_own_parent_is_not_judged_says_so, 0, 4);
+    tcase_add_loop_test(tests, a_primary_need_not_have_annotations_that_flagger_never_gives_it, 0,
+                        KSETTLE__COUNT(pod_annotations));
     tcase_add_test(tests, a_skipped_commit_that_git_knows_to_be_reverted_is_superseded);
     tcase_add_loop_test(tests, a_source_that_breaks_is_reported_once_before_the_commit_or_after, 0,
                         2);
-    tcase_add_loop_test(tests, an_input_that_may_not_be_read_is_named_as_weaker_evidence, 0, 2);
+    tcase_add_loop_test(tests, an_input_that_is_not_watched_is_named_as_weaker_evidence, 0, 3);
     tcase_add_test(tests, a_write_to_metadata_is_no_reconciliation);
     tcase_add_test(tests, a_write_to_metadata_does_not_begin_a_reconciliation_again);
     tcase_add_test(tests, a_canarys_target_is_compared_even_if_it_is_ignored);
@@ -795,7 +965,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_hydrator_gives_the_commit_of_the_dry_source);
     tcase_add_loop_test(tests, a_commit_concerns_the_children_that_follow_its_branch, 0,
                         KSETTLE__COUNT(branches));
-    tcase_add_loop_test(tests, a_commit_that_can_never_be_met_is_an_error_at_once, 0, 2);
+    tcase_add_loop_test(tests, a_commit_that_can_never_be_met_is_an_error_at_once, 0, 3);
     tcase_add_loop_test(tests, a_certificate_is_explained_by_its_request_if_that_may_be_read, 0, 2);
     tcase_add_test(tests, an_image_is_looked_for_in_a_rollouts_workload);
     tcase_add_loop_test(tests, a_canarys_last_phase_is_not_about_a_new_template, 0, 3);

@@ -41,12 +41,14 @@ static void meet_children(const ksettle_item *item)
     ksettle__link *link = item->subject.link;
     const bool stands_in =
         link->kind->role == KSETTLE__GENERATES && ksettle__item_is_own_target(item);
-    if (!item->inventory || (!stands_in && !link->chain->later))
+    if (!item->inventory || (!stands_in && !link->chain->commit))
         return;
     for (size_t i = 0; i < item->inventory->members.count; i++) {
         const ksettle_item *child = ksettle__member_item(item->inventory->members.items[i]);
-        if (child && stands_in && has_role(child, KSETTLE__APPLIES))
-            child->subject.link->is_target = true;
+        if (child && has_role(child, KSETTLE__APPLIES)) {
+            child->subject.link->is_listed = true;
+            child->subject.link->is_target |= stands_in;
+        }
         link->changed_child |= child && child->history.change == KSETTLE__SPEC_RELEASED;
     }
 }

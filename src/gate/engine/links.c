@@ -39,7 +39,7 @@ static ksettle__found find(ksettle__link *link, const ksettle__object_name *name
     if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW && !subject->kind->link_kind)
         return (ksettle__found){.is_item = true, .object = subject->object};
     if (item->left_out) {
-        link->weaker = "an object that it reads is left out, so a change to that is not waited for";
+        link->weaker = KSETTLE__INPUT_LEFT_OUT;
         return (ksettle__found){0};
     }
 
@@ -234,6 +234,11 @@ void ksettle__link_update(ksettle_item *item)
     if (link->is_target && *context->moved_on)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, "%s",
                           context->moved_on);
+    if (link->is_target && !link->is_listed && settings->commit && settings->follows_children &&
+        ksettle__has_parent(link->object))
+        link->weaker =
+            ksettle__text_or(link->weaker, "the parent that applies it is not judged, so a change "
+                                           "to its own spec is not waited for");
     context->engine->out_of_memory |= context->chain.out_of_memory;
 
     /* The matcher of a commit says only whom it concerns. The checks wait for it. */
@@ -245,7 +250,15 @@ void ksettle__link_update(ksettle_item *item)
     }
 }
 
-/* What a release sets in an object. Autoscalers change the rest of a workload's spec. Never 0. */
+static bool is_chart(const ksettle_item *item)
+{
+    return item->subject.kind->link_kind && strcmp(item->subject.kind->name, "HelmChart") == 0;
+}
+
+/*
+ * What a release sets in an object. Autoscalers change the rest of a workload's spec, a Job's
+ * template is labelled with its UID, and a chart in Git changes under the same spec. Never 0.
+ */
 static uint32_t hash_spec(const ksettle_item *item)
 {
     const ksettle_object *object = item->subject.object;
@@ -257,7 +270,11 @@ static uint32_t hash_spec(const ksettle_item *item)
     }
     json_t *json = ksettle_object_json(object);
     const json_t *spec = ksettle__pod_template(json);
-    if (!spec)
+    if (item->subject.kind->workload == KSETTLE__JOB)
+        spec = json_object_get(spec, "spec");
+    else if (is_chart(item))
+        spec = ksettle__json_at(json, "status.artifact.revision");
+    else if (!spec)
         spec = json_object_get(json, json_object_get(json, "data") ? "data" : "spec");
     const uint32_t hash = ksettle__json_hash(spec) | 1;
     ksettle__engine_of(item)->out_of_memory |= !json;
@@ -268,16 +285,15 @@ static uint32_t hash_spec(const ksettle_item *item)
 /*
  * Watches lag by different amounts, so the time of a change does not show which commit made it.
  * But the first change to what was seen before the release is ours, and no change to what was seen
- * after it is. What has a controller changes by that one's hand.
+ * after it is. What has a controller changes by that one's hand, and a chart may get a new version
+ * from any commit.
  */
 static void follow_spec(ksettle_item *item)
 {
     ksettle__context *context = ksettle__context_of(item);
     ksettle__engine *engine = context->engine;
     ksettle__spec_history *history = &item->history;
-    const ksettle__link *link = item->subject.link;
-    if (ksettle_object_controlling_owner(item->subject.object) ||
-        (link && link->kind->role == KSETTLE__FETCHES))
+    if (ksettle_object_controlling_owner(item->subject.object))
         return;
     const uint32_t spec = hash_spec(item);
     if (spec == history->latest)
@@ -290,6 +306,8 @@ static void follow_spec(ksettle_item *item)
             history->first_seen = KSETTLE__LINK_APPLYING;
     } else if (spec == history->first) {
         history->change = KSETTLE__SPEC_TAKEN_BACK;
+    } else if (is_chart(item)) {
+        history->change = KSETTLE__SPEC_UNCHANGED;
     } else if ((history->first_seen == KSETTLE__LINK_BEHIND && !history->change) ||
                (history->first_seen != KSETTLE__LINK_CURRENT && !context->chain.later)) {
         history->change = KSETTLE__SPEC_RELEASED;

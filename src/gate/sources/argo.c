@@ -233,7 +233,7 @@ static bool has_compared_spec(const json_t *spec, const json_t *compared)
             (json_object_get(spec, "sourceHydrator") || has_sources_of(spec, compared)));
 }
 
-/* A chart from a Helm repository has none: its revision is its version. */
+/* A chart from a Helm repository has none, nor has an OCI artifact. */
 static size_t read_branches(const json_t *application, int64_t compared_s, ksettle__branch *out)
 {
     const json_t *sync = ksettle__json_at(application, "status.sync");
@@ -241,6 +241,7 @@ static size_t read_branches(const json_t *application, int64_t compared_s, ksett
     const json_t *dry = ksettle__json_at(application, "spec.sourceHydrator.drySource");
     const json_t *hydrated =
         ksettle__json_at(application, "status.sourceHydrator.lastSuccessfulOperation");
+    const bool is_pending = !ksettle__json_text_is(sync, "status", "Synced");
     size_t count = 0;
     for (size_t i = 0; count < KSETTLE__MAX_BRANCHES && (!i || i < json_array_size(sources)); i++) {
         const json_t *source = json_array_get(sources, i);
@@ -253,11 +254,11 @@ static size_t read_branches(const json_t *application, int64_t compared_s, ksett
             revision = NULL;
         else if (dry)
             revision = json_object_get(hydrated, "drySHA");
-        if (!*ksettle__json_text_at(source, "chart"))
-            out[count++] =
-                (ksettle__branch){ksettle__json_text_at(source, "repoURL"),
-                                  ksettle__json_text_at(source, "targetRevision"),
-                                  ksettle__text_or(json_string_value(revision), ""), compared_s};
+        const char *url = ksettle__json_text_at(source, "repoURL");
+        if (!*ksettle__json_text_at(source, "chart") && !ksettle__text_starts_with(url, "oci://"))
+            out[count++] = (ksettle__branch){url, ksettle__json_text_at(source, "targetRevision"),
+                                             ksettle__text_or(json_string_value(revision), ""),
+                                             compared_s, is_pending};
     }
     return count;
 }
@@ -334,6 +335,19 @@ static void assess_sync(ksettle__link *link)
     }
 }
 
+/* A sync may end after a later commit has been compared. */
+static void note_success(ksettle__link *link, const json_t *operation)
+{
+    const json_t *result = json_object_get(operation, "syncResult");
+    const json_t *revisions = json_object_get(result, "revisions");
+    if (!ksettle__json_text_is(operation, "phase", "Succeeded"))
+        return;
+    ksettle__commit_see_applied(link, ksettle__json_text_at(result, "revision"));
+    for (size_t i = 0; i < json_array_size(revisions); i++)
+        ksettle__commit_see_applied(
+            link, ksettle__text_or(json_string_value(json_array_get(revisions, i)), ""));
+}
+
 static void assess_application(ksettle__link *link)
 {
     const json_t *status = json_object_get(link->json, "status");
@@ -345,6 +359,7 @@ static void assess_application(ksettle__link *link)
     if (ksettle__json_text_is(hydration, "phase", "Failed"))
         error = ksettle__json_text_at(hydration, "message");
     link->was_sound |= !*error;
+    note_success(link, json_object_get(status, "operationState"));
 
     ksettle__branch branches[KSETTLE__MAX_BRANCHES];
     const size_t count = read_branches(link->json, compared_s, branches);

@@ -3,13 +3,16 @@
  * another workload, so its own generation does not say which release its status is about.
  */
 #include "base/macros.h"
+#include "base/table.h"
 #include "base/text.h"
+#include "base/time.h"
 #include "gate/sources/parent.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define PRIMARY "-primary"
+#define RESTARTED_AT "kubectl.kubernetes.io/restartedAt"
 
 /* False unless it is one of Kubernetes' own. */
 static bool name_workload(const ksettle__link *link, const char *path, ksettle__object_name *name)
@@ -149,15 +152,37 @@ static bool is_copy(json_t *original, json_t *copy)
     return true;
 }
 
-/* Less what Flagger itself writes there. NULL if the object is absent, or was not kept whole. */
+/* When `kubectl rollout restart` was last run on it; or 0. */
+static int64_t restart_time(const ksettle_object *workload)
+{
+    json_t *annotations = ksettle_object_json_at(workload, "spec.template.metadata.annotations");
+    const char *text =
+        ksettle__text_or(json_string_value(json_object_get(annotations, RESTARTED_AT)), "");
+    int64_t seconds = 0;
+    ksettle__timestamp_parse(text, strlen(text), &seconds);
+    json_decref(annotations);
+    return seconds;
+}
+
+/*
+ * Less what Flagger writes there or does not copy, and the time of a restart. NULL if the object is
+ * absent, or was not kept whole.
+ */
 static json_t *template_of(const ksettle_object *workload)
 {
     json_t *template = workload ? ksettle_object_json_at(workload, "spec.template") : NULL;
     json_t *metadata = json_object_get(template, "metadata");
     json_t *spec = json_object_get(template, "spec");
-    json_object_del(json_object_get(metadata, "annotations"), "flagger-id");
+    json_t *annotations = json_object_get(metadata, "annotations");
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe (annotations, next, key, value)
+        if (strcmp(key, "flagger-id") == 0 || strcmp(key, RESTARTED_AT) == 0 ||
+            strstr(key, "toolkit.fluxcd.io"))
+            json_object_del(annotations, key);
     json_object_del(json_object_get(spec, "nodeSelector"), "flagger.app/scale-to-zero");
-    if (!json_object_size(json_object_get(metadata, "annotations")))
+    if (!json_object_size(annotations))
         json_object_del(metadata, "annotations");
     if (!json_object_size(json_object_get(spec, "nodeSelector")))
         json_object_del(spec, "nodeSelector");
@@ -203,10 +228,12 @@ static void assess_canary(ksettle__link *link)
         return;
     json_t *wanted = template_of(target.object);
     json_t *served = template_of(primary.object);
-    const uint32_t template = ksettle__json_hash(wanted);
+    const int64_t restarted_s = wanted ? restart_time(target.object) : 0;
+    const uint32_t template =
+        ksettle__hash(&restarted_s, sizeof restarted_s, ksettle__json_hash(wanted));
     bool is_promoted = (target.object || !target.is_item) && (primary.object || !primary.is_item);
     if (wanted && served)
-        is_promoted = is_copy(wanted, served);
+        is_promoted = is_copy(wanted, served) && restarted_s <= restart_time(primary.object);
     else
         link->weaker = "its target's pod template was not compared with the one that serves";
     json_decref(wanted);

@@ -3,8 +3,8 @@
  *
  * It concerns the targets, and each link that follows a branch on which it has been seen. A link
  * has reached it once it reports it, or a later commit. A commit is later if some link went from
- * ours to that one, or if Git says so. A link that skipped ours may have taken up its revert, and
- * the cluster cannot tell that from a commit that leaves the link alone.
+ * ours to that one, or if Git says so. A link that skipped ours, or never got it applied, may have
+ * taken up its revert, and the cluster cannot tell that from a commit that leaves the link alone.
  */
 #include "base/macros.h"
 #include "base/table.h"
@@ -150,33 +150,47 @@ static bool is_later(const ksettle__chain *chain, const char *hash)
     return false;
 }
 
+void ksettle__commit_see_applied(ksettle__link *link, const char *revision)
+{
+    const char *commit = link->chain->commit;
+    char hash[KSETTLE__HASH_SIZE];
+    link->applied_commit |= commit && is_same_hash(ksettle__revision_hash(revision, hash), commit);
+}
+
 /* What a link had at first sight is never taken for a later commit: a forced push may restore it.
  */
-static bool has_reached(ksettle__link *link, uint32_t *first, const char *hash, uint32_t branch,
-                        bool is_expected)
+static bool has_reached(ksettle__link *link, uint32_t *first, const ksettle__branch *branch,
+                        uint32_t key, bool is_expected)
 {
     ksettle__chain *chain = link->chain;
+    char hash[KSETTLE__HASH_SIZE];
+    ksettle__revision_hash(branch->revision, hash);
     const bool known_later = is_later(chain, hash);
     const uint32_t own = ksettle__hash(hash, KSETTLE__MIN(strlen(hash), SHORTEST_HASH), 0) | 1;
     if (!*first)
         *first = known_later ? ~own : own;
     if (is_same_hash(hash, chain->commit)) {
-        link->had_commit_on = branch;
+        link->had_commit_on = key;
+        link->applied_commit |= !branch->is_pending;
         return true;
     }
-    const bool had_commit = link->had_commit_on == branch;
+    const bool had_commit = link->had_commit_on == key;
     if (!*hash)
         return had_commit;
 
-    /* Git is asked even where a child has changed, as it may know of a revert. */
     const bool has_moved = own != *first;
-    if (!(had_commit && has_moved) && !(is_expected && chain->descends(chain, hash)) &&
-        !(known_later && has_moved && link->changed_child))
-        return false;
-    if (!had_commit)
-        link->weaker = "it was seen only at a later commit, which may have undone some of this one";
-    if (!known_later && json_array_size(chain->later) < MAX_LATER)
+    const bool went_on = had_commit && has_moved;
+    const bool is_sure = went_on && (link->applied_commit || branch->is_pending);
+
+    /* Git is asked even where a child has changed, as it may know of a revert. */
+    const bool descends = !is_sure && is_expected && chain->descends(chain, hash);
+    if ((went_on || descends) && !known_later && json_array_size(chain->later) < MAX_LATER)
         learn(chain, &chain->later, json_string(hash));
+    if (is_sure)
+        return true;
+    if (!descends && !(known_later && has_moved && link->changed_child))
+        return false;
+    link->weaker = "it was seen only at a later commit, which may have undone some of this one";
     return true;
 }
 
@@ -206,13 +220,11 @@ ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle
     for (size_t i = 0; i < count; i++) {
         const ksettle__branch *branch = &branches[i];
         char repository[KEY_SIZE];
-        char hash[KSETTLE__HASH_SIZE];
         name_repository(branch->url, repository);
-        ksettle__revision_hash(branch->revision, hash);
         const uint32_t key =
             ksettle__hash_text(short_ref(branch->ref), ksettle__hash_text(repository, 0)) | 1;
         const bool is_expected = ksettle__commit_is_on(chain, branch);
-        if (has_reached(link, &link->first_revisions[i], hash, key,
+        if (has_reached(link, &link->first_revisions[i], branch, key,
                         is_expected || link->is_target)) {
             remember_branch(chain, repository, branch);
             reached = true;

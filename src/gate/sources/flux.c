@@ -393,7 +393,7 @@ static const char *find_unread(const ksettle__link *link, const ksettle_object *
     return "may not have";
 }
 
-/* Only those that are items matter, as the release changes no others. */
+/* Only those that are items are watched. */
 static bool waits_for_inputs(ksettle__link *link, const char *path, span last)
 {
     const json_t *references = ksettle__json_at(link->json, path);
@@ -402,8 +402,10 @@ static bool waits_for_inputs(ksettle__link *link, const char *path, span last)
         const ksettle__object_name name = {.group = "",
                                            .kind = ksettle__json_text_at(reference, "kind"),
                                            .name = ksettle__json_text_at(reference, "name")};
-        const ksettle_object *input = link->chain->find(link, &name).object;
-        const char *doubt = input ? find_unread(link, input, last) : NULL;
+        const ksettle__found input = link->chain->find(link, &name);
+        const char *doubt = input.object ? find_unread(link, input.object, last) : NULL;
+        if (!input.is_item && link->chain->commit)
+            link->weaker = KSETTLE__INPUT_LEFT_OUT;
         if (!doubt)
             continue;
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
@@ -419,7 +421,15 @@ typedef struct attempt {
     const char *revision; /* "" before the first */
     const char *commit;   /* "" unless the parent's own status tells it */
     bool has_artifact;    /* it is the source's present one */
+    bool is_pending;      /* it has not been applied */
 } attempt;
+
+/* Whether two revisions, such as "main@sha1:HASH", name different branches or tags. */
+static bool is_of_other_ref(const char *revision, const char *other)
+{
+    return strchr(revision, '@') && strchr(other, '@') &&
+           strncmp(revision, other, strcspn(revision, "@") + 1) != 0;
+}
 
 /* Whether the parent has yet to take up the commit, or else the artifact of its source. */
 static bool waits_for_artifact(ksettle__link *link, const supply *from, attempt last)
@@ -433,15 +443,17 @@ static bool waits_for_artifact(ksettle__link *link, const supply *from, attempt 
         branch = branch_of(from->origin);
     if (*last.commit)
         branch.revision = last.commit;
+    branch.is_pending = last.is_pending;
     const bool may_tell =
         from->is_absent || (from->source && !from->origin) || (!from->source && !*last.revision);
     link->has_commits = *last.commit || may_tell || (from->origin && from->origin->has_commits);
 
     /* A parent that is at work on the commit has no more need of its source, which then reports
-     * any trouble itself. */
+     * any trouble itself. But the commit may point that source elsewhere. */
     const ksettle__commit_state commit =
         ksettle__commit_compare(link, &branch, link->has_commits && !from->is_absent);
-    if (commit == KSETTLE__COMMIT_REACHED && *last.commit)
+    if (commit == KSETTLE__COMMIT_REACHED && *last.commit &&
+        !is_of_other_ref(last.revision, artifact_of(from->source)))
         return false;
     if (from->source)
         from->source->is_used = true;
@@ -531,7 +543,10 @@ static void assess_kustomization(ksettle__link *link)
     if (is_false(ready) && *artifact_of(from.source) && strstr(step, artifact_of(from.source)))
         tried = artifact_of(from.source);
 
-    attempt last = {tried, tried, *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    const bool is_checking = strcmp(ready->reason, "HealthCheckFailed") == 0 ||
+                             (!is_false(ready) && is_at_step(link, "Running health checks"));
+    attempt last = {tried, tried, *tried && strcmp(tried, artifact_of(from.source)) == 0,
+                    .is_pending = !is_checking && strcmp(tried, applied) != 0};
     const char *origin = ksettle__json_text_at(link->json, "status.lastAppliedOriginRevision");
     if (from.source && last.has_artifact)
         last.commit = commit_of(from.source);
@@ -543,8 +558,7 @@ static void assess_kustomization(ksettle__link *link)
     } else if (link->chain->commit && cannot_build(ready) && !has_request(link) &&
                !link->chain->later) {
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_FAILED, "%s", ready->message);
-    } else if (strcmp(ready->reason, "HealthCheckFailed") == 0 ||
-               (!is_false(ready) && is_at_step(link, "Running health checks"))) {
+    } else if (is_checking) {
         ksettle__link_set(link, KSETTLE__LINK_CURRENT, KSETTLE_STATE_PROGRESSING, "%s",
                           is_false(ready) ? ready->message
                                           : "it is applied, and Flux is checking its health");
@@ -583,7 +597,8 @@ static void assess_helm_release(ksettle__link *link)
     const bool is_own_version =
         from.origin && from.origin->has_commits &&
         !ksettle__json_text_is(link->json, "spec.chart.spec.reconcileStrategy", "Revision");
-    attempt last = {tried, "", *tried && strcmp(tried, artifact_of(from.source)) == 0};
+    attempt last = {tried, "",
+                    .has_artifact = *tried && strcmp(tried, artifact_of(from.source)) == 0};
     if (*digest)
         last.has_artifact = strstr(artifact_of(from.source), digest);
     else if (!is_own_version && strchr(tried, '+') && *ksettle__revision_hash(tried, hash))

@@ -35,6 +35,15 @@ bool ksettle__parent_ignores(const ksettle_object *child)
     return false;
 }
 
+bool ksettle__has_parent(const ksettle_object *object)
+{
+    return ksettle_object_label(object, "kustomize.toolkit.fluxcd.io/name") ||
+           ksettle_object_label(object, "helm.toolkit.fluxcd.io/name") ||
+           ksettle_object_label(object, "app.kubernetes.io/instance") ||
+           ksettle_object_annotation(object, "argocd.argoproj.io/tracking-id") ||
+           ksettle_object_controlling_owner(object);
+}
+
 int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
                        ksettle__children *children, ksettle_error **error)
 {

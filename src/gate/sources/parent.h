@@ -12,6 +12,8 @@
 #include <ksettle/object.h>
 
 #define KSETTLE__IGNORE_ANNOTATION "ksettle/ignore"
+#define KSETTLE__INPUT_LEFT_OUT                                                                    \
+    "an object that it reads is left out, so a change to that is not waited for"
 
 enum {
     KSETTLE__SOURCE_MAX_OBJECTS = 20 * 1000,
@@ -73,6 +75,7 @@ typedef struct ksettle__link {
     json_t *json;
     bool is_target;     /* the commit concerns it, whatever its source */
     bool is_used;       /* it is the source of another link, which reports its trouble */
+    bool is_listed;     /* it is a child of some link */
     bool changed_child; /* the spec of one of its own children has changed during the wait */
 
     /* From its latest object. */
@@ -91,6 +94,7 @@ typedef struct ksettle__link {
     /* What it has been seen to do. */
     uint32_t first_revisions[KSETTLE__MAX_BRANCHES];
     uint32_t had_commit_on;   /* the hash of a branch; 0 if it has not had the commit */
+    bool applied_commit;      /* it did more than try the commit */
     uint32_t conditions;      /* a hash; 0 until it is first read */
     uint64_t began_version;   /* its resourceVersion as its latest reconciliation began; or 0 */
     int64_t first_compared_s; /* when Argo CD had last compared it, at first sight */
@@ -171,6 +175,9 @@ void ksettle__link_free(ksettle__link *link);
 /* Whether an annotation tells the parent not to apply the object, or not to wait for it. */
 bool ksettle__parent_ignores(const ksettle_object *child);
 
+/* Whether the object bears the mark of a parent that applied or made it. */
+bool ksettle__has_parent(const ksettle_object *object);
+
 /* Whether a warning about the link tells of a failed check, which a rollback's own will hide. */
 bool ksettle__link_is_halted_by(const ksettle__link *link, const char *warning);
 
@@ -202,6 +209,7 @@ typedef struct ksettle__branch {
     const char *ref;
     const char *revision;
     int64_t fetched_s; /* when it last looked for a newer revision; 0 if it does not say */
+    bool is_pending;   /* it has taken the revision up, but has not applied it */
 } ksettle__branch;
 
 typedef enum ksettle__commit_state {
@@ -212,6 +220,9 @@ typedef enum ksettle__commit_state {
 
 ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle__branch *branches,
                                               size_t count);
+
+/* Tells of a revision that the link has applied, though it may since have taken up another. */
+void ksettle__commit_see_applied(ksettle__link *link, const char *revision);
 
 /* Whether the commit has been seen on the branch, or on one that it may stand for. */
 bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *branch);
