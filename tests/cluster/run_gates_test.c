@@ -110,11 +110,11 @@ static void select_for_gate(const char *name)
                     "/apis/apps/v1/~/deployments/%s", name);
 }
 
-/* A gate with many items filters the namespace's pods by their owners, and drops the others'. */
+/* A gate with more than 32 items filters the namespace's pods by their owners. */
 START_TEST(pods_that_were_dropped_come_back_from_a_shared_cache)
 {
     apply_deployment("broken", 1, "unpullable");
-    for (int i = 0; i < 9; i++) {
+    for (int i = 0; i < 33; i++) {
         apply_deployment(textf("other-%d", i), 1, "unpullable");
         select_for_gate(textf("other-%d", i));
     }
