@@ -351,8 +351,8 @@ static void hear_events(int count)
 static void make_busy(void)
 {
     ck_assert(open_next(KSETTLE__PHASE_WATCH)->websocket);
-    for (int second = 0; second < 10; second++, now += 1000)
-        hear_events(100);
+    for (int second = 0; second < 30; second++, now += 1000)
+        hear_events(10);
     ck_assert(ksettle__reflector_move_ms(&reflector) == UINT64_MAX);
     hear_events(200);
 }

@@ -31,8 +31,9 @@ enum {
     BUSY_BYTES = 256 * 1024,
     MAX_BUSY_CATCH_UPS = 5,
 
-    /* In a second. From here on, two more handshakes cost less than the WebSocket does. */
+    /* In one period. From here on, two more handshakes cost less than the WebSocket does. */
     BUSY_LOAD = 256 * 1024,
+    LOAD_PERIOD_MS = 10000,
     LOAD_OF_EVENT = 1024,
     QUIET_MS = 5000, /* leaves a WebSocket the time to open before the cache is stale */
 
@@ -190,8 +191,8 @@ void ksettle__reflector_heard(ksettle__reflector *reflector, uint64_t now_ms, si
 {
     note_contact(reflector, now_ms, reflector->trusted_silence_ms);
     reflector->bytes += size;
-    if (now_ms >= reflector->second_began_ms + 1000) {
-        reflector->second_began_ms = now_ms;
+    if (now_ms >= reflector->period_began_ms + LOAD_PERIOD_MS) {
+        reflector->period_began_ms = now_ms;
         reflector->load = 0;
     }
     reflector->load += size;
@@ -222,7 +223,7 @@ uint64_t ksettle__reflector_move_ms(const ksettle__reflector *reflector)
     if (reflector->busy)
         return reflector->last_contact_ms + QUIET_MS;
     if (reflector->attempt.websocket && reflector->load >= BUSY_LOAD &&
-        reflector->second_began_ms >= reflector->websocket_until_ms)
+        reflector->period_began_ms >= reflector->websocket_until_ms)
         return 0;
     return UINT64_MAX;
 }

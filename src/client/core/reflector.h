@@ -90,8 +90,8 @@ typedef struct ksettle__reflector {
     uint64_t http_until_ms;
 
     bool busy; /* and watching over HTTP for that reason alone */
-    uint64_t second_began_ms;
-    uint64_t load;               /* in that second: bytes, and some more for each event */
+    uint64_t period_began_ms;
+    uint64_t load;               /* in that period: bytes, and some more for each event */
     uint64_t websocket_until_ms; /* however busy: HTTP did not get through */
 } ksettle__reflector;
 

@@ -131,6 +131,11 @@ static bool is_word(const char *known, const char *word, size_t size)
 /* Whether the word before the first dot is the plural, the kind or (if allowed) an alias. */
 static bool is_spelt(const ksettle__resource *resource, const char *spelling, bool by_alias)
 {
+    /* Each write looks its resource up several times, and the first letter rules most out. */
+    const int first = tolower((unsigned char)*spelling);
+    if (first != *resource->plural && first != tolower((unsigned char)*resource->kind) &&
+        !(by_alias && strchr(resource->aliases, first)))
+        return false;
     const size_t size = strcspn(spelling, ".");
     return (is_word(resource->plural, spelling, size) || is_word(resource->kind, spelling, size) ||
             (by_alias && has_word(resource->aliases, spelling, size))) &&

@@ -24,6 +24,8 @@
 
 enum {
     IDLE_CONNECTIONS = 25, /* as client-go keeps */
+    MAX_SPARES = 16,
+    UPLOAD_BUFFER_SIZE = 16 * 1024, /* one record of TLS; libcurl takes 64 KiB for each request */
     MAX_WARNINGS = 256,
     MAX_WARNING_BYTES = 16 * 1024,
 
@@ -40,6 +42,8 @@ typedef struct http_pool {
     uv_idle_t at_once; /* a timer that restarts itself with no delay keeps libuv from polling */
     ksettle__ring watchers;
     size_t transfers;
+    CURL *spares[MAX_SPARES]; /* handles that have been reset, and keep their buffers */
+    size_t spare_count;
     bool multiplexed;
     bool retired;
     bool may_have_stalled;
@@ -226,6 +230,8 @@ static void close_pool(http_pool *pool)
     curl_multi_setopt(pool->multi, CURLMOPT_SOCKETFUNCTION, NULL);
     KSETTLE__RING_EACH (link, &pool->watchers)
         close_watcher(KSETTLE__CONTAINER(link, socket_watcher, link));
+    while (pool->spare_count > 0)
+        curl_easy_cleanup(pool->spares[--pool->spare_count]);
     curl_multi_cleanup(pool->multi);
     uv_timer_stop(&pool->timer);
     uv_close((uv_handle_t *)&pool->at_once, on_at_once_closed);
@@ -458,6 +464,7 @@ static bool set_connection(http_request *request)
     const uint32_t head_ms = KSETTLE__MIN(request->transfer->head_timeout_ms, INT32_MAX / 2);
     const long connect_ms = head_ms ? (long)head_ms + 1000 : 0;
     return SET(request, CONNECTTIMEOUT_MS, connect_ms) && SET(request, PIPEWAIT, (long)may_share) &&
+           SET(request, UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER_SIZE) &&
            SET(request, NOSIGNAL, 1L) && SET(request, TCP_KEEPALIVE, 1L) &&
            SET(request, TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_S) &&
            SET(request, TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_S);
@@ -531,11 +538,17 @@ static bool set_request(http_request *request, const ksettle__transfer_opts *opt
 static void destroy(ksettle__transfer *transfer)
 {
     http_request *request = transfer->state;
-    if (request->pool) {
-        curl_multi_remove_handle(request->pool->multi, request->easy);
-        request->pool->transfers--;
+    http_pool *pool = request->pool;
+    if (pool) {
+        curl_multi_remove_handle(pool->multi, request->easy);
+        pool->transfers--;
     }
-    curl_easy_cleanup(request->easy);
+    if (pool && !transfer->error && pool->spare_count < MAX_SPARES) {
+        curl_easy_reset(request->easy);
+        pool->spares[pool->spare_count++] = request->easy;
+    } else {
+        curl_easy_cleanup(request->easy);
+    }
     ksettle__http_sweep_pools(transfer->net);
     curl_slist_free_all(request->headers);
     free(request);
@@ -557,7 +570,11 @@ static int create(ksettle__transfer *transfer, const ksettle__transfer_opts *opt
     request->multiplexed = !opts->pausable && !opts->unshared;
     request->replayable = opts->replayable;
     request->may_send = opts->may_send;
-    request->easy = curl_easy_init();
+    http_pool *pool = current_pool(transfer->net, request->multiplexed);
+    if (pool && pool->spare_count > 0)
+        request->easy = pool->spares[--pool->spare_count];
+    else
+        request->easy = curl_easy_init();
     if (request->easy && set_callbacks(request) && set_connection(request) && set_tls(request) &&
         set_proxy(request) && set_headers(request, opts) && set_request(request, opts))
         return 0;
@@ -579,6 +596,8 @@ static void advance(ksettle__transfer *transfer)
         }
         request->pool = pool;
         pool->transfers++;
+        /* libcurl has asked to be driven at once, which would otherwise take a turn of the loop. */
+        on_at_once(&pool->at_once);
     } else if (request->held && ksettle__transfer_takes_data(transfer)) {
         request->held = false;
         const CURLcode result = curl_easy_pause(request->easy, CURLPAUSE_CONT);
