@@ -142,22 +142,22 @@ END_TEST
 
 typedef struct gzipped_reply {
     size_t size;  /* of the text */
-    int level;    /* 0 stores it as it is */
     size_t piece; /* how many bytes are written at once */
+    int level;    /* 0 stores it as it is */
     int extra;    /* bytes cut from the end, or added to it */
-    size_t flip_from_end;
+    unsigned flip_from_end;
     ksettle_code code;
 } gzipped_reply;
 
 static const gzipped_reply gzipped_replies[] = {
-    {3000, 6, 1},
-    {8 * 1024 * 1024, 1, SIZE_MAX},
-    {3 * 1024 * 1024, 0, SIZE_MAX},
-    {128 * 1024, 6, SIZE_MAX},
-    {3000, 6, SIZE_MAX, .extra = -1, .code = KSETTLE_EPROTO},
-    {3000, 6, SIZE_MAX, .extra = -12, .code = KSETTLE_EPROTO},
-    {3000, 6, SIZE_MAX, .extra = 40, .code = KSETTLE_EPROTO},
-    {3000, 6, SIZE_MAX, .flip_from_end = 6, .code = KSETTLE_EPROTO}, /* the checksum */
+    {3000, 1, 6},
+    {8 * 1024 * 1024, SIZE_MAX, 1},
+    {3 * 1024 * 1024, SIZE_MAX, 0},
+    {128 * 1024, SIZE_MAX, 6},
+    {3000, SIZE_MAX, 6, .extra = -1, .code = KSETTLE_EPROTO},
+    {3000, SIZE_MAX, 6, .extra = -12, .code = KSETTLE_EPROTO},
+    {3000, SIZE_MAX, 6, .extra = 40, .code = KSETTLE_EPROTO},
+    {3000, SIZE_MAX, 6, .flip_from_end = 6, .code = KSETTLE_EPROTO}, /* the checksum */
 };
 
 static void send_gzipped(peer *client, const http_request *request, void *arg)

@@ -231,16 +231,19 @@ static int is_issuer(X509_STORE_CTX *check, X509 *certificate, X509 *candidate)
     return has_signed;
 }
 
-/* Gives an X509_V_ code. */
-static int check_chain(const tls_peer *peer, X509 *certificate, STACK_OF(X509) * others)
+/* Gives an X509_V_ code. With NULL, OpenSSL finds issuers in its own way. */
+static int check_chain(const tls_peer *peer, X509_STORE_CTX *offered,
+                       X509_STORE_CTX_check_issued_fn finds_issuer)
 {
+    X509 *certificate = X509_STORE_CTX_get0_cert(offered);
+    STACK_OF(X509) *others = X509_STORE_CTX_get0_untrusted(offered);
     tls_material *material = &peer->tls->material;
     /* To OpenSSL, no name means any name, and a leading dot any name under it. */
     if (peer->name[0] == '\0' || peer->name[0] == '.')
         return X509_V_ERR_HOSTNAME_MISMATCH;
     if (!material->roots && read_roots(NULL, &material->roots, NULL))
         return X509_V_ERR_OUT_OF_MEM;
-    X509_STORE_set_check_issued(material->roots, is_issuer);
+    X509_STORE_set_check_issued(material->roots, finds_issuer);
 
     int result = X509_V_ERR_OUT_OF_MEM;
     X509_STORE_CTX *check = X509_STORE_CTX_new();
@@ -261,8 +264,12 @@ static int on_verify(X509_STORE_CTX *offered, void *arg)
     ksettle__tls *tls = peer->tls;
     if (tls->insecure)
         return 1;
-    const int result = check_chain(peer, X509_STORE_CTX_get0_cert(offered),
-                                   X509_STORE_CTX_get0_untrusted(offered));
+    /* is_issuer() checks each signature a second time, so it is kept for where it is needed. */
+    ERR_set_mark();
+    int result = check_chain(peer, offered, NULL);
+    ERR_pop_to_mark();
+    if (result != X509_V_OK)
+        result = check_chain(peer, offered, is_issuer);
     X509_STORE_CTX_set_error(offered, result);
     if (result == X509_V_ERR_OUT_OF_MEM)
         note_failure(tls, ksettle__error_nomem());

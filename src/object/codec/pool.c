@@ -22,7 +22,7 @@ ksettle__pool *ksettle__pool_new(void)
 static int find_slot(const ksettle__pool *pool, ksettle__span text, uint32_t hash)
 {
     for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
-        const int slot = (hash + probe) % KSETTLE__POOL_SLOTS;
+        const int slot = (int)((hash + probe) % KSETTLE__POOL_SLOTS);
         const char *held = pool->text + pool->slots[slot];
         if (held == pool->text ||
             ((uint8_t)held[-1] == text.size && ksettle__span_starts(text, held)))
