@@ -360,7 +360,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_loop_test(tests, one_change_takes_the_same_work_among_ten_times_as_many_pods, HEALTHY,
                         UNREADY);
-    tcase_add_loop_test(tests, a_report_from_cohorts_counts_as_one_from_every_pod_does, 0, SHAPES);
+    tcase_add_loop_test(tests, a_report_from_cohorts_counts_as_one_from_every_pod_does, 0, UNREADY);
     tcase_add_test(tests, a_pod_that_its_cohort_hides_is_doubted_once_events_are_known);
     tcase_add_loop_test(
         tests, a_pod_that_its_cohort_hides_holds_the_wait_once_it_or_its_events_change, 0, 2);

@@ -84,7 +84,8 @@ END_TEST
 START_TEST(what_is_kept_of_a_manifest_takes_no_more_than_its_length)
 {
     char *text;
-    ck_assert(ksettle__manifest_text(test_json(textf("{'data':{'a':'%2100s'}}", "")), &text));
+    ck_assert(ksettle__manifest_text(
+        test_json(textf("{'apiVersion':'v1','data':{'a':'%2100s'}}", "")), &text));
     ck_assert_uint_lt(malloc_usable_size(text), strlen(text) + 64);
     free(text);
     engine_close();
