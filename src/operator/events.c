@@ -125,10 +125,10 @@ bool ksettle__events_add(ksettle_controller *controller, const ksettle_object *o
                          ksettle_severity severity, const char *reason, const char *message)
 {
     const char *type = severity == KSETTLE_SEVERITY_WARNING ? "Warning" : "Normal";
-    const char **texts = ksettle__list_copy(KSETTLE_LIST(
-        ksettle_object_api_version(object), ksettle_object_kind(object),
-        ksettle_object_namespace(object), ksettle_object_name(object), ksettle_object_uid(object),
-        type, reason, message));
+    const char **texts = ksettle__list_copy(
+        KSETTLE_LIST(ksettle_object_api_version(object), ksettle_object_kind(object),
+                     ksettle_object_namespace(object), ksettle_object_name(object),
+                     ksettle_object_uid(object), type, reason, message));
     recorded_event *event = NULL;
     if (!texts || !(event = find_or_add(controller, texts))) {
         free(texts);
@@ -228,9 +228,12 @@ static int send_event(recorded_event *event, ksettle_error **error)
     json_t *body = body_of(event);
     if (!body)
         return KSETTLE__NOMEM(error);
+    ksettle_verb verb = KSETTLE_APPLY;
+    if (is_first_write(event))
+        verb = KSETTLE_CREATE;
     const int rc = ksettle_request_start(
         controller->client,
-        KSETTLE_OPTS(ksettle_request_opts, .verb = is_first_write(event) ? KSETTLE_CREATE : KSETTLE_APPLY, .body = body, .force = true,
+        KSETTLE_OPTS(ksettle_request_opts, .verb = verb, .body = body, .force = true,
                      .field_manager = controller->context.name, .on_reply = on_reply, .arg = event),
         &event->request, error);
     json_decref(body);

@@ -311,8 +311,8 @@ static void send_to(ksettle_request *request, const ksettle__resource *resource)
     }
     /*
      * libcurl reports a stream that a GOAWAY refused as it does a break, so what must not be sent
-     * twice avoids HTTP/2, and is paced to bound the connections that this takes. Other writes avoid
-     * it while they are few: libcurl visits every stream of a connection for each frame.
+     * twice avoids HTTP/2, and is paced to bound the connections that this takes. Other writes
+     * avoid it while they are few: libcurl visits every stream of a connection for each frame.
      */
     const bool apart = !message->repeatable || (!message->reads && !request->immediate &&
                                                 request->client->turns_taken < MAX_WRITES_APART);

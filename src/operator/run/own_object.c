@@ -100,7 +100,7 @@ static int prepare_finalizers(ksettle_run *run, ksettle__write *write, ksettle_e
 {
     json_t *edit = json_array_get(write->edits, 0);
     const char *changed = json_string_value(edit);
-    const bool adding = !write->type->absence_is_success;
+    const bool adding = !write->type->absence_is_success; /* as only a removal has it */
     write->skipped = !finalizer_is_due(run->latest, changed, adding);
     if (write->skipped)
         return 0;
@@ -180,7 +180,7 @@ static bool make_edit(json_t *draft, const json_t *edit, const json_t *live)
     void *next;
     json_t *member;
     json_object_foreach_safe (draft, next, key, member)
-        if (json_object_get(edit, "replaces") && member != conditions)
+        if (json_object_get(edit, "replaces") && strcmp(key, "conditions") != 0)
             json_object_del(draft, key);
     /* Copies, as later edits change the draft in place, and each may be made again. */
     json_object_foreach (json_object_get(edit, "members"), key, member)
