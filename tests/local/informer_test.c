@@ -220,8 +220,37 @@ START_TEST(informers_with_other_filters_have_other_caches)
 }
 END_TEST
 
+static void serve_two_pages(peer *client, const http_request *request, void *arg)
+{
+    if (request_matches(request, "limit=") && !request_matches(request, "continue="))
+        peer_reply(client, 200, NULL,
+                   "{\"metadata\":{\"resourceVersion\":\"1\",\"continue\":\"a\"},\"items\":[]}");
+    else
+        serve_list(client, request, arg);
+}
+
+/* The server reads whole Secrets for such a page, and the reply does not show their size. */
+START_TEST(pages_of_metadata_do_not_grow)
+{
+    server *api = server_start(&(server_opts){.handler = serve_two_pages});
+    observer *seen = observer_start(&(observer_opts){server_kubeconfig(api)});
+    ksettle_informer *informer;
+    ksettle_informer_start(seen->client,
+                           KSETTLE_OPTS(ksettle_informer_opts, .resource = "secrets",
+                                        .detail = KSETTLE_DETAIL_METADATA),
+                           &informer, NULL);
+    run_until(seen->syncs && ksettle_informer_synced(informer));
+    ck_assert_uint_eq(server_count(api, "/configmaps?limit=10000&continue=a"), 1);
+    ck_assert_uint_eq(server_count(api, "/secrets?limit=500&continue=a"), 1);
+    observer_stop(seen);
+    loop_close();
+    server_stop(api);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, pages_of_metadata_do_not_grow);
     tcase_add_test(tests, a_break_is_reported_while_a_late_informer_catches_up);
     tcase_add_test(tests, a_resource_that_went_away_is_not_replaced_by_its_namesake);
     tcase_add_test(tests, a_version_that_was_asked_for_is_waited_for);

@@ -301,7 +301,7 @@ int ksettle__reflector_page_ended(ksettle__reflector *reflector, uint64_t now_ms
     note_contact(reflector, now_ms, KSETTLE__SILENCE_MS);
     reflector->due_ms = now_ms;
     if (*continue_token) {
-        if (!reflector->list_failed)
+        if (!reflector->list_failed && !reflector->opts.lists_metadata)
             reflector->page_size = next_page_size(reflector);
         return 0;
     }

@@ -51,6 +51,7 @@ typedef struct ksettle__reflector_opts {
     uint32_t request_timeout_ms;
     uint64_t seed;
     bool polls; /* the kind has no versions and no watch, so it is listed again and again */
+    bool lists_metadata; /* a page's size then hides what the server reads, so pages do not grow */
 } ksettle__reflector_opts;
 
 typedef struct ksettle__reflector {

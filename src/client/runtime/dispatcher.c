@@ -1,7 +1,6 @@
 #include "client/runtime/dispatcher.h"
 
 #include "base/misread.h"
-
 #include "base/time.h"
 
 #include <assert.h>

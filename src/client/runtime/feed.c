@@ -453,6 +453,7 @@ static ksettle__feed *new_feed(ksettle_client *client, const ksettle__feed_scope
         .reflector.request_timeout_ms = client->request_timeout_ms,
         .reflector.seed = ksettle__random_next(&client->random),
         .reflector.polls = strcmp(scope->resource->name, "componentstatuses.v1.") == 0,
+        .reflector.lists_metadata = scope->detail == KSETTLE_DETAIL_METADATA,
         .filter = scope->filter,
         .shard = scope->shard,
         .shard_count = scope->shard_count,
