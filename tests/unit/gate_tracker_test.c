@@ -133,6 +133,30 @@ START_TEST(judging_once_waits_for_causes_until_their_list_fails)
     assert_outcome(KSETTLE_OUTCOME_PENDING);
 }
 
+/* A list that takes long, as among thousands of failing pods, leaves its cache stale at first. */
+START_TEST(judging_once_waits_for_a_stale_list_of_pods_until_it_is_fresh_or_fails)
+{
+    scripted_pause(engine_cluster(), "events", true);
+    engine_see(unready_set("shop", "db"));
+    engine_see(pod("shop", "db-0", "StatefulSet", "db", LOOPING));
+    engine_open(.targets = KSETTLE_LIST("sts"), .mode = KSETTLE_GATE_ONCE);
+    scripted_set_fresh(engine_cluster(), "pods", false);
+    engine_settle();
+    scripted_pause(engine_cluster(), "events", false);
+    engine_wait(1000);
+    assert_running();
+
+    if (_i)
+        scripted_refuse(engine_cluster(), "pods", KSETTLE_ETIMEDOUT);
+    scripted_set_fresh(engine_cluster(), "pods", true);
+    engine_wait(100);
+    assert_outcome(KSETTLE_OUTCOME_PENDING);
+    if (_i)
+        assert_contains(ksettle__item_causes_note(engine_item("db")), "cannot be read just now");
+    else
+        ck_assert_str_eq(engine_verdict("db")->reason, "CrashLoopBackOff");
+}
+
 static const char *failed_pod(const char *owner_kind, const char *owner)
 {
     return textf(
@@ -270,6 +294,24 @@ START_TEST(a_job_that_loses_its_pod_keeps_its_log)
     ck_assert_str_eq(engine_notices(), "");
 }
 
+START_TEST(a_list_of_pods_that_is_stale_at_first_makes_no_healthy_workload_unready)
+{
+    scripted_pause(engine_cluster(), "pods", true);
+    engine_see(DEPLOYMENT(.spec = SELECTOR));
+    engine_open(WEB, .mode = KSETTLE_GATE_ONCE, .min_uptime_ms = 10000);
+    scripted_pause(engine_cluster(), "pods", false);
+    while (scripted_deliver(engine_cluster(), "pods"))
+        continue;
+    scripted_set_fresh(engine_cluster(), "pods", false);
+    while (scripted_deliver(engine_cluster(), "pods"))
+        continue;
+    engine_wait(1000);
+    assert_running();
+    scripted_set_fresh(engine_cluster(), "pods", true);
+    engine_wait(100);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+}
+
 START_TEST(a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec)
 {
     engine_see(DEPLOYMENT(.generation = 2, .unobserved = 1, .unavailable = 3));
@@ -289,6 +331,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, pods_that_were_filtered_out_are_listed_for_an_item_that_comes_late);
     tcase_add_test(tests, only_the_unready_pods_of_items_are_held_in_memory);
     tcase_add_test(tests, judging_once_waits_for_causes_until_their_list_fails);
+    tcase_add_loop_test(
+        tests, judging_once_waits_for_a_stale_list_of_pods_until_it_is_fresh_or_fails, 0, 2);
     tcase_add_test(tests, a_failed_pod_counts_as_ready_once_it_is_replaced);
     tcase_add_loop_test(tests, only_the_latest_run_of_a_cron_job_counts, 0, 2);
     tcase_add_loop_test(tests, a_claim_that_no_pod_uses_is_ready, 0, 2);
@@ -296,5 +340,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_wait_that_fails_ends_with_the_last_lines_of_the_log, 0, 2);
     tcase_add_test(tests, logs_are_streamed_within_limits);
     tcase_add_test(tests, a_job_that_loses_its_pod_keeps_its_log);
+    tcase_add_test(tests, a_list_of_pods_that_is_stale_at_first_makes_no_healthy_workload_unready);
     tcase_add_test(tests, a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec);
 }

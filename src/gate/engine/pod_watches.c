@@ -287,10 +287,25 @@ void ksettle__pod_watch_release(pod_watch *watch)
     context->health_known = false;
 }
 
+/*
+ * Whether a list is on its way. A gate that judges once also waits for a cache that is catching up,
+ * as one does after a long list, since it will have no second look.
+ */
+static bool is_awaited(const pod_watch *self)
+{
+    const ksettle__gate_watch *watch = &self->watch;
+    if (!watch->answered || self->relist_ms)
+        return true;
+    if (watch->context->engine->settings.mode != KSETTLE_GATE_ONCE || watch->only_explains)
+        return false;
+    const ksettle__watch_health health = ksettle__watch_get_health(watch);
+    return watch->channel.handle && watch->synced && !health.fresh && !health.error;
+}
+
 void ksettle__pod_watch_give(pod_watch *watch, ksettle__evidence *evidence)
 {
     const ksettle__evidence_type type = watch->need.filter.type;
-    if (!watch->watch.answered || watch->too_wide || watch->relist_ms)
+    if (watch->too_wide || is_awaited(watch))
         evidence->missing[type] = KSETTLE__MISSING_AWAITED;
     else if (!watch->watch.channel.handle)
         evidence->missing[type] = KSETTLE__MISSING_DENIED;
@@ -320,12 +335,12 @@ void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__he
     health->unconfirmed |= watch->unconfirmed;
     if (!watch->users)
         return;
-    if (self->relist_ms || !watch->answered || (!watch->is_optional && is_open && !watch->synced))
+    if (is_awaited(self) || (!watch->is_optional && is_open && !watch->synced))
         health->reports_pending = true;
     if (watch->only_explains || !is_open)
         return;
     const bool is_usable = ksettle__watch_usable(watch);
-    health->evidence_lacks |= !is_usable || !watch->answered || self->relist_ms;
+    health->evidence_lacks |= !is_usable || is_awaited(self);
     if (watch->synced && !is_usable &&
         (!watch->is_optional || !ksettle__settings_need_reports(&watch->context->engine->settings)))
         health->reports_stale = true;

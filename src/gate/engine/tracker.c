@@ -297,7 +297,8 @@ static ksettle__evidence evidence_of(tracked *self)
         .moving = settings->mode != KSETTLE_GATE_ONCE && engine->phase == KSETTLE__RUNNING &&
                   now_ms < self->changed_ms + HALT_MS,
         .checks_history = ksettle__subject_may_be_replaced(subject),
-        .watch_for_liveness = item->subject.report && item->subject.report->watch_for_liveness,
+        .is_first_look = !subject->report,
+        .watch_for_liveness = subject->report && subject->report->watch_for_liveness,
         .settings = settings,
         .rule = {.min_ms = settings->min_uptime_ms, .now_ms = now_ms},
         .pods_needed = ksettle__subject_pods_needed(subject),

@@ -47,6 +47,7 @@ typedef struct ksettle__evidence {
     bool is_finished_job;    /* it has run to its end */
     bool moving;             /* it has changed lately, so pods that lag are no cause yet */
     bool checks_history;     /* it has failed, and its controller may have replaced it */
+    bool is_first_look;      /* it has no report yet */
     bool watch_for_liveness; /* as its last report said */
 
     /* What the gate asks. Without `finds_causes`, pods are read only to count those that drain. */

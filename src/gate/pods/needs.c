@@ -146,8 +146,8 @@ bool ksettle__need_covers(const ksettle__need *have, const ksettle__need *want)
 }
 
 /*
- * While any of it is stale, what was last found stands, though it fails nothing. A count of pods
- * must keep up, and so waits only for what it rests on.
+ * While any of it is stale, the last report stands, though it fails nothing. A first one says what
+ * could not be read. A count of pods must keep up, and so waits only for what it rests on.
  */
 bool ksettle__needs_met(const ksettle__evidence *evidence)
 {
@@ -160,8 +160,9 @@ bool ksettle__needs_met(const ksettle__evidence *evidence)
         ksettle__is_missing(evidence, KSETTLE__EVENTS, KSETTLE__MISSING_AWAITED))
         types &= ~BIT(KSETTLE__EVENTS);
     for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++) {
-        if ((types & BIT(type)) && (ksettle__is_unanswered(evidence, type) ||
-                                    ksettle__is_missing(evidence, type, KSETTLE__MISSING_STALE)))
+        const bool keeps_report =
+            !evidence->is_first_look && ksettle__is_missing(evidence, type, KSETTLE__MISSING_STALE);
+        if ((types & BIT(type)) && (keeps_report || ksettle__is_unanswered(evidence, type)))
             return false;
     }
     return true;
