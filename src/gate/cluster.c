@@ -5,10 +5,9 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "client/core/store.h"
-#include "client/kube/selector.h"
 #include "client/runtime/child.h"
+#include "gate/pods/workload.h"
 #include "gate/private.h"
-#include "object/object.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -182,15 +181,10 @@ typedef struct kept_watch {
     char scope[];
 } kept_watch;
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
-/* NULL if the server would not have sent it. One that cannot be decoded has no labels to tell. */
+/* NULL if the server would not have sent it. */
 static const ksettle_object *if_selected(const watch_share *share, const ksettle_object *object)
 {
-    if (ksettle__object_problem(object) || ksettle__labels_match(share->selector, label_of, object))
+    if (ksettle__selects(share->selector, object))
         return object;
     return NULL;
 }

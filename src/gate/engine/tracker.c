@@ -211,8 +211,7 @@ static void affect_users(const ksettle__pod_watch *watch, users which, const kse
         if (self->watches[watch->need.filter.type] != watch ||
             (which == FAILED_IN && !ksettle__is_controlled_by(self->item->subject.object, object)))
             continue;
-        if (which != SELECTING || ksettle__object_problem(object) ||
-            ksettle__selects(self->selector, object))
+        if (which != SELECTING || ksettle__selects(self->selector, object))
             affect(watch, self);
     }
 }

@@ -16,17 +16,12 @@ enum {
     DROPPED = 0,
 };
 
-static uint32_t hash_of(const char *ns, const char *name)
-{
-    return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
-}
-
 /* Remembers an owner that is no item. NULL if there is no room. */
 static ksettle__slot *remember(ksettle__pod_filter *filter, const char *ns, const char *name,
                                uint64_t now_ms)
 {
     ksettle__table *unknown = &filter->unknown_owners;
-    const uint32_t hash = hash_of(ns, name);
+    const uint32_t hash = ksettle__hash_name(ns, name);
     ksettle__slot *slot = ksettle__table_find(unknown, hash, NULL, NULL);
     if (!slot && unknown->count < MAX_UNKNOWN_OWNERS &&
         (slot = ksettle__table_add(unknown, hash, unknown)))
@@ -163,7 +158,7 @@ bool ksettle__filter_keeps(ksettle__pod_filter *filter, const ksettle_object *ob
 bool ksettle__filter_missed(const ksettle__pod_filter *filter, const char *ns, const char *name)
 {
     const ksettle__slot *slot =
-        ksettle__table_find(&filter->unknown_owners, hash_of(ns, name), NULL, NULL);
+        ksettle__table_find(&filter->unknown_owners, ksettle__hash_name(ns, name), NULL, NULL);
     return filter->overflowed || (slot && slot->mark == DROPPED);
 }
 

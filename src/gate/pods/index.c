@@ -91,19 +91,19 @@ static bool has_key(const void *item, const void *key)
     return strcmp(((const ksettle__pod_group *)item)->key, key) == 0;
 }
 
-static uint32_t hash_name(const char *ns, const char *name)
+uint32_t ksettle__hash_name(const char *ns, const char *name)
 {
     return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
 }
 
 static uint32_t digest_of(const ksettle_object *object)
 {
-    return hash_name(ksettle_object_uid(object), ksettle__controller_uid(object));
+    return ksettle__hash_name(ksettle_object_uid(object), ksettle__controller_uid(object));
 }
 
 static ksettle__slot *find_entry(const ksettle__pod_index *index, const char *ns, const char *name)
 {
-    return ksettle__table_find(&index->entries, hash_name(ns, name), has_name,
+    return ksettle__table_find(&index->entries, ksettle__hash_name(ns, name), has_name,
                                KSETTLE_LIST(ns, name));
 }
 
@@ -251,7 +251,8 @@ bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *obj
         entry->uptime = ((const ksettle__pod_entry *)slot->item)->uptime;
         free_entry(index, slot->item);
         slot->item = entry;
-    } else if (!complete || !ksettle__table_add(&index->entries, hash_name(ns, name), entry)) {
+    } else if (!complete ||
+               !ksettle__table_add(&index->entries, ksettle__hash_name(ns, name), entry)) {
         free_entry(index, entry);
         return false;
     }

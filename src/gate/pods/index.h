@@ -43,6 +43,8 @@ const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const
 const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_object *object);
 const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name);
 
+uint32_t ksettle__hash_name(const char *ns, const char *name);
+
 /* Adds the keys of a pod's claims, if it is pending. */
 void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
 

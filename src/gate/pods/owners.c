@@ -109,7 +109,7 @@ static bool is_left_from(const ksettle__evidence *evidence, const ksettle_object
                          const ksettle__owners *owners)
 {
     if (owners->count == 0)
-        return ksettle__object_problem(pod) || ksettle__selects(evidence->selector, pod);
+        return ksettle__selects(evidence->selector, pod);
     /* Where ReplicaSets may not be read, one that is named after a Deployment is taken to exist. */
     const bool set_is_gone = !owners->links[0].object &&
                              (evidence->indexes[KSETTLE__REPLICA_SETS] || owners->count == 1);

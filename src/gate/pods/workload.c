@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "client/kube/selector.h"
+#include "object/object.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -213,7 +214,8 @@ static const char *label_of(const void *object, const char *key)
 
 bool ksettle__selects(const char *selector, const ksettle_object *object)
 {
-    return selector && ksettle__labels_match(selector, label_of, object);
+    return ksettle__object_problem(object) ||
+           (selector && ksettle__labels_match(selector, label_of, object));
 }
 
 bool ksettle__job_has_failed(const ksettle_object *job)

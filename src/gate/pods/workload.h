@@ -70,7 +70,7 @@ char *ksettle__workload_selector(const ksettle_object *object);
  */
 char *ksettle__join_selectors(const char *const *selectors, size_t count);
 
-/* A NULL selector matches nothing. */
+/* One that cannot be decoded has no labels to tell, and counts. A NULL selector takes no other. */
 bool ksettle__selects(const char *selector, const ksettle_object *object);
 
 bool ksettle__condition_true(const ksettle_object *object, const char *type);
