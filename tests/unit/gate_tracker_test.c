@@ -312,6 +312,24 @@ START_TEST(a_list_of_pods_that_is_stale_at_first_makes_no_healthy_workload_unrea
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
+START_TEST(a_proof_that_is_in_doubt_does_not_hold_a_watch_open_on_stale_pods)
+{
+    engine_see(DEPLOYMENT(.spec = SELECTOR));
+    engine_open(WEB, .mode = KSETTLE_GATE_WATCH, .min_uptime_ms = 10000);
+    engine_wait(4000);
+    ck_assert(engine_is_open());
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "pods"), "pods/shop[app=web]");
+    scripted_set_fresh(engine_cluster(), "pods", false);
+    engine_settle();
+    scripted_put(engine_cluster(), test_object(DEPLOYMENT(.spec = SELECTOR)));
+    scripted_skip(engine_cluster(), "deployments"); /* after a gap, the pods are looked at again */
+    engine_wait(1000);
+    ck_assert(!engine_is_open());
+    scripted_set_fresh(engine_cluster(), "pods", true);
+    engine_wait(12000);
+    ck_assert(engine_is_open());
+}
+
 START_TEST(a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec)
 {
     engine_see(DEPLOYMENT(.generation = 2, .unobserved = 1, .unavailable = 3));
@@ -341,5 +359,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, logs_are_streamed_within_limits);
     tcase_add_test(tests, a_job_that_loses_its_pod_keeps_its_log);
     tcase_add_test(tests, a_list_of_pods_that_is_stale_at_first_makes_no_healthy_workload_unready);
+    tcase_add_test(tests, a_proof_that_is_in_doubt_does_not_hold_a_watch_open_on_stale_pods);
     tcase_add_test(tests, a_dependency_gets_its_causes_before_its_controller_has_seen_the_spec);
 }
