@@ -174,6 +174,21 @@ def flux_second_source(c: Case) -> None:
 
 
 @case
+def flux_named_child(c: Case) -> None:
+    """Only the root can give the target its new path, and the root's own health never comes."""
+    flux_deploys(c, {"root/all.yaml": [kustomization(c, "apps")], "apps/web.yaml": [web(c, "v1")]}, wait=True)
+    c.patch("Kustomization", "root", {"spec": {"suspend": True}})
+    sibling = kustomization(c, "broken")
+    commit = c.commit({"root/all.yaml": [kustomization(c, "apps", path="next"), sibling], "next/web.yaml": [web(c, "v2")]})
+    c.start("kustomization/apps", commit=commit)
+    c.refresh("GitRepository", "fleet")
+    c.until_says("Kustomization", "apps", "status.lastAppliedRevision", commit)
+    c.shows("/root: waiting for commit")
+    c.patch("Kustomization", "root", {"spec": {"suspend": False}})
+    c.passes_with("v2")
+
+
+@case
 def flux_mends_deployment(c: Case) -> None:
     flux_deploys(c, {"root/all.yaml": [kustomization(c, "apps", wait=True)],
                      "apps/web.yaml": [web(c, "crash", progressDeadlineSeconds=5)]}, settles=False)
@@ -408,6 +423,22 @@ def argo_head(c: Case) -> None:
 @case
 def argo_url_case(c: Case) -> None:
     argo_child_is_late(c, repoURL=c.url().replace("argo", "Argo"))
+
+
+@case
+def argo_named_child(c: Case) -> None:
+    """Only the root can give the target its new values, and the root's sync never ends."""
+    def files(version: str, *more: Json) -> Files:
+        return {"root/all.yaml": [application(c, "chart", helm={"valuesObject": {"version": version}}), *more]}
+
+    argo_deploys(c, {**files("v1"), **chart(c, "1.0.0", "v0")})
+    sibling = c.object("Job", "endless", {"argocd.argoproj.io/hook": "PostSync"}, spec=job("sleep 600"))
+    commit = c.commit(files("v2", sibling))
+    c.start(f"application/{c.ns}-chart", commit=commit)
+    c.refresh("Application", f"{c.ns}-chart")
+    c.shows("-root: waiting for commit")
+    c.refresh("Application", f"{c.ns}-root")
+    c.passes_with("v2")
 
 
 def argo_changes_source(c: Case, path: str, before: Json, after: Json) -> None:

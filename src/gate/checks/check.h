@@ -32,6 +32,7 @@ typedef enum ksettle__origin {
     KSETTLE__FROM_MANIFEST,
     KSETTLE__FROM_HELM,   /* a Helm release that is a target */
     KSETTLE__FROM_PARENT, /* whose list the gate follows, so nothing of it is pinned */
+    KSETTLE__FROM_LINK,   /* which only reads it, so it is never judged */
 } ksettle__origin;
 
 /* What a target says of the object that it names. */

@@ -61,6 +61,11 @@ static uint32_t hash_link(const ksettle__link *link)
 /* What one link learns of the commit may concern any other. */
 static void assess_links(ksettle__engine *engine)
 {
+    /* A sweep drops the hidden items that no link has read since. */
+    KSETTLE__RING_EACH (link, &engine->left_out) {
+        ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
+        item->is_input &= !item->is_hidden;
+    }
     EACH_ITEM (item, engine) {
         item->next_above = KSETTLE__LINK_CURRENT;
         if (!live_link(item))

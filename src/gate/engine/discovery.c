@@ -146,6 +146,8 @@ static void take_failure(ksettle__gate_kind *kind, const ksettle_error *error)
         ksettle__handle_error(context, error, NULL, NULL);
         return;
     }
+    if (!kind->selected && ksettle__targets_do_without(&kind->unwatched))
+        return;
     if (settings->until_deleted && kind->removable) {
         if (!ksettle__kind_stays_missing(kind))
             return;

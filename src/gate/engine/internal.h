@@ -311,6 +311,12 @@ bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *obj
 /* Leaves out the children that a forbidden watch covers, if their parent's word will do. */
 bool ksettle__targets_take_on_trust(ksettle__target_watch *watch);
 
+/* Stops looking for a ring of targets that cannot be read, if all of them are hidden. */
+bool ksettle__targets_do_without(ksettle__ring *targets);
+
+/* A hidden item has been named or selected, and starts again as any other. */
+void ksettle__item_unhide(ksettle_item *item);
+
 /* The first emits KSETTLE_EVENT_DELETED if the user has heard of it; the second emits nothing. */
 void ksettle__item_drop(ksettle_item *item);
 void ksettle__item_remove(ksettle_item *item);
@@ -406,7 +412,7 @@ void ksettle__link_see(ksettle_item *item);
 void ksettle__link_update(ksettle_item *item);
 void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdict);
 
-/* Keeps the object of an item that an annotation leaves out, as a link may still read it. */
+/* Keeps the object of an item that is left out, as a link may still read it. NULL if it is gone. */
 void ksettle__link_see_left_out(ksettle_item *item, const ksettle_object *object);
 
 /* observe.c: takes what is seen into an item, judges it and tells the user. */

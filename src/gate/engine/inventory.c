@@ -253,6 +253,8 @@ static bool reach_members(const ksettle__inventory *inventory, const ksettle__ve
             ksettle__target_add(kind, each->ns, each->name, NULL, origin_of(inventory), NULL))
             return false;
         ksettle_item *item = ksettle__item_find(kind, each->ns, each->name);
+        if (item && item->is_hidden)
+            ksettle__item_unhide(item);
         if (item && !reach(item, queue))
             return false;
     }
@@ -271,9 +273,11 @@ void ksettle__inventory_sweep(ksettle__engine *engine)
         KSETTLE__RING_EACH (link, rings[i]) {
             ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
             const ksettle__gate_target *target = item->subject.target;
+            if (item->is_hidden && (target->origin != KSETTLE__FROM_LINK || item->subject.selected))
+                ksettle__item_unhide(item);
             item->reached = false;
             if (!target || target->origin <= KSETTLE__FROM_MANIFEST || item->subject.selected ||
-                item == engine->lost)
+                item == engine->lost || (item->is_hidden && item->is_input))
                 complete &= reach(item, &queue);
         }
     }

@@ -2,6 +2,10 @@
  * Keeps each item that is a link of the chain up to date with its object, and answers what links
  * ask: about other items, of Git, and of the server. The last two take time, so a link is first
  * told "not yet", and is assessed again when the answer is in. One question is under way at a time.
+ *
+ * With a commit, updating a link also climbs to the parents that apply it, its sources and its
+ * values. Those that are no items yet become hidden ones, and the link is behind while one of them
+ * has yet to apply the commit.
  */
 #include "base/error.h"
 #include "base/text.h"
@@ -11,6 +15,9 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PARENT_NOT_READ                                                                            \
+    "the parent that applies it is not judged, so a change to its own spec is not waited for"
 
 enum {
     RETRY_MS = 5000,
@@ -22,23 +29,113 @@ static ksettle__context *context_of(ksettle__chain *chain)
     return KSETTLE__CONTAINER(chain, ksettle__context, chain);
 }
 
-static ksettle__found find(ksettle__link *link, const ksettle__object_name *name)
+static bool climbs(const ksettle__link *link)
 {
-    const ksettle__context *context = context_of(link->chain);
-    const char *ns = ksettle__text_or(name->ns, ksettle_object_namespace(link->object));
+    const ksettle__gate_settings *settings = &context_of(link->chain)->engine->settings;
+    return settings->commit && settings->follows_children && !settings->shard_count &&
+           link->kind->role != KSETTLE__DELIVERS;
+}
+
+static ksettle_item *find_item(const ksettle__context *context, const char *ns,
+                               const ksettle__object_name *name)
+{
     ksettle_item *item = NULL;
     for (size_t i = 0; !item && i < context->kinds.count; i++) {
         const ksettle__gate_kind *kind = context->kinds.items[i];
         if (strcmp(kind->name, name->kind) == 0 && strcmp(kind->group, name->group) == 0)
             item = ksettle__item_find(kind, ns, name->name);
     }
+    return item;
+}
+
+/* A mark may hold any text. */
+static bool is_name(const char *text)
+{
+    return *text != '.' && *text && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789-.")];
+}
+
+/* Adds a hidden item where there is none, if the name gives a version. */
+static ksettle_item *need_item(const ksettle__link *link, const ksettle__object_name *name)
+{
+    ksettle__context *context = context_of(link->chain);
+    const char *ns = ksettle__text_or(name->ns, ksettle_object_namespace(link->object));
+    ksettle_item *item = find_item(context, ns, name);
+    if (!item && name->version && climbs(link) && is_name(ns) && is_name(name->name)) {
+        json_t *names = json_array();
+        const ksettle__spelling *spelling;
+        context->engine->out_of_memory |=
+            ksettle__names_add(names, name, NULL) ||
+            ksettle__manifest_kind(context, json_array_get(names, 0), 0, &spelling, NULL) ||
+            ksettle__target_add(spelling->kind, ns, name->name, NULL, KSETTLE__FROM_LINK, NULL);
+        json_decref(names);
+        context->engine->ready_since_ms = KSETTLE__NO_TIME;
+        item = find_item(context, ns, name);
+    }
+    if (!item || (item->is_hidden && !climbs(link)))
+        return NULL;
+    item->is_input = true;
+    return item;
+}
+
+/* It need not apply a later commit, once it has applied ours with the spec that it has. */
+static bool holds_up(ksettle__link *applier)
+{
+    const int64_t generation = ksettle_object_generation(applier->object);
+    if (applier->state == KSETTLE__LINK_CURRENT && applier->is_concerned)
+        applier->current_generation = generation;
+    else if (applier->state == KSETTLE__LINK_BEHIND)
+        applier->current_generation = 0;
+    const bool is_done = applier->chain->later && applier->current_generation == generation;
+    return applier->is_concerned && applier->state != KSETTLE__LINK_CURRENT && !is_done;
+}
+
+/*
+ * Gives the parent that applies an item, or NULL if none can be read. One that is judged answers
+ * for itself. Parents often apply themselves, so a climb passes each only once.
+ */
+static const ksettle__link *climb(const ksettle__link *from, const ksettle_item *item)
+{
+    ksettle__context *context = ksettle__context_of(item);
+    char text[KSETTLE__SOURCE_NAME_SIZE];
+    ksettle__object_name name;
+    const json_t *json = item->subject.link ? item->subject.link->json : NULL;
+    if (!item->subject.object || !ksettle__name_applier(item->subject.object, json, &name, text))
+        return NULL;
+    const ksettle_item *parent = need_item(from, &name);
+    ksettle__link *applier = parent ? parent->subject.link : NULL;
+    if (!applier || !parent->is_hidden)
+        return applier;
+    applier->changed_child |= item->history.change == KSETTLE__SPEC_RELEASED;
+    if (applier->climb == context->climb.number)
+        return applier;
+
+    applier->climb = context->climb.number;
+    ksettle__link_assess(applier);
+    const ksettle__link *next = climb(applier, parent);
+    /* One that reads another branch is not waited for, though the commit may change its spec. */
+    if ((!next && applier->is_concerned && ksettle__has_parent(applier->object)) ||
+        (next && next->is_concerned && !applier->is_concerned))
+        applier->weaker = ksettle__text_or(applier->weaker, PARENT_NOT_READ);
+    context->climb.weaker = ksettle__text_or(context->climb.weaker, applier->weaker);
+    if (holds_up(applier) && !context->climb.holdup)
+        context->climb.holdup = parent;
+    return applier;
+}
+
+static ksettle__found find(ksettle__link *link, const ksettle__object_name *name)
+{
+    const ksettle_item *item = need_item(link, name);
     if (!item)
         return (ksettle__found){0};
     const ksettle__subject *subject = &item->subject;
-    item->is_input = true;
-    if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW && !subject->kind->link_kind)
+    if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW && !subject->kind->link_kind) {
+        /* Values that no parent applies from the commit's branch are no part of the release. */
+        const ksettle__link *applier = item->is_hidden ? climb(link, item) : NULL;
+        if (item->is_hidden && !(applier && applier->is_concerned))
+            return (ksettle__found){.is_item = applier != NULL};
         return (ksettle__found){.is_item = true, .object = subject->object};
-    if (item->left_out) {
+    }
+    if (item->left_out && (!item->is_hidden || item->left_out == KSETTLE__LEFT_OUT_FOR_GOOD)) {
         link->weaker = KSETTLE__INPUT_LEFT_OUT;
         return (ksettle__found){0};
     }
@@ -47,6 +144,8 @@ static ksettle__found find(ksettle__link *link, const ksettle__object_name *name
                             .awaits_release = subject->release == KSETTLE__RELEASE_AWAITED,
                             .object = ksettle__subject_object(subject)};
     if (subject->link && subject->link->json && subject->link->kind->role == KSETTLE__FETCHES) {
+        if (climbs(link))
+            climb(link, item);
         found.link = subject->link;
         ksettle__link_assess(found.link);
     }
@@ -223,6 +322,28 @@ bool ksettle__item_is_own_target(const ksettle_item *item)
     return !subject->target || subject->target->origin != KSETTLE__FROM_PARENT || subject->selected;
 }
 
+/* The link's own trouble may be that of a spec which the commit replaces. */
+static void wait_for_appliers(ksettle_item *item)
+{
+    const ksettle__context *context = ksettle__context_of(item);
+    ksettle__link *link = item->subject.link;
+    if (ksettle__item_is_own_target(item) && !link->is_listed && !climb(link, item) &&
+        ksettle__has_parent(link->object))
+        link->weaker = ksettle__text_or(link->weaker, PARENT_NOT_READ);
+    link->weaker = ksettle__text_or(link->weaker, context->climb.weaker);
+    if (!context->climb.holdup)
+        return;
+
+    char label[KSETTLE__LABEL_SIZE];
+    const ksettle__link *applier = context->climb.holdup->subject.link;
+    ksettle_state trouble = applier->trouble;
+    if (trouble == KSETTLE_STATE_PAUSED &&
+        context->engine->settings.on_paused == KSETTLE_PAUSED_PASS)
+        trouble = KSETTLE_STATE_PROGRESSING;
+    ksettle__link_set(link, KSETTLE__LINK_BEHIND, trouble, "above it, %s: %s",
+                      ksettle__item_label(context->climb.holdup, label), applier->why);
+}
+
 void ksettle__link_update(ksettle_item *item)
 {
     ksettle__context *context = ksettle__context_of(item);
@@ -230,15 +351,16 @@ void ksettle__link_update(ksettle_item *item)
     ksettle__link *link = item->subject.link;
     link->is_target |= link->kind->role == KSETTLE__APPLIES && ksettle__item_is_own_target(item);
     context->chain.now_ms = context->engine->now_ms;
+    context->climb.number++;
+    context->climb.holdup = NULL;
+    context->climb.weaker = NULL;
     ksettle__link_assess(link);
+    if (settings->commit && settings->follows_children &&
+        (link->kind->role == KSETTLE__APPLIES || link->kind->role == KSETTLE__GENERATES))
+        wait_for_appliers(item);
     if (link->is_target && *context->moved_on)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, "%s",
                           context->moved_on);
-    if (link->is_target && !link->is_listed && settings->commit && settings->follows_children &&
-        ksettle__has_parent(link->object))
-        link->weaker =
-            ksettle__text_or(link->weaker, "the parent that applies it is not judged, so a change "
-                                           "to its own spec is not waited for");
     context->engine->out_of_memory |= context->chain.out_of_memory;
 
     /* The matcher of a commit says only whom it concerns. The checks wait for it. */
@@ -326,12 +448,15 @@ static void read_link(ksettle_item *item)
     ksettle_error *error = NULL;
     if (!subject->link && (subject->link = malloc(sizeof *subject->link)))
         *subject->link = (ksettle__link){.kind = subject->kind->link_kind,
-                                         .chain = &ksettle__context_of(item)->chain};
+                                         .chain = &ksettle__context_of(item)->chain,
+                                         .is_hidden = item->is_hidden};
     if (subject->link)
         ksettle__link_read(subject->link, subject->object, &children, &error);
     if (!subject->link || !subject->link->json) {
         engine->out_of_memory = true;
-    } else {
+        ksettle__link_free(subject->link);
+        subject->link = NULL;
+    } else if (!item->is_hidden) {
         ksettle__inventory_see_parent(item, &children, error);
         ksettle__link_update(item);
     }
@@ -374,6 +499,14 @@ void ksettle__link_see_left_out(ksettle_item *item, const ksettle_object *object
     ksettle_object_unref(item->subject.object);
     item->subject.object = object;
     ksettle__engine_of(item)->chain_due |= item->is_input;
+    if (!item->is_hidden || !item->subject.kind->link_kind)
+        return;
+    if (object && !ksettle__object_problem(object)) {
+        read_link(item);
+    } else {
+        ksettle__link_free(item->subject.link);
+        item->subject.link = NULL;
+    }
 }
 
 void ksettle__link_see_verdict(ksettle_item *item, const ksettle_verdict *verdict)

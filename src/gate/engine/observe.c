@@ -278,6 +278,8 @@ void ksettle__observe_deletion(const ksettle__gate_kind *kind, const ksettle_obj
     ksettle__engine *engine = kind->context->engine;
     ksettle_item *item =
         ksettle__item_find(kind, ksettle_object_namespace(last), ksettle_object_name(last));
+    if (item && item->is_hidden)
+        ksettle__link_see_left_out(item, NULL);
     if (item && item->left_out && !item->subject.target) {
         engine->sweep_due |= item->listed;
         ksettle__item_remove(item);
@@ -337,7 +339,7 @@ void ksettle__observe_selection(ksettle_item *item, bool selected)
     if (!item->left_out)
         ksettle__item_tally(item, false);
     item->subject.selected = selected;
-    ksettle__engine_of(item)->sweep_due |= !selected;
+    ksettle__engine_of(item)->sweep_due |= !selected || item->is_hidden;
     if (!item->left_out)
         ksettle__item_tally(item, true);
 }

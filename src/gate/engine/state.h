@@ -94,6 +94,11 @@ typedef struct ksettle__context {
     bool watches_put_off; /* while Helm's records are read, so that their objects share a few */
 
     ksettle__chain chain;
+    struct {
+        uint32_t number;
+        const ksettle_item *holdup; /* the topmost applier that is not current; or NULL */
+        const char *weaker;
+    } climb; /* from the link that is being updated, through all that applies it or what it reads */
     char moved_on[600];                   /* what a later commit has done to the release; or "" */
     const ksettle_item *troubled;         /* the last to be degraded or fail a check, or NULL */
     char trouble[KSETTLE__SENTENCE_SIZE]; /* and how */
@@ -285,9 +290,10 @@ struct ksettle_item {
     int32_t degraded_progress; /* the furthest that it has come while degraded */
     uint32_t timer;            /* its place in the heap, from 1; 0 if it has none */
 
-    bool stays;   /* it outlives its object */
-    bool listed;  /* it has no target, but some inventory has named it */
-    bool reached; /* during a sweep */
+    bool is_hidden; /* only links read it: it is left out, and the user never hears of it */
+    bool stays;     /* it outlives its object */
+    bool listed;    /* it has no target, but some inventory has named it */
+    bool reached;   /* during a sweep */
 
     bool pods_may_differ; /* from what its last report found, so a proof does not let them go */
 

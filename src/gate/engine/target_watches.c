@@ -215,6 +215,9 @@ static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
     const bool is_shared = self->targets.next != self->targets.previous;
     if (forbidden && !watch->synced && ksettle__targets_take_on_trust(self))
         return;
+    if (((forbidden && !is_shared) || ksettle__error_is_absence(error)) && !watch->synced &&
+        ksettle__targets_do_without(&self->targets))
+        return;
     if (forbidden && is_shared && !watch->synced) {
         const compare_fn compare = ksettle__watch_spans_namespaces(watch) ? by_namespace : by_name;
         ksettle_error *failure = NULL;

@@ -1,6 +1,7 @@
 /*
  * Which objects are items: naming and selecting them, leaving them out, and removing them.
- * An item that is left out can still be found by name, but is in no order or total.
+ * An item that is left out can still be found by name, but is in no order or total. So it is with a
+ * hidden one, which lies above the targets and is only read.
  */
 #include "base/error.h"
 #include "base/json.h"
@@ -162,6 +163,26 @@ static bool is_child(const ksettle_item *item)
     return item->subject.target && item->subject.target->origin == KSETTLE__FROM_PARENT;
 }
 
+static bool give_up(ksettle__ring *targets, size_t count)
+{
+    /* The last to leave frees any watch, and the ring with it. */
+    for (size_t i = 0; i < count; i++)
+        leave_out(KSETTLE__CONTAINER(targets->next, ksettle__gate_target, link)->item,
+                  KSETTLE__LEFT_OUT_FOR_GOOD, "as it may not be read; its parent's word is taken");
+    return count > 0;
+}
+
+bool ksettle__targets_do_without(ksettle__ring *targets)
+{
+    size_t count = 0;
+    KSETTLE__RING_EACH (link, targets) {
+        if (!KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item->is_hidden)
+            return false;
+        count++;
+    }
+    return give_up(targets, count);
+}
+
 /* The view role reads no Secrets, Roles or definitions. None of those has a rollout to wait for. */
 bool ksettle__targets_take_on_trust(ksettle__target_watch *watch)
 {
@@ -171,22 +192,18 @@ bool ksettle__targets_take_on_trust(ksettle__target_watch *watch)
     size_t count = 0;
     KSETTLE__RING_EACH (link, &watch->targets) {
         const ksettle_item *item = KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item;
-        if (!is_child(item) || !(only_exists || item->subject.only_explains))
+        if (!(is_child(item) || item->is_hidden) || !(only_exists || item->subject.only_explains))
             return false;
         count++;
     }
-    if (!count)
-        return false;
-    /* The last to leave frees the watch. */
-    while (count--)
-        leave_out(KSETTLE__CONTAINER(watch->targets.next, ksettle__gate_target, link)->item,
-                  KSETTLE__LEFT_OUT_FOR_GOOD, "as it may not be read; its parent's word is taken");
-    return true;
+    return give_up(&watch->targets, count);
 }
 
 bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object)
 {
     ksettle__engine *engine = ksettle__engine_of(item);
+    if (item->is_hidden)
+        return true;
     if (!is_named_by_hand(item) &&
         says_to_ignore(ksettle_object_annotation(object, KSETTLE__IGNORE_ANNOTATION))) {
         leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, BY_ANNOTATION);
@@ -246,14 +263,41 @@ static ksettle_item *add_item(ksettle__subject subject)
         return NULL;
     }
     ksettle_object_ref(subject.object);
-    ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
-    ksettle__item_tally(item, true);
+    if (subject.target && subject.target->origin == KSETTLE__FROM_LINK) {
+        item->is_hidden = true;
+        item->left_out = KSETTLE__LEFT_OUT_FOR_NOW;
+        ksettle__ring_append(&ksettle__engine_of(item)->left_out, &item->link);
+    } else {
+        ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
+        ksettle__item_tally(item, true);
+    }
     if (subject.target) {
         subject.target->item = item;
         want_watch(item);
     }
     apply_exclusions(item);
     return item;
+}
+
+void ksettle__item_unhide(ksettle_item *item)
+{
+    ksettle__subject *subject = &item->subject;
+    assert(item->is_hidden);
+    if (item->left_out != KSETTLE__LEFT_OUT_FOR_GOOD)
+        leave_watch(item);
+    ksettle__link_free(subject->link);
+    ksettle_object_unref(subject->object);
+    subject->link = NULL;
+    subject->object = NULL;
+    subject->target->origin = KSETTLE__MIN(subject->target->origin, KSETTLE__FROM_PARENT);
+    item->is_hidden = false;
+    item->left_out = KSETTLE__NOT_LEFT_OUT;
+    ksettle__ring_remove(&item->link);
+    ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
+    ksettle__engine_of(item)->chain_due = true;
+    ksettle__item_tally(item, true);
+    want_watch(item);
+    apply_exclusions(item);
 }
 
 ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_object *object)
@@ -265,6 +309,9 @@ ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_objec
 static void name_again(ksettle_item *item, ksettle__gate_target *other)
 {
     ksettle__gate_target *kept = item->subject.target;
+    if (other->origin == KSETTLE__FROM_LINK)
+        return;
+    ksettle__engine_of(item)->sweep_due |= item->is_hidden;
     if (!kept) {
         item->listed = true;
         return;
@@ -346,7 +393,7 @@ int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *na
     const char *uid = json_string_value(ksettle__json_at(manifest, "metadata.uid"));
     target->origin = origin;
     read_lifetime(target, kind, manifest);
-    const bool is_compared = origin != KSETTLE__FROM_PARENT &&
+    const bool is_compared = origin < KSETTLE__FROM_PARENT &&
                              (kind->settings->compares_manifests || kind->settings->matches_images);
     target->generation = json_integer_value(ksettle__json_at(manifest, "metadata.generation"));
     bool complete = ksettle__text_copy(&target->ns, ns) &&
@@ -391,7 +438,9 @@ void ksettle__item_remove(ksettle_item *item)
     assert(item != engine->lost);
     if (item->subject.target && item->left_out != KSETTLE__LEFT_OUT_FOR_GOOD)
         leave_watch(item);
-    if (item->left_out)
+    if (item->is_hidden)
+        ksettle__link_free(item->subject.link);
+    else if (item->left_out)
         engine->left_out_count--;
     else
         retire(item);

@@ -234,14 +234,14 @@ static bool has_compared_spec(const json_t *spec, const json_t *compared)
 }
 
 /* A chart from a Helm repository has none, nor has an OCI artifact. */
-static size_t read_branches(const json_t *application, int64_t compared_s, ksettle__branch *out)
+static size_t read_branches(const json_t *application, int64_t compared_s, bool is_pending,
+                            ksettle__branch *out)
 {
     const json_t *sync = ksettle__json_at(application, "status.sync");
     const json_t *sources = ksettle__json_at(application, "spec.sources");
     const json_t *dry = ksettle__json_at(application, "spec.sourceHydrator.drySource");
     const json_t *hydrated =
         ksettle__json_at(application, "status.sourceHydrator.lastSuccessfulOperation");
-    const bool is_pending = !ksettle__json_text_is(sync, "status", "Synced");
     size_t count = 0;
     for (size_t i = 0; count < KSETTLE__MAX_BRANCHES && (!i || i < json_array_size(sources)); i++) {
         const json_t *source = json_array_get(sources, i);
@@ -325,6 +325,8 @@ static void assess_sync(ksettle__link *link)
                 ksettle__text_or(ksettle__json_text_at(status, "health.status"), "not known"));
     } else if (is_latest && strcmp(phase, "Succeeded") == 0) {
         ksettle__link_set(link, KSETTLE__LINK_CURRENT, trouble, "%s", difference);
+    } else if (is_latest && link->is_hidden) {
+        ksettle__link_set(link, KSETTLE__LINK_APPLYING, trouble, "its sync failed: %s", message);
     } else if (is_latest || *find_error(status)) {
         ksettle__link_set(link, KSETTLE__LINK_APPLYING, trouble, "%s", difference);
     } else if (!json_is_object(automated) || json_is_false(json_object_get(automated, "enabled"))) {
@@ -348,6 +350,23 @@ static void note_success(ksettle__link *link, const json_t *operation)
             link, ksettle__text_or(json_string_value(json_array_get(revisions, i)), ""));
 }
 
+/* A sync may wait or fail on another resource, when all that the gate reads is as it should be. */
+static bool has_synced_items(ksettle__link *link)
+{
+    const json_t *resources = ksettle__json_at(link->json, "status.resources");
+    for (size_t i = 0; i < json_array_size(resources); i++) {
+        const json_t *resource = json_array_get(resources, i);
+        ksettle__object_name name = name_of(resource);
+        name.version = NULL;
+        if (!ksettle__json_text_is(resource, "status", "Synced") &&
+            !ksettle__json_text_is(resource, "status", "") &&
+            link->chain->find(link, &name).is_item)
+            return false;
+    }
+    return ksettle__json_text_is(link->json, "status.sync.status", "Synced") ||
+           ksettle__json_text_is(link->json, "status.sync.status", "OutOfSync");
+}
+
 static void assess_application(ksettle__link *link)
 {
     const json_t *status = json_object_get(link->json, "status");
@@ -362,7 +381,9 @@ static void assess_application(ksettle__link *link)
     note_success(link, json_object_get(status, "operationState"));
 
     ksettle__branch branches[KSETTLE__MAX_BRANCHES];
-    const size_t count = read_branches(link->json, compared_s, branches);
+    const bool is_done = link->is_hidden && has_synced_items(link);
+    const bool is_pending = !is_done && !ksettle__json_text_is(status, "sync.status", "Synced");
+    const size_t count = read_branches(link->json, compared_s, is_pending, branches);
     link->has_commits = count > 0;
     if (!has_compared_spec(json_object_get(link->json, "spec"),
                            ksettle__json_at(status, "sync.comparedTo"))) {
@@ -370,8 +391,11 @@ static void assess_application(ksettle__link *link)
                           "Argo CD has not compared its new source or destination yet");
         if (*error && compared_s > link->first_compared_s)
             link->trouble = KSETTLE_STATE_DEGRADED;
+        for (size_t i = 0; i < count; i++)
+            link->is_concerned |= ksettle__commit_is_on(link->chain, &branches[i]);
     } else if (ksettle__commit_compare(link, branches, count) != KSETTLE__COMMIT_AWAITED) {
-        assess_sync(link);
+        if (!is_done)
+            assess_sync(link);
     } else if (*error && !ksettle__json_text_is(status, "sync.status", "OutOfSync")) {
         weigh_error(link, error, compared_s);
     }

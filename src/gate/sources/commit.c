@@ -234,6 +234,7 @@ ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle
     }
     if (!lacking && !reached && link->is_target)
         lacking = branches;
+    link->is_concerned = lacking || reached;
     if (!lacking)
         return reached ? KSETTLE__COMMIT_REACHED : KSETTLE__COMMIT_ELSEWHERE;
     await_commit(link, lacking->revision);

@@ -393,15 +393,31 @@ static const char *find_unread(const ksettle__link *link, const ksettle_object *
     return "may not have";
 }
 
-/* Only those that are items are watched. */
-static bool waits_for_inputs(ksettle__link *link, const char *path, span last)
+static ksettle__object_name name_input(const json_t *reference)
+{
+    ksettle__object_name name = {.group = "",
+                                 .kind = ksettle__json_text_at(reference, "kind"),
+                                 .name = ksettle__json_text_at(reference, "name")};
+    if (strcmp(name.kind, "ConfigMap") == 0 || strcmp(name.kind, "Secret") == 0)
+        name.version = "v1";
+    return name;
+}
+
+/* They are asked for at first sight, so that those of many parents share a watch. */
+static const json_t *watch_inputs(ksettle__link *link, const char *path)
 {
     const json_t *references = ksettle__json_at(link->json, path);
+    for (size_t i = 0; link->chain->commit && i < json_array_size(references); i++) {
+        const ksettle__object_name name = name_input(json_array_get(references, i));
+        link->chain->find(link, &name);
+    }
+    return references;
+}
+
+static bool waits_for_inputs(ksettle__link *link, const json_t *references, span last)
+{
     for (size_t i = 0; i < json_array_size(references); i++) {
-        const json_t *reference = json_array_get(references, i);
-        const ksettle__object_name name = {.group = "",
-                                           .kind = ksettle__json_text_at(reference, "kind"),
-                                           .name = ksettle__json_text_at(reference, "name")};
+        const ksettle__object_name name = name_input(json_array_get(references, i));
         const ksettle__found input = link->chain->find(link, &name);
         const char *doubt = input.object ? find_unread(link, input.object, last) : NULL;
         if (!input.is_item && link->chain->commit)
@@ -538,6 +554,7 @@ static void assess_kustomization(ksettle__link *link)
     const char *applied = ksettle__json_text_at(link->json, "status.lastAppliedRevision");
     const char *tried = ksettle__json_text_at(link->json, "status.lastAttemptedRevision");
     const supply from = find_supply(link);
+    const json_t *inputs = watch_inputs(link, "spec.postBuild.substituteFrom");
     tried = ksettle__text_or(tried, applied);
     /* One that fails to fetch its path has not recorded the attempt. */
     if (is_false(ready) && *artifact_of(from.source) && strstr(step, artifact_of(from.source)))
@@ -553,7 +570,7 @@ static void assess_kustomization(ksettle__link *link)
     else if (*origin && strcmp(tried, applied) == 0)
         last.commit = origin;
     if (waits_for_artifact(link, &from, last) || waits_for_spec(link) ||
-        waits_for_inputs(link, "spec.postBuild.substituteFrom", kustomization_span(link))) {
+        waits_for_inputs(link, inputs, kustomization_span(link))) {
         explain_delay(link, &from);
     } else if (link->chain->commit && cannot_build(ready) && !has_request(link) &&
                !link->chain->later) {
@@ -592,6 +609,7 @@ static void assess_helm_release(ksettle__link *link)
     const json_t *generation = json_object_get(status, "lastAttemptedGeneration");
     char hash[KSETTLE__HASH_SIZE];
     const supply from = find_supply(link);
+    const json_t *inputs = watch_inputs(link, "spec.valuesFrom");
 
     /* What follows the + of a version is a commit, unless it is a digest or was written in Git. */
     const bool is_own_version =
@@ -606,7 +624,7 @@ static void assess_helm_release(ksettle__link *link)
     const span upgrade = {ksettle__json_time_at(snapshot, "lastDeployed") - 1,
                           condition_of(link, "Released")->last_transition_time};
     if (waits_for_artifact(link, &from, last) || waits_for_spec(link) ||
-        waits_for_inputs(link, "spec.valuesFrom", upgrade)) {
+        waits_for_inputs(link, inputs, upgrade)) {
         explain_delay(link, &from);
     } else if (generation &&
                json_integer_value(generation) < ksettle_object_generation(link->object) &&

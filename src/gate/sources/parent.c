@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/macros.h"
+#include "base/text.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -44,6 +45,43 @@ bool ksettle__has_parent(const ksettle_object *object)
            ksettle_object_controlling_owner(object);
 }
 
+/*
+ * Argo CD's mark begins with NAME, or with NAMESPACE_NAME outside its own namespace, which only an
+ * Application tells. Its label is one that charts set too, so that counts only on its own kinds.
+ */
+bool ksettle__name_applier(const ksettle_object *object, const json_t *json,
+                           ksettle__object_name *name, char text[KSETTLE__SOURCE_NAME_SIZE])
+{
+    *name = (ksettle__object_name){
+        "kustomize.toolkit.fluxcd.io", "v1", "Kustomization",
+        ksettle_object_label(object, "kustomize.toolkit.fluxcd.io/namespace"),
+        ksettle_object_label(object, "kustomize.toolkit.fluxcd.io/name")};
+    if (ksettle_object_controlling_owner(object))
+        return false;
+    if (name->ns && name->name)
+        return true;
+
+    const char *mark = ksettle_object_annotation(object, "argocd.argoproj.io/tracking-id");
+    const char *ns = "argocd";
+    if (ksettle__text_starts_with(ksettle__json_text_at(json, "apiVersion"), "argoproj.io/")) {
+        mark = ksettle__text_or(mark, ksettle_object_label(object, "argocd.argoproj.io/instance"));
+        mark = ksettle__text_or(mark, ksettle_object_label(object, "app.kubernetes.io/instance"));
+        ns = ksettle__text_or(ksettle__json_text_at(json, "status.controllerNamespace"),
+                              ksettle_object_namespace(object));
+    }
+    if (!mark)
+        return false;
+    ksettle__text_format(text, KSETTLE__SOURCE_NAME_SIZE, "%.*s", (int)strcspn(mark, ":"), mark);
+    *name = (ksettle__object_name){"argoproj.io", "v1alpha1", "Application", ns, text};
+    char *underscore = strchr(text, '_');
+    if (underscore) {
+        *underscore = '\0';
+        name->ns = text;
+        name->name = underscore + 1;
+    }
+    return true;
+}
+
 int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
                        ksettle__children *children, ksettle_error **error)
 {
@@ -63,7 +101,7 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
     link->status_written_s = ksettle__last_write_s(link->json, "status");
     json_object_del(json_object_get(link->json, "metadata"), "managedFields");
     json_object_del(status, "inventory");
-    if (link->kind->role != KSETTLE__GENERATES)
+    if (link->kind->role != KSETTLE__GENERATES && !link->is_hidden)
         json_object_del(status, "resources");
     json_object_del(json_object_get(json_object_get(status, "operationState"), "syncResult"),
                     "resources");
@@ -82,6 +120,7 @@ void ksettle__link_assess(ksettle__link *link)
     link->trouble = KSETTLE_STATE_PROGRESSING;
     link->why[0] = '\0';
     link->weaker = NULL;
+    link->is_concerned = false;
     link->has_commits = link->kind->role == KSETTLE__APPLIES;
     if (link->kind->assess)
         link->kind->assess(link);

@@ -74,6 +74,7 @@ typedef struct ksettle__link {
     const ksettle_object *object; /* borrowed */
     json_t *json;
     bool is_target;     /* the commit concerns it, whatever its source */
+    bool is_hidden;     /* it lies above the targets, and counts only for what it applies to them */
     bool is_used;       /* it is the source of another link, which reports its trouble */
     bool is_listed;     /* it is a child of some link */
     bool changed_child; /* the spec of one of its own children has changed during the wait */
@@ -90,18 +91,21 @@ typedef struct ksettle__link {
     char why[600];
     const char *weaker; /* NULL, or why being current proves less than it might; a constant */
     bool has_commits;   /* false if it can never report one */
+    bool is_concerned;  /* it has the commit, or must get it */
+    uint32_t climb;     /* the number of the last to pass it; see engine/links.c */
 
     /* What it has been seen to do. */
     uint32_t first_revisions[KSETTLE__MAX_BRANCHES];
-    uint32_t had_commit_on;   /* the hash of a branch; 0 if it has not had the commit */
-    bool applied_commit;      /* it did more than try the commit */
-    uint32_t conditions;      /* a hash; 0 until it is first read */
-    uint64_t began_version;   /* its resourceVersion as its latest reconciliation began; or 0 */
-    int64_t first_compared_s; /* when Argo CD had last compared it, at first sight */
-    bool was_sound;           /* and it has been seen with no error in that */
-    bool was_refreshed;       /* an ApplicationSet has been seen with a request to refresh */
-    uint64_t commit_seen_ms;  /* on a branch that one of its generators reads; or 0 */
-    uint32_t tried_template;  /* the hash of the one that Flagger was last seen to analyse */
+    uint32_t had_commit_on;     /* the hash of a branch; 0 if it has not had the commit */
+    bool applied_commit;        /* it did more than try the commit */
+    int64_t current_generation; /* at which a hidden one was current for the commit; or 0 */
+    uint32_t conditions;        /* a hash; 0 until it is first read */
+    uint64_t began_version;     /* its resourceVersion as its latest reconciliation began; or 0 */
+    int64_t first_compared_s;   /* when Argo CD had last compared it, at first sight */
+    bool was_sound;             /* and it has been seen with no error in that */
+    bool was_refreshed;         /* an ApplicationSet has been seen with a request to refresh */
+    uint64_t commit_seen_ms;    /* on a branch that one of its generators reads; or 0 */
+    uint32_t tried_template;    /* the hash of the one that Flagger was last seen to analyse */
     char analysis[KSETTLE__SOURCE_NAME_SIZE]; /* a Rollout's latest AnalysisRun, or "" */
 } ksettle__link;
 
@@ -127,7 +131,8 @@ typedef struct ksettle__chain {
     uint64_t now_ms;
     uint64_t again_ms; /* when time alone may change some link */
 
-    /* If the object is left out and not watched, that becomes the link's weaker evidence. */
+    /* If the object is left out and not watched, that becomes the link's weaker evidence. With a
+     * commit, a name that gives a version is watched from then on. */
     ksettle__found (*find)(ksettle__link *link, const ksettle__object_name *name);
 
     /* These two take time, and give false or NULL until then. */
@@ -177,6 +182,13 @@ bool ksettle__parent_ignores(const ksettle_object *child);
 
 /* Whether the object bears the mark of a parent that applied or made it. */
 bool ksettle__has_parent(const ksettle_object *object);
+
+/*
+ * The Kustomization or Application that the object's marks name; false if there is none. `json` is
+ * the object's, or NULL. The name may point into `text`.
+ */
+bool ksettle__name_applier(const ksettle_object *object, const json_t *json,
+                           ksettle__object_name *name, char text[KSETTLE__SOURCE_NAME_SIZE]);
 
 /* Whether a warning about the link tells of a failed check, which a rollback's own will hide. */
 bool ksettle__link_is_halted_by(const ksettle__link *link, const char *warning);
