@@ -280,9 +280,10 @@ KSETTLE_API void ksettle_run_give_up(ksettle_run *run, const char *format, ...)
 /*
  * Calls `work`, which may block, on a thread of its own; and then `on_done`, which may be NULL, on
  * the loop's. The run stays open meanwhile. Work starts once the writes that were called before it
- * have succeeded, such as that of a finalizer. Later writes but those of the status wait for it,
- * and are dropped if `on_done` fails the run. Neither function is called for a run that has ceased
- * to be active, so give `arg` to ksettle_run_defer() if it must be freed.
+ * have succeeded, such as that of a finalizer. Later writes wait for it, and are dropped if
+ * `on_done` fails the run; but the status and Events wait only behind another write. Neither
+ * function is called for a run that has ceased to be active, so give `arg` to ksettle_run_defer()
+ * if it must be freed.
  *
  * `work` may ask ksettle_run_active(), and should stop once that is false: the library cannot stop
  * it, and the key may run again. Of the library's other calls it may use the run's key and the

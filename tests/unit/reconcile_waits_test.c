@@ -91,6 +91,65 @@ START_TEST(work_follows_the_status_and_a_finalizer_outlasts_work_that_fails)
 }
 END_TEST
 
+static void note_and_fail(ksettle_run *run, void *arg)
+{
+    (void)arg;
+    ksettle_run_set_status_field(run, "trouble", json_string("it broke"));
+    ksettle_run_fail(run, "it broke");
+}
+
+static void work_then_report(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_work(run, clean_up, note_and_fail, NULL);
+    ksettle_run_apply_child(run, ksettle_run_template(run, CHILD, NULL), NULL, NULL);
+    ksettle_run_set_condition(run, "Ready", "True", "Stored", "all of it");
+    ksettle_run_record_event(run, KSETTLE_SEVERITY_NORMAL, "Stored", "all of it");
+}
+
+START_TEST(nothing_reports_a_write_that_failed_work_dropped)
+{
+    begin(OWNING);
+    assert_run(work_then_report, "patch sites/shop/status 200; ", "it broke");
+    ck_assert_str_eq(stored("sites", "status.trouble"), "it broke");
+    ck_assert_str_eq(stored("sites", "status.conditions[0].status"), "");
+    ck_assert_ptr_null(ksettle_test_event_at(test, 0));
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void clean_up_a_failed_run(ksettle_run *run, const ksettle_object *site)
+{
+    ksettle_run_fail(run, "another matter");
+    clean_up_and_let_go(run, site);
+}
+
+static void let_go_in_any_case(ksettle_run *run, const ksettle_object *child,
+                               const ksettle_error *error, void *arg)
+{
+    (void)child, (void)error, (void)arg;
+    clean_up_and_let_go(run, NULL);
+}
+
+static void clean_up_after_a_failed_write(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_test_fail_write(test, "configmaps", NULL, 403, NULL);
+    ksettle_run_apply_child(run, ksettle_run_template(run, CHILD, NULL), let_go_in_any_case, NULL);
+}
+
+START_TEST(a_finalizer_outlasts_work_that_is_not_done_in_a_failed_run)
+{
+    const script_fn scripts[] = {clean_up_a_failed_run, clean_up_after_a_failed_write};
+    cleanup_fails = true;
+    begin(OWNING);
+    put(SITE("finalizers: [x.io/ours]", "spec: {text: hello}"));
+    run_with(scripts[_i]);
+    ck_assert_str_eq(stored("sites", "metadata.finalizers.0"), "x.io/ours");
+    ksettle_test_free(test);
+}
+END_TEST
+
 static void note_outcome(ksettle_gate *gate, ksettle_outcome outcome, void *run)
 {
     (void)gate;
@@ -120,6 +179,34 @@ START_TEST(a_gate_judges_what_is_stored)
               cases[_i].condition));
     assert_run(wait_for_job, "patch sites/shop/status 200; ", "");
     ck_assert_str_eq(stored("sites", "status.outcome"), ksettle_outcome_name(cases[_i].outcome));
+    ksettle_test_free(test);
+}
+END_TEST
+
+static void wait_in_any_case(ksettle_run *run, const ksettle_object *child,
+                             const ksettle_error *error, void *arg)
+{
+    (void)child, (void)error, (void)arg;
+    ksettle_run_ignore_error(run);
+    wait_for_job(run, NULL);
+}
+
+static void wait_between_writes(ksettle_run *run, const ksettle_object *site)
+{
+    (void)site;
+    ksettle_run_apply_child(run, ksettle_run_template(run, CHILD, NULL), wait_in_any_case, NULL);
+    ksettle_run_delete(run, ksettle_test_get(test, "jobs", NULL, "migrate"), NULL, NULL);
+}
+
+START_TEST(a_gate_never_starts_ahead_of_a_write_that_is_behind_an_ignored_failure)
+{
+    begin(OWNING);
+    put("{apiVersion: batch/v1, kind: Job, metadata: {name: migrate},"
+        " status: {conditions: [{type: Complete, status: 'True'}]}}");
+    ksettle_test_fail_write(test, "configmaps", NULL, 403, NULL);
+    run_with(wait_between_writes);
+    ck_assert_str_eq(stored("sites", "status.outcome"), "");
+    assert_contains(complaint, "a gate would start before the run's writes are made");
     ksettle_test_free(test);
 }
 END_TEST
@@ -170,5 +257,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, work_follows_the_writes_before_it_and_waits_for_no_thread);
     tcase_add_loop_test(tests, work_follows_the_status_and_a_finalizer_outlasts_work_that_fails, 0,
                         2);
+    tcase_add_test(tests, nothing_reports_a_write_that_failed_work_dropped);
+    tcase_add_loop_test(tests, a_finalizer_outlasts_work_that_is_not_done_in_a_failed_run, 0, 2);
+    tcase_add_test(tests, a_gate_never_starts_ahead_of_a_write_that_is_behind_an_ignored_failure);
     tcase_add_loop_test(tests, a_gate_judges_what_is_stored, 0, 3);
 }

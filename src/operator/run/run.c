@@ -143,21 +143,25 @@ void *ksettle__run_new(ksettle__run_context *context, size_t size, const char *n
     return run;
 }
 
-void ksettle__writes_free(ksettle__ring *writes)
+void ksettle__write_free(ksettle__write *write)
 {
-    for (ksettle__ring *node; (node = ksettle__ring_shift(writes));) {
-        ksettle__write *write = KSETTLE__CONTAINER(node, ksettle__write, link);
-        free(write->strings);
-        free(write->params);
-        free(write->lookup);
-        json_decref(write->body);
-        json_decref(write->edits);
-        ksettle_error_free(write->conflict);
-        ksettle_object_unref(write->result);
-        ksettle_object_unref(write->base);
-        ksettle_error_free(write->error);
-        free(write);
-    }
+    ksettle__ring_remove(&write->link);
+    free(write->strings);
+    free(write->params);
+    free(write->lookup);
+    json_decref(write->body);
+    json_decref(write->edits);
+    ksettle_error_free(write->conflict);
+    ksettle_object_unref(write->result);
+    ksettle_object_unref(write->base);
+    ksettle_error_free(write->error);
+    free(write);
+}
+
+static void free_writes(ksettle__ring *writes)
+{
+    for (ksettle__ring *node; (node = ksettle__ring_shift(writes));)
+        ksettle__write_free(KSETTLE__CONTAINER(node, ksettle__write, link));
 }
 
 static void free_if_unused(ksettle_run *run)
@@ -171,8 +175,8 @@ static void free_if_unused(ksettle_run *run)
         free(item);
     }
     ksettle__vector_free(&run->deferred);
-    ksettle__writes_free(&run->waiting);
-    ksettle__writes_free(&run->answered);
+    free_writes(&run->waiting);
+    free_writes(&run->answered);
     ksettle_object_unref(run->object);
     ksettle_object_unref(run->latest);
     ksettle_error_free(run->error);
@@ -229,7 +233,7 @@ void ksettle__run_note_error(ksettle_run *run, ksettle_error *error)
 void ksettle__run_seal(ksettle_run *run, ksettle_error *error)
 {
     ksettle__run_note_error(run, error);
-    ksettle__writes_free(&run->waiting);
+    free_writes(&run->waiting);
     run->state = KSETTLE__MAX(run->state, KSETTLE__RUN_SEALED);
     run->gave_up = false;
     ksettle__run_wake(run);

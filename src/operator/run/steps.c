@@ -203,28 +203,21 @@ static void call_back(ksettle_run *run, const ksettle__write *write, const ksett
     run->answering = false;
 }
 
-static void move_all(ksettle__ring *to, ksettle__ring *from)
-{
-    for (ksettle__ring *node; (node = ksettle__ring_shift(from));)
-        ksettle__ring_append(to, node);
-}
-
 void ksettle_run_ignore_error(ksettle_run *run)
 {
     run->error_stands = false;
 }
 
-/* What waited behind the write is set aside while its callback decides whether it has failed. */
+/* What waits behind the write is dropped, unless its callback ignores the error. */
 static void fail(ksettle_run *run, const ksettle__write *write, const ksettle_error *error)
 {
-    ksettle__ring behind;
-    ksettle__ring_init(&behind);
-    move_all(&behind, &run->waiting);
+    ksettle__writes_mark(run);
     const bool had_given_up = run->gave_up;
     run->gave_up = false;
     run->error_stands = true;
     call_back(run, write, NULL, error);
     if (run->error_stands) {
+        ksettle__writes_drop_marked(run);
         run->state = KSETTLE__MAX(run->state, KSETTLE__RUN_WRITE_FAILED);
         if (write->type->stage == KSETTLE__STAGE_STATUS && error->code == KSETTLE_ENOTFOUND)
             ksettle__run_note_error(
@@ -235,11 +228,8 @@ static void fail(ksettle_run *run, const ksettle__write *write, const ksettle_er
             ksettle__run_note_error(run, ksettle_error_copy(error));
     } else if (run->state < KSETTLE__RUN_SEALED) {
         run->gave_up = run->gave_up || had_given_up;
-        move_all(&behind, &run->waiting);
-        move_all(&run->waiting, &behind);
     }
     run->error_stands = false;
-    ksettle__writes_free(&behind);
 }
 
 static void finish(ksettle_run *run, const ksettle__write *write, const ksettle_object *object,

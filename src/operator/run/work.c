@@ -37,31 +37,30 @@ static void do_work(ksettle__work *thread)
         job->mistake = ksettle__error_new(KSETTLE_EINVAL, "%s", misread);
 }
 
-/* If it fails the run, the requests that waited for the work are dropped, and its own are not. */
-static void call_on_done(const run_job *job)
+/* False if it fails the run, even one that had failed already. */
+static bool call_on_done(const run_job *job)
 {
     ksettle_run *run = job->run;
-    const bool had_failed = run->error != NULL;
-    size_t waited = 0;
-    KSETTLE__RING_EACH (node, &run->waiting)
-        waited++;
+    ksettle_error *earlier = run->error;
+    run->error = NULL;
     ksettle__misread_clear();
-    job->on_done(run, job->arg);
+    if (job->on_done)
+        job->on_done(run, job->arg);
     ksettle__run_report_misread(run);
-    if (had_failed || !run->error)
-        return;
-
-    ksettle__ring dropped;
-    ksettle__ring_init(&dropped);
-    KSETTLE__RING_EACH (node, &run->waiting) {
-        if (!waited--)
-            break;
-        if (KSETTLE__CONTAINER(node, ksettle__write, link)->type->stage == KSETTLE__STAGE_REQUEST) {
-            ksettle__ring_remove(node);
-            ksettle__ring_append(&dropped, node);
-        }
+    const bool succeeded = !run->error;
+    if (earlier) {
+        ksettle_error_free(run->error);
+        run->error = earlier;
     }
-    ksettle__writes_free(&dropped);
+    return succeeded;
+}
+
+static bool has_waiting_request(const ksettle_run *run)
+{
+    KSETTLE__RING_EACH (node, &run->waiting)
+        if (KSETTLE__CONTAINER(node, ksettle__write, link)->type->stage == KSETTLE__STAGE_REQUEST)
+            return true;
+    return false;
 }
 
 static void on_worked(ksettle__work *thread)
@@ -74,8 +73,12 @@ static void on_worked(ksettle__work *thread)
                           ksettle__error_new(KSETTLE_ELIMIT, "cannot start a thread for the work"));
     if (job->mistake)
         ksettle__run_seal(run, job->mistake);
-    if (job->started && job->on_done && ksettle_run_active(run))
-        call_on_done(job);
+    /* The status and Events wait for the work only behind a request, and then share its fate. */
+    const bool awaited = has_waiting_request(run);
+    ksettle__writes_mark(run);
+    const bool done = job->started && ksettle_run_active(run) && call_on_done(job);
+    if (awaited && !done)
+        ksettle__writes_drop_marked(run);
     ksettle_run_release(run);
 }
 

@@ -125,6 +125,26 @@ void ksettle__write_take(ksettle_run *run, ksettle__write *write)
     ksettle__ring_append(&run->answered, &write->link);
 }
 
+void ksettle__writes_mark(ksettle_run *run)
+{
+    KSETTLE__RING_EACH (node, &run->waiting) {
+        ksettle__write *write = KSETTLE__CONTAINER(node, ksettle__write, link);
+        write->marked = true;
+        write->marked_edits = json_array_size(write->edits);
+    }
+}
+
+void ksettle__writes_drop_marked(ksettle_run *run)
+{
+    KSETTLE__RING_EACH (node, &run->waiting) {
+        ksettle__write *write = KSETTLE__CONTAINER(node, ksettle__write, link);
+        for (; write->marked_edits > 0; write->marked_edits--)
+            json_array_remove(write->edits, 0);
+        if (write->marked && json_array_size(write->edits) == 0)
+            ksettle__write_free(write);
+    }
+}
+
 const char *ksettle__write_name(const ksettle__write *write)
 {
     if (write->request.name)

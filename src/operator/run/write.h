@@ -54,6 +54,9 @@ struct ksettle__write {
 
     json_t *edits; /* of the run's own object, from which the body is worked out */
 
+    bool marked; /* it was waiting at the last mark, with this many edits */
+    size_t marked_edits;
+
     bool skipped;
     const ksettle_object *result; /* what it left; if it is skipped, what it answers with */
     const ksettle_object *base;   /* the version that a patch holds for */
@@ -71,7 +74,7 @@ struct ksettle__write {
 /* Each file calls only those above it here. The others come last. */
 
 /* run.c */
-void ksettle__writes_free(ksettle__ring *writes);
+void ksettle__write_free(ksettle__write *write);
 
 /* Fails the run if a getter has noted a mistake. The second follows a callback, and clears it. */
 void ksettle__run_check_getters(ksettle_run *run);
@@ -106,6 +109,13 @@ void ksettle__write_skip(ksettle__write *write, const ksettle_object *result);
 /* The first makes it the next to be sent. The second takes it out of the line. */
 void ksettle__write_put_first(ksettle_run *run, ksettle__write *write);
 void ksettle__write_take(ksettle_run *run, ksettle__write *write);
+
+/*
+ * The first comes before a callback that may fail the run. If it does, the second drops what was
+ * waiting then, and keeps what the callback asked for.
+ */
+void ksettle__writes_mark(ksettle_run *run);
+void ksettle__writes_drop_marked(ksettle_run *run);
 
 /* "" if it has none. */
 const char *ksettle__write_name(const ksettle__write *write);
