@@ -132,8 +132,10 @@ START_TEST(a_patch_fails_only_for_the_change_of_another)
         ksettle_run_add_finalizer(held, "x.io/ours");
     ksettle_run_patch(held, ksettle_run_object(held), json_pack("{s:{s:s}}", "data", "value", "3"),
                       NULL, NULL);
-    end_run();
-    ck_assert_int_eq(tested.outcome, _i ? KSETTLE_ECONFLICT : KSETTLE_OK);
+    /* The other's change runs the key again at once, so the last outcome may be that run's. */
+    ck_assert(end_run() == !_i);
+    if (_i)
+        assert_contains(tested.complaint, "the object has been modified");
     assert_field(SUBJECTS, "a", "data.value", _i ? "2" : "3");
     operator_end();
 }
