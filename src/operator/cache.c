@@ -141,11 +141,6 @@ static uint64_t *newest_in(const ksettle__cache *cache, const char *ns)
     return NULL;
 }
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
 static const char *field_of(const void *object, const char *path)
 {
     return ksettle__object_text(object, path);
@@ -153,7 +148,7 @@ static const char *field_of(const void *object, const char *path)
 
 bool ksettle__selectors_match(const char *labels, const char *fields, const ksettle_object *object)
 {
-    return ksettle__labels_match(labels, label_of, object) &&
+    return ksettle__object_labels_match(labels, object) &&
            ksettle__fields_match(fields, field_of, object);
 }
 

@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
 static void by_namespace(const ksettle_object *object, ksettle_index_keys *keys, void *arg)
 {
     (void)arg;
@@ -70,7 +65,7 @@ static bool collect(const ksettle__table *candidates, const ksettle_query *query
         const ksettle_object *object = slot->item;
         if ((!query->ns || strcmp(ksettle_object_namespace(object), query->ns) == 0) &&
             (!query->owner_uid || is_owned_by(object, query->owner_uid)) &&
-            ksettle__labels_match(query->label_selector, label_of, object) &&
+            ksettle__object_labels_match(query->label_selector, object) &&
             !ksettle__vector_push(found, slot->item))
             return false;
     }

@@ -193,6 +193,16 @@ bool ksettle__labels_match(const char *selector, ksettle__lookup_fn lookup, cons
                      label_term);
 }
 
+static const char *label_of(const void *object, const char *key)
+{
+    return ksettle_object_label(object, key);
+}
+
+bool ksettle__object_labels_match(const char *selector, const ksettle_object *object)
+{
+    return ksettle__labels_match(selector, label_of, object);
+}
+
 bool ksettle__fields_match(const char *selector, ksettle__lookup_fn lookup, const void *subject)
 {
     return all_terms(&(selector_parser){.at = selector, .lookup = lookup, .subject = subject},

@@ -2,7 +2,7 @@
 #ifndef KSETTLE_KUBE_SELECTOR_H
 #define KSETTLE_KUBE_SELECTOR_H
 
-#include <ksettle/common.h>
+#include <ksettle/object.h>
 
 /* Gives the value of a label or field of `subject`, or NULL. */
 typedef const char *(*ksettle__lookup_fn)(const void *subject, const char *key);
@@ -13,6 +13,7 @@ int ksettle__fields_check(const char *selector, ksettle_error **error);
 
 /* A selector that does not pass its check matches nothing. */
 bool ksettle__labels_match(const char *selector, ksettle__lookup_fn lookup, const void *subject);
+bool ksettle__object_labels_match(const char *selector, const ksettle_object *object);
 
 /* A field that `lookup` cannot give is taken to match. */
 bool ksettle__fields_match(const char *selector, ksettle__lookup_fn lookup, const void *subject);

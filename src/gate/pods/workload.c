@@ -207,15 +207,10 @@ char *ksettle__join_selectors(const char *const *selectors, size_t count)
     return out.size ? ksettle__buffer_take(&out) : NULL;
 }
 
-static const char *label_of(const void *object, const char *key)
-{
-    return ksettle_object_label(object, key);
-}
-
 bool ksettle__selects(const char *selector, const ksettle_object *object)
 {
     return ksettle__object_problem(object) ||
-           (selector && ksettle__labels_match(selector, label_of, object));
+           (selector && ksettle__object_labels_match(selector, object));
 }
 
 bool ksettle__job_has_failed(const ksettle_object *job)
