@@ -53,7 +53,7 @@ requests_served() {
 
 # cpu_us_of PROGRAM
 cpu_us_of() {
-    awk '{ sum += $1 } END { printf "%.0f", sum / 1000 }' /proc/"$(<"$cluster/$1.pid")"/task/*/schedstat
+    cpu_us "$(<"$cluster/$1.pid")"
 }
 
 # with_server_costs COMMAND...: adds what the real server did while it ran. That first collects its
