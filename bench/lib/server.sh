@@ -6,6 +6,8 @@ etcd() {
 }
 
 # store WHAT COUNT [FIRST]: straight to etcd. Through the API server it would take minutes.
+# Up to 128 objects share a revision, which an API server's writes never do. A watch that is resumed
+# among them misses the rest, so store one at a time whatever must all be seen.
 store() {
     local puts
     while mapfile -t -n 128 puts && ((${#puts[@]})); do
