@@ -406,14 +406,6 @@ START_TEST(a_target_whose_own_parent_is_not_judged_says_so)
     ck_assert(says_so == (_i && !lists_itself));
 }
 
-static size_t count_of(const char *text, const char *part)
-{
-    size_t count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 START_TEST(a_source_that_breaks_is_reported_once_before_the_commit_or_after)
 {
     engine_see(DEPLOYMENT(.unavailable = 1));
@@ -422,7 +414,7 @@ START_TEST(a_source_that_breaks_is_reported_once_before_the_commit_or_after)
     SEE_SOURCE(.at = _i ? OURS : OLD,
                .conditions = "{'type':'Ready','status':'False','reason':'GitOperationFailed',"
                              "'message':'no such branch'}");
-    ck_assert_uint_eq(count_of(engine_trace(), "degraded"), 1);
+    ck_assert_uint_eq(count_occurrences(engine_trace(), "degraded"), 1);
     engine_see(DEPLOYMENT(0));
     engine_wait_for_end(10 * 1000);
     assert_outcome(KSETTLE_OUTCOME_FAILED);
@@ -458,8 +450,8 @@ START_TEST(an_input_that_is_not_watched_is_named_as_weaker_evidence)
              .children = _i == 2 ? "" : ENTRY("values", "_Secret"));
     engine_open(ROOT);
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(count_of(weaker_of("Kustomization", "root"), "that it reads is left out"),
-                      _i > 0);
+    ck_assert_uint_eq(
+        count_occurrences(weaker_of("Kustomization", "root"), "that it reads is left out"), _i > 0);
 }
 
 START_TEST(a_write_to_metadata_is_no_reconciliation)
@@ -1015,7 +1007,7 @@ START_TEST(appliers_are_followed_to_the_top_and_round_a_loop)
     if (!_i)
         see_platform("https://git.example/fleet", OURS, APPLIED_BY("root"));
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(count_of(weaker_of("Kustomization", "apps"), "is not judged"), _i);
+    ck_assert_uint_eq(count_occurrences(weaker_of("Kustomization", "apps"), "is not judged"), _i);
 }
 
 START_TEST(an_applier_that_cannot_be_read_is_weaker_evidence)

@@ -173,9 +173,9 @@ static void replay(const history *self, size_t first, unsigned seed, const char 
         scripted_pause(engine_cluster(), kinds[i][2], false);
     engine_settle();
 
-    /* What cannot heal must fail within 30 s. */
+    /* What cannot heal must fail within 30 s. Only a Git generator holds a pass for longer. */
     const json_int_t code = json_integer_value(json_object_get(self->header, "exit"));
-    engine_wait_for_end(code ? 30 * 1000 : 60 * 1000);
+    engine_wait_for_end(strstr(name, "set-git") ? 60 * 1000 : 30 * 1000);
     const bool ended_so = engine_ended() && ksettle_gate_outcome(engine) == outcomes[code];
     ck_assert_msg(code == 3 ? !engine_is_open() : ended_so, "%s: \"%s\" after %s", name,
                   engine_message(), engine_trace());
@@ -192,7 +192,7 @@ START_TEST(a_history_ends_as_it_did_whatever_the_delays)
     /* Only a gate that has seen the commit can know of a later one, or that an error is new. */
     const bool may_start_late = json_object_get(self.header, "version") && !strstr(path, "later");
     for (unsigned round = 0; round < ROUNDS; round++) {
-        const size_t first = may_start_late && round % 2 ? count * round / ROUNDS : 0;
+        const size_t first = may_start_late && round % 2 ? count * round / (ROUNDS - 1) : 0;
         replay(&self, first, round + (unsigned)_i,
                textf("%s, round %u", strrchr(path, '/') + 1, round));
     }

@@ -310,7 +310,7 @@ START_TEST(a_node_that_is_silent_holds_until_it_would_be_known_as_lost)
     engine_open(WEB);
     run_to(70);
     assert_running();
-    run_to(73);
+    run_to(72 + _i);
     assert_outcome(KSETTLE_OUTCOME_READY);
     assert_contains(weaker_evidence(), "its node gave no answer");
 }
