@@ -482,7 +482,7 @@ static void follow(path_search *state, const ksettle__path_step *path, position 
     state->visits++;
     if (is_exhausted(state))
         return;
-    if (!at.value || *at.value == 'n') {
+    if (!ksettle__packed_is_set(at.value)) {
         note_gap(state, found);
         return;
     }

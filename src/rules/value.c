@@ -22,7 +22,7 @@ ksettle__value ksettle__value_integer(int64_t integer)
 
 ksettle__value ksettle__value_of(const char *packed)
 {
-    if (!packed || *packed == 'n')
+    if (!ksettle__packed_is_set(packed))
         return absent;
     if (*packed == '"')
         return (ksettle__value){.type = KSETTLE__VALUE_TEXT, .text = packed + 1};

@@ -54,8 +54,8 @@ static uint32_t gist_of(const char *message)
     uint32_t gist = 0;
     while (*message) {
         const size_t size = strcspn(message, " ");
-        const size_t first_part = strcspn(message, "-0123456789");
-        if (strcspn(message, "0123456789") >= size)
+        const size_t first_part = strcspn(message, " -0123456789");
+        if (strcspn(message, " 0123456789") == size)
             gist = ksettle__hash(message, size, gist);
         else if (message[first_part] == '-')
             gist = ksettle__hash(message, first_part, gist);
