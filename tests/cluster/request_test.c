@@ -248,12 +248,13 @@ START_TEST(writes_keep_to_the_limit_and_reads_pass_them)
                                         &client, NULL),
                      0);
     answer writes[200] = {{0}};
+    uv_update_time(test_loop());
+    const uint64_t start_ms = uv_now(test_loop()); /* the limit counts from the first write */
     for (size_t i = 0; i < 200; i++)
         ksettle_request_start(client,
                               REQUEST(.verb = KSETTLE_DELETE, .resource = "cm", .name = "c",
                                       .on_reply = on_reply, .arg = &writes[i]),
                               NULL, NULL);
-    const uint64_t start_ms = uv_now(test_loop());
     ck_assert_int_eq(perform(REQUEST(.path = "/version"), NULL), 0);
     run_until(writes[2].calls == 1);
     ck_assert_uint_ge(uv_now(test_loop()) - start_ms, 2000);
