@@ -19,7 +19,7 @@ static const struct {
 
     {"object/codec/", {NULL}},
     {"object/kinds/", {"object/codec/"}},
-    {"object/yaml/", {"object/base64.h"}},
+    {"object/yaml/", {"object/base64.h", "object/codec/"}},
     {"object/", {NULL}},
 
     {"client/kube/", {NULL}},

@@ -75,6 +75,8 @@ static const example values[] = {
     {"\t{\n\t\"a\"\n\t:\t\"\\ud83d\\ude00 \\ud83d \\/ \\\\ud83d\"\n}",
      "{\"a\":\"\xF0\x9F\x98\x80 \xEF\xBF\xBD / \\\\ud83d\"}"},
     {"[\"\x7F\xC2\x85\xE2\x80\xA8\"]", "[\"\x7F\xC2\x85\xE2\x80\xA8\"]"},
+    {"{\"a\": [1.0, \"x\\u0000y\", true], \"<<\": {}}", "{\"a\":[1,\"x\\u0000y\",true],\"<<\":{}}"},
+    {"{\"a\": [1, \"x\ty\",],}", "{\"a\":[1,\"x\\ty\"]}"},
     {"%YAML 1.1\n--- # one\n  a: 1\n  b: 2\n...\n", "{\"a\":1,\"b\":2}"},
 };
 
@@ -83,15 +85,6 @@ START_TEST(values_read_as_in_kubectl)
     for (size_t row = 0; row < KSETTLE__COUNT(values); row++) {
         ck_assert_str_eq(read_documents(values[row].input), textf("[%s]", values[row].expected));
     }
-}
-END_TEST
-
-/* libyaml asks for 16 KiB at a time. */
-START_TEST(json_is_read_whole_across_pieces)
-{
-    const char *item = textf("\"%09000d\xC3\xA9\",1,\"%040000d\"", 1, 2);
-    const char *array = textf("[%s,%s,%s]", item, item, item);
-    ck_assert(strcmp(read_documents(array), textf("[%s]", array)) == 0);
 }
 END_TEST
 
@@ -120,6 +113,9 @@ static const char *const two_pods[] = {
     "kind: List\nitems: [" JSON("x") "]\nitems: [" JSON("a") ", " JSON("b") "]",
     "kind: List\nitems: &all [" JSON("a") ", " JSON("b") "]\nagain: *all",
     "kind: List\nitems: [" JSON("x") "]\n<<: {items: [" JSON("a") ", " JSON("b") "]}",
+    "items:\n- {metadata: {name: a, labels: &l {x: [&k PodList]}}}\n- metadata: {name: b}\n"
+    "apiVersion: v1\nkind: *k\nmetadata: {labels: *l}",
+    "{\"items\": [" JSON("a") ", " JSON("b") ",], \"kind\": \"List\"}",
     "kind: Pod\n" YAML("a") "---\n" YAML("b"),
     "{apiVersion: v1, kind: Pod, metadata: {name: a}} # \"\n---\n" YAML("'b'"),
 };
@@ -228,6 +224,10 @@ static const example refusals[] = {
     {YAML("\"a\\0b\""), "f:4: name cannot hold a NUL"},
     {"items:\n- " JSON("a") "\n- apiVersion: v1\n  kind: Pod\n  metadata:\nkind: List",
      "f:5: this Pod has no"},
+    {"{\"items\": [\n" JSON("a") ",\n{\"kind\":\n1}],\n\"kind\": \"List\"}", "f:3: kind must be"},
+    {"{\"items\": [\n" JSON("a") "\n],\n\"apiVersion\": 1, \"kind\": \"List\"}", "f:4: apiVersion"},
+    {"{\n\"a\\u0000\": \"hunter2\"}", "f:2: a key cannot hold a NUL"},
+    {"{\"a\": \"hunter2\"\n\"b\": 1}", "f:2: not valid YAML or JSON"},
     {"kind: List\nitems: 3", "f:2: items must be a list"},
 };
 
@@ -267,6 +267,8 @@ START_TEST(limits_hold)
     ck_assert_str_eq(read_documents(nested(1000, "1")), nested(1001, "1"));
     ck_assert_str_eq(read_documents(nested(1001, "1")), "f:1: nested deeper than 1000 levels");
     assert_contains(read_documents(nested(50000, "1")), "nested deeper");
+    const char *skipped = textf("items: %s", nested(50000, "1"));
+    assert_contains(read_manifest(skipped, strlen(skipped)), "nested deeper");
     assert_contains(read_documents(textf("- &a %s\n- %s", nested(600, "1"), nested(600, "*a"))),
                     "f:2: nested deeper");
 
@@ -352,6 +354,28 @@ START_TEST(each_allocation_may_fail)
 }
 END_TEST
 
+/* A list's items are built once, so it takes few more allocations than its objects alone. */
+START_TEST(a_list_costs_about_what_its_items_do)
+{
+    const char *item = JSON("a");
+    const char *texts[2] = {"", "null"};
+    for (int i = 0; i < 50; i++) {
+        texts[0] = textf("%s%s", texts[0], item);
+        texts[1] = textf("%s,%s", texts[1], item);
+    }
+    texts[1] = textf("{\"items\":[%s],\"kind\":\"List\"}", texts[1]);
+    size_t counts[2];
+    for (int i = 0; i < 2; i++) {
+        json_t *objects;
+        const size_t before = allocations_count();
+        ck_assert(!ksettle__manifest_parse(texts[i], strlen(texts[i]), "f", &objects, NULL));
+        counts[i] = allocations_count() - before;
+        json_decref(objects);
+    }
+    ck_assert_uint_lt(counts[1], counts[0] * 11 / 10);
+}
+END_TEST
+
 /* Every value that jansson can write reads back the same, however it is laid out. */
 START_TEST(json_agrees_with_jansson)
 {
@@ -396,7 +420,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, values_read_as_in_kubectl);
     tcase_add_test(tests, json_keys_may_be_long);
-    tcase_add_test(tests, json_is_read_whole_across_pieces);
     tcase_add_test(tests, json_agrees_with_jansson);
     tcase_add_loop_test(tests, files_read_alike_with_any_line_ends_and_byte_order_mark, 0,
                         KSETTLE__COUNT(line_ends));
@@ -412,5 +435,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, items_that_are_not_a_lists_stay_in_their_object);
     tcase_add_loop_test(tests, objects_are_held_one_at_a_time, 0, 3);
     tcase_add_test(tests, each_allocation_may_fail);
+    tcase_add_test(tests, a_list_costs_about_what_its_items_do);
     tcase_add_test(tests, an_edit_of_one_item_does_not_reach_a_later_alias);
 }

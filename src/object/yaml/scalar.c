@@ -87,14 +87,15 @@ static bool looks_real(const char *text)
 
 json_t *ksettle__yaml_scalar(const char *text)
 {
-    if (is_one_of(text, nulls))
+    const bool may_be_word = strchr("~nNyYoOtTfF", *text);
+    if (may_be_word && is_one_of(text, nulls))
         return json_null();
-    if (is_one_of(text, truths))
+    if (may_be_word && is_one_of(text, truths))
         return json_true();
-    if (is_one_of(text, falsehoods))
+    if (may_be_word && is_one_of(text, falsehoods))
         return json_false();
 
-    char number[NUMBER_SIZE] = "";
+    char number[NUMBER_SIZE];
     json_int_t integer;
     if (!copy_number(text, number))
         return json_string_nocheck(text);

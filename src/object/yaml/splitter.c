@@ -3,20 +3,16 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "object/codec/json.h"
 
 #include <assert.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MARKER_SIZE = sizeof "---" - 1,
-    ESCAPE_SIZE = sizeof "\\uD83D" - 1,
-    /* YAML wants "? " before a key of 1,024 characters, and escaping makes one byte ten. */
-    IMPLICIT_KEY_MAX = 100,
+    MARKER_SIZE = sizeof "---" - 1
 };
 
-/* Lines end in LF, CRLF or CR, as they do for libyaml. */
-static size_t count_line_breaks(const char *text, size_t size)
+size_t ksettle__count_line_breaks(const char *text, size_t size)
 {
     size_t count = 0;
     for (size_t i = 0; i < size; i++)
@@ -24,138 +20,37 @@ static size_t count_line_breaks(const char *text, size_t size)
     return count;
 }
 
-/* The code unit of the \uXXXX at `at`, or 0. */
-static unsigned long escaped_unit(const char *at)
+/* As ksettle__json_skip(), but it checks the grammar. False if the value is nested too deeply. */
+static bool pass_json_value(ksettle__json *json, unsigned depth)
 {
-    char digits[5] = "";
-    if (at[0] != '\\' || at[1] != 'u')
+    const char opener = ksettle__json_peek(json);
+    if (opener != '{' && opener != '[') {
+        ksettle__json_skip(json);
+        return true;
+    }
+    const char closer = opener == '{' ? '}' : ']';
+    for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, closer)) {
+        if (opener == '{')
+            ksettle__json_key(json);
+        if (depth == KSETTLE__MAX_DEPTH || !pass_json_value(json, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+/* The size of the valid JSON object or array that starts `text`, or 0. */
+static size_t scan_json(ksettle__scan *scan, const char *text, const char *end)
+{
+    /* The grammar comes first, as it gives up on YAML at once, where a scan might run on. */
+    ksettle__json json = {.at = text, .end = end};
+    if ((*text != '{' && *text != '[') || !pass_json_value(&json, 0) || json.malformed)
         return 0;
-    memcpy(digits, at + 2, strnlen(at + 2, 4));
-    if (strspn(digits, "0123456789abcdefABCDEF") < 4)
+    ksettle__scan_start(scan);
+    scan->limit = (uint32_t)(json.at - text);
+    ksettle__scan_feed(scan, text, scan->limit);
+    if (scan->state != KSETTLE__SCAN_DONE || !ksettle__scan_is_utf8(scan, text))
         return 0;
-    return strtoul(digits, NULL, 16);
-}
-
-/* YAML has no surrogates. One without its partner becomes U+FFFD, as in Kubernetes. */
-static const char *rewrite_escape(const char *at, ksettle__buffer *out)
-{
-    const unsigned long high = escaped_unit(at);
-    if (high < 0xD800 || high > 0xDFFF) {
-        ksettle__buffer_append(out, at, 2);
-        return at + 2;
-    }
-    const unsigned long low = escaped_unit(at + ESCAPE_SIZE);
-    if (high > 0xDBFF || low < 0xDC00 || low > 0xDFFF) {
-        ksettle__buffer_puts(out, "\\uFFFD");
-        return at + ESCAPE_SIZE;
-    }
-    ksettle__buffer_printf(out, "\\U%08lX", 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00));
-    return at + 2 * ESCAPE_SIZE;
-}
-
-/* YAML refuses some characters that JSON allows, and takes others for line breaks. */
-static const char *rewrite_character(const char *at, size_t size, ksettle__buffer *out)
-{
-    const size_t length = ksettle__text_utf8_length(at, size);
-    if (length == 0) {
-        ksettle__buffer_putc(out, *at); /* for libyaml to refuse */
-        return at + 1;
-    }
-    unsigned long code = (unsigned char)at[0];
-    if (length > 1)
-        code &= 0x7FU >> length;
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | ((unsigned char)at[i] & 0x3FU);
-    ksettle__buffer_printf(out, "\\U%08lX", code);
-    return at + length;
-}
-
-/* The end of the string that opens at `at`, or NULL if its line ends first. */
-static const char *string_end(const char *at)
-{
-    for (at++;; at += 2) {
-        at += strcspn(at, "\"\\\r\n");
-        if (*at == '"')
-            return at + 1;
-        if (*at != '\\' || strchr("\r\n", at[1]) || (unsigned char)at[1] >= 0x7F)
-            return NULL;
-    }
-}
-
-static const char *rewrite_string(const char *at, ksettle__buffer *out)
-{
-    const char *end = string_end(at);
-    const size_t gap = strspn(end, " \t\r\n");
-    if (end[gap] == ':' && (gap > 0 || end - at > IMPLICIT_KEY_MAX))
-        ksettle__buffer_puts(out, "? ");
-    while (at < end) {
-        const char *plain = at;
-        while (at < end && *at != '\\' && (unsigned char)*at < 0x7F)
-            at++;
-        ksettle__buffer_append(out, plain, (size_t)(at - plain));
-        if (at < end && *at == '\\')
-            at = rewrite_escape(at, out);
-        else if (at < end)
-            at = rewrite_character(at, (size_t)(end - at), out);
-    }
-    return end;
-}
-
-/* The length of the punctuation, white space, number or word of JSON at `at`, or 0. */
-static size_t token_length(const char *at)
-{
-    if (*at && strchr("{}[],:", *at))
-        return 1;
-    if (ksettle__text_starts_with(at, "true") || ksettle__text_starts_with(at, "null"))
-        return 4;
-    if (ksettle__text_starts_with(at, "false"))
-        return 5;
-    const char digit = at[*at == '-'];
-    if (digit >= '0' && digit <= '9')
-        return strspn(at, "0123456789+-.eE");
-    return strspn(at, " \t\r\n");
-}
-
-/* The end of the object or array at `at`, or NULL if it is not JSON. */
-static const char *json_end(const char *at)
-{
-    size_t depth = 0;
-    do {
-        if (*at == '"') {
-            at = string_end(at);
-            continue;
-        }
-        const size_t length = token_length(at);
-        if (length == 0)
-            return NULL;
-        depth += *at == '{' || *at == '[';
-        depth -= *at == '}' || *at == ']';
-        at += length;
-    } while (at && depth > 0);
-    return at;
-}
-
-int ksettle__json_input_read(void *arg, unsigned char *buffer, size_t size, size_t *size_read)
-{
-    ksettle__json_input *input = arg;
-    ksettle__buffer *rewritten = &input->rewritten;
-    if (input->given == rewritten->size) {
-        ksettle__buffer_clear(rewritten);
-        input->given = 0;
-        while (input->at < input->end && rewritten->size < size) {
-            const char *plain_end = memchr(input->at, '"', (size_t)(input->end - input->at));
-            if (!plain_end)
-                plain_end = input->end;
-            ksettle__buffer_append(rewritten, input->at, (size_t)(plain_end - input->at));
-            input->at = plain_end;
-            if (input->at < input->end)
-                input->at = rewrite_string(input->at, rewritten);
-        }
-    }
-    *size_read = KSETTLE__MIN(size, rewritten->size - input->given);
-    memcpy(buffer, ksettle__buffer_text(rewritten) + input->given, *size_read);
-    input->given += *size_read;
-    return !rewritten->failed;
+    return scan->size;
 }
 
 /* The length of what parts two documents at the start of a line, or 0. */
@@ -200,7 +95,7 @@ static const char *next_boundary(const char *at)
 
 static void advance(ksettle__splitter *splitter, const char *to)
 {
-    splitter->line += count_line_breaks(splitter->rest, (size_t)(to - splitter->rest));
+    splitter->line += ksettle__count_line_breaks(splitter->rest, (size_t)(to - splitter->rest));
     splitter->rest = to;
 }
 
@@ -210,7 +105,7 @@ bool ksettle__splitter_next(ksettle__splitter *splitter, ksettle__yaml_piece *pi
     /* UTF-8 text has no NUL. Anything else goes to libyaml whole, which reads UTF-16 or refuses. */
     const size_t size = (size_t)(splitter->end - splitter->rest);
     if (!splitter->started && memchr(splitter->rest, '\0', size)) {
-        *piece = (ksettle__yaml_piece){splitter->rest, size, 1, false};
+        *piece = (ksettle__yaml_piece){splitter->rest, size, 1, NULL};
         splitter->rest = splitter->end;
         return true;
     }
@@ -222,16 +117,13 @@ bool ksettle__splitter_next(ksettle__splitter *splitter, ksettle__yaml_piece *pi
         return false;
 
     const char *first = start + strspn(start, " \t");
-    const char *end = NULL;
-    if (*first == '{' || *first == '[')
-        end = json_end(first);
-    if (end) {
-        *piece = (ksettle__yaml_piece){first, (size_t)(end - first), splitter->line, true};
-    } else {
-        end = next_boundary(start);
-        *piece = (ksettle__yaml_piece){start, (size_t)(end - start), splitter->line, false};
-    }
-    advance(splitter, end);
+    const size_t json_size = scan_json(&splitter->scan, first, splitter->end);
+    if (json_size)
+        *piece = (ksettle__yaml_piece){first, json_size, splitter->line, &splitter->scan};
+    else
+        *piece = (ksettle__yaml_piece){start, (size_t)(next_boundary(start) - start),
+                                       splitter->line, NULL};
+    advance(splitter, piece->text + piece->size);
     return true;
 }
 
@@ -255,7 +147,7 @@ static const char *line_start(const ksettle__yaml_piece *piece, size_t line)
 {
     const char *at = piece->text;
     for (; line > 0; at++)
-        line -= count_line_breaks(at, 1);
+        line -= ksettle__count_line_breaks(at, 1);
     return at;
 }
 
@@ -281,21 +173,6 @@ static const char *advice_for(const ksettle__yaml_piece *piece, size_t line)
     return "";
 }
 
-/* Of JSON, libyaml gives an offset in the rewritten text, so the byte is searched for again. */
-static size_t refused_at(const yaml_parser_t *parser, const ksettle__yaml_piece *piece)
-{
-    if (!piece->json)
-        return parser->problem_offset;
-    size_t at = 0;
-    for (size_t length; at < piece->size; at += length) {
-        length = ksettle__text_utf8_length(piece->text + at, piece->size - at);
-        const uint8_t byte = (uint8_t)piece->text[at];
-        if (length == 0 || (byte < ' ' && !strchr("\t\r\n", byte)))
-            break;
-    }
-    return at;
-}
-
 /* libyaml's messages are constants, so they quote nothing. */
 ksettle_error *ksettle__piece_error(const yaml_parser_t *parser, const ksettle__yaml_piece *piece,
                                     const char *file_name)
@@ -315,10 +192,10 @@ ksettle_error *ksettle__piece_error(const yaml_parser_t *parser, const ksettle__
             "%s:%zu: not valid YAML or JSON: %s; if it looks right, save it as UTF-8", file_name,
             parser->problem_mark.line + 1, parser->problem);
 
-    size_t line =
-        KSETTLE__MIN(parser->problem_mark.line, count_line_breaks(piece->text, piece->size - 1));
+    size_t line = KSETTLE__MIN(parser->problem_mark.line,
+                               ksettle__count_line_breaks(piece->text, piece->size - 1));
     if (is_unreadable)
-        line = count_line_breaks(piece->text, refused_at(parser, piece));
+        line = ksettle__count_line_breaks(piece->text, parser->problem_offset);
     /* A control character is a mistake in text. A NUL, or any other byte, is another encoding. */
     if (is_unreadable &&
         (parser->problem_value == 0 || !ksettle__text_starts_with(parser->problem, "control")))

@@ -1,6 +1,6 @@
 /*
- * Composes JSON values from libyaml's events, with a note of where each one stood. It does not
- * recurse, as the deepest input would overflow a thread's stack.
+ * Composes jansson values from libyaml's events or from JSON's tokens, with a note of where each
+ * one stood. It does not recurse, as the deepest input would overflow a thread's stack.
  */
 #include "object/yaml/yaml.h"
 
@@ -9,12 +9,15 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "object/base64.h"
+#include "object/codec/json.h"
 #include "object/yaml/splitter.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
+
+#define NOT_A_KEY "a key must be text; is this a template, not yet rendered?"
 
 enum {
     BYTES_PER_WEIGHT = 256
@@ -27,21 +30,18 @@ struct ksettle__yaml {
     size_t most_aliased;
     bool has_anchors;
 
-    /* The items are the addresses of values and of members' keys, and the marks their lines. */
+    /* The items are the addresses of values and of members, and the marks their lines. */
     ksettle__table places;
 };
 
 /* Set in the mark of a key that its mapping gave more than once. */
 #define PLACE_REPEATED (UINT32_C(1) << 31)
 
-/* Takes the items of a document's `items`, or of one that is a sequence, and leaves that empty. */
+/* Takes the items of the first sequence that is a document or its `items`, and leaves it empty. */
 typedef struct item_sink {
-    const ksettle__yaml_visitor *visitor; /* NULL drops them */
+    const ksettle__yaml_visitor *visitor; /* NULL skips them */
     const json_t *list;                   /* for the visitor */
-
-    /* Results: how many sequences lost items so, and the last of them, to be released. */
-    size_t emptied_count;
-    json_t *emptied;
+    json_t *emptied;                      /* that sequence, to be released; NULL until it is met */
 } item_sink;
 
 typedef struct subtree {
@@ -53,24 +53,24 @@ typedef struct subtree {
 /* A mapping or a sequence whose end has not come yet. */
 typedef struct collection {
     struct collection *parent;
-    yaml_event_t start;
     subtree tree;
-    json_t *key; /* of the value that comes next in a mapping, or NULL */
-    yaml_event_t key_event;
-    bool passes; /* its items go to the sink, and their lines are noted apart from these: */
-    ksettle__table outer_places;
+    char *anchor; /* or NULL */
+
+    /* In a mapping, the key of the value that comes next. */
+    ksettle__buffer key;
+    uint32_t key_line; /* 0 until the key has been read */
+    bool key_merges;
 } collection;
 
 typedef struct composer {
     ksettle__yaml *yaml;
-    const ksettle__yaml_piece *piece;
     ksettle_error **error;
-    yaml_parser_t parser;
-    ksettle__json_input json;
+    uint32_t line;    /* of what is being read */
     json_t *anchors;  /* by name: the members of a subtree, as an array */
     collection *open; /* the innermost */
     size_t depth;
-    item_sink *sink;
+    size_t skipped_depth; /* how many of those levels lie in an item that is skipped */
+    item_sink *sink;      /* or NULL */
 } composer;
 
 static uint32_t hash_address(const void *address)
@@ -99,34 +99,19 @@ static int set_place(composer *self, void *address, uint32_t mark)
     return 0;
 }
 
-static uint32_t line_of(const composer *self, const yaml_event_t *event)
-{
-    return (uint32_t)(self->piece->line + event->start_mark.line);
-}
-
-static int refuse(const composer *self, const yaml_event_t *event, const char *cause)
+static int refuse(const composer *self, const char *cause)
 {
     return KSETTLE__FAIL(self->error, KSETTLE_EINVAL, "%s:%u: %s", self->yaml->file_name,
-                         line_of(self, event), cause);
+                         self->line, cause);
 }
 
-static int refuse_depth(const composer *self, const yaml_event_t *event)
+static int refuse_depth(const composer *self)
 {
     return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT, "%s:%u: nested deeper than %d levels",
-                         self->yaml->file_name, line_of(self, event), KSETTLE__YAML_MAX_DEPTH);
+                         self->yaml->file_name, self->line, KSETTLE__YAML_MAX_DEPTH);
 }
 
-static int next_event(composer *self, yaml_event_t *event)
-{
-    if (yaml_parser_parse(&self->parser, event))
-        return 0;
-    if (self->json.rewritten.failed)
-        return KSETTLE__NOMEM(self->error);
-    ksettle_error *error = ksettle__piece_error(&self->parser, self->piece, self->yaml->file_name);
-    const int rc = error->code == KSETTLE_ENOMEM ? KSETTLE_ENOMEM : KSETTLE_EINVAL;
-    ksettle__error_give(self->error, error);
-    return rc;
-}
+/* Building the values, whatever their source. */
 
 /* Only a finished value gets its anchor, so that none can contain itself. */
 static int set_anchor(composer *self, const char *name, const subtree *target)
@@ -136,26 +121,176 @@ static int set_anchor(composer *self, const char *name, const subtree *target)
         self->anchors = json_object();
     json_t *members =
         json_pack("[OII]", target->value, (json_int_t)target->weight, (json_int_t)target->height);
-    return json_object_set_new_nocheck(self->anchors, name, members) ? KSETTLE__NOMEM(self->error)
-                                                                     : 0;
+    if (json_object_set_new_nocheck(self->anchors, name, members))
+        return KSETTLE__NOMEM(self->error);
+    return 0;
 }
+
+static int set_member(composer *self, json_t *object, const char *key, json_t *value, uint32_t mark)
+{
+    const size_t size = json_object_size(object);
+    if (json_object_set_nocheck(object, key, value))
+        return KSETTLE__NOMEM(self->error);
+    if (json_object_size(object) == size && !self->open->key_merges)
+        mark |= PLACE_REPEATED;
+    return set_place(self, json_object_iter_at(object, key), mark);
+}
+
+static int merge_mapping(composer *self, json_t *object, json_t *source)
+{
+    if (!json_is_object(source))
+        return refuse(self, "<< needs a mapping, or a list of mappings");
+    int rc = 0;
+    for (void *at = json_object_iter(source); at && !rc; at = json_object_iter_next(source, at))
+        rc = set_member(self, object, json_object_iter_key(at), json_object_iter_value(at),
+                        place_of(self->yaml, at));
+    return rc;
+}
+
+/* As in kubectl, a merge replaces the keys before it, and of several the first counts. */
+static int add_member(composer *self, json_t *value)
+{
+    collection *mapping = self->open;
+    json_t *object = mapping->tree.value;
+    self->line = mapping->key_line;
+    mapping->key_line = 0;
+    if (!mapping->key_merges)
+        return set_member(self, object, mapping->key.data, value, self->line);
+    if (!json_is_array(value))
+        return merge_mapping(self, object, value);
+    int rc = 0;
+    for (size_t i = json_array_size(value); !rc && i-- > 0;)
+        rc = merge_mapping(self, object, json_array_get(value, i));
+    return rc;
+}
+
+static bool awaits_key(const composer *self)
+{
+    return self->open && json_is_object(self->open->tree.value) && !self->open->key_line;
+}
+
+static int set_key(composer *self, const char *text, size_t size, bool merges)
+{
+    collection *mapping = self->open;
+    if (memchr(text, '\0', size))
+        return refuse(self, "a key cannot hold a NUL character");
+    mapping->key.size = 0;
+    if (!ksettle__buffer_append(&mapping->key, text, size))
+        return KSETTLE__NOMEM(self->error);
+    mapping->key_line = self->line;
+    mapping->key_merges = merges;
+    return 0;
+}
+
+/* Whether what comes next is for the sink. */
+static bool is_in_list(const composer *self)
+{
+    return self->sink && self->open && self->open->tree.value == self->sink->emptied;
+}
+
+static bool skips_items(const composer *self)
+{
+    return is_in_list(self) && !self->sink->visitor;
+}
+
+/* Puts a finished value into the innermost collection, or among the documents. */
+static int add_value(composer *self, const subtree *child)
+{
+    json_t *sequence = self->yaml->documents;
+    if (self->open) {
+        subtree *tree = &self->open->tree;
+        tree->weight += child->weight;
+        tree->height = KSETTLE__MAX(tree->height, child->height + 1);
+        if (json_is_object(tree->value))
+            return add_member(self, child->value);
+        sequence = tree->value;
+    }
+    if (skips_items(self) || (!self->open && json_is_null(child->value)))
+        return 0;
+    if (is_in_list(self)) {
+        const ksettle__yaml_visitor *visitor = self->sink->visitor;
+        const int rc = visitor->visit(self->yaml, child->value, self->sink->list, visitor->arg);
+        ksettle__table_free(&self->yaml->places);
+        return rc;
+    }
+    if (json_array_append(sequence, child->value))
+        return KSETTLE__NOMEM(self->error);
+    return 0;
+}
+
+/* Notes a new scalar, which is NULL without memory. In a mapping, its member has the line. */
+static int note_scalar(composer *self, const subtree *scalar, const char *anchor)
+{
+    if (!scalar->value)
+        return KSETTLE__NOMEM(self->error);
+    const bool in_mapping = self->open && json_is_object(self->open->tree.value);
+    int rc = 0;
+    if ((anchor || !in_mapping) && !json_is_boolean(scalar->value) && !json_is_null(scalar->value))
+        rc = set_place(self, scalar->value, self->line);
+    if (!rc && anchor)
+        rc = set_anchor(self, anchor, scalar);
+    return rc;
+}
+
+static int open_collection(composer *self, bool is_sequence, const char *anchor)
+{
+    if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
+        return refuse_depth(self);
+    if (awaits_key(self))
+        return refuse(self, NOT_A_KEY);
+    const bool has_items =
+        !self->open || (self->depth == 1 && ksettle__text_equal(self->open->key.data, "items"));
+    collection *opened = malloc(sizeof *opened);
+    if (!opened)
+        return KSETTLE__NOMEM(self->error);
+    *opened = (collection){.parent = self->open,
+                           .tree = {is_sequence ? json_array() : json_object(), 1, 1}};
+    self->open = opened;
+    self->depth++;
+    if (!opened->tree.value || !ksettle__text_copy(&opened->anchor, anchor))
+        return KSETTLE__NOMEM(self->error);
+    /* An anchor's value has to be kept whole. */
+    if (self->sink && !self->sink->emptied && is_sequence && has_items && !anchor)
+        self->sink->emptied = json_incref(opened->tree.value);
+    return set_place(self, opened->tree.value, self->line);
+}
+
+/* Unless `is_complete`, as after a failure, it only frees. */
+static int close_collection(composer *self, bool is_complete)
+{
+    collection *closed = self->open;
+    assert(closed);
+    self->open = closed->parent;
+    self->depth--;
+    int rc = 0;
+    if (is_complete && closed->anchor)
+        rc = set_anchor(self, closed->anchor, &closed->tree);
+    if (is_complete && !rc)
+        rc = add_value(self, &closed->tree);
+    json_decref(closed->tree.value);
+    ksettle__buffer_free(&closed->key);
+    free(closed->anchor);
+    free(closed);
+    return rc;
+}
+
+/* YAML. */
 
 static int compose_alias(composer *self, const yaml_event_t *event, subtree *out)
 {
     const json_t *members = json_object_get(self->anchors, (const char *)event->data.alias.anchor);
     if (!members)
-        return refuse(self, event,
-                      "an alias to no anchor; a value that starts with * needs quotes");
+        return refuse(self, "an alias to no anchor; a value that starts with * needs quotes");
     *out = (subtree){json_incref(json_array_get(members, 0)),
                      (size_t)json_integer_value(json_array_get(members, 1)),
                      (size_t)json_integer_value(json_array_get(members, 2))};
     if (self->depth + out->height > KSETTLE__YAML_MAX_DEPTH)
-        return refuse_depth(self, event);
+        return refuse_depth(self);
     self->yaml->aliased += out->weight;
     if (self->yaml->aliased > self->yaml->most_aliased)
         return KSETTLE__FAIL(self->error, KSETTLE_ELIMIT,
                              "%s:%u: aliases expand to more than %zu values", self->yaml->file_name,
-                             line_of(self, event), self->yaml->most_aliased);
+                             self->line, self->yaml->most_aliased);
     return 0;
 }
 
@@ -170,7 +305,7 @@ static int compose_binary(composer *self, const yaml_event_t *event, subtree *ou
     const bool malformed = !valid && !bytes.failed;
     ksettle__buffer_free(&bytes);
     if (malformed)
-        return refuse(self, event, "a !!binary value must be UTF-8 text in base64");
+        return refuse(self, "a !!binary value must be UTF-8 text in base64");
     return 0;
 }
 
@@ -192,244 +327,188 @@ static int compose_scalar(composer *self, const yaml_event_t *event, subtree *ou
     return 0;
 }
 
-static int set_member(composer *self, json_t *object, const char *key, json_t *value, uint32_t mark)
+static int compose_key(composer *self, const yaml_event_t *event, const json_t *key)
 {
-    if (json_object_set_nocheck(object, key, value))
-        return KSETTLE__NOMEM(self->error);
-    return set_place(self, json_object_iter_at(object, key), mark);
-}
-
-static int merge_mapping(composer *self, const yaml_event_t *event, json_t *object, json_t *source)
-{
-    if (!json_is_object(source))
-        return refuse(self, event, "<< needs a mapping, or a list of mappings");
-    int rc = 0;
-    for (void *at = json_object_iter(source); at && !rc; at = json_object_iter_next(source, at))
-        rc = set_member(self, object, json_object_iter_key(at), json_object_iter_value(at),
-                        place_of(self->yaml, at));
-    return rc;
-}
-
-/* As in kubectl, a merge replaces the keys before it, and of several the first counts. */
-static int merge(composer *self, const yaml_event_t *event, json_t *object, json_t *sources)
-{
-    if (!json_is_array(sources))
-        return merge_mapping(self, event, object, sources);
-    int rc = 0;
-    for (size_t i = json_array_size(sources); !rc && i-- > 0;)
-        rc = merge_mapping(self, event, object, json_array_get(sources, i));
-    return rc;
-}
-
-static int store_member(composer *self, const yaml_event_t *event, json_t *object,
-                        const json_t *key, json_t *value)
-{
-    const bool scalar = event->type == YAML_SCALAR_EVENT;
-    const char *name = NULL;
+    const bool is_scalar = event->type == YAML_SCALAR_EVENT;
     char number[sizeof "-9223372036854775808"];
-    if (json_is_string(key)) {
-        name = json_string_value(key);
-        if (strlen(name) != json_string_length(key))
-            return refuse(self, event, "a key cannot hold a NUL character");
-    } else if (json_is_boolean(key)) {
+    const char *name = json_string_value(key);
+    if (json_is_boolean(key)) {
         name = json_is_true(key) ? "true" : "false";
     } else if (json_is_integer(key)) {
         ksettle__text_format(number, sizeof number, "%" JSON_INTEGER_FORMAT,
                              json_integer_value(key));
         name = number;
-    } else if (scalar) {
+    } else if (!name && is_scalar) {
         name = (const char *)event->data.scalar.value;
     }
     if (!name)
-        return refuse(self, event, "a key must be text; is this a template, not yet rendered?");
-    const bool plain = scalar && event->data.scalar.plain_implicit;
+        return refuse(self, NOT_A_KEY);
+    const bool plain = is_scalar && event->data.scalar.plain_implicit;
     if (plain && ksettle__text_starts_with(name, KSETTLE__NO_BREAK_SPACE))
-        return refuse(self, event, "indented with no-break spaces; use plain ones");
+        return refuse(self, "indented with no-break spaces; use plain ones");
     if (plain && ksettle__text_starts_with(name, KSETTLE__BOM))
-        return refuse(self, event, "a byte order mark where files were joined; save it as UTF-8");
-    if (plain && strcmp(name, "<<") == 0)
-        return merge(self, event, object, value);
-
-    uint32_t mark = line_of(self, event);
-    if (json_object_get(object, name))
-        mark |= PLACE_REPEATED;
-    return set_member(self, object, name, value, mark);
+        return refuse(self, "a byte order mark where files were joined; save it as UTF-8");
+    return set_key(self, name, KSETTLE__MAX(strlen(name), json_string_length(key)),
+                   plain && strcmp(name, "<<") == 0);
 }
 
-static const char *anchor_of(const yaml_event_t *event)
-{
-    if (event->type == YAML_SCALAR_EVENT)
-        return (const char *)event->data.scalar.anchor;
-    if (event->type == YAML_MAPPING_START_EVENT)
-        return (const char *)event->data.mapping_start.anchor;
-    return (const char *)event->data.sequence_start.anchor;
-}
-
-/* Leaves an empty event in its place. */
-static yaml_event_t take_event(yaml_event_t *event)
-{
-    const yaml_event_t taken = *event;
-    *event = (yaml_event_t){0};
-    return taken;
-}
-
-static int open_collection(composer *self, yaml_event_t *start)
-{
-    if (self->depth >= KSETTLE__YAML_MAX_DEPTH)
-        return refuse_depth(self, start);
-    collection *opened = malloc(sizeof *opened);
-    if (!opened)
-        return KSETTLE__NOMEM(self->error);
-    const bool is_sequence = start->type == YAML_SEQUENCE_START_EVENT;
-    const bool has_items =
-        self->depth == 0 ||
-        (self->depth == 1 && ksettle__text_equal(json_string_value(self->open->key), "items"));
-    /* An anchor's value has to be kept whole. */
-    const bool passes = self->sink && is_sequence && has_items && !anchor_of(start);
-    *opened = (collection){.parent = self->open,
-                           .start = take_event(start),
-                           .tree = {is_sequence ? json_array() : json_object(), 1, 1},
-                           .passes = passes};
-    if (passes) {
-        opened->outer_places = self->yaml->places;
-        self->yaml->places = (ksettle__table){0};
-    }
-    self->open = opened;
-    self->depth++;
-    if (!opened->tree.value)
-        return KSETTLE__NOMEM(self->error);
-    return 0;
-}
-
-/* Gives the innermost collection's value, and replaces `event` with the one that began it. */
-static subtree close_collection(composer *self, yaml_event_t *event)
-{
-    collection *closed = self->open;
-    assert(closed);
-    const subtree tree = closed->tree;
-    yaml_event_delete(event);
-    *event = closed->start;
-    if (closed->passes) {
-        ksettle__table_free(&self->yaml->places);
-        self->yaml->places = closed->outer_places;
-    }
-    self->open = closed->parent;
-    self->depth--;
-    json_decref(closed->key);
-    yaml_event_delete(&closed->key_event);
-    free(closed);
-    return tree;
-}
-
-static int pass_item(composer *self, json_t *sequence, json_t *item)
-{
-    item_sink *sink = self->sink;
-    if (sink->emptied != sequence) {
-        json_decref(sink->emptied);
-        sink->emptied = json_incref(sequence);
-        sink->emptied_count++;
-    }
-    int rc = 0;
-    if (sink->visitor)
-        rc = sink->visitor->visit(self->yaml, item, sink->list, sink->visitor->arg);
-    ksettle__table_free(&self->yaml->places);
-    return rc;
-}
-
-/* Puts a finished value into the innermost collection, or among the documents. */
-static int add_value(composer *self, yaml_event_t *event, const subtree *child)
-{
-    collection *parent = self->open;
-    if (!parent) {
-        if (!json_is_null(child->value) && json_array_append(self->yaml->documents, child->value))
-            return KSETTLE__NOMEM(self->error);
-        return 0;
-    }
-    subtree *tree = &parent->tree;
-    tree->weight += child->weight;
-    tree->height = KSETTLE__MAX(tree->height, child->height + 1);
-    int rc = 0;
-    if (parent->passes) {
-        rc = pass_item(self, tree->value, child->value);
-    } else if (json_is_array(tree->value)) {
-        if (json_array_append(tree->value, child->value))
-            rc = KSETTLE__NOMEM(self->error);
-    } else if (!parent->key) {
-        parent->key = json_incref(child->value);
-        parent->key_event = take_event(event);
-    } else {
-        rc = store_member(self, &parent->key_event, tree->value, parent->key, child->value);
-        json_decref(parent->key);
-        parent->key = NULL;
-        yaml_event_delete(&parent->key_event);
-    }
-    return rc;
-}
-
-static int compose(composer *self, yaml_event_t *event)
+/* A scalar or an alias. */
+static int compose_leaf(composer *self, const yaml_event_t *event)
 {
     subtree node = {.weight = 1};
-    int rc = 0;
-    switch (event->type) {
-    case YAML_MAPPING_START_EVENT:
-    case YAML_SEQUENCE_START_EVENT:
-        return open_collection(self, event);
-    case YAML_MAPPING_END_EVENT:
-    case YAML_SEQUENCE_END_EVENT:
-        node = close_collection(self, event);
-        break;
-    case YAML_SCALAR_EVENT:
-        rc = compose_scalar(self, event, &node);
-        break;
-    case YAML_ALIAS_EVENT:
+    int rc;
+    if (event->type == YAML_ALIAS_EVENT)
         rc = compose_alias(self, event, &node);
-        break;
-    default:
-        return 0;
-    }
-    const bool is_new = event->type != YAML_ALIAS_EVENT;
-    if (!rc && !node.value)
-        rc = KSETTLE__NOMEM(self->error);
-    if (!rc && is_new && !json_is_boolean(node.value) && !json_is_null(node.value))
-        rc = set_place(self, node.value, line_of(self, event));
-    if (!rc && is_new && anchor_of(event))
-        rc = set_anchor(self, anchor_of(event), &node);
-    if (!rc)
-        rc = add_value(self, event, &node);
+    else if (!(rc = compose_scalar(self, event, &node)))
+        rc = note_scalar(self, &node, (const char *)event->data.scalar.anchor);
+    if (!rc && awaits_key(self))
+        rc = compose_key(self, event, node.value);
+    else if (!rc)
+        rc = add_value(self, &node);
     json_decref(node.value);
     return rc;
 }
+
+static int compose_start(composer *self, bool is_sequence, const yaml_char_t *anchor)
+{
+    if (anchor || !skips_items(self))
+        return open_collection(self, is_sequence, (const char *)anchor);
+    self->skipped_depth++;
+    if (self->depth++ >= KSETTLE__YAML_MAX_DEPTH)
+        return refuse_depth(self);
+    return 0;
+}
+
+/* Of items that are skipped, it composes only what has an anchor, which may be used after them. */
+static int compose_event(composer *self, const yaml_event_t *event)
+{
+    switch (event->type) {
+    case YAML_MAPPING_START_EVENT:
+        return compose_start(self, false, event->data.mapping_start.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+        return compose_start(self, true, event->data.sequence_start.anchor);
+    case YAML_MAPPING_END_EVENT:
+    case YAML_SEQUENCE_END_EVENT:
+        if (!self->skipped_depth || !skips_items(self))
+            return close_collection(self, true);
+        self->skipped_depth--;
+        self->depth--;
+        return 0;
+    case YAML_SCALAR_EVENT:
+    case YAML_ALIAS_EVENT:
+        if (skips_items(self) && (event->type == YAML_ALIAS_EVENT || !event->data.scalar.anchor))
+            return 0;
+        return compose_leaf(self, event);
+    default:
+        return 0;
+    }
+}
+
+static int compose_yaml(composer *self, const ksettle__yaml_piece *piece)
+{
+    yaml_parser_t parser;
+    if (!yaml_parser_initialize(&parser))
+        return KSETTLE__NOMEM(self->error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)piece->text, piece->size);
+    int rc = 0;
+    yaml_event_t event;
+    while (!rc && !parser.stream_end_produced && yaml_parser_parse(&parser, &event)) {
+        self->line = (uint32_t)(piece->line + event.start_mark.line);
+        rc = compose_event(self, &event);
+        yaml_event_delete(&event);
+    }
+    if (!rc && !parser.stream_end_produced) {
+        ksettle_error *error = ksettle__piece_error(&parser, piece, self->yaml->file_name);
+        rc = error->code == KSETTLE_ENOMEM ? KSETTLE_ENOMEM : KSETTLE_EINVAL;
+        ksettle__error_give(self->error, error);
+    }
+    yaml_parser_delete(&parser);
+    return rc;
+}
+
+/* JSON, which the splitter has found valid. */
+
+/* Replaces `text` with what the token that was read last stands for. False without memory. */
+static bool read_token(const ksettle__json *json, ksettle__span raw, ksettle__buffer *text)
+{
+    text->size = 0;
+    if (!ksettle__buffer_reserve(text, raw.size))
+        return false;
+    /* UTF-8 never has the byte that stands in for NUL. */
+    text->size = (size_t)(ksettle__json_copy(json, text->data, raw, "\xFF") - text->data);
+    text->data[text->size] = '\0';
+    for (char *nul = text->data; json->has_escapes && (nul = strchr(nul, '\xFF')); nul++)
+        *nul = '\0';
+    return true;
+}
+
+/* Reads a key, a scalar, or the start of a collection. `text` is room to work in. */
+static int compose_token(composer *self, ksettle__json *json, ksettle__buffer *text)
+{
+    const char first = *json->at;
+    if (first == '{' || first == '[') {
+        const int rc = open_collection(self, first == '[', NULL);
+        if (rc || !skips_items(self)) {
+            json->at++;
+            return rc;
+        }
+        ksettle__json_skip(json);
+        return close_collection(self, true);
+    }
+    if (!read_token(json, first == '"' ? ksettle__json_string(json) : ksettle__json_scalar(json),
+                    text))
+        return KSETTLE__NOMEM(self->error);
+    if (awaits_key(self))
+        return set_key(self, text->data, text->size, false);
+    subtree node = {0};
+    if (first == '"')
+        node.value = json_stringn_nocheck(text->data, text->size);
+    else
+        node.value = ksettle__yaml_scalar(text->data);
+    int rc = note_scalar(self, &node, NULL);
+    if (!rc)
+        rc = add_value(self, &node);
+    json_decref(node.value);
+    return rc;
+}
+
+static int compose_json(composer *self, const ksettle__yaml_piece *piece)
+{
+    const ksettle__document document = {{piece->text, piece->size}, piece->scan, piece->text};
+    ksettle__json json = ksettle__json_open(&document);
+    ksettle__buffer text = {0};
+    size_t line = piece->line;
+    int rc = 0;
+    for (const char *counted = json.at; !rc && ksettle__json_peek(&json);) {
+        line += ksettle__count_line_breaks(counted, (size_t)(json.at - counted));
+        counted = json.at;
+        self->line = (uint32_t)line;
+        if (*json.at == ',' || *json.at == ':') {
+            json.at++;
+        } else if (*json.at == '}' || *json.at == ']') {
+            json.at++;
+            rc = close_collection(self, true);
+        } else {
+            rc = compose_token(self, &json, &text);
+        }
+    }
+    ksettle__buffer_free(&text);
+    return rc;
+}
+
+/* Reading an input, piece by piece. */
 
 /* Adds the piece's documents that are not empty to `yaml`. `sink` may be NULL. */
 static int compose_piece(ksettle__yaml *yaml, const ksettle__yaml_piece *piece, item_sink *sink,
                          ksettle_error **error)
 {
-    composer self = {.sink = sink, .yaml = yaml, .piece = piece, .error = error};
-    if (!yaml_parser_initialize(&self.parser))
-        return KSETTLE__NOMEM(error);
-    self.json = (ksettle__json_input){.at = piece->text, .end = piece->text + piece->size};
-    if (piece->json)
-        yaml_parser_set_input(&self.parser, ksettle__json_input_read, &self.json);
-    else
-        yaml_parser_set_input_string(&self.parser, (const unsigned char *)piece->text, piece->size);
-    int rc = 0;
-    yaml_event_t event = {0};
-    for (bool ended = false; !rc && !ended && !(rc = next_event(&self, &event));) {
-        ended = event.type == YAML_STREAM_END_EVENT;
-        rc = compose(&self, &event);
-        yaml_event_delete(&event);
-    }
-
+    composer self = {.sink = sink, .yaml = yaml, .error = error};
+    const int rc = piece->scan ? compose_json(&self, piece) : compose_yaml(&self, piece);
     while (self.open)
-        json_decref(close_collection(&self, &event).value);
-    yaml_event_delete(&event);
+        close_collection(&self, false);
     json_decref(self.anchors);
-    yaml_parser_delete(&self.parser);
-    ksettle__buffer_free(&self.json.rewritten);
     return rc;
 }
-
-/* Reading an input, piece by piece. */
 
 static void forget_documents(ksettle__yaml *yaml)
 {
@@ -437,7 +516,7 @@ static void forget_documents(ksettle__yaml *yaml)
     ksettle__table_free(&yaml->places);
 }
 
-/* A list is read twice, first without keeping its items, since kubectl prints its kind last. */
+/* kubectl prints a list's kind last, so a first pass skips the items to find it. */
 static int stream(ksettle__yaml *yaml, const ksettle__yaml_piece *piece,
                   const ksettle__yaml_visitor *visitor, ksettle_error **error)
 {
@@ -449,7 +528,7 @@ static int stream(ksettle__yaml *yaml, const ksettle__yaml_piece *piece,
     if (json_is_object(root))
         second.list = root;
     const bool is_list =
-        first.emptied_count == 1 && json_array_size(yaml->documents) == 1 &&
+        first.emptied && json_array_size(yaml->documents) == 1 &&
         (root == first.emptied ||
          (json_object_get(root, "items") == first.emptied && visitor->is_list(root)));
     if (first.emptied)

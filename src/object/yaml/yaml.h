@@ -65,7 +65,7 @@ bool ksettle__yaml_repeated(const ksettle__yaml *yaml, const json_t *node, const
 
 /*
  * The line, from 1, of the member `key` of the object `node`; or of `node` itself if `key` is NULL
- * or absent. 0 for true, false and null, which have no identity: ask for them by key.
+ * or absent. Ask by key for a scalar that is a member, and for true, false and null.
  */
 size_t ksettle__yaml_line(const ksettle__yaml *yaml, const json_t *node, const char *key);
 
