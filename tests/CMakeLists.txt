@@ -14,8 +14,13 @@ target_compile_options(test_support PUBLIC -Wno-missing-field-initializers)
 target_link_options(test_support INTERFACE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=strndup
                     LINKER:--wrap=emalloc,--wrap=erealloc)
-# support/main.c leaves tests out through this.
-target_link_options(test_support INTERFACE LINKER:--wrap=_tcase_add_test)
+# support/main.c leaves out tests, and repeated notes of an assertion, through these.
+target_link_options(test_support INTERFACE LINKER:--wrap=_tcase_add_test,--wrap=_mark_point)
+# The leak check after each test scans all writable data, and GCC's two shared runtimes have 6 MB
+# each. Linked in, they share it. A fixed address spares each fork the relocated pages too.
+if(KSETTLE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  target_link_options(test_support INTERFACE -static-libasan -static-libubsan -no-pie)
+endif()
 
 # Each FOLDER/NAME_test.c is the program FOLDER_NAME, and a test with the label FOLDER.
 foreach(folder unit local cluster node)
@@ -32,6 +37,9 @@ endforeach()
 
 add_subdirectory(fuzz)
 add_subdirectory(simulator)
+
+# The longest of its folder starts first, so that the rest run beside it.
+set_tests_properties(unit_gate_replay PROPERTIES COST 50)
 
 # KSETTLE_SOAK_SECONDS sets how long this one lasts, and it keeps its own time.
 set_tests_properties(cluster_soak PROPERTIES TIMEOUT 0)

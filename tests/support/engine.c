@@ -21,6 +21,7 @@ ksettle__engine *engine;
 static scripted_cluster *clusters[2];
 static uint64_t clock_ms = START_MS;
 static uint64_t wake_ms;
+static bool is_checked; /* the engine has taken no step since check_totals() */
 static ksettle__buffer trace;
 static ksettle__buffer notices;
 static ksettle__vector objects;
@@ -120,6 +121,7 @@ uint64_t engine_now(void)
 
 static void step(const ksettle__input *input)
 {
+    is_checked = false;
     wake_ms = ksettle__engine_step(engine, input, clock_ms);
 }
 
@@ -142,8 +144,9 @@ scripted_cluster *engine_other_cluster(void)
 static void check_totals(void)
 {
     size_t in_state[KSETTLE__STATE_COUNT] = {0};
-    if (ksettle_gate_outcome(engine) == KSETTLE_OUTCOME_ERROR)
+    if (is_checked || ksettle_gate_outcome(engine) == KSETTLE_OUTCOME_ERROR)
         return;
+    is_checked = true;
     const bool was_suspended = allocations_suspend(true);
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(engine, item));) {
         ksettle_verdict verdict;

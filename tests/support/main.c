@@ -1,4 +1,5 @@
 #include "base/macros.h"
+#include "support/allocations.h"
 #include "support/node.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -61,6 +62,27 @@ void __wrap__tcase_add_test(TCase *tests, const TTest *test, int signal, int cod
     const char *pattern = getenv("KSETTLE_TEST_ONLY");
     if (!pattern || fnmatch(pattern, test->name, FNM_EXTMATCH) == 0)
         __real__tcase_add_test(tests, test, signal, code, from, to);
+}
+
+void __real__mark_point(const char *file, int line);
+
+/*
+ * Check notes each assertion that holds in a file, so as to say after which one a test died. To
+ * write and read a million notes takes seconds, so a repeat is not noted.
+ */
+void __wrap__mark_point(const char *file, int line)
+{
+    static _Thread_local struct place {
+        const char *file;
+        int line;
+    } noted[256];
+    struct place *place = &noted[(size_t)line % KSETTLE__COUNT(noted)];
+    if (place->file == file && place->line == line)
+        return;
+    *place = (struct place){file, line};
+    const bool was_suspended = allocations_suspend(true);
+    __real__mark_point(file, line);
+    allocations_suspend(was_suspended);
 }
 
 int main(int argc, char **argv)

@@ -1,4 +1,4 @@
-/* Nothing here allocates while a test runs, so that a test can fail the engine's allocations. */
+/* What this allocates is never made to fail, so that a test can fail the engine's allocations. */
 #include "support/scripted_cluster.h"
 
 #include "base/error.h"
@@ -42,7 +42,7 @@ typedef struct scripted_watch {
     char fields[TEXT_SIZE];
     ksettle_informer_opts opts;
     objects cache;
-    queued queue[MAX_QUEUED];
+    queued *queue; /* with room for MAX_QUEUED, once the slot has been used */
     size_t queue_size;
     ksettle_error *error;
     uint64_t contact_ms;
@@ -574,6 +574,10 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *opts,
     while (added->channel)
         if (++added == self->watches + MAX_WATCHES)
             ck_abort_msg("too many watches");
+    const bool was_suspended = allocations_suspend(true);
+    if (!added->queue && !(added->queue = malloc(MAX_QUEUED * sizeof *added->queue)))
+        ck_abort_msg("the test rig is out of memory");
+    allocations_suspend(was_suspended);
     added->channel = channel;
     added->keeps = keeps;
     added->resource = find(self, opts->resource, true);
@@ -681,6 +685,7 @@ void scripted_free(scripted_cluster *self)
         if (self->watches[i].channel)
             ck_abort_msg("a watch was left open");
         ksettle_error_free(self->watches[i].error);
+        free(self->watches[i].queue);
     }
     free(self);
 }

@@ -21,7 +21,7 @@
 #include <stdlib.h>
 
 enum {
-    ROUNDS = 4
+    ROUNDS = 8
 };
 
 static const char *const kinds[][3] = {
