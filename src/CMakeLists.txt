@@ -1,4 +1,8 @@
 add_compile_options(${KSETTLE_STRICT_WARNINGS})
+# With no optimization at all, the sanitizers check each value as often as it is named.
+if(KSETTLE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  add_compile_options($<$<CONFIG:Debug>:-Og>)
+endif()
 
 # Every folder but the command's two is part of the library.
 file(GLOB_RECURSE library_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.c)

@@ -16,11 +16,6 @@ target_link_options(test_support INTERFACE
                     LINKER:--wrap=emalloc,--wrap=erealloc)
 # support/main.c leaves out tests, and repeated notes of an assertion, through these.
 target_link_options(test_support INTERFACE LINKER:--wrap=_tcase_add_test,--wrap=_mark_point)
-# The leak check after each test scans all writable data, and GCC's two shared runtimes have 6 MB
-# each. Linked in, they share it. A fixed address spares each fork the relocated pages too.
-if(KSETTLE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-  target_link_options(test_support INTERFACE -static-libasan -static-libubsan -no-pie)
-endif()
 
 # Each FOLDER/NAME_test.c is the program FOLDER_NAME, and a test with the label FOLDER.
 foreach(folder unit local cluster node)
@@ -32,6 +27,11 @@ foreach(folder unit local cluster node)
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS ${folder} SKIP_RETURN_CODE 77 TIMEOUT 600)
+    # The leak check after each test scans all writable data, and GCC's two shared runtimes have
+    # 6 MB each. Linked in, they share it. A fixed address spares each fork the relocated pages.
+    if(folder STREQUAL "unit" AND KSETTLE_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+      target_link_options(${name} PRIVATE -static-libasan -static-libubsan -no-pie)
+    endif()
   endforeach()
 endforeach()
 

@@ -6,6 +6,7 @@
  * The informers run in a process of their own, so that what is measured is theirs alone.
  */
 #include "base/random.h"
+#include "support/allocations.h"
 #include "support/cluster.h"
 #include "support/loop.h"
 #include "support/observer.h"
@@ -14,8 +15,6 @@
 #include "support/suite.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,9 +59,7 @@ static uint64_t setting(const char *name, uint64_t fallback)
 
 static usage measure(void)
 {
-    size_t (*sanitizer_bytes)(void) =
-        dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes");
-    usage used = {.bytes = sanitizer_bytes ? sanitizer_bytes() : mallinfo2().uordblks};
+    usage used = {.bytes = allocations_bytes_in_use()};
     DIR *descriptors = opendir("/proc/self/fd");
     while (readdir(descriptors))
         used.descriptors++;

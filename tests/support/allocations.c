@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *block, size_t size);
 char *__real_strdup(const char *text);
 char *__real_strndup(const char *text, size_t size);
+__attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
 
 /* For each thread, so that a server thread in a test does not disturb the count. */
 static _Thread_local size_t total;
@@ -83,4 +85,15 @@ bool allocations_suspend(bool suspended)
 size_t allocations_count(void)
 {
     return total;
+}
+
+size_t allocations_bytes_in_use(void)
+{
+    if (__sanitizer_get_current_allocated_bytes)
+        return __sanitizer_get_current_allocated_bytes();
+#ifdef __GLIBC__
+    return mallinfo2().uordblks + mallinfo2().hblkhd;
+#else
+    abort();
+#endif
 }

@@ -22,4 +22,7 @@ bool allocations_suspend(bool suspended);
 /* How many allocations the process has asked for. */
 size_t allocations_count(void);
 
+/* How many bytes the process holds, by the sanitizer's count or else by glibc's. */
+size_t allocations_bytes_in_use(void);
+
 #endif

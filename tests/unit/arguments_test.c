@@ -8,8 +8,6 @@
 #include "support/scratch.h"
 #include "support/suite.h"
 
-#include <dlfcn.h>
-#include <malloc.h>
 #include <stdlib.h>
 
 /* Words are separated by spaces; in them, '~' is a space and '' is nothing. */
@@ -324,18 +322,11 @@ START_TEST(no_two_flags_share_a_name_or_a_letter)
 }
 END_TEST
 
-static size_t bytes_in_use(void)
-{
-    size_t (*sanitizer_bytes)(void) =
-        dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes");
-    return sanitizer_bytes ? sanitizer_bytes() : mallinfo2().uordblks + mallinfo2().hblkhd;
-}
-
 static int note_bytes(json_t *object, void *bytes, ksettle_error **error)
 {
     (void)object;
     (void)error;
-    *(size_t *)bytes = bytes_in_use();
+    *(size_t *)bytes = allocations_bytes_in_use();
     return KSETTLE_ECANCELED;
 }
 
@@ -351,7 +342,7 @@ START_TEST(a_file_of_small_keys_takes_at_most_three_times_its_size)
     cli_arguments arguments =
         parsed(textf("status --local -f %s", scratch_write("keys.yaml", text.data)));
     ck_assert_int_eq(ksettle_rules_new(&arguments.gate.rules, NULL), 0);
-    const size_t before = bytes_in_use();
+    const size_t before = allocations_bytes_in_use();
 
     /* The text is read where it lies. */
     size_t reading = 0;
@@ -365,7 +356,8 @@ START_TEST(a_file_of_small_keys_takes_at_most_three_times_its_size)
     arguments.gate.manifests = targets.objects;
     ck_assert_int_eq(ksettle_gate_judge(&arguments.gate, &gate, NULL), 0);
     ck_assert_uint_eq(ksettle_gate_count(gate), 100);
-    ck_assert_uint_le(bytes_in_use() - before, 3 * text.size);
+    ck_assert_uint_gt(allocations_bytes_in_use(), before);
+    ck_assert_uint_le(allocations_bytes_in_use() - before, 3 * text.size);
 
     ksettle_gate_close(gate);
     ksettle_rules_unref(arguments.gate.rules);
