@@ -10,11 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static double ms_of(struct timeval span)
-{
-    return (double)span.tv_sec * 1e3 + (double)span.tv_usec / 1e3;
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -37,8 +32,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "bench-measure: %s failed\n", argv[1]);
         return 1;
     }
-    printf("cpu_ms %.3f\npeak_mib %.3f\nwall_ms %.3f\n",
-           ms_of(usage.ru_utime) + ms_of(usage.ru_stime), (double)usage.ru_maxrss / 1024,
-           clock_ms(CLOCK_MONOTONIC) - started_ms);
+    printf("cpu_ms %.3f\npeak_mib %.3f\nwall_ms %.3f\n", cpu_ms_of(&usage),
+           (double)usage.ru_maxrss / 1024, clock_ms(CLOCK_MONOTONIC) - started_ms);
     return 0;
 }

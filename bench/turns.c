@@ -53,11 +53,6 @@ static void run(char **command)
     _exit(127);
 }
 
-static double ms_of(struct timeval span)
-{
-    return (double)span.tv_sec * 1e3 + (double)span.tv_usec / 1e3;
-}
-
 int main(int argc, char **argv)
 {
     if (argc < 3) {
@@ -97,7 +92,7 @@ int main(int argc, char **argv)
         polled_ms = now_ms;
     }
 
-    const double cpu_ms = ms_of(usage.ru_utime) + ms_of(usage.ru_stime);
+    const double cpu_ms = cpu_ms_of(&usage);
     FILE *file = fopen(argv[1], "we");
     if (!file) {
         perror(argv[1]);

@@ -27,6 +27,12 @@ static double kib_in(const char *path, const char *label)
     return kib;
 }
 
+double cpu_ms_of(const struct rusage *usage)
+{
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1e3 +
+           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / 1e3;
+}
+
 double peak_resident_mib(void)
 {
     return kib_in("/proc/self/status", "VmHWM:") / 1024;
