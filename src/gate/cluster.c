@@ -7,7 +7,7 @@
 #include "client/core/store.h"
 #include "client/runtime/child.h"
 #include "gate/pods/workload.h"
-#include "gate/private.h"
+#include "gate/sharing.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "gate/cluster.h"
 #include "gate/engine/engine.h"
+#include "gate/sharing.h"
 
 #include <assert.h>
 #include <stdlib.h>

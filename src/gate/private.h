@@ -2,8 +2,6 @@
 #ifndef KSETTLE_GATE_PRIVATE_H
 #define KSETTLE_GATE_PRIVATE_H
 
-#include "base/vector.h"
-
 #include <ksettle/gate.h>
 
 /*
@@ -19,14 +17,6 @@ const char *ksettle__gate_note_at(const ksettle_gate *gate, size_t index);
 
 /* Before its first event: causes are to quote nothing that a container wrote or was given. */
 void ksettle__gate_hide_output(ksettle_gate *gate);
-
-/*
- * Right after ksettle_gate_start(), with no contexts: a wait takes pods, ReplicaSets and events
- * from watches of their whole namespace, which all such gates share. `shared`, which starts empty,
- * keeps those open between one gate and the next. The second call empties it.
- */
-void ksettle__gate_share_watches(ksettle_gate *gate, ksettle__vector *shared);
-void ksettle__shared_watches_close(ksettle__vector *shared);
 
 size_t ksettle__gate_count_in(const ksettle_gate *gate, ksettle_state state);
 

@@ -12,7 +12,7 @@
 #include "base/metrics.h"
 #include "base/time.h"
 #include "client/runtime/client.h"
-#include "gate/private.h"
+#include "gate/sharing.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -6,7 +6,7 @@
 #include "base/metrics.h"
 #include "client/runtime/child.h"
 #include "client/runtime/reply.h"
-#include "gate/private.h"
+#include "gate/sharing.h"
 #include "operator/controller.h"
 
 #include <assert.h>

@@ -50,13 +50,13 @@ static const struct {
     {"operator/manager.c", {"operator/", "client/runtime/client.h", "server/"}},
     {"operator/run/", {"operator/cache.h", "client/kube/catalog.h", "object/codec/packed.h"}},
     {"operator/schedule/", {"operator/cache.h", "client/core/confirmation.h"}},
-    {"operator/controller.c", {"operator/", "client/runtime/client.h", "gate/private.h"}},
+    {"operator/controller.c", {"operator/", "client/runtime/client.h", "gate/sharing.h"}},
     {"operator/election.c", {"operator/", "client/runtime/client.h"}},
     {"operator/",
      {"client/runtime/child.h", "client/runtime/dispatcher.h", "client/runtime/reply.h",
-      "gate/private.h"}},
+      "gate/sharing.h"}},
 
-    {"embed/", {"gate/private.h", "client/runtime/child.h"}},
+    {"embed/", {"client/runtime/child.h"}},
 
     {"server/", {"client/net/lws_context.h"}},
     {"sidecar/",
