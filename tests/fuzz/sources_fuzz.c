@@ -9,14 +9,20 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* A source gives whole names or an error, and never both. */
-static void check(int rc, json_t *objects)
+/* A source gives named objects or an error, and never both. No Secret keeps its data. */
+static void check(int rc, json_t *objects, bool only_names)
 {
     if ((rc == 0) != (objects != NULL))
         abort();
     for (size_t i = 0; i < json_array_size(objects); i++) {
         const json_t *object = json_array_get(objects, i);
-        if (!*ksettle__json_text_at(object, "metadata.name"))
+        const bool has_data =
+            json_object_get(object, "data") || json_object_get(object, "stringData");
+        if (!*ksettle__json_text_at(object, "apiVersion") ||
+            !*ksettle__json_text_at(object, "kind") ||
+            !*ksettle__json_text_at(object, "metadata.name") ||
+            (only_names && json_object_size(object) != 3) ||
+            (has_data && ksettle__json_text_is(object, "kind", "Secret")))
             abort();
     }
     json_decref(objects);
@@ -27,7 +33,7 @@ static void read_record(const json_t *record)
     ksettle__helm_release release;
     const int rc = ksettle__helm_read(record, !ksettle__json_text_is(record, "kind", "ConfigMap"),
                                       &release, NULL);
-    check(rc, release.objects);
+    check(rc, release.objects, false);
 }
 
 static ksettle__found find_nothing(ksettle__link *link, const ksettle__object_name *name)
@@ -61,8 +67,8 @@ static void read_link(const uint8_t *data, size_t size)
     if (link.kind) {
         ksettle__children children;
         const int rc = ksettle__link_read(&link, object, &children, NULL);
-        check(rc, children.objects);
-        check(rc, children.sources);
+        check(rc, children.objects, true);
+        check(rc, children.sources, true);
     }
     if (link.json)
         ksettle__link_assess(&link);

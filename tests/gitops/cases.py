@@ -1,6 +1,7 @@
 """Each case deploys v1, makes a commit, and starts the gate before any controller has heard of it."""
 
 import time
+from datetime import datetime
 from typing import Any, Callable
 
 from rig import Case, Files, Json
@@ -130,7 +131,10 @@ def flux_changes_values(c: Case) -> str:
     flux_deploys(c, {"root/all.yaml": [release], **values("v1"), **chart(c, "1.0.0", "v0")})
     commit = flux_releases(c, values("v2"))
     c.shows("has not read ConfigMap values")
-    time.sleep(2)  # a replay that starts late can order the two writes only by their times, in whole seconds
+    # A replay that starts late orders this write and Helm's by their times, which are whole seconds.
+    written = max(datetime.strptime(entry["time"], "%Y-%m-%dT%H:%M:%S%z").timestamp()
+                  for entry in c.get("ConfigMap", "values", "metadata.managedFields"))
+    c.until("a second that cannot be taken for that of the write", lambda: time.time() >= written + 2)
     return commit
 
 

@@ -53,6 +53,20 @@ START_TEST(a_release_is_awaited_and_then_its_objects)
     assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
+/* The objects of the revision before are ready all along. */
+START_TEST(a_rollback_that_is_pending_holds_the_gate)
+{
+    engine_see(DEPLOYMENT(0));
+    engine_see(record("Secret", 1, "deployed", "web"));
+    engine_see(record("Secret", 2, "pending-rollback", "web"));
+    engine_open(SHOP);
+    engine_wait(60 * 1000);
+    assert_running();
+    assert_contains(engine_notices(), "store/shop is pending-rollback, at revision 2");
+    engine_see(record("Secret", 2, _i ? "failed" : "deployed", "web"));
+    assert_outcome(_i ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_READY);
+}
+
 START_TEST(a_release_that_may_not_be_read_is_an_error)
 {
     scripted_refuse(engine_cluster(), "secrets", KSETTLE_EFORBIDDEN);
@@ -71,6 +85,7 @@ static const struct {
     const char *message;
 } endings[] = {
     {2, "pending-upgrade", "web", KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
+    {2, "pending-rollback", "web", KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
     {1, "uninstalling", "web", KSETTLE_OUTCOME_DELETED, "was deleted during the wait"},
     {1, "failed", "web", KSETTLE_OUTCOME_FAILED, "has failed, at revision 1"},
 };
@@ -320,6 +335,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, serve_flux, engine_close);
     tcase_add_loop_test(tests, a_release_is_awaited_and_then_its_objects, 0, 3);
+    tcase_add_loop_test(tests, a_rollback_that_is_pending_holds_the_gate, 0, 2);
     tcase_add_loop_test(tests, a_release_that_may_not_be_read_is_an_error, 0, 2);
     tcase_add_loop_test(tests, a_wait_pins_the_revision, 0, KSETTLE__COUNT(endings));
     tcase_add_test(tests, a_watch_follows_revisions_and_outlasts_a_damaged_one);
