@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "client/core/store.h"
+#include "client/kube/message.h"
 #include "client/runtime/child.h"
 #include "gate/pods/workload.h"
 #include "gate/sharing.h"
@@ -391,8 +392,8 @@ static void confirm(ksettle__channel *channel)
                          .on_reply = on_read, .arg = channel,
                          .params = KSETTLE_LIST("labelSelector", share->selector, "limit", "500")),
             &share->read, NULL) == 0)
-        ksettle__request_accept(share->read, "Accept: application/json;g=meta.k8s.io;v=v1;"
-                                             "as=PartialObjectMetadataList,application/json");
+        ksettle__request_accept(share->read, "Accept: application/json" KSETTLE__AS_METADATA
+                                             "List,application/json");
     else
         ksettle_informer_confirm(channel->handle);
 }

@@ -19,6 +19,8 @@ START_TEST(bad_options_are_refused_by_name)
         {{0}, "no targets"},
         {{.manifests = test_json("[]")}, "no objects"},
         {{.manifests = test_json("[{'kind':'Pod'}]")}, "manifest 1 lacks"},
+        {{.manifests = test_json("['{oops']")}, "manifest 1 is not valid JSON"},
+        {{.manifests = test_json("['{} {}']")}, "manifest 1 is not valid JSON"},
         {{.targets = KSETTLE_LIST("deploy/web", "api")}, "\"api\""},
         {{.targets = KSETTLE_LIST("deploy", "sts/db")}, "\"sts/db\""},
         {{.targets = KSETTLE_LIST("deploy,sts/db")}, "KIND/NAME"},
@@ -69,7 +71,8 @@ START_TEST(bad_options_are_refused_by_name)
 
 START_TEST(names_apply_to_each_kind_once)
 {
-    engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
+    engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"),
+                .mode = KSETTLE_GATE_WATCH);
     ck_assert_uint_eq(engine_count(), 4);
     ck_assert_str_eq(scripted_watches(engine_cluster(), NULL), "deployments/shop jobs/shop");
 }

@@ -7,6 +7,9 @@
 
 #include <ksettle/client.h>
 
+/* Follows a media type, to ask for an object's metadata alone; with "List", for a list of that. */
+#define KSETTLE__AS_METADATA ";g=meta.k8s.io;v=v1;as=PartialObjectMetadata"
+
 /* Fails with KSETTLE_EINVAL, naming `what`, if `name` cannot stand in a path as one segment. */
 int ksettle__url_check_segment(const char *what, const char *name, ksettle_error **error);
 

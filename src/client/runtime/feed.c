@@ -10,7 +10,7 @@
 
 #define JSON "application/json"
 #define PROTOBUF "application/vnd.kubernetes.protobuf"
-#define METADATA ";g=meta.k8s.io;v=v1;as=PartialObjectMetadata"
+#define METADATA KSETTLE__AS_METADATA
 
 enum {
     /* Reading stops while this much waits for the callbacks. */

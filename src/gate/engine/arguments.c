@@ -116,6 +116,18 @@ static int add_manifest(ksettle__context *context, const json_t *manifest, size_
                                KSETTLE__FROM_MANIFEST, error);
 }
 
+/* The text of a manifest could not be loaded. Only the parser can tell why. */
+static int refuse_text(const json_t *text, size_t index, ksettle_error **error)
+{
+    const ksettle_object *object = NULL;
+    const int rc =
+        ksettle_object_parse(json_string_value(text), json_string_length(text), &object, NULL);
+    ksettle_object_unref(object);
+    if (!rc || rc == KSETTLE_ENOMEM)
+        return KSETTLE__NOMEM(error);
+    return KSETTLE__FAIL(error, KSETTLE_EINVAL, "manifest %zu is not valid JSON", index + 1);
+}
+
 static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opts,
                          ksettle_error **error)
 {
@@ -125,8 +137,9 @@ static int add_manifests(ksettle__context *context, const ksettle_gate_opts *opt
         json_t *loaded = NULL;
         if (json_is_string(manifest) && *json_string_value(manifest) == '{') {
             loaded = ksettle__json_load(json_string_value(manifest), json_string_length(manifest));
-            if (!(manifest = loaded))
-                return KSETTLE__NOMEM(error);
+            if (!loaded)
+                return refuse_text(manifest, i, error);
+            manifest = loaded;
         }
         const bool is_chosen = ksettle__labels_match(opts->label_selector, label_of, manifest);
         const int rc = is_chosen ? add_manifest(context, manifest, i, error) : 0;
