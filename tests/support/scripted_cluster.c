@@ -64,6 +64,7 @@ typedef struct scripted_call {
     char text[TEXT_SIZE]; /* the spelling, the path or the resource */
     char ns[TEXT_SIZE];
     char fields[TEXT_SIZE];
+    char labels[TEXT_SIZE];
 } scripted_call;
 
 typedef struct scripted_rule {
@@ -372,6 +373,7 @@ static json_t *list_json(scripted_cluster *self, const scripted_call *call)
     for (size_t i = 0; i < self->store.count; i++) {
         const ksettle_object *object = self->store.items[i];
         if (!is_of(resource, call->ns, object) ||
+            !ksettle__labels_match(call->labels, label_of, object) ||
             !ksettle__fields_match(call->fields, field_of, object))
             continue;
         json_t *item = ksettle_object_json(object);
@@ -529,7 +531,9 @@ static int request(ksettle__channel *channel, const ksettle_request_opts *opts,
     (void)error;
     scripted_call *call = add_call(channel, opts->path ? opts->path : opts->resource);
     copy(call->ns, opts->ns);
-    copy(call->fields, opts->params ? opts->params[1] : NULL);
+    if (opts->params)
+        copy(strcmp(opts->params[0], "labelSelector") == 0 ? call->labels : call->fields,
+             opts->params[1]);
     return 0;
 }
 

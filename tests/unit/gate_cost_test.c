@@ -285,7 +285,7 @@ START_TEST(a_pass_does_not_list_events_again)
     engine_see(DEPLOYMENT(.unavailable = 1));
     engine_see(DEPLOYMENT(.name = "api", .uid = "u2"));
     engine_open(.targets = KSETTLE_LIST("deploy/web", "deploy/api"));
-    engine_wait(1000);
+    engine_wait(4000);
     ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 1);
     scripted_pause(engine_cluster(), "events", true);
     engine_see(DEPLOYMENT());
@@ -294,23 +294,113 @@ START_TEST(a_pass_does_not_list_events_again)
     ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 1);
 }
 
-START_TEST(a_service_that_serves_takes_no_list_of_events)
+static size_t event_lists(void)
 {
-    engine_see(slice(0, true));
-    engine_see(service(0));
-    engine_open(.targets = KSETTLE_LIST("svc/s0"), .until = KSETTLE_LIST("serving"));
+    return scripted_reads(engine_cluster(), "events");
+}
+
+/* Its status changes each second. */
+static void roll_for(int seconds)
+{
+    for (int i = 0; i < seconds && !engine_ended(); i++) {
+        engine_see(DEPLOYMENT(.unavailable = 1 + i % 2));
+        engine_wait(1000);
+    }
+}
+
+/* Only an event shows that its pod will never start. */
+static void see_missing_secret(void)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    engine_see(pod(0, CREATING, "2"));
+    engine_see("{'apiVersion':'v1','kind':'Event','metadata':{'name':'e','namespace':'shop'},"
+               "'involvedObject':{'uid':'p000','name':'p000','kind':'Pod'},'type':'Warning',"
+               "'reason':'FailedMount','message':'secret \\\"key\\\" not found'}");
+}
+
+START_TEST(a_rollout_that_goes_well_takes_no_list_of_events)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    engine_see(pod(0, CREATING, "2"));
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .min_uptime_ms = 10000);
+    roll_for(15);
+    engine_see_deleted(pod(0, CREATING, "2"));
+    engine_see(DEPLOYMENT());
     engine_wait_for_end(100);
     assert_outcome(KSETTLE_OUTCOME_READY);
-    ck_assert_uint_eq(scripted_reads(engine_cluster(), "events"), 0);
+    ck_assert_uint_eq(event_lists(), 0);
+}
+
+START_TEST(events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on)
+{
+    see_missing_secret();
+    engine_open(.targets = KSETTLE_LIST("deploy/web"));
+    engine_wait(100);
+    ck_assert_uint_eq(event_lists(), 0);
+    if (_i == 0)
+        engine_wait(3000);
+    else if (_i == 1)
+        engine_see(pod(1, UNPULLABLE, "2"));
+    else
+        roll_for(21);
+    engine_wait(200);
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "FailedMount");
+}
+
+/* The list takes longer than other causes are waited for. */
+START_TEST(a_wait_that_ends_badly_while_it_moves_still_has_its_causes)
+{
+    see_missing_secret();
+    scripted_pause(engine_cluster(), "events", true);
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .timeout_ms = 2000,
+                .fail_on = KSETTLE_LIST("status.availableReplicas == 1"));
+    engine_wait(100);
+    if (_i)
+        engine_see(DEPLOYMENT(.unavailable = 2));
+    engine_wait(6000);
+    scripted_pause(engine_cluster(), "events", false);
+    engine_wait(100);
+    assert_outcome(_i ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_TIMEOUT);
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "FailedMount");
+}
+
+START_TEST(status_explains_a_rollout_at_once)
+{
+    see_missing_secret();
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .mode = KSETTLE_GATE_ONCE);
+    assert_outcome(KSETTLE_OUTCOME_PENDING);
+    ck_assert_str_eq(engine_verdict("web")->reason, "FailedMount");
 }
 
 START_TEST(only_the_named_objects_are_held_in_memory)
 {
-    for (int i = 0; i < 10; i++)
+    for (int i = 0; i < 20; i++)
         engine_see(DEPLOYMENT(.name = textf("d%d", i), .uid = textf("u%d", i)));
-    engine_open(.targets = KSETTLE_LIST("deploy/d1", "deploy/d2"), .mode = KSETTLE_GATE_WATCH);
-    ck_assert_str_eq(scripted_cached(engine_cluster(), "deployments"),
-                     " Deployment/d1 Deployment/d2");
+    engine_open(.targets =
+                    KSETTLE_LIST("deploy", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "d8", "d9"),
+                .stable_for_ms = 1000);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"), "deployments/shop");
+    ck_assert_uint_eq(count_occurrences(scripted_cached(engine_cluster(), "deployments"), "/"), 9);
+}
+
+/* A watch may lag, and hide that "api" broke before "web" was ready. */
+START_TEST(a_few_names_have_a_watch_each_and_pass_only_once_all_are_confirmed)
+{
+    engine_see(DEPLOYMENT(.unavailable = 1));
+    engine_see(DEPLOYMENT(.name = "api", .uid = "u2"));
+    engine_open(.targets = KSETTLE_LIST("deploy/web", "deploy/api"), .no_causes = true);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"),
+                     "deployments/shop[metadata.name=api] deployments/shop[metadata.name=web]");
+    scripted_set_confirmations(engine_cluster(), CONFIRM_ON_RELEASE);
+    engine_see(DEPLOYMENT());
+    assert_running();
+    engine_see(DEPLOYMENT(.name = "api", .uid = "u2", .unavailable = 1));
+    scripted_release_confirmations(engine_cluster());
+    engine_wait(100);
+    assert_running();
+    scripted_set_confirmations(engine_cluster(), CONFIRM_IN_ORDER);
+    engine_see(DEPLOYMENT(.name = "api", .uid = "u2"));
+    assert_outcome(KSETTLE_OUTCOME_READY);
 }
 
 static const struct {
@@ -367,7 +457,12 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, evicted_pods_are_judged_again_only_when_their_own_controller_has_news);
     tcase_add_test(tests, an_endpoint_bears_on_its_service_and_on_webhooks_alone);
     tcase_add_test(tests, a_pass_does_not_list_events_again);
-    tcase_add_test(tests, a_service_that_serves_takes_no_list_of_events);
+    tcase_add_test(tests, a_rollout_that_goes_well_takes_no_list_of_events);
+    tcase_add_loop_test(tests, events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on,
+                        0, 3);
+    tcase_add_loop_test(tests, a_wait_that_ends_badly_while_it_moves_still_has_its_causes, 0, 2);
+    tcase_add_test(tests, status_explains_a_rollout_at_once);
+    tcase_add_test(tests, a_few_names_have_a_watch_each_and_pass_only_once_all_are_confirmed);
     tcase_add_test(tests, only_the_named_objects_are_held_in_memory);
     tcase_add_loop_test(tests, the_workloads_of_a_release_share_one_list_of_pods, 0,
                         KSETTLE__COUNT(selectors));

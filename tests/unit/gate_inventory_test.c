@@ -154,12 +154,13 @@ static void serve_flux(void)
                    true);
 }
 
-START_TEST(the_objects_of_many_helm_releases_share_a_watch)
+/* The record that one HelmRelease names has been superseded, so the list lacks it. */
+START_TEST(many_helm_releases_share_a_list_of_records_and_a_watch_of_objects)
 {
     serve_flux();
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 6; i++) {
         const char *name = textf("d%d", i);
-        engine_see(record("Secret", i + 1, "deployed", name));
+        engine_see(record("Secret", i + 1, i ? "deployed" : "superseded", name));
         engine_see(
             textf("{'apiVersion':'helm.toolkit.fluxcd.io/v2','kind':'HelmRelease',"
                   "'metadata':{'name':'%s','namespace':'shop','generation':1},'status':{" READY
@@ -169,7 +170,8 @@ START_TEST(the_objects_of_many_helm_releases_share_a_watch)
     }
     engine_see(DEPLOYMENT(.name = "other"));
     engine_open(.targets = KSETTLE_LIST("helmreleases"), .children = true);
-    ck_assert_uint_eq(engine_count(), 6);
+    ck_assert_uint_eq(engine_count(), 12);
+    ck_assert_uint_eq(scripted_reads(engine_cluster(), "secrets"), 2);
     ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"), "deployments/shop");
     ck_assert_str_eq(scripted_cached(engine_cluster(), "deployments"), "");
 }
@@ -340,7 +342,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_wait_pins_the_revision, 0, KSETTLE__COUNT(endings));
     tcase_add_test(tests, a_watch_follows_revisions_and_outlasts_a_damaged_one);
     tcase_add_test(tests, a_damaged_record_ends_a_wait);
-    tcase_add_test(tests, the_objects_of_many_helm_releases_share_a_watch);
+    tcase_add_test(tests, many_helm_releases_share_a_list_of_records_and_a_watch_of_objects);
     tcase_add_test(tests, helm_releases_that_list_their_objects_need_no_record);
     tcase_add_test(tests, children_are_followed_to_any_depth_while_they_are_listed);
     tcase_add_loop_test(tests, a_list_that_cannot_be_read_ends_a_wait, 0, 2);

@@ -166,7 +166,7 @@ static const json_t *deployments_in(int namespaces, int each)
 
 START_TEST(names_share_a_watch_for_each_namespace_or_one_for_many)
 {
-    engine_open(.manifests = deployments_in(_i ? 9 : 2, 2));
+    engine_open(.manifests = deployments_in(_i ? 9 : 2, _i ? 2 : 5));
     ck_assert_str_eq(scripted_watches(engine_cluster(), NULL),
                      _i ? "deployments/*" : "deployments/n0 deployments/n1");
     const char *name;

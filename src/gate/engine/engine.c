@@ -12,11 +12,11 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum {
-    GATHER_MS = 1000,
-    READ_MS = 2000,
-    CLOSE_MS = 1000,
-};
+/* The longest that each phase after the outcome may take. */
+static const uint32_t phase_limits_ms[] = {[KSETTLE__LISTING] = 10 * 1000,
+                                           [KSETTLE__GATHERING] = 1000,
+                                           [KSETTLE__READING] = 2000,
+                                           [KSETTLE__CLOSING] = 1000};
 
 static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
 {
@@ -67,7 +67,7 @@ static void doubt_proofs(ksettle__engine *engine)
     }
 }
 
-/* Each phase returns when it must next be stepped. */
+/* Returns when it must next be stepped. */
 static uint64_t run(ksettle__engine *engine)
 {
     ksettle_error *error = NULL;
@@ -112,17 +112,19 @@ static void stop_watches(ksettle__context *context, bool evidence_too)
     }
 }
 
+static void enter(ksettle__engine *engine, ksettle__gate_phase phase)
+{
+    assert(phase > engine->phase && phase < KSETTLE__DONE);
+    engine->phase = phase;
+    engine->phase_ends_ms = engine->now_ms + phase_limits_ms[phase];
+}
+
 static void begin_ending(ksettle__engine *engine)
 {
-    const bool ended_badly =
-        engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT;
-    engine->phase = KSETTLE__READING;
-    engine->phase_ends_ms = engine->now_ms + READ_MS;
-    if (ended_badly && engine->settings.mode == KSETTLE_GATE_WAIT &&
-        engine->settings.finds_causes) {
-        engine->phase = KSETTLE__GATHERING;
-        engine->phase_ends_ms = engine->now_ms + GATHER_MS;
-    }
+    const bool wants_causes =
+        (engine->outcome == KSETTLE_OUTCOME_FAILED || engine->outcome == KSETTLE_OUTCOME_TIMEOUT) &&
+        engine->settings.mode == KSETTLE_GATE_WAIT && engine->settings.finds_causes;
+    enter(engine, wants_causes ? KSETTLE__LISTING : KSETTLE__READING);
     EACH_CONTEXT (context, engine) {
         stop_watches(context, false);
         ksettle__tracker_recheck(context);
@@ -130,41 +132,33 @@ static void begin_ending(ksettle__engine *engine)
     ksettle__announce_all(engine);
 }
 
-static uint64_t logs_busy_until_ms(const ksettle__engine *engine)
+/* Until when a phase after the outcome has something to wait for. */
+static uint64_t busy_until_ms(ksettle__engine *engine)
 {
+    const ksettle__health *health = &engine->health;
+    ksettle__health_update(engine);
+    if (engine->phase == KSETTLE__LISTING)
+        return health->reports_due || health->events_awaited ? KSETTLE__NO_TIME : 0;
+    if (engine->phase == KSETTLE__GATHERING && health->reports_pending)
+        return KSETTLE__NO_TIME;
     uint64_t until_ms = 0;
     EACH_CONTEXT (context, engine)
         until_ms = KSETTLE__MAX(until_ms, ksettle__logs_busy_until_ms(context));
-    return KSETTLE__MIN(until_ms, engine->phase_ends_ms);
+    return until_ms;
 }
 
-static uint64_t gather(ksettle__engine *engine)
+static void leave_phase(ksettle__engine *engine)
 {
-    ksettle__health_update(engine);
-    uint64_t until_ms = engine->phase_ends_ms;
-    if (!engine->health.reports_pending)
-        until_ms = logs_busy_until_ms(engine);
-    if (engine->now_ms < until_ms)
-        return until_ms;
-    engine->phase = KSETTLE__READING;
-    engine->phase_ends_ms = engine->now_ms + READ_MS;
-    EACH_CONTEXT (context, engine)
-        ksettle__logs_read_last(context);
-    return KSETTLE__NO_TIME;
-}
-
-static uint64_t finish(ksettle__engine *engine)
-{
-    if (engine->phase == KSETTLE__READING && engine->now_ms >= logs_busy_until_ms(engine)) {
-        engine->phase = KSETTLE__CLOSING;
-        engine->phase_ends_ms = engine->now_ms + CLOSE_MS;
-        EACH_CONTEXT (context, engine)
+    if (engine->phase == KSETTLE__CLOSING)
+        ksettle__engine_stop(engine);
+    else
+        enter(engine, engine->phase + 1);
+    EACH_CONTEXT (context, engine) {
+        if (engine->phase == KSETTLE__READING)
+            ksettle__logs_read_last(context);
+        else if (engine->phase == KSETTLE__CLOSING)
             ksettle__logs_show_ends(context);
     }
-    const uint64_t until_ms = logs_busy_until_ms(engine);
-    if (engine->now_ms >= until_ms)
-        ksettle__engine_stop(engine);
-    return until_ms;
 }
 
 /* The user may stop the engine at any event on the way. */
@@ -175,10 +169,13 @@ static uint64_t advance(ksettle__engine *engine)
         wake_ms = run(engine);
     if (engine->phase == KSETTLE__ENDED)
         begin_ending(engine);
-    if (engine->phase == KSETTLE__GATHERING)
-        wake_ms = gather(engine);
-    if (engine->phase == KSETTLE__READING || engine->phase == KSETTLE__CLOSING)
-        wake_ms = finish(engine);
+    while (engine->phase != KSETTLE__RUNNING && engine->phase != KSETTLE__DONE) {
+        wake_ms = busy_until_ms(engine);
+        wake_ms = KSETTLE__MIN(wake_ms, engine->phase_ends_ms);
+        if (engine->now_ms < wake_ms)
+            break;
+        leave_phase(engine);
+    }
     if (engine->phase == KSETTLE__DONE)
         return KSETTLE__NO_TIME;
     EACH_CONTEXT (context, engine) {
@@ -219,9 +216,9 @@ void ksettle__engine_stop(ksettle__engine *engine)
     engine->phase = KSETTLE__DONE;
     EACH_CONTEXT (context, engine) {
         stop_watches(context, true);
-        ksettle__tracker_stop(context);
         ksettle__logs_stop(context);
     }
+    ksettle__tracker_stop(engine);
 }
 
 static void free_context(ksettle__context *context)

@@ -193,6 +193,7 @@ void ksettle__health_update(ksettle__engine *engine)
         all.unconfirmed |= own->unconfirmed;
         all.reports_due |= due;
         all.reports_pending |= own->reports_pending || due || queued;
+        all.events_awaited |= own->events_awaited;
         all.evidence_lacks |= own->evidence_lacks;
         /* What pods did during a break has yet to be counted when their cache turns fresh. */
         context->reports_unsure = own->reports_stale || (context->reports_unsure && due);

@@ -5,6 +5,9 @@
  * or pending, and its newest record is read whole once it is deployed or has failed. A wait pins
  * the first revision that it sees. A HelmRelease says itself which record to read.
  * If it also lists its objects, the record is optional: the gate goes on without it.
+ *
+ * Records that are due together in one namespace are first asked for in one list, by the labels of
+ * their releases. Any that this does not bring is then asked for by name.
  */
 #include "gate/sources/helm.h"
 
@@ -21,7 +24,8 @@ enum {
     MAX_NAME_LENGTH = 53,
     FIRST_RETRY_MS = 250,
     LAST_RETRY_MS = 5000,
-    MAX_READS_AT_ONCE = 4, /* each may be a megabyte */
+    MAX_READS_AT_ONCE = 4,
+    RECORDS_A_READ = 20, /* each may be a megabyte */
     MAX_EMPTY_READS = 3,
     SELECTOR_SIZE = 2 * KSETTLE__NAME_SIZE,
 };
@@ -322,16 +326,80 @@ static bool take_reply(ksettle__channel *channel, const ksettle__input *input)
     return true;
 }
 
+static const char *record_name(const ksettle__inventory *release, char out[SELECTOR_SIZE])
+{
+    ksettle__text_format(out, SELECTOR_SIZE, "sh.helm.release.v1.%s.v%u", release->helm.record.name,
+                         release->helm.record.revision);
+    return out;
+}
+
+static bool take_list(ksettle__channel *channel, const ksettle__input *input)
+{
+    const ksettle__inventory *first = KSETTLE__CONTAINER(channel, ksettle__inventory, helm.request);
+    ksettle__context *context = first->context;
+    const json_t *records = json_object_get(input->body, "items");
+    context->helm_due_ms = 0;
+    for (size_t i = 0; i < context->helm_releases.count; i++) {
+        ksettle__inventory *release = context->helm_releases.items[i];
+        char name[SELECTOR_SIZE];
+        if (release->helm.list != first->helm.list || !is_reading(release))
+            continue;
+        release->helm.retry_ms = 0;
+        record_name(release, name);
+        for (size_t j = 0; j < json_array_size(records); j++)
+            if (ksettle__json_text_is(json_array_get(records, j), "metadata.name", name))
+                read_record(release, json_array_get(records, j));
+    }
+    return true;
+}
+
+static bool may_join_list(const ksettle__inventory *release, const char *ns)
+{
+    const ksettle__helm_reader *helm = &release->helm;
+    return release->parent && release->state == KSETTLE__INVENTORY_READING && !helm->list &&
+           !helm->failures && !helm->request.handle && strcmp(helm->record.ns, ns) == 0;
+}
+
+/* False unless it has asked for the record together with others. */
+static bool send_list(ksettle__inventory *first)
+{
+    ksettle__context *context = first->context;
+    const char *ns = first->helm.record.ns;
+    ksettle__buffer selector = {0};
+    size_t count = 0;
+    if (!may_join_list(first, ns))
+        return false;
+    context->helm_lists++;
+    ksettle__buffer_puts(&selector, "owner=helm,status!=superseded,name in ");
+    for (size_t i = 0; i < context->helm_releases.count && count < RECORDS_A_READ; i++) {
+        ksettle__inventory *release = context->helm_releases.items[i];
+        if (!may_join_list(release, ns))
+            continue;
+        ksettle__buffer_printf(&selector, "%c%s", count++ ? ',' : '(', release->helm.record.name);
+        release->helm.list = context->helm_lists;
+        release->helm.retry_ms = context->engine->now_ms + LAST_RETRY_MS; /* if it is cancelled */
+    }
+    first->helm.request = (ksettle__channel){.cluster = context->cluster, .take = take_list};
+    if (count > 1 && ksettle__buffer_putc(&selector, ')'))
+        context->cluster->ops->request(
+            &first->helm.request,
+            KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE, .resource = "secrets.v1.",
+                         .ns = ns, .params = KSETTLE_LIST("labelSelector", selector.data)),
+            NULL);
+    ksettle__buffer_free(&selector);
+    return first->helm.request.handle != NULL;
+}
+
 static void send_read(ksettle__inventory *release)
 {
     ksettle__helm_reader *helm = &release->helm;
     char name[SELECTOR_SIZE];
     ksettle_error *error = NULL;
-    ksettle__text_format(name, sizeof name, "sh.helm.release.v1.%s.v%u", helm->record.name,
-                         helm->record.revision);
+    if (send_list(release))
+        return;
     helm->request = (ksettle__channel){.cluster = release->context->cluster, .take = take_reply};
-    if (ksettle__request_config(&helm->request, !helm->in_config_maps, helm->record.ns, name,
-                                &error))
+    if (ksettle__request_config(&helm->request, !helm->in_config_maps, helm->record.ns,
+                                record_name(release, name), &error))
         fail_read(release, error);
     ksettle_error_free(error);
 }

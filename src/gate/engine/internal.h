@@ -264,7 +264,7 @@ void ksettle__kubelet_check_free(struct ksettle__kubelet_check *self);
 typedef void (*ksettle__report_fn)(ksettle_item *item, ksettle__pod_report *report);
 
 void ksettle__tracker_init(ksettle__context *context);
-void ksettle__tracker_stop(ksettle__context *context);
+void ksettle__tracker_stop(ksettle__engine *engine);
 
 /* An item has been judged: starts to track it, makes it due, or lets it and its report go. */
 void ksettle__tracker_review(ksettle_item *item);
@@ -343,6 +343,7 @@ typedef struct ksettle__helm_reader {
     ksettle_error *error;
     uint64_t retry_ms;
     uint32_t failures;
+    uint32_t list; /* the number of the list that it was first asked for in, with others; or 0 */
 
     /* For a release that is a target. Helm uses Secrets, unless it is told to use ConfigMaps. */
     ksettle__gate_watch *secrets;

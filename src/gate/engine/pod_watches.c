@@ -337,6 +337,7 @@ void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__he
         return;
     if (is_awaited(self) || (!watch->is_optional && is_open && !watch->synced))
         health->reports_pending = true;
+    health->events_awaited |= watch->only_explains && !watch->answered;
     if (watch->only_explains || !is_open)
         return;
     const bool is_usable = ksettle__watch_usable(watch);

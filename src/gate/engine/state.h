@@ -30,6 +30,7 @@ typedef struct ksettle__health {
     bool unconfirmed;     /* a watch has yet to confirm */
     bool reports_pending; /* some are about to change, or wait for a watch or a schema to answer */
     bool reports_due;     /* the first of those: it takes no more than a moment */
+    bool events_awaited;  /* the second of those, where the watch is of events */
     bool reports_stale;   /* some come from a cache that is not fresh */
     bool evidence_lacks;  /* a watch that a verdict rests on has yet to answer, or to recover */
 } ksettle__health;
@@ -91,6 +92,7 @@ typedef struct ksettle__context {
 
     ksettle__vector helm_releases; /* the inventories that come from a record */
     uint64_t helm_due_ms;
+    uint32_t helm_lists;
     bool watches_put_off; /* while Helm's records are read, so that their objects share a few */
 
     ksettle__chain chain;
@@ -146,7 +148,8 @@ typedef struct ksettle__context {
 typedef enum ksettle__gate_phase {
     KSETTLE__RUNNING,
     KSETTLE__ENDED,     /* it has an outcome; this lasts only to the end of the step */
-    KSETTLE__GATHERING, /* it has ended badly, and waits for the last causes */
+    KSETTLE__LISTING,   /* it has ended badly, and waits for events that it had done without */
+    KSETTLE__GATHERING, /* and then for the last causes */
     KSETTLE__READING,   /* and then for logs */
     KSETTLE__CLOSING,   /* and for the ends of those that were too long */
     KSETTLE__DONE,

@@ -1,6 +1,7 @@
 /*
- * The watches of a gate's targets. Names share one for each namespace, or one for the cluster where
- * they lie in many. A shared one that is forbidden gives way to narrower ones, down to one a name.
+ * The watches of a gate's targets. A few names have one each, whose cost to the server does not
+ * grow with other objects. More share one for each namespace, or one for the cluster where they lie
+ * in many. A shared one that is forbidden gives way to narrower ones, down to one a name.
  */
 #include "base/buffer.h"
 #include "base/error.h"
@@ -12,6 +13,8 @@
 #include <string.h>
 
 enum {
+    /* Each costs the server about what 150 more objects in a list do. */
+    MAX_NAMES_APART = 8,
     MAX_NAMESPACES_APART = 8,
     MAX_RULE_NAMES = 10,
     CHANGES_A_STEP = 250,
@@ -357,5 +360,9 @@ int ksettle__watch_targets(ksettle__gate_kind *kind, ksettle_error **error)
     }
     KSETTLE__RING_EACH (link, &kind->unwatched)
         ksettle__pod_watches_recall(kind->context, target_of(link)->ns, target_of(link)->name);
+    /* A gate that never ends opens without confirming, so it is better off with one true order. */
+    if (kind->settings->mode != KSETTLE_GATE_WATCH &&
+        KSETTLE__MAX(kind->named, kind->context->count) <= MAX_NAMES_APART)
+        return open_watches(kind, &kind->unwatched, by_name, false, error);
     return open_watches(kind, &kind->unwatched, by_namespace, true, error);
 }

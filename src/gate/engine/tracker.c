@@ -18,8 +18,9 @@
 
 enum {
     REST_MS = 50,
-    RECHECK_STEP_MS = 100, /* the pods whose time comes within this share one look */
-    HALT_MS = 3000,        /* a rollout that has stood still for this long is told in detail */
+    RECHECK_STEP_MS = 100,    /* the pods whose time comes within this share one look */
+    HALT_MS = 3000,           /* a rollout that has stood still for this long is told in detail */
+    GOES_WELL_MS = 20 * 1000, /* one that still moves after this may have left some pod behind */
     TURN_MS = 3000,
     MAX_JOINT = 32,      /* items whose selectors may be joined */
     FEW_ITEMS = 8,       /* more would not all get a watch of their own */
@@ -273,6 +274,19 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
         affect_users(watch, type == KSETTLE__JOBS ? ALL_USERS : FAILED_IN, object);
 }
 
+/*
+ * The server has no cache of events, and reads all of a namespace's from etcd for any list. So a
+ * rollout that is moving does without them, until there is something for them to explain or doubt.
+ */
+static bool goes_well(const ksettle_item *item)
+{
+    const ksettle__pod_report *report = item->subject.report;
+    return ksettle__workload_has_replicas(item->subject.kind->workload) &&
+           item->state == KSETTLE_STATE_PROGRESSING &&
+           ksettle__engine_of(item)->now_ms < item->unsettled_since_ms + GOES_WELL_MS &&
+           (!report || (!report->causes.count && !report->has_liveness_probe));
+}
+
 /* What the item and its watches show by now. All but `pod_image` and the server's time. */
 static ksettle__evidence evidence_of(tracked *self)
 {
@@ -306,6 +320,7 @@ static ksettle__evidence evidence_of(tracked *self)
         .own_uptime = &self->uptime,
         .started_ms = engine->started_ms,
         .listed_ms = engine->started_ms};
+    evidence.goes_well = evidence.moving && goes_well(item);
     /* A condition rests on the pods that are available, however many more there are to come. */
     if (settings->until_condition && !settings->until_ready && !evidence.pods_needed &&
         ksettle__workload_has_replicas(kind->workload))
@@ -370,8 +385,11 @@ static bool read_selectors(tracked *self)
         if (!(selectors[i] = peers[i]->selector =
                   ksettle__workload_selector(peers[i]->item->subject.object)))
             return false;
-    for (size_t i = 0; count > 1 && i < count; i++)
-        peers[i]->joint = ksettle__join_selectors(selectors, count);
+    if (count > 1)
+        self->joint = ksettle__join_selectors(selectors, count);
+    for (size_t i = 1; i < count; i++)
+        if (!ksettle__text_copy(&peers[i]->joint, self->joint))
+            return false;
     return true;
 }
 
@@ -425,7 +443,7 @@ void ksettle__tracker_recheck(ksettle__context *context)
     context->tracker.rest_until_ms = 0;
     KSETTLE__RING_EACH (link, &context->tracker.resting) {
         const ksettle__pod_report *report = tracked_of(link)->item->subject.report;
-        if (report && report->recheck_ms != KSETTLE__NO_TIME)
+        if (!report || report->recheck_ms != KSETTLE__NO_TIME)
             make_due(&context->tracker, tracked_of(link));
     }
 }
@@ -610,9 +628,9 @@ void ksettle__tracker_init(ksettle__context *context)
     context->pod_watches.on_change = on_pod_change;
 }
 
-void ksettle__tracker_stop(ksettle__context *context)
+void ksettle__tracker_stop(ksettle__engine *engine)
 {
-    EACH_ITEM (item, context->engine) {
+    EACH_ITEM (item, engine) {
         if (item->tracked) {
             ksettle__kubelet_check_free(item->tracked->kubelet);
             item->tracked->kubelet = NULL;

@@ -43,6 +43,7 @@ typedef struct ksettle__evidence {
     const char *pod_image; /* NULL, or the image that a rule says its pods must have */
     bool namespaced;
     bool in_trouble;         /* it is unfinished, and not merely held */
+    bool goes_well;          /* though it is unfinished, events would add nothing yet */
     bool has_failed;         /* which is its state */
     bool is_finished_job;    /* it has run to its end */
     bool moving;             /* it has changed lately, so pods that lag are no cause yet */

@@ -79,7 +79,7 @@ static uint32_t types_needed(const ksettle__evidence *evidence)
         (evidence->checks_history && !evidence->has_failed))
         return types;
     types |= types_for_pods(evidence);
-    if (evidence->watch_for_liveness || evidence->in_trouble)
+    if (evidence->watch_for_liveness || (evidence->in_trouble && !evidence->goes_well))
         types |= BIT(KSETTLE__EVENTS);
     if (evidence->role == KSETTLE__CLAIM)
         types |= BIT(KSETTLE__EVENTS) | BIT(KSETTLE__PENDING_PODS);

@@ -85,6 +85,7 @@ typedef struct ksettle__pod_report {
     const char *weaker;      /* NULL, or the lesser evidence that the hold rests on; a constant */
     uint64_t recheck_ms;     /* when time alone will change the hold, or UINT64_MAX */
     bool watch_for_liveness; /* the hold also depends on events */
+    bool has_liveness_probe; /* in some pod, so events could show a doubt even after that */
 
     bool has_crashed;     /* which is the first sign of a crash loop */
     uint32_t hopeless_ms; /* 0; or how soon to fail, as only a new release can mend a cause */

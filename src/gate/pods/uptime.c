@@ -174,6 +174,7 @@ static void add_container(ksettle__pod_uptime *uptime, const ksettle__container 
     if (!needs_uptime && (!started || !container->liveness.period))
         return;
     uptime->applies |= needs_uptime;
+    uptime->has_liveness_probe |= started && container->liveness.period;
     uint64_t proven_ms = UINT64_MAX;
     uint64_t doubted_ms = UINT64_MAX;
     requirement needs = {.doubt = KSETTLE__DOUBT_NOT_RUNNING};
@@ -271,6 +272,7 @@ static void count_pod(const ksettle__evidence *evidence, const ksettle_object *p
     const bool ready = ksettle__condition_true(pod, "Ready");
     counted->ready += ready ? count : 0;
     counted->applies |= uptime->applies;
+    report->has_liveness_probe |= uptime->has_liveness_probe;
     if (uptime->liveness_until_ms > now_ms) {
         report->watch_for_liveness = true;
         report->recheck_ms = KSETTLE__MIN(report->recheck_ms, uptime->liveness_until_ms);

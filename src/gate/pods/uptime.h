@@ -40,7 +40,8 @@ typedef struct ksettle__pod_uptime {
     uint8_t doubt;         /* a ksettle__uptime_doubt */
     bool seen_to_start;    /* so the age of those runs is not taken from the status */
     bool was_sampled;      /* its node has been asked, so it is counted by itself */
-    bool applies;          /* some container has no probe, or has been restarted */
+    bool has_liveness_probe; /* some running container does */
+    bool applies;            /* some container has no probe, or has been restarted */
 } ksettle__pod_uptime;
 
 /* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
