@@ -129,8 +129,14 @@ enum {
     TYPES_NAMED = 12,
 };
 
-static void set_outcome(ksettle_verdict *verdict, bool holds, const char *message)
+KSETTLE_PRINTF(3, 4)
+static void set_outcome(ksettle_verdict *verdict, bool holds, const char *format, ...)
 {
+    char message[sizeof verdict->message];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat(message, sizeof message, format, args);
+    va_end(args);
     if (holds)
         ksettle_verdict_set(verdict, KSETTLE_STATE_READY, "ExpressionMet", "%s", message);
     else
@@ -150,11 +156,8 @@ static void test_condition(const ksettle__expression *expression, const ksettle_
                            ksettle_verdict *verdict)
 {
     const ksettle_condition *found = find_condition(object, expression->condition_type);
-    char message[sizeof verdict->message];
     if (!found) {
-        ksettle__text_format(message, sizeof message, "there is no %s condition",
-                             expression->condition_type);
-        set_outcome(verdict, false, message);
+        set_outcome(verdict, false, "there is no %s condition", expression->condition_type);
         /* Naming the types that it has helps to spot a typing mistake. */
         const char *separator = "; it has ";
         for (size_t i = 0; i < TYPES_NAMED && (found = ksettle_object_condition_at(object, i));
@@ -165,15 +168,12 @@ static void test_condition(const ksettle__expression *expression, const ksettle_
         return;
     }
     if (ksettle__condition_is_behind(object, found)) {
-        ksettle__text_format(
-            message, sizeof message, "the %s condition is for generation %" PRId64 ", not %" PRId64,
-            found->type, found->observed_generation, ksettle_object_generation(object));
-        set_outcome(verdict, false, message);
+        set_outcome(verdict, false, "the %s condition is for generation %" PRId64 ", not %" PRId64,
+                    found->type, found->observed_generation, ksettle_object_generation(object));
         return;
     }
     const bool holds = !strcasecmp(found->status, expression->wanted);
-    ksettle__text_format(message, sizeof message, "%s is %s", found->type, found->status);
-    set_outcome(verdict, holds, message);
+    set_outcome(verdict, holds, "%s is %s", found->type, found->status);
     if (!holds)
         ksettle__verdict_append(verdict, ", not ", expression->wanted);
     ksettle__verdict_append(verdict, ": ", found->reason);
@@ -322,24 +322,18 @@ static void test_jsonpath(const ksettle__expression *expression, ksettle__test_s
     const char *wanted = expression->wanted;
     bool holds =
         side.found.count && !side.found.outdated && (!wanted || prints_as(side.value, wanted));
-    bool differs = !holds && wanted && !side.found.outdated && !is_secret(&side, subject);
-
     char fact[PHRASE_SIZE];
-    char message[sizeof verdict->message];
     describe(&side, subject, fact);
-    if (holds && !wanted)
-        ksettle__text_format(message, sizeof message, "%s is set", side.operand->text);
-    else if (differs)
-        ksettle__text_format(message, sizeof message, "%s, not %s", fact, wanted);
-    else if (!holds && is_secret(&side, subject))
-        ksettle__text_format(message, sizeof message, "%s to another value", fact);
-    else
-        ksettle__text_format(message, sizeof message, "%s", fact);
-
     if (wanted && side.value.type == KSETTLE__VALUE_COMPOUND)
         set_incomparable(verdict, expression, fact);
+    else if (holds && !wanted)
+        set_outcome(verdict, holds, "%s is set", side.operand->text);
+    else if (!holds && is_secret(&side, subject))
+        set_outcome(verdict, holds, "%s to another value", fact);
+    else if (!holds && wanted && !side.found.outdated)
+        set_outcome(verdict, holds, "%s, not %s", fact, wanted);
     else
-        set_outcome(verdict, holds, message);
+        set_outcome(verdict, holds, "%s", fact);
 }
 
 static void imply(operand_value *side, const operand_value *other,
@@ -438,19 +432,15 @@ static void test_each(const ksettle__expression *expression, ksettle__test_subje
     } else if (!holds && left.found.has_gap) {
         remark = "; a value is absent";
     }
-    char message[sizeof verdict->message];
     char path[PHRASE_SIZE];
     if (subject->is_for_rule && *example)
-        ksettle__text_format(message, sizeof message, "one of %s is %s",
-                             inner_path(left.operand, path), example);
+        set_outcome(verdict, holds, "one of %s is %s", inner_path(left.operand, path), example);
     else if (subject->is_for_rule && !left.found.items)
-        ksettle__text_format(message, sizeof message, "%s is absent",
-                             inner_path(left.operand, path));
+        set_outcome(verdict, holds, "%s is absent", inner_path(left.operand, path));
     else
-        ksettle__text_format(message, sizeof message, "%s %s: true of %zu of %zu values%s%s",
-                             expression->text, holds ? "holds" : "does not hold",
-                             sum.counts[AGREES], left.found.items, remark, example);
-    set_outcome(verdict, holds, message);
+        set_outcome(verdict, holds, "%s %s: true of %zu of %zu values%s%s", expression->text,
+                    holds ? "holds" : "does not hold", sum.counts[AGREES], left.found.items, remark,
+                    example);
 }
 
 /* Controllers copy a spec with its empty fields left out, so those make no difference. */
@@ -505,10 +495,11 @@ static void test_comparison(const ksettle__expression *expression, ksettle__test
         return;
     }
     bool holds = answer == AGREES && has_evidence(&left, &right, expression->accepted);
-    char message[sizeof verdict->message];
-    ksettle__text_format(message, sizeof message, "%s %s: %s", expression->text,
-                         holds ? "holds" : "does not hold", facts);
-    set_outcome(verdict, holds, subject->is_for_rule ? facts : message);
+    if (subject->is_for_rule)
+        set_outcome(verdict, holds, "%s", facts);
+    else
+        set_outcome(verdict, holds, "%s %s: %s", expression->text,
+                    holds ? "holds" : "does not hold", facts);
 }
 
 /* Of a status that is behind, only current conditions are left, so an absence proves nothing. */

@@ -2,7 +2,8 @@
 #ifndef KSETTLE_RULES_PATH_H
 #define KSETTLE_RULES_PATH_H
 
-#include "rules/parser.h"
+#include "object/codec/arena.h"
+#include "rules/value.h"
 
 typedef enum ksettle__path_step_type {
     KSETTLE__STEP_SELF,     /* @, with which a filter's paths begin */
@@ -16,6 +17,10 @@ typedef enum ksettle__path_step_type {
     KSETTLE__STEP_TYPE,     /* [Ready] */
     KSETTLE__STEP_FILTER,   /* [?(...)] */
 } ksettle__path_step_type;
+
+enum {
+    KSETTLE__PARSER_MAX_BYTES = 4096 /* of a path or an expression */
+};
 
 /* The limit on the searches of one object, in steps. */
 enum {
@@ -55,7 +60,8 @@ struct ksettle__path_step {
 };
 
 /* Reads a path from the root of an object. The leading `$` and dot are optional. */
-const ksettle__path_step *ksettle__path_parse(ksettle__parser *parser);
+int ksettle__path_parse(const char *text, ksettle__arena *arena, const ksettle__path_step **path,
+                        ksettle_error **error);
 
 /* Whether the path's first step is this key. */
 bool ksettle__path_starts_at(const ksettle__path_step *path, const char *key);

@@ -51,7 +51,7 @@ typedef struct ksettle__rule {
     const struct ksettle__rule *earlier;
 } ksettle__rule;
 
-/* One addition to a set. Zero is an empty one. */
+/* Zero is an empty list. Free its arena. */
 typedef struct ksettle__rule_list {
     ksettle__arena arena;
     const ksettle__rule *latest;
@@ -68,10 +68,7 @@ const char *ksettle__rule_check_kind(const char *kind);
 const ksettle_rule_opts *ksettle__rule_list_find(const ksettle__rule_list *list, const char *group,
                                                  const char *kind);
 
-/* Leaves an empty list. */
-void ksettle__rule_list_free(ksettle__rule_list *list);
-
-/* Fills an empty list, or fails and leaves it empty. */
+/* Adds all of the file's rules, or fails and adds none. */
 int ksettle__rule_file_parse(const void *data, size_t size, const char *file_name,
                              ksettle__rule_list *list, ksettle_error **error);
 

@@ -79,12 +79,6 @@ const ksettle_rule_opts *ksettle__rule_list_find(const ksettle__rule_list *list,
     return NULL;
 }
 
-void ksettle__rule_list_free(ksettle__rule_list *list)
-{
-    ksettle__arena_free(&list->arena);
-    list->latest = NULL;
-}
-
 /* Version 1 of the rule file. What it accepts must be accepted, with the same meaning, for good. */
 
 typedef struct rule_reader {
@@ -274,11 +268,8 @@ static int read_path(rule_reader *in, entry at, const char *usage, const ksettle
     if (!text_of(at))
         return REFUSE(in, at, "%s", usage);
     ksettle_error *cause = NULL;
-    ksettle__parser parser;
-    if (ksettle__parser_start(&parser, text_of(at), &in->list->arena, &cause) &&
-        (*path = ksettle__path_parse(&parser)))
-        ksettle__parser_finish(&parser);
-    return relay(in, at, parser.code, cause);
+    const int rc = ksettle__path_parse(text_of(at), &in->list->arena, path, &cause);
+    return relay(in, at, rc, cause);
 }
 
 static int read_message(rule_reader *in, entry paths)
@@ -412,6 +403,7 @@ int ksettle__rule_file_parse(const void *data, size_t size, const char *file_nam
     if (rc)
         return rc;
 
+    const ksettle__rule *before = list->latest;
     rule_reader in = {.yaml = yaml, .list = list, .error = error};
     json_t *all = ksettle__yaml_documents(yaml);
     entry documents = {all, all, NULL};
@@ -421,6 +413,6 @@ int ksettle__rule_file_parse(const void *data, size_t size, const char *file_nam
         rc = read_document(&in, item(documents, i));
     ksettle__yaml_free(yaml);
     if (rc)
-        ksettle__rule_list_free(list);
+        list->latest = before;
     return rc;
 }

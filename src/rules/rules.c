@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "object/codec/packed.h"
 #include "object/kinds/conditions.h"
 #include "object/object.h"
@@ -150,7 +149,7 @@ static const struct shipped_file {
 
 struct ksettle_rules {
     size_t references;
-    ksettle__vector added;                                     /* of ksettle__rule_list */
+    ksettle__rule_list added;
     ksettle__rule_list shipped[KSETTLE__COUNT(shipped_files)]; /* each empty until it is needed */
 };
 
@@ -173,27 +172,10 @@ void ksettle_rules_unref(ksettle_rules *rules)
 {
     if (!rules || --rules->references)
         return;
-    for (size_t i = 0; i < rules->added.count; i++) {
-        ksettle__rule_list_free(rules->added.items[i]);
-        free(rules->added.items[i]);
-    }
+    ksettle__arena_free(&rules->added.arena);
     for (size_t i = 0; i < KSETTLE__COUNT(shipped_files); i++)
-        ksettle__rule_list_free(&rules->shipped[i]);
-    ksettle__vector_free(&rules->added);
+        ksettle__arena_free(&rules->shipped[i].arena);
     free(rules);
-}
-
-/* Takes over the list's contents, whatever comes of it. */
-static int add_list(ksettle_rules *rules, ksettle__rule_list *list, ksettle_error **error)
-{
-    ksettle__rule_list *kept = malloc(sizeof *kept);
-    if (!kept || !ksettle__vector_push(&rules->added, kept)) {
-        free(kept);
-        ksettle__rule_list_free(list);
-        return KSETTLE__NOMEM(error);
-    }
-    *kept = *list;
-    return 0;
 }
 
 static int refuse_size(const char *file_name, ksettle_error **error)
@@ -205,15 +187,9 @@ static int refuse_size(const char *file_name, ksettle_error **error)
 int ksettle__rules_add_text(ksettle_rules *rules, const void *data, size_t size,
                             const char *file_name, ksettle_error **error)
 {
-    if (!file_name)
-        file_name = "rules";
     if (size > KSETTLE__RULES_MAX_BYTES)
         return refuse_size(file_name, error);
-    ksettle__rule_list list = {0};
-    int rc = ksettle__rule_file_parse(data, size, file_name, &list, error);
-    if (rc)
-        return rc;
-    return add_list(rules, &list, error);
+    return ksettle__rule_file_parse(data, size, file_name, &rules->added, error);
 }
 
 int ksettle_rules_add_file(ksettle_rules *rules, const char *path, ksettle_error **error)
@@ -253,11 +229,9 @@ int ksettle_rules_add_callback(ksettle_rules *rules, const ksettle_rule_opts *op
     if (expected || (expected = ksettle__rule_check_kind(rule.kind)))
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "the rule for \"%s\" in \"%s\": expected %s",
                              rule.kind, rule.group, expected);
-    ksettle__rule_list list = {0};
-    if (ksettle__rule_list_add(&list, &rule))
-        return add_list(rules, &list, error);
-    ksettle__rule_list_free(&list);
-    return KSETTLE__NOMEM(error);
+    if (!ksettle__rule_list_add(&rules->added, &rule))
+        return KSETTLE__NOMEM(error);
+    return 0;
 }
 
 static bool file_covers(const struct shipped_file *file, const char *group)
@@ -271,10 +245,7 @@ static bool file_covers(const struct shipped_file *file, const char *group)
 static int find_rule(ksettle_rules *rules, const char *group, const char *kind,
                      const ksettle_rule_opts **rule)
 {
-    *rule = NULL;
-    for (size_t i = rules->added.count; !*rule && i > 0; i--)
-        *rule = ksettle__rule_list_find(rules->added.items[i - 1], group, kind);
-
+    *rule = ksettle__rule_list_find(&rules->added, group, kind);
     for (size_t i = 0; !*rule && i < KSETTLE__COUNT(shipped_files); i++) {
         const struct shipped_file *file = &shipped_files[i];
         ksettle__rule_list *list = &rules->shipped[i];
@@ -291,10 +262,7 @@ static int find_rule(ksettle_rules *rules, const char *group, const char *kind,
 
 bool ksettle__rules_were_added(const ksettle_rules *rules, const char *group, const char *kind)
 {
-    for (size_t i = 0; i < rules->added.count; i++)
-        if (ksettle__rule_list_find(rules->added.items[i], group, kind))
-            return true;
-    return false;
+    return ksettle__rule_list_find(&rules->added, group, kind) != NULL;
 }
 
 ksettle_detail ksettle_rules_detail(ksettle_rules *rules, const char *group, const char *kind)
@@ -373,15 +341,12 @@ int ksettle_rules_judge(ksettle_rules *rules, const ksettle_object *object,
     if (!rule)
         return 0;
     /* Flux moves status.observedGeneration only on success, but its conditions name what failed. */
-    if (ksettle__status_is_behind(object, verdict)) {
-        if (rule->judge || !may_show_trouble(rule->arg, object) ||
-            ksettle__detail_is_lacking(object, rule->detail, verdict))
-            return 0;
-        return judge_clauses(rule->arg, object, verdict);
-    }
-    if (ksettle__detail_is_lacking(object, rule->detail, verdict))
+    const bool is_behind = ksettle__status_is_behind(object, verdict);
+    if ((is_behind && (rule->judge || !may_show_trouble(rule->arg, object))) ||
+        ksettle__detail_is_lacking(object, rule->detail, verdict))
         return 0;
-    *verdict = (ksettle_verdict){0};
+    if (!is_behind)
+        *verdict = (ksettle_verdict){0};
     if (!rule->judge)
         return judge_clauses(rule->arg, object, verdict);
     ksettle_verdict_set(verdict, KSETTLE_STATE_UNKNOWN, "NoVerdict",
