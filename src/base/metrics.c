@@ -267,42 +267,41 @@ bool ksettle_metric_remove(ksettle_metric *metric, const char *const *given)
 /* Quotes are escaped in a label's value, and may not be in a HELP line. */
 static void put_escaped(ksettle__buffer *out, const char *text, bool in_quotes)
 {
-    const char *const end = text + strlen(text);
-    while (text < end) {
-        const char *const start = text;
-        while (*text >= ' ' && *text <= '~' && *text != '\\' && !(in_quotes && *text == '"'))
-            text++;
-        ksettle__buffer_append(out, start, (size_t)(text - start));
-        if (text == end)
+    while (*text) {
+        const size_t length = strcspn(text, in_quotes ? "\n\\\"" : "\n\\");
+        const size_t start = out->size;
+        if (!ksettle__buffer_append(out, text, length))
             return;
-
-        size_t length = 1;
-        if (*text == '\n') {
-            ksettle__buffer_puts(out, "\\n");
-        } else if (*text == '\\' || *text == '"') {
-            ksettle__buffer_printf(out, "\\%c", *text);
-        } else {
-            length = KSETTLE__MAX(ksettle__text_utf8_length(text, (size_t)(end - text)), 1U);
-            char character[sizeof "1234"] = "";
-            memcpy(character, text, length);
-            ksettle__text_make_plain(character);
-            ksettle__buffer_puts(out, character);
-        }
+        ksettle__text_make_plain(out->data + start);
+        out->size = start + strlen(out->data + start);
         text += length;
+        if (*text)
+            ksettle__buffer_printf(out, "\\%c", *text == '\n' ? 'n' : *text);
+        text += *text != '\0';
     }
 }
 
-/* A scrape may end in a CI job's log. The backslash that disarms a command is then escaped too. */
-static void put_label_value(ksettle__buffer *out, const char *value)
+/* A scrape has tens of thousands of labels, and nearly all of them can be copied in one step. */
+static void put_label(ksettle__buffer *out, char separator, const char *name, const char *value)
 {
-    if (!strchr(value, '#')) {
-        put_escaped(out, value, true);
+    size_t size = 0;
+    while (value[size] > '#' && value[size] <= '~' && value[size] != '\\')
+        size++;
+    if (!value[size] && ksettle__buffer_reserve(out, strlen(name) + size + sizeof ",=\"\"")) {
+        out->data[out->size] = separator;
+        char *end = stpcpy(stpcpy(out->data + out->size + 1, name), "=\"");
+        out->size = (size_t)(stpcpy(stpcpy(end, value), "\"") - out->data);
         return;
     }
+    /* It may end in a CI job's log. The backslash that disarms a command is then escaped too. */
     ksettle__buffer disarmed = {0};
     ksettle__buffer_puts(&disarmed, value);
-    out->failed |= !ksettle__escape_ci_commands(&disarmed, 0, KSETTLE__SYNTAX_TEXT);
+    if (strchr(value, '#'))
+        ksettle__escape_ci_commands(&disarmed, 0, KSETTLE__SYNTAX_TEXT);
+    ksettle__buffer_printf(out, "%c%s=\"", separator, name);
     put_escaped(out, ksettle__buffer_text(&disarmed), true);
+    ksettle__buffer_putc(out, '"');
+    out->failed |= disarmed.failed;
     ksettle__buffer_free(&disarmed);
 }
 
@@ -313,6 +312,10 @@ static void put_real(ksettle__buffer *out, double value)
             ksettle__buffer_puts(out, "NaN");
         else
             ksettle__buffer_puts(out, value > 0 ? "+Inf" : "-Inf");
+        return;
+    }
+    if (value >= 0 && value <= 9 && value == (double)(int)value) { /* as most are */
+        ksettle__buffer_putc(out, (char)('0' + (int)value));
         return;
     }
     if (value > -1e15 && value < 1e15 && value == (double)(int64_t)value) {
@@ -339,11 +342,7 @@ static void put_series(ksettle__buffer *out, const char *name, const char *suffi
     ksettle__buffer_puts(out, suffix);
     char separator = '{';
     for (; labels && labels[0]; labels += 2) {
-        ksettle__buffer_putc(out, separator);
-        ksettle__buffer_puts(out, labels[0]);
-        ksettle__buffer_puts(out, "=\"");
-        put_label_value(out, labels[1]);
-        ksettle__buffer_putc(out, '"');
+        put_label(out, separator, labels[0], labels[1]);
         separator = ',';
     }
     if (bound) {

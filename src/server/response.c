@@ -1,4 +1,4 @@
-/* The two responses that need no producer of their own: a line, and a finished body. */
+/* A response whose body is finished before it is sent. */
 #include "base/ci_commands.h"
 #include "base/macros.h"
 #include "base/text.h"
@@ -10,37 +10,11 @@ enum {
     LINE_SIZE = 1536
 };
 
-typedef struct line_response {
-    ksettle__response base;
-    char line[LINE_SIZE];
-} line_response;
-
 typedef struct body_response {
     ksettle__response base;
     ksettle__buffer body;
     size_t sent;
 } body_response;
-
-static ksettle__response_step produce_line(ksettle__response *response, ksettle__buffer *out)
-{
-    ksettle__buffer_printf(out, "%s\n", ((const line_response *)response)->line);
-    ksettle__escape_ci_commands(out, 0, KSETTLE__SYNTAX_TEXT);
-    return KSETTLE__RESPONSE_DONE;
-}
-
-ksettle__response *ksettle__response_line(unsigned status, const char *format, ...)
-{
-    line_response *self = malloc(sizeof *self);
-    if (!self)
-        return NULL;
-    self->base = (ksettle__response){
-        .produce = produce_line, .status = status, .content_type = KSETTLE__PLAIN_TEXT};
-    va_list args;
-    va_start(args, format);
-    ksettle__text_vformat_plain(self->line, sizeof self->line, format, args);
-    va_end(args);
-    return &self->base;
-}
 
 static ksettle__response_step produce_body(ksettle__response *response, ksettle__buffer *out)
 {
@@ -69,10 +43,24 @@ ksettle__response *ksettle__response_body(unsigned status, const char *content_t
     }
     *self = (body_response){.base = {.produce = produce_body,
                                      .release = release_body,
-                                     .share = KSETTLE__SHARE_BULK,
                                      .status = status,
                                      .content_type = content_type},
                             .body = *body};
+    if (body->size > KSETTLE__PIECE_SIZE)
+        self->base.share = KSETTLE__SHARE_BULK;
     *body = (ksettle__buffer){0};
     return &self->base;
+}
+
+ksettle__response *ksettle__response_line(unsigned status, const char *format, ...)
+{
+    char line[LINE_SIZE];
+    va_list args;
+    va_start(args, format);
+    ksettle__text_vformat_plain(line, sizeof line, format, args);
+    va_end(args);
+    ksettle__buffer body = {0};
+    ksettle__buffer_printf(&body, "%s\n", line);
+    ksettle__escape_ci_commands(&body, 0, KSETTLE__SYNTAX_TEXT);
+    return ksettle__response_body(status, KSETTLE__PLAIN_TEXT, &body);
 }

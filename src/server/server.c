@@ -148,10 +148,8 @@ static ksettle__response *route_request(const ksettle__server *server, struct lw
         return ksettle__response_line(403, "the host \"%s\" is not among --allowed-hosts", host);
     if (!has_header(wsi, WSI_TOKEN_HEAD_URI) && !has_header(wsi, WSI_TOKEN_GET_URI)) {
         ksettle__response *response = ksettle__response_line(405, "only GET and HEAD are allowed");
-        if (response) {
-            response->header_name = "Allow:";
-            response->header_value = "GET, HEAD";
-        }
+        if (response)
+            response->header = "Allow: GET, HEAD";
         return response;
     }
     if (has_header(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) ||
@@ -182,42 +180,23 @@ static ksettle__response *route_request(const ksettle__server *server, struct lw
 
 /* From a response to bytes. */
 
-/* `whole` says that the body is just the piece in hand. False if the head is too long. */
+/* `whole` says that the body is just the piece in hand. False without room for the head. */
 static bool put_head(ksettle__buffer *out, const ksettle__server_connection *self, bool whole)
 {
     const ksettle__response *response = self->response;
-    char length[sizeof "18446744073709551615"];
-    struct {
-        const char *name;
-        const char *value;
-    } headers[] = {
-        {"Content-Type:", response->content_type},
-        {response->header_name, response->header_value},
-        {NULL, NULL},
-    };
-    if (whole) {
-        ksettle__text_format(length, sizeof length, "%zu", self->server->piece.size);
-        headers[2].name = "Content-Length:";
-        headers[2].value = length;
-    } else if (self->chunked) {
-        headers[2].name = "Transfer-Encoding:";
-        headers[2].value = "chunked";
-    }
-
     unsigned char head[RESPONSE_HEAD_SIZE];
-    unsigned char *at = head;
-    unsigned char *const end = head + sizeof head;
-    if (lws_add_http_header_status(self->writer, response->status, &at, end) != 0)
+    unsigned char *end = head;
+    if (lws_add_http_header_status(self->writer, response->status, &end, head + sizeof head) != 0)
         return false;
-    for (size_t i = 0; i < KSETTLE__COUNT(headers); i++) {
-        if (headers[i].name &&
-            lws_add_http_header_by_name(self->writer, (const unsigned char *)headers[i].name,
-                                        (const unsigned char *)headers[i].value,
-                                        (int)strlen(headers[i].value), &at, end) != 0)
-            return false;
-    }
-    return lws_finalize_http_header(self->writer, &at, end) == 0 &&
-           ksettle__buffer_append(out, head, (size_t)(at - head));
+    ksettle__buffer_append(out, head, (size_t)(end - head));
+    ksettle__buffer_printf(out, "Content-Type: %s\r\n", response->content_type);
+    if (response->header)
+        ksettle__buffer_printf(out, "%s\r\n", response->header);
+    if (whole)
+        ksettle__buffer_printf(out, "Content-Length: %zu\r\n", self->server->piece.size);
+    else if (self->chunked)
+        ksettle__buffer_puts(out, "Transfer-Encoding: chunked\r\n");
+    return ksettle__buffer_puts(out, "\r\n");
 }
 
 /* Sends the piece in hand, after the head if that is due. False if the connection is of no use. */

@@ -51,8 +51,7 @@ struct ksettle__response {
     ksettle__share share;
     unsigned status;
     const char *content_type;
-    const char *header_name; /* NULL, or one more header's name with its colon */
-    const char *header_value;
+    const char *header; /* NULL, or one more, as "Name: value" */
     uint64_t wait_ms;
 };
 

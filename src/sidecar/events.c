@@ -163,8 +163,7 @@ ksettle__response *sidecar_events_response(sidecar_events *events, bool summarie
                                      .share = KSETTLE__SHARE_STREAM,
                                      .status = 200,
                                      .content_type = "text/event-stream",
-                                     .header_name = "X-Accel-Buffering:", /* for nginx */
-                                     .header_value = "no"};
+                                     .header = "X-Accel-Buffering: no" /* for nginx */};
     self->events = events;
     self->wants_summaries = summaries;
     self->position = log_end(events);

@@ -23,12 +23,14 @@
 
 #define SHELL "/bin/sh"
 
-extern char **environ;
+/* Stands before the command. The values come as arguments, so the shell never parses them. */
+#define PRELUDE                                                                                    \
+    "export KSETTLE_KIND=\"$1\" KSETTLE_NAMESPACE=\"$2\" KSETTLE_NAME=\"$3\" "                     \
+    "KSETTLE_STATE=\"$4\" KSETTLE_PREVIOUS_STATE=\"$5\"; set --; "
 
 enum {
     LONG_QUEUE = 1000,
     GRACE_MS = 300, /* between SIGTERM and SIGKILL */
-    VARIABLES = 5,
 };
 
 /* The strings that name an object. */
@@ -51,7 +53,7 @@ typedef struct hook_job {
     ksettle_state given; /* to the last run */
     ksettle_state newest;
     bool first;    /* the object has had no run yet */
-    char *record;  /* of the newest state */
+    char *record;  /* a line on the newest state, until a run takes it */
     char *failure; /* NULL, or the record of a failure that ended before its run */
 } hook_job;
 
@@ -181,44 +183,6 @@ static void on_time_up(uv_timer_t *timer)
     uv_kill(-run->process.pid, SIGKILL);
 }
 
-static bool is_among(const char *variable, char *const *own)
-{
-    for (size_t i = 0; i < VARIABLES; i++)
-        if (strncmp(variable, own[i], strcspn(own[i], "=") + 1) == 0)
-            return true;
-    return false;
-}
-
-static void free_environment(char **variables)
-{
-    for (size_t i = 0; i < VARIABLES; i++)
-        free(variables[i]);
-    free(variables);
-}
-
-/* The hook's own variables, and then ours. NULL without memory. */
-static char **make_environment(const hook_job *job, ksettle_state state)
-{
-    const size_t inherited = ksettle__list_count((const char *const *)environ);
-    char **variables = calloc(VARIABLES + inherited + 1, sizeof *variables);
-    if (!variables)
-        return NULL;
-    variables[0] = ksettle__text_new("KSETTLE_KIND=%s", job->names[KIND]);
-    variables[1] = ksettle__text_new("KSETTLE_NAMESPACE=%s", job->names[NAMESPACE]);
-    variables[2] = ksettle__text_new("KSETTLE_NAME=%s", job->names[NAME]);
-    variables[3] = ksettle__text_new("KSETTLE_STATE=%s", ksettle_state_name(state));
-    variables[4] = ksettle__text_new("KSETTLE_PREVIOUS_STATE=%s", ksettle_state_name(job->given));
-    size_t count = ksettle__list_count((const char *const *)variables);
-    if (count < VARIABLES) {
-        free_environment(variables);
-        return NULL;
-    }
-    for (size_t i = 0; i < inherited; i++)
-        if (!is_among(environ[i], variables))
-            variables[count++] = environ[i];
-    return variables;
-}
-
 /* A real pipe: libuv would make a socket, which a command cannot open as /dev/stdin. */
 static int open_input(hook_run *run, uv_file *child_end)
 {
@@ -233,11 +197,12 @@ static int open_input(hook_run *run, uv_file *child_end)
 }
 
 /* libuv gives the child the default action of every signal, SIGPIPE included. */
-static int spawn(hook_run *run, uv_file input, char **environment, char *command)
+static int spawn(hook_run *run, uv_file input, ksettle_state state)
 {
-    char name[] = "sh";
-    char flag[] = "-c";
-    char *words[] = {name, flag, command, NULL};
+    const hook_job *job = run->job;
+    const char *const *words =
+        KSETTLE_LIST("sh", "-c", job->hooks->script, "sh", job->names[KIND], job->names[NAMESPACE],
+                     job->names[NAME], ksettle_state_name(state), ksettle_state_name(job->given));
     /* Standard output is kept for records. */
     uv_stdio_container_t streams[] = {
         {UV_INHERIT_FD, {.fd = input}},
@@ -246,8 +211,7 @@ static int spawn(hook_run *run, uv_file input, char **environment, char *command
     };
     const uv_process_options_t options = {.exit_cb = on_ended,
                                           .file = SHELL,
-                                          .args = words,
-                                          .env = environment,
+                                          .args = ksettle__table_item(words),
                                           .flags = UV_PROCESS_DETACHED,
                                           .stdio_count = KSETTLE__COUNT(streams),
                                           .stdio = streams};
@@ -264,7 +228,7 @@ static void on_written(uv_write_t *request, int status)
     close_handle(request->handle);
 }
 
-static void launch(hook_run *run, char **environment, char *command)
+static void launch(hook_run *run, ksettle_state state)
 {
     const sidecar_context *context = run->context;
     uv_pipe_init(context->loop, &run->input, false);
@@ -274,7 +238,7 @@ static void launch(hook_run *run, char **environment, char *command)
     uv_file input = -1;
     int rc = open_input(run, &input);
     if (!rc)
-        rc = spawn(run, input, environment, command);
+        rc = spawn(run, input, state);
     if (input >= 0)
         close(input);
     if (rc) {
@@ -295,37 +259,27 @@ static bool start_run(hook_job *job)
 {
     assert(!job->run && job->record);
     sidecar_context *context = job->hooks->context;
-    ksettle_state state = job->newest;
-    const char *text = job->record;
-    if (job->failure) {
-        state = KSETTLE_STATE_FAILED;
-        text = job->failure;
-    }
-    hook_run *run = malloc(sizeof *run);
-    char *record = ksettle__text_new("%s\n", text);
-    char **environment = make_environment(job, state);
-    char *command = strdup(context->opts.exec);
-    if (run && record && environment && command) {
-        const ksettle__label_parts parts = {
-            .kind = job->names[KIND], .name = job->names[NAME], .ns = job->names[NAMESPACE]};
-        *run = (hook_run){.job = job, .context = context, .record = record};
-        ksettle__label(run->label, KSETTLE__LABEL_PROSE, &parts);
-        job->run = run;
-        launch(run, environment, command);
-    } else {
-        free(run);
-        free(record);
+    hook_run *run = job->run = malloc(sizeof *run);
+    if (!run) {
         ksettle_metric_add(context->hook_runs, KSETTLE_LIST("failed"), 1);
         sidecar_notice(context, "cannot start the hook for %s: out of memory", job->names[NAME]);
+        return false;
     }
-    if (environment)
-        free_environment(environment);
-    free(command);
-    free(job->failure);
-    job->failure = NULL;
+    ksettle_state state = job->newest;
+    char **record = &job->record;
+    if (job->failure) {
+        state = KSETTLE_STATE_FAILED;
+        record = &job->failure;
+    }
+    *run = (hook_run){.job = job, .context = context, .record = *record};
+    *record = NULL;
+    const ksettle__label_parts parts = {
+        .kind = job->names[KIND], .name = job->names[NAME], .ns = job->names[NAMESPACE]};
+    ksettle__label(run->label, KSETTLE__LABEL_PROSE, &parts);
+    launch(run, state);
     job->given = state;
     job->first = false;
-    return job->run;
+    return true;
 }
 
 static void start_waiting(sidecar_hooks *hooks)
@@ -402,6 +356,7 @@ bool sidecar_hooks_take_event(sidecar_hooks *hooks, const ksettle_event *event)
     }
     ksettle__buffer text = {0};
     ksettle__put_record(&text, ksettle_event_json(event));
+    ksettle__buffer_putc(&text, '\n');
     char *record = ksettle__buffer_take(&text);
     if (!record)
         return false;
@@ -425,7 +380,10 @@ int sidecar_hooks_start(sidecar_hooks *hooks, sidecar_context *context, ksettle_
 {
     if (access(SHELL, X_OK) != 0)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "--exec needs " SHELL ": %s", strerror(errno));
-    *hooks = (sidecar_hooks){.context = context};
+    char *script = ksettle__text_new(PRELUDE "%s", context->opts.exec);
+    if (!script)
+        return KSETTLE__NOMEM(error);
+    *hooks = (sidecar_hooks){.context = context, .script = script};
     ksettle__ring_init(&hooks->waiting);
     return 0;
 }
@@ -450,4 +408,5 @@ void sidecar_hooks_free(sidecar_hooks *hooks)
     for (size_t cursor = 0; (slot = ksettle__table_next(&hooks->jobs, &cursor));)
         free_job(slot->item);
     ksettle__table_free(&hooks->jobs);
+    free(hooks->script);
 }

@@ -1,6 +1,7 @@
 #include "sidecar/logs.h"
 
 #include "base/ci_commands.h"
+#include "base/text.h"
 #include "client/runtime/pod_log.h"
 #include "sidecar/query.h"
 
@@ -52,7 +53,7 @@ static void release(ksettle__response *response)
     ksettle__pod_log_free(&self->log);
 }
 
-static const ksettle_cause *find_cause(const ksettle_gate *gate, const sidecar_log_query *query)
+static const ksettle_cause *find_cause(const ksettle_gate *gate, const ksettle__log_query *query)
 {
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
         if (strcmp(ksettle_item_namespace(item), query->ns) != 0)
@@ -69,8 +70,7 @@ static const ksettle_cause *find_cause(const ksettle_gate *gate, const sidecar_l
     return NULL;
 }
 
-static ksettle__response *start_read(sidecar_context *context, const sidecar_log_query *query,
-                                     bool previous)
+static ksettle__response *start_read(sidecar_context *context, const ksettle__log_query *query)
 {
     log_response *self = malloc(sizeof *self);
     if (!self)
@@ -85,12 +85,7 @@ static ksettle__response *start_read(sidecar_context *context, const sidecar_log
                                              .tail_lines = TAIL_LINES,
                                              .max_bytes = MAX_BYTES},
                                    .on_end = on_end}};
-    const ksettle__log_query read = {.ns = query->ns,
-                                     .pod = query->pod,
-                                     .container = query->container,
-                                     .previous = previous,
-                                     .tail_only = true};
-    if (ksettle__pod_log_start(&self->log, context->opts.client, &read)) {
+    if (ksettle__pod_log_start(&self->log, context->opts.client, query)) {
         free(self);
         return NULL;
     }
@@ -102,8 +97,13 @@ ksettle__response *sidecar_logs_response(sidecar_context *context, const char *c
 {
     if (!context->opts.serve_logs)
         return ksettle__response_line(403, "logs are served only with --serve-logs");
-    sidecar_log_query query;
-    if (!sidecar_log_query_parse(parameters, &query))
+    ksettle__log_query query = {.tail_only = true};
+    while (*parameters && (sidecar_query_take(*parameters, "namespace=", &query.ns) ||
+                           sidecar_query_take(*parameters, "pod=", &query.pod) ||
+                           sidecar_query_take(*parameters, "container=", &query.container)))
+        parameters++;
+    if (*parameters || ksettle__text_empty(query.ns) || ksettle__text_empty(query.pod) ||
+        ksettle__text_empty(query.container))
         return ksettle__response_line(
             400, "this route takes one each of namespace=, pod= and container=");
     const ksettle_cause *cause = find_cause(context->gate, &query);
@@ -113,5 +113,6 @@ ksettle__response *sidecar_logs_response(sidecar_context *context, const char *c
     if (context->log_reads >= MOST_READS)
         return ksettle__response_line(503, "too many logs are being read at once");
     /* The plain log of a container that waits to restart is its last run's, whichever that is. */
-    return start_read(context, &query, cause->previous_log && !cause->harmful);
+    query.previous = cause->previous_log && !cause->harmful;
+    return start_read(context, &query);
 }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static bool take(const char *parameter, const char *prefix, const char **value)
+bool sidecar_query_take(const char *parameter, const char *prefix, const char **value)
 {
     if (*value || !ksettle__text_starts_with(parameter, prefix))
         return false;
@@ -32,8 +32,8 @@ int sidecar_query_parse(const char *const *parameters, bool takes_timeout, sidec
     const char *timeout = NULL;
     *query = (sidecar_query){0};
     for (; *parameters; parameters++) {
-        if (!take(*parameters, "target=", &query->target) &&
-            !(takes_timeout && take(*parameters, "timeout=", &timeout)))
+        if (!sidecar_query_take(*parameters, "target=", &query->target) &&
+            !(takes_timeout && sidecar_query_take(*parameters, "timeout=", &timeout)))
             return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                                  "cannot use \"%s\": this route takes one target=%s", *parameters,
                                  takes_timeout ? " and one timeout=" : "");
@@ -46,17 +46,4 @@ int sidecar_query_parse(const char *const *parameters, bool takes_timeout, sidec
         return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                              "the timeout \"%s\" must be a duration such as 30s or 5m", timeout);
     return 0;
-}
-
-bool sidecar_log_query_parse(const char *const *parameters, sidecar_log_query *query)
-{
-    *query = (sidecar_log_query){0};
-    for (; *parameters; parameters++) {
-        if (!take(*parameters, "namespace=", &query->ns) &&
-            !take(*parameters, "pod=", &query->pod) &&
-            !take(*parameters, "container=", &query->container))
-            return false;
-    }
-    return !ksettle__text_empty(query->ns) && !ksettle__text_empty(query->pod) &&
-           !ksettle__text_empty(query->container);
 }

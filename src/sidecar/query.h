@@ -16,14 +16,7 @@ typedef struct sidecar_query {
 int sidecar_query_parse(const char *const *parameters, bool takes_timeout, sidecar_query *query,
                         ksettle_error **error);
 
-/* Borrowed from the parameters. */
-typedef struct sidecar_log_query {
-    const char *ns;
-    const char *pod;
-    const char *container;
-} sidecar_log_query;
-
-/* False unless there is just one of each, and none is empty. */
-bool sidecar_log_query_parse(const char *const *parameters, sidecar_log_query *query);
+/* Sets `*value`, unless it is set already, to what follows `prefix`. Says whether it did. */
+bool sidecar_query_take(const char *parameter, const char *prefix, const char **value);
 
 #endif

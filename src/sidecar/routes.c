@@ -102,27 +102,13 @@ void sidecar_routes_wake(sidecar_routes *routes)
 }
 
 /* The files of the page. */
-typedef struct page_file {
+static const struct {
     const char *name;
     const unsigned char *bytes;
     size_t size;
-} page_file;
-
-static const page_file files[] = {
+} files[] = {
 #include "sidecar_page.inc"
 };
-
-typedef struct file_response {
-    ksettle__response base;
-    const page_file *file;
-} file_response;
-
-static ksettle__response_step produce_file(ksettle__response *response, ksettle__buffer *out)
-{
-    const page_file *file = ((const file_response *)response)->file;
-    ksettle__buffer_append(out, file->bytes, file->size);
-    return KSETTLE__RESPONSE_DONE;
-}
 
 static const char *type_of(const char *name)
 {
@@ -135,21 +121,15 @@ static const char *type_of(const char *name)
 
 static ksettle__response *respond_with_file(const char *name)
 {
-    const page_file *file = NULL;
+    ksettle__buffer body = {0};
     for (size_t i = 0; i < KSETTLE__COUNT(files); i++)
         if (strcmp(files[i].name, name) == 0)
-            file = &files[i];
-    assert(file && file->size <= KSETTLE__PIECE_SIZE);
-    file_response *self = malloc(sizeof *self);
-    if (!self)
-        return NULL;
-    *self = (file_response){.base = {.produce = produce_file,
-                                     .status = 200,
-                                     .content_type = type_of(name),
-                                     .header_name = "Content-Security-Policy:",
-                                     .header_value = POLICY},
-                            .file = file};
-    return &self->base;
+            ksettle__buffer_append(&body, files[i].bytes, files[i].size);
+    assert(body.data || body.failed);
+    ksettle__response *response = ksettle__response_body(200, type_of(name), &body);
+    if (response)
+        response->header = "Content-Security-Policy: " POLICY;
+    return response;
 }
 
 static ksettle__response *respond_with_freshness(const sidecar_context *context)
