@@ -28,13 +28,15 @@ enum {
     STATE_WIDTH = sizeof "progressing" - 1,
 };
 
-bool cli_problem_next(cli_problem_walk *walk)
+bool cli_walk_next(cli_walk *walk)
 {
-    const size_t unready_states = KSETTLE__STATE_COUNT - 1;
-    for (; walk->states_done < unready_states; walk->states_done++) {
+    if (walk->order == CLI_AS_GIVEN)
+        return (walk->item = ksettle_gate_next(walk->gate, walk->item)) != NULL;
+    const size_t states = KSETTLE__STATE_COUNT - (walk->order != CLI_WORST_FIRST);
+    for (; walk->states_done < states; walk->states_done++) {
         size_t rank = walk->states_done;
-        if (walk->worst_last)
-            rank = unready_states - 1 - rank;
+        if (walk->order == CLI_PROBLEMS_REVERSED)
+            rank = states - 1 - rank;
         while ((walk->item = ksettle_gate_next(walk->gate, walk->item))) {
             if (ksettle_item_state(walk->item) == ksettle__worst_first[rank])
                 return true;
@@ -51,17 +53,6 @@ const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, c
     if (!ksettle__text_equal(ksettle_item_namespace(item), home_ns))
         parts.ns = ksettle_item_namespace(item);
     return ksettle__label(out, KSETTLE__LABEL_KUBECTL, &parts);
-}
-
-void cli_describe_name(cli_canvas *canvas, const ksettle_item *item)
-{
-    const ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
-                                        .name = ksettle_item_name(item),
-                                        .context = ksettle_item_context(item),
-                                        .api_version = ksettle_item_api_version(item)};
-    char label[KSETTLE__LABEL_SIZE];
-    cli_print(canvas, CLI_PLAIN, "%s", ksettle__label(label, KSETTLE__LABEL_KUBECTL, &parts));
-    cli_end_line(canvas);
 }
 
 static const struct {
@@ -207,9 +198,7 @@ void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const ch
 /* The table: a row for each item, with its causes beneath. */
 typedef struct table_layout {
     cli_canvas *canvas;
-    const ksettle_gate *gate;
     const char *home_ns;
-    bool problems_only;
     size_t label_width;
     size_t score_width; /* 0 if no item has counts */
     size_t bar_width;
@@ -229,11 +218,10 @@ static size_t format_score(char out[SCORE_SIZE], const ksettle_counts *counts)
     return (size_t)snprintf(out, SCORE_SIZE, "%d/%d", count_done(counts), counts->desired);
 }
 
-static void measure(table_layout *layout)
+static void measure(table_layout *layout, cli_walk walk)
 {
-    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(layout->gate, item));) {
-        if (layout->problems_only && ksettle_item_state(item) == KSETTLE_STATE_READY)
-            continue;
+    while (cli_walk_next(&walk)) {
+        const ksettle_item *item = walk.item;
         char text[KSETTLE__LABEL_SIZE];
         cli_label(text, item, layout->home_ns);
         const size_t label_width = cli_text_width(text, strlen(text));
@@ -292,68 +280,48 @@ static void draw_row(const table_layout *layout, const ksettle_item *item)
     cli_end_line(canvas);
 }
 
-/* Draws items in one state until the canvas has `end` lines, and returns how many. */
-static size_t draw_some(const table_layout *layout, ksettle_state state, size_t end)
+void cli_describe_tally(cli_canvas *canvas, cli_style style, const char *lead, const char *word,
+                        const size_t in_state[KSETTLE__STATE_COUNT])
 {
-    cli_canvas *canvas = layout->canvas;
-    size_t drawn = 0;
-    const ksettle_item *item = NULL;
-    while (canvas->lines < end && (item = ksettle_gate_next(layout->gate, item))) {
-        if (ksettle_item_state(item) != state)
-            continue;
-        draw_row(layout, item);
-        drawn++;
-        const ksettle_cause *cause = ksettle_item_cause_at(item, 0);
-        if (cause && canvas->lines < end)
-            cli_describe_cause(canvas, cause, CAUSE_INDENT);
-    }
-    return drawn;
-}
-
-static void draw_worst(const table_layout *layout, size_t max_lines)
-{
-    cli_canvas *canvas = layout->canvas;
-    const size_t end = canvas->lines + max_lines - 1;
-    size_t hidden[KSETTLE__STATE_COUNT];
     for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
-        hidden[i] = ksettle__gate_count_in(layout->gate, ksettle__worst_first[i]);
-        if (hidden[i] > 0)
-            hidden[i] -= draw_some(layout, ksettle__worst_first[i], end);
-    }
-    const char *separator = "  and";
-    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
-        if (hidden[i] == 0)
+        const ksettle_state state = ksettle__worst_first[i];
+        if (in_state[state] == 0)
             continue;
-        cli_print(canvas, CLI_DIM, "%s %zu more %s", separator, hidden[i],
-                  ksettle_state_name(ksettle__worst_first[i]));
-        separator = ",";
+        cli_print(canvas, style, "%s %zu %s%s", lead, in_state[state], word,
+                  ksettle_state_name(state));
+        lead = ",";
     }
     if (canvas->column > 0)
         cli_end_line(canvas);
 }
 
-void cli_table_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns,
-                    size_t max_lines)
+/* Until the canvas has `end` lines, and then one that counts the rest. */
+static void draw_worst(const table_layout *layout, const ksettle_gate *gate, size_t end)
 {
-    table_layout layout = {.canvas = canvas, .gate = gate, .home_ns = home_ns};
-    measure(&layout);
-    if (layout.lines > max_lines) {
-        if (max_lines > 0)
-            draw_worst(&layout, max_lines);
-        return;
+    cli_canvas *canvas = layout->canvas;
+    size_t hidden[KSETTLE__STATE_COUNT] = {0};
+    for (cli_walk walk = {.gate = gate, .order = CLI_WORST_FIRST}; cli_walk_next(&walk);) {
+        const ksettle_cause *cause = ksettle_item_cause_at(walk.item, 0);
+        if (canvas->lines < end)
+            draw_row(layout, walk.item);
+        else
+            hidden[ksettle_item_state(walk.item)]++;
+        if (cause && canvas->lines < end)
+            cli_describe_cause(canvas, cause, CAUSE_INDENT);
     }
-    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
-        draw_row(&layout, item);
-        cli_describe_causes(canvas, item, CAUSE_INDENT);
-    }
+    cli_describe_tally(canvas, CLI_DIM, "  and", "more ", hidden);
 }
 
-void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns)
+void cli_table_draw(cli_canvas *canvas, cli_walk walk, const char *home_ns, size_t max_lines)
 {
-    table_layout layout = {
-        .canvas = canvas, .gate = gate, .home_ns = home_ns, .problems_only = true};
-    measure(&layout);
-    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
+    table_layout layout = {.canvas = canvas, .home_ns = home_ns};
+    measure(&layout, walk);
+    if (layout.lines > max_lines) {
+        if (max_lines > 0)
+            draw_worst(&layout, walk.gate, canvas->lines + max_lines - 1);
+        return;
+    }
+    while (cli_walk_next(&walk)) {
         draw_row(&layout, walk.item);
         cli_describe_causes(canvas, walk.item, CAUSE_INDENT);
     }
@@ -389,7 +357,8 @@ void cli_live_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *hom
     ksettle__buffer_puts(&canvas->text, BEGIN_FRAME CLIP_LINES ERASE_BELOW);
     cli_pad(canvas, 2);
     cli_describe_progress(canvas, gate, clock);
-    cli_table_draw(canvas, gate, home_ns, KSETTLE__MAX(canvas->terminal.height, 2U) - 2);
+    cli_table_draw(canvas, (cli_walk){.gate = gate}, home_ns,
+                   KSETTLE__MAX(canvas->terminal.height, 2U) - 2);
     ksettle__buffer_printf(&canvas->text, "\033[%zuA" WRAP_LINES END_FRAME, canvas->lines - first);
     canvas->limit = 0;
 }

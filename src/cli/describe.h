@@ -7,22 +7,26 @@
 
 #include <ksettle/gate.h>
 
-/* `for (cli_problem_walk walk = {gate}; cli_problem_next(&walk);)` */
-typedef struct cli_problem_walk {
+/* The last three follow ksettle__worst_first. */
+typedef enum cli_order {
+    CLI_AS_GIVEN,
+    CLI_WORST_FIRST,
+    CLI_PROBLEMS, /* only those that are not ready */
+    CLI_PROBLEMS_REVERSED,
+} cli_order;
+
+/* `for (cli_walk walk = {gate, order}; cli_walk_next(&walk);)` visits a gate's items. */
+typedef struct cli_walk {
     const ksettle_gate *gate;
-    bool worst_last;
+    cli_order order;
     size_t states_done;
     const ksettle_item *item;
-} cli_problem_walk;
+} cli_walk;
 
-/* Moves to the next item that is not ready, in the order of ksettle__worst_first. */
-bool cli_problem_next(cli_problem_walk *walk);
+bool cli_walk_next(cli_walk *walk);
 
 /* "deployment/web", " -n shop" unless that is `home_ns`, and any " --context eu". Returns `out`. */
 const char *cli_label(char out[KSETTLE__LABEL_SIZE], const ksettle_item *item, const char *home_ns);
-
-/* "deployment.apps/web", as kubectl's -o name. */
-void cli_describe_name(cli_canvas *canvas, const ksettle_item *item);
 
 /* On a live terminal, a sign of the state and a space. */
 void cli_describe_mark(cli_canvas *canvas, ksettle_state state);
@@ -46,15 +50,15 @@ void cli_describe_verdict(cli_canvas *canvas, const ksettle_item *item, const ch
 void cli_describe_lines(cli_canvas *canvas, const char *text, size_t indent, const char *prefix);
 
 /*
- * Draws a row for each item, with its causes beneath, in at most `max_lines`, which may be
- * SIZE_MAX. If that is too few, it shows the items in the worst states, and counts the rest on its
- * last line.
+ * Draws a row for each item of the walk, with its causes beneath, in at most `max_lines`, which may
+ * be SIZE_MAX. If that is too few, it shows the items in the worst states, and counts the rest on
+ * its last line.
  */
-void cli_table_draw(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns,
-                    size_t max_lines);
+void cli_table_draw(cli_canvas *canvas, cli_walk walk, const char *home_ns, size_t max_lines);
 
-/* Only the items that are not ready, worst first. */
-void cli_table_draw_problems(cli_canvas *canvas, const ksettle_gate *gate, const char *home_ns);
+/* Ends a line with "LEAD 1 failed, 2 degraded", or with `word` before each state. */
+void cli_describe_tally(cli_canvas *canvas, cli_style style, const char *lead, const char *word,
+                        const size_t in_state[KSETTLE__STATE_COUNT]);
 
 typedef struct cli_clock {
     uint64_t elapsed_ms;

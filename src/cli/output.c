@@ -176,15 +176,13 @@ bool cli_same_file(int fd, int other_fd)
            one.st_ino == other.st_ino;
 }
 
-void cli_put_record(ksettle__buffer *out, json_t *record)
-{
-    ksettle__put_record(out, record);
-    ksettle__buffer_putc(out, '\n');
-}
-
 void cli_output_record(cli_output *output, json_t *record)
 {
-    cli_put_record(&output->canvas.text, record);
+    ksettle__buffer *text = &output->canvas.text;
+    ksettle__escape_ci_commands(text, output->escaped, KSETTLE__SYNTAX_TEXT);
+    ksettle__put_record(text, record);
+    ksettle__buffer_putc(text, '\n');
+    output->escaped = text->size;
 }
 
 /* Every line of both streams passes here, except those of cli_complain(). */
@@ -192,7 +190,7 @@ void cli_output_flush(cli_output *output)
 {
     ksettle__buffer *text = &output->canvas.text;
     if (!output->failure) {
-        if (!ksettle__escape_ci_commands(text, 0, KSETTLE__SYNTAX_TEXT))
+        if (!ksettle__escape_ci_commands(text, output->escaped, KSETTLE__SYNTAX_TEXT))
             output->failure = ENOMEM;
         else if (output->spool)
             output->failure = cli_spool_put(output->spool, text, output->gap);
@@ -200,6 +198,7 @@ void cli_output_flush(cli_output *output)
             output->failure = ksettle__file_write_fd(output->fd, text);
     }
     ksettle__buffer_clear(text);
+    output->escaped = 0;
 }
 
 int cli_output_close(cli_output *output, int code)

@@ -72,6 +72,7 @@ typedef struct cli_output {
     int fd;
     int failure; /* the errno of the first loss; nothing is written after it */
     cli_canvas canvas;
+    size_t escaped;   /* how much of its text is known to be safe for a CI log */
     cli_spool *spool; /* borrowed, or NULL */
     const char *gap;  /* the line that stands for those that the spool drops */
 } cli_output;
@@ -81,8 +82,7 @@ cli_output cli_output_open(int fd);
 
 bool cli_same_file(int fd, int other_fd);
 
-/* These add a record as one line, and release it. NULL, for want of memory, is a loss. */
-void cli_put_record(ksettle__buffer *out, json_t *record);
+/* Adds a record as one line, and releases it. NULL, for want of memory, is a loss. */
 void cli_output_record(cli_output *output, json_t *record);
 
 /* Hands everything to the spool; without one, writes it however long that takes. */

@@ -55,12 +55,6 @@ bool cli_report_spool(cli_report *report)
     return report->out.spool && report->err.spool;
 }
 
-static bool is_pipe(int fd)
-{
-    struct stat info;
-    return fstat(fd, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode));
-}
-
 void cli_report_unspool(cli_report *report, bool is_patient)
 {
     if (report->out.spool != report->err.spool)
@@ -71,7 +65,9 @@ void cli_report_unspool(cli_report *report, bool is_patient)
 
 void cli_report_spool_pipes(cli_report *report)
 {
-    if (is_pipe(report->out.fd) && !cli_report_spool(report))
+    struct stat info;
+    if (fstat(report->out.fd, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode)) &&
+        !cli_report_spool(report))
         cli_report_unspool(report, true);
 }
 
@@ -149,14 +145,6 @@ static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_c
     return true;
 }
 
-static void forget(ksettle__table *printed, const ksettle_item *item)
-{
-    ksettle__slot *slot =
-        ksettle__table_find(printed, hash_item(item), ksettle__same_address, item);
-    if (slot)
-        ksettle__table_remove(printed, slot);
-}
-
 /* A crash loop's causes come and go, so each is said once until its item has been ready again. */
 static bool is_new_cause(ksettle__table *printed, ksettle_item *item, const ksettle_cause *cause)
 {
@@ -218,7 +206,10 @@ static void print_deletion(cli_report *report, const ksettle_event *event)
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
     cli_print(canvas, CLI_PLAIN, "%s", ksettle__text_or(ksettle_event_message(event), "deleted"));
     cli_end_line(canvas);
-    forget(&report->printed_verdicts, item);
+    ksettle__slot *slot = ksettle__table_find(&report->printed_verdicts, hash_item(item),
+                                              ksettle__same_address, item);
+    if (slot)
+        ksettle__table_remove(&report->printed_verdicts, slot);
 }
 
 /* Logs were asked for, so -q does not hide them; they stay out of the way of -o name. */
@@ -311,11 +302,26 @@ void cli_report_tick(cli_report *report, const ksettle_gate *gate, uint64_t elap
 
 /* The last lines of each command. */
 
-static void list_ready_names(cli_report *report, const ksettle_gate *gate)
+/* For -o json and -o name. Without --problems, only ready items are named. */
+static void list_items(cli_report *report, cli_walk walk)
 {
-    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
-        if (ksettle_item_state(item) == KSETTLE_STATE_READY)
-            cli_describe_name(&report->out.canvas, item);
+    cli_canvas *canvas = &report->out.canvas;
+    while (cli_walk_next(&walk)) {
+        const ksettle_item *item = walk.item;
+        if (report->arguments->format == CLI_JSON) {
+            cli_output_record(&report->out, ksettle_item_json(item));
+        } else if (walk.order == CLI_PROBLEMS || ksettle_item_state(item) == KSETTLE_STATE_READY) {
+            const ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
+                                                .name = ksettle_item_name(item),
+                                                .context = ksettle_item_context(item),
+                                                .api_version = ksettle_item_api_version(item)};
+            char name[KSETTLE__LABEL_SIZE];
+            cli_print(canvas, CLI_PLAIN, "%s",
+                      ksettle__label(name, KSETTLE__LABEL_KUBECTL, &parts));
+            cli_end_line(canvas);
+        }
+        if (canvas->text.size >= FLUSH_SIZE)
+            cli_output_flush(&report->out);
     }
 }
 
@@ -329,8 +335,8 @@ static void list_unfinished(cli_report *report, const cli_ending *ending)
     cli_print(canvas, CLI_PLAIN, "Unfinished (%zu of %zu):", unfinished,
               ksettle_gate_count(ending->gate));
     cli_end_line(canvas);
-    for (cli_problem_walk walk = {.gate = ending->gate, .worst_last = true};
-         cli_problem_next(&walk);) {
+    for (cli_walk walk = {.gate = ending->gate, .order = CLI_PROBLEMS_REVERSED};
+         cli_walk_next(&walk);) {
         if (!canvas->terminal.live)
             cli_pad(canvas, 2);
         cli_describe_mark(canvas, ksettle_item_state(walk.item));
@@ -371,7 +377,7 @@ static void print_success(cli_report *report, const cli_ending *ending)
     cli_canvas *canvas = &report->out.canvas;
     if (report->progress == CLI_PROGRESS_LIVE) {
         canvas->limit = canvas->terminal.width;
-        cli_table_draw(canvas, ending->gate, report->home_ns,
+        cli_table_draw(canvas, (cli_walk){.gate = ending->gate}, report->home_ns,
                        KSETTLE__MAX(canvas->terminal.height, 3U) - 2);
         canvas->limit = 0;
     }
@@ -388,7 +394,7 @@ static void print_wait_ending(cli_report *report, const cli_ending *ending)
     const ksettle_gate *gate = ending->gate;
     if (ending->code == CLI_EXIT_READY) {
         if (arguments->format == CLI_NAME)
-            list_ready_names(report, gate);
+            list_items(report, (cli_walk){.gate = gate});
         else if (arguments->format == CLI_TEXT && !arguments->quiet)
             print_success(report, ending);
         return;
@@ -402,16 +408,6 @@ static void print_wait_ending(cli_report *report, const cli_ending *ending)
     print_failure(report, ending, !nothing_known);
 }
 
-static void list_item(cli_report *report, const ksettle_item *item)
-{
-    if (report->arguments->format == CLI_JSON)
-        cli_output_record(&report->out, ksettle_item_json(item));
-    else
-        cli_describe_name(&report->out.canvas, item);
-    if (report->out.canvas.text.size >= FLUSH_SIZE)
-        cli_output_flush(&report->out);
-}
-
 /* "3 of 40 objects are not ready: 1 failed, 2 degraded" */
 static void print_total(cli_canvas *canvas, const cli_ending *ending)
 {
@@ -420,59 +416,39 @@ static void print_total(cli_canvas *canvas, const cli_ending *ending)
     const char *noun = count == 1 ? "object" : "objects";
     const char *verb = unfinished == 1 ? "is" : "are";
     cli_print(canvas, CLI_BOLD, "%zu of %zu %s %s not ready", unfinished, count, noun, verb);
-    const char *separator = ":";
-    for (size_t i = 0; i < KSETTLE__STATE_COUNT; i++) {
-        const ksettle_state state = ksettle__worst_first[i];
-        const size_t in_state = ksettle__gate_count_in(ending->gate, state);
-        if (in_state == 0 || state == KSETTLE_STATE_READY)
-            continue;
-        cli_print(canvas, CLI_PLAIN, "%s %zu %s", separator, in_state, ksettle_state_name(state));
-        separator = ",";
-    }
-    cli_end_line(canvas);
-}
-
-static void list_problems(cli_report *report, const cli_ending *ending)
-{
-    const cli_arguments *arguments = report->arguments;
-    cli_canvas *canvas = &report->out.canvas;
-    if (arguments->format != CLI_TEXT) {
-        for (cli_problem_walk walk = {.gate = ending->gate}; cli_problem_next(&walk);)
-            list_item(report, walk.item);
-    } else if (arguments->quiet) {
-        return;
-    } else if (cli_ending_unfinished(ending) > 0) {
-        cli_table_draw_problems(canvas, ending->gate, report->home_ns);
-        print_total(canvas, ending);
-    } else if (ending->code == CLI_EXIT_READY) {
-        cli_print(canvas, CLI_GREEN, "%s", ending->message);
-        cli_end_line(canvas);
-    }
+    size_t in_state[KSETTLE__STATE_COUNT] = {0};
+    for (cli_walk walk = {.gate = ending->gate, .order = CLI_PROBLEMS}; cli_walk_next(&walk);)
+        in_state[ksettle_item_state(walk.item)]++;
+    cli_describe_tally(canvas, CLI_PLAIN, ":", "", in_state);
 }
 
 static void print_status_ending(cli_report *report, const cli_ending *ending)
 {
     const cli_arguments *arguments = report->arguments;
-    const ksettle_gate *gate = ending->gate;
+    cli_canvas *canvas = &report->out.canvas;
     if (ending->outcome == KSETTLE_OUTCOME_ERROR) {
         print_failure(report, ending, false);
         return;
     }
-    if (arguments->problems) {
-        list_problems(report, ending);
-    } else if (arguments->format == CLI_JSON) {
-        for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));)
-            list_item(report, item);
-    } else if (arguments->format == CLI_NAME) {
-        list_ready_names(report, gate);
-    } else if (!arguments->quiet) {
-        cli_table_draw(&report->out.canvas, gate, report->home_ns, SIZE_MAX);
-    }
+    cli_walk walk = {.gate = ending->gate};
+    if (arguments->problems)
+        walk.order = CLI_PROBLEMS;
+    const bool has_table = arguments->format == CLI_TEXT;
+    if (!has_table)
+        list_items(report, walk);
+    if (arguments->quiet)
+        return;
+    if (has_table)
+        cli_table_draw(canvas, walk, report->home_ns, SIZE_MAX);
 
-    const bool listed = arguments->format == CLI_TEXT;
-    const bool totalled = listed && arguments->problems && cli_ending_unfinished(ending) > 0;
-    if (ending->code != CLI_EXIT_READY && !arguments->quiet && !totalled)
-        print_failure(report, ending, listed);
+    if (has_table && arguments->problems && cli_ending_unfinished(ending) > 0) {
+        print_total(canvas, ending);
+    } else if (ending->code != CLI_EXIT_READY) {
+        print_failure(report, ending, has_table);
+    } else if (has_table && arguments->problems) {
+        cli_print(canvas, CLI_GREEN, "%s", ending->message);
+        cli_end_line(canvas);
+    }
 }
 
 void cli_report_ending(cli_report *report, const cli_ending *ending)

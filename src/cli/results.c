@@ -1,5 +1,4 @@
 #include "cli/results.h"
-#include "gate/private.h"
 
 #include "base/ci_commands.h"
 #include "base/file.h"
@@ -7,6 +6,7 @@
 #include "base/text.h"
 #include "base/time.h"
 #include "cli/describe.h"
+#include "gate/private.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -214,12 +214,8 @@ static void put_attribute(ksettle__buffer *out, const char *name, const char *va
 static void put_item(ksettle__buffer *out, const ksettle_item *item)
 {
     char label[KSETTLE__LABEL_SIZE];
-    const char *ns = ksettle_item_namespace(item);
     ksettle__buffer_puts(out, "    <testcase");
-    if (*ns)
-        put_attribute(out, "classname", ns);
-    else
-        put_attribute(out, "classname", "cluster");
+    put_attribute(out, "classname", ksettle__text_or(ksettle_item_namespace(item), "cluster"));
     ksettle__label_parts parts = {.kind = ksettle_item_kind(item),
                                   .name = ksettle_item_name(item),
                                   .context = ksettle_item_context(item)};
@@ -318,11 +314,8 @@ static const char *headline(ksettle_outcome outcome)
     }
 }
 
-/* Does nothing once the buffer reaches `end`. Returns how many rows it added. */
-static size_t put_row(ksettle__buffer *out, const ksettle_item *item, size_t end)
+static void put_row(ksettle__buffer *out, const ksettle_item *item)
 {
-    if (out->size >= end)
-        return 0;
     char label[KSETTLE__LABEL_SIZE];
     ksettle_verdict verdict;
     cli_brief_verdict(item, &verdict);
@@ -334,7 +327,6 @@ static size_t put_row(ksettle__buffer *out, const ksettle_item *item, size_t end
         ksettle__buffer_printf(out, " | **%s** | ", ksettle_state_name(verdict.state));
     put_markdown(out, verdict.message);
     ksettle__buffer_puts(out, " |\n");
-    return 1;
 }
 
 static void put_table(ksettle__buffer *out, const ksettle_gate *gate)
@@ -344,12 +336,9 @@ static void put_table(ksettle__buffer *out, const ksettle_gate *gate)
     if (left == 0)
         return;
     ksettle__buffer_puts(out, "| Object | State | Detail |\n| --- | --- | --- |\n");
-    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);)
-        left -= put_row(out, walk.item, end);
-    for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
-        if (ksettle_item_state(item) == KSETTLE_STATE_READY)
-            left -= put_row(out, item, end);
-    }
+    for (cli_walk walk = {.gate = gate, .order = CLI_WORST_FIRST};
+         out->size < end && cli_walk_next(&walk); left--)
+        put_row(out, walk.item);
     if (left > 0)
         ksettle__buffer_printf(out, "| and %zu more | | |\n", left);
     ksettle__buffer_putc(out, '\n');
@@ -359,7 +348,7 @@ static void put_table(ksettle__buffer *out, const ksettle_gate *gate)
 static void put_cause_sections(ksettle__buffer *out, const ksettle_gate *gate)
 {
     const size_t end = out->size + CAUSES_BYTES;
-    for (cli_problem_walk walk = {.gate = gate}; cli_problem_next(&walk);) {
+    for (cli_walk walk = {.gate = gate, .order = CLI_PROBLEMS}; cli_walk_next(&walk);) {
         if (!ksettle_item_cause_at(walk.item, 0))
             continue;
         if (out->size >= end) {
@@ -403,7 +392,8 @@ static void put_summary(ksettle__buffer *out, const cli_ending *ending)
 
 static void put_record(ksettle__buffer *out, const cli_ending *ending)
 {
-    cli_put_record(out, cli_ending_record(ending));
+    ksettle__put_record(out, cli_ending_record(ending));
+    ksettle__buffer_putc(out, '\n');
 }
 
 static const struct {

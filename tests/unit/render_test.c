@@ -138,12 +138,12 @@ START_TEST(a_table_has_columns)
 {
     ksettle_gate *gate = gate_of(1, "web");
     cli_canvas canvas = {.terminal = {.live = true, .width = 80}};
-    cli_table_draw(&canvas, gate, "shop", SIZE_MAX);
+    cli_table_draw(&canvas, (cli_walk){.gate = gate}, "shop", SIZE_MAX);
     const char *text = take(&canvas);
     assert_contains(text, "+ deployment/done-0  ########## 4/4  ready        ");
     assert_contains(text, "* deployment/web     #####===== 2/4  progressing  ");
     canvas.terminal = (cli_terminal){0};
-    cli_table_draw(&canvas, gate, "default", SIZE_MAX);
+    cli_table_draw(&canvas, (cli_walk){.gate = gate}, "default", SIZE_MAX);
     assert_contains(take(&canvas), "\ndeployment/web -n shop     2/4  progressing  ");
     ksettle_gate_close(gate);
 }
@@ -153,7 +153,7 @@ START_TEST(one_long_name_does_not_widen_every_row)
 {
     ksettle_gate *gate = gate_of(1, textf("%0100d", 7));
     cli_canvas canvas = {0};
-    cli_table_draw(&canvas, gate, "shop", SIZE_MAX);
+    cli_table_draw(&canvas, (cli_walk){.gate = gate}, "shop", SIZE_MAX);
     const char *text = take(&canvas);
     assert_contains(text, "deployment/done-0  4/4  ready");
     assert_contains(text, "007  2/4  progressing");

@@ -48,17 +48,12 @@ static const char *skip_sign(const char *text)
 static bool parse_integer(const char *text, json_int_t *value)
 {
     const char *digits = skip_sign(text);
-    int base = 10;
-    if (digits[0] == '0')
-        base = 8;
-    if (base == 8 && digits[1] && strchr("xXoObB", digits[1])) {
-        if (strchr("xX", digits[1]))
-            base = 16;
-        else if (strchr("bB", digits[1]))
-            base = 2;
+    int base = 0; /* strtoll() knows 0x1F and 0644 */
+    if (digits[0] == '0' && digits[1] && strchr("oObB", digits[1])) {
+        base = strchr("oO", digits[1]) ? 8 : 2;
         digits += 2;
     }
-    if (!*digits || digits[strspn(digits, DIGITS "abcdefABCDEF")])
+    if (strspn(digits, DIGITS) == 0)
         return false;
     char *end;
     errno = 0;
