@@ -446,6 +446,38 @@ START_TEST(a_commit_that_can_never_be_met_is_an_error_at_once)
     assert_contains(engine_message(), "can never be met");
 }
 
+/* As source-watcher writes it: it stays Ready while it lags, and may name its origin's commit. */
+static void see_external_artifact(const char *origin)
+{
+    const char *metadata = "";
+    if (origin)
+        metadata = textf("'org.opencontainers.image.revision':'main@sha1:%s'", origin);
+    see_link("source.toolkit.fluxcd.io/v1", "ExternalArtifact", (link_sketch){0},
+             "'sourceRef':{'kind':'ArtifactGenerator','name':'root'}",
+             textf("'conditions':[" READY "],'artifact':{'revision':'latest@sha256:" LATER
+                   "','metadata':{%s}}",
+                   metadata));
+}
+
+START_TEST(an_external_artifact_that_may_lag_the_commit_is_weaker_evidence)
+{
+    static const char *const origins[] = {NULL, OLD, OURS};
+    scripted_serve(engine_cluster(), "source.toolkit.fluxcd.io/v1", "ExternalArtifact",
+                   "externalartifacts", true);
+    see_external_artifact(origins[_i]);
+    see_link("kustomize.toolkit.fluxcd.io/v1", "Kustomization", (link_sketch){.name = "apps"},
+             "'sourceRef':{'kind':'ExternalArtifact','name':'root'}",
+             OBSERVED "'lastAppliedRevision':'latest@sha256:" LATER "','inventory':{}");
+    SEE_SOURCE(.at = OURS);
+    SEE_FLUX(.at = OURS, .children = ENTRY("apps", "kustomize.toolkit.fluxcd.io_Kustomization"));
+    engine_open(ROOT);
+    assert_outcome(KSETTLE_OUTCOME_READY);
+    if (_i == 2)
+        ck_assert_str_eq(weaker_of("Kustomization", "apps"), "");
+    else
+        assert_contains(weaker_of("Kustomization", "apps"), "ExternalArtifact");
+}
+
 START_TEST(a_parent_that_has_tried_nothing_may_yet_have_the_commit)
 {
     see_link("kustomize.toolkit.fluxcd.io/v1", "Kustomization", (link_sketch){0},
@@ -532,6 +564,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_commit_concerns_the_children_that_follow_its_branch, 0,
                         KSETTLE__COUNT(branches));
     tcase_add_loop_test(tests, a_commit_that_can_never_be_met_is_an_error_at_once, 0, 3);
+    tcase_add_loop_test(tests, an_external_artifact_that_may_lag_the_commit_is_weaker_evidence, 0, 3);
     tcase_add_test(tests, a_parent_that_has_tried_nothing_may_yet_have_the_commit);
     tcase_add_loop_test(tests, a_charts_version_gives_a_commit_only_if_flux_put_it_there, 0,
                         KSETTLE__COUNT(charts));

@@ -468,6 +468,10 @@ static bool waits_for_artifact(ksettle__link *link, const supply *from, attempt 
      * any trouble itself. But the commit may point that source elsewhere. */
     const ksettle__commit_state commit =
         ksettle__commit_compare(link, &branch, link->has_commits && !from->is_absent);
+    if (link->chain->commit && commit == KSETTLE__COMMIT_ELSEWHERE && from->source &&
+        is_kind(from->source, "ExternalArtifact"))
+        link->weaker =
+            "its source is an ExternalArtifact, which may have yet to be built from the commit";
     if (commit == KSETTLE__COMMIT_REACHED && *last.commit &&
         !is_of_other_ref(last.revision, artifact_of(from->source)))
         return false;
