@@ -159,39 +159,37 @@ static bool operates_on_latest(const json_t *status)
 }
 
 /* The hooks that hold up an unfinished sync are children until it succeeds, for their logs. */
-static int list_hooks(const json_t *status, json_t *names, ksettle_error **error)
+static void list_hooks(const json_t *status, ksettle__children *children)
 {
     const json_t *resources = ksettle__json_at(status, "operationState.syncResult.resources");
     if (ksettle__json_text_is(status, "operationState.phase", "Succeeded") ||
         !operates_on_latest(status))
-        return 0;
-    int rc = 0;
-    for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
+        return;
+    for (size_t i = 0; i < json_array_size(resources); i++) {
         const json_t *resource = json_array_get(resources, i);
         const ksettle__object_name name = name_of(resource);
         if (json_object_get(resource, "hookType") &&
             !ksettle__json_text_is(resource, "hookPhase", "Succeeded") &&
             (strcmp(name.kind, "Job") == 0 || strcmp(name.kind, "Pod") == 0))
-            rc = ksettle__names_add(names, &name, error);
+            ksettle__children_add(children, &name);
     }
-    return rc;
 }
 
-static int list_application(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_application(ksettle__link *link, ksettle__children *children)
 {
     const json_t *status = json_object_get(link->json, "status");
     const json_t *resources = json_object_get(status, "resources");
     if (resources && !json_is_array(resources) && !json_is_null(resources))
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.resources is not a list");
+        children->error = ksettle__error_new(KSETTLE_EPROTO, "status.resources is not a list");
 
     /* An empty list is left out of the status, so only a finished comparison vouches for one. */
     if (json_array_size(resources) > 0 || ksettle__json_text_is(status, "sync.status", "Synced"))
         children->place = KSETTLE__CHILDREN_LISTED;
     check_remote(link->json, children);
 
-    int rc = list_hooks(status, children->objects, error);
+    list_hooks(status, children);
     link->difference[0] = '\0';
-    for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
+    for (size_t i = 0; i < json_array_size(resources); i++) {
         const json_t *resource = json_array_get(resources, i);
         const ksettle__object_name name = name_of(resource);
         const bool is_extra = json_is_true(json_object_get(resource, "requiresPruning"));
@@ -200,28 +198,26 @@ static int list_application(ksettle__link *link, ksettle__children *children, ks
             ksettle__text_format(link->difference, sizeof link->difference, "%s %s %s", name.kind,
                                  name.name, is_extra ? "awaits pruning" : "is out of sync");
         if (!*name.name || !is_left_alone(resource))
-            rc = ksettle__names_add(children->objects, &name, error);
+            ksettle__children_add(children, &name);
     }
-    return rc;
 }
 
-static int list_set(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_set(ksettle__link *link, ksettle__children *children)
 {
     const json_t *resources = ksettle__json_at(link->json, "status.resources");
     const json_t *count = ksettle__json_at(link->json, "status.resourcesCount");
     if (json_integer_value(count) > (json_int_t)json_array_size(resources))
-        return KSETTLE__FAIL(error, KSETTLE_ELIMIT, "it lists only some of its Applications");
+        children->error =
+            ksettle__error_new(KSETTLE_ELIMIT, "it lists only some of its Applications");
     if (ksettle_object_condition(link->object, "ResourcesUpToDate"))
         children->place = KSETTLE__CHILDREN_LISTED;
-    int rc = 0;
-    for (size_t i = 0; !rc && i < json_array_size(resources); i++) {
-        ksettle__object_name name = name_of(json_array_get(resources, i));
-        name.group = "argoproj.io";
-        name.version = "v1alpha1";
-        name.kind = "Application";
-        rc = ksettle__names_add(children->objects, &name, error);
+    for (size_t i = 0; i < json_array_size(resources); i++) {
+        const json_t *resource = json_array_get(resources, i);
+        const ksettle__object_name name = {"argoproj.io", "v1alpha1", "Application",
+                                           ksettle__json_text_at(resource, "namespace"),
+                                           ksettle__json_text_at(resource, "name")};
+        ksettle__children_add(children, &name);
     }
-    return rc;
 }
 
 /* Under the hydrator, the source that is compared is not in the spec. */
@@ -387,8 +383,7 @@ static void assess_application(ksettle__link *link)
     link->has_commits = count > 0;
     if (!has_compared_spec(json_object_get(link->json, "spec"),
                            ksettle__json_at(status, "sync.comparedTo"))) {
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "Argo CD has not compared its new source or destination yet");
+        KSETTLE__AWAIT(link, "Argo CD has not compared its new source or destination yet");
         if (*error && compared_s > link->first_compared_s)
             link->trouble = KSETTLE_STATE_DEGRADED;
         for (size_t i = 0; i < count; i++)

@@ -47,19 +47,17 @@ static void remember_analysis(ksettle__link *link)
     }
 }
 
-static int list_rollout(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_rollout(ksettle__link *link, ksettle__children *children)
 {
     ksettle__object_name name;
-    int rc = 0;
-    children->place = KSETTLE__CHILDREN_LISTED;
     if (name_workload(link, "spec.workloadRef", &name))
-        rc = ksettle__names_add(children->objects, &name, error);
+        ksettle__children_add(children, &name);
     remember_analysis(link);
-    if (rc || !*link->analysis || !json_is_true(ksettle__json_at(link->json, "status.abort")))
-        return rc;
+    if (!*link->analysis || !json_is_true(ksettle__json_at(link->json, "status.abort")))
+        return;
     name = (ksettle__object_name){"argoproj.io", "v1alpha1", "AnalysisRun", NULL, link->analysis};
     children->explainers = 1;
-    return ksettle__names_add(children->objects, &name, error);
+    ksettle__children_add(children, &name);
 }
 
 /* Sets the link behind while the release has yet to reach its workload. */
@@ -67,8 +65,7 @@ static ksettle__found find_workload(ksettle__link *link, const ksettle__object_n
 {
     const ksettle__found found = link->chain->find(link, name);
     if (found.awaits_release)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "waiting for the release to reach %s %s", name->kind, name->name);
+        KSETTLE__AWAIT(link, "waiting for the release to reach %s %s", name->kind, name->name);
     return found;
 }
 
@@ -81,17 +78,14 @@ static void assess_rollout(ksettle__link *link)
     const char *observed = ksettle__json_text_at(link->json, "status.workloadObservedGeneration");
     if (!found.awaits_release && found.object &&
         strtoll(observed, NULL, 10) != ksettle_object_generation(found.object))
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "it has not taken up the template of %s %s yet", name.kind, name.name);
+        KSETTLE__AWAIT(link, "it has not taken up the template of %s %s yet", name.kind, name.name);
 }
 
 /* The Job of each metric's last measurement, once the run has failed, for its log. */
-static int list_analysis(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_analysis(ksettle__link *link, ksettle__children *children)
 {
     const json_t *metrics = ksettle__json_at(link->json, "status.metricResults");
-    int rc = 0;
-    children->place = KSETTLE__CHILDREN_LISTED;
-    for (size_t i = 0; !rc && i < json_array_size(metrics); i++) {
+    for (size_t i = 0; i < json_array_size(metrics); i++) {
         const json_t *metric = json_array_get(metrics, i);
         const json_t *measurements = json_object_get(metric, "measurements");
         const json_t *last = json_array_get(measurements, json_array_size(measurements) - 1);
@@ -100,10 +94,9 @@ static int list_analysis(ksettle__link *link, ksettle__children *children, ksett
                                           ksettle__json_text_at(last, "metadata.job-name")};
         if (*job.name && ksettle__json_text_is(metric, "phase", "Failed") &&
             ksettle__json_text_is(link->json, "status.phase", "Failed"))
-            rc = ksettle__names_add(children->objects, &job, error);
+            ksettle__children_add(children, &job);
     }
     children->explainers = json_array_size(children->objects);
-    return rc;
 }
 
 /* The pods that serve are those of a copy of the target. */
@@ -115,16 +108,15 @@ static ksettle__object_name name_primary(ksettle__object_name name,
     return name;
 }
 
-static int list_canary(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_canary(ksettle__link *link, ksettle__children *children)
 {
     ksettle__object_name target;
     char text[2 * KSETTLE__SOURCE_NAME_SIZE];
-    children->place = KSETTLE__CHILDREN_LISTED;
     if (!name_workload(link, "spec.targetRef", &target))
-        return 0;
+        return;
     const ksettle__object_name primary = name_primary(target, text);
-    const int rc = ksettle__names_add(children->objects, &target, error);
-    return rc ? rc : ksettle__names_add(children->objects, &primary, error);
+    ksettle__children_add(children, &target);
+    ksettle__children_add(children, &primary);
 }
 
 /* Flagger adds a suffix to the names of ConfigMaps and Secrets, and to the values of labels. */
@@ -152,28 +144,19 @@ static bool is_copy(json_t *original, json_t *copy)
     return true;
 }
 
-/* When `kubectl rollout restart` was last run on it; or 0. */
-static int64_t restart_time(const ksettle_object *workload)
-{
-    json_t *annotations = ksettle_object_json_at(workload, "spec.template.metadata.annotations");
-    const char *text =
-        ksettle__text_or(json_string_value(json_object_get(annotations, RESTARTED_AT)), "");
-    int64_t seconds = 0;
-    ksettle__timestamp_parse(text, strlen(text), &seconds);
-    json_decref(annotations);
-    return seconds;
-}
-
 /*
- * Less what Flagger writes there or does not copy, and the time of a restart. NULL if the object is
- * absent, or was not kept whole.
+ * Less what Flagger writes there or does not copy. NULL if the object is absent, or was not kept
+ * whole. The time of any `kubectl rollout restart` is moved to `restarted_s`.
  */
-static json_t *template_of(const ksettle_object *workload)
+static json_t *template_of(const ksettle_object *workload, int64_t *restarted_s)
 {
     json_t *template = workload ? ksettle_object_json_at(workload, "spec.template") : NULL;
     json_t *metadata = json_object_get(template, "metadata");
     json_t *spec = json_object_get(template, "spec");
     json_t *annotations = json_object_get(metadata, "annotations");
+    const char *time =
+        ksettle__text_or(json_string_value(json_object_get(annotations, RESTARTED_AT)), "");
+    ksettle__timestamp_parse(time, strlen(time), restarted_s);
     const char *key;
     json_t *value;
     void *next;
@@ -226,14 +209,15 @@ static void assess_canary(ksettle__link *link)
     const ksettle__found primary = link->chain->find(link, &primary_name);
     if (target.awaits_release)
         return;
-    json_t *wanted = template_of(target.object);
-    json_t *served = template_of(primary.object);
-    const int64_t restarted_s = wanted ? restart_time(target.object) : 0;
+    int64_t restarted_s = 0;
+    int64_t served_since_s = 0;
+    json_t *wanted = template_of(target.object, &restarted_s);
+    json_t *served = template_of(primary.object, &served_since_s);
     const uint32_t template =
         ksettle__hash(&restarted_s, sizeof restarted_s, ksettle__json_hash(wanted));
     bool is_promoted = (target.object || !target.is_item) && (primary.object || !primary.is_item);
     if (wanted && served)
-        is_promoted = is_copy(wanted, served) && restarted_s <= restart_time(primary.object);
+        is_promoted = is_copy(wanted, served) && restarted_s <= served_since_s;
     else
         link->weaker = "its target's pod template was not compared with the one that serves";
     json_decref(wanted);
@@ -255,11 +239,9 @@ static void assess_canary(ksettle__link *link)
                !ksettle__json_text_is(status, "phase", "Initialized")) {
         link->tried_template = template;
     } else if (!is_promoted) {
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "the template of %s %s has not been promoted", name.kind, name.name);
+        KSETTLE__AWAIT(link, "the template of %s %s has not been promoted", name.kind, name.name);
     } else if ((config = find_changed_config(link))) {
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "%s is not known to have been promoted", config);
+        KSETTLE__AWAIT(link, "%s is not known to have been promoted", config);
     }
 }
 

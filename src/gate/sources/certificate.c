@@ -13,21 +13,20 @@ enum {
     LONGEST_KEPT_NAME = 233 /* cert-manager puts a hash in place of the end of a longer one */
 };
 
-static int list_request(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_request(ksettle__link *link, ksettle__children *children)
 {
     const ksettle_object *object = link->object;
     char name[KSETTLE__SOURCE_NAME_SIZE];
-    children->place = KSETTLE__CHILDREN_LISTED;
     if (ksettle__condition_with(object, "Ready", "True") ||
         !ksettle__condition_with(object, "Issuing", "True") ||
         strlen(ksettle_object_name(object)) > LONGEST_KEPT_NAME)
-        return 0;
+        return;
     ksettle__text_format(name, sizeof name, "%s-%" PRIu64, ksettle_object_name(object),
                          (uint64_t)ksettle_object_int(object, "status.revision", 0) + 1);
     const ksettle__object_name request = {"cert-manager.io", "v1", "CertificateRequest",
                                           ksettle_object_namespace(object), name};
     children->explainers = 1;
-    return ksettle__names_add(children->objects, &request, error);
+    ksettle__children_add(children, &request);
 }
 
 const ksettle__link_kind ksettle__certificate_kinds[] = {

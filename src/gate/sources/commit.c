@@ -94,11 +94,10 @@ static bool may_be_branch(const char *ref)
  * No status says which branch HEAD is. So where one side says HEAD, the commit is expected until
  * the link has looked at the repository since the commit was seen there.
  */
-bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *branch)
+static bool is_on(const ksettle__chain *chain, const char *repository,
+                  const ksettle__branch *branch)
 {
     const char *ref = short_ref(branch->ref);
-    char repository[KEY_SIZE];
-    name_repository(branch->url, repository);
     for (size_t i = 0; *repository && i < json_array_size(chain->branches); i++) {
         const json_t *known = json_array_get(chain->branches, i);
         const char *known_ref = ksettle__json_text_at(known, "ref");
@@ -114,6 +113,13 @@ bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *b
             return true;
     }
     return false;
+}
+
+bool ksettle__commit_is_on(const ksettle__chain *chain, const ksettle__branch *branch)
+{
+    char repository[KEY_SIZE];
+    name_repository(branch->url, repository);
+    return is_on(chain, repository, branch);
 }
 
 /* Takes `fact`. */
@@ -202,9 +208,8 @@ static void await_commit(ksettle__link *link, const char *revision)
     if (is_later(chain, ksettle__revision_hash(revision, hash)))
         remark = ", a later commit that may have taken it back; --git can tell";
     hash[SHOWN_DIGITS] = '\0';
-    ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                      "waiting for commit %.*s%s%s%s", SHOWN_DIGITS, chain->commit,
-                      *hash ? "; it has " : "", hash, remark);
+    KSETTLE__AWAIT(link, "waiting for commit %.*s%s%s%s", SHOWN_DIGITS, chain->commit,
+                   *hash ? "; it has " : "", hash, remark);
 }
 
 ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle__branch *branches,
@@ -223,7 +228,7 @@ ksettle__commit_state ksettle__commit_compare(ksettle__link *link, const ksettle
         name_repository(branch->url, repository);
         const uint32_t key =
             ksettle__hash_text(short_ref(branch->ref), ksettle__hash_text(repository, 0)) | 1;
-        const bool is_expected = ksettle__commit_is_on(chain, branch);
+        const bool is_expected = is_on(chain, repository, branch);
         if (has_reached(link, &link->first_revisions[i], branch, key,
                         is_expected || link->is_target)) {
             remember_branch(chain, repository, branch);

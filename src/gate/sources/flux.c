@@ -41,26 +41,24 @@ static bool split_id(char *id, ksettle__object_name *name)
     return true;
 }
 
-static int add_entry(json_t *names, const json_t *entry, ksettle_error **error)
+static void add_entry(const json_t *entry, ksettle__children *children)
 {
     char id[8 * KSETTLE__SOURCE_NAME_SIZE];
     ksettle__object_name name = {.version = ksettle__json_text_at(entry, "v")};
     ksettle__text_format(id, sizeof id, "%s", ksettle__json_text_at(entry, "id"));
-    if (!ksettle__json_text_is(entry, "id", id) || !split_id(id, &name))
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
-                             "the id of entry %zu is not NAMESPACE_NAME_GROUP_KIND",
-                             json_array_size(names) + 1);
-    return ksettle__names_add(names, &name, error);
+    if (ksettle__json_text_is(entry, "id", id) && split_id(id, &name))
+        ksettle__children_add(children, &name);
+    else
+        children->error = ksettle__error_new(KSETTLE_EPROTO,
+                                             "the id of entry %zu is not NAMESPACE_NAME_GROUP_KIND",
+                                             json_array_size(children->objects) + 1);
 }
 
 /* Nothing would check children in another cluster, unless the parent waits for them. */
-static int list_inventory(const json_t *parent, bool waits, ksettle__children *children,
-                          ksettle_error **error)
+static void list_inventory(const json_t *parent, bool waits, ksettle__children *children)
 {
     const json_t *entries = ksettle__json_at(parent, "status.inventory.entries");
     const json_t *remote = ksettle__json_at(parent, "spec.kubeConfig");
-    if (entries && !json_is_array(entries) && !json_is_null(entries))
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.inventory.entries is not a list");
     if (json_is_object(ksettle__json_at(parent, "status.inventory")))
         children->place = KSETTLE__CHILDREN_LISTED;
     if (json_is_object(remote)) {
@@ -71,15 +69,17 @@ static int list_inventory(const json_t *parent, bool waits, ksettle__children *c
             *secret ? "secret" : "configmap",
             ksettle__text_or(secret, ksettle__json_text_at(remote, "configMapRef.name")));
     }
-    if (json_is_object(remote) && !waits)
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO,
-                             "they are in %s, and it does not wait for their health; make it wait, "
-                             "exclude it, or do not follow children",
-                             children->cluster);
-    int rc = 0;
-    for (size_t i = 0; !rc && i < json_array_size(entries); i++)
-        rc = add_entry(children->objects, json_array_get(entries, i), error);
-    return rc;
+    if (entries && !json_is_array(entries) && !json_is_null(entries))
+        children->error =
+            ksettle__error_new(KSETTLE_EPROTO, "status.inventory.entries is not a list");
+    else if (json_is_object(remote) && !waits)
+        children->error = ksettle__error_new(
+            KSETTLE_EPROTO,
+            "they are in %s, and it does not wait for their health; make it wait, "
+            "exclude it, or do not follow children",
+            children->cluster);
+    for (size_t i = 0; !children->error && i < json_array_size(entries); i++)
+        add_entry(json_array_get(entries, i), children);
 }
 
 static bool is_kind(const ksettle__link *link, const char *kind)
@@ -96,9 +96,9 @@ static bool is_source_kind(const char *kind)
 }
 
 /* Sets the link's source. For a HelmRelease that may be the HelmChart that Flux makes for it. */
-static int list_source(ksettle__link *link, ksettle__children *children, ksettle_error **error)
+static void list_source(ksettle__link *link, ksettle__children *children)
 {
-    const bool is_parent = link->kind->role == KSETTLE__APPLIES;
+    (void)children;
     const json_t *template = ksettle__json_at(link->json, "spec.chart.spec.sourceRef");
     const json_t *reference = template ? template : ksettle__json_at(link->json, "spec.sourceRef");
     if (!reference)
@@ -113,16 +113,12 @@ static int list_source(ksettle__link *link, ksettle__children *children, ksettle
         name.kind = "HelmChart";
         name.name = link->chart;
     }
-    if (!is_parent)
-        children->place = KSETTLE__CHILDREN_LISTED;
 
     /* Only a parent may use a chart, and only a chart any other source, so a chain has an end. */
-    const bool may_use =
-        is_parent || (is_kind(link, "HelmChart") && strcmp(name.kind, "HelmChart") != 0);
-    if (!may_use || !*name.name || !is_source_kind(name.kind))
-        return 0;
-    link->source = name;
-    return ksettle__names_add(children->sources, &name, error);
+    const bool may_use = link->kind->role == KSETTLE__APPLIES ||
+                         (is_kind(link, "HelmChart") && strcmp(name.kind, "HelmChart") != 0);
+    if (may_use && *name.name && is_source_kind(name.kind))
+        link->source = name;
 }
 
 /* The condition, unless it is about an earlier spec. Never NULL. */
@@ -168,13 +164,11 @@ static void note_beginning(ksettle__link *link, bool has_yet_to_read)
     link->conditions = conditions;
 }
 
-static int list_kustomization(ksettle__link *link, ksettle__children *children,
-                              ksettle_error **error)
+static void list_kustomization(ksettle__link *link, ksettle__children *children)
 {
     note_beginning(link, is_at_step(link, "Fetching") || is_at_step(link, "Building"));
-    const bool waits = json_is_true(ksettle__json_at(link->json, "spec.wait"));
-    const int rc = list_source(link, children, error);
-    return rc ? rc : list_inventory(link->json, waits, children, error);
+    list_source(link, children);
+    list_inventory(link->json, json_is_true(ksettle__json_at(link->json, "spec.wait")), children);
 }
 
 static json_int_t version_of(const json_t *snapshot)
@@ -215,24 +209,23 @@ static void name_release(const ksettle__link *link, ksettle__helm_record *out)
  * Flux writes the inventory only once Helm has finished, and leaves hooks out. An older Flux
  * writes none. Helm's own record makes up for all three.
  */
-static int list_helm_release(ksettle__link *link, ksettle__children *children,
-                             ksettle_error **error)
+static void list_helm_release(ksettle__link *link, ksettle__children *children)
 {
     note_beginning(link, is_at_step(link, "Fulfilling"));
     const bool waits = !json_is_true(ksettle__json_at(link->json, "spec.upgrade.disableWait")) &&
                        !json_is_true(ksettle__json_at(link->json, "spec.install.disableWait"));
-    int rc;
-    if ((rc = list_source(link, children, error)) ||
-        (rc = list_inventory(link->json, waits, children, error)) ||
-        children->place == KSETTLE__CHILDREN_REMOTE)
-        return rc;
+    list_source(link, children);
+    list_inventory(link->json, waits, children);
+    if (children->error || children->place == KSETTLE__CHILDREN_REMOTE)
+        return;
 
     const json_t *snapshot = newest_snapshot(link->json);
     const json_int_t version = version_of(snapshot);
-    if (snapshot && (version < 1 || version >= INT32_MAX))
-        return KSETTLE__FAIL(error, KSETTLE_EPROTO, "status.history gives no release's version");
     name_release(link, &children->helm);
-    if (is_at_step(link, "Running 'install'") || is_at_step(link, "Running 'upgrade'")) {
+    if (snapshot && (version < 1 || version >= INT32_MAX)) {
+        children->error =
+            ksettle__error_new(KSETTLE_EPROTO, "status.history gives no release's version");
+    } else if (is_at_step(link, "Running 'install'") || is_at_step(link, "Running 'upgrade'")) {
         children->helm.revision = (uint32_t)version + 1;
     } else if (ksettle__json_text_is(snapshot, "status", "failed")) {
         children->helm.revision = (uint32_t)version;
@@ -242,7 +235,6 @@ static int list_helm_release(ksettle__link *link, ksettle__children *children,
         children->helm.revision = (uint32_t)version;
         children->place = KSETTLE__CHILDREN_IN_HELM;
     }
-    return 0;
 }
 
 /* Sources. */
@@ -281,8 +273,7 @@ static supply find_supply(ksettle__link *link)
 static bool waits_for_source(ksettle__link *link, const supply *from)
 {
     if (from->is_absent)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "waiting for its source, %s %s", link->source.kind, link->source.name);
+        KSETTLE__AWAIT(link, "waiting for its source, %s %s", link->source.kind, link->source.name);
     else if (from->source && from->source->state != KSETTLE__LINK_CURRENT)
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, from->source->trouble, "%s %s: %s",
                           link->source.kind, link->source.name, from->source->why);
@@ -424,9 +415,8 @@ static bool waits_for_inputs(ksettle__link *link, const json_t *references, span
             link->weaker = KSETTLE__INPUT_LEFT_OUT;
         if (!doubt)
             continue;
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "it %s read %s %s since that changed, and does so every %s", doubt,
-                          name.kind, name.name, ksettle__json_text_at(link->json, "spec.interval"));
+        KSETTLE__AWAIT(link, "it %s read %s %s since that changed, and does so every %s", doubt,
+                       name.kind, name.name, ksettle__json_text_at(link->json, "spec.interval"));
         return true;
     }
     return false;
@@ -485,9 +475,8 @@ static bool waits_for_artifact(ksettle__link *link, const supply *from, attempt 
         ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PAUSED,
                           "%s; its source is suspended", link->why);
     else if (commit != KSETTLE__COMMIT_AWAITED && from->source && !last.has_artifact)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "it has not taken up %s from %s %s", artifact_of(from->source),
-                          link->source.kind, link->source.name);
+        KSETTLE__AWAIT(link, "it has not taken up %s from %s %s", artifact_of(from->source),
+                       link->source.kind, link->source.name);
     return link->state == KSETTLE__LINK_BEHIND;
 }
 
@@ -496,8 +485,7 @@ static bool waits_for_spec(ksettle__link *link)
     if (*condition_of(link, "Ready")->status || *condition_of(link, "Reconciling")->status ||
         *condition_of(link, "Stalled")->status)
         return false;
-    ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                      "Flux has not taken up its spec yet");
+    KSETTLE__AWAIT(link, "Flux has not taken up its spec yet");
     return true;
 }
 
@@ -521,8 +509,7 @@ static void set_applying(ksettle__link *link)
     const ksettle_condition *ready = condition_of(link, "Ready");
     const char *step = condition_of(link, "Reconciling")->message;
     if (strcmp(ready->reason, "DependencyNotReady") == 0)
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, "%s",
-                          ready->message);
+        KSETTLE__AWAIT(link, "%s", ready->message);
     else
         ksettle__link_set(link, KSETTLE__LINK_APPLYING, KSETTLE_STATE_PROGRESSING, "%s",
                           is_false(ready) ? ready->message
@@ -634,8 +621,7 @@ static void assess_helm_release(ksettle__link *link)
                json_integer_value(generation) < ksettle_object_generation(link->object) &&
                !fails_before_helm(link)) {
         /* Conditions name the latest generation even when they tell of an earlier one's upgrade. */
-        ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING,
-                          "Helm has not been run on its spec yet");
+        KSETTLE__AWAIT(link, "Helm has not been run on its spec yet");
         explain_delay(link, &from);
     } else if (!is_true(condition_of(link, "Ready")) || is_at_step(link, "") ||
                !ksettle__json_text_is(snapshot, "status", "deployed") ||

@@ -47,6 +47,12 @@ int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_
     return json_array_append_new(names, manifest) ? KSETTLE__NOMEM(error) : 0;
 }
 
+void ksettle__children_add(ksettle__children *children, const ksettle__object_name *name)
+{
+    if (!children->error)
+        ksettle__names_add(children->objects, name, &children->error);
+}
+
 void ksettle__link_set(ksettle__link *link, ksettle__link_state state, ksettle_state trouble,
                        const char *format, ...)
 {

@@ -90,11 +90,14 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
     link->source = (ksettle__object_name){0};
     link->json = ksettle_object_json(object);
     *children = (ksettle__children){.objects = json_array(), .sources = json_array()};
-    int rc;
+    if (link->kind->role == KSETTLE__FETCHES || link->kind->role == KSETTLE__DELIVERS)
+        children->place = KSETTLE__CHILDREN_LISTED;
     if (link->json && children->objects && children->sources)
-        rc = link->kind->list(link, children, error);
+        link->kind->list(link, children);
     else
-        rc = KSETTLE__NOMEM(error);
+        children->error = ksettle__error_nomem();
+    if (link->source.name && !children->error)
+        ksettle__names_add(children->sources, &link->source, &children->error);
 
     /* The rest of the JSON is kept, and these are most of it. */
     json_t *status = json_object_get(link->json, "status");
@@ -105,8 +108,10 @@ int ksettle__link_read(ksettle__link *link, const ksettle_object *object,
         json_object_del(status, "resources");
     json_object_del(json_object_get(json_object_get(status, "operationState"), "syncResult"),
                     "resources");
-    if (!rc)
+    if (!children->error)
         return 0;
+    const int rc = ksettle_error_code(children->error);
+    ksettle__error_give(error, children->error);
     json_decref(children->objects);
     json_decref(children->sources);
     *children = (ksettle__children){0};

@@ -60,6 +60,8 @@ typedef struct ksettle__children {
 
     /* How many of the last `objects` are there only to say why it is not ready. */
     size_t explainers;
+
+    ksettle_error *error; /* while they are being listed: the first, after which none is added */
 } ksettle__children;
 
 typedef enum ksettle__link_state {
@@ -156,8 +158,8 @@ typedef struct ksettle__link_kind {
     ksettle__link_role role;
     bool always; /* it is a link even where neither a commit nor children are asked for */
 
-    /* `children` starts unlisted, with empty arrays. */
-    int (*list)(ksettle__link *link, ksettle__children *children, ksettle_error **error);
+    /* `children` starts with empty arrays, and unlisted if it is a parent. */
+    void (*list)(ksettle__link *link, ksettle__children *children);
 
     /* The link starts as current. May be NULL. */
     void (*assess)(ksettle__link *link);
@@ -208,9 +210,14 @@ extern const ksettle__link_kind ksettle__certificate_kinds[];
 
 /* Appends one manifest. Fails with KSETTLE_EPROTO if a part is missing, or at a limit. */
 int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_error **error);
+void ksettle__children_add(ksettle__children *children, const ksettle__object_name *name);
 
 void ksettle__link_set(ksettle__link *link, ksettle__link_state state, ksettle_state trouble,
                        const char *format, ...) KSETTLE_PRINTF(4, 5);
+
+/* Sets the link behind, with no trouble. */
+#define KSETTLE__AWAIT(link, ...)                                                                  \
+    ksettle__link_set(link, KSETTLE__LINK_BEHIND, KSETTLE_STATE_PROGRESSING, __VA_ARGS__)
 
 bool ksettle__json_text_is(const json_t *object, const char *path, const char *text);
 int64_t ksettle__json_time_at(const json_t *object, const char *path); /* 0 if it has none */

@@ -1,18 +1,15 @@
 #include "gate/sources/schema.h"
 
 #include "base/text.h"
-#include "client/kube/catalog.h"
 #include "gate/sources/parent.h"
-
-#include <string.h>
 
 static bool describes(const json_t *schema, const ksettle__resource *resource)
 {
     const json_t *kinds = json_object_get(schema, "x-kubernetes-group-version-kind");
     for (size_t i = 0; i < json_array_size(kinds); i++) {
         const json_t *kind = json_array_get(kinds, i);
-        if (strcmp(ksettle__json_text_at(kind, "group"), resource->group) == 0 &&
-            strcmp(ksettle__json_text_at(kind, "kind"), resource->kind) == 0)
+        if (ksettle__json_text_is(kind, "group", resource->group) &&
+            ksettle__json_text_is(kind, "kind", resource->kind))
             return true;
     }
     return false;
