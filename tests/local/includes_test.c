@@ -31,7 +31,9 @@ static const struct {
     {"rules/", {"object/"}},
 
     {"gate/sources/", {"client/kube/catalog.h", "object/base64.h", "object/kinds/conditions.h"}},
-    {"gate/pods/", {"gate/settings.h", "client/kube/selector.h", "object/kinds/pod.h"}},
+    {"gate/pods/",
+     {"gate/settings.h", "client/kube/selector.h", "object/codec/packed.h",
+      "object/kinds/conditions.h", "object/kinds/pod.h"}},
     {"gate/checks/",
      {"gate/kind.h", "gate/pods/", "gate/sources/", "rules/judge.h", "object/codec/packed.h"}},
     {"gate/engine/",

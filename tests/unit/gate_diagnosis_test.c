@@ -285,6 +285,28 @@ START_TEST(a_full_quota_waits_for_the_old_pods_that_are_making_room)
     assert_outcome(KSETTLE_OUTCOME_FAILED);
 }
 
+/* The pods differ only in their grace period, and are too many for a cause to name each. */
+START_TEST(a_full_quota_waits_for_the_slowest_of_many_old_pods)
+{
+    const ksettle_object *pods[16];
+    engine_open(.targets = KSETTLE_LIST("Deployment/web"));
+    engine_see(DEPLOYMENT(.metadata = REVISION_2, .unavailable = 1,
+                          .status = "'conditions':[{'type':'ReplicaFailure','status':'True',"
+                                    "'message':'exceeded quota: pods'}],"));
+    for (int i = 0; i < 16; i++) {
+        pods[i] =
+            pod(textf("p%02d", i), "old",
+                textf(DOOMED "'deletionGracePeriodSeconds':%d,", i == _i * 14 ? 90 : 30), HEALTHY);
+        scripted_put(engine_cluster(), pods[i]);
+    }
+    engine_wait(80000);
+    scripted_delete(engine_cluster(), pods[15]);
+    engine_wait(180000);
+    assert_running();
+    engine_wait_for_end(20000);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
+}
+
 START_TEST(an_old_pod_that_comes_and_goes_at_once_is_a_break)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment/web"), .until = KSETTLE_LIST("drained"),
@@ -389,6 +411,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_first_crash_starts_the_clock_and_progress_resets_it, 0, 2);
     tcase_add_test(tests, each_pod_is_given_its_own_error);
     tcase_add_loop_test(tests, a_full_quota_waits_for_the_old_pods_that_are_making_room, 0, 2);
+    tcase_add_loop_test(tests, a_full_quota_waits_for_the_slowest_of_many_old_pods, 0, 2);
     tcase_add_test(tests, an_old_pod_that_comes_and_goes_at_once_is_a_break);
     tcase_add_loop_test(tests, a_watch_does_not_open_on_a_count_that_is_about_to_change, 0, 2);
     tcase_add_loop_test(tests, a_pod_that_has_ended_does_its_job_no_harm, 0, 3);

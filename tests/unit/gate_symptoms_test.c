@@ -202,9 +202,9 @@ static const char *describe(const ksettle__pod_report *report)
 START_TEST(a_pod_says_why_it_is_not_ready)
 {
     const example *given = &examples[_i];
-    const ksettle_object *events[KSETTLE__COUNT(given->events) + 1] = {0};
+    ksettle__event_view events[KSETTLE__COUNT(given->events) + 1] = {0};
     for (size_t i = 0; i < KSETTLE__COUNT(given->events) && given->events[i]; i++)
-        events[i] = sketch("v1 Event", given->events[i]);
+        events[i] = ksettle__view_event(sketch("v1 Event", given->events[i]));
     const ksettle_object *pod =
         sketch("v1 Pod", textf("metadata: {name: a, %s}, spec: {%s}, status: {%s}",
                                given->metadata ? given->metadata : "", given->spec, given->status));
@@ -240,9 +240,9 @@ static const example secrets[] = {
 START_TEST(what_a_container_wrote_or_was_given_can_be_left_out)
 {
     const example *given = &secrets[_i];
-    const ksettle_object *events[2] = {0};
+    ksettle__event_view events[2] = {0};
     if (given->events[0])
-        events[0] = sketch("v1 Event", given->events[0]);
+        events[0] = ksettle__view_event(sketch("v1 Event", given->events[0]));
     const ksettle_object *pod =
         sketch("v1 Pod",
                textf("metadata: {name: a}, spec: {%s}, status: {%s}", given->spec, given->status));
@@ -295,7 +295,7 @@ START_TEST(what_degrades_a_pod_harms_its_owner_and_nothing_else_does)
     ck_assert_int_eq(verdict.state == KSETTLE_STATE_DEGRADED, states[_i].is_harmful);
 
     ksettle__pod_report *report = ksettle__report_new(0);
-    ksettle__diagnose_pod(pod, NULL, report);
+    ksettle__diagnose_pod(pod, &(ksettle__event_view){0}, report);
     ck_assert_uint_eq(report->causes.count, 1);
     const bool is_harmful = ((const ksettle__cause *)report->causes.items[0])->shown.harmful;
     ksettle__report_free(report);

@@ -12,12 +12,6 @@ static bool applies(const ksettle__subject *subject)
     return subject->kind->settings->until_deleted;
 }
 
-static void append(ksettle_verdict *verdict, const char *lead, const char *text)
-{
-    ksettle_verdict_set(verdict, verdict->state, verdict->reason, "%s%s%s", verdict->message, lead,
-                        text);
-}
-
 static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
 {
     const ksettle_object *object = subject->object;
@@ -33,11 +27,12 @@ static void run(const ksettle__subject *subject, ksettle__judgement *judgement)
         lead = ", and held by the finalizers ";
     const char *finalizer;
     for (size_t i = 0; (finalizer = ksettle__object_finalizer_at(object, i)); i++, lead = ", ")
-        append(verdict, lead, finalizer);
+        ksettle__verdict_append(verdict, lead, finalizer);
 
     for (const char *const *type = namespace_conditions; *type; type++)
         if (ksettle__condition_true(object, *type))
-            append(verdict, "; ", ksettle_object_condition(object, *type)->message);
+            ksettle__verdict_append(verdict, "; ",
+                                    ksettle_object_condition(object, *type)->message);
 }
 
 const ksettle__check ksettle__check_deleted = {"deleted", applies, run};

@@ -58,20 +58,16 @@ int64_t ksettle__unobserved_since(const ksettle__subject *subject)
         return 0;
     int64_t spec_at = 0;
     int64_t status_at = 0;
-    for (size_t i = 0;; i++) {
-        char path[64];
-        ksettle__text_format(path, sizeof path, "metadata.managedFields.%zu", i);
-        const char *entry = ksettle__object_value(subject->object, path);
-        if (!entry)
-            return status_at && spec_at > status_at ? spec_at : 0;
-        const char *text = ksettle__packed_string(ksettle__packed_find(entry, "time"), "");
+    KSETTLE__PACKED_EACH (entry, ksettle__object_value(subject->object, "metadata.managedFields")) {
+        const char *text = ksettle__text_or(ksettle__text_in(entry.value, "time"), "");
         int64_t time = 0;
         ksettle__timestamp_parse(text, strlen(text), &time);
-        if (ksettle__packed_find(entry, "fieldsV1.f:status"))
+        if (ksettle__packed_find(entry.value, "fieldsV1.f:status"))
             status_at = KSETTLE__MAX(status_at, time);
-        else if (ksettle__packed_find(entry, "fieldsV1.f:spec"))
+        else if (ksettle__packed_find(entry.value, "fieldsV1.f:spec"))
             spec_at = KSETTLE__MAX(spec_at, time);
     }
+    return status_at && spec_at > status_at ? spec_at : 0;
 }
 
 const ksettle__check ksettle__check_observed = {"observed", applies, run};

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "gate/engine/internal.h"
-#include "gate/pods/uptime.h"
+#include "gate/pods/examine.h"
 #include "object/kinds/pod.h"
 
 #include <assert.h>

@@ -378,8 +378,8 @@ void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report)
         return;
     }
     if (subject->kind->workload == KSETTLE__JOB && item->state == KSETTLE_STATE_FAILED && before &&
-        before->history == report->history && ksettle__report_has_log(before) &&
-        !ksettle__report_has_log(report)) {
+        before->history == report->history && ksettle__report_find_log(before) &&
+        !ksettle__report_find_log(report)) {
         ksettle__report_free(report); /* the pod that failed it has been deleted */
         return;
     }

@@ -231,12 +231,11 @@ static void affect_by(const ksettle__pod_watch *watch, const ksettle_object *obj
         return;
     }
     if (type == KSETTLE__EVENTS) {
-        const char *name = ksettle__event_subject(object);
-        affect_named(watch, ns, name);
-        if (ksettle__event_is_about(object, "PersistentVolumeClaim") &&
-            ksettle__event_is_warning(object))
+        const ksettle__event_view event = ksettle__view_event(object);
+        affect_named(watch, ns, event.subject);
+        if (event.is_about_claim && event.is_warning)
             affect_users(watch, ALL_USERS, NULL); /* any of their pods may wait for it */
-        if (!(object = lookup.find(KSETTLE__PODS, ns, name, lookup.arg)))
+        if (!(object = lookup.find(KSETTLE__PODS, ns, event.subject, lookup.arg)))
             return;
     }
 

@@ -1,4 +1,4 @@
-/* Finds the causes of an unfinished item. Lists of events are as in events.h. */
+/* Finds the causes of an unfinished item. */
 #ifndef KSETTLE_GATE_PODS_DIAGNOSIS_H
 #define KSETTLE_GATE_PODS_DIAGNOSIS_H
 
@@ -6,21 +6,17 @@
 
 /*
  * Adds a cause for any pod that is neither ready nor about to end or go. A Ready pod has one only
- * if a container was restarted, fails its liveness probe, or is a Job's. `events` may be NULL.
+ * if a container was restarted, fails its liveness probe, or is a Job's.
  */
-void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
+void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle__event_view *events,
                            ksettle__pod_report *report);
-
-/* Whether the node controller has marked it, as it does once a kubelet has fallen silent. */
-bool ksettle__is_on_lost_node(const ksettle_object *pod);
 
 typedef struct ksettle__workload_state {
     const ksettle__evidence *evidence;
-    ksettle__revision revision;
 
-    /* Entries of any revision, sorted by name. A ReplicaSet's healthy pods may be left out. */
+    /* Summaries of any revision, sorted by name. A ReplicaSet's healthy pods may be left out. */
     const ksettle__vector *pods;
-    const ksettle_object *const *events; /* the warnings about the object itself */
+    const ksettle__event_view *events; /* the warnings about the object itself */
 } ksettle__workload_state;
 
 /* Adds the causes of those pods that explain its trouble, and those that no single pod shows. */

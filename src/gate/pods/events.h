@@ -1,5 +1,4 @@
-/* Reads whole Event objects. Lists end in NULL, may be NULL, and have each object's oldest first.
- */
+/* A typed view of a whole Event. Lists of them have each object's oldest first. */
 #ifndef KSETTLE_GATE_PODS_EVENTS_H
 #define KSETTLE_GATE_PODS_EVENTS_H
 
@@ -8,34 +7,38 @@
 /* The reason with which the volume controller leaves a claim alone until a pod uses it. */
 #define KSETTLE__AWAITS_CONSUMER "WaitForFirstConsumer"
 
-/* When it last happened, and first, in Unix seconds by the clock of whoever reported it. */
-int64_t ksettle__event_time(const ksettle_object *event);
-int64_t ksettle__event_first_time(const ksettle_object *event);
+/* Strings are borrowed from the Event, and are "" if absent. */
+typedef struct ksettle__event_view {
+    const char *reason; /* NULL ends a list */
+    const char *text;
+    const char *subject;    /* the name of the object that it is about */
+    const char *field_path; /* and the part of that, as in "spec.containers{NAME}" */
 
-int64_t ksettle__event_count(const ksettle_object *event);
-const char *ksettle__event_reason(const ksettle_object *event);
-const char *ksettle__event_text(const ksettle_object *event);
-bool ksettle__event_is_warning(const ksettle_object *event);
+    /* When it last happened, and first, in Unix seconds by the clock of whoever reported it. */
+    int64_t time;
+    int64_t first_time;
+    int64_t count;
+    bool is_warning;
+    bool is_about_claim;
+} ksettle__event_view;
 
-/* The name of the object that it is about, and whether that is of some kind. */
-const char *ksettle__event_subject(const ksettle_object *event);
-bool ksettle__event_is_about(const ksettle_object *event, const char *kind);
+ksettle__event_view ksettle__view_event(const ksettle_object *event);
 
 /* Whether it has the reason, its text starts with `opening`, and it names no other container. */
-bool ksettle__event_matches(const ksettle_object *event, const char *container, const char *reason,
-                            const char *opening);
+bool ksettle__event_matches(const ksettle__event_view *event, const char *container,
+                            const char *reason, const char *opening);
 
 /* The latest of `events` that matches, or that has the reason; or NULL. */
-const ksettle_object *ksettle__latest_container_event(const ksettle_object *const *events,
-                                                      const char *container, const char *reason,
-                                                      const char *opening);
-const ksettle_object *ksettle__latest_event(const ksettle_object *const *events,
-                                            const char *reason);
+const ksettle__event_view *ksettle__latest_container_event(const ksettle__event_view *events,
+                                                           const char *container,
+                                                           const char *reason, const char *opening);
+const ksettle__event_view *ksettle__latest_event(const ksettle__event_view *events,
+                                                 const char *reason);
 
 /* Whether the first of `events` is a warning, and no later one has its reason and its subject. */
-bool ksettle__is_latest_warning(const ksettle_object *const *events);
+bool ksettle__is_latest_warning(const ksettle__event_view *events);
 
 /* Whether the kubelet has sent so many warnings about a pod that it now drops most of them. */
-bool ksettle__events_are_throttled(const ksettle_object *const *events);
+bool ksettle__events_are_throttled(const ksettle__event_view *events);
 
 #endif

@@ -2,14 +2,14 @@
 
 #include "base/text.h"
 #include "gate/pods/diagnosis.h"
-#include "gate/pods/events.h"
+#include "gate/pods/image.h"
 #include "gate/pods/logs.h"
 #include "gate/pods/owners.h"
 #include "object/kinds/pod.h"
 #include "object/object.h"
 
 #include <assert.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -17,66 +17,96 @@ enum {
     PODS_A_LOOK = 3, /* to examine a pod costs as much as to list this many */
 };
 
-/* NULL for a list of events whose index is missing. */
-static const ksettle_object *const *listed(const ksettle__vector *list)
+/* Appends the views of the newest events under a key, oldest first. */
+static void add_events(const ksettle__evidence *evidence, const char *key, ksettle__buffer *views)
 {
-    return list->count ? (const void *)list->items : NULL;
-}
-
-/* The newest events about an object, and about the claims of a pod that is pending. */
-static bool list_events(const ksettle__evidence *evidence, const ksettle_object *object,
-                        ksettle__vector *found)
-{
-    const ksettle__pod_index *index = evidence->indexes[KSETTLE__EVENTS];
-    if (!index)
-        return true;
-    ksettle__keys claims = {.count = 0};
-    ksettle__add_claim_keys(object, &claims);
-    bool complete = ksettle__pod_group_list_newest(
-        ksettle__pod_index_group(index, ksettle_object_uid(object)), found);
-    for (size_t i = 0; complete && i < claims.count; i++)
-        complete =
-            ksettle__pod_group_list_newest(ksettle__pod_index_group(index, claims.text[i]), found);
-    return complete && ksettle__vector_push(found, NULL);
-}
-
-/* Finds the uptime and the causes of one pod, and keeps them in its entry. */
-static bool examine_pod(const ksettle__evidence *evidence, ksettle__pod_entry *entry)
-{
-    ksettle__vector events = {0};
-    ksettle__report_free(entry->causes);
-    entry->causes = NULL;
-    entry->saw_events = evidence->indexes[KSETTLE__EVENTS] != NULL;
-    entry->examined = list_events(evidence, entry->object, &events);
-    if (entry->examined && evidence->rule.min_ms)
-        ksettle__uptime_update(&entry->uptime, entry->object, listed(&events), &evidence->rule);
-    if (entry->examined && evidence->settings->finds_causes) {
-        entry->causes = ksettle__report_new(0);
-        if (entry->causes) {
-            entry->causes->hides_output = evidence->settings->hides_output;
-            ksettle__diagnose_pod(entry->object, listed(&events), entry->causes);
-        }
-        entry->examined = entry->causes && !entry->causes->failed;
+    const ksettle__pod_group *group =
+        ksettle__pod_index_group(evidence->indexes[KSETTLE__EVENTS], key);
+    const ksettle__pod_entry *newest[KSETTLE__MAX_IN_ORDER];
+    ksettle__ring *cursor = NULL;
+    size_t count = 0;
+    while (count < KSETTLE__MAX_IN_ORDER &&
+           (newest[count] = ksettle__pod_group_next(group, &cursor)))
+        count++;
+    while (count > 0) {
+        const ksettle__event_view view = ksettle__view_event(newest[--count]->object);
+        ksettle__buffer_append(views, &view, sizeof view);
     }
-    ksettle__vector_free(&events);
-    return entry->examined;
+}
+
+/* Those about an object, and about the claims of a pending pod, for free(). NULL without memory. */
+static ksettle__event_view *list_events(const ksettle__evidence *evidence,
+                                        const ksettle_object *object)
+{
+    ksettle__buffer views = {0};
+    add_events(evidence, ksettle_object_uid(object), &views);
+    for (ksettle__claim each = {.pod = object}; ksettle__claim_next(&each);)
+        add_events(evidence, each.key, &views);
+    ksettle__buffer_append(&views, &(ksettle__event_view){0}, sizeof(ksettle__event_view));
+    return (void *)ksettle__buffer_take(&views);
+}
+
+static ksettle__pod_traits traits_of(const ksettle_object *pod)
+{
+    const ksettle__pod_view view = ksettle__view_pod(pod);
+    const int64_t grace =
+        ksettle__packed_int(ksettle__object_value(pod, "metadata.deletionGracePeriodSeconds"), 0);
+    return (ksettle__pod_traits){
+        .deletion_grace_s = (int32_t)KSETTLE__MAX(KSETTLE__MIN(grace, INT32_MAX), 0),
+        .is_deleted = ksettle_object_deletion_time(pod) != 0,
+        .is_live = ksettle__pod_is_live(pod),
+        .is_ready = ksettle__condition_true(pod, "Ready"),
+        .has_finalizer = ksettle__object_finalizer_at(pod, 0) != NULL,
+        .is_on_lost_node = ksettle__is_on_lost_node(pod),
+        .is_rejected = ksettle_object_pod_phase(pod) == KSETTLE_POD_FAILED && *view.reason &&
+                       (!view.has_container_statuses ||
+                        ksettle__text_starts_with(view.message, "Pod was rejected")),
+        .is_past_rejection =
+            view.has_container_statuses || ksettle__condition_with(pod, "PodScheduled", "False"),
+        .is_undecoded = ksettle__object_problem(pod) != NULL};
+}
+
+/* Brings a pod's summary up to date. Of one that is only counted, that is its traits. False without
+ * memory. */
+static bool examine_pod(const ksettle__evidence *evidence, ksettle__evidence_type type,
+                        ksettle__pod_entry *entry)
+{
+    ksettle__pod_summary *summary = &entry->summary;
+    summary->traits = traits_of(entry->object);
+    if (type != KSETTLE__PODS)
+        return true;
+    ksettle__event_view *events = list_events(evidence, entry->object);
+    if (!events)
+        return false;
+    entry->saw_events = evidence->indexes[KSETTLE__EVENTS] != NULL;
+    if (evidence->rule.min_ms)
+        ksettle__uptime_update(&summary->uptime, entry->object, events, &evidence->rule);
+    ksettle__report_free(summary->causes);
+    summary->causes = ksettle__report_new(0);
+    if (summary->causes && evidence->settings->finds_causes) {
+        summary->causes->hides_output = evidence->settings->hides_output;
+        ksettle__diagnose_pod(entry->object, events, summary->causes);
+    }
+    free(events);
+    return summary->causes && !summary->causes->failed;
 }
 
 /*
- * Puts a pod into a cohort. Its likeness has all that a report reads of a pod, but for its name,
- * its node and its age. Whatever more a report comes to read must be added here.
+ * Puts a pod into a cohort. Its likeness is its summary, and all by which an item lists and marks
+ * it: its namespace, its controller, its labels and its images.
  */
 static void fold(ksettle__pod_index *index, ksettle__pod_entry *entry)
 {
     const ksettle_object *pod = entry->object;
+    const ksettle__pod_summary *summary = &entry->summary;
     const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    const bool is_numbered = owner && strcmp(owner->kind, "StatefulSet") == 0;
+    const bool is_numbered = ksettle__has_controller(pod, "StatefulSet");
     ksettle__buffer likeness = {0};
     ksettle__buffer_printf(
-        &likeness, "%s %d %d %d %d %d %d %d", ksettle_object_namespace(pod),
-        ksettle_object_pod_phase(pod), ksettle_object_deletion_time(pod) != 0,
-        ksettle__condition_true(pod, "Ready"), ksettle__object_problem(pod) != NULL,
-        entry->uptime.doubted_ms == UINT64_MAX, entry->uptime.applies, entry->saw_events);
+        &likeness, "%s %d %x %x", ksettle_object_namespace(pod), entry->saw_events,
+        ksettle__hash(&summary->traits, sizeof summary->traits, 0),
+        ksettle__hash(&summary->uptime.traits, sizeof summary->uptime.traits, 0));
+    ksettle__report_put_likeness(&likeness, summary->causes);
     if (owner)
         ksettle__buffer_printf(&likeness, " %s %s %s", owner->kind, owner->name, owner->uid);
     const char *key;
@@ -84,18 +114,39 @@ static void fold(ksettle__pod_index *index, ksettle__pod_entry *entry)
         if (!is_numbered || !strstr(key, ".kubernetes.io/pod-"))
             ksettle__buffer_printf(&likeness, " %s=%s", key, ksettle_object_label(pod, key));
     for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
-        ksettle__buffer_printf(&likeness, " %s %d %d %d %d", each.image, each.init,
-                               each.is_meant_to_end, each.grace, *each.status.name != '\0');
-    ksettle__report_put_likeness(&likeness, entry->causes);
+        ksettle__buffer_printf(&likeness, " %s %d", each.image, each.init);
     if (!likeness.failed)
         ksettle__pod_index_fold(index, entry, likeness.data);
     ksettle__buffer_free(&likeness);
 }
 
-/*
- * Lists the item's pods, with what is kept of each brought up to date. False if that is not done
- * yet, or without memory.
- */
+/* The image that a pod has in place of `wanted`, or NULL. */
+static const char *outdated_image(const ksettle_object *pod, const char *wanted)
+{
+    const char *found = NULL;
+    for (ksettle__container each = {.pod = pod}; wanted && ksettle__container_next(&each);) {
+        if (ksettle__image_matches(wanted, each.image))
+            return NULL;
+        if (!each.init && ksettle__image_same_repository(wanted, each.image))
+            found = each.image;
+    }
+    return found;
+}
+
+/* Puts its summary in the place of each entry, marked with what the pod is to this item. */
+static void summarize(const ksettle__evidence *evidence, ksettle__vector *pods)
+{
+    const ksettle__revision revision = ksettle__newest_revision(evidence, pods);
+    for (size_t i = 0; i < pods->count; i++) {
+        ksettle__pod_entry *entry = pods->items[i];
+        entry->summary.is_new = ksettle__pod_is_new(entry->object, revision);
+        entry->summary.is_controlled = ksettle__is_controlled_by(entry->object, evidence->object);
+        entry->summary.outdated_image = outdated_image(entry->object, evidence->pod_image);
+        pods->items[i] = &entry->summary;
+    }
+}
+
+/* Lists the summaries of the item's pods. False if that is not done yet, or without memory. */
 static bool list_pods(const ksettle__evidence *evidence, ksettle__evidence_type type,
                       ksettle__vector *pods, ksettle__effort *effort)
 {
@@ -103,34 +154,37 @@ static bool list_pods(const ksettle__evidence *evidence, ksettle__evidence_type 
     const bool has_events = type == KSETTLE__PODS && evidence->indexes[KSETTLE__EVENTS];
     const bool may_fold = type != KSETTLE__PODS || !ksettle__follows_logs(evidence);
     size_t budget = PODS_A_CALL;
+    bool stops = false;
     if (!ksettle__list_candidates(evidence, type, pods))
         return false;
-    for (size_t i = 0; i < pods->count && !effort->unfinished; i++) {
+    for (size_t i = 0; i < pods->count && !stops; i++) {
         ksettle__pod_entry *entry = pods->items[i];
         if (has_events && !entry->saw_events) {
             /* The pods that it stands for are listed by the next call. */
             const ksettle__pod_group *cohort = entry->cohort.group;
-            effort->unfinished = entry->stands_for > 1;
-            while (effort->unfinished && cohort && cohort->count > 1)
+            stops = entry->summary.stands_for > 1;
+            while (stops && cohort && cohort->count > 1)
                 ksettle__pod_index_unfold(
                     index, ksettle__pod_group_next(cohort, &(ksettle__ring *){NULL}));
             ksettle__pod_index_unfold(index, entry);
         }
         if (!entry->examined) {
-            effort->unfinished |= --budget == 0;
+            stops |= --budget == 0;
             effort->pods += PODS_A_LOOK;
-            entry->examined = type != KSETTLE__PODS;
-            if (!entry->examined && !examine_pod(evidence, entry))
-                return effort->unfinished = false;
+            if (!examine_pod(evidence, type, entry))
+                return false;
+            entry->examined = true;
         }
         if (may_fold && !entry->cohort.group && pods->count > KSETTLE__PODS_LISTED &&
-            ksettle__uptime_is_settled(&entry->uptime, evidence->rule.now_ms))
+            ksettle__uptime_is_settled(&entry->summary.uptime, evidence->rule.now_ms))
             fold(index, entry);
     }
-    if (effort->unfinished)
+    effort->unfinished = stops;
+    if (stops)
         return false;
     effort->pods += pods->count;
     ksettle__keep_own_pods(evidence, type, pods);
+    summarize(evidence, pods);
     return true;
 }
 
@@ -150,7 +204,6 @@ static void count_leftovers(const ksettle__evidence *evidence, const ksettle__ve
     if (!evidence->indexes[KSETTLE__ALL_PODS] ||
         ksettle__is_outstanding(evidence, KSETTLE__REPLICA_SETS))
         return;
-    const ksettle__revision revision = ksettle__newest_revision(evidence, pods);
     int64_t old_allowed =
         ksettle_object_int(object, "spec.updateStrategy.rollingUpdate.partition", 0);
     int64_t room = ksettle_object_counts(object)->desired;
@@ -158,20 +211,18 @@ static void count_leftovers(const ksettle__evidence *evidence, const ksettle__ve
         room = INT64_MAX; /* it may keep pods on nodes that it would no longer choose */
     report->pods_counted = true;
     for (size_t i = 0; i < pods->count; i++) {
-        const ksettle_object *pod = ksettle__pod_at(pods, i)->object;
-        const int64_t count = ksettle__pod_at(pods, i)->stands_for;
-        int64_t kept = ksettle_object_deletion_time(pod) ? 0 : count;
-        if (ksettle__pod_is_live(pod)) {
-            if (evidence->workload != KSETTLE__DEPLOYMENT &&
-                !ksettle__is_controlled_by(pod, object))
+        const ksettle__pod_summary *pod = pods->items[i];
+        const int64_t count = pod->stands_for;
+        int64_t kept = pod->traits.is_deleted ? 0 : count;
+        if (pod->traits.is_live) {
+            if (evidence->workload != KSETTLE__DEPLOYMENT && !pod->is_controlled)
                 kept = 0;
-            if (!ksettle__pod_is_new(pod, revision))
+            if (!pod->is_new)
                 kept = take_from(&old_allowed, kept);
             kept = take_from(&room, kept);
         }
-        if (kept < count && !report->leftover &&
-            !ksettle__text_copy(&report->leftover, ksettle_object_name(pod)))
-            report->failed = true;
+        if (kept < count && !report->leftover)
+            report->failed |= !ksettle__text_copy(&report->leftover, pod->name);
         report->leftover_count += (uint32_t)(count - kept);
     }
 }
@@ -179,15 +230,11 @@ static void count_leftovers(const ksettle__evidence *evidence, const ksettle__ve
 /* An endpoint that does not say counts as ready. */
 static bool has_ready_endpoint(const ksettle_object *slice)
 {
-    char path[80];
-    for (size_t i = 0;; i++) {
-        snprintf(path, sizeof path, "endpoints.%zu.addresses.0", i);
-        if (!ksettle_object_string(slice, path, NULL))
-            return false;
-        snprintf(path, sizeof path, "endpoints.%zu.conditions.ready", i);
-        if (ksettle_object_bool(slice, path, true))
+    KSETTLE__PACKED_EACH (each, ksettle__object_value(slice, "endpoints"))
+        if (ksettle__text_in(each.value, "addresses.0") &&
+            ksettle__packed_bool(ksettle__packed_find(each.value, "conditions.ready"), true))
             return true;
-    }
+    return false;
 }
 
 static bool is_serving(const ksettle__pod_index *index, ksettle__service_name wanted)
@@ -289,16 +336,14 @@ bool ksettle__same_history(const ksettle_object *before, const ksettle_object *a
 }
 
 /* Whether a claim is pending only because no pod uses it. */
-static bool is_unused_claim(const ksettle__evidence *evidence, const ksettle_object *const *events)
+static bool is_unused_claim(const ksettle__evidence *evidence, const ksettle__event_view *events)
 {
     const ksettle_object *claim = evidence->object;
     const ksettle__pod_index *pods = evidence->indexes[KSETTLE__PENDING_PODS];
-    const char *ns = ksettle_object_namespace(claim);
     char key[KSETTLE__KEY_SIZE];
     return pods && ksettle__latest_event(events, KSETTLE__AWAITS_CONSUMER) &&
            !ksettle_object_annotation(claim, "volume.kubernetes.io/selected-node") &&
-           !ksettle__pod_index_group(pods, ksettle__object_key(key, claim)) &&
-           !ksettle__pod_index_group(pods, ksettle__claim_key(key, ns, KSETTLE__ANY_CLAIM));
+           !ksettle__pod_index_group(pods, ksettle__object_key(key, claim));
 }
 
 static void fill(const ksettle__workload_state *state, ksettle__pod_report *report,
@@ -313,9 +358,13 @@ static void fill(const ksettle__workload_state *state, ksettle__pod_report *repo
         report->history = history_of(evidence);
         report->needs_confirmation = true;
     } else if (evidence->rule.min_ms) {
-        *sample =
-            ksettle__check_uptime(evidence, state->revision, state->pods, state->events, report);
+        sample->uptime = ksettle__check_uptime(evidence, state->pods, state->events, report);
     }
+    if (sample->uptime && evidence->workload == KSETTLE__POD)
+        sample->pod = evidence->object;
+    else if (sample->uptime)
+        sample->pod =
+            KSETTLE__CONTAINER(sample->uptime, ksettle__pod_entry, summary.uptime)->object;
     if (!evidence->settings->finds_causes)
         return;
 
@@ -411,14 +460,13 @@ ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle
 
     ksettle__vector pods = {0};
     ksettle__vector all_pods = {0};
-    ksettle__vector events = {0};
+    ksettle__event_view *events = NULL;
     if (!ksettle__pods_are_known(evidence->workload, object, evidence->settings->old_pods_count)) {
         allow_for_missing(evidence, report);
     } else if (list_pods(evidence, KSETTLE__PODS, &pods, effort) &&
                list_pods(evidence, KSETTLE__ALL_PODS, &all_pods, effort) &&
-               list_events(evidence, object, &events)) {
-        const ksettle__workload_state state = {evidence, ksettle__newest_revision(evidence, &pods),
-                                               &pods, listed(&events)};
+               (events = list_events(evidence, object))) {
+        const ksettle__workload_state state = {evidence, &pods, events};
         count_leftovers(evidence, &all_pods, report);
         fill(&state, report, &effort->sample);
         allow_for_missing(evidence, report);
@@ -428,6 +476,6 @@ ksettle__pod_report *ksettle__examine(const ksettle__evidence *evidence, ksettle
     }
     ksettle__vector_free(&pods);
     ksettle__vector_free(&all_pods);
-    ksettle__vector_free(&events);
+    free(events);
     return report;
 }

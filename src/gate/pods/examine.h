@@ -4,6 +4,12 @@
 
 #include "gate/pods/evidence.h"
 
+/* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
+typedef struct ksettle__sample {
+    const ksettle_object *pod;
+    ksettle__pod_uptime *uptime;
+} ksettle__sample;
+
 typedef struct ksettle__effort {
     size_t pods;     /* the work done, in pods listed */
     bool unfinished; /* more had changed than one call looks at; the next call goes on */

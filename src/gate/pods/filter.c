@@ -79,8 +79,7 @@ static bool was_restarted(const ksettle_object *pod)
 static bool keeps_pod(ksettle__pod_filter *filter, const ksettle_object *pod, uint64_t now_ms)
 {
     const ksettle__filter_opts *opts = &filter->opts;
-    const ksettle_owner *owner = ksettle_object_controlling_owner(pod);
-    if (!owner || strcmp(owner->kind, "ReplicaSet") != 0)
+    if (!ksettle__has_controller(pod, "ReplicaSet"))
         return keeps_owned(filter, pod, now_ms);
     if (!opts->keeps_healthy && !ksettle_object_deletion_time(pod) &&
         ksettle__condition_true(pod, "Ready") && !was_restarted(pod))
@@ -100,16 +99,16 @@ static bool keeps_event(ksettle__pod_filter *filter, const ksettle_object *event
 {
     const ksettle__lookup *lookup = &filter->lookup;
     const char *ns = ksettle_object_namespace(event);
-    const char *name = ksettle__event_subject(event);
-    const char *reason = ksettle__event_reason(event);
+    const char *name = ksettle_object_string(event, "involvedObject.name", "");
+    const char *reason = ksettle_object_string(event, "reason", "");
     /* The kubelet writes no status during a pull, so only these show that a mount has healed. */
     const bool is_pull = strcmp(reason, "Pulling") == 0 || strcmp(reason, "Pulled") == 0;
     if (strcmp(ksettle_object_string(event, "type", ""), "Warning") != 0 && !is_pull &&
         strcmp(reason, KSETTLE__AWAITS_CONSUMER) != 0)
         return false;
-    if (strlen(name) == LONGEST_GENERATED_NAME ||
-        ksettle__event_is_about(event, "PersistentVolumeClaim") ||
-        (filter->opts.all_owners && ksettle__event_is_about(event, "Pod")) ||
+    const char *kind = ksettle_object_string(event, "involvedObject.kind", "");
+    if (strlen(name) == LONGEST_GENERATED_NAME || strcmp(kind, "PersistentVolumeClaim") == 0 ||
+        (filter->opts.all_owners && strcmp(kind, "Pod") == 0) ||
         lookup->find(KSETTLE__PODS, ns, name, lookup->arg))
         return true;
 
@@ -132,8 +131,6 @@ static bool keeps_event(ksettle__pod_filter *filter, const ksettle_object *event
 bool ksettle__filter_keeps(ksettle__pod_filter *filter, const ksettle_object *object,
                            uint64_t now_ms)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    ksettle__keys claims;
     if (ksettle_object_pod_phase(object) == KSETTLE_POD_SUCCEEDED &&
         !filter->opts.keeps_succeeded && !ksettle_object_deletion_time(object))
         return false;
@@ -141,11 +138,9 @@ bool ksettle__filter_keeps(ksettle__pod_filter *filter, const ksettle_object *ob
     case KSETTLE__PODS:
         return keeps_pod(filter, object, now_ms);
     case KSETTLE__ALL_PODS:
-        return !owner || strcmp(owner->kind, "Job") != 0;
+        return !ksettle__has_controller(object, "Job");
     case KSETTLE__PENDING_PODS:
-        claims.count = 0;
-        ksettle__add_claim_keys(object, &claims);
-        return claims.count > 0;
+        return ksettle__claim_next(&(ksettle__claim){.pod = object});
     case KSETTLE__EVENTS:
         return keeps_event(filter, object, now_ms);
     case KSETTLE__REPLICA_SETS:

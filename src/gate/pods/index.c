@@ -2,11 +2,14 @@
 
 #include "base/text.h"
 #include "gate/pods/events.h"
+#include "object/kinds/pod.h"
+#include "object/object.h"
 
 #include <assert.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define CLAIM "PersistentVolumeClaim"
 
 typedef struct ksettle__membership membership;
 
@@ -23,59 +26,70 @@ const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_objec
                              ksettle_object_name(object));
 }
 
-const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name)
+bool ksettle__claim_next(ksettle__claim *claim)
 {
-    return ksettle__name_key(out, ns, "PersistentVolumeClaim", name);
-}
-
-void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys)
-{
-    const char *ns = ksettle_object_namespace(pod);
-    char path[96];
-    for (int i = 0; ksettle_object_pod_phase(pod) == KSETTLE_POD_PENDING; i++) {
-        snprintf(path, sizeof path, "spec.volumes.%d.name", i);
-        const char *volume = ksettle_object_string(pod, path, NULL);
-        if (!volume)
-            return;
-        snprintf(path, sizeof path, "spec.volumes.%d.persistentVolumeClaim.claimName", i);
-        const char *claim = ksettle_object_string(pod, path, NULL);
+    const ksettle_object *pod = claim->pod;
+    if (!claim->volumes.value && ksettle_object_pod_phase(pod) == KSETTLE_POD_PENDING)
+        claim->volumes = ksettle__packed_children(ksettle__object_value(pod, "spec.volumes"));
+    while (ksettle__packed_next(&claim->volumes)) {
+        const char *volume = claim->volumes.value;
+        const char *name = ksettle__text_in(volume, "persistentVolumeClaim.claimName");
         char own[KSETTLE__NAME_SIZE];
-        snprintf(path, sizeof path,
-                 "spec.volumes.%d.ephemeral.volumeClaimTemplate.spec.accessModes.0", i);
-        if (ksettle_object_string(pod, path, NULL)) {
-            ksettle__text_format(own, sizeof own, "%s-%s", ksettle_object_name(pod), volume);
-            claim = own;
+        if (ksettle__packed_find(volume, "ephemeral.volumeClaimTemplate")) {
+            ksettle__text_format(own, sizeof own, "%s-%s", ksettle_object_name(pod),
+                                 ksettle__text_or(ksettle__text_in(volume, "name"), ""));
+            name = own;
         }
-        if (claim && keys->count == KSETTLE__MAX_KEYS - 1) {
-            ksettle__claim_key(keys->text[keys->count++], ns, KSETTLE__ANY_CLAIM);
-            return;
-        }
-        if (claim)
-            ksettle__claim_key(keys->text[keys->count++], ns, claim);
+        if (name)
+            return ksettle__name_key(claim->key, ksettle_object_namespace(pod), CLAIM, name);
     }
+    return false;
 }
 
-static void add_owner_keys(const ksettle_object *object, ksettle__keys *keys)
+ksettle__pod_words ksettle__pod_words_of(const ksettle__pod_summary *summary)
+{
+    const ksettle__pod_entry *entry =
+        KSETTLE__CONTAINER(ksettle__table_item(summary), ksettle__pod_entry, summary);
+    ksettle__pod_view view = ksettle__view_pod(entry->object);
+    /* A DaemonSet names the node of a pod that is not yet bound in its affinity. */
+    if (!*view.node)
+        view.node = ksettle_object_string(entry->object,
+                                          "spec.affinity.nodeAffinity."
+                                          "requiredDuringSchedulingIgnoredDuringExecution."
+                                          "nodeSelectorTerms.0.matchFields.0.values.0",
+                                          "");
+    return (ksettle__pod_words){ksettle_object_uid(entry->object), view.node, view.reason,
+                                view.message};
+}
+
+/* Gives the keys that come before those of any claims, and returns how many. Sets `time`. */
+static uint8_t name_owners(const ksettle_object *object, char keys[2][KSETTLE__KEY_SIZE],
+                           int64_t *time)
 {
     const ksettle_owner *owner = ksettle_object_controlling_owner(object);
     const char *ns = ksettle_object_namespace(object);
     const char *kind = ksettle_object_kind(object);
     const char *service = ksettle_object_label(object, KSETTLE__SERVICE_LABEL);
     char deployment[KSETTLE__NAME_SIZE];
+    uint8_t count = 1;
+    *time = ksettle_object_creation_time(object);
     if (strcmp(kind, "Event") == 0) {
-        ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s",
+        const ksettle__event_view event = ksettle__view_event(object);
+        *time = event.time;
+        ksettle__text_format(keys[0], KSETTLE__KEY_SIZE, "%s",
                              ksettle_object_string(object, "involvedObject.uid", ""));
-        if (ksettle__event_is_about(object, "PersistentVolumeClaim"))
-            ksettle__claim_key(keys->text[keys->count++], ns, ksettle__event_subject(object));
+        if (event.is_about_claim)
+            ksettle__name_key(keys[count++], ns, CLAIM, event.subject);
     } else if (service && strcmp(kind, "EndpointSlice") == 0) {
-        ksettle__name_key(keys->text[keys->count++], ns, "Service", service);
+        ksettle__name_key(keys[0], ns, "Service", service);
     } else if (owner) {
-        ksettle__name_key(keys->text[keys->count++], ns, owner->kind, owner->name);
+        ksettle__name_key(keys[0], ns, owner->kind, owner->name);
         if (ksettle__deployment_in_name(object, deployment))
-            ksettle__name_key(keys->text[keys->count++], ns, "Deployment", deployment);
+            ksettle__name_key(keys[count++], ns, "Deployment", deployment);
     } else {
-        ksettle__text_format(keys->text[keys->count++], KSETTLE__KEY_SIZE, "%s", ns);
+        ksettle__text_format(keys[0], KSETTLE__KEY_SIZE, "%s", ns);
     }
+    return count;
 }
 
 static bool has_name(const void *item, const void *key)
@@ -137,7 +151,7 @@ static bool join(ksettle__table *groups, const char *key, membership *member,
     *member = (membership){.group = group, .entry = entry};
     ksettle__ring *older = group->members.next;
     for (size_t i = 0; i < KSETTLE__MAX_IN_ORDER && older != &group->members &&
-                       entry_of(older)->time > entry->time;
+                       entry_of(older)->summary.time > entry->summary.time;
          i++)
         older = older->next;
     ksettle__ring_append(older, &member->link);
@@ -195,10 +209,10 @@ void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *en
 void ksettle__pod_index_heed(ksettle__pod_index *index, const ksettle_object *event)
 {
     const char *ns = ksettle_object_namespace(event);
-    const char *name = ksettle__event_subject(event);
+    const char *name = ksettle_object_string(event, "involvedObject.name", "");
     char key[KSETTLE__KEY_SIZE];
     const ksettle__pod_group *waiting =
-        ksettle__pod_index_group(index, ksettle__claim_key(key, ns, name));
+        ksettle__pod_index_group(index, ksettle__name_key(key, ns, CLAIM, name));
     ksettle__pod_entry *pod = ksettle__pod_index_entry(index, ns, name);
     if (pod)
         ksettle__pod_index_unfold(index, pod);
@@ -215,40 +229,47 @@ static void free_entry(ksettle__pod_index *index, ksettle__pod_entry *entry)
         leave(&index->groups, &entry->memberships[i]);
     }
     index->digest -= digest_of(entry->object);
-    ksettle__report_free(entry->causes);
+    ksettle__report_free(entry->summary.causes);
     ksettle_object_unref(entry->object);
     free(entry);
 }
 
+/* False without memory. */
+static bool add_key(ksettle__pod_index *index, ksettle__pod_entry *entry, const char *key)
+{
+    if (!join(&index->groups, key, &entry->memberships[entry->key_count], entry))
+        return false;
+    if (entry->memberships[entry->key_count++].group->count == 1)
+        index->orphans.count = 0;
+    return true;
+}
+
 bool ksettle__pod_index_put(ksettle__pod_index *index, const ksettle_object *object)
 {
-    ksettle__keys keys;
-    keys.count = 0;
-    add_owner_keys(object, &keys);
-    const size_t owner_keys = keys.count;
-    ksettle__add_claim_keys(object, &keys);
-    ksettle__pod_entry *entry = calloc(1, sizeof *entry + keys.count * sizeof(membership));
+    char keys[2][KSETTLE__KEY_SIZE];
+    int64_t time;
+    const uint8_t owners = name_owners(object, keys, &time);
+    size_t count = owners;
+    for (ksettle__claim each = {.pod = object}; ksettle__claim_next(&each);)
+        count++;
+    ksettle__pod_entry *entry = calloc(1, sizeof *entry + count * sizeof(membership));
     if (!entry)
         return false;
     entry->object = ksettle_object_ref(object);
-    entry->owner_key_count = (uint8_t)owner_keys;
-    entry->time = ksettle_object_creation_time(object);
-    if (strcmp(ksettle_object_kind(object), "Event") == 0)
-        entry->time = ksettle__event_time(object);
+    entry->summary = (ksettle__pod_summary){.name = ksettle_object_name(object), .time = time};
+    entry->owner_key_count = owners;
     index->digest += digest_of(object);
 
-    const size_t groups = index->groups.count;
-    while (entry->key_count < keys.count && join(&index->groups, keys.text[entry->key_count],
-                                                 &entry->memberships[entry->key_count], entry))
-        entry->key_count++;
-    if (index->groups.count > groups)
-        index->orphans.count = 0;
-    const bool complete = entry->key_count == keys.count;
+    bool complete = true;
+    for (size_t i = 0; complete && i < owners; i++)
+        complete = add_key(index, entry, keys[i]);
+    for (ksettle__claim each = {.pod = object}; complete && ksettle__claim_next(&each);)
+        complete = add_key(index, entry, each.key);
     const char *ns = ksettle_object_namespace(object);
     const char *name = ksettle_object_name(object);
     ksettle__slot *slot = find_entry(index, ns, name);
     if (complete && slot) {
-        entry->uptime = ((const ksettle__pod_entry *)slot->item)->uptime;
+        entry->summary.uptime = ((const ksettle__pod_entry *)slot->item)->summary.uptime;
         free_entry(index, slot->item);
         slot->item = entry;
     } else if (!complete ||
@@ -309,17 +330,4 @@ ksettle__pod_entry *ksettle__pod_group_next(const ksettle__pod_group *group, kse
     if (*cursor == &group->members)
         return NULL;
     return entry_of(*cursor);
-}
-
-bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, ksettle__vector *found)
-{
-    const size_t count = group ? KSETTLE__MIN(group->count, (size_t)KSETTLE__MAX_IN_ORDER) : 0;
-    if (!ksettle__vector_reserve(found, found->count + count))
-        return false;
-    ksettle__ring *cursor = NULL;
-    found->count += count;
-    for (size_t i = 1; i <= count; i++)
-        found->items[found->count - i] =
-            ksettle__table_item(ksettle__pod_group_next(group, &cursor)->object);
-    return true;
 }

@@ -17,36 +17,31 @@
 
 #include "base/ring.h"
 #include "base/table.h"
-#include "gate/pods/report.h"
-#include "gate/pods/uptime.h"
+#include "gate/pods/summary.h"
 
 enum {
     KSETTLE__KEY_SIZE = 400,
-    KSETTLE__MAX_KEYS = 16,
-    KSETTLE__MAX_IN_ORDER =
-        64, /* of one object's events, the rest say nothing that is still true */
+    KSETTLE__MAX_IN_ORDER = 64, /* of one object's events, the rest say nothing still true */
 };
 
 #define KSETTLE__SERVICE_LABEL "kubernetes.io/service-name"
-
-/* Stands for the claims of a pod that has more than there is room for. */
-#define KSETTLE__ANY_CLAIM "*"
-
-typedef struct ksettle__keys {
-    char text[KSETTLE__MAX_KEYS][KSETTLE__KEY_SIZE];
-    size_t count;
-} ksettle__keys;
 
 /* A key has no UID, as a workload that replaces another of its name inherits its pods. */
 const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *kind,
                               const char *name);
 const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_object *object);
-const char *ksettle__claim_key(char out[KSETTLE__KEY_SIZE], const char *ns, const char *name);
 
 uint32_t ksettle__hash_name(const char *ns, const char *name);
 
-/* Adds the keys of a pod's claims, if it is pending. */
-void ksettle__add_claim_keys(const ksettle_object *pod, ksettle__keys *keys);
+/* Start with only `pod` set. */
+typedef struct ksettle__claim {
+    const ksettle_object *pod;
+    ksettle__packed_walk volumes;
+    char key[KSETTLE__KEY_SIZE];
+} ksettle__claim;
+
+/* Moves to the first claim of a pod that is pending, or the next. False past the last. */
+bool ksettle__claim_next(ksettle__claim *claim);
 
 typedef struct ksettle__pod_group {
     ksettle__ring members;
@@ -62,18 +57,13 @@ typedef struct ksettle__membership {
 
 typedef struct ksettle__pod_entry {
     const ksettle_object *object;
-    int64_t time; /* of an event; else when it was made */
-
-    /* What was found in this version of it. */
-    ksettle__pod_report *causes; /* or NULL */
-    ksettle__pod_uptime uptime;  /* what it has seen outlasts the version */
-    bool examined;
+    ksettle__pod_summary summary; /* of any other kind, only the time: an event's is its latest */
+    bool examined;                /* in this version */
     bool saw_events;
     bool serves; /* an EndpointSlice has a ready endpoint */
 
     uint8_t owner_key_count; /* those come first */
-    uint8_t key_count;
-    uint32_t stands_for;        /* how many pods, in the latest list that it is in */
+    uint32_t key_count;
     ksettle__membership cohort; /* whose group is NULL if it is in none */
     ksettle__membership memberships[];
 } ksettle__pod_entry;
@@ -90,8 +80,7 @@ typedef struct ksettle__pod_index {
     ksettle__table cohorts;
     uint32_t digest; /* changes whenever an object comes, goes or changes hands */
 
-    /* Kept for owners.c: the groups of orphans and then NULL. It is emptied as groups come and go.
-     */
+    /* For owners.c: the groups of orphans and then NULL. It is emptied as groups come and go. */
     uint32_t orphans_sets_digest; /* of the ReplicaSets that it was worked out from */
     ksettle__vector orphans;
 } ksettle__pod_index;
@@ -120,8 +109,5 @@ void ksettle__pod_index_unfold(ksettle__pod_index *index, ksettle__pod_entry *en
 
 /* Does that to the pods that an event is about, or that wait for the claim that it is about. */
 void ksettle__pod_index_heed(ksettle__pod_index *index, const ksettle_object *event);
-
-/* Appends the newest events of a group, oldest first. False without memory. */
-bool ksettle__pod_group_list_newest(const ksettle__pod_group *group, ksettle__vector *found);
 
 #endif

@@ -74,7 +74,7 @@ const char *ksettle__choose_logs(const ksettle__evidence *evidence,
 
 void ksettle__report_add_lost_pod(ksettle__pod_report *report, const ksettle__log_source *source)
 {
-    if (ksettle__report_has_log(report))
+    if (ksettle__report_find_log(report))
         return;
     char message[KSETTLE__SYMPTOM_SIZE];
     ksettle__text_format(message, sizeof message,

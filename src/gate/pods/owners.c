@@ -8,7 +8,8 @@
 
 #define REVISION_HASH "controller-revision-hash"
 
-ksettle__evidence_type ksettle__controller_type(const char *kind)
+/* The type that has the controllers of this kind, or KSETTLE__EVIDENCE_TYPES. */
+static ksettle__evidence_type controller_type(const char *kind)
 {
     static const char *const kinds[KSETTLE__EVIDENCE_TYPES] = {
         [KSETTLE__REPLICA_SETS] = "ReplicaSet",
@@ -33,7 +34,7 @@ void ksettle__owners_of(const ksettle_object *object, const ksettle__lookup *loo
         const ksettle_owner *reference = ksettle_object_controlling_owner(child);
         if (!reference)
             break;
-        const ksettle__evidence_type type = ksettle__controller_type(reference->kind);
+        const ksettle__evidence_type type = controller_type(reference->kind);
         child = NULL;
         if (type != KSETTLE__EVIDENCE_TYPES) {
             child = lookup->find(type, ns, reference->name, lookup->arg);
@@ -67,8 +68,7 @@ void ksettle__owners_in(const ksettle__evidence *evidence, const ksettle_object 
                        owners);
 }
 
-/* Deployments, and the custom kinds like them, number their ReplicaSets and carry the newest
- * number. */
+/* Deployments, and custom kinds like them, number their ReplicaSets and carry the newest number. */
 static bool is_old_set(const ksettle_object *set, const ksettle_object *owner)
 {
     const char *key;
@@ -120,7 +120,7 @@ static bool is_left_from(const ksettle__evidence *evidence, const ksettle_object
 
 static bool add_pod(ksettle__pod_entry *pod, uint32_t stands_for, ksettle__vector *found)
 {
-    pod->stands_for = stands_for;
+    pod->summary.stands_for = stands_for;
     return ksettle__vector_push(found, pod);
 }
 

@@ -49,14 +49,10 @@ void ksettle__owners_of(const ksettle_object *object, const ksettle__lookup *loo
 void ksettle__owners_in(const ksettle__evidence *evidence, const ksettle_object *object,
                         ksettle__owners *owners);
 
-/* The type that has the controllers of this kind, or KSETTLE__EVIDENCE_TYPES. */
-ksettle__evidence_type ksettle__controller_type(const char *kind);
-
 /* The type that tells what has become of a failed pod or Job. */
 static inline ksettle__evidence_type ksettle__history_type(const ksettle_object *failure)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(failure);
-    if (ksettle__controller_type(owner->kind) == KSETTLE__REPLICA_SETS)
+    if (ksettle__has_controller(failure, "ReplicaSet"))
         return KSETTLE__REPLICA_SETS;
     return KSETTLE__JOBS;
 }

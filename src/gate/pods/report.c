@@ -200,9 +200,9 @@ void ksettle__report_put_likeness(ksettle__buffer *out, const ksettle__pod_repor
     for (size_t i = 0; of_pod && i < of_pod->causes.count; i++) {
         const ksettle__cause *cause = of_pod->causes.items[i];
         const ksettle__symptom *like = &cause->symptom;
-        ksettle__buffer_printf(out, " %s %s %u %d %u %d %d", like->reason, like->container,
+        ksettle__buffer_printf(out, " %s %s %u %d %u %d%d%d%d%d", like->reason, like->container,
                                cause->gist, like->exit_code, like->hopeless_ms, like->harmful,
-                               like->vague);
+                               like->vague, like->is_crash, like->is_stage, like->has_log);
     }
 }
 
@@ -267,12 +267,12 @@ void ksettle__cause_set_log(ksettle__cause *cause, const char *lines)
         cause->shown.log = cause->log;
 }
 
-bool ksettle__report_has_log(const ksettle__pod_report *report)
+const ksettle__cause *ksettle__report_find_log(const ksettle__pod_report *report)
 {
     for (size_t i = 0; report && i < report->causes.count; i++)
         if (((const ksettle__cause *)report->causes.items[i])->symptom.has_log)
-            return true;
-    return false;
+            return report->causes.items[i];
+    return NULL;
 }
 
 static bool causes_alike(const ksettle__cause *a, const ksettle__cause *b)

@@ -133,8 +133,8 @@ void ksettle__report_recall(ksettle__pod_report *report, const ksettle__pod_repo
 /* Copies the last lines of the cause's log. Without memory they are left out. */
 void ksettle__cause_set_log(ksettle__cause *cause, const char *lines);
 
-/* Whether some cause has a log that is worth reading. Accepts NULL. */
-bool ksettle__report_has_log(const ksettle__pod_report *report);
+/* The first cause that has a log that is worth reading, or NULL. Accepts NULL. */
+const ksettle__cause *ksettle__report_find_log(const ksettle__pod_report *report);
 
 /* Whether two reports would be shown alike. NULL is like a report in which nothing was found. */
 bool ksettle__report_alike(const ksettle__pod_report *a, const ksettle__pod_report *b);

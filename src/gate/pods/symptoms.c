@@ -4,21 +4,17 @@
  * trouble is found, the cause is the stage at which the pod stands.
  */
 #include "gate/pods/diagnosis.h"
-#include "object/object.h"
 
 #include "base/macros.h"
 #include "base/text.h"
-#include "gate/pods/events.h"
 #include "object/kinds/pod.h"
+#include "object/object.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    PATH_SIZE = 64,
-    MAX_GATES = 64,
-    MAX_VOLUMES = 256,
     MAX_HOOK_WORDS = 16,
     EXIT_NOT_FOUND = 127,
     EXIT_SIGKILL = 137,
@@ -38,7 +34,7 @@ enum {
 typedef struct diagnosis {
     const ksettle_object *pod;
     ksettle__pod_view view;
-    const ksettle_object *const *events;
+    const ksettle__event_view *events;
     ksettle__pod_report *report;
     bool is_explained; /* it has a cause */
 } diagnosis;
@@ -91,9 +87,9 @@ static const char *output(const diagnosis *self, const char *words)
 }
 
 /* How much to quote of an event such as "Readiness probe failed: OUTPUT". */
-static int probe_length(const diagnosis *self, const ksettle_object *event)
+static int probe_length(const diagnosis *self, const ksettle__event_view *event)
 {
-    return (int)strcspn(ksettle__event_text(event), self->report->hides_output ? ":" : "");
+    return (int)strcspn(event->text, self->report->hides_output ? ":" : "");
 }
 
 static const char *and_others(const char *second)
@@ -105,9 +101,9 @@ static void diagnose_deletion(diagnosis *self)
 {
     const char *finalizer = ksettle__object_finalizer_at(self->pod, 0);
     const int64_t grace = ksettle_object_int(self->pod, "metadata.deletionGracePeriodSeconds", 0);
-    const ksettle_object *event = ksettle__latest_event(self->events, "FailedKillPod");
+    const ksettle__event_view *event = ksettle__latest_event(self->events, "FailedKillPod");
     if (event)
-        add(self, TROUBLE(.reason = "FailedKillPod"), "%s", ksettle__event_text(event));
+        add(self, TROUBLE(.reason = "FailedKillPod"), "%s", event->text);
     if (finalizer)
         add(self, STAGE(.reason = "Terminating"), "being deleted, and held by the finalizer %s%s",
             finalizer, and_others(ksettle__object_finalizer_at(self->pod, 1)));
@@ -124,17 +120,14 @@ static void diagnose_scheduling(diagnosis *self, const ksettle_condition *schedu
             and_others(ksettle_object_string(self->pod, "spec.schedulingGates.1.name", NULL)));
         return;
     }
-    const char *reason = scheduled->reason;
-    if (!*reason)
-        reason = "Unschedulable";
-    add(self, TROUBLE(.reason = reason), "%s", scheduled->message);
+    add(self, TROUBLE(.reason = ksettle__text_or(scheduled->reason, "Unschedulable")), "%s",
+        scheduled->message);
 
     /* The scheduler says only that a claim is unbound. */
-    for (const ksettle_object *const *event = self->events; event && *event; event++)
-        if (ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
-            ksettle__is_latest_warning(event))
-            add(self, TROUBLE(.reason = ksettle__event_reason(*event)), "claim %s: %s",
-                ksettle__event_subject(*event), ksettle__event_text(*event));
+    for (const ksettle__event_view *event = self->events; event->reason; event++)
+        if (event->is_about_claim && ksettle__is_latest_warning(event))
+            add(self, TROUBLE(.reason = event->reason), "claim %s: %s", event->subject,
+                event->text);
 }
 
 static bool is_being_set_up(const ksettle_object *pod)
@@ -155,18 +148,17 @@ typedef enum set_up_step {
     STEP_CONTAINERS,
 } set_up_step;
 
-static set_up_step step_of(const ksettle_object *event)
+static set_up_step step_of(const ksettle__event_view *event)
 {
-    const char *reason = ksettle__event_reason(event);
-    if (strcmp(reason, "NetworkNotReady") == 0)
+    if (strcmp(event->reason, "NetworkNotReady") == 0)
         return STEP_NETWORK;
-    if (strcmp(reason, "FailedAttachVolume") == 0)
+    if (strcmp(event->reason, "FailedAttachVolume") == 0)
         return STEP_ATTACH;
-    if (is_one_of(reason, KSETTLE_LIST("FailedMount", "FailedMapVolume")))
+    if (is_one_of(event->reason, KSETTLE_LIST("FailedMount", "FailedMapVolume")))
         return STEP_MOUNT;
-    if (strcmp(reason, "FailedCreatePodSandBox") == 0)
+    if (strcmp(event->reason, "FailedCreatePodSandBox") == 0)
         return STEP_SANDBOX;
-    if (*ksettle_object_string(event, "involvedObject.fieldPath", ""))
+    if (*event->field_path)
         return STEP_CONTAINERS;
     return STEP_NONE;
 }
@@ -176,28 +168,26 @@ static set_up_step step_of(const ksettle_object *event)
  * for minutes. So a failure is over if the pod has come further since, or if a mount was not tried
  * again though the kubelet has had other things to say.
  */
-static bool has_healed(const ksettle_object *failure, const ksettle_object *const *events)
+static bool has_healed(const ksettle__event_view *failure, const ksettle__event_view *events)
 {
     const set_up_step failed = step_of(failure);
-    const int64_t failed_at = ksettle__event_time(failure);
-    const int64_t lasted = failed_at - ksettle__event_first_time(failure);
+    const int64_t lasted = failure->time - failure->first_time;
     const int64_t retried_by =
-        failed_at + KSETTLE__MIN(2 * lasted, LONGEST_RETRY_SECONDS) + RETRY_SLACK_SECONDS;
-    for (; *events; events++) {
-        const set_up_step reached = step_of(*events);
-        const int64_t time = ksettle__event_time(*events);
-        if (reached > KSETTLE__MAX(failed, STEP_MOUNT) && time >= failed_at)
+        failure->time + KSETTLE__MIN(2 * lasted, LONGEST_RETRY_SECONDS) + RETRY_SLACK_SECONDS;
+    for (; events->reason; events++) {
+        const set_up_step reached = step_of(events);
+        if (reached > KSETTLE__MAX(failed, STEP_MOUNT) && events->time >= failure->time)
             return true;
-        if (failed == STEP_MOUNT && reached == STEP_MOUNT && time > retried_by)
+        if (failed == STEP_MOUNT && reached == STEP_MOUNT && events->time > retried_by)
             return true;
     }
     return false;
 }
 
 /* Volumes take minutes to move between nodes, so only a missing thing is harmful. */
-static bool lacks_source(const ksettle_object *event)
+static bool lacks_source(const ksettle__event_view *event)
 {
-    const char *text = ksettle__event_text(event);
+    const char *text = event->text;
     return step_of(event) == STEP_MOUNT &&
            (strstr(text, "\" not found") || strstr(text, "references non-existent") ||
             strstr(text, "hostPath type check failed"));
@@ -205,25 +195,23 @@ static bool lacks_source(const ksettle_object *event)
 
 static void diagnose_set_up(diagnosis *self)
 {
-    const ksettle_object *latest[STEP_CONTAINERS] = {0};
-    const ksettle_object *missing = NULL;
-    for (const ksettle_object *const *event = self->events; event && *event; event++) {
-        const set_up_step failed = step_of(*event);
-        if (failed == STEP_NONE || failed == STEP_CONTAINERS || has_healed(*event, self->events))
+    const ksettle__event_view *latest[STEP_CONTAINERS] = {0};
+    const ksettle__event_view *missing = NULL;
+    for (const ksettle__event_view *event = self->events; event->reason; event++) {
+        const set_up_step failed = step_of(event);
+        if (failed == STEP_NONE || failed == STEP_CONTAINERS || has_healed(event, self->events))
             continue;
-        if (lacks_source(*event))
-            missing = *event;
-        latest[failed] = *event;
+        if (lacks_source(event))
+            missing = event;
+        latest[failed] = event;
     }
     if (missing) {
-        add(self, TROUBLE(.reason = ksettle__event_reason(missing), .harmful = true), "%s",
-            ksettle__event_text(missing));
+        add(self, TROUBLE(.reason = missing->reason, .harmful = true), "%s", missing->text);
         return;
     }
     for (size_t i = 0; i < KSETTLE__COUNT(latest); i++)
         if (latest[i])
-            add(self, TROUBLE(.reason = ksettle__event_reason(latest[i])), "%s",
-                ksettle__event_text(latest[i]));
+            add(self, TROUBLE(.reason = latest[i]->reason), "%s", latest[i]->text);
 }
 
 /* A failed pull of an image volume is reported as the container's. Only the message tells. */
@@ -231,13 +219,8 @@ static const char *image_in_message(const diagnosis *self, const ksettle__contai
 {
     const char *image = status->image;
     bool is_named = strstr(status->waiting_message, image);
-    for (int i = 0; i < MAX_VOLUMES; i++) {
-        char path[PATH_SIZE];
-        snprintf(path, sizeof path, "spec.volumes.%d", i);
-        if (!ksettle__object_value(self->pod, path))
-            break;
-        snprintf(path, sizeof path, "spec.volumes.%d.image.reference", i);
-        const char *reference = ksettle_object_string(self->pod, path, NULL);
+    KSETTLE__PACKED_EACH (volume, ksettle__object_value(self->pod, "spec.volumes")) {
+        const char *reference = ksettle__text_in(volume.value, "image.reference");
         if (reference && strstr(status->waiting_message, reference) &&
             (!is_named || strlen(reference) > strlen(image))) {
             image = reference;
@@ -254,10 +237,10 @@ static void diagnose_pull(diagnosis *self, const ksettle__container *container, 
     const char *message = container->status.waiting_message;
     ksettle__symptom *symptom = TROUBLE(.reason = "ImagePullBackOff", .container = container->name,
                                         .harmful = true, .sticky = true, .vague = backs_off);
-    const ksettle_object *event =
+    const ksettle__event_view *event =
         ksettle__latest_container_event(self->events, container->name, "Failed", "Failed to pull");
-    if (backs_off && event && strstr(ksettle__event_text(event), image)) {
-        message = ksettle__event_text(event);
+    if (backs_off && event && strstr(event->text, image)) {
+        message = event->text;
         symptom->vague = false;
     }
     if (ksettle__text_starts_with(message, "Failed to pull"))
@@ -277,14 +260,14 @@ static void diagnose_probes(diagnosis *self, const ksettle__container *container
         probe = "Liveness probe";
     else if (container->status.started)
         probe = "Readiness probe";
-    const ksettle_object *event =
+    const ksettle__event_view *event =
         ksettle__latest_container_event(self->events, container->name, "Unhealthy", probe);
     if (!event)
         return;
-    if (ksettle__event_time(event) >= container->status.running_since ||
+    if (event->time >= container->status.running_since ||
         ksettle__events_are_throttled(self->events))
         add(self, TROUBLE(.reason = "Unhealthy", .container = container->name, .has_log = true),
-            "%.*s", probe_length(self, event), ksettle__event_text(event));
+            "%.*s", probe_length(self, event), event->text);
 }
 
 /* The codes of a program that was told to stop, and did or did not. */
@@ -299,28 +282,27 @@ static bool looks_stopped(const ksettle__container_run *run)
  * `threshold` to kill, came within the grace period before the run's end. That cannot always be
  * seen: repeats in later runs hide when it came, and the kubelet may be behind with its events.
  */
-static bool came_before_end(const diagnosis *self, const ksettle_object *event,
+static bool came_before_end(const diagnosis *self, const ksettle__event_view *event,
                             const ksettle__container_run *run, int32_t grace, int32_t threshold)
 {
-    if (!event || ksettle__event_first_time(event) > run->finished_at + SLACK_SECONDS)
+    if (!event || event->first_time > run->finished_at + SLACK_SECONDS)
         return false;
-    const int64_t failed_at = ksettle__event_time(event);
     const int64_t stopped_from = run->finished_at - grace - SLACK_SECONDS;
-    if (failed_at >= KSETTLE__MAX(run->started_at, stopped_from))
+    if (event->time >= KSETTLE__MAX(run->started_at, stopped_from))
         return true;
     if (!looks_stopped(run))
         return false;
     return ksettle__events_are_throttled(self->events) ||
-           (ksettle__event_count(event) >= threshold &&
-            failed_at >= stopped_from - KILL_LAG_SECONDS);
+           (event->count >= threshold && event->time >= stopped_from - KILL_LAG_SECONDS);
 }
 
 /* The probe's failure, if it came at the end of a run that was long enough for the probe to end. */
-static const ksettle_object *fatal_probe(const diagnosis *self, const ksettle__container *container,
-                                         const ksettle__container_run *run,
-                                         const ksettle__probe *probe, const char *opening)
+static const ksettle__event_view *fatal_probe(const diagnosis *self,
+                                              const ksettle__container *container,
+                                              const ksettle__container_run *run,
+                                              const ksettle__probe *probe, const char *opening)
 {
-    const ksettle_object *event =
+    const ksettle__event_view *event =
         ksettle__latest_container_event(self->events, container->name, "Unhealthy", opening);
     const int64_t shortest_run =
         probe->initial_delay + (int64_t)(probe->failure_threshold - 1) * probe->period;
@@ -386,8 +368,7 @@ static bool is_at_work(const ksettle_object *pod)
 /* Its pod cannot succeed now, and does not fail while another container runs on. */
 static bool has_failed_its_job(const diagnosis *self, const ksettle__container *container)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(self->pod);
-    return owner && strcmp(owner->kind, "Job") == 0 && !container->init &&
+    return ksettle__has_controller(self->pod, "Job") && !container->init &&
            container->status.ended.exit_code && is_at_work(self->pod) &&
            strcmp(ksettle_object_string(self->pod, "spec.restartPolicy", ""), "Never") == 0;
 }
@@ -440,7 +421,7 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
             is);
         return;
     }
-    const ksettle_object *hook =
+    const ksettle__event_view *hook =
         ksettle__latest_container_event(self->events, name, "FailedPostStartHook", "");
     if (ksettle__container_waiting(status) == KSETTLE__POST_START_FAILED ||
         came_before_end(self, hook, run, container->grace, 1)) {
@@ -458,16 +439,16 @@ static void diagnose_crash(diagnosis *self, const ksettle__container *container)
         return;
     }
 
-    const ksettle_object *probe =
+    const ksettle__event_view *probe =
         fatal_probe(self, container, run, &container->liveness, "Liveness probe");
     if (!probe)
         probe = fatal_probe(self, container, run, &container->startup, "Startup probe");
     if (probe && looks_stopped(run))
         add(self, &symptom, "container %s %s killed: %.*s", name, is, probe_length(self, probe),
-            ksettle__event_text(probe));
+            probe->text);
     else if (probe)
         add(self, &symptom, "container %s %s with exit code %" PRId32 ", after: %.*s", name, ends,
-            run->exit_code, probe_length(self, probe), ksettle__event_text(probe));
+            run->exit_code, probe_length(self, probe), probe->text);
     else if (run->exit_code)
         add(self, &symptom, "container %s %s with exit code %" PRId32 "%s%s", name, ends,
             run->exit_code, colon_before(run->message), output(self, run->message));
@@ -502,20 +483,14 @@ static void diagnose_container(diagnosis *self, const ksettle__container *contai
 
 static void diagnose_readiness_gates(diagnosis *self)
 {
-    for (int i = 0; i < MAX_GATES; i++) {
-        char path[PATH_SIZE];
-        snprintf(path, sizeof path, "spec.readinessGates.%d.conditionType", i);
-        const char *gate = ksettle_object_string(self->pod, path, NULL);
-        if (!gate)
-            return;
-        if (ksettle__condition_true(self->pod, gate))
+    KSETTLE__PACKED_EACH (each, ksettle__object_value(self->pod, "spec.readinessGates")) {
+        const char *gate = ksettle__text_in(each.value, "conditionType");
+        if (!gate || ksettle__condition_true(self->pod, gate))
             continue;
         const ksettle_condition *condition = ksettle_object_condition(self->pod, gate);
         const char *words = "nothing has set its condition";
-        if (condition && *condition->message)
-            words = condition->message;
-        else if (condition)
-            words = condition->reason;
+        if (condition)
+            words = ksettle__text_or(condition->message, condition->reason);
         add(self, STAGE(.reason = "ReadinessGatesNotReady"), "the readiness gate %s is not met%s%s",
             gate, colon_before(words), words);
         return;
@@ -555,10 +530,9 @@ static void describe_stage(diagnosis *self)
         ksettle__symptom *stage = STAGE(.reason = "Pending");
         if (*view->node)
             add(self, stage, "the node %s has not taken it up", view->node);
-        else if (*view->scheduler)
-            add(self, stage, "the scheduler %s has not looked at it", view->scheduler);
         else
-            add(self, stage, "the scheduler default-scheduler has not looked at it");
+            add(self, stage, "the scheduler %s has not looked at it",
+                ksettle__text_or(view->scheduler, "default-scheduler"));
         return;
     }
 
@@ -590,47 +564,34 @@ static void list_other_warnings(diagnosis *self)
     const char *const *read_above =
         KSETTLE_LIST("BackOff", "ErrImageNeverPull", "Failed", "FailedPostStartHook",
                      "FailedScheduling", "InspectFailed", "Unhealthy");
-    for (const ksettle_object *const *event = self->events; event && *event; event++) {
-        const char *reason = ksettle__event_reason(*event);
-        const set_up_step failed = step_of(*event);
-        if ((failed == STEP_NONE || failed == STEP_CONTAINERS) && !is_one_of(reason, read_above) &&
-            !ksettle__event_is_about(*event, "PersistentVolumeClaim") &&
+    for (const ksettle__event_view *event = self->events; event->reason; event++) {
+        const set_up_step failed = step_of(event);
+        if ((failed == STEP_NONE || failed == STEP_CONTAINERS) &&
+            !is_one_of(event->reason, read_above) && !event->is_about_claim &&
             ksettle__is_latest_warning(event)) {
-            const char *words = ksettle__event_text(*event);
+            const char *words = event->text;
             if (failed == STEP_CONTAINERS)
                 words = output(self, words);
-            add(self, STAGE(.reason = reason), "%s", words);
+            add(self, STAGE(.reason = event->reason), "%s", words);
         }
     }
 }
 
 static void describe_job(diagnosis *self)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(self->pod);
-    if (!owner || strcmp(owner->kind, "Job") != 0)
-        return;
     for (ksettle__container each = {.pod = self->pod}; ksettle__container_next(&each);)
         if (!each.init && each.status.running_since)
             add(self, STAGE(.reason = "Running", .container = each.name, .has_log = true),
                 "container %s has not finished", each.name);
 }
 
-bool ksettle__is_on_lost_node(const ksettle_object *pod)
-{
-    const ksettle_condition *ready = ksettle_object_condition(pod, "Ready");
-    /* A kubelet gives a reason whenever it says that a pod is not ready. */
-    return ready && strcmp(ready->status, "True") != 0 &&
-           (strcmp(ready->reason, "NodeNotReady") == 0 ||
-            (!*ready->reason && ksettle__condition_true(pod, "ContainersReady")));
-}
-
-void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *const *events,
+void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle__event_view *events,
                            ksettle__pod_report *report)
 {
     diagnosis self = {
         .pod = pod, .view = ksettle__view_pod(pod), .events = events, .report = report};
     const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);
-    const ksettle_condition *scheduled = ksettle_object_condition(pod, "PodScheduled");
+    const ksettle_condition *unscheduled = ksettle__condition_with(pod, "PodScheduled", "False");
     if (ksettle__is_on_lost_node(pod)) {
         add(&self, TROUBLE(.reason = "NodeUnreachable"),
             "the node %s is unreachable or not ready, so nothing is known of the pod",
@@ -643,16 +604,14 @@ void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *cons
     }
     if (phase == KSETTLE_POD_SUCCEEDED)
         return;
-    if (scheduled && strcmp(scheduled->status, "False") == 0) {
-        diagnose_scheduling(&self, scheduled);
+    if (unscheduled) {
+        diagnose_scheduling(&self, unscheduled);
         return;
     }
 
     const char *reason = self.view.reason;
-    if (*reason && *self.view.message)
-        add(&self, TROUBLE(.reason = reason), "%s", self.view.message);
-    else if (*reason)
-        add(&self, TROUBLE(.reason = reason), "%s", reason);
+    if (*reason)
+        add(&self, TROUBLE(.reason = reason), "%s", ksettle__text_or(self.view.message, reason));
     if (is_being_set_up(pod))
         diagnose_set_up(&self);
 
@@ -664,7 +623,7 @@ void ksettle__diagnose_pod(const ksettle_object *pod, const ksettle_object *cons
 
     if (phase == KSETTLE_POD_FAILED)
         return;
-    if (!self.is_explained)
+    if (!self.is_explained && ksettle__has_controller(pod, "Job"))
         describe_job(&self);
     if (is_ready)
         return;

@@ -10,9 +10,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "base/time.h"
-#include "gate/pods/events.h"
 #include "gate/pods/evidence.h"
-#include "gate/pods/image.h"
 #include "object/kinds/pod.h"
 
 #include <assert.h>
@@ -104,7 +102,7 @@ static int64_t time_to_kill(const ksettle__container *container)
  * and all. So a failure is doubted until the next probe has passed, or the kill would have shown.
  */
 static void outlast_liveness_failures(const ksettle__container *container,
-                                      const ksettle_object *const *events, int64_t window,
+                                      const ksettle__event_view *events, int64_t window,
                                       requirement *needs)
 {
     const ksettle__probe *probe = &container->liveness;
@@ -121,19 +119,18 @@ static void outlast_liveness_failures(const ksettle__container *container,
     int64_t first = INT64_MAX;
     int64_t last = 0;
     int64_t failures = 0;
-    for (const ksettle_object *const *event = events; event && *event; event++) {
-        if (!ksettle__event_matches(*event, container->name, "Unhealthy", "Liveness") ||
-            ksettle__event_time(*event) < started)
+    for (const ksettle__event_view *event = events; event->reason; event++) {
+        if (!ksettle__event_matches(event, container->name, "Unhealthy", "Liveness") ||
+            event->time < started)
             continue;
-        first = KSETTLE__MIN(first, ksettle__event_first_time(*event));
-        last = KSETTLE__MAX(last, ksettle__event_time(*event));
-        failures += ksettle__event_count(*event);
+        first = KSETTLE__MIN(first, event->first_time);
+        last = KSETTLE__MAX(last, event->time);
+        failures += event->count;
     }
     int64_t over = 0;
     if (failures && first - started <= window)
         over = last - started + result + (failures >= probe->failure_threshold ? probe->grace : 0);
-    /* A kubelet that has sent many warnings about a pod drops the next, so silence shows nothing.
-     */
+    /* A kubelet that has sent many warnings about a pod drops the next, so silence is no sign. */
     if (ksettle__events_are_throttled(events) &&
         ksettle__latest_container_event(events, container->name, "Unhealthy", "Liveness"))
         over = KSETTLE__MAX(over, KSETTLE__MIN(time_to_kill(container) + result + probe->grace,
@@ -167,14 +164,16 @@ bool ksettle__container_needs_uptime(const ksettle__container *container)
 }
 
 static void add_container(ksettle__pod_uptime *uptime, const ksettle__container *container,
-                          const ksettle_object *const *events, const ksettle__uptime_rule *rule)
+                          const ksettle__event_view *events, const ksettle__uptime_rule *rule)
 {
     const bool needs_uptime = ksettle__container_needs_uptime(container);
     const int64_t started = container->status.running_since;
+    uptime->traits.runs_on |= !container->init && !container->is_meant_to_end;
     if (!needs_uptime && (!started || !container->liveness.period))
         return;
-    uptime->applies |= needs_uptime;
-    uptime->has_liveness_probe |= started && container->liveness.period;
+    uptime->traits.applies |= needs_uptime;
+    uptime->traits.has_liveness_probe |= started && container->liveness.period;
+    uptime->traits.is_down |= !started;
     uint64_t proven_ms = UINT64_MAX;
     uint64_t doubted_ms = UINT64_MAX;
     requirement needs = {.doubt = KSETTLE__DOUBT_NOT_RUNNING};
@@ -215,7 +214,7 @@ static void add_container(ksettle__pod_uptime *uptime, const ksettle__container 
 }
 
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
-                            const ksettle_object *const *events, const ksettle__uptime_rule *rule)
+                            const ksettle__event_view *events, const ksettle__uptime_rule *rule)
 {
     assert(rule->min_ms > 0 && rule->now_ms >= uptime->seen_ms);
     const uint32_t digest = digest_runs(pod);
@@ -234,7 +233,7 @@ void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *p
 
 bool ksettle__uptime_is_settled(const ksettle__pod_uptime *uptime, uint64_t now_ms)
 {
-    return (uptime->proven_ms <= now_ms || uptime->doubted_ms == UINT64_MAX) &&
+    return (uptime->proven_ms <= now_ms || uptime->traits.is_down) &&
            uptime->recent_until_ms <= now_ms && uptime->liveness_until_ms <= now_ms &&
            !uptime->was_sampled;
 }
@@ -244,14 +243,14 @@ bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptim
     if (ksettle_object_deletion_time(pod) || !ksettle__condition_true(pod, "Ready"))
         return false;
     ksettle__pod_uptime uptime = {0};
-    ksettle__uptime_update(&uptime, pod, NULL, rule);
+    ksettle__uptime_update(&uptime, pod, &(ksettle__event_view){0}, rule);
     return !uptime.proven_ms && !uptime.recent_until_ms && !uptime.liveness_until_ms;
 }
 
 /* The pods that are in one state, and the first of them. */
 typedef struct pods_in_state {
     int32_t count;
-    const ksettle_object *pod;
+    const char *pod;
     const ksettle__pod_uptime *uptime;
 } pods_in_state;
 
@@ -261,18 +260,17 @@ typedef struct pod_counts {
     pods_in_state doubted;
     int32_t ready;
     bool applies;
-    ksettle__sample sample;
+    ksettle__pod_uptime *sample;
 } pod_counts;
 
-static void count_pod(const ksettle__evidence *evidence, const ksettle_object *pod,
+static void count_pod(const ksettle__evidence *evidence, const char *pod, bool ready,
                       ksettle__pod_uptime *uptime, int32_t count, pod_counts *counted,
                       ksettle__pod_report *report)
 {
     const uint64_t now_ms = evidence->rule.now_ms;
-    const bool ready = ksettle__condition_true(pod, "Ready");
     counted->ready += ready ? count : 0;
-    counted->applies |= uptime->applies;
-    report->has_liveness_probe |= uptime->has_liveness_probe;
+    counted->applies |= uptime->traits.applies;
+    report->has_liveness_probe |= uptime->traits.has_liveness_probe;
     if (uptime->liveness_until_ms > now_ms) {
         report->watch_for_liveness = true;
         report->recheck_ms = KSETTLE__MIN(report->recheck_ms, uptime->liveness_until_ms);
@@ -288,39 +286,22 @@ static void count_pod(const ksettle__evidence *evidence, const ksettle_object *p
     /* Where some pods are enough, one that is not ready is not among them. */
     if (evidence->pods_needed && !ready && state != &counted->doubted)
         return;
-    const bool is_recent = uptime->recent_until_ms > now_ms && !counted->sample.pod;
-    if (uptime->applies && uptime->proven_ms != UINT64_MAX &&
-        (is_recent || ksettle__text_equal(evidence->sampled_pod, ksettle_object_name(pod))))
-        counted->sample = (ksettle__sample){pod, uptime};
+    const bool is_recent = uptime->recent_until_ms > now_ms && !counted->sample;
+    if (uptime->traits.applies && !uptime->traits.is_down &&
+        (is_recent || ksettle__text_equal(evidence->sampled_pod, pod)))
+        counted->sample = uptime;
     if (!state->count)
         *state = (pods_in_state){0, pod, uptime};
     state->count += count;
 }
 
-/* The image that a pod has in place of `wanted`, or NULL. */
-static const char *outdated_image(const ksettle_object *pod, const char *wanted)
+static bool must_stay_up(const ksettle__evidence *evidence, const ksettle__pod_summary *pod)
 {
-    const char *found = NULL;
-    for (ksettle__container each = {.pod = pod}; wanted && ksettle__container_next(&each);) {
-        if (ksettle__image_matches(wanted, each.image))
-            return NULL;
-        if (!each.init && ksettle__image_same_repository(wanted, each.image))
-            found = each.image;
-    }
-    return found;
-}
-
-static bool must_stay_up(const ksettle__evidence *evidence, ksettle__revision revision,
-                         const ksettle_object *pod)
-{
-    if (!ksettle__pod_is_live(pod))
+    if (!pod->traits.is_live)
         return false;
-    if (evidence->role != KSETTLE__OTHER_OWNER)
-        return evidence->settings->old_pods_count || ksettle__pod_is_new(pod, revision);
-    for (ksettle__container each = {.pod = pod}; ksettle__container_next(&each);)
-        if (!each.init && !each.is_meant_to_end)
-            return true;
-    return false;
+    if (evidence->role == KSETTLE__OTHER_OWNER)
+        return pod->uptime.traits.runs_on;
+    return evidence->settings->old_pods_count || pod->is_new;
 }
 
 /* The workload's status comes by another watch, which may be ahead of that of its pods. */
@@ -334,10 +315,10 @@ static bool lacks_pods(const ksettle__evidence *evidence, int32_t ready)
     return ready < KSETTLE__MIN(counts->updated, counts->ready);
 }
 
-ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle__revision revision,
-                                      const ksettle__vector *entries,
-                                      const ksettle_object *const *events,
-                                      ksettle__pod_report *report)
+ksettle__pod_uptime *ksettle__check_uptime(const ksettle__evidence *evidence,
+                                           const ksettle__vector *pods,
+                                           const ksettle__event_view *events,
+                                           ksettle__pod_report *report)
 {
     static const char *const doubts[] = {
         [KSETTLE__DOUBT_NOT_RUNNING] = "is not running",
@@ -347,23 +328,24 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
     const ksettle__uptime_rule *rule = &evidence->rule;
     assert(rule->min_ms > 0 && report->hold == KSETTLE__HOLD_UNCHECKED);
     pod_counts counted = {0};
-    if (evidence->workload == KSETTLE__POD && ksettle__pod_is_live(evidence->object)) {
-        ksettle__uptime_update(evidence->own_uptime, evidence->object, events, rule);
-        count_pod(evidence, evidence->object, evidence->own_uptime, 1, &counted, report);
+    const ksettle_object *item = evidence->object;
+    if (evidence->workload == KSETTLE__POD && ksettle__pod_is_live(item)) {
+        ksettle__uptime_update(evidence->own_uptime, item, events, rule);
+        count_pod(evidence, ksettle_object_name(item), ksettle__condition_true(item, "Ready"),
+                  evidence->own_uptime, 1, &counted, report);
     }
-    for (size_t i = 0; i < entries->count; i++) {
-        ksettle__pod_entry *entry = entries->items[i];
-        if (!must_stay_up(evidence, revision, entry->object))
+    for (size_t i = 0; i < pods->count; i++) {
+        ksettle__pod_summary *pod = pods->items[i];
+        if (!must_stay_up(evidence, pod))
             continue;
-        const char *image = outdated_image(entry->object, evidence->pod_image);
-        if (image) {
-            ksettle__report_hold(report, KSETTLE__HOLD_DOUBTED,
-                                 ksettle__text_new("pod %s still has the image %s",
-                                                   ksettle_object_name(entry->object), image));
-            return (ksettle__sample){0};
+        if (pod->outdated_image) {
+            ksettle__report_hold(
+                report, KSETTLE__HOLD_DOUBTED,
+                ksettle__text_new("pod %s still has the image %s", pod->name, pod->outdated_image));
+            return NULL;
         }
-        count_pod(evidence, entry->object, &entry->uptime, (int32_t)entry->stands_for, &counted,
-                  report);
+        count_pod(evidence, pod->name, pod->traits.is_ready, &pod->uptime, (int32_t)pod->stands_for,
+                  &counted, report);
     }
 
     const bool list_is_old = rule->now_ms - evidence->listed_ms > LIST_GOOD_FOR_MS;
@@ -384,16 +366,14 @@ ksettle__sample ksettle__check_uptime(const ksettle__evidence *evidence, ksettle
     else if (counted.proven.count + counted.young.count >= needed)
         ksettle__report_hold(report, KSETTLE__HOLD_YOUNG,
                              ksettle__text_new("container %s of pod %s has not yet run for %s",
-                                               counted.young.uptime->container,
-                                               ksettle_object_name(counted.young.pod),
+                                               counted.young.uptime->container, counted.young.pod,
                                                ksettle__duration_format(duration, rule->min_ms)));
     else
-        ksettle__report_hold(report, KSETTLE__HOLD_DOUBTED,
-                             ksettle__text_new("container %s of pod %s %s",
-                                               counted.doubted.uptime->container,
-                                               ksettle_object_name(counted.doubted.pod),
-                                               doubts[counted.doubted.uptime->doubt]));
-    if (counted.sample.pod)
-        counted.sample.uptime->was_sampled = true;
+        ksettle__report_hold(
+            report, KSETTLE__HOLD_DOUBTED,
+            ksettle__text_new("container %s of pod %s %s", counted.doubted.uptime->container,
+                              counted.doubted.pod, doubts[counted.doubted.uptime->doubt]));
+    if (counted.sample)
+        counted.sample->was_sampled = true;
     return counted.sample;
 }

@@ -7,6 +7,7 @@
 #ifndef KSETTLE_GATE_PODS_UPTIME_H
 #define KSETTLE_GATE_PODS_UPTIME_H
 
+#include "gate/pods/events.h"
 #include "gate/pods/report.h"
 
 struct ksettle__container;
@@ -40,22 +41,22 @@ typedef struct ksettle__pod_uptime {
     uint8_t doubt;         /* a ksettle__uptime_doubt */
     bool seen_to_start;    /* so the age of those runs is not taken from the status */
     bool was_sampled;      /* its node has been asked, so it is counted by itself */
-    bool has_liveness_probe; /* some running container does */
-    bool applies;            /* some container has no probe, or has been restarted */
-} ksettle__pod_uptime;
 
-/* A running pod whose node is worth asking, or NULLs. Both are borrowed from the evidence. */
-typedef struct ksettle__sample {
-    const ksettle_object *pod;
-    ksettle__pod_uptime *uptime;
-} ksettle__sample;
+    /* What time does not change. These are compared as bytes, like those of summary.h. */
+    struct {
+        bool applies;            /* some container has no probe, or has been restarted */
+        bool runs_on;            /* some container that is no init container is meant to */
+        bool has_liveness_probe; /* some running container does */
+        bool is_down;            /* some container that must be proven is not running */
+    } traits;
+} ksettle__pod_uptime;
 
 /* Whether it is meant to run on, and has no probe to vouch for it or has been restarted. */
 bool ksettle__container_needs_uptime(const struct ksettle__container *container);
 
-/* Call it for each version of a whole pod, and of its warning events, which may be NULL. */
+/* Call it for each version of a whole pod, and of its events. */
 void ksettle__uptime_update(ksettle__pod_uptime *uptime, const ksettle_object *pod,
-                            const ksettle_object *const *events, const ksettle__uptime_rule *rule);
+                            const ksettle__event_view *events, const ksettle__uptime_rule *rule);
 
 /* Whether time alone will change nothing more, as each container is proven or down. */
 bool ksettle__uptime_is_settled(const ksettle__pod_uptime *uptime, uint64_t now_ms);
@@ -64,12 +65,13 @@ bool ksettle__uptime_is_settled(const ksettle__pod_uptime *uptime, uint64_t now_
 bool ksettle__pod_is_long_proven(const ksettle_object *pod, const ksettle__uptime_rule *rule);
 
 /*
- * Sets the report's `hold`, and what goes with it. `entries` are the index's for the item's pods,
- * with their uptimes up to date. `events` are those about the item itself, and may be NULL.
+ * Sets the report's `hold`, and what goes with it. `pods` are summaries, with their uptimes up to
+ * date, and `events` are those about the item itself. Returns NULL, or the uptime of a running pod
+ * whose node is worth asking.
  */
-ksettle__sample ksettle__check_uptime(const struct ksettle__evidence *evidence,
-                                      ksettle__revision revision, const ksettle__vector *entries,
-                                      const ksettle_object *const *events,
-                                      ksettle__pod_report *report);
+ksettle__pod_uptime *ksettle__check_uptime(const struct ksettle__evidence *evidence,
+                                           const ksettle__vector *pods,
+                                           const ksettle__event_view *events,
+                                           ksettle__pod_report *report);
 
 #endif

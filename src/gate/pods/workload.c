@@ -1,7 +1,6 @@
 #include "gate/pods/workload.h"
 
 #include "base/buffer.h"
-#include "base/json.h"
 #include "base/macros.h"
 #include "base/text.h"
 #include "client/kube/selector.h"
@@ -115,6 +114,11 @@ bool ksettle__condition_true(const ksettle_object *object, const char *type)
     return condition && strcmp(condition->status, "True") == 0;
 }
 
+const char *ksettle__text_in(const char *value, const char *path)
+{
+    return ksettle__packed_string(ksettle__packed_find(value, path), NULL);
+}
+
 const char *ksettle__revision_number(ksettle__workload workload, const ksettle_object *object)
 {
     if (workload == KSETTLE__DAEMON_SET)
@@ -122,48 +126,34 @@ const char *ksettle__revision_number(ksettle__workload workload, const ksettle_o
     return ksettle_object_annotation(object, "deployment.kubernetes.io/revision");
 }
 
-static const char *text_of(const json_t *value)
-{
-    return json_is_string(value) ? json_string_value(value) : "";
-}
-
 /* Writes one of a selector's matchExpressions, with a comma after it. */
-static void put_expression(ksettle__buffer *out, const json_t *expression)
+static void put_expression(ksettle__buffer *out, const char *expression)
 {
-    const char *test = ksettle__json_text_at(expression, "operator");
-    const json_t *values = json_object_get(expression, "values");
-    if (strcmp(test, "DoesNotExist") == 0)
+    const char *test = ksettle__text_in(expression, "operator");
+    if (ksettle__text_equal(test, "DoesNotExist"))
         ksettle__buffer_putc(out, '!');
-    ksettle__buffer_puts(out, ksettle__json_text_at(expression, "key"));
+    ksettle__buffer_puts(out, ksettle__text_or(ksettle__text_in(expression, "key"), ""));
     const char *lead = " notin (";
-    if (strcmp(test, "In") == 0)
+    if (ksettle__text_equal(test, "In"))
         lead = " in (";
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        ksettle__buffer_printf(out, "%s%s", lead, text_of(json_array_get(values, i)));
+    KSETTLE__PACKED_EACH (each, ksettle__packed_find(expression, "values")) {
+        ksettle__buffer_printf(out, "%s%s", lead, ksettle__packed_string(each.value, ""));
         lead = ",";
     }
-    if (json_array_size(values))
+    if (*lead == ',')
         ksettle__buffer_putc(out, ')');
     ksettle__buffer_putc(out, ',');
 }
 
 char *ksettle__workload_selector(const ksettle_object *object)
 {
-    if (!ksettle_object_has(object, "spec.selector"))
-        return strdup("");
-    json_t *selector = ksettle_object_json_at(object, "spec.selector");
-    if (!selector)
-        return NULL;
-    const json_t *expressions = json_object_get(selector, "matchExpressions");
     ksettle__buffer out = {0};
-    const char *key;
-    json_t *value;
     ksettle__buffer_puts(&out, "");
-    json_object_foreach (json_object_get(selector, "matchLabels"), key, value)
-        ksettle__buffer_printf(&out, "%s=%s,", key, text_of(value));
-    for (size_t i = 0; i < json_array_size(expressions); i++)
-        put_expression(&out, json_array_get(expressions, i));
-    json_decref(selector);
+    KSETTLE__PACKED_EACH (each, ksettle__object_value(object, "spec.selector.matchLabels"))
+        ksettle__buffer_printf(&out, "%s=%s,", ksettle__text_or(each.key, ""),
+                               ksettle__packed_string(each.value, ""));
+    KSETTLE__PACKED_EACH (each, ksettle__object_value(object, "spec.selector.matchExpressions"))
+        put_expression(&out, each.value);
     if (out.size)
         out.data[--out.size] = '\0'; /* the last comma */
     char *text = ksettle__buffer_take(&out);
@@ -220,12 +210,12 @@ bool ksettle__job_has_failed(const ksettle_object *job)
 
 bool ksettle__is_replaceable_failure(const ksettle_object *object)
 {
-    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
-    if (!owner || ksettle_object_deletion_time(object))
+    if (ksettle_object_deletion_time(object))
         return false;
     if (ksettle_object_pod_phase(object) == KSETTLE_POD_FAILED)
-        return strcmp(owner->kind, "ReplicaSet") == 0 || strcmp(owner->kind, "Job") == 0;
-    return strcmp(owner->kind, "CronJob") == 0 && ksettle__job_has_failed(object);
+        return ksettle__has_controller(object, "ReplicaSet") ||
+               ksettle__has_controller(object, "Job");
+    return ksettle__has_controller(object, "CronJob") && ksettle__job_has_failed(object);
 }
 
 bool ksettle__pod_is_live(const ksettle_object *pod)
@@ -233,6 +223,21 @@ bool ksettle__pod_is_live(const ksettle_object *pod)
     const ksettle_pod_phase phase = ksettle_object_pod_phase(pod);
     return !ksettle_object_deletion_time(pod) && phase != KSETTLE_POD_FAILED &&
            phase != KSETTLE_POD_SUCCEEDED;
+}
+
+bool ksettle__is_on_lost_node(const ksettle_object *pod)
+{
+    const ksettle_condition *ready = ksettle_object_condition(pod, "Ready");
+    /* A kubelet gives a reason whenever it says that a pod is not ready. */
+    return ready && strcmp(ready->status, "True") != 0 &&
+           (strcmp(ready->reason, "NodeNotReady") == 0 ||
+            (!*ready->reason && ksettle__condition_true(pod, "ContainersReady")));
+}
+
+bool ksettle__has_controller(const ksettle_object *object, const char *kind)
+{
+    const ksettle_owner *owner = ksettle_object_controlling_owner(object);
+    return owner && strcmp(owner->kind, kind) == 0;
 }
 
 const char *ksettle__controller_uid(const ksettle_object *object)

@@ -2,7 +2,8 @@
 #ifndef KSETTLE_GATE_PODS_WORKLOAD_H
 #define KSETTLE_GATE_PODS_WORKLOAD_H
 
-#include <ksettle/object.h>
+#include "object/codec/packed.h"
+#include "object/kinds/conditions.h"
 
 #define KSETTLE__TEMPLATE_HASH "pod-template-hash"
 
@@ -75,6 +76,9 @@ bool ksettle__selects(const char *selector, const ksettle_object *object);
 
 bool ksettle__condition_true(const ksettle_object *object, const char *type);
 
+/* The string at a path of a packed value, or NULL. */
+const char *ksettle__text_in(const char *value, const char *path);
+
 bool ksettle__job_has_failed(const ksettle_object *job);
 
 /* Whether it is a failed pod of a ReplicaSet or a Job, or a failed Job of a CronJob. */
@@ -83,6 +87,10 @@ bool ksettle__is_replaceable_failure(const ksettle_object *object);
 /* Whether a pod is neither being deleted nor ended. An evicted pod is only a record. */
 bool ksettle__pod_is_live(const ksettle_object *pod);
 
+/* Whether the node controller has marked it, as it does once a kubelet has fallen silent. */
+bool ksettle__is_on_lost_node(const ksettle_object *pod);
+
+bool ksettle__has_controller(const ksettle_object *object, const char *kind);
 const char *ksettle__controller_uid(const ksettle_object *object); /* or "" */
 bool ksettle__is_controlled_by(const ksettle_object *pod, const ksettle_object *workload);
 
