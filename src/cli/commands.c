@@ -52,7 +52,6 @@ typedef struct cli_session {
     uv_timer_t ticker;
     uv_prepare_t flusher;
     ksettle__vector clients;
-    ksettle_client *first_client;
     const ksettle_gate_context **contexts; /* for the gate's options; NULL without --contexts */
     sidecar *sidecar;                      /* only a watch has one */
 } cli_session;
@@ -72,8 +71,16 @@ static void on_log(ksettle_log_level level, const char *message, void *arg)
         cli_report_notice(self->report, "%s", message);
 }
 
-static int add_client(cli_session *session, const char *name, size_t length)
+static cli_client *client_at(const cli_session *session, size_t index)
 {
+    return session->clients.items[index];
+}
+
+/* Labels leave out the clients' default namespace, if they all have the same. */
+static int open_client(cli_session *session, const char *name, size_t length)
+{
+    const cli_arguments *arguments = session->report.arguments;
+    const size_t index = session->clients.count;
     cli_client *added = calloc(1, sizeof *added + length + 1);
     if (!added || !ksettle__vector_push(&session->clients, added)) {
         free(added);
@@ -82,16 +89,35 @@ static int add_client(cli_session *session, const char *name, size_t length)
     memcpy(added->name, name, length);
     added->report = &session->report;
     added->context = (ksettle_gate_context){.size = sizeof added->context, .name = added->name};
-    for (size_t i = 0; i + 1 < session->clients.count; i++) {
-        const cli_client *earlier = session->clients.items[i];
-        if (strcmp(earlier->name, added->name) == 0)
+    for (size_t i = 0; i < index; i++)
+        if (strcmp(client_at(session, i)->name, added->name) == 0)
             return CLI_USAGE(&session->error, "--contexts names %s twice", added->name);
-    }
+
+    ksettle_client_opts opts = arguments->client;
+    opts.context = ksettle__text_or(added->name, opts.context);
+    opts.on_log = on_log;
+    opts.arg = added;
+    if (arguments->command != CLI_WATCH)
+        opts.max_backoff_ms = GATE_MAX_BACKOFF_MS;
+    const int rc =
+        ksettle_client_new(&session->loop, &opts, &added->context.client, &session->error);
+    if (rc && *added->name)
+        ksettle__error_prefix(&session->error, "context %s", added->name);
+    if (rc)
+        return rc;
+    const char *ns = ksettle_client_namespace(added->context.client);
+    if (index == 0)
+        session->report.home_ns = ns;
+    else if (!ksettle__text_equal(ns, session->report.home_ns))
+        session->report.home_ns = NULL;
     return 0;
 }
 
-static int add_contexts(cli_session *session, const cli_list *given)
+static int open_clients(cli_session *session)
 {
+    const cli_list *given = &session->report.arguments->contexts;
+    if (given->count == 0)
+        return open_client(session, "", 0);
     for (size_t i = 0; i < given->count; i++) {
         const char *names = given->items[i];
         do {
@@ -100,7 +126,7 @@ static int add_contexts(cli_session *session, const cli_list *given)
             if (length == 0)
                 return CLI_USAGE(&session->error,
                                  "a name in --contexts is empty; is a variable unset?");
-            const int rc = add_client(session, names, length);
+            const int rc = open_client(session, names, length);
             if (rc)
                 return rc;
             names += length;
@@ -108,46 +134,8 @@ static int add_contexts(cli_session *session, const cli_list *given)
     }
     if (!(session->contexts = calloc(session->clients.count + 1, sizeof *session->contexts)))
         return KSETTLE__NOMEM(&session->error);
-    return 0;
-}
-
-/* Labels leave out the clients' default namespace, if they all have the same. */
-static int open_clients(cli_session *session)
-{
-    const cli_arguments *arguments = session->report.arguments;
-    int rc;
-    if (arguments->contexts.count > 0)
-        rc = add_contexts(session, &arguments->contexts);
-    else
-        rc = add_client(session, "", 0);
-    if (rc)
-        return rc;
-
-    for (size_t i = 0; i < session->clients.count; i++) {
-        cli_client *each = session->clients.items[i];
-        ksettle_client_opts opts = arguments->client;
-        opts.on_log = on_log;
-        opts.arg = each;
-        if (arguments->command != CLI_WATCH)
-            opts.max_backoff_ms = GATE_MAX_BACKOFF_MS;
-        if (session->contexts) {
-            opts.context = each->name;
-            session->contexts[i] = &each->context;
-        }
-        if ((rc = ksettle_client_new(&session->loop, &opts, &each->context.client,
-                                     &session->error))) {
-            if (session->contexts)
-                ksettle__error_prefix(&session->error, "context %s", each->name);
-            return rc;
-        }
-        const char *ns = ksettle_client_namespace(each->context.client);
-        if (i == 0) {
-            session->first_client = each->context.client;
-            session->report.home_ns = ns;
-        } else if (!ksettle__text_equal(ns, session->report.home_ns)) {
-            session->report.home_ns = NULL;
-        }
-    }
+    for (size_t i = 0; i < session->clients.count; i++)
+        session->contexts[i] = &client_at(session, i)->context;
     return 0;
 }
 
@@ -270,7 +258,8 @@ static int start_gate(cli_session *session)
         opts.on_event = on_event;
         opts.on_done = on_done;
         opts.arg = session;
-        rc = ksettle_gate_start(session->first_client, &opts, &session->gate, &session->error);
+        rc = ksettle_gate_start(client_at(session, 0)->context.client, &opts, &session->gate,
+                                &session->error);
     }
     free_input(session);
     return rc;
@@ -316,7 +305,7 @@ static int close_session(cli_session *session, int code)
     free_input(session);
     ksettle_gate_close(session->gate);
     for (size_t i = 0; i < session->clients.count; i++)
-        ksettle_client_close(((cli_client *)session->clients.items[i])->context.client);
+        ksettle_client_close(client_at(session, i)->context.client);
     if (session->has_loop)
         close_loop(session);
     for (size_t i = 0; i < session->clients.count; i++)
@@ -405,7 +394,7 @@ static int start_sidecar(cli_session *session)
 {
     cli_report *report = &session->report;
     sidecar_opts opts = report->arguments->sidecar;
-    opts.client = session->first_client;
+    opts.client = client_at(session, 0)->context.client;
     opts.on_notice = on_notice;
     opts.arg = report;
     const int rc =
