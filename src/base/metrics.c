@@ -9,7 +9,6 @@
 #include "base/vector.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdlib.h>
@@ -284,13 +283,17 @@ static void put_escaped(ksettle__buffer *out, const char *text, bool in_quotes)
 /* A scrape has tens of thousands of labels, and nearly all of them can be copied in one step. */
 static void put_label(ksettle__buffer *out, char separator, const char *name, const char *value)
 {
-    size_t size = 0;
-    while (value[size] > '#' && value[size] <= '~' && value[size] != '\\')
-        size++;
-    if (!value[size] && ksettle__buffer_reserve(out, strlen(name) + size + sizeof ",=\"\"")) {
-        out->data[out->size] = separator;
-        char *end = stpcpy(stpcpy(out->data + out->size + 1, name), "=\"");
-        out->size = (size_t)(stpcpy(stpcpy(end, value), "\"") - out->data);
+    if (!ksettle__buffer_reserve(out, strlen(name) + strlen(value) + sizeof ",=\"\""))
+        return;
+    char *end = out->data + out->size;
+    *end++ = separator;
+    end = stpcpy(stpcpy(end, name), "=\"");
+    out->size = (size_t)(end - out->data);
+    const char *rest = value;
+    while (*rest > '#' && *rest <= '~' && *rest != '\\')
+        *end++ = *rest++;
+    if (!*rest) {
+        out->size = (size_t)(stpcpy(end, "\"") - out->data);
         return;
     }
     /* It may end in a CI job's log. The backslash that disarms a command is then escaped too. */
@@ -298,11 +301,25 @@ static void put_label(ksettle__buffer *out, char separator, const char *name, co
     ksettle__buffer_puts(&disarmed, value);
     if (strchr(value, '#'))
         ksettle__escape_ci_commands(&disarmed, 0, KSETTLE__SYNTAX_TEXT);
-    ksettle__buffer_printf(out, "%c%s=\"", separator, name);
     put_escaped(out, ksettle__buffer_text(&disarmed), true);
     ksettle__buffer_putc(out, '"');
     out->failed |= disarmed.failed;
     ksettle__buffer_free(&disarmed);
+}
+
+/* As "%g" would write a thousandth of it, but printf() takes longer than the rest of a line. */
+static void put_thousandths(ksettle__buffer *out, uint64_t number)
+{
+    char text[sizeof "18446744073709551.615"];
+    char *const end = text + sizeof text;
+    char *at = end;
+    for (int place = -3; place <= 0 || number > 0; place++, number /= 10) {
+        if (place == 0 && at < end)
+            *--at = '.';
+        if (place >= 0 || at < end || number % 10 > 0)
+            *--at = (char)('0' + number % 10);
+    }
+    ksettle__buffer_append(out, at, (size_t)(end - at));
 }
 
 static void put_real(ksettle__buffer *out, double value)
@@ -314,12 +331,9 @@ static void put_real(ksettle__buffer *out, double value)
             ksettle__buffer_puts(out, value > 0 ? "+Inf" : "-Inf");
         return;
     }
-    if (value >= 0 && value <= 9 && value == (double)(int)value) { /* as most are */
-        ksettle__buffer_putc(out, (char)('0' + (int)value));
-        return;
-    }
-    if (value > -1e15 && value < 1e15 && value == (double)(int64_t)value) {
-        ksettle__buffer_printf(out, "%" PRId64, (int64_t)value);
+    const uint64_t thousandths = value >= 0 && value < 1e12 ? (uint64_t)(value * 1000 + 0.5) : 0;
+    if ((double)thousandths / 1000 == value) {
+        put_thousandths(out, thousandths);
         return;
     }
     /* The host's locale may have a decimal comma. */

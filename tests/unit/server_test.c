@@ -58,11 +58,13 @@ END_TEST
 
 START_TEST(numbers_are_written_as_prometheus_reads_them)
 {
-    static const double values[] = {0, 12.345, 3600, NAN, INFINITY, -INFINITY};
+    static const double values[] = {0,  12.345, 3600, 0.05, 10.5,     1e-4,
+                                    -2, 1e12,   1e15, NAN,  INFINITY, -INFINITY};
     ksettle__buffer out = {0};
     for (size_t i = 0; i < KSETTLE__COUNT(values); i++)
         ksettle__metric_put(&out, "m", NULL, values[i]);
-    ck_assert_str_eq(out.data, "m 0\nm 12.345\nm 3600\nm NaN\nm +Inf\nm -Inf\n");
+    ck_assert_str_eq(out.data, "m 0\nm 12.345\nm 3600\nm 0.05\nm 10.5\nm 0.0001\nm -2\n"
+                               "m 1000000000000\nm 1e+15\nm NaN\nm +Inf\nm -Inf\n");
     ksettle__buffer_free(&out);
 }
 END_TEST
