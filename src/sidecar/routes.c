@@ -132,15 +132,6 @@ static ksettle__response *respond_with_file(const char *name)
     return response;
 }
 
-static ksettle__response *respond_with_freshness(const sidecar_context *context)
-{
-    if (ksettle_gate_fresh(context->gate))
-        return ksettle__response_line(200, "ok");
-    char why[SIDECAR_WHY_SIZE];
-    sidecar_is_ready(context, NULL, why);
-    return ksettle__response_line(503, "%s", why);
-}
-
 static ksettle__response *respond_to_query(sidecar_routes *routes,
                                            const ksettle__server_request *request, bool is_gate)
 {
@@ -177,10 +168,10 @@ static ksettle__response *route(const ksettle__server_request *request, void *ar
     /* A 200 from /readyz?target=deploy/web would be taken for that target's readiness. */
     if (has_parameter(request->parameters, "target="))
         return ksettle__response_line(400, "only /gate and /status take target=");
-    if (strcmp(path, "/livez") == 0)
+    if (strcmp(path, "/readyz") == 0 && !ksettle_gate_fresh(routes->context->gate))
+        return respond_with_gate(routes, &(sidecar_query){0});
+    if (strcmp(path, "/readyz") == 0 || strcmp(path, "/livez") == 0)
         return ksettle__response_line(200, "ok");
-    if (strcmp(path, "/readyz") == 0)
-        return respond_with_freshness(routes->context);
     if (strcmp(path, "/events") == 0)
         return sidecar_events_response(&routes->events,
                                        has_parameter(request->parameters, "summary=true"));

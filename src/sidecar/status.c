@@ -138,21 +138,20 @@ struct sidecar_status_file {
     bool withdraw; /* a failure must remove the file, which would go on saying "ready" */
 };
 
-/* These two run on the thread, and give 0 or an errno value. */
-
-static int open_draft(sidecar_status_file *file)
+/* Runs on the thread, and gives 0 or an errno value. */
+static int write_piece(sidecar_status_file *file)
 {
-    /* The folder is shared, so what stands under this name may be a link to something else. */
-    unlink(file->draft);
-    file->fd = open(file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (file->fd < 0)
-        return errno;
-    return 0;
-}
-
-static int publish(sidecar_status_file *file)
-{
+    if (file->fd < 0) {
+        /* The folder is shared, so what stands under this name may be a link to something else. */
+        unlink(file->draft);
+        file->fd = open(file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    }
     const int fd = file->fd;
+    if (fd < 0)
+        return errno;
+    const int failure = ksettle__file_write_fd(fd, &file->piece);
+    if (failure || !file->last_piece)
+        return failure;
     file->fd = -1;
     if (close(fd) != 0 || rename(file->draft, file->context->opts.status_file) != 0)
         return errno;
@@ -162,12 +161,8 @@ static int publish(sidecar_status_file *file)
 static void work(ksettle__work *request)
 {
     sidecar_status_file *file = request->data;
-    if (!file->failure && file->fd < 0)
-        file->failure = open_draft(file);
     if (!file->failure)
-        file->failure = ksettle__file_write_fd(file->fd, &file->piece);
-    if (!file->failure && file->last_piece)
-        file->failure = publish(file);
+        file->failure = write_piece(file);
     if (!file->failure)
         return;
     if (file->fd >= 0)
