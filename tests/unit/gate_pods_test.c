@@ -66,14 +66,13 @@ static void ask_about(const char *type, const char *members)
     if (!strchr(type, '/'))
         group = "";
     settings = (ksettle__gate_settings){.mode = KSETTLE_GATE_WAIT};
-    evidence = (ksettle__evidence){
-        .settings = &settings,
-        .object = object,
-        .workload = ksettle__workload_of(group, ksettle_object_kind(object)),
-        .role = ksettle__role_of(group, ksettle_object_kind(object), strchr(group, '.') != NULL),
-        .selector = "app=web",
-        .namespaced = true,
-        .rule.now_ms = 1000};
+    evidence = (ksettle__evidence){.settings = &settings,
+                                   .object = object,
+                                   .selector = "app=web",
+                                   .namespaced = true,
+                                   .rule.now_ms = 1000};
+    ksettle__classify_kind(group, ksettle_object_kind(object), strchr(group, '.') != NULL,
+                           &evidence.workload, &evidence.role);
 }
 
 static const ksettle__pod_report *examine(void)

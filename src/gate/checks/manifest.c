@@ -498,11 +498,6 @@ static void read_writers(walk *self, const json_t *live, place *root)
         *largest = APPLIER;
 }
 
-static bool is_compared(const char *key)
-{
-    return !is_at(&(place){.key = key}, KSETTLE_LIST("apiVersion", "kind", "metadata", "status"));
-}
-
 bool ksettle__is_normal_form(json_t *given, json_t *written, bool *same)
 {
     ksettle__manifest_comparison result = {0};
@@ -557,13 +552,10 @@ bool ksettle__manifest_text(const json_t *manifest, char **text)
     const char *kind = ksettle__json_text_at(manifest, "kind");
     if (!manifest || strcmp(kind, "Secret") == 0)
         return true;
-    json_t *kept = json_pack("{sO*}", "apiVersion", json_object_get(manifest, "apiVersion"));
-    bool complete = kept != NULL;
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)ksettle__table_item(manifest), key, value)
-        if (complete && is_compared(key))
-            complete = json_object_set(kept, key, value) == 0;
+    json_t *kept = json_object();
+    bool complete = json_object_update(kept, ksettle__table_item(manifest)) == 0;
+    for (const char *const *key = KSETTLE_LIST("kind", "metadata", "status"); *key; key++)
+        json_object_del(kept, *key);
     if (complete && (json_object_size(kept) > 1 || strcmp(kind, "ConfigMap") == 0)) {
         ksettle__buffer out = {0};
         /* The copy has none of the buffer's spare room. */

@@ -47,11 +47,11 @@ static bool describe(ksettle__gate_kind *kind, const char *api_version, const ch
     kind->name = strings[2];
     kind->unversioned = strings[3];
     kind->plural = strings[4];
-    kind->workload = ksettle__workload_of(kind->group, kind->name);
     kind->link_kind = ksettle__link_kind_of(kind->group, kind->name);
     kind->is_parent = kind->link_kind && kind->link_kind->role != KSETTLE__DELIVERS;
-    kind->role = ksettle__role_of(kind->group, kind->name,
-                                  !ksettle__catalog_find(&built_in, kind->unversioned));
+    ksettle__classify_kind(kind->group, kind->name,
+                           !ksettle__catalog_find(&built_in, kind->unversioned), &kind->workload,
+                           &kind->role);
     return true;
 }
 

@@ -103,20 +103,7 @@ static bool set_symptom(ksettle__cause *cause, ksettle__symptom symptom)
     return true;
 }
 
-static bool insert(ksettle__vector *causes, ksettle__cause *cause)
-{
-    if (!ksettle__vector_push(causes, cause))
-        return false;
-    for (size_t i = causes->count - 1; i > 0 && cause->shown.harmful; i--) {
-        ksettle__cause *before = causes->items[i - 1];
-        if (before->shown.harmful)
-            break;
-        causes->items[i] = before;
-        causes->items[i - 1] = cause;
-    }
-    return true;
-}
-
+/* Harmful causes go before the rest. NULL without memory. */
 static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__symptom *symptom)
 {
     ksettle__cause *cause = calloc(1, sizeof *cause);
@@ -125,10 +112,16 @@ static ksettle__cause *add_cause(ksettle__pod_report *report, const ksettle__sym
     cause->shown.pods = (const char *const *)cause->pods;
     cause->shown.nodes = (const char *const *)cause->nodes;
     cause->shown.log = "";
-    if (set_symptom(cause, *symptom) && insert(&report->causes, cause))
-        return cause;
-    free_cause(cause);
-    return NULL;
+    if (!set_symptom(cause, *symptom) || !ksettle__vector_push(&report->causes, cause)) {
+        free_cause(cause);
+        return NULL;
+    }
+    void **causes = report->causes.items;
+    size_t at = report->causes.count - 1;
+    for (; at > 0 && symptom->harmful && !((ksettle__cause *)causes[at - 1])->shown.harmful; at--)
+        causes[at] = causes[at - 1];
+    causes[at] = cause;
+    return cause;
 }
 
 /* The message of a cause is that of its first pod, so one that says more takes that place. */

@@ -187,10 +187,9 @@ static bool has_healed(const ksettle__event_view *failure, const ksettle__event_
 /* Volumes take minutes to move between nodes, so only a missing thing is harmful. */
 static bool lacks_source(const ksettle__event_view *event)
 {
-    const char *text = event->text;
     return step_of(event) == STEP_MOUNT &&
-           (strstr(text, "\" not found") || strstr(text, "references non-existent") ||
-            strstr(text, "hostPath type check failed"));
+           (strstr(event->text, "\" not found") || strstr(event->text, "references non-existent") ||
+            strstr(event->text, "hostPath type check failed"));
 }
 
 static void diagnose_set_up(diagnosis *self)

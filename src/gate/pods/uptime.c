@@ -32,7 +32,7 @@ enum {
 typedef struct requirement {
     int64_t doubted_for;
     int64_t observed_for; /* even with no doubt */
-    ksettle__uptime_doubt doubt;
+    const char *doubt;
     int64_t liveness_matters_for;
 } requirement;
 
@@ -84,7 +84,7 @@ static void outlast_previous_run(const ksettle__container *container, requiremen
         needs->observed_for = LONGEST_RUN_TO_OUTLAST;
         return;
     }
-    needs->doubt = KSETTLE__DOUBT_RESTARTED;
+    needs->doubt = "was restarted, and has yet to outlast its previous run";
     needs->doubted_for = KSETTLE__MIN(lasted + 1 + REPORTING_LAG, LONGEST_RUN_TO_OUTLAST);
 }
 
@@ -136,7 +136,7 @@ static void outlast_liveness_failures(const ksettle__container *container,
         over = KSETTLE__MAX(over, KSETTLE__MIN(time_to_kill(container) + result + probe->grace,
                                                LONGEST_KILL_TO_AWAIT));
     if (over > needs->doubted_for) {
-        needs->doubt = KSETTLE__DOUBT_LIVENESS;
+        needs->doubt = "has failed its liveness probe";
         needs->doubted_for = over;
     }
 }
@@ -176,7 +176,7 @@ static void add_container(ksettle__pod_uptime *uptime, const ksettle__container 
     uptime->traits.is_down |= !started;
     uint64_t proven_ms = UINT64_MAX;
     uint64_t doubted_ms = UINT64_MAX;
-    requirement needs = {.doubt = KSETTLE__DOUBT_NOT_RUNNING};
+    requirement needs = {.doubt = "is not running"};
     if (started) {
         /* A status that was seen to come may have come late, and the next may be as late. */
         int64_t age = (int64_t)(rule->now_ms - uptime->seen_ms);
@@ -205,7 +205,7 @@ static void add_container(ksettle__pod_uptime *uptime, const ksettle__container 
     }
     if (doubted_ms > uptime->doubted_ms) {
         uptime->doubted_ms = doubted_ms;
-        uptime->doubt = (uint8_t)needs.doubt;
+        uptime->doubt = needs.doubt;
         uptime->container = container->name;
     } else if (!uptime->doubted_ms && proven_ms > uptime->proven_ms) {
         uptime->container = container->name;
@@ -320,11 +320,6 @@ ksettle__pod_uptime *ksettle__check_uptime(const ksettle__evidence *evidence,
                                            const ksettle__event_view *events,
                                            ksettle__pod_report *report)
 {
-    static const char *const doubts[] = {
-        [KSETTLE__DOUBT_NOT_RUNNING] = "is not running",
-        [KSETTLE__DOUBT_RESTARTED] = "was restarted, and has yet to outlast its previous run",
-        [KSETTLE__DOUBT_LIVENESS] = "has failed its liveness probe",
-    };
     const ksettle__uptime_rule *rule = &evidence->rule;
     assert(rule->min_ms > 0 && report->hold == KSETTLE__HOLD_UNCHECKED);
     pod_counts counted = {0};
@@ -369,10 +364,10 @@ ksettle__pod_uptime *ksettle__check_uptime(const ksettle__evidence *evidence,
                                                counted.young.uptime->container, counted.young.pod,
                                                ksettle__duration_format(duration, rule->min_ms)));
     else
-        ksettle__report_hold(
-            report, KSETTLE__HOLD_DOUBTED,
-            ksettle__text_new("container %s of pod %s %s", counted.doubted.uptime->container,
-                              counted.doubted.pod, doubts[counted.doubted.uptime->doubt]));
+        ksettle__report_hold(report, KSETTLE__HOLD_DOUBTED,
+                             ksettle__text_new("container %s of pod %s %s",
+                                               counted.doubted.uptime->container,
+                                               counted.doubted.pod, counted.doubted.uptime->doubt));
     if (counted.sample)
         counted.sample->was_sampled = true;
     return counted.sample;

@@ -19,26 +19,17 @@ typedef struct ksettle__uptime_rule {
     int64_t server_unix_ms; /* the API server's clock is at least this now; 0 if unknown */
 } ksettle__uptime_rule;
 
-/* Why a container is not believed yet. */
-typedef enum ksettle__uptime_doubt {
-    KSETTLE__DOUBT_NONE, /* it is merely young */
-    KSETTLE__DOUBT_NOT_RUNNING,
-    KSETTLE__DOUBT_RESTARTED,
-    KSETTLE__DOUBT_LIVENESS,
-} ksettle__uptime_doubt;
-
 /* Zero is a pod that has not been seen. */
 typedef struct ksettle__pod_uptime {
     uint32_t runs_digest; /* of the containers' present runs */
     uint64_t seen_ms;     /* since when those have been seen */
 
-    uint64_t proven_ms;       /* when all will have run long enough; UINT64_MAX if one is down */
-    uint64_t doubted_ms;      /* until when one gives cause for doubt; no later than that */
-    uint64_t recent_until_ms; /* until when a late status could be hiding an early crash */
-    uint64_t
-        liveness_until_ms; /* until when a failing liveness probe counts; only events show it */
+    uint64_t proven_ms;         /* when all will have run long enough; UINT64_MAX if one is down */
+    uint64_t doubted_ms;        /* until when one gives cause for doubt; no later than that */
+    uint64_t recent_until_ms;   /* until when a late status could be hiding an early crash */
+    uint64_t liveness_until_ms; /* until when events of a failing liveness probe count */
     const char *container; /* the doubted one, else the last to be proven; borrowed from the pod */
-    uint8_t doubt;         /* a ksettle__uptime_doubt */
+    const char *doubt;     /* why that one is doubted, to follow its name; a constant */
     bool seen_to_start;    /* so the age of those runs is not taken from the status */
     bool was_sampled;      /* its node has been asked, so it is counted by itself */
 

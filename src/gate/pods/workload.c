@@ -1,7 +1,6 @@
 #include "gate/pods/workload.h"
 
 #include "base/buffer.h"
-#include "base/macros.h"
 #include "base/text.h"
 #include "client/kube/selector.h"
 #include "object/object.h"
@@ -9,48 +8,39 @@
 #include <stdio.h>
 #include <string.h>
 
-ksettle__workload ksettle__workload_of(const char *group, const char *kind)
+void ksettle__classify_kind(const char *group, const char *kind, bool custom,
+                            ksettle__workload *workload, ksettle__role *role)
 {
-    static const struct {
+    static const struct known_kind {
         const char *group;
-        const char *name;
+        const char *kind;
         ksettle__workload workload;
+        ksettle__role role;
     } known[] = {
-        {"apps", "Deployment", KSETTLE__DEPLOYMENT},
-        {"apps", "StatefulSet", KSETTLE__STATEFUL_SET},
-        {"apps", "DaemonSet", KSETTLE__DAEMON_SET},
-        {"apps", "ReplicaSet", KSETTLE__REPLICA_SET},
-        {"batch", "Job", KSETTLE__JOB},
-        {"", "Pod", KSETTLE__POD},
+        {"apps", "Deployment", .workload = KSETTLE__DEPLOYMENT},
+        {"apps", "StatefulSet", .workload = KSETTLE__STATEFUL_SET},
+        {"apps", "DaemonSet", .workload = KSETTLE__DAEMON_SET},
+        {"apps", "ReplicaSet", .workload = KSETTLE__REPLICA_SET},
+        {"batch", "Job", .workload = KSETTLE__JOB},
+        {"", "Pod", .workload = KSETTLE__POD},
+        {"", "ReplicationController", .role = KSETTLE__OTHER_OWNER},
+        {"", "PersistentVolumeClaim", .role = KSETTLE__CLAIM},
+        {"", "Service", .role = KSETTLE__SERVICE},
+        {"admissionregistration.k8s.io", "MutatingWebhookConfiguration", .role = KSETTLE__WEBHOOKS},
+        {"admissionregistration.k8s.io", "ValidatingWebhookConfiguration",
+         .role = KSETTLE__WEBHOOKS},
+        {"apiregistration.k8s.io", "APIService", .role = KSETTLE__API_SERVICE},
+        {0},
     };
     if (strcmp(group, "extensions") == 0)
         group = "apps";
-    for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
-        if (strcmp(known[i].group, group) == 0 && strcmp(known[i].name, kind) == 0)
-            return known[i].workload;
-    return KSETTLE__NO_WORKLOAD;
-}
-
-ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom)
-{
-    static const struct {
-        const char *group;
-        const char *kind;
-        ksettle__role role;
-    } known[] = {
-        {"", "ReplicationController", KSETTLE__OTHER_OWNER},
-        {"", "PersistentVolumeClaim", KSETTLE__CLAIM},
-        {"", "Service", KSETTLE__SERVICE},
-        {"admissionregistration.k8s.io", "MutatingWebhookConfiguration", KSETTLE__WEBHOOKS},
-        {"admissionregistration.k8s.io", "ValidatingWebhookConfiguration", KSETTLE__WEBHOOKS},
-        {"apiregistration.k8s.io", "APIService", KSETTLE__API_SERVICE},
-    };
-    for (size_t i = 0; i < KSETTLE__COUNT(known); i++)
-        if (strcmp(known[i].group, group) == 0 && strcmp(known[i].kind, kind) == 0)
-            return known[i].role;
-    if (custom)
-        return KSETTLE__OTHER_OWNER;
-    return KSETTLE__NO_ROLE;
+    const struct known_kind *each = known;
+    while (each->kind && (strcmp(each->group, group) != 0 || strcmp(each->kind, kind) != 0))
+        each++;
+    *workload = each->workload;
+    *role = each->role;
+    if (custom && !each->kind)
+        *role = KSETTLE__OTHER_OWNER;
 }
 
 static const char *webhook_text(const ksettle_object *object, size_t index, const char *field)

@@ -31,8 +31,8 @@ typedef enum ksettle__role {
     KSETTLE__API_SERVICE,
 } ksettle__role;
 
-ksettle__workload ksettle__workload_of(const char *group, const char *kind);
-ksettle__role ksettle__role_of(const char *group, const char *kind, bool custom);
+void ksettle__classify_kind(const char *group, const char *kind, bool custom,
+                            ksettle__workload *workload, ksettle__role *role);
 
 typedef struct ksettle__service_name {
     const char *ns;
