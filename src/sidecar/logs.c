@@ -56,14 +56,14 @@ static void release(ksettle__response *response)
 static const ksettle_cause *find_cause(const ksettle_gate *gate, const ksettle__log_query *query)
 {
     for (const ksettle_item *item = NULL; (item = ksettle_gate_next(gate, item));) {
-        if (strcmp(ksettle_item_namespace(item), query->ns) != 0)
+        if (!ksettle__text_equal(ksettle_item_namespace(item), query->ns))
             continue;
         const ksettle_cause *cause;
         for (size_t i = 0; (cause = ksettle_item_cause_at(item, i)); i++) {
-            if (strcmp(cause->container, query->container) != 0)
+            if (!ksettle__text_equal(cause->container, query->container))
                 continue;
             for (const char *const *pod = cause->pods; *pod; pod++)
-                if (strcmp(*pod, query->pod) == 0)
+                if (ksettle__text_equal(*pod, query->pod))
                     return cause;
         }
     }

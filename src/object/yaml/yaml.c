@@ -190,7 +190,7 @@ static bool is_in_list(const composer *self)
 
 static bool skips_items(const composer *self)
 {
-    return is_in_list(self) && !self->sink->visitor;
+    return self->sink && !self->sink->visitor && is_in_list(self);
 }
 
 /* Puts a finished value into the innermost collection, or among the documents. */
