@@ -43,3 +43,10 @@ void ksettle__vector_free(ksettle__vector *vector)
     free(vector->items);
     *vector = (ksettle__vector){0};
 }
+
+void ksettle__vector_free_all(ksettle__vector *vector)
+{
+    for (size_t i = 0; i < vector->count; i++)
+        free(vector->items[i]);
+    ksettle__vector_free(vector);
+}

@@ -17,6 +17,8 @@ bool ksettle__vector_push(ksettle__vector *vector, void *item);
 /* Removes `item` if it is there, keeping the order of the rest. */
 void ksettle__vector_remove(ksettle__vector *vector, const void *item);
 
+/* The second also gives each item to free(). */
 void ksettle__vector_free(ksettle__vector *vector);
+void ksettle__vector_free_all(ksettle__vector *vector);
 
 #endif

@@ -1,7 +1,7 @@
 /*
  * What passes between a gate's engine and a cluster. The engine states its needs through
  * ksettle__cluster_ops, and all that comes back reaches it as inputs to ksettle__engine_step().
- * cluster.c meets the needs with a client. The tests meet them from a script, on a virtual clock.
+ * gate.c meets the needs with a client. The tests meet them from a script, on a virtual clock.
  */
 #ifndef KSETTLE_GATE_IO_H
 #define KSETTLE_GATE_IO_H
@@ -19,10 +19,14 @@ typedef struct ksettle__input ksettle__input;
 /* One watch, look-up or request. The engine owns it, and the inputs that it brings point to it. */
 typedef struct ksettle__channel {
     ksettle__cluster *cluster;
-    void *handle;         /* the cluster's; NULL unless it is under way */
-    void *share;          /* the cluster's too */
     bool is_shared;       /* a watch may begin with a cache that is behind the server */
     bool filters_by_name; /* a watch's filter reads nothing else */
+    bool bounds_lag;      /* a watch is stale once it may be far behind etcd */
+
+    /* The cluster's, which it sets as the work starts. */
+    void *handle; /* NULL unless it is under way */
+    void *share;
+    void (*cancel)(struct ksettle__channel *channel);
 
     /* The engine's. False if more inputs are sure to follow, so that deciding can wait. */
     bool (*take)(struct ksettle__channel *channel, const ksettle__input *input);
@@ -76,7 +80,7 @@ typedef struct ksettle__watch_health {
     const ksettle_error *error;
 } ksettle__watch_health;
 
-/* None of these steps the engine. Those that start something set the channel's handle. */
+/* None of these steps the engine. */
 typedef struct ksettle__cluster_ops {
     /* What is known without asking the server. The server's time is 0 until it has replied. */
     const ksettle__resource *(*find_resource)(ksettle__cluster *cluster, const char *spelling);
@@ -87,15 +91,12 @@ typedef struct ksettle__cluster_ops {
     int (*request)(ksettle__channel *channel, const ksettle_request_opts *opts,
                    ksettle_error **error);
     bool (*read_log)(ksettle__log_channel *reader, const ksettle__log_query *query);
-    void (*cancel)(ksettle__channel *channel);
 
     /* `keeps` may be NULL, and is given the channel. */
     int (*watch)(ksettle__channel *channel, const ksettle_informer_opts *opts,
                  ksettle__keep_fn keeps, ksettle_error **error);
-    void (*unwatch)(ksettle__channel *channel);
     void (*confirm)(ksettle__channel *channel);
     void (*relist)(ksettle__channel *channel);
-    void (*bound_lag)(ksettle__channel *channel); /* right after `watch` */
     ksettle__watch_health (*health)(const ksettle__channel *channel);
 
     /* What a watch holds, by namespace and name, and then NULL. The array is for free(). */
@@ -105,7 +106,6 @@ typedef struct ksettle__cluster_ops {
     /* Runs a command line of Git's in a checkout, for its exit status. */
     int (*ask_git)(ksettle__channel *channel, const char *checkout, const char *const *words,
                    ksettle_error **error);
-    void (*cancel_git)(ksettle__channel *channel);
 
     /* What the latest look-up found besides the built-in resources; NULL past the last. */
     const ksettle__resource *(*discovered_at)(ksettle__cluster *cluster, size_t index);
@@ -113,10 +113,11 @@ typedef struct ksettle__cluster_ops {
 
 struct ksettle__cluster {
     const ksettle__cluster_ops *ops;
-    const char *name;    /* of its context; "" if the gate has none */
-    const char *ns;      /* for targets that name none */
-    const char *server;  /* for messages */
-    bool shares_watches; /* with other gates, if the engine allows it */
+    const char *name;       /* of its context; "" if the gate has none */
+    const char *ns;         /* for targets that name none */
+    const char *server;     /* for messages */
+    bool shares_watches;    /* with other gates, if the engine allows it */
+    ksettle__cluster *next; /* that of the gate's next context, or NULL */
 };
 
 #endif

@@ -61,6 +61,11 @@ static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *que
     return false;
 }
 
+static void unwatch(ksettle__channel *channel)
+{
+    *(ksettle__channel **)channel->handle = NULL;
+}
+
 static int watch(ksettle__channel *channel, const ksettle_informer_opts *opts,
                  ksettle__keep_fn keeps, ksettle_error **error)
 {
@@ -69,13 +74,9 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *opts,
     if (keeps)
         keeps(the_object, channel);
     channel->handle = &watches[watch_count];
+    channel->cancel = unwatch;
     watches[watch_count++] = channel;
     return 0;
-}
-
-static void unwatch(ksettle__channel *channel)
-{
-    *(ksettle__channel **)channel->handle = NULL;
 }
 
 static void ignore(ksettle__channel *channel)
@@ -132,9 +133,8 @@ static const char *take_line(char **rest)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const ksettle__cluster_ops ops = {
-        find_resource, now_ms,     server_time_ms, look_up, request,      read_log,
-        ignore,        watch,      unwatch,        ignore,  ignore,       ignore,
-        health,        list_cache, NULL,           NULL,    discovered_at};
+        find_resource, now_ms, server_time_ms, look_up,    request, read_log,     watch,
+        ignore,        ignore, health,         list_cache, NULL,    discovered_at};
     char *text = strndup((const char *)data, size);
     char *rest = text;
     const char *lines[7];
@@ -154,7 +154,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     the_object = NULL;
     watch_count = 0;
     if (!ksettle_object_parse(rest, strlen(rest), &the_object, NULL) &&
-        !ksettle__engine_new(&opts, &cluster, 1, NULL, NULL, 1, &engine, NULL))
+        !ksettle__engine_new(&opts, cluster, NULL, NULL, 1, &engine, NULL))
         run(engine);
     ksettle__engine_free(engine);
     ksettle_object_unref(the_object);

@@ -39,7 +39,9 @@ static const struct {
     {"gate/engine/",
      {"gate/io.h", "gate/private.h", "gate/checks/", "gate/pods/", "gate/sources/", "client/kube/",
       "rules/judge.h", "object/kinds/pod.h", "object/codec/packed.h"}},
-    {"gate/cluster.c", {"gate/", "client/runtime/child.h", "client/kube/", "client/core/store.h"}},
+    {"gate/gate.c",
+     {"gate/sharing.h", "gate/engine/engine.h", "gate/pods/workload.h", "client/runtime/child.h",
+      "client/kube/", "client/core/store.h"}},
     {"gate/",
      {"client/runtime/child.h", "client/runtime/pod_log.h", "client/kube/selector.h",
       "rules/judge.h", "client/kube/catalog.h"}},
@@ -92,7 +94,7 @@ START_TEST(the_rule_tells_up_from_down)
     ck_assert(!may_include("gate/gate.c", "gate/engine/internal.h"));
     ck_assert(!may_include("gate/gate.c", "client/runtime/client.h"));
     ck_assert(!may_include("gate/checks/exists.c", "gate/engine/engine.h"));
-    ck_assert(!may_include("gate/engine/item.c", "gate/cluster.h"));
+    ck_assert(!may_include("gate/engine/item.c", "gate/sharing.h"));
     ck_assert(!may_include("client/net/http.c", "../core/store.h"));
     ck_assert(!may_include("unlisted/a.c", "base/text.h"));
 }

@@ -180,12 +180,11 @@ void engine_settle(void)
 
 static int start(const ksettle_gate_opts *opts, ksettle_error **error)
 {
-    ksettle__cluster *bases[] = {scripted_base(engine_cluster()), NULL};
+    ksettle__cluster *first = scripted_base(engine_cluster());
     if (clusters[1])
-        bases[1] = scripted_base(clusters[1]);
+        first->next = scripted_base(clusters[1]);
     wake_ms = clock_ms;
-    const int rc = ksettle__engine_new(opts, bases, clusters[1] ? 2 : 1, record, NULL, clock_ms,
-                                       &engine, error);
+    const int rc = ksettle__engine_new(opts, first, record, NULL, clock_ms, &engine, error);
     engine_settle();
     return rc;
 }

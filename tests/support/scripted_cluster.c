@@ -505,6 +505,11 @@ static void copy(char out[TEXT_SIZE], const char *text)
     ksettle__text_format(out, TEXT_SIZE, "%s", text ? text : "");
 }
 
+static void cancel(ksettle__channel *channel)
+{
+    ((scripted_call *)channel->handle)->channel = NULL;
+}
+
 static scripted_call *add_call(ksettle__channel *channel, const char *text)
 {
     scripted_call *call = cluster_of(channel)->calls;
@@ -515,6 +520,7 @@ static scripted_call *add_call(ksettle__channel *channel, const char *text)
     self->most_calls = KSETTLE__MAX(self->most_calls, (size_t)(call - self->calls) + 1);
     *call = (scripted_call){.channel = channel};
     copy(call->text, text);
+    channel->cancel = cancel;
     return channel->handle = call;
 }
 
@@ -564,9 +570,10 @@ void scripted_set_descendant(scripted_cluster *self, const char *hash, bool reve
     self->descendant_reverts = reverts;
 }
 
-static void cancel(ksettle__channel *channel)
+static void unwatch(ksettle__channel *channel)
 {
-    ((scripted_call *)channel->handle)->channel = NULL;
+    scripted_watch *closed = channel->handle;
+    closed->channel = NULL;
 }
 
 static int watch(ksettle__channel *channel, const ksettle_informer_opts *opts,
@@ -593,13 +600,8 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *opts,
     copy(added->labels, opts->label_selector);
     copy(added->fields, opts->field_selector);
     channel->handle = added;
+    channel->cancel = unwatch;
     return 0;
-}
-
-static void unwatch(ksettle__channel *channel)
-{
-    scripted_watch *closed = channel->handle;
-    closed->channel = NULL;
 }
 
 static void confirm(ksettle__channel *channel)
@@ -617,12 +619,6 @@ static void confirm(ksettle__channel *channel)
         memmove(asked->queue + 1, asked->queue, (asked->queue_size - 1) * sizeof asked->queue[0]);
         asked->queue[0] = (queued){KSETTLE__INPUT_CONFIRMED};
     }
-}
-
-/* Its watches lag only as a test says. */
-static void bound_lag(ksettle__channel *channel)
-{
-    (void)channel;
 }
 
 static void relist(ksettle__channel *channel)
@@ -663,14 +659,10 @@ scripted_cluster *scripted_new(const char *context, scripted_step_fn step, uint6
                                              .read_log = read_log,
                                              .look_up = look_up,
                                              .request = request,
-                                             .cancel = cancel,
                                              .ask_git = ask_git,
-                                             .cancel_git = cancel,
                                              .watch = watch,
-                                             .unwatch = unwatch,
                                              .confirm = confirm,
                                              .relist = relist,
-                                             .bound_lag = bound_lag,
                                              .health = health,
                                              .list_cache = list_cache,
                                              .discovered_at = discovered_at};

@@ -62,7 +62,7 @@ static uint32_t hash_link(const ksettle__link *link)
 static void assess_links(ksettle__engine *engine)
 {
     /* A sweep drops the hidden items that no link has read since. */
-    KSETTLE__RING_EACH (link, &engine->left_out) {
+    KSETTLE__RING_EACH (link, &engine->items) {
         ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
         item->is_input &= !item->is_hidden;
     }

@@ -53,13 +53,10 @@ void ksettle__discovery_review(ksettle__gate_kind *kind)
         context->kinds_in[kind->standing]--;
         context->kinds_in[standing]++;
         kind->standing = standing;
-        context->health_known = false;
     }
     if (kind->schema == KSETTLE__KIND_TO_ASK && kind->resource) {
         kind->schema = KSETTLE__KIND_ASKED;
         context->engine->out_of_memory |= !ksettle__vector_push(&context->schemas.wanted, kind);
-        context->schemas.due_ms = 0;
-        context->health_known = false;
     }
 }
 
@@ -91,7 +88,7 @@ void ksettle__kind_set_absence(ksettle__gate_kind *kind, const ksettle_error *er
     ksettle__kind_changed(kind);
     if (!kind->resource) {
         KSETTLE__RING_EACH (link, &kind->unwatched)
-            ksettle__observe_absence(KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item);
+            ksettle__observe_absence(ksettle__target_of(link)->item);
         return;
     }
     EACH_ITEM (item, engine)
@@ -146,7 +143,7 @@ static void take_failure(ksettle__gate_kind *kind, const ksettle_error *error)
         ksettle__handle_error(context, error, NULL, NULL);
         return;
     }
-    if (!kind->selected && ksettle__targets_do_without(&kind->unwatched))
+    if (!kind->selected && ksettle__targets_do_without(&kind->unwatched, false))
         return;
     if (settings->until_deleted && kind->removable) {
         if (!ksettle__kind_stays_missing(kind))
@@ -170,7 +167,6 @@ static bool take_lookup(ksettle__channel *channel, const ksettle__input *input)
     ksettle_error_free(context->discovery.error);
     context->discovery.error = NULL;
     context->discovery.had_answer |= resource || absent;
-    context->health_known = false;
 
     /* All versions of a kind show the same objects, and a manifest may name one that is gone. */
     if (absent)
@@ -216,8 +212,6 @@ static bool take_schemas(ksettle__channel *channel, const ksettle__input *input)
     ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, schemas.request);
     ksettle__vector *wanted = &context->schemas.wanted;
     const bool forbidden = input->error && input->error->code == KSETTLE_EFORBIDDEN;
-    context->schemas.due_ms = 0;
-    context->health_known = false;
     for (size_t i = wanted->count; context->engine->phase == KSETTLE__RUNNING && i-- > 0;) {
         ksettle__gate_kind *kind = wanted->items[i];
         if (strcmp(kind->api_version, context->schemas.asked->api_version) != 0)
@@ -263,12 +257,12 @@ static uint64_t ask_for_schemas(ksettle__context *context)
     return KSETTLE__NO_TIME;
 }
 
-void ksettle__discovery_work(ksettle__context *context)
+uint64_t ksettle__discovery_work(ksettle__context *context)
 {
-    assert(context->engine->phase == KSETTLE__RUNNING);
-    context->schemas.due_ms = ask_for_schemas(context);
     if (context->engine->now_ms >= context->discovery.due_ms)
         look_up_kinds(context);
+    const uint64_t schemas_due_ms = ask_for_schemas(context);
+    return KSETTLE__MIN(context->discovery.due_ms, schemas_due_ms);
 }
 
 void ksettle__discovery_stop(ksettle__context *context)

@@ -22,8 +22,7 @@ static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
 {
     EACH_CONTEXT (context, engine) {
         const bool were_put_off = context->watches_put_off;
-        if (were_put_off || !ksettle__ring_empty(&engine->changed_kinds))
-            context->watches_put_off = ksettle__helm_is_listing(context);
+        context->watches_put_off = ksettle__helm_is_listing(context);
         if (were_put_off && !context->watches_put_off)
             for (size_t i = 0; i < context->resolved_kinds.count; i++)
                 ksettle__kind_changed(context->resolved_kinds.items[i]);
@@ -43,13 +42,8 @@ static int watch_changed_kinds(ksettle__engine *engine, ksettle_error **error)
 static void do_timed_work(ksettle__engine *engine)
 {
     EACH_CONTEXT (context, engine) {
-        context->health_known = false; /* the process may have been stopped for a while */
         if (context->is_behind)
             ksettle__target_watches_catch_up(context);
-        if (engine->phase == KSETTLE__RUNNING)
-            ksettle__discovery_work(context);
-        if (engine->phase == KSETTLE__RUNNING && engine->now_ms >= context->helm_due_ms)
-            ksettle__helm_work(context);
         ksettle__links_retry(context);
         ksettle__logs_work(context);
         ksettle__tracker_work(context, ksettle__observe_report);
@@ -90,11 +84,13 @@ static uint64_t run(ksettle__engine *engine)
 
     uint64_t wake_ms = ksettle__decide(engine);
     if (!ksettle__ring_empty(&engine->changed_kinds) || engine->chain_due)
-        return engine->now_ms;
+        wake_ms = engine->now_ms;
     EACH_CONTEXT (context, engine) {
-        wake_ms = KSETTLE__MIN(wake_ms, context->discovery.due_ms);
-        wake_ms = KSETTLE__MIN(wake_ms, context->schemas.due_ms);
-        wake_ms = KSETTLE__MIN(wake_ms, context->helm_due_ms);
+        if (engine->phase != KSETTLE__RUNNING)
+            break;
+        const uint64_t discovery_ms = ksettle__discovery_work(context);
+        const uint64_t helm_ms = ksettle__helm_work(context);
+        wake_ms = KSETTLE__MIN(wake_ms, KSETTLE__MIN(discovery_ms, helm_ms));
         wake_ms = KSETTLE__MIN(wake_ms, context->chain.again_ms);
     }
     return wake_ms;
@@ -103,8 +99,9 @@ static uint64_t run(ksettle__engine *engine)
 static void stop_watches(ksettle__context *context, bool evidence_too)
 {
     ksettle__discovery_stop(context);
-    ksettle__helm_stop(context);
-    ksettle__links_stop(context);
+    for (size_t i = 0; i < context->helm_releases.count; i++)
+        ksettle__inventory_end_read(context->helm_releases.items[i]);
+    ksettle__cancel(&context->questions.channel);
     KSETTLE__RING_EACH (link, &context->watches) {
         ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
         if (evidence_too || !watch->is_evidence)
@@ -246,17 +243,13 @@ void ksettle__engine_free(ksettle__engine *engine)
     assert(!engine->stepping);
     ksettle__engine_stop(engine);
     engine->lost = NULL;
-    ksettle__ring *const rings[] = {&engine->items, &engine->left_out};
-    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++)
-        KSETTLE__RING_EACH (link, rings[i])
-            ksettle__item_remove(KSETTLE__CONTAINER(link, ksettle_item, link));
+    KSETTLE__RING_EACH (link, &engine->items)
+        ksettle__item_remove(KSETTLE__CONTAINER(link, ksettle_item, link));
     for (size_t i = 0; i < engine->releases.count; i++)
         ksettle__inventory_free(engine->releases.items[i]);
     EACH_CONTEXT (context, engine)
         free_context(context);
-    for (size_t i = 0; i < engine->notes.count; i++)
-        free(engine->notes.items[i]);
-    ksettle__vector_free(&engine->notes);
+    ksettle__vector_free_all(&engine->notes);
     ksettle__vector_free(&engine->releases);
     ksettle__vector_free(&engine->timers);
     ksettle__table_free(&engine->index);
@@ -295,12 +288,14 @@ static int read_exclusions(ksettle__engine *engine, ksettle_error **error)
     return 0;
 }
 
-int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *clusters,
-                        size_t cluster_count, ksettle__emit_fn emit, void *arg, uint64_t now_ms,
-                        ksettle__engine **engine, ksettle_error **error)
+int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster,
+                        ksettle__emit_fn emit, void *arg, uint64_t now_ms, ksettle__engine **engine,
+                        ksettle_error **error)
 {
-    const bool offline = clusters[0] == NULL;
-    assert(cluster_count == 1 || (cluster_count > 1 && !offline));
+    const bool offline = !cluster;
+    size_t cluster_count = offline;
+    for (const ksettle__cluster *each = cluster; each; each = each->next)
+        cluster_count++;
     ksettle__engine *made = malloc(sizeof *made);
     if (!made)
         return KSETTLE__NOMEM(error);
@@ -311,7 +306,6 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *
                               .ready_since_ms = KSETTLE__NO_TIME,
                               .contexts = calloc(cluster_count, sizeof *made->contexts)};
     ksettle__ring_init(&made->items);
-    ksettle__ring_init(&made->left_out);
     ksettle__ring_init(&made->changed_kinds);
 
     int rc = made->contexts ? 0 : KSETTLE__NOMEM(error);
@@ -319,8 +313,10 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *
         rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
     if (!rc)
         rc = read_exclusions(made, error);
-    for (size_t i = 0; !rc && i < cluster_count; i++)
-        rc = add_context(made, opts, clusters[i], error);
+    if (!rc && offline)
+        rc = add_context(made, opts, NULL, error);
+    for (; !rc && cluster; cluster = cluster->next)
+        rc = add_context(made, opts, cluster, error);
     if (!rc && !offline)
         rc = watch_changed_kinds(made, error);
     if (rc)
@@ -333,11 +329,10 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *
 int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engine,
                           ksettle_error **error)
 {
-    ksettle__cluster *const none = NULL;
     ksettle_gate_opts own = *opts;
     own.mode = KSETTLE_GATE_ONCE;
     ksettle__engine *made;
-    const int rc = ksettle__engine_new(&own, &none, 1, NULL, NULL, 0, &made, error);
+    const int rc = ksettle__engine_new(&own, NULL, NULL, NULL, 0, &made, error);
     if (rc)
         return rc;
     made->coverage = KSETTLE__COVERAGE_FULL;

@@ -17,12 +17,12 @@ typedef struct ksettle_gate ksettle__engine;
 typedef void (*ksettle__emit_fn)(const ksettle_event *event, void *arg);
 
 /*
- * Checks the options, and starts the first look-ups and watches in each of `clusters`. These must
- * outlive the engine. `emit` may be NULL. The first step is due at once.
+ * Checks the options, and starts the first look-ups and watches in `cluster` and those after it.
+ * They must outlive the engine. `emit` may be NULL. The first step is due at once.
  */
-int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *const *clusters,
-                        size_t cluster_count, ksettle__emit_fn emit, void *arg, uint64_t now_ms,
-                        ksettle__engine **engine, ksettle_error **error);
+int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster,
+                        ksettle__emit_fn emit, void *arg, uint64_t now_ms, ksettle__engine **engine,
+                        ksettle_error **error);
 
 /* An engine that has judged the manifests themselves, and is done. */
 int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engine,

@@ -1,7 +1,4 @@
-/*
- * How a gate's watches stand. It takes a walk over them, so a context keeps its answer until
- * something clears `health_known`.
- */
+/* How a gate's watches stand. Each step that decides works that out anew. */
 #include "base/error.h"
 #include "gate/engine/internal.h"
 
@@ -43,7 +40,7 @@ static ksettle__health check_context(const ksettle__context *context)
             (helm->is_optional && helm->record.has_failed && !helm->record_read && !helm->failures);
     }
     if (context->engine->settings.mode == KSETTLE_GATE_ONCE)
-        health.starting |= context->questions.request.handle || context->questions.git.handle;
+        health.starting |= context->questions.channel.handle != NULL;
     /* A schema that has been asked for in vain is not waited for again. */
     for (size_t i = 0; i < context->schemas.wanted.count; i++) {
         const ksettle__gate_kind *kind = context->schemas.wanted.items[i];
@@ -179,9 +176,7 @@ void ksettle__health_update(ksettle__engine *engine)
 {
     ksettle__health all = {0};
     EACH_CONTEXT (context, engine) {
-        if (!context->health_known)
-            context->health = check_context(context);
-        context->health_known = true;
+        context->health = check_context(context);
         const ksettle__health *own = &context->health;
         const bool due = !ksettle__ring_empty(&context->tracker.due);
         const bool queued = engine->settings.mode == KSETTLE_GATE_ONCE &&

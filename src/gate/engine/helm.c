@@ -315,8 +315,6 @@ static bool take_reply(ksettle__channel *channel, const ksettle__input *input)
     ksettle__inventory *release = KSETTLE__CONTAINER(channel, ksettle__inventory, helm.request);
     const json_t *record = json_array_get(json_object_get(input->body, "items"), 0);
     assert(is_reading(release));
-    release->context->helm_due_ms = 0; /* another may have waited for its turn */
-    release->context->health_known = false;
     if (input->error)
         fail_read(release, input->error);
     else if (!record && (release->helm.is_optional || release->helm.failures < MAX_EMPTY_READS))
@@ -338,7 +336,6 @@ static bool take_list(ksettle__channel *channel, const ksettle__input *input)
     const ksettle__inventory *first = KSETTLE__CONTAINER(channel, ksettle__inventory, helm.request);
     ksettle__context *context = first->context;
     const json_t *records = json_object_get(input->body, "items");
-    context->helm_due_ms = 0;
     for (size_t i = 0; i < context->helm_releases.count; i++) {
         ksettle__inventory *release = context->helm_releases.items[i];
         char name[SELECTOR_SIZE];
@@ -414,7 +411,7 @@ bool ksettle__helm_is_listing(const ksettle__context *context)
     return false;
 }
 
-void ksettle__helm_work(ksettle__context *context)
+uint64_t ksettle__helm_work(ksettle__context *context)
 {
     const ksettle__engine *engine = context->engine;
     const ksettle__vector *all = &context->helm_releases;
@@ -422,7 +419,7 @@ void ksettle__helm_work(ksettle__context *context)
     for (size_t i = 0; i < all->count; i++)
         reading += ((const ksettle__inventory *)all->items[i])->helm.request.handle != NULL;
 
-    context->helm_due_ms = KSETTLE__NO_TIME;
+    uint64_t due_ms = KSETTLE__NO_TIME;
     for (size_t i = 0; i < all->count && reading < MAX_READS_AT_ONCE; i++) {
         ksettle__inventory *release = all->items[i];
         const ksettle__helm_reader *helm = &release->helm;
@@ -433,12 +430,7 @@ void ksettle__helm_work(ksettle__context *context)
             reading++;
         }
         if (!helm->request.handle)
-            context->helm_due_ms = KSETTLE__MIN(context->helm_due_ms, helm->retry_ms);
+            due_ms = KSETTLE__MIN(due_ms, helm->retry_ms);
     }
-}
-
-void ksettle__helm_stop(ksettle__context *context)
-{
-    for (size_t i = 0; i < context->helm_releases.count; i++)
-        ksettle__inventory_end_read(context->helm_releases.items[i]);
+    return due_ms;
 }

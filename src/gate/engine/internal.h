@@ -49,7 +49,7 @@ void ksettle__handle_error(ksettle__context *context, const ksettle_error *error
 /* Whether a refusal may only be that of an API server that has yet to read its roles again. */
 bool ksettle__may_be_starting(ksettle__context *context, const ksettle_error *error);
 
-/* Ends a look-up, a request or a log, if it is under way. */
+/* Ends a watch, a look-up, a request or a log, if it is under way. */
 void ksettle__cancel(ksettle__channel *channel);
 
 /* Whether the error says that a resource is not served. */
@@ -308,11 +308,11 @@ void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolve
 /* Leaves the item out or takes it back, as its annotation comes and goes. True if it is out. */
 bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object);
 
-/* Leaves out the children that a forbidden watch covers, if their parent's word will do. */
-bool ksettle__targets_take_on_trust(ksettle__target_watch *watch);
-
-/* Stops looking for a ring of targets that cannot be read, if all of them are hidden. */
-bool ksettle__targets_do_without(ksettle__ring *targets);
+/*
+ * Stops looking for a ring of targets that cannot be read, if all of them are hidden; or,
+ * `on_trust`, if their parent's word will do for all.
+ */
+bool ksettle__targets_do_without(ksettle__ring *targets, bool on_trust);
 
 /* A hidden item has been named or selected, and starts again as any other. */
 void ksettle__item_unhide(ksettle_item *item);
@@ -397,7 +397,6 @@ void ksettle__inventory_free(ksettle__inventory *inventory);
 
 void ksettle__links_init(ksettle__context *context);
 void ksettle__links_retry(ksettle__context *context); /* what only time could change */
-void ksettle__links_stop(ksettle__context *context);
 void ksettle__links_free(ksettle__context *context);
 
 /* Reads one ConfigMap or Secret, as a list of one, so that the right to watch is enough. */
@@ -444,18 +443,17 @@ void ksettle__announce_all(ksettle__engine *engine);
 
 int ksettle__helm_add(ksettle__context *context, const char *name, ksettle_error **error);
 
-/* Sends the reads that are due. */
-void ksettle__helm_work(ksettle__context *context);
+/* Sends the reads that are due, and returns when the next is. */
+uint64_t ksettle__helm_work(ksettle__context *context);
 bool ksettle__helm_is_listing(const ksettle__context *context);
-void ksettle__helm_stop(ksettle__context *context);
 
 /* discovery.c: what the cluster serves, and which kinds have a status. */
 
 /* Counts a kind that has changed, and schedules what it needs. */
 void ksettle__discovery_review(ksettle__gate_kind *kind);
 
-/* Sends what is due. */
-void ksettle__discovery_work(ksettle__context *context);
+/* Sends what is due, and returns when more is. */
+uint64_t ksettle__discovery_work(ksettle__context *context);
 void ksettle__discovery_stop(ksettle__context *context);
 
 /*
@@ -482,7 +480,7 @@ int ksettle__read_targets(ksettle__context *context, const ksettle_gate_opts *op
 
 /* health.c: how the watches stand. */
 
-/* Works it out again where it may have changed, and emits any change of freshness. */
+/* Works it out again, and emits any change of freshness. */
 void ksettle__health_update(ksettle__engine *engine);
 
 /* Why a watch that the gate cannot do without is not fresh, or NULL. */

@@ -91,30 +91,19 @@ static int add_member(ksettle__inventory *inventory, ksettle__vector *members,
     return 0;
 }
 
-static bool is_same_member(const member *a, const member *b)
-{
-    return a->spelling == b->spelling && strcmp(a->name, b->name) == 0 && strcmp(a->ns, b->ns) == 0;
-}
-
 static void replace_members(ksettle__inventory *inventory, ksettle__vector *members,
                             const json_t *manifests, const char *ns)
 {
     ksettle__engine *engine = inventory->context->engine;
-    ksettle__vector before = *members;
     const size_t count = engine->count;
     ksettle_error *error = NULL;
-    *members = (ksettle__vector){0};
+    engine->sweep_due |= members->count > 0;
+    ksettle__vector_free_all(members);
     engine->chain_due |= inventory->parent != NULL;
     for (size_t i = 0; !error && i < json_array_size(manifests); i++)
         add_member(inventory, members, manifests, i, ns, &error);
     if (engine->count > count)
         engine->ready_since_ms = KSETTLE__NO_TIME;
-    for (size_t i = 0; i < before.count; i++) {
-        engine->sweep_due |=
-            i >= members->count || !is_same_member(before.items[i], members->items[i]);
-        free(before.items[i]);
-    }
-    ksettle__vector_free(&before);
     if (error)
         ksettle__inventory_fail(inventory, error);
     ksettle_error_free(error);
@@ -223,26 +212,15 @@ void ksettle__inventory_moved_on(const ksettle_item *item, const char *done)
                              "a later commit has %s %s", done, ksettle__item_label(item, label));
 }
 
-/* What was there before the release may be pruned by it, and hooks come and go. */
-static void drop(ksettle_item *item)
+/* Queues the item's own inventory, if it has one. */
+static void reach(ksettle_item *item, ksettle__vector *queue)
 {
-    const ksettle__workload workload = item->subject.kind->workload;
-    if (item->history.first && item->history.first_seen != KSETTLE__LINK_BEHIND &&
-        workload != KSETTLE__JOB && workload != KSETTLE__POD)
-        ksettle__inventory_moved_on(item, "removed");
-    ksettle__item_drop(item);
-}
-
-/* Queues the item's own inventory, if it has one. False without memory. */
-static bool reach(ksettle_item *item, ksettle__vector *queue)
-{
-    if (item->reached)
-        return true;
+    if (!item->reached && item->inventory && !ksettle__vector_push(queue, item->inventory))
+        ksettle__engine_of(item)->out_of_memory = true;
     item->reached = true;
-    return !item->inventory || ksettle__vector_push(queue, item->inventory);
 }
 
-static bool reach_members(const ksettle__inventory *inventory, const ksettle__vector *members,
+static void reach_members(const ksettle__inventory *inventory, const ksettle__vector *members,
                           ksettle__vector *queue)
 {
     for (size_t i = 0; i < members->count; i++) {
@@ -251,50 +229,50 @@ static bool reach_members(const ksettle__inventory *inventory, const ksettle__ve
         /* One that was selected has no item once it is deleted, or ceases to match. */
         if (!ksettle__item_find(kind, each->ns, each->name) &&
             ksettle__target_add(kind, each->ns, each->name, NULL, origin_of(inventory), NULL))
-            return false;
+            inventory->context->engine->out_of_memory = true;
         ksettle_item *item = ksettle__item_find(kind, each->ns, each->name);
         if (item && item->is_hidden)
             ksettle__item_unhide(item);
-        if (item && !reach(item, queue))
-            return false;
+        if (item)
+            reach(item, queue);
     }
-    return true;
 }
 
 /* Counts of references would not do: a parent often lists itself. */
 void ksettle__inventory_sweep(ksettle__engine *engine)
 {
-    ksettle__ring *const rings[] = {&engine->items, &engine->left_out};
     ksettle__vector queue = {0};
-    bool complete = true;
-    for (size_t i = 0; complete && i < engine->releases.count; i++)
-        complete = ksettle__vector_push(&queue, engine->releases.items[i]);
-    for (size_t i = 0; i < KSETTLE__COUNT(rings); i++) {
-        KSETTLE__RING_EACH (link, rings[i]) {
-            ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
-            const ksettle__gate_target *target = item->subject.target;
-            if (item->is_hidden && (target->origin != KSETTLE__FROM_LINK || item->subject.selected))
-                ksettle__item_unhide(item);
-            item->reached = false;
-            if (!target || target->origin <= KSETTLE__FROM_MANIFEST || item->subject.selected ||
-                item == engine->lost || (item->is_hidden && item->is_input))
-                complete &= reach(item, &queue);
-        }
+    KSETTLE__RING_EACH (link, &engine->items) {
+        ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
+        const ksettle__gate_target *target = item->subject.target;
+        if (item->is_hidden && (target->origin != KSETTLE__FROM_LINK || item->subject.selected))
+            ksettle__item_unhide(item);
+        item->reached = false;
+        if (!target || target->origin <= KSETTLE__FROM_MANIFEST || item->subject.selected ||
+            item == engine->lost || (item->is_hidden && item->is_input))
+            reach(item, &queue);
     }
-    for (size_t i = 0; complete && i < queue.count; i++) {
+    for (size_t i = 0; i < engine->releases.count; i++) {
+        const ksettle__inventory *release = engine->releases.items[i];
+        reach_members(release, &release->members, &queue);
+    }
+    for (size_t i = 0; i < queue.count; i++) {
         const ksettle__inventory *each = queue.items[i];
-        complete = reach_members(each, &each->members, &queue) &&
-                   reach_members(each, &each->sources, &queue);
+        reach_members(each, &each->members, &queue);
+        reach_members(each, &each->sources, &queue);
     }
     ksettle__vector_free(&queue);
-    engine->out_of_memory |= !complete;
 
-    for (size_t i = 0; complete && i < KSETTLE__COUNT(rings); i++) {
-        KSETTLE__RING_EACH (link, rings[i]) {
-            ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
-            if (!item->reached)
-                drop(item);
-        }
+    KSETTLE__RING_EACH (link, &engine->items) {
+        ksettle_item *item = KSETTLE__CONTAINER(link, ksettle_item, link);
+        const ksettle__workload workload = item->subject.kind->workload;
+        if (item->reached || engine->out_of_memory)
+            continue;
+        /* What was there before the release may be pruned by it, and hooks come and go. */
+        if (item->history.first && item->history.first_seen != KSETTLE__LINK_BEHIND &&
+            workload != KSETTLE__JOB && workload != KSETTLE__POD)
+            ksettle__inventory_moved_on(item, "removed");
+        ksettle__item_drop(item);
     }
     engine->sweep_due = false;
 }

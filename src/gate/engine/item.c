@@ -68,9 +68,10 @@ void ksettle__item_unindex(const ksettle_item *item)
 ksettle_item *ksettle_gate_next(const ksettle_gate *gate, const ksettle_item *item)
 {
     ksettle__ring *link = item ? item->link.next : gate->items.next;
-    if (link == &gate->items)
-        return NULL;
-    return KSETTLE__CONTAINER(link, ksettle_item, link);
+    for (; link != &gate->items; link = link->next)
+        if (!KSETTLE__CONTAINER(link, ksettle_item, link)->left_out)
+            return KSETTLE__CONTAINER(link, ksettle_item, link);
+    return NULL;
 }
 
 static void count(size_t *total, bool up)

@@ -165,25 +165,22 @@ static void answer(ksettle__context *context, json_t *value)
     if (!ksettle__json_put(context->questions.answers, context->questions.asked, value))
         engine->out_of_memory = true;
     engine->chain_due = true;
-    context->health_known = false;
 }
 
 /* Whether to ask it now. If so, it is the one that the next answer is for. */
 static bool may_ask(ksettle__context *context, const char *question)
 {
     if (json_object_get(context->questions.answers, question) ||
-        context->questions.request.handle || context->questions.git.handle ||
-        context->engine->phase != KSETTLE__RUNNING)
+        context->questions.channel.handle || context->engine->phase != KSETTLE__RUNNING)
         return false;
     ksettle__text_format(context->questions.asked, sizeof context->questions.asked, "%s", question);
-    context->health_known = false;
     return true;
 }
 
 static void ask_git(ksettle__context *context, const char *const *words,
                     bool (*take)(ksettle__channel *channel, const ksettle__input *input))
 {
-    ksettle__channel *channel = &context->questions.git;
+    ksettle__channel *channel = &context->questions.channel;
     ksettle_error *error = NULL;
     *channel = (ksettle__channel){.cluster = context->cluster, .take = take};
     if (context->cluster->ops->ask_git(channel, context->engine->settings.git, words, &error))
@@ -192,7 +189,7 @@ static void ask_git(ksettle__context *context, const char *const *words,
 
 static bool take_revert(ksettle__channel *channel, const ksettle__input *input)
 {
-    ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.git);
+    ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.channel);
     if (input->exit_status == 0)
         ksettle__text_format(context->moved_on, sizeof context->moved_on,
                              "Git says that a later commit has reverted %.12s",
@@ -204,7 +201,7 @@ static bool take_revert(ksettle__channel *channel, const ksettle__input *input)
 /* A descendant is then searched for the message that `git revert` writes. */
 static bool take_ancestry(ksettle__channel *channel, const ksettle__input *input)
 {
-    ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.git);
+    ksettle__context *context = KSETTLE__CONTAINER(channel, ksettle__context, questions.channel);
     const char *later = context->questions.asked;
     char commit[KSETTLE__HASH_SIZE];
     char revert[2 * KSETTLE__QUESTION_SIZE];
@@ -253,7 +250,7 @@ static bool take_config(ksettle__channel *channel, const ksettle__input *input)
         summary =
             json_pack("{sI sI}", "written", (json_int_t)ksettle__last_write_s(object, ""), "data",
                       (json_int_t)ksettle__json_hash(json_object_get(object, "data")));
-    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.request), summary);
+    answer(KSETTLE__CONTAINER(channel, ksettle__context, questions.channel), summary);
     return true;
 }
 
@@ -262,7 +259,7 @@ static const json_t *read_config(ksettle__chain *chain, const ksettle_object *si
                                  const char *name, const ksettle_object *keeper)
 {
     ksettle__context *context = context_of(chain);
-    ksettle__channel *channel = &context->questions.request;
+    ksettle__channel *channel = &context->questions.channel;
     char question[KSETTLE__QUESTION_SIZE];
     ksettle__text_format(question, sizeof question, "%s %s %s", ksettle_object_uid(sibling),
                          ksettle_object_uid(keeper), ksettle_object_resource_version(keeper));
@@ -299,14 +296,6 @@ void ksettle__links_retry(ksettle__context *context)
             json_object_del(context->questions.answers, question);
     context->chain.again_ms = KSETTLE__NO_TIME;
     context->engine->chain_due = true;
-}
-
-void ksettle__links_stop(ksettle__context *context)
-{
-    ksettle__cancel(&context->questions.request);
-    if (context->questions.git.handle)
-        context->cluster->ops->cancel_git(&context->questions.git);
-    context->questions.git.handle = NULL;
 }
 
 void ksettle__links_free(ksettle__context *context)

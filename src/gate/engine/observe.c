@@ -263,8 +263,8 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
 void ksettle__observe_manifests(ksettle__engine *engine)
 {
     engine->manifests_changed = false;
-    KSETTLE__RING_EACH (link, &engine->items) {
-        const ksettle__subject *subject = &KSETTLE__CONTAINER(link, ksettle_item, link)->subject;
+    EACH_ITEM (item, engine) {
+        const ksettle__subject *subject = &item->subject;
         if (!subject->target || !subject->target->manifest_is_new)
             continue;
         subject->target->manifest_is_new = false;

@@ -170,7 +170,7 @@ static void keep_missing_rule(ksettle__context *context, const ksettle__permissi
 void ksettle__cancel(ksettle__channel *channel)
 {
     if (channel->handle)
-        channel->cluster->ops->cancel(channel);
+        channel->cancel(channel);
     channel->handle = NULL;
 }
 

@@ -244,7 +244,6 @@ static void relist_soon(pod_watch *self)
         self->relist_ms +=
             ksettle__backoff_ms(FIRST_RELIST_PAUSE_MS, LAST_RELIST_PAUSE_MS, self->relists - 2);
     keep_up_by(self->watch.context, self->relist_ms);
-    self->watch.context->health_known = false;
 }
 
 pod_watch *ksettle__pod_watch_acquire(ksettle__context *context, const ksettle__need *need)
@@ -271,8 +270,7 @@ pod_watch *ksettle__pod_watch_acquire(ksettle__context *context, const ksettle__
     }
     if (ksettle__filter_widen(&self->filter, &need->filter))
         relist_soon(self);
-    if (!self->watch.users++)
-        context->health_known = false;
+    self->watch.users++;
     return self;
 }
 
@@ -284,7 +282,6 @@ void ksettle__pod_watch_release(pod_watch *watch)
         return;
     watch->idle_since_ms = context->engine->now_ms;
     keep_up_by(context, watch->idle_since_ms + IDLE_MS);
-    context->health_known = false;
 }
 
 /*

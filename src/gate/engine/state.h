@@ -74,7 +74,6 @@ typedef struct ksettle__context {
 
     struct {
         ksettle__vector wanted; /* of kinds */
-        uint64_t due_ms;
         ksettle__channel request;
         const ksettle__gate_kind *asked; /* for whose group and version */
     } schemas;
@@ -83,7 +82,6 @@ typedef struct ksettle__context {
     size_t target_watch_count;
     bool is_behind; /* some have a backlog */
     ksettle__health health;
-    bool health_known;
     bool reports_unsure; /* a cache is stale, or what it missed has yet to be weighed */
     bool covered;        /* all that it needs is known just now */
     uint64_t trusted_ms; /* the time for checks, which stands still while it is not */
@@ -91,7 +89,6 @@ typedef struct ksettle__context {
     char *missing_rule;  /* for the latest 403 */
 
     ksettle__vector helm_releases; /* the inventories that come from a record */
-    uint64_t helm_due_ms;
     uint32_t helm_lists;
     bool watches_put_off; /* while Helm's records are read, so that their objects share a few */
 
@@ -105,8 +102,7 @@ typedef struct ksettle__context {
     const ksettle_item *troubled;         /* the last to be degraded or fail a check, or NULL */
     char trouble[KSETTLE__SENTENCE_SIZE]; /* and how */
     struct {
-        ksettle__channel request;
-        ksettle__channel git;
+        ksettle__channel channel; /* to the server or to Git */
         char asked[KSETTLE__QUESTION_SIZE];
         json_t *answers;
     } questions;
@@ -168,9 +164,8 @@ struct ksettle_gate {
     uint64_t started_ms;
     uint64_t wake_ms;
 
-    ksettle__ring items;
-    ksettle__ring left_out;
-    ksettle__table index;        /* of both */
+    ksettle__ring items; /* also those that are left out, which EACH_ITEM passes over */
+    ksettle__table index;
     ksettle__vector timers;      /* a heap of items */
     const ksettle_item *leaving; /* its KSETTLE_EVENT_DELETED is being emitted */
     ksettle__vector releases;    /* the inventories of Helm releases that are targets */
@@ -314,6 +309,11 @@ struct ksettle_event {
     const char *pod; /* these two are for a line of a log */
     const char *container;
 };
+
+static inline ksettle__gate_target *ksettle__target_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, ksettle__gate_target, link);
+}
 
 static inline ksettle__context *ksettle__context_of(const ksettle_item *item)
 {

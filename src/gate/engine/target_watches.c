@@ -34,11 +34,6 @@ typedef int (*compare_fn)(const void *a, const void *b);
 static int open_watch(ksettle__gate_kind *kind, target *const *targets, size_t count,
                       ksettle_error **error);
 
-static target *target_of(ksettle__ring *link)
-{
-    return KSETTLE__CONTAINER(link, target, link);
-}
-
 static int by_namespace(const void *a, const void *b)
 {
     return strcmp((*(target *const *)a)->ns, (*(target *const *)b)->ns);
@@ -59,7 +54,7 @@ static int open_watches(ksettle__gate_kind *kind, ksettle__ring *ring, compare_f
     ksettle__vector sorted = {0};
     int rc = 0;
     KSETTLE__RING_EACH (link, ring)
-        if (!rc && !ksettle__vector_push(&sorted, target_of(link)))
+        if (!rc && !ksettle__vector_push(&sorted, ksettle__target_of(link)))
             rc = KSETTLE__NOMEM(error);
     target **targets = (void *)sorted.items;
     const size_t count = rc ? 0 : sorted.count;
@@ -98,7 +93,7 @@ static void take_change(target_watch *self, const ksettle_object *before,
     if (!object) {
         KSETTLE__RING_EACH (link, &self->targets)
             if (self->watch.channel.handle)
-                ksettle__observe_absence(target_of(link)->item);
+                ksettle__observe_absence(ksettle__target_of(link)->item);
         return;
     }
     ksettle_item *item = ksettle__item_find(self->kind, ksettle_object_namespace(object),
@@ -129,7 +124,7 @@ static void put_off(ksettle__gate_watch *watch, const ksettle_object *before,
 void ksettle__target_watches_catch_up(ksettle__context *context)
 {
     size_t budget = CHANGES_A_STEP;
-    context->is_behind = context->health_known = false;
+    context->is_behind = false;
     KSETTLE__RING_EACH (link, &context->watches) {
         ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
         for (; watch->channel.handle && watch->taken < watch->backlog.count; watch->taken += 2) {
@@ -204,7 +199,7 @@ static void list_rule_names(const target_watch *self, const char *names[MAX_RULE
                 names[0] = NULL;
                 return;
             }
-            names[count++] = target_of(name)->name;
+            names[count++] = ksettle__target_of(name)->name;
         }
     }
     names[count] = NULL;
@@ -216,10 +211,10 @@ static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
     ksettle__context *context = watch->context;
     const bool forbidden = error->code == KSETTLE_EFORBIDDEN;
     const bool is_shared = self->targets.next != self->targets.previous;
-    if (forbidden && !watch->synced && ksettle__targets_take_on_trust(self))
+    if (forbidden && !watch->synced && ksettle__targets_do_without(&self->targets, true))
         return;
     if (((forbidden && !is_shared) || ksettle__error_is_absence(error)) && !watch->synced &&
-        ksettle__targets_do_without(&self->targets))
+        ksettle__targets_do_without(&self->targets, false))
         return;
     if (forbidden && is_shared && !watch->synced) {
         const compare_fn compare = ksettle__watch_spans_namespaces(watch) ? by_namespace : by_name;
@@ -359,7 +354,8 @@ int ksettle__watch_targets(ksettle__gate_kind *kind, ksettle_error **error)
             return rc;
     }
     KSETTLE__RING_EACH (link, &kind->unwatched)
-        ksettle__pod_watches_recall(kind->context, target_of(link)->ns, target_of(link)->name);
+        ksettle__pod_watches_recall(kind->context, ksettle__target_of(link)->ns,
+                                    ksettle__target_of(link)->name);
     /* A gate that never ends opens without confirming, so it is better off with one true order. */
     if (kind->settings->mode != KSETTLE_GATE_WATCH &&
         KSETTLE__MAX(kind->named, kind->context->count) <= MAX_NAMES_APART)

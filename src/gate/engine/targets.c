@@ -40,8 +40,6 @@ void ksettle__inventory_end_read(ksettle__inventory *inventory)
     helm->error = NULL;
     helm->failures = 0;
     helm->retry_ms = 0;
-    inventory->context->helm_due_ms = 0; /* another may have waited for its turn */
-    inventory->context->health_known = false;
 }
 
 void ksettle__inventory_free(ksettle__inventory *inventory)
@@ -51,12 +49,8 @@ void ksettle__inventory_free(ksettle__inventory *inventory)
     ksettle__vector_remove(&inventory->context->helm_releases, inventory);
     ksettle__inventory_end_read(inventory);
     ksettle_error_free(inventory->helm.denial);
-    for (size_t i = 0; i < inventory->members.count; i++)
-        free(inventory->members.items[i]);
-    for (size_t i = 0; i < inventory->sources.count; i++)
-        free(inventory->sources.items[i]);
-    ksettle__vector_free(&inventory->members);
-    ksettle__vector_free(&inventory->sources);
+    ksettle__vector_free_all(&inventory->members);
+    ksettle__vector_free_all(&inventory->sources);
     free(inventory);
 }
 
@@ -131,8 +125,6 @@ static void leave_out(ksettle_item *item, ksettle__left_out how, const char *why
     if (was_in) {
         emit_end(item);
         retire(item);
-        ksettle__ring_remove(&item->link);
-        ksettle__ring_append(&engine->left_out, &item->link);
         ksettle__context_of(item)->left_out_any = true;
         engine->left_out_count++;
     }
@@ -163,40 +155,29 @@ static bool is_child(const ksettle_item *item)
     return item->subject.target && item->subject.target->origin == KSETTLE__FROM_PARENT;
 }
 
-static bool give_up(ksettle__ring *targets, size_t count)
+/* The view role reads no Secrets, Roles or definitions. None of those has a rollout to wait for. */
+static bool may_take_on_trust(const ksettle_item *item)
 {
-    /* The last to leave frees any watch, and the ring with it. */
-    for (size_t i = 0; i < count; i++)
-        leave_out(KSETTLE__CONTAINER(targets->next, ksettle__gate_target, link)->item,
-                  KSETTLE__LEFT_OUT_FOR_GOOD, "as it may not be read; its parent's word is taken");
-    return count > 0;
+    const ksettle__gate_kind *kind = item->subject.kind;
+    return (is_child(item) || item->is_hidden) &&
+           (kind->detail == KSETTLE_DETAIL_METADATA || item->subject.only_explains ||
+            strcmp(kind->group, "apiextensions.k8s.io") == 0);
 }
 
-bool ksettle__targets_do_without(ksettle__ring *targets)
+bool ksettle__targets_do_without(ksettle__ring *targets, bool on_trust)
 {
     size_t count = 0;
     KSETTLE__RING_EACH (link, targets) {
-        if (!KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item->is_hidden)
+        const ksettle_item *item = ksettle__target_of(link)->item;
+        if (!(on_trust ? may_take_on_trust(item) : item->is_hidden))
             return false;
         count++;
     }
-    return give_up(targets, count);
-}
-
-/* The view role reads no Secrets, Roles or definitions. None of those has a rollout to wait for. */
-bool ksettle__targets_take_on_trust(ksettle__target_watch *watch)
-{
-    const ksettle__gate_kind *kind = watch->kind;
-    const bool only_exists =
-        kind->detail == KSETTLE_DETAIL_METADATA || strcmp(kind->group, "apiextensions.k8s.io") == 0;
-    size_t count = 0;
-    KSETTLE__RING_EACH (link, &watch->targets) {
-        const ksettle_item *item = KSETTLE__CONTAINER(link, ksettle__gate_target, link)->item;
-        if (!(is_child(item) || item->is_hidden) || !(only_exists || item->subject.only_explains))
-            return false;
-        count++;
-    }
-    return give_up(&watch->targets, count);
+    /* The last to leave frees any watch, and the ring with it. */
+    for (size_t i = 0; i < count; i++)
+        leave_out(ksettle__target_of(targets->next)->item, KSETTLE__LEFT_OUT_FOR_GOOD,
+                  "as it may not be read; its parent's word is taken");
+    return count > 0;
 }
 
 bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *object)
@@ -212,8 +193,6 @@ bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *obj
     } else if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW) {
         item->left_out = KSETTLE__NOT_LEFT_OUT;
         item->stays = item->subject.target != NULL;
-        ksettle__ring_remove(&item->link);
-        ksettle__ring_append(&engine->items, &item->link);
         engine->left_out_count--;
         engine->chain_due |= is_child(item);
         ksettle__item_tally(item, true);
@@ -263,14 +242,12 @@ static ksettle_item *add_item(ksettle__subject subject)
         return NULL;
     }
     ksettle_object_ref(subject.object);
-    if (subject.target && subject.target->origin == KSETTLE__FROM_LINK) {
-        item->is_hidden = true;
+    ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
+    item->is_hidden = subject.target && subject.target->origin == KSETTLE__FROM_LINK;
+    if (item->is_hidden)
         item->left_out = KSETTLE__LEFT_OUT_FOR_NOW;
-        ksettle__ring_append(&ksettle__engine_of(item)->left_out, &item->link);
-    } else {
-        ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
+    else
         ksettle__item_tally(item, true);
-    }
     if (subject.target) {
         subject.target->item = item;
         want_watch(item);
@@ -292,8 +269,6 @@ void ksettle__item_unhide(ksettle_item *item)
     subject->target->origin = KSETTLE__MIN(subject->target->origin, KSETTLE__FROM_PARENT);
     item->is_hidden = false;
     item->left_out = KSETTLE__NOT_LEFT_OUT;
-    ksettle__ring_remove(&item->link);
-    ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
     ksettle__engine_of(item)->chain_due = true;
     ksettle__item_tally(item, true);
     want_watch(item);
@@ -462,8 +437,7 @@ void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolve
     assert(resolved->resource);
     resolved->has_manifests |= kind->has_manifests;
     for (size_t left = kind->named; left > 0; left--) {
-        ksettle__gate_target *target =
-            KSETTLE__CONTAINER(ksettle__ring_shift(&kind->unwatched), ksettle__gate_target, link);
+        ksettle__gate_target *target = ksettle__target_of(ksettle__ring_shift(&kind->unwatched));
         ksettle_item *item = target->item;
         if (!is_new_item(resolved, target)) {
             ksettle__item_drop(item);

@@ -48,7 +48,6 @@ static bool take(ksettle__channel *channel, const ksettle__input *input)
         watch->handler->on_change(watch, input->before, input->after);
         return watch->synced;
     }
-    watch->context->health_known = false;
     switch (input->type) {
     case KSETTLE__INPUT_LISTED:
         if (watch->synced || !watch->unconfirmed)
@@ -84,7 +83,6 @@ static bool take(ksettle__channel *channel, const ksettle__input *input)
 static void confirm(ksettle__gate_watch *watch)
 {
     watch->unconfirmed = true;
-    watch->context->health_known = false;
     watch->channel.cluster->ops->confirm(&watch->channel);
 }
 
@@ -96,7 +94,6 @@ int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_inf
         .cluster = context->cluster, .filters_by_name = watch->kind != NULL, .take = take};
     ksettle__ring_append(&context->watches, &watch->link);
     context->target_watch_count += watch->kind != NULL;
-    context->health_known = false;
     if (!ksettle__text_copy(&watch->ns, ns))
         return KSETTLE__NOMEM(error);
     if (context->engine->phase == KSETTLE__DONE)
@@ -106,29 +103,24 @@ int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_inf
     watch->channel.is_shared = context->cluster->shares_watches && watch->is_evidence && *ns &&
                                context->engine->settings.mode == KSETTLE_GATE_WAIT;
     context->engine->needs_confirmation |= watch->channel.is_shared;
+    /* A gate that ends confirms what it relies on before it passes. */
+    watch->channel.bounds_lag =
+        context->engine->settings.mode == KSETTLE_GATE_WATCH && !watch->is_optional;
 
     const char *const namespaces[] = {ns, NULL};
     opts.size = sizeof opts;
     opts.namespaces = *ns ? namespaces : NULL;
     const int rc =
         context->cluster->ops->watch(&watch->channel, &opts, watch->handler->keeps, error);
-    if (rc)
-        return rc;
-    /* A gate that ends confirms what it relies on before it passes. */
-    if (context->engine->settings.mode == KSETTLE_GATE_WATCH && !watch->is_optional)
-        context->cluster->ops->bound_lag(&watch->channel);
-    if (!watch->is_evidence)
+    if (!rc && !watch->is_evidence)
         confirm(watch);
-    return 0;
+    return rc;
 }
 
 void ksettle__watch_stop(ksettle__gate_watch *watch)
 {
-    if (watch->channel.handle)
-        watch->channel.cluster->ops->unwatch(&watch->channel);
-    watch->channel.handle = NULL;
+    ksettle__cancel(&watch->channel);
     watch->unconfirmed = false;
-    watch->context->health_known = false;
 }
 
 void ksettle__watch_clear_backlog(ksettle__gate_watch *watch)
@@ -170,7 +162,6 @@ bool ksettle__watch_usable(const ksettle__gate_watch *watch)
 
 void ksettle__watch_relist(ksettle__gate_watch *watch)
 {
-    watch->context->health_known = false;
     if (!watch->channel.handle)
         return;
     watch->answered = false;
