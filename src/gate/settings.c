@@ -257,8 +257,6 @@ static int read_scope(ksettle__gate_settings *settings, const ksettle_gate_opts 
             return KSETTLE__FAIL(error, KSETTLE_EINVAL,
                                  "cannot exclude \"%s\": give one KIND or KIND/NAME", text);
     }
-    if (opts->exclude && !(settings->exclude = ksettle__list_copy(opts->exclude)))
-        return KSETTLE__NOMEM(error);
     return 0;
 }
 
@@ -343,6 +341,5 @@ void ksettle__gate_settings_free(ksettle__gate_settings *settings)
     free(settings->git);
     free(settings->label_selector);
     free(settings->field_selector);
-    free(settings->exclude);
     ksettle_rules_unref(settings->rules);
 }

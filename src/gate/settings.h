@@ -31,7 +31,6 @@ typedef struct ksettle__gate_settings {
     bool selects; /* the targets are kinds, and not names */
     char *label_selector;
     char *field_selector;
-    const char **exclude; /* or NULL */
     bool follows_children;
     uint32_t min_objects; /* 0 where there may be none */
     uint32_t shard;

@@ -111,7 +111,8 @@ static int add_manifest(ksettle__context *context, const json_t *manifest, size_
         return rc;
     if (context->engine->settings.offline)
         return add_object(spelling->kind, manifest, error);
-    return ksettle__target_add(spelling->kind, ksettle__manifest_namespace(manifest, context->ns),
+    const char *ns = ksettle__json_text_at(manifest, "metadata.namespace");
+    return ksettle__target_add(spelling->kind, ksettle__text_or(ns, context->ns),
                                ksettle__json_text_at(manifest, "metadata.name"), manifest,
                                KSETTLE__FROM_MANIFEST, error);
 }
@@ -216,10 +217,10 @@ static int check_revision(const ksettle__context *context, ksettle_error **error
 
 static int set_namespaces(ksettle__context *context, const char *given, ksettle_error **error)
 {
-    const char *selected_ns = ksettle__text_empty(given) ? context->cluster->ns : given;
-    const char *ns = selected_ns;
-    if (strcmp(ns, KSETTLE_ALL_NAMESPACES) == 0)
-        ns = context->cluster->ns;
+    const bool everywhere = ksettle__text_equal(given, KSETTLE_ALL_NAMESPACES);
+    const char *ns = context->cluster->ns;
+    if (!everywhere && !ksettle__text_empty(given))
+        ns = given;
     /* The server lists nothing in a namespace that cannot exist, which would prove a deletion. */
     if (ns[strspn(ns, "abcdefghijklmnopqrstuvwxyz0123456789-")] &&
         strcmp(ns, KSETTLE_ALL_NAMESPACES) != 0)
@@ -227,9 +228,9 @@ static int set_namespaces(ksettle__context *context, const char *given, ksettle_
                              "\"%s\" cannot be the namespace: give one name, of lower-case "
                              "letters, digits and dashes",
                              ns);
-    if (!ksettle__text_copy(&context->ns, ns) ||
-        !ksettle__text_copy(&context->selected_ns, selected_ns))
+    if (!ksettle__text_copy(&context->ns, ns))
         return KSETTLE__NOMEM(error);
+    context->selected_ns = everywhere ? KSETTLE_ALL_NAMESPACES : context->ns;
     return 0;
 }
 

@@ -168,12 +168,8 @@ void ksettle__chain_work(ksettle__engine *engine)
         if (!link_changed && item->subject.above == item->next_above)
             continue;
         item->subject.above = item->next_above;
-        if (!ksettle__subject_object(&item->subject))
-            continue;
-        if (link_changed)
-            ksettle__observe_change(item);
-        else
-            ksettle__rejudge(item);
+        if (ksettle__subject_object(&item->subject))
+            ksettle__rejudge(item, link_changed);
     }
 }
 

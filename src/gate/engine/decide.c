@@ -99,12 +99,12 @@ static bool end_if_hopeless(ksettle__engine *engine)
 /* A deadline that finds a cluster out of reach says nothing about the targets. */
 static void blame_cluster(const ksettle__context *context)
 {
-    const ksettle_error *error = ksettle__context_error(context);
+    const ksettle_error *error = context->health.error;
     if (error && !ksettle__error_is_absence(error))
         ksettle__end_in_error(
             context,
             ksettle__error_like(error, "still failing at the deadline: %s", error->message));
-    else if (!error && !ksettle__context_had_contact(context))
+    else if (!error && !context->health.had_contact)
         ksettle__end_in_error(context, ksettle__error_new(KSETTLE_ETIMEDOUT,
                                                           "no answer from %s by the deadline",
                                                           context->cluster->server));
@@ -114,7 +114,7 @@ static void blame_cluster(const ksettle__context *context)
 static void blame_evidence(ksettle__engine *engine)
 {
     EACH_CONTEXT (context, engine) {
-        const ksettle_error *error = ksettle__evidence_error(context);
+        const ksettle_error *error = context->health.evidence_error;
         if (error && ksettle__all_ready(engine))
             ksettle__end_in_error(
                 context, ksettle__error_like(error, "cannot read the pods of the targets: %s",
@@ -232,7 +232,7 @@ static void notice_lack(ksettle__engine *engine)
     engine->listed = true;
     engine->chain_due |= engine->settings.commit != NULL;
     if (engine->settings.mode != KSETTLE_GATE_ONCE && engine->coverage == KSETTLE__COVERAGE_FULL &&
-        !ksettle__worst_release(engine) && ksettle__explain_lack(engine, lack))
+        !ksettle__worst_release(engine) && ksettle__explain_lack(engine, false, lack))
         ksettle__notice(engine, "%s%s", lack, *engine->contexts->elsewhere ? "" : " yet");
 }
 
@@ -245,7 +245,7 @@ uint64_t ksettle__decide(ksettle__engine *engine)
     if (!engine->listed && engine->coverage != KSETTLE__COVERAGE_NONE)
         notice_lack(engine);
     while ((item = ksettle__timers_take(engine, &wake_ms)))
-        ksettle__rejudge(item);
+        ksettle__rejudge(item, false);
     if (engine->out_of_memory)
         ksettle__end_in_error(engine->contexts, ksettle__error_nomem());
     if (engine->phase != KSETTLE__RUNNING)

@@ -204,7 +204,7 @@ static void set_schema(ksettle__gate_kind *kind, ksettle__kind_schema schema)
     kind->schema = schema;
     EACH_ITEM (item, kind->context->engine)
         if (item->subject.kind == kind && item->subject.object)
-            ksettle__rejudge(item);
+            ksettle__rejudge(item, false);
 }
 
 static bool take_schemas(ksettle__channel *channel, const ksettle__input *input)

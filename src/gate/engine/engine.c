@@ -46,7 +46,7 @@ static void do_timed_work(ksettle__engine *engine)
             ksettle__target_watches_catch_up(context);
         ksettle__links_retry(context);
         ksettle__logs_work(context);
-        ksettle__tracker_work(context, ksettle__observe_report);
+        ksettle__tracker_work(context);
     }
 }
 
@@ -67,7 +67,7 @@ static uint64_t run(ksettle__engine *engine)
     ksettle_error *error = NULL;
     EACH_CONTEXT (context, engine)
         if (context->tracker.urgent)
-            ksettle__tracker_work(context, ksettle__observe_report);
+            ksettle__tracker_work(context);
     if (engine->had_gap)
         doubt_proofs(engine);
     if (engine->manifests_changed)
@@ -103,7 +103,7 @@ static void stop_watches(ksettle__context *context, bool evidence_too)
         ksettle__inventory_end_read(context->helm_releases.items[i]);
     ksettle__cancel(&context->questions.channel);
     KSETTLE__RING_EACH (link, &context->watches) {
-        ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+        ksettle__gate_watch *watch = ksettle__watch_of(link);
         if (evidence_too || !watch->is_evidence)
             ksettle__watch_stop(watch);
     }
@@ -190,7 +190,10 @@ uint64_t ksettle__engine_step(ksettle__engine *engine, const ksettle__input *inp
     assert((input->type == KSETTLE__INPUT_TIME) == (input->channel == NULL));
     engine->stepping = true;
     engine->now_ms = now_ms;
-    ksettle__emit_early_notices(engine);
+    for (size_t i = 0; !engine->has_stepped && i < engine->notes.count; i++)
+        ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_NOTICE,
+                                               .message = engine->notes.items[i]});
+    engine->has_stepped = true;
 
     bool decides = true;
     if (engine->phase != KSETTLE__DONE && input->channel)
@@ -224,7 +227,7 @@ static void free_context(ksettle__context *context)
     ksettle__pod_watches_free(context);
     ksettle__logs_free(context);
     KSETTLE__RING_EACH (link, &context->watches)
-        ksettle__watch_free(KSETTLE__CONTAINER(link, ksettle__gate_watch, link));
+        ksettle__watch_free(ksettle__watch_of(link));
     ksettle__vector_free(&context->helm_releases);
     ksettle__kinds_free(context);
     ksettle__links_free(context);
@@ -233,7 +236,6 @@ static void free_context(ksettle__context *context)
     free(context->missing_rule);
     free(context->name);
     free(context->ns);
-    free(context->selected_ns);
 }
 
 void ksettle__engine_free(ksettle__engine *engine)
@@ -271,20 +273,20 @@ static int add_context(ksettle__engine *engine, const ksettle_gate_opts *opts,
     context->trusted_ms = engine->now_ms;
     context->discovery.due_ms = KSETTLE__NO_TIME;
     ksettle__ring_init(&context->watches);
-    ksettle__tracker_init(context);
+    ksettle__tracker_init(context, ksettle__observe_report);
     ksettle__links_init(context);
     if (!ksettle__text_copy(&context->name, cluster ? cluster->name : ""))
         return KSETTLE__NOMEM(error);
     return ksettle__read_targets(context, opts, error);
 }
 
-static int read_exclusions(ksettle__engine *engine, ksettle_error **error)
+static int read_exclusions(ksettle__engine *engine, const char *const *texts, ksettle_error **error)
 {
-    const size_t count = ksettle__list_count(engine->settings.exclude);
+    const size_t count = engine->exclusion_count = ksettle__list_count(texts);
     if (count && !(engine->exclusions = calloc(count, sizeof *engine->exclusions)))
         return KSETTLE__NOMEM(error);
     for (size_t i = 0; i < count; i++)
-        ksettle__pattern_read(&engine->exclusions[i], engine->settings.exclude[i]);
+        ksettle__pattern_read(&engine->exclusions[i], texts[i]);
     return 0;
 }
 
@@ -312,7 +314,7 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster
     if (!rc)
         rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
     if (!rc)
-        rc = read_exclusions(made, error);
+        rc = read_exclusions(made, opts->exclude, error);
     if (!rc && offline)
         rc = add_context(made, opts, NULL, error);
     for (; !rc && cluster; cluster = cluster->next)

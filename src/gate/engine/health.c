@@ -2,19 +2,32 @@
 #include "base/error.h"
 #include "gate/engine/internal.h"
 
-static ksettle__gate_watch *watch_of(ksettle__ring *link)
+/* Prefers any other error to "kind not served". */
+static void prefer_error(const ksettle_error **error, const ksettle_error *other)
 {
-    return KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+    if (other && (!*error || ksettle__error_is_absence(*error)))
+        *error = other;
 }
 
-static void add_target_watch(const ksettle__gate_watch *watch, ksettle__health *health)
+static void add_watch(const ksettle__gate_watch *watch, ksettle__health *health)
 {
-    if (!watch->channel.handle || (!watch->synced && watch->kind && watch->kind->absence))
+    const ksettle__watch_health own = ksettle__watch_get_health(watch);
+    health->had_contact |= own.last_contact_ms != 0;
+    if (!watch->is_optional)
+        prefer_error(&health->error, own.error);
+    if (watch->users && !watch->only_explains)
+        prefer_error(&health->evidence_error, own.error);
+    if (!watch->synced && watch->kind && watch->kind->absence)
         return;
-    health->watch_count++;
-    health->starting |= !watch->answered || watch->backlog.count;
-    health->blind |= watch->answered && !ksettle__watch_usable(watch);
+
     health->unconfirmed |= watch->unconfirmed;
+    if (watch->users) {
+        ksettle__pod_watch_add_health(watch, watch->synced && own.fresh, health);
+    } else if (watch->channel.handle && !watch->is_evidence) {
+        health->watch_count++;
+        health->starting |= !watch->answered || watch->backlog.count;
+        health->blind |= watch->answered && !(watch->synced && own.fresh);
+    }
 }
 
 /* As things stand this instant, by the clock. */
@@ -24,16 +37,15 @@ static ksettle__health check_context(const ksettle__context *context)
     ksettle__health health = {.starting = kinds_in[KSETTLE__KIND_UNKNOWN] > 0,
                               .partial = kinds_in[KSETTLE__KIND_NOT_SERVED] > 0,
                               .blind = context->discovery.error &&
-                                       kinds_in[KSETTLE__KIND_KNOWN] != context->kinds.count};
-    KSETTLE__RING_EACH (link, &context->watches) {
-        if (watch_of(link)->is_evidence)
-            ksettle__pod_watch_add_health(watch_of(link), &health);
-        else
-            add_target_watch(watch_of(link), &health);
-    }
+                                       kinds_in[KSETTLE__KIND_KNOWN] != context->kinds.count,
+                              .had_contact = context->discovery.had_answer,
+                              .error = context->discovery.error};
+    KSETTLE__RING_EACH (link, &context->watches)
+        add_watch(ksettle__watch_of(link), &health);
     for (size_t i = 0; i < context->helm_releases.count; i++) {
         const ksettle__inventory *release = context->helm_releases.items[i];
         const ksettle__helm_reader *helm = &release->helm;
+        prefer_error(&health.error, helm->error);
         health.blind |= release->state == KSETTLE__INVENTORY_READING && helm->error;
         health.starting |=
             release->state == KSETTLE__INVENTORY_READING ||
@@ -72,40 +84,12 @@ bool ksettle_gate_fresh(const ksettle_gate *gate)
     return gate->fresh && !ksettle__has_lost_contact(gate);
 }
 
-/* Prefers any other error to "kind not served". */
-static void prefer_error(const ksettle_error **error, const ksettle_error *other)
-{
-    if (other && (!*error || ksettle__error_is_absence(*error)))
-        *error = other;
-}
-
-const ksettle_error *ksettle__context_error(const ksettle__context *context)
-{
-    const ksettle_error *error = context->discovery.error;
-    KSETTLE__RING_EACH (link, &context->watches)
-        if (!watch_of(link)->is_optional)
-            prefer_error(&error, ksettle__watch_get_health(watch_of(link)).error);
-    for (size_t i = 0; i < context->helm_releases.count; i++)
-        prefer_error(&error,
-                     ((const ksettle__inventory *)context->helm_releases.items[i])->helm.error);
-    return error;
-}
-
-const ksettle_error *ksettle__evidence_error(const ksettle__context *context)
-{
-    const ksettle_error *error = NULL;
-    KSETTLE__RING_EACH (link, &context->watches)
-        if (watch_of(link)->users && !watch_of(link)->only_explains)
-            prefer_error(&error, ksettle__watch_get_health(watch_of(link)).error);
-    return error;
-}
-
 const ksettle_error *ksettle_gate_error(const ksettle_gate *gate)
 {
     const ksettle_error *error = gate->error;
     EACH_CONTEXT (context, gate)
         if (!error && gate->phase == KSETTLE__RUNNING)
-            error = ksettle__context_error(context);
+            error = check_context(context).error;
     return error;
 }
 
@@ -118,24 +102,16 @@ const char *ksettle_gate_missing_rule(const ksettle_gate *gate)
     return "";
 }
 
-bool ksettle__context_had_contact(const ksettle__context *context)
-{
-    KSETTLE__RING_EACH (link, &context->watches)
-        if (ksettle__watch_get_health(watch_of(link)).last_contact_ms)
-            return true;
-    return context->discovery.had_answer;
-}
-
 ksettle_informer *ksettle__gate_informer_at(const ksettle_gate *gate, size_t index,
                                             const char **name)
 {
     EACH_CONTEXT (context, gate) {
         KSETTLE__RING_EACH (link, &context->watches) {
-            if (!watch_of(link)->kind || index-- > 0)
+            if (!ksettle__watch_of(link)->kind || index-- > 0)
                 continue;
             if (name)
-                *name = ((const ksettle__target_watch *)watch_of(link))->description;
-            return watch_of(link)->channel.handle;
+                *name = ((const ksettle__target_watch *)ksettle__watch_of(link))->description;
+            return ksettle__watch_of(link)->channel.handle;
         }
     }
     return NULL;

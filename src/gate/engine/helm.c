@@ -298,7 +298,7 @@ static void read_record(ksettle__inventory *release, const json_t *record)
         ksettle__inventory_fail(release, error);
     }
     if (release->parent)
-        ksettle__rejudge(release->parent);
+        ksettle__rejudge(release->parent, false);
     json_decref(read.objects);
     ksettle_error_free(error);
 }

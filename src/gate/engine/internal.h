@@ -27,7 +27,6 @@ void ksettle__context_notice(const ksettle__context *context, const char *format
 
 /* Keeps a line for the result, while there is room. */
 void ksettle__keep_note(ksettle__engine *engine, const char *line);
-void ksettle__emit_early_notices(ksettle__engine *engine);
 
 /* Says what could not be told without a permission, and how to grant it. */
 void ksettle__notice_denial(const ksettle__context *context, const ksettle__permission *permission,
@@ -174,12 +173,12 @@ struct ksettle__gate_watch {
     const ksettle__watch_handler *handler;
     const char *group; /* these two name the permission that it needs */
     const char *plural;
-    const char *loss; /* what goes unreported without it, or ""; NULL if it is a must */
-    const ksettle__gate_kind *kind; /* if it watches targets */
-    bool is_evidence;               /* it lies beneath the targets */
-    bool only_explains;             /* no verdict waits for it */
-    bool is_optional;               /* and the gate is fresh without it */
-    size_t users;                   /* of evidence */
+    const char *loss;         /* what goes unreported without it, or ""; NULL if it is a must */
+    ksettle__gate_kind *kind; /* if it watches targets */
+    bool is_evidence;         /* it lies beneath the targets */
+    bool only_explains;       /* no verdict waits for it */
+    bool is_optional;         /* and the gate is fresh without it */
+    size_t users;             /* of evidence */
 
     char *ns; /* "" for a kind that has none; may be KSETTLE_ALL_NAMESPACES */
     /* Changes that have yet to be taken in, as pairs of references, from `taken` on. */
@@ -192,6 +191,11 @@ struct ksettle__gate_watch {
     bool unconfirmed;
 };
 
+static inline ksettle__gate_watch *ksettle__watch_of(ksettle__ring *link)
+{
+    return KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+}
+
 /* `watch` came from malloc(). Even if this fails, it must be freed by ksettle__watch_free(). */
 int ksettle__watch_start(ksettle__gate_watch *watch, const char *ns, ksettle_informer_opts opts,
                          ksettle_error **error);
@@ -203,9 +207,6 @@ bool ksettle__watch_spans_namespaces(const ksettle__gate_watch *watch);
 
 /* Whether its cache can be believed. */
 bool ksettle__watch_usable(const ksettle__gate_watch *watch);
-
-/* Lists again. It counts as unanswered until that list is in. */
-void ksettle__watch_relist(ksettle__gate_watch *watch);
 
 /* Zero once it is stopped. */
 ksettle__watch_health ksettle__watch_get_health(const ksettle__gate_watch *watch);
@@ -225,7 +226,8 @@ size_t ksettle__watches_confirm(ksettle__context *context);
 /* An item is new: has those watches list again that may have filtered out something of its. */
 void ksettle__pod_watches_recall(ksettle__context *context, const char *ns, const char *name);
 void ksettle__pod_watches_free(ksettle__context *context);
-void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__health *health);
+void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, bool is_usable,
+                                   ksettle__health *health);
 
 /* logs.c: the logs that a gate reads, within limits on streams and on bytes. */
 
@@ -261,9 +263,7 @@ void ksettle__kubelet_check_free(struct ksettle__kubelet_check *self);
 
 /* tracker.c: makes the pod reports of the items that need one. */
 
-typedef void (*ksettle__report_fn)(ksettle_item *item, ksettle__pod_report *report);
-
-void ksettle__tracker_init(ksettle__context *context);
+void ksettle__tracker_init(ksettle__context *context, ksettle__report_fn take);
 void ksettle__tracker_stop(ksettle__engine *engine);
 
 /* An item has been judged: starts to track it, makes it due, or lets it and its report go. */
@@ -274,14 +274,13 @@ void ksettle__tracker_drop(ksettle_item *item);
 void ksettle__tracker_recheck(ksettle__context *context);
 
 /* Does a bounded share of what is due; the second says when there is more. */
-void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take);
+void ksettle__tracker_work(ksettle__context *context);
 uint64_t ksettle__tracker_wake_ms(const ksettle__context *context);
 
 /* targets.c: which objects are items. */
 
 typedef struct ksettle__target_watch {
     ksettle__gate_watch watch;
-    ksettle__gate_kind *kind;
     ksettle__ring targets; /* by namespace and name; none if it selects */
     bool selects;
     char description[];
@@ -294,13 +293,12 @@ int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *na
 /* Checks that a manifest names an object, and finds or adds its kind. `index` is for errors. */
 int ksettle__manifest_kind(ksettle__context *context, const json_t *manifest, size_t index,
                            const ksettle__spelling **spelling, ksettle_error **error);
-const char *ksettle__manifest_namespace(const json_t *manifest, const char *fallback);
 
 /* Has every object of the kind that the selectors match be an item. */
 void ksettle__targets_select(ksettle__gate_kind *kind);
 
-/* A new selected item; NULL without memory. */
-ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_object *object);
+/* `subject` has a kind, and a target or a selected object. NULL without memory. */
+ksettle_item *ksettle__item_add(ksettle__subject subject);
 
 /* Gives the targets of a kind that has just been looked up to `resolved`, which may be itself. */
 void ksettle__targets_move(ksettle__gate_kind *kind, ksettle__gate_kind *resolved);
@@ -418,7 +416,7 @@ void ksettle__link_see_left_out(ksettle_item *item, const ksettle_object *object
 /* observe.c: takes what is seen into an item, judges it and tells the user. */
 
 void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object);
-void ksettle__observe_deletion(const ksettle__gate_kind *kind, const ksettle_object *last);
+void ksettle__observe_deletion(ksettle_item *item, const ksettle_object *last);
 void ksettle__observe_absence(ksettle_item *item);
 
 /* The selectors have begun or ceased to match a named item, which has a watch of its own. */
@@ -430,11 +428,11 @@ void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report);
 /* Compares again the items whose manifests have been replaced. */
 void ksettle__observe_manifests(ksettle__engine *engine);
 
-/* Judges an item again, as time has passed or something about it has been learnt. */
-void ksettle__rejudge(ksettle_item *item);
-
-/* The same, but the user is told even if its state stays as it was. */
-void ksettle__observe_change(ksettle_item *item);
+/*
+ * Judges an item again, as time has passed or something about it has been learnt. With
+ * `shows_change`, the user is told even if its state stays as it was.
+ */
+void ksettle__rejudge(ksettle_item *item, bool shows_change);
 
 /* Emits KSETTLE_EVENT_ADDED for the items that were still waiting for it. */
 void ksettle__announce_all(ksettle__engine *engine);
@@ -483,13 +481,6 @@ int ksettle__read_targets(ksettle__context *context, const ksettle_gate_opts *op
 /* Works it out again, and emits any change of freshness. */
 void ksettle__health_update(ksettle__engine *engine);
 
-/* Why a watch that the gate cannot do without is not fresh, or NULL. */
-const ksettle_error *ksettle__context_error(const ksettle__context *context);
-
-/* The same, of a watch that only some verdicts rest on. */
-const ksettle_error *ksettle__evidence_error(const ksettle__context *context);
-bool ksettle__context_had_contact(const ksettle__context *context);
-
 /* By the clock, before any step has noticed. */
 bool ksettle__has_lost_contact(const ksettle__engine *engine);
 
@@ -507,8 +498,12 @@ bool ksettle__has_release(const ksettle__context *context);
 /* Of the Helm releases that are targets, the one that is furthest from being listed; or NULL. */
 const ksettle__inventory *ksettle__worst_release(const ksettle__engine *engine);
 
-/* Says what the selectors or the release still lack, whatever the items' states; else false. */
-bool ksettle__explain_lack(const ksettle__engine *engine, char out[KSETTLE__SENTENCE_SIZE]);
+/*
+ * Says what the selectors or the release still lack, whatever the items' states; else false.
+ * `of_one` says that the question is about one of this shard's own items.
+ */
+bool ksettle__explain_lack(const ksettle__engine *engine, bool of_one,
+                           char out[KSETTLE__SENTENCE_SIZE]);
 
 /*
  * Why the gate is open or closed, or one item is not ready, as a plain line. These return how many

@@ -73,7 +73,8 @@ static int add_member(ksettle__inventory *inventory, ksettle__vector *members,
                       ksettle_error **error)
 {
     const json_t *manifest = json_array_get(manifests, index);
-    const char *ns = ksettle__manifest_namespace(manifest, default_ns);
+    const char *ns =
+        ksettle__text_or(ksettle__json_text_at(manifest, "metadata.namespace"), default_ns);
     const char *name = ksettle__json_text_at(manifest, "metadata.name");
     const ksettle__spelling *spelling;
     int rc;

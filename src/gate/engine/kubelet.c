@@ -141,18 +141,6 @@ const char *ksettle__kubelet_check_pod(const kubelet_check *self)
     return self ? self->pod : NULL;
 }
 
-static kubelet_check *new_check(ksettle__context *context, const ksettle__sample *sample)
-{
-    const char *name = ksettle_object_name(sample->pod);
-    kubelet_check *self = calloc(1, sizeof *self + strlen(name) + 1);
-    if (!self)
-        return NULL;
-    self->context = context;
-    self->runs_digest = sample->uptime->runs_digest;
-    memcpy(self->pod, name, strlen(name) + 1);
-    return self;
-}
-
 /* Moves the check on by the clock. Returns when to do so again, unless it is over. */
 static uint64_t advance(kubelet_check *self, const ksettle__sample *sample)
 {
@@ -180,15 +168,17 @@ void ksettle__ask_kubelet(ksettle__context *context, kubelet_check **check,
                           const ksettle__sample *sample, ksettle__pod_report *report)
 {
     kubelet_check *self = *check;
-    if (self && sample->pod && self->runs_digest != sample->uptime->runs_digest) {
-        ksettle__kubelet_check_free(self);
-        self = *check = NULL;
-    }
     if (!sample->pod)
         return;
-    if (!self && !(self = *check = new_check(context, sample))) {
-        report->failed = true;
-        return;
+    if (!self || self->runs_digest != sample->uptime->runs_digest) {
+        const char *name = ksettle_object_name(sample->pod);
+        ksettle__kubelet_check_free(self);
+        if (!(self = *check = calloc(1, sizeof *self + strlen(name) + 1))) {
+            report->failed = true;
+            return;
+        }
+        *self = (kubelet_check){.context = context, .runs_digest = sample->uptime->runs_digest};
+        memcpy(self->pod, name, strlen(name) + 1);
     }
 
     const uint64_t again_ms = advance(self, sample);

@@ -26,21 +26,16 @@ enum {
     CAUSE_BYTES = 64 * 1024,
 };
 
-typedef struct followed_log {
+typedef struct run_log {
     ksettle__log_channel reader;
     ksettle__context *context;
     ksettle__log_source source;
-    const char **strings; /* those of `source` */
+    const char **strings;  /* those of `source` */
+    ksettle__cause *cause; /* NULL; or it is not followed, and only gives this its last lines */
     uint64_t started_ms;
     bool waiting; /* for its turn */
     bool is_cut;  /* lines were dropped, and its last ones have yet to be asked for */
-} followed_log;
-
-typedef struct cause_log {
-    ksettle__log_channel reader;
-    ksettle__context *context;
-    ksettle__cause *cause;
-} cause_log;
+} run_log;
 
 static const ksettle__permission permission = {
     .group = "", .resource = "pods/log", .verbs = "\"get\""};
@@ -51,23 +46,27 @@ static void want_work(ksettle__context *context)
     context->engine->wake_ms = context->engine->now_ms;
 }
 
-static bool start(ksettle__log_channel *reader, ksettle__context *context,
-                  const ksettle__log_query *query)
+static bool start(run_log *self, ksettle__log_query query)
 {
-    reader->channel.cluster = context->cluster;
+    const ksettle__context *context = self->context;
+    query.ns = self->source.ns;
+    query.pod = self->source.pod;
+    query.container = self->source.container;
+    self->waiting = false;
     return context->engine->phase != KSETTLE__DONE &&
-           context->cluster->ops->read_log(reader, query);
+           context->cluster->ops->read_log(&self->reader, &query);
 }
 
-static void stop(ksettle__log_channel *reader)
+static void stop(run_log *self)
 {
-    ksettle__cancel(&reader->channel);
-    reader->log.lines.ended = true;
+    self->waiting = false;
+    ksettle__cancel(&self->reader.channel);
+    self->reader.log.lines.ended = true;
 }
 
 static bool take_followed(ksettle__channel *channel, const ksettle__input *input)
 {
-    const followed_log *self = KSETTLE__CONTAINER(channel, followed_log, reader.channel);
+    const run_log *self = KSETTLE__CONTAINER(channel, run_log, reader.channel);
     const ksettle__log_source *source = &self->source;
     want_work(self->context);
     if (source->quiet)
@@ -81,43 +80,50 @@ static bool take_followed(ksettle__channel *channel, const ksettle__input *input
     return false;
 }
 
+/* Copies `source`. NULL without memory. */
+static run_log *add_log(ksettle__context *context, const ksettle__log_source *source)
+{
+    run_log *self = malloc(sizeof *self);
+    const char **strings = ksettle__list_copy(
+        KSETTLE_LIST(source->ns, source->pod, source->container, source->run, source->item));
+    if (!self || !strings || !ksettle__vector_push(&context->logs.all, self)) {
+        free(self);
+        free(strings);
+        return NULL;
+    }
+    *self = (run_log){.reader = {.channel = {.cluster = context->cluster, .take = take_followed},
+                                 .log.lines = {.line_size = KSETTLE__LOG_LINE_SIZE,
+                                               .tail_lines = TAIL_LINES,
+                                               .max_bytes = (size_t)MAX_RUN_MIB << 20}},
+                      .context = context,
+                      .source = *source,
+                      .strings = strings,
+                      .waiting = true};
+    self->source.ns = strings[0];
+    self->source.pod = strings[1];
+    self->source.container = strings[2];
+    self->source.run = strings[3];
+    self->source.item = strings[4];
+    return self;
+}
+
 void ksettle__logs_follow(ksettle__context *context, const ksettle__log_source *source)
 {
-    ksettle__vector *logs = &context->logs.followed;
+    const ksettle__vector *logs = &context->logs.all;
     if (logs->count == MAX_RUNS) {
         if (!source->quiet)
             ksettle__context_notice(context, "the logs of only %d containers are shown", MAX_RUNS);
         return;
     }
     for (size_t i = logs->count; i-- > 0;) {
-        followed_log *known = logs->items[i];
+        run_log *known = logs->items[i];
         if (strcmp(known->source.run, source->run) == 0) {
             known->source.ends |= source->ends;
             return;
         }
     }
-    followed_log *self = malloc(sizeof *self);
-    const char **strings = ksettle__list_copy(
-        KSETTLE_LIST(source->ns, source->pod, source->container, source->run, source->item));
-    if (!self || !strings || !ksettle__vector_push(logs, self)) {
-        free(self);
-        free(strings);
-        return;
-    }
-    *self = (followed_log){.reader = {.channel.take = take_followed,
-                                      .log.lines = {.line_size = KSETTLE__LOG_LINE_SIZE,
-                                                    .tail_lines = TAIL_LINES,
-                                                    .max_bytes = (size_t)MAX_RUN_MIB << 20}},
-                           .context = context,
-                           .source = *source,
-                           .strings = strings,
-                           .waiting = true};
-    self->source.ns = strings[0];
-    self->source.pod = strings[1];
-    self->source.container = strings[2];
-    self->source.run = strings[3];
-    self->source.item = strings[4];
-    want_work(context);
+    if (add_log(context, source))
+        want_work(context);
 }
 
 /*
@@ -127,10 +133,10 @@ void ksettle__logs_follow(ksettle__context *context, const ksettle__log_source *
 static const ksettle__log_source *find_followed(const ksettle__context *context,
                                                 const ksettle__log_source *like, const char **tail)
 {
-    for (size_t i = context->logs.followed.count; i-- > 0;) {
-        const followed_log *self = context->logs.followed.items[i];
+    for (size_t i = context->logs.all.count; i-- > 0;) {
+        const run_log *self = context->logs.all.items[i];
         const ksettle__log_source *source = &self->source;
-        if (!self->reader.log.lines.tail.size || source->kind != like->kind ||
+        if (!self->reader.log.lines.tail.size || self->cause || source->kind != like->kind ||
             strcmp(source->item, like->item) != 0 || strcmp(source->ns, like->ns) != 0)
             continue;
         if (!like->pod || (strcmp(source->pod, like->pod) == 0 &&
@@ -142,48 +148,30 @@ static const ksettle__log_source *find_followed(const ksettle__context *context,
     return NULL;
 }
 
-static void free_cause_log(cause_log *self)
-{
-    ksettle__vector_remove(&self->context->logs.of_causes, self);
-    stop(&self->reader);
-    ksettle__log_lines_free(&self->reader.log.lines);
-    free(self);
-}
-
 static bool take_cause_log(ksettle__channel *channel, const ksettle__input *input)
 {
-    cause_log *self = KSETTLE__CONTAINER(channel, cause_log, reader.channel);
-    const ksettle__context *context = self->context;
+    run_log *self = KSETTLE__CONTAINER(channel, run_log, reader.channel);
     ksettle__log_lines *lines = &self->reader.log.lines;
     ksettle__log_lines_skip_to_end(lines);
     ksettle__cause_set_log(self->cause, ksettle__buffer_text(&lines->tail));
-    free_cause_log(self);
     if (input->error && input->error->code == KSETTLE_EFORBIDDEN)
-        ksettle__notice_denial(context, &permission,
+        ksettle__notice_denial(self->context, &permission,
                                "the last lines of a container's log cannot be shown");
     return true;
 }
 
 /* No report is made after this, so the cause lasts. */
-static void read_cause_log(ksettle__context *context, const char *ns, ksettle__cause *cause)
+static void read_cause_log(ksettle__context *context, const ksettle__log_source *source,
+                           ksettle__cause *cause)
 {
-    cause_log *self = malloc(sizeof *self);
+    run_log *self = add_log(context, source);
     if (!self)
         return;
-    *self = (cause_log){.reader = {.channel.take = take_cause_log,
-                                   .log.lines = {.line_size = CAUSE_LINE_SIZE,
-                                                 .tail_lines = TAIL_LINES,
-                                                 .max_bytes = CAUSE_BYTES}},
-                        .context = context,
-                        .cause = cause};
-    const ksettle__log_query query = {.ns = ns,
-                                      .pod = cause->pods[0],
-                                      .container = cause->shown.container,
-                                      .previous = cause->shown.previous_log,
-                                      .tail_only = true};
-    if (!ksettle__vector_push(&context->logs.of_causes, self) ||
-        !start(&self->reader, context, &query))
-        free_cause_log(self);
+    self->cause = cause;
+    self->reader.channel.take = take_cause_log;
+    self->reader.log.lines.line_size = CAUSE_LINE_SIZE;
+    self->reader.log.lines.max_bytes = CAUSE_BYTES;
+    start(self, (ksettle__log_query){.previous = cause->shown.previous_log, .tail_only = true});
 }
 
 static size_t read_logs_of(ksettle__context *context, const ksettle_item *item, size_t most)
@@ -193,7 +181,9 @@ static size_t read_logs_of(ksettle__context *context, const ksettle_item *item, 
         ksettle__loses_its_pods(item->subject.kind->workload, item->subject.object);
     ksettle__log_source like = {.ns = ksettle_item_namespace(item),
                                 .item = ksettle_item_name(item),
-                                .kind = item->subject.kind};
+                                .kind = item->subject.kind,
+                                .run = "",
+                                .quiet = true};
     const ksettle__log_source *last;
     const char *tail;
     if (followed && (last = find_followed(context, &like, &tail)))
@@ -209,7 +199,7 @@ static size_t read_logs_of(ksettle__context *context, const ksettle_item *item, 
         if (followed && find_followed(context, &like, &tail))
             ksettle__cause_set_log(cause, tail);
         else
-            read_cause_log(context, like.ns, cause);
+            read_cause_log(context, &like, cause);
         count++;
     }
     return count;
@@ -237,13 +227,7 @@ static void emit_line(const ksettle__context *context, const ksettle__log_source
                                                         .container = source->container});
 }
 
-static void stop_following(followed_log *self)
-{
-    self->waiting = false;
-    stop(&self->reader);
-}
-
-static void enforce_limits(followed_log *self)
+static void enforce_limits(run_log *self)
 {
     ksettle__context *context = self->context;
     const ksettle__log_source *source = &self->source;
@@ -251,7 +235,7 @@ static void enforce_limits(followed_log *self)
     if (context->engine->phase == KSETTLE__CLOSING)
         return;
     if (ksettle__log_lines_full(lines)) {
-        stop_following(self);
+        stop(self);
         if (lines->unread.size) {
             context->logs.due = true;
         } else if (lines->tail.size) {
@@ -264,7 +248,7 @@ static void enforce_limits(followed_log *self)
         }
     } else if (context->logs.bytes >= (size_t)MAX_TOTAL_MIB << 20 && !source->quiet) {
         self->is_cut |= self->waiting || self->reader.channel.handle;
-        stop_following(self);
+        stop(self);
         ksettle__context_notice(context, "logs are cut off after %d MiB in all", MAX_TOTAL_MIB);
     }
 }
@@ -276,8 +260,8 @@ void ksettle__logs_work(ksettle__context *context)
     context->logs.due = false;
     size_t budget = LINES_A_TURN;
     size_t open = 0;
-    for (size_t i = 0; i < context->logs.followed.count; i++) {
-        followed_log *self = context->logs.followed.items[i];
+    for (size_t i = 0; i < context->logs.all.count; i++) {
+        run_log *self = context->logs.all.items[i];
         const ksettle__log_source *source = &self->source;
         char line[KSETTLE__LOG_LINE_SIZE];
         for (; budget && ksettle__log_lines_next(&self->reader.log.lines, line); budget--)
@@ -285,15 +269,10 @@ void ksettle__logs_work(ksettle__context *context)
                 emit_line(context, source, line);
         enforce_limits(self);
         if (self->waiting && open < MAX_OPEN) {
-            self->waiting = false;
             self->started_ms = context->engine->now_ms;
-            start(&self->reader, context,
-                  &(ksettle__log_query){.ns = source->ns,
-                                        .pod = source->pod,
-                                        .container = source->container,
-                                        .follows = true,
-                                        .tail_only = source->quiet,
-                                        .since_s = source->since_s});
+            start(self, (ksettle__log_query){.follows = true,
+                                             .tail_only = source->quiet,
+                                             .since_s = source->since_s});
         } else if (self->waiting && !source->quiet) {
             ksettle__context_notice(context, "only %d logs are followed at once", MAX_OPEN);
         }
@@ -306,25 +285,23 @@ void ksettle__logs_work(ksettle__context *context)
 void ksettle__logs_show_ends(ksettle__context *context)
 {
     size_t left = MAX_OPEN;
-    for (size_t i = 0; i < context->logs.followed.count; i++) {
-        followed_log *self = context->logs.followed.items[i];
+    for (size_t i = 0; i < context->logs.all.count; i++) {
+        run_log *self = context->logs.all.items[i];
         ksettle__log_source *source = &self->source;
         ksettle__log_lines *lines = &self->reader.log.lines;
         const bool is_short = self->is_cut || self->waiting || lines->taken < lines->unread.size ||
                               (source->ends && self->reader.channel.handle);
-        stop_following(self);
+        if (self->cause)
+            continue;
+        stop(self);
         ksettle__log_lines_free(lines);
         *lines = (ksettle__log_lines){.line_size = KSETTLE__LOG_LINE_SIZE,
                                       .tail_lines = TAIL_LINES,
                                       .max_bytes = CAUSE_BYTES};
         if (!is_short || source->quiet)
             continue;
-        const ksettle__log_query query = {.ns = source->ns,
-                                          .pod = source->pod,
-                                          .container = source->container,
-                                          .tail_only = true};
         source->ends = true;
-        if (left && start(&self->reader, context, &query)) {
+        if (left && start(self, (ksettle__log_query){.tail_only = true})) {
             ksettle__context_notice(
                 context, "the log of %s/%s was not shown whole; its last %d lines follow",
                 source->pod, source->container, TAIL_LINES);
@@ -337,12 +314,13 @@ void ksettle__logs_show_ends(ksettle__context *context)
 
 uint64_t ksettle__logs_busy_until_ms(const ksettle__context *context)
 {
-    if (context->logs.due || context->logs.of_causes.count)
+    if (context->logs.due)
         return KSETTLE__NO_TIME;
     uint64_t until_ms = 0;
-    for (size_t i = 0; i < context->logs.followed.count; i++) {
-        const followed_log *self = context->logs.followed.items[i];
-        if (self->reader.channel.handle && self->source.ends && !self->source.quiet)
+    for (size_t i = 0; i < context->logs.all.count; i++) {
+        const run_log *self = context->logs.all.items[i];
+        if (self->reader.channel.handle &&
+            (self->cause || (self->source.ends && !self->source.quiet)))
             return KSETTLE__NO_TIME;
         if (self->reader.channel.handle && !self->reader.log.lines.bytes)
             until_ms = KSETTLE__MAX(until_ms, self->started_ms + FIRST_LINES_MS);
@@ -352,21 +330,17 @@ uint64_t ksettle__logs_busy_until_ms(const ksettle__context *context)
 
 void ksettle__logs_stop(ksettle__context *context)
 {
-    for (size_t i = context->logs.of_causes.count; i-- > 0;)
-        free_cause_log(context->logs.of_causes.items[i]);
-    for (size_t i = 0; i < context->logs.followed.count; i++)
-        stop_following(context->logs.followed.items[i]);
+    for (size_t i = 0; i < context->logs.all.count; i++)
+        stop(context->logs.all.items[i]);
 }
 
 void ksettle__logs_free(ksettle__context *context)
 {
-    ksettle__logs_stop(context);
-    for (size_t i = 0; i < context->logs.followed.count; i++) {
-        followed_log *self = context->logs.followed.items[i];
+    for (size_t i = 0; i < context->logs.all.count; i++) {
+        run_log *self = context->logs.all.items[i];
         ksettle__log_lines_free(&self->reader.log.lines);
         free(self->strings);
         free(self);
     }
-    ksettle__vector_free(&context->logs.followed);
-    ksettle__vector_free(&context->logs.of_causes);
+    ksettle__vector_free(&context->logs.all);
 }

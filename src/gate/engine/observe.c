@@ -112,8 +112,6 @@ static void announce(ksettle_item *item)
 
 void ksettle__announce_all(ksettle__engine *engine)
 {
-    if (!engine->unannounced)
-        return;
     EACH_ITEM (item, engine)
         if (item->told == KSETTLE__TOLD_NOTHING)
             announce(item);
@@ -144,16 +142,6 @@ static void warn(ksettle_item *item, const char *warning)
     emit(item, KSETTLE_EVENT_NOTICE, line);
 }
 
-/* A watch tells of each state at once, so it cannot go by what pods were before this change. */
-static void outdate_report(ksettle_item *item)
-{
-    ksettle__subject *subject = &item->subject;
-    item->pods_may_differ = true;
-    if (subject->kind->settings->mode == KSETTLE_GATE_WATCH && !subject->proven &&
-        subject->report && subject->report->hold == KSETTLE__HOLD_NONE)
-        subject->report->hold = KSETTLE__HOLD_UNCHECKED;
-}
-
 static void replace_object(ksettle_item *item, const ksettle_object *object)
 {
     ksettle__subject *subject = &item->subject;
@@ -172,8 +160,13 @@ static void replace_object(ksettle_item *item, const ksettle_object *object)
     }
     if (!same_spec || subject->kind->workload == KSETTLE__POD ||
         memcmp(ksettle_object_counts(before), ksettle_object_counts(object),
-               sizeof(ksettle_counts)) != 0)
-        outdate_report(item);
+               sizeof(ksettle_counts)) != 0) {
+        item->pods_may_differ = true;
+        /* A watch tells of each state at once, so it cannot go by what pods were before this. */
+        if (subject->kind->settings->mode == KSETTLE_GATE_WATCH && !subject->proven &&
+            subject->report && subject->report->hold == KSETTLE__HOLD_NONE)
+            subject->report->hold = KSETTLE__HOLD_UNCHECKED;
+    }
     subject->object = ksettle_object_ref(object);
     subject->presence = KSETTLE__PRESENT;
     ksettle_object_unref(before);
@@ -205,15 +198,6 @@ static void date_status(ksettle_item *item)
             ksettle__engine_of(item)->now_ms + (uint64_t)KSETTLE__MIN(left_ms, UNOBSERVED_MS);
 }
 
-static void compare_with_release(ksettle_item *item)
-{
-    ksettle__context *context = ksettle__context_of(item);
-    if (!ksettle__release_update(&item->subject))
-        context->engine->out_of_memory = true;
-    if (item->subject.release == KSETTLE__RELEASE_SUPERSEDED)
-        lose(item);
-}
-
 void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
 {
     const ksettle__gate_settings *settings = kind->settings;
@@ -222,7 +206,10 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
     const char *name = ksettle_object_name(object);
     ksettle_item *item = ksettle__item_find(kind, ns, name);
     const bool was_item = item && !item->left_out;
-    if (!item && !(item = ksettle__item_select(kind, object))) {
+    if (!item)
+        item =
+            ksettle__item_add((ksettle__subject){.kind = kind, .object = object, .selected = true});
+    if (!item) {
         context->engine->out_of_memory = true;
         return;
     }
@@ -247,7 +234,9 @@ void ksettle__observe(ksettle__gate_kind *kind, const ksettle_object *object)
     subject->seen_alive |= !ksettle_object_deletion_time(object);
     date_status(item);
     ksettle__link_see(item);
-    compare_with_release(item);
+    context->engine->out_of_memory |= !ksettle__release_update(subject);
+    if (subject->release == KSETTLE__RELEASE_SUPERSEDED)
+        lose(item);
 
     ksettle__judgement judgement;
     judge(item, &judgement);
@@ -273,19 +262,17 @@ void ksettle__observe_manifests(ksettle__engine *engine)
     }
 }
 
-void ksettle__observe_deletion(const ksettle__gate_kind *kind, const ksettle_object *last)
+void ksettle__observe_deletion(ksettle_item *item, const ksettle_object *last)
 {
-    ksettle__engine *engine = kind->context->engine;
-    ksettle_item *item =
-        ksettle__item_find(kind, ksettle_object_namespace(last), ksettle_object_name(last));
-    if (item && item->is_hidden)
+    ksettle__engine *engine = ksettle__engine_of(item);
+    if (item->is_hidden)
         ksettle__link_see_left_out(item, NULL);
-    if (item && item->left_out && !item->subject.target) {
+    if (item->left_out && !item->subject.target) {
         engine->sweep_due |= item->listed;
         ksettle__item_remove(item);
         return;
     }
-    if (!item || item->subject.presence != KSETTLE__PRESENT)
+    if (item->subject.presence != KSETTLE__PRESENT)
         return;
 
     if (item->told == KSETTLE__TOLD_NOTHING)
@@ -344,7 +331,7 @@ void ksettle__observe_selection(ksettle_item *item, bool selected)
         ksettle__item_tally(item, true);
 }
 
-static void rejudge(ksettle_item *item, bool shows_change)
+void ksettle__rejudge(ksettle_item *item, bool shows_change)
 {
     const uint8_t previous_state = item->previous_state;
     ksettle__judgement judgement;
@@ -355,16 +342,6 @@ static void rejudge(ksettle_item *item, bool shows_change)
     else
         item->previous_state = previous_state;
     warn(item, judgement.verdict.warning);
-}
-
-void ksettle__rejudge(ksettle_item *item)
-{
-    rejudge(item, false);
-}
-
-void ksettle__observe_change(ksettle_item *item)
-{
-    rejudge(item, true);
 }
 
 void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report)
@@ -389,5 +366,5 @@ void ksettle__observe_report(ksettle_item *item, ksettle__pod_report *report)
                                !ksettle__text_equal(hold_message, report->hold_message));
     ksettle__report_free(subject->report);
     subject->report = report;
-    rejudge(item, shows_change);
+    ksettle__rejudge(item, shows_change);
 }

@@ -15,7 +15,6 @@ enum {
     MAX_NOTES = 100,
 
     /* An API server that is starting refuses what it will allow once it has read its roles. */
-    MAX_REFUSALS = 2,
     STARTING_MS = 15 * 1000,
 };
 
@@ -53,8 +52,6 @@ void ksettle__keep_note(ksettle__engine *engine, const char *line)
         free(copy);
         engine->out_of_memory = true;
     }
-    if (engine->stepping)
-        engine->notes_emitted = engine->notes.count;
 }
 
 void ksettle__notice(ksettle__engine *engine, const char *format, ...)
@@ -69,14 +66,6 @@ void ksettle__notice(ksettle__engine *engine, const char *format, ...)
     ksettle__keep_note(engine, line);
     if (engine->stepping)
         ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_NOTICE, .message = line});
-}
-
-void ksettle__emit_early_notices(ksettle__engine *engine)
-{
-    while (engine->notes_emitted < engine->notes.count) {
-        const char *line = engine->notes.items[engine->notes_emitted++];
-        ksettle__emit(engine, &(ksettle_event){.type = KSETTLE_EVENT_NOTICE, .message = line});
-    }
 }
 
 void ksettle__context_notice(const ksettle__context *context, const char *format, ...)
@@ -204,7 +193,7 @@ static bool ends_gate(ksettle_gate_mode mode, const ksettle_error *error, unsign
     if (mode == KSETTLE_GATE_ONCE)
         return code != KSETTLE_EBUSY && code != KSETTLE_EEXPIRED;
     return code == KSETTLE_ENOMEM ||
-           (is_refusal(code) && (!refusals || ++*refusals > MAX_REFUSALS));
+           (is_refusal(code) && (!refusals || ++*refusals > KSETTLE__MAX_REFUSALS));
 }
 
 /* Once the gate has synced, trouble shows as staleness and not in notices. */

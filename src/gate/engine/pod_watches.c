@@ -325,19 +325,16 @@ void ksettle__pod_watches_recall(ksettle__context *context, const char *ns, cons
     }
 }
 
-void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, ksettle__health *health)
+void ksettle__pod_watch_add_health(const ksettle__gate_watch *watch, bool is_usable,
+                                   ksettle__health *health)
 {
     const pod_watch *self = (const pod_watch *)watch;
     const bool is_open = watch->channel.handle != NULL;
-    health->unconfirmed |= watch->unconfirmed;
-    if (!watch->users)
-        return;
     if (is_awaited(self) || (!watch->is_optional && is_open && !watch->synced))
         health->reports_pending = true;
     health->events_awaited |= watch->only_explains && !watch->answered;
     if (watch->only_explains || !is_open)
         return;
-    const bool is_usable = ksettle__watch_usable(watch);
     health->evidence_lacks |= !is_usable || is_awaited(self);
     if (watch->synced && !is_usable &&
         (!watch->is_optional || !ksettle__settings_need_reports(&watch->context->engine->settings)))
@@ -358,7 +355,9 @@ void ksettle__pod_watches_keep_up(ksettle__context *context)
         } else if (self->relist_ms) {
             self->relist_ms = 0;
             ksettle__filter_reset(&self->filter);
-            ksettle__watch_relist(&self->watch);
+            self->watch.answered = !self->watch.channel.handle; /* until that list is in */
+            if (self->watch.channel.handle)
+                context->cluster->ops->relist(&self->watch.channel);
         }
     }
 }

@@ -13,6 +13,7 @@
 enum {
     KSETTLE__SENTENCE_SIZE = 1400,
     KSETTLE__QUESTION_SIZE = 128,
+    KSETTLE__MAX_REFUSALS = 2, /* of what has worked, before it is given up */
 };
 
 /* How well the watches cover the targets. */
@@ -33,12 +34,21 @@ typedef struct ksettle__health {
     bool events_awaited;  /* the second of those, where the watch is of events */
     bool reports_stale;   /* some come from a cache that is not fresh */
     bool evidence_lacks;  /* a watch that a verdict rests on has yet to answer, or to recover */
+
+    /* Of one context, and good only for the step. */
+    bool had_contact;
+    const ksettle_error *error;          /* why what the gate cannot do without is not fresh */
+    const ksettle_error *evidence_error; /* the same, of what only some verdicts rest on */
 } ksettle__health;
 
 struct ksettle__log_source;
 typedef struct ksettle__pod_watch ksettle__pod_watch;
 
+typedef void (*ksettle__report_fn)(ksettle_item *item, ksettle__pod_report *report);
+
 typedef struct ksettle__tracker {
+    ksettle__report_fn take; /* is handed each report */
+
     /* Each tracked item is on one of these. */
     ksettle__ring due;
     ksettle__ring queued;
@@ -56,8 +66,8 @@ typedef struct ksettle__context {
     ksettle__engine *engine;
     ksettle__cluster *cluster;
     char *name;
-    char *ns;          /* for targets that name none */
-    char *selected_ns; /* where kinds are selected; may be KSETTLE_ALL_NAMESPACES */
+    char *ns;                /* for targets that name none */
+    const char *selected_ns; /* where kinds are selected: that, or KSETTLE_ALL_NAMESPACES */
 
     ksettle__table spellings;
     ksettle__vector kinds;
@@ -121,8 +131,7 @@ typedef struct ksettle__context {
     size_t kubelets_asked;
 
     struct {
-        ksettle__vector followed;
-        ksettle__vector of_causes;
+        ksettle__vector all;
         size_t bytes;
         bool due;
     } logs;
@@ -153,12 +162,13 @@ typedef enum ksettle__gate_phase {
 
 struct ksettle_gate {
     ksettle__gate_settings settings;
-    struct ksettle__pattern *exclusions; /* one for each of the settings' */
+    struct ksettle__pattern *exclusions;
+    size_t exclusion_count;
     ksettle__emit_fn emit;
     void *arg;
     ksettle__table notices; /* the hashes of those given */
     ksettle__vector notes;  /* the first of them, for the result */
-    size_t notes_emitted;   /* those from before the first step wait for it */
+    bool has_stepped;       /* until then, notes are only kept */
 
     uint64_t now_ms;
     uint64_t started_ms;

@@ -133,8 +133,7 @@ static bool explain_lack_in(const ksettle__context *context, bool of_one, char o
     return true;
 }
 
-/* `of_one` says that the question is about one of this shard's own items. */
-static bool explain_lack(const ksettle__engine *engine, bool of_one, char out[SIZE])
+bool ksettle__explain_lack(const ksettle__engine *engine, bool of_one, char out[SIZE])
 {
     const ksettle__inventory *release = ksettle__worst_release(engine);
     if (release) {
@@ -145,11 +144,6 @@ static bool explain_lack(const ksettle__engine *engine, bool of_one, char out[SI
         if (explain_lack_in(context, of_one, out))
             return true;
     return false;
-}
-
-bool ksettle__explain_lack(const ksettle__engine *engine, char out[SIZE])
-{
-    return explain_lack(engine, false, out);
 }
 
 size_t ksettle__item_explain(const ksettle_item *item, char out[SIZE])
@@ -233,7 +227,7 @@ size_t ksettle__explain(const ksettle__engine *engine, bool open, char out[SIZE]
             return 0;
 
     /* What is lacking comes first: a mistyped image matters more than how the old release is. */
-    const bool lacks = ksettle__explain_lack(engine, text);
+    const bool lacks = ksettle__explain_lack(engine, false, text);
     if (unready) {
         char worst[SIZE];
         if (!lacks && unready > 1)
@@ -280,7 +274,7 @@ static bool is_open_for(const ksettle__engine *engine, const char *target, char 
         ksettle__text_format(why, SIZE, "no object matches %s", target);
         return false;
     }
-    if (explain_lack(engine, wanted.name != NULL, why))
+    if (ksettle__explain_lack(engine, wanted.name != NULL, why))
         return false;
     ksettle__text_format(why, SIZE, "%s is ready", target);
     return true;

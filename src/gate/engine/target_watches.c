@@ -82,7 +82,20 @@ static int open_watches(ksettle__gate_kind *kind, ksettle__ring *ring, compare_f
  */
 static bool defers_first_list(const target_watch *self)
 {
-    return self->kind->settings->mode != KSETTLE_GATE_WATCH;
+    return self->watch.kind->settings->mode != KSETTLE_GATE_WATCH;
+}
+
+static ksettle_item *item_for(const target_watch *self, const ksettle_object *object)
+{
+    return ksettle__item_find(self->watch.kind, ksettle_object_namespace(object),
+                              ksettle_object_name(object));
+}
+
+/* The server cannot select several names, so the others' objects are dropped as they come. */
+static bool is_named(const ksettle_object *object, void *arg)
+{
+    const ksettle_item *item = item_for(arg, object);
+    return item && item->subject.target && item->subject.target->watch == arg;
 }
 
 /* With neither version, all that the watch has listed has been taken in. */
@@ -96,18 +109,15 @@ static void take_change(target_watch *self, const ksettle_object *before,
                 ksettle__observe_absence(ksettle__target_of(link)->item);
         return;
     }
-    ksettle_item *item = ksettle__item_find(self->kind, ksettle_object_namespace(object),
-                                            ksettle_object_name(object));
-    const target *named = item ? item->subject.target : NULL;
-    if (!self->selects && (!named || named->watch != self))
+    if (!self->selects && !is_named(object, self))
         return;
-
-    if (self->selects && named)
+    ksettle_item *item = item_for(self, object);
+    if (self->selects && item && item->subject.target)
         ksettle__observe_selection(item, after != NULL);
     else if (after)
-        ksettle__observe(self->kind, after);
-    else
-        ksettle__observe_deletion(self->kind, before);
+        ksettle__observe(self->watch.kind, after);
+    else if (item)
+        ksettle__observe_deletion(item, before);
 }
 
 static void put_off(ksettle__gate_watch *watch, const ksettle_object *before,
@@ -126,7 +136,7 @@ void ksettle__target_watches_catch_up(ksettle__context *context)
     size_t budget = CHANGES_A_STEP;
     context->is_behind = false;
     KSETTLE__RING_EACH (link, &context->watches) {
-        ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+        ksettle__gate_watch *watch = ksettle__watch_of(link);
         for (; watch->channel.handle && watch->taken < watch->backlog.count; watch->taken += 2) {
             if ((context->is_behind = budget-- == 0))
                 return;
@@ -153,7 +163,7 @@ static void on_current(ksettle__gate_watch *watch, bool first)
 {
     target_watch *self = (target_watch *)watch;
     ksettle__context *context = watch->context;
-    ksettle__kind_set_absence(self->kind, NULL, false);
+    ksettle__kind_set_absence(self->watch.kind, NULL, false);
     if (!first || !defers_first_list(self)) {
         on_change(watch, NULL, NULL);
         return;
@@ -177,8 +187,8 @@ static bool is_removal(target_watch *self, const ksettle_error *error)
 {
     ksettle__cluster *cluster = self->watch.channel.cluster;
     if (!self->watch.channel.handle || error->code != KSETTLE_ENOKIND ||
-        cluster->ops->find_resource(cluster, self->kind->unversioned) ||
-        !ksettle__kind_stays_missing(self->kind))
+        cluster->ops->find_resource(cluster, self->watch.kind->unversioned) ||
+        !ksettle__kind_stays_missing(self->watch.kind))
         return false;
     const ksettle_object **objects = ksettle__watch_objects(&self->watch);
     const bool empty = objects && !objects[0];
@@ -191,8 +201,8 @@ static void list_rule_names(const target_watch *self, const char *names[MAX_RULE
 {
     size_t count = 0;
     KSETTLE__RING_EACH (link, &self->watch.context->watches) {
-        ksettle__gate_watch *other = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
-        if (other->kind != self->kind || strcmp(other->ns, self->watch.ns) != 0)
+        ksettle__gate_watch *other = ksettle__watch_of(link);
+        if (other->kind != self->watch.kind || strcmp(other->ns, self->watch.ns) != 0)
             continue;
         KSETTLE__RING_EACH (name, &((target_watch *)other)->targets) {
             if (count == MAX_RULE_NAMES) {
@@ -219,7 +229,7 @@ static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
     if (forbidden && is_shared && !watch->synced) {
         const compare_fn compare = ksettle__watch_spans_namespaces(watch) ? by_namespace : by_name;
         ksettle_error *failure = NULL;
-        if (open_watches(self->kind, &self->targets, compare, false, &failure))
+        if (open_watches(self->watch.kind, &self->targets, compare, false, &failure))
             ksettle__end_in_error(context, failure);
         else
             ksettle__watch_free(watch);
@@ -233,7 +243,7 @@ static void on_error(ksettle__gate_watch *watch, const ksettle_error *error)
     if (removed)
         watch->synced = watch->unconfirmed = false;
     if (!watch->synced && ksettle__error_is_absence(error))
-        ksettle__kind_set_absence(self->kind, error, removed);
+        ksettle__kind_set_absence(self->watch.kind, error, removed);
 }
 
 /* NULL without memory. */
@@ -247,15 +257,6 @@ static char *name_selector(const char *name)
         ksettle__buffer_putc(&selector, *name);
     }
     return ksettle__buffer_take(&selector);
-}
-
-/* The server cannot select several names, so the others' objects are dropped as they come. */
-static bool is_named(const ksettle_object *object, void *arg)
-{
-    const target_watch *self = arg;
-    const ksettle_item *item = ksettle__item_find(self->kind, ksettle_object_namespace(object),
-                                                  ksettle_object_name(object));
-    return item && item->subject.target && item->subject.target->watch == self;
 }
 
 /* A kind may have several watches in one namespace, so the first name is part of a description. */
@@ -282,7 +283,6 @@ static target_watch *new_watch(ksettle__gate_kind *kind, const char *ns, const c
                                          .group = kind->group,
                                          .plural = kind->plural,
                                          .kind = kind},
-                               .kind = kind,
                                .selects = !name};
         ksettle__ring_init(&self->targets);
         memcpy(self->description, text.data, text.size + 1);

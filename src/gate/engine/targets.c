@@ -145,21 +145,16 @@ static bool says_to_ignore(const char *annotation)
     return annotation && strcasecmp(annotation, "true") == 0;
 }
 
-static bool is_named_by_hand(const ksettle_item *item)
+static bool is_from(const ksettle_item *item, ksettle__origin origin)
 {
-    return item->subject.target && item->subject.target->origin == KSETTLE__FROM_ARGUMENT;
-}
-
-static bool is_child(const ksettle_item *item)
-{
-    return item->subject.target && item->subject.target->origin == KSETTLE__FROM_PARENT;
+    return item->subject.target && item->subject.target->origin == origin;
 }
 
 /* The view role reads no Secrets, Roles or definitions. None of those has a rollout to wait for. */
 static bool may_take_on_trust(const ksettle_item *item)
 {
     const ksettle__gate_kind *kind = item->subject.kind;
-    return (is_child(item) || item->is_hidden) &&
+    return (is_from(item, KSETTLE__FROM_PARENT) || item->is_hidden) &&
            (kind->detail == KSETTLE_DETAIL_METADATA || item->subject.only_explains ||
             strcmp(kind->group, "apiextensions.k8s.io") == 0);
 }
@@ -185,16 +180,16 @@ bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *obj
     ksettle__engine *engine = ksettle__engine_of(item);
     if (item->is_hidden)
         return true;
-    if (!is_named_by_hand(item) &&
+    if (!is_from(item, KSETTLE__FROM_ARGUMENT) &&
         says_to_ignore(ksettle_object_annotation(object, KSETTLE__IGNORE_ANNOTATION))) {
         leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, BY_ANNOTATION);
-    } else if (is_child(item) && ksettle__parent_ignores(object)) {
+    } else if (is_from(item, KSETTLE__FROM_PARENT) && ksettle__parent_ignores(object)) {
         leave_out(item, KSETTLE__LEFT_OUT_FOR_NOW, "as it tells its parent to ignore it");
     } else if (item->left_out == KSETTLE__LEFT_OUT_FOR_NOW) {
         item->left_out = KSETTLE__NOT_LEFT_OUT;
         item->stays = item->subject.target != NULL;
         engine->left_out_count--;
-        engine->chain_due |= is_child(item);
+        engine->chain_due |= is_from(item, KSETTLE__FROM_PARENT);
         ksettle__item_tally(item, true);
     }
     return item->left_out != KSETTLE__NOT_LEFT_OUT;
@@ -204,7 +199,7 @@ bool ksettle__item_heed_annotation(ksettle_item *item, const ksettle_object *obj
 static bool is_excluded(const ksettle__gate_kind *kind, const char *ns, const char *name)
 {
     const ksettle__engine *engine = kind->context->engine;
-    for (size_t i = 0; engine->settings.exclude && engine->settings.exclude[i]; i++)
+    for (size_t i = 0; i < engine->exclusion_count; i++)
         if (ksettle__pattern_matches(&engine->exclusions[i], kind, ns, name))
             return true;
     return false;
@@ -213,7 +208,7 @@ static bool is_excluded(const ksettle__gate_kind *kind, const char *ns, const ch
 static void apply_exclusions(ksettle_item *item)
 {
     const ksettle__gate_target *target = item->subject.target;
-    if (target && target->ignored && !is_named_by_hand(item))
+    if (target && target->ignored && !is_from(item, KSETTLE__FROM_ARGUMENT))
         leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, target->ignored);
     else if (is_excluded(item->subject.kind, ksettle_item_namespace(item), ksettle_item_name(item)))
         leave_out(item, KSETTLE__LEFT_OUT_FOR_GOOD, "as it is excluded");
@@ -230,7 +225,7 @@ void ksettle__targets_select(ksettle__gate_kind *kind)
                     kind->name);
 }
 
-static ksettle_item *add_item(ksettle__subject subject)
+ksettle_item *ksettle__item_add(ksettle__subject subject)
 {
     ksettle_item *item = malloc(sizeof *item);
     if (!item)
@@ -243,7 +238,7 @@ static ksettle_item *add_item(ksettle__subject subject)
     }
     ksettle_object_ref(subject.object);
     ksettle__ring_append(&ksettle__engine_of(item)->items, &item->link);
-    item->is_hidden = subject.target && subject.target->origin == KSETTLE__FROM_LINK;
+    item->is_hidden = is_from(item, KSETTLE__FROM_LINK);
     if (item->is_hidden)
         item->left_out = KSETTLE__LEFT_OUT_FOR_NOW;
     else
@@ -273,11 +268,6 @@ void ksettle__item_unhide(ksettle_item *item)
     ksettle__item_tally(item, true);
     want_watch(item);
     apply_exclusions(item);
-}
-
-ksettle_item *ksettle__item_select(ksettle__gate_kind *kind, const ksettle_object *object)
-{
-    return add_item((ksettle__subject){.kind = kind, .object = object, .selected = true});
 }
 
 /* An object is named twice. The later generation counts, and else the later manifest. */
@@ -378,7 +368,7 @@ int ksettle__target_add(ksettle__gate_kind *kind, const char *ns, const char *na
     kind->has_manifests |= target->manifest != NULL;
 
     if (complete && is_new_item(kind, target)) {
-        if (add_item((ksettle__subject){.kind = kind, .target = target}))
+        if (ksettle__item_add((ksettle__subject){.kind = kind, .target = target}))
             return 0;
         complete = false;
     }
@@ -399,12 +389,6 @@ int ksettle__manifest_kind(ksettle__context *context, const json_t *manifest, si
     ksettle__spell_kind(text, api_version, kind);
     *spelling = ksettle__kinds_spell(context, text, api_version, kind);
     return *spelling ? 0 : KSETTLE__NOMEM(error);
-}
-
-const char *ksettle__manifest_namespace(const json_t *manifest, const char *fallback)
-{
-    const char *ns = ksettle__json_text_at(manifest, "metadata.namespace");
-    return *ns ? ns : fallback;
 }
 
 void ksettle__item_remove(ksettle_item *item)

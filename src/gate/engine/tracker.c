@@ -330,12 +330,6 @@ static ksettle__evidence evidence_of(tracked *self)
     return evidence;
 }
 
-typedef enum attach_result {
-    ATTACHED,
-    NO_ROOM,
-    ATTACH_FAILED, /* which ends the gate */
-} attach_result;
-
 /* What only explained its trouble must not hold an item that has rolled out. True if any went. */
 static bool release_unneeded(tracked *self, const ksettle__need *needs, size_t count)
 {
@@ -392,14 +386,52 @@ static bool read_selectors(tracked *self)
     return true;
 }
 
-/* Acquires the watches that the item needs by now, and gives what they show. */
-static attach_result attach(tracked *self, ksettle__evidence *evidence)
+static void hand_over(ksettle_item *item, ksettle__pod_report *report)
+{
+    ksettle__context *context = ksettle__context_of(item);
+    if (!report) {
+        context->engine->out_of_memory = true;
+        return;
+    }
+    context->tracker.current = item;
+    context->tracker.take(item, report);
+    context->tracker.current = NULL;
+}
+
+static void enqueue(tracked *self)
+{
+    ksettle_item *item = self->item;
+    ksettle__context *context = ksettle__context_of(item);
+    ksettle__tracker *tracker = &context->tracker;
+    release_watches(self); /* or those in the queue could hold all the room */
+    move(tracker, self, &tracker->queued);
+    if (context->engine->settings.mode == KSETTLE_GATE_ONCE)
+        return;
+    if (tracker->next_turn_ms == KSETTLE__NO_TIME)
+        tracker->next_turn_ms = context->engine->now_ms + TURN_MS;
+    ksettle__notice(context->engine,
+                    "objects are unfinished in many namespaces, and pods may not be watched "
+                    "across the cluster, so their causes are followed in turns");
+    if (item->subject.report)
+        return;
+    ksettle__pod_report *report =
+        ksettle__report_new(ksettle_object_generation(item->subject.object));
+    if (report)
+        report->note = "it is waiting for its turn among many namespaces";
+    hand_over(item, report);
+}
+
+/*
+ * Acquires the watches that the item needs by now, and gives what they show. False if it must wait
+ * for its turn, or if the gate has ended.
+ */
+static bool attach(tracked *self, ksettle__evidence *evidence)
 {
     ksettle__context *context = ksettle__context_of(self->item);
     const ksettle_item *item = self->item;
     if (!self->selector && !read_selectors(self)) {
-        context->engine->out_of_memory = true;
-        return ATTACH_FAILED;
+        context->engine->out_of_memory = self->spent = true;
+        return false;
     }
     for (ksettle__evidence_type type = 0; type < KSETTLE__EVIDENCE_TYPES; type++)
         if (self->watches[type] && self->watches[type]->too_wide)
@@ -424,13 +456,16 @@ static attach_result attach(tracked *self, ksettle__evidence *evidence)
             needs[unmet++] = needs[i];
         }
         if (!unmet && !release_unneeded(self, needs, count))
-            return ATTACHED;
-        if (!report_decides(item) && !ksettle__pod_watches_have_room(context, needs, unmet))
-            return NO_ROOM;
+            return true;
+        if (!report_decides(item) && !ksettle__pod_watches_have_room(context, needs, unmet)) {
+            enqueue(self);
+            return false;
+        }
         for (size_t i = 0; i < unmet; i++) {
             ksettle__pod_watch *watch = ksettle__pod_watch_acquire(context, &needs[i]);
+            self->spent = !watch;
             if (!watch)
-                return ATTACH_FAILED;
+                return false;
             assert(ksettle__need_covers(&watch->need, &needs[i]));
             self->watches[needs[i].filter.type] = watch;
         }
@@ -465,41 +500,6 @@ static void take_turns(ksettle__tracker *tracker, uint64_t now_ms)
     tracker->next_turn_ms = now_ms + TURN_MS;
 }
 
-static void hand_over(ksettle_item *item, ksettle__pod_report *report, ksettle__report_fn take)
-{
-    ksettle__context *context = ksettle__context_of(item);
-    if (!report) {
-        context->engine->out_of_memory = true;
-        return;
-    }
-    context->tracker.current = item;
-    take(item, report);
-    context->tracker.current = NULL;
-}
-
-static void enqueue(tracked *self, ksettle__report_fn take)
-{
-    ksettle_item *item = self->item;
-    ksettle__context *context = ksettle__context_of(item);
-    ksettle__tracker *tracker = &context->tracker;
-    release_watches(self); /* or those in the queue could hold all the room */
-    move(tracker, self, &tracker->queued);
-    if (context->engine->settings.mode == KSETTLE_GATE_ONCE)
-        return;
-    if (tracker->next_turn_ms == KSETTLE__NO_TIME)
-        tracker->next_turn_ms = context->engine->now_ms + TURN_MS;
-    ksettle__notice(context->engine,
-                    "objects are unfinished in many namespaces, and pods may not be watched "
-                    "across the cluster, so their causes are followed in turns");
-    if (item->subject.report)
-        return;
-    ksettle__pod_report *report =
-        ksettle__report_new(ksettle_object_generation(item->subject.object));
-    if (report)
-        report->note = "it is waiting for its turn among many namespaces";
-    hand_over(item, report, take);
-}
-
 static void follow_log(ksettle__log_source *source, void *arg)
 {
     const ksettle_item *item = arg;
@@ -508,7 +508,7 @@ static void follow_log(ksettle__log_source *source, void *arg)
 }
 
 /* Makes the report of an item that is due, if that can be done yet. Returns the pods looked at. */
-static size_t visit(tracked *self, ksettle__report_fn take)
+static size_t visit(tracked *self)
 {
     ksettle_item *item = self->item;
     ksettle__context *context = ksettle__context_of(item);
@@ -517,12 +517,7 @@ static size_t visit(tracked *self, ksettle__report_fn take)
     assert(self->due && item->tracked == self);
     move(tracker, self, &tracker->resting);
     ksettle__evidence evidence;
-    const attach_result attached = attach(self, &evidence);
-    if (attached == NO_ROOM)
-        enqueue(self, take);
-    else if (attached == ATTACH_FAILED)
-        self->spent = true;
-    if (attached != ATTACHED || !ksettle__needs_met(&evidence))
+    if (!attach(self, &evidence) || !ksettle__needs_met(&evidence))
         return 0;
 
     evidence.rule.server_unix_ms = context->cluster->ops->server_time_ms(context->cluster);
@@ -560,7 +555,7 @@ static size_t visit(tracked *self, ksettle__report_fn take)
             if (notices[i])
                 ksettle__notice(context->engine, "%s", notices[i]);
     }
-    hand_over(item, report, take);
+    hand_over(item, report);
 
     /* The report may have let the item go, or shown that it needs more. */
     if (!item->tracked)
@@ -581,7 +576,7 @@ static bool is_working(const ksettle__context *context)
     return context->engine->phase <= KSETTLE__GATHERING;
 }
 
-void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
+void ksettle__tracker_work(ksettle__context *context)
 {
     ksettle__tracker *tracker = &context->tracker;
     const uint64_t now_ms = context->engine->now_ms;
@@ -599,7 +594,7 @@ void ksettle__tracker_work(ksettle__context *context, ksettle__report_fn take)
     const size_t most_watches = context->pod_watches.all.count + WATCHES_A_TURN;
     while (is_working(context) && !ksettle__ring_empty(&tracker->due) && work < WORK_A_TURN &&
            context->pod_watches.all.count < most_watches)
-        work += 1 + visit(tracked_of(tracker->due.next), take);
+        work += 1 + visit(tracked_of(tracker->due.next));
     /* Changes to pods come in bursts. */
     if (ksettle__ring_empty(&tracker->due) && context->engine->settings.mode != KSETTLE_GATE_ONCE)
         tracker->rest_until_ms = now_ms + REST_MS;
@@ -616,13 +611,14 @@ uint64_t ksettle__tracker_wake_ms(const ksettle__context *context)
     return KSETTLE__MIN(wake_ms, context->pod_watches.due_ms);
 }
 
-void ksettle__tracker_init(ksettle__context *context)
+void ksettle__tracker_init(ksettle__context *context, ksettle__report_fn take)
 {
     ksettle__tracker *tracker = &context->tracker;
     ksettle__ring_init(&tracker->due);
     ksettle__ring_init(&tracker->queued);
     ksettle__ring_init(&tracker->resting);
     tracker->next_turn_ms = KSETTLE__NO_TIME;
+    tracker->take = take;
     context->pod_watches.due_ms = KSETTLE__NO_TIME;
     context->pod_watches.on_change = on_pod_change;
 }

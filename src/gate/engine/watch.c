@@ -16,10 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_REFUSALS = 2 /* of a watch that has worked, before it is given up */
-};
-
 static void take_list(ksettle__gate_watch *watch)
 {
     const bool first = !watch->synced;
@@ -160,14 +156,6 @@ bool ksettle__watch_usable(const ksettle__gate_watch *watch)
     return watch->synced && ksettle__watch_get_health(watch).fresh;
 }
 
-void ksettle__watch_relist(ksettle__gate_watch *watch)
-{
-    if (!watch->channel.handle)
-        return;
-    watch->answered = false;
-    watch->channel.cluster->ops->relist(&watch->channel);
-}
-
 const ksettle_object **ksettle__watch_objects(ksettle__gate_watch *watch)
 {
     const ksettle_object **objects = NULL;
@@ -194,7 +182,7 @@ void ksettle__watch_handle_error(ksettle__gate_watch *watch, const ksettle_error
     } else if (ksettle__may_be_starting(watch->context, error)) {
         return;
     } else if (error->code == KSETTLE_EFORBIDDEN &&
-               (!watch->synced || ++watch->refusals > MAX_REFUSALS)) {
+               (!watch->synced || ++watch->refusals > KSETTLE__MAX_REFUSALS)) {
         ksettle__watch_stop(watch);
         if (*watch->loss)
             ksettle__notice_denial(watch->context, &permission, watch->loss);
@@ -211,7 +199,7 @@ size_t ksettle__watches_confirm(ksettle__context *context)
 {
     size_t count = 0;
     KSETTLE__RING_EACH (link, &context->watches) {
-        ksettle__gate_watch *watch = KSETTLE__CONTAINER(link, ksettle__gate_watch, link);
+        ksettle__gate_watch *watch = ksettle__watch_of(link);
         if (!watch->channel.handle || !watch->synced || watch->only_explains ||
             (watch->is_evidence && !watch->users))
             continue;
