@@ -11,7 +11,6 @@
 /* Whether the objects of a custom kind have a status. That is asked once one shows none. */
 typedef enum ksettle__kind_schema {
     KSETTLE__KIND_UNASKED,
-    KSETTLE__KIND_TO_ASK,
     KSETTLE__KIND_ASKED,
     KSETTLE__KIND_HAS_STATUS,
     KSETTLE__KIND_NO_STATUS,

@@ -6,10 +6,7 @@
  * does not count, and beneath one that is applying, a failure counts only as being degraded.
  */
 #include "base/error.h"
-#include "base/text.h"
 #include "gate/engine/internal.h"
-
-#include <string.h>
 
 static ksettle__link *live_link(const ksettle_item *item)
 {

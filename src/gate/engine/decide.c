@@ -162,10 +162,7 @@ static bool confirm(ksettle__engine *engine)
 static void decide_wait(ksettle__engine *engine, bool stable)
 {
     const ksettle__health *health = &engine->health;
-    bool any_covered = false;
-    EACH_CONTEXT (context, engine)
-        any_covered |= context->covered;
-    if (!any_covered || end_if_hopeless(engine) || !stable)
+    if (!health->covered || end_if_hopeless(engine) || !stable)
         return;
     if (engine->too_soon)
         engine->confirmation = KSETTLE__UNCONFIRMED;

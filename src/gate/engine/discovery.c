@@ -46,18 +46,12 @@ void ksettle__discovery_review(ksettle__gate_kind *kind)
 {
     ksettle__context *context = kind->context;
     const ksettle__kind_standing standing = standing_of(kind);
-    if (standing != kind->standing) {
-        if (kind->standing == KSETTLE__KIND_KNOWN && !kind->resource)
-            context->discovery.due_ms = 0;
-        assert(context->kinds_in[kind->standing] > 0);
-        context->kinds_in[kind->standing]--;
-        context->kinds_in[standing]++;
-        kind->standing = standing;
-    }
-    if (kind->schema == KSETTLE__KIND_TO_ASK && kind->resource) {
-        kind->schema = KSETTLE__KIND_ASKED;
-        context->engine->out_of_memory |= !ksettle__vector_push(&context->schemas.wanted, kind);
-    }
+    if (kind->standing == KSETTLE__KIND_KNOWN && standing != kind->standing && !kind->resource)
+        context->discovery.due_ms = 0;
+    assert(context->kinds_in[kind->standing] > 0);
+    context->kinds_in[kind->standing]--;
+    context->kinds_in[standing]++;
+    kind->standing = standing;
 }
 
 bool ksettle__kind_stays_missing(ksettle__gate_kind *kind)

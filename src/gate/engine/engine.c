@@ -338,7 +338,7 @@ int ksettle__engine_judge(const ksettle_gate_opts *opts, ksettle__engine **engin
     if (rc)
         return rc;
     made->coverage = KSETTLE__COVERAGE_FULL;
-    made->synced = made->fresh = made->contexts->covered = true;
+    made->synced = made->fresh = made->health.covered = made->contexts->covered = true;
     ksettle__decide(made);
     ksettle__engine_stop(made);
     if (made->out_of_memory) {

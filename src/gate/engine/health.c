@@ -172,6 +172,7 @@ void ksettle__health_update(ksettle__engine *engine)
         context->covered =
             !own->starting && !own->blind &&
             !(context->reports_unsure && ksettle__settings_need_reports(&engine->settings));
+        all.covered |= context->covered;
     }
     engine->health = all;
     if (engine->phase != KSETTLE__RUNNING)

@@ -80,7 +80,7 @@ const ksettle__spelling *ksettle__kinds_spell(ksettle__context *context, const c
 ksettle__gate_kind *ksettle__kind_resolve(ksettle__gate_kind *kind,
                                           const ksettle__resource *resource);
 
-/* Has the end of the step see to its look-up, its schema and its watches. */
+/* Has the end of the step see to its look-up and its watches. */
 void ksettle__kind_changed(ksettle__gate_kind *kind);
 
 /* Whether its items are links of the chain, under these settings. */
@@ -447,7 +447,7 @@ bool ksettle__helm_is_listing(const ksettle__context *context);
 
 /* discovery.c: what the cluster serves, and which kinds have a status. */
 
-/* Counts a kind that has changed, and schedules what it needs. */
+/* Counts a kind that has changed, and has it looked up if need be. */
 void ksettle__discovery_review(ksettle__gate_kind *kind);
 
 /* Sends what is due, and returns when more is. */

@@ -7,7 +7,6 @@
  * values. Those that are no items yet become hidden ones, and the link is behind while one of them
  * has yet to apply the commit.
  */
-#include "base/error.h"
 #include "base/text.h"
 #include "gate/checks/release.h"
 #include "gate/engine/internal.h"

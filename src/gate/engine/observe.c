@@ -56,8 +56,9 @@ static void judge(ksettle_item *item, ksettle__judgement *judgement)
     ksettle__item_judge(item, judgement);
     handle_check_error(item, judgement);
     if (judgement->wants_schema && subject->kind->schema == KSETTLE__KIND_UNASKED) {
-        subject->kind->schema = KSETTLE__KIND_TO_ASK;
-        ksettle__kind_changed(subject->kind);
+        subject->kind->schema = KSETTLE__KIND_ASKED;
+        engine->out_of_memory |=
+            !ksettle__vector_push(&ksettle__context_of(item)->schemas.wanted, subject->kind);
     }
 
     if (item->told != KSETTLE__TOLD_NOTHING)

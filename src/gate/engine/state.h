@@ -27,6 +27,7 @@ typedef struct ksettle__health {
     size_t watch_count;   /* of targets */
     bool starting;        /* a look-up, a watch or a read has yet to answer */
     bool blind;           /* one has failed, or a watch that readiness rests on is not fresh */
+    bool covered;         /* some context is; only for all of them together */
     bool partial;         /* a kind is not served */
     bool unconfirmed;     /* a watch has yet to confirm */
     bool reports_pending; /* some are about to change, or wait for a watch or a schema to answer */

@@ -183,14 +183,11 @@ static bool end_spell(ksettle__engine *engine, ksettle_item *item)
 
 ksettle_item *ksettle__timers_take(ksettle__engine *engine, uint64_t *wake_ms)
 {
-    bool any_covered = false;
-    EACH_CONTEXT (context, engine) {
-        any_covered |= context->covered;
+    EACH_CONTEXT (context, engine)
         if (context->covered)
             context->trusted_ms = engine->now_ms;
-    }
     *wake_ms = KSETTLE__NO_TIME;
-    while (any_covered && engine->timers.count) {
+    while (engine->health.covered && engine->timers.count) {
         ksettle_item *item = item_at(&engine->timers, 1);
         if (due_ms(item) > engine->now_ms) {
             *wake_ms = due_ms(item);
