@@ -564,7 +564,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_commit_concerns_the_children_that_follow_its_branch, 0,
                         KSETTLE__COUNT(branches));
     tcase_add_loop_test(tests, a_commit_that_can_never_be_met_is_an_error_at_once, 0, 3);
-    tcase_add_loop_test(tests, an_external_artifact_that_may_lag_the_commit_is_weaker_evidence, 0, 3);
+    tcase_add_loop_test(tests, an_external_artifact_that_may_lag_the_commit_is_weaker_evidence, 0,
+                        3);
     tcase_add_test(tests, a_parent_that_has_tried_nothing_may_yet_have_the_commit);
     tcase_add_loop_test(tests, a_charts_version_gives_a_commit_only_if_flux_put_it_there, 0,
                         KSETTLE__COUNT(charts));

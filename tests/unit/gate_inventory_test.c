@@ -78,16 +78,16 @@ START_TEST(a_release_that_may_not_be_read_is_an_error)
 }
 
 static const struct {
-    int revision;
     const char *status;
     const char *name;
+    int revision;
     ksettle_outcome outcome;
     const char *message;
 } endings[] = {
-    {2, "pending-upgrade", "web", KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
-    {2, "pending-rollback", "web", KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
-    {1, "uninstalling", "web", KSETTLE_OUTCOME_DELETED, "was deleted during the wait"},
-    {1, "failed", "web", KSETTLE_OUTCOME_FAILED, "has failed, at revision 1"},
+    {"pending-upgrade", "web", 2, KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
+    {"pending-rollback", "web", 2, KSETTLE_OUTCOME_SUPERSEDED, "revision 2 has followed 1"},
+    {"uninstalling", "web", 1, KSETTLE_OUTCOME_DELETED, "was deleted during the wait"},
+    {"failed", "web", 1, KSETTLE_OUTCOME_FAILED, "has failed, at revision 1"},
 };
 
 START_TEST(a_wait_pins_the_revision)
