@@ -25,8 +25,7 @@ enum {
 typedef struct client_cluster {
     ksettle__cluster base;
     struct runner *runner;
-    ksettle_client
-        *client; /* NULL once the runner is closed; the engine may still ask about kinds */
+    ksettle_client *client; /* NULL once it is closed, though the engine may still ask */
     ksettle__child child;
 } client_cluster;
 
@@ -107,6 +106,11 @@ static client_cluster *cluster_of(const ksettle__channel *channel)
     return KSETTLE__CONTAINER(channel->cluster, client_cluster, base);
 }
 
+static ksettle_client *client_of(ksettle__cluster *base)
+{
+    return KSETTLE__CONTAINER(base, client_cluster, base)->client;
+}
+
 /* The step may free the channel. */
 static void deliver(ksettle__channel *channel, ksettle__input input)
 {
@@ -119,23 +123,23 @@ static void deliver(ksettle__channel *channel, ksettle__input input)
 
 static const ksettle__resource *find_resource(ksettle__cluster *base, const char *spelling)
 {
-    ksettle_client *client = KSETTLE__CONTAINER(base, client_cluster, base)->client;
+    ksettle_client *client = client_of(base);
     return client ? ksettle__resource_find(client, spelling) : NULL;
 }
 
 static const ksettle__resource *discovered_at(ksettle__cluster *base, size_t index)
 {
-    return ksettle__discovered_at(KSETTLE__CONTAINER(base, client_cluster, base)->client, index);
+    return ksettle__discovered_at(client_of(base), index);
 }
 
 static uint64_t read_clock(ksettle__cluster *base)
 {
-    return uv_now(ksettle_client_loop(KSETTLE__CONTAINER(base, client_cluster, base)->client));
+    return uv_now(ksettle_client_loop(client_of(base)));
 }
 
 static int64_t server_time_ms(ksettle__cluster *base)
 {
-    const ksettle_client *client = KSETTLE__CONTAINER(base, client_cluster, base)->client;
+    const ksettle_client *client = client_of(base);
     int64_t unix_ms;
     return client && ksettle__client_server_time(client, &unix_ms) ? unix_ms : 0;
 }
@@ -154,7 +158,7 @@ static void on_resolved(const ksettle__resource *resource, const ksettle_error *
 static int look_up(ksettle__channel *channel, const char *spelling, ksettle_error **error)
 {
     ksettle_request *request = NULL;
-    const int rc = ksettle__resource_resolve(cluster_of(channel)->client, spelling, on_resolved,
+    const int rc = ksettle__resource_resolve(client_of(channel->cluster), spelling, on_resolved,
                                              channel, &request, error);
     channel->handle = request;
     channel->cancel = cancel_request;
@@ -177,7 +181,7 @@ static int start_request(ksettle__channel *channel, const ksettle_request_opts *
     ksettle_request *request = NULL;
     opts.on_reply = on_reply;
     opts.arg = channel;
-    const int rc = ksettle_request_start(cluster_of(channel)->client, &opts, &request, error);
+    const int rc = ksettle_request_start(client_of(channel->cluster), &opts, &request, error);
     channel->handle = request;
     channel->cancel = cancel_request;
     return rc;
@@ -212,7 +216,7 @@ static int ask_git(ksettle__channel *channel, const char *checkout, const char *
     uv_process_t *process = malloc(sizeof *process);
     if (!process)
         return KSETTLE__NOMEM(error);
-    const int rc = uv_spawn(ksettle_client_loop(cluster_of(channel)->client), process, &options);
+    const int rc = uv_spawn(ksettle_client_loop(client_of(channel->cluster)), process, &options);
     if (rc) {
         uv_close((uv_handle_t *)process, free_process);
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "cannot run git in %s: %s", checkout,
@@ -241,7 +245,7 @@ static bool read_log(ksettle__log_channel *reader, const ksettle__log_query *que
     reader->log.request = NULL; /* any earlier one was cancelled through its channel */
     reader->log.on_data = on_log_data;
     reader->log.on_end = on_log_end;
-    if (ksettle__pod_log_start(&reader->log, cluster_of(&reader->channel)->client, query))
+    if (ksettle__pod_log_start(&reader->log, client_of(reader->channel.cluster), query))
         return false;
     reader->channel.handle = reader->log.request;
     reader->channel.cancel = cancel_request;
@@ -416,7 +420,7 @@ static int watch(ksettle__channel *channel, const ksettle_informer_opts *given,
     opts.on_gap = on_gap;
     opts.on_error = on_error;
     opts.arg = channel;
-    const int rc = ksettle_informer_start(cluster_of(channel)->client, &opts, &informer, error);
+    const int rc = ksettle_informer_start(client_of(channel->cluster), &opts, &informer, error);
     if (rc) {
         free(share);
         return rc;
@@ -473,7 +477,7 @@ static void confirm(ksettle__channel *channel)
     }
     if (share && *share->selector && !ksettle__informer_confirming(channel->handle) &&
         ksettle_request_start(
-            cluster_of(channel)->client,
+            client_of(channel->cluster),
             KSETTLE_OPTS(ksettle_request_opts, .verb = KSETTLE_LIST_PAGE,
                          .resource = ksettle__informer_resource(channel->handle)->name,
                          .ns = share->ns, .immediate = true, .on_reply = on_read, .arg = channel,

@@ -169,7 +169,13 @@ START_TEST(many_helm_releases_share_a_list_of_records_and_a_watch_of_objects)
                   name, i + 1));
     }
     engine_see(DEPLOYMENT(.name = "other"));
+    scripted_refuse(engine_cluster(), "secrets", _i ? KSETTLE_EFORBIDDEN : 0);
     engine_open(.targets = KSETTLE_LIST("helmreleases"), .children = true);
+    if (_i) {
+        assert_outcome(KSETTLE_OUTCOME_ERROR);
+        assert_contains(ksettle_gate_missing_rule(engine), "secrets");
+        return;
+    }
     ck_assert_uint_eq(engine_count(), 12);
     ck_assert_uint_eq(scripted_reads(engine_cluster(), "secrets"), 2);
     ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"), "deployments/shop");
@@ -342,7 +348,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_wait_pins_the_revision, 0, KSETTLE__COUNT(endings));
     tcase_add_test(tests, a_watch_follows_revisions_and_outlasts_a_damaged_one);
     tcase_add_test(tests, a_damaged_record_ends_a_wait);
-    tcase_add_test(tests, many_helm_releases_share_a_list_of_records_and_a_watch_of_objects);
+    tcase_add_loop_test(tests, many_helm_releases_share_a_list_of_records_and_a_watch_of_objects, 0,
+                        2);
     tcase_add_test(tests, helm_releases_that_list_their_objects_need_no_record);
     tcase_add_test(tests, children_are_followed_to_any_depth_while_they_are_listed);
     tcase_add_loop_test(tests, a_list_that_cannot_be_read_ends_a_wait, 0, 2);

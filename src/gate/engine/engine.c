@@ -1,9 +1,9 @@
 /*
  * An engine's life, and its one step.
  *
- * A step takes the input into the items that it concerns, asks the clusters for whatever is now
- * needed, looks at how the watches stand, and decides. Once a wait has ended badly it gathers the
- * last causes for a moment, and then reads their logs; only then is it done.
+ * A step takes the input into the items that it concerns, opens the watches that are now needed,
+ * looks at how they all stand, decides, and sends the requests that are due. Once a wait has ended
+ * badly it gathers the last causes, and then reads their logs; only then is it done.
  */
 #include "base/error.h"
 #include "base/text.h"

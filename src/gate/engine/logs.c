@@ -1,7 +1,8 @@
 /*
  * A followed log waits for one of the open streams, is read until it ends or meets a limit, and
- * then stays, so that it is not followed twice and its last lines can be shown. A log is no part of
- * the verdict, so one that cannot be had, even for lack of memory, is left out.
+ * then stays, so that it is not followed twice and its last lines can be shown. The log of a cause
+ * is read once, at the end. A log is no part of the verdict, so one that cannot be had, even for
+ * lack of memory, is left out.
  */
 #include "gate/pods/logs.h"
 
@@ -26,6 +27,7 @@ enum {
     CAUSE_BYTES = 64 * 1024,
 };
 
+/* The log of one run of a container. */
 typedef struct run_log {
     ksettle__log_channel reader;
     ksettle__context *context;

@@ -27,7 +27,6 @@ typedef struct ksettle__health {
     size_t watch_count;   /* of targets */
     bool starting;        /* a look-up, a watch or a read has yet to answer */
     bool blind;           /* one has failed, or a watch that readiness rests on is not fresh */
-    bool covered;         /* some context is; only for all of them together */
     bool partial;         /* a kind is not served */
     bool unconfirmed;     /* a watch has yet to confirm */
     bool reports_pending; /* some are about to change, or wait for a watch or a schema to answer */
@@ -35,6 +34,8 @@ typedef struct ksettle__health {
     bool events_awaited;  /* the second of those, where the watch is of events */
     bool reports_stale;   /* some come from a cache that is not fresh */
     bool evidence_lacks;  /* a watch that a verdict rests on has yet to answer, or to recover */
+
+    bool covered; /* of all contexts together: at least one is */
 
     /* Of one context, and good only for the step. */
     bool had_contact;
