@@ -45,9 +45,9 @@ write_pkg_config() {
         >"$prefix/lib/pkgconfig/$1.pc"
 }
 
-# edit FILE SED_SCRIPT
+# edit FILE SED_ARGUMENT...
 edit() {
-    sed -i.before "$2" "$1"
+    sed -i.before "${@:2}" "$1"
     ! cmp --quiet "$1" "$1.before" || die "an edit of $1 no longer applies"
 }
 
@@ -69,12 +69,18 @@ build_musl() {
 # processors use the one for AVX. And each start sets up every algorithm in the provider's tables, so
 # those go that no TLS suite, certificate or unencrypted key uses.
 build_openssl() {
-    local tables=providers/defltprov.c
+    local unused names=(
+        'AES_192_\w*' 'AES_[0-9]*_(CCM|CBC_\w*|[OC]FB[18]?|XTS|WRAP\w*)' ChaCha20 NULL
+        'SHA2_[0-9]*_[0-9]*' 'KECCAK_\w*' 'KMAC_...' GMAC POLY1305
+        '(SS|SSH|X963|KB|KRB5|PKCS12|HMAC_DRBG_)KDF' X942KDF_ASN1 PBKDF2 '(HASH|HMAC)_DRBG' TEST_RAND
+        '(RSA|ECDSA)_SHA\w*' 'ED[0-9]*(ph|ctx)' # signatures are made by key and digest apart
+    )
+    unused="PROV_NAMES_($(IFS='|' && echo "${names[*]}")),"
     # shellcheck disable=SC2016 # a variable of Perl's
     edit crypto/modes/asm/aes-gcm-avx512.pl 's/^open OUT/$avx512vaes = 0; &/'
-    edit $tables '/ALG(PROV_NAMES_AES_[0-9]*_\(CBC_CTS\|[OC]FB[18]*\|XTS\|WRAP[A-Z_]*\),/d'
-    edit $tables '/ALGC(PROV_NAMES_AES_[0-9]*_CBC_HMAC_/,+1d'
-    edit $tables '/{ PROV_NAMES_\(SS\|SSH\|X963\|KB\|KRB5\|PKCS12\)KDF,\|{ PROV_NAMES_\(X942KDF_ASN1\|KMAC_...\),/d'
+    edit providers/defltprov.c -zE -e "s/\{ ${unused}[^}]*\},//g" -e "s/ALGC?\(${unused}[^)]*\),//g"
+    edit providers/decoders.inc -E '/^DECODER.*(msblob|pvk|"X25519"|"X448"|"ML-KEM)/d'
+    edit crypto/init.c '/^    openssl_add_all_ciphers_int();/d' # the same ciphers, for an older API
     edit providers/encoders.inc d
     # shellcheck disable=SC2086 # a list of flags
     ./Configure "linux-$machine" --prefix="$prefix" --libdir=lib --openssldir=/etc/ssl \
@@ -128,11 +134,13 @@ build_c-ares() {
         -DCMAKE_BUILD_TYPE=MinSizeRel
 }
 
-# After each read, 8.14 polls the socket again, though the loop is about to. The edits stop that, as
-# 8.15 does.
+# After each read, 8.14 polls the socket again, though the loop is about to. Two edits stop that, as
+# 8.15 does. The third copies a header whole: printed a byte at a time, a token was a third of a request.
 build_curl() {
     edit lib/cf-socket.c '/^static bool cf_socket_data_pending/,/^}/s/SOCKET_READABLE(ctx->sock, 0)/0/'
     edit lib/cf-h1-proxy.c '/if(!Curl_conn_data_pending(data, cf->sockindex))/,+1d'
+    edit lib/http.c '/curlx_dyn_addf(req, "%s.r.n", origp);/c\
+        if(!(result = curlx_dyn_add(req, origp))) result = curlx_dyn_add(req, "\\r\\n");'
     install_with_cmake -DHTTP_ONLY=ON -DCURL_USE_OPENSSL=ON -DUSE_NGHTTP2=ON \
         -DBUILD_{CURL_EXE,EXAMPLES,LIBCURL_DOCS,MISC_DOCS}=OFF -DCMAKE_UNITY_BUILD=ON \
         -DCURL_{ZLIB,BROTLI,ZSTD,USE_LIBPSL,USE_LIBSSH2}=OFF -DUSE_LIBIDN2=OFF -DENABLE_UNIX_SOCKETS=OFF \
