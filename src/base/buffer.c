@@ -1,8 +1,7 @@
 #include "base/buffer.h"
 
-#include "base/text.h"
-
 #include "base/macros.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,12 +18,8 @@ static bool fail(ksettle__buffer *buffer)
     return false;
 }
 
-bool ksettle__buffer_reserve(ksettle__buffer *buffer, size_t extra)
+__attribute__((noinline)) static bool grow(ksettle__buffer *buffer, size_t extra)
 {
-    if (buffer->failed)
-        return false;
-    if (buffer->data && extra < buffer->capacity - buffer->size)
-        return true;
     if (extra > SIZE_MAX / 4 - buffer->size)
         return fail(buffer);
     const size_t doubled = KSETTLE__MAX(buffer->capacity * 2, (size_t)FIRST_CAPACITY);
@@ -36,6 +31,11 @@ bool ksettle__buffer_reserve(ksettle__buffer *buffer, size_t extra)
     buffer->data = data;
     buffer->capacity = capacity;
     return true;
+}
+
+bool ksettle__buffer_reserve(ksettle__buffer *buffer, size_t extra)
+{
+    return !buffer->failed && (extra < buffer->capacity - buffer->size || grow(buffer, extra));
 }
 
 bool ksettle__buffer_append(ksettle__buffer *buffer, const void *data, size_t size)

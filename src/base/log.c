@@ -17,7 +17,9 @@ enum {
 
 static const char *plain_field(char out[FIELD_SIZE], const char *text)
 {
-    ksettle__text_format(out, FIELD_SIZE, "%s", ksettle__text_or(text, ""));
+    if (ksettle__text_empty(text))
+        return "";
+    ksettle__text_format(out, FIELD_SIZE, "%s", text);
     ksettle__text_make_plain(out);
     return out;
 }

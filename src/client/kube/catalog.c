@@ -13,6 +13,7 @@
 
 #define NAMESPACED true
 #define CLUSTER false
+#define LOWER_CASE 0x20 /* the bit of a letter */
 
 #define CORE(plural, kind, aliases, scope)                                                         \
     {                                                                                              \
@@ -132,8 +133,8 @@ static bool is_word(const char *known, const char *word, size_t size)
 static bool is_spelt(const ksettle__resource *resource, const char *spelling, bool by_alias)
 {
     /* Each write looks its resource up several times, and the first letter rules most out. */
-    const int first = tolower((unsigned char)*spelling);
-    if (first != *resource->plural && first != tolower((unsigned char)*resource->kind) &&
+    const int first = *spelling | LOWER_CASE;
+    if (first != *resource->plural && first != (*resource->kind | LOWER_CASE) &&
         !(by_alias && strchr(resource->aliases, first)))
         return false;
     const size_t size = strcspn(spelling, ".");

@@ -85,13 +85,13 @@ bool ksettle__json_next(ksettle__json *json, char closer)
 }
 
 /* The first quote or backslash, or else `end`. */
-static const char *find_quote_or_escape(const char *at, const char *end)
+static inline const char *find_quote_or_escape(const char *at, const char *end)
 {
-    for (; end - at >= 8; at += 8) {
-        const uint64_t word = ksettle__word_at(at);
-        const uint64_t found = ksettle__word_equals(word, '"') | ksettle__word_equals(word, '\\');
+    for (; (size_t)(end - at) >= sizeof(ksettle__bytes); at += sizeof(ksettle__bytes)) {
+        const ksettle__bytes bytes = ksettle__bytes_at(at);
+        const uint64_t found = ksettle__mask_of((bytes == '"') | (bytes == '\\'));
         if (found)
-            return at + __builtin_ctzll(found) / 8;
+            return at + __builtin_ctzll(found);
     }
     while (at < end && *at != '"' && *at != '\\')
         at++;

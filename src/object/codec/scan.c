@@ -7,9 +7,6 @@
 #include <assert.h>
 #include <ctype.h>
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 enum {
     BLOCK_SIZE = 64,
@@ -24,8 +21,6 @@ enum {
 
 /* Finding the bytes that matter to JSON, with the compiler's vectors. */
 
-typedef int8_t byte_vector __attribute__((vector_size(16)));
-
 /* Bit n of each stands for byte n of a block. */
 typedef struct block_masks {
     uint64_t quotes;
@@ -34,31 +29,17 @@ typedef struct block_masks {
     uint64_t unusual;  /* below 0x20, or past 0x7F */
 } block_masks;
 
-/* Gathers a bit from each byte of the result of a comparison. */
-static uint64_t mask_of(byte_vector matches)
-{
-#ifdef __SSE2__
-    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
-#else
-    const uint64_t gather = 0x0102040810204080U;
-    const uint64_t low = ksettle__word_at((const char *)&matches) & KSETTLE__EACH_BYTE;
-    const uint64_t high = ksettle__word_at((const char *)&matches + 8) & KSETTLE__EACH_BYTE;
-    return low * gather >> 56 | high * gather >> 56 << 8;
-#endif
-}
-
 static block_masks classify(const char *block)
 {
     block_masks masks = {0};
 #pragma GCC unroll 4
-    for (size_t i = 0; i < BLOCK_SIZE; i += sizeof(byte_vector)) {
-        byte_vector bytes;
-        memcpy(&bytes, block + i, sizeof bytes);
-        const byte_vector folded = bytes | (int8_t)CASE_BIT;
-        masks.quotes |= mask_of(bytes == '"') << i;
-        masks.backslashes |= mask_of(bytes == '\\') << i;
-        masks.brackets |= mask_of((folded == '{') | (folded == '}')) << i;
-        masks.unusual |= mask_of(bytes < ' ') << i; /* they are signed */
+    for (size_t i = 0; i < BLOCK_SIZE; i += sizeof(ksettle__bytes)) {
+        const ksettle__bytes bytes = ksettle__bytes_at(block + i);
+        const ksettle__bytes folded = bytes | (int8_t)CASE_BIT;
+        masks.quotes |= ksettle__mask_of(bytes == '"') << i;
+        masks.backslashes |= ksettle__mask_of(bytes == '\\') << i;
+        masks.brackets |= ksettle__mask_of((folded == '{') | (folded == '}')) << i;
+        masks.unusual |= ksettle__mask_of(bytes < ' ') << i; /* they are signed */
     }
     return masks;
 }

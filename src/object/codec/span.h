@@ -7,6 +7,9 @@
 
 #include <ksettle/common.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #define KSETTLE__EACH_BYTE (UINT64_MAX / 0xFF)
 
@@ -25,12 +28,26 @@ static inline uint64_t ksettle__word_at(const char *bytes)
     return word;
 }
 
-/* The top bit of each byte of `word` that equals `byte`. */
-static inline uint64_t ksettle__word_equals(uint64_t word, uint8_t byte)
+typedef int8_t ksettle__bytes __attribute__((vector_size(16)));
+
+static inline ksettle__bytes ksettle__bytes_at(const char *at)
 {
-    const uint64_t low = KSETTLE__EACH_BYTE * 0x7F;
-    const uint64_t difference = word ^ KSETTLE__EACH_BYTE * byte;
-    return ~(((difference & low) + low) | difference | low);
+    ksettle__bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+/* Gathers a bit from each byte of the result of a comparison. */
+static inline uint64_t ksettle__mask_of(ksettle__bytes matches)
+{
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
+#else
+    const uint64_t gather = 0x0102040810204080U;
+    const uint64_t low = ksettle__word_at((const char *)&matches) & KSETTLE__EACH_BYTE;
+    const uint64_t high = ksettle__word_at((const char *)&matches + 8) & KSETTLE__EACH_BYTE;
+    return low * gather >> 56 | high * gather >> 56 << 8;
+#endif
 }
 
 static inline void ksettle__span_advance(ksettle__span *span, size_t count)
@@ -58,8 +75,11 @@ static inline char *ksettle__span_copy(char *out, ksettle__span span)
 /* Whether `bytes`, which are at least as many, start with the span. */
 static inline bool ksettle__span_starts(ksettle__span span, const char *bytes)
 {
-    if (span.size < 8)
+    if (span.size < 4)
         return span.size == 0 || memcmp(span.data, bytes, span.size) == 0;
+    if (span.size < 8)
+        return memcmp(span.data, bytes, 4) == 0 &&
+               memcmp(span.data + span.size - 4, bytes + span.size - 4, 4) == 0;
     for (size_t i = 0; i < span.size - 8; i += 8)
         if (ksettle__word_at(span.data + i) != ksettle__word_at(bytes + i))
             return false;
