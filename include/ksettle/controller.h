@@ -548,7 +548,7 @@ typedef struct ksettle_controller_stats {
     ksettle_histogram run_time;
 
     /* Totals of writes. */
-    uint64_t writes;        /* requests that runs started, less reads and Events */
+    uint64_t writes;        /* requests that runs tried, less reads and Events */
     uint64_t writes_failed; /* of `writes` */
     uint64_t writes_skipped;
     uint64_t write_warnings; /* from the server */

@@ -38,6 +38,16 @@ uint32_t ksettle__hash_text(const char *text, uint32_t seed)
     return ksettle__hash(text, strlen(text), seed);
 }
 
+uint32_t ksettle__hash_name(const char *ns, const char *name)
+{
+    return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
+}
+
+uint32_t ksettle__hash_address(const void *address)
+{
+    return (uint32_t)mix(mix(0, (uintptr_t)address), 0);
+}
+
 bool ksettle__same_address(const void *item, const void *key)
 {
     return item == key;

@@ -24,6 +24,8 @@ typedef bool (*ksettle__match_fn)(const void *item, const void *key);
 /* To hash several parts, pass each result on as `seed`. Not stable between versions. */
 uint32_t ksettle__hash(const void *data, size_t size, uint32_t seed);
 uint32_t ksettle__hash_text(const char *text, uint32_t seed);
+uint32_t ksettle__hash_name(const char *ns, const char *name);
+uint32_t ksettle__hash_address(const void *address);
 
 /* For keeping a const item, which must then be read back as const. */
 static inline void *ksettle__table_item(const void *item)

@@ -1,4 +1,4 @@
-/* What the library asks of an object beyond the public getters.  */
+/* What the library asks of an object beyond the public getters. */
 #ifndef KSETTLE_OBJECT_OBJECT_H
 #define KSETTLE_OBJECT_OBJECT_H
 
@@ -22,6 +22,9 @@ int ksettle__object_read(const ksettle_object *object, const char *path, const c
 
 /* The string at a path, or NULL. Unlike the public getter, it takes nothing for a mistake. */
 const char *ksettle__object_text(const ksettle_object *object, const char *path);
+
+/* Whether any of its owner references has this UID. */
+bool ksettle__is_owned_by(const ksettle_object *object, const char *uid);
 
 /* For qsort() of pointers to objects: by namespace, and then by name. */
 int ksettle__compare_keys(const void *a, const void *b);

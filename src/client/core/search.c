@@ -22,16 +22,6 @@ static void by_owner(const ksettle_object *object, ksettle_index_keys *keys, voi
         ksettle_index_add(keys, owner->uid);
 }
 
-static bool is_owned_by(const ksettle_object *object, const char *uid)
-{
-    const ksettle_owner *owner;
-    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++) {
-        if (strcmp(owner->uid, uid) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Narrows the search by the most selective index that the query allows. False without memory. */
 static bool find_candidates(ksettle__store *store, bool spans_namespaces, const void *owner,
                             const ksettle_query *query, const ksettle__table **candidates)
@@ -64,7 +54,7 @@ static bool collect(const ksettle__table *candidates, const ksettle_query *query
     for (ksettle__slot *slot; candidates && (slot = ksettle__table_next(candidates, &cursor));) {
         const ksettle_object *object = slot->item;
         if ((!query->ns || strcmp(ksettle_object_namespace(object), query->ns) == 0) &&
-            (!query->owner_uid || is_owned_by(object, query->owner_uid)) &&
+            (!query->owner_uid || ksettle__is_owned_by(object, query->owner_uid)) &&
             ksettle__object_labels_match(query->label_selector, object) &&
             !ksettle__vector_push(found, slot->item))
             return false;

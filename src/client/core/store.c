@@ -37,16 +37,6 @@ static bool has_key(const void *item, const void *key)
     return strcmp(((const index_bucket *)item)->key, key) == 0;
 }
 
-static bool is_object(const void *item, const void *object)
-{
-    return item == object;
-}
-
-static uint32_t hash_address(const ksettle_object *object)
-{
-    return ksettle__hash(&object, sizeof object, 0);
-}
-
 static ksettle__slot *find_bucket(const ksettle__index *index, const char *key)
 {
     return ksettle__table_find(&index->buckets, ksettle__hash_text(key, 0), has_key, key);
@@ -77,9 +67,10 @@ static void free_bucket(index_bucket *emptied)
 static void insert_under(const ksettle_index_keys *keys, const char *key)
 {
     index_bucket *under = find_or_add_bucket(keys->index, key);
-    const uint32_t hash = hash_address(keys->object);
-    if (!under || (!ksettle__table_find(&under->objects, hash, is_object, keys->object) &&
-                   !ksettle__table_add(&under->objects, hash, ksettle__table_item(keys->object))))
+    const uint32_t hash = ksettle__hash_address(keys->object);
+    if (!under ||
+        (!ksettle__table_find(&under->objects, hash, ksettle__same_address, keys->object) &&
+         !ksettle__table_add(&under->objects, hash, ksettle__table_item(keys->object))))
         keys->index->failed = true;
 }
 
@@ -89,8 +80,8 @@ static void erase_under(const ksettle_index_keys *keys, const char *key)
     if (!slot)
         return;
     index_bucket *under = slot->item;
-    ksettle__slot *held =
-        ksettle__table_find(&under->objects, hash_address(keys->object), is_object, keys->object);
+    ksettle__slot *held = ksettle__table_find(&under->objects, ksettle__hash_address(keys->object),
+                                              ksettle__same_address, keys->object);
     if (held)
         ksettle__table_remove(&under->objects, held);
     if (under->objects.count == 0) {
@@ -130,11 +121,6 @@ static ksettle__identity identity_of(const ksettle_object *object)
     };
 }
 
-static uint32_t hash_name(const ksettle__identity *identity)
-{
-    return ksettle__hash_text(identity->name, ksettle__hash_text(identity->ns, 0));
-}
-
 static bool has_name(const void *object, const void *key)
 {
     const ksettle__identity *identity = key;
@@ -157,7 +143,8 @@ static bool has_version(const ksettle_object *object, const ksettle__identity *i
 
 static ksettle__slot *find(const ksettle__store *store, const ksettle__identity *identity)
 {
-    return ksettle__table_find(&store->objects, hash_name(identity), has_name, identity);
+    return ksettle__table_find(&store->objects, ksettle__hash_name(identity->ns, identity->name),
+                               has_name, identity);
 }
 
 static uint64_t fnv1a(uint64_t hash, const char *text)
@@ -266,8 +253,9 @@ ksettle__put_result ksettle__store_put(ksettle__store *store, const ksettle_obje
         *change = evict(store, slot);
         return KSETTLE__PUT_AGAIN;
     }
-    if (!slot && !(slot = ksettle__table_add(&store->objects, hash_name(&identity),
-                                             ksettle__table_item(object))))
+    if (!slot &&
+        !(slot = ksettle__table_add(&store->objects, ksettle__hash_name(identity.ns, identity.name),
+                                    ksettle__table_item(object))))
         return KSETTLE__PUT_NO_MEMORY;
     slot->mark = store->epoch;
     if (!before || !has_version(before, &identity)) {

@@ -105,11 +105,6 @@ static bool has_key(const void *item, const void *key)
     return strcmp(((const ksettle__pod_group *)item)->key, key) == 0;
 }
 
-uint32_t ksettle__hash_name(const char *ns, const char *name)
-{
-    return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
-}
-
 static uint32_t digest_of(const ksettle_object *object)
 {
     return ksettle__hash_name(ksettle_object_uid(object), ksettle__controller_uid(object));

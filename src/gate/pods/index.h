@@ -31,8 +31,6 @@ const char *ksettle__name_key(char out[KSETTLE__KEY_SIZE], const char *ns, const
                               const char *name);
 const char *ksettle__object_key(char out[KSETTLE__KEY_SIZE], const ksettle_object *object);
 
-uint32_t ksettle__hash_name(const char *ns, const char *name);
-
 /* Start with only `pod` set. */
 typedef struct ksettle__claim {
     const ksettle_object *pod;

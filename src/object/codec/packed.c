@@ -243,6 +243,15 @@ bool ksettle__packed_next(ksettle__packed_walk *walk)
     return true;
 }
 
+const char *ksettle__packed_member(const char *map, const char *key)
+{
+    const char *last = NULL;
+    KSETTLE__PACKED_EACH (member, map)
+        if (member.key && *member.key == *key && strcmp(member.key, key) == 0)
+            last = member.value;
+    return last;
+}
+
 /* Paths */
 
 typedef enum step_form {

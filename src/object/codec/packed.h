@@ -46,6 +46,9 @@ bool ksettle__packed_next(ksettle__packed_walk *walk);
     for (ksettle__packed_walk walk = ksettle__packed_children(value);                              \
          ksettle__packed_next(&(walk));)
 
+/* The last value under this key, or NULL. */
+const char *ksettle__packed_member(const char *map, const char *key);
+
 enum {
     KSETTLE__MAX_KEPT_PATHS = 64
 };

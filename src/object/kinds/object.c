@@ -241,6 +241,15 @@ const ksettle_owner *ksettle_object_owner_at(const ksettle_object *object, size_
     return &owners[index];
 }
 
+bool ksettle__is_owned_by(const ksettle_object *object, const char *uid)
+{
+    const ksettle_owner *owner;
+    for (size_t i = 0; (owner = ksettle_object_owner_at(object, i)); i++)
+        if (strcmp(owner->uid, uid) == 0)
+            return true;
+    return false;
+}
+
 const ksettle_owner *ksettle_object_controlling_owner(const ksettle_object *object)
 {
     const ksettle_owner *owner;

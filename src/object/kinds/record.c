@@ -223,11 +223,11 @@ const ksettle_object *ksettle__record_new(ksettle__decoder *decoder, ksettle__dr
     ksettle__span extra = packed;
     if (draft->problem)
         extra = (ksettle__span){draft->problem, strlen(draft->problem) + 1};
-    const uint32_t ns_hash = ksettle__hash_text(ksettle__text_or(draft->ns, ""), 0);
     builder build = {
         .draft = draft,
         .pool = decoder->pool,
-        .owner = ksettle__hash_text(ksettle__text_or(draft->name, ""), ns_hash),
+        .owner =
+            ksettle__hash_name(ksettle__text_or(draft->ns, ""), ksettle__text_or(draft->name, "")),
     };
     if (head.has_status) {
         assert(decoder->kind->kept_size <= KSETTLE__BODY_SIZE);

@@ -113,14 +113,6 @@ uint64_t ksettle__digest_status(const ksettle_object *live)
     return 0;
 }
 
-static const char *member_of(const char *map, const char *key)
-{
-    KSETTLE__PACKED_EACH (member, map)
-        if (member.key && strcmp(member.key, key) == 0)
-            return member.value;
-    return NULL;
-}
-
 static bool contains(const char *live, json_t *wanted);
 
 static bool contains_members(const char *live, json_t *wanted, const char *except)
@@ -128,7 +120,8 @@ static bool contains_members(const char *live, json_t *wanted, const char *excep
     const char *key;
     json_t *member;
     json_object_foreach (wanted, key, member)
-        if ((!except || strcmp(key, except) != 0) && !contains(member_of(live, key), member))
+        if ((!except || strcmp(key, except) != 0) &&
+            !contains(ksettle__packed_member(live, key), member))
             return false;
     return true;
 }
@@ -147,6 +140,10 @@ static bool contains(const char *live, json_t *wanted)
                 return false;
         return *live == '[' && count == json_array_size(wanted);
     }
+    const char *text = ksettle__packed_string(live, NULL);
+    if (text)
+        return json_string_length(wanted) == strlen(text) && json_is_string(wanted) &&
+               strcmp(json_string_value(wanted), text) == 0;
     json_t *found = ksettle__packed_to_json(live);
     const bool same =
         json_equal(found, wanted) || (json_is_real(wanted) && json_is_number(found) &&
@@ -170,12 +167,12 @@ static bool has_item(const char *list, json_t *wanted)
 
 bool ksettle__contains_metadata(const ksettle_object *live, const json_t *wanted)
 {
-    const char *metadata = member_of(ksettle__object_packed(live), "metadata");
+    const char *metadata = ksettle__packed_member(ksettle__object_packed(live), "metadata");
     const char *key;
     json_t *member;
     bool contained = true;
     json_object_foreach (json_object_get(wanted, "metadata"), key, member) {
-        const char *found = member_of(metadata, key);
+        const char *found = ksettle__packed_member(metadata, key);
         for (size_t i = 0; i < json_array_size(member); i++)
             contained = contained && has_item(found, json_array_get(member, i));
         if (json_is_object(member))

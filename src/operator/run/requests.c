@@ -44,16 +44,6 @@ static bool skip(ksettle_run *run, const ksettle_object *object, ksettle_write_c
     return ksettle__write_set_callback(write, on_written, arg);
 }
 
-/* Whether any owner reference of the object is to `owner`, which may be NULL. */
-static bool owns(const ksettle_object *owner, const ksettle_object *object)
-{
-    const ksettle_owner *found;
-    for (size_t i = 0; owner && (found = ksettle_object_owner_at(object, i)); i++)
-        if (strcmp(found->uid, ksettle_object_uid(owner)) == 0)
-            return true;
-    return false;
-}
-
 /*
  * The garbage collector takes the owner's reference off each dependent, and only then the finalizer
  * "orphan" off the owner. A run may see either step without the other.
@@ -62,7 +52,7 @@ static bool is_orphan_of(const ksettle_object *owner, const ksettle_object *obje
 {
     if (ksettle_object_deletion_time(owner) == 0)
         return false;
-    if (owns(owner, object))
+    if (ksettle__is_owned_by(object, ksettle_object_uid(owner)))
         return ksettle_object_has_finalizer(owner, "orphan");
     return ksettle__was_child_of(owner, object);
 }
@@ -77,8 +67,8 @@ bool ksettle_run_delete(ksettle_run *run, const ksettle_object *object, ksettle_
         return skip(run, object, on_written, arg);
     ksettle_request_opts request = {.verb = KSETTLE_DELETE, .if_uid = ksettle_object_uid(object)};
     /* The dependent may have been orphaned unseen, so only the version that was seen may go. */
-    if (ksettle_object_deletion_time(run->object) != 0 && owns(run->object, object) &&
-        !touches(run, object))
+    if (ksettle_object_deletion_time(run->object) != 0 &&
+        ksettle__is_owned_by(object, ksettle_object_uid(run->object)) && !touches(run, object))
         request.if_resource_version = ksettle_object_resource_version(object);
     json_t *options = json_pack("{s:s}", "propagationPolicy", "Background");
     return ksettle__write_set_callback(add_for_object(run, &type, object, request, options),

@@ -12,7 +12,7 @@ enum {
 
 static uint32_t hash_of(const ksettle__queue_item *work)
 {
-    return ksettle__hash_text(work->name, ksettle__hash_text(work->ns, 0));
+    return ksettle__hash_name(work->ns, work->name);
 }
 
 static bool same_key(const void *item, const void *key)

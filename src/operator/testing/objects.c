@@ -139,16 +139,12 @@ static bool has_key(const void *item, const void *key)
            strcmp(ksettle_object_name(stored->whole), wanted->name) == 0;
 }
 
-static uint32_t hash_of(const char *ns, const char *name)
-{
-    return ksettle__hash_text(name, ksettle__hash_text(ns, 0));
-}
-
 static ksettle__slot *find_slot(const ksettle__objects *objects, const ksettle__resource *resource,
                                 const char *ns, const char *name)
 {
     const stored_key wanted = {resource, resource->namespaced ? ns : "", name};
-    return ksettle__table_find(&objects->stored, hash_of(wanted.ns, name), has_key, &wanted);
+    return ksettle__table_find(&objects->stored, ksettle__hash_name(wanted.ns, name), has_key,
+                               &wanted);
 }
 
 static ksettle__stored *find(const ksettle__objects *objects, const ksettle__resource *resource,
@@ -212,8 +208,8 @@ static int keep(ksettle__objects *objects, ksettle__stored *made, ksettle__store
         made->applied = json_incref((*stored)->applied);
         stored_clear(*stored);
     } else {
-        const uint32_t hash =
-            hash_of(ksettle_object_namespace(made->whole), ksettle_object_name(made->whole));
+        const uint32_t hash = ksettle__hash_name(ksettle_object_namespace(made->whole),
+                                                 ksettle_object_name(made->whole));
         *stored = malloc(sizeof **stored);
         if (!*stored || !ksettle__table_add(&objects->stored, hash, *stored)) {
             free(*stored);
