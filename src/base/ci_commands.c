@@ -1,5 +1,7 @@
 #include "base/ci_commands.h"
 
+#include <string.h>
+
 static const struct {
     const char *colon;
     const char *bracket;
@@ -42,6 +44,10 @@ bool ksettle__escape_ci_commands(ksettle__buffer *buffer, size_t start, ksettle_
     ksettle__buffer escaped = {0};
     size_t copied = start;
     for (size_t i = start; i < buffer->size; i++) {
+        /* Inside a line, only a hash can begin a mark. */
+        if (scanner.in_line && !scanner.after_colon && !scanner.hashes &&
+            (i += strcspn(buffer->data + i, "#\r\n")) >= buffer->size)
+            break;
         const char *escape = ksettle__ci_scan(&scanner, buffer->data[i], syntax);
         if (!escape)
             continue;
