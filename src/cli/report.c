@@ -126,21 +126,16 @@ void cli_report_flush(cli_report *report)
     report->retry_error = failure;
 }
 
-static uint32_t hash_item(const ksettle_item *item)
-{
-    return ksettle__hash(&item, sizeof item, 0);
-}
-
 /* Whether the text from `start` differs from the item's last, which it then replaces. */
 static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_canvas *canvas,
                         size_t start)
 {
     const uint32_t mark = ksettle__hash_text(ksettle__buffer_text(&canvas->text) + start, 0);
     ksettle__slot *slot =
-        ksettle__table_find(printed, hash_item(item), ksettle__same_address, item);
+        ksettle__table_find(printed, ksettle__hash_address(item), ksettle__same_address, item);
     if (slot && slot->mark == mark)
         return false;
-    if (slot || (slot = ksettle__table_add(printed, hash_item(item), item)))
+    if (slot || (slot = ksettle__table_add(printed, ksettle__hash_address(item), item)))
         slot->mark = mark;
     return true;
 }
@@ -149,7 +144,7 @@ static bool is_new_text(ksettle__table *printed, ksettle_item *item, const cli_c
 static bool is_new_cause(ksettle__table *printed, ksettle_item *item, const ksettle_cause *cause)
 {
     const uint64_t since_ms = ksettle__item_unsettled_since_ms(item);
-    uint32_t hash = ksettle__hash(&since_ms, sizeof since_ms, hash_item(item));
+    uint32_t hash = ksettle__hash(&since_ms, sizeof since_ms, ksettle__hash_address(item));
     hash = ksettle__hash_text(cause->message, ksettle__hash_text(cause->reason, hash));
     if (ksettle__table_find(printed, hash, NULL, NULL))
         return false;
@@ -206,8 +201,8 @@ static void print_deletion(cli_report *report, const ksettle_event *event)
     cli_print(canvas, CLI_BOLD, "%s ", cli_label(label, item, report->home_ns));
     cli_print(canvas, CLI_PLAIN, "%s", ksettle__text_or(ksettle_event_message(event), "deleted"));
     cli_end_line(canvas);
-    ksettle__slot *slot = ksettle__table_find(&report->printed_verdicts, hash_item(item),
-                                              ksettle__same_address, item);
+    ksettle__slot *slot = ksettle__table_find(
+        &report->printed_verdicts, ksettle__hash_address(item), ksettle__same_address, item);
     if (slot)
         ksettle__table_remove(&report->printed_verdicts, slot);
 }

@@ -78,7 +78,7 @@ static uint32_t names_of(const ksettle_item *item, const char *names[NAMES + 1])
     names[NAMESPACE] = ksettle_item_namespace(item);
     names[NAME] = ksettle_item_name(item);
     names[NAMES] = NULL;
-    return ksettle__hash_text(names[NAME], ksettle__hash_text(names[NAMESPACE], 0));
+    return ksettle__hash_name(names[NAMESPACE], names[NAME]);
 }
 
 static bool has_names(const void *item, const void *key)

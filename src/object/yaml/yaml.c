@@ -73,16 +73,11 @@ typedef struct composer {
     item_sink *sink;      /* or NULL */
 } composer;
 
-static uint32_t hash_address(const void *address)
-{
-    return ksettle__hash(&address, sizeof address, 0);
-}
-
 /* The mark of a value or a key, or 0. */
 static uint32_t place_of(const ksettle__yaml *yaml, const void *address)
 {
-    const ksettle__slot *slot =
-        ksettle__table_find(&yaml->places, hash_address(address), ksettle__same_address, address);
+    const ksettle__slot *slot = ksettle__table_find(&yaml->places, ksettle__hash_address(address),
+                                                    ksettle__same_address, address);
     if (!slot)
         return 0;
     return slot->mark;
@@ -91,7 +86,7 @@ static uint32_t place_of(const ksettle__yaml *yaml, const void *address)
 static int set_place(composer *self, void *address, uint32_t mark)
 {
     ksettle__table *places = &self->yaml->places;
-    const uint32_t hash = hash_address(address);
+    const uint32_t hash = ksettle__hash_address(address);
     ksettle__slot *slot = ksettle__table_find(places, hash, ksettle__same_address, address);
     if (!slot && !(slot = ksettle__table_add(places, hash, address)))
         return KSETTLE__NOMEM(self->error);
