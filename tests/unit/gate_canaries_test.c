@@ -1,5 +1,6 @@
 /* Flagger's Canary, Argo Rollouts and cert-manager's Certificate, which follow a few children. */
 #include "base/macros.h"
+#include "support/allocations.h"
 #include "support/chain.h"
 #include "support/scratch.h"
 #include "support/suite.h"
@@ -42,6 +43,26 @@ START_TEST(a_canarys_last_phase_is_not_about_a_new_template)
         engine_see(DEPLOYMENT(.name = "web-primary", .image = "web:2", .generation = 2));
     see_canary(_i == 2 ? "Failed" : "Succeeded");
     assert_outcome(_i == 2 ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_READY);
+}
+
+START_TEST(no_failed_allocation_passes_a_canary)
+{
+    for (size_t n = 0; allocations_fail_nth(n); n += 1 + n / 16) {
+        allocations_suspend(true);
+        engine_close();
+        serve_links();
+        engine_see(DEPLOYMENT(.image = "web:2"));
+        engine_see(DEPLOYMENT(.name = "web-primary"));
+        see_canary("Succeeded");
+        allocations_suspend(false);
+        const int rc = engine_try_open(
+            KSETTLE_OPTS(ksettle_gate_opts, .targets = KSETTLE_LIST("canaries/root")), NULL);
+        allocations_suspend(true);
+        ck_assert(rc ? rc == KSETTLE_ENOMEM : !engine_is_open());
+        if (!allocations_failed())
+            break;
+    }
+    assert_running();
 }
 
 START_TEST(a_canarys_target_is_compared_even_if_it_is_ignored)
@@ -206,6 +227,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, serve_links, engine_close);
     tcase_add_test(tests, an_image_is_looked_for_in_a_rollouts_workload);
     tcase_add_loop_test(tests, a_canarys_last_phase_is_not_about_a_new_template, 0, 3);
+    tcase_add_test(tests, no_failed_allocation_passes_a_canary);
     tcase_add_test(tests, a_canarys_target_is_compared_even_if_it_is_ignored);
     tcase_add_loop_test(tests, a_primary_need_not_have_annotations_that_flagger_never_gives_it, 0,
                         KSETTLE__COUNT(pod_annotations));

@@ -303,6 +303,9 @@ START_TEST(any_allocation_may_fail)
     json_t *record = secret_of(release);
     const ksettle_object *parent = parent_of(families[0].kind, families[0].fields);
     const ksettle__link_kind *kind = kind_of(parent);
+    ksettle__children whole;
+    ck_assert_int_eq(read_children(kind, parent, &whole, NULL), 0);
+    ck_assert_uint_eq(json_array_size(whole.objects), 3);
     for (size_t n = 0; allocations_fail_nth(n); n++) {
         ksettle__helm_release read;
         ksettle__children children;
@@ -310,12 +313,69 @@ START_TEST(any_allocation_may_fail)
         const int flux_rc = read_children(kind, parent, &children, NULL);
         allocations_suspend(true);
         ck_assert(helm_rc == KSETTLE_ENOMEM || json_array_size(read.objects) == 2);
-        ck_assert(flux_rc == KSETTLE_ENOMEM || json_array_size(children.objects) == 3);
+        ck_assert(flux_rc == KSETTLE_ENOMEM || json_equal(children.objects, whole.objects));
         allocations_suspend(false);
         json_decref(read.objects);
         json_decref(children.objects);
     }
+    json_decref(whole.objects);
     json_decref(record);
+}
+END_TEST
+
+START_TEST(a_failed_hook_is_not_lost_without_memory)
+{
+    json_t *record =
+        secret_of("{\"name\":\"shop\",\"info\":{\"status\":\"failed\"},\"manifest\":\"\","
+                  "\"hooks\":[{\"last_run\":{\"phase\":\"Failed\"},\"manifest\":"
+                  "\"apiVersion: v1\\nkind: Pod\\nmetadata: {name: hook}\"}]}");
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        ksettle__helm_release read;
+        const int rc = ksettle__helm_read(record, true, &read, NULL);
+        ck_assert(rc == KSETTLE_ENOMEM || json_array_size(read.objects) == 1);
+        json_decref(read.objects);
+    }
+    json_decref(record);
+}
+END_TEST
+
+static const ksettle_object *wanted;
+static const ksettle_object *outdated;
+
+static ksettle__found find_child(ksettle__link *link, const ksettle__object_name *name)
+{
+    (void)link;
+    return (ksettle__found){.is_item = true,
+                            .object = strcmp(name->name, "new") == 0 ? wanted : outdated};
+}
+
+START_TEST(a_child_is_not_left_uncompared_without_memory)
+{
+    const ksettle_object *parent;
+    if (_i) {
+        parent = parent_of("flagger.app/v1beta1 Canary",
+                           "spec: {targetRef: {kind: Deployment, name: new}},"
+                           " status: {phase: Succeeded}");
+        wanted = parent_of("apps/v1 Deployment", "spec: {template: {spec: {hostname: two}}}");
+        outdated = parent_of("apps/v1 Deployment", "spec: {template: {spec: {hostname: one}}}");
+    } else {
+        parent = parent_of("argoproj.io/v1alpha1 ApplicationSet",
+                           "spec: {template: {spec: {source: {path: two}}}},"
+                           " status: {resources: [{name: web}]}");
+        outdated = parent_of("argoproj.io/v1alpha1 Application", "spec: {source: {path: one}}");
+    }
+    ksettle__chain chain = {.find = find_child};
+    ksettle__link link = {.kind = kind_of(parent),
+                          .chain = &chain,
+                          .object = parent,
+                          .json = ksettle_object_json(parent)};
+    for (size_t n = 0; allocations_fail_nth(n); n++) {
+        chain.out_of_memory = false;
+        ksettle__link_assess(&link);
+        ck_assert(chain.out_of_memory || link.state != KSETTLE__LINK_CURRENT);
+    }
+    ck_assert(!chain.out_of_memory);
+    json_decref(link.json);
 }
 END_TEST
 
@@ -333,4 +393,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_helm_record_is_read_as_helm_installed_it);
     tcase_add_test(tests, a_commit_has_seven_digits_or_more);
     tcase_add_test(tests, any_allocation_may_fail);
+    tcase_add_test(tests, a_failed_hook_is_not_lost_without_memory);
+    tcase_add_loop_test(tests, a_child_is_not_left_uncompared_without_memory, 0, 2);
 }

@@ -187,7 +187,7 @@ void ksettle__inventory_see_parent(ksettle_item *parent, const ksettle__children
 {
     ksettle__subject *subject = &parent->subject;
     const bool is_followed = subject->kind->link_kind->role == KSETTLE__DELIVERS
-                                 ? json_array_size(children->objects) > 0
+                                 ? error || json_array_size(children->objects) > 0
                                  : subject->kind->settings->follows_children;
     if (!parent->inventory && !is_followed)
         return;

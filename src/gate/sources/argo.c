@@ -404,7 +404,7 @@ static void check_made(ksettle__link *link, const char *name, const json_t *elem
     const ksettle__object_name child = {
         .group = "argoproj.io", .kind = "Application", .name = name};
     const ksettle_object *object = link->chain->find(link, &child).object;
-    json_t *spec = object ? ksettle_object_json_at(object, "spec") : NULL;
+    json_t *spec = ksettle__chain_json_at(link->chain, object, "spec");
     rendering with = {.element = element};
     bool is_made = false;
     for (size_t i = 0; !is_made && i < json_array_size(resources); i++)

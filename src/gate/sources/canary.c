@@ -148,9 +148,10 @@ static bool is_copy(json_t *original, json_t *copy)
  * Less what Flagger writes there or does not copy. NULL if the object is absent, or was not kept
  * whole. The time of any `kubectl rollout restart` is moved to `restarted_s`.
  */
-static json_t *template_of(const ksettle_object *workload, int64_t *restarted_s)
+static json_t *template_of(ksettle__chain *chain, const ksettle_object *workload,
+                           int64_t *restarted_s)
 {
-    json_t *template = workload ? ksettle_object_json_at(workload, "spec.template") : NULL;
+    json_t *template = ksettle__chain_json_at(chain, workload, "spec.template");
     json_t *metadata = json_object_get(template, "metadata");
     json_t *spec = json_object_get(template, "spec");
     json_t *annotations = json_object_get(metadata, "annotations");
@@ -211,8 +212,8 @@ static void assess_canary(ksettle__link *link)
         return;
     int64_t restarted_s = 0;
     int64_t served_since_s = 0;
-    json_t *wanted = template_of(target.object, &restarted_s);
-    json_t *served = template_of(primary.object, &served_since_s);
+    json_t *wanted = template_of(link->chain, target.object, &restarted_s);
+    json_t *served = template_of(link->chain, primary.object, &served_since_s);
     const uint32_t template =
         ksettle__hash(&restarted_s, sizeof restarted_s, ksettle__json_hash(wanted));
     bool is_promoted = (target.object || !target.is_item) && (primary.object || !primary.is_item);

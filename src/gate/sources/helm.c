@@ -124,6 +124,8 @@ static int list_failed_hooks(const ksettle_object *parsed, ksettle__helm_release
     if (strcmp(ksettle_object_string(parsed, "release.info.status", ""), "failed") != 0)
         return 0;
     json_t *hooks = ksettle_object_json_at(parsed, "release.hooks");
+    if (!hooks && ksettle_object_has(parsed, "release.hooks"))
+        return KSETTLE__NOMEM(error);
     int rc = 0;
     for (size_t i = 0; !rc && i < json_array_size(hooks); i++) {
         const json_t *hook = json_array_get(hooks, i);

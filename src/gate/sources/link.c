@@ -41,10 +41,22 @@ int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_
                              KSETTLE__SOURCE_MAX_OBJECTS);
 
     const char *group = ksettle__text_or(name->group, "");
-    json_t *manifest = json_pack("{ss++ ss s{ss ss*}}", "apiVersion", group, *group ? "/" : "",
-                                 name->version, "kind", name->kind, "metadata", "name", name->name,
-                                 "namespace", ksettle__text_or(name->ns, NULL));
-    return json_array_append_new(names, manifest) ? KSETTLE__NOMEM(error) : 0;
+    json_t *manifest = json_pack("{ss++ ss s{ss}}", "apiVersion", group, *group ? "/" : "",
+                                 name->version, "kind", name->kind, "metadata", "name", name->name);
+    /* Without memory, json_pack() would leave an optional string out in silence. */
+    const bool complete =
+        ksettle__json_put_text(json_object_get(manifest, "metadata"), "namespace", name->ns);
+    if (!ksettle__json_append(names, ksettle__json_finish(manifest, complete)))
+        return KSETTLE__NOMEM(error);
+    return 0;
+}
+
+json_t *ksettle__chain_json_at(ksettle__chain *chain, const ksettle_object *object,
+                               const char *path)
+{
+    json_t *json = object ? ksettle_object_json_at(object, path) : NULL;
+    chain->out_of_memory |= object && !json && ksettle_object_has(object, path);
+    return json;
 }
 
 void ksettle__children_add(ksettle__children *children, const ksettle__object_name *name)

@@ -212,6 +212,10 @@ extern const ksettle__link_kind ksettle__certificate_kinds[];
 int ksettle__names_add(json_t *names, const ksettle__object_name *name, ksettle_error **error);
 void ksettle__children_add(ksettle__children *children, const ksettle__object_name *name);
 
+/* A part of an object, which may be NULL. NULL if there is none; without memory, the gate fails. */
+json_t *ksettle__chain_json_at(ksettle__chain *chain, const ksettle_object *object,
+                               const char *path);
+
 void ksettle__link_set(ksettle__link *link, ksettle__link_state state, ksettle_state trouble,
                        const char *format, ...) KSETTLE_PRINTF(4, 5);
 
