@@ -77,6 +77,8 @@ static const example values[] = {
     {"[\"\x7F\xC2\x85\xE2\x80\xA8\"]", "[\"\x7F\xC2\x85\xE2\x80\xA8\"]"},
     {"{\"a\": [1.0, \"x\\u0000y\", true], \"<<\": {}}", "{\"a\":[1,\"x\\u0000y\",true],\"<<\":{}}"},
     {"{\"a\": [1, \"x\ty\",],}", "{\"a\":[1,\"x\\ty\"]}"},
+    {"{\"a\": [\"\\ud83d\\ude00\",\n],} [2,]", "{\"a\":[\"\xF0\x9F\x98\x80\"]},[2]"},
+    {"\t{\"a\": 0644}", "{\"a\":420}"},
     {"%YAML 1.1\n--- # one\n  a: 1\n  b: 2\n...\n", "{\"a\":1,\"b\":2}"},
 };
 
@@ -228,6 +230,8 @@ static const example refusals[] = {
     {"{\"items\": [\n" JSON("a") "\n],\n\"apiVersion\": 1, \"kind\": \"List\"}", "f:4: apiVersion"},
     {"{\n\"a\\u0000\": \"hunter2\"}", "f:2: a key cannot hold a NUL"},
     {"{\"a\": \"hunter2\"\n\"b\": 1}", "f:2: not valid YAML or JSON"},
+    {"[\"hunter2\",,]", "f:1: not valid YAML or JSON"},
+    {"{\"a\": 0644}\n{\"a\": \"hunter2\"}", "not strict JSON, so it needs a --- line"},
     {"kind: List\nitems: 3", "f:2: items must be a list"},
 };
 

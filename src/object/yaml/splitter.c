@@ -20,7 +20,10 @@ size_t ksettle__count_line_breaks(const char *text, size_t size)
     return count;
 }
 
-/* As ksettle__json_skip(), but it checks the grammar. False if the value is nested too deeply. */
+/*
+ * As ksettle__json_skip(), but it checks the grammar, allowing a comma after the last member or
+ * item. False if the value is nested too deeply.
+ */
 static bool pass_json_value(ksettle__json *json, unsigned depth)
 {
     const char opener = ksettle__json_peek(json);
@@ -30,6 +33,8 @@ static bool pass_json_value(ksettle__json *json, unsigned depth)
     }
     const char closer = opener == '{' ? '}' : ']';
     for (bool more = ksettle__json_enter(json); more; more = ksettle__json_next(json, closer)) {
+        if (ksettle__json_peek(json) == closer)
+            continue;
         if (opener == '{')
             ksettle__json_key(json);
         if (depth == KSETTLE__MAX_DEPTH || !pass_json_value(json, depth + 1))
@@ -38,12 +43,17 @@ static bool pass_json_value(ksettle__json *json, unsigned depth)
     return true;
 }
 
+static bool starts_like_json(const char *text)
+{
+    return *text == '{' || *text == '[';
+}
+
 /* The size of the valid JSON object or array that starts `text`, or 0. */
 static size_t scan_json(ksettle__scan *scan, const char *text, const char *end)
 {
     /* The grammar comes first, as it gives up on YAML at once, where a scan might run on. */
     ksettle__json json = {.at = text, .end = end};
-    if ((*text != '{' && *text != '[') || !pass_json_value(&json, 0) || json.malformed)
+    if (!starts_like_json(text) || !pass_json_value(&json, 0) || json.malformed)
         return 0;
     ksettle__scan_start(scan);
     scan->limit = (uint32_t)(json.at - text);
@@ -117,9 +127,11 @@ bool ksettle__splitter_next(ksettle__splitter *splitter, ksettle__yaml_piece *pi
         return false;
 
     const char *first = start + strspn(start, " \t");
-    const size_t json_size = scan_json(&splitter->scan, first, splitter->end);
+    if (starts_like_json(first))
+        start = first; /* libyaml refuses a tab before it */
+    const size_t json_size = scan_json(&splitter->scan, start, splitter->end);
     if (json_size)
-        *piece = (ksettle__yaml_piece){first, json_size, splitter->line, &splitter->scan};
+        *piece = (ksettle__yaml_piece){start, json_size, splitter->line, &splitter->scan};
     else
         *piece = (ksettle__yaml_piece){start, (size_t)(next_boundary(start) - start),
                                        splitter->line, NULL};
@@ -161,15 +173,17 @@ static bool line_shows(const char *line, size_t mistake)
 }
 
 /* libyaml often notices a mistake one line late. */
-static const char *advice_for(const ksettle__yaml_piece *piece, size_t line)
+static const char *advice_for(const ksettle__yaml_piece *piece, size_t line, const char *problem)
 {
     const char *here = line_start(piece, line);
     const char *before = line_start(piece, line - (line > 0));
-    const bool tabs_allowed = *piece->text == '{' || *piece->text == '[';
+    const bool is_flow = starts_like_json(piece->text);
     for (size_t i = 0; i < KSETTLE__COUNT(mistakes); i++)
         if ((line_shows(here, i) || line_shows(before, i)) &&
-            !(tabs_allowed && *mistakes[i].sign == '\t'))
+            !(is_flow && *mistakes[i].sign == '\t'))
             return mistakes[i].advice;
+    if (is_flow && strstr(problem, "<document start>"))
+        return "; the value before is not strict JSON, so it needs a --- line after it";
     return "";
 }
 
@@ -210,5 +224,5 @@ ksettle_error *ksettle__piece_error(const yaml_parser_t *parser, const ksettle__
                              piece->line + parser->context_mark.line);
     return ksettle__error_new(KSETTLE_EINVAL, "%s:%zu: not valid YAML or JSON: %s%s%s", file_name,
                               piece->line + line, parser->problem, context,
-                              advice_for(piece, line));
+                              advice_for(piece, line, parser->problem));
 }
