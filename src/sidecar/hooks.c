@@ -23,14 +23,18 @@
 
 #define SHELL "/bin/sh"
 
-/* Stands before the command. The values come as arguments, so the shell never parses them. */
-#define PRELUDE                                                                                    \
-    "export KSETTLE_KIND=\"$1\" KSETTLE_NAMESPACE=\"$2\" KSETTLE_NAME=\"$3\" "                     \
-    "KSETTLE_STATE=\"$4\" KSETTLE_PREVIOUS_STATE=\"$5\"; set --; "
+extern char **environ;
+
+/* Not passed as arguments, which every user of the machine can read. */
+static const char *const variables[] = {
+    "KSETTLE_KIND=",  "KSETTLE_NAMESPACE=",      "KSETTLE_NAME=",
+    "KSETTLE_STATE=", "KSETTLE_PREVIOUS_STATE=",
+};
 
 enum {
     LONG_QUEUE = 1000,
     GRACE_MS = 300, /* between SIGTERM and SIGKILL */
+    VARIABLES = KSETTLE__COUNT(variables),
 };
 
 /* The strings that name an object. */
@@ -183,6 +187,36 @@ static void on_time_up(uv_timer_t *timer)
     uv_kill(-run->process.pid, SIGKILL);
 }
 
+static bool is_hook_variable(const char *entry)
+{
+    for (size_t i = 0; i < VARIABLES; i++)
+        if (ksettle__text_starts_with(entry, variables[i]))
+            return true;
+    return false;
+}
+
+/* The hook's variables, whose text goes into `text`, and then ours. NULL without memory. */
+static char **make_environment(const hook_job *job, ksettle_state state, ksettle__buffer *text)
+{
+    const char *const values[VARIABLES] = {job->names[KIND], job->names[NAMESPACE],
+                                           job->names[NAME], ksettle_state_name(state),
+                                           ksettle_state_name(job->given)};
+    for (size_t i = 0; i < VARIABLES; i++)
+        if (!ksettle__buffer_printf(text, "%s%s%c", variables[i], values[i], '\0'))
+            return NULL;
+    const size_t inherited = ksettle__list_count((const char *const *)environ);
+    char **entries = calloc(VARIABLES + inherited + 1, sizeof *entries);
+    if (!entries)
+        return NULL;
+    size_t count = 0;
+    for (char *entry = text->data; count < VARIABLES; entry += strlen(entry) + 1)
+        entries[count++] = entry;
+    for (size_t i = 0; i < inherited; i++)
+        if (!is_hook_variable(environ[i]))
+            entries[count++] = environ[i];
+    return entries;
+}
+
 /* A real pipe: libuv would make a socket, which a command cannot open as /dev/stdin. */
 static int open_input(hook_run *run, uv_file *child_end)
 {
@@ -197,12 +231,9 @@ static int open_input(hook_run *run, uv_file *child_end)
 }
 
 /* libuv gives the child the default action of every signal, SIGPIPE included. */
-static int spawn(hook_run *run, uv_file input, ksettle_state state)
+static int spawn(hook_run *run, uv_file input, char **environment)
 {
-    const hook_job *job = run->job;
-    const char *const *words =
-        KSETTLE_LIST("sh", "-c", job->hooks->script, "sh", job->names[KIND], job->names[NAMESPACE],
-                     job->names[NAME], ksettle_state_name(state), ksettle_state_name(job->given));
+    const char *const *words = KSETTLE_LIST("sh", "-c", run->context->opts.exec);
     /* Standard output is kept for records. */
     uv_stdio_container_t streams[] = {
         {UV_INHERIT_FD, {.fd = input}},
@@ -212,6 +243,7 @@ static int spawn(hook_run *run, uv_file input, ksettle_state state)
     const uv_process_options_t options = {.exit_cb = on_ended,
                                           .file = SHELL,
                                           .args = ksettle__table_item(words),
+                                          .env = environment,
                                           .flags = UV_PROCESS_DETACHED,
                                           .stdio_count = KSETTLE__COUNT(streams),
                                           .stdio = streams};
@@ -236,9 +268,13 @@ static void launch(hook_run *run, ksettle_state state)
     run->input.data = run->timer.data = run;
     run->handles = 2;
     uv_file input = -1;
-    int rc = open_input(run, &input);
-    if (!rc)
-        rc = spawn(run, input, state);
+    ksettle__buffer text = {0};
+    char **environment = make_environment(run->job, state, &text);
+    int rc = UV_ENOMEM;
+    if (environment && !(rc = open_input(run, &input)))
+        rc = spawn(run, input, environment);
+    free(environment);
+    ksettle__buffer_free(&text);
     if (input >= 0)
         close(input);
     if (rc) {
@@ -380,10 +416,7 @@ int sidecar_hooks_start(sidecar_hooks *hooks, sidecar_context *context, ksettle_
 {
     if (access(SHELL, X_OK) != 0)
         return KSETTLE__FAIL(error, KSETTLE_EINVAL, "--exec needs " SHELL ": %s", strerror(errno));
-    char *script = ksettle__text_new(PRELUDE "%s", context->opts.exec);
-    if (!script)
-        return KSETTLE__NOMEM(error);
-    *hooks = (sidecar_hooks){.context = context, .script = script};
+    *hooks = (sidecar_hooks){.context = context};
     ksettle__ring_init(&hooks->waiting);
     return 0;
 }
@@ -408,5 +441,4 @@ void sidecar_hooks_free(sidecar_hooks *hooks)
     for (size_t cursor = 0; (slot = ksettle__table_next(&hooks->jobs, &cursor));)
         free_job(slot->item);
     ksettle__table_free(&hooks->jobs);
-    free(hooks->script);
 }

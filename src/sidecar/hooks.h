@@ -8,14 +8,13 @@
 /* One that is zero, as it was never started, can be closed and freed. */
 typedef struct sidecar_hooks {
     sidecar_context *context;
-    char *script;
     ksettle__table jobs; /* by name, so that an object that is made anew keeps its turn */
     ksettle__ring waiting;
     size_t running;
     bool skipping; /* has been reported, since the queue was last empty */
 } sidecar_hooks;
 
-/* Fails without a shell, or without memory. */
+/* Fails if there is no shell. */
 int sidecar_hooks_start(sidecar_hooks *hooks, sidecar_context *context, ksettle_error **error);
 
 /* Takes an event about an item's object. False without memory. */

@@ -65,9 +65,10 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     enter_scratch();
     setenv("KSETTLE_STATE", "inherited", true);
     setenv("OWN", "kept", true);
-    const watcher watch = watcher_start(
-        "cm/a -o json " READY_IF_SAID " --exec 'cat /dev/stdin >record; env >env; echo noise; "
-        "echo $0 $# >words; grep SigIgn /proc/$$/status >ignored; " LOG "'");
+    const watcher watch = watcher_start("cm/a -o json " READY_IF_SAID
+                                        " --exec 'cat /dev/stdin >record; env >env; echo noise; "
+                                        "echo $0 $# >words; xargs -0 </proc/$$/cmdline >arguments; "
+                                        "grep SigIgn /proc/$$/status >ignored; " LOG "'");
     await_file("log", "a unknown missing\n");
     put("a", "no");
     await_file("log", "a missing progressing\n");
@@ -86,6 +87,8 @@ START_TEST(a_hook_is_told_of_each_change_of_state)
     assert_contains(file_text("env"), textf("KSETTLE_NAMESPACE=%s\n", cluster_namespace()));
     assert_contains(file_text("env"), "OWN=kept\n");
     ck_assert_str_eq(file_text("words"), "sh 0\n");
+    assert_contains(file_text("arguments"), "sh -c");
+    assert_lacks(file_text("arguments"), cluster_namespace());
     const unsigned long long ignored = strtoull(strchr(file_text("ignored"), '\t'), NULL, 16);
     ck_assert_uint_eq(ignored & 1U << (SIGPIPE - 1), 0);
     ck_assert_uint_ge(json_array_size(records_of(process_stdout(watch.child))), 4);
