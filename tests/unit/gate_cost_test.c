@@ -348,20 +348,48 @@ START_TEST(events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on)
 }
 
 /* The list takes longer than other causes are waited for. */
-START_TEST(a_wait_that_ends_badly_while_it_moves_still_has_its_causes)
+START_TEST(a_wait_that_fails_while_it_moves_still_has_its_causes)
 {
     see_missing_secret();
     scripted_pause(engine_cluster(), "events", true);
-    engine_open(.targets = KSETTLE_LIST("deploy/web"), .timeout_ms = 2000,
+    engine_open(.targets = KSETTLE_LIST("deploy/web"),
                 .fail_on = KSETTLE_LIST("status.availableReplicas == 1"));
     engine_wait(100);
-    if (_i)
-        engine_see(DEPLOYMENT(.unavailable = 2));
+    engine_see(DEPLOYMENT(.unavailable = 2));
     engine_wait(6000);
     scripted_pause(engine_cluster(), "events", false);
     engine_wait(100);
-    assert_outcome(_i ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_TIMEOUT);
+    assert_outcome(KSETTLE_OUTCOME_FAILED);
     ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "FailedMount");
+}
+
+/* The list takes 6 s. */
+START_TEST(a_wait_that_times_out_while_it_moves_has_its_causes_by_then)
+{
+    see_missing_secret();
+    scripted_pause(engine_cluster(), "events", true);
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .timeout_ms = 15000);
+    while (!engine_ended() && !*scripted_watches(engine_cluster(), "events"))
+        roll_for(2);
+    roll_for(6);
+    scripted_pause(engine_cluster(), "events", false);
+    assert_running();
+    roll_for(10);
+    assert_outcome(KSETTLE_OUTCOME_TIMEOUT);
+    ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "FailedMount");
+}
+
+START_TEST(events_that_never_come_keep_a_wait_a_second_past_its_deadline_at_most)
+{
+    see_missing_secret();
+    scripted_pause(engine_cluster(), "events", true);
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .timeout_ms = 5000,
+                .fail_on = KSETTLE_LIST("status.availableReplicas == 1"));
+    if (_i)
+        engine_see(DEPLOYMENT(.unavailable = 2));
+    engine_wait(6000);
+    assert_outcome(_i ? KSETTLE_OUTCOME_FAILED : KSETTLE_OUTCOME_TIMEOUT);
+    ck_assert(ksettle__engine_is_done(engine));
 }
 
 START_TEST(status_explains_a_rollout_at_once)
@@ -460,7 +488,10 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_rollout_that_goes_well_takes_no_list_of_events);
     tcase_add_loop_test(tests, events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on,
                         0, 3);
-    tcase_add_loop_test(tests, a_wait_that_ends_badly_while_it_moves_still_has_its_causes, 0, 2);
+    tcase_add_test(tests, a_wait_that_fails_while_it_moves_still_has_its_causes);
+    tcase_add_test(tests, a_wait_that_times_out_while_it_moves_has_its_causes_by_then);
+    tcase_add_loop_test(
+        tests, events_that_never_come_keep_a_wait_a_second_past_its_deadline_at_most, 0, 2);
     tcase_add_test(tests, status_explains_a_rollout_at_once);
     tcase_add_test(tests, a_few_names_have_a_watch_each_and_pass_only_once_all_are_confirmed);
     tcase_add_test(tests, only_the_named_objects_are_held_in_memory);

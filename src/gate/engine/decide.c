@@ -250,9 +250,7 @@ uint64_t ksettle__decide(ksettle__engine *engine)
 
     const uint64_t stable_ms = stable_at(engine);
     const bool stable = now_ms >= stable_ms;
-    uint64_t deadline_ms = KSETTLE__NO_TIME;
-    if (settings->timeout_ms)
-        deadline_ms = engine->started_ms + settings->timeout_ms;
+    uint64_t deadline_ms = engine->deadline_ms;
     const bool late = now_ms >= deadline_ms;
     if (!stable)
         wake_ms = KSETTLE__MIN(wake_ms, stable_ms);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 /* The longest that each phase after the outcome may take. */
-static const uint32_t phase_limits_ms[] = {[KSETTLE__LISTING] = 10 * 1000,
+static const uint32_t phase_limits_ms[] = {[KSETTLE__LISTING] = KSETTLE__EVENTS_MS,
                                            [KSETTLE__GATHERING] = 1000,
                                            [KSETTLE__READING] = 2000,
                                            [KSETTLE__CLOSING] = 1000};
@@ -135,7 +135,7 @@ static uint64_t busy_until_ms(ksettle__engine *engine)
     const ksettle__health *health = &engine->health;
     ksettle__health_update(engine);
     if (engine->phase == KSETTLE__LISTING)
-        return health->reports_due || health->events_awaited ? KSETTLE__NO_TIME : 0;
+        return health->reports_due || health->events_awaited ? engine->deadline_ms : 0;
     if (engine->phase == KSETTLE__GATHERING && health->reports_pending)
         return KSETTLE__NO_TIME;
     uint64_t until_ms = 0;
@@ -305,6 +305,7 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster
                               .arg = arg,
                               .now_ms = now_ms,
                               .started_ms = now_ms,
+                              .deadline_ms = KSETTLE__NO_TIME,
                               .ready_since_ms = KSETTLE__NO_TIME,
                               .contexts = calloc(cluster_count, sizeof *made->contexts)};
     ksettle__ring_init(&made->items);
@@ -313,6 +314,8 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster
     int rc = made->contexts ? 0 : KSETTLE__NOMEM(error);
     if (!rc)
         rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
+    if (made->settings.timeout_ms)
+        made->deadline_ms = now_ms + made->settings.timeout_ms;
     if (!rc)
         rc = read_exclusions(made, opts->exclude, error);
     if (!rc && offline)

@@ -13,7 +13,8 @@
 enum {
     KSETTLE__SENTENCE_SIZE = 1400,
     KSETTLE__QUESTION_SIZE = 128,
-    KSETTLE__MAX_REFUSALS = 2, /* of what has worked, before it is given up */
+    KSETTLE__EVENTS_MS = 10 * 1000, /* what a list of events is given */
+    KSETTLE__MAX_REFUSALS = 2,      /* of what has worked, before it is given up */
 };
 
 /* How well the watches cover the targets. */
@@ -155,7 +156,7 @@ typedef struct ksettle__context {
 typedef enum ksettle__gate_phase {
     KSETTLE__RUNNING,
     KSETTLE__ENDED,     /* it has an outcome; this lasts only to the end of the step */
-    KSETTLE__LISTING,   /* it has ended badly, and waits for events that it had done without */
+    KSETTLE__LISTING,   /* it has failed in time, and waits for events that it had done without */
     KSETTLE__GATHERING, /* and then for the last causes */
     KSETTLE__READING,   /* and then for logs */
     KSETTLE__CLOSING,   /* and for the ends of those that were too long */
@@ -174,6 +175,7 @@ struct ksettle_gate {
 
     uint64_t now_ms;
     uint64_t started_ms;
+    uint64_t deadline_ms; /* or KSETTLE__NO_TIME */
     uint64_t wake_ms;
 
     ksettle__ring items; /* also those that are left out, which EACH_ITEM passes over */

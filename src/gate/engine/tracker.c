@@ -275,14 +275,17 @@ static void on_pod_change(const ksettle__pod_watch *watch, const ksettle_object 
 
 /*
  * The server has no cache of events, and reads all of a namespace's from etcd for any list. So a
- * rollout that is moving does without them, until there is something for them to explain or doubt.
+ * rollout that is moving does without them, until there is something for them to explain or doubt,
+ * or the deadline leaves just the time to read them.
  */
 static bool goes_well(const ksettle_item *item)
 {
     const ksettle__pod_report *report = item->subject.report;
+    const ksettle__engine *engine = ksettle__engine_of(item);
     return ksettle__workload_has_replicas(item->subject.kind->workload) &&
            item->state == KSETTLE_STATE_PROGRESSING &&
-           ksettle__engine_of(item)->now_ms < item->unsettled_since_ms + GOES_WELL_MS &&
+           engine->now_ms < item->unsettled_since_ms + GOES_WELL_MS &&
+           engine->now_ms + KSETTLE__EVENTS_MS < engine->deadline_ms &&
            (!report || (!report->causes.count && !report->has_liveness_probe));
 }
 
