@@ -308,12 +308,14 @@ int ksettle__engine_new(const ksettle_gate_opts *opts, ksettle__cluster *cluster
                               .deadline_ms = KSETTLE__NO_TIME,
                               .ready_since_ms = KSETTLE__NO_TIME,
                               .contexts = calloc(cluster_count, sizeof *made->contexts)};
+    if (!made->contexts) {
+        free(made);
+        return KSETTLE__NOMEM(error);
+    }
     ksettle__ring_init(&made->items);
     ksettle__ring_init(&made->changed_kinds);
 
-    int rc = made->contexts ? 0 : KSETTLE__NOMEM(error);
-    if (!rc)
-        rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
+    int rc = ksettle__gate_settings_read(&made->settings, opts, offline, error);
     if (made->settings.timeout_ms)
         made->deadline_ms = now_ms + made->settings.timeout_ms;
     if (!rc)
