@@ -331,15 +331,17 @@ START_TEST(a_rollout_that_goes_well_takes_no_list_of_events)
     ck_assert_uint_eq(event_lists(), 0);
 }
 
+/* A count of pods waits for no events, but they must be asked for all the same. */
 START_TEST(events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on)
 {
     see_missing_secret();
-    engine_open(.targets = KSETTLE_LIST("deploy/web"));
+    engine_open(.targets = KSETTLE_LIST("deploy/web"),
+                .until = _i < 3 ? NULL : KSETTLE_LIST("drained"));
     engine_wait(100);
     ck_assert_uint_eq(event_lists(), 0);
-    if (_i == 0)
+    if (_i % 3 == 0)
         engine_wait(3000);
-    else if (_i == 1)
+    else if (_i % 3 == 1)
         engine_see(pod(1, UNPULLABLE, "2"));
     else
         roll_for(21);
@@ -487,7 +489,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_pass_does_not_list_events_again);
     tcase_add_test(tests, a_rollout_that_goes_well_takes_no_list_of_events);
     tcase_add_loop_test(tests, events_explain_a_rollout_that_halts_or_has_trouble_or_goes_on_and_on,
-                        0, 3);
+                        0, 6);
     tcase_add_test(tests, a_wait_that_fails_while_it_moves_still_has_its_causes);
     tcase_add_test(tests, a_wait_that_times_out_while_it_moves_has_its_causes_by_then);
     tcase_add_loop_test(

@@ -563,8 +563,9 @@ static size_t visit(tracked *self)
     /* The report may have let the item go, or shown that it needs more. */
     if (!item->tracked)
         return effort.pods;
+    const bool went_well = evidence.goes_well;
     evidence = evidence_of(self);
-    if (!ksettle__needs_met(&evidence)) {
+    if (!ksettle__needs_met(&evidence) || (went_well && !evidence.goes_well)) {
         make_due(tracker, self);
     } else if (settings->mode == KSETTLE_GATE_ONCE && !report_decides(item)) {
         self->spent = true;
