@@ -56,7 +56,11 @@ bool ksettle__buffer_puts(ksettle__buffer *buffer, const char *text)
 
 bool ksettle__buffer_putc(ksettle__buffer *buffer, char byte)
 {
-    return ksettle__buffer_append(buffer, &byte, 1);
+    if (!ksettle__buffer_reserve(buffer, 1))
+        return false;
+    buffer->data[buffer->size++] = byte;
+    buffer->data[buffer->size] = '\0';
+    return true;
 }
 
 bool ksettle__buffer_vprintf(ksettle__buffer *buffer, const char *format, va_list args)

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/macros.h"
-#include "base/table.h"
 #include "base/text.h"
 #include "object/codec/json.h"
 
@@ -64,10 +63,15 @@ static struct code_slot {
     uint8_t key_size;
 } code_slots[CODE_SLOTS];
 
-/* The slot that has this key's code, or else a free one, which says SPELT_OUT. */
+/*
+ * The slot that has this key's code, or else a free one, which says SPELT_OUT. Three bytes tell the
+ * common keys apart well enough. Even an empty key has a quote or a NUL to read.
+ */
 static struct code_slot *find_code(ksettle__span key)
 {
-    for (uint32_t i = ksettle__hash(key.data, key.size, 0);; i++) {
+    const uint8_t *bytes = (const uint8_t *)key.data;
+    const uint32_t mix = bytes[0] * 31U + bytes[key.size / 2] * 7U + bytes[key.size * 3 / 4] * 257U;
+    for (size_t i = mix + key.size * 131;; i++) {
         struct code_slot *slot = &code_slots[i % CODE_SLOTS];
         if (slot->code == SPELT_OUT ||
             (slot->key_size == key.size && ksettle__span_starts(key, common_keys[slot->code - 1])))
@@ -122,8 +126,11 @@ static ksettle__json start_packing(const ksettle__document *document)
 
 static size_t open_container(ksettle__buffer *out, char tag)
 {
-    const char head[CONTAINER_HEAD] = {tag};
-    ksettle__buffer_append(out, head, sizeof head);
+    if (ksettle__buffer_reserve(out, CONTAINER_HEAD)) {
+        out->data[out->size] = tag;
+        out->size += CONTAINER_HEAD;
+        out->data[out->size] = '\0';
+    }
     return out->size;
 }
 
