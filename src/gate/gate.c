@@ -67,14 +67,14 @@ static void close_runner(runner *self)
 
 static void on_timer(uv_timer_t *timer);
 
-/* A timer that is early does no harm, and one with no delay could starve the loop. */
-static void wake_by(runner *self, uint64_t wake_ms)
+/* A timer that is early does no harm. One that restarts itself at once would starve the loop. */
+static void wake_by(runner *self, uint64_t wake_ms, bool from_timer)
 {
     const uint64_t now_ms = uv_now(self->timer.loop);
     if (wake_ms >= self->wake_ms)
         return;
     self->wake_ms = wake_ms;
-    uv_timer_start(&self->timer, on_timer, wake_ms > now_ms ? wake_ms - now_ms : 1, 0);
+    uv_timer_start(&self->timer, on_timer, wake_ms > now_ms ? wake_ms - now_ms : from_timer, 0);
 }
 
 /* The user may close the gate at any event of a step. */
@@ -86,7 +86,7 @@ static void step(runner *self, const ksettle__input *input)
     if (self->closed)
         return;
     if (!ksettle__engine_is_done(self->engine)) {
-        wake_by(self, wake_ms);
+        wake_by(self, wake_ms, input->type == KSETTLE__INPUT_TIME);
         return;
     }
     uv_timer_stop(&self->timer);
@@ -599,7 +599,7 @@ int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts, ks
         close_runner(made);
         return rc;
     }
-    wake_by(made, 0);
+    wake_by(made, 0, false);
     if (gate)
         *gate = made->engine;
     return 0;
