@@ -25,7 +25,7 @@ enum {
     FIRST_RETRY_MS = 250,
     LAST_RETRY_MS = 5000,
     MAX_READS_AT_ONCE = 4,
-    RECORDS_A_READ = 20, /* each may be a megabyte */
+    RECORDS_A_READ = 10, /* each may be a megabyte */
     MAX_EMPTY_READS = 3,
     SELECTOR_SIZE = 2 * KSETTLE__NAME_SIZE,
 };
