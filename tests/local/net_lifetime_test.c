@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <libwebsockets.h>
 #include <signal.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -87,10 +88,7 @@ START_TEST(closing_in_a_callback_leaves_another_net_running)
     ksettle__net *other = open_to(api);
     for (int callbacks = 1; callbacks <= 3; callbacks++) {
         closer plan = {.net = open_to(api), .callbacks_left = callbacks};
-        /* The server's thread must not accept it at the moment of the close: see lws_context.c. */
-        const size_t accepted = server_connections(api);
         const exchange *unrelated = exchange_start(other, opts);
-        run_until(!opts.websocket || server_connections(api) > accepted);
         exchange *first = exchange_start(plan.net, opts);
         plan.sibling = exchange_start(plan.net, opts);
         first->after_callback = close_in_callback;
@@ -134,6 +132,32 @@ START_TEST(closing_spares_the_descriptors_of_the_host)
     take_descriptors(&host);
     uv_close((uv_handle_t *)&host, NULL);
     loop_close();
+}
+END_TEST
+
+static bool has_neighbour;
+static int neighbours_fd = -1;
+
+/* Stands before libc's own, to act as a thread that opens a file just after each is closed. */
+__attribute__((visibility("default"))) int close(int fd)
+{
+    const int rc = (int)syscall(SYS_close, fd);
+    if (has_neighbour) {
+        ck_assert_msg(fd != neighbours_fd, "descriptor %d was closed by the library", fd);
+        (void)syscall(SYS_close, neighbours_fd);
+        neighbours_fd = dup(STDERR_FILENO);
+    }
+    return rc;
+}
+
+START_TEST(closing_spares_the_descriptors_of_another_thread)
+{
+    ksettle__net *net = net_open((ksettle__net_opts){.url = "http://127.0.0.1:1"}, NULL);
+    ck_assert(ksettle__net_can_upgrade(net, "/"));
+    has_neighbour = true;
+    net_finish(net);
+    has_neighbour = false;
+    ck_assert_int_eq(close(neighbours_fd), 0);
 }
 END_TEST
 
@@ -283,6 +307,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, closing_is_clean_on_any_turn, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, closing_in_a_callback_leaves_another_net_running, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, closing_spares_the_descriptors_of_the_host, 0, CLIENT_COUNT);
+    tcase_add_test(tests, closing_spares_the_descriptors_of_another_thread);
     tcase_add_loop_test(tests, only_transfers_keep_the_loop_alive, 0, CLIENT_COUNT);
     tcase_add_loop_test(tests, a_child_inherits_no_descriptor_and_sigpipe_is_ignored, 0,
                         CLIENT_COUNT);

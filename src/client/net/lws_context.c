@@ -7,6 +7,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
+/*
+ * Before 4.2, libwebsockets closes its wake-up descriptor as it begins to close, and again as that
+ * turn ends, whoever has the number by then. So that is filled at once, and lower numbers are freed
+ * just before, for any other thread to get in between.
+ */
+#define CLOSES_TWICE (LWS_LIBRARY_VERSION_NUMBER < 4002000)
+
 enum {
     NEVER_S = 24 * 3600, /* connections keep their own time */
     DESCRIPTORS = 4,     /* /dev/urandom, a pipe, and one with which to load its plugin */
@@ -67,6 +74,13 @@ static void tame_handle_after(uv_handle_t *handle, void *arg)
         (void)fcntl(walk->fd, F_SETFD, FD_CLOEXEC);
 }
 
+static void free_spares(const ksettle__lws_context *context)
+{
+    for (int i = 0; CLOSES_TWICE && i < KSETTLE__LWS_SPARES; i++)
+        if (context->spares[i] >= 0)
+            close(context->spares[i]);
+}
+
 int ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
                               const struct lws_context_creation_info *info)
 {
@@ -75,8 +89,10 @@ int ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
     /* libwebsockets crashes if it lacks either. */
     if (access("/dev/urandom", R_OK) != 0)
         return UV_ENOSYS;
-    if (!ksettle__file_can_open(DESCRIPTORS))
+    if (!ksettle__file_can_open(DESCRIPTORS + CLOSES_TWICE * KSETTLE__LWS_SPARES))
         return UV_EMFILE;
+    for (int i = 0; CLOSES_TWICE && i < KSETTLE__LWS_SPARES; i++)
+        context->spares[i] = open("/", O_RDONLY | O_CLOEXEC);
 
     void *loops[] = {loop};
     struct lws_context_creation_info full = *info;
@@ -97,8 +113,10 @@ int ksettle__lws_context_open(ksettle__lws_context *context, uv_loop_t *loop,
     handle_walk walk = {.fd = -1};
     uv_walk(loop, count_handle, &walk.to_skip);
     create_quietly(context, &full);
-    if (!context->lws)
+    if (!context->lws) {
+        free_spares(context);
         return UV_ENOSYS;
+    }
     uv_walk(loop, tame_handle_after, &walk); /* the walk goes from old to new */
     context->wake_fd = walk.fd;
     if (!context->vhost)
@@ -113,10 +131,11 @@ bool ksettle__lws_context_close_step(ksettle__lws_context *context)
     if (!context->lws)
         return true;
     const unsigned turn = context->closing_turns++;
+    if (turn == 0)
+        free_spares(context);
     if (turn == 0 || turn >= TURNS_TO_CLOSE)
         lws_context_destroy(context->lws);
-    /* It has closed this, and will again as the turn ends, whoever has the number by then. */
-    if (LWS_LIBRARY_VERSION_NUMBER < 4002000 && turn == 0 && context->wake_fd >= 0)
+    if (CLOSES_TWICE && turn == 0 && context->wake_fd >= 0)
         ksettle__file_occupy(context->wake_fd);
     return !context->lws || turn >= 2 * TURNS_TO_CLOSE;
 }

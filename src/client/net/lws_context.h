@@ -6,11 +6,16 @@
 #include <stdbool.h>
 #include <uv.h>
 
+enum {
+    KSETTLE__LWS_SPARES = 4
+};
+
 /* It must not move while it is open. Zero is a context that was never opened. */
 typedef struct ksettle__lws_context {
     struct lws_context *lws; /* libwebsockets clears this when it has freed itself */
     struct lws_vhost *vhost;
-    int wake_fd; /* of lws_cancel_service(), or -1 */
+    int wake_fd;                     /* of lws_cancel_service(), or -1 */
+    int spares[KSETTLE__LWS_SPARES]; /* descriptors below that one, if it is closed twice */
     unsigned closing_turns;
 #if LWS_LIBRARY_VERSION_NUMBER >= 4003000
     lws_log_cx_t log; /* of its own, and with no level on */
