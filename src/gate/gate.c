@@ -599,7 +599,7 @@ int ksettle_gate_start(ksettle_client *client, const ksettle_gate_opts *opts, ks
         close_runner(made);
         return rc;
     }
-    wake_by(made, 0, false);
+    wake_by(made, 0, true); /* as another gate may be ending in its timer */
     if (gate)
         *gate = made->engine;
     return 0;

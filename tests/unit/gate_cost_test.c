@@ -381,6 +381,16 @@ START_TEST(a_wait_that_times_out_while_it_moves_has_its_causes_by_then)
     ck_assert_str_eq(ksettle_item_cause_at(engine_item("web"), 0)->reason, "FailedMount");
 }
 
+START_TEST(events_are_asked_for_ten_seconds_before_the_deadline_with_no_change_to_prompt_it)
+{
+    see_missing_secret();
+    engine_open(.targets = KSETTLE_LIST("deploy/web"), .timeout_ms = 11000);
+    engine_wait(500);
+    ck_assert_uint_eq(event_lists(), 0);
+    engine_wait(700);
+    ck_assert_uint_eq(event_lists(), 1);
+}
+
 START_TEST(events_that_never_come_keep_a_wait_a_second_past_its_deadline_at_most)
 {
     see_missing_secret();
@@ -494,6 +504,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wait_that_times_out_while_it_moves_has_its_causes_by_then);
     tcase_add_loop_test(
         tests, events_that_never_come_keep_a_wait_a_second_past_its_deadline_at_most, 0, 2);
+    tcase_add_test(
+        tests, events_are_asked_for_ten_seconds_before_the_deadline_with_no_change_to_prompt_it);
     tcase_add_test(tests, status_explains_a_rollout_at_once);
     tcase_add_test(tests, a_few_names_have_a_watch_each_and_pass_only_once_all_are_confirmed);
     tcase_add_test(tests, only_the_named_objects_are_held_in_memory);

@@ -550,6 +550,9 @@ static size_t visit(tracked *self)
                                 ksettle__subject_may_have_pods(&item->subject);
         if (evidence.moving && (has_stages || settings->mode == KSETTLE_GATE_WATCH))
             report->recheck_ms = KSETTLE__MIN(report->recheck_ms, self->changed_ms + HALT_MS);
+        if (evidence.goes_well && settings->timeout_ms)
+            report->recheck_ms =
+                KSETTLE__MIN(report->recheck_ms, context->engine->deadline_ms - KSETTLE__EVENTS_MS);
         if (report->recheck_ms != KSETTLE__NO_TIME)
             report->recheck_ms += RECHECK_STEP_MS - report->recheck_ms % RECHECK_STEP_MS;
         const char *const notices[] = {ksettle__choose_logs(&evidence, follow_log, item),
