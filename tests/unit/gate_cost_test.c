@@ -420,7 +420,9 @@ START_TEST(only_the_named_objects_are_held_in_memory)
                     KSETTLE_LIST("deploy", "d1", "d2", "d3", "d4", "d5", "d6", "d7", "d8", "d9"),
                 .stable_for_ms = 1000);
     ck_assert_str_eq(scripted_watches(engine_cluster(), "deployments"), "deployments/shop");
-    ck_assert_uint_eq(count_occurrences(scripted_cached(engine_cluster(), "deployments"), "/"), 9);
+    ck_assert_str_eq(scripted_cached(engine_cluster(), "deployments"),
+                     " Deployment/d1 Deployment/d2 Deployment/d3 Deployment/d4 Deployment/d5"
+                     " Deployment/d6 Deployment/d7 Deployment/d8 Deployment/d9");
 }
 
 /* A watch may lag, and hide that "api" broke before "web" was ready. */

@@ -69,6 +69,15 @@ START_TEST(bad_options_are_refused_by_name)
     }
 }
 
+START_TEST(a_wait_watches_each_name_of_each_kind_once)
+{
+    engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"));
+    ck_assert_uint_eq(engine_count(), 4);
+    ck_assert_str_eq(scripted_watches(engine_cluster(), NULL),
+                     "deployments/shop[metadata.name=a] deployments/shop[metadata.name=b] "
+                     "jobs/shop[metadata.name=a] jobs/shop[metadata.name=b]");
+}
+
 START_TEST(names_apply_to_each_kind_once)
 {
     engine_open(.targets = KSETTLE_LIST("Deployment,Job,deployment", "a", "b", "a"),
@@ -158,6 +167,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, engine_close);
     tcase_add_test(tests, bad_options_are_refused_by_name);
+    tcase_add_test(tests, a_wait_watches_each_name_of_each_kind_once);
     tcase_add_test(tests, names_apply_to_each_kind_once);
     tcase_add_test(tests, no_more_is_read_than_is_needed);
     tcase_add_test(tests, saved_objects_give_records);
